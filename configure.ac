@@ -1,0 +1,68 @@
+AC_INIT([ranktop], [0.1.0])
+AC_CONFIG_SRCDIR([plugins/ranktop/plugin.h])
+AC_CONFIG_HEADERS([config.h])
+AC_PROG_CC
+AC_CHECK_TOOL([AR], [ar])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"],
+      [AC_MSG_ERROR([pkg-config is missing: install pkg-config (Debian) or pkgconf-pkg-config (RHEL)])])
+
+dnl RANKTOP_NEED(VARIABLE, MODULE, OLDEST, DEBIAN PACKAGE, RHEL PACKAGE)
+AC_DEFUN([RANKTOP_NEED],
+  [PKG_CHECK_MODULES([$1], [$2 >= $3], [],
+     [missing="$missing
+  $2 $3 or newer: install $4 (Debian) or $5 (RHEL)"])])
+
+missing=
+RANKTOP_NEED([NCURSES], [ncursesw], [6.1], [libncurses-dev], [ncurses-devel])
+RANKTOP_NEED([HWLOC], [hwloc], [2.2], [libhwloc-dev], [hwloc-devel])
+RANKTOP_NEED([LIBSSH], [libssh], [0.9.0], [libssh-dev], [libssh-devel])
+RANKTOP_NEED([JANSSON], [jansson], [2.11], [libjansson-dev], [jansson-devel])
+RANKTOP_NEED([ZLIB], [zlib], [1.2.11], [zlib1g-dev], [zlib-devel])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing:$missing
+Without root, see docs/installing.md.])])
+AC_SEARCH_LIBS([dlopen], [dl])
+
+AC_ARG_ENABLE([binary-check],
+  [AS_HELP_STRING([--disable-binary-check],
+     [leave out 'arch --binary' (default: build it when libelf and Zydis 4 are there)])])
+BINARY_CHECK=no
+AS_IF([test "x$enable_binary_check" != xno], [
+  BINARY_CHECK=yes
+  PKG_CHECK_MODULES([LIBELF], [libelf >= 0.176], [], [BINARY_CHECK=no])
+  AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [:], [BINARY_CHECK=no])
+  AC_CHECK_HEADER([Zydis/Zydis.h], [], [BINARY_CHECK=no])
+  need="'arch --binary' needs libelf and Zydis 4: install libelf-dev and libzydis-dev (Debian) or elfutils-libelf-devel and zydis-devel (RHEL)"
+  AS_IF([test $BINARY_CHECK = yes],
+        [BINARY_LIBS="$LIBELF_LIBS -lZydis"
+         AC_DEFINE([HAVE_BINARY_CHECK], [1], [Whether 'arch --binary' is built.])],
+        [test "x$enable_binary_check" = xyes], [AC_MSG_ERROR([$need])],
+        [AC_MSG_WARN([$need])])])
+AC_SUBST([BINARY_CHECK])
+AC_SUBST([BINARY_LIBS])
+
+dnl The probe runs on nodes that may be older than this machine, so it never sees CFLAGS.
+AC_ARG_VAR([PROBE_CC], [C compiler for the probe (default: musl-gcc if there is one, else CC)])
+AS_IF([test -z "$PROBE_CC" && test "$cross_compiling" = no], [AC_CHECK_PROG([PROBE_CC], [musl-gcc], [musl-gcc])])
+AS_IF([test -z "$PROBE_CC"], [PROBE_CC=$CC])
+saved_CC=$CC saved_CFLAGS=$CFLAGS saved_CPPFLAGS=$CPPFLAGS saved_LDFLAGS=$LDFLAGS saved_LIBS=$LIBS
+CC=$PROBE_CC CFLAGS= CPPFLAGS= LDFLAGS=-static LIBS=
+AC_MSG_CHECKING([whether the probe links statically])
+AC_LINK_IFELSE([AC_LANG_PROGRAM()], [PROBE_LDFLAGS=-static; AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no: nodes with an older libc will get the shell probe])])
+AC_CHECK_DECL([__x86_64__], [PROBE_CFLAGS=-march=x86-64], [], [ ])
+CC=$saved_CC CFLAGS=$saved_CFLAGS CPPFLAGS=$saved_CPPFLAGS LDFLAGS=$saved_LDFLAGS LIBS=$saved_LIBS
+AC_SUBST([PROBE_CFLAGS])
+AC_SUBST([PROBE_LDFLAGS])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "x$enable_sanitizers" = xyes],
+      [SANITIZE="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZE])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+  [AC_MSG_NOTICE(['make check' needs libcmocka-dev (Debian) or libcmocka-devel (RHEL)])])
+AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,30 @@
+/* Hosts in first-seen order, each with its slots. */
+#ifndef RANKTOP_HOSTS_HOSTLIST_H
+#define RANKTOP_HOSTS_HOSTLIST_H
+
+#include <stddef.h>
+
+#include "util/error.h"
+
+enum { HOSTLIST_LIMIT = 65536 };
+
+struct host {
+    char *name; /* checked: safe as an argument of ssh or srun, and on a terminal */
+    char *user; /* to log in as, checked likewise; NULL for the default */
+    long slots;
+};
+
+/* Zeroed is empty. */
+struct hostlist {
+    struct host *hosts;
+    size_t count;
+    void *index; /* private */
+};
+
+/* Add a host, or add slots to one that is there. `user` may be NULL. Refuses what is no host or
+ * user name, and hosts past the limit. */
+int hostlist_add(struct hostlist *list, const char *name, const char *user, long slots,
+                 struct error *err);
+void hostlist_clear(struct hostlist *list);
+
+#endif

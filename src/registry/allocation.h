@@ -1,0 +1,23 @@
+/* Asks the scheduler plugins for a job's hosts. */
+#ifndef RANKTOP_REGISTRY_ALLOCATION_H
+#define RANKTOP_REGISTRY_ALLOCATION_H
+
+#include "hosts/hostlist.h"
+#include "registry/registry.h"
+#include "util/error.h"
+
+struct allocation {
+    const struct ranktop_plugin *plugin; /* the scheduler that answered: "slurm", "pbs", ... */
+    char id[128];                        /* empty if it named hosts but no job */
+};
+
+/* Add the hosts of job `id` to `hosts`, or with a NULL id those of the job that we run in.
+ * Returns 1 if found, 0 if id is NULL and we run in no job, and -1 with the reason in err. */
+int allocation_find(const struct registry *registry, const char *id, int timeout_ms,
+                    struct hostlist *hosts, struct allocation *allocation, struct error *err);
+
+/* Lines of "NODE FEATURE,FEATURE" from the first scheduler that has any, or NULL.
+ * The caller frees the result. */
+char *allocation_features(const struct registry *registry, int timeout_ms);
+
+#endif

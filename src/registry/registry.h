@@ -1,0 +1,24 @@
+/* The plugins in use: those linked in, and a site's. */
+#ifndef RANKTOP_REGISTRY_REGISTRY_H
+#define RANKTOP_REGISTRY_REGISTRY_H
+
+#include <stddef.h>
+
+#include "ranktop/plugin.h"
+#include "util/buffer.h"
+
+struct registry {
+    const struct ranktop_plugin **plugins; /* schedulers are in the order they are asked */
+    size_t count;
+    void **handles; /* from dlopen */
+    size_t handle_count;
+};
+
+/* The built-in plugins. The caller owns the result. */
+struct registry *registry_create(void);
+/* Load each *.so in a colon-separated list of folders, which may be NULL. A folder that does not
+ * exist is fine. For each file or folder that is skipped, a line saying why goes to `skipped`. */
+void registry_load(struct registry *registry, const char *folders, struct buffer *skipped);
+void registry_destroy(struct registry *registry); /* NULL is fine */
+
+#endif

@@ -1,0 +1,55 @@
+/* Allocation that cannot fail. */
+#include "util/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *alloc_check(void *fresh)
+{
+    if (!fresh)
+        abort();
+    return fresh;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+    return alloc_check(calloc(count ? count : 1, size));
+}
+
+void *alloc_resize(void *array, size_t count, size_t size)
+{
+    return alloc_check(reallocarray(array, count ? count : 1, size));
+}
+
+/* Capacity is the next power of two, so it need not be stored. */
+void *alloc_grow(void *array, size_t count, size_t size)
+{
+    if ((count & (count - 1)) == 0)
+        array = alloc_resize(array, count * 2, size);
+    memset((char *)array + count * size, 0, size);
+    return array;
+}
+
+char *alloc_string(const char *text)
+{
+    return text ? alloc_check(strdup(text)) : NULL;
+}
+
+char *alloc_printf(const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    const int length = vasprintf(&text, format, args);
+    va_end(args);
+    return alloc_check(length < 0 ? NULL : text);
+}
+
+void alloc_replace(char **slot, const char *text)
+{
+    char *copy = alloc_string(text);
+    free(*slot);
+    *slot = copy;
+}

@@ -1,0 +1,24 @@
+/* Allocation that cannot fail: running out of memory aborts. */
+#ifndef RANKTOP_UTIL_ALLOC_H
+#define RANKTOP_UTIL_ALLOC_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Append a zeroed element to a heap array that has only ever grown this way, and point at it. */
+#define ARRAY_PUSH(array, count)                                                                   \
+    ((array) = alloc_grow((array), (count), sizeof *(array)), &(array)[(count)++])
+
+/* Pass a library's fresh allocation through. */
+void *alloc_check(void *fresh) __attribute__((returns_nonnull));
+void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *alloc_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+void *alloc_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+char *alloc_string(const char *text); /* NULL gives NULL */
+char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Free *slot and put a copy of text, which may be NULL, in its place. */
+void alloc_replace(char **slot, const char *text);
+
+#endif

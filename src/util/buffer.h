@@ -1,0 +1,25 @@
+/* A growing run of bytes that is always NUL-terminated. Zeroed is empty. */
+#ifndef RANKTOP_UTIL_BUFFER_H
+#define RANKTOP_UTIL_BUFFER_H
+
+#include <stddef.h>
+
+struct buffer {
+    char *data; /* NULL until something is added */
+    size_t len;
+    size_t capacity;
+};
+
+void buffer_add(struct buffer *buffer, const void *bytes, size_t len);
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Add the separator unless the buffer is empty. */
+void buffer_separate(struct buffer *buffer, const char *separator);
+const char *buffer_text(const struct buffer *buffer); /* never NULL */
+/* Remove the first len bytes. A buffer that becomes empty gives its memory back. */
+void buffer_drop(struct buffer *buffer, size_t len);
+/* Hand the text, never NULL, to the caller to free. The buffer is empty again. */
+char *buffer_take(struct buffer *buffer);
+void buffer_clear(struct buffer *buffer);
+
+#endif

@@ -1,0 +1,107 @@
+/* Small conversions between text and values. */
+#include "util/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+struct label text_label(const char *format, ...)
+{
+    struct label label;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(label.text, sizeof label.text, format, args);
+    va_end(args);
+    return label;
+}
+
+struct label text_bytes(uint64_t bytes)
+{
+    static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        value /= 1024;
+    return text_label(value >= 100 ? "%.0f %s" : "%.3g %s", value, units[unit]);
+}
+
+struct label text_duration(double seconds)
+{
+    const long whole = lround(fmax(seconds, 0));
+    if (whole < 100)
+        return text_label("%lds", whole);
+    if (whole < 3600)
+        return text_label("%ldm%02lds", whole / 60, whole % 60);
+    return text_label("%ldh%02ldm", whole / 3600, whole / 60 % 60);
+}
+
+struct label text_count(size_t count, const char *noun)
+{
+    return text_label("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+/* The length of the printable character that text starts with, or 0. Text is UTF-8 whatever the
+ * locale, since it ends up in JSON and SVG too. */
+static size_t printable_length(const unsigned char *text)
+{
+    static const uint32_t least[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+    if (text[0] < 0x80)
+        return text[0] >= ' ' && text[0] != 0x7f;
+    if (text[0] < 0xc0 || text[0] > 0xf4)
+        return 0;
+    const size_t length = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0);
+    uint32_t code = text[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    const bool invalid =
+        code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) || code >> 1 == 0x7fff;
+    return code < least[length] || reorders || invalid ? 0 : length;
+}
+
+char *text_clean(char *text)
+{
+    for (char *at = text; *at;) {
+        const size_t length = printable_length((const unsigned char *)at);
+        if (length)
+            at += length;
+        else
+            *at++ = '?';
+    }
+    return text;
+}
+
+bool text_to_long(const char *text, long min, long max, long *value)
+{
+    char *end;
+    errno = 0;
+    const long parsed = strtol(text, &end, 10);
+    if (errno || end == text || *end || isspace((unsigned char)*text) || parsed < min ||
+        parsed > max)
+        return false;
+    *value = parsed;
+    return true;
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_matches(const char *text, const char *const *patterns)
+{
+    for (; patterns && *patterns; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0)
+            return true;
+    return false;
+}
