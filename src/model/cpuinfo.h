@@ -15,6 +15,10 @@ struct cpuinfo {
     const char *level;     /* what it can run: "x86-64-v3" */
     char **flags;          /* those that all PUs have, sorted */
     size_t flag_count;
+    char *vendor;   /* x86: "GenuineIntel" */
+    unsigned power; /* POWER: the generation whose code it runs; else 0 */
+    int *parts;     /* see cpuinfo_part */
+    size_t part_count;
 };
 
 /* Never fails: what cannot be read is unknown. The caller owns the result. */
