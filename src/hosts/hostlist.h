@@ -2,11 +2,13 @@
 #ifndef RANKTOP_HOSTS_HOSTLIST_H
 #define RANKTOP_HOSTS_HOSTLIST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "util/error.h"
 
 enum { HOSTLIST_LIMIT = 65536 };
+enum { HOSTLIST_NAME_LIMIT = 253, HOSTLIST_SLOT_LIMIT = 1000000000 };
 
 struct host {
     char *name; /* checked: safe as an argument of ssh or srun, and on a terminal */
@@ -26,5 +28,7 @@ struct hostlist {
 int hostlist_add(struct hostlist *list, const char *name, const char *user, long slots,
                  struct error *err);
 void hostlist_clear(struct hostlist *list);
+
+bool hostlist_is_ipv6(const char *name);
 
 #endif

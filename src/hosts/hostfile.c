@@ -1,0 +1,116 @@
+/* Reads a hostfile and cuts it into lines. */
+#include "hosts/hostfile.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "hosts/hostline.h"
+#include "util/buffer.h"
+#include "util/text.h"
+
+enum { SIZE_LIMIT_MIB = 64, SIZE_LIMIT = SIZE_LIMIT_MIB << 20 };
+
+static int refuse_size(const char *origin, struct error *err)
+{
+    return error_set(err, "%s: larger than the limit of %d MiB for a hostfile", origin,
+                     SIZE_LIMIT_MIB);
+}
+
+/* Cut off the first line and return the rest, or NULL. Counts the line ends that it passes. */
+static char *cut_line(char *line, size_t *ends)
+{
+    /* qstat -f folds a long value with a newline and a tab, even inside a name. */
+    const bool folds = text_starts(line + strspn(line, " \t"), "exec_host =");
+    for (char *to = line, *at = line;; at++) {
+        const size_t len = strcspn(at, "\r\n");
+        memmove(to, at, len);
+        to += len;
+        at += len;
+        const bool last = !*at;
+        if (!last)
+            at += text_starts(at, "\r\n") ? 2 : 1;
+        *to = '\0';
+        ++*ends;
+        if (last || !folds || *at != '\t')
+            return last ? NULL : at;
+    }
+}
+
+static int parse_lines(struct hostlist *list, const char *origin, char *text, struct error *err)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    struct hostline_reader reader = { .list = list };
+    for (size_t ends = 0; text;) {
+        const size_t number = ends + 1;
+        /* Joined files have one mark each. */
+        char *line = text + (text_starts(text, byte_order_mark) ? sizeof byte_order_mark - 1 : 0);
+        text = cut_line(line, &ends);
+        line[strcspn(line, "#")] = '\0';
+        if (hostline_parse(&reader, line, err) < 0)
+            return error_set(err, "%s:%zu: %s", origin, number, err->text);
+    }
+    return reader.names ? 0 : error_set(err, "%s: no hosts, only blank lines or comments", origin);
+}
+
+int hostfile_parse(struct hostlist *list, const char *origin, const char *text, size_t len,
+                   struct error *err)
+{
+    if (!len)
+        return error_set(err, "%s: the file is empty", origin);
+    if (len > SIZE_LIMIT)
+        return refuse_size(origin, err);
+    if (memchr(text, '\0', len))
+        return error_set(err, "%s: the file is binary or UTF-16; save it as plain text", origin);
+    struct buffer copy = { 0 };
+    buffer_add(&copy, text, len);
+    const int result = parse_lines(list, origin, copy.data, err);
+    buffer_clear(&copy);
+    return result;
+}
+
+int hostfile_parse_list(struct hostlist *list, const char *text, struct error *err)
+{
+    struct hostline_reader reader = { .list = list };
+    struct buffer copy = { 0 };
+    buffer_add(&copy, text, strlen(text));
+    const int result = hostline_parse(&reader, copy.data, err);
+    buffer_clear(&copy);
+    return result == 0 && !reader.names ? error_set(err, "the list of hosts is empty") : result;
+}
+
+static int read_stream(struct hostlist *list, const char *origin, FILE *file, struct error *err)
+{
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > SIZE_LIMIT)
+        return refuse_size(origin, err);
+    struct buffer text = { 0 };
+    char chunk[65536];
+    for (size_t got; text.len <= SIZE_LIMIT && (got = fread(chunk, 1, sizeof chunk, file));)
+        buffer_add(&text, chunk, got);
+    const int result = ferror(file)
+                           ? error_set(err, "%s: %s", origin, strerror(errno))
+                           : hostfile_parse(list, origin, buffer_text(&text), text.len, err);
+    buffer_clear(&text);
+    return result;
+}
+
+int hostfile_read(struct hostlist *list, const char *path, struct error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return read_stream(list, "standard input", stdin, err);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        const int result = read_stream(list, path, file, err);
+        fclose(file);
+        return result;
+    }
+    const int code = errno;
+    /* Job scripts ported from PBS pass Slurm's node list where the node file was. */
+    if ((code != ENOENT && code != ENAMETOOLONG) || !strchr(path, '[') || strchr(path, '/'))
+        return error_set(err, "%s: %s", path, strerror(code));
+    if (hostfile_parse_list(list, path, err) < 0)
+        return error_set(err, "%.200s: no such file, and as a host list: %s", path, err->text);
+    return 0;
+}

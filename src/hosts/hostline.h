@@ -1,0 +1,17 @@
+/* One line of a hostfile, in any dialect. */
+#ifndef RANKTOP_HOSTS_HOSTLINE_H
+#define RANKTOP_HOSTS_HOSTLINE_H
+
+#include "hosts/hostlist.h"
+
+/* What lasts from one line of a file to the next. */
+struct hostline_reader {
+    struct hostlist *list;
+    size_t names;  /* read so far, repeats included */
+    size_t ranged; /* those of them that came out of ranges */
+};
+
+/* Add the hosts of a line without its comment. The line is cut up on the way. */
+int hostline_parse(struct hostline_reader *reader, char *line, struct error *err);
+
+#endif

@@ -1,0 +1,215 @@
+/* Hostfiles and host lists, in every dialect and as users save them. */
+#include "unit.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "hosts/hostfile.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
+#include "util/text.h"
+
+/* "guest@n1 4|n2 1", or the error. Clears the list. */
+static const char *describe(struct hostlist *list, int result, const struct error *err)
+{
+    static struct buffer out;
+    buffer_clear(&out);
+    if (result < 0)
+        buffer_printf(&out, "%s", err->text);
+    for (size_t i = 0; result == 0 && i < list->count; i++) {
+        const struct host *host = &list->hosts[i];
+        buffer_separate(&out, "|");
+        if (host->user)
+            buffer_printf(&out, "%s@", host->user);
+        buffer_printf(&out, "%s %ld", host->name, host->slots);
+    }
+    hostlist_clear(list);
+    return buffer_text(&out);
+}
+
+static const char *parse_bytes(const char *text, size_t len)
+{
+    struct hostlist list = { 0 };
+    struct error err;
+    return describe(&list, hostfile_parse(&list, "f", text, len, &err), &err);
+}
+
+static const char *parse(const char *text)
+{
+    return parse_bytes(text, strlen(text));
+}
+
+static const char *read_path(const char *path)
+{
+    struct hostlist list = { 0 };
+    struct error err;
+    return describe(&list, hostfile_read(&list, path, &err), &err);
+}
+
+static const char *parse_list(const char *text)
+{
+    struct hostlist list = { 0 };
+    struct error err;
+    return describe(&list, hostfile_parse_list(&list, text, &err), &err);
+}
+
+static void assert_says(const char *text, const char *part)
+{
+    if (!strstr(text, part))
+        fail_msg("'%s' lacks '%s'", text, part);
+}
+
+static void test_recorded_cases(void **state)
+{
+    (void)state;
+    FILE *file = fopen(SOURCE_DIR "/tests/cases/hostfiles.jsonl", "r");
+    assert_non_null(file);
+    size_t rows = 0;
+    for (json_t *row; (row = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)); rows++) {
+        const char *got = parse(json_string_value(json_object_get(row, "file")));
+        const json_t *hosts = json_object_get(row, "hosts");
+        struct buffer want = { 0 };
+        for (size_t i = 0; i < json_array_size(hosts); i++)
+            buffer_printf(&want, "%s%s", i ? "|" : "", json_string_value(json_array_get(hosts, i)));
+        /* The cases leave users out. */
+        char *user = strstr(got, "guest@");
+        if (user)
+            memmove(user, user + 6, strlen(user + 6) + 1);
+        const int line = (int)json_integer_value(json_object_get(row, "error_on_line"));
+        if (hosts)
+            assert_string_equal(got, buffer_text(&want));
+        else
+            assert_says(got, text_label("f:%d: ", line).text);
+        buffer_clear(&want);
+        json_decref(row);
+    }
+    assert_true(feof(file) && rows > 0);
+    fclose(file);
+}
+
+static void test_dialects(void **state)
+{
+    (void)state;
+    static const char *const rows[][2] = {
+        { "n[1-2]-ib", "n1-ib 1|n2-ib 1" },
+        { "n[8-10]:2,m", "n8 2|n9 2|n10 2|m 1" },
+        { "n[1 - 2, 7], m,", "n1 1|n2 1|n7 1|m 1" },
+        { "n1 4 n2 4", "n1 4|n2 4" },
+        { "n1 4, n2 2", "n1 4|n2 2" },
+        { "n1 n1 n2", "n1 2|n2 1" },
+        { "n1 4 guest@n2 2", "n1 4|guest@n2 2" },
+        { "n1.example 4 long@n1 0,0:0,1\nn2 2 all.q <NULL>", "n1.example 4|n2 2" },
+        { "n[1-3],m 2(x3),1", "n1 2|n2 2|n3 2|m 1" },
+        { "head schedule=no\nn1 cpu=2 schedule=yes", "head 0|n1 2" },
+        { "n1 Slots = 4\nn2 max-slots=8\nn3 slots=0", "n1 4|n2 8|n3 0" },
+        { "n1:2 user=root\nme@ad.example@n2", "root@n1 2|me@ad.example@n2 1" },
+        { "n1.example.\nN1.Example\nn1", "n1.example 2|n1 1" },
+        { "[2001:db8::1]:4\nme@2001:db8::1:4", "2001:db8::1 4|me@2001:db8::1:4 1" },
+        { "10.0.0.[1-2]", "10.0.0.1 1|10.0.0.2 1" },
+        { "    exec_host = n1/0+n1/1+no\n\tde2/0-3\nn3", "n1 2|node2 4|n3 1" },
+        { "n1\rn2#old\r", "n1 1|n2 1" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_string_equal(parse(rows[i][0]), rows[i][1]);
+}
+
+static void test_refusals_name_the_cause(void **state)
+{
+    (void)state;
+    static const char *const rows[][2] = {
+        { "", "empty" },
+        { "# n1\n\n", "no hosts" },
+        { "n1\r\n\r\n-n2", "f:3: '-n2' is no host name: it starts with '-'" },
+        { "n1;id", "';'" },
+        { "n$(id)", "'$'" },
+        { "n%h", "'%'" },
+        { "n\033[1]", "not plain ASCII" },
+        { "n1\xc2\xa0n2", "not plain ASCII" },
+        { "n1..example", "two dots" },
+        { "-l@n1", "no user name" },
+        { "n1 user=a`b`", "no user name" },
+        { "@n1", "user name is missing" },
+        { "a@n1\nb@n1", "two users" },
+        { "n1,4", "is a number" },
+        { "slots=4", "host name must come before" },
+        { "n1 slot=4", "'slot=' is no known setting" },
+        { "n1:four", "no number of slots" },
+        { "n1 slots=-1", "no number of slots" },
+        { "n1:2:3", "HOST:SLOTS:ADAPTER:PORT" },
+        { "n1:2 slots=4", "twice" },
+        { "n1:1000000000\nn1", "limit of 1000000000 slots" },
+        { "n[4-1]", "backwards" },
+        { "n[a-c]", "a range is numbers" },
+        { "n[1-2]]", "']'" },
+        { "[::g]", "no IPv6 address" },
+        { "n1/0+n2", "HOST/CPUS" },
+        { "n[1-3] 2,1", "fewer slot counts" },
+        { "n[1-2] 2(x3)", "more slot counts" },
+        { "n[1-2] 2(x", "no list of slot counts" },
+        { "r[1-300]n[1-300]", "limit of 65536 hosts" },
+        { "n[1-65536]\nm", "f:2: more than the limit of 65536 hosts" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_says(parse(rows[i][0]), rows[i][1]);
+    assert_says(parse_bytes("\xff\xfen\0001\0", 6), "UTF-16");
+}
+
+static void test_long_input(void **state)
+{
+    (void)state;
+    struct buffer text = { 0 };
+    buffer_printf(&text, "n%0300d", 1);
+    assert_says(parse(text.data), "limit of 253");
+    buffer_printf(&text, "[1-2]");
+    assert_says(parse(text.data), "limit of 253");
+    buffer_clear(&text);
+    for (int i = 0; i < 17; i++)
+        buffer_printf(&text, "n[1-65536]\n");
+    assert_says(parse(text.data), "f:17: ranges give more than the limit");
+    buffer_clear(&text);
+}
+
+static void test_paths(void **state)
+{
+    (void)state;
+    char path[] = "/tmp/ranktop-hosts-XXXXXX";
+    const int fd = mkstemp(path);
+    assert_int_equal(write(fd, "n1:2\n", 5), 5);
+    assert_string_equal(read_path(path), "n1 2");
+    assert_non_null(freopen(path, "r", stdin));
+    assert_string_equal(read_path("-"), "n1 2");
+    assert_int_equal(ftruncate(fd, (64 << 20) + 1), 0);
+    assert_says(read_path(path), "limit of 64 MiB");
+    close(fd);
+    unlink(path);
+    assert_says(read_path(path), "No such file");
+    assert_says(read_path(SOURCE_DIR), "Is a directory");
+    assert_string_equal(read_path("d05-[41-42]"), "d05-41 1|d05-42 1");
+    assert_says(read_path("d05-[41"), "no such file, and as a host list");
+    assert_says(read_path("d05-41"), "No such file");
+}
+
+static void test_lists(void **state)
+{
+    (void)state;
+    assert_string_equal(parse_list("n1,n[02-03]"), "n1 1|n02 1|n03 1");
+    assert_string_equal(parse_list("n1\nn2\n"), "n1 1|n2 1");
+    assert_says(parse_list(" , "), "empty");
+    assert_says(parse_list("n1#2"), "'#'");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_recorded_cases),
+        cmocka_unit_test(test_dialects),
+        cmocka_unit_test(test_refusals_name_the_cause),
+        cmocka_unit_test(test_long_input),
+        cmocka_unit_test(test_paths),
+        cmocka_unit_test(test_lists),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
