@@ -1,0 +1,167 @@
+/* Samples the figures of the node as a whole. */
+#include "load.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "out.h"
+#include "procfs.h"
+
+enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, FIELDS };
+enum { COUNTER_SLOTS = 4 };
+
+struct pu {
+    int os;
+    int64_t total[FIELDS], moved[FIELDS];
+};
+
+struct counter {
+    char *path;
+    int kept, slot;
+    int64_t value;
+};
+
+static struct {
+    int stat, loadavg, meminfo, uptime; /* kept files */
+    struct pu *pus;
+    size_t pu_count;
+    struct counter *counters;
+    size_t counter_count;
+    int64_t moved[COUNTER_SLOTS];
+    long last_pid;
+    long load[3]; /* hundredths */
+    bool started;
+} node;
+
+static bool read_pus(void)
+{
+    char *at = procfs_read(&node.stat, NULL, "proc/stat");
+    size_t count = 0;
+    bool changed = false;
+    while (at && (at = strchr(at, '\n')) && strncmp(++at, "cpu", 3) == 0) {
+        const int os = (int)strtol(at + 3, &at, 10);
+        if (count == node.pu_count) {
+            node.pus = words_resize(node.pus, count, ++node.pu_count, sizeof *node.pus);
+            node.pus[count].os = -1;
+        }
+        struct pu *pu = &node.pus[count++];
+        for (size_t f = 0; f < FIELDS; f++) {
+            const int64_t total = strtoll(at, &at, 10);
+            /* iowait is known to run backwards, and so does everything after hotplug. */
+            pu->moved[f] = pu->os == os && total > pu->total[f] ? total - pu->total[f] : 0;
+            pu->total[f] = total;
+        }
+        changed = changed || pu->os != os;
+        pu->os = os;
+    }
+    changed = changed || count != node.pu_count;
+    node.pu_count = count;
+    return changed;
+}
+
+static void find_counters(const struct words *requests)
+{
+    for (size_t r = 0; r < requests->count; r++) {
+        char *pattern;
+        const long slot = strtol(requests->items[r], &pattern, 10);
+        glob_t found;
+        if (slot < 0 || slot >= COUNTER_SLOTS || !*pattern || glob(pattern + 1, 0, NULL, &found))
+            continue;
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            if (strchr(found.gl_pathv[i], '.')) /* a VLAN repeats its parent's traffic */
+                continue;
+            node.counters = words_resize(node.counters, node.counter_count, node.counter_count + 1,
+                                         sizeof *node.counters);
+            node.counters[node.counter_count++] =
+                (struct counter){ words_copy(found.gl_pathv[i]), 0, (int)slot, -1 };
+        }
+        globfree(&found);
+    }
+}
+
+static void read_counters(void)
+{
+    for (size_t slot = 0; slot < COUNTER_SLOTS; slot++)
+        node.moved[slot] = -1;
+    for (size_t i = 0; i < node.counter_count; i++) {
+        struct counter *counter = &node.counters[i];
+        const char *text = procfs_read(&counter->kept, NULL, "%s", counter->path);
+        const int64_t value = text && *text >= '0' && *text <= '9' ? strtoll(text, NULL, 10) : -1;
+        int64_t *moved = &node.moved[counter->slot];
+        if (counter->value >= 0 && value >= counter->value)
+            *moved = (*moved < 0 ? 0 : *moved) + value - counter->value;
+        counter->value = value;
+    }
+}
+
+/* "12.34" as 1234. */
+static long hundredths(char **at)
+{
+    const long whole = strtol(*at, at, 10);
+    return whole * 100 + (**at == '.' ? strtol(*at + 1, at, 10) : 0);
+}
+
+static bool read_loadavg(void)
+{
+    char *at = procfs_read(&node.loadavg, NULL, "proc/loadavg");
+    for (size_t i = 0; i < 3; i++)
+        node.load[i] = at ? hundredths(&at) : -1;
+    const char *last = at ? strrchr(at, ' ') : NULL;
+    const long before = node.last_pid;
+    node.last_pid = last ? strtol(last, NULL, 10) : 0;
+    return !node.last_pid || node.last_pid != before;
+}
+
+struct load_news load_read(const struct wanted *wanted)
+{
+    if (!node.started)
+        find_counters(&wanted->counters);
+    const struct load_news news = { read_pus() && node.started, read_loadavg() };
+    read_counters();
+    node.started = true;
+    return news;
+}
+
+static long long meminfo_value(const char *text, const char *key)
+{
+    const char *line = text ? strstr(text, key) : NULL;
+    return line ? strtoll(line + strlen(key), NULL, 10) : -1;
+}
+
+static void send_pus(void)
+{
+    char *list = words_resize(NULL, 0, node.pu_count + 1, 24), *end = list;
+    for (size_t first = 0, last = 0; first < node.pu_count; first = ++last) {
+        while (last + 1 < node.pu_count && node.pus[last + 1].os == node.pus[last].os + 1)
+            last++;
+        end = procfs_add_range(list, end, node.pus[first].os, node.pus[last].os);
+    }
+    out_text("online", list);
+    free(list);
+    out_key("pus");
+    putchar('"');
+    for (size_t i = 0; i < node.pu_count; i++) {
+        const int64_t *moved = node.pus[i].moved;
+        printf("%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 ";",
+               moved[USER] + moved[NICE], moved[SYSTEM] + moved[IRQ] + moved[SOFTIRQ],
+               moved[IOWAIT], moved[STEAL], moved[IDLE]);
+    }
+    putchar('"');
+}
+
+void load_send(void)
+{
+    send_pus();
+    char *uptime = procfs_read(&node.uptime, NULL, "proc/uptime");
+    const long ticks = uptime ? hundredths(&uptime) : -1;
+    const char *meminfo = procfs_read(&node.meminfo, NULL, "proc/meminfo");
+    out_key("node");
+    printf("\"%ld %lld %lld %ld %ld %ld", ticks, meminfo_value(meminfo, "MemTotal:"),
+           meminfo_value(meminfo, "MemAvailable:"), node.load[0], node.load[1], node.load[2]);
+    for (size_t slot = 0; slot < COUNTER_SLOTS; slot++)
+        printf(" %" PRId64, node.moved[slot]);
+    fputs(";\"", stdout);
+}

@@ -1,0 +1,17 @@
+/* Samples the figures of the node as a whole. */
+#ifndef RANKTOP_PROBE_LOAD_H
+#define RANKTOP_PROBE_LOAD_H
+
+#include "wanted.h"
+
+struct load_news {
+    bool hotplug; /* the online PUs have changed */
+    bool forked;  /* a process or thread may have been started */
+};
+
+/* Read the kernel's counters. */
+struct load_news load_read(const struct wanted *wanted);
+/* Add how far they have moved since the read before to a sample message. */
+void load_send(void);
+
+#endif

@@ -1,0 +1,176 @@
+/* Tells what does not change from sample to sample. */
+#include "machine.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "out.h"
+#include "procfs.h"
+
+enum { PROTOCOL_VERSION = 1 };
+
+const char *machine_identity(void)
+{
+    static char identity[96];
+    if (!*identity) {
+        char space[64] = "";
+        if (readlink("proc/self/ns/pid", space, sizeof space - 1) < 0)
+            *space = '\0';
+        const char *inode = space + strcspn(space, "0123456789");
+        const char *boot = procfs_read(NULL, NULL, "proc/sys/kernel/random/boot_id");
+        snprintf(identity, sizeof identity, "%.36s.%lu", boot ? boot : "",
+                 strtoul(inode, NULL, 10));
+        identity[strcspn(identity, "\n")] = '\0';
+    }
+    return identity;
+}
+
+/* Cut out the lines that differ between equal machines, such as the clock rate. */
+static size_t drop_ignored(char *text, size_t len, const struct words *ignored)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < len;) {
+        const char *end = memchr(text + at, '\n', len - at);
+        const size_t length = end ? (size_t)(end - text) + 1 - at : len - at;
+        bool keep = true;
+        for (size_t i = 0; keep && i < ignored->count; i++)
+            keep = strncmp(text + at, ignored->items[i], strlen(ignored->items[i])) != 0;
+        if (keep) {
+            memmove(text + kept, text + at, length);
+            kept += length;
+        }
+        at += length;
+    }
+    text[kept] = '\0';
+    return kept;
+}
+
+static uint64_t walk_topology(const struct wanted *wanted, bool send)
+{
+    uint64_t hash = WORDS_HASH_START;
+    for (size_t p = 0; p < wanted->topology.count; p++) {
+        glob_t found;
+        if (glob(wanted->topology.items[p], 0, NULL, &found) != 0)
+            continue;
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            const char *path = found.gl_pathv[i];
+            size_t len = 0;
+            char *text = procfs_read(NULL, &len, "%s", path);
+            struct stat status;
+            /* hwloc needs only the names of some folders. */
+            if (!text && (stat(path, &status) < 0 || !S_ISDIR(status.st_mode)))
+                continue;
+            if (text)
+                len = drop_ignored(text, len, &wanted->ignored);
+            hash = words_hash(words_hash(hash, path, strlen(path) + 1), text, len);
+            if (send) {
+                out_item(path);
+                putchar(',');
+                out_string(text, len);
+            }
+        }
+        globfree(&found);
+    }
+    return hash;
+}
+
+static const char *machine_type(const struct utsname *system)
+{
+    const char *pretended = getenv("RANKTOP_PROBE_MACHINE");
+    return pretended ? pretended : system->machine;
+}
+
+static void send_fingerprint(uint64_t hash, const char *machine)
+{
+    out_key("fingerprint");
+    printf("\"n%016" PRIx64 "\"", words_hash(hash, machine, strlen(machine)));
+    out_text("machine", machine);
+}
+
+/* The first line that holds `needle`. A NUL ends a line too, so that a library can be searched. */
+static void send_fact(const char *path, const char *needle)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return;
+    char *line = NULL;
+    size_t room = 0;
+    for (ssize_t len; (len = getline(&line, &room, file)) > 0;) {
+        char *hit = memmem(line, (size_t)len, needle, strlen(needle));
+        if (!hit)
+            continue;
+        hit[strcspn(hit, "\n")] = '\0';
+        out_item(path);
+        out_item(hit);
+        break;
+    }
+    free(line);
+    fclose(file);
+}
+
+static void send_facts(const struct words *facts)
+{
+    out_list("facts");
+    for (size_t f = 0; f < facts->count; f++) {
+        char *pattern = words_copy(facts->items[f]), *needle = pattern;
+        strsep(&needle, " ");
+        glob_t found;
+        if (glob(pattern, 0, NULL, &found) == 0) {
+            for (size_t i = 0; i < found.gl_pathc; i++)
+                send_fact(found.gl_pathv[i], needle ? needle : "");
+            globfree(&found);
+        }
+        free(pattern);
+    }
+    out_list_end();
+}
+
+void machine_send_hello(const struct wanted *wanted, bool again)
+{
+    struct utsname system;
+    uname(&system);
+    out_begin("hello");
+    out_number("version", PROTOCOL_VERSION);
+    out_text("probe", "native");
+    out_number("again", again);
+    out_text("id", machine_identity());
+    out_number("uid", getuid());
+    send_fingerprint(walk_topology(wanted, false), machine_type(&system));
+    out_text("kernel", system.release);
+    send_facts(&wanted->facts);
+    out_end();
+}
+
+void machine_send_files(const struct wanted *wanted)
+{
+    struct utsname system;
+    uname(&system);
+    out_begin("files");
+    out_list("files");
+    const uint64_t hash = walk_topology(wanted, true);
+    out_list_end();
+    send_fingerprint(hash, machine_type(&system));
+    out_end();
+}
+
+void machine_send_located(char *request)
+{
+    char *path = request;
+    const char *name = strsep(&path, " ");
+    char *real = path ? realpath(path + strspn(path, "/"), NULL) : NULL;
+    struct stat status;
+    if (real && stat(real, &status) == 0) {
+        out_begin("located");
+        out_text("name", name);
+        out_text("file", strrchr(real, '/') + 1);
+        out_number("size", status.st_size);
+        out_end();
+    }
+    free(real);
+}

@@ -1,0 +1,165 @@
+/* ranktop-probe: answers the front end's requests on standard input, and ends with them.
+ * docs/internals.md describes the protocol. */
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "load.h"
+#include "machine.h"
+#include "out.h"
+#include "procfs.h"
+#include "table.h"
+
+static const char name[] = "ranktop-probe";
+
+struct probe {
+    struct wanted wanted;
+    unsigned lease;     /* seconds that it lives without a request */
+    int64_t interval;   /* ms */
+    long samples_left;  /* negative: no end */
+    int64_t last, next; /* on the steady clock */
+    int64_t cpu_us;
+    bool whole;
+    int memory_pid; /* 0: all; -1: none */
+};
+
+static int64_t read_us(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void sample(struct probe *probe, bool first)
+{
+    const int64_t now = read_us(CLOCK_MONOTONIC) / 1000, elapsed = first ? 0 : now - probe->last;
+    /* All nodes wake at the same instant, so that a job in lockstep is disturbed only once. */
+    const int64_t to_instant = probe->interval - read_us(CLOCK_REALTIME) / 1000 % probe->interval;
+    probe->next = now + (first ? probe->interval : to_instant);
+    if (probe->next - now < probe->interval / 2)
+        probe->next += probe->interval;
+    probe->last = now;
+
+    const struct load_news news = load_read(&probe->wanted);
+    table_update(&probe->wanted, elapsed, news.forked, probe->whole);
+    if (news.hotplug)
+        machine_send_hello(&probe->wanted, true);
+    if (!first && probe->memory_pid >= 0) {
+        table_send_memory(probe->memory_pid);
+        probe->memory_pid = -1;
+    }
+    const int64_t cpu_us = read_us(CLOCK_PROCESS_CPUTIME_ID);
+    out_begin("sample");
+    out_number("ms", elapsed);
+    out_number("cost", cpu_us - probe->cpu_us);
+    load_send();
+    table_send(probe->whole);
+    out_end();
+    probe->cpu_us = cpu_us;
+    probe->whole = false;
+}
+
+static struct words *list_named(struct wanted *wanted, const char *verb)
+{
+    const struct {
+        const char *verb;
+        struct words *words;
+    } lists[] = {
+        { "match", &wanted->matches },     { "variable", &wanted->variables },
+        { "option", &wanted->options },    { "library", &wanted->libraries },
+        { "topology", &wanted->topology }, { "ignore", &wanted->ignored },
+        { "fact", &wanted->facts },        { "cpuset", &wanted->cpusets },
+        { "counter", &wanted->counters },
+    };
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        if (strcmp(verb, lists[i].verb) == 0)
+            return lists[i].words;
+    return NULL;
+}
+
+/* Lines for other nodes, and verbs of later versions, are passed over. */
+static void obey(struct probe *probe, char *line)
+{
+    const char *address = strsep(&line, " "), *verb = strsep(&line, " ");
+    if (!verb || (strcmp(address, "*") != 0 && strcmp(address, machine_identity()) != 0))
+        return;
+    struct words *list = list_named(&probe->wanted, verb);
+    char *rest = line;
+    const long number = line ? strtol(line, &rest, 10) : 0;
+    if (list && line) {
+        words_add(list, line);
+    } else if (strcmp(verb, "hello") == 0) {
+        machine_send_hello(&probe->wanted, false);
+    } else if (strcmp(verb, "files") == 0) {
+        machine_send_files(&probe->wanted);
+    } else if (strcmp(verb, "locate") == 0 && line) {
+        machine_send_located(line);
+    } else if (strcmp(verb, "state") == 0) {
+        probe->whole = true;
+    } else if (strcmp(verb, "memory") == 0) {
+        probe->memory_pid = (int)number;
+    } else if (strcmp(verb, "lease") == 0 && number > 0) {
+        probe->lease = (unsigned)number;
+    } else if (strcmp(verb, "watch") == 0 && number > 0) {
+        const long count = strtol(rest, NULL, 10);
+        probe->interval = number;
+        probe->samples_left = count > 0 ? count : -1;
+        sample(probe, true);
+    }
+}
+
+static bool read_requests(struct probe *probe)
+{
+    static char input[16384];
+    static size_t used;
+    const ssize_t got = read(STDIN_FILENO, input + used, sizeof input - used);
+    if (got <= 0)
+        return false;
+    alarm(probe->lease);
+    used += (size_t)got;
+    char *line = input;
+    for (char *end; (end = memchr(line, '\n', used - (size_t)(line - input))); line = end + 1) {
+        *end = '\0';
+        obey(probe, line);
+    }
+    used -= (size_t)(line - input);
+    memmove(input, line, used);
+    alarm(probe->lease);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    static char output[32768];
+    static struct probe probe = { .lease = 30, .memory_pid = -1 };
+    if (argc > 1) /* the bootstrap asks whether this program can run here at all */
+        return strcmp(argv[1], "--runs") == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (strncmp(argv[0], "/proc/self/fd/", 14) == 0) /* be recognisable in ps */
+        execl(argv[0], name, (char *)NULL);
+    prctl(PR_SET_NAME, name);
+    signal(SIGALRM, SIG_DFL);
+    signal(SIGPIPE, SIG_DFL);
+    alarm(probe.lease);
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+    if (!procfs_open(getenv("RANKTOP_PROBE_ROOT"))) {
+        perror(name);
+        return EXIT_FAILURE;
+    }
+    while (fflush(stdout) == 0) {
+        const int64_t wait = probe.next - read_us(CLOCK_MONOTONIC) / 1000;
+        struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
+        if (probe.samples_left && wait <= 0) {
+            probe.samples_left -= probe.samples_left > 0;
+            sample(&probe, false);
+        } else if (poll(&input, 1, probe.samples_left ? (int)wait : -1) > 0 &&
+                   !read_requests(&probe)) {
+            break;
+        }
+    }
+    return EXIT_SUCCESS;
+}

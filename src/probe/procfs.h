@@ -1,0 +1,40 @@
+/* Reads the kernel's files. Paths are relative to the root, which is the working folder. */
+#ifndef RANKTOP_PROBE_PROCFS_H
+#define RANKTOP_PROBE_PROCFS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PROCFS_MAX_PUS = 8192, PROCFS_TICKS_PER_SECOND = 100 };
+
+struct procfs_stat {
+    char name[64];
+    char state;
+    int parent, tty, threads, cpu;
+    unsigned flags;
+    int64_t ticks, start, rss_pages;
+    uint64_t size;
+    uint64_t image; /* changes when the process runs another program */
+};
+
+/* A root other than NULL is a made-up machine, which system calls know nothing of. */
+bool procfs_open(const char *root);
+
+/* A whole file, NUL-terminated, or NULL. The text lasts until the next read. `kept`, unless NULL,
+ * holds the file open for next time; it starts as 0. */
+char *procfs_read(int *kept, size_t *len, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void procfs_close(int *kept);
+
+/* The numbered entries of a folder, ascending. The caller frees them. */
+int *procfs_list(const char *folder, size_t *count);
+bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat); /* tid 0: the process */
+/* A process's CPU time in nanoseconds, or -1 if it is gone. */
+int64_t procfs_cpu_time(int pid);
+/* A thread's mask as a kernel list, or NULL. The text lasts until the next call or read. */
+const char *procfs_mask(int pid, int tid);
+/* Append P#first-last to a kernel list that ends at `end`. Returns the new end. */
+char *procfs_add_range(const char *list, char *end, int first, int last);
+
+#endif

@@ -1,0 +1,232 @@
+/* Keeps track of a node's processes. */
+#include "table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "out.h"
+#include "record.h"
+#include "threads.h"
+
+enum {
+    BUSY_PERCENT = 10,
+    LEAST_BUSY_TICKS = 3, /* fewer are noise in a short interval */
+    QUIET_SAMPLES = 5,    /* after which a process that was busy is let go */
+    RECHECK_SAMPLES = 64,
+    MOST_ANCESTORS = 32,
+    KERNEL_THREAD = 0x00200000,
+};
+
+struct process {
+    int pid;
+    bool examined, matches, busy, told, must_tell;
+    int parent;
+    int64_t start, cpu_time, rss_told;
+    uint64_t image, mapped_size;
+    unsigned age, quiet;      /* in samples */
+    struct procfs_stat *stat; /* only of those that are told of */
+    struct record record;
+    struct threads threads;
+};
+
+static struct process *table;
+static size_t table_count;
+
+static int by_pid(const void *pid, const void *process)
+{
+    return *(const int *)pid - ((const struct process *)process)->pid;
+}
+
+static void forget(struct process *process)
+{
+    if (process->told) {
+        out_begin("gone");
+        out_number("pid", process->pid);
+        out_end();
+    }
+    record_clear(&process->record);
+    threads_clear(&process->threads);
+    free(process->stat);
+    *process = (struct process){ .pid = process->pid, .cpu_time = -1 };
+}
+
+static void rescan(void)
+{
+    size_t count, old = 0;
+    int *pids = procfs_list("proc", &count);
+    struct process *fresh = words_resize(NULL, 0, count, sizeof *fresh);
+    for (size_t i = 0; i < count; i++) {
+        while (old < table_count && table[old].pid < pids[i])
+            forget(&table[old++]);
+        if (old < table_count && table[old].pid == pids[i])
+            fresh[i] = table[old++];
+        else
+            fresh[i] = (struct process){ .pid = pids[i], .cpu_time = -1 };
+    }
+    while (old < table_count)
+        forget(&table[old++]);
+    free(pids);
+    free(table);
+    table = fresh;
+    table_count = count;
+}
+
+static void keep_stat(struct process *process, const struct procfs_stat *stat)
+{
+    if (!process->stat)
+        process->stat = words_resize(NULL, 0, 1, sizeof *stat);
+    *process->stat = *stat;
+}
+
+/* An environment is fixed when a program starts, so it is read once per program. */
+static void examine(struct process *process, const struct wanted *wanted,
+                    const struct procfs_stat *stat)
+{
+    if (process->examined && process->start != stat->start)
+        forget(process);
+    process->must_tell |= process->told && process->parent != stat->parent;
+    process->parent = stat->parent;
+    if (process->stat)
+        keep_stat(process, stat);
+    if (process->examined && process->image == stat->image)
+        return;
+    process->examined = true;
+    process->start = stat->start;
+    process->image = stat->image;
+    process->age = 0;
+    process->mapped_size = 0;
+    process->must_tell = process->told;
+    process->matches = !(stat->flags & KERNEL_THREAD) && record_matches(wanted, process->pid);
+}
+
+static bool is_busy(int64_t ticks, int64_t elapsed_ms)
+{
+    return ticks >= LEAST_BUSY_TICKS &&
+           ticks * 1000 * 100 >= elapsed_ms * PROCFS_TICKS_PER_SECOND * BUSY_PERCENT;
+}
+
+/* A process whose clock stands still has done nothing, so most cost no file read. Returns the
+ * ticks that it ran, if that makes it busy. */
+static int64_t glance(struct process *process, const struct wanted *wanted, int64_t elapsed_ms)
+{
+    const int64_t before = process->cpu_time, now = procfs_cpu_time(process->pid);
+    struct procfs_stat stat;
+    if (now == before && now > 0)
+        return 0;
+    if (now < 0 || !procfs_stat(NULL, process->pid, 0, &stat) || stat.state == 'Z') {
+        forget(process);
+        return 0;
+    }
+    const bool is_new = !process->examined || process->start != stat.start;
+    examine(process, wanted, &stat);
+    process->cpu_time = now;
+    const int64_t ticks = (now - before) / (1000000000 / PROCFS_TICKS_PER_SECOND);
+    process->busy = elapsed_ms && !is_new && !process->matches && is_busy(ticks, elapsed_ms);
+    return process->busy ? ticks : 0;
+}
+
+/* Libraries are loaded and cgroups joined early in a program's life: look often at first. */
+static void recheck(struct process *process, const struct wanted *wanted)
+{
+    const unsigned age = process->age++;
+    const bool due = (age & (age - 1)) == 0 || age % RECHECK_SAMPLES == 0;
+    if (!process->matches || !(due || process->threads.changed))
+        return;
+    const bool grew = process->mapped_size != process->stat->size;
+    process->mapped_size = process->stat->size;
+    process->must_tell |= record_refresh(&process->record, wanted, process->pid, grew);
+}
+
+static void watch(struct process *process, const struct wanted *wanted, int64_t elapsed_ms)
+{
+    const bool was_watched = process->matches || process->busy;
+    const int64_t credit = was_watched ? 0 : glance(process, wanted, elapsed_ms);
+    struct procfs_stat stat;
+    if (!process->matches && !process->busy)
+        return;
+    if (!threads_read(&process->threads, process->pid, &stat) || stat.start != process->start) {
+        forget(process);
+        return;
+    }
+    keep_stat(process, &stat);
+    examine(process, wanted, &stat);
+    if (credit)
+        threads_credit(&process->threads, credit);
+    process->quiet = is_busy(process->threads.ticks, elapsed_ms) ? 0 : process->quiet + 1;
+    if (!process->matches && (!process->busy || process->quiet >= QUIET_SAMPLES)) {
+        forget(process);
+        return;
+    }
+    process->must_tell |= !process->told;
+    recheck(process, wanted);
+}
+
+static void mark_ancestors(const struct process *child)
+{
+    for (int depth = 0; depth < MOST_ANCESTORS; depth++) {
+        struct process *parent = bsearch(&child->parent, table, table_count, sizeof *table, by_pid);
+        struct procfs_stat stat;
+        if (!parent)
+            return;
+        if (!parent->told && !parent->must_tell && procfs_stat(NULL, parent->pid, 0, &stat)) {
+            keep_stat(parent, &stat);
+            parent->parent = stat.parent;
+            parent->must_tell = true;
+        }
+        child = parent;
+    }
+}
+
+void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, bool whole)
+{
+    const int self = getpid();
+    if (forked)
+        rescan();
+    for (size_t i = 0; i < table_count; i++)
+        if (table[i].pid != self)
+            watch(&table[i], wanted, elapsed_ms);
+    for (size_t i = 0; i < table_count; i++)
+        if (table[i].matches)
+            mark_ancestors(&table[i]);
+    for (size_t i = 0; i < table_count; i++) {
+        struct process *process = &table[i];
+        if (process->must_tell || (whole && process->told)) {
+            record_send(&process->record, wanted, process->pid, process->stat);
+            process->told = true;
+            process->must_tell = false;
+        }
+        if (process->threads.count && (whole || process->threads.changed))
+            threads_send_list(&process->threads, process->pid);
+    }
+}
+
+void table_send_memory(int pid)
+{
+    for (size_t i = 0; i < table_count; i++)
+        if (table[i].matches && (!pid || table[i].pid == pid))
+            record_send_memory(table[i].pid);
+}
+
+void table_send(bool whole)
+{
+    out_key("threads");
+    putchar('"');
+    for (size_t i = 0; i < table_count; i++)
+        threads_send_rows(&table[i].threads, table[i].pid, whole);
+    putchar('"');
+    out_key("rss");
+    putchar('"');
+    for (size_t i = 0; i < table_count; i++) {
+        struct process *process = &table[i];
+        if (!process->threads.count)
+            continue;
+        const int64_t kib = process->stat->rss_pages * (getpagesize() / 1024);
+        if (whole || llabs(kib - process->rss_told) > kib / 64) {
+            printf("%d %" PRId64 ";", process->pid, kib);
+            process->rss_told = kib;
+        }
+    }
+    putchar('"');
+}

@@ -1,0 +1,16 @@
+/* Keeps track of a node's processes, and picks those worth telling of: the ones that match, their
+ * ancestors, and any other busy one. */
+#ifndef RANKTOP_PROBE_TABLE_H
+#define RANKTOP_PROBE_TABLE_H
+
+#include "wanted.h"
+
+/* Read what has happened in the last `elapsed_ms`, and send the facts that changed, or all facts
+ * if `whole`. New processes are looked for only if `forked`. */
+void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, bool whole);
+/* Send the NUMA placement of one matching process, or of all if pid is 0. */
+void table_send_memory(int pid);
+/* Add the figures of that update to a sample message. */
+void table_send(bool whole);
+
+#endif

@@ -1,0 +1,179 @@
+/* Samples the threads of one watched process. */
+#include "threads.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "out.h"
+#include "words.h"
+
+#define NS_PER_TICK (1000000000 / PROCFS_TICKS_PER_SECOND)
+
+struct thread {
+    int tid;
+    int stat, schedstat; /* kept files */
+    char name[16];
+    char *mask; /* NULL until first read */
+    char state;
+    int cpu;
+    int64_t ticks, run_ns, wait_ticks; /* totals */
+    int64_t ran, waited;               /* ticks in the last interval; -1 is unknown */
+    bool news;
+};
+
+static void thread_clear(struct thread *thread)
+{
+    procfs_close(&thread->stat);
+    procfs_close(&thread->schedstat);
+    free(thread->mask);
+}
+
+static int64_t moved(int64_t now, int64_t before, bool known)
+{
+    return known && before >= 0 && now >= before ? now - before : -1;
+}
+
+static bool read_mask(struct threads *threads, struct thread *thread, int pid)
+{
+    const char *mask = procfs_mask(pid, thread->tid);
+    if (mask && (!thread->mask || strcmp(mask, thread->mask) != 0)) {
+        free(thread->mask);
+        thread->mask = words_copy(mask);
+        threads->changed = true;
+    }
+    return mask != NULL;
+}
+
+/* stat costs several times as much as schedstat, so it is not read for a thread that slept. */
+static bool read_thread(struct threads *threads, struct thread *thread, int pid,
+                        struct procfs_stat *stat)
+{
+    const bool known = thread->mask != NULL;
+    char *at = procfs_read(&thread->schedstat, NULL, "proc/%d/task/%d/schedstat", pid, thread->tid);
+    const int64_t run_ns = at ? strtoll(at, &at, 10) : -1;
+    const int64_t wait_ticks = at ? strtoll(at, NULL, 10) / NS_PER_TICK : -1;
+    const bool slept = known && run_ns > 0 && run_ns == thread->run_ns && thread->state == 'S';
+    thread->waited = moved(wait_ticks, thread->wait_ticks, known);
+    thread->wait_ticks = wait_ticks;
+    thread->run_ns = run_ns;
+    thread->news = thread->ran < 0 || thread->waited > 0;
+    thread->ran = 0;
+    if (!slept || thread->tid == pid) {
+        if (!procfs_stat(&thread->stat, pid, thread->tid, stat))
+            return false;
+        thread->ran = moved(stat->ticks, thread->ticks, known);
+        thread->news |= thread->ran || stat->state != thread->state || stat->cpu != thread->cpu;
+        thread->ticks = stat->ticks;
+        thread->state = stat->state;
+        thread->cpu = stat->cpu;
+        if (strncmp(thread->name, stat->name, sizeof thread->name - 1) != 0) {
+            snprintf(thread->name, sizeof thread->name, "%.15s", stat->name);
+            threads->changed = true;
+        }
+    }
+    threads->ticks += thread->ran > 0 ? thread->ran : 0;
+    return read_mask(threads, thread, pid);
+}
+
+static bool add_thread(struct threads *threads, int pid, int tid, struct procfs_stat *stat)
+{
+    struct thread thread = { .tid = tid };
+    if (!read_thread(threads, &thread, pid, stat)) {
+        thread_clear(&thread);
+        return false;
+    }
+    threads->items =
+        words_resize(threads->items, threads->count, threads->count + 1, sizeof thread);
+    threads->items[threads->count++] = thread;
+    return true;
+}
+
+static void add_new_threads(struct threads *threads, int pid)
+{
+    char folder[32];
+    size_t count;
+    snprintf(folder, sizeof folder, "proc/%d/task", pid);
+    int *tids = procfs_list(folder, &count);
+    for (size_t i = 0; i < count; i++) {
+        size_t old = 0;
+        while (old < threads->count && threads->items[old].tid != tids[i])
+            old++;
+        struct procfs_stat stat;
+        if (old == threads->count)
+            add_thread(threads, pid, tids[i], &stat);
+    }
+    free(tids);
+}
+
+bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
+{
+    threads->changed = false;
+    threads->ticks = 0;
+    if (!(threads->count ? read_thread(threads, &threads->items[0], pid, main)
+                         : add_thread(threads, pid, pid, main)))
+        return false;
+    size_t kept = 1;
+    for (size_t i = 1; i < threads->count; i++) {
+        struct procfs_stat stat;
+        if (read_thread(threads, &threads->items[i], pid, &stat))
+            threads->items[kept++] = threads->items[i];
+        else
+            thread_clear(&threads->items[i]);
+    }
+    threads->changed |= kept != threads->count;
+    threads->count = kept;
+    if (kept != (size_t)main->threads)
+        add_new_threads(threads, pid);
+    return main->state != 'Z' || threads->count > 1;
+}
+
+void threads_credit(struct threads *threads, int64_t ticks)
+{
+    int64_t running = 0;
+    for (size_t i = 0; i < threads->count; i++)
+        running += threads->items[i].state == 'R';
+    for (size_t i = 0; i < threads->count; i++) {
+        struct thread *thread = &threads->items[i];
+        if (running)
+            thread->ran = thread->state == 'R' ? ticks / running : 0;
+        else
+            thread->ran = i == 0 ? ticks : 0;
+    }
+    threads->ticks = ticks;
+}
+
+void threads_send_list(const struct threads *threads, int pid)
+{
+    out_begin("threads");
+    out_number("pid", pid);
+    out_list("threads");
+    for (size_t i = 0; i < threads->count; i++) {
+        char tid[16];
+        snprintf(tid, sizeof tid, "%d", threads->items[i].tid);
+        out_item(tid);
+        out_item(threads->items[i].name);
+        out_item(threads->items[i].mask);
+    }
+    out_list_end();
+    out_end();
+}
+
+void threads_send_rows(const struct threads *threads, int pid, bool all)
+{
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct thread *thread = &threads->items[i];
+        if (all || thread->news)
+            printf("%d %d %" PRId64 " %" PRId64 " %d %d;", pid, thread->tid - pid, thread->ran,
+                   thread->waited, thread->cpu, thread->state == 'T' || thread->state == 't');
+    }
+}
+
+void threads_clear(struct threads *threads)
+{
+    for (size_t i = 0; i < threads->count; i++)
+        thread_clear(&threads->items[i]);
+    free(threads->items);
+    *threads = (struct threads){ 0 };
+}

@@ -1,0 +1,178 @@
+/* Starts and ends the pool's attempts to reach a host. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "transport/openssh.h"
+#include "transport/pool_state.h"
+#include "transport/srun.h"
+#include "transport/wire_child.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+
+/* Attempts that have taken over a second are probably hung, and make room for others. */
+enum { MOST_FRESH = 32, MOST_PENDING = 128, FRESH_MS = 1000 };
+enum { FEW_RETRIES = 5, FIRST_PAUSE_MS = 1000, LONGEST_PAUSE_MS = 30000 };
+
+enum method attempt_first_method(const struct pool *pool, const struct target *target)
+{
+    const struct pool_settings *settings = &pool->settings;
+    if (!target->host)
+        return METHOD_LOCAL;
+    return settings->method == METHOD_AUTO && settings->slurm_job ? METHOD_SRUN : settings->method;
+}
+
+void attempt_detach(struct pool *pool, struct target *target, enum phase phase)
+{
+    if (target->link)
+        target->link->members--;
+    target->link = NULL;
+    target->phase = phase;
+    pool->next_scan = 0;
+}
+
+void attempt_fail(struct pool *pool, struct target *target, enum retry retry, const char *reason)
+{
+    const int failures = ++target->failures;
+    const bool again = !pool->settings.once &&
+                       (retry == RETRY_ALWAYS || (retry == RETRY_FEW && failures <= FEW_RETRIES));
+    char *text = target->earlier ? alloc_printf("%s (before that, %s)", reason, target->earlier)
+                                 : alloc_string(reason);
+    alloc_replace(&target->earlier, NULL);
+    attempt_detach(pool, target, again ? PHASE_WAITING : PHASE_OVER);
+    target->due = clock_steady_ms() +
+                  (failures > FEW_RETRIES ? LONGEST_PAUSE_MS : FIRST_PAUSE_MS << (failures - 1));
+    target->started = 0;
+    target->method = attempt_first_method(pool, target);
+    struct event event = { EVENT_DOWN, (size_t)(target - pool->targets), 0, text, strlen(text) };
+    pool->settings.deliver(pool->settings.context, &event);
+    free(text);
+}
+
+void attempt_hand_over(struct pool *pool, struct target *target, enum method method,
+                       const char *why)
+{
+    char *note = alloc_printf("using %s: %s", method == METHOD_SRUN ? "a new step" : "ssh", why);
+    pool->settings.explain(pool->settings.context, target->host->name, note);
+    free(note);
+    attempt_detach(pool, target, PHASE_WAITING);
+    target->method = method;
+    target->due = 0;
+}
+
+static void attach(struct pool *pool, struct target *target, struct link *link, int64_t now)
+{
+    target->link = link;
+    target->phase = PHASE_CONNECTING;
+    if (!target->started)
+        target->started = now;
+    target->due = target->started + pool->settings.timeout_ms;
+    link->members++;
+}
+
+static struct link *add_link(struct pool *pool, struct wire *wire, size_t tasks)
+{
+    return *ARRAY_PUSH(pool->links, pool->link_count) =
+               link_create(wire, tasks, &pool->bootstrap, &pool->handlers);
+}
+
+/* Decide between libssh and the ssh program. False if neither may be used. */
+static bool route(struct pool *pool, struct target *target)
+{
+    if (!pool->routes)
+        pool->routes = routes_read(pool->settings.ssh_config);
+    const struct route route = routes_find(pool->routes, target->host->name);
+    target->lenient = route.lenient;
+    if (target->method == METHOD_LIBSSH && route.need == ROUTE_OPENSSH_ONLY) {
+        struct error err;
+        error_set(&err, "libssh cannot honour this: %s; use --transport auto", route.why);
+        attempt_fail(pool, target, RETRY_NEVER, err.text);
+        return false;
+    }
+    if (target->method == METHOD_AUTO && route.need != ROUTE_LIBSSH)
+        attempt_hand_over(pool, target, METHOD_OPENSSH, route.why);
+    else
+        target->method = METHOD_LIBSSH;
+    return true;
+}
+
+static void start_one(struct pool *pool, struct target *target, int64_t now)
+{
+    const struct pool_settings *settings = &pool->settings;
+    if ((target->method == METHOD_AUTO || target->method == METHOD_LIBSSH) && !route(pool, target))
+        return;
+    struct error err;
+    struct wire *wire;
+    if (target->method == METHOD_LIBSSH) {
+        wire = wire_libssh_open(pool->dialer, target->host, pool->bootstrap.command, &err);
+    } else if (target->method == METHOD_OPENSSH) {
+        const struct openssh_call call = openssh_call(
+            target->host, settings->ssh_config, settings->accept_new_keys, pool->bootstrap.command);
+        wire = wire_child_open(pool->loop, call.argv, NULL, &err);
+    } else {
+        const char *const argv[] = { "/bin/sh", "-c", pool->bootstrap.script, NULL };
+        wire = wire_child_open(pool->loop, argv, NULL, &err);
+    }
+    if (wire)
+        attach(pool, target, add_link(pool, wire, 0), now);
+    else
+        attempt_fail(pool, target, RETRY_FEW, err.text);
+}
+
+static bool is_due(const struct target *target, int64_t now)
+{
+    return target->phase == PHASE_WAITING && target->due <= now;
+}
+
+static void start_step(struct pool *pool, int64_t now)
+{
+    const char **names = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        if (is_due(&pool->targets[i], now) && pool->targets[i].method == METHOD_SRUN)
+            *ARRAY_PUSH(names, count) = pool->targets[i].host->name;
+    if (!count)
+        return;
+    struct error err;
+    struct wire *wire =
+        srun_open(pool->loop, pool->settings.slurm_job, names, count, pool->bootstrap.script, &err);
+    struct link *link = wire ? add_link(pool, wire, count) : NULL;
+    for (size_t i = 0; i < pool->count; i++) {
+        struct target *target = &pool->targets[i];
+        if (!is_due(target, now) || target->method != METHOD_SRUN)
+            continue;
+        if (link)
+            attach(pool, target, link, now);
+        else if (pool->settings.method == METHOD_AUTO)
+            attempt_hand_over(pool, target, METHOD_AUTO, err.text);
+        else
+            attempt_fail(pool, target, RETRY_NEVER, err.text);
+    }
+    free(names);
+}
+
+void attempt_start_due(struct pool *pool, int64_t now)
+{
+    start_step(pool, now);
+    size_t pending = 0, fresh = 0;
+    for (size_t i = 0; i < pool->count; i++) {
+        const struct target *target = &pool->targets[i];
+        if (target->phase == PHASE_CONNECTING && target->method != METHOD_SRUN) {
+            pending++;
+            fresh += now - target->started < FRESH_MS;
+        }
+    }
+    /* The front end is last in the list, and first in line. */
+    for (size_t n = 0; n < pool->count && fresh < MOST_FRESH && pending < MOST_PENDING; n++) {
+        const size_t i = pool->settings.front_greeting ? (n + pool->count - 1) % pool->count : n;
+        struct target *target = &pool->targets[i];
+        if (!is_due(target, now))
+            continue;
+        if (pool->link_count < pool->link_limit) {
+            start_one(pool, target, now);
+            fresh++, pending++;
+        } else if (!pool->settings.once) {
+            attempt_fail(pool, target, RETRY_ALWAYS,
+                         "too many nodes for the limit on open files: raise 'ulimit -n'");
+        }
+    }
+}

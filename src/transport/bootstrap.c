@@ -1,0 +1,84 @@
+/* Starts a probe on a node that has nothing of ours.
+ *
+ * The script holds no single quote, exclamation mark, backslash or newline, so that every login
+ * shell passes it on unchanged. */
+#include "transport/bootstrap.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/embed.h"
+
+EMBED(native_probe, "ranktop-probe");
+EMBED(shell_probe, "obj/shell-probe");
+
+/* BusyBox's head reads a block past the bytes that it was asked for. */
+enum { SLACK = 4096 };
+
+/* The file is unlinked while still empty, and proves that it may be executed and has room before
+ * the upload. Where no folder allows that, it is the site's policy, and the shell probe runs. */
+static const char find_room[] =
+    "for d in \"$XDG_RUNTIME_DIR\" /dev/shm \"$TMPDIR\" /tmp /var/tmp \"$HOME\"; do "
+    "[ -d \"$d\" ] && f=$(mktemp \"$d/.ranktop.XXXXXX\") || continue; "
+    "exec 3<\"$f\"; rm -f \"$f\"; p=/proc/self/fd/3; "
+    "chmod 700 $p && [ -x $p ] && head -c $n /dev/zero >$p && break; "
+    "p=; exec 3<&-; done 2>/dev/null";
+
+/* The line after the upload shows that it was not cut short. */
+static const char run_native[] =
+    "head -c $n 1<>${p:-/dev/null} && read -r l || exit; "
+    "[ -n \"$p\" ] && $p --runs </dev/null 2>/dev/null && exec $p; exec 3<&-; ";
+
+static const char run_shell[] =
+    "s=$(while IFS= read -r l; do case $l in (+*) printf %s \"${l#+}\"; echo;; (.) exit;; esac; "
+    "done; exit 1) && eval \"$s\"";
+
+/* The prefix makes the native probe pass over these lines. */
+static void add_shell_probe(struct buffer *payload)
+{
+    const char *end = shell_probe + shell_probe_size;
+    for (const char *line = shell_probe, *stop; (stop = memchr(line, '\n', (size_t)(end - line)));
+         line = stop + 1)
+        buffer_printf(payload, "+%.*s\n", (int)(stop - line), line);
+    buffer_printf(payload, ".\n");
+}
+
+void bootstrap_init(struct bootstrap *bootstrap, const char *probe)
+{
+    *bootstrap = (struct bootstrap){ 0 };
+    snprintf(bootstrap->marker, sizeof bootstrap->marker, "@ranktop-%" PRIx64,
+             (uint64_t)clock_wall_ms() * 65537 + (uint64_t)getpid());
+    char *ready = alloc_printf("echo; echo \"%s $SLURMD_NODENAME}\"; ", bootstrap->marker);
+    if (strcmp(probe, "auto") == 0) {
+        struct utsname system;
+        uname(&system);
+        bootstrap->script = alloc_printf(
+            "umask 077; ulimit -c 0; n=%" PRIu32 "; p=; "
+            "[ \"${RANKTOP_PROBE_MACHINE:-$(uname -m)}\" = %s ] && %s; %s%s%s",
+            native_probe_size, system.machine, find_room, ready, run_native, run_shell);
+        buffer_add(&bootstrap->payload, native_probe, native_probe_size);
+        buffer_printf(&bootstrap->payload, "\n%*s\n", SLACK, "");
+        add_shell_probe(&bootstrap->payload);
+    } else if (strcmp(probe, "shell") == 0) {
+        bootstrap->script = alloc_printf("%s%s", ready, run_shell);
+        add_shell_probe(&bootstrap->payload);
+    } else {
+        bootstrap->script = alloc_printf("%sIFS= read -r p && exec \"$p\"", ready);
+        buffer_printf(&bootstrap->payload, "%s\n", probe);
+    }
+    bootstrap->command = alloc_printf("exec /bin/sh -c '%s'", bootstrap->script);
+    free(ready);
+}
+
+void bootstrap_clear(struct bootstrap *bootstrap)
+{
+    free(bootstrap->script);
+    free(bootstrap->command);
+    buffer_clear(&bootstrap->payload);
+}

@@ -1,0 +1,30 @@
+/* What a transport delivers. A recording is these events, in order. */
+#ifndef RANKTOP_TRANSPORT_EVENT_H
+#define RANKTOP_TRANSPORT_EVENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { EVENT_TEXT_LIMIT = 32 << 20 };
+
+/* The values are the letters that recordings use. */
+enum event_kind {
+    EVENT_LINE = '<', /* a message from the node's probe */
+    EVENT_OPEN = 'o', /* the node was reached; the text names the transport */
+    EVENT_DOWN = 'd', /* the node was lost or not reached; the text says why */
+    EVENT_USER = 'u', /* "UID NAME", as the front end knows it */
+    EVENT_TICK = 't', /* an interval is complete */
+    EVENT_KEY = 'k',  /* every probe was asked for its whole state */
+};
+
+struct event {
+    enum event_kind kind;
+    size_t node;
+    int64_t time; /* ms since watching began */
+    char *text;   /* NUL-terminated; the receiver may change it, but not keep it */
+    size_t len;
+};
+
+typedef void event_handler(void *context, struct event *event);
+
+#endif

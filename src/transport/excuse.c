@@ -1,0 +1,54 @@
+/* Words why a node was not reached. docs/connecting.md lists these messages. */
+#include "transport/excuse.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct error with_last_words(const struct link *link, struct error err)
+{
+    char *words = link_last_words(link);
+    if (*words)
+        error_set(&err, "%s; it printed: %s", err.text, words);
+    free(words);
+    return err;
+}
+
+struct error excuse_fault(const struct link *link, enum wire_fault fault, const char *host)
+{
+    struct error err = link->wire->reason;
+    switch (fault) {
+    case WIRE_KEY_UNKNOWN:
+        error_set(&err, "unknown host key: run 'ssh %s' once, or pass --accept-new-host-keys",
+                  host);
+        return err;
+    case WIRE_KEY_CHANGED:
+        error_set(&err,
+                  "the host key has changed: if your site confirms it, run 'ssh-keygen -R %s'",
+                  host);
+        return err;
+    case WIRE_KEY_REVOKED:
+        error_set(&err, "the host key is revoked: tell your site");
+        return err;
+    case WIRE_DENIED:
+        error_set(&err, "login refused: 'ssh %s true' must work without a prompt%s%s", host,
+                  *err.text ? "; it printed: " : "", err.text);
+        break;
+    default:
+        if (!*err.text)
+            error_set(&err, link->heard     ? "connection lost"
+                            : link->greeted ? "the probe did not start"
+                                            : "cannot connect");
+    }
+    return with_last_words(link, err);
+}
+
+struct error excuse_silence(const struct link *link, bool ready, bool heard, int timeout_ms)
+{
+    struct error err;
+    error_set(&err, "%s %g s",
+              heard   ? "the probe has been silent for"
+              : ready ? "the probe did not start in"
+                      : "no answer in",
+              timeout_ms / 1000.0);
+    return heard ? err : with_last_words(link, err);
+}

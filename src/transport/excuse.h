@@ -1,0 +1,11 @@
+/* Words why a node was not reached, with what to do about it. */
+#ifndef RANKTOP_TRANSPORT_EXCUSE_H
+#define RANKTOP_TRANSPORT_EXCUSE_H
+
+#include "transport/link.h"
+
+struct error excuse_fault(const struct link *link, enum wire_fault fault, const char *host);
+/* `ready`: the node's bootstrap had started. `heard`: so had its probe. */
+struct error excuse_silence(const struct link *link, bool ready, bool heard, int timeout_ms);
+
+#endif

@@ -1,0 +1,182 @@
+/* Logs in to a node with libssh. */
+#include "transport/login.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libssh/callbacks.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+#include "util/text.h"
+
+/* libssh 0.9 parses known_hosts with strtok(), so there one handshake runs at a time. */
+static pthread_mutex_t handshake_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void login_init(struct login *login, const char *host, const char *user, const char *config,
+                int timeout_ms)
+{
+    *login = (struct login){
+        .host = alloc_string(host),
+        .user = alloc_string(user),
+        .config = alloc_string(config),
+        .timeout_ms = timeout_ms,
+        .fd = -1,
+        .copy = -1,
+    };
+    pthread_mutex_init(&login->lock, NULL);
+}
+
+void login_abandon(struct login *login)
+{
+    pthread_mutex_lock(&login->lock);
+    login->abandoned = true;
+    if (login->fd >= 0)
+        shutdown(login->fd, SHUT_RDWR);
+    pthread_mutex_unlock(&login->lock);
+}
+
+static bool replace_socket(struct login *login, int fd)
+{
+    pthread_mutex_lock(&login->lock);
+    if (login->fd >= 0)
+        close(login->fd);
+    login->fd = fd;
+    const bool wanted = !login->abandoned;
+    pthread_mutex_unlock(&login->lock);
+    return wanted;
+}
+
+/* libssh tries only a name's first address, and its sockets leak into children. */
+static int connect_socket(struct login *login, struct error *err)
+{
+    char *name = NULL;
+    unsigned port = 22;
+    ssh_options_get(login->session, SSH_OPTIONS_HOST, &name);
+    ssh_options_get_port(login->session, &port);
+    const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
+    struct addrinfo *addresses;
+    const int code = getaddrinfo(name, text_label("%u", port).text, &hints, &addresses);
+    ssh_string_free_char(name);
+    if (code)
+        return error_set(err, "cannot resolve the name: %s", gai_strerror(code));
+    int result = -1;
+    for (const struct addrinfo *at = addresses; at && result < 0; at = at->ai_next) {
+        const int fd = socket(at->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0), on = 1;
+        if (fd < 0 || !replace_socket(login, fd) || connect(fd, at->ai_addr, at->ai_addrlen) < 0)
+            error_set(err, "cannot connect to port %u: %s", port, strerror(errno));
+        else
+            result = setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    }
+    freeaddrinfo(addresses);
+    return result;
+}
+
+static enum wire_fault check_host(ssh_session session, struct error *err)
+{
+    if (ssh_connect(session) != SSH_OK) {
+        error_set(err, "SSH handshake failed: %s", ssh_get_error(session));
+        return WIRE_UNSUPPORTED;
+    }
+    switch (ssh_session_is_known_server(session)) {
+    case SSH_KNOWN_HOSTS_OK:
+        return WIRE_OPEN;
+    case SSH_KNOWN_HOSTS_CHANGED:
+        return WIRE_KEY_CHANGED;
+    default:
+        return WIRE_KEY_UNKNOWN;
+    }
+}
+
+static enum wire_fault shake_hands(struct login *login, struct error *err)
+{
+    if (ssh_version(SSH_VERSION_INT(0, 10, 0)))
+        return check_host(login->session, err);
+    struct pollfd banner = { login->fd, POLLIN, 0 }; /* a silent node must not hold the lock */
+    poll(&banner, 1, login->timeout_ms);
+    pthread_mutex_lock(&handshake_lock);
+    const enum wire_fault fault = check_host(login->session, err);
+    pthread_mutex_unlock(&handshake_lock);
+    return fault;
+}
+
+/* Encrypted keys are the agent's business: a thread must never prompt. */
+static int refuse_prompt(const char *prompt, char *answer, size_t size, int echo, int verify,
+                         void *context)
+{
+    (void)prompt, (void)echo, (void)verify, (void)context;
+    memset(answer, 0, size);
+    return -1;
+}
+
+static int configure(struct login *login)
+{
+    static struct ssh_callbacks_struct callbacks = { .size = sizeof callbacks,
+                                                     .auth_function = refuse_prompt };
+    ssh_session session = login->session;
+    const long seconds = login->timeout_ms / 1000 + 1;
+    const int strict = 1, quiet = SSH_LOG_NOLOG;
+    ssh_set_callbacks(session, &callbacks);
+    if (ssh_options_set(session, SSH_OPTIONS_HOST, login->host) < 0 ||
+        ssh_options_parse_config(session, login->config) < 0 ||
+        (login->user && ssh_options_set(session, SSH_OPTIONS_USER, login->user) < 0))
+        return -1;
+    /* When lenient, libssh calls a changed key known. The ssh program judges such hosts. */
+    ssh_options_set(session, SSH_OPTIONS_STRICTHOSTKEYCHECK, &strict);
+    ssh_options_set(session, SSH_OPTIONS_LOG_VERBOSITY, &quiet);
+    return ssh_options_set(session, SSH_OPTIONS_TIMEOUT, &seconds);
+}
+
+enum wire_fault login_run(struct login *login, struct error *err)
+{
+    ssh_session session = login->session = alloc_check(ssh_new());
+    if (configure(login) < 0) {
+        error_set(err, "libssh cannot read the ssh configuration: %s", ssh_get_error(session));
+        return WIRE_UNSUPPORTED;
+    }
+    if (connect_socket(login, err) < 0)
+        return WIRE_UNREACHABLE;
+    /* Whether libssh closes a socket that it was given depends on its version, and on how the
+     * session ends. It gets a copy, which login_clear() can tell from a reused number. */
+    login->copy = fcntl(login->fd, F_DUPFD_CLOEXEC, 0);
+    if (login->copy < 0) {
+        error_set(err, "cannot connect: %s", strerror(errno));
+        return WIRE_UNREACHABLE;
+    }
+    ssh_options_set(session, SSH_OPTIONS_FD, &login->copy);
+    const enum wire_fault fault = shake_hands(login, err);
+    if (fault != WIRE_OPEN)
+        return fault;
+    if (ssh_userauth_publickey_auto(session, NULL, NULL) == SSH_AUTH_SUCCESS)
+        return WIRE_OPEN;
+    char *banner = ssh_get_issue_banner(session);
+    error_set(err, "%s", banner ? banner : "");
+    ssh_string_free_char(banner);
+    return WIRE_DENIED;
+}
+
+static bool same_file(int a, int b)
+{
+    struct stat first, second;
+    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+void login_clear(struct login *login)
+{
+    ssh_free(login->session);
+    if (same_file(login->fd, login->copy))
+        close(login->copy);
+    replace_socket(login, -1);
+    pthread_mutex_destroy(&login->lock);
+    free(login->host);
+    free(login->user);
+    free(login->config);
+}

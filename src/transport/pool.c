@@ -1,0 +1,295 @@
+/* Follows the pool's attempts: their messages, deadlines and ends. */
+#include "transport/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "transport/excuse.h"
+#include "transport/openssh.h"
+#include "transport/pool_state.h"
+#include "util/alloc.h"
+#include "util/child.h"
+#include "util/clock.h"
+
+enum { SCAN_MS = 50, PING_MS = 8000, SPARE_FDS = 24, FDS_PER_LINK = 3, LAST_WAIT_MS = 2000 };
+
+const char *const method_names[] = { "auto", "libssh", "openssh", "srun", "local" };
+
+static int by_name(const void *a, const void *b, void *context)
+{
+    const struct host *hosts = ((const struct pool *)context)->settings.hosts->hosts;
+    return strcmp(hosts[*(const size_t *)a].name, hosts[*(const size_t *)b].name);
+}
+
+struct name_key {
+    const struct host *hosts;
+    const char *name;
+};
+
+static int with_name(const void *key, const void *index)
+{
+    const struct name_key *wanted = key;
+    return strcmp(wanted->name, wanted->hosts[*(const size_t *)index].name);
+}
+
+static struct target *find_member(struct pool *pool, const struct link *link, const char *name)
+{
+    const struct hostlist *hosts = pool->settings.hosts;
+    if (link->labelled) {
+        const size_t *index = bsearch(&(struct name_key){ hosts->hosts, name }, pool->by_name,
+                                      hosts->count, sizeof *index, with_name);
+        return index && pool->targets[*index].link == link ? &pool->targets[*index] : NULL;
+    }
+    for (size_t i = 0; i < pool->count; i++)
+        if (pool->targets[i].link == link)
+            return &pool->targets[i];
+    return NULL;
+}
+
+static long on_ready(void *context, struct link *link, const char *name)
+{
+    struct pool *pool = context;
+    struct target *target = find_member(pool, link, name);
+    const char *greeting =
+        target && !target->host ? pool->settings.front_greeting : pool->settings.greeting;
+    if (!link->greeted)
+        link_send(link, greeting, strlen(greeting));
+    if (!target || target->phase != PHASE_CONNECTING)
+        return -1;
+    target->phase = PHASE_READY;
+    alloc_replace(&target->earlier, NULL);
+    if (link->labelled)
+        pool->last_ready = clock_steady_ms();
+    else
+        pool->next_scan = 0;
+    return target - pool->targets;
+}
+
+static void on_line(void *context, struct link *link, size_t node, char *text, size_t len)
+{
+    struct pool *pool = context;
+    struct target *target = &pool->targets[node];
+    if (target->link != link)
+        return;
+    if (target->phase == PHASE_READY) {
+        char *name = alloc_string(method_names[target->method]);
+        target->phase = PHASE_HEARD;
+        pool->settings.deliver(pool->settings.context,
+                               &(struct event){ EVENT_OPEN, node, 0, name, strlen(name) });
+        free(name);
+    }
+    pool->settings.deliver(pool->settings.context,
+                           &(struct event){ EVENT_LINE, node, 0, text, len });
+}
+
+static void on_lost(void *context, struct link *link, size_t node, const char *reason)
+{
+    struct pool *pool = context;
+    if (pool->targets[node].link == link)
+        pool_fail(pool, node, reason);
+}
+
+/* srun did not carry this node's probe. Unless told to use nothing else, try SSH. */
+static void leave_step(struct pool *pool, struct target *target, const char *reason)
+{
+    if (pool->settings.method != METHOD_AUTO || target->phase == PHASE_HEARD) {
+        attempt_fail(pool, target, RETRY_FEW, reason);
+        return;
+    }
+    free(target->earlier);
+    target->earlier = alloc_printf("srun: %s", reason);
+    target->started = 0;
+    attempt_hand_over(pool, target, METHOD_AUTO, target->earlier);
+}
+
+/* Whether the ssh program may get in where libssh did not. It checks the host key afresh. */
+static bool is_for_openssh(const struct pool *pool, const struct target *target,
+                           enum wire_fault fault)
+{
+    if (fault == WIRE_KEY_UNKNOWN && pool->settings.accept_new_keys)
+        return true;
+    return pool->settings.method == METHOD_AUTO &&
+           (fault == WIRE_KEY_UNKNOWN || fault == WIRE_DENIED || fault == WIRE_UNSUPPORTED ||
+            (fault == WIRE_KEY_CHANGED && target->lenient));
+}
+
+static void on_fault(struct pool *pool, struct target *target)
+{
+    const struct link *link = target->link;
+    enum wire_fault fault = link->wire->fault;
+    if (target->method == METHOD_OPENSSH && !link->greeted)
+        fault = openssh_fault(buffer_text(&link->noise));
+    const struct error why = excuse_fault(link, fault, target->host ? target->host->name : "");
+    if (target->method == METHOD_SRUN)
+        leave_step(pool, target, why.text);
+    else if (target->method == METHOD_LIBSSH && is_for_openssh(pool, target, fault))
+        attempt_hand_over(pool, target, METHOD_OPENSSH,
+                          fault == WIRE_DENIED        ? "libssh has no credentials that it accepts"
+                          : fault == WIRE_UNSUPPORTED ? why.text
+                                                      : "libssh cannot vouch for its host key");
+    else if (fault == WIRE_KEY_UNKNOWN || fault == WIRE_KEY_CHANGED || fault == WIRE_KEY_REVOKED)
+        attempt_fail(pool, target, RETRY_NEVER, why.text);
+    else if (fault == WIRE_DENIED || (fault == WIRE_ENDED && link->greeted && !link->heard))
+        attempt_fail(pool, target, RETRY_FEW, why.text);
+    else
+        attempt_fail(pool, target, RETRY_ALWAYS, why.text);
+}
+
+/* srun passes no input on until every node has answered, so one hung node holds up the rest. */
+static bool is_held_up(const struct pool *pool, const struct link *link, int64_t now)
+{
+    return link->labelled && link->greeted && !link->heard &&
+           now - pool->last_ready > pool->settings.timeout_ms / 3;
+}
+
+static void check_targets(struct pool *pool, int64_t now)
+{
+    bool stragglers = false;
+    for (size_t i = 0; i < pool->count; i++)
+        stragglers |= pool->targets[i].phase == PHASE_CONNECTING &&
+                      is_held_up(pool, pool->targets[i].link, now);
+    for (size_t i = 0; i < pool->count; i++) {
+        struct target *target = &pool->targets[i];
+        const struct link *link = target->link;
+        if (!link)
+            continue;
+        if (link->wire->fault != WIRE_OPEN) {
+            on_fault(pool, target);
+        } else if (stragglers && is_held_up(pool, link, now)) {
+            if (target->phase == PHASE_READY)
+                attempt_hand_over(pool, target, METHOD_SRUN, "another node holds up the first");
+            else
+                leave_step(pool, target, "the node did not start the step");
+        } else if (now >= target->due) {
+            const struct error why =
+                excuse_silence(link, target->phase >= PHASE_READY, target->phase == PHASE_HEARD,
+                               pool->settings.timeout_ms);
+            target->link->hung = true;
+            if (link->labelled)
+                leave_step(pool, target, why.text);
+            else
+                attempt_fail(pool, target, RETRY_ALWAYS, why.text);
+        }
+    }
+}
+
+static void sweep_links(struct pool *pool)
+{
+    for (size_t i = pool->link_count; i-- > 0;) {
+        if (!pool->links[i]->members) {
+            link_destroy(pool->links[i]);
+            pool->links[i] = pool->links[--pool->link_count];
+        }
+    }
+}
+
+void pool_step(struct pool *pool)
+{
+    const int64_t now = clock_steady_ms();
+    if (now < pool->next_scan)
+        return;
+    check_targets(pool, now);
+    sweep_links(pool);
+    attempt_start_due(pool, now);
+    pool->next_scan = now + SCAN_MS;
+    if (now >= pool->next_ping) {
+        pool_broadcast(pool, "* ping\n");
+        pool->next_ping = now + PING_MS;
+    }
+}
+
+void pool_resume(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->count; i++)
+        if (pool->targets[i].link)
+            pool_alive(pool, i);
+}
+
+void pool_send(struct pool *pool, size_t node, const char *request)
+{
+    if (pool->targets[node].phase == PHASE_HEARD)
+        link_send(pool->targets[node].link, request, strlen(request));
+}
+
+void pool_broadcast(struct pool *pool, const char *request)
+{
+    for (size_t i = 0; i < pool->link_count; i++)
+        if (pool->links[i]->greeted && pool->links[i]->members)
+            link_send(pool->links[i], request, strlen(request));
+}
+
+void pool_alive(struct pool *pool, size_t node)
+{
+    struct target *target = &pool->targets[node];
+    const int64_t now = clock_steady_ms();
+    if (!target->link)
+        return;
+    /* The pause between the first two samples may be an interval and a half. */
+    target->due = now + pool->settings.interval_ms * 3 / 2 + pool->settings.timeout_ms;
+    if (now - target->started > pool->settings.timeout_ms)
+        target->failures = 0;
+}
+
+void pool_finish(struct pool *pool, size_t node)
+{
+    attempt_detach(pool, &pool->targets[node], PHASE_OVER);
+}
+
+void pool_fail(struct pool *pool, size_t node, const char *reason)
+{
+    struct target *target = &pool->targets[node];
+    if (target->link)
+        target->link->hung = true;
+    attempt_fail(pool, target, RETRY_FEW, reason);
+}
+
+/* libssh takes a known_hosts file that it cannot open for an empty one, so keep well clear. */
+static size_t most_links(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur > SPARE_FDS + FDS_PER_LINK ? (limit.rlim_cur - SPARE_FDS) / FDS_PER_LINK
+                                                     : 1;
+}
+
+struct pool *pool_create(struct loop *loop, const struct pool_settings *settings)
+{
+    const struct hostlist *hosts = settings->hosts;
+    struct pool *pool = alloc_zeroed(1, sizeof *pool);
+    pool->loop = loop;
+    pool->settings = *settings;
+    pool->handlers = (struct link_handlers){ on_ready, on_line, on_lost, pool };
+    pool->dialer = dialer_create(loop, settings->ssh_config, settings->timeout_ms);
+    pool->link_limit = most_links();
+    pool->count = hosts->count + (settings->front_greeting != NULL);
+    pool->targets = alloc_zeroed(pool->count, sizeof *pool->targets);
+    pool->by_name = alloc_zeroed(pool->count, sizeof *pool->by_name);
+    bootstrap_init(&pool->bootstrap, settings->probe);
+    for (size_t i = 0; i < pool->count; i++) {
+        pool->by_name[i] = i;
+        pool->targets[i].host = i < hosts->count ? &hosts->hosts[i] : NULL;
+        pool->targets[i].method = attempt_first_method(pool, &pool->targets[i]);
+    }
+    qsort_r(pool->by_name, hosts->count, sizeof *pool->by_name, by_name, pool);
+    return pool;
+}
+
+bool pool_destroy(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->link_count; i++)
+        link_destroy(pool->links[i]);
+    for (size_t i = 0; i < pool->count; i++)
+        free(pool->targets[i].earlier);
+    const bool quiet = dialer_destroy(pool->dialer);
+    child_await_released(LAST_WAIT_MS);
+    routes_destroy(pool->routes);
+    bootstrap_clear(&pool->bootstrap);
+    free(pool->links);
+    free(pool->by_name);
+    free(pool->targets);
+    free(pool);
+    return quiet;
+}

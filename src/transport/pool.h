@@ -1,0 +1,48 @@
+/* Keeps a probe running on every host: picks the transport, bounds each wait, and tries again. */
+#ifndef RANKTOP_TRANSPORT_POOL_H
+#define RANKTOP_TRANSPORT_POOL_H
+
+#include <stdbool.h>
+
+#include "hosts/hostlist.h"
+#include "transport/event.h"
+#include "util/loop.h"
+
+enum method { METHOD_AUTO, METHOD_LIBSSH, METHOD_OPENSSH, METHOD_SRUN, METHOD_LOCAL };
+extern const char *const method_names[];
+
+/* The pool borrows all of this. */
+struct pool_settings {
+    const struct hostlist *hosts;
+    enum method method;
+    const char *slurm_job; /* or NULL */
+    const char *probe;     /* see bootstrap_init() */
+    const char *ssh_config;
+    bool accept_new_keys;
+    int timeout_ms, interval_ms;
+    bool once;                  /* each node is finished with soon, and none is tried twice */
+    const char *greeting;       /* the first requests to a node's probe */
+    const char *front_greeting; /* unless NULL, this machine is probed too, as one more node */
+    event_handler *deliver;     /* gets LINE, OPEN and DOWN, without a time */
+    void (*explain)(void *context, const char *host, const char *why); /* a change of transport */
+    void *context;
+};
+
+struct pool;
+
+struct pool *pool_create(struct loop *loop, const struct pool_settings *settings);
+/* Ends the probes. For the result, see dialer_destroy(). */
+bool pool_destroy(struct pool *pool);
+/* Start, time out and sweep up. Call after each turn of the loop, and at least every 100 ms. */
+void pool_step(struct pool *pool);
+/* We were stopped for a while: the silence was ours. */
+void pool_resume(struct pool *pool);
+
+/* These may be called while an event is being delivered. */
+void pool_send(struct pool *pool, size_t node, const char *request);
+void pool_broadcast(struct pool *pool, const char *request);
+void pool_alive(struct pool *pool, size_t node);  /* it made progress: give it more time */
+void pool_finish(struct pool *pool, size_t node); /* no more is wanted of it */
+void pool_fail(struct pool *pool, size_t node, const char *reason); /* it sent nonsense */
+
+#endif

@@ -1,0 +1,51 @@
+/* What the two halves of the pool share: pool.c follows attempts, and attempt.c starts them. */
+#ifndef RANKTOP_TRANSPORT_POOL_STATE_H
+#define RANKTOP_TRANSPORT_POOL_STATE_H
+
+#include "transport/link.h"
+#include "transport/pool.h"
+#include "transport/route.h"
+#include "transport/wire_libssh.h"
+
+enum phase { PHASE_WAITING, PHASE_CONNECTING, PHASE_READY, PHASE_HEARD, PHASE_OVER };
+
+struct target {
+    const struct host *host;
+    enum phase phase;
+    enum method method; /* of this or the next attempt; METHOD_AUTO until SSH is routed */
+    struct link *link;
+    int64_t due;     /* when waiting: the next attempt; else the deadline */
+    int64_t started; /* of the attempt; 0 between attempts */
+    int failures;    /* in a row */
+    bool lenient;
+    char *earlier; /* why the transport before failed in this attempt */
+};
+
+struct pool {
+    struct loop *loop;
+    struct pool_settings settings;
+    struct bootstrap bootstrap;
+    struct link_handlers handlers;
+    struct dialer *dialer;
+    struct routes *routes; /* read on first need */
+    struct target *targets;
+    size_t count;
+    size_t *by_name; /* the hosts' indexes, sorted by name */
+    struct link **links;
+    size_t link_count, link_limit;
+    int64_t last_ready, next_scan, next_ping;
+};
+
+/* How hopeful another attempt is. */
+enum retry { RETRY_NEVER, RETRY_FEW, RETRY_ALWAYS };
+
+/* Start the attempts that are due, as far as the limits allow. */
+void attempt_start_due(struct pool *pool, int64_t now);
+/* The same attempt goes on with another transport. */
+void attempt_hand_over(struct pool *pool, struct target *target, enum method method,
+                       const char *why);
+void attempt_fail(struct pool *pool, struct target *target, enum retry retry, const char *reason);
+void attempt_detach(struct pool *pool, struct target *target, enum phase phase);
+enum method attempt_first_method(const struct pool *pool, const struct target *target);
+
+#endif

@@ -1,0 +1,30 @@
+/* Reads the user's ssh set-up to learn which hosts libssh would not treat as OpenSSH does.
+ * It judges no host key: that is left to those two. */
+#ifndef RANKTOP_TRANSPORT_ROUTE_H
+#define RANKTOP_TRANSPORT_ROUTE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum route_need {
+    ROUTE_LIBSSH,
+    ROUTE_OPENSSH_BETTER, /* libssh would fail or be slow, but do no harm */
+    ROUTE_OPENSSH_ONLY,   /* libssh could accept a refused key or go round a policy */
+};
+
+struct route {
+    enum route_need need;
+    const char *why; /* unless ROUTE_LIBSSH */
+    bool lenient;    /* the configuration may let a changed key pass */
+};
+
+struct routes;
+
+/* `config` is an ssh configuration file, or NULL for the user's and the system's. */
+struct routes *routes_read(const char *config);
+void routes_destroy(struct routes *routes); /* NULL is fine */
+struct route routes_find(const struct routes *routes, const char *host);
+/* The private key files that ssh may try. They need not exist. */
+char *const *routes_identities(const struct routes *routes, size_t *count);
+
+#endif

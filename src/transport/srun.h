@@ -1,0 +1,11 @@
+/* A job step that runs one command on several nodes of a Slurm job, beside the job's own. */
+#ifndef RANKTOP_TRANSPORT_SRUN_H
+#define RANKTOP_TRANSPORT_SRUN_H
+
+#include "transport/wire.h"
+
+/* Input goes to every node. Each line of output starts with "TASK: ", and may be a fragment. */
+struct wire *srun_open(struct loop *loop, const char *job, const char *const *nodes, size_t count,
+                       const char *script, struct error *err);
+
+#endif
