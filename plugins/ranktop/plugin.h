@@ -48,6 +48,7 @@ struct ranktop_wish {
     int smt;           /* PUs per core */
     const char *cpus;  /* RANKTOP_KEEP_TO: one free PU per core, as a kernel list of P# */
     const char *cores; /* RANKTOP_KEEP_TO: the same cores as a list of logical indexes */
+    int domain_cores;  /* cores in one domain; 0 if unknown or unequal */
 };
 
 struct ranktop_launcher {

@@ -1,0 +1,39 @@
+/* Flux. */
+#include "launcher.h"
+
+static bool identify(const struct ranktop_process *process, struct ranktop_rank *rank)
+{
+    /* An id starts with U+0192 or 'f', by the node's locale. Flux's commands take both. */
+    static const char hooked_f[] = "\xc6\x92";
+    const char *id = launcher_text(process, "FLUX_JOB_ID");
+    if (!id || !launcher_rank(process, "FLUX_TASK_RANK", "FLUX_JOB_SIZE", rank))
+        return false;
+    if (strncmp(id, hooked_f, sizeof hooked_f - 1) != 0)
+        return launcher_job(rank, id);
+    return snprintf(rank->job, sizeof rank->job, "f%s", id + sizeof hooked_f - 1) > 0;
+}
+
+static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+{
+    if (wish->goal == RANKTOP_UNBIND)
+        return launcher_say(text, size, "-o cpu-affinity=off");
+    return wish->goal == RANKTOP_OWN_CORES &&
+           launcher_say(text, size, "--cores-per-task=%d -o cpu-affinity=per-task", wish->threads);
+}
+
+static const struct ranktop_launcher launcher = {
+    .title = "Flux",
+    .priority = PRIORITY_OWN,
+    .rank_variables = LIST("FLUX_TASK_RANK"),
+    .variables = LIST("FLUX_JOB_SIZE", "FLUX_JOB_ID"),
+    .helpers = LIST("flux-shell", "flux-broker*", "flux-imp", "flux-job"),
+    .libraries = LIST("libmpi.so", "libmpich.so"),
+    .identify = identify,
+    .advise = advise,
+};
+
+const struct ranktop_plugin ranktop_flux = {
+    .abi = RANKTOP_PLUGIN_ABI,
+    .name = "flux",
+    .launcher = &launcher,
+};

@@ -1,0 +1,77 @@
+/* Checks a plugin's descriptor. */
+#include "registry/descriptor.h"
+
+#include "util/text.h"
+
+#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+enum { WORD_LIMIT = 63, LIST_LIMIT = 64 };
+
+static int check_word(const char *word, const char *field, const char *allowed, struct error *err)
+{
+    if (!word || !*word)
+        return error_set(err, "its %s is empty", field);
+    if (strlen(word) > WORD_LIMIT)
+        return error_set(err, "its %s is past the limit of %d characters", field, WORD_LIMIT);
+    if (word[strspn(word, allowed)])
+        return error_set(err, "its %s '%s' may have only letters, digits and '%s'", field, word,
+                         allowed + sizeof WORD - 2);
+    return 0;
+}
+
+static int check_list(const char *const *list, const char *field, const char *allowed,
+                      struct error *err)
+{
+    for (size_t i = 0; list && list[i]; i++) {
+        if (i == LIST_LIMIT)
+            return error_set(err, "its %s list is past the limit of %d", field, LIST_LIMIT);
+        if (check_word(list[i], field, allowed, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int check_title(const char *title, struct error *err)
+{
+    struct label clean = text_label("%s", title ? title : "");
+    if (!title || !*title || strcmp(text_clean(clean.text), title) != 0)
+        return error_set(err, "its title must be one short line of text");
+    return 0;
+}
+
+static int check_launcher(const struct ranktop_launcher *launcher, struct error *err)
+{
+    if (!launcher->identify || !launcher->rank_variables || !*launcher->rank_variables)
+        return error_set(err, "its launcher needs identify() and a rank variable");
+    if (check_title(launcher->title, err) < 0 ||
+        (launcher->family && check_word(launcher->family, "family", WORD "-", err) < 0) ||
+        check_list(launcher->rank_variables, "rank variable", WORD, err) < 0 ||
+        check_list(launcher->variables, "variable", WORD, err) < 0 ||
+        check_list(launcher->options, "option", WORD "-", err) < 0)
+        return -1;
+    return check_list(launcher->libraries, "library", WORD "-.+", err);
+}
+
+static int check_scheduler(const struct ranktop_scheduler *scheduler, struct error *err)
+{
+    if (!scheduler->current)
+        return error_set(err, "its scheduler needs current()");
+    if (check_title(scheduler->title, err) < 0)
+        return -1;
+    return check_word(scheduler->job_variable, "job variable", WORD, err);
+}
+
+int descriptor_check(const struct ranktop_plugin *plugin, struct error *err)
+{
+    /* Under another ABI no other field can be read. */
+    if (plugin->abi != RANKTOP_PLUGIN_ABI)
+        return error_set(err, "it was built for plugin ABI %d, not %d; build it again", plugin->abi,
+                         RANKTOP_PLUGIN_ABI);
+    if (check_word(plugin->name, "name", WORD "-", err) < 0)
+        return -1;
+    if (!plugin->launcher && !plugin->scheduler)
+        return error_set(err, "it has neither a launcher nor a scheduler");
+    if (plugin->launcher && check_launcher(plugin->launcher, err) < 0)
+        return -1;
+    return plugin->scheduler ? check_scheduler(plugin->scheduler, err) : 0;
+}

@@ -1,0 +1,12 @@
+/* The rules that a plugin's descriptor must keep. */
+#ifndef RANKTOP_REGISTRY_DESCRIPTOR_H
+#define RANKTOP_REGISTRY_DESCRIPTOR_H
+
+#include "ranktop/plugin.h"
+#include "util/error.h"
+
+/* Once this passes, the required functions are there, titles are safe on a terminal, and each
+ * variable, option and library is one word that means nothing to a shell. */
+int descriptor_check(const struct ranktop_plugin *plugin, struct error *err);
+
+#endif

@@ -1,0 +1,156 @@
+/* The list of plugins, and the loading of a site's. */
+#include "registry/registry.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "registry/descriptor.h"
+#include "util/alloc.h"
+
+extern const struct ranktop_plugin ranktop_openmpi4, ranktop_openmpi5, ranktop_hydra,
+    ranktop_intelmpi, ranktop_mpd, ranktop_mpirun_rsh, ranktop_lam, ranktop_srun, ranktop_pals,
+    ranktop_flux, ranktop_torchrun, ranktop_pmix, ranktop_pbs, ranktop_slurm, ranktop_lsf,
+    ranktop_sge;
+
+struct registry *registry_create(void)
+{
+    static const struct ranktop_plugin *const built_in[] = {
+        &ranktop_openmpi4, &ranktop_openmpi5,   &ranktop_hydra,    &ranktop_intelmpi,
+        &ranktop_mpd,      &ranktop_mpirun_rsh, &ranktop_lam,      &ranktop_srun,
+        &ranktop_pals,     &ranktop_flux,       &ranktop_torchrun, &ranktop_pmix,
+        &ranktop_pbs,      &ranktop_slurm,      &ranktop_lsf,      &ranktop_sge,
+    };
+    struct registry *registry = alloc_zeroed(1, sizeof *registry);
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        *ARRAY_PUSH(registry->plugins, registry->count) = built_in[i];
+    return registry;
+}
+
+/* Whoever owns the program could change it anyway. */
+static bool is_trusted(uid_t owner)
+{
+    struct stat program;
+    return owner == 0 || owner == geteuid() ||
+           (stat("/proc/self/exe", &program) == 0 && owner == program.st_uid);
+}
+
+/* Check a path without links, and the folders above it: whoever can rename one of those can swap
+ * what is below. A sticky folder such as /tmp allows no such renaming, but does allow new files, so
+ * it may only be further up than `strict` steps. */
+static int check_path(const char *real, int strict, struct error *err)
+{
+    char *path = alloc_string(real);
+    int result = 0;
+    for (char *slash; result == 0 && (slash = strrchr(path, '/')); *slash = '\0', strict--) {
+        struct stat status;
+        if (stat(path, &status) < 0)
+            result = error_set(err, "%s", strerror(errno));
+        else if (!is_trusted(status.st_uid))
+            result = error_set(err, "%s belongs to another user", path);
+        else if (status.st_mode & S_IWOTH && (strict > 0 || !(status.st_mode & S_ISVTX)))
+            result = error_set(err, "%s is writable by everyone", path);
+        else if (status.st_mode & S_IWGRP && strict > 0)
+            result = error_set(err, "%s is writable by its group", path);
+    }
+    free(path);
+    return result;
+}
+
+static int add_plugin(struct registry *registry, const struct ranktop_plugin *plugin,
+                      struct error *err)
+{
+    if (!plugin)
+        return error_set(err, "it exports no ranktop_plugin");
+    if (descriptor_check(plugin, err) < 0)
+        return -1;
+    for (size_t i = 0; i < registry->count; i++) {
+        if (registry->plugins[i] == plugin)
+            return 0; /* the same file by another path */
+        if (strcmp(registry->plugins[i]->name, plugin->name) == 0)
+            return error_set(err, "there is a plugin named %s already", plugin->name);
+    }
+    *ARRAY_PUSH(registry->plugins, registry->count) = plugin;
+    return 0;
+}
+
+static int load_file(struct registry *registry, const char *real, struct error *err)
+{
+    struct stat status;
+    if (stat(real, &status) < 0 || !S_ISREG(status.st_mode))
+        return error_set(err, "it is no regular file");
+    if (check_path(real, 2, err) < 0)
+        return -1;
+    void *handle = dlopen(real, RTLD_NOW | RTLD_LOCAL);
+    if (!handle)
+        return error_set(err, "%s", dlerror());
+    if (add_plugin(registry, dlsym(handle, "ranktop_plugin"), err) < 0) {
+        dlclose(handle);
+        return -1;
+    }
+    *ARRAY_PUSH(registry->handles, registry->handle_count) = handle;
+    return 0;
+}
+
+static void note_skipped(struct buffer *skipped, const char *path, const char *why)
+{
+    struct error line;
+    error_set(&line, "%s: %s", path, why);
+    buffer_printf(skipped, "%s\n", line.text);
+}
+
+static int is_plugin_name(const struct dirent *entry)
+{
+    return fnmatch("*.so", entry->d_name, FNM_PERIOD) == 0;
+}
+
+static int load_folder(struct registry *registry, const char *folder, struct buffer *skipped,
+                       struct error *err)
+{
+    struct dirent **entries;
+    if (check_path(folder, 1, err) < 0)
+        return -1;
+    const int count = scandir(folder, &entries, is_plugin_name, alphasort);
+    if (count < 0)
+        return error_set(err, "%s", strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *path = alloc_printf("%s/%s", folder, entries[i]->d_name);
+        char *real = realpath(path, NULL);
+        if (!real || load_file(registry, real, err) < 0)
+            note_skipped(skipped, path, real ? err->text : strerror(errno));
+        free(real);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return 0;
+}
+
+void registry_load(struct registry *registry, const char *folders, struct buffer *skipped)
+{
+    char *copy = alloc_string(folders);
+    for (char *rest = copy, *folder; (folder = strsep(&rest, ":"));) {
+        struct error err;
+        char *real = realpath(folder, NULL);
+        if (!real && errno != ENOENT)
+            note_skipped(skipped, folder, strerror(errno));
+        if (real && load_folder(registry, real, skipped, &err) < 0)
+            note_skipped(skipped, folder, err.text);
+        free(real);
+    }
+    free(copy);
+}
+
+void registry_destroy(struct registry *registry)
+{
+    if (!registry)
+        return;
+    for (size_t i = 0; i < registry->handle_count; i++)
+        dlclose(registry->handles[i]);
+    free(registry->handles);
+    free(registry->plugins);
+    free(registry);
+}
