@@ -14,7 +14,7 @@ struct arch_class {
     size_t count;
     char *label;   /* short and unique: the names' common stem, such as "epyc" */
     char *hosts;   /* folded */
-    size_t strays; /* members whose sockets, cores, SMT or NUMA differ from others' of their CPU */
+    size_t strays; /* members whose sockets, cores, SMT or NUMA are not the commonest in it */
 };
 
 struct arch_row {
@@ -22,7 +22,7 @@ struct arch_row {
     char *label;         /* at most 13 characters */
     char **cells;        /* one per column, the commonest value there; "?" is unknown */
     bool is_feature;     /* cells are "yes", "no", "part" or "?" */
-    bool differs;        /* between columns; what is unknown differs from nothing */
+    bool differs;        /* between columns or, for a feature, nodes; unknown does not count */
 };
 
 /* The columns are the classes, then the front end if there is one. */

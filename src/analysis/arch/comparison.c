@@ -1,0 +1,92 @@
+/* A comparison's life: its stages in order, what they share, and its end. */
+#include "analysis/arch/comparison.h"
+
+#include <stdlib.h>
+
+#include "analysis/arch/stages.h"
+#include "util/alloc.h"
+
+void comparison_advise(struct comparison *comparison, char *line)
+{
+    *ARRAY_PUSH(comparison->advice, comparison->advice_count) = line;
+}
+
+struct arch_row *comparison_add_row(struct comparison *comparison, const char *section,
+                                    const char *label)
+{
+    struct arch_row *row = ARRAY_PUSH(comparison->rows, comparison->row_count);
+    row->section = section;
+    row->label = alloc_string(label);
+    row->cells = alloc_zeroed(comparison->columns, sizeof *row->cells);
+    return row;
+}
+
+void comparison_find(struct comparison *comparison, const struct survey *survey, const char *id,
+                     enum severity severity, const bool *marks, char *message, char *fix)
+{
+    struct finding *finding = findings_add(&comparison->findings, id, severity, message, fix);
+    for (size_t i = 0; i < survey->nodes.count; i++)
+        if (marks[i])
+            finding_add_node(finding, survey->subjects[i].profile.node);
+}
+
+struct subset comparison_column(const struct comparison *comparison, const struct survey *survey,
+                                size_t column)
+{
+    if (column == comparison->class_count)
+        return survey->front;
+    const struct arch_class *class = &comparison->classes[column];
+    return (struct subset){ class->members, class->count };
+}
+
+struct comparison *comparison_create(const struct profile *profiles, size_t count,
+                                     const struct profile *front_end,
+                                     const struct comparison_options *options)
+{
+    struct comparison *comparison = alloc_zeroed(1, sizeof *comparison);
+    comparison->class_of = alloc_zeroed(count, sizeof *comparison->class_of);
+    comparison->odd = alloc_zeroed(count, sizeof *comparison->odd);
+    comparison->keep = alloc_zeroed(count, sizeof *comparison->keep);
+
+    struct survey survey = survey_take(profiles, count, front_end);
+    classes_find(comparison, &survey);
+    if (count) {
+        targets_advise(comparison, &survey, options->compatible);
+        if (options->slurm)
+            sbatch_advise(comparison, &survey, options);
+        mismatch_find(comparison, &survey, options->front_end_newer);
+        strays_find(comparison, &survey);
+    }
+    traits_tabulate(comparison, &survey);
+    survey_clear(&survey);
+    return comparison;
+}
+
+void comparison_destroy(struct comparison *comparison)
+{
+    if (!comparison)
+        return;
+    for (size_t i = 0; i < comparison->class_count; i++) {
+        free(comparison->classes[i].members);
+        free(comparison->classes[i].label);
+        free(comparison->classes[i].hosts);
+    }
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        for (size_t column = 0; column < comparison->columns; column++)
+            free(comparison->rows[i].cells[column]);
+        free(comparison->rows[i].cells);
+        free(comparison->rows[i].label);
+    }
+    for (size_t i = 0; i < comparison->advice_count; i++)
+        free(comparison->advice[i]);
+    findings_clear(&comparison->findings);
+    free(comparison->classes);
+    free(comparison->class_of);
+    free(comparison->odd);
+    free(comparison->rows);
+    free(comparison->runs);
+    free(comparison->known);
+    free(comparison->advice);
+    free(comparison->keep);
+    free(comparison);
+}
