@@ -12,8 +12,7 @@
 struct binary_library {
     char *name;  /* the DT_NEEDED name */
     char *path;  /* absolute, where the front end's loader would find it; NULL if nowhere */
-    bool system; /* found through ld.so.conf or the default folders, not through RPATH, RUNPATH or
-                    LD_LIBRARY_PATH */
+    bool system; /* in a folder of ld.so.conf or a default one, of which each node has its own */
     const struct object *object; /* for binary_judge; NULL if the file cannot be read */
 };
 
@@ -49,7 +48,8 @@ struct binary_judgement {
     enum verdict verdict;
     struct binary_gap *gaps; /* the missing features behind the verdict, each flag once */
     size_t gap_count;
-    char *reason; /* one sentence with no full stop, free of control characters */
+    bool instructions_checked; /* false if the binary is not scanned or the CPU's flags unknown */
+    char *reason;              /* one sentence with no full stop, free of control characters */
 };
 
 /* glibc is the node's, "2.28", or NULL if unknown. What is unknown of a node raises no alarm, and
