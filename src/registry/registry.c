@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,26 +39,28 @@ static bool is_trusted(uid_t owner)
            (stat("/proc/self/exe", &program) == 0 && owner == program.st_uid);
 }
 
-/* Check a path without links, and the folders above it: whoever can rename one of those can swap
- * what is below. A sticky folder such as /tmp allows no such renaming, but does allow new files, so
- * it may only be further up than `strict` steps. */
-static int check_path(const char *real, int strict, struct error *err)
+static int check_path(const char *path, mode_t type, struct error *err)
 {
-    char *path = alloc_string(real);
-    int result = 0;
-    for (char *slash; result == 0 && (slash = strrchr(path, '/')); *slash = '\0', strict--) {
-        struct stat status;
-        if (stat(path, &status) < 0)
-            result = error_set(err, "%s", strerror(errno));
-        else if (!is_trusted(status.st_uid))
-            result = error_set(err, "%s belongs to another user", path);
-        else if (status.st_mode & S_IWOTH && (strict > 0 || !(status.st_mode & S_ISVTX)))
-            result = error_set(err, "%s is writable by everyone", path);
-        else if (status.st_mode & S_IWGRP && strict > 0)
-            result = error_set(err, "%s is writable by its group", path);
-    }
-    free(path);
-    return result;
+    const char *what = type == S_IFDIR ? "folder" : "file";
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return error_set(err, "%s", strerror(errno));
+    if ((status.st_mode & S_IFMT) != type)
+        return error_set(err, "it is not a %s", what);
+    if (!is_trusted(status.st_uid))
+        return error_set(err, "the %s belongs to another user", what);
+    if (status.st_mode & (S_IWGRP | S_IWOTH))
+        return error_set(err, "the %s is writable by others (chmod go-w %s)", what, path);
+    return 0;
+}
+
+/* A link may have led out of the folder that was checked. */
+static int check_file(const char *real, struct error *err)
+{
+    char *copy = alloc_string(real);
+    const int result = check_path(dirname(copy), S_IFDIR, err);
+    free(copy);
+    return result < 0 ? -1 : check_path(real, S_IFREG, err);
 }
 
 static int add_plugin(struct registry *registry, const struct ranktop_plugin *plugin,
@@ -79,10 +82,7 @@ static int add_plugin(struct registry *registry, const struct ranktop_plugin *pl
 
 static int load_file(struct registry *registry, const char *real, struct error *err)
 {
-    struct stat status;
-    if (stat(real, &status) < 0 || !S_ISREG(status.st_mode))
-        return error_set(err, "it is no regular file");
-    if (check_path(real, 2, err) < 0)
+    if (check_file(real, err) < 0)
         return -1;
     void *handle = dlopen(real, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
@@ -111,7 +111,7 @@ static int load_folder(struct registry *registry, const char *folder, struct buf
                        struct error *err)
 {
     struct dirent **entries;
-    if (check_path(folder, 1, err) < 0)
+    if (check_path(folder, S_IFDIR, err) < 0)
         return -1;
     const int count = scandir(folder, &entries, is_plugin_name, alphasort);
     if (count < 0)
