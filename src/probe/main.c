@@ -74,7 +74,7 @@ static struct words *list_named(struct wanted *wanted, const char *verb)
         { "option", &wanted->options },    { "library", &wanted->libraries },
         { "topology", &wanted->topology }, { "ignore", &wanted->ignored },
         { "fact", &wanted->facts },        { "cpuset", &wanted->cpusets },
-        { "counter", &wanted->counters },
+        { "counter", &wanted->counters },  { "name", &wanted->names },
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         if (strcmp(verb, lists[i].verb) == 0)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "out.h"
@@ -98,7 +99,9 @@ static void examine(struct process *process, const struct wanted *wanted,
     process->age = 0;
     process->mapped_size = 0;
     process->must_tell = process->told;
-    process->matches = !(stat->flags & KERNEL_THREAD) && record_matches(wanted, process->pid);
+    process->matches = !(stat->flags & KERNEL_THREAD) &&
+                       (words_have(&wanted->names, stat->name, strlen(stat->name)) ||
+                        record_matches(wanted, process->pid));
 }
 
 static bool is_busy(int64_t ticks, int64_t elapsed_ms)

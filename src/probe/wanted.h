@@ -6,6 +6,7 @@
 
 struct wanted {
     struct words matches;   /* variables that make a process worth watching */
+    struct words names;     /* process names that do so too */
     struct words variables; /* further variables to send */
     struct words options;   /* command-line options to send, with their values */
     struct words libraries; /* how the names of mapped files to send start */

@@ -105,3 +105,14 @@ bool text_matches(const char *text, const char *const *patterns)
             return true;
     return false;
 }
+
+struct label text_shorten(const char *list, size_t width)
+{
+    const size_t most = sizeof(struct label) - 5;
+    width = width < most ? width : most;
+    if (strlen(list) <= width)
+        return text_label("%s", list);
+    const char *comma = memrchr(list, ',', width > 3 ? width - 3 : 0);
+    const int kept = (int)(comma ? (size_t)(comma - list) : strcspn(list, ","));
+    return text_label("%.*s%s", kept, list, list[kept] ? ",..." : "");
+}

@@ -16,6 +16,9 @@ struct label text_bytes(uint64_t bytes);                 /* "32 KiB", "27.5 MiB"
 struct label text_duration(double seconds);              /* "47s", "3m05s", "2h10m" */
 struct label text_count(size_t count, const char *noun); /* "1 node", "2 nodes" */
 
+/* A comma-separated list, cut after a whole item with ",..." if it is longer than `width`. */
+struct label text_shorten(const char *list, size_t width);
+
 /* Overwrite control characters and bytes that are no UTF-8 with '?'. Returns text. */
 char *text_clean(char *text);
 /* Read all of text as a decimal integer within [min, max]. */

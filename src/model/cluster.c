@@ -1,0 +1,269 @@
+/* All nodes, as the events so far describe them. */
+#include "model/cluster.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "hosts/fold.h"
+#include "util/alloc.h"
+
+enum { STALE_GRACE_MS = 1000, LOCATED_LIMIT = 4096 };
+
+static size_t with_front_end(const struct cluster *cluster)
+{
+    return cluster->count + (cluster->front_end != NULL);
+}
+
+struct cluster *cluster_create(const struct subject *subject, struct rank_rules rules)
+{
+    struct cluster *cluster = alloc_zeroed(1, sizeof *cluster);
+    cluster->subject = subject;
+    cluster->rules = rules;
+    cluster->count = subject->hosts.count;
+    cluster->nodes = alloc_zeroed(cluster->count + 1, sizeof *cluster->nodes);
+    for (size_t i = 0; i < cluster->count; i++) {
+        cluster->nodes[i].name = subject->hosts.hosts[i].name;
+        cluster->nodes[i].slots = subject->hosts.hosts[i].slots;
+    }
+    if (subject->front_end) {
+        cluster->front_end = &cluster->nodes[cluster->count];
+        cluster->front_end->name = subject->front_end;
+    }
+    cluster_reset(cluster);
+    return cluster;
+}
+
+void cluster_reset(struct cluster *cluster)
+{
+    for (size_t i = 0; i < with_front_end(cluster); i++)
+        node_clear(&cluster->nodes[i]);
+    cluster->now = 0;
+    cluster->ticks = 0;
+    cluster->membership++;
+}
+
+void cluster_destroy(struct cluster *cluster)
+{
+    if (!cluster)
+        return;
+    cluster_reset(cluster);
+    job_sweep(&cluster->jobs);
+    for (size_t i = 0; i < cluster->topo_count; i++) {
+        free(cluster->topos[i].fingerprint);
+        topo_destroy(cluster->topos[i].topo);
+    }
+    for (size_t i = 0; i < cluster->user_count; i++)
+        free(cluster->users[i].name);
+    free(cluster->jobs.jobs);
+    free(cluster->topos);
+    free(cluster->users);
+    free(cluster->nodes);
+    free(cluster);
+}
+
+static void set_state(struct cluster *cluster, struct node *node, enum node_state state)
+{
+    cluster->membership += node->state != state;
+    node->state = state;
+}
+
+static void bring_up(struct cluster *cluster, struct node *node)
+{
+    if (node->topo && node->fingerprint && (node->listening || node == cluster->front_end)) {
+        set_state(cluster, node, NODE_UP);
+        alloc_replace(&node->error, NULL);
+    }
+}
+
+static void tick(struct cluster *cluster)
+{
+    const size_t slot = cluster->ticks++ % HISTORY_LENGTH;
+    const int64_t patience = cluster->subject->interval_ms * INT64_C(5) / 2 + STALE_GRACE_MS;
+    cluster->tick_times[slot] = cluster->now;
+    for (size_t i = 0; i < cluster->count; i++) {
+        struct node *node = &cluster->nodes[i];
+        if (node->state == NODE_UP && cluster->now - node->sampled > patience)
+            set_state(cluster, node, NODE_STALE);
+        node_push_history(node, slot);
+    }
+}
+
+static void add_user(struct cluster *cluster, char *text)
+{
+    const int64_t uid = strtoll(text, &text, 10);
+    if (*text == ' ' && !cluster_user(cluster, uid))
+        *ARRAY_PUSH(cluster->users, cluster->user_count) =
+            (struct user){ uid, alloc_string(text + 1) };
+}
+
+void cluster_apply_event(struct cluster *cluster, struct event *event)
+{
+    struct node *node = &cluster->nodes[event->node];
+    cluster->now = event->time;
+    text_clean(event->text);
+    if (event->kind == EVENT_OPEN) {
+        alloc_replace(&node->transport, event->text);
+    } else if (event->kind == EVENT_DOWN) {
+        alloc_replace(&node->error, event->text);
+        node->listening = false;
+        set_state(cluster, node, node->topo && node->samples ? NODE_STALE : NODE_DOWN);
+    } else if (event->kind == EVENT_USER) {
+        add_user(cluster, event->text);
+    } else if (event->kind == EVENT_TICK) {
+        tick(cluster);
+    }
+}
+
+static void adopt_topo(struct cluster *cluster, struct node *node, const struct topo *topo)
+{
+    if (node->topo != topo) {
+        node_set_topo(node, topo);
+        if (!node->processes_changed)
+            ranks_update(node, &cluster->rules, &cluster->jobs);
+    }
+    cluster->membership++;
+    bring_up(cluster, node);
+}
+
+static void apply_hello(struct cluster *cluster, struct node *node,
+                        const struct message_hello *hello)
+{
+    if (!hello->again) {
+        node_forget_processes(node);
+        node->listening = false;
+    }
+    alloc_replace(&node->probe, hello->probe);
+    alloc_replace(&node->identity, hello->id);
+    alloc_replace(&node->fingerprint, hello->fingerprint);
+    node->uid = hello->uid;
+    facts_set(&node->facts, hello);
+    cluster->membership++;
+    const struct topo *topo = cluster_topo(cluster, hello->fingerprint);
+    if (topo)
+        adopt_topo(cluster, node, topo);
+}
+
+int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
+                          struct error *err)
+{
+    if (message->type == MESSAGE_HELLO) {
+        apply_hello(cluster, node, &message->hello);
+    } else if (!node->identity && message->type != MESSAGE_UNKNOWN) {
+        return error_set(err, "the probe did not say hello");
+    } else if (message->type == MESSAGE_SAMPLE) {
+        node_apply_sample(node, &message->sample);
+        ranks_update(node, &cluster->rules, &cluster->jobs);
+        node->sampled = cluster->now;
+        node->listening = true;
+        bring_up(cluster, node);
+    } else if (message->type == MESSAGE_LOCATED) {
+        const struct message_located *found = &message->located;
+        if (node->located_count < LOCATED_LIMIT)
+            *ARRAY_PUSH(node->located, node->located_count) =
+                (struct located){ alloc_string(found->name), alloc_string(found->file),
+                                  found->size };
+    } else if (message->pid) {
+        return node_apply_process(node, message, err);
+    }
+    return 0;
+}
+
+void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct topo *topo)
+{
+    *ARRAY_PUSH(cluster->topos, cluster->topo_count) =
+        (struct known_topo){ alloc_string(fingerprint), topo };
+    for (size_t i = 0; i < with_front_end(cluster); i++) {
+        struct node *node = &cluster->nodes[i];
+        if (node->fingerprint && strcmp(node->fingerprint, fingerprint) == 0)
+            adopt_topo(cluster, node, topo);
+    }
+}
+
+static int by_identity(const void *left, const void *right)
+{
+    const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+    const int order = strcmp(a->identity, b->identity);
+    if (order || a->state != b->state)
+        return order ? order : (int)a->state - (int)b->state;
+    return (a > b) - (a < b);
+}
+
+/* Of two names for one node, the first that is up counts. An identity without a boot id, which
+ * starts with its dot, proves nothing. */
+static void find_aliases(struct cluster *cluster)
+{
+    struct node **sorted = alloc_zeroed(cluster->count, sizeof *sorted);
+    size_t count = 0;
+    for (size_t i = 0; i < cluster->count; i++) {
+        struct node *node = &cluster->nodes[i];
+        node->same_as = NULL;
+        if (node_has_picture(node) && *node->identity != '.')
+            sorted[count++] = node;
+    }
+    qsort(sorted, count, sizeof *sorted, by_identity);
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(sorted[i]->identity, sorted[i - 1]->identity) == 0)
+            sorted[i]->same_as = sorted[i - 1]->same_as ? sorted[i - 1]->same_as : sorted[i - 1];
+    free(sorted);
+}
+
+static void number_processes(struct cluster *cluster)
+{
+    long next = cluster->rules.base;
+    for (size_t i = 0; i < cluster->count; i++) {
+        struct node *node = &cluster->nodes[i];
+        long alias_next = cluster->rules.base;
+        for (size_t r = 0; r < node->rank_count; r++) {
+            struct rank *rank = &node->ranks[r];
+            if (rank->job->plugin)
+                continue;
+            const long number = node->same_as ? alias_next++ : next++;
+            node->binding += number != rank->number;
+            rank->number = number;
+        }
+    }
+}
+
+void cluster_settle(struct cluster *cluster)
+{
+    if (cluster->settled != cluster->membership)
+        find_aliases(cluster);
+    cluster->settled = cluster->membership;
+    if (cluster->rules.process)
+        number_processes(cluster);
+    job_sweep(&cluster->jobs);
+}
+
+const struct topo *cluster_topo(const struct cluster *cluster, const char *fingerprint)
+{
+    for (size_t i = 0; i < cluster->topo_count; i++)
+        if (strcmp(cluster->topos[i].fingerprint, fingerprint) == 0)
+            return cluster->topos[i].topo;
+    return NULL;
+}
+
+const char *cluster_user(const struct cluster *cluster, int64_t uid)
+{
+    for (size_t i = 0; i < cluster->user_count; i++)
+        if (cluster->users[i].uid == uid)
+            return cluster->users[i].name;
+    return NULL;
+}
+
+size_t cluster_count_state(const struct cluster *cluster, enum node_state state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        count += cluster->nodes[i].state == state;
+    return count;
+}
+
+char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t count)
+{
+    const char **names = alloc_zeroed(count, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = cluster->nodes[nodes[i]].name;
+    char *folded = fold_hosts(names, count);
+    free(names);
+    return folded;
+}

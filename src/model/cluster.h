@@ -1,0 +1,58 @@
+/* All nodes, as the events so far describe them. */
+#ifndef RANKTOP_MODEL_CLUSTER_H
+#define RANKTOP_MODEL_CLUSTER_H
+
+#include "model/ranks.h"
+#include "transport/recording.h"
+
+struct known_topo {
+    char *fingerprint;
+    struct topo *topo;
+};
+
+struct user {
+    int64_t uid;
+    char *name;
+};
+
+struct cluster {
+    const struct subject *subject;
+    struct rank_rules rules;
+    struct node *nodes;
+    size_t count;
+    struct node *front_end; /* follows the others, outside `count`; or NULL */
+    struct known_topo *topos;
+    size_t topo_count;
+    struct job_table jobs;
+    struct user *users;
+    size_t user_count;
+    int64_t now;                        /* the time of the last event */
+    uint64_t ticks;                     /* complete intervals */
+    int64_t tick_times[HISTORY_LENGTH]; /* a ring */
+    unsigned membership;                /* counts changes of state, identity, facts and topology */
+    unsigned settled;                   /* `membership` at the last cluster_settle() */
+};
+
+/* It borrows `subject` and what the rules point to. */
+struct cluster *cluster_create(const struct subject *subject, struct rank_rules rules);
+void cluster_destroy(struct cluster *cluster); /* NULL is fine */
+/* Back to before the first event, but the topologies stay. */
+void cluster_reset(struct cluster *cluster);
+
+/* Any event but EVENT_LINE. */
+void cluster_apply_event(struct cluster *cluster, struct event *event);
+/* Any message but MESSAGE_FILES, whose tree comes through cluster_add_topo(). */
+int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
+                          struct error *err);
+void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct topo *topo);
+/* Work out what spans nodes: aliases, and the table of jobs. Frees jobs that have ended. */
+void cluster_settle(struct cluster *cluster);
+
+const struct topo *cluster_topo(const struct cluster *cluster,
+                                const char *fingerprint);             /* or NULL */
+const char *cluster_user(const struct cluster *cluster, int64_t uid); /* or NULL */
+size_t cluster_count_state(const struct cluster *cluster, enum node_state state);
+/* The folded names of some nodes. The caller frees them. */
+char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t count);
+
+#endif

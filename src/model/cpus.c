@@ -1,0 +1,34 @@
+/* Shorthand for hwloc's bitmaps. */
+#include "model/cpus.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+hwloc_bitmap_t cpus_create(void)
+{
+    return alloc_check(hwloc_bitmap_alloc());
+}
+
+hwloc_bitmap_t cpus_parse(const char *list)
+{
+    hwloc_bitmap_t set = cpus_create();
+    hwloc_bitmap_list_sscanf(set, list);
+    return set;
+}
+
+char *cpus_text(hwloc_const_bitmap_t set)
+{
+    char *text = NULL;
+    hwloc_bitmap_list_asprintf(&text, set);
+    return alloc_check(text);
+}
+
+struct label cpus_label(hwloc_const_bitmap_t set, size_t width)
+{
+    char *text = cpus_text(set);
+    const struct label label = text_shorten(text, width);
+    free(text);
+    return label;
+}

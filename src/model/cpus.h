@@ -1,0 +1,18 @@
+/* Shorthand for hwloc's bitmaps. */
+#ifndef RANKTOP_MODEL_CPUS_H
+#define RANKTOP_MODEL_CPUS_H
+
+#include <hwloc.h>
+
+#include "util/text.h"
+
+#define EACH_BIT(bit, set)                                                                         \
+    for (int(bit) = hwloc_bitmap_first(set); (bit) >= 0; (bit) = hwloc_bitmap_next((set), (bit)))
+
+hwloc_bitmap_t cpus_create(void);
+hwloc_bitmap_t cpus_parse(const char *list); /* of a checked message */
+char *cpus_text(hwloc_const_bitmap_t set);   /* "0-3,8"; the caller frees it */
+/* The same, cut after a whole item with ",..." if it is longer than `width`. */
+struct label cpus_label(hwloc_const_bitmap_t set, size_t width);
+
+#endif

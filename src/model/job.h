@@ -1,0 +1,41 @@
+/* Jobs and their ranks. */
+#ifndef RANKTOP_MODEL_JOB_H
+#define RANKTOP_MODEL_JOB_H
+
+#include "model/process.h"
+
+/* One launch. It lives until job_sweep() finds it without ranks. */
+struct job {
+    const struct ranktop_plugin *plugin; /* NULL for a program named by --process */
+    char *id;
+    size_t references;
+    size_t index; /* in the table, as of the last sweep */
+};
+
+/* Zeroed is empty. */
+struct job_table {
+    struct job **jobs;
+    size_t count;
+};
+
+struct rank {
+    struct process *process;
+    struct job *job;
+    long number;
+    long size;             /* or -1 */
+    const char *variable;  /* that gave the number, or NULL */
+    hwloc_bitmap_t cpus;   /* the online PUs in the masks of its main and busy threads */
+    hwloc_bitmap_t cpuset; /* of its job's cgroup, or NULL */
+    float run, wait;       /* with its children's */
+    int busy_threads;
+    bool stopped;
+};
+
+/* The job, made if need be, with one more reference. */
+struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
+                        const char *id);
+void job_sweep(struct job_table *table);
+const char *job_launcher(const struct job *job); /* "openmpi" */
+const char *job_title(const struct job *job);    /* "Open MPI 4" */
+
+#endif

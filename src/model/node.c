@@ -1,0 +1,279 @@
+/* One node, as last heard of. */
+#include "model/node.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+enum { PROCESS_LIMIT = 65536 };
+
+const char *const node_state_names[] = { "connecting", "up", "stale", "down" };
+
+static size_t position_of(const struct node *node, int64_t pid)
+{
+    size_t low = 0;
+    for (size_t high = node->process_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (node->processes[middle]->pid < pid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct process *node_process(const struct node *node, int64_t pid)
+{
+    for (size_t i = position_of(node, pid);
+         i < node->process_count && node->processes[i]->pid == pid; i++)
+        if (!node->processes[i]->gone)
+            return node->processes[i];
+    return NULL;
+}
+
+const struct rank *node_rank_of(const struct node *node, int pid)
+{
+    const struct process *process = node_process(node, pid);
+    return process && process->rank >= 0 ? &node->ranks[process->rank] : NULL;
+}
+
+static struct process *insert_process(struct node *node, int pid)
+{
+    const size_t at = position_of(node, pid);
+    (void)ARRAY_PUSH(node->processes, node->process_count);
+    memmove(&node->processes[at + 1], &node->processes[at],
+            (node->process_count - 1 - at) * sizeof *node->processes);
+    return node->processes[at] = process_create(pid);
+}
+
+int node_apply_process(struct node *node, const struct message *message, struct error *err)
+{
+    struct process *process = node_process(node, message->pid);
+    if (message->type == MESSAGE_PROCESS) {
+        if (node->process_count >= PROCESS_LIMIT)
+            return error_set(err, "the probe tells of over %d processes", PROCESS_LIMIT);
+        if (process && process->start != message->process.start)
+            process->gone = true;
+        if (!process || process->gone)
+            process = insert_process(node, message->pid);
+        process_set_facts(process, &message->process);
+        node->processes_changed = true;
+    } else if (process && message->type == MESSAGE_THREADS) {
+        node->processes_changed |= !process->thread_count || !message->threads.count;
+        node->masks_changed = true;
+        process_set_threads(process, &message->threads);
+    } else if (process && message->type == MESSAGE_MEMORY) {
+        process_set_memory(process, &message->memory);
+    } else if (process) {
+        process->gone = node->processes_changed = true;
+    }
+    return 0;
+}
+
+void node_forget_processes(struct node *node)
+{
+    for (size_t i = 0; i < node->process_count; i++)
+        node->processes[i]->gone = true;
+    node->processes_changed = true;
+}
+
+void node_clear_ranks(struct node *node)
+{
+    for (size_t i = 0; i < node->rank_count; i++) {
+        node->ranks[i].job->references--;
+        hwloc_bitmap_free(node->ranks[i].cpus);
+        hwloc_bitmap_free(node->ranks[i].cpuset);
+    }
+    for (size_t i = 0; i < node->process_count; i++)
+        node->processes[i]->rank = -1;
+    free(node->ranks);
+    node->ranks = NULL;
+    node->rank_count = 0;
+}
+
+static void drop_gone(struct node *node)
+{
+    size_t kept = 0;
+    node_clear_ranks(node);
+    for (size_t i = 0; i < node->process_count; i++) {
+        if (node->processes[i]->gone)
+            process_destroy(node->processes[i]);
+        else
+            node->processes[kept++] = node->processes[i];
+    }
+    node->process_count = kept;
+}
+
+static void apply_loads(struct node *node, const struct message_sample *sample)
+{
+    hwloc_bitmap_t online = cpus_parse(sample->online);
+    const int count = hwloc_bitmap_last(online) + 1;
+    if (count != node->load_count)
+        node->loads = alloc_resize(node->loads, (size_t)count, sizeof *node->loads);
+    node->load_count = count;
+    const int64_t *row = sample->pus.values;
+    for (int pu = 0; pu < count; pu++) {
+        const bool listed = hwloc_bitmap_isset(online, (unsigned)pu);
+        int64_t total = 0, signs = 0;
+        for (int column = 0; listed && column < PU_COLUMNS; column++) {
+            total += row[column];
+            signs |= row[column];
+        }
+        const bool known = sample->ms && total > 0 && signs >= 0;
+        const float scale = known ? 100 / (float)total : 0;
+        for (int column = 0; column < PU_COLUMNS; column++)
+            node->loads[pu].share[column] = known ? (float)row[column] * scale : NAN;
+        row += listed ? PU_COLUMNS : 0;
+    }
+    hwloc_bitmap_free(online);
+}
+
+static void apply_figures(struct node *node, const struct message_sample *sample)
+{
+    const int64_t *row = sample->node.values;
+    const float seconds = sample->ms ? (float)sample->ms / 1000 : NAN;
+    node->uptime = row[NODE_UPTIME];
+    node->memory = row[NODE_MEMORY] < 0 ? -1 : row[NODE_MEMORY] * 1024;
+    node->available = row[NODE_AVAILABLE] < 0 ? -1 : row[NODE_AVAILABLE] * 1024;
+    for (int i = 0; i < 3; i++)
+        node->load_average[i] = row[NODE_LOAD + i] < 0 ? NAN : (float)row[NODE_LOAD + i] / 100;
+    for (enum traffic kind = 0; kind < TRAFFIC_KINDS; kind++) {
+        const int64_t moved = row[NODE_TRAFFIC + kind];
+        const float unit = kind <= IB_OUT ? 4 : 1; /* InfiniBand counts words */
+        node->traffic[kind] = moved < 0 ? NAN : (float)moved * unit / seconds;
+    }
+    node->probe_cost = sample->cost < 0 ? NAN : (float)sample->cost / 10000 / seconds;
+    node->interval_ms = sample->ms;
+    node->samples += sample->ms > 0;
+}
+
+void node_apply_sample(struct node *node, const struct message_sample *sample)
+{
+    if (node->processes_changed)
+        drop_gone(node);
+    apply_loads(node, sample);
+    apply_figures(node, sample);
+    node->busy = node->topo ? node_cores_busy(node, 0, node->topo->core_count) : NAN;
+    for (size_t i = 0; i < node->process_count; i++)
+        process_begin_sample(node->processes[i]);
+    for (size_t i = 0; i < sample->threads.count; i++) {
+        const int64_t *row = sample->threads.values + i * ROW_COLUMNS;
+        struct process *process = node_process(node, row[ROW_PID]);
+        if (process)
+            process_apply_row(process, row, sample->ms);
+    }
+    for (size_t i = 0; i < sample->rss.count; i++) {
+        const int64_t *row = sample->rss.values + i * 2;
+        struct process *process = node_process(node, row[0]);
+        if (process)
+            process->rss = row[1] < 0 ? -1 : row[1] * 1024;
+    }
+    for (size_t i = 0; i < node->process_count; i++)
+        node->masks_changed |= process_end_sample(node->processes[i]);
+}
+
+void node_set_topo(struct node *node, const struct topo *topo)
+{
+    node->topo = topo;
+    node->busy = node_cores_busy(node, 0, topo->core_count);
+    node->masks_changed = true;
+    free(node->history);
+    node->history = NULL;
+}
+
+static struct node_history *create_history(const struct topo *topo)
+{
+    struct node_history *history =
+        alloc_zeroed(1, sizeof *history + (size_t)topo->core_count * HISTORY_LENGTH);
+    for (size_t slot = 0; slot < HISTORY_LENGTH; slot++)
+        history->infiniband[slot] = history->ethernet[slot] = NAN;
+    return history;
+}
+
+void node_push_history(struct node *node, size_t slot)
+{
+    if (!node->topo)
+        return;
+    if (!node->history)
+        node->history = create_history(node->topo);
+    const float known = node->state == NODE_UP ? 1 : NAN;
+    const float *traffic = node->traffic;
+    node->history->busy[slot] = history_pack(node->busy * known);
+    node->history->infiniband[slot] = percent_add(traffic[IB_IN], traffic[IB_OUT]) * known;
+    node->history->ethernet[slot] =
+        percent_add(traffic[ETHERNET_IN], traffic[ETHERNET_OUT]) * known;
+    uint8_t *cores = &node->history->cores[slot * (size_t)node->topo->core_count];
+    for (int core = 0; core < node->topo->core_count; core++)
+        cores[core] = history_pack(node_core_busy(node, core) * known);
+    for (size_t i = 0; i < node->rank_count; i++) {
+        const struct rank *rank = &node->ranks[i];
+        if (!rank->process->history)
+            rank->process->history = alloc_zeroed(HISTORY_LENGTH, 1);
+        const float threads = rank->busy_threads > 1 ? (float)rank->busy_threads : 1;
+        rank->process->history[slot] = history_pack(rank->run / threads * known);
+    }
+}
+
+bool node_has_picture(const struct node *node)
+{
+    return node->state == NODE_UP || node->state == NODE_STALE;
+}
+
+float node_pu_busy(const struct node *node, int pu)
+{
+    if (pu < 0 || pu >= node->load_count)
+        return NAN;
+    return node->loads[pu].share[PU_USER] + node->loads[pu].share[PU_SYSTEM];
+}
+
+float node_core_busy(const struct node *node, int core)
+{
+    const struct topo *topo = node->topo;
+    float most = NAN;
+    for (int i = topo->core_start[core]; i < topo->core_start[core + 1]; i++) {
+        const float busy = node_pu_busy(node, topo->pu_order[i]);
+        most = isnan(most) || busy > most ? busy : most;
+    }
+    return most;
+}
+
+float node_cores_busy(const struct node *node, int first, int count)
+{
+    float sum = 0;
+    int known = 0;
+    for (int core = first; core < first + count; core++) {
+        const float busy = node_core_busy(node, core);
+        sum += isnan(busy) ? 0 : busy;
+        known += !isnan(busy);
+    }
+    return known ? sum / (float)known : NAN;
+}
+
+void node_clear(struct node *node)
+{
+    node_forget_processes(node);
+    drop_gone(node);
+    for (size_t i = 0; i < node->located_count; i++) {
+        free(node->located[i].name);
+        free(node->located[i].file);
+    }
+    void *const owned[] = { node->error,    node->transport,   node->probe,
+                            node->identity, node->fingerprint, node->located,
+                            node->loads,    node->history,     node->processes };
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
+    facts_clear(&node->facts);
+    *node = (struct node){
+        .name = node->name,
+        .slots = node->slots,
+        .binding = node->binding + 1,
+        .busy = NAN,
+        .uptime = -1,
+        .memory = -1,
+        .available = -1,
+        .load_average = { NAN, NAN, NAN },
+        .traffic = { NAN, NAN, NAN, NAN },
+        .probe_cost = NAN,
+    };
+}

@@ -1,0 +1,202 @@
+/* A process on a node, with its threads. */
+#include "model/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15 };
+
+static const char *const shells[] = { "sh",   "bash", "dash", "ash",   "ksh*",    "mksh",
+                                      "zsh*", "*csh", "fish", "rbash", "busybox", NULL };
+
+struct process *process_create(int pid)
+{
+    struct process *process = alloc_zeroed(1, sizeof *process);
+    process->pid = pid;
+    process->run = process->wait = NAN;
+    process->last_cpu = process->rank = -1;
+    process->rss = -1;
+    return process;
+}
+
+static void free_threads(struct process *process)
+{
+    for (size_t i = 0; i < process->thread_count; i++)
+        hwloc_bitmap_free(process->threads[i].mask);
+    free(process->threads);
+}
+
+void process_destroy(struct process *process)
+{
+    free_threads(process);
+    free(process->texts);
+    free(process->memory);
+    free(process->history);
+    free(process);
+}
+
+/* Copy lists of strings into one block, since a large cluster has a million processes. */
+static void *pack(const struct strings *lists, size_t count, const char *const **packed)
+{
+    size_t pointers = 0, bytes = 0;
+    for (size_t l = 0; l < count; l++) {
+        pointers += lists[l].count + 1;
+        for (size_t i = 0; i < lists[l].count; i++)
+            bytes += strlen(lists[l].items[i]) + 1;
+    }
+    const char **block = alloc_zeroed(pointers * sizeof *block + bytes, 1), **next = block;
+    char *text = (char *)(block + pointers);
+    for (size_t l = 0; l < count; l++, next++) {
+        packed[l] = next;
+        for (size_t i = 0; i < lists[l].count; i++) {
+            *next++ = text;
+            text = stpcpy(text, lists[l].items[i]) + 1;
+        }
+    }
+    return block;
+}
+
+void process_set_facts(struct process *process, const struct message_process *facts)
+{
+    /* The kernel cuts a name short, and gives a script's where the program is its interpreter. */
+    const bool cut =
+        strlen(facts->name) == KERNEL_NAME_LENGTH && text_starts(facts->program, facts->name);
+    const char *names[] = { facts->name, cut ? facts->program : facts->name, facts->cgroup };
+    const struct strings lists[] = { { names, COUNT_OF(names) },
+                                     facts->variables,
+                                     facts->options,
+                                     facts->libraries,
+                                     facts->cpusets };
+    const char *const *packed[COUNT_OF(lists)];
+    free(process->texts);
+    process->texts = pack(lists, COUNT_OF(lists), packed);
+    process->facts =
+        (struct ranktop_process){ process->pid, packed[0][0], packed[1], packed[2], NULL };
+    process->command = packed[0][1];
+    process->cgroup = packed[0][2];
+    process->libraries = packed[3];
+    process->cpusets = packed[4];
+    process->parent = facts->parent;
+    process->start = facts->start;
+    process->uid = facts->uid;
+    process->readable = facts->readable;
+    process->forked = facts->flags & FORKED_WITHOUT_EXEC;
+    process->is_shell = text_matches(*facts->program ? facts->program : facts->name, shells);
+    process->is_interactive = process->is_shell && facts->tty && !facts->operands;
+}
+
+/* Threads are listed, and rows come, in one order: start where the last search ended. */
+static struct thread *find_thread(const struct process *process, int64_t tid, size_t *hint)
+{
+    for (size_t n = 0; n < process->thread_count; n++) {
+        const size_t i = (*hint + n) % process->thread_count;
+        if (process->threads[i].tid == tid) {
+            *hint = i;
+            return &process->threads[i];
+        }
+    }
+    return NULL;
+}
+
+void process_set_threads(struct process *process, const struct strings *threads)
+{
+    const size_t count = threads->count / 3;
+    struct thread *fresh = alloc_zeroed(count, sizeof *fresh);
+    for (size_t i = 0; i < count; i++) {
+        const char *const *fields = threads->items + 3 * i;
+        const int tid = (int)strtol(fields[0], NULL, 10);
+        const struct thread *old = find_thread(process, tid, &process->hint);
+        fresh[i] = old ? *old : (struct thread){ .tid = tid, .cpu = -1, .run = NAN, .wait = NAN };
+        fresh[i].mask = cpus_parse(fields[2]);
+        snprintf(fresh[i].name, sizeof fresh[i].name, "%s", fields[1]);
+        text_clean(fresh[i].name);
+    }
+    free_threads(process);
+    process->threads = fresh;
+    process->thread_count = count;
+}
+
+void process_set_memory(struct process *process, const struct rows *memory)
+{
+    process->memory = alloc_resize(process->memory, memory->count, sizeof *process->memory);
+    process->memory_count = 0;
+    for (const int64_t *row = memory->values; row < memory->values + 2 * memory->count; row += 2)
+        if (row[0] >= 0 && row[0] < PU_LIMIT && row[1] > 0)
+            process->memory[process->memory_count++] =
+                (struct numa_share){ (unsigned)row[0], (uint64_t)row[1] * 1024 };
+}
+
+void process_begin_sample(struct process *process)
+{
+    for (size_t i = 0; i < process->thread_count; i++) {
+        struct thread *thread = &process->threads[i];
+        thread->run = thread->seen ? 0 : NAN;
+        thread->wait = thread->has_wait ? 0 : NAN;
+    }
+}
+
+/* Ticks are coarse, so a thread that never stopped can come out above 100. */
+static float percent_of(int64_t ticks, int64_t ms)
+{
+    return ticks < 0 || !ms ? NAN
+                            : fminf(100, (float)ticks * (100000 / TICKS_PER_SECOND) / (float)ms);
+}
+
+void process_apply_row(struct process *process, const int64_t *row, int64_t ms)
+{
+    struct thread *thread =
+        find_thread(process, process->pid + row[ROW_TID_OFFSET], &process->hint);
+    if (!thread)
+        return;
+    thread->run = percent_of(row[ROW_RAN], ms);
+    thread->wait = percent_of(row[ROW_WAITED], ms);
+    thread->cpu = row[ROW_CPU] < PU_LIMIT ? (int)row[ROW_CPU] : -1;
+    thread->stopped = row[ROW_STOPPED] > 0;
+    thread->has_wait = row[ROW_WAITED] >= 0;
+    thread->seen = true;
+}
+
+bool thread_is_busy(const struct thread *thread)
+{
+    return thread->run + (isnan(thread->wait) ? 0 : thread->wait) >= 50;
+}
+
+bool process_end_sample(struct process *process)
+{
+    if (!process->thread_count)
+        return false;
+    const struct thread *busiest = process->threads;
+    bool news = false;
+    process->run = process->wait = NAN;
+    for (size_t i = 0; i < process->thread_count; i++) {
+        struct thread *thread = &process->threads[i];
+        process->run = percent_add(process->run, thread->run);
+        process->wait = percent_add(process->wait, thread->wait);
+        if (!thread_is_busy(thread))
+            continue;
+        news |= !thread->was_busy;
+        thread->was_busy = true;
+        if (!thread_is_busy(busiest))
+            busiest = thread;
+    }
+    process->ran += isnan(process->run) ? 0 : process->run;
+    process->moves += process->samples && busiest->cpu != process->last_cpu;
+    process->last_cpu = busiest->cpu;
+    process->trail[process->samples++ % TRAIL_LENGTH] = (int16_t)busiest->cpu;
+    return news;
+}
+
+/* Slurm puts steps and tasks in narrower cgroups below the job's. Others have the one. */
+hwloc_bitmap_t process_job_cpuset(const struct process *process)
+{
+    const char *const *cpuset = process->cpusets;
+    for (const char *at = strstr(process->cgroup, "/step_"); at && *cpuset;
+         at = strchr(at + 1, '/'))
+        cpuset++;
+    while (*cpuset && !**cpuset)
+        cpuset++;
+    return *cpuset ? cpus_parse(*cpuset) : NULL;
+}

@@ -1,0 +1,83 @@
+/* A process on a node, with its threads. A percentage that is unknown is NAN. */
+#ifndef RANKTOP_MODEL_PROCESS_H
+#define RANKTOP_MODEL_PROCESS_H
+
+#include "model/cpus.h"
+#include "model/history.h"
+#include "protocol/message.h"
+#include "ranktop/plugin.h"
+
+enum { TRAIL_LENGTH = 16 };
+
+struct thread {
+    int tid;
+    int cpu; /* where it last ran, or -1 */
+    hwloc_bitmap_t mask;
+    float run, wait; /* percent of the last interval spent running, and waiting to */
+    bool stopped;
+    bool was_busy; /* in any interval so far */
+    bool seen;     /* in a sample: from then on, one that leaves it out means that it slept */
+    bool has_wait; /* the kernel measures waiting */
+    char name[16];
+};
+
+struct numa_share {
+    unsigned node; /* P# */
+    uint64_t bytes;
+};
+
+struct process {
+    struct ranktop_process facts; /* as plugins see it */
+    int pid, parent;
+    int64_t start; /* ticks after boot */
+    int64_t uid;
+    bool readable; /* its environment */
+    bool forked;   /* it runs its parent's program */
+    bool is_shell, is_interactive;
+    bool launches; /* it has started ranks that are not its own */
+    bool gone;
+    const char *command, *cgroup;
+    const char *const *libraries; /* paths */
+    const char *const *cpusets;
+    void *texts; /* owns all of the above */
+
+    struct thread *threads; /* main first; none for a process that is only an ancestor */
+    size_t thread_count;
+    size_t hint;               /* the thread that was looked up last */
+    float run, wait;           /* sums over the threads */
+    double ran;                /* sum of `run` so far */
+    int last_cpu;              /* of the busiest thread, or -1 */
+    int64_t rss;               /* bytes, or -1 */
+    struct numa_share *memory; /* NULL unless it was asked for */
+    size_t memory_count;
+
+    int16_t trail[TRAIL_LENGTH]; /* a ring of last_cpu */
+    unsigned samples, moves;     /* in how many it was seen, and on another PU than before */
+    uint8_t *history;            /* for a rank, or NULL */
+    int rank;                    /* index of the node's rank that it works for, or -1 */
+};
+
+struct process *process_create(int pid);
+void process_destroy(struct process *process);
+void process_set_facts(struct process *process, const struct message_process *facts);
+void process_set_threads(struct process *process, const struct strings *threads);
+void process_set_memory(struct process *process, const struct rows *memory);
+
+/* A sample: begin, a row for each thread with news, end. The end returns whether a thread is busy
+ * for the first time. */
+void process_begin_sample(struct process *process);
+void process_apply_row(struct process *process, const int64_t *row, int64_t ms);
+bool process_end_sample(struct process *process);
+
+/* The sum of what is known. */
+static inline float percent_add(float sum, float more)
+{
+    return isnan(sum) ? more : isnan(more) ? sum : sum + more;
+}
+
+/* Running or waiting to for half of the interval. */
+bool thread_is_busy(const struct thread *thread);
+/* The CPUs of its job's cgroup, or NULL if it has no cpuset. The caller frees them. */
+hwloc_bitmap_t process_job_cpuset(const struct process *process);
+
+#endif

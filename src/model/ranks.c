@@ -1,0 +1,303 @@
+/* Tells which of a node's processes are ranks. */
+#include "model/ranks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+enum { DEEPEST = 64 };
+
+/* A process that carries a rank's identity. Wrappers and children carry it too. */
+struct carrier {
+    struct process *process;
+    const struct ranktop_plugin *plugin;
+    struct ranktop_rank id;
+    int depth;        /* how many ancestors carry the same */
+    int origin;       /* the topmost of them if a launcher started it, else 0 */
+    bool interactive; /* it or one of them is an interactive shell */
+    bool has_mpi;
+};
+
+static const char *const own_names[] = { "ranktop", "ranktop-probe", NULL };
+
+const char *ranks_mpi_library(const struct registry *registry, const struct process *process)
+{
+    for (const char *const *path = process->libraries; *path; path++) {
+        for (size_t i = 0; i < registry->count; i++) {
+            const struct ranktop_launcher *launcher = registry->plugins[i]->launcher;
+            for (const char *const *at = launcher ? launcher->libraries : NULL; at && *at; at++)
+                if (text_starts(basename(*path), *at))
+                    return *path;
+        }
+    }
+    return NULL;
+}
+
+const char *ranks_batch_job(const struct registry *registry, const char *scheduler,
+                            const struct process *process)
+{
+    for (size_t i = 0; i < registry->count; i++) {
+        const struct ranktop_plugin *plugin = registry->plugins[i];
+        if (!plugin->scheduler || !plugin->scheduler->job_variable ||
+            (scheduler && strcmp(scheduler, plugin->name) != 0))
+            continue;
+        const char *id = ranktop_value(process->facts.variables, plugin->scheduler->job_variable);
+        if (id)
+            return id;
+    }
+    return NULL;
+}
+
+static const struct process *parent_of(const struct process *process)
+{
+    return (const struct process *)process->facts.parent; /* `facts` is the first member */
+}
+
+/* A link that would close a loop is left out, so that plugins can walk up safely. */
+static void link_parents(struct node *node)
+{
+    for (size_t i = 0; i < node->process_count; i++)
+        node->processes[i]->facts.parent = NULL;
+    for (size_t i = 0; i < node->process_count; i++) {
+        struct process *child = node->processes[i];
+        const struct process *parent = node_process(node, child->parent), *above = parent;
+        for (int depth = 0; above && above != child && depth < DEEPEST; depth++)
+            above = parent_of(above);
+        child->facts.parent = parent && !above ? &parent->facts : NULL;
+    }
+}
+
+static bool is_helper(const struct registry *registry, const struct process *process)
+{
+    for (size_t i = 0; i < registry->count; i++) {
+        const struct ranktop_launcher *launcher = registry->plugins[i]->launcher;
+        if (launcher && text_matches(process->facts.name, launcher->helpers))
+            return true;
+    }
+    return false;
+}
+
+static bool identify(const struct ranktop_launcher *launcher, const struct process *process,
+                     struct ranktop_rank *id)
+{
+    *id = (struct ranktop_rank){ .size = -1 };
+    const bool found = launcher->identify(&process->facts, id) && id->rank >= 0;
+    id->job[sizeof id->job - 1] = '\0';
+    return found;
+}
+
+/* Follow one launcher's identity up to where it was introduced. */
+static bool trace(const struct ranktop_plugin *plugin, struct process *process,
+                  struct carrier *carrier)
+{
+    const struct ranktop_launcher *launcher = plugin->launcher;
+    struct ranktop_rank id, above;
+    if (!launcher || !identify(launcher, process, &id))
+        return false;
+    *carrier = (struct carrier){ process, plugin, id, .interactive = process->is_interactive };
+    const struct process *top = process, *parent;
+    while ((parent = parent_of(top)) && identify(launcher, parent, &above) &&
+           above.rank == id.rank && strcmp(above.job, id.job) == 0) {
+        top = parent;
+        carrier->depth++;
+        carrier->interactive |= top->is_interactive;
+    }
+    if (parent && text_matches(parent->facts.name, launcher->helpers))
+        carrier->origin = top->pid;
+    return true;
+}
+
+static bool is_nearer(const struct carrier *a, const struct carrier *b)
+{
+    if (a->depth != b->depth)
+        return a->depth < b->depth;
+    if (!a->origin != !b->origin)
+        return a->origin;
+    return a->plugin->launcher->priority > b->plugin->launcher->priority;
+}
+
+static bool is_named(const struct rank_rules *rules, const struct process *process)
+{
+    return process && rules->process && strncmp(process->facts.name, rules->process, 15) == 0;
+}
+
+static bool find_carrier(const struct rank_rules *rules, struct process *process,
+                         struct carrier *best)
+{
+    if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE") ||
+        text_matches(process->facts.name, own_names))
+        return false;
+    bool found = false;
+    for (size_t i = 0; i < rules->registry->count; i++) {
+        struct carrier carrier;
+        if (trace(rules->registry->plugins[i], process, &carrier) &&
+            (!found || is_nearer(&carrier, best))) {
+            *best = carrier;
+            found = true;
+        }
+    }
+    const bool has_mpi = found && ranks_mpi_library(rules->registry, process);
+    if (found && (has_mpi || !best->interactive)) {
+        best->has_mpi = has_mpi;
+        return true;
+    }
+    if (!is_named(rules, process))
+        return false;
+    const struct process *top = process;
+    *best = (struct carrier){ .process = process, .id.size = -1, .has_mpi = true };
+    for (; is_named(rules, parent_of(top)); best->depth++)
+        top = parent_of(top);
+    best->id.rank = top->pid; /* numbered when all nodes are known */
+    snprintf(best->id.job, sizeof best->id.job, "%s", rules->process);
+    return true;
+}
+
+static int by_identity(const struct carrier *a, const struct carrier *b)
+{
+    const int job = strcmp(a->id.job, b->id.job);
+    if (job || a->plugin != b->plugin)
+        return job ? job
+                   : strcmp(a->plugin ? a->plugin->name : "", b->plugin ? b->plugin->name : "");
+    return (a->id.rank > b->id.rank) - (a->id.rank < b->id.rank);
+}
+
+/* Orphans, which have no origin, come last and join the rank before them. */
+static int by_rank(const void *left, const void *right)
+{
+    const struct carrier *a = left, *b = right;
+    const int order = by_identity(a, b);
+    return order                    ? order
+           : a->origin != b->origin ? b->origin - a->origin
+                                    : a->process->pid - b->process->pid;
+}
+
+/* The topmost process with an MPI library; failing that, the busiest that is no shell. */
+static bool is_better(const struct carrier *a, const struct carrier *b)
+{
+    const struct process *p = a->process, *q = b->process;
+    if (a->has_mpi != b->has_mpi)
+        return a->has_mpi;
+    if (a->has_mpi)
+        return p->forked != q->forked ? q->forked : a->depth < b->depth;
+    if (p->is_shell != q->is_shell)
+        return q->is_shell;
+    if (p->forked != q->forked)
+        return q->forked;
+    return p->ran != q->ran ? p->ran > q->ran : a->depth > b->depth;
+}
+
+/* A script that only starts another launcher, under srun say, is no rank. Nor is a launcher. */
+static bool only_launches(const struct registry *registry, const struct carrier *group,
+                          size_t count)
+{
+    bool launches = false;
+    for (size_t i = 0; i < count; i++) {
+        const bool helper = group[i].plugin && is_helper(registry, group[i].process);
+        if (group[i].has_mpi && !helper)
+            return false;
+        launches |= helper || group[i].process->launches;
+    }
+    return launches;
+}
+
+static void add_rank(struct node *node, const struct rank_rules *rules, struct job_table *jobs,
+                     struct carrier *group, size_t count)
+{
+    if (only_launches(rules->registry, group, count))
+        return;
+    struct carrier *best = NULL;
+    size_t programs = 0;
+    for (size_t i = 0; i < count; i++) {
+        group[i].process->rank = (int)node->rank_count;
+        if (count > 1 && is_helper(rules->registry, group[i].process))
+            continue;
+        programs += !group[i].process->is_shell;
+        if (!best || is_better(&group[i], best))
+            best = &group[i];
+    }
+    best = best ? best : group;
+    node->contested |= !best->has_mpi && programs > 1;
+    *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
+        .process = best->process,
+        .job = job_acquire(jobs, best->plugin, text_clean(best->id.job)),
+        .number = best->id.rank + rules->base,
+        .size = best->id.size,
+        .variable = best->id.variable,
+        .cpus = cpus_create(),
+        .cpuset = process_job_cpuset(best->process),
+    };
+}
+
+static void find_ranks(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
+{
+    struct carrier *carriers = alloc_zeroed(node->process_count, sizeof *carriers);
+    size_t count = 0;
+    node_clear_ranks(node);
+    link_parents(node);
+    node->contested = false;
+    for (size_t i = 0; i < node->process_count; i++) {
+        node->processes[i]->launches = false;
+        count += find_carrier(rules, node->processes[i], &carriers[count]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct process *above = carriers[i].plugin ? carriers[i].process : NULL;
+        for (int up = 0; above && up <= carriers[i].depth; up++)
+            above = parent_of(above);
+        if (above)
+            node_process(node, above->pid)->launches = true;
+    }
+    qsort(carriers, count, sizeof *carriers, by_rank);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (++end < count && by_identity(&carriers[first], &carriers[end]) == 0 &&
+               (!carriers[end].origin || carriers[end].origin == carriers[first].origin))
+            continue;
+        add_rank(node, rules, jobs, &carriers[first], end - first);
+    }
+    free(carriers);
+}
+
+/* MPI libraries keep idle threads with wide masks, so only busy ones count. */
+static void find_cpus(const struct node *node, struct rank *rank)
+{
+    const struct process *process = rank->process;
+    hwloc_bitmap_zero(rank->cpus);
+    for (size_t i = 0; i < process->thread_count; i++)
+        if (i == 0 || process->threads[i].was_busy)
+            hwloc_bitmap_or(rank->cpus, rank->cpus, process->threads[i].mask);
+    if (node->topo)
+        hwloc_bitmap_and(rank->cpus, rank->cpus, node->topo->pus);
+}
+
+void ranks_update(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
+{
+    const bool found = node->processes_changed || node->contested;
+    if (found)
+        find_ranks(node, rules, jobs);
+    bool changed = found || node->masks_changed;
+    for (size_t i = 0; i < node->rank_count; i++) {
+        struct rank *rank = &node->ranks[i];
+        const struct process *process = rank->process;
+        if (found || node->masks_changed)
+            find_cpus(node, rank);
+        int busy = 0;
+        for (size_t t = 0; t < process->thread_count; t++)
+            busy += thread_is_busy(&process->threads[t]);
+        const bool stopped = process->thread_count && process->threads[0].stopped;
+        changed |= stopped != rank->stopped;
+        rank->busy_threads = busy;
+        rank->stopped = stopped;
+        rank->run = rank->wait = NAN;
+    }
+    for (size_t i = 0; i < node->process_count; i++) {
+        const struct process *process = node->processes[i];
+        if (process->rank >= 0) {
+            struct rank *rank = &node->ranks[process->rank];
+            rank->run = percent_add(rank->run, process->run);
+            rank->wait = percent_add(rank->wait, process->wait);
+        }
+    }
+    node->binding += changed;
+    node->processes_changed = node->masks_changed = false;
+}

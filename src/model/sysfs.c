@@ -1,0 +1,127 @@
+/* Has hwloc build a tree from a node's files. */
+#include "model/sysfs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "model/cpus.h"
+#include "util/alloc.h"
+
+enum { HWLOC_SECONDS = 20, EXIT_UNUSABLE = 1, EXIT_INCOMPLETE = 2 };
+
+const char *sysfs_file(const struct message_files *files, const char *path)
+{
+    for (size_t i = 0; i < files->files.count; i += 2)
+        if (strcmp(files->files.items[i], path) == 0)
+            return files->files.items[i + 1];
+    return NULL;
+}
+
+static int write_file(int root, const char *path, const char *content)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW;
+    int fd = openat(root, path, flags, 0600);
+    if (fd < 0 && errno == ENOENT) {
+        char *folder = alloc_string(path);
+        for (char *slash = folder; (slash = strchr(slash, '/')); *slash++ = '/') {
+            *slash = '\0';
+            mkdirat(root, folder, 0700);
+        }
+        free(folder);
+        fd = openat(root, path, flags, 0600);
+    }
+    if (fd < 0)
+        return -1;
+    errno = ENOSPC; /* what a short write means */
+    const bool written = write(fd, content, strlen(content)) == (ssize_t)strlen(content);
+    const int code = errno;
+    close(fd);
+    errno = code;
+    return written ? 0 : -1;
+}
+
+static int write_files(const char *folder, const struct message_files *files)
+{
+    const int root = open(folder, O_PATH | O_DIRECTORY);
+    int result = write_file(root, "proc/hwloc-nofile-info",
+                            text_label("Architecture: %.40s\n", files->machine).text);
+    for (size_t i = 0; result == 0 && i < files->files.count; i += 2)
+        result = write_file(root, files->files.items[i], files->files.items[i + 1]);
+    const int code = errno;
+    close(root);
+    errno = code;
+    return result;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static int run_hwloc(const char *folder, const char *online)
+{
+    hwloc_topology_t tree;
+    char *xml;
+    int length;
+    alarm(HWLOC_SECONDS);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+    setenv("HWLOC_FSROOT", folder, 1);
+    setenv("HWLOC_COMPONENTS", "linux,stop", 1); /* or this machine's CPUID gets mixed in */
+    if (hwloc_topology_init(&tree) < 0 ||
+        hwloc_topology_set_flags(tree, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) < 0 ||
+        hwloc_topology_load(tree) < 0)
+        return EXIT_UNUSABLE;
+    /* hwloc says nothing of files that are missing. */
+    if (online &&
+        !hwloc_bitmap_isequal(cpus_parse(online), hwloc_topology_get_topology_cpuset(tree)))
+        return EXIT_INCOMPLETE;
+    if (hwloc_topology_export_xmlbuffer(tree, &xml, &length, 0) < 0)
+        return EXIT_UNUSABLE;
+    return fputs(xml, stdout) < 0 || fflush(stdout) != 0 ? EXIT_UNUSABLE : EXIT_SUCCESS;
+}
+
+static int load(const char *folder, const struct message_files *files, struct error *err)
+{
+    const char *listed = sysfs_file(files, "sys/devices/system/cpu/online");
+    const pid_t pid = fork();
+    if (pid == 0)
+        _exit(run_hwloc(folder, listed ? strndup(listed, strcspn(listed, "\n")) : NULL));
+    int status;
+    if (pid < 0 || waitpid(pid, &status, 0) < 0)
+        return error_set(err, "cannot run hwloc: %s", strerror(errno));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_INCOMPLETE)
+        return error_set(err, "its topology files do not cover its online PUs");
+    return status ? error_set(err, "hwloc cannot read its topology files") : 0;
+}
+
+int sysfs_print_xml(const struct message_files *files, struct error *err)
+{
+    const char *const places[] = { "/dev/shm", getenv("TMPDIR"), "/tmp", "/var/tmp" };
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (!places[i])
+            continue;
+        char *folder = alloc_printf("%s/ranktop.XXXXXX", places[i]);
+        const bool made = mkdtemp(folder), written = made && write_files(folder, files) == 0;
+        const int result = written
+                               ? load(folder, files, err)
+                               : error_set(err,
+                                           "no temporary folder on this machine takes its topology "
+                                           "files (%s): set TMPDIR",
+                                           strerror(errno));
+        if (made)
+            nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        free(folder);
+        if (written)
+            return result;
+    }
+    return -1;
+}

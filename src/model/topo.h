@@ -1,0 +1,55 @@
+/* A machine's tree, from hwloc, with look-up tables. Nodes of one fingerprint share one. */
+#ifndef RANKTOP_MODEL_TOPO_H
+#define RANKTOP_MODEL_TOPO_H
+
+#include <stdbool.h>
+
+#include "model/cpuinfo.h"
+#include "model/cpus.h"
+#include "util/error.h"
+
+/* From the highest down. */
+enum level { LEVEL_SOCKET, LEVEL_NUMA, LEVEL_L3, LEVEL_L2, LEVEL_COUNT, LEVEL_NONE = LEVEL_COUNT };
+extern const char *const level_names[LEVEL_COUNT];  /* "socket", "numa", "l3", "l2" */
+extern const char *const level_titles[LEVEL_COUNT]; /* "socket", "NUMA node", "L3 cache"... */
+
+/* The objects of one level that have CPUs of their own. */
+struct domains {
+    hwloc_obj_t *objects;
+    int count;
+    int *of_core; /* -1 for a core in none */
+    bool judges;  /* there are several, and they are more than single cores */
+};
+
+struct topo {
+    hwloc_topology_t tree;
+    struct cpuinfo *cpu;
+    hwloc_const_bitmap_t pus; /* the online ones */
+    hwloc_bitmap_t offline;
+    int pu_count, pu_limit; /* how many, and the highest P# + 1 */
+    hwloc_obj_t *cores;     /* in logical order */
+    int core_count;
+    int smt;         /* PUs of the widest core */
+    int *core_of_pu; /* by P#; -1 if not online */
+    int *pu_order;   /* P# by logical index */
+    int *core_start; /* the logical index of each core's first PU, and then pu_count */
+    int *core_kind;  /* 0 for the fastest type of core, 1 for any other */
+    int numa_count;  /* with those that have no CPUs */
+    struct domains levels[LEVEL_COUNT];
+};
+
+/* Both take over `cpu`, and return NULL with the reason in err if there is no such tree. */
+struct topo *topo_from_xml(const char *xml, struct cpuinfo *cpu, struct error *err);
+/* From the path of an XML file, or a synthetic description. */
+struct topo *topo_from_description(const char *description, struct error *err);
+void topo_destroy(struct topo *topo); /* NULL is fine */
+
+int topo_core_of(const struct topo *topo, int pu); /* -1 unless that PU is online */
+/* The domain that holds all the CPUs, or -1. */
+int topo_domain_of(const struct topo *topo, enum level level, hwloc_const_bitmap_t cpus);
+/* Set `cores` to the logical indexes of the cores that the CPUs touch. */
+void topo_cores_of(const struct topo *topo, hwloc_const_bitmap_t cpus, hwloc_bitmap_t cores);
+uint64_t topo_cache_size(const struct topo *topo, int core, hwloc_obj_type_t type); /* or 0 */
+struct label topo_shape(const struct topo *topo); /* "2 sockets, 8 cores, 8 PUs" */
+
+#endif

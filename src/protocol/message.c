@@ -1,0 +1,291 @@
+/* Checks a probe's messages at the door: shape first, then ranges. */
+#include "protocol/message.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/request.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define LARGEST (INT64_C(1) << 50)
+
+enum { LONGEST_TEXT = 4096, LONGEST_WORD = 95 };
+
+/* The first fault is kept, so that a message can be read without a check at each field. */
+struct reader {
+    const json_t *json;
+    struct error *err;
+    bool failed;
+};
+
+static void fail(struct reader *reader, const char *key, const char *why)
+{
+    if (!reader->failed)
+        error_set(reader->err, "bad message from the probe: '%s' %s", key, why);
+    reader->failed = true;
+}
+
+static int64_t read_number(struct reader *reader, const char *key, int64_t min, int64_t max)
+{
+    const json_t *value = json_object_get(reader->json, key);
+    if (json_is_integer(value) && json_integer_value(value) >= min &&
+        json_integer_value(value) <= max)
+        return json_integer_value(value);
+    fail(reader, key, "is missing or out of range");
+    return min;
+}
+
+static const char *raw_text(struct reader *reader, const char *key, const json_t *value)
+{
+    if (json_is_string(value))
+        return json_string_value(value);
+    fail(reader, key, "is no text");
+    return "";
+}
+
+static const char *clean_text(struct reader *reader, const char *key, const json_t *value)
+{
+    const char *text = raw_text(reader, key, value);
+    return *text ? text_clean((char *)text) : text;
+}
+
+static const char *read_text(struct reader *reader, const char *key)
+{
+    const char *text = clean_text(reader, key, json_object_get(reader->json, key));
+    if (strlen(text) > LONGEST_TEXT)
+        fail(reader, key, "is too long");
+    return text;
+}
+
+/* A text that goes back out in requests, or into a file for hwloc. */
+static const char *read_word(struct reader *reader, const char *key)
+{
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+    const char *word = read_text(reader, key);
+    if (!*word || word[strspn(word, allowed)] || strlen(word) > LONGEST_WORD)
+        fail(reader, key, "is no plain word");
+    return word;
+}
+
+static struct strings read_strings(struct reader *reader, const char *key, size_t group, bool clean)
+{
+    const json_t *array = json_object_get(reader->json, key);
+    size_t count = json_array_size(array);
+    if (!json_is_array(array) || count % group) {
+        fail(reader, key, "is no list of the right length");
+        count = 0;
+    }
+    const char **items = alloc_zeroed(count + 1, sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[i] = (clean ? clean_text : raw_text)(reader, key, json_array_get(array, i));
+    return (struct strings){ items, count };
+}
+
+/* "0-3,8": returns how many CPUs it lists. They must ascend. */
+static size_t check_cpu_list(struct reader *reader, const char *key, const char *list)
+{
+    size_t count = 0;
+    for (long least = 0; *list;) {
+        char *end;
+        const long first = strtol(list, &end, 10);
+        const long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+        const bool plain = strspn(list, "0123456789-") == (size_t)(end - list) &&
+                           !(*list == '0' && list[1] >= '0' && list[1] <= '9');
+        if (end == list || !plain || first < least || last < first || (*end && *end != ',')) {
+            fail(reader, key, "is no CPU list");
+            break;
+        }
+        if (last >= PU_LIMIT) {
+            fail(reader, key, "is past the limit of 8192 PUs");
+            break;
+        }
+        count += (size_t)(last - first + 1);
+        least = last + 1;
+        list = end + (*end == ',');
+    }
+    return count;
+}
+
+/* "1 2;3 4;". This runs for every PU and thread of every sample, hence no strtol(). Only the
+ * column `offset`, if there is one, may be below -1. */
+static struct rows read_rows(struct reader *reader, const char *key, size_t columns, size_t offset)
+{
+    const char *at = raw_text(reader, key, json_object_get(reader->json, key));
+    struct rows rows = { alloc_resize(NULL, strlen(at) / 2 + 1, sizeof *rows.values), 0 };
+    for (size_t column = 0; *at || column; at++) {
+        const bool negative = *at == '-';
+        const char *digits = at += negative;
+        int64_t value = 0;
+        for (; *at >= '0' && *at <= '9' && value <= LARGEST; at++)
+            value = value * 10 + (*at - '0');
+        if (at == digits || value > LARGEST || (negative && value > 1 && column != offset) ||
+            *at != (column + 1 == columns ? ';' : ' ')) {
+            fail(reader, key, "has a bad row");
+            break;
+        }
+        rows.values[rows.count * columns + column] = negative ? -value : value;
+        if (++column == columns) {
+            column = 0;
+            rows.count++;
+        }
+    }
+    return rows;
+}
+
+static void read_hello(struct reader *reader, struct message *message)
+{
+    if (read_number(reader, "version", 0, INT_MAX) != PROTOCOL_VERSION)
+        fail(reader, "version", "is not this ranktop's: use the probe that came with it");
+    message->hello = (struct message_hello){
+        .probe = read_word(reader, "probe"),
+        .id = read_word(reader, "id"),
+        .fingerprint = read_word(reader, "fingerprint"),
+        .machine = read_word(reader, "machine"),
+        .kernel = read_text(reader, "kernel"),
+        .again = (int)read_number(reader, "again", 0, 1),
+        .uid = read_number(reader, "uid", 0, UINT32_MAX),
+        .facts = read_strings(reader, "facts", 2, true),
+    };
+}
+
+static void read_files(struct reader *reader, struct message *message)
+{
+    message->files = (struct message_files){
+        .fingerprint = read_word(reader, "fingerprint"),
+        .machine = read_word(reader, "machine"),
+        .files = read_strings(reader, "files", 2, false),
+    };
+    for (size_t i = 0; !reader->failed && i < message->files.files.count; i += 2)
+        if (!request_covers(message->files.files.items[i]))
+            fail(reader, message->files.files.items[i], "is a file that was not asked for");
+}
+
+static void read_located(struct reader *reader, struct message *message)
+{
+    message->located =
+        (struct message_located){ read_text(reader, "name"), read_text(reader, "file"),
+                                  read_number(reader, "size", 0, LARGEST) };
+}
+
+static void read_pid(struct reader *reader, struct message *message)
+{
+    message->pid = (int)read_number(reader, "pid", 1, INT_MAX);
+}
+
+static void read_process(struct reader *reader, struct message *message)
+{
+    read_pid(reader, message);
+    message->process = (struct message_process){
+        .parent = (int)read_number(reader, "parent", 0, INT_MAX),
+        .tty = (int)read_number(reader, "tty", 0, 1),
+        .readable = (int)read_number(reader, "readable", 0, 1),
+        .operands = (int)read_number(reader, "operands", 0, INT_MAX),
+        .start = read_number(reader, "start", 0, LARGEST),
+        .flags = read_number(reader, "flags", 0, UINT32_MAX),
+        .uid = read_number(reader, "uid", -1, UINT32_MAX),
+        .name = read_text(reader, "name"),
+        .program = read_text(reader, "program"),
+        .cgroup = read_text(reader, "cgroup"),
+        .variables = read_strings(reader, "variables", 1, true),
+        .options = read_strings(reader, "options", 1, true),
+        .libraries = read_strings(reader, "libraries", 1, true),
+        .cpusets = read_strings(reader, "cpusets", 1, true),
+    };
+    for (size_t i = 0; i < message->process.cpusets.count; i++)
+        check_cpu_list(reader, "cpusets", message->process.cpusets.items[i]);
+}
+
+static void read_threads(struct reader *reader, struct message *message)
+{
+    read_pid(reader, message);
+    message->threads = read_strings(reader, "threads", 3, true);
+    for (size_t i = 0; i < message->threads.count; i += 3) {
+        long tid;
+        if (!text_to_long(message->threads.items[i], 1, INT_MAX, &tid))
+            fail(reader, "threads", "has a bad thread id");
+        check_cpu_list(reader, "threads", message->threads.items[i + 2]);
+    }
+}
+
+static void read_memory(struct reader *reader, struct message *message)
+{
+    read_pid(reader, message);
+    message->memory = read_rows(reader, "numa", 2, SIZE_MAX);
+}
+
+static void read_sample(struct reader *reader, struct message *message)
+{
+    struct message_sample *sample = &message->sample;
+    *sample = (struct message_sample){
+        .ms = read_number(reader, "ms", 0, LARGEST),
+        .cost = read_number(reader, "cost", -1, LARGEST),
+        .online = raw_text(reader, "online", json_object_get(reader->json, "online")),
+        .pus = read_rows(reader, "pus", PU_COLUMNS, SIZE_MAX),
+        .node = read_rows(reader, "node", NODE_COLUMNS, SIZE_MAX),
+        .threads = read_rows(reader, "threads", ROW_COLUMNS, ROW_TID_OFFSET),
+        .rss = read_rows(reader, "rss", 2, SIZE_MAX),
+    };
+    if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
+        fail(reader, "pus", "does not have one row per online PU");
+    if (sample->node.count != 1)
+        fail(reader, "node", "is not one row");
+}
+
+static const struct {
+    const char *name;
+    void (*read)(struct reader *reader, struct message *message);
+} types[] = {
+    [MESSAGE_HELLO] = { "hello", read_hello },
+    [MESSAGE_FILES] = { "files", read_files },
+    [MESSAGE_LOCATED] = { "located", read_located },
+    [MESSAGE_PROCESS] = { "process", read_process },
+    [MESSAGE_THREADS] = { "threads", read_threads },
+    [MESSAGE_GONE] = { "gone", read_pid },
+    [MESSAGE_MEMORY] = { "memory", read_memory },
+    [MESSAGE_SAMPLE] = { "sample", read_sample },
+};
+
+int message_parse(struct message *message, char *line, struct error *err)
+{
+    json_error_t why;
+    *message = (struct message){ .json = json_loads(text_clean(line), 0, &why) };
+    if (!message->json)
+        return error_set(err, "bad message from the probe: %s", why.text);
+    struct reader reader = { message->json, err, false };
+    const char *name = read_text(&reader, "t");
+    for (size_t type = MESSAGE_HELLO; type < COUNT_OF(types); type++) {
+        if (strcmp(name, types[type].name) == 0) {
+            message->type = (enum message_type)type;
+            types[type].read(&reader, message);
+        }
+    }
+    return reader.failed ? -1 : 0;
+}
+
+void message_clear(struct message *message)
+{
+    void *const arrays[] = {
+        message->hello.facts.items,       message->files.files.items,
+        message->process.variables.items, message->process.options.items,
+        message->process.libraries.items, message->process.cpusets.items,
+        message->threads.items,           message->memory.values,
+        message->sample.pus.values,       message->sample.node.values,
+        message->sample.threads.values,   message->sample.rss.values,
+    };
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    json_decref(message->json);
+}
+
+bool message_is_transient(const char *line)
+{
+    static const char start[] = "{\"t\":\"";
+    for (size_t type = MESSAGE_PROCESS; text_starts(line, start) && type < COUNT_OF(types); type++)
+        if (text_starts(line + strlen(start), types[type].name))
+            return true;
+    return false;
+}

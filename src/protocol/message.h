@@ -1,0 +1,102 @@
+/* A probe's messages, typed and checked. Nothing later in the flow distrusts a node. */
+#ifndef RANKTOP_PROTOCOL_MESSAGE_H
+#define RANKTOP_PROTOCOL_MESSAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+enum { PROTOCOL_VERSION = 1, PU_LIMIT = 8192, TICKS_PER_SECOND = 100 };
+
+enum message_type {
+    MESSAGE_UNKNOWN, /* of a later version: to be passed over */
+    MESSAGE_HELLO,
+    MESSAGE_FILES,
+    MESSAGE_LOCATED,
+    MESSAGE_PROCESS,
+    MESSAGE_THREADS,
+    MESSAGE_GONE,
+    MESSAGE_MEMORY,
+    MESSAGE_SAMPLE,
+};
+
+/* Ends with NULL. Free of control characters, but for the contents of files. */
+struct strings {
+    const char **items;
+    size_t count;
+};
+
+/* Rows of a fixed number of integers, each from -1, which is unknown, to 2^50. */
+struct rows {
+    int64_t *values;
+    size_t count;
+};
+
+enum { PU_USER, PU_SYSTEM, PU_IOWAIT, PU_STEAL, PU_IDLE, PU_COLUMNS };
+enum { ROW_PID, ROW_TID_OFFSET, ROW_RAN, ROW_WAITED, ROW_CPU, ROW_STOPPED, ROW_COLUMNS };
+enum traffic { IB_IN, IB_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
+enum {
+    NODE_UPTIME,
+    NODE_MEMORY,
+    NODE_AVAILABLE,
+    NODE_LOAD, /* three of them, in hundredths */
+    NODE_TRAFFIC = NODE_LOAD + 3,
+    NODE_COLUMNS = NODE_TRAFFIC + TRAFFIC_KINDS,
+};
+
+struct message_hello {
+    const char *probe, *id, *fingerprint, *machine, *kernel;
+    int again; /* the same probe has said hello before */
+    int64_t uid;
+    struct strings facts; /* path, line, path, line... */
+};
+
+struct message_files {
+    const char *fingerprint, *machine;
+    struct strings files; /* path, content...; each path is one that was asked for */
+};
+
+struct message_located {
+    const char *name, *file;
+    int64_t size;
+};
+
+struct message_process {
+    int parent, tty, readable, operands;
+    int64_t start, flags, uid;
+    const char *name, *program, *cgroup;
+    struct strings variables, options, libraries;
+    struct strings cpusets; /* CPU lists or "", from the cgroup upwards */
+};
+
+struct message_sample {
+    int64_t ms;         /* since the sample before; 0 in the first, which has no figures */
+    int64_t cost;       /* the probe's own CPU time, in us */
+    const char *online; /* a CPU list, with one row of `pus` each */
+    struct rows pus, node, threads;
+    struct rows rss; /* pid, KiB */
+};
+
+/* CPU lists in it are well formed and below PU_LIMIT. */
+struct message {
+    enum message_type type;
+    int pid; /* of PROCESS, THREADS, GONE and MEMORY */
+    struct message_hello hello;
+    struct message_files files;
+    struct message_located located;
+    struct message_process process;
+    struct strings threads; /* tid, name, mask...; the main thread is first */
+    struct rows memory;     /* NUMA node, KiB */
+    struct message_sample sample;
+    struct json_t *json; /* owns the texts */
+};
+
+/* Parse a line, which is changed. Whatever the result, message_clear() must follow. */
+int message_parse(struct message *message, char *line, struct error *err);
+void message_clear(struct message *message);
+/* Whether a line tells only of processes or load, which a later whole state makes up for. */
+bool message_is_transient(const char *line);
+
+#endif

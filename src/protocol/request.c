@@ -1,0 +1,127 @@
+/* What the front end asks of a probe. docs/security.md promises that this is all. */
+#include "protocol/request.h"
+
+#include <fnmatch.h>
+
+#include "util/buffer.h"
+
+#define CPU "sys/devices/system/cpu/"
+#define EACH_CPU CPU "cpu[0-9]*/"
+#define NODE "sys/devices/system/node/"
+#define EACH_NODE NODE "node[0-9]*/"
+
+/* clang-format off */
+static const char *const topology[] = {
+    "proc/cpuinfo",
+    CPU "online",
+    EACH_CPU "online",
+    EACH_CPU "topology/core_cpus",
+    EACH_CPU "topology/package_cpus",
+    EACH_CPU "topology/thread_siblings",
+    EACH_CPU "topology/core_siblings",
+    EACH_CPU "topology/core_id",
+    EACH_CPU "topology/physical_package_id",
+    EACH_CPU "cache/index[0-9]/shared_cpu_map",
+    EACH_CPU "cache/index[0-9]/level",
+    EACH_CPU "cache/index[0-9]/type",
+    EACH_CPU "cache/index[0-9]/size",
+    NODE "online",
+    EACH_NODE "cpumap",
+    EACH_NODE "distance",
+    EACH_NODE "access[01]/initiators/node[0-9]*",
+    NULL,
+};
+
+/* Lines of /proc/cpuinfo that differ between equal machines. */
+static const char *const ignored[] = {
+    "cpu MHz", "bogomips", "BogoMIPS", "clock", "microcode", "Serial", "bugs", "apicid",
+    "initial apicid", NULL,
+};
+
+static const char *const facts[] = {
+    "proc/meminfo MemTotal:",
+    EACH_NODE "meminfo MemTotal:",
+    "sys/class/dmi/id/sys_vendor",
+    "sys/class/dmi/id/product_name",
+    "etc/os-release PRETTY_NAME=",
+    "lib64/libc.so.6 release version",
+    "lib/*64*-linux-gnu/libc.so.6 release version",
+    "sys/module/mlx[45]_core/version",
+    "sys/module/hfi1/version",
+    "sys/module/efa/version",
+    NULL,
+};
+
+static const char *const cpusets[] = {
+    "sys/fs/cgroup/cpuset cpuset.effective_cpus",
+    "sys/fs/cgroup/cpuset cpuset.cpus",
+    "sys/fs/cgroup cpuset.cpus.effective",
+    "dev/cpuset cpuset.cpus",
+    "dev/cpuset cpus",
+    NULL,
+};
+
+/* The slots are those of enum traffic. */
+static const char *const counters[] = {
+    "0 sys/class/infiniband/*/ports/*/counters/port_rcv_data",
+    "1 sys/class/infiniband/*/ports/*/counters/port_xmit_data",
+    "2 sys/class/net/e*/statistics/rx_bytes",
+    "3 sys/class/net/e*/statistics/tx_bytes",
+    "2 sys/class/net/p[0-9]*/statistics/rx_bytes",
+    "3 sys/class/net/p[0-9]*/statistics/tx_bytes",
+    NULL,
+};
+/* clang-format on */
+
+static const char *const fabric_libraries[] = { "libfabric.so", "libucp.so", "libpsm2.so",
+                                                "libibverbs.so", NULL };
+
+static void add_each(struct buffer *out, const char *verb, const char *const *words)
+{
+    for (; words && *words; words++)
+        buffer_printf(out, "* %s %s\n", verb, *words);
+}
+
+static void add_watch(struct buffer *out, const struct request_watch *watch)
+{
+    for (size_t i = 0; i < watch->registry->count; i++) {
+        const struct ranktop_plugin *plugin = watch->registry->plugins[i];
+        if (plugin->launcher) {
+            add_each(out, "match", plugin->launcher->rank_variables);
+            add_each(out, "variable", plugin->launcher->variables);
+            add_each(out, "option", plugin->launcher->options);
+            add_each(out, "library", plugin->launcher->libraries);
+        }
+        if (plugin->scheduler && plugin->scheduler->job_variable)
+            buffer_printf(out, "* variable %s\n", plugin->scheduler->job_variable);
+    }
+    buffer_printf(out, "* variable RANKTOP_PROBE\n");
+    add_each(out, "library", fabric_libraries);
+    add_each(out, "cpuset", cpusets);
+    add_each(out, "counter", counters);
+    if (watch->process)
+        buffer_printf(out, "* name %.15s\n", watch->process);
+    if (watch->memory)
+        buffer_printf(out, "* memory 0\n");
+    buffer_printf(out, "* watch %d %d\n", watch->interval_ms, watch->samples);
+}
+
+char *request_greeting(const struct request_watch *watch, const char *extra)
+{
+    struct buffer out = { 0 };
+    add_each(&out, "topology", topology);
+    add_each(&out, "ignore", ignored);
+    add_each(&out, "fact", facts);
+    buffer_printf(&out, "* hello\n%s", extra);
+    if (watch)
+        add_watch(&out, watch);
+    return buffer_take(&out);
+}
+
+bool request_covers(const char *path)
+{
+    for (const char *const *pattern = topology; *pattern; pattern++)
+        if (fnmatch(*pattern, path, FNM_PATHNAME) == 0)
+            return true;
+    return false;
+}
