@@ -16,6 +16,7 @@ struct loaded {
     const struct object *object;
     char *origin;
     size_t parent; /* the file that needed it */
+    bool system;
 };
 
 struct loader {
@@ -109,6 +110,7 @@ static void load(struct loader *loader, size_t file, const char *name,
     struct binary_library *library = ARRAY_PUSH(binary->libraries, binary->library_count);
     const char *interpreter = loader->files[0].object->interpreter;
     library->name = alloc_string(name);
+    library->direct = !loader->files[file].system;
     if (strchr(name, '/')) {
         try_path(loader, library, folders_expand(name, tokens_of(loader, file)));
     } else if (interpreter && strstr(interpreter, "/ld-musl-") && text_starts(name, "libc.")) {
@@ -119,7 +121,7 @@ static void load(struct loader *loader, size_t file, const char *name,
     }
     if (library->object)
         *ARRAY_PUSH(loader->files, loader->file_count) =
-            (struct loaded){ library->object, folder_of(library->path), file };
+            (struct loaded){ library->object, folder_of(library->path), file, library->system };
 }
 
 static void load_all(struct loader *loader)
@@ -160,7 +162,8 @@ struct binary *binary_open_cached(const char *path, struct object_cache *cache, 
                                .object = object };
     struct loader loader = { .binary = binary, .cache = cache };
     folders_add_system(&loader.system, "/etc/ld.so.conf");
-    *ARRAY_PUSH(loader.files, loader.file_count) = (struct loaded){ object, origin_of(binary), 0 };
+    *ARRAY_PUSH(loader.files, loader.file_count) =
+        (struct loaded){ .object = object, .origin = origin_of(binary) };
     load_all(&loader);
     for (size_t i = 0; i < loader.file_count; i++)
         free(loader.files[i].origin);

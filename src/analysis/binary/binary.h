@@ -13,6 +13,7 @@ struct binary_library {
     char *name;  /* the DT_NEEDED name */
     char *path;  /* absolute, where the front end's loader would find it; NULL if nowhere */
     bool system; /* in a folder of ld.so.conf or a default one, of which each node has its own */
+    bool direct; /* needed by the file itself or by a library that is not the system's */
     const struct object *object; /* for binary_judge; NULL if the file cannot be read */
 };
 

@@ -17,6 +17,9 @@ static const char *const cpu_tests[] = {
     NULL,
 };
 
+/* The vector function ABI's names for AVX, AVX2 and AVX-512: libmvec, `omp declare simd`. */
+static const char *const vector_names[] = { "_ZGV[cde][NM][0-9]*", NULL };
+
 /* Both lists are in no order, and may overlap. */
 struct layout {
     struct function *regions;
@@ -45,6 +48,8 @@ static void read_symbols(struct code *code, struct layout *layout, const struct 
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
         const char *name = image_string(strings, symbol.st_name);
         const int type = GELF_ST_TYPE(symbol.st_info);
+        if (symbol.st_shndx != SHN_UNDEF && name && text_matches(name, vector_names))
+            code->vector_variants = true;
         /* A program holds its own copy of a variable that it imports. */
         if (symbol.st_shndx == SHN_UNDEF || (type == STT_OBJECT && section->sh_type == SHT_DYNSYM))
             code->imports_cpu_test |= name && text_matches(name, cpu_tests);
@@ -171,12 +176,12 @@ void code_map(struct code *code, const struct image *image)
     struct layout layout = { 0 };
     *code = (struct code){ 0 };
     read_sections(code, &layout, image);
-    if (!layout.regions)
+    if (!layout.region_count)
         read_segments(&layout, image);
     read_unwind_table(&layout);
-    if (layout.regions)
+    if (layout.region_count)
         qsort(layout.regions, layout.region_count, sizeof *layout.regions, by_address_then_named);
-    if (layout.declared)
+    if (layout.declared_count)
         qsort(layout.declared, layout.declared_count, sizeof *layout.declared,
               by_address_then_named);
     cut_regions(code, &layout);

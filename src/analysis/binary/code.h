@@ -19,6 +19,7 @@ struct code {
     uint64_t *resolvers; /* of GNU indirect functions */
     size_t resolver_count;
     bool imports_cpu_test; /* it has another library tell it what the CPU can do */
+    bool vector_variants;  /* it has functions in several vector widths, for callers to pick from */
 };
 
 void code_map(struct code *code, const struct image *image);

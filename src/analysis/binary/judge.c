@@ -117,10 +117,11 @@ static bool shares_system(const char *glibc)
            strcmp(ours, text_label("glibc %s", glibc).text) == 0;
 }
 
+/* What only system libraries need is often a driver, loaded everywhere and run where it fits. */
 static bool runs_unguarded(struct trial *trial, bool system)
 {
     for (size_t i = 0; i < trial->file_count; i++)
-        if (trial->files[i].system == system)
+        if (trial->files[i].system == system && (!system || trial->files[i].direct))
             add_gaps(trial, &trial->files[i], trial->files[i].object->usage.unguarded);
     if (!trial->reported)
         return false;

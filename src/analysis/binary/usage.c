@@ -35,11 +35,11 @@ static const struct summary *summary_of(const struct study *study, const struct 
     return &study->facts[function - study->code.functions].summary;
 }
 
-/* False if the function had that mark already. */
+/* False if the function had that mark already, or belongs to the C library's start-up. */
 static bool set_mark(struct study *study, const struct function *function, enum mark mark)
 {
     unsigned *marks = &study->facts[function - study->code.functions].marks;
-    const bool fresh = !(*marks & mark);
+    const bool fresh = !(*marks & (mark | MARK_STARTUP));
     *marks |= mark;
     return fresh;
 }
@@ -73,7 +73,7 @@ static bool may_choose(const struct summary *summary)
 /* Mark what root leads to through links of the given kinds. What runs is blamed. */
 static void walk(struct study *study, const struct function *root, unsigned kinds, enum mark mark)
 {
-    if (!root || !set_mark(study, root, mark))
+    if (!root || (!set_mark(study, root, mark) && root != study->main))
         return;
     const struct function **queue = NULL;
     size_t queued = 0;
@@ -130,41 +130,60 @@ static void blame_main(struct study *study, const struct image *image)
     study->main = is_program ? find_main(study, start) : NULL;
     if (!study->main)
         return;
-    set_mark(study, study->main, MARK_STARTUP);
-    walk(study, start, LINK_CERTAIN | LINK_CONDITIONAL, MARK_STARTUP);
+    const unsigned any_link = LINK_CERTAIN | LINK_CONDITIONAL | LINK_POINTER;
+    set_mark(study, study->main, MARK_STARTUP); /* so that the walk from _start ends there */
+    walk(study, start, any_link, MARK_STARTUP);
     const bool may_guard = asks_cpu(study, MARK_STARTUP) || summary_of(study, study->main)->cpuid;
-    walk(study, study->main,
-         may_guard ? LINK_CERTAIN : LINK_CERTAIN | LINK_CONDITIONAL | LINK_POINTER, MARK_RUNS);
+    walk(study, study->main, may_guard ? LINK_CERTAIN : any_link, MARK_RUNS);
 }
 
-/* A resolver must pick one of its versions, so what the most modest needs is always needed. */
-static void blame_default_version(struct study *study, const struct function *resolver)
+struct versions {
+    const struct function *modest;
+    bool several;
+};
+
+/* The compiler may move part of a resolver to a function of its own, which `parts` then takes in.
+ */
+static void find_versions(struct study *study, const struct function *resolver, bool parts,
+                          struct versions *found)
 {
     if (!resolver || !resolver->declared || !set_mark(study, resolver, MARK_RESOLVER))
         return;
-    const struct function *modest = NULL;
-    size_t count, versions = 0;
+    size_t count;
     struct link *links = decode_links(study->decoder, resolver, &count);
     for (size_t i = 0; i < count; i++) {
-        const struct function *version = code_find(&study->code, links[i].target);
-        if (links[i].kind != LINK_POINTER || !version || version == modest)
+        const struct function *target = code_find(&study->code, links[i].target);
+        if (links[i].kind == LINK_CONDITIONAL && parts)
+            find_versions(study, target, false, found);
+        if (links[i].kind != LINK_POINTER || !target || target == found->modest)
             continue;
-        versions++;
-        if (!modest || summary_of(study, version)->needs < summary_of(study, modest)->needs)
-            modest = version;
+        found->several = found->modest != NULL;
+        if (!found->modest ||
+            summary_of(study, target)->needs < summary_of(study, found->modest)->needs)
+            found->modest = target;
     }
     free(links);
-    /* A version that needs nothing itself may be a wrapper for any CPU's kernel. */
-    if (versions > 1 && summary_of(study, modest)->needs)
-        walk(study, modest, LINK_CERTAIN, MARK_RUNS);
+}
+
+/* A resolver must pick one of its versions, so what the most modest needs is always needed. With
+ * only one in sight, the others may be in another file. */
+static void blame_default_version(struct study *study, uint64_t resolver)
+{
+    struct versions found = { 0 };
+    find_versions(study, code_find(&study->code, resolver), true, &found);
+    if (found.several)
+        walk(study, found.modest, LINK_CERTAIN, MARK_RUNS);
 }
 
 static void blame_avx_throughout(struct study *study)
 {
     size_t avx = 0, sse = 0;
     for (size_t i = 0; i < study->code.function_count; i++) {
-        avx += study->facts[i].summary.avx_encoding;
-        sse += study->facts[i].summary.sse_encoding;
+        const struct summary *summary = &study->facts[i].summary;
+        if (summary->cpuid && summary->sse_encoding)
+            return; /* the test of the CPU was kept fit for old ones */
+        avx += summary->avx_encoding;
+        sse += summary->sse_encoding;
     }
     if (avx >= AVX_FUNCTIONS_PER_SSE_FUNCTION * (sse + 1))
         study->usage->unguarded |= study->usage->used & isa_named("avx");
@@ -186,13 +205,15 @@ void usage_measure(struct usage *usage, const struct image *image)
         study.facts[i].summary = decode_summary(study.decoder, &study.code.functions[i]);
         record(&study, &usage->used, study.facts[i].summary.needs, &study.code.functions[i]);
     }
-    if (!study.code.resolver_count && !asks_cpu(&study, 0)) {
+    if (!study.code.resolver_count && !study.code.vector_variants && !asks_cpu(&study, 0)) {
         usage->unguarded = usage->used;
     } else if (usage->used) {
         blame_main(&study, image);
-        for (size_t i = 0; i < study.code.resolver_count; i++)
-            blame_default_version(&study, code_find(&study.code, study.code.resolvers[i]));
-        blame_avx_throughout(&study);
+        if (!study.code.vector_variants) {
+            for (size_t i = 0; i < study.code.resolver_count; i++)
+                blame_default_version(&study, study.code.resolvers[i]);
+            blame_avx_throughout(&study);
+        }
     }
     for (int i = 0; i < ISA_COUNT; i++)
         if (study.example[i])
