@@ -2,6 +2,7 @@
 #include "analysis/finding.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/alloc.h"
 
@@ -51,4 +52,15 @@ void findings_clear(struct findings *findings)
     }
     free(findings->items);
     *findings = (struct findings){ 0 };
+}
+
+void findings_sort(struct findings *findings)
+{
+    for (size_t i = 0, next = 0; i < findings->count; i++) {
+        const struct finding moved = findings->items[i];
+        if (moved.severity != SEVERITY_WARNING)
+            continue;
+        memmove(&findings->items[next + 1], &findings->items[next], (i - next) * sizeof moved);
+        findings->items[next++] = moved;
+    }
 }

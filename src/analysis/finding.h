@@ -28,6 +28,8 @@ struct finding *findings_add(struct findings *findings, const char *id, enum sev
 void finding_add_node(struct finding *finding, size_t node);
 /* Add a copy of each finding in `from`. */
 void findings_append(struct findings *findings, const struct findings *from);
+/* Put the warnings first, and otherwise keep the order. */
+void findings_sort(struct findings *findings);
 size_t findings_warnings(const struct findings *findings);
 void findings_clear(struct findings *findings);
 

@@ -1,0 +1,46 @@
+/* Words a fix in the flags of the launcher in use. */
+#include "analysis/advice.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+struct ranktop_wish advice_wish(const struct topo *topo, enum ranktop_goal goal, enum level level,
+                                size_t ranks, int threads)
+{
+    level = level == LEVEL_NONE ? LEVEL_SOCKET : level;
+    const int domains = topo->levels[level].count;
+    return (struct ranktop_wish){
+        .goal = goal,
+        .level = level_names[level],
+        .domains = domains ? domains : 1,
+        .ranks = (int)ranks,
+        .threads = threads > 1 ? threads : 1,
+        .smt = topo->smt,
+    };
+}
+
+enum ranktop_goal advice_goal(enum policy policy)
+{
+    return policy == POLICY_SCATTER ? RANKTOP_SCATTER
+           : policy == POLICY_BUNCH ? RANKTOP_BUNCH
+                                    : RANKTOP_SPREAD;
+}
+
+char *advice_flags(const struct ranktop_plugin *plugin, const struct ranktop_wish *wish)
+{
+    char flags[2048] = "";
+    const struct ranktop_launcher *launcher = plugin ? plugin->launcher : NULL;
+    if (!launcher || !launcher->advise || !launcher->advise(wish, flags, sizeof flags - 1))
+        return NULL;
+    return alloc_string(text_clean(flags));
+}
+
+char *advice_sentence(const struct job *job, const struct ranktop_wish *wish, const char *what)
+{
+    char *flags = advice_flags(job->plugin, wish);
+    char *sentence = flags ? alloc_printf("%s: with %s, use %s", what, job_title(job), flags)
+                           : alloc_printf("%s.", what);
+    free(flags);
+    return sentence;
+}

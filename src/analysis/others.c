@@ -1,0 +1,61 @@
+/* The load on a node that is not its ranks'. */
+#include "analysis/others.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+enum { BUSY_LEAST = 10 };
+
+bool others_include(const struct process *process)
+{
+    return process->rank < 0 && !process->gone && process->run >= BUSY_LEAST;
+}
+
+static void add_process(struct others *others, const struct process *process)
+{
+    for (size_t t = 0; t < process->thread_count; t++) {
+        const struct thread *thread = &process->threads[t];
+        if (thread->cpu < 0 || thread->cpu >= others->count)
+            continue;
+        struct other_load *pu = &others->pus[thread->cpu];
+        if (process->rank >= 0) {
+            /* A thread too new to have figures may have done anything. */
+            const float ran = isnan(thread->run) ? 100 : thread->run;
+            pu->unexplained -= ran;
+            others->unexplained -= ran;
+        } else if (others_include(process) && thread->run > 0) {
+            pu->named += thread->run;
+            if (!pu->process || process->run > pu->process->run)
+                pu->process = process;
+        }
+    }
+}
+
+struct others others_on(const struct node *node)
+{
+    const int count = node->topo->pu_limit;
+    struct others others = { alloc_zeroed((size_t)count, sizeof *others.pus), count, 0 };
+    for (int pu = 0; pu < count; pu++) {
+        const float busy = node_pu_busy(node, pu);
+        others.unexplained += others.pus[pu].unexplained = isnan(busy) ? 0 : busy;
+    }
+    for (size_t i = 0; i < node->process_count; i++)
+        add_process(&others, node->processes[i]);
+    return others;
+}
+
+void others_clear(struct others *others)
+{
+    free(others->pus);
+}
+
+char *others_describe(const struct cluster *cluster, const struct process *process)
+{
+    const char *user = cluster_user(cluster, process->uid);
+    const struct label owner = user                ? text_label(", user %s", user)
+                               : process->uid >= 0 ? text_label(", uid %" PRId64, process->uid)
+                                                   : text_label("%s", "");
+    return alloc_printf("%s (pid %d%s)", process->command, process->pid, owner.text);
+}

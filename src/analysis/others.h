@@ -1,0 +1,27 @@
+/* The load on a node that is not its ranks'. */
+#ifndef RANKTOP_ANALYSIS_OTHERS_H
+#define RANKTOP_ANALYSIS_OTHERS_H
+
+#include "model/cluster.h"
+
+/* Percent of the PU. */
+struct other_load {
+    float unexplained;             /* busy, less what ranks that were last seen here ran */
+    float named;                   /* run by processes that are no ranks and were last seen here */
+    const struct process *process; /* the busiest of those, or NULL */
+};
+
+struct others {
+    struct other_load *pus; /* by P#, for all of the topology */
+    int count;
+    float unexplained; /* the sum, which does not depend on where ranks were seen */
+};
+
+struct others others_on(const struct node *node);
+void others_clear(struct others *others);
+/* Whether a process is busy and works for no rank. */
+bool others_include(const struct process *process);
+/* "gzip (pid 77, user ann)". The caller frees it. */
+char *others_describe(const struct cluster *cluster, const struct process *process);
+
+#endif
