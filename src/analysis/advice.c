@@ -10,7 +10,12 @@ struct ranktop_wish advice_wish(const struct topo *topo, enum ranktop_goal goal,
 {
     level = level == LEVEL_NONE ? LEVEL_SOCKET : level;
     const int domains = topo->levels[level].count;
+    const int each = domains ? topo->core_count / domains : topo->core_count;
+    bool equal = true;
+    for (int core = 0; domains && core < topo->core_count; core++)
+        equal = equal && topo->levels[level].of_core[core] == core / each;
     return (struct ranktop_wish){
+        .domain_cores = equal ? each : 0,
         .goal = goal,
         .level = level_names[level],
         .domains = domains ? domains : 1,

@@ -133,6 +133,7 @@ static void judge_jobs(struct analysis *analysis)
     analysis->placements = alloc_zeroed(cluster->jobs.count, sizeof *analysis->placements);
     analysis->verdicts = alloc_zeroed(cluster->jobs.count, sizeof *analysis->verdicts);
     analysis->job_count = analysis->rank_count = 0;
+
     for (size_t i = 0; i < cluster->count; i++) {
         for (size_t p = 0; p < analysis->nodes[i].pattern_count; p++) {
             const struct pattern *pattern = &analysis->nodes[i].patterns[p];

@@ -263,7 +263,7 @@ char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t co
     const char **names = alloc_zeroed(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = cluster->nodes[nodes[i]].name;
-    char *folded = fold_hosts(names, count);
+    char *folded = fold_hosts_shortest(names, count);
     free(names);
     return folded;
 }

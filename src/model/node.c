@@ -34,8 +34,12 @@ struct process *node_process(const struct node *node, int64_t pid)
 
 const struct rank *node_rank_of(const struct node *node, int pid)
 {
-    const struct process *process = node_process(node, pid);
-    return process && process->rank >= 0 ? &node->ranks[process->rank] : NULL;
+    /* One that is gone is still a rank until the next sample, which a pause holds back. */
+    for (size_t i = position_of(node, pid);
+         i < node->process_count && node->processes[i]->pid == pid; i++)
+        if (node->processes[i]->rank >= 0)
+            return &node->ranks[node->processes[i]->rank];
+    return NULL;
 }
 
 static struct process *insert_process(struct node *node, int pid)

@@ -1,0 +1,96 @@
+/* The help screen: every glyph, and the table of keys. */
+#include "ui/help.h"
+
+#include "config.h"
+#include "ui/chrome.h"
+#include "ui/marks.h"
+#include "util/alloc.h"
+
+enum { TEXT_COL = 17, COLUMN_COLS = 90, MOST_ROWS = 400 };
+
+static const struct {
+    const wchar_t *sample;
+    int style;
+    const char *meaning;
+} glyphs[] = {
+    { L" 12 ", ROLE_CHIP + 5, "rank 12; a rank has one colour in every view" },
+    { L" 12 ", ROLE_MUTED, "a rank of another batch job" },
+    { L"──┤", ROLE_BAR + 5, "further cores of the rank to the left" },
+    { L"~", ROLE_TEXT, "the rank may move: this is where it was last seen" },
+    { L"+", ROLE_TEXT, "more ranks than one on this core" },
+    { L"-", ROLE_MUTED, "no rank" },
+    { L"*", ROLE_WARNING, "other work: a busy process that is no rank" },
+    { L"!", ROLE_ALERT, "a finding points here; after a node, how many name it" },
+    { L"·", ROLE_MUTED, "idle: under 3%" },
+    { L"?", ROLE_MUTED, "not known, which is not the same as idle" },
+    { L"x", ROLE_TEXT, "offline PUs, listed below the tree" },
+    { L">", ROLE_TEXT, "the cursor; in boxes, a double frame" },
+    { L"ISA", ROLE_WARNING, "the node's instruction set differs from most; see view 4" },
+    { L"P# L#", ROLE_TEXT, "a PU (hardware thread) as the kernel and as hwloc number it" },
+    { L"BUSY", ROLE_TEXT, "the mean over cores; a core's load is that of its busiest PU" },
+    { L"C/ch", ROLE_TEXT, "cores per character; the one furthest from the node's median is shown" },
+    { L"WAIT", ROLE_TEXT, "time spent ready to run, while something else had the PU" },
+};
+
+static int entry(struct canvas *page, int row, const char *text)
+{
+    const struct rect rect = { row, TEXT_COL, MOST_ROWS, page->cols - TEXT_COL - 1 };
+    return row + canvas_wrap(page, rect, ROLE_TEXT, text);
+}
+
+static int paint_glyphs(struct canvas *page, int row)
+{
+    canvas_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "What you see");
+    for (int i = 0; i < 7; i++)
+        mark_load(page, row, 3 + i, ROLE_ACCENT, (float)(10 + 14 * i), false);
+    row = entry(page, row,
+                page->ascii ? "load in tens of percent; beside a rank _ = #"
+                            : "load: user plus system time");
+    for (size_t g = 0; g < COUNT_OF(glyphs); g++) {
+        for (int i = 0; glyphs[g].sample[i]; i++)
+            canvas_put(page, row, 3 + i, glyphs[g].style, glyphs[g].sample[i]);
+        row = entry(page, row, glyphs[g].meaning);
+    }
+    return entry(page, row + 1,
+                 "A rank that waits in MPI usually spins, so 100% is no proof of progress.");
+}
+
+static int paint_keys(struct canvas *page, int row, const struct ui *ui)
+{
+    canvas_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "Keys in the %s view",
+                 views[ui->view]->name);
+    for (const struct key_binding *binding = key_bindings; binding->action; binding++) {
+        if (!keys_apply(binding, ui->view, ui->playback.replaying))
+            continue;
+        canvas_print(page, row, 3, ROLE_ACCENT | STYLE_BOLD, "%s", binding->names);
+        row = entry(page, row, binding->help);
+    }
+    return row;
+}
+
+void help_draw(struct ui *ui, struct canvas *canvas)
+{
+    const bool beside = canvas->cols >= 2 * TEXT_COL + COLUMN_COLS;
+    const struct size size = { MOST_ROWS, beside ? canvas->cols / 2 : canvas->cols };
+    struct canvas left = canvas_create(size, canvas->ascii),
+                  right = canvas_create(size, canvas->ascii);
+    int rows = paint_glyphs(&left, 0);
+    rows = int_max(rows, paint_keys(beside ? &right : &left, beside ? 0 : rows + 1, ui));
+    const int room = canvas->rows - 3;
+    ui->help_top = int_clamp(ui->help_top, 0, rows - room);
+    canvas_print(canvas, 0, 1, ROLE_TAB | STYLE_BOLD, " ranktop %s help ", PACKAGE_VERSION);
+    canvas_copy(canvas, (struct rect){ 1, 0, room, size.cols }, &left, ui->help_top, 0);
+    canvas_copy(canvas, (struct rect){ 1, size.cols, room, size.cols }, &right, ui->help_top, 0);
+    const struct list list = { (size_t)rows, 0, (size_t)ui->help_top };
+    chrome_rule(canvas, canvas->rows - 2, " 'man ranktop' tells more ",
+                list_position(&list, (size_t)int_min(rows, ui->help_top + room)).text);
+    canvas_destroy(&left);
+    canvas_destroy(&right);
+}
+
+void help_scroll(struct ui *ui, enum action action)
+{
+    struct list list = { MOST_ROWS, (size_t)ui->help_top, 0 };
+    list_move(&list, action, ui->size.rows - 3);
+    ui->help_top = (int)list.cursor;
+}

@@ -1,0 +1,21 @@
+/* A cursor in rows that scroll. */
+#ifndef RANKTOP_UI_LIST_H
+#define RANKTOP_UI_LIST_H
+
+#include "ui/keys.h"
+#include "util/text.h"
+
+struct list {
+    size_t count, cursor, top;
+};
+
+/* Returns whether the action moves through a list. */
+bool list_move(struct list *list, enum action action, int page);
+/* Put the cursor on a row of the screen, if the list has one there. */
+bool list_pick(struct list *list, int row);
+/* Keep the cursor within the list, and scroll it into so many rows. Returns the end of those shown.
+ */
+size_t list_fit(struct list *list, int rows);
+struct label list_position(const struct list *list, size_t end); /* " rows 1-16 of 17 " */
+
+#endif

@@ -1,0 +1,73 @@
+/* The small things that all views draw alike. */
+#include "ui/marks.h"
+
+#include "model/history.h"
+
+void mark_load(struct canvas *canvas, int row, int col, int style, float percent, bool beside_digit)
+{
+    if (isnan(percent)) {
+        canvas_put(canvas, row, col, ROLE_MUTED, '?');
+    } else if (percent < IDLE_BELOW) {
+        canvas_put(canvas, row, col, ROLE_MUTED, L'·');
+    } else if (!canvas->ascii) {
+        /* Full blocks on neighbouring rows would merge into one slab. */
+        canvas_put(canvas, row, col, style, L'▁' + int_min((int)(percent * 7 / 100), 6));
+    } else {
+        canvas_put(canvas, row, col, style,
+                   beside_digit ? L"_=#"[int_min((int)(percent * 3 / 100), 2)]
+                                : '0' + int_clamp((int)(percent / 10), 1, 9));
+    }
+}
+
+void mark_bar(struct canvas *canvas, int row, int col, int width, int style, float percent)
+{
+    const int full =
+        percent >= IDLE_BELOW ? int_clamp((int)lroundf(percent * (float)width / 100), 1, width) : 0;
+    canvas_fill(canvas, (struct rect){ row, col, 1, width }, ROLE_MUTED,
+                isnan(percent) ? '?' : L'·');
+    canvas_fill(canvas, (struct rect){ row, col, 1, full }, style, L'▇');
+}
+
+void mark_graph(struct canvas *canvas, struct rect rect, int style, const uint8_t *ring,
+                size_t stride, uint64_t ticks)
+{
+    for (int age = 0; ring && age < rect.cols && age < HISTORY_LENGTH && (uint64_t)age < ticks;
+         age++) {
+        const float percent =
+            history_unpack(ring[(ticks - 1 - (uint64_t)age) % HISTORY_LENGTH * stride]);
+        for (int up = 0; up < rect.rows; up++) {
+            const float part = (percent * (float)rect.rows) - (float)up * 100;
+            if (up == 0 ? !isnan(part) : part >= IDLE_BELOW)
+                mark_load(canvas, rect.row + rect.rows - 1 - up, rect.col + rect.cols - 1 - age,
+                          style, fminf(part, 100), true);
+        }
+    }
+}
+
+int mark_hue(long rank)
+{
+    return (int)(rank % HUES);
+}
+
+int mark_heat(float percent)
+{
+    return ROLE_HEAT + (isnan(percent) ? 0 : int_clamp((int)(percent * HEATS / 100), 0, HEATS - 1));
+}
+
+struct label mark_percent(float value)
+{
+    return isnan(value) ? text_label("?") : text_label("%.0f%%", value);
+}
+
+struct label mark_rate(float bytes_per_second)
+{
+    return isnan(bytes_per_second)
+               ? text_label("-")
+               : text_label("%s/s", text_bytes((uint64_t)fminf(bytes_per_second, 1e18F)).text);
+}
+
+struct label mark_cache(uint64_t bytes)
+{
+    return bytes >= 1 << 20 ? text_label("%.3gM", (double)bytes / (1 << 20))
+                            : text_label("%.0fK", (double)bytes / (1 << 10));
+}

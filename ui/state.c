@@ -1,0 +1,48 @@
+/* Changes to what the user has chosen that several views make. */
+#include "ui/state.h"
+
+#include <string.h>
+
+const struct view *const views[VIEW_COUNT] = { &cluster_view, &node_view, &ranks_view,
+                                               &compare_view, &history_view };
+
+void state_show(struct ui *ui, enum view_id view)
+{
+    ui->back = view == VIEW_NODE && ui->view != VIEW_NODE ? ui->view : VIEW_CLUSTER;
+    ui->view = view;
+    ui->outdated = true;
+}
+
+void state_go_to(struct ui *ui, size_t node, const struct rank *rank)
+{
+    const struct topo *topo = ui->cluster->nodes[node].topo;
+    ui->node = node;
+    ui->pid = rank ? rank->process->pid : 0;
+    if (!rank || !topo)
+        return;
+    const int last = rank->process->last_cpu;
+    const bool ran_there = last >= 0 && hwloc_bitmap_isset(rank->cpus, (unsigned)last);
+    ui->core = int_max(topo_core_of(topo, ran_there ? last : hwloc_bitmap_first(rank->cpus)), 0);
+}
+
+void state_step_node(struct ui *ui, int step)
+{
+    state_go_to(ui, (ui->node + ui->cluster->count + (size_t)step) % ui->cluster->count, NULL);
+    ui->outdated = true;
+}
+
+bool state_passes(const struct ui *ui, const struct node *node, const struct rank *rank)
+{
+    return !*ui->filter || strcasestr(node->name, ui->filter) ||
+           (rank && (strcasestr(rank->job->id, ui->filter) ||
+                     strcasestr(rank->process->command, ui->filter)));
+}
+
+void state_reorder(struct ui *ui, struct order *order, enum action action, int columns)
+{
+    if (action == ACT_SORT)
+        *order = (struct order){ (order->column + 1) % columns, false };
+    else
+        order->inverted = !order->inverted;
+    ui->outdated = true;
+}

@@ -1,0 +1,175 @@
+/* Paints the comparison of node classes as a table. */
+#include "ui/table.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "util/text.h"
+
+enum { NARROWEST = 13, WIDEST = 40 };
+
+static bool is_shown(const struct table *table, const struct arch_row *row)
+{
+    return table->all_rows || row->differs || !*row->section;
+}
+
+int table_column_cols(const struct table *table)
+{
+    const struct comparison *comparison = table->comparison;
+    int widest = NARROWEST;
+    for (size_t c = 0; c < comparison->columns; c++) {
+        for (size_t r = 0; r < comparison->row_count; r++)
+            if (is_shown(table, &comparison->rows[r]))
+                widest = int_max(widest, canvas_width(comparison->rows[r].cells[c]) + 3);
+        if (c < comparison->class_count)
+            widest = int_max(widest, canvas_width(comparison->classes[c].label) + 3);
+    }
+    if (!table->cols)
+        return widest;
+    const int room = table->cols - TABLE_LABEL_COLS;
+    const int columns = int_clamp(room / NARROWEST, 1, (int)comparison->columns);
+    return int_clamp(room / columns, NARROWEST, int_max(widest, WIDEST));
+}
+
+size_t table_shown(const struct table *table)
+{
+    const int columns = (int)table->comparison->columns;
+    return (size_t)(table->cols
+                        ? int_clamp((table->cols - TABLE_LABEL_COLS) / table_column_cols(table), 1,
+                                    columns)
+                        : columns);
+}
+
+size_t table_column_at(const struct table *table, size_t position)
+{
+    const size_t other = position - 1 + table->first;
+    return !position ? table->baseline : other + (other >= table->baseline);
+}
+
+static struct label column_name(const struct comparison *comparison, size_t column)
+{
+    return text_label("%s", column < comparison->class_count ? comparison->classes[column].label
+                                                             : "front end");
+}
+
+struct painter {
+    struct canvas canvas;
+    const struct table *table;
+    int row, width;
+    size_t shown;
+};
+
+static void paint_rule(struct painter *painter, const char *title, wchar_t joint)
+{
+    struct canvas *canvas = &painter->canvas;
+    canvas_fill(canvas, (struct rect){ painter->row, 0, 1, canvas->cols }, ROLE_FRAME, L'─');
+    for (size_t i = 0; i < painter->shown; i++)
+        canvas_put(canvas, painter->row, TABLE_LABEL_COLS + (int)i * painter->width, ROLE_FRAME,
+                   joint);
+    if (*title)
+        canvas_print(canvas, painter->row, 1, ROLE_ACCENT | STYLE_BOLD, " %s ", title);
+    painter->row++;
+}
+
+static void paint_cell(struct painter *painter, size_t position, int style, const char *text)
+{
+    const int col = TABLE_LABEL_COLS + (int)position * painter->width;
+    canvas_put(&painter->canvas, painter->row, col, ROLE_FRAME, L'│');
+    canvas_fit(&painter->canvas, painter->row, col + 2, painter->width - 2, style, text);
+}
+
+static void end_row(struct painter *painter, const char *label)
+{
+    canvas_fit(&painter->canvas, painter->row++, 1, TABLE_LABEL_COLS - 1, ROLE_TEXT, label);
+}
+
+static void paint_head(struct painter *painter)
+{
+    const struct table *table = painter->table;
+    const struct comparison *comparison = table->comparison;
+    paint_rule(painter, "", L'┬');
+    for (size_t i = 0; i < painter->shown; i++) {
+        const size_t column = table_column_at(table, i);
+        const struct label name = column_name(comparison, column);
+        const bool marks =
+            !i && comparison->columns > 1 && canvas_width(name.text) + 7 <= painter->width;
+        paint_cell(painter, i, STYLE_BOLD | (column == table->cursor ? STYLE_REVERSE : 0),
+                   marks ? text_label("%s base", name.text).text : name.text);
+    }
+    end_row(painter, "Class");
+    for (size_t i = 0; i < painter->shown; i++) {
+        const size_t column = table_column_at(table, i);
+        const struct arch_class *class =
+            column < comparison->class_count ? &comparison->classes[column] : NULL;
+        paint_cell(
+            painter, i, class && class->strays ? ROLE_WARNING : ROLE_TEXT,
+            !class ? "-"
+                   : text_label(class->strays ? "%zu !%zu" : "%zu", class->count, class->strays)
+                         .text);
+    }
+    end_row(painter, "Nodes");
+}
+
+static void paint_values(struct painter *painter, const struct arch_row *row)
+{
+    const char *base = row->cells[painter->table->baseline];
+    for (size_t i = 0; i < painter->shown; i++) {
+        const char *cell = row->cells[table_column_at(painter->table, i)];
+        const bool known = strcmp(cell, "?") != 0, compared = i && known && strcmp(base, "?") != 0;
+        if (compared && *row->section && strcmp(cell, base) == 0)
+            paint_cell(painter, i, ROLE_MUTED, "=");
+        else if (compared && row->is_feature &&
+                 (strcmp(base, "yes") == 0 || strcmp(cell, "no") == 0))
+            paint_cell(painter, i, ROLE_WARNING | STYLE_BOLD,
+                       strcmp(cell, "no") == 0 ? "- MISSING" : "- part");
+        else if (compared && row->is_feature)
+            paint_cell(painter, i, ROLE_GOOD, strcmp(cell, "yes") == 0 ? "+ extra" : "+ part");
+        else
+            paint_cell(painter, i, known ? ROLE_TEXT : ROLE_MUTED, cell);
+    }
+    end_row(painter, row->label);
+}
+
+/* "flags ok" claims no more than that: libraries can still stop a program. */
+static void paint_runs(struct painter *painter)
+{
+    const struct comparison *comparison = painter->table->comparison;
+    const size_t base = painter->table->baseline;
+    paint_rule(painter, text_label("Built on %s", column_name(comparison, base).text).text, L'┼');
+    for (size_t i = 0; i < painter->shown; i++) {
+        const size_t column = table_column_at(painter->table, i);
+        if (i && !(comparison->known[base] && comparison->known[column]))
+            paint_cell(painter, i, ROLE_MUTED, "?");
+        else if (!i || comparison->runs[base * comparison->columns + column])
+            paint_cell(painter, i, ROLE_GOOD, i ? "flags ok" : "yes");
+        else
+            paint_cell(painter, i, ROLE_ALERT, "NO");
+    }
+    end_row(painter, "Can it run?");
+}
+
+struct canvas table_paint(const struct table *table, bool ascii)
+{
+    const struct comparison *comparison = table->comparison;
+    struct painter painter = { .table = table,
+                               .width = table_column_cols(table),
+                               .shown = table_shown(table) };
+    const struct size most = { 2 * (int)comparison->row_count + 6,
+                               TABLE_LABEL_COLS + (int)painter.shown * painter.width };
+    painter.canvas = canvas_create(most, ascii);
+    paint_head(&painter);
+    const char *section = "";
+    for (const struct arch_row *row = comparison->rows;
+         row < comparison->rows + comparison->row_count; row++) {
+        if (!is_shown(table, row))
+            continue;
+        if (strcmp(section, row->section) != 0)
+            paint_rule(&painter, section = row->section, L'┼');
+        paint_values(&painter, row);
+    }
+    if (comparison->columns > 1)
+        paint_runs(&painter);
+    paint_rule(&painter, "", L'┴');
+    painter.canvas.rows = painter.row;
+    return painter.canvas;
+}

@@ -1,0 +1,131 @@
+/* Lays a machine out as nested boxes: tries each number of columns at each depth. */
+#include "ui/tree/layout.h"
+
+#include "util/alloc.h"
+
+enum { CORE_COLS = 16, WIDEST_CORE = 34, CORE_TEXT_ROWS = 4, HIGHEST_GRAPH = 5, MOST_COLUMNS = 16 };
+
+struct plan {
+    const struct topo *topo;
+    struct layout *layout;
+    int columns[LEVEL_COUNT + 1]; /* of the children of a frame, by its depth */
+    struct size core;
+};
+
+static int child_cores(const struct plan *plan, int depth, int first, int end)
+{
+    const struct nesting *nesting = &plan->layout->nesting;
+    return depth < nesting->count ? layout_run(plan->topo, nesting->levels[depth], first, end) : 1;
+}
+
+/* Frames that hold frames have a margin, so that their edges stay apart. */
+static int margin_of(const struct plan *plan, int depth)
+{
+    return depth < plan->layout->nesting.count ? 2 : 1;
+}
+
+/* Measure the box of some cores. With `at`, place it there too. */
+static struct size arrange(const struct plan *plan, int depth, int first, int count,
+                           const struct rect *at)
+{
+    struct layout *layout = plan->layout;
+    if (depth > layout->nesting.count) {
+        if (at)
+            layout->cores[first] =
+                (struct rect){ at->row, at->col, plan->core.rows, plan->core.cols };
+        return plan->core;
+    }
+    const size_t index = layout->frame_count;
+    if (at)
+        (void)ARRAY_PUSH(layout->frames, layout->frame_count);
+    const int margin = margin_of(plan, depth), end = first + count;
+    struct size size = { 1, 0 }, line = { 0, 0 };
+    for (int core = first, n = 1, cores; core < end; core += cores, n++) {
+        cores = child_cores(plan, depth, core, end);
+        const struct rect corner = { at ? at->row + size.rows : 0,
+                                     at ? at->col + margin + line.cols : 0, 0, 0 };
+        const struct size child = arrange(plan, depth + 1, core, cores, at ? &corner : NULL);
+        line = (struct size){ int_max(line.rows, child.rows), line.cols + child.cols };
+        if (n % plan->columns[depth] == 0 || core + cores == end) {
+            size = (struct size){ size.rows + line.rows, int_max(size.cols, line.cols) };
+            line = (struct size){ 0, 0 };
+        }
+    }
+    size = (struct size){ size.rows + 1, size.cols + 2 * margin };
+    if (at)
+        layout->frames[index] =
+            (struct frame){ { at->row, at->col, size.rows, size.cols },
+                            depth ? layout->nesting.levels[depth - 1] : LEVEL_NONE,
+                            first,
+                            count };
+    return size;
+}
+
+static struct size measure(const struct plan *plan)
+{
+    return arrange(plan, 0, 0, plan->topo->core_count, NULL);
+}
+
+static int most_children(const struct plan *plan, int depth)
+{
+    const struct nesting *nesting = &plan->layout->nesting;
+    const int cores = plan->topo->core_count;
+    int most = 1;
+    for (int first = 0, count; first < cores; first += count) {
+        count =
+            layout_run(plan->topo, depth ? nesting->levels[depth - 1] : LEVEL_NONE, first, cores);
+        int children = 0;
+        for (int core = first; core < first + count; children++)
+            core += child_cores(plan, depth, core, first + count);
+        most = int_max(most, children);
+    }
+    return most;
+}
+
+/* Lower is better. Of those that fit, the one whose shape is nearest the room's, with few gaps and
+ * the outer frames side by side: that is what sets scatter apart from bunch. */
+static double cost_of(const struct plan *plan, struct size room)
+{
+    const struct size size = measure(plan);
+    if (size.cols > room.cols)
+        return 1e12 + size.cols;
+    if (size.rows > room.rows)
+        return 1e9 + size.rows;
+    const double high = (double)size.rows / room.rows, wide = (double)size.cols / room.cols;
+    return (high > wide ? high : wide) * size.rows * size.cols / (plan->columns[0] > 1 ? 2 : 1);
+}
+
+static void search(struct plan *plan, int depth, int across, struct size room, struct plan *best,
+                   double *least)
+{
+    if (depth > plan->layout->nesting.count) {
+        const double cost = cost_of(plan, room);
+        if (cost < *least) {
+            *least = cost;
+            *best = *plan;
+        }
+        return;
+    }
+    const int children = most_children(plan, depth);
+    for (int columns = 1; columns <= int_min(children, MOST_COLUMNS); columns++) {
+        if (columns > 1 && across * columns * CORE_COLS > room.cols + 2 * CORE_COLS)
+            break;
+        plan->columns[depth] = columns;
+        search(plan, depth + 1, across * columns, room, best, least);
+    }
+}
+
+void layout_boxes(struct layout *layout, const struct topo *topo, struct size room)
+{
+    const struct size core = { CORE_TEXT_ROWS + topo->smt, CORE_COLS };
+    struct plan plan = { topo, layout, { 1, 1, 1, 1, 1 }, core }, best = plan;
+    double least = 1e18;
+    search(&plan, 0, 1, room, &best, &least);
+    for (plan = best; ++plan.core.cols <= WIDEST_CORE && measure(&plan).cols <= room.cols;)
+        best = plan;
+    /* Spare rows go to a graph in each core, once there are some left for the notes. */
+    for (plan = best;
+         ++plan.core.rows <= core.rows + HIGHEST_GRAPH && measure(&plan).rows + 3 <= room.rows;)
+        best = plan;
+    layout->size = arrange(&best, 0, 0, topo->core_count, &(struct rect){ 0 });
+}

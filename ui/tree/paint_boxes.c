@@ -1,0 +1,131 @@
+/* Paints a tree as nested boxes. */
+#include "ui/marks.h"
+#include "ui/tree/tree.h"
+
+/* Chips for the ranks that `wanted` picks, as many as fit before `end`, and a count of the rest. */
+static void paint_chips(struct canvas *canvas, const struct seats *seats, int row, int col, int end,
+                        hwloc_const_bitmap_t wanted, bool marks_roaming)
+{
+    int left = hwloc_bitmap_weight(wanted);
+    const bool alone = left == 1;
+    EACH_BIT (i, wanted) {
+        const struct rank *rank = &seats->node->ranks[i];
+        const char *mark = marks_roaming && seats->ranks[i].roams ? "~" : "";
+        struct label chip = text_label(" rank %s%ld ", mark, rank->number);
+        if (!alone || col + canvas_width(chip.text) > end)
+            chip = text_label(" %s%ld ", mark, rank->number);
+        const int reserved = left > 1 ? canvas_width(text_label("+%d", left - 1).text) : 0;
+        if (col + canvas_width(chip.text) + reserved > end) {
+            canvas_fit(canvas, row, col, end - col, ROLE_TEXT, text_label("+%d", left).text);
+            return;
+        }
+        col = canvas_print(canvas, row, col, seats_chip_style(seats, rank), "%s", chip.text);
+        left--;
+    }
+}
+
+static void paint_occupants(struct canvas *canvas, const struct seats *seats, int core,
+                            struct rect inner)
+{
+    const struct seat *seat = &seats->cores[core];
+    hwloc_bitmap_t here = cpus_create();
+    int end = inner.col + inner.cols;
+    for (size_t i = 0; seat->count && i < seats->node->rank_count; i++)
+        if (seats_has(seats, core, i))
+            hwloc_bitmap_set(here, (unsigned)i);
+    if (seat->marked)
+        canvas_put(canvas, inner.row, --end, ROLE_ALERT, '!');
+    if (seat->other && seat->count)
+        canvas_put(canvas, inner.row, --end, ROLE_WARNING, '*');
+    if (seat->count)
+        paint_chips(canvas, seats, inner.row, inner.col, end, here, true);
+    else
+        canvas_fit(canvas, inner.row, inner.col, end - inner.col, ROLE_MUTED,
+                   seat->other ? text_label("* %s", seat->other->command).text : "-");
+    hwloc_bitmap_free(here);
+}
+
+static void paint_hardware(struct canvas *canvas, const struct tree *tree, int core,
+                           struct rect inner)
+{
+    static const hwloc_obj_type_t caches[] = { HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE };
+    const struct topo *topo = tree->seats->node->topo;
+    const int end = canvas_right(canvas, inner.row, inner.col + inner.cols, ROLE_TEXT,
+                                 tree_pu_label(tree, core, (size_t)inner.cols).text);
+    for (int i = 0, col = inner.col; i < 2; i++) {
+        hwloc_obj_t cache =
+            hwloc_get_ancestor_obj_by_type(topo->tree, caches[i], topo->cores[core]);
+        if (!cache || !hwloc_bitmap_isequal(cache->cpuset, topo->cores[core]->cpuset))
+            continue;
+        const struct label size =
+            text_label("L%d %s ", i + 1, mark_cache(cache->attr->cache.size).text);
+        if (col + canvas_width(size.text) <= end)
+            col = canvas_print(canvas, inner.row, col, ROLE_MUTED, "%s", size.text) + 1;
+    }
+}
+
+static void paint_core(struct canvas *canvas, const struct tree *tree, int core)
+{
+    const struct node *node = tree->seats->node;
+    const struct topo *topo = node->topo;
+    const struct rect rect = tree->layout->cores[core];
+    const bool chosen = core == tree->cursor;
+    const int style = seats_bar_style(tree->seats, core);
+    struct rect inner = { rect.row + 1, rect.col + 2, 1, rect.cols - 4 };
+    canvas_box(canvas, rect, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_FRAME, chosen);
+    canvas_print(canvas, rect.row, rect.col + 1, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_TEXT,
+                 " Core %d ", core);
+    paint_hardware(canvas, tree, core, inner);
+    inner.row++;
+    paint_occupants(canvas, tree->seats, core, inner);
+    for (int i = topo->core_start[core]; !tree->unloaded && i < topo->core_start[core + 1]; i++) {
+        const float busy = node_pu_busy(node, topo->pu_order[i]);
+        mark_bar(canvas, ++inner.row, inner.col, inner.cols - 5, style, busy);
+        canvas_right(canvas, inner.row, inner.col + inner.cols,
+                     busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, mark_percent(busy).text);
+    }
+    inner.row = rect.row + 3 + topo->smt;
+    inner.rows = rect.row + rect.rows - 1 - inner.row;
+    if (node->history)
+        mark_graph(canvas, inner, ROLE_MUTED, node->history->cores + core, (size_t)topo->core_count,
+                   tree->ticks);
+}
+
+/* A rank that roams is listed on the narrowest frame that holds its mask. */
+static void paint_roamers(struct canvas *canvas, const struct tree *tree)
+{
+    const struct seats *seats = tree->seats;
+    hwloc_bitmap_t listed = cpus_create(), here = cpus_create(), cpus = cpus_create();
+    for (size_t f = tree->layout->frame_count; f-- > 0;) {
+        const struct frame *frame = &tree->layout->frames[f];
+        hwloc_bitmap_zero(cpus);
+        hwloc_bitmap_zero(here);
+        for (int core = frame->first; core < frame->first + frame->count; core++)
+            hwloc_bitmap_or(cpus, cpus, seats->node->topo->cores[core]->cpuset);
+        for (unsigned i = 0; i < seats->node->rank_count; i++)
+            if (seats->ranks[i].roams && !hwloc_bitmap_isset(listed, i) &&
+                hwloc_bitmap_isincluded(seats->node->ranks[i].cpus, cpus))
+                hwloc_bitmap_set(here, i);
+        if (hwloc_bitmap_iszero(here))
+            continue;
+        hwloc_bitmap_or(listed, listed, here);
+        const struct rect rect = frame->rect;
+        const int row = rect.row + rect.rows - 1;
+        const int col = canvas_print(canvas, row, rect.col + 1, ROLE_MUTED, " ~ roam here ");
+        paint_chips(canvas, seats, row, col, rect.col + rect.cols - 1, here, false);
+    }
+    hwloc_bitmap_free(listed);
+    hwloc_bitmap_free(here);
+    hwloc_bitmap_free(cpus);
+}
+
+void tree_paint_boxes(struct canvas *canvas, const struct tree *tree)
+{
+    for (size_t f = 0; f < tree->layout->frame_count; f++) {
+        canvas_box(canvas, tree->layout->frames[f].rect, ROLE_FRAME, false);
+        tree_paint_title(canvas, tree, &tree->layout->frames[f]);
+    }
+    for (int core = 0; core < tree->seats->node->topo->core_count; core++)
+        paint_core(canvas, tree, core);
+    paint_roamers(canvas, tree);
+}

@@ -1,0 +1,139 @@
+/* What the painters of a tree share: the titles of frames. */
+#include "ui/tree/tree.h"
+
+#include "ui/marks.h"
+
+struct canvas tree_paint(const struct tree *tree, bool ascii)
+{
+    struct canvas canvas = canvas_create(tree->layout->size, ascii);
+    if (tree->layout->zoom == ZOOM_BOXES)
+        tree_paint_boxes(&canvas, tree);
+    else
+        tree_paint_grid(&canvas, tree);
+    return canvas;
+}
+
+struct digits tree_digits(const struct seats *seats)
+{
+    return (struct digits){ seats->digits, seats->span_digits };
+}
+
+struct label tree_pu_label(const struct tree *tree, int core, size_t width)
+{
+    const struct topo *topo = tree->seats->node->topo;
+    const int first = topo->core_start[core], last = topo->core_start[core + 1] - 1;
+    if (tree->logical)
+        return first == last ? text_label("L#%d", first) : text_label("L#%d-%d", first, last);
+    return text_label("P#%s",
+                      cpus_label(topo->cores[core]->cpuset, width > 2 ? width - 2 : 0).text);
+}
+
+static bool has_frames(const struct layout *layout, enum level level)
+{
+    for (size_t i = 0; i < layout->frame_count; i++)
+        if (layout->frames[i].level == level)
+            return true;
+    return false;
+}
+
+/* How many domains of a level lie wholly within the frame, and their size together. */
+static int contents(const struct tree *tree, const struct frame *frame, enum level level,
+                    uint64_t *bytes)
+{
+    const struct node *node = tree->seats->node;
+    const struct domains *domains = &node->topo->levels[level];
+    const int end = frame->first + frame->count;
+    int count = 0;
+    *bytes = 0;
+    if ((frame->first && domains->of_core[frame->first - 1] == domains->of_core[frame->first]) ||
+        (end < node->topo->core_count && domains->of_core[end] == domains->of_core[end - 1]))
+        return 0;
+    for (int core = frame->first; core < end; core += layout_run(node->topo, level, core, end)) {
+        if (domains->of_core[core] < 0)
+            continue;
+        hwloc_obj_t object = domains->objects[domains->of_core[core]];
+        *bytes += level == LEVEL_NUMA ? facts_numa_memory(&node->facts, object->os_index)
+                                      : object->attr->cache.size;
+        count++;
+    }
+    return count;
+}
+
+/* A level with no frames of its own is told of by the frames that hold it: in boxes, by those that
+ * hold just one. */
+static struct label describe_level(const struct tree *tree, const struct frame *frame,
+                                   enum level level)
+{
+    static const char *const suffixes[] = { "", "", " L3", " L2" };
+    uint64_t bytes;
+    const int count = contents(tree, frame, level, &bytes);
+    const bool boxes = tree->layout->zoom == ZOOM_BOXES;
+    if (level == LEVEL_NUMA && frame->level == LEVEL_NONE && tree->seats->node->facts.memory)
+        return text_bytes(tree->seats->node->facts.memory);
+    if (!count || !bytes || (boxes && count > 1) ||
+        (level != frame->level && has_frames(tree->layout, level)))
+        return text_label("%s", "");
+    return text_label("%s%s%s", count > 1 ? text_label("%d x ", count).text : "",
+                      text_bytes(bytes / (uint64_t)count).text,
+                      level == frame->level ? "" : suffixes[level]);
+}
+
+static struct label frame_name(const struct topo *topo, const struct frame *frame)
+{
+    static const char *const names[] = { "Socket", "NUMA", "L3", "L2" };
+    if (frame->level == LEVEL_NONE)
+        return text_label("Machine");
+    const int domain = topo->levels[frame->level].of_core[frame->first];
+    if (domain < 0)
+        return text_label("No %s", names[frame->level]);
+    return text_label("%s %u", names[frame->level],
+                      frame->level == LEVEL_NUMA
+                          ? topo->levels[LEVEL_NUMA].objects[domain]->os_index
+                          : (unsigned)domain);
+}
+
+static struct label frame_summary(const struct tree *tree, const struct frame *frame)
+{
+    const struct seats *seats = tree->seats;
+    size_t count = 0;
+    long numbers[2] = { 0 };
+    for (size_t i = 0; i < seats->node->rank_count; i++) {
+        if (seats->ranks[i].core < frame->first ||
+            seats->ranks[i].core >= frame->first + frame->count)
+            continue;
+        numbers[count > 0] = seats->node->ranks[i].number;
+        count++;
+    }
+    if (frame->level == LEVEL_L2)
+        return count == 2  ? text_label(" shared by %ld,%ld ", numbers[0], numbers[1])
+               : count > 2 ? text_label(" shared by %zu ", count)
+                           : text_label("%s", "");
+    const struct label ranks = count ? text_count(count, "rank") : text_label("no ranks");
+    if (tree->unloaded)
+        return text_label(" %s ", ranks.text);
+    return text_label(" %s %4s ", ranks.text,
+                      mark_percent(node_cores_busy(seats->node, frame->first, frame->count)).text);
+}
+
+/* Parts that do not fit are left out whole. */
+void tree_paint_title(struct canvas *canvas, const struct tree *tree, const struct frame *frame)
+{
+    const struct topo *topo = tree->seats->node->topo;
+    const struct rect rect = frame->rect;
+    const struct label summary = frame_summary(tree, frame);
+    int end = rect.col + rect.cols - 1;
+    int col = canvas_fit(canvas, rect.row, rect.col + 1, rect.cols - 2, ROLE_TEXT | STYLE_BOLD,
+                         text_label(" %s ", frame_name(topo, frame).text).text);
+    if (col + canvas_width(summary.text) <= end)
+        end = canvas_right(canvas, rect.row, end, ROLE_TEXT, summary.text);
+    const bool names_cpu = frame == tree->layout->frames || tree->layout->zoom != ZOOM_BOXES;
+    const struct label parts[] = {
+        text_label("%s", names_cpu && topo->cpu->short_model ? topo->cpu->short_model : ""),
+        describe_level(tree, frame, LEVEL_NUMA),
+        describe_level(tree, frame, LEVEL_L3),
+        describe_level(tree, frame, LEVEL_L2),
+    };
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (*parts[i].text && col + canvas_width(parts[i].text) + 2 < end)
+            col = canvas_print(canvas, rect.row, col, ROLE_MUTED, " %s ", parts[i].text);
+}

@@ -1,0 +1,28 @@
+/* Paints a node's sockets, caches and cores with their ranks and load. */
+#ifndef RANKTOP_UI_TREE_TREE_H
+#define RANKTOP_UI_TREE_TREE_H
+
+#include "ui/tree/layout.h"
+#include "ui/tree/seats.h"
+
+struct tree {
+    const struct seats *seats;
+    const struct layout *layout;
+    int cursor;     /* a core, or -1 */
+    bool logical;   /* number PUs as hwloc does, not as the kernel does */
+    bool unloaded;  /* a plan: there is no load to show */
+    uint64_t ticks; /* of the cluster's history */
+};
+
+/* A canvas of the layout's size, for the caller to destroy. */
+struct canvas tree_paint(const struct tree *tree, bool ascii);
+struct digits tree_digits(const struct seats *seats);
+/* "P#0,8", or "L#0-1". */
+struct label tree_pu_label(const struct tree *tree, int core, size_t width);
+
+/* For the two painters. */
+void tree_paint_boxes(struct canvas *canvas, const struct tree *tree);
+void tree_paint_grid(struct canvas *canvas, const struct tree *tree);
+void tree_paint_title(struct canvas *canvas, const struct tree *tree, const struct frame *frame);
+
+#endif

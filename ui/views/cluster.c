@@ -1,0 +1,350 @@
+/* The cluster view: a line for each node and, where there is room, its tree. */
+#include <stdlib.h>
+
+#include "ui/chrome.h"
+#include "ui/marks.h"
+#include "ui/tree/tree.h"
+#include "ui/views/cluster_rows.h"
+#include "ui/views/strip.h"
+#include "ui/words.h"
+#include "util/numbers.h"
+
+enum { SHOW_LINE, SHOW_SOCKETS, SHOW_GRID, SHOW_BOXES };
+enum { HEAD_ROWS = 3, FLAG_COLS = 7 };
+
+/* Where each column ends, but the strip, which has a start too. */
+struct columns {
+    int name, strip, strip_end, each, busy, job, job_cols, ranks, ranks_cols;
+};
+
+static struct columns columns_of(const struct ui *ui)
+{
+    const struct cluster_view *view = &ui->cluster_view;
+    const int cols = ui->size.cols;
+    struct columns at = { .name = 1 + int_min(view->name_cols, cols / 4) };
+    at.strip = at.name + 1;
+    at.job_cols = cols < 70 ? 0 : int_min(view->job_cols, cols / 9);
+    at.ranks_cols = cols < 50 ? 0 : cols < 120 ? 9 : 15;
+    at.ranks = cols - FLAG_COLS;
+    at.job = at.ranks - at.ranks_cols - (at.ranks_cols > 0);
+    at.busy = at.job - at.job_cols - (at.job_cols > 0);
+    at.each = at.busy - 5;
+    at.strip_end = at.each - 3;
+    return at;
+}
+
+static const struct node *node_of_row(const struct ui *ui, size_t row, size_t *index)
+{
+    const struct cluster_view *view = &ui->cluster_view;
+    *index = view->nodes[view->rows[row].first];
+    const struct node *node = &ui->cluster->nodes[*index];
+    return view->rows[row].count == 1 && node_has_picture(node) ? node : NULL;
+}
+
+static struct layout tree_layout(const struct ui *ui, const struct seats *seats, int zoom)
+{
+    const struct size room = { zoom == SHOW_BOXES ? 0 : 1, ui->size.cols };
+    return layout_create(seats->node->topo, zoom == SHOW_BOXES ? ZOOM_BOXES : ZOOM_GRID, room,
+                         tree_digits(seats));
+}
+
+static int height_of(const struct ui *ui, size_t row, int zoom)
+{
+    size_t index;
+    const struct node *node = node_of_row(ui, row, &index);
+    if (!node || zoom <= SHOW_SOCKETS)
+        return node && zoom == SHOW_SOCKETS ? strip_parts(node->topo) : 1;
+    struct seats seats = seats_of(ui->analysis, index);
+    struct layout layout = tree_layout(ui, &seats, zoom);
+    const int rows = layout.size.rows + (zoom == SHOW_BOXES); /* a grid loses its heading */
+    layout_clear(&layout);
+    seats_clear(&seats);
+    return rows;
+}
+
+/* Trees if all fit. A row per socket is no gain unless it shows more. */
+static int best_zoom(const struct ui *ui)
+{
+    const struct cluster_view *view = &ui->cluster_view;
+    for (int zoom = SHOW_BOXES;
+         zoom > SHOW_SOCKETS && view->list.count * 4 <= (size_t)ui->body.rows; zoom--) {
+        int rows = 0;
+        for (size_t row = 0; row < view->list.count && rows <= ui->body.rows; row++)
+            rows += height_of(ui, row, zoom);
+        if (rows <= ui->body.rows)
+            return zoom;
+    }
+    return SHOW_LINE;
+}
+
+static void paint_jobs(const struct ui *ui, struct canvas *canvas, int row,
+                       const struct columns *at, const struct seats *seats)
+{
+    const struct node *node = seats->node;
+    const struct rank *shown = NULL;
+    struct number_list numbers = { 0 };
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (!shown || (seats->ranks[shown - node->ranks].dimmed && !seats->ranks[i].dimmed))
+            shown = &node->ranks[i];
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (node->ranks[i].job == shown->job)
+            number_list_add(&numbers, node->ranks[i].number);
+    const struct placement *placement =
+        shown ? analysis_placement_of(ui->analysis, shown->job) : NULL;
+    const int style = shown && !seats->ranks[shown - node->ranks].dimmed ? ROLE_TEXT : ROLE_MUTED;
+    const char *job = !shown                              ? "-"
+                      : placement && placement->batch_job ? placement->batch_job
+                                                          : shown->job->id;
+    struct label ranks =
+        shown ? number_list_finish(&numbers, (size_t)at->ranks_cols) : text_label("-");
+    if (numbers.count < node->rank_count)
+        job = "several";
+    if (numbers.count < node->rank_count || canvas_width(ranks.text) > at->ranks_cols)
+        ranks = text_count(node->rank_count, "rank");
+    canvas_fit(canvas, row, at->job - at->job_cols, at->job_cols, style, job);
+    if (at->ranks_cols)
+        canvas_right(canvas, row, at->ranks, style, ranks.text);
+}
+
+static void paint_flags(const struct ui *ui, struct canvas *canvas, int row, int col, size_t index)
+{
+    const struct node *node = &ui->cluster->nodes[index];
+    const struct node_analysis *state = &ui->analysis->nodes[index];
+    if (node->state == NODE_DOWN) {
+        canvas_print(canvas, row, col, ROLE_ALERT, "DOWN");
+    } else if (node->state == NODE_STALE) {
+        canvas_print(canvas, row, col, ROLE_ALERT, "%s",
+                     text_duration((double)(ui->cluster->now - node->sampled) / 1000).text);
+    } else if (node->same_as) {
+        canvas_print(canvas, row, col, ROLE_MUTED, "alias");
+    } else {
+        if (state->warnings > state->odd)
+            col = canvas_print(canvas, row, col, ROLE_ALERT, "!%zu", state->warnings - state->odd) +
+                  1;
+        if (state->odd)
+            canvas_print(canvas, row, col, ROLE_WARNING | STYLE_BOLD, "ISA");
+    }
+}
+
+static void paint_strips(struct canvas *canvas, int row, const struct columns *at,
+                         const struct seats *seats, bool stacked)
+{
+    const int parts = strip_parts(seats->node->topo), room = at->strip_end - at->strip - 1;
+    int each = 1;
+    for (int part = 0; part < parts; part++) {
+        const int line = row + (stacked ? part : 0);
+        const int left = at->strip + (stacked ? 0 : room * part / parts);
+        const int cols = (stacked ? room : room / parts) - 1;
+        canvas_put(canvas, line, left, ROLE_FRAME, L'│');
+        canvas_put(canvas, line, at->strip + room, ROLE_FRAME, L'│');
+        each = strip_paint(canvas, (struct rect){ line, left + 1, 1, cols }, seats, part);
+    }
+    canvas_right(canvas, row, at->each, each > 1 ? ROLE_TEXT : ROLE_MUTED,
+                 text_label("%d", each).text);
+}
+
+static void paint_tree(const struct ui *ui, struct canvas *canvas, int row,
+                       const struct seats *seats, int zoom)
+{
+    struct layout layout = tree_layout(ui, seats, zoom);
+    const struct tree tree = {
+        seats, &layout, -1, ui->node_view.logical, false, ui->cluster->ticks
+    };
+    struct canvas picture = tree_paint(&tree, canvas->ascii);
+    canvas_copy(canvas, (struct rect){ row, 0, picture.rows, picture.cols }, &picture,
+                zoom == SHOW_GRID, 0);
+    canvas_destroy(&picture);
+    layout_clear(&layout);
+}
+
+static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t position,
+                      const struct columns *at)
+{
+    struct cluster_view *view = &ui->cluster_view;
+    struct cluster_row *item = &view->rows[position];
+    const int style = position == view->list.cursor ? STYLE_REVERSE | STYLE_BOLD : ROLE_TEXT;
+    size_t index;
+    const struct node *node = node_of_row(ui, position, &index);
+    canvas_put(canvas, row, 0, ROLE_ACCENT | STYLE_BOLD, position == view->list.cursor ? '>' : ' ');
+    if (item->count > 1) {
+        if (!item->names)
+            item->names = cluster_fold(ui->cluster, view->nodes + item->first, item->count);
+        const int col = canvas_print(canvas, row, 1, style, "+ %s",
+                                     text_shorten(item->names, (size_t)canvas->cols / 2).text);
+        canvas_print(canvas, row, col + 2, ROLE_MUTED, "%zu nodes, all idle", item->count);
+        return;
+    }
+    canvas_fit(canvas, row, 1, at->name - 1, style, ui->cluster->nodes[index].name);
+    paint_flags(ui, canvas, row, at->ranks + 1, index);
+    if (!node) {
+        char *trouble = words_trouble(ui->cluster, &ui->cluster->nodes[index]);
+        canvas_put(canvas, row, at->strip, ROLE_FRAME, L'│');
+        canvas_fit(canvas, row, at->strip + 2, at->ranks - at->strip - 2,
+                   ui->cluster->nodes[index].state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED,
+                   trouble);
+        free(trouble);
+        return;
+    }
+    struct seats seats = seats_of(ui->analysis, index);
+    paint_strips(canvas, row, at, &seats, view->shown_zoom == SHOW_SOCKETS);
+    canvas_right(canvas, row, at->busy, node->state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
+                 mark_percent(node->busy).text);
+    paint_jobs(ui, canvas, row, at, &seats);
+    if (view->shown_zoom >= SHOW_GRID)
+        paint_tree(ui, canvas, row + 1, &seats, view->shown_zoom);
+    seats_clear(&seats);
+}
+
+static void paint_head(const struct ui *ui, struct canvas *canvas, const struct columns *at)
+{
+    static const char *const words[] = { "connecting", "live", "stale", "down" };
+    static const int styles[] = { ROLE_ACCENT, ROLE_GOOD, ROLE_WARNING, ROLE_WARNING };
+    const struct cluster_view *view = &ui->cluster_view;
+    const size_t findings = ui->analysis->findings.count;
+    chrome_title(ui, canvas,
+                 *ui->filter
+                     ? text_label("filter: %s", ui->filter).text
+                     : text_label("sort: %s", cluster_order_names[view->order.column]).text);
+    int col = canvas_print(canvas, 1, 1, ROLE_TEXT | STYLE_BOLD,
+                           "%s:", text_count(ui->cluster->count, "node").text);
+    for (int i = 1, shown = 0; i <= NODE_DOWN + 1; i++) {
+        const int state = i % (NODE_DOWN + 1);
+        if (view->states[state])
+            col = canvas_print(canvas, 1, col, styles[state], "%s %zu %s", shown++ ? "," : "",
+                               view->states[state], words[state]);
+    }
+    col = canvas_print(canvas, 1, col + 3, ROLE_TEXT, "%s   %s",
+                       text_count(ui->analysis->job_count, "job").text,
+                       text_count(ui->analysis->rank_count, "rank").text);
+    canvas_print(canvas, 1, col + 3,
+                 findings_warnings(&ui->analysis->findings) ? ROLE_WARNING | STYLE_BOLD : ROLE_TEXT,
+                 "%s", text_count(findings, "finding").text);
+
+    const int style = ROLE_MUTED | STYLE_BOLD, room = at->strip_end - at->strip - 1;
+    const bool named =
+        view->sockets > 1 && view->shown_zoom != SHOW_SOCKETS && room / view->sockets > 10;
+    canvas_print(canvas, 2, 1, style, "NODE");
+    for (int part = 0; named && part < view->sockets; part++)
+        canvas_print(canvas, 2, at->strip + 1 + room * part / view->sockets, style, "SOCKET %d",
+                     part);
+    if (!named)
+        canvas_fit(canvas, 2, at->strip + 1, room, style, room > 20 ? "CORES, BY SOCKET" : "CORES");
+    canvas_right(canvas, 2, at->each, style, "C/ch");
+    canvas_right(canvas, 2, at->busy, style, "BUSY");
+    canvas_fit(canvas, 2, at->job - at->job_cols, at->job_cols, style, "JOB");
+    if (at->ranks_cols)
+        canvas_right(canvas, 2, at->ranks, style, "RANKS");
+}
+
+static void paint_detail(const struct ui *ui, struct canvas *canvas, int row)
+{
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    char *trouble = words_trouble(ui->cluster, node);
+    int col = canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name);
+    if (trouble) {
+        const struct rect rest = { row, col, canvas->rows - 1 - row, canvas->cols - col - 1 };
+        row += int_max(canvas_wrap(canvas, rest, ROLE_TEXT, trouble), 1) - 1;
+    } else {
+        const struct cpuinfo *cpu = node->topo->cpu;
+        col = canvas_print(canvas, row, col, ROLE_TEXT, "%s, %s%s%s%s%s",
+                           cpu->short_model ? cpu->short_model : cpu->machine,
+                           topo_shape(node->topo).text, node->same_as ? "   the same node as " : "",
+                           node->same_as ? node->same_as->name : "", node->rank_count ? "   " : "",
+                           node->rank_count ? node->ranks[0].process->command : "");
+        chrome_sparkline(ui, canvas, row, col, node->history ? node->history->busy : NULL, 1);
+    }
+    free(trouble);
+    chrome_notes(ui, canvas, row + 1);
+}
+
+/* Rows differ in height, so scroll by measuring back from the cursor. */
+static void scroll(struct ui *ui)
+{
+    struct list *list = &ui->cluster_view.list;
+    const int zoom = ui->cluster_view.shown_zoom;
+    if (zoom == SHOW_LINE) {
+        list_fit(list, ui->body.rows);
+        return;
+    }
+    size_t top = list->cursor;
+    for (int rows = height_of(ui, top, zoom);
+         top > list->top && (rows += height_of(ui, top - 1, zoom)) <= ui->body.rows;)
+        top--;
+    list->top = top;
+}
+
+static void draw(struct ui *ui, struct canvas *canvas)
+{
+    struct cluster_view *view = &ui->cluster_view;
+    const struct columns at = columns_of(ui);
+    const int rule = canvas->rows - chrome_note_rows(ui) - 3;
+    ui->body = (struct rect){ HEAD_ROWS, 0, rule - HEAD_ROWS, canvas->cols };
+    view->shown_zoom = view->zoom == ZOOM_AUTO ? best_zoom(ui) : view->zoom;
+    paint_head(ui, canvas, &at);
+    if (view->list.count)
+        scroll(ui);
+    else
+        chrome_empty(canvas, ui->body, "No node matches the filter. Esc clears it.");
+    size_t end = view->list.top;
+    bool cut = false;
+    for (int row = HEAD_ROWS; end < view->list.count && row < rule; end++) {
+        paint_row(ui, canvas, row, end, &at);
+        row += height_of(ui, end, view->shown_zoom);
+        cut = row > rule;
+    }
+    canvas_fill(canvas, (struct rect){ rule, 0, canvas->rows - rule, canvas->cols }, ROLE_TEXT,
+                ' ');
+    chrome_rule(
+        canvas, rule,
+        canvas->ascii ? " . idle  1-9 busy  C/ch cores per character "
+                      : " · idle  ▁▂▃▄▅▆▇ busy  C/ch cores per character ",
+        cut ? text_label(" row %zu of %zu goes on: Enter shows it all ", end, view->list.count).text
+            : list_position(&view->list, end).text);
+    paint_detail(ui, canvas, rule + 1);
+}
+
+static void follow_cursor(struct ui *ui)
+{
+    size_t index;
+    node_of_row(ui, ui->cluster_view.list.cursor, &index);
+    state_go_to(ui, index, NULL);
+}
+
+static void act(struct ui *ui, enum action action)
+{
+    struct cluster_view *view = &ui->cluster_view;
+    const bool on_run = view->list.count && view->rows[view->list.cursor].count > 1;
+    if (list_move(&view->list, action, view->shown_zoom == SHOW_LINE ? ui->body.rows : 2)) {
+        follow_cursor(ui);
+    } else if (action == ACT_SORT || action == ACT_INVERT) {
+        state_reorder(ui, &view->order, action, CLUSTER_ORDERS);
+    } else if (on_run && (action == ACT_OPEN || action == ACT_ZOOM_IN)) {
+        view->unfolded = ui->outdated = true;
+    } else if (action == ACT_OPEN || action == ACT_RIGHT) {
+        state_show(ui, VIEW_NODE);
+    } else if (action == ACT_ZOOM_OUT && view->shown_zoom == SHOW_LINE) {
+        view->unfolded = false;
+        ui->outdated = true;
+    } else if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT) {
+        view->zoom = view->shown_zoom =
+            int_min(view->shown_zoom + (action == ACT_ZOOM_IN ? 1 : -1), SHOW_BOXES);
+    }
+}
+
+static void click(struct ui *ui, int row, int col)
+{
+    (void)col;
+    struct list *list = &ui->cluster_view.list;
+    size_t position = list->top;
+    while (position < list->count &&
+           (row -= height_of(ui, position, ui->cluster_view.shown_zoom)) >= 0)
+        position++;
+    if (position == list->cursor) {
+        act(ui, ACT_OPEN);
+    } else if (position < list->count) {
+        list->cursor = position;
+        follow_cursor(ui);
+    }
+}
+
+const struct view cluster_view = { "Cluster", cluster_rows_refresh, draw, act, click };

@@ -1,0 +1,13 @@
+/* A run of a node's cores on one line, however many they are. */
+#ifndef RANKTOP_UI_VIEWS_STRIP_H
+#define RANKTOP_UI_VIEWS_STRIP_H
+
+#include "ui/canvas.h"
+#include "ui/tree/seats.h"
+
+/* How many parts a node's strip has: its sockets, unless they are too many or single cores. */
+int strip_parts(const struct topo *topo);
+/* Paint one part into the rectangle's first row. Returns how many cores a character covers. */
+int strip_paint(struct canvas *canvas, struct rect rect, const struct seats *seats, int part);
+
+#endif

@@ -1,0 +1,23 @@
+/* Sentences that several views say. Those that are not const are the caller's to free. */
+#ifndef RANKTOP_UI_WORDS_H
+#define RANKTOP_UI_WORDS_H
+
+#include "ui/state.h"
+
+/* Why a node has no fresh picture, or NULL if it has. */
+char *words_trouble(const struct cluster *cluster, const struct node *node);
+/* The verdict first, since a line may be cut. */
+char *words_job(const struct analysis *analysis, const struct placement *placement);
+/* What to do when no rank is seen; NULL if some are, or it is too early to say. */
+const char *words_no_ranks(const struct ui *ui);
+const char *words_no_ranks_on(const struct cluster *cluster, const struct node *node);
+/* Its mask, its job's cpuset and the machine. */
+char *words_binding(const struct node *node, const struct rank *rank);
+/* "seen on P#1,3, moved 2 times in 9 samples", or "" for a rank that cannot move. */
+struct label words_trail(const struct rank *rank);
+/* What it shares with the marked rank, and where its memory is; either may be missing. */
+char *words_relations(const struct ui *ui, const struct node *node, const struct rank *rank);
+/* Who runs it and where it may. */
+char *words_other(const struct cluster *cluster, const struct process *process);
+
+#endif
