@@ -18,7 +18,7 @@ char *words_trouble(const struct cluster *cluster, const struct node *node)
     case NODE_STALE:
         return alloc_printf("stale, %s old: %s",
                             text_duration((double)(cluster->now - node->sampled) / 1000).text,
-                            node->error ? node->error : "no sample has come");
+                            node_excuse(node));
     default:
         return NULL;
     }
@@ -129,15 +129,4 @@ char *words_relations(const struct ui *ui, const struct node *node, const struct
         buffer_printf(&words, "%s on NUMA %u", text_bytes(share->bytes).text, share->node);
     }
     return buffer_take(&words);
-}
-
-char *words_other(const struct cluster *cluster, const struct process *process)
-{
-    char *who = others_describe(cluster, process);
-    char *words =
-        alloc_printf("* %s %s, mask %s%s", who, mark_percent(process->run).text,
-                     process->thread_count ? cpus_label(process->threads[0].mask, 20).text : "?",
-                     process->readable ? "" : "; any rank is hidden from other users");
-    free(who);
-    return words;
 }

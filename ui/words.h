@@ -17,7 +17,5 @@ char *words_binding(const struct node *node, const struct rank *rank);
 struct label words_trail(const struct rank *rank);
 /* What it shares with the marked rank, and where its memory is; either may be missing. */
 char *words_relations(const struct ui *ui, const struct node *node, const struct rank *rank);
-/* Who runs it and where it may. */
-char *words_other(const struct cluster *cluster, const struct process *process);
 
 #endif

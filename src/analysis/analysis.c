@@ -153,8 +153,9 @@ static void judge_jobs(struct analysis *analysis)
         analysis->verdicts[j].words = placement_words(&analysis->placements[j], cluster);
         job_check_setup(&analysis->verdicts[j].setup, cluster, &analysis->placements[j]);
     }
-    analysis->comparison = profiles_compare(cluster, &analysis->comparing, &analysis->compared,
-                                            &analysis->compared_count);
+    analysis->comparison =
+        profiles_compare(cluster, analysis->compares_front_end ? cluster->front_end : NULL,
+                         &analysis->comparing, &analysis->compared, &analysis->compared_count);
     for (size_t i = 0; i < cluster->count; i++)
         analysis->nodes[i].odd = false;
     for (size_t i = 0; i < analysis->compared_count; i++)

@@ -27,6 +27,7 @@ struct analysis {
     struct cluster *cluster;
     unsigned hold; /* a finding appears once it has held for so many samples */
     struct comparison_options comparing;
+    bool compares_front_end;
 
     struct node_analysis *nodes;
     struct placement *placements;    /* of the jobs, in the order of their first ranks */

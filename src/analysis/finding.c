@@ -6,6 +6,8 @@
 
 #include "util/alloc.h"
 
+const char *const severity_names[] = { "info", "warning" };
+
 struct finding *findings_add(struct findings *findings, const char *id, enum severity severity,
                              char *message, char *fix)
 {

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 enum severity { SEVERITY_INFO, SEVERITY_WARNING };
+extern const char *const severity_names[];
 
 struct finding {
     const char *id; /* "shared-cpu": a literal */

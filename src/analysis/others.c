@@ -59,3 +59,14 @@ char *others_describe(const struct cluster *cluster, const struct process *proce
                                                    : text_label("%s", "");
     return alloc_printf("%s (pid %d%s)", process->command, process->pid, owner.text);
 }
+
+char *others_describe_fully(const struct cluster *cluster, const struct process *process)
+{
+    char *who = others_describe(cluster, process);
+    char *words =
+        alloc_printf("%s %.0f%%, mask %s%s", who, process->run,
+                     process->thread_count ? cpus_label(process->threads[0].mask, 20).text : "?",
+                     process->readable ? "" : "; only its owner can see a rank");
+    free(who);
+    return words;
+}

@@ -24,4 +24,7 @@ bool others_include(const struct process *process);
 /* "gzip (pid 77, user ann)". The caller frees it. */
 char *others_describe(const struct cluster *cluster, const struct process *process);
 
+/* The same, with its load and mask. */
+char *others_describe_fully(const struct cluster *cluster, const struct process *process);
+
 #endif

@@ -257,19 +257,3 @@ char *placement_misses(const struct placement *placement, const struct cluster *
     free(others);
     return words.data;
 }
-
-bool expectation_parse(const char *text, struct expectation *expectation)
-{
-    for (enum policy policy = 0; policy < POLICY_COUNT; policy++) {
-        const enum level first = 1 << policy & BOUND_POLICIES ? 0 : LEVEL_NONE;
-        for (enum level level = first; level <= LEVEL_NONE; level++) {
-            const bool plain = level == LEVEL_NONE;
-            *expectation = (struct expectation){ policy, level };
-            if (strcmp(text, text_label("%s%s%s", policy_names[policy], plain ? "" : ":",
-                                        plain ? "" : level_names[level])
-                                 .text) == 0)
-                return true;
-        }
-    }
-    return false;
-}

@@ -53,7 +53,5 @@ char *placement_misses(const struct placement *placement, const struct cluster *
 
 /* "scatter over sockets", "bunch and spread over sockets", "unbound". */
 struct label placement_policy_words(policy_set policies, enum level level);
-/* Read "POLICY" or "POLICY:LEVEL". */
-bool expectation_parse(const char *text, struct expectation *expectation);
 
 #endif

@@ -44,7 +44,7 @@ static struct profile profile_of(const struct cluster *cluster, const struct nod
     };
 }
 
-struct comparison *profiles_compare(const struct cluster *cluster,
+struct comparison *profiles_compare(const struct cluster *cluster, const struct node *front_end,
                                     const struct comparison_options *options, size_t **nodes,
                                     size_t *count)
 {
@@ -59,9 +59,9 @@ struct comparison *profiles_compare(const struct cluster *cluster,
         compatible[*count] = options->compatible && options->compatible[i];
         profiles[(*count)++] = profile_of(cluster, &cluster->nodes[i]);
     }
-    const bool has_front = cluster->front_end && cluster->front_end->topo;
+    const bool has_front = front_end && front_end->topo;
     if (has_front)
-        profiles[*count] = profile_of(cluster, cluster->front_end);
+        profiles[*count] = profile_of(cluster, front_end);
     struct comparison_options by_profile = *options;
     by_profile.compatible = options->compatible ? compatible : NULL;
     struct comparison *comparison =

@@ -69,7 +69,7 @@ static void set_state(struct cluster *cluster, struct node *node, enum node_stat
 
 static void bring_up(struct cluster *cluster, struct node *node)
 {
-    if (node->topo && node->fingerprint && (node->listening || node == cluster->front_end)) {
+    if (node->topo && (node->listening || node == cluster->front_end)) {
         set_state(cluster, node, NODE_UP);
         alloc_replace(&node->error, NULL);
     }
@@ -105,7 +105,7 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
         alloc_replace(&node->transport, event->text);
     } else if (event->kind == EVENT_DOWN) {
         alloc_replace(&node->error, event->text);
-        node->listening = false;
+        node->listening = node->lacks_topo = false;
         set_state(cluster, node, node->topo && node->samples ? NODE_STALE : NODE_DOWN);
     } else if (event->kind == EVENT_USER) {
         add_user(cluster, event->text);
@@ -116,6 +116,7 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
 
 static void adopt_topo(struct cluster *cluster, struct node *node, const struct topo *topo)
 {
+    node->lacks_topo = false;
     if (node->topo != topo) {
         node_set_topo(node, topo);
         if (!node->processes_changed)
@@ -136,6 +137,8 @@ static void apply_hello(struct cluster *cluster, struct node *node,
     alloc_replace(&node->identity, hello->id);
     alloc_replace(&node->fingerprint, hello->fingerprint);
     node->uid = hello->uid;
+    node->lacks_topo = true;
+    node->hellos++;
     facts_set(&node->facts, hello);
     cluster->membership++;
     const struct topo *topo = cluster_topo(cluster, hello->fingerprint);
@@ -174,7 +177,7 @@ void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct t
         (struct known_topo){ alloc_string(fingerprint), topo };
     for (size_t i = 0; i < with_front_end(cluster); i++) {
         struct node *node = &cluster->nodes[i];
-        if (node->fingerprint && strcmp(node->fingerprint, fingerprint) == 0)
+        if (node->lacks_topo && strcmp(node->fingerprint, fingerprint) == 0)
             adopt_topo(cluster, node, topo);
     }
 }
@@ -266,4 +269,12 @@ char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t co
     char *folded = fold_hosts_shortest(names, count);
     free(names);
     return folded;
+}
+
+bool cluster_is_lost(const struct cluster *cluster, bool even_for_now)
+{
+    for (size_t i = 0; i < cluster->count; i++)
+        if (cluster->nodes[i].state != NODE_DOWN && !(even_for_now && cluster->nodes[i].error))
+            return false;
+    return true;
 }

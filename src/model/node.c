@@ -281,3 +281,10 @@ void node_clear(struct node *node)
         .probe_cost = NAN,
     };
 }
+
+const char *node_excuse(const struct node *node)
+{
+    return node->error                 ? node->error
+           : node->state == NODE_STALE ? "no sample has come"
+                                       : "it has not answered";
+}

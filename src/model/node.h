@@ -37,7 +37,9 @@ struct node {
     struct facts facts;
     struct located *located;
     size_t located_count;
-    const struct topo *topo;    /* NULL until it is built; stays while a newer one is */
+    const struct topo *topo; /* NULL until it is built; stays while a newer one is */
+    bool lacks_topo;         /* it is connected, and its fingerprint has no tree yet */
+    unsigned hellos;
     const struct node *same_as; /* another name for it, under which its ranks count */
 
     struct load *loads; /* by P# */
@@ -78,6 +80,7 @@ void node_clear_ranks(struct node *node);
 struct process *node_process(const struct node *node, int64_t pid); /* or NULL */
 const struct rank *node_rank_of(const struct node *node, int pid);  /* or NULL */
 bool node_has_picture(const struct node *node);                     /* up or stale */
+const char *node_excuse(const struct node *node);                   /* for not being up */
 float node_pu_busy(const struct node *node, int pu);
 float node_core_busy(const struct node *node, int core);              /* that of its busiest PU */
 float node_cores_busy(const struct node *node, int first, int count); /* their mean */

@@ -136,6 +136,6 @@ void agent_stop(struct agent *agent)
         return;
     kill(agent->pid, SIGTERM);
     child_release(&agent->child, 0);
-    child_await_released(TRIAL_MS);
+
     free(agent);
 }

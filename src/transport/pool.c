@@ -9,10 +9,10 @@
 #include "transport/openssh.h"
 #include "transport/pool_state.h"
 #include "util/alloc.h"
-#include "util/child.h"
+
 #include "util/clock.h"
 
-enum { SCAN_MS = 50, PING_MS = 8000, SPARE_FDS = 24, FDS_PER_LINK = 3, LAST_WAIT_MS = 2000 };
+enum { SCAN_MS = 50, PING_MS = 8000, SPARE_FDS = 24, FDS_PER_LINK = 3 };
 
 const char *const method_names[] = { "auto", "libssh", "openssh", "srun", "local" };
 
@@ -233,7 +233,8 @@ void pool_alive(struct pool *pool, size_t node)
 
 void pool_finish(struct pool *pool, size_t node)
 {
-    attempt_detach(pool, &pool->targets[node], PHASE_OVER);
+    if (pool->targets[node].phase != PHASE_OVER)
+        attempt_detach(pool, &pool->targets[node], PHASE_OVER);
 }
 
 void pool_fail(struct pool *pool, size_t node, const char *reason)
@@ -284,7 +285,7 @@ bool pool_destroy(struct pool *pool)
     for (size_t i = 0; i < pool->count; i++)
         free(pool->targets[i].earlier);
     const bool quiet = dialer_destroy(pool->dialer);
-    child_await_released(LAST_WAIT_MS);
+
     routes_destroy(pool->routes);
     bootstrap_clear(&pool->bootstrap);
     free(pool->links);

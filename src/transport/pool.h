@@ -31,7 +31,8 @@ struct pool_settings {
 struct pool;
 
 struct pool *pool_create(struct loop *loop, const struct pool_settings *settings);
-/* Ends the probes. For the result, see dialer_destroy(). */
+/* Ends the probes, and releases the children that carried them. For the result, see
+ * dialer_destroy(). */
 bool pool_destroy(struct pool *pool);
 /* Start, time out and sweep up. Call after each turn of the loop, and at least every 100 ms. */
 void pool_step(struct pool *pool);

@@ -42,6 +42,8 @@ bool replay_next(struct replay *replay, struct event *event);
 void replay_rewind(struct replay *replay);
 int64_t replay_length(const struct replay *replay); /* the time of the last tick */
 bool replay_is_cut(const struct replay *replay);    /* it was not closed properly */
+/* The time of the last tick at or before `time`, or 0. It reads the file to find out. */
+int64_t replay_tick_before(struct replay *replay, int64_t time);
 /* The time of the last key at or before `time`, or 0. */
 int64_t replay_key_before(const struct replay *replay, int64_t time);
 

@@ -188,3 +188,20 @@ int64_t replay_key_before(const struct replay *replay, int64_t time)
         count--;
     return count ? replay->keys[count - 1] : 0;
 }
+
+int64_t replay_tick_before(struct replay *replay, int64_t time)
+{
+    if (time >= replay->length)
+        return replay->length;
+    const z_off_t offset = gztell(replay->file);
+    const uint64_t position = replay->position;
+    int64_t found = 0;
+    struct event event;
+    replay_rewind(replay);
+    while (replay_next(replay, &event) && event.time <= time)
+        found = event.kind == EVENT_TICK ? event.time : found;
+    gzclearerr(replay->file);
+    gzseek(replay->file, offset, SEEK_SET);
+    replay->position = position;
+    return found;
+}

@@ -1,6 +1,7 @@
 /* The node view: one node's tree, with a cursor on a core. */
 #include <stdlib.h>
 
+#include "analysis/others.h"
 #include "ui/chrome.h"
 #include "ui/marks.h"
 #include "ui/tree/tree.h"
@@ -103,10 +104,11 @@ static int paint_extras(const struct ui *ui, struct canvas *canvas, int row, int
     const struct rank *rank = node_rank_of(node, ui->pid);
     const struct process *other = seats->cores[ui->core].other;
     char *relations = rank && !ui->marked.pid ? words_relations(ui, node, rank) : NULL;
+    char *who = other ? others_describe_fully(ui->cluster, other) : NULL;
     char *binding = rank ? words_binding(node, rank) : NULL;
     const struct label trail = rank ? words_trail(rank) : text_label("%s", "");
     char *lines[] = {
-        other ? words_other(ui->cluster, other) : NULL,
+        who ? alloc_printf("* %s", who) : NULL,
         *trail.text ? alloc_string(trail.text) : NULL,
         hwloc_bitmap_iszero(node->topo->offline)
             ? NULL
@@ -119,6 +121,7 @@ static int paint_extras(const struct ui *ui, struct canvas *canvas, int row, int
             canvas_print(canvas, row++, 3, ROLE_MUTED, "%s", lines[i]);
         free(lines[i]);
     }
+    free(who);
     free(binding);
     free(relations);
     return row;

@@ -161,7 +161,7 @@ char *survey_hosts(const struct survey *survey, struct subset set)
     const char **names = alloc_zeroed(set.count, sizeof *names);
     for (size_t i = 0; i < set.count; i++)
         names[i] = survey->subjects[set.members[i]].profile.name;
-    char *hosts = fold_hosts(names, set.count);
+    char *hosts = fold_hosts_shortest(names, set.count);
     free(names);
     return hosts;
 }

@@ -1,0 +1,110 @@
+/* ranktop plan */
+#include <stdlib.h>
+
+#include "analysis/advice.h"
+#include "analysis/plan.h"
+#include "cli/commands.h"
+#include "report/document.h"
+
+static json_t *list_flags(const struct registry *registry, const struct plan *plan,
+                          const struct topo *topo)
+{
+    const struct ranktop_wish wish =
+        advice_wish(topo, advice_goal(plan->goal.policy), plan_level(plan, topo),
+                    (size_t)plan->ranks, plan->threads);
+    json_t *list = json_array();
+    for (size_t i = 0; i < registry->count; i++) {
+        const struct ranktop_plugin *plugin = registry->plugins[i];
+        char *flags = advice_flags(plugin, &wish);
+        if (flags)
+            json_array_append_new(list, json_pack("{ss ss ss}", "plugin", plugin->name, "title",
+                                                  plugin->launcher->title, "flags", flags));
+        free(flags);
+    }
+    return list;
+}
+
+static void print_text(const struct analysis *analysis, const json_t *flags)
+{
+    const struct node *node = analysis->cluster->nodes;
+    printf("%s: %s\nP# by rank:", text_count(node->rank_count, "rank").text,
+           analysis->verdicts->words);
+    for (size_t i = 0; i < node->rank_count; i++) {
+        char *mask = cpus_text(node->ranks[i].cpus);
+        printf(" %s", mask);
+        free(mask);
+    }
+    puts(json_array_size(flags)
+             ? "\n\nTo ask for this policy (a launcher may take other cores within a domain):"
+             : "");
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        printf("  %-22s %s\n",
+               json_string_value(json_object_get(json_array_get(flags, i), "title")),
+               json_string_value(json_object_get(json_array_get(flags, i), "flags")));
+}
+
+static void print_plan(const struct options *options, const struct plan *plan,
+                       struct cluster *cluster)
+{
+    struct analysis *analysis = analysis_create(cluster, 1);
+    json_t *flags = list_flags(cluster->rules.registry, plan, cluster->nodes->topo);
+    analysis_update(analysis);
+    if (options->format == FORMAT_JSON) {
+        json_t *document = document_create(analysis, true);
+        json_object_set(document, "launchers", flags);
+        document_print(stdout, document);
+    } else {
+        cmd_print_trees(options, analysis, true);
+    }
+    if (options->format == FORMAT_TEXT)
+        print_text(analysis, flags);
+    json_decref(flags);
+    analysis_destroy(analysis);
+}
+
+static int plan_on(const struct options *options, const struct registry *registry, const char *name,
+                   const struct topo *topo)
+{
+    const struct plan plan = { options->expectation, (int)options->ranks, (int)options->threads };
+    struct subject subject = { .interval_ms = 1000 };
+    struct error err;
+    hostlist_add(&subject.hosts, name, NULL, topo->core_count, &err);
+    struct cluster *cluster =
+        cluster_create(&subject, (struct rank_rules){ registry, PLAN_PROGRAM, options->rank_base });
+    const int status =
+        plan_apply(&plan, topo, cluster, &err) < 0 ? complain("%s", err.text) : STATUS_FINE;
+    if (!status)
+        print_plan(options, &plan, cluster);
+    cluster_destroy(cluster);
+    subject_clear(&subject);
+    return status;
+}
+
+static int plan_on_description(const struct options *options)
+{
+    struct error err;
+    struct topo *topo = topo_from_description(options->topology, &err);
+    if (!topo)
+        return complain("--topology '%s': %s", options->topology, err.text);
+    struct registry *registry = source_registry();
+    const int status = plan_on(options, registry, "plan", topo);
+    registry_destroy(registry);
+    topo_destroy(topo);
+    return status;
+}
+
+int cmd_plan(const struct options *options)
+{
+    if (options->topology)
+        return plan_on_description(options);
+    struct session session;
+    int status =
+        session_open(&session, options, (struct session_mode){ .once = true, .first_only = true });
+    if (status || (status = session_snapshot(&session)))
+        return session_close(&session, status);
+    const struct node *node = session.cluster->nodes;
+    return session_close(&session,
+                         node_has_picture(node)
+                             ? plan_on(options, session.source.registry, node->name, node->topo)
+                             : session_report_unread(&session));
+}

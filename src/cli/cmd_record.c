@@ -1,0 +1,40 @@
+/* ranktop record */
+#include <unistd.h>
+
+#include "cli/commands.h"
+
+struct progress {
+    struct session *session;
+    bool done;
+};
+
+/* A short recording still waits for every node to answer or fail: it may be a survey. */
+static void on_tick(void *context)
+{
+    struct progress *progress = context;
+    const struct cluster *cluster = progress->session->cluster;
+    const int64_t duration = progress->session->options->duration_ms;
+    progress->done = duration >= 0 && cluster->now >= duration;
+    for (size_t i = 0; i <= cluster->count; i++) {
+        const struct node *node = &cluster->nodes[i];
+        progress->done &= node->state != NODE_CONNECTING &&
+                          (node->state != NODE_UP || node->samples || node == cluster->front_end);
+    }
+}
+
+int cmd_record(const struct options *options)
+{
+    struct session session;
+    struct progress progress = { .session = &session };
+    const int status = session_open(
+        &session, options, (struct session_mode){ .on_tick = on_tick, .context = &progress });
+    if (status)
+        return session_close(&session, status);
+    if (options->duration_ms < 0 && isatty(STDERR_FILENO))
+        complain("recording %s to %s; Ctrl-C stops",
+                 text_count(session.cluster->count, "node").text, options->output);
+    while (!progress.done && !session_interrupted && !session.recording_failed &&
+           !cluster_is_lost(session.cluster, false))
+        session_poll(&session, INT32_MAX);
+    return session_close(&session, session_report_unread(&session));
+}

@@ -1,0 +1,62 @@
+/* ranktop report, and the printing of trees that `plan` shares. */
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "report/document.h"
+#include "report/plain.h"
+#include "ui/sheet.h"
+#include "ui/words.h"
+
+enum { PAGE_COLS = 80, WIDEST_PAGE = 132 };
+
+bool cmd_reader_left(void)
+{
+    struct pollfd output = { STDOUT_FILENO, 0, 0 };
+    return poll(&output, 1, 0) > 0 && !(output.revents & POLLNVAL);
+}
+
+void cmd_print_trees(const struct options *options, const struct analysis *analysis, bool is_plan)
+{
+    struct winsize window = { 0 };
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+    if (options->format == FORMAT_SVG)
+        sheet_print_svg(stdout, &(struct sheet){ analysis, PAGE_COLS, false, is_plan });
+    else
+        sheet_print_text(stdout,
+                         &(struct sheet){ analysis,
+                                          int_clamp(window.ws_col, PAGE_COLS, WIDEST_PAGE),
+                                          options->ascii, is_plan },
+                         options_depth(options));
+}
+
+static void print_text(const struct options *options, const struct analysis *analysis)
+{
+    const struct cluster *cluster = analysis->cluster;
+    if (cluster->subject->label)
+        printf("%s\n\n", cluster->subject->label);
+    cmd_print_trees(options, analysis, false);
+    plain_jobs(stdout, analysis, true);
+    if (!analysis->job_count && cluster_count_state(cluster, NODE_UP))
+        puts(words_no_ranks_on(cluster, cluster->nodes));
+    plain_others(stdout, cluster);
+    plain_findings(stdout, &analysis->findings);
+}
+
+int cmd_report(const struct options *options)
+{
+    struct session session;
+    int status = session_open(&session, options, (struct session_mode){ .once = true });
+    if (status || (status = session_snapshot(&session)))
+        return session_close(&session, status);
+    analysis_update(session.analysis);
+    if (options->format == FORMAT_JSON)
+        document_print(stdout, document_create(session.analysis, false));
+    else if (options->format == FORMAT_SVG)
+        cmd_print_trees(options, session.analysis, false);
+    else
+        print_text(options, session.analysis);
+    fflush(stdout);
+    return session_close(&session, session_report_unread(&session));
+}

@@ -1,0 +1,68 @@
+/* ranktop stat */
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "util/alloc.h"
+
+struct printer {
+    struct session *session;
+    struct usage *usage;
+    long printed;
+    bool *unread; /* by node: its failure has been told */
+};
+
+static bool is_done(const struct printer *printer)
+{
+    const long count = printer->session->options->count;
+    return (count && printer->printed >= count) || session_interrupted || ferror(stdout);
+}
+
+static void on_tick(void *context)
+{
+    struct printer *printer = context;
+    struct cluster *cluster = printer->session->cluster;
+    if (is_done(printer) || cluster->now < printer->session->options->at_ms)
+        return;
+    cluster_settle(cluster);
+    printer->printed += usage_print(printer->usage);
+    for (size_t i = 0; i < cluster->count; i++) {
+        const struct node *node = &cluster->nodes[i];
+        if (node->error && !printer->unread[i])
+            complain("%s: %s", node->name, node->error);
+        printer->unread[i] = node->error != NULL;
+    }
+}
+
+int cmd_stat(const struct options *options)
+{
+    static const enum usage_format formats[] = {
+        [FORMAT_TEXT] = USAGE_TABLE, [FORMAT_CSV] = USAGE_CSV, [FORMAT_JSON] = USAGE_JSON
+    };
+    struct session session;
+    struct printer printer = { .session = &session };
+    const int status = session_open(
+        &session, options, (struct session_mode){ .on_tick = on_tick, .context = &printer });
+    if (status)
+        return session_close(&session, status);
+    const struct cluster *cluster = session.cluster;
+    printer.usage = usage_create(cluster, options->per, formats[options->format], stdout);
+    printer.unread = alloc_zeroed(cluster->count, sizeof *printer.unread);
+    while (!is_done(&printer) && !cmd_reader_left()) {
+        if (session.pool)
+            session_poll(&session, INT32_MAX);
+        if (session.pool ? cluster_is_lost(cluster, options->count > 0)
+                         : !session_replay_step(&session))
+            break;
+    }
+    usage_finish(printer.usage);
+    fflush(stdout);
+    bool unread = false;
+    for (size_t i = 0; i < cluster->count && !cmd_reader_left(); i++) {
+        const struct node *node = &cluster->nodes[i];
+        if (node->state != NODE_UP && !printer.unread[i])
+            complain("%s: %s", node->name, node_excuse(node));
+        unread |= node->state != NODE_UP;
+    }
+    free(printer.unread);
+    return session_close(&session, unread ? STATUS_UNREAD : STATUS_FINE);
+}

@@ -1,0 +1,356 @@
+/* Reads the command line. */
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <langinfo.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/manual.h"
+#include "config.h"
+#include "util/alloc.h"
+
+enum { GO_ON = -1, MOST_OPTIONS = 48 };
+
+#define SHORTEST_SECONDS 0.05
+#define DAY_SECONDS 86400.0
+
+int complain(const char *format, ...)
+{
+    char text[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    fprintf(stderr, "ranktop: %s\n", text_clean(text));
+    return STATUS_USAGE;
+}
+
+static int read_seconds(const char *name, const char *text, double least, double most, int64_t *ms)
+{
+    char *end;
+    const double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds >= least && seconds <= most))
+        return complain("%s takes seconds from %g to %.0f, not '%s'", name, least, most, text);
+    *ms = llround(seconds * 1000);
+    return GO_ON;
+}
+
+static int read_count(const char *name, const char *text, long least, long most, long *count)
+{
+    return text_to_long(text, least, most, count)
+               ? GO_ON
+               : complain("%s takes a whole number from %ld to %ld, not '%s'", name, least, most,
+                          text);
+}
+
+/* The index of the text among so many words, or -1 after complaining. */
+static int read_choice(const char *name, const char *text, const char *const *words, int count)
+{
+    struct guess guess = { .typed = text };
+    struct buffer all = { 0 };
+    for (int i = 0; i < count; i++)
+        if (strcmp(text, words[i]) == 0)
+            return i;
+    for (int i = 0; i < count; i++) {
+        guess_offer(&guess, words[i]);
+        buffer_separate(&all, i + 1 < count ? ", " : " or ");
+        buffer_printf(&all, "%s", words[i]);
+    }
+    complain("%s takes %s, not '%s'%s", name, all.data, text, guess_words(&guess, "").text);
+    buffer_clear(&all);
+    return -1;
+}
+
+static int read_policy(struct options *options, const char *name, const char *text)
+{
+    const char *colon = strchr(text, ':');
+    const int policy =
+        read_choice(name, text_label("%.*s", (int)strcspn(text, ":"), text).text, policy_names,
+                    options->command == CMD_PLAN || colon ? POLICY_UNBOUND : POLICY_COUNT);
+    const int level = policy < 0 || !colon ? LEVEL_NONE
+                                           : read_choice(text_label("the level of %s", name).text,
+                                                         colon + 1, level_names, LEVEL_COUNT);
+    options->expectation = (struct expectation){ (enum policy)policy, (enum level)level };
+    options->has_expectation = true;
+    return policy < 0 || level < 0 ? STATUS_USAGE : GO_ON;
+}
+
+static int set_format(struct options *options, enum format format)
+{
+    if (options->format != FORMAT_TEXT && options->format != format)
+        return complain("give only one of --json, --csv and --svg");
+    options->format = format;
+    return GO_ON;
+}
+
+static int read_probe(struct options *options, const char *text)
+{
+    static const char *const kinds[] = { "auto", "shell", "a path with a slash" };
+    options->probe = text;
+    return (strchr(text, '/') && !strchr(text, '\n')) ||
+                   read_choice("--probe", text, kinds, COUNT_OF(kinds)) >= 0
+               ? GO_ON
+               : STATUS_USAGE;
+}
+
+static int read_process(struct options *options, const char *text)
+{
+    options->process = basename(text); /* users name a program as they start it */
+    char *copy = text_clean(alloc_string(options->process));
+    const bool plain = *copy && strcmp(copy, options->process) == 0;
+    free(copy);
+    return plain ? GO_ON : complain("--process takes the name of a program, not '%s'", text);
+}
+
+/* Options whose value needs no check, and those that have none. */
+static bool set_plain(struct options *options, int id, const char *value)
+{
+    const struct {
+        int id;
+        const char **text;
+        bool *flag;
+    } slots[] = {
+        { 'j', &options->job, NULL },
+        { 'r', &options->replay, NULL },
+        { 'o', &options->output, NULL },
+        { 'F', &options->ssh_config, NULL },
+        { OPT_BINARY, &options->binary, NULL },
+        { OPT_HOSTFILE_OUT, &options->hostfile_out, NULL },
+        { OPT_TOPOLOGY, &options->topology, NULL },
+        { 'v', NULL, &options->verbose },
+        { OPT_ACCEPT, NULL, &options->accept_new_keys },
+        { OPT_ASCII, NULL, &options->ascii },
+        { OPT_NO_MOUSE, NULL, &options->no_mouse },
+        { OPT_FORCE, NULL, &options->force },
+        { OPT_ALL, NULL, &options->all_rows },
+    };
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        if (slots[i].id != id)
+            continue;
+        if (slots[i].text)
+            *slots[i].text = value;
+        else
+            *slots[i].flag = true;
+        return true;
+    }
+    return false;
+}
+
+static int apply(struct options *options, int id, const char *name, const char *value)
+{
+    static const char *const colours[] = { "auto", "always", "never" };
+    int choice = 0;
+    if (set_plain(options, id, value))
+        return GO_ON;
+    switch (id) {
+    case 'f':
+    case 'w':
+        *ARRAY_PUSH(options->sources, options->source_count) = (struct source_option){ id, value };
+        return GO_ON;
+    case 'h':
+        manual_print(options->command);
+        return STATUS_FINE;
+    case 'V':
+        puts(PACKAGE_STRING);
+        return STATUS_FINE;
+    case 'd':
+        return read_seconds(name, value, SHORTEST_SECONDS, DAY_SECONDS, &options->interval_ms);
+    case OPT_TIMEOUT:
+        return read_seconds(name, value, SHORTEST_SECONDS, DAY_SECONDS, &options->timeout_ms);
+    case OPT_AT:
+        return read_seconds(name, value, 0, 365 * DAY_SECONDS, &options->at_ms);
+    case OPT_WAIT:
+        return read_seconds(name, value, 0, DAY_SECONDS, &options->wait_ms);
+    case OPT_DURATION:
+        return read_seconds(name, value, 0, 365 * DAY_SECONDS, &options->duration_ms);
+    case 'n':
+        return read_count(name, value, 1, PU_LIMIT, &options->ranks);
+    case OPT_THREADS:
+        return read_count(name, value, 1, PU_LIMIT, &options->threads);
+    case OPT_RANK_BASE:
+        return read_count(name, value, 0, 1, &options->rank_base);
+    case OPT_EXPECT:
+    case OPT_POLICY:
+        return read_policy(options, name, value);
+    case OPT_PROBE:
+        return read_probe(options, value);
+    case OPT_PROCESS:
+        return read_process(options, value);
+    case OPT_TRANSPORT:
+        options->transport =
+            (enum method)(choice = read_choice(name, value, method_names, METHOD_LOCAL));
+        break;
+    case OPT_COLOR:
+        options->colour =
+            (enum colour)(choice = read_choice(name, value, colours, COUNT_OF(colours)));
+        break;
+    case OPT_PER:
+        options->per =
+            (enum usage_unit)(choice = read_choice(name, value, usage_unit_names, PER_RANK + 1));
+        break;
+    default:
+        return set_format(options, id == OPT_JSON  ? FORMAT_JSON
+                                   : id == OPT_CSV ? FORMAT_CSV
+                                                   : FORMAT_SVG);
+    }
+    return choice < 0 ? STATUS_USAGE : GO_ON;
+}
+
+static int refuse_option(const char *typed)
+{
+    const struct label name = text_label("%.*s", (int)strcspn(typed, "="), typed);
+    struct guess guess = { .typed = name.text + strspn(name.text, "-") };
+    for (const struct option_entry *option = manual_options; option->name; option++)
+        guess_offer(&guess, option->name);
+    return complain("unknown option '%s'%s", typed,
+                    *guess.best.text ? guess_words(&guess, "--").text : "; see 'ranktop --help'");
+}
+
+struct parser {
+    struct option longs[MOST_OPTIONS];
+    char shorts[2 * MOST_OPTIONS];
+};
+
+static const struct option_entry *entry_of(int id)
+{
+    const struct option_entry *entry = manual_options;
+    while (entry->name && entry->id != id)
+        entry++;
+    return entry;
+}
+
+static struct parser parser_create(void)
+{
+    struct parser parser = { .shorts = "+:" };
+    for (size_t i = 0, end = strlen(parser.shorts); manual_options[i].name; i++) {
+        const struct option_entry *entry = &manual_options[i];
+        parser.longs[i] = (struct option){ entry->name, entry->value != NULL, NULL, entry->id };
+        if (entry->id < OPT_AT)
+            parser.shorts[end++] = (char)entry->id;
+        if (entry->id < OPT_AT && entry->value)
+            parser.shorts[end++] = ':';
+    }
+    return parser;
+}
+
+/* The command is the first operand, wherever it stands. */
+static int find_command(struct options *options, const struct parser *parser, int argc, char **argv)
+{
+    int id;
+    while ((id = getopt_long(argc, argv, parser->shorts, parser->longs, NULL)) != -1)
+        if (id == '?')
+            return GO_ON; /* said below */
+    if (optind >= argc)
+        return GO_ON;
+    struct guess guess = { .typed = argv[optind] };
+    for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
+        guess_offer(&guess, manual_commands[command].name);
+    for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
+        if (strcmp(guess.typed, manual_commands[command].name) == 0)
+            options->command = command;
+    if (options->command != CMD_TOP)
+        return GO_ON;
+    if (strcmp(guess.typed, "help") == 0)
+        return apply(options, 'h', NULL, NULL);
+    return complain("unknown command '%s'%s", guess.typed,
+                    *guess.best.text ? guess_words(&guess, "").text
+                                     : "; name hosts with -w or -f, and see 'ranktop --help'");
+}
+
+static int read_operand(struct options *options, const char *text, int position)
+{
+    if (options->command != CMD_STAT || position > 2)
+        return complain("unexpected '%s'; see 'ranktop %s --help'", text,
+                        manual_commands[options->command].name);
+    return position == 1 ? read_seconds("INTERVAL", text, SHORTEST_SECONDS, DAY_SECONDS,
+                                        &options->interval_ms)
+                         : read_count("COUNT", text, 1, INT32_MAX, &options->count);
+}
+
+static int read_arguments(struct options *options, const struct parser *parser, int argc,
+                          char **argv)
+{
+    int status = GO_ON, operands = 0;
+    for (optind = 0; status == GO_ON && optind < argc;) {
+        const int at = optind ? optind : 1,
+                  id = getopt_long(argc, argv, parser->shorts, parser->longs, NULL);
+        const struct option_entry *entry = entry_of(id == ':' ? optopt : id);
+        if (id == -1 && optind < argc && options->command == CMD_RUN && operands) {
+            options->operands = argv + optind;
+            break;
+        }
+        if (id == -1 && optind < argc && operands++)
+            status = read_operand(options, argv[optind], operands - 1);
+        if (id == -1)
+            optind++;
+        else if (!entry->name)
+            status = refuse_option(argv[at]);
+        else if (id == ':')
+            status = complain("--%s needs %s", entry->name, entry->value);
+        else if (!(entry->commands >> options->command & 1))
+            status = complain("--%s is not an option of 'ranktop%s%s'", entry->name,
+                              options->command ? " " : "", manual_commands[options->command].name);
+        else
+            status = apply(options, id, text_label("--%s", entry->name).text, optarg);
+    }
+    return status;
+}
+
+static int check_together(const struct options *options)
+{
+    const enum command command = options->command;
+    if ((options->source_count > 0) + (options->job != NULL) + (options->replay != NULL) +
+            (options->topology != NULL) >
+        1)
+        return complain("give only one source: hosts (-f, -w), a job (-j), a recording (-r)%s",
+                        command == CMD_PLAN ? " or --topology" : "");
+    if (options->at_ms >= 0 && !options->replay && command != CMD_DEMO)
+        return complain("--at needs a recording: -r FILE");
+    if (options->output && options->replay)
+        return complain("a replay cannot be recorded: copy the file");
+    if (command == CMD_RECORD && !options->output)
+        return complain("record needs -o FILE");
+    if (command == CMD_RUN && !options->operands)
+        return complain("run needs a command: ranktop run -- mpirun ./solver");
+    if (command == CMD_PLAN && (!options->has_expectation || !options->ranks))
+        return complain("plan needs --policy POLICY and -n RANKS");
+    return GO_ON;
+}
+
+int options_parse(struct options *options, int argc, char **argv)
+{
+    *options = (struct options){ .at_ms = -1,
+                                 .interval_ms = 1000,
+                                 .timeout_ms = 10000,
+                                 .wait_ms = -1,
+                                 .duration_ms = -1,
+                                 .probe = "auto",
+                                 .threads = 1 };
+    const struct parser parser = parser_create();
+    int status = find_command(options, &parser, argc, argv);
+    if (status == GO_ON)
+        status = read_arguments(options, &parser, argc, argv);
+    options->ascii |= strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    const char *no_colour = getenv("NO_COLOR");
+    if (options->colour == COLOUR_AUTO && no_colour && *no_colour)
+        options->colour = COLOUR_NEVER;
+    return status == GO_ON ? check_together(options) : status;
+}
+
+void options_clear(struct options *options)
+{
+    free(options->sources);
+}
+
+enum depth options_depth(const struct options *options)
+{
+    const char *term = getenv("TERM");
+    if (options->colour == COLOUR_NEVER ||
+        (options->colour == COLOUR_AUTO &&
+         (!isatty(STDOUT_FILENO) || !term || strcmp(term, "dumb") == 0)))
+        return DEPTH_PLAIN;
+    return term && strstr(term, "256") ? DEPTH_256 : DEPTH_8;
+}

@@ -1,0 +1,61 @@
+/* The command line. */
+#ifndef RANKTOP_CLI_OPTIONS_H
+#define RANKTOP_CLI_OPTIONS_H
+
+#include "analysis/placement.h"
+#include "report/usage.h"
+#include "transport/pool.h"
+#include "ui/palette.h"
+
+enum status { STATUS_FINE, STATUS_WARNING, STATUS_USAGE, STATUS_UNREAD };
+
+enum command {
+    CMD_TOP,
+    CMD_REPORT,
+    CMD_CHECK,
+    CMD_ARCH,
+    CMD_STAT,
+    CMD_RECORD,
+    CMD_RUN,
+    CMD_PLAN,
+    CMD_HOSTS,
+    CMD_DEMO,
+    CMD_COUNT,
+};
+
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_SVG };
+enum colour { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
+
+/* Texts point into argv. A time that was not given is -1. */
+struct options {
+    enum command command;
+    struct source_option {
+        int letter; /* 'f' or 'w' */
+        const char *text;
+    } * sources;
+    size_t source_count;
+    const char *job, *replay;
+    int64_t at_ms, interval_ms, timeout_ms, wait_ms, duration_ms;
+    enum method transport;
+    const char *probe, *ssh_config, *process;
+    bool accept_new_keys, verbose, ascii, no_mouse, force, all_rows;
+    enum colour colour;
+    long rank_base;
+    enum format format;
+    const char *output, *binary, *hostfile_out, *topology;
+    bool has_expectation; /* of --expect or --policy */
+    struct expectation expectation;
+    long ranks, threads, count;
+    enum usage_unit per;
+    char **operands; /* the command of `run` */
+};
+
+/* Returns -1 to go on, or the status to end with, having printed the help or what is wrong. */
+int options_parse(struct options *options, int argc, char **argv);
+void options_clear(struct options *options);
+enum depth options_depth(const struct options *options); /* for text on standard output */
+
+/* Print "ranktop: ..." to standard error. Returns STATUS_USAGE. */
+int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

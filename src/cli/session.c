@@ -1,0 +1,260 @@
+/* Opens, drives and closes a session. */
+#include "cli/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/intake.h"
+#include "cli/topologies.h"
+#include "protocol/request.h"
+#include "transport/agent.h"
+#include "util/alloc.h"
+#include "util/child.h"
+#include "util/clock.h"
+
+enum { HOLD_SAMPLES = 3, LONGEST_POLL_MS = 100, STOPPED_MS = 1000, LAST_WAIT_MS = 2000 };
+
+volatile sig_atomic_t session_interrupted;
+
+static void on_signal(int signal)
+{
+    session_interrupted = signal;
+}
+
+static void catch_signals(void)
+{
+    static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction before;
+        sigaction(signals[i], NULL, &before);
+        if (signals[i] != SIGHUP || before.sa_handler != SIG_IGN) /* nohup */
+            sigaction(signals[i],
+                      &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_RESTART }, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a recording past the quota is an error like any other */
+}
+
+static void keep_first_host(struct hostlist *hosts)
+{
+    struct hostlist first = { 0 };
+    struct error err;
+    hostlist_add(&first, hosts->hosts->name, hosts->hosts->user, hosts->hosts->slots, &err);
+    hostlist_clear(hosts);
+    *hosts = first;
+}
+
+static int connect_nodes(struct session *session)
+{
+    const struct options *options = session->options;
+    const struct subject *subject = &session->source.subject;
+    const bool slurm =
+        subject->scheduler && subject->job && strcmp(subject->scheduler, "slurm") == 0;
+    const enum method method = session->source.is_local && options->transport == METHOD_AUTO
+                                   ? METHOD_LOCAL
+                                   : options->transport;
+    struct error err;
+    if (method == METHOD_SRUN && !slurm)
+        return complain("--transport srun needs a Slurm job: run inside one, or pass --job ID");
+    if (options->ssh_config && access(options->ssh_config, R_OK) < 0 &&
+        strcmp(options->ssh_config, "none") != 0)
+        return complain("%s: %m", options->ssh_config);
+    if (options->output &&
+        !(session->recorder = recorder_open(options->output, options->force, subject, &err)))
+        return complain("%s", err.text);
+    if (!session->mode.unattended && method < METHOD_SRUN && !(slurm && method == METHOD_AUTO))
+        session->agent =
+            agent_start_if_needed(&subject->hosts, options->ssh_config, options->accept_new_keys);
+    const char *extra = session->mode.extra ? session->mode.extra : "";
+    const struct request_watch watch = { session->source.registry, options->process,
+                                         subject->interval_ms, session->mode.once,
+                                         session->mode.once };
+    session->greeting = request_greeting(&watch, extra);
+    session->front_greeting = subject->front_end ? request_greeting(NULL, extra) : NULL;
+    session->fresh = alloc_zeroed(subject->hosts.count, sizeof *session->fresh);
+    session->began = session->last_step = clock_steady_ms();
+    session->pool = pool_create(session->loop, &(struct pool_settings){
+                                                   .hosts = &subject->hosts,
+                                                   .method = method,
+                                                   .slurm_job = slurm ? subject->job : NULL,
+                                                   .probe = options->probe,
+                                                   .ssh_config = options->ssh_config,
+                                                   .accept_new_keys = options->accept_new_keys,
+                                                   .timeout_ms = (int)options->timeout_ms,
+                                                   .interval_ms = subject->interval_ms,
+                                                   .once = session->mode.once,
+                                                   .greeting = session->greeting,
+                                                   .front_greeting = session->front_greeting,
+                                                   .deliver = intake_event,
+                                                   .explain = intake_explanation,
+                                                   .context = session,
+                                               });
+    return STATUS_FINE;
+}
+
+int session_open(struct session *session, const struct options *options, struct session_mode mode)
+{
+    *session = (struct session){ .options = options, .mode = mode };
+    struct subject *subject = &session->source.subject;
+    int status = source_open(&session->source, options);
+    if (status)
+        return status;
+    if (!session->source.replay && mode.first_only)
+        keep_first_host(&subject->hosts);
+    if (!session->source.replay && (mode.front_end || options->output))
+        subject->front_end = alloc_string(source_own_name().text);
+    session->loop = loop_create();
+    session->cluster =
+        cluster_create(subject, (struct rank_rules){ session->source.registry, options->process,
+                                                     options->rank_base });
+    session->analysis = analysis_create(session->cluster, mode.once ? 1 : HOLD_SAMPLES);
+    session->analysis->compares_front_end = mode.front_end;
+    session->topologies =
+        topologies_create(session->loop, session->cluster, intake_failure, session);
+    if (!session->source.replay)
+        status = connect_nodes(session);
+    catch_signals();
+    return status;
+}
+
+void session_stop_recording(struct session *session)
+{
+    struct error err;
+    if (session->recorder && recorder_close(session->recorder, &err) < 0) {
+        intake_say(session, "warning", err.text);
+        session->recording_failed = true;
+    }
+    session->recorder = NULL;
+}
+
+int session_close(struct session *session, int status)
+{
+    session_stop_recording(session);
+    char *rest = session->held_back.data;
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        complain("%s", line);
+    status = session->recording_failed ? STATUS_USAGE : status;
+    if (session->topologies)
+        topologies_destroy(session->topologies);
+    const bool quiet = !session->pool || pool_destroy(session->pool);
+    agent_stop(session->agent);
+    child_await_released(LAST_WAIT_MS);
+    if (!quiet) /* a thread is stuck in a library whose exit handler would pull it apart */
+        _exit(fflush(stdout) == 0 ? status : STATUS_USAGE);
+    analysis_destroy(session->analysis);
+    cluster_destroy(session->cluster);
+    loop_destroy(session->loop);
+    source_clear(&session->source);
+    buffer_clear(&session->held_back);
+    free(session->greeting);
+    free(session->front_greeting);
+    free(session->fresh);
+    return status;
+}
+
+static bool is_finished_with(const struct session *session, const struct node *node)
+{
+    return node->state > NODE_UP || (node->state == NODE_UP && !node->lacks_topo &&
+                                     (node->samples || node == session->cluster->front_end));
+}
+
+void session_poll(struct session *session, int timeout_ms)
+{
+    struct cluster *cluster = session->cluster;
+    pool_step(session->pool);
+    loop_run(session->loop, timeout_ms < LONGEST_POLL_MS ? timeout_ms : LONGEST_POLL_MS);
+    const int64_t now = clock_steady_ms();
+    if (now - session->last_step > STOPPED_MS)
+        pool_resume(session->pool);
+    session->last_step = now;
+    cluster->now = intake_now(session);
+    topologies_step(session->topologies, session->pool);
+    if (cluster->front_end && cluster->front_end->state == NODE_UP)
+        pool_finish(session->pool, cluster->count);
+    if (!session->mode.once)
+        intake_tick_if_due(session);
+}
+
+void session_pause(struct session *session, bool paused)
+{
+    session->paused = paused;
+    if (!paused)
+        pool_broadcast(session->pool, "* state\n");
+}
+
+/* Before `from`, samples and processes are passed over: a key there makes up for them. */
+static bool replay_interval(struct session *session, int64_t from)
+{
+    struct event event;
+    while (!session_interrupted && replay_next(session->source.replay, &event)) {
+        if (event.time < from && (event.kind == EVENT_TICK ||
+                                  (event.kind == EVENT_LINE && message_is_transient(event.text))))
+            continue;
+        intake_event(session, &event);
+        for (; topologies_busy(session->topologies); topologies_step(session->topologies, NULL))
+            loop_run(session->loop, LONGEST_POLL_MS);
+        if (event.kind == EVENT_TICK)
+            return true;
+    }
+    return false;
+}
+
+bool session_replay_step(struct session *session)
+{
+    return replay_interval(session, 0);
+}
+
+static void replay_until(struct session *session, int64_t from, int64_t time)
+{
+    const int64_t last = replay_tick_before(session->source.replay, time);
+    while ((!session->cluster->ticks || session->cluster->now < last) &&
+           replay_interval(session, from))
+        continue;
+}
+
+void session_seek(struct session *session, int64_t time)
+{
+    /* Start early enough to fill the history. */
+    struct cluster *cluster = session->cluster;
+    const int64_t from = replay_key_before(
+        session->source.replay, time - (int64_t)HISTORY_LENGTH * cluster->subject->interval_ms);
+    if (time < cluster->now || from > cluster->now) {
+        replay_rewind(session->source.replay);
+        cluster_reset(cluster);
+        replay_until(session, from, time);
+    } else {
+        replay_until(session, 0, time);
+    }
+}
+
+int session_snapshot(struct session *session)
+{
+    const struct cluster *cluster = session->cluster;
+    const size_t count = cluster->count + (cluster->front_end != NULL);
+    if (session->source.replay)
+        replay_until(session, 0, session->options->at_ms < 0 ? INT64_MAX : session->options->at_ms);
+    for (size_t done = 0; session->pool && done < count && !session_interrupted;) {
+        session_poll(session, LONGEST_POLL_MS);
+        done = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (is_finished_with(session, &cluster->nodes[i])) {
+                pool_finish(session->pool, i);
+                done++;
+            }
+        }
+    }
+    return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
+}
+
+int session_report_unread(const struct session *session)
+{
+    int status = STATUS_FINE;
+    for (size_t i = 0; i < session->cluster->count; i++) {
+        const struct node *node = &session->cluster->nodes[i];
+        if (node->state != NODE_UP) {
+            complain("%s: %s", node->name, node_excuse(node));
+            status = STATUS_UNREAD;
+        }
+    }
+    return status;
+}

@@ -1,0 +1,70 @@
+/* Feeds the model from the nodes or from a recording, and records if asked. */
+#ifndef RANKTOP_CLI_SESSION_H
+#define RANKTOP_CLI_SESSION_H
+
+#include <signal.h>
+
+#include "analysis/analysis.h"
+#include "cli/source.h"
+
+struct session_mode {
+    bool once;                      /* one interval of each node, with where the ranks' memory is */
+    bool front_end;                 /* probe this machine too */
+    bool first_only;                /* of the hosts */
+    bool quiet;                     /* hold messages back until the end: the screen is in use */
+    bool unattended;                /* never ask for a passphrase */
+    const char *extra;              /* requests for every probe, or NULL */
+    void (*on_tick)(void *context); /* an interval is complete; may be NULL */
+    void *context;
+};
+
+struct session {
+    const struct options *options;
+    struct session_mode mode;
+    struct source source;
+    struct loop *loop;
+    struct cluster *cluster;
+    struct analysis *analysis; /* the commands update it, when they need it */
+    struct topologies *topologies;
+    struct buffer held_back;
+
+    /* Unless it is a replay: */
+    struct pool *pool;
+    struct agent *agent;
+    struct recorder *recorder;
+    bool recording_failed;
+    char *greeting, *front_greeting;
+    bool paused;   /* samples are recorded, but kept from the model */
+    int64_t began; /* on the steady clock */
+    int64_t last_step, last_tick;
+    int ticks_since_key;
+    bool *fresh; /* by node: it has sent a sample since the last tick */
+    size_t fresh_count, up_count;
+    unsigned membership; /* when up_count was taken */
+};
+
+/* Set by SIGINT, SIGTERM and SIGHUP once a session is open. */
+extern volatile sig_atomic_t session_interrupted;
+
+/* Returns a status, having said what is wrong. session_close() must follow either way. */
+int session_open(struct session *session, const struct options *options, struct session_mode mode);
+/* Returns `status`, or a worse one if the recording could not be finished. */
+int session_close(struct session *session, int status);
+/* Finish the recording, if there is one. */
+void session_stop_recording(struct session *session);
+
+/* Wait at most so long for the nodes, and take in what they say. Not for a replay. */
+void session_poll(struct session *session, int timeout_ms);
+void session_pause(struct session *session, bool paused);
+/* Take in a replay's next interval. False at its end. */
+bool session_replay_step(struct session *session);
+/* Go to the last interval that ends at or before a time, or to the first. */
+void session_seek(struct session *session, int64_t time);
+
+/* Bring a `once` session, or any replay, to the picture that one-shot commands show. Returns a
+ * status other than 0 if it was interrupted. */
+int session_snapshot(struct session *session);
+/* Say which nodes could not be read and why. Returns STATUS_UNREAD if there are any. */
+int session_report_unread(const struct session *session);
+
+#endif

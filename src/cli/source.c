@@ -1,0 +1,103 @@
+/* Where the hosts come from. */
+#include "cli/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "hosts/hostfile.h"
+#include "registry/allocation.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/embed.h"
+
+EMBED(demo_recording, "obj/demo.gz");
+
+struct label source_own_name(void)
+{
+    struct label name = { "" };
+    gethostname(name.text, sizeof name.text - 1);
+    text_clean(name.text);
+    return name;
+}
+
+struct registry *source_registry(void)
+{
+    struct registry *registry = registry_create();
+    struct buffer skipped = { 0 };
+    registry_load(registry, getenv("RANKTOP_PLUGIN_PATH"), &skipped);
+    registry_load(registry, PLUGIN_DIR, &skipped);
+    char *rest = skipped.data;
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        complain("plugin skipped: %s", line);
+    buffer_clear(&skipped);
+    return registry;
+}
+
+static int open_demo(void)
+{
+    const int fd = memfd_create("demo", MFD_CLOEXEC);
+    return fd < 0 || pwrite(fd, demo_recording, demo_recording_size, 0) < 0 ? -1 : fd;
+}
+
+static int open_replay(struct source *source, const char *path, struct error *err)
+{
+    const char *name = path ? path : "the demo";
+    const int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : open_demo();
+    if (fd < 0)
+        return error_set(err, "%s: %s", name, strerror(errno));
+    source->replay = replay_open(fd, name, &source->subject, err);
+    if (source->replay && replay_is_cut(source->replay))
+        complain("%s was cut off; it is whole up to %.1f s", name,
+                 (double)replay_length(source->replay) / 1000);
+    return source->replay ? 0 : -1;
+}
+
+static int ask_schedulers(struct source *source, const struct options *options, struct error *err)
+{
+    struct subject *subject = &source->subject;
+    struct allocation allocation;
+    const int found = allocation_find(source->registry, options->job, (int)options->timeout_ms,
+                                      &subject->hosts, &allocation, err);
+    if (found > 0) {
+        subject->scheduler = alloc_string(allocation.plugin->name);
+        subject->job = *allocation.id ? alloc_string(allocation.id) : NULL;
+    }
+    if (found)
+        return found;
+    source->is_local = true;
+    return hostlist_add(&subject->hosts, source_own_name().text, NULL, 1, err) < 0
+               ? hostlist_add(&subject->hosts, "localhost", NULL, 1, err)
+               : 0;
+}
+
+static int find_hosts(struct source *source, const struct options *options, struct error *err)
+{
+    source->subject.start = clock_wall_ms();
+    source->subject.interval_ms = (int)options->interval_ms;
+    for (size_t i = 0; i < options->source_count; i++)
+        if ((options->sources[i].letter == 'f' ? hostfile_read : hostfile_parse_list)(
+                &source->subject.hosts, options->sources[i].text, err) < 0)
+            return -1;
+    return options->source_count ? 0 : ask_schedulers(source, options, err);
+}
+
+int source_open(struct source *source, const struct options *options)
+{
+    struct error err;
+    *source = (struct source){ .registry = source_registry() };
+    const int result = options->replay || options->command == CMD_DEMO
+                           ? open_replay(source, options->replay, &err)
+                           : find_hosts(source, options, &err);
+    return result < 0 ? complain("%s", err.text) : STATUS_FINE;
+}
+
+void source_clear(struct source *source)
+{
+    replay_close(source->replay);
+    subject_clear(&source->subject);
+    registry_destroy(source->registry);
+}

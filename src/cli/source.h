@@ -1,0 +1,21 @@
+/* Where the hosts come from, and the plugins that know. */
+#ifndef RANKTOP_CLI_SOURCE_H
+#define RANKTOP_CLI_SOURCE_H
+
+#include "cli/options.h"
+#include "transport/recording.h"
+
+struct source {
+    struct registry *registry;
+    struct subject subject;
+    struct replay *replay; /* or NULL */
+    bool is_local;         /* the one host is this machine, reached without SSH */
+};
+
+/* Returns a status, having said what is wrong. source_clear() must follow either way. */
+int source_open(struct source *source, const struct options *options);
+void source_clear(struct source *source);
+struct label source_own_name(void);
+struct registry *source_registry(void);
+
+#endif

@@ -1,0 +1,194 @@
+/* Gets each distinct topology once. */
+#include "cli/topologies.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/sysfs.h"
+#include "transport/wire_child.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+
+/* A node that has not sent its files by then may be hung, so a twin is asked too. */
+enum { PATIENCE_MS = 1000, MOST_AT_ONCE = 8 };
+
+struct wanted_topo {
+    char *fingerprint;
+    int64_t asked_at;
+    size_t node;       /* that was asked last, or whose files are being built */
+    struct wire *wire; /* to the child, once there are files */
+    struct cpuinfo *cpu;
+};
+
+struct topologies {
+    struct loop *loop;
+    struct cluster *cluster;
+    void (*failed)(void *context, size_t node, const char *reason);
+    void *context;
+    struct wanted_topo *wanted;
+    size_t count;
+    unsigned membership;
+    unsigned *asked; /* by node: the hello that it was asked after */
+};
+
+struct topologies *topologies_create(struct loop *loop, struct cluster *cluster,
+                                     void (*failed)(void *context, size_t node, const char *reason),
+                                     void *context)
+{
+    struct topologies *topologies = alloc_zeroed(1, sizeof *topologies);
+    *topologies =
+        (struct topologies){ loop, cluster, failed, context,
+                             .asked = alloc_zeroed(cluster->count + 1, sizeof(unsigned)) };
+    return topologies;
+}
+
+static void drop(struct topologies *topologies, struct wanted_topo *wanted)
+{
+    if (wanted->wire)
+        wanted->wire->close(wanted->wire, false); /* it has a folder to remove */
+    cpuinfo_destroy(wanted->cpu);
+    free(wanted->fingerprint);
+    *wanted = topologies->wanted[--topologies->count];
+}
+
+void topologies_destroy(struct topologies *topologies)
+{
+    while (topologies->count)
+        drop(topologies, topologies->wanted);
+    free(topologies->wanted);
+    free(topologies->asked);
+    free(topologies);
+}
+
+static struct wanted_topo *find(const struct topologies *topologies, const char *fingerprint)
+{
+    for (size_t i = 0; i < topologies->count; i++)
+        if (strcmp(topologies->wanted[i].fingerprint, fingerprint) == 0)
+            return &topologies->wanted[i];
+    return NULL;
+}
+
+static struct wanted_topo *find_or_add(struct topologies *topologies, const char *fingerprint)
+{
+    struct wanted_topo *wanted = find(topologies, fingerprint);
+    if (!wanted) {
+        wanted = ARRAY_PUSH(topologies->wanted, topologies->count);
+        wanted->fingerprint = alloc_string(fingerprint);
+    }
+    return wanted;
+}
+
+static void ignore(void *context)
+{
+    (void)context;
+}
+
+bool topologies_offer(struct topologies *topologies, size_t node, const struct message_files *files,
+                      const char *line)
+{
+    static const char *const argv[] = { "/proc/self/exe", TOPOLOGIES_ARGUMENT, NULL };
+    if (cluster_topo(topologies->cluster, files->fingerprint))
+        return false;
+    struct wanted_topo *wanted = find_or_add(topologies, files->fingerprint);
+    struct error err;
+    if (wanted->wire)
+        return false;
+    wanted->node = node;
+    wanted->wire = wire_child_open(topologies->loop, argv, NULL, &err);
+    if (!wanted->wire) {
+        topologies->failed(topologies->context, node, err.text);
+        return false;
+    }
+    const char *cpuinfo = sysfs_file(files, "proc/cpuinfo");
+    wanted->cpu =
+        cpuinfo_parse(files->machine, cpuinfo ? cpuinfo : "", cpuinfo ? strlen(cpuinfo) : 0);
+    wanted->wire->notify = ignore;
+    buffer_printf(&wanted->wire->output, "%s\n", line);
+    wanted->wire->flush(wanted->wire);
+    return true;
+}
+
+/* The child's last line on standard error is its reason; hwloc may have said things before. */
+static void finish(struct topologies *topologies, struct wanted_topo *wanted)
+{
+    struct wire *wire = wanted->wire;
+    struct error err;
+    const char *reason = strrchr(buffer_text(&wire->errors), '\n');
+    struct topo *topo = NULL;
+    error_set(&err, "%s",
+              reason && reason[1] ? reason + 1 : "hwloc cannot read its topology files");
+    if (wire->input.len) {
+        topo = topo_from_xml(wire->input.data, wanted->cpu, &err);
+        wanted->cpu = NULL;
+    }
+    if (topo)
+        cluster_add_topo(topologies->cluster, wanted->fingerprint, topo);
+    else
+        topologies->failed(topologies->context, wanted->node, err.text);
+    drop(topologies, wanted);
+}
+
+static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
+{
+    const struct cluster *cluster = topologies->cluster;
+    bool lacking = false;
+    for (size_t i = 0; i < cluster->count + (cluster->front_end != NULL); i++) {
+        const struct node *node = &cluster->nodes[i];
+        if (!node->lacks_topo || topologies->asked[i] == node->hellos)
+            continue;
+        lacking = true;
+        const struct wanted_topo *known = find(topologies, node->fingerprint);
+        if (known ? known->wire || now - known->asked_at < PATIENCE_MS
+                  : topologies->count >= MOST_AT_ONCE)
+            continue;
+        find_or_add(topologies, node->fingerprint)->asked_at = now;
+        topologies->asked[i] = node->hellos;
+        char *request = alloc_printf("%s files\n", node->identity);
+        pool_send(pool, i, request);
+        free(request);
+    }
+    topologies->membership = cluster->membership - lacking;
+}
+
+void topologies_step(struct topologies *topologies, struct pool *pool)
+{
+    const int64_t now = clock_steady_ms();
+    for (size_t i = topologies->count; i-- > 0;) {
+        struct wanted_topo *wanted = &topologies->wanted[i];
+        if (wanted->wire && wanted->wire->fault != WIRE_OPEN)
+            finish(topologies, wanted);
+        else if (!wanted->wire && now - wanted->asked_at >= PATIENCE_MS)
+            drop(topologies, wanted);
+    }
+    if (pool && topologies->membership != topologies->cluster->membership)
+        ask(topologies, pool, now);
+}
+
+bool topologies_busy(const struct topologies *topologies)
+{
+    for (size_t i = 0; i < topologies->count; i++)
+        if (topologies->wanted[i].wire)
+            return true;
+    return false;
+}
+
+int topologies_main(void)
+{
+    char *line = NULL;
+    size_t room = 0;
+    struct message message = { 0 };
+    struct error err = { "its topology files did not arrive" };
+    signal(SIGPIPE, SIG_IGN); /* the temporary folder must go, even if the parent has */
+    const ssize_t length = getline(&line, &room, stdin);
+    if (length > 0)
+        line[length - 1] = '\0';
+    const bool built = length > 0 && message_parse(&message, line, &err) == 0 &&
+                       message.type == MESSAGE_FILES && sysfs_print_xml(&message.files, &err) == 0;
+    if (!built)
+        fprintf(stderr, "\n%s", err.text);
+    message_clear(&message);
+    free(line);
+    return !built;
+}

@@ -1,0 +1,19 @@
+/* The JSON document of `report`, `check`, `arch` and `plan`. docs/output.md describes it. */
+#ifndef RANKTOP_REPORT_DOCUMENT_H
+#define RANKTOP_REPORT_DOCUMENT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+
+/* The caller owns the result. The ranks of a plan have no pid, command or threads. */
+json_t *document_create(const struct analysis *analysis, bool is_plan);
+void document_add_arch(json_t *document, const struct analysis *analysis);
+/* Print it, and let it go. */
+void document_print(FILE *out, json_t *document);
+
+json_t *document_percent(float value); /* to a tenth; null if it is unknown */
+json_t *document_names(const struct cluster *cluster, const size_t *nodes, size_t count);
+
+#endif

@@ -1,0 +1,213 @@
+/* What `run` says of a job when it is over. */
+#include "report/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+/* A process this much older than the watch is not of the command that is being run. */
+enum { EARLIER_MS = 1000, MOST_RANKS = 1 << 22, MOST_JOBS_SHOWN = 8 };
+
+struct mean {
+    double sum;
+    unsigned count;
+};
+
+struct job_summary {
+    char *id, *line;
+    size_t most_ranks;
+    struct mean *ranks; /* CPU, by number */
+    size_t rank_count;
+};
+
+struct spell {
+    const char *id;
+    enum severity severity;
+    size_t node;
+    char *message, *fix;
+    int64_t first, last;
+    unsigned intervals;
+};
+
+struct summary {
+    struct job_summary *jobs;
+    size_t job_count;
+    struct spell *spells;
+    size_t spell_count;
+    double used, allocated; /* cores, summed over the intervals in which ranks ran */
+    unsigned intervals;
+};
+
+struct summary *summary_create(void)
+{
+    return alloc_zeroed(1, sizeof(struct summary));
+}
+
+static bool is_ours(const struct cluster *cluster, const struct placement *placement)
+{
+    const struct node *node = &cluster->nodes[placement->ranks[0].node];
+    const struct process *process = node_rank_of(node, placement->ranks[0].pid)->process;
+    const int64_t age_ms = (node->uptime - process->start) * (1000 / TICKS_PER_SECOND);
+    return !placement->is_other && age_ms <= node->sampled + EARLIER_MS;
+}
+
+static struct job_summary *job_named(struct summary *summary, const char *id)
+{
+    for (size_t j = summary->job_count; j-- > 0;)
+        if (strcmp(summary->jobs[j].id, id) == 0)
+            return &summary->jobs[j];
+    struct job_summary *job = ARRAY_PUSH(summary->jobs, summary->job_count);
+    job->id = alloc_string(id);
+    return job;
+}
+
+/* `used` gets the cores' worth of time that its ranks ran on each node. */
+static void add_job(struct summary *summary, const struct analysis *analysis,
+                    const struct placement *placement, double *used)
+{
+    struct job_summary *job = job_named(summary, placement->job->id);
+    if (placement->rank_count >= job->most_ranks) {
+        job->most_ranks = placement->rank_count;
+        free(job->line);
+        job->line = analysis_job_line(analysis, placement);
+    }
+    for (const struct rank_ref *ref = placement->ranks;
+         ref < placement->ranks + placement->rank_count; ref++) {
+        const struct node *node = &analysis->cluster->nodes[ref->node];
+        const float run = node_rank_of(node, ref->pid)->run;
+        if (isnan(run) || node->state != NODE_UP || ref->number >= MOST_RANKS)
+            continue;
+        while (job->rank_count <= (size_t)ref->number)
+            (void)ARRAY_PUSH(job->ranks, job->rank_count);
+        job->ranks[ref->number].sum += run;
+        job->ranks[ref->number].count++;
+        used[ref->node] = (isnan(used[ref->node]) ? 0 : used[ref->node]) + run / 100;
+    }
+}
+
+/* Its cpuset; else what the scheduler counts; else the whole node. */
+static int cores_allocated(const struct cluster *cluster, const struct node *node)
+{
+    const struct topo *topo = node->topo;
+    const struct rank *rank = node->rank_count ? node->ranks : NULL;
+    if (rank && rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset)) {
+        hwloc_bitmap_t cores = cpus_create();
+        topo_cores_of(topo, rank->cpuset, cores);
+        const int count = hwloc_bitmap_weight(cores);
+        hwloc_bitmap_free(cores);
+        return count;
+    }
+    return cluster->subject->scheduler && node->slots < topo->core_count ? (int)node->slots
+                                                                         : topo->core_count;
+}
+
+static void add_finding(struct summary *summary, const struct finding *finding, int64_t now)
+{
+    const size_t node = finding->node_count ? finding->nodes[0] : 0;
+    struct spell *spell = NULL;
+    for (size_t i = 0; i < summary->spell_count; i++)
+        if (strcmp(summary->spells[i].id, finding->id) == 0 &&
+            (summary->spells[i].node == node || summary->spells[i].last < now))
+            spell = &summary->spells[i];
+    if (!spell) {
+        spell = ARRAY_PUSH(summary->spells, summary->spell_count);
+        *spell = (struct spell){ finding->id,
+                                 finding->severity,
+                                 node,
+                                 alloc_string(finding->message),
+                                 alloc_string(finding->fix),
+                                 now,
+                                 -1,
+                                 0 };
+    }
+    spell->intervals += spell->last < now;
+    spell->last = now;
+}
+
+void summary_add(struct summary *summary, const struct analysis *analysis)
+{
+    const struct cluster *cluster = analysis->cluster;
+    double *used = alloc_zeroed(cluster->count, sizeof *used);
+    bool any = false;
+    for (size_t i = 0; i < cluster->count; i++)
+        used[i] = NAN;
+    for (size_t j = 0; j < analysis->job_count; j++)
+        if (is_ours(cluster, &analysis->placements[j]))
+            add_job(summary, analysis, &analysis->placements[j], used);
+    for (size_t i = 0; i < cluster->count; i++)
+        any |= !isnan(used[i]);
+    for (size_t i = 0; any && i < cluster->count; i++) {
+        const struct node *node = &cluster->nodes[i];
+        const int cores =
+            node->state == NODE_UP && !node->same_as ? cores_allocated(cluster, node) : 0;
+        summary->allocated += cores;
+        summary->used += isnan(used[i]) ? 0 : fmin(used[i], cores);
+    }
+    summary->intervals += any;
+    for (size_t f = 0; f < analysis->findings.count; f++)
+        add_finding(summary, &analysis->findings.items[f], cluster->now);
+    free(used);
+}
+
+static void print_balance(const struct job_summary *job, FILE *out)
+{
+    size_t low = 0, high = 0, known = 0;
+    double least = 0, most = 0, sum = 0;
+    for (size_t i = 0; i < job->rank_count; i++) {
+        if (!job->ranks[i].count)
+            continue;
+        const double mean = job->ranks[i].sum / job->ranks[i].count;
+        if (!known || mean < least)
+            low = i, least = mean;
+        if (!known || mean > most)
+            high = i, most = mean;
+        sum += mean;
+        known++;
+    }
+    if (known > 1 && most > 0)
+        fprintf(out,
+                "  imbalance %.0f%%: CPU per rank from %.0f%% (rank %zu) to %.0f%% (rank %zu)\n",
+                100 * (1 - sum / (double)known / most), least, low, most, high);
+}
+
+static void print_spell(const struct spell *spell, FILE *out)
+{
+    fprintf(out, "  %s [%s] from %s to %s (%s): %s\n    fix: %s\n", severity_names[spell->severity],
+            spell->id, text_duration((double)spell->first / 1000).text,
+            text_duration((double)spell->last / 1000).text,
+            text_count(spell->intervals, "interval").text, spell->message, spell->fix);
+}
+
+void summary_finish(struct summary *summary, const struct cluster *cluster, FILE *out)
+{
+    fprintf(out, "ranktop: watched %s for %s\n", text_count(cluster->count, "node").text,
+            text_duration((double)cluster->now / 1000).text);
+    for (size_t j = 0; j < summary->job_count; j++) {
+        struct job_summary *job = &summary->jobs[j];
+        if (j < MOST_JOBS_SHOWN) {
+            fprintf(out, "  %s\n", job->line);
+            print_balance(job, out);
+        } else if (j == MOST_JOBS_SHOWN) {
+            fprintf(out, "  and %s more\n", text_count(summary->job_count - j, "job").text);
+        }
+        free(job->id);
+        free(job->line);
+        free(job->ranks);
+    }
+    if (summary->allocated > 0)
+        fprintf(out, "  used %.0f%% of the allocated cores (%.1f of %.0f) while ranks ran\n",
+                100 * summary->used / summary->allocated, summary->used / summary->intervals,
+                summary->allocated / summary->intervals);
+    else
+        fputs("  no rank ran for a whole interval; name a program without ranks with --process\n",
+              out);
+    for (size_t i = 0; i < summary->spell_count; i++) {
+        print_spell(&summary->spells[i], out);
+        free(summary->spells[i].message);
+        free(summary->spells[i].fix);
+    }
+    free(summary->jobs);
+    free(summary->spells);
+    free(summary);
+}

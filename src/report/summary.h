@@ -1,0 +1,17 @@
+/* What `run` says of a job when it is over. */
+#ifndef RANKTOP_REPORT_SUMMARY_H
+#define RANKTOP_REPORT_SUMMARY_H
+
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+
+struct summary;
+
+struct summary *summary_create(void);
+/* Call after the analysis of each interval. */
+void summary_add(struct summary *summary, const struct analysis *analysis);
+/* Print it, and free it. */
+void summary_finish(struct summary *summary, const struct cluster *cluster, FILE *out);
+
+#endif
