@@ -1,0 +1,45 @@
+import itertools
+import subprocess
+
+import pytest
+
+import harness
+from sim import recording
+
+
+@pytest.fixture
+def nodes(tmp_path):
+    started = harness.Nodes(tmp_path / "ssh")
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def terminal():
+    """Makes harness.Terminal objects."""
+    opened = []
+    yield lambda *args, **more: opened.append(harness.Terminal(*args, **more)) or opened[-1]
+    for each in opened:
+        each.close()
+
+
+@pytest.fixture
+def spawn():
+    """Starts a command in the background, until the test ends."""
+    started = []
+
+    def start(*command, env=None, **more):
+        more.setdefault("stdin", subprocess.DEVNULL)
+        started.append(subprocess.Popen(list(map(str, command)), start_new_session=True,
+                                        env=harness.environment(**(env or {})), **more))
+        return started[-1]
+    yield start
+    for process in started:
+        harness.stop(process)
+
+
+@pytest.fixture
+def simulate(tmp_path):
+    """Writes a recording of simulated nodes, and returns its path."""
+    numbers = itertools.count()
+    return lambda *nodes, **more: recording.write(tmp_path / f"{next(numbers)}.rt", list(nodes), **more)

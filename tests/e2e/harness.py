@@ -1,0 +1,158 @@
+"""Runs the real program: by itself, against real sshd, and in tmux."""
+import getpass
+import json
+import os
+import pathlib
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ.get("RANKTOP_BUILD", SOURCE / "build")).resolve()
+RANKTOP, BURN = str(BUILD / "ranktop"), str(BUILD / "ranktop-burn")
+SHARED = SOURCE.parent / "shared"
+PATIENCE = 60
+FOREIGN = ("PBS_", "SLURM", "LSB_", "PE_", "SGE_", "SSH_", "RANKTOP_P", "TMUX", "NO_COLOR", "MAKE")
+
+
+def environment(**extra):
+    """Ours, without any batch job or agent that the tests happen to run in."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(FOREIGN)}
+    return {**kept, "LC_ALL": "C.UTF-8", "TZ": "UTC", "ASAN_OPTIONS": "exitcode=99",
+            "UBSAN_OPTIONS": "exitcode=99", **{k: str(v) for k, v in extra.items()}}
+
+
+def run(*args, status=0, env=None, program=RANKTOP, **more):
+    """`status` is the expected one, or a tuple of them."""
+    if "input" not in more:
+        more.setdefault("stdin", subprocess.DEVNULL)
+    done = subprocess.run([program, *map(str, args)], env=environment(**(env or {})), text=True,
+                          capture_output=True, timeout=PATIENCE, start_new_session=True, **more)
+    assert done.returncode in (status if isinstance(status, tuple) else (status,)), done
+    return done
+
+
+def document(*args, **more):
+    return json.loads(run(*args, "--json", **more).stdout)
+
+
+def until(condition, what=lambda: "a condition"):
+    """Wait for a true value, and return it."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what()}"
+        time.sleep(0.02)
+    return value
+
+
+def stop(process):
+    """End a process that was started in a session of its own, with its children."""
+    try:
+        os.killpg(process.pid, signal.SIGTERM)
+    except ProcessLookupError:
+        pass
+    process.wait()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def make_key(path, passphrase=""):
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", path], check=True)
+    return " ".join(pathlib.Path(f"{path}.pub").read_text().split()[:2])
+
+
+class Nodes:
+    """Hosts with an sshd each on loopback. `options` points ranktop at their ssh configuration."""
+
+    def __init__(self, folder):
+        self.folder, self.servers, self.ports = folder, {}, {}
+        folder.mkdir()
+        self.host_key, self.user_key = make_key(folder / "host"), make_key(folder / "id")
+        self.known_hosts, self.config = folder / "known_hosts", folder / "config"
+        self.known_hosts.touch()
+        self.config.write_text(
+            f"HostName 127.0.0.1\nIdentityFile {folder}/id\nUser {getpass.getuser()}\n"
+            f"UserKnownHostsFile {self.known_hosts}\nGlobalKnownHostsFile /dev/null\n")
+        self.options = ["-F", str(self.config)]
+
+    def name(self, name, port, known=True):
+        """Make a host name stand for a port, whatever listens there."""
+        self.ports[name] = port
+        with self.config.open("a") as config:
+            config.write(f"Host {name}\n Port {port}\n")
+        if known:
+            with self.known_hosts.open("a") as known_hosts:
+                known_hosts.write(f"[127.0.0.1]:{port} {self.host_key}\n")
+
+    def add(self, name, env=None, settings="", known=True):
+        """Commands on it get `env`. `settings` are lines for its sshd_config."""
+        self.name(name, free_port(), known)
+        variables = " ".join(f'"{k}={v}"' for k, v in (env or {}).items())
+        (self.folder / f"{name}.conf").write_text(
+            f"ListenAddress 127.0.0.1:{self.ports[name]}\n{settings}\nHostKey {self.folder}/host\n"
+            f"AuthorizedKeysFile {self.folder}/id.pub\nPidFile none\nUsePAM no\nStrictModes no\n"
+            "PasswordAuthentication no\nKbdInteractiveAuthentication no\nMaxStartups 500\n"
+            f"SetEnv HOME={self.folder} {variables}\n")  # none of the user's rc files
+        self.start(name)
+
+    def start(self, name):
+        if os.geteuid() == 0:
+            os.makedirs("/run/sshd", exist_ok=True)
+        log = self.folder / f"{name}.log"
+        log.write_text("")
+        self.servers[name] = subprocess.Popen(
+            [shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin"), "-D", "-E", log,
+             "-f", self.folder / f"{name}.conf"], stdin=subprocess.DEVNULL, start_new_session=True)
+        until(lambda: "Server listening" in log.read_text(), log.read_text)
+
+    def close(self):
+        for server in self.servers.values():
+            stop(server)
+
+
+class Terminal:
+    """A shell command in a tmux of its own."""
+
+    def __init__(self, command, cols=80, rows=24, env=None, cwd=None):
+        self.folder = tempfile.TemporaryDirectory()  # a socket's path must be short
+        self.env = environment(**(env or {}))
+        line = command if isinstance(command, str) else "exec " + shlex.join(map(str, command))
+        self.tmux("-f", "/dev/null", "start-server", ";", "set", "-g", "status", "off", ";",
+                  "set", "-g", "default-terminal", "tmux-256color", ";", "set", "-s", "escape-time",
+                  "0", ";", "set", "-g", "remain-on-exit", "on", ";", "new-session", "-d",
+                  "-x", cols, "-y", rows, "-c", cwd or self.folder.name, "/bin/sh", "-c", line)
+
+    def tmux(self, *args):
+        return subprocess.run(["tmux", "-u", "-S", f"{self.folder.name}/socket", *map(str, args)],
+                              env=self.env, check=True, capture_output=True, text=True).stdout
+
+    def ask(self, name):
+        return self.tmux("display", "-p", "#{%s}" % name).strip()
+
+    def screen(self, colour=False):
+        return self.tmux("capture-pane", "-p", *(["-e", "-N"] if colour else []))
+
+    def keys(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def expect(self, *texts):
+        """Wait until the screen has all the texts, and return it."""
+        def shown():
+            screen = self.screen()
+            return screen if all(text in screen for text in texts) else None
+        return until(shown, lambda: f"{texts} in\n{self.screen()}")
+
+    def status(self):
+        return int(until(lambda: self.ask("pane_dead_status"), self.screen))
+
+    def close(self):
+        self.tmux("kill-server")
+        self.folder.cleanup()

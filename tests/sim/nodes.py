@@ -1,0 +1,148 @@
+"""A simulated node: a machine, its processes, and the messages that its probe would send."""
+import json
+import random
+from dataclasses import dataclass, field
+
+from .machines import cpu_list, parse_list
+
+MPI = "/opt/mpi/lib/libmpi.so.40"
+UPTIME = 8_640_000
+
+
+@dataclass
+class Thread:
+    mask: str = None  # the process's
+    demand: object = 1.0  # the share of a PU that it wants, or a function of the interval's number
+    cpu: object = None  # where it runs, likewise; None picks the emptiest PU of its mask
+
+
+@dataclass
+class Process:
+    pid: int
+    mask: str = None  # None: only an ancestor
+    name: str = "solver"
+    program: str = None
+    parent: int = 1
+    variables: dict = field(default_factory=dict)
+    options: list = field(default_factory=list)
+    libraries: list = field(default_factory=list)
+    threads: list = field(default_factory=lambda: [Thread()])
+    cgroup: str = "/"
+    cpusets: list = field(default_factory=list)
+    memory: dict = None  # KiB by NUMA node
+    uid: int = 1000
+    readable: bool = True
+    flags: int = 0
+    tty: bool = False
+    operands: int = 1
+    stopped: bool = False
+    start: int = UPTIME - 60_000
+    alive: range = range(10 ** 9)  # in these intervals
+
+
+def open_mpi(number, size, mask, job="4714", pid=None, variables=None, **details):
+    """A rank as Open MPI 4 starts it."""
+    details.setdefault("libraries", [MPI])
+    return Process(pid or 20000 + number % 10000, mask, variables={
+        "OMPI_COMM_WORLD_RANK": number, "OMPI_COMM_WORLD_SIZE": size, "PMIX_NAMESPACE": job,
+        "OMPI_MCA_ess_base_jobid": job, **(variables or {})}, **details)
+
+
+def job(masks, first=0, size=None, **details):
+    return [open_mpi(first + i, size or len(masks), str(mask), **details)
+            for i, mask in enumerate(masks)]
+
+
+def line(kind, **fields):
+    return json.dumps({"t": kind, **fields}, separators=(",", ":"))
+
+
+def rows(items):
+    return "".join(" ".join(map(str, row)) + ";" for row in items)
+
+
+def at(value, tick):
+    return value(tick) if callable(value) else value
+
+
+class Node:
+    def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
+                 identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None):
+        """`down` is why it is never reached; `unnamed` is load by PU that no process explains."""
+        self.name, self.machine, self.processes = name, machine, list(processes)
+        self.slots, self.down, self.lost_at = slots, down, lost_at
+        self.identity, self.jitter = identity or f"boot-{name}.1", jitter
+        self.traffic, self.unnamed = traffic, unnamed or {}
+        self.random, self.told = random.Random(name), set()
+        self.pus = machine.pus
+
+    def hello(self, fingerprint):
+        facts = [text for pair in self.machine.facts().items() for text in pair]
+        return line("hello", version=1, probe="native", again=0, id=self.identity, uid=1000,
+                    fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts)
+
+    def files(self):
+        return line("files", files=[text for pair in self.machine.files().items() for text in pair],
+                    fingerprint=self.machine.fingerprint(), machine="x86_64")
+
+    def _describe(self, p):
+        yield line("process", pid=p.pid, parent=p.parent, start=p.start, flags=p.flags,
+                   tty=int(p.tty), uid=p.uid, name=p.name[:15], program=p.program or p.name,
+                   readable=int(p.readable), variables=[f"{k}={v}" for k, v in p.variables.items()],
+                   options=p.options, operands=p.operands, cgroup=p.cgroup, cpusets=p.cpusets,
+                   libraries=p.libraries)
+        if p.mask is not None:
+            yield line("threads", pid=p.pid, threads=[
+                text for i, t in enumerate(p.threads)
+                for text in (str(p.pid + i * 100000), p.name[:15], t.mask or p.mask)])
+        if p.memory:
+            yield line("memory", pid=p.pid, numa=rows(p.memory.items()))
+
+    def _schedule(self, processes, tick):
+        """Put each thread on a PU. Those that share one get equal parts, and wait for the rest."""
+        wanted = {pu: self.unnamed.get(pu, 0) for pu in self.pus}
+        placed = []
+        for p in processes:
+            for i, thread in enumerate(p.threads):
+                demand = 0 if p.stopped else at(thread.demand, tick)
+                demand *= 1 - self.jitter * self.random.random()
+                pu = at(thread.cpu, tick)
+                if pu is None:
+                    pu = min((pu for pu in parse_list(thread.mask or p.mask) if pu in wanted),
+                             key=wanted.get)
+                wanted[pu] += demand
+                placed.append((p, i, pu, demand))
+        return wanted, placed
+
+    def sample(self, tick, interval_ms, whole=False):
+        """The messages of one interval. Interval 0 is the start, which has no figures."""
+        alive = [p for p in self.processes if tick in p.alive]
+        for pid in sorted(self.told - {p.pid for p in alive}):
+            yield line("gone", pid=pid)
+        new = {p.pid for p in alive} - self.told
+        for p in alive:
+            if whole or p.pid in new:
+                yield from self._describe(p)
+        self.told = {p.pid for p in alive}
+        ticks = interval_ms // 10 if tick else 0
+        watched = [p for p in alive if p.mask is not None]
+        wanted, placed = self._schedule(watched, tick)
+        threads = []
+        for p, i, pu, demand in placed:
+            ran = round(ticks * demand / max(wanted[pu], 1))
+            figures = (-1, -1) if p.pid in new else (ran, round(ticks * demand) - ran)
+            if demand or whole or p.pid in new or tick - 1 not in p.alive or tick == 1:
+                threads.append((p.pid, i * 100000, *figures, pu, int(p.stopped)))
+        pus = []
+        for pu in self.pus:
+            busy = round(ticks * min(wanted[pu], 1))
+            system = min(busy, self.random.randrange(3)) if self.jitter else 0
+            pus.append((busy - system, system, 0, 0, ticks - busy))
+        kib = self.machine.gib << 20
+        load = round(100 * sum(wanted.values()))
+        yield line(
+            "sample", ms=interval_ms if tick else 0, cost=-1, online=cpu_list(self.pus),
+            pus=rows(pus), threads=rows(threads),
+            node=rows([(UPTIME + tick * ticks, kib, max(kib - (len(watched) << 20), 0),
+                        load, load, load, *at(self.traffic, tick))]),
+            rss=rows((p.pid, 1 << 20) for p in watched if whole or p.pid in new))
