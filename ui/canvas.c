@@ -25,8 +25,8 @@ void canvas_destroy(struct canvas *canvas)
 
 static wchar_t to_ascii(wchar_t glyph)
 {
-    static const wchar_t fancy[] = L"─│┌┐└┘├┤┬┴┼═║╔╗╚╝·…▇";
-    static const char plain[] = "-|+++++++++=|++++.~#";
+    static const wchar_t fancy[] = L"─│┌┐└┘├┤┬┴┼═║╔╗╚╝·…▇█";
+    static const char plain[] = "-|+++++++++=|++++.~##";
     const wchar_t *found = wcschr(fancy, glyph);
     return found ? plain[found - fancy] : '?';
 }

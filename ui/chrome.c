@@ -142,7 +142,9 @@ void chrome_notes(const struct ui *ui, struct canvas *canvas, int row)
     if (findings_warnings(findings) && ui->view != VIEW_NODE &&
         (!first || first->severity != SEVERITY_WARNING))
         first = findings->items;
-    const bool warns = first && first->severity == SEVERITY_WARNING;
+    /* On one node, how it differs from others matters less than how its job is placed. */
+    const bool warns =
+        first && first->severity == SEVERITY_WARNING && (ui->view != VIEW_NODE || first->pu >= 0);
     if (warns)
         row = note_finding(ui, canvas, row, int_min(int_max(row + 1, end - 1), end), first);
     for (size_t i = 0; i < node->rank_count && row < end; i++) {
@@ -158,7 +160,7 @@ void chrome_notes(const struct ui *ui, struct canvas *canvas, int row)
     if (advice)
         row = chrome_note(canvas, row, end, 'i', advice);
     if (first && !warns)
-        note_finding(ui, canvas, row, end, first);
+        note_finding(ui, canvas, row, int_min(end, row + 2), first);
 }
 
 static int bar_width(const struct key_binding *binding)

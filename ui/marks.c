@@ -23,7 +23,7 @@ void mark_bar(struct canvas *canvas, int row, int col, int width, int style, flo
 {
     const int full =
         percent >= IDLE_BELOW ? int_clamp((int)lroundf(percent * (float)width / 100), 1, width) : 0;
-    canvas_fill(canvas, (struct rect){ row, col, 1, width }, ROLE_MUTED,
+    canvas_fill(canvas, (struct rect){ row, col, 1, isnan(percent) ? 1 : width }, ROLE_MUTED,
                 isnan(percent) ? '?' : L'·');
     canvas_fill(canvas, (struct rect){ row, col, 1, full }, style, L'▇');
 }
@@ -37,9 +37,11 @@ void mark_graph(struct canvas *canvas, struct rect rect, int style, const uint8_
             history_unpack(ring[(ticks - 1 - (uint64_t)age) % HISTORY_LENGTH * stride]);
         for (int up = 0; up < rect.rows; up++) {
             const float part = (percent * (float)rect.rows) - (float)up * 100;
-            if (up == 0 ? !isnan(part) : part >= IDLE_BELOW)
-                mark_load(canvas, rect.row + rect.rows - 1 - up, rect.col + rect.cols - 1 - age,
-                          style, fminf(part, 100), true);
+            const int row = rect.row + rect.rows - 1 - up, col = rect.col + rect.cols - 1 - age;
+            if (part >= 100 + IDLE_BELOW)
+                canvas_put(canvas, row, col, style, L'█');
+            else if (up == 0 ? !isnan(part) : part >= IDLE_BELOW)
+                mark_load(canvas, row, col, style, fminf(part, 100), true);
         }
     }
 }

@@ -15,7 +15,7 @@ static int arms_of(wchar_t glyph)
 
 static bool is_shape(wchar_t glyph)
 {
-    return arms_of(glyph) || (glyph >= L'▁' && glyph <= L'▇');
+    return arms_of(glyph) || (glyph >= L'▁' && glyph <= L'█');
 }
 
 static void print_shape(FILE *out, wchar_t glyph, int x, int y, int count, unsigned ink)

@@ -27,7 +27,8 @@ struct cluster_view {
     struct order order;
     int zoom, shown_zoom;
     bool unfolded;
-    int name_cols, job_cols, sockets;
+    int name_cols, job_cols, ranks_cols;
+    int sockets; /* of every node, or -1 if they differ */
     size_t states[NODE_DOWN + 1];
 };
 

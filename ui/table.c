@@ -158,17 +158,18 @@ struct canvas table_paint(const struct table *table, bool ascii)
                                TABLE_LABEL_COLS + (int)painter.shown * painter.width };
     painter.canvas = canvas_create(most, ascii);
     paint_head(&painter);
-    const char *section = "";
-    for (const struct arch_row *row = comparison->rows;
-         row < comparison->rows + comparison->row_count; row++) {
+    const struct arch_row *row = comparison->rows, *end = row + comparison->row_count;
+    for (; row < end && !*row->section; row++)
+        paint_values(&painter, row);
+    if (comparison->columns > 1)
+        paint_runs(&painter);
+    for (const char *section = ""; row < end; row++) {
         if (!is_shown(table, row))
             continue;
         if (strcmp(section, row->section) != 0)
             paint_rule(&painter, section = row->section, L'┼');
         paint_values(&painter, row);
     }
-    if (comparison->columns > 1)
-        paint_runs(&painter);
     paint_rule(&painter, "", L'┴');
     painter.canvas.rows = painter.row;
     return painter.canvas;

@@ -49,7 +49,7 @@ const char *words_no_ranks(const struct ui *ui)
     const size_t *states = ui->cluster_view.states;
     if (states[NODE_DOWN] == ui->cluster->count)
         return "No node can be read. See that 'ssh NODE true' works; -v tells more.";
-    if (ui->analysis->rank_count || !states[NODE_UP])
+    if (ui->analysis->rank_count || !states[NODE_UP] || states[NODE_CONNECTING])
         return NULL;
     return ui->had_ranks ? "The job has ended. Press 5 for its history, or wait for the next."
                          : words_no_ranks_on(ui->cluster, &ui->cluster->nodes[ui->node]);

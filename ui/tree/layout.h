@@ -5,7 +5,10 @@
 #include "model/topo.h"
 #include "ui/canvas.h"
 
-enum { LABEL_COLS = 5 }; /* of each numbered column of a grid */
+enum {
+    LABEL_COLS = 5, /* of each numbered column of a grid */
+    NOTE_ROWS = 3,  /* that a layout leaves free, rather than spread out over them */
+};
 
 /* From the richest down. */
 enum zoom { ZOOM_BOXES, ZOOM_GRID, ZOOM_DENSE, ZOOM_STRIP, ZOOM_COUNT };

@@ -124,8 +124,8 @@ void layout_boxes(struct layout *layout, const struct topo *topo, struct size ro
     for (plan = best; ++plan.core.cols <= WIDEST_CORE && measure(&plan).cols <= room.cols;)
         best = plan;
     /* Spare rows go to a graph in each core, once there are some left for the notes. */
-    for (plan = best;
-         ++plan.core.rows <= core.rows + HIGHEST_GRAPH && measure(&plan).rows + 3 <= room.rows;)
+    for (plan = best; ++plan.core.rows <= core.rows + HIGHEST_GRAPH &&
+                      measure(&plan).rows + NOTE_ROWS <= room.rows;)
         best = plan;
     layout->size = arrange(&best, 0, 0, topo->core_count, &(struct rect){ 0 });
 }

@@ -77,21 +77,25 @@ static void choose_levels(struct layout *layout)
     layout->section = framed ? LEVEL_SOCKET : LEVEL_NONE;
 }
 
-/* Widen the cells while that takes no more rows, then heighten them while there is room. */
+static bool fits(const struct grid *grid, struct size room)
+{
+    arrange(grid, room.cols);
+    return grid->layout->size.rows <= room.rows && grid->layout->size.cols <= room.cols;
+}
+
+/* Take the highest cells that leave rows for notes, and then the widest. Cells of one row do not
+ * widen at the price of more rows. */
 static void spread_out(struct grid *grid, struct size room)
 {
-    struct layout *layout = grid->layout;
-    const int rows = layout->size.rows;
-    for (; grid->cell.cols <= WIDEST_CELL && layout->size.rows == rows &&
-           layout->size.cols <= room.cols;
-         arrange(grid, room.cols))
+    const int rows = grid->layout->size.rows;
+    room.rows -= NOTE_ROWS;
+    for (grid->cell.rows = HIGHEST_CELL; grid->cell.rows > 1 && !fits(grid, room);)
+        grid->cell.rows--;
+    room.rows = grid->cell.rows > 1 ? room.rows : rows;
+    do
         grid->cell.cols++;
+    while (grid->cell.cols <= WIDEST_CELL && fits(grid, room));
     grid->cell.cols--;
-    for (arrange(grid, room.cols);
-         grid->cell.rows <= HIGHEST_CELL && layout->size.rows + 3 <= room.rows;
-         arrange(grid, room.cols))
-        grid->cell.rows++;
-    grid->cell.rows = int_max(grid->cell.rows - 1, 1);
     arrange(grid, room.cols);
 }
 

@@ -84,11 +84,12 @@ static void paint_core(struct canvas *canvas, const struct tree *tree, int core)
         canvas_right(canvas, inner.row, inner.col + inner.cols,
                      busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, mark_percent(busy).text);
     }
-    inner.row = rect.row + 3 + topo->smt;
+    /* A blank row sets a high graph off from the bars. */
+    inner.row = rect.row + 3 + topo->smt + (rect.rows > 6 + topo->smt);
     inner.rows = rect.row + rect.rows - 1 - inner.row;
     if (node->history)
-        mark_graph(canvas, inner, ROLE_MUTED, node->history->cores + core, (size_t)topo->core_count,
-                   tree->ticks);
+        mark_graph(canvas, inner, style == ROLE_TEXT ? ROLE_MUTED : style,
+                   node->history->cores + core, (size_t)topo->core_count, tree->ticks);
 }
 
 /* A rank that roams is listed on the narrowest frame that holds its mask. */

@@ -86,7 +86,7 @@ static void paint_cell(struct canvas *canvas, const struct tree *tree, int core)
         if (width < rect.cols)
             canvas_print(canvas, rect.row + 1, rect.col + 1, ROLE_MUTED, "%s", pus.text);
         if (width + 7 <= rect.cols && !tree->unloaded)
-            canvas_right(canvas, rect.row + 1, rect.col + rect.cols - 1, ROLE_TEXT, busy.text);
+            canvas_print(canvas, rect.row + 1, rect.col + width + 2, ROLE_TEXT, "%s", busy.text);
     }
     if (core != tree->cursor)
         return;
@@ -122,8 +122,7 @@ static void paint_row(struct canvas *canvas, const struct tree *tree, int first,
         if (starts == goes_on)
             canvas_put(canvas, row, end - 1, ROLE_FRAME, starts ? L'┌' : L'└');
     }
-    canvas_right(canvas, row, end - (layout->digits == 0), ROLE_MUTED,
-                 text_label("%d", first).text);
+    canvas_right(canvas, row, end - 1, ROLE_MUTED, text_label("%d", first).text);
     for (int core = first + 1; core < next; core++) {
         const struct rect before = layout->cores[core - 1];
         if (layout->cores[core].col > before.col + before.cols)
@@ -141,7 +140,7 @@ static void paint_heading(struct canvas *canvas, const struct tree *tree, int fi
     int end = 1 + LABEL_COLS;
     for (int i = 0; i < layout->columns.count; i++, end += LABEL_COLS)
         canvas_right(canvas, 0, end - 1, ROLE_MUTED, names[layout->columns.levels[i]]);
-    canvas_right(canvas, 0, end - (layout->digits == 0), ROLE_MUTED, "core");
+    canvas_right(canvas, 0, end - 1, ROLE_MUTED, "core");
     for (int i = 0; i < count; i += layout->digits ? 1 : 8) {
         const struct label offset = text_label("+%d", i);
         const int col = layout->cores[first + i].col;

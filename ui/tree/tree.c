@@ -36,15 +36,18 @@ static bool has_frames(const struct layout *layout, enum level level)
     return false;
 }
 
-/* How many domains of a level lie wholly within the frame, and their size together. */
+/* How many domains of a level lie wholly within the frame, and their size together.
+ * *equal says whether they are about alike. */
 static int contents(const struct tree *tree, const struct frame *frame, enum level level,
-                    uint64_t *bytes)
+                    uint64_t *bytes, bool *equal)
 {
     const struct node *node = tree->seats->node;
     const struct domains *domains = &node->topo->levels[level];
     const int end = frame->first + frame->count;
     int count = 0;
+    uint64_t first = 0;
     *bytes = 0;
+    *equal = true;
     if ((frame->first && domains->of_core[frame->first - 1] == domains->of_core[frame->first]) ||
         (end < node->topo->core_count && domains->of_core[end] == domains->of_core[end - 1]))
         return 0;
@@ -52,9 +55,12 @@ static int contents(const struct tree *tree, const struct frame *frame, enum lev
         if (domains->of_core[core] < 0)
             continue;
         hwloc_obj_t object = domains->objects[domains->of_core[core]];
-        *bytes += level == LEVEL_NUMA ? facts_numa_memory(&node->facts, object->os_index)
-                                      : object->attr->cache.size;
-        count++;
+        const uint64_t size = level == LEVEL_NUMA
+                                  ? facts_numa_memory(&node->facts, object->os_index)
+                                  : object->attr->cache.size;
+        first = count++ ? first : size;
+        *equal &= size <= first + first / 8 && first <= size + size / 8;
+        *bytes += size;
     }
     return count;
 }
@@ -66,13 +72,16 @@ static struct label describe_level(const struct tree *tree, const struct frame *
 {
     static const char *const suffixes[] = { "", "", " L3", " L2" };
     uint64_t bytes;
-    const int count = contents(tree, frame, level, &bytes);
+    bool equal;
+    const int count = contents(tree, frame, level, &bytes, &equal);
     const bool boxes = tree->layout->zoom == ZOOM_BOXES;
     if (level == LEVEL_NUMA && frame->level == LEVEL_NONE && tree->seats->node->facts.memory)
         return text_bytes(tree->seats->node->facts.memory);
     if (!count || !bytes || (boxes && count > 1) ||
         (level != frame->level && has_frames(tree->layout, level)))
         return text_label("%s", "");
+    if (!equal)
+        return text_label("%s%s in all", text_bytes(bytes).text, suffixes[level]);
     return text_label("%s%s%s", count > 1 ? text_label("%d x ", count).text : "",
                       text_bytes(bytes / (uint64_t)count).text,
                       level == frame->level ? "" : suffixes[level]);

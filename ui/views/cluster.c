@@ -10,7 +10,7 @@
 #include "util/numbers.h"
 
 enum { SHOW_LINE, SHOW_SOCKETS, SHOW_GRID, SHOW_BOXES };
-enum { HEAD_ROWS = 3, FLAG_COLS = 7 };
+enum { HEAD_ROWS = 3, FLAG_COLS = 7, LEAST_PREVIEW_ROWS = 8 };
 
 /* Where each column ends, but the strip, which has a start too. */
 struct columns {
@@ -24,10 +24,10 @@ static struct columns columns_of(const struct ui *ui)
     struct columns at = { .name = 1 + int_min(view->name_cols, cols / 4) };
     at.strip = at.name + 1;
     at.job_cols = cols < 70 ? 0 : int_min(view->job_cols, cols / 9);
-    at.ranks_cols = cols < 50 ? 0 : cols < 120 ? 9 : 15;
+    at.ranks_cols = cols < 50 ? 0 : cols < 120 ? view->ranks_cols : 15;
     at.ranks = cols - FLAG_COLS;
     at.job = at.ranks - at.ranks_cols - (at.ranks_cols > 0);
-    at.busy = at.job - at.job_cols - (at.job_cols > 0);
+    at.busy = at.job - at.job_cols - (at.job_cols > 0) * (cols < 100 ? 1 : 2);
     at.each = at.busy - 5;
     at.strip_end = at.each - 3;
     return at;
@@ -98,9 +98,9 @@ static void paint_jobs(const struct ui *ui, struct canvas *canvas, int row,
     struct label ranks =
         shown ? number_list_finish(&numbers, (size_t)at->ranks_cols) : text_label("-");
     if (numbers.count < node->rank_count)
-        job = "several";
+        job = at->job_cols < 7 ? "many" : "several";
     if (numbers.count < node->rank_count || canvas_width(ranks.text) > at->ranks_cols)
-        ranks = text_count(node->rank_count, "rank");
+        ranks = text_label(at->ranks_cols < 9 ? "(%zu)" : "%zu ranks", node->rank_count);
     canvas_fit(canvas, row, at->job - at->job_cols, at->job_cols, style, job);
     if (at->ranks_cols)
         canvas_right(canvas, row, at->ranks, style, ranks.text);
@@ -143,18 +143,38 @@ static void paint_strips(struct canvas *canvas, int row, const struct columns *a
                  text_label("%d", each).text);
 }
 
+/* A grid loses its heading. The layout is used up. */
 static void paint_tree(const struct ui *ui, struct canvas *canvas, int row,
-                       const struct seats *seats, int zoom)
+                       const struct seats *seats, struct layout layout)
 {
-    struct layout layout = tree_layout(ui, seats, zoom);
     const struct tree tree = {
         seats, &layout, -1, ui->node_view.logical, false, ui->cluster->ticks
     };
     struct canvas picture = tree_paint(&tree, canvas->ascii);
-    canvas_copy(canvas, (struct rect){ row, 0, picture.rows, picture.cols }, &picture,
-                zoom == SHOW_GRID, 0);
+    canvas_copy(canvas,
+                (struct rect){ row, int_max(canvas->cols - picture.cols, 0) / 2, picture.rows,
+                               picture.cols },
+                &picture, layout.zoom != ZOOM_BOXES, 0);
     canvas_destroy(&picture);
     layout_clear(&layout);
+}
+
+/* Rows that the list leaves free show the tree of the node under the cursor. */
+static void paint_preview(const struct ui *ui, struct canvas *canvas, int row, int end)
+{
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    if (end - row < LEAST_PREVIEW_ROWS || !node_has_picture(node))
+        return;
+    struct seats seats = seats_of(ui->analysis, ui->node);
+    const struct size room = { end - row - 2, canvas->cols };
+    struct layout layout = layout_best(node->topo, room, tree_digits(&seats));
+    if (layout.size.rows <= room.rows && layout.size.cols <= room.cols) {
+        canvas_print(canvas, row + 1, 1, ROLE_TEXT | STYLE_BOLD, "%s", node->name);
+        paint_tree(ui, canvas, row + 2, &seats, layout);
+    } else {
+        layout_clear(&layout);
+    }
+    seats_clear(&seats);
 }
 
 static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t position,
@@ -191,7 +211,7 @@ static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t posi
                  mark_percent(node->busy).text);
     paint_jobs(ui, canvas, row, at, &seats);
     if (view->shown_zoom >= SHOW_GRID)
-        paint_tree(ui, canvas, row + 1, &seats, view->shown_zoom);
+        paint_tree(ui, canvas, row + 1, &seats, tree_layout(ui, &seats, view->shown_zoom));
     seats_clear(&seats);
 }
 
@@ -286,19 +306,21 @@ static void draw(struct ui *ui, struct canvas *canvas)
     else
         chrome_empty(canvas, ui->body, "No node matches the filter. Esc clears it.");
     size_t end = view->list.top;
-    bool cut = false;
-    for (int row = HEAD_ROWS; end < view->list.count && row < rule; end++) {
+    int row = HEAD_ROWS;
+    for (; end < view->list.count && row < rule; end++) {
         paint_row(ui, canvas, row, end, &at);
         row += height_of(ui, end, view->shown_zoom);
-        cut = row > rule;
     }
+    if (view->list.count && view->shown_zoom < SHOW_GRID)
+        paint_preview(ui, canvas, row, rule);
     canvas_fill(canvas, (struct rect){ rule, 0, canvas->rows - rule, canvas->cols }, ROLE_TEXT,
                 ' ');
     chrome_rule(
         canvas, rule,
         canvas->ascii ? " . idle  1-9 busy  C/ch cores per character "
                       : " · idle  ▁▂▃▄▅▆▇ busy  C/ch cores per character ",
-        cut ? text_label(" row %zu of %zu goes on: Enter shows it all ", end, view->list.count).text
+        row > rule && view->list.count
+            ? text_label(" row %zu of %zu goes on: Enter shows it all ", end, view->list.count).text
             : list_position(&view->list, end).text);
     paint_detail(ui, canvas, rule + 1);
 }

@@ -67,7 +67,8 @@ static size_t choose_nodes(struct ui *ui)
     size_t count = 0;
     view->nodes = alloc_resize(view->nodes, ui->cluster->count, sizeof *view->nodes);
     view->name_cols = 4;
-    view->job_cols = 3;
+    view->job_cols = 4;
+    view->ranks_cols = 5;
     view->sockets = 0;
     for (size_t i = 0; i < ui->cluster->count; i++) {
         const struct node *node = &ui->cluster->nodes[i];
@@ -80,6 +81,9 @@ static size_t choose_nodes(struct ui *ui)
     }
     for (size_t j = 0; j < ui->analysis->job_count; j++) {
         const struct placement *placement = &ui->analysis->placements[j];
+        const long last = placement->ranks[placement->rank_count - 1].number;
+        view->ranks_cols =
+            int_max(view->ranks_cols, 2 * canvas_width(text_label("%ld", last).text) + 1);
         view->job_cols =
             int_max(view->job_cols,
                     canvas_width(placement->batch_job ? placement->batch_job : placement->job->id));

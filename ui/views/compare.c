@@ -55,7 +55,7 @@ static void draw(struct ui *ui, struct canvas *canvas)
     const struct comparison *comparison = ui->analysis->comparison;
     const size_t classes = comparison->class_count;
     chrome_title(ui, canvas, text_label("%zu class%s", classes, classes == 1 ? "" : "es").text);
-    ui->body = (struct rect){ 1, 0, canvas->rows - 3, canvas->cols };
+    ui->body = (struct rect){ 1, 0, canvas->rows - 4, canvas->cols };
     if (!classes) {
         chrome_empty(canvas, ui->body, "No node has answered. View 1 says why.");
         return;
@@ -71,7 +71,9 @@ static void draw(struct ui *ui, struct canvas *canvas)
         canvas_copy(canvas, (struct rect){ 1, 0, TABLE_HEAD_ROWS, canvas->cols }, &picture, 0, 0);
     const struct list list = { (size_t)rows, 0, (size_t)view->top };
     const size_t shown = table_shown(&table);
-    chrome_rule(canvas, canvas->rows - 2,
+    if (comparison->advice_count && view->top + room <= picture.rows)
+        chrome_note(canvas, canvas->rows - 2, canvas->rows - 1, 'i', comparison->advice[0]);
+    chrome_rule(canvas, canvas->rows - 3,
                 shown < comparison->columns
                     ? text_label(" = as the base   %zu of %zu columns: Left, Right ", shown,
                                  comparison->columns)

@@ -93,7 +93,9 @@ static struct label node_figures(const struct node *node)
     return text_label(
         "memory %s   load %s   %s probe %s of a PU", memory.text,
         isnan(node->load_average[0]) ? "?" : text_label("%.1f", node->load_average[0]).text,
-        node->probe, isnan(node->probe_cost) ? "?" : text_label("%.2f%%", node->probe_cost).text);
+        isnan(node->probe_cost)
+            ? ""
+            : text_label("   %s probe: %.2f%% of a PU", node->probe, node->probe_cost).text);
 }
 
 /* Further lines on the cursor's core and the node, most telling first, while rows last. */

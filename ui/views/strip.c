@@ -43,24 +43,32 @@ static int most_telling(const struct node *node, int first, int end, float media
     return best;
 }
 
+/* The core whose seat speaks for several: one with a finding, or else the first with a rank. */
+static int most_occupied(const struct seats *seats, int first, int end)
+{
+    int best = first;
+    for (int core = end - 1; core >= first; core--) {
+        if (seats->cores[core].marked)
+            return core;
+        best = seats->cores[core].rank ? core : best;
+    }
+    return best;
+}
+
 /* With room to spare, a core shows its rank too. */
-static void paint_core(struct canvas *canvas, int row, int col, int width,
-                       const struct seats *seats, int core)
+static void paint_core(struct canvas *canvas, struct rect rect, const struct seats *seats, int core,
+                       float busy)
 {
     const struct seat *seat = &seats->cores[core];
-    const float busy = node_core_busy(seats->node, core);
-    const bool stale = seats->node->state != NODE_UP;
-    const int style = stale ? ROLE_MUTED : seats_bar_style(seats, core);
-    const int digits = width > seats->digits + 1 ? seats->digits : 0;
-    if (digits && seat->rank && seat->kind != SEAT_CARRIED)
-        canvas_print(canvas, row, col,
-                     stale          ? ROLE_MUTED
-                     : seat->marked ? ROLE_ALERT
-                                    : seats_chip_style(seats, seat->rank),
-                     "%*ld", digits, seat->rank->number);
-    for (int i = digits && seat->rank && seat->kind != SEAT_CARRIED ? digits : 0;
-         i < width - (width > 2); i++)
-        mark_load(canvas, row, col + i, style, busy, digits > 0);
+    const bool stale = seats->node->state != NODE_UP, roomy = rect.cols > seats->digits + 1;
+    const int style = stale ? ROLE_MUTED : seat->marked ? ROLE_ALERT : seats_bar_style(seats, core);
+    int col = rect.col;
+    if (roomy && seat->rank && seat->kind != SEAT_CARRIED)
+        col = canvas_print(canvas, rect.row, col,
+                           stale || seat->marked ? style : seats_chip_style(seats, seat->rank),
+                           "%*ld", seats->digits, seat->rank->number);
+    for (; col < rect.col + rect.cols - (rect.cols > 2); col++)
+        mark_load(canvas, rect.row, col, style, busy, roomy);
 }
 
 /* The level whose borders get gaps: the outermost within a part for which there is room. */
@@ -99,8 +107,10 @@ int strip_paint(struct canvas *canvas, struct rect rect, const struct seats *sea
         if (gaps != LEVEL_NONE && core > first &&
             layout_run(topo, gaps, core - each, core + 1) <= each)
             col++;
-        paint_core(canvas, rect.row, col, width, seats,
-                   most_telling(seats->node, core, int_min(core + each, first + count), median));
+        const int end = int_min(core + each, first + count);
+        paint_core(canvas, (struct rect){ rect.row, col, 1, width }, seats,
+                   most_occupied(seats, core, end),
+                   node_core_busy(seats->node, most_telling(seats->node, core, end, median)));
     }
     return each;
 }
