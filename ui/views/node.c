@@ -91,7 +91,7 @@ static struct label node_figures(const struct node *node)
             : text_label("%s of %s", text_bytes((uint64_t)(node->memory - node->available)).text,
                          text_bytes((uint64_t)node->memory).text);
     return text_label(
-        "memory %s   load %s   %s probe %s of a PU", memory.text,
+        "memory %s   load %s%s", memory.text,
         isnan(node->load_average[0]) ? "?" : text_label("%.1f", node->load_average[0]).text,
         isnan(node->probe_cost)
             ? ""
