@@ -1,6 +1,16 @@
 AC_INIT([ranktop], [0.1.0])
 AC_CONFIG_SRCDIR([plugins/ranktop/plugin.h])
 AC_CONFIG_HEADERS([config.h])
+
+AC_ARG_WITH([libraries],
+  [AS_HELP_STRING([--with-libraries=DIR],
+     [take libraries from DIR/include and DIR/lib, such as a conda environment, also at run time])],
+  [AS_CASE([$withval], [/*], [], [AC_MSG_ERROR([--with-libraries takes an absolute path])])
+   AS_IF([test -d "$withval/lib"], [], [AC_MSG_ERROR([$withval has no lib folder])])
+   export PKG_CONFIG_PATH="$withval/lib/pkgconfig:$withval/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
+   CPPFLAGS="$CPPFLAGS -isystem $withval/include"
+   LDFLAGS="$LDFLAGS -L$withval/lib -Wl,-rpath,$withval/lib"])
+
 AC_PROG_CC
 AC_CHECK_TOOL([AR], [ar])
 PKG_PROG_PKG_CONFIG
@@ -51,6 +61,7 @@ AC_MSG_CHECKING([whether the probe links statically])
 AC_LINK_IFELSE([AC_LANG_PROGRAM()], [PROBE_LDFLAGS=-static; AC_MSG_RESULT([yes])],
   [AC_MSG_RESULT([no: nodes with an older libc will get the shell probe])])
 AC_CHECK_DECL([__x86_64__], [PROBE_CFLAGS=-march=x86-64], [], [ ])
+AC_CHECK_DECL([__aarch64__], [PROBE_CFLAGS=-march=armv8-a], [], [ ])
 CC=$saved_CC CFLAGS=$saved_CFLAGS CPPFLAGS=$saved_CPPFLAGS LDFLAGS=$saved_LDFLAGS LIBS=$saved_LIBS
 AC_SUBST([PROBE_CFLAGS])
 AC_SUBST([PROBE_LDFLAGS])
@@ -63,6 +74,10 @@ AC_SUBST([SANITIZE])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
   [AC_MSG_NOTICE(['make check' needs libcmocka-dev (Debian) or libcmocka-devel (RHEL)])])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
+AC_MSG_CHECKING([whether pytest can run tests in parallel])
+AS_IF([$PYTEST -VV 2>&1 | grep xdist >/dev/null],
+      [PYTEST_PARALLEL="-n 4"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+AC_SUBST([PYTEST_PARALLEL])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

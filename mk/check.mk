@@ -1,22 +1,35 @@
 # make check: the unit tests, then the end-to-end tests. PYTEST_FLAGS picks among the latter.
 UNIT_SOURCES := $(call find,tests/unit/test_*.c)
+TOOL_SOURCES := $(call find,tests/tools/*.c)
 ifeq ($(BINARY_CHECK),no)
 UNIT_SOURCES := $(filter-out tests/unit/test_binary%,$(UNIT_SOURCES))
+TOOL_SOURCES := $(filter-out tests/tools/binary%,$(TOOL_SOURCES))
 endif
 UNIT_TESTS := $(UNIT_SOURCES:%.c=obj/%)
-TEST_TOOLS := $(patsubst %.c,obj/%,$(call find,tests/tools/*.c))
-TEST_INCLUDES = $(CMOCKA_CFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
+TEST_TOOLS := $(TOOL_SOURCES:%.c=obj/%)
+TEST_INCLUDES = $(CMOCKA_CFLAGS) -DSOURCE_DIR='"$(abspath $(srcdir))"'
+TREE_STAMP := $(call stamp,tree,$(abspath $(srcdir)))
 
-obj/tests/%.o: INCLUDES += $(TEST_INCLUDES)
+obj/tests/%.o: private INCLUDES += $(TEST_INCLUDES)
+$(UNIT_TESTS:=.o) $(TEST_TOOLS:=.o): $(TREE_STAMP)
 
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o obj/libranktop.a
-	@$(LINK) -o $@ $^ $(LIBS) $(CMOCKA_LIBS)
+	$(SHOW) LD $@
+	$(QUIET)$(LINK) -o $@ $^ $(LIBS) $(CMOCKA_LIBS)
 
-.PHONY: check check-unit check-programs
+.PHONY: check check-unit check-programs $(UNIT_TESTS:=.run)
 check-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
+check-unit: $(UNIT_TESTS:=.run)
 
-check-unit: $(UNIT_TESTS)
-	@failed=0; for test in $^; do $$test || failed=1; done; exit $$failed
+# A log is shown whole only if its test fails, so that parallel runs stay readable.
+$(UNIT_TESTS:=.run): %.run: % all
+	@$< >$<.log 2>&1 || { cat $<.log; echo "FAILED $(<F)"; exit 1; }
+	@echo "$(<F):" $$(grep -E '^\[ +(PASSED|SKIPPED) +\] [0-9]' $<.log | sed 's/, listed.*//')
+
+# pytest exits 5 if it selects nothing, which is fine only where the user made the selection.
+pytest = RANKTOP_BUILD='$(CURDIR)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) $1 $(PYTEST_FLAGS) \
+	$(srcdir)/tests/e2e $(if $(PYTEST_FLAGS),|| [ $$? = 5 ])
 
 check: check-programs check-unit
-	RANKTOP_BUILD='$(CURDIR)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) $(PYTEST_FLAGS) $(srcdir)/tests/e2e
+	$(call pytest,$(PYTEST_PARALLEL) -m 'not quiet')
+	$(call pytest,-m quiet)

@@ -1,0 +1,44 @@
+# make lint: formatters, linters and the compiler's warnings. Use -j; C files that passed are not
+# checked again until they change.
+CLANG_FORMAT = clang-format
+CLANG_TIDY = clang-tidy
+
+LINT_C := $(SOURCES) $(UNIT_SOURCES) $(TOOL_SOURCES) \
+	$(filter-out tests/unit/% tests/tools/%,$(call find,tests/*/*.c))
+LINT_HEADERS := $(call find,$(addsuffix *.h,$(sort $(dir $(LINT_C)))) plugins/ranktop/*.h)
+LINT_SHELL = $(shell cd $(srcdir) && grep -rIlE '^.(!/bin/(ba)?sh$$| shellcheck shell=)' \
+	.ci scripts src tests --exclude='*.py' --exclude='*.[ch]')
+LINT_FLAGS = $(LANGUAGE) $(INCLUDES) $(PLUGIN_FLAGS) $(CPPFLAGS)
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I mpich))
+
+.PHONY: lint lint-format lint-includes lint-shell lint-python lint-compiler lint-tidy
+lint: lint-format lint-includes lint-shell lint-python lint-compiler lint-tidy
+lint-compiler: $(SOURCES:%.c=obj/lint/%.s)
+lint-tidy: $(LINT_C:%.c=obj/lint/%.tidy)
+
+lint-format:
+	@cd $(srcdir) && $(CLANG_FORMAT) --dry-run --Werror $(LINT_C) $(LINT_HEADERS)
+
+lint-includes:
+	@cd $(srcdir) && scripts/check-includes
+
+lint-shell:
+	@cd $(srcdir) && shellcheck --external-sources $(LINT_SHELL)
+
+lint-python:
+	@cd $(srcdir) && flake8 scripts tests
+	@cd $(srcdir) && mypy --strict --cache-dir='$(CURDIR)/obj/lint/mypy' scripts
+
+# Some warnings need the optimiser. Stopping at assembly needs no embedded files.
+obj/lint/%.s: $(srcdir)/%.c $(FLAGS_STAMP)
+	@mkdir -p $(@D)
+	@$(CC) $(LINT_FLAGS) -O2 -Werror -MMD -MP -S -o $@ $<
+
+obj/lint/tests/%.tidy: LINT_FLAGS += $(TEST_INCLUDES)
+obj/lint/tests/mpi/%.tidy: LINT_FLAGS += $(MPI_INCLUDES)
+
+obj/lint/%.tidy: $(srcdir)/%.c $(srcdir)/.clang-tidy $(FLAGS_STAMP)
+	@mkdir -p $(@D)
+	@$(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) -fno-caret-diagnostics
+	@$(CC) $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<
+	@touch $@
