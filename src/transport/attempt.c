@@ -80,8 +80,7 @@ static bool route(struct pool *pool, struct target *target)
 {
     if (!pool->routes)
         pool->routes = routes_read(pool->settings.ssh_config);
-    const struct route route = routes_find(pool->routes, target->host->name);
-    target->lenient = route.lenient;
+    const struct route route = target->route = routes_find(pool->routes, target->host->name);
     if (target->method == METHOD_LIBSSH && route.need == ROUTE_OPENSSH_ONLY) {
         struct error err;
         error_set(&err, "libssh cannot honour this: %s; use --transport auto", route.why);
@@ -103,7 +102,8 @@ static void start_one(struct pool *pool, struct target *target, int64_t now)
     struct error err;
     struct wire *wire;
     if (target->method == METHOD_LIBSSH) {
-        wire = wire_libssh_open(pool->dialer, target->host, pool->bootstrap.command, &err);
+        wire = wire_libssh_open(pool->dialer, target->host, &target->route.algorithms,
+                                pool->bootstrap.command, &err);
     } else if (target->method == METHOD_OPENSSH) {
         const struct openssh_call call = openssh_call(
             target->host, settings->ssh_config, settings->accept_new_keys, pool->bootstrap.command);

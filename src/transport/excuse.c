@@ -29,6 +29,11 @@ struct error excuse_fault(const struct link *link, enum wire_fault fault, const 
     case WIRE_KEY_REVOKED:
         error_set(&err, "the host key is revoked: tell your site");
         return err;
+    case WIRE_UNREACHABLE:
+        if (*err.text)
+            return err;
+        error_set(&err, "cannot connect");
+        break;
     case WIRE_DENIED:
         error_set(&err, "login refused: 'ssh %s true' must work without a prompt%s%s", host,
                   *err.text ? "; it printed: " : "", err.text);

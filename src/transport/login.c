@@ -141,6 +141,8 @@ enum wire_fault login_run(struct login *login, struct error *err)
         error_set(err, "libssh cannot read the ssh configuration: %s", ssh_get_error(session));
         return WIRE_UNSUPPORTED;
     }
+    if (algorithms_apply(&login->algorithms, session, err) < 0)
+        return WIRE_UNSUPPORTED;
     if (connect_socket(login, err) < 0)
         return WIRE_UNREACHABLE;
     /* Whether libssh closes a socket that it was given depends on its version, and on how the

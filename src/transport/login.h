@@ -5,11 +5,13 @@
 #include <libssh/libssh.h>
 #include <pthread.h>
 
+#include "transport/algorithms.h"
 #include "transport/wire.h"
 
 struct login {
     char *host, *user, *config; /* user and config may be NULL */
     int timeout_ms;
+    struct algorithms algorithms; /* for the caller to set */
     ssh_session session;
     int copy;             /* of fd, for libssh */
     pthread_mutex_t lock; /* for the two below */

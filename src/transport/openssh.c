@@ -1,6 +1,7 @@
 /* The ssh program. */
 #include "transport/openssh.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "util/alloc.h"
@@ -49,4 +50,19 @@ enum wire_fault openssh_fault(const char *errors)
         if (strstr(errors, complaints[i].says))
             return complaints[i].fault;
     return WIRE_ENDED;
+}
+
+struct error openssh_complaint(const char *errors)
+{
+    const char *resolving = strstr(errors, "ssh: Could not resolve"),
+               *connecting = strstr(errors, "ssh: connect to host");
+    char port[8], cause[128];
+    struct error err = { "" };
+    if (resolving &&
+        sscanf(resolving, "ssh: Could not resolve hostname %*s %127[^\r\n]", cause) == 1)
+        error_set(&err, "cannot resolve the name: %s", cause);
+    else if (connecting && sscanf(connecting, "ssh: connect to host %*s port %7[0-9]: %127[^\r\n]",
+                                  port, cause) == 2)
+        error_set(&err, "cannot connect to port %s: %s", port, cause);
+    return err;
 }

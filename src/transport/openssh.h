@@ -14,5 +14,7 @@ struct openssh_call openssh_call(const struct host *host, const char *config, bo
                                  const char *command);
 /* Why ssh gave up, going by what it printed. */
 enum wire_fault openssh_fault(const char *errors);
+/* For WIRE_UNREACHABLE: the reason, in the words that are used for libssh. */
+struct error openssh_complaint(const char *errors);
 
 #endif

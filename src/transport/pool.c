@@ -111,7 +111,7 @@ static bool is_for_openssh(const struct pool *pool, const struct target *target,
         return true;
     return pool->settings.method == METHOD_AUTO &&
            (fault == WIRE_KEY_UNKNOWN || fault == WIRE_DENIED || fault == WIRE_UNSUPPORTED ||
-            (fault == WIRE_KEY_CHANGED && target->lenient));
+            (fault == WIRE_KEY_CHANGED && target->route.lenient));
 }
 
 static void on_fault(struct pool *pool, struct target *target)
@@ -120,6 +120,8 @@ static void on_fault(struct pool *pool, struct target *target)
     enum wire_fault fault = link->wire->fault;
     if (target->method == METHOD_OPENSSH && !link->greeted)
         fault = openssh_fault(buffer_text(&link->noise));
+    if (target->method == METHOD_OPENSSH && fault == WIRE_UNREACHABLE)
+        link->wire->reason = openssh_complaint(buffer_text(&link->noise));
     const struct error why = excuse_fault(link, fault, target->host ? target->host->name : "");
     if (target->method == METHOD_SRUN)
         leave_step(pool, target, why.text);

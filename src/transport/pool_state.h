@@ -17,7 +17,7 @@ struct target {
     int64_t due;     /* when waiting: the next attempt; else the deadline */
     int64_t started; /* of the attempt; 0 between attempts */
     int failures;    /* in a row */
-    bool lenient;
+    struct route route;
     char *earlier; /* why the transport before failed in this attempt */
 };
 

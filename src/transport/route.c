@@ -55,14 +55,17 @@ static const char *const harmless[] = { "hostname",
                                         "controlmaster",
                                         "ipqos",
                                         "casignaturealgorithms",
+                                        "hostbasedaccepted*",
+                                        "hostbasedkeytypes",
                                         "ignoreunknown",
                                         NULL };
-static const char *const algorithms[] = { "ciphers", "macs", "*algorithms", "pubkeyaccepted*",
-                                          NULL };
-static const char *const conveniences[] = {
-    "hostbased*",     "controlpath", "certificatefile", "preferredauthentications", "identityagent",
-    "pkcs11provider", NULL
-};
+static const char *const conveniences[] = { "hostbasedauthentication",
+                                            "controlpath",
+                                            "certificatefile",
+                                            "preferredauthentications",
+                                            "identityagent",
+                                            "pkcs11provider",
+                                            NULL };
 static const char *const plain_matches[] = { "all", "final", "final all", "canonical all", NULL };
 
 struct rule {
@@ -78,10 +81,13 @@ struct routes {
     size_t identity_count;
 };
 
-static void add_rule(struct routes *routes, const char *hosts, enum route_need need, char *why)
+static struct route *add_rule(struct routes *routes, const char *hosts, enum route_need need,
+                              char *why)
 {
-    *ARRAY_PUSH(routes->rules, routes->rule_count) =
-        (struct rule){ alloc_string(hosts), { need, why ? text_clean(why) : NULL, !why } };
+    struct rule *rule = ARRAY_PUSH(routes->rules, routes->rule_count);
+    *rule =
+        (struct rule){ alloc_string(hosts), { .need = need, .why = why ? text_clean(why) : NULL } };
+    return &rule->route;
 }
 
 static char *expand(const struct routes *routes, const char *path, const char *base)
@@ -128,8 +134,6 @@ static enum route_need need_of(const char *keyword, const char *value)
         return off ? ROUTE_OPENSSH_ONLY : ROUTE_LIBSSH;
     if (text_matches(keyword, conveniences))
         return off ? ROUTE_LIBSSH : ROUTE_OPENSSH_BETTER;
-    if (text_matches(keyword, algorithms))
-        return strpbrk(value, "+^*") || *value == '-' ? ROUTE_OPENSSH_ONLY : ROUTE_LIBSSH;
     return off ? ROUTE_LIBSSH : ROUTE_OPENSSH_ONLY;
 }
 
@@ -155,9 +159,12 @@ static void read_setting(struct routes *routes, const char *path, const char *ho
                          const char *keyword, const char *value)
 {
     enum route_need need = ROUTE_LIBSSH;
-    if (strcmp(keyword, "stricthostkeychecking") == 0) {
+    struct algorithms algorithms = { 0 };
+    if (algorithms_read(&algorithms, keyword, value)) {
+        add_rule(routes, hosts, ROUTE_LIBSSH, NULL)->algorithms = algorithms;
+    } else if (strcmp(keyword, "stricthostkeychecking") == 0) {
         if (text_matches(value, (const char *const[]){ "[Nn]o", "[Oo]ff", "[Ff]alse", NULL }))
-            add_rule(routes, hosts, ROUTE_LIBSSH, NULL);
+            add_rule(routes, hosts, ROUTE_LIBSSH, NULL)->lenient = true;
     } else if (fnmatch("*knownhostsfile", keyword, 0) == 0) {
         if (strpbrk(value, " \t%$")) /* libssh reads one file, and knows few tokens */
             need = ROUTE_OPENSSH_ONLY;
@@ -245,6 +252,7 @@ struct route routes_find(const struct routes *routes, const char *host)
         if (!applies(rule->hosts, host))
             continue;
         route.lenient |= rule->route.lenient;
+        algorithms_merge(&route.algorithms, &rule->route.algorithms);
         if (rule->route.need > route.need) {
             route.need = rule->route.need;
             route.why = rule->route.why;

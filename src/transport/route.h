@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "transport/algorithms.h"
+
 enum route_need {
     ROUTE_LIBSSH,
     ROUTE_OPENSSH_BETTER, /* libssh would fail or be slow, but do no harm */
@@ -16,6 +18,7 @@ struct route {
     enum route_need need;
     const char *why; /* unless ROUTE_LIBSSH */
     bool lenient;    /* the configuration may let a changed key pass */
+    struct algorithms algorithms;
 };
 
 struct routes;

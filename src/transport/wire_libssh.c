@@ -189,7 +189,8 @@ static int start_thread(struct wire_libssh *self)
     return code;
 }
 
-struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host, const char *command,
+struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host,
+                              const struct algorithms *algorithms, const char *command,
                               struct error *err)
 {
     struct wire_libssh *self = alloc_zeroed(1, sizeof *self);
@@ -199,6 +200,7 @@ struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host, co
     self->into = &self->early;
     self->command = alloc_string(command);
     login_init(&self->login, host->name, host->user, dialer->config, dialer->timeout_ms);
+    self->login.algorithms = *algorithms;
     const int code = start_thread(self);
     if (code) {
         destroy(self);

@@ -3,6 +3,7 @@
 #define RANKTOP_TRANSPORT_WIRE_LIBSSH_H
 
 #include "hosts/hostlist.h"
+#include "transport/algorithms.h"
 #include "transport/wire.h"
 
 struct dialer;
@@ -14,7 +15,8 @@ struct dialer *dialer_create(struct loop *loop, const char *config, int timeout_
 bool dialer_destroy(struct dialer *dialer);
 
 /* NULL, with the reason in err, if no thread can be started. */
-struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host, const char *command,
+struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host,
+                              const struct algorithms *algorithms, const char *command,
                               struct error *err);
 
 #endif
