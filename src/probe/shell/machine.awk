@@ -1,0 +1,80 @@
+# Tells what does not change from sample to sample: identity, topology files and facts.
+
+# A command that prints the topology files under their headings. They may be too many for one head.
+function machine_topology(    i, patterns, ignored) {
+    for (i = 1; i <= wanted["topology"]; i++)
+        patterns = patterns procfs_pattern(wanted["topology", i])
+    for (i = 1; i <= wanted["ignore"]; i++)
+        ignored = ignored " -e" procfs_quote("^" procfs_literal(wanted["ignore", i]))
+    return "{ printf '%s\\000'" patterns " | xargs -0 sh -c '" HEAD " \"$@\"; echo' sh; }" \
+        (ignored == "" ? "" : " | grep -a -v" ignored)
+}
+
+# Fills about[] with the fields "fingerprint" and "machine", the kernel's release and the uid.
+function machine_describe(about,    lines, word, machine) {
+    procfs_run("uname -r -m; id -u; " machine_topology() " | cksum", lines)
+    split(lines[1], word, " ")
+    machine = "RANKTOP_PROBE_MACHINE" in ENVIRON ? ENVIRON["RANKTOP_PROBE_MACHINE"] : word[2]
+    sub(/[ \t]+/, ".", lines[3])
+    about["fields"] = out_text("fingerprint", "s" lines[3] "." machine) out_text("machine", machine)
+    about["kernel"] = word[1]
+    about["uid"] = lines[2]
+}
+
+# A NUL ends a line too, so that a library can be searched.
+function machine_facts(    i, fact, space, command, lines, count, colon, items, path, before) {
+    for (i = 1; i <= wanted["fact"]; i++) {
+        fact = wanted["fact", i]
+        space = index(fact " ", " ")
+        command = command "grep -a -H -o -m 1 -e" \
+            procfs_quote(procfs_literal(substr(fact, space + 1)) ".*") " --" \
+            procfs_pattern(substr(fact, 1, space - 1)) "; "
+    }
+    count = procfs_run("{ " command ":; } | tr '\\000' '\\001'", lines)
+    for (i = 1; i <= count; i++) {
+        sub(/\001.*/, "", lines[i])
+        colon = index(lines[i], ":")
+        path = substr(lines[i], 1, colon - 1)
+        if (path != before)
+            items = items out_item(path) out_item(substr(lines[i], colon + 1))
+        before = path
+    }
+    return out_list("facts", items)
+}
+
+function machine_send_hello(again,    about) {
+    machine_describe(about)
+    out_send("hello", out_number("version", 1) out_text("probe", "shell") \
+        out_number("again", again) out_text("id", identity) out_number("uid", about["uid"]) \
+        about["fields"] out_text("kernel", about["kernel"]) machine_facts())
+}
+
+# The files are read apart from their checksum, so that is taken before and after them.
+function machine_send_files(    about, before, lines, texts, order, count, f, n, i) {
+    machine_describe(about)
+    do {
+        before = about["fields"]
+        split("", texts)
+        count = procfs_split(lines, procfs_run(machine_topology(), lines), texts, order)
+        machine_describe(about)
+    } while (before != about["fields"])
+    printf "{\"t\":\"files\",\"files\":["
+    for (f = 1; f <= count; f++) {
+        printf "%s", substr(out_item(order[f]), f == 1 ? 2 : 1) ",\""
+        n = split(texts[order[f]], lines, /\n/)
+        for (i = 1; i <= n; i++)
+            printf "%s", out_escape(lines[i]) (i < n ? "\\n" : "")
+        printf "\""
+    }
+    print "]" before "}"
+}
+
+function machine_send_located(request,    space, path, lines, word) {
+    space = index(request, " ")
+    path = substr(request, space + 1)
+    sub(/^\/*/, "./", path)
+    if (space && procfs_run("f=$(readlink -f" procfs_quote(path) ") && " \
+        "printf '%s\\n' \"${f##*/}\" && ls -ldn \"$f\"", lines) == 2 && split(lines[2], word, " "))
+        out_send("located", out_text("name", substr(request, 1, space - 1)) \
+            out_text("file", lines[1]) out_number("size", word[5]))
+}

@@ -1,0 +1,37 @@
+# shellcheck shell=sh
+# Starts the shell probe: the relay passes requests and clock ticks to the awk program.
+
+cd "${RANKTOP_PROBE_ROOT:-/}" || exit
+export LC_ALL=C
+unset GREP_OPTIONS QUOTING_STYLE TIME_STYLE BLOCK_SIZE LS_BLOCK_SIZE POSIXLY_CORRECT BASH_ENV
+
+# Be recognisable in ps. Subshells inherit the name; awk takes it only if that is known to work.
+{ printf ranktop-probe >/proc/self/comm; } 2>/dev/null && named=1 || named=0
+
+{ read -r boot <proc/sys/kernel/random/boot_id; } 2>/dev/null
+space=$(readlink proc/self/ns/pid)
+space=${space#*\[}
+space=${space%\]}
+identity=$boot.${space:-0}
+
+# Unless told otherwise, mawk waits for a full buffer of input.
+case $(awk -W version 2>&1 </dev/null) in
+mawk*) set -- -W interactive ;;
+*) set -- ;;
+esac
+
+# The relay's first line is its pid. If awk fails or is killed, the relay ends with it.
+main_answer() {
+    read -r relay
+    exec 3<&0
+    awk "$@" -v identity="$identity" -v probe=$$ -v named=$named "${program:?}" <&3 3<&- &
+    trap 'kill -s KILL $!' TERM
+    wait $! || { wait; kill "$relay"; } 2>/dev/null
+}
+
+# A background job's input is /dev/null unless it is redirected.
+exec 3<&0
+relay_run "$identity" <&3 2>/dev/null | main_answer "$@" &
+trap 'kill $!' TERM
+wait
+wait

@@ -1,0 +1,187 @@
+# Keeps track of a node's processes, and picks those worth telling of by the rules of
+# src/probe/table.c: the ones that match, their ancestors, and any other busy one.
+
+BEGIN {
+    QUIET_SAMPLES = 5
+    RECHECK_SAMPLES = 64
+    MOST_ANCESTORS = 32
+    KERNEL_THREAD = 2097152
+}
+
+function table_forget(pid) {
+    if (pid in told)
+        out_send("gone", out_number("pid", pid))
+    threads_forget(pid, "")
+    delete stat_text[pid]; delete start[pid]; delete parent[pid]; delete image[pid]
+    delete run_ticks[pid]; delete thread_count[pid]; delete size[pid]; delete rss[pid]
+    delete matches[pid]; delete watched[pid]; delete quiet[pid]; delete age[pid]
+    delete told[pid]; delete must_tell[pid]; delete rss_told[pid]; delete mapped_size[pid]
+    delete variables[pid]; delete confinement[pid]; delete libraries[pid]; delete own[pid]
+}
+
+function table_is_busy(ticks, elapsed) {
+    return ticks >= 3 && ticks * 10 >= elapsed
+}
+
+function table_is_own(pid,    depth) {
+    for (depth = 0; depth < 8 && pid != probe && pid in parent; depth++)
+        pid = parent[pid]
+    return pid == probe
+}
+
+# Takes in a stat file that has changed. A new program goes into fresh[], with its name, and
+# the ticks that the process ran into ran[].
+function table_glance(pid, text, fresh, ran,    field, program) {
+    if (!procfs_stat(text, field) || (field[1] == "Z" && field[18] <= 1)) {
+        table_forget(pid)
+        return
+    }
+    if (pid in start && start[pid] != field[20])
+        table_forget(pid)
+    if (pid in start)
+        ran[pid] = field[12] + field[13] - run_ticks[pid]
+    program = field[25] " " field[49] " " field[0]
+    if (pid in told && (parent[pid] != field[2] || image[pid] != program))
+        must_tell[pid] = 1
+    if (image[pid] != program && int(field[7] / KERNEL_THREAD) % 2)
+        variables[pid] = out_number("readable", 0) out_list("variables")
+    else if (image[pid] != program)
+        fresh[pid] = field[0]
+    stat_text[pid] = text
+    image[pid] = program
+    parent[pid] = field[2]
+    start[pid] = field[20]
+    run_ticks[pid] = field[12] + field[13]
+    thread_count[pid] = field[18]
+    size[pid] = field[21]
+    rss[pid] = field[22] * page_kib
+}
+
+# An environment is fixed when a program starts, so it is read once per program.
+function table_examine(fresh,    pid, found) {
+    for (pid in fresh) {
+        if (table_is_own(pid)) {
+            own[pid] = 1
+            delete fresh[pid]
+        }
+    }
+    record_read_variables(fresh, found)
+    for (pid in fresh) {
+        age[pid] = mapped_size[pid] = 0
+        if (pid in found || ("name", fresh[pid]) in is_wanted) {
+            matches[pid] = watched[pid] = 1
+        } else if (pid in matches) {
+            delete matches[pid]
+            quiet[pid] = QUIET_SAMPLES
+        }
+    }
+}
+
+# Reads all processes. One that has become busy goes into busy[] with the share of a PU that it
+# used. A sleeping one's stat file stays the same, and is not parsed again.
+function table_scan(first, busy,    before, texts, order, count, i, pid, alive, fresh, ran) {
+    before = table_time
+    table_time = procfs_clock()
+    count = procfs_read(" proc/[0-9]*/stat", texts, order)
+    for (i = 1; i <= count; i++) {
+        pid = substr(order[i], 6, length(order[i]) - 10)
+        alive[pid] = 1
+        if (stat_text[pid] != texts[order[i]])
+            table_glance(pid, texts[order[i]], fresh, ran)
+    }
+    for (pid in stat_text)
+        if (!(pid in alive))
+            table_forget(pid)
+    table_examine(fresh)
+    for (pid in ran)
+        if (!first && !(pid in watched) && table_time > before &&
+            table_is_busy(ran[pid], table_time - before) && !(pid in own))
+            watched[pid] = busy[pid] = ran[pid] / (table_time - before)
+}
+
+# The microseconds that the probe and its commands have used since the last call, or -1.
+function table_cost(    pid, field, before) {
+    if (!(probe in own))
+        return -1
+    before = own_ticks
+    own_ticks = 0
+    for (pid in own)
+        if (procfs_stat(stat_text[pid], field))
+            own_ticks += field[12] + field[13] + field[14] + field[15]
+    own_ticks = own_ticks > before ? own_ticks : before
+    return (own_ticks - before) * 10000
+}
+
+# Libraries are loaded and cgroups joined early in a program's life: look often at first.
+function table_recheck(    pid, samples, due, grown) {
+    for (pid in matches) {
+        samples = age[pid]++
+        if (samples % RECHECK_SAMPLES && RECHECK_SAMPLES % samples && !(pid in threads_changed))
+            continue
+        due[pid] = 1
+        if (mapped_size[pid] != size[pid])
+            grown[pid] = 1
+        mapped_size[pid] = size[pid]
+    }
+    record_refresh_cgroups(due)
+    record_refresh_libraries(grown)
+}
+
+function table_mark_ancestors(    pid, above, depth, seen) {
+    for (pid in matches) {
+        above = parent[pid]
+        for (depth = 0; depth < MOST_ANCESTORS && above in variables && !seen[above]++; depth++) {
+            if (!(above in told))
+                must_tell[above] = 1
+            above = parent[above]
+        }
+    }
+}
+
+# Takes in the threads' files, and sends the facts that changed, or all facts if `whole`.
+function table_update(elapsed, busy, texts, masks, folders, whole,    pid, ticks) {
+    split("", threads_changed)
+    for (pid in watched) {
+        ticks = threads_update(pid, texts, masks, folders)
+        if (ticks >= 0 && pid in busy)
+            threads_credit(pid, int(busy[pid] * elapsed + 0.5))
+        else if (!(pid in matches))
+            quiet[pid] = table_is_busy(ticks, elapsed) ? 0 : quiet[pid] + 1
+        if (ticks < 0 || (!(pid in matches) && quiet[pid] >= QUIET_SAMPLES))
+            table_forget(pid)
+        else if (!(pid in told))
+            must_tell[pid] = 1
+    }
+    table_recheck()
+    table_mark_ancestors()
+    if (whole)
+        for (pid in told)
+            must_tell[pid] = 1
+    record_send(must_tell)
+    for (pid in must_tell)
+        told[pid] = 1
+    split("", must_tell)
+    for (pid in watched)
+        if (whole || pid in threads_changed)
+            threads_send_list(pid)
+}
+
+function table_send_memory(only,    pid, pids) {
+    for (pid in matches)
+        if (!only || pid + 0 == only)
+            pids[pid] = 1
+    record_send_memory(pids)
+}
+
+# Returns the processes' fields of a sample.
+function table_fields(whole,    pid, rows, sizes, change) {
+    for (pid in watched) {
+        rows = rows threads_rows(pid, whole)
+        change = rss[pid] - rss_told[pid]
+        if (whole || (change < 0 ? -change : change) > int(rss[pid] / 64)) {
+            sizes = sizes pid " " rss[pid] ";"
+            rss_told[pid] = rss[pid]
+        }
+    }
+    return ",\"threads\":\"" rows "\",\"rss\":\"" sizes "\""
+}

@@ -1,0 +1,119 @@
+# Samples the threads of the watched processes. A thread goes by its folder, "proc/PID/task/TID".
+
+# Reads their files and `more` into texts[], and their masks into masks[]. Lists each process's
+# folders in folders[], the main thread first.
+function threads_read(pids, more, texts, masks, folders,
+    pid, each, paths, statuses, order, count, i, part, folder, lines) {
+    for (pid in pids) {
+        each = " proc/" pid "/task/" (thread_count[pid] == 1 ? pid : "*")
+        paths = paths each "/stat" each "/schedstat"
+        statuses = statuses each "/status"
+    }
+    threads_time = procfs_clock()
+    procfs_read(more paths, texts, order)
+    count = procfs_grep("-m 1 ^Cpus_allowed_list:", statuses, lines)
+    for (i = 1; i <= count; i++) {
+        split(lines[i], part, "/")
+        pid = part[2]
+        folder = "proc/" pid "/task/" part[4]
+        masks[folder] = substr(lines[i], index(lines[i], "\t") + 1)
+        folders[pid] = part[4] == pid ? folder " " folders[pid] : folders[pid] " " folder
+    }
+}
+
+function threads_moved(now, before) {
+    return before >= 0 && now >= before ? now - before : -1
+}
+
+# Takes in one thread's files. False if it is gone.
+function threads_take(folder, texts,    field, word, known, waits, ticks) {
+    if (!procfs_stat(texts[folder "/stat"], field))
+        return 0
+    known = folder in thread_ticks
+    waits = split(texts[folder "/schedstat"], word, " ") ? int(word[2] / 10000000) : -1
+    ticks = field[12] + field[13]
+    thread_waited[folder] = threads_moved(waits, known ? thread_waits[folder] : -1)
+    thread_news[folder] = !known || thread_ran[folder] < 0 || thread_waited[folder] > 0 ||
+        ticks != thread_ticks[folder] || field[1] != thread_state[folder] ||
+        field[37] != thread_cpu[folder]
+    thread_ran[folder] = threads_moved(ticks, known ? thread_ticks[folder] : -1)
+    thread_waits[folder] = waits
+    thread_ticks[folder] = ticks
+    thread_state[folder] = field[1]
+    thread_cpu[folder] = field[37]
+    thread_name[folder] = substr(field[0], 1, 15)
+    thread_start = field[20]
+    return 1
+}
+
+# Takes in one process's threads. Returns the ticks that they ran, or -1 if it is gone.
+function threads_update(pid, texts, masks, folders,
+    each, count, i, folder, kept, items, ticks, prefix) {
+    count = split(folders[pid], each, " ")
+    prefix = "proc/" pid "/task/"
+    if (each[1] != prefix pid || !threads_take(each[1], texts) || thread_start != start[pid] ||
+        (thread_state[each[1]] == "Z" && count == 1)) {
+        threads_of[pid] = threads_of[pid] " " prefix pid
+        return -1
+    }
+    for (i = 1; i <= count; i++) {
+        folder = each[i]
+        if (i > 1 && !threads_take(folder, texts))
+            continue
+        kept = kept " " folder
+        items = items ",\"" substr(folder, length(prefix) + 1) "\"" out_item(thread_name[folder]) \
+            ",\"" masks[folder] "\""
+        ticks += thread_ran[folder] > 0 ? thread_ran[folder] : 0
+    }
+    if (items != thread_list[pid]) {
+        threads_forget(pid, kept)
+        threads_of[pid] = kept
+        thread_list[pid] = items
+        threads_changed[pid] = 1
+    }
+    return ticks
+}
+
+# For a process that was watched only now: the time it ran, which its threads cannot yet tell.
+function threads_credit(pid, ticks,    each, count, i, running) {
+    count = split(threads_of[pid], each, " ")
+    for (i = 1; i <= count; i++)
+        running += thread_state[each[i]] == "R"
+    for (i = 1; i <= count; i++)
+        if (running)
+            thread_ran[each[i]] = thread_state[each[i]] == "R" ? int(ticks / running) : 0
+        else
+            thread_ran[each[i]] = i == 1 ? ticks : 0
+}
+
+function threads_send_list(pid) {
+    out_send("threads", out_number("pid", pid) out_list("threads", thread_list[pid]))
+}
+
+# A sample's rows: for all threads, or for those that ran, waited, moved or changed state.
+function threads_rows(pid, all,    each, count, i, folder, rows) {
+    count = split(threads_of[pid], each, " ")
+    for (i = 1; i <= count; i++) {
+        folder = each[i]
+        if (all || thread_news[folder])
+            rows = rows pid " " (substr(folder, length("proc//task/" pid) + 1) - pid) " " \
+                thread_ran[folder] " " thread_waited[folder] " " thread_cpu[folder] " " \
+                (thread_state[folder] ~ /[Tt]/) ";"
+    }
+    return rows
+}
+
+# Forgets the threads that are not among `kept`.
+function threads_forget(pid, kept,    each, count, stays, folder) {
+    for (count = split(kept, each, " "); count; count--)
+        stays[each[count]] = 1
+    for (count = split(threads_of[pid], each, " "); count; count--) {
+        folder = each[count]
+        if (folder in stays)
+            continue
+        delete thread_ticks[folder]; delete thread_ran[folder]; delete thread_news[folder]
+        delete thread_waits[folder]; delete thread_waited[folder]
+        delete thread_state[folder]; delete thread_cpu[folder]; delete thread_name[folder]
+    }
+    delete threads_of[pid]; delete thread_list[pid]
+}
