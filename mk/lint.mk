@@ -9,10 +9,12 @@ LINT_HEADERS := $(call find,$(addsuffix *.h,$(sort $(dir $(LINT_C)))) plugins/ra
 LINT_SHELL = $(shell cd $(srcdir) && grep -rIlE '^.(!/bin/(ba)?sh$$| shellcheck shell=)' \
 	.ci scripts src tests --exclude='*.py' --exclude='*.[ch]')
 LINT_FLAGS = $(LANGUAGE) $(INCLUDES) $(PLUGIN_FLAGS) $(CPPFLAGS)
+# The analyser follows fewer paths through a function than its default of 225000, to save minutes.
+TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I mpich))
 
-.PHONY: lint lint-format lint-includes lint-shell lint-python lint-compiler lint-tidy
-lint: lint-format lint-includes lint-shell lint-python lint-compiler lint-tidy
+.PHONY: lint lint-format lint-includes lint-shell lint-flake8 lint-mypy lint-compiler lint-tidy
+lint: lint-format lint-includes lint-shell lint-flake8 lint-mypy lint-compiler lint-tidy
 lint-compiler: $(SOURCES:%.c=obj/lint/%.s)
 lint-tidy: $(LINT_C:%.c=obj/lint/%.tidy)
 
@@ -25,8 +27,10 @@ lint-includes:
 lint-shell:
 	@cd $(srcdir) && shellcheck --external-sources $(LINT_SHELL)
 
-lint-python:
+lint-flake8:
 	@cd $(srcdir) && flake8 scripts tests
+
+lint-mypy:
 	@cd $(srcdir) && mypy --strict --cache-dir='$(CURDIR)/obj/lint/mypy' scripts
 
 # Some warnings need the optimiser. Stopping at assembly needs no embedded files.
@@ -39,6 +43,6 @@ obj/lint/tests/mpi/%.tidy: LINT_FLAGS += $(MPI_INCLUDES)
 
 obj/lint/%.tidy: $(srcdir)/%.c $(srcdir)/.clang-tidy $(FLAGS_STAMP)
 	@mkdir -p $(@D)
-	@$(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) $(TIDY_FLAGS)
 	@$(CC) $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	@touch $@

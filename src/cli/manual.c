@@ -62,7 +62,7 @@ const struct command_entry manual_commands[CMD_COUNT] = {
         "Print one picture: trees, ranks, load and findings",
         "  ranktop report -j 4714\n"
         "  ranktop report -f hosts --svg >ticket.svg\n" },
-    [CMD_CHECK] = { "check", "[SOURCE] [--expect POLICY[:LEVEL]] [--wait SECONDS] [--json]",
+    [CMD_CHECK] = { "check", "[SOURCE] [--expect POLICY[:LEVEL]] [--json]",
         "Say what the placement is, and fail if something is wrong",
         "  ranktop check -j 4714\n"
         "  mpirun ./solver & ranktop check --wait 30 --expect scatter:socket\n\n"
@@ -84,7 +84,7 @@ const struct command_entry manual_commands[CMD_COUNT] = {
         "Run a command, and sum up its placement and load at the end",
         "  ranktop run -- mpirun ./solver\n"
         "  ranktop run -o job.rt -- srun ./solver\n" },
-    [CMD_PLAN] = { "plan", "[SOURCE | --topology TOPOLOGY] --policy POLICY -n N [--json]",
+    [CMD_PLAN] = { "plan", "[SOURCE | --topology TOPOLOGY] --policy POLICY -n N",
         "Draw where a policy would put ranks, with the flags for it",
         "  ranktop plan -w n01 --policy scatter -n 8 --threads 4\n"
         "  ranktop plan --topology 'pack:2 l3:1 core:8 pu:2' --policy bunch -n 12\n" },

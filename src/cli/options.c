@@ -203,8 +203,12 @@ static int refuse_option(const char *typed)
 {
     const struct label name = text_label("%.*s", (int)strcspn(typed, "="), typed);
     struct guess guess = { .typed = name.text + strspn(name.text, "-") };
-    for (const struct option_entry *option = manual_options; option->name; option++)
-        guess_offer(&guess, option->name);
+    for (const struct option_entry *option = manual_options; option->name; option++) {
+        if (!option->value && strchr(typed, '=') && strcmp(guess.typed, option->name) == 0)
+            return complain("--%s takes no value", option->name);
+        if (strlen(guess.typed) > 1) /* a single letter is near to anything short */
+            guess_offer(&guess, option->name);
+    }
     return complain("unknown option '%s'%s", typed,
                     *guess.best.text ? guess_words(&guess, "--").text : "; see 'ranktop --help'");
 }
@@ -236,25 +240,33 @@ static struct parser parser_create(void)
     return parser;
 }
 
+/* CMD_TOP if there is none of that name. */
+static enum command command_named(const char *name)
+{
+    enum command command = CMD_COUNT - 1;
+    while (command != CMD_TOP && strcmp(name, manual_commands[command].name) != 0)
+        command--;
+    return command;
+}
+
 /* The command is the first operand, wherever it stands. */
 static int find_command(struct options *options, const struct parser *parser, int argc, char **argv)
 {
-    int id;
-    while ((id = getopt_long(argc, argv, parser->shorts, parser->longs, NULL)) != -1)
+    for (int at = 1, id; (id = getopt_long(argc, argv, parser->shorts, parser->longs, NULL)) != -1;
+         at = optind)
         if (id == '?')
-            return GO_ON; /* said below */
+            return refuse_option(argv[at]); /* what follows may be its value or the command */
     if (optind >= argc)
         return GO_ON;
     struct guess guess = { .typed = argv[optind] };
+    if (strcmp(guess.typed, "help") == 0) {
+        manual_print(optind + 1 < argc ? command_named(argv[optind + 1]) : CMD_TOP);
+        return STATUS_FINE;
+    }
+    if ((options->command = command_named(guess.typed)) != CMD_TOP)
+        return GO_ON;
     for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
         guess_offer(&guess, manual_commands[command].name);
-    for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
-        if (strcmp(guess.typed, manual_commands[command].name) == 0)
-            options->command = command;
-    if (options->command != CMD_TOP)
-        return GO_ON;
-    if (strcmp(guess.typed, "help") == 0)
-        return apply(options, 'h', NULL, NULL);
     return complain("unknown command '%s'%s", guess.typed,
                     *guess.best.text ? guess_words(&guess, "").text
                                      : "; name hosts with -w or -f, and see 'ranktop --help'");
