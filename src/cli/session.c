@@ -13,7 +13,7 @@
 #include "util/child.h"
 #include "util/clock.h"
 
-enum { HOLD_SAMPLES = 3, LONGEST_POLL_MS = 100, STOPPED_MS = 1000, LAST_WAIT_MS = 2000 };
+enum { HOLD_SAMPLES = 3, LONGEST_POLL_MS = 100, LAST_WAIT_MS = 2000 };
 
 volatile sig_atomic_t session_interrupted;
 
@@ -72,7 +72,7 @@ static int connect_nodes(struct session *session)
     session->greeting = request_greeting(&watch, extra);
     session->front_greeting = subject->front_end ? request_greeting(NULL, extra) : NULL;
     session->fresh = alloc_zeroed(subject->hosts.count, sizeof *session->fresh);
-    session->began = session->last_step = clock_steady_ms();
+    session->began = clock_steady_ms();
     session->pool = pool_create(session->loop, &(struct pool_settings){
                                                    .hosts = &subject->hosts,
                                                    .method = method,
@@ -110,7 +110,7 @@ int session_open(struct session *session, const struct options *options, struct 
     session->analysis = analysis_create(session->cluster, mode.once ? 1 : HOLD_SAMPLES);
     session->analysis->compares_front_end = mode.front_end;
     session->topologies =
-        topologies_create(session->loop, session->cluster, intake_failure, session);
+        topologies_create(session->loop, session->cluster, (int)options->timeout_ms, intake_failure, session);
     if (!session->source.replay)
         status = connect_nodes(session);
     catch_signals();
@@ -163,10 +163,6 @@ void session_poll(struct session *session, int timeout_ms)
     struct cluster *cluster = session->cluster;
     pool_step(session->pool);
     loop_run(session->loop, timeout_ms < LONGEST_POLL_MS ? timeout_ms : LONGEST_POLL_MS);
-    const int64_t now = clock_steady_ms();
-    if (now - session->last_step > STOPPED_MS)
-        pool_resume(session->pool);
-    session->last_step = now;
     cluster->now = intake_now(session);
     topologies_step(session->topologies, session->pool);
     if (cluster->front_end && cluster->front_end->state == NODE_UP)

@@ -36,7 +36,7 @@ struct session {
     char *greeting, *front_greeting;
     bool paused;   /* samples are recorded, but kept from the model */
     int64_t began; /* on the steady clock */
-    int64_t last_step, last_tick;
+    int64_t last_tick;
     int ticks_since_key;
     bool *fresh; /* by node: it has sent a sample since the last tick */
     size_t fresh_count, up_count;

@@ -22,6 +22,11 @@ struct wanted_topo {
     struct cpuinfo *cpu;
 };
 
+struct question {
+    unsigned hello; /* of the node, that it was asked after */
+    int64_t due;    /* 0 unless its files are awaited */
+};
+
 struct topologies {
     struct loop *loop;
     struct cluster *cluster;
@@ -30,17 +35,23 @@ struct topologies {
     struct wanted_topo *wanted;
     size_t count;
     unsigned membership;
-    unsigned *asked; /* by node: the hello that it was asked after */
+    struct question *asked; /* by node */
+    int timeout_ms;
+    int64_t last_step; /* 0 in a replay, where files come unasked */
 };
 
-struct topologies *topologies_create(struct loop *loop, struct cluster *cluster,
+struct topologies *topologies_create(struct loop *loop, struct cluster *cluster, int timeout_ms,
                                      void (*failed)(void *context, size_t node, const char *reason),
                                      void *context)
 {
     struct topologies *topologies = alloc_zeroed(1, sizeof *topologies);
     *topologies =
-        (struct topologies){ loop, cluster, failed, context,
-                             .asked = alloc_zeroed(cluster->count + 1, sizeof(unsigned)) };
+        (struct topologies){ loop,
+                             cluster,
+                             failed,
+                             context,
+                             .asked = alloc_zeroed(cluster->count + 1, sizeof(struct question)),
+                             .timeout_ms = timeout_ms };
     return topologies;
 }
 
@@ -89,6 +100,13 @@ bool topologies_offer(struct topologies *topologies, size_t node, const struct m
                       const char *line)
 {
     static const char *const argv[] = { "/proc/self/exe", TOPOLOGIES_ARGUMENT, NULL };
+    struct question *question = &topologies->asked[node];
+    if (topologies->last_step &&
+        (!question->due ||
+         strcmp(files->fingerprint, topologies->cluster->nodes[node].fingerprint) != 0))
+        return false;
+    /* It can be asked again, should a twin's files come first and prove useless. */
+    *question = (struct question){ 0 };
     if (cluster_topo(topologies->cluster, files->fingerprint))
         return false;
     struct wanted_topo *wanted = find_or_add(topologies, files->fingerprint);
@@ -136,15 +154,24 @@ static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
     bool lacking = false;
     for (size_t i = 0; i < cluster->count + (cluster->front_end != NULL); i++) {
         const struct node *node = &cluster->nodes[i];
-        if (!node->lacks_topo || topologies->asked[i] == node->hellos)
+        struct question *question = &topologies->asked[i];
+        if (node->lacks_topo && question->due && now > question->due)
+            topologies->failed(topologies->context, i,
+                               "the probe does not send its topology files");
+        if (!node->lacks_topo) {
+            question->due = 0;
             continue;
+        }
         lacking = true;
+        if (question->hello == node->hellos)
+            continue;
         const struct wanted_topo *known = find(topologies, node->fingerprint);
         if (known ? known->wire || now - known->asked_at < PATIENCE_MS
                   : topologies->count >= MOST_AT_ONCE)
             continue;
         find_or_add(topologies, node->fingerprint)->asked_at = now;
-        topologies->asked[i] = node->hellos;
+        *question = (struct question){ node->hellos, question->due ? question->due
+                                                                   : now + topologies->timeout_ms };
         char *request = alloc_printf("%s files\n", node->identity);
         pool_send(pool, i, request);
         free(request);
@@ -162,7 +189,13 @@ void topologies_step(struct topologies *topologies, struct pool *pool)
         else if (!wanted->wire && now - wanted->asked_at >= PATIENCE_MS)
             drop(topologies, wanted);
     }
-    if (pool && topologies->membership != topologies->cluster->membership)
+    if (!pool)
+        return;
+    const int64_t pause = now - topologies->last_step; /* if it is long, we were stopped */
+    for (size_t i = 0; pause > PATIENCE_MS && i <= topologies->cluster->count; i++)
+        topologies->asked[i].due += topologies->asked[i].due ? pause : 0;
+    topologies->last_step = now;
+    if (topologies->membership != topologies->cluster->membership)
         ask(topologies, pool, now);
 }
 
@@ -180,7 +213,10 @@ int topologies_main(void)
     size_t room = 0;
     struct message message = { 0 };
     struct error err = { "its topology files did not arrive" };
-    signal(SIGPIPE, SIG_IGN); /* the temporary folder must go, even if the parent has */
+    /* The temporary folder must go, even if the parent has. hwloc's time is bounded. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     const ssize_t length = getline(&line, &room, stdin);
     if (length > 0)
         line[length - 1] = '\0';

@@ -9,14 +9,14 @@
 
 struct topologies;
 
-/* `failed` is told of a node whose files are of no use. */
-struct topologies *topologies_create(struct loop *loop, struct cluster *cluster,
+/* `failed` is told of a node whose files are of no use, or do not come within the time-out. */
+struct topologies *topologies_create(struct loop *loop, struct cluster *cluster, int timeout_ms,
                                      void (*failed)(void *context, size_t node, const char *reason),
                                      void *context);
 void topologies_destroy(struct topologies *topologies);
 /* Ask for what is missing, and take in what the children have built. `pool` is NULL in a replay. */
 void topologies_step(struct topologies *topologies, struct pool *pool);
-/* Start on a node's files, given as a line and parsed. False if that tree is there or coming. */
+/* Start on a node's files, given as a line and parsed. False if they are not wanted. */
 bool topologies_offer(struct topologies *topologies, size_t node, const struct message_files *files,
                       const char *line);
 bool topologies_busy(const struct topologies *topologies);

@@ -15,7 +15,8 @@
 #include "model/cpus.h"
 #include "util/alloc.h"
 
-enum { HWLOC_SECONDS = 20, EXIT_UNUSABLE = 1, EXIT_INCOMPLETE = 2 };
+enum { HWLOC_SECONDS = 20, EXIT_UNUSABLE = 1, EXIT_INCOMPLETE = 2, EXIT_TOO_LARGE = 3 };
+enum { HWLOC_BYTES = 1 << 30, LONGEST_XML = 64 << 20 };
 
 const char *sysfs_file(const struct message_files *files, const char *path)
 {
@@ -28,6 +29,9 @@ const char *sysfs_file(const struct message_files *files, const char *path)
 static int write_file(int root, const char *path, const char *content)
 {
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW;
+    errno = EINVAL;
+    if (*path == '/' || strstr(path, ".."))
+        return -1;
     int fd = openat(root, path, flags, 0600);
     if (fd < 0 && errno == ENOENT) {
         char *folder = alloc_string(path);
@@ -67,6 +71,32 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+/* One large number in a file makes hwloc allocate bitmaps of that many bits. */
+static void limit_memory(void)
+{
+    char sizes[128] = "";
+    const int fd = open("/proc/self/statm", O_RDONLY);
+    if (fd >= 0 && read(fd, sizes, sizeof sizes - 1) > 0) {
+        const rlim_t most = strtoull(sizes, NULL, 10) * (rlim_t)getpagesize() + HWLOC_BYTES;
+        setrlimit(RLIMIT_AS, &(struct rlimit){ most, most });
+    }
+    close(fd);
+}
+
+static bool is_within_limit(hwloc_const_bitmap_t set)
+{
+    return hwloc_bitmap_next(set, PU_LIMIT - 1) < 0;
+}
+
+/* The parent must be able to do the same without hwloc aborting. */
+static bool can_be_read_back(const char *xml, int length)
+{
+    hwloc_topology_t copy;
+    return hwloc_topology_init(&copy) == 0 &&
+           hwloc_topology_set_flags(copy, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) == 0 &&
+           hwloc_topology_set_xmlbuffer(copy, xml, length) == 0 && hwloc_topology_load(copy) == 0;
+}
+
 static int run_hwloc(const char *folder, const char *online)
 {
     hwloc_topology_t tree;
@@ -74,17 +104,24 @@ static int run_hwloc(const char *folder, const char *online)
     int length;
     alarm(HWLOC_SECONDS);
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+    limit_memory();
     setenv("HWLOC_FSROOT", folder, 1);
     setenv("HWLOC_COMPONENTS", "linux,stop", 1); /* or this machine's CPUID gets mixed in */
     if (hwloc_topology_init(&tree) < 0 ||
         hwloc_topology_set_flags(tree, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) < 0 ||
         hwloc_topology_load(tree) < 0)
         return EXIT_UNUSABLE;
+    if (!is_within_limit(hwloc_topology_get_complete_cpuset(tree)) ||
+        !is_within_limit(hwloc_topology_get_complete_nodeset(tree)))
+        return EXIT_TOO_LARGE;
     /* hwloc says nothing of files that are missing. */
     if (online &&
         !hwloc_bitmap_isequal(cpus_parse(online), hwloc_topology_get_topology_cpuset(tree)))
         return EXIT_INCOMPLETE;
-    if (hwloc_topology_export_xmlbuffer(tree, &xml, &length, 0) < 0)
+    unsetenv("HWLOC_FSROOT");
+    unsetenv("HWLOC_COMPONENTS");
+    if (hwloc_topology_export_xmlbuffer(tree, &xml, &length, 0) < 0 || length > LONGEST_XML ||
+        !can_be_read_back(xml, length))
         return EXIT_UNUSABLE;
     return fputs(xml, stdout) < 0 || fflush(stdout) != 0 ? EXIT_UNUSABLE : EXIT_SUCCESS;
 }
@@ -100,7 +137,15 @@ static int load(const char *folder, const struct message_files *files, struct er
         return error_set(err, "cannot run hwloc: %s", strerror(errno));
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_INCOMPLETE)
         return error_set(err, "its topology files do not cover its online PUs");
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_TOO_LARGE)
+        return error_set(err, "its topology is past the limit of %d PUs", PU_LIMIT);
     return status ? error_set(err, "hwloc cannot read its topology files") : 0;
+}
+
+static bool is_about_names(int code)
+{
+    return code == EINVAL || code == EEXIST || code == ENOTDIR || code == EISDIR ||
+           code == ENAMETOOLONG;
 }
 
 int sysfs_print_xml(const struct message_files *files, struct error *err)
@@ -111,16 +156,21 @@ int sysfs_print_xml(const struct message_files *files, struct error *err)
             continue;
         char *folder = alloc_printf("%s/ranktop.XXXXXX", places[i]);
         const bool made = mkdtemp(folder), written = made && write_files(folder, files) == 0;
-        const int result = written
-                               ? load(folder, files, err)
-                               : error_set(err,
-                                           "no temporary folder on this machine takes its topology "
-                                           "files (%s): set TMPDIR",
-                                           strerror(errno));
+        const bool misnamed = made && !written && is_about_names(errno);
+        int result = -1;
+        if (written)
+            result = load(folder, files, err);
+        else if (misnamed)
+            error_set(err, "its topology files have impossible names");
+        else
+            error_set(
+                err,
+                "no temporary folder on this machine takes its topology files (%s): set TMPDIR",
+                strerror(errno));
         if (made)
             nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
         free(folder);
-        if (written)
+        if (written || misnamed)
             return result;
     }
     return -1;

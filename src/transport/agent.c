@@ -15,13 +15,11 @@
 #include "transport/route.h"
 #include "util/alloc.h"
 #include "util/child.h"
-#include "util/text.h"
 
 enum { HOSTS_TRIED = 3, TRIAL_MS = 3000 };
 
 struct agent {
     struct child child;
-    pid_t pid;
 };
 
 static int note_prompt(const char *prompt, char *answer, size_t size, int echo, int verify,
@@ -42,27 +40,43 @@ static bool is_locked(const char *path)
     return prompted;
 }
 
-/* Hostbased login, Kerberos or the user's own agent may make the key needless: ask ssh. */
-static bool is_refused(const struct hostlist *hosts, const char *config, bool accept_new_keys)
+/* Hostbased login, Kerberos or the user's own agent may make the key needless: ask ssh. If a host
+ * refuses, returns ssh's account of that, for the caller to free. */
+static char *find_refusal(const struct hostlist *hosts, const char *config, bool accept_new_keys)
 {
-    bool refused = false, admitted = false;
-    for (size_t i = 0; i < hosts->count && i < HOSTS_TRIED && !refused && !admitted; i++) {
+    const struct openssh_settings settings = { config, TRIAL_MS, accept_new_keys, true };
+    bool admitted = false;
+    for (size_t i = 0; i < hosts->count && i < HOSTS_TRIED && !admitted; i++) {
         struct buffer printed = { 0 };
         struct error err;
-        const struct openssh_call call =
-            openssh_call(&hosts->hosts[i], config, accept_new_keys, "true");
+        struct openssh_call call;
+        openssh_prepare(&call, &hosts->hosts[i], &settings, "true");
         admitted = child_run(call.argv, TRIAL_MS, &printed, &printed, &err) == 0;
-        refused = !admitted && openssh_fault(buffer_text(&printed)) == WIRE_DENIED;
+        if (!admitted && openssh_fault(buffer_text(&printed), &err) == WIRE_DENIED)
+            return buffer_take(&printed);
         buffer_clear(&printed);
     }
-    return refused;
+    return NULL;
 }
 
-/* The agent ends with its command, and that with our end of its input, however we end. */
+/* Whether ssh would have asked for this key's passphrase. A key whose public half it cannot read
+ * is tried without being offered first. */
+static bool is_wanted(const char *refusal, const char *key)
+{
+    char *accepted = alloc_printf("Server accepts key: %s ", key),
+         *tried = alloc_printf("Trying private key: %s", key);
+    const bool wanted = strstr(refusal, accepted) || strstr(refusal, tried);
+    free(accepted);
+    free(tried);
+    return wanted;
+}
+
+/* The agent's command ends it when our end of its input closes, however we end. */
 static struct agent *start(void)
 {
     static const char *const argv[] = { "ssh-agent", "/bin/sh", "-c",
-                                        "echo \"$SSH_AGENT_PID $SSH_AUTH_SOCK\"; read -r x", NULL };
+                                        "echo \"$SSH_AUTH_SOCK\"; read -r x; kill $SSH_AGENT_PID",
+                                        NULL };
     struct child child;
     struct error err;
     if (child_start(&child, argv, NULL, &err) < 0)
@@ -72,14 +86,13 @@ static struct agent *start(void)
     while (!strchr(buffer_text(&line), '\n') && poll(&output, 1, TRIAL_MS) > 0 &&
            child_read(child.io, &line))
         continue;
-    char *rest = line.data;
-    const char *number = strsep(&rest, " ");
-    long pid;
+    char *end = strchr(buffer_text(&line), '\n');
     struct agent *agent = NULL;
-    if (rest && text_to_long(number, 2, INT32_MAX, &pid)) {
-        setenv("SSH_AUTH_SOCK", strsep(&rest, "\n"), 1);
+    if (end) {
+        *end = '\0';
+        setenv("SSH_AUTH_SOCK", line.data, 1);
         agent = alloc_zeroed(1, sizeof *agent);
-        *agent = (struct agent){ child, (pid_t)pid };
+        agent->child = child;
     } else {
         child_release(&child, SIGTERM);
     }
@@ -119,10 +132,15 @@ struct agent *agent_start_if_needed(const struct hostlist *hosts, const char *co
     char *const *keys = routes_identities(routes, &count);
     char **argv = alloc_zeroed(count + 4, sizeof *argv);
     memcpy(argv, (char *[]){ "ssh-add", "-q", "--" }, words * sizeof *argv);
-    for (size_t i = 0; i < count; i++)
-        if (is_locked(keys[i]))
+    bool locked = false;
+    for (size_t i = 0; i < count && !locked; i++)
+        locked = is_locked(keys[i]);
+    char *refusal = locked ? find_refusal(hosts, config, accept_new_keys) : NULL;
+    for (size_t i = 0; refusal && i < count; i++)
+        if (is_wanted(refusal, keys[i]) && is_locked(keys[i]))
             argv[words++] = keys[i];
-    struct agent *agent = words > 3 && is_refused(hosts, config, accept_new_keys) ? start() : NULL;
+    free(refusal);
+    struct agent *agent = words > 3 ? start() : NULL;
     if (agent)
         add_keys(argv);
     free(argv);
@@ -134,8 +152,6 @@ void agent_stop(struct agent *agent)
 {
     if (!agent)
         return;
-    kill(agent->pid, SIGTERM);
     child_release(&agent->child, 0);
-
     free(agent);
 }

@@ -11,14 +11,19 @@
 
 /* Attempts that have taken over a second are probably hung, and make room for others. */
 enum { MOST_FRESH = 32, MOST_PENDING = 128, FRESH_MS = 1000 };
-enum { FEW_RETRIES = 5, FIRST_PAUSE_MS = 1000, LONGEST_PAUSE_MS = 30000 };
+enum { FEW_RETRIES = 5, FIRST_PAUSE_MS = 1000, LONGEST_PAUSE_MS = 30000, STEP_EVERY = 10 };
+enum { REDIAL_MS = 100, MOST_REDIAL_DOUBLINGS = 3, LEAST_LEFT_MS = 500 };
 
 enum method attempt_first_method(const struct pool *pool, const struct target *target)
 {
     const struct pool_settings *settings = &pool->settings;
     if (!target->host)
         return METHOD_LOCAL;
-    return settings->method == METHOD_AUTO && settings->slurm_job ? METHOD_SRUN : settings->method;
+    /* A job may have only so many steps, and a dead node must not use them up. */
+    const bool worth_a_step = target->failures <= FEW_RETRIES || target->failures % STEP_EVERY == 0;
+    return settings->method == METHOD_AUTO && settings->slurm_job && worth_a_step
+               ? METHOD_SRUN
+               : settings->method;
 }
 
 void attempt_detach(struct pool *pool, struct target *target, enum phase phase)
@@ -33,15 +38,18 @@ void attempt_detach(struct pool *pool, struct target *target, enum phase phase)
 void attempt_fail(struct pool *pool, struct target *target, enum retry retry, const char *reason)
 {
     const int failures = ++target->failures;
-    const bool again = !pool->settings.once &&
-                       (retry == RETRY_ALWAYS || (retry == RETRY_FEW && failures <= FEW_RETRIES));
-    char *text = target->earlier ? alloc_printf("%s (before that, %s)", reason, target->earlier)
-                                 : alloc_string(reason);
+    const bool exhausted = retry == RETRY_FEW && ++target->refusals > FEW_RETRIES;
+    const bool again = !pool->settings.once && retry != RETRY_NEVER && !exhausted;
+    struct buffer words = { 0 };
+    buffer_printf(&words, "%s%s", exhausted ? "gave up: " : "", reason);
+    if (target->earlier)
+        buffer_printf(&words, " (before that, %s)", target->earlier);
+    char *text = buffer_take(&words);
     alloc_replace(&target->earlier, NULL);
     attempt_detach(pool, target, again ? PHASE_WAITING : PHASE_OVER);
     target->due = clock_steady_ms() +
                   (failures > FEW_RETRIES ? LONGEST_PAUSE_MS : FIRST_PAUSE_MS << (failures - 1));
-    target->started = 0;
+    target->started = target->redials = 0;
     target->method = attempt_first_method(pool, target);
     struct event event = { EVENT_DOWN, (size_t)(target - pool->targets), 0, text, strlen(text) };
     pool->settings.deliver(pool->settings.context, &event);
@@ -57,6 +65,20 @@ void attempt_hand_over(struct pool *pool, struct target *target, enum method met
     attempt_detach(pool, target, PHASE_WAITING);
     target->method = method;
     target->due = 0;
+}
+
+/* The pauses differ, so that those who were dropped together do not come back together. */
+bool attempt_redial(struct pool *pool, struct target *target, int64_t now)
+{
+    const int doublings =
+        target->redials < MOST_REDIAL_DOUBLINGS ? target->redials : MOST_REDIAL_DOUBLINGS;
+    const int64_t pause = REDIAL_MS << doublings, due = now + pause / 2 + random() % pause;
+    if (due + LEAST_LEFT_MS > target->due)
+        return false;
+    attempt_detach(pool, target, PHASE_WAITING);
+    target->redials++;
+    target->due = due;
+    return true;
 }
 
 static void attach(struct pool *pool, struct target *target, struct link *link, int64_t now)
@@ -105,8 +127,11 @@ static void start_one(struct pool *pool, struct target *target, int64_t now)
         wire = wire_libssh_open(pool->dialer, target->host, &target->route.algorithms,
                                 pool->bootstrap.command, &err);
     } else if (target->method == METHOD_OPENSSH) {
-        const struct openssh_call call = openssh_call(
-            target->host, settings->ssh_config, settings->accept_new_keys, pool->bootstrap.command);
+        struct openssh_call call;
+        openssh_prepare(&call, target->host,
+                        &(struct openssh_settings){ settings->ssh_config, settings->timeout_ms,
+                                                    settings->accept_new_keys, false },
+                        pool->bootstrap.command);
         wire = wire_child_open(pool->loop, call.argv, NULL, &err);
     } else {
         const char *const argv[] = { "/bin/sh", "-c", pool->bootstrap.script, NULL };
@@ -156,20 +181,21 @@ void attempt_start_due(struct pool *pool, int64_t now)
     size_t pending = 0, fresh = 0;
     for (size_t i = 0; i < pool->count; i++) {
         const struct target *target = &pool->targets[i];
-        if (target->phase == PHASE_CONNECTING && target->method != METHOD_SRUN) {
+        if (target->phase <= PHASE_CONNECTING && target->started && target->method != METHOD_SRUN) {
             pending++;
             fresh += now - target->started < FRESH_MS;
         }
     }
     /* The front end is last in the list, and first in line. */
-    for (size_t n = 0; n < pool->count && fresh < MOST_FRESH && pending < MOST_PENDING; n++) {
+    for (size_t n = 0; n < pool->count; n++) {
         const size_t i = pool->settings.front_greeting ? (n + pool->count - 1) % pool->count : n;
         struct target *target = &pool->targets[i];
-        if (!is_due(target, now))
+        const bool is_new = !target->started; /* otherwise its time is running already */
+        if (!is_due(target, now) || (is_new && (fresh >= MOST_FRESH || pending >= MOST_PENDING)))
             continue;
         if (pool->link_count < pool->link_limit) {
             start_one(pool, target, now);
-            fresh++, pending++;
+            fresh += is_new, pending += is_new;
         } else if (!pool->settings.once) {
             attempt_fail(pool, target, RETRY_ALWAYS,
                          "too many nodes for the limit on open files: raise 'ulimit -n'");

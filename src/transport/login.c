@@ -8,10 +8,12 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
@@ -79,9 +81,21 @@ static int connect_socket(struct login *login, struct error *err)
     return result;
 }
 
+static void name_in_known_hosts(ssh_session session, struct error *into)
+{
+    char *name = NULL;
+    unsigned port = 22;
+    ssh_options_get(session, SSH_OPTIONS_HOST, &name);
+    ssh_options_get_port(session, &port);
+    error_set(into, port == 22 ? "%s" : "[%s]:%u", name, port);
+    ssh_string_free_char(name);
+}
+
 static enum wire_fault check_host(ssh_session session, struct error *err)
 {
     if (ssh_connect(session) != SSH_OK) {
+        if (!ssh_get_serverbanner(session))
+            return WIRE_DROPPED;
         error_set(err, "SSH handshake failed: %s", ssh_get_error(session));
         return WIRE_UNSUPPORTED;
     }
@@ -89,6 +103,7 @@ static enum wire_fault check_host(ssh_session session, struct error *err)
     case SSH_KNOWN_HOSTS_OK:
         return WIRE_OPEN;
     case SSH_KNOWN_HOSTS_CHANGED:
+        name_in_known_hosts(session, err);
         return WIRE_KEY_CHANGED;
     default:
         return WIRE_KEY_UNKNOWN;
@@ -121,7 +136,7 @@ static int configure(struct login *login)
     static struct ssh_callbacks_struct callbacks = { .size = sizeof callbacks,
                                                      .auth_function = refuse_prompt };
     ssh_session session = login->session;
-    const long seconds = login->timeout_ms / 1000 + 1;
+    const long seconds = login->timeout_ms / 1000 + 2; /* the pool's deadline comes first */
     const int strict = 1, quiet = SSH_LOG_NOLOG;
     ssh_set_callbacks(session, &callbacks);
     if (ssh_options_set(session, SSH_OPTIONS_HOST, login->host) < 0 ||
@@ -132,6 +147,37 @@ static int configure(struct login *login)
     ssh_options_set(session, SSH_OPTIONS_STRICTHOSTKEYCHECK, &strict);
     ssh_options_set(session, SSH_OPTIONS_LOG_VERBOSITY, &quiet);
     return ssh_options_set(session, SSH_OPTIONS_TIMEOUT, &seconds);
+}
+
+/* libssh would stay connected to the agent, which has only about a thousand descriptors. So it is
+ * given a socket that we can shut down, and closes that with the session. */
+static int lend_agent(ssh_session session)
+{
+    struct sockaddr_un address = { .sun_family = AF_UNIX };
+    const char *path = getenv("SSH_AUTH_SOCK");
+    if (!path)
+        return -1;
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+                   ssh_set_agent_socket(session, fd) == SSH_OK))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static enum wire_fault authenticate(ssh_session session, struct error *err)
+{
+    const int agent = lend_agent(session);
+    const int answer = ssh_userauth_publickey_auto(session, NULL, NULL);
+    if (agent >= 0)
+        shutdown(agent, SHUT_RDWR);
+    if (answer == SSH_AUTH_SUCCESS)
+        return WIRE_OPEN;
+    char *banner = ssh_get_issue_banner(session);
+    error_set(err, "%.*s", banner ? (int)strcspn(banner, "\r\n") : 0, banner ? banner : "");
+    ssh_string_free_char(banner);
+    return WIRE_DENIED;
 }
 
 enum wire_fault login_run(struct login *login, struct error *err)
@@ -156,12 +202,7 @@ enum wire_fault login_run(struct login *login, struct error *err)
     const enum wire_fault fault = shake_hands(login, err);
     if (fault != WIRE_OPEN)
         return fault;
-    if (ssh_userauth_publickey_auto(session, NULL, NULL) == SSH_AUTH_SUCCESS)
-        return WIRE_OPEN;
-    char *banner = ssh_get_issue_banner(session);
-    error_set(err, "%s", banner ? banner : "");
-    ssh_string_free_char(banner);
-    return WIRE_DENIED;
+    return authenticate(session, err);
 }
 
 static bool same_file(int a, int b)

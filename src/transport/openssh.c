@@ -6,21 +6,28 @@
 
 #include "util/alloc.h"
 
-struct openssh_call openssh_call(const struct host *host, const char *config, bool accept_new_keys,
-                                 const char *command)
+void openssh_prepare(struct openssh_call *call, const struct host *host,
+                     const struct openssh_settings *settings, const char *command)
 {
     /* As a master, our ssh would take the user's other sessions with it when it ends. */
-    struct openssh_call call = { { "ssh", "-Txa", "-oBatchMode=yes", "-oControlMaster=no",
-                                   "-oClearAllForwardings=yes", "-oRemoteCommand=none",
-                                   "-oPermitLocalCommand=no" } };
-    const char **next = call.argv;
+    *call = (struct openssh_call){ .argv = { "ssh", "-Txa", "-oBatchMode=yes", "-oControlMaster=no",
+                                             "-oClearAllForwardings=yes", "-oRemoteCommand=none",
+                                             "-oPermitLocalCommand=no" } };
+    const char **next = call->argv;
     while (*next)
         next++;
-    if (accept_new_keys)
+    /* Under "LogLevel QUIET" it would give no reasons. */
+    *next++ = settings->verbose ? "-v" : "-oLogLevel=INFO";
+    /* Our own deadlines come first. These end an ssh that waits on a dead node if we are killed. */
+    snprintf(call->timeout, sizeof call->timeout, "-oConnectTimeout=%d",
+             settings->timeout_ms / 1000 + 2);
+    *next++ = call->timeout;
+    *next++ = "-oServerAliveInterval=30";
+    if (settings->accept_new_keys)
         *next++ = "-oStrictHostKeyChecking=accept-new";
-    if (config) {
+    if (settings->config) {
         *next++ = "-F";
-        *next++ = config;
+        *next++ = settings->config;
     }
     if (host->user) {
         *next++ = "-l";
@@ -29,11 +36,34 @@ struct openssh_call openssh_call(const struct host *host, const char *config, bo
     *next++ = "--";
     *next++ = host->name;
     *next = command;
-    return call;
 }
 
-enum wire_fault openssh_fault(const char *errors)
+static const char *after(const char *text, const char *words)
 {
+    const char *at = strstr(text, words);
+    return at ? at + strlen(words) : "";
+}
+
+static void word_reason(const char *errors, enum wire_fault fault, struct error *reason)
+{
+    char port[8], text[256];
+    *reason = (struct error){ "" };
+    if (fault == WIRE_KEY_CHANGED && sscanf(after(errors, "ost key for "), "%255s", text) == 1)
+        error_set(reason, "%s", text);
+    if (fault != WIRE_UNREACHABLE)
+        return;
+    if (sscanf(after(errors, "Could not resolve hostname "), "%*s %255[^\r\n]", text) == 1)
+        error_set(reason, "cannot resolve the name: %s", text);
+    else if (sscanf(after(errors, "connect to host "), "%*s port %7[0-9]: %255[^\r\n]", port,
+                    text) == 2)
+        error_set(reason, "cannot connect to port %s: %s", port, text);
+    else if (sscanf(after(errors, "open failed: "), "%255[^\r\n]", text) == 1)
+        error_set(reason, "the jump host cannot reach it: %s", text);
+}
+
+enum wire_fault openssh_fault(const char *errors, struct error *reason)
+{
+    /* The first that fits counts: most causes are followed by a vaguer line. */
     static const struct {
         const char *says;
         enum wire_fault fault;
@@ -45,24 +75,17 @@ enum wire_fault openssh_fault(const char *errors)
         { "Host key verification failed", WIRE_KEY_UNKNOWN },
         { "ssh: connect to host", WIRE_UNREACHABLE },
         { "ssh: Could not resolve", WIRE_UNREACHABLE },
+        { "open failed: ", WIRE_UNREACHABLE },
+        { "timed out", WIRE_UNREACHABLE },
+        { "exchange_identification: ", WIRE_DROPPED },
+        { "banner exchange: ", WIRE_DROPPED },
+        { "Connection closed by ", WIRE_DENIED }, /* as after PAM's account check */
+        { "Received disconnect from ", WIRE_DENIED },
     };
-    for (size_t i = 0; i < COUNT_OF(complaints); i++)
+    enum wire_fault fault = WIRE_ENDED;
+    for (size_t i = 0; i < COUNT_OF(complaints) && fault == WIRE_ENDED; i++)
         if (strstr(errors, complaints[i].says))
-            return complaints[i].fault;
-    return WIRE_ENDED;
-}
-
-struct error openssh_complaint(const char *errors)
-{
-    const char *resolving = strstr(errors, "ssh: Could not resolve"),
-               *connecting = strstr(errors, "ssh: connect to host");
-    char port[8], cause[128];
-    struct error err = { "" };
-    if (resolving &&
-        sscanf(resolving, "ssh: Could not resolve hostname %*s %127[^\r\n]", cause) == 1)
-        error_set(&err, "cannot resolve the name: %s", cause);
-    else if (connecting && sscanf(connecting, "ssh: connect to host %*s port %7[0-9]: %127[^\r\n]",
-                                  port, cause) == 2)
-        error_set(&err, "cannot connect to port %s: %s", port, cause);
-    return err;
+            fault = complaints[i].fault;
+    word_reason(errors, fault, reason);
+    return fault;
 }

@@ -5,16 +5,23 @@
 #include "hosts/hostlist.h"
 #include "transport/wire.h"
 
-struct openssh_call {
-    const char *argv[20];
+struct openssh_settings {
+    const char *config; /* or NULL */
+    int timeout_ms;
+    bool accept_new_keys;
+    bool verbose;
 };
 
-/* A call that never prompts. It borrows the arguments; `config` may be NULL. */
-struct openssh_call openssh_call(const struct host *host, const char *config, bool accept_new_keys,
-                                 const char *command);
-/* Why ssh gave up, going by what it printed. */
-enum wire_fault openssh_fault(const char *errors);
-/* For WIRE_UNREACHABLE: the reason, in the words that are used for libssh. */
-struct error openssh_complaint(const char *errors);
+/* It points into itself, so it must not be copied. */
+struct openssh_call {
+    const char *argv[24];
+    char timeout[32];
+};
+
+/* Make a call that never prompts. It borrows the strings. */
+void openssh_prepare(struct openssh_call *call, const struct host *host,
+                     const struct openssh_settings *settings, const char *command);
+/* Why ssh gave up, going by what it printed. The reason is worded as for libssh, or is empty. */
+enum wire_fault openssh_fault(const char *errors, struct error *reason);
 
 #endif

@@ -1,18 +1,15 @@
-/* Follows the pool's attempts: their messages, deadlines and ends. */
+/* Keeps a probe running on every host, and passes on what the probes say. */
 #include "transport/pool.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
-#include "transport/excuse.h"
-#include "transport/openssh.h"
 #include "transport/pool_state.h"
 #include "util/alloc.h"
-
 #include "util/clock.h"
 
-enum { SCAN_MS = 50, PING_MS = 8000, SPARE_FDS = 24, FDS_PER_LINK = 3 };
+enum { SCAN_MS = 50, STOPPED_MS = 1000, PING_MS = 8000, SPARE_FDS = 24, FDS_PER_LINK = 3 };
 
 const char *const method_names[] = { "auto", "libssh", "openssh", "srun", "local" };
 
@@ -75,6 +72,7 @@ static void on_line(void *context, struct link *link, size_t node, char *text, s
     if (target->phase == PHASE_READY) {
         char *name = alloc_string(method_names[target->method]);
         target->phase = PHASE_HEARD;
+        pool->step_worked |= link->labelled;
         pool->settings.deliver(pool->settings.context,
                                &(struct event){ EVENT_OPEN, node, 0, name, strlen(name) });
         free(name);
@@ -90,92 +88,6 @@ static void on_lost(void *context, struct link *link, size_t node, const char *r
         pool_fail(pool, node, reason);
 }
 
-/* srun did not carry this node's probe. Unless told to use nothing else, try SSH. */
-static void leave_step(struct pool *pool, struct target *target, const char *reason)
-{
-    if (pool->settings.method != METHOD_AUTO || target->phase == PHASE_HEARD) {
-        attempt_fail(pool, target, RETRY_FEW, reason);
-        return;
-    }
-    free(target->earlier);
-    target->earlier = alloc_printf("srun: %s", reason);
-    target->started = 0;
-    attempt_hand_over(pool, target, METHOD_AUTO, target->earlier);
-}
-
-/* Whether the ssh program may get in where libssh did not. It checks the host key afresh. */
-static bool is_for_openssh(const struct pool *pool, const struct target *target,
-                           enum wire_fault fault)
-{
-    if (fault == WIRE_KEY_UNKNOWN && pool->settings.accept_new_keys)
-        return true;
-    return pool->settings.method == METHOD_AUTO &&
-           (fault == WIRE_KEY_UNKNOWN || fault == WIRE_DENIED || fault == WIRE_UNSUPPORTED ||
-            (fault == WIRE_KEY_CHANGED && target->route.lenient));
-}
-
-static void on_fault(struct pool *pool, struct target *target)
-{
-    const struct link *link = target->link;
-    enum wire_fault fault = link->wire->fault;
-    if (target->method == METHOD_OPENSSH && !link->greeted)
-        fault = openssh_fault(buffer_text(&link->noise));
-    if (target->method == METHOD_OPENSSH && fault == WIRE_UNREACHABLE)
-        link->wire->reason = openssh_complaint(buffer_text(&link->noise));
-    const struct error why = excuse_fault(link, fault, target->host ? target->host->name : "");
-    if (target->method == METHOD_SRUN)
-        leave_step(pool, target, why.text);
-    else if (target->method == METHOD_LIBSSH && is_for_openssh(pool, target, fault))
-        attempt_hand_over(pool, target, METHOD_OPENSSH,
-                          fault == WIRE_DENIED        ? "libssh has no credentials that it accepts"
-                          : fault == WIRE_UNSUPPORTED ? why.text
-                                                      : "libssh cannot vouch for its host key");
-    else if (fault == WIRE_KEY_UNKNOWN || fault == WIRE_KEY_CHANGED || fault == WIRE_KEY_REVOKED)
-        attempt_fail(pool, target, RETRY_NEVER, why.text);
-    else if (fault == WIRE_DENIED || (fault == WIRE_ENDED && link->greeted && !link->heard))
-        attempt_fail(pool, target, RETRY_FEW, why.text);
-    else
-        attempt_fail(pool, target, RETRY_ALWAYS, why.text);
-}
-
-/* srun passes no input on until every node has answered, so one hung node holds up the rest. */
-static bool is_held_up(const struct pool *pool, const struct link *link, int64_t now)
-{
-    return link->labelled && link->greeted && !link->heard &&
-           now - pool->last_ready > pool->settings.timeout_ms / 3;
-}
-
-static void check_targets(struct pool *pool, int64_t now)
-{
-    bool stragglers = false;
-    for (size_t i = 0; i < pool->count; i++)
-        stragglers |= pool->targets[i].phase == PHASE_CONNECTING &&
-                      is_held_up(pool, pool->targets[i].link, now);
-    for (size_t i = 0; i < pool->count; i++) {
-        struct target *target = &pool->targets[i];
-        const struct link *link = target->link;
-        if (!link)
-            continue;
-        if (link->wire->fault != WIRE_OPEN) {
-            on_fault(pool, target);
-        } else if (stragglers && is_held_up(pool, link, now)) {
-            if (target->phase == PHASE_READY)
-                attempt_hand_over(pool, target, METHOD_SRUN, "another node holds up the first");
-            else
-                leave_step(pool, target, "the node did not start the step");
-        } else if (now >= target->due) {
-            const struct error why =
-                excuse_silence(link, target->phase >= PHASE_READY, target->phase == PHASE_HEARD,
-                               pool->settings.timeout_ms);
-            target->link->hung = true;
-            if (link->labelled)
-                leave_step(pool, target, why.text);
-            else
-                attempt_fail(pool, target, RETRY_ALWAYS, why.text);
-        }
-    }
-}
-
 static void sweep_links(struct pool *pool)
 {
     for (size_t i = pool->link_count; i-- > 0;) {
@@ -186,12 +98,26 @@ static void sweep_links(struct pool *pool)
     }
 }
 
+/* We were stopped or blocked for a while: the silence was ours. */
+static void extend_deadlines(struct pool *pool, int64_t pause)
+{
+    for (size_t i = 0; i < pool->count; i++) {
+        struct target *target = &pool->targets[i];
+        target->started += target->started ? pause : 0;
+        target->due += target->link ? pause : 0;
+    }
+    pool->last_ready += pause;
+}
+
 void pool_step(struct pool *pool)
 {
     const int64_t now = clock_steady_ms();
     if (now < pool->next_scan)
         return;
-    check_targets(pool, now);
+    if (now - pool->last_scan > STOPPED_MS)
+        extend_deadlines(pool, now - pool->last_scan);
+    pool->last_scan = now;
+    setback_check(pool, now);
     sweep_links(pool);
     attempt_start_due(pool, now);
     pool->next_scan = now + SCAN_MS;
@@ -199,13 +125,6 @@ void pool_step(struct pool *pool)
         pool_broadcast(pool, "* ping\n");
         pool->next_ping = now + PING_MS;
     }
-}
-
-void pool_resume(struct pool *pool)
-{
-    for (size_t i = 0; i < pool->count; i++)
-        if (pool->targets[i].link)
-            pool_alive(pool, i);
 }
 
 void pool_send(struct pool *pool, size_t node, const char *request)
@@ -228,9 +147,13 @@ void pool_alive(struct pool *pool, size_t node)
     if (!target->link)
         return;
     /* The pause between the first two samples may be an interval and a half. */
-    target->due = now + pool->settings.interval_ms * 3 / 2 + pool->settings.timeout_ms;
+    const int64_t patience =
+        pool->settings.interval_ms * INT64_C(3) / 2 + pool->settings.timeout_ms;
+    /* A node that keeps starting over must not hold up a one-shot command for ever. */
+    if (!pool->settings.once || now - target->started < 2 * patience)
+        target->due = now + patience;
     if (now - target->started > pool->settings.timeout_ms)
-        target->failures = 0;
+        target->failures = target->refusals = 0;
 }
 
 void pool_finish(struct pool *pool, size_t node)
@@ -248,11 +171,13 @@ void pool_fail(struct pool *pool, size_t node, const char *reason)
 }
 
 /* libssh takes a known_hosts file that it cannot open for an empty one, so keep well clear. */
-static size_t most_links(void)
+static size_t most_links(size_t targets)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
+    /* Children inherit the limit, so it is raised only if it may get in the way. */
+    if (limit.rlim_cur < 2 * (SPARE_FDS + targets * FDS_PER_LINK))
+        limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
     return limit.rlim_cur > SPARE_FDS + FDS_PER_LINK ? (limit.rlim_cur - SPARE_FDS) / FDS_PER_LINK
                                                      : 1;
@@ -266,7 +191,8 @@ struct pool *pool_create(struct loop *loop, const struct pool_settings *settings
     pool->settings = *settings;
     pool->handlers = (struct link_handlers){ on_ready, on_line, on_lost, pool };
     pool->dialer = dialer_create(loop, settings->ssh_config, settings->timeout_ms);
-    pool->link_limit = most_links();
+    pool->link_limit = most_links(hosts->count + 1);
+    pool->last_scan = clock_steady_ms();
     pool->count = hosts->count + (settings->front_greeting != NULL);
     pool->targets = alloc_zeroed(pool->count, sizeof *pool->targets);
     pool->by_name = alloc_zeroed(pool->count, sizeof *pool->by_name);
@@ -287,7 +213,6 @@ bool pool_destroy(struct pool *pool)
     for (size_t i = 0; i < pool->count; i++)
         free(pool->targets[i].earlier);
     const bool quiet = dialer_destroy(pool->dialer);
-
     routes_destroy(pool->routes);
     bootstrap_clear(&pool->bootstrap);
     free(pool->links);

@@ -36,8 +36,6 @@ struct pool *pool_create(struct loop *loop, const struct pool_settings *settings
 bool pool_destroy(struct pool *pool);
 /* Start, time out and sweep up. Call after each turn of the loop, and at least every 100 ms. */
 void pool_step(struct pool *pool);
-/* We were stopped for a while: the silence was ours. */
-void pool_resume(struct pool *pool);
 
 /* These may be called while an event is being delivered. */
 void pool_send(struct pool *pool, size_t node, const char *request);

@@ -2,6 +2,7 @@
 #include "transport/route.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <pwd.h>
@@ -59,13 +60,11 @@ static const char *const harmless[] = { "hostname",
                                         "hostbasedkeytypes",
                                         "ignoreunknown",
                                         NULL };
-static const char *const conveniences[] = { "hostbasedauthentication",
-                                            "controlpath",
-                                            "certificatefile",
-                                            "preferredauthentications",
-                                            "identityagent",
-                                            "pkcs11provider",
-                                            NULL };
+static const char *const conveniences[] = { "hostbasedauthentication", "controlpath",
+                                            "certificatefile",         "preferredauthentications",
+
+                                            "pkcs11provider",          NULL };
+static const char *const destinations[] = { "hostname", "port", "user", "*knownhostsfile", NULL };
 static const char *const plain_matches[] = { "all", "final", "final all", "canonical all", NULL };
 
 struct rule {
@@ -79,6 +78,7 @@ struct routes {
     size_t rule_count;
     char **identities;
     size_t identity_count;
+    bool final; /* while reading: inside "Match final", which libssh passes over */
 };
 
 static struct route *add_rule(struct routes *routes, const char *hosts, enum route_need need,
@@ -92,25 +92,40 @@ static struct route *add_rule(struct routes *routes, const char *hosts, enum rou
 
 static char *expand(const struct routes *routes, const char *path, const char *base)
 {
-    if (text_starts(path, "~/"))
-        return alloc_printf("%s%s", routes->home, path + 1);
+    if (text_starts(path, "~/") || text_starts(path, "%d/"))
+        return alloc_printf("%s%s", routes->home, strchr(path, '/'));
     return base && *path != '/' ? alloc_printf("%s/%s", base, path) : alloc_string(path);
+}
+
+/* A file that is there for ssh, but not for us just now, may forbid anything. */
+static FILE *open_file(struct routes *routes, const char *hosts, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file && errno != ENOENT && errno != ENOTDIR && errno != EACCES)
+        add_rule(routes, hosts, ROUTE_OPENSSH_ONLY, alloc_printf("%s: %s", path, strerror(errno)));
+    return file;
 }
 
 static void scan_known_hosts(struct routes *routes, const char *hosts, const char *name)
 {
     char *path = expand(routes, name, NULL), *line = NULL;
-    FILE *file = fopen(path, "re");
+    FILE *file = open_file(routes, hosts, path);
     size_t room = 0, hashed = 0;
-    bool revoked = false, authority = false;
+    bool revoked = false, authority = false, negated = false;
     while (file && getline(&line, &room, file) > 0) {
         const char *start = line + strspn(line, blanks);
         hashed += *start == '|';
         revoked |= text_starts(start, "@revoked");
         authority |= text_starts(start, "@cert-authority");
+        negated |= *start != '#' && *start != '@' && memchr(start, '!', strcspn(start, blanks));
     }
     if (revoked)
         add_rule(routes, hosts, ROUTE_OPENSSH_ONLY, alloc_printf("%s has @revoked keys", path));
+    else if (negated) /* libssh stops at the first pattern that fits */
+        add_rule(routes, hosts, ROUTE_OPENSSH_ONLY, alloc_printf("%s has negated patterns", path));
+    else if (file && text_matches(path, (const char *const[]){ "*known_hosts2", NULL }))
+        add_rule(routes, hosts, ROUTE_OPENSSH_BETTER,
+                 alloc_printf("libssh does not read %s", path));
     else if (authority)
         add_rule(routes, hosts, ROUTE_OPENSSH_BETTER,
                  alloc_printf("%s has a @cert-authority", path));
@@ -132,6 +147,8 @@ static enum route_need need_of(const char *keyword, const char *value)
         return ROUTE_LIBSSH;
     if (strcmp(keyword, "pubkeyauthentication") == 0)
         return off ? ROUTE_OPENSSH_ONLY : ROUTE_LIBSSH;
+    if (strcmp(keyword, "identityagent") == 0) /* "none" too: login.c would use the usual one */
+        return ROUTE_OPENSSH_BETTER;
     if (text_matches(keyword, conveniences))
         return off ? ROUTE_LIBSSH : ROUTE_OPENSSH_BETTER;
     return off ? ROUTE_LIBSSH : ROUTE_OPENSSH_ONLY;
@@ -144,6 +161,9 @@ static void include(struct routes *routes, char *patterns, const char *base, con
                     int depth)
 {
     for (char *word; depth < DEEPEST_INCLUDE && (word = strsep(&patterns, blanks));) {
+        if (*word && *word != '/' && !ssh_version(SSH_VERSION_INT(0, 10, 0)))
+            add_rule(routes, hosts, ROUTE_OPENSSH_ONLY,
+                     alloc_printf("this libssh cannot find 'Include %s'", word));
         char *pattern = expand(routes, word, base);
         glob_t found;
         if (*word && glob(pattern, 0, NULL, &found) == 0) {
@@ -175,6 +195,8 @@ static void read_setting(struct routes *routes, const char *path, const char *ho
             *ARRAY_PUSH(routes->identities, routes->identity_count) = expand(routes, value, NULL);
         need = need_of(keyword, value);
     }
+    if (routes->final && text_matches(keyword, destinations))
+        need = ROUTE_OPENSSH_ONLY;
     if (need != ROUTE_LIBSSH)
         add_rule(routes, hosts, need, alloc_printf("%s has '%s %.60s'", path, keyword, value));
 }
@@ -182,8 +204,9 @@ static void read_setting(struct routes *routes, const char *path, const char *ho
 static void read_config(struct routes *routes, const char *path, const char *base,
                         const char *outer_hosts, int depth)
 {
-    FILE *file = fopen(path, "re");
+    FILE *file = open_file(routes, outer_hosts, path);
     char *line = NULL, *hosts = alloc_string(outer_hosts);
+    const bool outer_final = routes->final;
     size_t room = 0;
     while (file && getline(&line, &room, file) > 0) {
         char *value = line + strspn(line, blanks), *keyword = strsep(&value, " \t=");
@@ -194,8 +217,11 @@ static void read_config(struct routes *routes, const char *path, const char *bas
         value += strspn(value, " \t=\"");
         for (size_t end = strlen(value); end && strchr(blanks, value[end - 1]);)
             value[--end] = '\0';
-        if (strcmp(keyword, "match") == 0) /* may apply to any host */
+        const bool match = strcmp(keyword, "match") == 0;
+        if (match) /* may apply to any host */
             alloc_replace(&hosts, outer_hosts);
+        if (match || strcmp(keyword, "host") == 0)
+            routes->final = outer_final || (match && strcmp(value, "all") != 0);
         if (strcmp(keyword, "host") == 0)
             alloc_replace(&hosts, value);
         else if (strcmp(keyword, "include") == 0)
@@ -205,6 +231,7 @@ static void read_config(struct routes *routes, const char *path, const char *bas
     }
     if (file)
         fclose(file);
+    routes->final = outer_final;
     free(hosts);
     free(line);
 }

@@ -44,6 +44,7 @@ struct wire *srun_open(struct loop *loop, const char *job, const char *const *no
                                  "--cpu-bind=none",
                                  "--mpi=none",
                                  "--gres=none",
+                                 "--mem=0",
                                  "--kill-on-bad-exit=0",
                                  "--wait=0",
                                  "--no-kill",
@@ -61,4 +62,11 @@ struct wire *srun_open(struct loop *loop, const char *job, const char *const *no
     free(environment);
     free(list);
     return wire;
+}
+
+bool srun_job_is_over(const char *errors)
+{
+    static const char *const signs[] = { "*Slurm job * has expired*", "*Invalid job id specified*",
+                                         "*already completing or completed*", NULL };
+    return text_matches(errors, signs);
 }

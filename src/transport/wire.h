@@ -12,8 +12,9 @@ enum wire_fault {
     WIRE_OPEN,
     WIRE_ENDED,       /* the command ended or the link broke; its errors may say why */
     WIRE_UNREACHABLE, /* the network says no */
+    WIRE_DROPPED,     /* before the server's first word, as sshd does past MaxStartups */
     WIRE_KEY_UNKNOWN,
-    WIRE_KEY_CHANGED,
+    WIRE_KEY_CHANGED, /* the reason is the node's name in known_hosts, if anything */
     WIRE_KEY_REVOKED,
     WIRE_DENIED,      /* the node accepts none of the user's credentials */
     WIRE_UNSUPPORTED, /* the two ends have no way to talk in common */

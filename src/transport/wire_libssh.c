@@ -1,6 +1,7 @@
 /* A wire to a command on a node, through libssh. */
 #include "transport/wire_libssh.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <libssh/callbacks.h>
 #include <poll.h>
@@ -193,6 +194,11 @@ struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host,
                               const struct algorithms *algorithms, const char *command,
                               struct error *err)
 {
+    if (dialer->done[0] < 0 && pipe2(dialer->done, O_CLOEXEC | O_NONBLOCK) < 0) {
+        error_set(err, "cannot connect: %s", strerror(errno));
+        return NULL;
+    }
+    loop_watch(dialer->loop, dialer->done[0], false, on_thread_done, dialer);
     struct wire_libssh *self = alloc_zeroed(1, sizeof *self);
     self->wire = (struct wire){ .flush = flush, .close = close_wire };
     self->dialer = dialer;
@@ -215,9 +221,6 @@ struct dialer *dialer_create(struct loop *loop, const char *config, int timeout_
 {
     struct dialer *dialer = alloc_zeroed(1, sizeof *dialer);
     *dialer = (struct dialer){ loop, config, timeout_ms, { -1, -1 }, 0 };
-    if (pipe2(dialer->done, O_CLOEXEC | O_NONBLOCK) < 0)
-        abort();
-    loop_watch(loop, dialer->done[0], false, on_thread_done, dialer);
     return dialer;
 }
 
