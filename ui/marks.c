@@ -14,7 +14,7 @@ void mark_load(struct canvas *canvas, int row, int col, int style, float percent
         canvas_put(canvas, row, col, style, L'▁' + int_min((int)(percent * 7 / 100), 6));
     } else {
         canvas_put(canvas, row, col, style,
-                   beside_digit ? L"_=#"[int_min((int)(percent * 3 / 100), 2)]
+                   beside_digit ? "_=#"[int_min((int)(percent * 3 / 100), 2)]
                                 : '0' + int_clamp((int)(percent / 10), 1, 9));
     }
 }

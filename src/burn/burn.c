@@ -39,12 +39,12 @@ static void *burn(void *deadline)
     for (size_t i = 0; i < LENGTH; i++)
         x[i] = y[i] = (double)i;
     /* Volatile, so that the compiler can neither know the factor nor drop the result. */
-    volatile double factor = 0.5, result = 0;
+    volatile double factor = 0.5;
     for (size_t pass = 0; now() < *(const double *)deadline; pass++) {
         const double a = pass % 2 ? -factor : factor;
         for (size_t i = 0; i < LENGTH; i++)
             y[i] += a * x[i];
-        result += y[pass % LENGTH];
+        (void)*(volatile double *)&y[pass % LENGTH];
     }
     free(x);
     return NULL;

@@ -73,5 +73,6 @@ def test_run_leaves_the_rest_to_its_command(line):
     assert run(*line.split(), "printf", "<%s>", *rest).stdout == "".join(f"<{w}>" for w in rest)
 
 
-def test_run_takes_a_command_that_looks_like_an_option():
-    assert "--json: No such file" in run("run", "--", "--json", status=127).stderr
+def test_run_takes_a_command_that_looks_like_an_option(tmp_path):
+    done = run("run", "--", "--json", status=127, env={"PATH": tmp_path})
+    assert "--json: No such file" in done.stderr
