@@ -3,9 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -103,17 +101,14 @@ int cmd_run(const struct options *options, char *const *environment)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &before);
 
-    pid_t command;
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &before);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    const int code = posix_spawnp(&command, options->operands[0], NULL, &attributes,
-                                  options->operands, environment);
-    posix_spawnattr_destroy(&attributes);
-    if (code) {
-        complain("%s: %s", options->operands[0], strerror(code));
-        return code == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+    const pid_t command = fork();
+    if (command <= 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        if (command == 0)
+            execvpe(options->operands[0], options->operands, environment);
+        const int status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+        complain("%s: %m", options->operands[0]);
+        return status;
     }
     int channel[2];
     const pid_t watcher =

@@ -108,11 +108,12 @@ bool text_matches(const char *text, const char *const *patterns)
 
 struct label text_shorten(const char *list, size_t width)
 {
-    const size_t most = sizeof(struct label) - 5;
+    const size_t most = sizeof(struct label) - 6;
     width = width < most ? width : most;
     if (strlen(list) <= width)
         return text_label("%s", list);
     const char *comma = memrchr(list, ',', width > 3 ? width - 3 : 0);
     const int kept = (int)(comma ? (size_t)(comma - list) : strcspn(list, ","));
-    return text_label("%.*s%s", kept, list, list[kept] ? ",..." : "");
+    const bool in_range = memrchr(list, '[', (size_t)kept) > memrchr(list, ']', (size_t)kept);
+    return text_label("%.*s%s%s", kept, list, list[kept] ? ",..." : "", in_range ? "]" : "");
 }

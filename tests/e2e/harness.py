@@ -15,7 +15,7 @@ SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("RANKTOP_BUILD", SOURCE / "build")).resolve()
 RANKTOP, BURN = str(BUILD / "ranktop"), str(BUILD / "ranktop-burn")
 SHARED = SOURCE.parent / "shared"
-PATIENCE = 60
+PATIENCE = int(os.environ.get("RANKTOP_TEST_PATIENCE", 60))  # seconds
 FOREIGN = ("PBS_", "SLURM", "LSB_", "PE_", "SGE_", "SSH_", "RANKTOP_P", "TMUX", "NO_COLOR", "MAKE")
 
 

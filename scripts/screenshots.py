@@ -1,0 +1,105 @@
+#!/usr/bin/python3 -B
+"""screenshots.py RANKTOP FOLDER: pictures of the real program, in tmux.
+
+Needs tmux, Pillow and the DejaVu fonts, and Open MPI for the picture of a real job.
+"""
+import contextlib
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import time
+from typing import Iterator, NamedTuple
+
+from PIL import Image
+
+import picture
+
+
+class Shot(NamedTuple):
+    name: str
+    keys: str
+    shows: str
+    cols: int = 80
+    rows: int = 24
+    light: bool = False
+    settings: str = ""
+
+
+SHOTS = [
+    Shot("cluster", "", "Machine", 132, 36),
+    Shot("scatter", "Enter", "scatter over"),
+    Shot("bunch", "Down Enter", "bunch over"),
+    Shot("node-256", "n Enter", "> Core 42"),
+    Shot("node-wide", "/ sky01 Enter Enter", "Core 39", 200, 60),
+    Shot("ranks", "3 / 298 Enter m Down Down", "shares", 132, 24),
+    Shot("compare", "4", "Can it run?"),
+    Shot("history", "5", "InfiniBand in"),
+    Shot("light", "n Enter", "> Core 42", light=True),
+    Shot("plain", "Enter", "scatter over", settings="NO_COLOR=1 LC_ALL=C"),
+]
+TOUR = [("", "11 live"), ("Enter", "scatter over"), ("]", "bunch over"), ("n", "shared-cpu"),
+        ("3", "[3 Ranks]"), ("4", "[4 Compare]"), ("5", "[5 History]")]
+
+
+class Pane:
+    def __init__(self, socket: str, shot: Shot) -> None:
+        self.socket, self.shot = socket, shot
+
+    def tmux(self, *words: str) -> str:
+        return subprocess.run(["tmux", "-u", "-f", "/dev/null", "-S", self.socket, *words], check=True,
+                              stdout=subprocess.PIPE, text=True).stdout
+
+    def await_text(self, text: str) -> None:
+        deadline = time.monotonic() + 60
+        while text not in self.tmux("capture-pane", "-p"):
+            if time.monotonic() > deadline:
+                sys.exit(f"{self.shot.name}: the screen never showed {text!r}")
+            time.sleep(0.05)
+
+    def take(self, keys: str, shows: str) -> Image.Image:
+        self.tmux("send-keys", *keys.split())
+        self.await_text(shows)
+        return picture.draw(self.tmux("capture-pane", "-peN"), self.shot.cols, self.shot.rows, self.shot.light)
+
+
+@contextlib.contextmanager
+def running(shot: Shot, *command: str) -> Iterator[Pane]:
+    with tempfile.TemporaryDirectory() as folder:
+        pane = Pane(f"{folder}/socket", shot)
+        pane.tmux("start-server", ";", "set", "-g", "status", "off", ";", "new-session", "-d", "-x", str(shot.cols),
+                  "-y", str(shot.rows), "env", "TERM=tmux-256color", "LC_ALL=C.UTF-8", *shot.settings.split(), *command)
+        try:
+            pane.await_text("Quit")
+            yield pane
+        finally:
+            pane.tmux("kill-server")
+
+
+def save(image: Image.Image, path: pathlib.Path) -> None:
+    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(path, optimize=True)
+
+
+def real_job(ranktop: str, folder: pathlib.Path) -> None:
+    with subprocess.Popen(["mpirun", "--allow-run-as-root", "-n", "2", "--bind-to", "core", f"{ranktop}-burn"]) as job:
+        try:
+            with running(Shot("live", "", ""), ranktop, "-d", "0.5") as pane:
+                save(pane.take("", "█" * 20), folder / "live.png")
+        finally:
+            job.terminate()
+
+
+def main(ranktop: str, folder: pathlib.Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for shot in SHOTS:
+        with running(shot, ranktop, "demo", "--at", "50") as pane:
+            save(pane.take(shot.keys, shot.shows), folder / f"{shot.name}.png")
+    with running(Shot("tour", "", "", 100, 28), ranktop, "demo", "--at", "50") as pane:
+        first, *rest = [pane.take(*step).quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE) for step in TOUR]
+        first.save(folder / "tour.gif", save_all=True, append_images=rest, duration=2500, loop=0)
+    real_job(ranktop, folder)
+
+
+if __name__ == "__main__":
+    main(os.path.abspath(sys.argv[1]), pathlib.Path(sys.argv[2]))

@@ -1,0 +1,110 @@
+"""ranktop record, and replay."""
+import gzip
+import json
+import resource
+import subprocess
+import zlib
+
+import pytest
+
+from harness import RANKTOP, SOURCE, document, run, until
+from sim.machines import REFERENCE
+from sim.nodes import Node, job
+
+FORMAT_1 = SOURCE / "tests/recordings/format-1.rt"
+
+
+def ticks_in(data):
+    text = zlib.decompressobj(31).decompress(data)
+    return [int(line.split()[0]) for line in text.split(b"\n")[1:-1] if line.endswith(b" t ")]
+
+
+def await_picture(path):
+    until(lambda: run("report", "-r", path, status=(0, 2, 3)).returncode == 0)
+
+
+def test_format_1_opens_whole():
+    """It is of a real job on two nodes, with a third that was never reached."""
+    found = document("report", "-r", FORMAT_1, status=3)
+    assert [(node["name"], node["state"]) for node in found["nodes"]] == [
+        ("a", "up"), ("b", "up"), ("c", "down")]
+    (only,) = found["jobs"]
+    assert only["launcher"] == "hydra"
+    assert [(rank["node"], rank["cpus"]) for rank in only["ranks"]] == [("a", "0"), ("b", "1")]
+    done = run("stat", "-r", FORMAT_1, "--per", "rank", status=3)
+    assert "cut off" not in done.stderr and done.stdout.count("ranktop-burn") == 2 * 128 + 2
+    assert done.stdout.split()[-3:] == ["60.63", "39.25", "ranktop-burn"]
+    assert document("arch", "-r", FORMAT_1, status=3)["front_end"]["arch"]["microarch"] == "zen3"
+
+
+def test_a_cut_recording_replays_to_its_last_whole_interval_or_is_refused(tmp_path):
+    data, path = FORMAT_1.read_bytes(), tmp_path / "cut.rt"
+    whole = run("stat", "-r", FORMAT_1, "--csv", status=3).stdout
+    outcomes = set()
+    for length in [0, 1, 2, *range(10, len(data), len(data) // 12), len(data) - 9, len(data) - 1]:
+        path.write_bytes(data[:length])
+        ticks = ticks_in(data[:length])
+        done = run("stat", "-r", path, "--csv", status=(0, 3) if ticks else 2)
+        assert whole.startswith(done.stdout)
+        assert (f"whole up to {ticks[-1] / 1000:.1f} s" if ticks else "cut.rt: ") in done.stderr
+        outcomes.add(len(ticks))
+    assert len(outcomes) > 2
+
+
+def test_a_replay_gives_the_answers_that_were_given_live(nodes, tmp_path):
+    nodes.add("a")
+    path = tmp_path / "a.rt"
+    run("record", *nodes.options, "-w", "a", "-d", 0.2, "--duration", 0, "-o", path)
+    live, replayed = document("arch", *nodes.options, "-w", "a", "-d", 0.1), document("arch", "-r", path)
+    for key in ("classes", "front_end", "common"):
+        assert replayed[key] == live[key]
+    for key in ("state", "transport", "probe", "arch", "counts"):
+        assert replayed["nodes"][0][key] == live["nodes"][0][key]
+    assert run("hosts", "-r", path).stdout == "a 1\n"
+
+
+def test_after_kill_9_it_replays_with_a_note(spawn, tmp_path):
+    path = tmp_path / "killed.rt"
+    recorder = spawn(RANKTOP, "record", "-d", 0.1, "-o", path)
+    await_picture(path)
+    recorder.kill()
+    recorder.wait()
+    assert "was cut off" in run("report", "-r", path).stderr
+
+
+def test_a_full_disk_ends_the_recording_with_a_message(spawn, tmp_path):
+    path = tmp_path / "full.rt"
+    recorder = spawn(RANKTOP, "record", "-d", 0.05, "-o", path, stderr=subprocess.PIPE, text=True)
+    await_picture(path)
+    resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (path.stat().st_size + 500,) * 2)
+    assert "recording stopped: File too large" in recorder.communicate()[1]
+    assert recorder.returncode == 2 and "was cut off" in run("report", "-r", path).stderr
+
+
+def test_a_file_is_not_overwritten_without_force(tmp_path):
+    path = tmp_path / "kept"
+    path.write_text("mine")
+    assert "--force" in run("record", "-o", path, status=2).stderr and path.read_text() == "mine"
+
+
+@pytest.mark.parametrize("content, why", [
+    (b"n1\nn2\n", "not a ranktop recording"),
+    (gzip.compress(b"\0\1\2"), "not a ranktop recording"),
+    (gzip.compress(b'{"ranktop_recording":2}\n'), "format 2, and this ranktop reads up to 1"),
+    (gzip.compress(b'{"ranktop_recording":1}\n'), "header is damaged"),
+], ids=range(4))
+def test_what_is_no_recording_is_refused(tmp_path, content, why):
+    (tmp_path / "file").write_bytes(content)
+    assert why in run("report", "-r", tmp_path / "file", status=2).stderr
+
+
+def test_at_picks_the_last_interval_that_has_ended(simulate):
+    path = simulate(Node("n", REFERENCE, job([0], alive=range(3))))
+    assert [len(document("report", "-r", path, "--at", at)["jobs"]) for at in (0, 2, 2.9, 3, 99)] == [1, 1, 1, 0, 0]
+
+
+def test_the_demo_is_what_the_simulation_makes_and_shows_what_it_should(tmp_path):
+    subprocess.run(["python3", "-B", "-m", "sim.demo", tmp_path / "demo"], cwd=SOURCE / "tests", check=True)
+    assert gzip.decompress((tmp_path / "demo").read_bytes()) == gzip.decompress((SOURCE / "src/cli/demo.gz").read_bytes())
+    said = run("demo").stdout
+    assert all(words in said for words in ("DEMO", "scatter over", "bunch over", "shared-cpu", "topology-mismatch"))
