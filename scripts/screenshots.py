@@ -39,8 +39,15 @@ SHOTS = [
     Shot("light", "n Enter", "> Core 42", light=True),
     Shot("plain", "Enter", "scatter over", settings="NO_COLOR=1 LC_ALL=C"),
 ]
-TOUR = [("", "11 live"), ("Enter", "scatter over"), ("]", "bunch over"), ("n", "shared-cpu"),
-        ("3", "[3 Ranks]"), ("4", "[4 Compare]"), ("5", "[5 History]")]
+TOUR = [
+    ("", "11 live"),
+    ("Enter", "scatter over"),
+    ("]", "bunch over"),
+    ("n", "shared-cpu"),
+    ("3", "[3 Ranks]"),
+    ("4", "[4 Compare]"),
+    ("5", "[5 History]"),
+]
 
 
 class Pane:
@@ -48,8 +55,12 @@ class Pane:
         self.socket, self.shot = socket, shot
 
     def tmux(self, *words: str) -> str:
-        return subprocess.run(["tmux", "-u", "-f", "/dev/null", "-S", self.socket, *words], check=True,
-                              stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.run(
+            ["tmux", "-u", "-f", "/dev/null", "-S", self.socket, *words],
+            check=True,
+            stdout=subprocess.PIPE,
+            text=True,
+        ).stdout
 
     def await_text(self, text: str) -> None:
         deadline = time.monotonic() + 60
@@ -61,15 +72,35 @@ class Pane:
     def take(self, keys: str, shows: str) -> Image.Image:
         self.tmux("send-keys", *keys.split())
         self.await_text(shows)
-        return picture.draw(self.tmux("capture-pane", "-peN"), self.shot.cols, self.shot.rows, self.shot.light)
+        return picture.draw(
+            self.tmux("capture-pane", "-peN"), self.shot.cols, self.shot.rows, self.shot.light
+        )
 
 
 @contextlib.contextmanager
 def running(shot: Shot, *command: str) -> Iterator[Pane]:
     with tempfile.TemporaryDirectory() as folder:
         pane = Pane(f"{folder}/socket", shot)
-        pane.tmux("start-server", ";", "set", "-g", "status", "off", ";", "new-session", "-d", "-x", str(shot.cols),
-                  "-y", str(shot.rows), "env", "TERM=tmux-256color", "LC_ALL=C.UTF-8", *shot.settings.split(), *command)
+        pane.tmux(
+            "start-server",
+            ";",
+            "set",
+            "-g",
+            "status",
+            "off",
+            ";",
+            "new-session",
+            "-d",
+            "-x",
+            str(shot.cols),
+            "-y",
+            str(shot.rows),
+            "env",
+            "TERM=tmux-256color",
+            "LC_ALL=C.UTF-8",
+            *shot.settings.split(),
+            *command,
+        )
         try:
             pane.await_text("Quit")
             yield pane
@@ -78,11 +109,15 @@ def running(shot: Shot, *command: str) -> Iterator[Pane]:
 
 
 def save(image: Image.Image, path: pathlib.Path) -> None:
-    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(path, optimize=True)
+    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
 
 
 def real_job(ranktop: str, folder: pathlib.Path) -> None:
-    with subprocess.Popen(["mpirun", "--allow-run-as-root", "-n", "2", "--bind-to", "core", f"{ranktop}-burn"]) as job:
+    with subprocess.Popen(
+        ["mpirun", "--allow-run-as-root", "-n", "2", "--bind-to", "core", f"{ranktop}-burn"]
+    ) as job:
         try:
             with running(Shot("live", "", ""), ranktop, "-d", "0.5") as pane:
                 save(pane.take("", "█" * 20), folder / "live.png")
@@ -96,7 +131,10 @@ def main(ranktop: str, folder: pathlib.Path) -> None:
         with running(shot, ranktop, "demo", "--at", "50") as pane:
             save(pane.take(shot.keys, shot.shows), folder / f"{shot.name}.png")
     with running(Shot("tour", "", "", 100, 28), ranktop, "demo", "--at", "50") as pane:
-        first, *rest = [pane.take(*step).quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE) for step in TOUR]
+        first, *rest = [
+            pane.take(*step).quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+            for step in TOUR
+        ]
         first.save(folder / "tour.gif", save_all=True, append_images=rest, duration=2500, loop=0)
     real_job(ranktop, folder)
 

@@ -42,6 +42,7 @@ static void clear_jobs(struct analysis *analysis)
     free(analysis->verdicts);
     comparison_destroy(analysis->comparison);
     free(analysis->compared);
+    analysis->job_count = analysis->rank_count = 0;
 }
 
 void analysis_destroy(struct analysis *analysis)
@@ -132,7 +133,6 @@ static void judge_jobs(struct analysis *analysis)
     clear_jobs(analysis);
     analysis->placements = alloc_zeroed(cluster->jobs.count, sizeof *analysis->placements);
     analysis->verdicts = alloc_zeroed(cluster->jobs.count, sizeof *analysis->verdicts);
-    analysis->job_count = analysis->rank_count = 0;
 
     for (size_t i = 0; i < cluster->count; i++) {
         for (size_t p = 0; p < analysis->nodes[i].pattern_count; p++) {
@@ -141,7 +141,8 @@ static void judge_jobs(struct analysis *analysis)
             if (!*slot)
                 *slot = &analysis->placements[analysis->job_count++];
             (*slot)->job = pattern->job;
-            *ARRAY_PUSH((*slot)->parts, (*slot)->part_count) = (struct part){ i, *pattern };
+            struct placement *placement = *slot;
+            *ARRAY_PUSH(placement->parts, placement->part_count) = (struct part){ i, *pattern };
             analysis->rank_count += pattern->count;
         }
     }

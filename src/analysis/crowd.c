@@ -50,7 +50,7 @@ bool crowd_find(const hwloc_const_bitmap_t *masks, size_t count, struct crowd *f
     hwloc_bitmap_t crowded = cpus_create();
     for (size_t task = 0; task < count; task++)
         hwloc_bitmap_or(seating.free, seating.free, masks[task]);
-    seating.task_at = alloc_zeroed((size_t)(hwloc_bitmap_last(seating.free) + 1), sizeof(int));
+    seating.task_at = alloc_zeroed((size_t)hwloc_bitmap_last(seating.free) + 1, sizeof(int));
     for (size_t task = 0; task < count; task++) {
         /* No later search can succeed through places that are crowded already. */
         hwloc_bitmap_copy(seating.seen, crowded);

@@ -14,8 +14,12 @@ const char *const fault_ids[FAULT_KINDS] = { "shared-cpu",   "shared-core",     
 void faults_add(struct faults *faults, enum fault_kind kind, const struct job *job,
                 hwloc_const_bitmap_t pus, char *message, char *fix)
 {
-    *ARRAY_PUSH(faults->items, faults->count) =
-        (struct fault){ kind, job, alloc_check(hwloc_bitmap_dup(pus)), message, fix };
+    struct fault *fault = ARRAY_PUSH(faults->items, faults->count);
+    fault->kind = kind;
+    fault->job = job;
+    fault->pus = alloc_check(hwloc_bitmap_dup(pus));
+    fault->message = message;
+    fault->fix = fix;
 }
 
 void faults_clear(struct faults *faults)

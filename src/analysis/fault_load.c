@@ -8,7 +8,7 @@
 #include "util/alloc.h"
 
 /* Percent of a PU. Less memory than this is not worth a warning, wherever it is. */
-enum { FOREIGN_LEAST = 20, WAIT_LEAST = 10, MEMORY_LEAST = 8 << 20 };
+enum { FOREIGN_LEAST = 20, MEMORY_LEAST = 8 << 20 };
 
 static struct label also_words(size_t more)
 {

@@ -43,6 +43,7 @@ struct others others_on(const struct node *node)
     }
     for (size_t i = 0; i < node->process_count; i++)
         add_process(&others, node->processes[i]);
+    others.unexplained -= isnan(node->probe_cost) ? 0 : node->probe_cost;
     return others;
 }
 

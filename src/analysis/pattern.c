@@ -76,7 +76,7 @@ static policy_set judge_level(const struct scene *scene, enum level level, bool 
     *one_domain = open_domains == 1;
 
     policy_set fits = BOUND_POLICIES;
-    const struct domain *before = NULL;
+    int before = -1;
     for (size_t i = 0; fits && i < scene->count; i++) {
         const int index = topo_domain_of(scene->topo, level, scene->ranks[i].cpus);
         if (index < 0) {
@@ -86,14 +86,14 @@ static policy_set judge_level(const struct scene *scene, enum level level, bool 
         struct domain *domain = &domains[index];
         if (!is_next_in_turn(domains, map->count, domain))
             fits &= ~(1U << POLICY_SCATTER);
-        if (before && domain != before && !is_full(before))
+        if (before >= 0 && index != before && !is_full(&domains[before]))
             fits &= ~(1U << POLICY_BUNCH);
-        if (domain != before && domain->ranks)
+        if (index != before && domain->ranks)
             fits &= ~(1U << POLICY_SPREAD);
         domain->taken += cores_taken(scene, &scene->ranks[i], used);
         domain->ranks++;
         domain->last = i + 1;
-        before = domain;
+        before = index;
     }
     fits &= judge_shares(domains, map->count, scene->count);
     hwloc_bitmap_free(used);

@@ -5,9 +5,9 @@
 #include "cli/session.h"
 
 /* These fit the pool's and the topologies' handlers, with the session as their context. */
-void intake_event(void *session, struct event *event);
-void intake_failure(void *session, size_t node, const char *reason);
-void intake_explanation(void *session, const char *host, const char *why);
+void intake_event(void *context, struct event *event);
+void intake_failure(void *context, size_t node, const char *reason);
+void intake_explanation(void *context, const char *host, const char *why);
 
 /* End the interval if all nodes have reported, or it is overdue. */
 void intake_tick_if_due(struct session *session);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/intake.h"
+#include "cli/snapshot.h"
 #include "cli/topologies.h"
 #include "protocol/request.h"
 #include "transport/agent.h"
@@ -109,8 +110,8 @@ int session_open(struct session *session, const struct options *options, struct 
                                                      options->rank_base });
     session->analysis = analysis_create(session->cluster, mode.once ? 1 : HOLD_SAMPLES);
     session->analysis->compares_front_end = mode.front_end;
-    session->topologies =
-        topologies_create(session->loop, session->cluster, (int)options->timeout_ms, intake_failure, session);
+    session->topologies = topologies_create(session->loop, session->cluster,
+                                            (int)options->timeout_ms, intake_failure, session);
     if (!session->source.replay)
         status = connect_nodes(session);
     catch_signals();
@@ -150,12 +151,6 @@ int session_close(struct session *session, int status)
     free(session->front_greeting);
     free(session->fresh);
     return status;
-}
-
-static bool is_finished_with(const struct session *session, const struct node *node)
-{
-    return node->state > NODE_UP || (node->state == NODE_UP && !node->lacks_topo &&
-                                     (node->samples || node == session->cluster->front_end));
 }
 
 void session_poll(struct session *session, int timeout_ms)
@@ -225,20 +220,10 @@ void session_seek(struct session *session, int64_t time)
 
 int session_snapshot(struct session *session)
 {
-    const struct cluster *cluster = session->cluster;
-    const size_t count = cluster->count + (cluster->front_end != NULL);
     if (session->source.replay)
         replay_until(session, 0, session->options->at_ms < 0 ? INT64_MAX : session->options->at_ms);
-    for (size_t done = 0; session->pool && done < count && !session_interrupted;) {
-        session_poll(session, LONGEST_POLL_MS);
-        done = 0;
-        for (size_t i = 0; i < count; i++) {
-            if (is_finished_with(session, &cluster->nodes[i])) {
-                pool_finish(session->pool, i);
-                done++;
-            }
-        }
-    }
+    else
+        snapshot_take(session);
     return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
 }
 

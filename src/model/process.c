@@ -142,7 +142,7 @@ void process_begin_sample(struct process *process)
 static float percent_of(int64_t ticks, int64_t ms)
 {
     return ticks < 0 || !ms ? NAN
-                            : fminf(100, (float)ticks * (100000 / TICKS_PER_SECOND) / (float)ms);
+                            : fminf(100, (float)ticks * 100000 / TICKS_PER_SECOND / (float)ms);
 }
 
 void process_apply_row(struct process *process, const int64_t *row, int64_t ms)

@@ -40,7 +40,7 @@ static const char *const ignored[] = {
 
 static const char *const facts[] = {
     "proc/meminfo MemTotal:",
-    EACH_NODE "meminfo MemTotal:",
+    (EACH_NODE "meminfo MemTotal:"),
     "sys/class/dmi/id/sys_vendor",
     "sys/class/dmi/id/product_name",
     "etc/os-release PRETTY_NAME=",

@@ -119,7 +119,7 @@ static json_t *rank_of(const struct node *node, const struct rank *rank, bool is
 {
     const struct process *process = rank->process;
     json_t *numa = process->memory ? json_object() : NULL;
-    for (size_t i = 0; i < process->memory_count; i++)
+    for (size_t i = 0; process->memory && i < process->memory_count; i++)
         json_object_set_new(numa, text_label("%u", process->memory[i].node).text,
                             json_integer((json_int_t)process->memory[i].bytes));
     return json_pack(

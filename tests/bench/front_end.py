@@ -19,8 +19,12 @@ FULL_HISTORY = 200
 def cost(command, **env):
     """CPU seconds with its children's, wall seconds, and peak memory in MB."""
     start = time.monotonic()
-    process = subprocess.Popen(list(map(str, command)), env=harness.environment(**env),
-                               stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        list(map(str, command)),
+        env=harness.environment(**env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, command
     return usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6
@@ -34,12 +38,22 @@ def medians(*runs):
 
 def ssh_child_megabytes(nodes):
     """The proportional share, since the children have their libraries in common."""
-    children = [subprocess.Popen(["ssh", *nodes.options, "n001", "echo; cat"], stdin=subprocess.PIPE,
-                                 stdout=subprocess.PIPE) for _ in range(64)]
+    children = [
+        subprocess.Popen(
+            ["ssh", *nodes.options, "n001", "echo; cat"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        for _ in range(64)
+    ]
     for child in children:
         child.stdout.readline()
-    kib = [int(line.split()[1]) for child in children
-           for line in open(f"/proc/{child.pid}/smaps_rollup") if line.startswith("Pss:")]
+    kib = [
+        int(line.split()[1])
+        for child in children
+        for line in open(f"/proc/{child.pid}/smaps_rollup")
+        if line.startswith("Pss:")
+    ]
     for child in children:
         child.communicate()
     return statistics.mean(kib) * 1024 / 1e6
@@ -48,8 +62,13 @@ def ssh_child_megabytes(nodes):
 def over_ssh(build, nodes):
     hosts = f"n[001-{HOSTS}]"
     ours, pdsh = medians(
-        lambda: cost([build / "ranktop", "report", *nodes.options, "-w", hosts, "-d", 0.2, "--timeout", 60]),
-        lambda: cost(["pdsh", "-R", "ssh", "-w", hosts, "true"], PDSH_SSH_ARGS_APPEND=f"-F {nodes.config}"))
+        lambda: cost(
+            [build / "ranktop", "report", *nodes.options, "-w", hosts, "-d", 0.2, "--timeout", 60]
+        ),
+        lambda: cost(
+            ["pdsh", "-R", "ssh", "-w", hosts, "true"], PDSH_SSH_ARGS_APPEND=f"-F {nodes.config}"
+        ),
+    )
     yield Figure(f"Front-end CPU, report of {HOSTS} hosts / pdsh", ours[0], pdsh[0], "s", 1 / 4)
     yield Figure("Wall time of that report / pdsh", ours[1], pdsh[1], "s", 1.5)
 
@@ -60,6 +79,7 @@ def full_node(name, first, size):
 
 class Copy(Node):
     """Says what a model node said, with rank numbers of its own. Simulating each is too slow."""
+
     model, said = full_node("model", 0, 999999999), {}
 
     def __init__(self, index, count):
@@ -71,12 +91,18 @@ class Copy(Node):
         if key not in self.said:
             self.said[key] = list(self.model.sample(key, interval_ms))
         for position, text in enumerate(self.said[key]):
-            yield text if tick else text.replace(f'RANK={position // 2}"', f'RANK={self.first + position // 2}"').replace(
-                "999999999", str(self.size))
+            yield text if tick else text.replace(
+                f'RANK={position // 2}"', f'RANK={self.first + position // 2}"'
+            ).replace("999999999", str(self.size))
 
 
 def stream(folder, count, intervals):
-    return recording.write(folder / f"{count}-{intervals}.rt", [Copy(i, count) for i in range(count)], intervals, level=1)
+    return recording.write(
+        folder / f"{count}-{intervals}.rt",
+        [Copy(i, count) for i in range(count)],
+        intervals,
+        level=1,
+    )
 
 
 def from_streams(build, folder, ssh_megabytes):
@@ -92,13 +118,27 @@ def from_streams(build, folder, ssh_megabytes):
     (small,), whole = medians(lambda: view(short)), view(long)
     parsing = cost([tools / "parse_only", long])[0] - cost([tools / "parse_only", short])[0]
     per_sample = 1e6 / (1000 * (FULL_HISTORY - 3))
-    yield Figure("Front-end CPU per sample / only parsing it", (whole[0] - small[0]) * per_sample, parsing * per_sample, "us", 3)
-    yield Figure("Front-end memory, 1,000 nodes / ssh children", whole[2], 1000 * ssh_megabytes, "MB", 1 / 4)
+    yield Figure(
+        "Front-end CPU per sample / only parsing it",
+        (whole[0] - small[0]) * per_sample,
+        parsing * per_sample,
+        "us",
+        3,
+    )
+    yield Figure(
+        "Front-end memory, 1,000 nodes / ssh children", whole[2], 1000 * ssh_megabytes, "MB", 1 / 4
+    )
     huge = stream(folder, 10000, 3)
     (large,) = medians(lambda: view(huge))
     yield Figure("CPU, 10,000 nodes / 1,000", large[0], small[0], "s", 11)
     yield Figure("Memory, 10,000 nodes / 1,000", large[2], small[2], "MB", 11)
-    yield Figure("A frame after a key, 10,000 nodes / 100", frame(huge), frame(stream(folder, 100, 3)), "us", 2)
+    yield Figure(
+        "A frame after a key, 10,000 nodes / 100",
+        frame(huge),
+        frame(stream(folder, 100, 3)),
+        "us",
+        2,
+    )
 
 
 def recording_size(build, folder):
@@ -107,13 +147,29 @@ def recording_size(build, folder):
     with messages.open("w") as out:
         print(node.hello(EPYC.fingerprint()), node.files(), sep="\n", file=out)
         for tick in range(3601):
-            print(*node.sample(tick, 1000, whole=tick % recording.KEY_EVERY == 1), sep="\n", file=out)
+            print(
+                *node.sample(tick, 1000, whole=tick % recording.KEY_EVERY == 1), sep="\n", file=out
+            )
     probe, path = folder / "probe", folder / "hour.rt"
     probe.write_text(f"#!/bin/sh\ncat {messages}\ncat >/dev/null\n")
     probe.chmod(0o755)
-    harness.run("record", "--probe", probe, "--duration", 1, "--timeout", 3, "-o", path, status=(0, 3), program=build / "ranktop")
+    harness.run(
+        "record",
+        "--probe",
+        probe,
+        "--duration",
+        1,
+        "--timeout",
+        3,
+        "-o",
+        path,
+        status=(0, 3),
+        program=build / "ranktop",
+    )
     assert harness.run("stat", "-r", path, "--csv", status=(0, 3)).stdout.count("\n") > 3000
-    yield Figure("An hour's recording of a steady node / 3 MB", path.stat().st_size / 1e6, 3, "MB", 1)
+    yield Figure(
+        "An hour's recording of a steady node / 3 MB", path.stat().st_size / 1e6, 3, "MB", 1
+    )
 
 
 def figures(build):

@@ -30,9 +30,16 @@ def spawn():
 
     def start(*command, env=None, **more):
         more.setdefault("stdin", subprocess.DEVNULL)
-        started.append(subprocess.Popen(list(map(str, command)), start_new_session=True,
-                                        env=harness.environment(**(env or {})), **more))
+        started.append(
+            subprocess.Popen(
+                list(map(str, command)),
+                start_new_session=True,
+                env=harness.environment(**(env or {})),
+                **more,
+            )
+        )
         return started[-1]
+
     yield start
     for process in started:
         harness.stop(process)
@@ -42,4 +49,6 @@ def spawn():
 def simulate(tmp_path):
     """Writes a recording of simulated nodes, and returns its path."""
     numbers = itertools.count()
-    return lambda *nodes, **more: recording.write(tmp_path / f"{next(numbers)}.rt", list(nodes), **more)
+    return lambda *nodes, **more: recording.write(
+        tmp_path / f"{next(numbers)}.rt", list(nodes), **more
+    )

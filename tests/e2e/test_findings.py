@@ -16,6 +16,7 @@ def findings(simulate):
     def of(*nodes, **more):
         found = document("check", "-r", simulate(*nodes, intervals=2, **more), status=(0, 1))
         return {finding["id"]: finding for finding in found["findings"]}
+
     return of
 
 
@@ -24,7 +25,9 @@ def on(machine, processes, **more):
 
 
 def hog(mask, demand=1.0, **more):
-    return Process(500, mask, name="gzip", uid=0, readable=False, threads=[Thread(demand=demand)], **more)
+    return Process(
+        500, mask, name="gzip", uid=0, readable=False, threads=[Thread(demand=demand)], **more
+    )
 
 
 def pair(second, **more):
@@ -34,45 +37,98 @@ def pair(second, **more):
 
 # id: nodes that have the fault, words of its message, and healthy twins.
 CASES = {
-    "shared-cpu": ([on(REFERENCE, job([0, 0]))], "ranks 0 and 1 share P#0 while 7 cores are free", [
-        [on(REFERENCE, job([0, 4]))],
-        [on(REFERENCE, job(["0,4", "0,4"]))],
-        [on(REFERENCE, job([0]) + [open_mpi(0, 1, "0", job="9", pid=30, stopped=True)])]]),
-    "shared-core": ([on(SMT, job([0, 8]))], "hardware threads of core 0 while 7 cores are free", [
-        [on(SMT, job([0, 1]))],
-        [on(SMT, job(range(16)))],
-        [on(SMT, job([0, 8], cgroup=STEP, cpusets=["0,8", "0,8"], **IN_JOB))],
-        [on(SMT, job([0, 8], **IN_JOB))]]),  # a scheduler without cpusets
-    "threads-confined": ([on(SMT, job([0], threads=[Thread()] * 4))], "4 busy threads on 1 PU", [
-        [on(SMT, job(["0-3"], threads=[Thread()] * 4))],
-        [on(SMT, job([0], threads=[Thread()] + [Thread(demand=0.02)] * 3))]]),
-    "spans-domains": ([on(REFERENCE, job(["0,1", "2,3"]))], "ranks 0 and 1 straddle sockets", [
-        [on(REFERENCE, job(["0,2", "1,3"]))],
-        [on(regular(2, 6), job(["0-3", "4-7", "8-11"]))],  # three fours do not fit in two sixes
-        [on(REFERENCE, job(["0-5"]))]]),
-    "remote-memory": ([on(SMT, job([0], memory={0: 10 * MIB, 1: 90 * MIB}))], "90 MiB of its 100 MiB", [
-        [on(SMT, job([0], memory={0: 90 * MIB, 1: 10 * MIB}))],
-        [on(SMT, job([0], memory={1: 1 * MIB}))],
-        [on(regular(2, 4, numa=2), job([0], memory={1: 90 * MIB}))]]),  # the same socket
-    "foreign-load": ([on(SMT, job([0]) + [hog("0")])], "gzip (pid 500, uid 0) takes 50% of P#0", [
-        [on(SMT, job([0]) + [hog("1")])],
-        [on(SMT, job([0]) + [hog("0", demand=0.1)])],
-        [on(SMT, job([0], threads=[Thread(demand=0.3)]) + [hog("0", demand=0.6)])]]),
-    "slow-cores": ([on(HYBRID, job([0, 16]))], "rank 1 is on efficiency cores (P#16)", [
-        [on(HYBRID, job([0, 2]))],
-        [on(HYBRID, job([16, 17]))]]),
-    "software-mismatch": (pair([open_mpi(1, 2, "0", libraries=["/usr/lib/libmpi.so.12"])]),
-                          "/usr/lib/libmpi.so.12 on n2, but /opt/mpi/lib/libmpi.so.40 on n1", [
-        pair([open_mpi(1, 2, "0")]),
-        pair([open_mpi(1, 2, "0", libraries=[])]),
-        pair([open_mpi(1, 2, "0", libraries=["/opt/mpi/lib/libmpi.so.40 (deleted)", "/l/libucp.so.0"])])]),
+    "shared-cpu": (
+        [on(REFERENCE, job([0, 0]))],
+        "ranks 0 and 1 share P#0 while 7 cores are free",
+        [
+            [on(REFERENCE, job([0, 4]))],
+            [on(REFERENCE, job(["0,4", "0,4"]))],
+            [on(REFERENCE, job([0]) + [open_mpi(0, 1, "0", job="9", pid=30, stopped=True)])],
+        ],
+    ),
+    "shared-core": (
+        [on(SMT, job([0, 8]))],
+        "hardware threads of core 0 while 7 cores are free",
+        [
+            [on(SMT, job([0, 1]))],
+            [on(SMT, job(range(16)))],
+            [on(SMT, job([0, 8], cgroup=STEP, cpusets=["0,8", "0,8"], **IN_JOB))],
+            [on(SMT, job([0, 8], **IN_JOB))],
+        ],
+    ),  # a scheduler without cpusets
+    "threads-confined": (
+        [on(SMT, job([0], threads=[Thread()] * 4))],
+        "4 busy threads on 1 PU",
+        [
+            [on(SMT, job(["0-3"], threads=[Thread()] * 4))],
+            [on(SMT, job([0], threads=[Thread()] + [Thread(demand=0.02)] * 3))],
+        ],
+    ),
+    "spans-domains": (
+        [on(REFERENCE, job(["0,1", "2,3"]))],
+        "ranks 0 and 1 straddle sockets",
+        [
+            [on(REFERENCE, job(["0,2", "1,3"]))],
+            [on(regular(2, 6), job(["0-3", "4-7", "8-11"]))],  # three fours do not fit in two sixes
+            [on(REFERENCE, job(["0-5"]))],
+        ],
+    ),
+    "remote-memory": (
+        [on(SMT, job([0], memory={0: 10 * MIB, 1: 90 * MIB}))],
+        "90 MiB of its 100 MiB",
+        [
+            [on(SMT, job([0], memory={0: 90 * MIB, 1: 10 * MIB}))],
+            [on(SMT, job([0], memory={1: 1 * MIB}))],
+            [on(regular(2, 4, numa=2), job([0], memory={1: 90 * MIB}))],
+        ],
+    ),  # the same socket
+    "foreign-load": (
+        [on(SMT, job([0]) + [hog("0")])],
+        "gzip (pid 500, uid 0) takes 50% of P#0",
+        [
+            [on(SMT, job([0]) + [hog("1")])],
+            [on(SMT, job([0]) + [hog("0", demand=0.1)])],
+            [on(SMT, job([0], threads=[Thread(demand=0.3)]) + [hog("0", demand=0.6)])],
+        ],
+    ),
+    "slow-cores": (
+        [on(HYBRID, job([0, 16]))],
+        "rank 1 is on efficiency cores (P#16)",
+        [[on(HYBRID, job([0, 2]))], [on(HYBRID, job([16, 17]))]],
+    ),
+    "software-mismatch": (
+        pair([open_mpi(1, 2, "0", libraries=["/usr/lib/libmpi.so.12"])]),
+        "/usr/lib/libmpi.so.12 on n2, but /opt/mpi/lib/libmpi.so.40 on n1",
+        [
+            pair([open_mpi(1, 2, "0")]),
+            pair([open_mpi(1, 2, "0", libraries=[])]),
+            pair(
+                [
+                    open_mpi(
+                        1,
+                        2,
+                        "0",
+                        libraries=["/opt/mpi/lib/libmpi.so.40 (deleted)", "/l/libucp.so.0"],
+                    )
+                ]
+            ),
+        ],
+    ),
     "unbound": ([on(SMT, job(["0-15"] * 2))], "is not bound", [[on(SMT, job([0, 1]))]]),
-    "idle-node": (pair([]), "No rank runs on n2", [
-        [on(SMT, []), Node("n2", SMT)],
-        pair([hog("0")]),  # it may be another user's rank
-        pair([open_mpi(0, 2, "0")], identity="boot-n1.1")]),
-    "idle-rank": (pair([open_mpi(1, 2, "0", threads=[Thread(demand=0)])]), "Rank 1 of job 4714 is idle on n2", [
-        [on(SMT, job([0, 1], threads=[Thread(demand=0)]))]]),
+    "idle-node": (
+        pair([]),
+        "No rank runs on n2",
+        [
+            [on(SMT, []), Node("n2", SMT)],
+            pair([hog("0")]),  # it may be another user's rank
+            pair([open_mpi(0, 2, "0")], identity="boot-n1.1"),
+        ],
+    ),
+    "idle-rank": (
+        pair([open_mpi(1, 2, "0", threads=[Thread(demand=0)])]),
+        "Rank 1 of job 4714 is idle on n2",
+        [[on(SMT, job([0, 1], threads=[Thread(demand=0)]))]],
+    ),
 }
 
 
@@ -84,7 +140,9 @@ def test_a_fault_is_found_with_evidence_and_a_fix(findings, name):
     assert words in found[name]["message"] and len(found[name]["fix"]) > 20
 
 
-@pytest.mark.parametrize("name, twin", [(name, i) for name in CASES for i in range(len(CASES[name][2]))])
+@pytest.mark.parametrize(
+    "name, twin", [(name, i) for name in CASES for i in range(len(CASES[name][2]))]
+)
 def test_a_healthy_twin_raises_nothing(findings, name, twin):
     assert findings(*CASES[name][2][twin]) == {}
 
@@ -99,14 +157,36 @@ def test_ranks_that_wait_for_each_other_are_no_foreign_load(findings):
 
 
 def test_load_that_no_process_explains_is_foreign_too(findings):
-    assert "other work takes 50%" in findings(on(SMT, job([0]), unnamed={0: 1}))["foreign-load"]["message"]
+    assert (
+        "other work takes 50%"
+        in findings(on(SMT, job([0]), unnamed={0: 1}))["foreign-load"]["message"]
+    )
+
+
+@pytest.mark.parametrize("load_after, ids", [({}, []), ({0: 1}, ["foreign-load"])])
+def test_load_while_we_connect_is_measured_again(tmp_path, load_after, ids):
+    node, probe = on(SMT, job([0]), unnamed={0: 1}), tmp_path / "probe"
+    said = [node.hello(SMT.fingerprint()), node.files()]
+    said += [*node.sample(0, 1000), *node.sample(1, 1000)]
+    node.unnamed = load_after
+    (tmp_path / "first").write_text("\n".join(said) + "\n")
+    (tmp_path / "second").write_text("\n".join(node.sample(2, 1000)) + "\n")
+    probe.write_text(
+        f"#!/bin/sh\ncd {tmp_path}\ncat first\ngrep -q '^boot.* watch'\ncat second -\n"
+    )
+    probe.chmod(0o755)
+    found = document("check", "--probe", probe, status=len(ids))
+    assert [finding["id"] for finding in found["findings"]] == ids
 
 
 def test_a_missing_rank_needs_certainty(simulate, findings):
     three = [open_mpi(0, 3, "0", **IN_JOB), open_mpi(2, 3, "1", **IN_JOB)]
     assert "has rank 1." in findings(on(SMT, three), **SCHEDULED)["missing-rank"]["message"]
     assert findings(on(SMT, three)) == {}
-    assert "2 of 3 ranks seen" in document("report", "-r", simulate(on(SMT, three)))["jobs"][0]["placement"]["summary"]
+    assert (
+        "2 of 3 ranks seen"
+        in document("report", "-r", simulate(on(SMT, three)))["jobs"][0]["placement"]["summary"]
+    )
     assert findings(on(SMT, three), scheduler="slurm", job="8") == {}
     assert findings(on(SMT, [open_mpi(0, 3, "0", start=UPTIME, **IN_JOB)]), **SCHEDULED) == {}
     down = simulate(on(SMT, three), Node("n2", SMT, down="no route"), **SCHEDULED)
@@ -117,28 +197,47 @@ def test_a_duplicate_rank_is_not_an_alias(findings):
     found = findings(*pair([open_mpi(0, 2, "0", **IN_JOB)]), **SCHEDULED)
     assert "pid 20000 on n1 and pid 20000 on n2" in found["duplicate-rank"]["message"]
     whole = job([0, 1], **IN_JOB)
-    assert findings(on(SMT, whole), Node("n1-ib", SMT, whole, identity="boot-n1.1"), **SCHEDULED) == {}
+    assert (
+        findings(on(SMT, whole), Node("n1-ib", SMT, whole, identity="boot-n1.1"), **SCHEDULED) == {}
+    )
 
 
 def test_a_thousand_nodes_with_one_fault_make_one_finding(findings):
     nodes = [Node(f"n{i:04}", REFERENCE, job([0, 0], 2 * i, 2000)) for i in range(1000)]
     (finding,) = findings(*nodes).values()
     assert len(finding["nodes"]) == 1000
-    assert finding["message"].startswith("On n0000, ") and "Likewise on n[0001-0999]." in finding["message"]
+    assert (
+        finding["message"].startswith("On n0000, ")
+        and "Likewise on n[0001-0999]." in finding["message"]
+    )
 
 
 def test_scenario_jobs_collide(simulate):
-    ranks = job(range(64), job="A") + [open_mpi(i, 64, str(i), job="B", pid=30000 + i) for i in range(64)]
+    ranks = job(range(64), job="A") + [
+        open_mpi(i, 64, str(i), job="B", pid=30000 + i) for i in range(64)
+    ]
     found = document("check", "-r", simulate(on(regular(2, 128), ranks), intervals=1), status=1)
-    assert [(j["id"], j["ranks"][0]["rank"], len(j["ranks"])) for j in found["jobs"]] == [("A", 0, 64), ("B", 0, 64)]
+    assert [(j["id"], j["ranks"][0]["rank"], len(j["ranks"])) for j in found["jobs"]] == [
+        ("A", 0, 64),
+        ("B", 0, 64),
+    ]
     (finding,) = found["findings"]
-    assert "jobs A and B have 128 ranks on 64 PUs (P#0-63) while 192 cores are free" in finding["message"]
+    assert (
+        "jobs A and B have 128 ranks on 64 PUs (P#0-63) while 192 cores are free"
+        in finding["message"]
+    )
     assert "disjoint CPU sets" in finding["fix"] and "64-255" in finding["fix"]
 
 
 def test_scenario_ranks_on_one_core(findings):
-    nodes = [Node(f"h{i:02}", REFERENCE, [open_mpi(r, 94, "0") for r in {18: (18, 66), 66: ()}.get(i, (i,))])
-             for i in range(94)]
+    nodes = [
+        Node(
+            f"h{i:02}",
+            REFERENCE,
+            [open_mpi(r, 94, "0") for r in {18: (18, 66), 66: ()}.get(i, (i,))],
+        )
+        for i in range(94)
+    ]
     found = findings(*nodes)
     assert "On h18, ranks 18 and 66 share P#0" in found["shared-cpu"]["message"]
     assert found["idle-node"]["nodes"] == ["h66"]
@@ -158,23 +257,34 @@ def test_scenario_openmp_confined(findings):
 
 
 def test_scenario_cpuset_oversubscribed(findings):
-    rank = job(["0-3"], threads=[Thread()] * 16, cgroup="/pbs_jobs.service/jobid/7.pbs", cpusets=["0-3"])
+    rank = job(
+        ["0-3"], threads=[Thread()] * 16, cgroup="/pbs_jobs.service/jobid/7.pbs", cpusets=["0-3"]
+    )
     (finding,) = findings(on(regular(2, 8), rank)).values()
-    assert "16 busy threads on 4 PUs" in finding["message"] and "OMP_NUM_THREADS=4" in finding["fix"]
+    assert (
+        "16 busy threads on 4 PUs" in finding["message"] and "OMP_NUM_THREADS=4" in finding["fix"]
+    )
 
 
 def test_scenario_cpuset_against_affinity(simulate):
     machine = regular(2, 64, smt=2)
     masks = [cpu_list([0, 1, 128, 129]), cpu_list([2, 3, 130, 131])]
-    nodes = [Node(name, machine, job(masks, first, 4, cgroup=STEP, cpusets=[cpuset] * 2))
-             for name, first, cpuset in [("whole", 0, "0-255"), ("part", 2, "0-3,128-131")]]
+    nodes = [
+        Node(name, machine, job(masks, first, 4, cgroup=STEP, cpusets=[cpuset] * 2))
+        for name, first, cpuset in [("whole", 0, "0-255"), ("part", 2, "0-3,128-131")]
+    ]
     found = document("check", "-r", simulate(*nodes, intervals=1))
-    assert found["findings"] == [] and [node["counts"]["pus"] for node in found["nodes"]] == [256, 256]
+    assert found["findings"] == [] and [node["counts"]["pus"] for node in found["nodes"]] == [
+        256,
+        256,
+    ]
     last = found["jobs"][0]["ranks"][3]
     assert (last["cpus"], last["cpuset"]) == ("2-3,130-131", "0-3,128-131")
 
 
 def test_scenario_hybrid_cores(simulate):
-    found = document("check", "-r", simulate(on(HYBRID, job([*range(0, 16, 2), *range(16, 24)]))), status=1)
+    found = document(
+        "check", "-r", simulate(on(HYBRID, job([*range(0, 16, 2), *range(16, 24)]))), status=1
+    )
     assert (found["nodes"][0]["counts"]["cores"], found["nodes"][0]["counts"]["pus"]) == (16, 24)
     assert "ranks 8-15 are on efficiency cores" in found["findings"][0]["message"]

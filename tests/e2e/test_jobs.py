@@ -9,7 +9,16 @@ import pytest
 from harness import BURN, RANKTOP, SOURCE, document, run, until
 
 CPUS = sorted(os.sched_getaffinity(0))
-OPEN_MPI = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "btl", "self,vader"]
+OPEN_MPI = [
+    "mpirun.openmpi",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--bind-to",
+    "none",
+    "--mca",
+    "btl",
+    "self,vader",
+]
 LAUNCHERS = {"openmpi": (OPEN_MPI, "mpicc.openmpi"), "hydra": (["mpiexec.mpich"], "mpicc.mpich")}
 
 
@@ -45,12 +54,15 @@ def test_each_rank_is_seen_once_with_the_mask_that_it_set_late(nodes, spawn, tmp
     nodefile.write_text("a\na\nalso-a\n")
     found = document("report", *nodes.options, "-d", 0.2, env={"PBS_NODEFILE": nodefile})
     assert [(n["name"], n["slots"], n["same_as"], n["transport"]) for n in found["nodes"]] == [
-        ("a", 2, None, "libssh"), ("also-a", 1, "a", "libssh")]
+        ("a", 2, None, "libssh"),
+        ("also-a", 1, "a", "libssh"),
+    ]
     for said in launches:
         job = job_of(found, said[0][1])
         assert (job["launcher"], job["size"]) == (launcher, 2)
-        assert [(r["rank"], r["pid"], int(r["cpus"]), r["node"], r["command"]) for r in job["ranks"]] == [
-            (*rank, "a", "ranked") for rank in said]
+        assert [
+            (r["rank"], r["pid"], int(r["cpus"]), r["node"], r["command"]) for r in job["ranks"]
+        ] == [(*rank, "a", "ranked") for rank in said]
 
 
 def test_a_program_without_ranks_shows_its_threads(spawn, tmp_path):
@@ -63,8 +75,21 @@ def test_a_program_without_ranks_shows_its_threads(spawn, tmp_path):
 
 @pytest.mark.quiet
 def test_check_waits_for_a_job_to_start(spawn):
-    check = spawn(RANKTOP, "check", "-v", "-d", 0.2, "--wait", 50, "--json", "--expect", "unbound",
-                  stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    check = spawn(
+        RANKTOP,
+        "check",
+        "-v",
+        "-d",
+        0.2,
+        "--wait",
+        50,
+        "--json",
+        "--expect",
+        "unbound",
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     assert "reached through" in check.stderr.readline()
     spawn("mpiexec.mpich", "-n", 2, "sleep", 60)
     found = json.loads(check.communicate()[0])
@@ -73,15 +98,22 @@ def test_check_waits_for_a_job_to_start(spawn):
 
 @pytest.mark.quiet
 def test_check_gives_up_waiting():
-    assert "no ranks" in run("check", "-d", 0.1, "--wait", 0.3, "--expect", "bunch", status=1).stdout
+    assert (
+        "no ranks" in run("check", "-d", 0.1, "--wait", 0.3, "--expect", "bunch", status=1).stdout
+    )
 
 
 @pytest.mark.quiet
 def test_a_pinned_rank_accounts_for_its_pu(spawn):
     """Whatever else runs there, the rank either runs or waits, and the PU is never idle."""
     spawn(*OPEN_MPI, "-n", 1, "taskset", "-c", CPUS[-1], BURN)
-    until(lambda: any(rank["command"] == "ranktop-burn" and rank["cpu"]
-                      for job in document("report", "-d", 0.1)["jobs"] for rank in job["ranks"]))
+    until(
+        lambda: any(
+            rank["command"] == "ranktop-burn" and rank["cpu"]
+            for job in document("report", "-d", 0.1)["jobs"]
+            for rank in job["ranks"]
+        )
+    )
     found = document("report")
     (rank,) = [r for job in found["jobs"] for r in job["ranks"] if r["command"] == "ranktop-burn"]
     (pu,) = [pu for pu in found["nodes"][0]["pus"] if pu["os"] == CPUS[-1]]

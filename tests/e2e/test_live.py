@@ -15,8 +15,12 @@ from sim.nodes import Node, job
 def rank(spawn):
     """A process that passes for Open MPI's rank 0, of a job whose id is ours alone."""
     name = f"j{os.getpid()}"
-    variables = {"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": 1, "PMIX_NAMESPACE": name,
-                 "OMPI_MCA_ess_base_jobid": name}
+    variables = {
+        "OMPI_COMM_WORLD_RANK": 0,
+        "OMPI_COMM_WORLD_SIZE": 1,
+        "PMIX_NAMESPACE": name,
+        "OMPI_MCA_ess_base_jobid": name,
+    }
     return name, spawn("nice", BURN, env=variables)
 
 
@@ -36,7 +40,9 @@ def test_a_pbs_job_is_watched_paused_and_followed_to_its_end(nodes, terminal, ra
     name, process = rank
     nodes.add("a")
     (tmp_path / "nodefile").write_text("a\n")
-    view = terminal([RANKTOP, *nodes.options, "-d", 0.2], 132, 30, env={"PBS_NODEFILE": tmp_path / "nodefile"})
+    view = terminal(
+        [RANKTOP, *nodes.options, "-d", 0.2], 132, 30, env={"PBS_NODEFILE": tmp_path / "nodefile"}
+    )
     view.expect("cluster >  a", "native probe")
     view.keys("3", "\\", name, "Enter")
     view.expect(str(process.pid), "ranktop-burn", "on NUMA")
@@ -52,12 +58,19 @@ def test_a_pbs_job_is_watched_paused_and_followed_to_its_end(nodes, terminal, ra
 
 @pytest.mark.parametrize("key", ["q", "C-c", "F10"])
 def test_the_terminal_is_left_as_it_was(terminal, key):
-    view = terminal(f"trap : INT; stty -g >before; echo mine; {RANKTOP}; echo status $?; stty -g | cmp - before && echo same; read x")
+    view = terminal(
+        f"trap : INT; stty -g >before; echo mine; {RANKTOP}; echo status $?; "
+        "stty -g | cmp - before && echo same; read x"
+    )
     view.expect("Quit")
     assert (view.ask("alternate_on"), view.ask("mouse_any_flag")) == ("1", "1")
     view.keys(key)
     view.expect("mine", "status 0", "same")
-    assert (view.ask("alternate_on"), view.ask("mouse_any_flag"), view.ask("cursor_flag")) == ("0", "0", "1")
+    assert (view.ask("alternate_on"), view.ask("mouse_any_flag"), view.ask("cursor_flag")) == (
+        "0",
+        "0",
+        "1",
+    )
 
 
 def test_resizing_keeps_the_cursor_and_survives_one_cell(terminal):
@@ -65,7 +78,12 @@ def test_resizing_keeps_the_cursor_and_survives_one_cell(terminal):
     view.expect("DEMO", "11 live")
     view.keys("/", "300", "Enter", "Enter")
     view.expect("> Core 44 ")
-    for cols, rows, text in [(1, 1, ""), (2, 2, "To\n"), (20, 5, "Too small"), (200, 60, "P#44,172")]:
+    for cols, rows, text in [
+        (1, 1, ""),
+        (2, 2, "To\n"),
+        (20, 5, "Too small"),
+        (200, 60, "P#44,172"),
+    ]:
         view.tmux("resize-window", "-x", cols, "-y", rows)
         view.expect(text)
     view.expect("> Core 44 ")
@@ -80,12 +98,15 @@ def test_a_click_selects_and_the_wheel_moves(terminal):
     view.expect("> epyc02 ")
 
 
-@pytest.mark.parametrize("settings, options, has, lacks", [
-    ("TERM=tmux-256color", "", "[48;5;214m", "\t"),
-    ("TERM=screen", "", "[43m", ";5;"),
-    ("NO_COLOR=1", "", "[1m", "[4"),
-    ("NO_COLOR=1", "--color always", "[48;5;214m", "\t"),
-])
+@pytest.mark.parametrize(
+    "settings, options, has, lacks",
+    [
+        ("TERM=tmux-256color", "", "[48;5;214m", "\t"),
+        ("TERM=screen", "", "[43m", ";5;"),
+        ("NO_COLOR=1", "", "[1m", "[4"),
+        ("NO_COLOR=1", "--color always", "[48;5;214m", "\t"),
+    ],
+)
 def test_colours_follow_the_terminal(terminal, settings, options, has, lacks):
     view = terminal(f"exec env {settings} {RANKTOP} demo {options}")
     view.expect("11 live")
@@ -116,12 +137,21 @@ def test_a_key_saves_the_screen(terminal, tmp_path):
 
 
 def test_a_replay_steps_seeks_and_speeds_up(terminal, simulate):
-    ranks = job([0], job="early", alive=range(100)) + job([1], job="late", pid=9, alive=range(100, 999))
-    view = terminal([RANKTOP, "-r", simulate(Node("n", REFERENCE, ranks), intervals=600), "--at", 10], 132)
-    for keys, texts in [((), ("10s/10m00s", "job early")), ((".",), ("11s/",)), ((",", ","), (" 9s/",)),
-                        ((">",) * 8, ("8m17s/", "job late")), (("<",), ("7m16s/", "job late", "P#1 100%")),
-                        (("<",) * 7, (" 9s/", "job early")),
-                        ((">",) * 9 + ("}",) * 6 + ("Z",), ("10m00s/10m00s x64", "The recording ends here"))]:
+    ranks = job([0], job="early", alive=range(100)) + job(
+        [1], job="late", pid=9, alive=range(100, 999)
+    )
+    view = terminal(
+        [RANKTOP, "-r", simulate(Node("n", REFERENCE, ranks), intervals=600), "--at", 10], 132
+    )
+    for keys, texts in [
+        ((), ("10s/10m00s", "job early")),
+        ((".",), ("11s/",)),
+        ((",", ","), (" 9s/",)),
+        ((">",) * 8, ("8m17s/", "job late")),
+        (("<",), ("7m16s/", "job late", "P#1 100%")),
+        (("<",) * 7, (" 9s/", "job early")),
+        ((">",) * 9 + ("}",) * 6 + ("Z",), ("10m00s/10m00s x64", "The recording ends here")),
+    ]:
         view.keys("Home", "Down", "Right", "Right", "Up", *keys)
         view.expect(*texts)
 

@@ -18,47 +18,66 @@ def placement(path, *args):
 def spread_over(hosts, machine=REFERENCE):
     """`hosts` gives each node's (rank, mask) pairs."""
     size = sum(map(len, hosts))
-    return [Node(f"n{i}", machine, [open_mpi(rank, size, str(mask)) for rank, mask in ranks])
-            for i, ranks in enumerate(hosts, 1)]
+    return [
+        Node(f"n{i}", machine, [open_mpi(rank, size, str(mask)) for rank, mask in ranks])
+        for i, ranks in enumerate(hosts, 1)
+    ]
 
 
 def test_every_recorded_launch_gets_its_verdict(simulate):
     text = (SOURCE / "tests/cases/placements.tsv").read_text().splitlines()
     cases = list(csv.DictReader((line for line in text if line[0] != "#"), delimiter="\t"))
-    nodes = [Node(f"n{i}", {"A": REFERENCE, "B": SMT}[case["machine"]],
-                  job(case["masks"].split(), job=f"j{i}")) for i, case in enumerate(cases)]
+    nodes = [
+        Node(
+            f"n{i}",
+            {"A": REFERENCE, "B": SMT}[case["machine"]],
+            job(case["masks"].split(), job=f"j{i}"),
+        )
+        for i, case in enumerate(cases)
+    ]
     jobs = document("report", "-r", simulate(*nodes, intervals=1))["jobs"]
     assert len(cases) > 40
-    assert [(case["launch"], found["placement"]["level"] or "-", ",".join(found["placement"]["policies"]))
-            for case, found in zip(cases, jobs, strict=True)] == [
-        (case["launch"], case["level"], case["policies"]) for case in cases]
+    assert [
+        (
+            case["launch"],
+            found["placement"]["level"] or "-",
+            ",".join(found["placement"]["policies"]),
+        )
+        for case, found in zip(cases, jobs, strict=True)
+    ] == [(case["launch"], case["level"], case["policies"]) for case in cases]
 
 
-@pytest.mark.parametrize("machine, masks, binding", [
-    (SMT, ["0", "1"], "hwthread"),
-    (SMT, ["0,8", "1,9"], "core"),
-    (REFERENCE, ["0", "1"], "core"),
-    (SMT, ["0-1,8-9", "2-3,10-11"], "cores"),
-    (REFERENCE, ["0,4", "2,6"], "l2"),
-    (regular(1, 8, numa=2, l3=4), ["0-1", "2-3"], "l3"),
-    (regular(1, 8, numa=2, l3=4), ["0-3", "4-7"], "numa"),
-    (SMT, ["0-3,8-11", "4-7,12-15"], "socket"),
-    (SMT, ["0-15", "0-15"], "none"),
-    (SMT, ["0,8", "4-7,12-15"], "mixed"),
-    (HYBRID, ["0", "16"], "hwthread"),
-])
+@pytest.mark.parametrize(
+    "machine, masks, binding",
+    [
+        (SMT, ["0", "1"], "hwthread"),
+        (SMT, ["0,8", "1,9"], "core"),
+        (REFERENCE, ["0", "1"], "core"),
+        (SMT, ["0-1,8-9", "2-3,10-11"], "cores"),
+        (REFERENCE, ["0,4", "2,6"], "l2"),
+        (regular(1, 8, numa=2, l3=4), ["0-1", "2-3"], "l3"),
+        (regular(1, 8, numa=2, l3=4), ["0-3", "4-7"], "numa"),
+        (SMT, ["0-3,8-11", "4-7,12-15"], "socket"),
+        (SMT, ["0-15", "0-15"], "none"),
+        (SMT, ["0,8", "4-7,12-15"], "mixed"),
+        (HYBRID, ["0", "16"], "hwthread"),
+    ],
+)
 def test_binding_is_the_width_of_the_masks(simulate, machine, masks, binding):
     assert placement(simulate(Node("n", machine, job(masks))))["binding"] == binding
 
 
-@pytest.mark.parametrize("ranks, distribution", [
-    ([[0, 1, 2], [3, 4]], "block"),
-    ([[2, 3], [0, 1]], "block"),
-    ([[0, 2, 4], [1, 3]], "cyclic"),
-    ([[0, 2], [1, 3, 4, 5]], "cyclic"),
-    ([[0, 1, 4, 5], [2, 3, 6, 7]], "block-cyclic:2"),
-    ([[0, 3], [1, 2]], "irregular"),
-])
+@pytest.mark.parametrize(
+    "ranks, distribution",
+    [
+        ([[0, 1, 2], [3, 4]], "block"),
+        ([[2, 3], [0, 1]], "block"),
+        ([[0, 2, 4], [1, 3]], "cyclic"),
+        ([[0, 2], [1, 3, 4, 5]], "cyclic"),
+        ([[0, 1, 4, 5], [2, 3, 6, 7]], "block-cyclic:2"),
+        ([[0, 3], [1, 2]], "irregular"),
+    ],
+)
 def test_distribution_goes_by_the_order_of_ranks(simulate, ranks, distribution):
     nodes = spread_over([list(zip(numbers, range(8))) for numbers in ranks])
     assert placement(simulate(*nodes))["distribution"] == distribution
@@ -66,8 +85,14 @@ def test_distribution_goes_by_the_order_of_ranks(simulate, ranks, distribution):
 
 def test_a_node_that_differs_is_named_and_fails_the_expectation(simulate):
     scatter, bunch = [0, 1, 2, 3], [0, 4, 2, 6]
-    path = simulate(*spread_over([list(zip(range(4 * i, 4 * i + 4), masks))
-                                  for i, masks in enumerate([scatter, bunch, scatter])]))
+    path = simulate(
+        *spread_over(
+            [
+                list(zip(range(4 * i, 4 * i + 4), masks))
+                for i, masks in enumerate([scatter, bunch, scatter])
+            ]
+        )
+    )
     assert (placement(path)["policies"], placement(path)["differing"]) == (["scatter"], ["n2"])
     said = run("check", "-r", path, "--expect", "scatter", status=1).stdout
     assert "differs on n2 (bunch over sockets)" in said and "it is not so on n2" in said
@@ -99,12 +124,16 @@ def test_finding_no_ranks_fails_only_an_expectation(simulate):
 
 def test_ranks_that_may_use_their_whole_cpuset_are_unbound_but_a_lone_one_is_not(simulate):
     confined = dict(SLURM, cpusets=["0-3"] * 3 + ["0-15"] * 2)
-    assert placement(simulate(Node("n", SMT, job(["0-3"] * 2, **confined))))["policies"] == ["unbound"]
+    assert placement(simulate(Node("n", SMT, job(["0-3"] * 2, **confined))))["policies"] == [
+        "unbound"
+    ]
     assert placement(simulate(Node("n", SMT, job(["0-3"], **confined))))["binding"] == "cores"
 
 
 def test_a_cpuset_in_one_socket_is_named_as_the_cause(simulate):
-    path = simulate(Node("n", SMT, job([0, 1], cpusets=["0", "0-1", "0-3", "0-15", "0-15"], **SLURM)))
+    path = simulate(
+        Node("n", SMT, job([0, 1], cpusets=["0", "0-1", "0-3", "0-15", "0-15"], **SLURM))
+    )
     said = run("check", "-r", path, "--expect", "scatter", status=1).stdout
     assert "its cpuset holds only one socket" in said
     assert document("report", "-r", path)["jobs"][0]["ranks"][0]["cpuset"] == "0-3"
@@ -152,7 +181,9 @@ def test_scenario_sparse_numbering(simulate):
 
 def test_scenario_sparse_numa_ids(simulate):
     cores = tuple(Core((c,), 0, 8 * (c // 64), 0, c) for c in range(128))
-    path = simulate(Node("n", Machine(cores, memory_only=(252, 253, 254, 255)), job([0, 64, 1, 65])))
+    path = simulate(
+        Node("n", Machine(cores, memory_only=(252, 253, 254, 255)), job([0, 64, 1, 65]))
+    )
     assert document("report", "-r", path)["nodes"][0]["counts"]["numa"] == 6
     assert (placement(path)["level"], placement(path)["policies"]) == ("numa", ["scatter"])
 
@@ -168,8 +199,9 @@ def test_rank_base_numbers_from_one(simulate):
 REFERENCE_TOPOLOGY = "pack:2 l2:2 l1:2 core:1 pu:1(indexes=0,4,2,6,1,5,3,7)"
 
 
-@pytest.mark.parametrize("policy, cpus", [
-    ("scatter", "0 1 2 3 4"), ("bunch", "0 4 2 6 1"), ("spread", "0 4 2 1 5")])
+@pytest.mark.parametrize(
+    "policy, cpus", [("scatter", "0 1 2 3 4"), ("bunch", "0 4 2 6 1"), ("spread", "0 4 2 1 5")]
+)
 def test_plan_on_the_reference_machine(policy, cpus):
     args = ["plan", "--topology", REFERENCE_TOPOLOGY, "--policy", policy, "-n", 5]
     (planned,) = document(*args)["jobs"]
@@ -181,16 +213,34 @@ def test_plan_on_the_reference_machine(policy, cpus):
 
 def test_plan_takes_a_nodes_topology_but_not_its_ranks(simulate):
     path = simulate(Node("n", SMT, job([7])))
-    (planned,) = document("plan", "-r", path, "--policy", "scatter", "-n", 2, "--threads", 2)["jobs"]
+    (planned,) = document("plan", "-r", path, "--policy", "scatter", "-n", 2, "--threads", 2)[
+        "jobs"
+    ]
     assert [rank["cpus"] for rank in planned["ranks"]] == ["0-1,8-9", "4-5,12-13"]
 
 
-@pytest.mark.parametrize("topology, ranks, threads, why", [
-    ("pack:2 core:4 pu:1", 9, 1, "do not fit on 8 cores"),
-    ("pack:2 core:4 pu:1", 2, 3, "split a rank or leave cores out"),
-    ("pack:999 core:999 pu:999", 1, 1, "limit of 8192"),
-    ("nonsense", 1, 1, "neither an hwloc XML file nor"),
-])
+@pytest.mark.parametrize(
+    "topology, ranks, threads, why",
+    [
+        ("pack:2 core:4 pu:1", 9, 1, "do not fit on 8 cores"),
+        ("pack:2 core:4 pu:1", 2, 3, "split a rank or leave cores out"),
+        ("pack:999 core:999 pu:999", 1, 1, "limit of 8192"),
+        ("nonsense", 1, 1, "neither an hwloc XML file nor"),
+    ],
+)
 def test_plan_says_why_it_cannot(topology, ranks, threads, why):
-    assert why in run("plan", "--topology", topology, "--policy", "bunch", "-n", ranks,
-                      "--threads", threads, status=2).stderr
+    assert (
+        why
+        in run(
+            "plan",
+            "--topology",
+            topology,
+            "--policy",
+            "bunch",
+            "-n",
+            ranks,
+            "--threads",
+            threads,
+            status=2,
+        ).stderr
+    )

@@ -1,6 +1,5 @@
 """ranktop record, and replay."""
 import gzip
-import json
 import resource
 import subprocess
 import zlib
@@ -27,7 +26,10 @@ def test_format_1_opens_whole():
     """It is of a real job on two nodes, with a third that was never reached."""
     found = document("report", "-r", FORMAT_1, status=3)
     assert [(node["name"], node["state"]) for node in found["nodes"]] == [
-        ("a", "up"), ("b", "up"), ("c", "down")]
+        ("a", "up"),
+        ("b", "up"),
+        ("c", "down"),
+    ]
     (only,) = found["jobs"]
     assert only["launcher"] == "hydra"
     assert [(rank["node"], rank["cpus"]) for rank in only["ranks"]] == [("a", "0"), ("b", "1")]
@@ -55,7 +57,9 @@ def test_a_replay_gives_the_answers_that_were_given_live(nodes, tmp_path):
     nodes.add("a")
     path = tmp_path / "a.rt"
     run("record", *nodes.options, "-w", "a", "-d", 0.2, "--duration", 0, "-o", path)
-    live, replayed = document("arch", *nodes.options, "-w", "a", "-d", 0.1), document("arch", "-r", path)
+    live, replayed = document("arch", *nodes.options, "-w", "a", "-d", 0.1), document(
+        "arch", "-r", path
+    )
     for key in ("classes", "front_end", "common"):
         assert replayed[key] == live[key]
     for key in ("state", "transport", "probe", "arch", "counts"):
@@ -87,12 +91,16 @@ def test_a_file_is_not_overwritten_without_force(tmp_path):
     assert "--force" in run("record", "-o", path, status=2).stderr and path.read_text() == "mine"
 
 
-@pytest.mark.parametrize("content, why", [
-    (b"n1\nn2\n", "not a ranktop recording"),
-    (gzip.compress(b"\0\1\2"), "not a ranktop recording"),
-    (gzip.compress(b'{"ranktop_recording":2}\n'), "format 2, and this ranktop reads up to 1"),
-    (gzip.compress(b'{"ranktop_recording":1}\n'), "header is damaged"),
-], ids=range(4))
+@pytest.mark.parametrize(
+    "content, why",
+    [
+        (b"n1\nn2\n", "not a ranktop recording"),
+        (gzip.compress(b"\0\1\2"), "not a ranktop recording"),
+        (gzip.compress(b'{"ranktop_recording":2}\n'), "format 2, and this ranktop reads up to 1"),
+        (gzip.compress(b'{"ranktop_recording":1}\n'), "header is damaged"),
+    ],
+    ids=range(4),
+)
 def test_what_is_no_recording_is_refused(tmp_path, content, why):
     (tmp_path / "file").write_bytes(content)
     assert why in run("report", "-r", tmp_path / "file", status=2).stderr
@@ -100,11 +108,20 @@ def test_what_is_no_recording_is_refused(tmp_path, content, why):
 
 def test_at_picks_the_last_interval_that_has_ended(simulate):
     path = simulate(Node("n", REFERENCE, job([0], alive=range(3))))
-    assert [len(document("report", "-r", path, "--at", at)["jobs"]) for at in (0, 2, 2.9, 3, 99)] == [1, 1, 1, 0, 0]
+    assert [
+        len(document("report", "-r", path, "--at", at)["jobs"]) for at in (0, 2, 2.9, 3, 99)
+    ] == [1, 1, 1, 0, 0]
 
 
 def test_the_demo_is_what_the_simulation_makes_and_shows_what_it_should(tmp_path):
-    subprocess.run(["python3", "-B", "-m", "sim.demo", tmp_path / "demo"], cwd=SOURCE / "tests", check=True)
-    assert gzip.decompress((tmp_path / "demo").read_bytes()) == gzip.decompress((SOURCE / "src/cli/demo.gz").read_bytes())
+    subprocess.run(
+        ["python3", "-B", "-m", "sim.demo", tmp_path / "demo"], cwd=SOURCE / "tests", check=True
+    )
+    assert gzip.decompress((tmp_path / "demo").read_bytes()) == gzip.decompress(
+        (SOURCE / "src/cli/demo.gz").read_bytes()
+    )
     said = run("demo").stdout
-    assert all(words in said for words in ("DEMO", "scatter over", "bunch over", "shared-cpu", "topology-mismatch"))
+    assert all(
+        words in said
+        for words in ("DEMO", "scatter over", "bunch over", "shared-cpu", "topology-mismatch")
+    )

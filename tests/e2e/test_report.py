@@ -17,19 +17,57 @@ WESTMERE = regular(2, 6, chip=("GenuineIntel", 6, 44, 2), model="Xeon X5680", fl
 
 
 def test_the_document_has_the_promised_fields(simulate):
-    path = simulate(Node("n1", REFERENCE, job([0, 1, 2, 3, 4]), slots=8), Node("n2", REFERENCE, down="why"))
+    path = simulate(
+        Node("n1", REFERENCE, job([0, 1, 2, 3, 4]), slots=8), Node("n2", REFERENCE, down="why")
+    )
     found = document("report", "-r", path, status=3)
     up, down = found["nodes"]
     assert found["format"] == 1
-    assert {"name": "n1", "state": "up", "error": None, "slots": 8, "transport": "libssh", "probe": "native"}.items() <= up.items()
-    assert {"machine": "x86_64", "microarch": "core2", "level": "x86-64-v1", "platform": "Rack server"}.items() <= up["arch"].items()
+    assert {
+        "name": "n1",
+        "state": "up",
+        "error": None,
+        "slots": 8,
+        "transport": "libssh",
+        "probe": "native",
+    }.items() <= up.items()
+    assert {
+        "machine": "x86_64",
+        "microarch": "core2",
+        "level": "x86-64-v1",
+        "platform": "Rack server",
+    }.items() <= up["arch"].items()
     assert {"packages": 2, "numa": 1, "cores": 8, "pus": 8}.items() <= up["counts"].items()
-    assert [(pu["os"], pu["core"], pu["package"], pu["busy"]) for pu in up["pus"][3:6]] == [(3, 6, 1, 100), (4, 1, 0, 100), (5, 5, 1, 0)]
-    assert (down["state"], down["error"], down["arch"], down["counts"], down["pus"]) == ("down", "why", None, None, None)
+    assert [(pu["os"], pu["core"], pu["package"], pu["busy"]) for pu in up["pus"][3:6]] == [
+        (3, 6, 1, 100),
+        (4, 1, 0, 100),
+        (5, 5, 1, 0),
+    ]
+    assert (down["state"], down["error"], down["arch"], down["counts"], down["pus"]) == (
+        "down",
+        "why",
+        None,
+        None,
+        None,
+    )
     (only,) = found["jobs"]
     assert {"id": "4714", "launcher": "openmpi", "size": 5}.items() <= only.items()
-    assert {"binding": "core", "level": "socket", "policies": ["scatter"], "distribution": "block"}.items() <= only["placement"].items()
-    assert {"rank": 4, "node": "n1", "pid": 20004, "command": "solver", "cpus": "4", "last_cpu": 4, "cpu": 100, "threads": 1}.items() <= only["ranks"][4].items()
+    assert {
+        "binding": "core",
+        "level": "socket",
+        "policies": ["scatter"],
+        "distribution": "block",
+    }.items() <= only["placement"].items()
+    assert {
+        "rank": 4,
+        "node": "n1",
+        "pid": 20004,
+        "command": "solver",
+        "cpus": "4",
+        "last_cpu": 4,
+        "cpu": 100,
+        "threads": 1,
+    }.items() <= only["ranks"][4].items()
 
 
 def test_without_a_terminal_the_live_view_is_a_report(simulate):
@@ -81,8 +119,16 @@ def test_a_real_machine_has_its_counts_and_all_its_cores_drawn(machine, tmp_path
     with tarfile.open(SHARED / f"machines/{machine['name']}.tar.xz") as archive:
         archive.extractall(tmp_path)
     path = tmp_path / "machine.rt"
-    run("record", "-o", path, "-d", 0.05, "--duration", 0,
-        env={"RANKTOP_PROBE_ROOT": tmp_path, "RANKTOP_PROBE_MACHINE": machine["uname_m"]})
+    run(
+        "record",
+        "-o",
+        path,
+        "-d",
+        0.05,
+        "--duration",
+        0,
+        env={"RANKTOP_PROBE_ROOT": tmp_path, "RANKTOP_PROBE_MACHINE": machine["uname_m"]},
+    )
     keys = ("packages", "numa", "l3", "l2", "cores", "pus")
     counts = document("report", "-r", path)["nodes"][0]["counts"]
     expected = machine["counts_with_uname"].replace("same", "/".join(machine[key] for key in keys))
@@ -93,8 +139,14 @@ def test_a_real_machine_has_its_counts_and_all_its_cores_drawn(machine, tmp_path
 
 @pytest.fixture
 def mixed(simulate):
-    return simulate(Node("w1", WESTMERE, slots=2), Node("h1", HASWELL, slots=2), Node("h2", HASWELL),
-                    Node("e1", EPYC), front_end=SKYLAKE, intervals=1)
+    return simulate(
+        Node("w1", WESTMERE, slots=2),
+        Node("h1", HASWELL, slots=2),
+        Node("h2", HASWELL),
+        Node("e1", EPYC),
+        front_end=SKYLAKE,
+        intervals=1,
+    )
 
 
 def test_arch_gives_classes_and_advice(mixed):
@@ -102,27 +154,42 @@ def test_arch_gives_classes_and_advice(mixed):
     assert sorted(group["nodes"] for group in found["classes"]) == [["e1"], ["h1", "h2"], ["w1"]]
     assert found["front_end"]["arch"]["microarch"] == "skylake_avx512"
     assert found["common"] == {"level": "x86-64-v2", "march": "x86-64-v2"}
-    assert [(f["id"], f["severity"]) for f in found["findings"]] == [("isa-mismatch", "warning"), ("front-end-newer", "warning")]
+    assert [(f["id"], f["severity"]) for f in found["findings"]] == [
+        ("isa-mismatch", "warning"),
+        ("front-end-newer", "warning"),
+    ]
     assert "Without w1: -march=x86-64-v3" in run("arch", "-r", mixed, status=1).stdout
 
 
 def test_alike_nodes_raise_nothing_and_a_newer_front_end_only_in_arch(simulate):
     nodes = [Node("h1", HASWELL, job([0, 0])), Node("h2", HASWELL)]
     assert document("arch", "-r", simulate(*nodes, front_end=HASWELL))["findings"] == []
-    assert document("check", "-r", simulate(Node("h1", HASWELL), front_end=SKYLAKE))["findings"] == []
+    assert (
+        document("check", "-r", simulate(Node("h1", HASWELL), front_end=SKYLAKE))["findings"] == []
+    )
 
 
 def compile_c(folder, name, source, *flags):
-    if os.uname().machine != "x86_64" or "not built in" in run("arch", "--binary", "/", status=2).stderr:
+    if (
+        os.uname().machine != "x86_64"
+        or "not built in" in run("arch", "--binary", "/", status=2).stderr
+    ):
         pytest.skip("needs x86-64 and the binary check")
-    subprocess.run(["cc", "-O3", "-x", "c", "-", "-x", "none", "-o", folder / name, *flags], input=source, text=True, check=True)
+    subprocess.run(
+        ["cc", "-O3", "-x", "c", "-", "-x", "none", "-o", folder / name, *flags],
+        input=source,
+        text=True,
+        check=True,
+    )
     return folder / name
 
 
 def test_a_binary_gets_a_verdict_per_node_and_a_hostfile(mixed, tmp_path):
-    source = "double x[999]; int main(int n, char **v) { for (int i = 0; i < 999; i++) x[i] = x[i] * n + 1; }"
+    source = "double x[99]; int main(int n) { for (int i = 0; i < 99; i++) x[i] = x[i] * n + 1; }"
     program = compile_c(tmp_path, "new", source, "-march=haswell")
-    found = document("arch", "-r", mixed, "--binary", program, "--hostfile-out", tmp_path / "good", status=1)
+    found = document(
+        "arch", "-r", mixed, "--binary", program, "--hostfile-out", tmp_path / "good", status=1
+    )
     verdicts = {node["name"]: node for node in found["binary"]["nodes"]}
     assert [node["verdict"] for node in verdicts.values()] == ["likely-fails"] + ["no-conflict"] * 3
     assert "fma" in verdicts["w1"]["missing"] and verdicts["w1"]["uses"][0]["function"] == "main"
@@ -132,8 +199,14 @@ def test_a_binary_gets_a_verdict_per_node_and_a_hostfile(mixed, tmp_path):
 
 def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
     library = compile_c(tmp_path, "libours.so", "int f(void) { return 0; }", "-shared", "-fPIC")
-    program = compile_c(tmp_path, "user", "int f(void); int main(void) { return f(); }",
-                        f"-L{tmp_path}", "-lours", f"-Wl,-rpath,{tmp_path}")
+    program = compile_c(
+        tmp_path,
+        "user",
+        "int f(void); int main(void) { return f(); }",
+        f"-L{tmp_path}",
+        "-lours",
+        f"-Wl,-rpath,{tmp_path}",
+    )
     nodes.add("same")
     for name in ("lacks", "differs"):
         root = tmp_path / name
@@ -142,5 +215,10 @@ def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
             (root / folder).symlink_to(f"/{folder}")
         nodes.add(name, env={"RANKTOP_PROBE_ROOT": root})
     shutil.copy(program, tmp_path / "differs" / str(library)[1:])
-    found = document("arch", *nodes.options, "-w", "same,lacks,differs", "-d", 0.1, "--binary", program, status=1)
-    assert {f["id"]: f["nodes"] for f in found["findings"]} == {"library-missing": ["lacks"], "library-differs": ["differs"]}
+    found = document(
+        "arch", *nodes.options, "-w", "same,lacks,differs", "-d", 0.1, "--binary", program, status=1
+    )
+    assert {f["id"]: f["nodes"] for f in found["findings"]} == {
+        "library-missing": ["lacks"],
+        "library-differs": ["differs"],
+    }

@@ -10,8 +10,16 @@ from harness import BURN, RANKTOP, document, run, until
 
 
 def test_input_output_environment_and_status_pass_through():
-    done = run("run", "--", "sh", "-c", 'cat; echo "$HWLOC_X ${HWLOC_PLUGINS_PATH-unset}"; echo err >&2; exit 42',
-               input="in\n", env={"HWLOC_X": "kept"}, status=42)
+    done = run(
+        "run",
+        "--",
+        "sh",
+        "-c",
+        'cat; echo "$HWLOC_X ${HWLOC_PLUGINS_PATH-unset}"; echo err >&2; exit 42',
+        input="in\n",
+        env={"HWLOC_X": "kept"},
+        status=42,
+    )
     assert done.stdout == "in\nkept unset\n" and done.stderr.startswith("err\n")
 
 
@@ -20,8 +28,10 @@ def test_the_command_inherits_no_signal_state_or_descriptor_of_ours():
     assert run("run", "sh", "-c", script).stdout == run("-c", script, program="sh").stdout
 
 
-@pytest.mark.parametrize("command, status", [(["/no/such/program"], 127), (["/etc/passwd"], 126),
-                                             (["sh", "-c", "kill -9 $$"], 137)])
+@pytest.mark.parametrize(
+    "command, status",
+    [(["/no/such/program"], 127), (["/etc/passwd"], 126), (["sh", "-c", "kill -9 $$"], 137)],
+)
 def test_a_command_that_cannot_run_or_is_killed(command, status):
     run("run", "--", *command, status=status)
 
@@ -37,8 +47,17 @@ def test_signals_reach_the_command(spawn):
 
 
 def test_a_failure_to_watch_does_not_fail_the_command(spawn):
-    job = spawn(RANKTOP, "run", "-f", "/no/such/hostfile", "--", "cat", stdin=subprocess.PIPE,
-                stderr=subprocess.PIPE, text=True)
+    job = spawn(
+        RANKTOP,
+        "run",
+        "-f",
+        "/no/such/hostfile",
+        "--",
+        "cat",
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     assert "hostfile" in job.stderr.readline() and "unwatched" in job.stderr.readline()
     job.stdin.close()
     assert job.wait() == 0
@@ -56,14 +75,36 @@ def test_nor_does_a_watcher_that_dies_or_hangs(spawn, blow):
 @pytest.mark.quiet
 def test_the_summary_has_the_verdict_use_imbalance_and_findings(spawn, tmp_path):
     cpu, path = min(os.sched_getaffinity(0)), tmp_path / "job.rt"
-    script = f'[ "$PMI_RANK" = 0 ] && exec taskset -c {cpu} {BURN} || exec taskset -c {cpu} sleep 60'
-    job = spawn(RANKTOP, "run", "-d", 0.2, "-o", path, "--", "mpiexec.mpich", "-n", 2, "sh", "-c", script,
-                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    until(lambda: run("stat", "-r", path, "--per", "rank", status=(0, 2, 3)).stdout.count("sleep") > 6)
+    script = (
+        f'[ "$PMI_RANK" = 0 ] && exec taskset -c {cpu} {BURN} || exec taskset -c {cpu} sleep 60'
+    )
+    job = spawn(
+        RANKTOP,
+        "run",
+        "-d",
+        0.2,
+        "-o",
+        path,
+        "--",
+        "mpiexec.mpich",
+        "-n",
+        2,
+        "sh",
+        "-c",
+        script,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    until(
+        lambda: run("stat", "-r", path, "--per", "rank", status=(0, 2, 3)).stdout.count("sleep") > 6
+    )
     job.terminate()
     said = job.communicate()[1]
     assert re.search(r"job \S+ \(MPICH \(Hydra\), 2 ranks\): ", said)
-    assert re.search(r"imbalance (49|50)%: CPU per rank from 0% \(rank 1\) to \d+% \(rank 0\)", said)
+    assert re.search(
+        r"imbalance (49|50)%: CPU per rank from 0% \(rank 1\) to \d+% \(rank 0\)", said
+    )
     assert re.search(r"used \d+% of the allocated cores", said)
     assert re.search(r"warning \[shared-cpu\] from \d+s to \d+s", said)
     assert document("report", "-r", path)["nodes"][0]["state"] == "up"

@@ -1,4 +1,4 @@
-"""The views as text. After a change that is meant, RANKTOP_UPDATE_SCREENS=1 rewrites tests/screens."""
+"""The views as text. RANKTOP_UPDATE_SCREENS=1 rewrites tests/screens, to approve a change."""
 import os
 import re
 
@@ -11,28 +11,52 @@ from sim.nodes import Node, Process, Thread, job, open_mpi
 
 
 def screen(path, script, *options, **more):
-    return run(f"{script} show".strip(), "-r", path, *options, program=BUILD / "obj/tests/tools/drive", **more).stdout
+    return run(
+        f"{script} show".strip(),
+        "-r",
+        path,
+        *options,
+        program=BUILD / "obj/tests/tools/drive",
+        **more,
+    ).stdout
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    nodes = demo.nodes() + [Node("gone", REFERENCE, job([0], job="9"), lost_at=3),
-                            Node("dead", REFERENCE, down="cannot connect to port 22: Connection refused")]
-    return recording.write(tmp_path_factory.mktemp("screens") / "cluster.rt", nodes, 22, front_end=SKYLAKE)
+    nodes = demo.nodes() + [
+        Node("gone", REFERENCE, job([0], job="9"), lost_at=3),
+        Node("dead", REFERENCE, down="cannot connect to port 22: Connection refused"),
+    ]
+    return recording.write(
+        tmp_path_factory.mktemp("screens") / "cluster.rt", nodes, 22, front_end=SKYLAKE
+    )
 
 
 SCREENS = {
-    "cluster": "", "cluster-sockets": "+", "cluster-wide": "132x43", "cluster-narrow": "48x14",
-    "boxes": "Enter Right", "grid": "n Enter Right Left", "dense": "/epyc03 Enter Enter -",
-    "strip": "/epyc03 Enter Enter --", "scrolled": "/300 Enter Enter +", "hybrid": "/sky01 Enter Enter",
-    "unbound": "/has01 Enter Enter", "ranks": "3 m Down +", "compare": "4", "history": "5",
-    "finding": "n", "help": "?",
+    "cluster": "",
+    "cluster-sockets": "+",
+    "cluster-wide": "132x43",
+    "cluster-narrow": "48x14",
+    "boxes": "Enter Right",
+    "grid": "n Enter Right Left",
+    "dense": "/epyc03 Enter Enter -",
+    "strip": "/epyc03 Enter Enter --",
+    "scrolled": "/300 Enter Enter +",
+    "hybrid": "/sky01 Enter Enter",
+    "unbound": "/has01 Enter Enter",
+    "ranks": "3 m Down +",
+    "compare": "4",
+    "history": "5",
+    "finding": "n",
+    "help": "?",
 }
 
 
 @pytest.mark.parametrize("name", [*SCREENS, "boxes-ascii"])
 def test_a_screen_is_as_it_was_approved(cluster, name):
-    drawn = screen(cluster, SCREENS[name.removesuffix("-ascii")], *(["--ascii"] if "ascii" in name else []))
+    drawn = screen(
+        cluster, SCREENS[name.removesuffix("-ascii")], *(["--ascii"] if "ascii" in name else [])
+    )
     path = SOURCE / f"tests/screens/{name}.txt"
     if os.environ.get("RANKTOP_UPDATE_SCREENS"):
         path.write_text(drawn)
@@ -40,23 +64,35 @@ def test_a_screen_is_as_it_was_approved(cluster, name):
 
 
 def test_no_view_fails_at_any_size(cluster):
-    script = "sizes + sizes ++ sizes 2 sizes /epyc01 Enter sizes + sizes 3 sizes 4 sizes 5 sizes n sizes ? sizes 1x1"
+    script = " sizes ".join(["1", "+", "++", "2", "/epyc01 Enter", "+", *"345n?", "1x1"])
     assert screen(cluster, script) == "…\n"
 
 
 def test_random_keys_do_no_harm_while_ranks_come_and_go(simulate):
-    ranks = [open_mpi(n, 8, str(n % 6), alive=range(n, n + 5), threads=[Thread()] * (1 + n % 3)) for n in range(8)]
-    path = simulate(Node("a", REFERENCE, ranks), Node("b", SMT, job(["0-15"] * 3, job="2"), lost_at=6),
-                    Node("c", SMT, down="no"), *(Node(f"i{n}", SMT) for n in range(20)), intervals=14)
+    ranks = [
+        open_mpi(n, 8, str(n % 6), alive=range(n, n + 5), threads=[Thread()] * (1 + n % 3))
+        for n in range(8)
+    ]
+    path = simulate(
+        Node("a", REFERENCE, ranks),
+        Node("b", SMT, job(["0-15"] * 3, job="2"), lost_at=6),
+        Node("c", SMT, down="no"),
+        *(Node(f"i{n}", SMT) for n in range(20)),
+        intervals=14,
+    )
     assert "23 nodes" in screen(path, "monkey 80x24 Esc Esc 1")
 
 
-@pytest.mark.parametrize("machine, first", [(EPYC, 0), (EPYC, 9872), (regular(8, 8, smt=4), 0),
-                                            (regular(2, 128, smt=2, l3=16), 0)])
+@pytest.mark.parametrize(
+    "machine, first",
+    [(EPYC, 0), (EPYC, 9872), (regular(8, 8, smt=4), 0), (regular(2, 128, smt=2, l3=16), 0)],
+)
 def test_every_core_of_a_large_node_shows_its_rank_and_load_at_80x24(simulate, machine, first):
     cores = len(machine.cores)
-    drawn = screen(simulate(Node("n", machine, job(range(cores), first, 10 ** 5))), "Home")
-    assert [int(n) for n in re.findall(r"(\d+) ?▇", drawn.split("> Core")[0])] == list(range(first, first + cores))
+    drawn = screen(simulate(Node("n", machine, job(range(cores), first, 10**5))), "Home")
+    assert [int(n) for n in re.findall(r"(\d+) ?▇", drawn.split("> Core")[0])] == list(
+        range(first, first + cores)
+    )
 
 
 def test_without_utf8_the_screen_is_ascii(cluster):
@@ -68,16 +104,29 @@ def test_a_finding_appears_once_it_has_held_for_three_samples(simulate):
     assert ["share P#0" in screen(path, "", "--at", at) for at in (1, 2, 3)] == [False, False, True]
 
 
-@pytest.mark.parametrize("other, shared", [(1, "a core"), (2, "an L2 cache"), (3, "an L3 cache"), (4, "a socket"),
-                                           (5, "only the node"), (6, "only the network")])
+@pytest.mark.parametrize(
+    "other, shared",
+    [
+        (1, "a core"),
+        (2, "an L2 cache"),
+        (3, "an L3 cache"),
+        (4, "a socket"),
+        (5, "only the node"),
+        (6, "only the network"),
+    ],
+)
 def test_a_marked_rank_says_what_it_shares(simulate, other, shared):
     machine = regular(2, 8, smt=2, l3=2, l2_cores=2)
-    path = simulate(Node("a", machine, job([0, 16, 1, 2, 4, 8], size=7)), Node("b", machine, job([0], 6, 7)))
+    path = simulate(
+        Node("a", machine, job([0, 16, 1, 2, 4, 8], size=7)), Node("b", machine, job([0], 6, 7))
+    )
     assert f"shares {shared} with rank 0" in screen(path, "3 m" + " Down" * other)
 
 
 def test_an_unbound_rank_shows_where_it_has_been(simulate):
-    path = simulate(Node("n", SMT, job(["0-15"], threads=[Thread(cpu=lambda tick: [0, 0, 5, 5, 2][tick])])))
+    path = simulate(
+        Node("n", SMT, job(["0-15"], threads=[Thread(cpu=lambda tick: [0, 0, 5, 5, 2][tick])]))
+    )
     assert "seen on P#0,2,5, 2 moves in 5 samples" in screen(path, "3")
 
 
@@ -102,23 +151,29 @@ def test_idle_nodes_fold_and_unfold(simulate):
 
 
 def test_other_batch_jobs_are_dimmed(simulate):
-    ranks = [open_mpi(0, 1, str(n), job=str(n), pid=50 + n, variables={"PBS_JOBID": f"{n}.pbs"}) for n in (0, 1)]
+    ranks = [
+        open_mpi(0, 1, str(n), job=str(n), pid=50 + n, variables={"PBS_JOBID": f"{n}.pbs"})
+        for n in (0, 1)
+    ]
     path = simulate(Node("n", REFERENCE, ranks), scheduler="pbs", job="0.pbs")
     drawn = screen(path, "", "--color", "always", env={"TERM": "xterm-256color"})
     assert "48;5;214m rank 0" in drawn and "38;5;244m rank 0" in drawn
 
 
-@pytest.mark.parametrize("processes, down, advice", [
-    ([], None, "No ranks found. Start a job"),
-    ([], "no route", "No node can be read"),
-    ([Process(9, "0", uid=1001, readable=False)], None, "Other users' processes"),
-])
+@pytest.mark.parametrize(
+    "processes, down, advice",
+    [
+        ([], None, "No ranks found. Start a job"),
+        ([], "no route", "No node can be read"),
+        ([Process(9, "0", uid=1001, readable=False)], None, "Other users' processes"),
+    ],
+)
 def test_an_empty_view_says_what_to_do(simulate, processes, down, advice):
     path = simulate(Node("n", REFERENCE, processes, down=down))
     assert all(advice in screen(path, key) for key in "123")
 
 
 def test_history_shows_traffic_and_unknown_apart_from_idle(simulate):
-    path = simulate(Node("ib", SMT, traffic=(2 ** 27, 2 ** 27, 0, 0)), Node("none", SMT))
+    path = simulate(Node("ib", SMT, traffic=(2**27, 2**27, 0, 0)), Node("none", SMT))
     rows = screen(path, "5t").splitlines()[2:4]
     assert re.search("▇+ +1 GiB/s$", rows[0]) and re.search(r"\?+ +-$", rows[1])

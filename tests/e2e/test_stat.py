@@ -16,7 +16,9 @@ from sim.nodes import Node, Thread, job
 @pytest.fixture
 def path(simulate):
     """P#0 is busy throughout, and P#4 half busy in the second of two intervals."""
-    late = job([4], 1, 2, threads=[Thread(demand=lambda tick: 0.5 * (tick == 2))], name='=SUM(A1,"b")')
+    late = job(
+        [4], 1, 2, threads=[Thread(demand=lambda tick: 0.5 * (tick == 2))], name='=SUM(A1,"b")'
+    )
     return simulate(Node("n1", SMT, job([0], 0, 2) + late), Node("n2", SMT), intervals=2)
 
 
@@ -28,13 +30,24 @@ def test_nodes_are_the_default_and_averages_end_the_table(path):
     lines = [line.split() for line in run("stat", "-r", path).stdout.splitlines() if line]
     assert lines[0] == "time node %user %system %iowait %steal %idle".split()
     assert [line[:3] for line in lines[1:]] == [
-        ["14:13:21", "n1", "6.25"], ["14:13:21", "n2", "0.00"], ["14:13:22", "n1", "9.38"],
-        ["14:13:22", "n2", "0.00"], ["Average:", "n1", "7.81"], ["Average:", "n2", "0.00"]]
+        ["14:13:21", "n1", "6.25"],
+        ["14:13:21", "n2", "0.00"],
+        ["14:13:22", "n1", "9.38"],
+        ["14:13:22", "n2", "0.00"],
+        ["Average:", "n1", "7.81"],
+        ["Average:", "n2", "0.00"],
+    ]
 
 
-@pytest.mark.parametrize("per, count, users", [
-    ("socket", 2, {"0": "12.50", "1": "6.25"}), ("core", 8, {"0": "50.00", "4": "25.00"}),
-    ("pu", 16, {"0": "100.00", "4": "50.00"}), ("rank", 2, {"0": "100.00", "1": "50.00"})])
+@pytest.mark.parametrize(
+    "per, count, users",
+    [
+        ("socket", 2, {"0": "12.50", "1": "6.25"}),
+        ("core", 8, {"0": "50.00", "4": "25.00"}),
+        ("pu", 16, {"0": "100.00", "4": "50.00"}),
+        ("rank", 2, {"0": "100.00", "1": "50.00"}),
+    ],
+)
 def test_each_unit_has_its_share(path, per, count, users):
     rows = [row for row in table(path, per) if row["node"] == "n1"]
     assert list(rows[0])[:8] == f"time,node,{per},user,system,iowait,steal,idle".split(",")
@@ -43,7 +56,7 @@ def test_each_unit_has_its_share(path, per, count, users):
 
 
 def test_a_command_stays_text_in_a_spreadsheet(path):
-    assert table(path, "rank")[1]["command"] == "'=SUM(A1,\"b\")"
+    assert table(path, "rank")[1]["command"] == '\'=SUM(A1,"b")'
 
 
 def test_json_lines_and_count(path):
@@ -52,7 +65,13 @@ def test_json_lines_and_count(path):
 
 
 def test_a_node_that_is_lost_gets_no_more_lines_and_a_message(simulate):
-    done = run("stat", "--csv", "-r", simulate(Node("a", SMT), Node("b", SMT, lost_at=2), intervals=3), status=3)
+    done = run(
+        "stat",
+        "--csv",
+        "-r",
+        simulate(Node("a", SMT), Node("b", SMT, lost_at=2), intervals=3),
+        status=3,
+    )
     assert [line.split(",")[1] for line in done.stdout.splitlines()[1:]] == ["a", "b", "a", "a"]
     assert done.stderr == "ranktop: b: connection lost\n"
 

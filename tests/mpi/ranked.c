@@ -1,4 +1,5 @@
-/* An MPI program that binds itself late, as MVAPICH does, forks a child, and says "RANK PID CPU". */
+/* An MPI program that binds itself late, as MVAPICH does, forks a child, and says "RANK PID CPU".
+ */
 #define _GNU_SOURCE 1
 #include <sched.h>
 #include <stdio.h>

@@ -14,8 +14,8 @@ def phases(tick):
 
 
 def fabric(tick):
-    words = 6 * 10 ** 8 if phases(tick) == 1 else 10 ** 6
-    return words, words, 10 ** 5, 10 ** 5 if phases(tick) == 1 else 9 * 10 ** 7
+    words = 6 * 10**8 if phases(tick) == 1 else 10**6
+    return words, words, 10**5, 10**5 if phases(tick) == 1 else 9 * 10**7
 
 
 def epyc(index):
@@ -35,25 +35,55 @@ def skylake(index):
         return Node("sky03", SKYLAKE.but(cores=regular(2, 20, smt=2).cores), slots=40)
     threads = [Thread()] + [Thread(demand=lambda tick: 0.8 if tick % 10 else 0.1)] * 4
     masks = [cpu_list(range(first, first + 5)) for first in range(0, 40, 5)]
-    return Node(f"sky{index + 1:02}", SKYLAKE, job(masks, 8 * index, 16, job="4712", name="climate",
-                                                   threads=threads), 40, jitter=0.1, traffic=fabric)
+    return Node(
+        f"sky{index + 1:02}",
+        SKYLAKE,
+        job(masks, 8 * index, 16, job="4712", name="climate", threads=threads),
+        40,
+        jitter=0.1,
+        traffic=fabric,
+    )
 
 
 def roaming():
-    ranks = [open_mpi(n, 6, "0-23", job="4713", name="montecarlo", threads=[
-        Thread(cpu=lambda tick, n=n: (n * 4 + tick // (5 + 3 * n) * 12 + n % 3) % 24)])
-        for n in range(6)]
-    backup = Process(911, "0-23", name="gzip", uid=0, readable=False,
-                     threads=[Thread(demand=0.7, cpu=23)])
-    return Node("has01", HASWELL, ranks + [backup], 24, jitter=0.05, traffic=(0, 0, 10 ** 5, 10 ** 5))
+    ranks = [
+        open_mpi(
+            n,
+            6,
+            "0-23",
+            job="4713",
+            name="montecarlo",
+            threads=[
+                Thread(
+                    cpu=lambda tick, n=n: (4 * n + tick // (5 + 3 * n) % 3 + tick // 11 * 12) % 24
+                )
+            ],
+        )
+        for n in range(6)
+    ]
+    backup = Process(
+        911, "0-23", name="gzip", uid=0, readable=False, threads=[Thread(demand=0.7, cpu=23)]
+    )
+    return Node(
+        "has01", HASWELL, ranks + [backup], 24, jitter=0.05, traffic=(0, 0, 10**5, 10**5)
+    )
 
 
 def nodes():
-    small = [Node(name, REFERENCE, job(masks, job=number, name="daxpy"), 8, jitter=0.06)
-             for name, number, masks in [("old01", "4714", [0, 1, 2, 3, 4]),
-                                         ("old02", "4715", [0, 4, 2, 6, 1])]]
-    return (small + [epyc(i) for i in range(4)] + [skylake(i) for i in range(3)] + [roaming()] +
-            [Node("has02", HASWELL, slots=24)])
+    small = [
+        Node(name, REFERENCE, job(masks, job=number, name="daxpy"), 8, jitter=0.06)
+        for name, number, masks in [
+            ("old01", "4714", [0, 1, 2, 3, 4]),
+            ("old02", "4715", [0, 4, 2, 6, 1]),
+        ]
+    ]
+    return (
+        small
+        + [epyc(i) for i in range(4)]
+        + [skylake(i) for i in range(3)]
+        + [roaming()]
+        + [Node("has02", HASWELL, slots=24)]
+    )
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ ZEN = ADX + " clwb sse4a sha_ni clzero mwaitx vaes vpclmulqdq rdpid wbnoinvd"
 def mask(pus):
     bits = f"{sum(1 << pu for pu in pus):x}"
     bits = bits.zfill(-(-len(bits) // 8) * 8)
-    return ",".join(bits[i:i + 8] for i in range(0, len(bits), 8)) + "\n"
+    return ",".join(bits[i : i + 8] for i in range(0, len(bits), 8)) + "\n"
 
 
 def cpu_list(pus):
@@ -78,7 +78,8 @@ class Machine:
         return "".join(
             f"processor\t: {pu}\nvendor_id\t: {vendor}\ncpu family\t: {family}\nmodel\t\t: {model}\n"
             f"model name\t: {self.model}\nstepping\t: {stepping}\nflags\t\t: {self.flags}\n\n"
-            for pu in self.pus)
+            for pu in self.pus
+        )
 
     def files(self):
         cpu, node = "sys/devices/system/cpu", "sys/devices/system/node"
@@ -86,22 +87,32 @@ class Machine:
         own, sockets = self._sharing(lambda c: c.pus), self._sharing(lambda c: c.socket)
         l2, l3 = self._sharing(lambda c: c.l2), self._sharing(lambda c: c.l3)
         for index, core in enumerate(self.cores):
-            caches = [(1, "Data", core.l1_kib, own[core.pus]),
-                      (2, "Unified", self.l2_kib, l2[core.l2]),
-                      (3, "Unified", self.l3_kib, l3[core.l3])]
+            caches = [
+                (1, "Data", core.l1_kib, own[core.pus]),
+                (2, "Unified", self.l2_kib, l2[core.l2]),
+                (3, "Unified", self.l3_kib, l3[core.l3]),
+            ]
             for pu in core.pus:
                 files[f"{cpu}/cpu{pu}/online"] = "0\n" if pu in self.offline else "1\n"
                 if pu in self.offline:
                     continue
-                for name, text in [("thread_siblings", own[core.pus]),
-                                   ("core_siblings", sockets[core.socket]),
-                                   ("core_id", f"{index if core.label is None else core.label}\n"),
-                                   ("physical_package_id", f"{core.socket}\n")]:
+                for name, text in [
+                    ("thread_siblings", own[core.pus]),
+                    ("core_siblings", sockets[core.socket]),
+                    ("core_id", f"{index if core.label is None else core.label}\n"),
+                    ("physical_package_id", f"{core.socket}\n"),
+                ]:
                     files[f"{cpu}/cpu{pu}/topology/{name}"] = text
                 for n, (level, kind, kib, shared) in enumerate(c for c in caches if c[2]):
                     folder = f"{cpu}/cpu{pu}/cache/index{n}"
-                    files.update({f"{folder}/level": f"{level}\n", f"{folder}/type": f"{kind}\n",
-                                  f"{folder}/size": f"{kib}K\n", f"{folder}/shared_cpu_map": shared})
+                    files.update(
+                        {
+                            f"{folder}/level": f"{level}\n",
+                            f"{folder}/type": f"{kind}\n",
+                            f"{folder}/size": f"{kib}K\n",
+                            f"{folder}/shared_cpu_map": shared,
+                        }
+                    )
         numa = {**self._sharing(lambda c: c.numa), **{n: mask([]) for n in self.memory_only}}
         files[f"{node}/online"] = cpu_list(numa) + "\n"
         files.update({f"{node}/node{n}/cpumap": text for n, text in numa.items()})
@@ -109,12 +120,17 @@ class Machine:
 
     def facts(self):
         kib = self.gib << 20
-        facts = {f"sys/devices/system/node/node{n}/meminfo": f"MemTotal: {kib // len(self.numa)} kB"
-                 for n in self.numa}
-        return {**facts, "proc/meminfo": f"MemTotal: {kib} kB",
-                "sys/class/dmi/id/product_name": self.platform,
-                "etc/os-release": 'PRETTY_NAME="Simulated Linux 9"',
-                "lib64/libc.so.6": "release version 2.34."}
+        facts = {
+            f"sys/devices/system/node/node{n}/meminfo": f"MemTotal: {kib // len(self.numa)} kB"
+            for n in self.numa
+        }
+        return {
+            **facts,
+            "proc/meminfo": f"MemTotal: {kib} kB",
+            "sys/class/dmi/id/product_name": self.platform,
+            "etc/os-release": 'PRETTY_NAME="Simulated Linux 9"',
+            "lib64/libc.so.6": "release version 2.34.",
+        }
 
     def fingerprint(self):
         return "s" + hashlib.sha1(repr((self, self.cores)).encode()).hexdigest()[:16]
@@ -124,21 +140,64 @@ def regular(sockets, cores, smt=1, numa=1, l3=1, l2_cores=1, order=None, **detai
     """`cores`, `numa` and `l3` are per socket. Siblings are numbered as Linux does on x86."""
     total = sockets * cores
     order = order or range(total)
-    return Machine(tuple(
-        Core(tuple(order[c] + t * total for t in range(smt)), c // cores,
-             c * numa // cores if numa else 0, c * l3 // cores, c // l2_cores)
-        for c in range(total)), **details)
+    return Machine(
+        tuple(
+            Core(
+                tuple(order[c] + t * total for t in range(smt)),
+                c // cores,
+                c * numa // cores if numa else 0,
+                c * l3 // cores,
+                c // l2_cores,
+            )
+            for c in range(total)
+        ),
+        **details,
+    )
 
 
-REFERENCE = regular(2, 4, numa=0, l2_cores=2, order=[0, 4, 2, 6, 1, 5, 3, 7], l2_kib=6144, l3_kib=0,
-                    model="Intel(R) Xeon(R) CPU E5450 @ 3.00GHz", chip=("GenuineIntel", 6, 23, 6),
-                    flags=V1 + " sse4_1", gib=16)
+REFERENCE = regular(
+    2,
+    4,
+    numa=0,
+    l2_cores=2,
+    order=[0, 4, 2, 6, 1, 5, 3, 7],
+    l2_kib=6144,
+    l3_kib=0,
+    model="Intel(R) Xeon(R) CPU E5450 @ 3.00GHz",
+    chip=("GenuineIntel", 6, 23, 6),
+    flags=V1 + " sse4_1",
+    gib=16,
+)
 SMT = regular(2, 4, smt=2)
 HASWELL = regular(2, 12)
-SKYLAKE = regular(2, 20, model="Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz", flags=V4, gib=192,
-                  chip=("GenuineIntel", 6, 85, 4), l2_kib=1024, l3_kib=28160)
-EPYC = regular(2, 64, smt=2, numa=4, l3=8, model="AMD EPYC 7763 64-Core Processor", flags=ZEN,
-               chip=("AuthenticAMD", 25, 1, 1), l2_kib=512, l3_kib=32768, gib=512)
-HYBRID = Machine(tuple([Core((2 * c, 2 * c + 1), 0, 0, 0, c, l1_kib=48) for c in range(8)] +
-                       [Core((16 + c,), 0, 0, 0, 8 + c // 4) for c in range(8)]),
-                 model="12th Gen Intel(R) Core(TM) i9-12900", chip=("GenuineIntel", 6, 151, 2))
+SKYLAKE = regular(
+    2,
+    20,
+    model="Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz",
+    flags=V4,
+    gib=192,
+    chip=("GenuineIntel", 6, 85, 4),
+    l2_kib=1024,
+    l3_kib=28160,
+)
+EPYC = regular(
+    2,
+    64,
+    smt=2,
+    numa=4,
+    l3=8,
+    model="AMD EPYC 7763 64-Core Processor",
+    flags=ZEN,
+    chip=("AuthenticAMD", 25, 1, 1),
+    l2_kib=512,
+    l3_kib=32768,
+    gib=512,
+)
+HYBRID = Machine(
+    tuple(
+        [Core((2 * c, 2 * c + 1), 0, 0, 0, c, l1_kib=48) for c in range(8)]
+        + [Core((16 + c,), 0, 0, 0, 8 + c // 4) for c in range(8)]
+    ),
+    model="12th Gen Intel(R) Core(TM) i9-12900",
+    chip=("GenuineIntel", 6, 151, 2),
+)

@@ -26,7 +26,9 @@ def events(nodes, intervals, interval_ms, front_end):
             if node.lost_at == tick:
                 yield time, index, "d", "connection lost"
             if not node.down and (node.lost_at is None or tick < node.lost_at):
-                for text in node.sample(tick, interval_ms, whole=tick % KEY_EVERY == 1 and tick > 1):
+                for text in node.sample(
+                    tick, interval_ms, whole=tick % KEY_EVERY == 1 and tick > 1
+                ):
                     yield time, index, "<", text
         if tick:
             yield time, 0, "t", ""
@@ -34,17 +36,33 @@ def events(nodes, intervals, interval_ms, front_end):
             yield time, 0, "k", ""
 
 
-def write(path, nodes, intervals=4, interval_ms=1000, front_end=None, scheduler=None, job=None,
-          label=None, level=6):
+def write(
+    path,
+    nodes,
+    intervals=4,
+    interval_ms=1000,
+    front_end=None,
+    scheduler=None,
+    job=None,
+    label=None,
+    level=6,
+):
     """`front_end` is a machine. The file is flushed at each tick, as the real recorder does."""
-    header = {"ranktop_recording": 1, "start": 1_790_000_000_000, "interval": interval_ms,
-              "scheduler": scheduler, "job": job, "label": label,
-              "front_end": "login" if front_end else None,
-              "nodes": [[node.name, node.slots] for node in nodes]}
+    header = {
+        "ranktop_recording": 1,
+        "start": 1_790_000_000_000,
+        "interval": interval_ms,
+        "scheduler": scheduler,
+        "job": job,
+        "label": label,
+        "front_end": "login" if front_end else None,
+        "nodes": [[node.name, node.slots] for node in nodes],
+    }
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:
         out.write(json.dumps(header).encode() + b"\n")
-        for time, index, kind, text in events(nodes, intervals, interval_ms,
-                                              front_end and Node("login", front_end)):
+        for time, index, kind, text in events(
+            nodes, intervals, interval_ms, front_end and Node("login", front_end)
+        ):
             out.write(f"{time} {index} {kind} {text}\n".encode())
             if kind == "t":
                 out.flush()

@@ -20,7 +20,7 @@
     "</slots>\n" rest "</job_list>\n"
 #define SGE_QUEUE(host, jobs)                                                                      \
     "<Queue-List>\n<name>all.q@" host "</name>\n<slots_used>9</slots_used>\n" jobs "</"            \
-                                                                                   "Queue-List>\n"
+    "Queue-List>\n"
 
 static char folder[] = "/tmp/ranktop-schedulers-XXXXXX";
 static struct registry *registry;

@@ -36,7 +36,7 @@ struct seats {
 };
 
 /* The node must have a topology. */
-struct seats seats_of(const struct analysis *analysis, size_t node);
+struct seats seats_of(const struct analysis *analysis, size_t index);
 void seats_clear(struct seats *seats);
 int seats_chip_style(const struct seats *seats, const struct rank *rank);
 int seats_bar_style(const struct seats *seats, int core);

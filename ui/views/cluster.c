@@ -86,7 +86,7 @@ static void paint_jobs(const struct ui *ui, struct canvas *canvas, int row,
     for (size_t i = 0; i < node->rank_count; i++)
         if (!shown || (seats->ranks[shown - node->ranks].dimmed && !seats->ranks[i].dimmed))
             shown = &node->ranks[i];
-    for (size_t i = 0; i < node->rank_count; i++)
+    for (size_t i = 0; shown && i < node->rank_count; i++)
         if (node->ranks[i].job == shown->job)
             number_list_add(&numbers, node->ranks[i].number);
     const struct placement *placement =
@@ -233,9 +233,10 @@ static void paint_head(const struct ui *ui, struct canvas *canvas, const struct 
             col = canvas_print(canvas, 1, col, styles[state], "%s %zu %s", shown++ ? "," : "",
                                view->states[state], words[state]);
     }
-    col = canvas_print(canvas, 1, col + 3, ROLE_TEXT, "%s   %s",
-                       text_count(ui->analysis->job_count, "job").text,
-                       text_count(ui->analysis->rank_count, "rank").text);
+    if (canvas->cols >= 70)
+        col = canvas_print(canvas, 1, col + 3, ROLE_TEXT, "%s   %s",
+                           text_count(ui->analysis->job_count, "job").text,
+                           text_count(ui->analysis->rank_count, "rank").text);
     canvas_print(canvas, 1, col + 3,
                  findings_warnings(&ui->analysis->findings) ? ROLE_WARNING | STYLE_BOLD : ROLE_TEXT,
                  "%s", text_count(findings, "finding").text);

@@ -1,6 +1,7 @@
 /* The ranks view: a table of all ranks, which unfold to their threads. */
 #include <stdlib.h>
 
+#include "analysis/others.h"
 #include "ui/chrome.h"
 #include "ui/marks.h"
 #include "ui/words.h"
@@ -193,7 +194,7 @@ static void paint_row(const struct ui *ui, struct canvas *canvas, int row, size_
     } else {
         describe_rank(cells, node, rank, widths[MASK]);
         styles[RANK] = dimmed ? ROLE_MUTED : ROLE_CHIP + mark_hue(rank->number);
-        styles[WAIT] = rank->wait >= 10 && !dimmed ? ROLE_WARNING : styles[WAIT];
+        styles[WAIT] = rank->wait >= WAIT_LEAST && !dimmed ? ROLE_WARNING : styles[WAIT];
     }
     const int col = paint_cells(canvas, row, widths, cells, styles);
     if (item->thread < 0)

@@ -88,7 +88,7 @@ int strip_paint(struct canvas *canvas, struct rect rect, const struct seats *sea
     const struct topo *topo = seats->node->topo;
     const int parts = strip_parts(topo), cores = topo->core_count;
     const enum level outer = parts > 1 ? LEVEL_SOCKET : LEVEL_NONE;
-    int first = 0, count = 0, widest = 0;
+    int first = 0, count = 0, widest = 1;
     for (int p = 0, core = 0, run; core < cores; p++, core += run) {
         run = layout_run(topo, outer, core, cores);
         widest = int_max(widest, run);
@@ -100,7 +100,7 @@ int strip_paint(struct canvas *canvas, struct rect rect, const struct seats *sea
     int each = 1;
     while (each * rect.cols < widest)
         each *= 2;
-    const int chars = (widest + each - 1) / each, width = int_min(rect.cols / chars, WIDEST_CORE);
+    const int chars = 1 + (widest - 1) / each, width = int_min(rect.cols / chars, WIDEST_CORE);
     const enum level gaps = gap_level(topo, parts, rect.cols - chars * width);
     const float median = each > 1 ? median_load(seats->node) : 0;
     for (int core = first, col = rect.col; core < first + count; core += each, col += width) {
