@@ -83,7 +83,8 @@ bool algorithms_read(struct algorithms *algorithms, const char *keyword, const c
     long bits;
     if ((strcmp(keyword, "requiredrsasize") == 0 || strcmp(keyword, "rsaminsize") == 0) &&
         text_to_long(value, 0, MOST_RSA_BITS, &bits)) {
-        algorithms_merge(algorithms, &(struct algorithms){ .least_rsa_bits = (int)bits });
+        if (bits > algorithms->least_rsa_bits)
+            algorithms->least_rsa_bits = (int)bits;
         return true;
     }
     for (size_t i = 0; i < ALGORITHM_KINDS; i++) {
@@ -93,14 +94,6 @@ bool algorithms_read(struct algorithms *algorithms, const char *keyword, const c
         }
     }
     return false;
-}
-
-void algorithms_merge(struct algorithms *algorithms, const struct algorithms *other)
-{
-    for (size_t i = 0; i < ALGORITHM_KINDS; i++)
-        algorithms->barred[i] |= other->barred[i];
-    if (other->least_rsa_bits > algorithms->least_rsa_bits)
-        algorithms->least_rsa_bits = other->least_rsa_bits;
 }
 
 int algorithms_apply(const struct algorithms *algorithms, ssh_session session, struct error *err)

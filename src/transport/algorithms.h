@@ -16,11 +16,10 @@ struct algorithms {
     int least_rsa_bits;
 };
 
-/* Take in one setting, whose keyword is in lower case. False if it is about something else. */
+/* Take in one setting, whose keyword is in lower case. False if it is about something else.
+ * Settings add up, which never allows more than ssh does, whichever of them it obeys. */
 bool algorithms_read(struct algorithms *algorithms, const char *keyword, const char *value);
-/* Bar what `other` bars too. That never allows more than ssh does, whichever setting it obeys. */
-void algorithms_merge(struct algorithms *algorithms, const struct algorithms *other);
-/* Call after libssh has read the configuration. Fails if it has nothing left of some kind. */
+/* Fails if libssh has nothing left of some kind. */
 int algorithms_apply(const struct algorithms *algorithms, ssh_session session, struct error *err);
 
 #endif

@@ -98,19 +98,20 @@ static struct link *add_link(struct pool *pool, struct wire *wire, size_t tasks)
 }
 
 /* Decide between libssh and the ssh program. False if neither may be used. */
-static bool route(struct pool *pool, struct target *target)
+static bool choose_route(struct pool *pool, struct target *target, struct route *route)
 {
     if (!pool->routes)
         pool->routes = routes_read(pool->settings.ssh_config);
-    const struct route route = target->route = routes_find(pool->routes, target->host->name);
-    if (target->method == METHOD_LIBSSH && route.need == ROUTE_OPENSSH_ONLY) {
+    *route = routes_find(pool->routes, target->host->name);
+    target->lenient = route->lenient;
+    if (target->method == METHOD_LIBSSH && route->need == ROUTE_OPENSSH_ONLY) {
         struct error err;
-        error_set(&err, "libssh cannot honour this: %s; use --transport auto", route.why);
+        error_set(&err, "libssh cannot honour this: %s; use --transport auto", route->why.text);
         attempt_fail(pool, target, RETRY_NEVER, err.text);
         return false;
     }
-    if (target->method == METHOD_AUTO && route.need != ROUTE_LIBSSH)
-        attempt_hand_over(pool, target, METHOD_OPENSSH, route.why);
+    if (target->method == METHOD_AUTO && route->need != ROUTE_LIBSSH)
+        attempt_hand_over(pool, target, METHOD_OPENSSH, route->why.text);
     else
         target->method = METHOD_LIBSSH;
     return true;
@@ -119,13 +120,15 @@ static bool route(struct pool *pool, struct target *target)
 static void start_one(struct pool *pool, struct target *target, int64_t now)
 {
     const struct pool_settings *settings = &pool->settings;
-    if ((target->method == METHOD_AUTO || target->method == METHOD_LIBSSH) && !route(pool, target))
+    struct route route;
+    if ((target->method == METHOD_AUTO || target->method == METHOD_LIBSSH) &&
+        !choose_route(pool, target, &route))
         return;
     struct error err;
     struct wire *wire;
     if (target->method == METHOD_LIBSSH) {
-        wire = wire_libssh_open(pool->dialer, target->host, &target->route.algorithms,
-                                pool->bootstrap.command, &err);
+        wire = wire_libssh_open(pool->dialer, &route, target->host->user, pool->bootstrap.command,
+                                &err);
     } else if (target->method == METHOD_OPENSSH) {
         struct openssh_call call;
         openssh_prepare(&call, target->host,

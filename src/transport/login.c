@@ -22,20 +22,6 @@
 /* libssh 0.9 parses known_hosts with strtok(), so there one handshake runs at a time. */
 static pthread_mutex_t handshake_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void login_init(struct login *login, const char *host, const char *user, const char *config,
-                int timeout_ms)
-{
-    *login = (struct login){
-        .host = alloc_string(host),
-        .user = alloc_string(user),
-        .config = alloc_string(config),
-        .timeout_ms = timeout_ms,
-        .fd = -1,
-        .copy = -1,
-    };
-    pthread_mutex_init(&login->lock, NULL);
-}
-
 void login_abandon(struct login *login)
 {
     pthread_mutex_lock(&login->lock);
@@ -131,22 +117,39 @@ static int refuse_prompt(const char *prompt, char *answer, size_t size, int echo
     return -1;
 }
 
-static int configure(struct login *login)
+/* libssh is told all that it needs, and reads no configuration: see sshconfig.c. */
+static bool configure(const struct login *login, const struct route *route, const char *user)
 {
     static struct ssh_callbacks_struct callbacks = { .size = sizeof callbacks,
                                                      .auth_function = refuse_prompt };
     ssh_session session = login->session;
     const long seconds = login->timeout_ms / 1000 + 2; /* the pool's deadline comes first */
-    const int strict = 1, quiet = SSH_LOG_NOLOG;
+    const bool no = false;
     ssh_set_callbacks(session, &callbacks);
-    if (ssh_options_set(session, SSH_OPTIONS_HOST, login->host) < 0 ||
-        ssh_options_parse_config(session, login->config) < 0 ||
-        (login->user && ssh_options_set(session, SSH_OPTIONS_USER, login->user) < 0))
-        return -1;
-    /* When lenient, libssh calls a changed key known. The ssh program judges such hosts. */
-    ssh_options_set(session, SSH_OPTIONS_STRICTHOSTKEYCHECK, &strict);
-    ssh_options_set(session, SSH_OPTIONS_LOG_VERBOSITY, &quiet);
-    return ssh_options_set(session, SSH_OPTIONS_TIMEOUT, &seconds);
+    for (size_t i = route->identity_count; i-- > 0;) /* each goes to the front */
+        ssh_options_set(session, SSH_OPTIONS_ADD_IDENTITY, route->identities[i]);
+    return ssh_options_set(session, SSH_OPTIONS_PROCESS_CONFIG, &no) == 0 &&
+           ssh_options_set(session, SSH_OPTIONS_HOST, route->address) == 0 &&
+           ssh_options_set(session, SSH_OPTIONS_PORT, &route->port) == 0 &&
+           (!user || ssh_options_set(session, SSH_OPTIONS_USER, user) == 0) &&
+           ssh_options_set(session, SSH_OPTIONS_KNOWNHOSTS, route->user_known_hosts) == 0 &&
+           ssh_options_set(session, SSH_OPTIONS_GLOBAL_KNOWNHOSTS, route->global_known_hosts) ==
+               0 &&
+           ssh_options_set(session, SSH_OPTIONS_TIMEOUT, &seconds) == 0;
+}
+
+enum wire_fault login_init(struct login *login, const struct route *route, const char *user,
+                           int timeout_ms, struct error *err)
+{
+    *login = (struct login){
+        .timeout_ms = timeout_ms, .session = alloc_check(ssh_new()), .fd = -1, .copy = -1
+    };
+    pthread_mutex_init(&login->lock, NULL);
+    if (configure(login, route, user ? user : route->user))
+        return algorithms_apply(&route->algorithms, login->session, err) < 0 ? WIRE_UNSUPPORTED
+                                                                             : WIRE_OPEN;
+    error_set(err, "libssh cannot follow the ssh configuration: %s", ssh_get_error(login->session));
+    return WIRE_UNSUPPORTED;
 }
 
 /* libssh would stay connected to the agent, which has only about a thousand descriptors. So it is
@@ -182,13 +185,7 @@ static enum wire_fault authenticate(ssh_session session, struct error *err)
 
 enum wire_fault login_run(struct login *login, struct error *err)
 {
-    ssh_session session = login->session = alloc_check(ssh_new());
-    if (configure(login) < 0) {
-        error_set(err, "libssh cannot read the ssh configuration: %s", ssh_get_error(session));
-        return WIRE_UNSUPPORTED;
-    }
-    if (algorithms_apply(&login->algorithms, session, err) < 0)
-        return WIRE_UNSUPPORTED;
+    ssh_session session = login->session;
     if (connect_socket(login, err) < 0)
         return WIRE_UNREACHABLE;
     /* Whether libssh closes a socket that it was given depends on its version, and on how the
@@ -219,7 +216,4 @@ void login_clear(struct login *login)
         close(login->copy);
     replace_socket(login, -1);
     pthread_mutex_destroy(&login->lock);
-    free(login->host);
-    free(login->user);
-    free(login->config);
 }

@@ -5,13 +5,11 @@
 #include <libssh/libssh.h>
 #include <pthread.h>
 
-#include "transport/algorithms.h"
+#include "transport/route.h"
 #include "transport/wire.h"
 
 struct login {
-    char *host, *user, *config; /* user and config may be NULL */
     int timeout_ms;
-    struct algorithms algorithms; /* for the caller to set */
     ssh_session session;
     int copy;             /* of fd, for libssh */
     pthread_mutex_t lock; /* for the two below */
@@ -19,8 +17,10 @@ struct login {
     bool abandoned;
 };
 
-void login_init(struct login *login, const char *host, const char *user, const char *config,
-                int timeout_ms);
+/* `user` overrides the route's unless it is NULL. Returns WIRE_OPEN, or WIRE_UNSUPPORTED and the
+ * reason. login_clear() must follow either way. */
+enum wire_fault login_init(struct login *login, const struct route *route, const char *user,
+                           int timeout_ms, struct error *err);
 /* Connect, check the host key and authenticate. Returns WIRE_OPEN, or a fault and its reason. */
 enum wire_fault login_run(struct login *login, struct error *err);
 /* From another thread: make login_run() give up soon. */

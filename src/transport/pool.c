@@ -190,7 +190,7 @@ struct pool *pool_create(struct loop *loop, const struct pool_settings *settings
     pool->loop = loop;
     pool->settings = *settings;
     pool->handlers = (struct link_handlers){ on_ready, on_line, on_lost, pool };
-    pool->dialer = dialer_create(loop, settings->ssh_config, settings->timeout_ms);
+    pool->dialer = dialer_create(loop, settings->timeout_ms);
     pool->link_limit = most_links(hosts->count + 1);
     pool->last_scan = clock_steady_ms();
     pool->count = hosts->count + (settings->front_greeting != NULL);

@@ -20,7 +20,7 @@ struct target {
     int failures;    /* in a row */
     int refusals;    /* those of them that are retried only a few times */
     int redials;     /* in this attempt */
-    struct route route;
+    bool lenient;
     char *earlier; /* why the transport before failed in this attempt */
 };
 

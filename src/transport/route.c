@@ -1,291 +1,256 @@
-/* Reads the user's ssh set-up to learn which hosts libssh would not treat as OpenSSH does. */
+/* Learns from the user's ssh set-up how to reach a host, and with which of libssh and ssh. */
 #include "transport/route.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
-#include <glob.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "transport/sshconfig.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
 /* libssh spends about 30 us per hashed line and host; starting ssh costs about 12 ms. */
-enum { MOST_HASHED_LINES = 400, DEEPEST_INCLUDE = 16 };
+enum { MOST_HASHED_LINES = 400, SSH_PORT = 22 };
 
-static const char blanks[] = " \t\r\n\"";
+/* clang-format off */
+/* Keywords that make no difference to a command without a terminal, or only to a login that
+ * libssh would leave to ssh anyway. */
+static const char *const harmless[] = {
+    "host", "match", "identityfile", "identitiesonly", "connecttimeout", "connectionattempts",
+    "loglevel", "sendenv", "hashknownhosts", "gssapi*", "forward*", "localforward", "remoteforward",
+    "dynamicforward", "xauthlocation", "compression", "serveralive*", "tcpkeepalive", "batchmode",
+    "addkeystoagent", "passwordauthentication", "kbdinteractive*", "challengeresponse*",
+    "numberofpasswordprompts", "updatehostkeys", "visualhostkey", "fingerprinthash", "protocol",
+    "enablesshkeysign", "escapechar", "requesttty", "controlpersist", "controlmaster", "ipqos",
+    "casignaturealgorithms", "hostbasedaccepted*", "hostbasedkeytypes", "ignoreunknown",
+    "stricthostkeychecking", NULL,
+};
+static const char *const conveniences[] = {
+    "hostbasedauthentication", "controlpath", "certificatefile", "preferredauthentications",
+    "pkcs11provider", NULL,
+};
+/* clang-format on */
+static const char *const negatives[] = { "[Nn][Oo]", "[Nn]one", "[Oo]ff", "[Ff]alse", NULL };
 
-/* Keywords that libssh follows, or that make no difference to a command without a terminal. */
-static const char *const harmless[] = { "hostname",
-                                        "user",
-                                        "port",
-                                        "identityfile",
-                                        "identitiesonly",
-                                        "connecttimeout",
-                                        "connectionattempts",
-                                        "loglevel",
-                                        "sendenv",
-                                        "hashknownhosts",
-                                        "gssapi*",
-                                        "forward*",
-                                        "localforward",
-                                        "remoteforward",
-                                        "dynamicforward",
-                                        "xauthlocation",
-                                        "compression",
-                                        "serveralive*",
-                                        "tcpkeepalive",
-                                        "batchmode",
-                                        "addkeystoagent",
-                                        "passwordauthentication",
-                                        "kbdinteractive*",
-                                        "challengeresponse*",
-                                        "numberofpasswordprompts",
-                                        "updatehostkeys",
-                                        "visualhostkey",
-                                        "fingerprinthash",
-                                        "protocol",
-                                        "enablesshkeysign",
-                                        "escapechar",
-                                        "requesttty",
-                                        "controlpersist",
-                                        "controlmaster",
-                                        "ipqos",
-                                        "casignaturealgorithms",
-                                        "hostbasedaccepted*",
-                                        "hostbasedkeytypes",
-                                        "ignoreunknown",
-                                        NULL };
-static const char *const conveniences[] = { "hostbasedauthentication", "controlpath",
-                                            "certificatefile",         "preferredauthentications",
+/* The settings of which the first value counts, and that libssh is told. */
+enum { HOSTNAME, PORT, USER, USER_KNOWN, GLOBAL_KNOWN, SINGLES };
+static const char *const singles[SINGLES] = { "hostname", "port", "user", "userknownhostsfile",
+                                              "globalknownhostsfile" };
 
-                                            "pkcs11provider",          NULL };
-static const char *const destinations[] = { "hostname", "port", "user", "*knownhostsfile", NULL };
-static const char *const plain_matches[] = { "all", "final", "final all", "canonical all", NULL };
-
-struct rule {
-    char *hosts; /* the patterns of its Host line */
-    struct route route;
+struct known_file {
+    char *name, *path;
+    bool exists;
+    enum route_need need;
+    struct error why;
 };
 
 struct routes {
-    char *home;
-    struct rule *rules;
-    size_t rule_count;
+    struct sshconfig config;
+    struct known_file *files; /* each is read once */
+    size_t file_count;
     char **identities;
     size_t identity_count;
-    bool final; /* while reading: inside "Match final", which libssh passes over */
 };
 
-static struct route *add_rule(struct routes *routes, const char *hosts, enum route_need need,
-                              char *why)
+static char *expand(const struct routes *routes, const char *path)
 {
-    struct rule *rule = ARRAY_PUSH(routes->rules, routes->rule_count);
-    *rule =
-        (struct rule){ alloc_string(hosts), { .need = need, .why = why ? text_clean(why) : NULL } };
-    return &rule->route;
+    return text_starts(path, "~/") || text_starts(path, "%d/")
+               ? alloc_printf("%s%s", routes->config.home, strchr(path, '/'))
+               : alloc_string(path);
 }
 
-static char *expand(const struct routes *routes, const char *path, const char *base)
+static void require(struct route *route, enum route_need need, const struct error *why)
 {
-    if (text_starts(path, "~/") || text_starts(path, "%d/"))
-        return alloc_printf("%s%s", routes->home, strchr(path, '/'));
-    return base && *path != '/' ? alloc_printf("%s/%s", base, path) : alloc_string(path);
+    if (need > route->need) {
+        route->need = need;
+        route->why = *why;
+    }
 }
 
-/* A file that is there for ssh, but not for us just now, may forbid anything. */
-static FILE *open_file(struct routes *routes, const char *hosts, const char *path)
+static void require_for_line(struct route *route, enum route_need need,
+                             const struct sshconfig_line *line)
 {
-    FILE *file = fopen(path, "re");
-    if (!file && errno != ENOENT && errno != ENOTDIR && errno != EACCES)
-        add_rule(routes, hosts, ROUTE_OPENSSH_ONLY, alloc_printf("%s: %s", path, strerror(errno)));
-    return file;
+    struct error why;
+    error_set(&why, "%s has '%s %.60s'", line->path, line->keyword, line->value);
+    require(route, need, &why);
 }
 
-static void scan_known_hosts(struct routes *routes, const char *hosts, const char *name)
+static void scan_known_file(struct known_file *known)
 {
-    char *path = expand(routes, name, NULL), *line = NULL;
-    FILE *file = open_file(routes, hosts, path);
+    FILE *file = fopen(known->path, "re");
+    if (!file) {
+        known->need = sshconfig_is_absent(errno) ? ROUTE_LIBSSH : ROUTE_OPENSSH_ONLY;
+        error_set(&known->why, "%s: %s", known->path, strerror(errno));
+        return;
+    }
+    char *line = NULL;
     size_t room = 0, hashed = 0;
     bool revoked = false, authority = false, negated = false;
-    while (file && getline(&line, &room, file) > 0) {
-        const char *start = line + strspn(line, blanks);
+    while (getline(&line, &room, file) > 0) {
+        const char *start = line + strspn(line, " \t");
         hashed += *start == '|';
         revoked |= text_starts(start, "@revoked");
         authority |= text_starts(start, "@cert-authority");
-        negated |= *start != '#' && *start != '@' && memchr(start, '!', strcspn(start, blanks));
+        /* libssh stops at the first pattern that fits, and so misses a later exception. */
+        negated |= *start != '#' && memchr(start, '!', strcspn(start, " \t"));
     }
-    if (revoked)
-        add_rule(routes, hosts, ROUTE_OPENSSH_ONLY, alloc_printf("%s has @revoked keys", path));
-    else if (negated) /* libssh stops at the first pattern that fits */
-        add_rule(routes, hosts, ROUTE_OPENSSH_ONLY, alloc_printf("%s has negated patterns", path));
-    else if (file && text_matches(path, (const char *const[]){ "*known_hosts2", NULL }))
-        add_rule(routes, hosts, ROUTE_OPENSSH_BETTER,
-                 alloc_printf("libssh does not read %s", path));
-    else if (authority)
-        add_rule(routes, hosts, ROUTE_OPENSSH_BETTER,
-                 alloc_printf("%s has a @cert-authority", path));
-    else if (hashed > MOST_HASHED_LINES)
-        add_rule(routes, hosts, ROUTE_OPENSSH_BETTER,
-                 alloc_printf("%s has %zu hashed lines, which libssh reads slowly", path, hashed));
-    if (file)
-        fclose(file);
+    fclose(file);
     free(line);
-    free(path);
+    known->exists = true;
+    known->need = revoked || negated                        ? ROUTE_OPENSSH_ONLY
+                  : authority || hashed > MOST_HASHED_LINES ? ROUTE_OPENSSH_BETTER
+                                                            : ROUTE_LIBSSH;
+    error_set(&known->why, "%s has %s", known->path,
+              revoked     ? "@revoked keys"
+              : negated   ? "negated patterns"
+              : authority ? "a @cert-authority"
+                          : "many hashed lines, which libssh reads slowly");
+}
+
+static const struct known_file *use_known_file(struct routes *routes, struct route *route,
+                                               const char *name)
+{
+    size_t i = 0;
+    while (i < routes->file_count && strcmp(routes->files[i].name, name) != 0)
+        i++;
+    if (i == routes->file_count) {
+        *ARRAY_PUSH(routes->files, routes->file_count) =
+            (struct known_file){ .name = alloc_string(name),
+                                 .path = expand(routes,
+                                                strcmp(name, "none") == 0 ? "/dev/null" : name) };
+        scan_known_file(&routes->files[i]);
+    }
+    require(route, routes->files[i].need, &routes->files[i].why);
+    return &routes->files[i];
+}
+
+/* By default ssh reads a second file, whose name ends in 2. */
+static const char *choose_known_file(struct routes *routes, struct route *route,
+                                     const char *configured, const char *usual)
+{
+    if (!configured) {
+        const struct known_file *second =
+            use_known_file(routes, route, text_label("%s2", usual).text);
+        struct error why;
+        error_set(&why, "libssh does not read %s", second->path);
+        require(route, second->exists ? ROUTE_OPENSSH_BETTER : ROUTE_LIBSSH, &why);
+    }
+    return use_known_file(routes, route, configured ? configured : usual)->path;
 }
 
 static enum route_need need_of(const char *keyword, const char *value)
 {
-    const bool off = strcasecmp(value, "no") == 0 || strcasecmp(value, "none") == 0;
-    if (strcmp(keyword, "match") == 0)
-        return text_matches(value, plain_matches) ? ROUTE_LIBSSH : ROUTE_OPENSSH_ONLY;
+    const bool off = text_matches(value, negatives);
     if (text_matches(keyword, harmless))
         return ROUTE_LIBSSH;
     if (strcmp(keyword, "pubkeyauthentication") == 0)
         return off ? ROUTE_OPENSSH_ONLY : ROUTE_LIBSSH;
-    if (strcmp(keyword, "identityagent") == 0) /* "none" too: login.c would use the usual one */
+    if (strcmp(keyword, "identityagent") == 0)
         return ROUTE_OPENSSH_BETTER;
-    if (text_matches(keyword, conveniences))
-        return off ? ROUTE_LIBSSH : ROUTE_OPENSSH_BETTER;
-    return off ? ROUTE_LIBSSH : ROUTE_OPENSSH_ONLY;
+    return off                                   ? ROUTE_LIBSSH
+           : text_matches(keyword, conveniences) ? ROUTE_OPENSSH_BETTER
+                                                 : ROUTE_OPENSSH_ONLY;
 }
 
-static void read_config(struct routes *routes, const char *path, const char *base,
-                        const char *outer_hosts, int depth);
-
-static void include(struct routes *routes, char *patterns, const char *base, const char *hosts,
-                    int depth)
+/* One word, with no token but a host name's own. */
+static bool is_plain(size_t single, const char *value)
 {
-    for (char *word; depth < DEEPEST_INCLUDE && (word = strsep(&patterns, blanks));) {
-        if (*word && *word != '/' && !ssh_version(SSH_VERSION_INT(0, 10, 0)))
-            add_rule(routes, hosts, ROUTE_OPENSSH_ONLY,
-                     alloc_printf("this libssh cannot find 'Include %s'", word));
-        char *pattern = expand(routes, word, base);
-        glob_t found;
-        if (*word && glob(pattern, 0, NULL, &found) == 0) {
-            for (size_t i = 0; i < found.gl_pathc; i++)
-                read_config(routes, found.gl_pathv[i], base, hosts, depth + 1);
-            globfree(&found);
-        }
-        free(pattern);
-    }
+    const char *token = single == HOSTNAME ? strstr(value, "%h") : NULL;
+    long port;
+    if (single == PORT)
+        return text_to_long(value, 1, UINT16_MAX, &port);
+    return *value && !strpbrk(value, " \t\"'\\$") && strchr(value, '%') == token &&
+           strrchr(value, '%') == token && (*value != '~' || value[1] == '/');
 }
 
-static void read_setting(struct routes *routes, const char *path, const char *hosts,
-                         const char *keyword, const char *value)
+static void take_line(struct route *route, const char **values, const struct sshconfig_line *line,
+                      bool certain)
 {
-    enum route_need need = ROUTE_LIBSSH;
-    struct algorithms algorithms = { 0 };
-    if (algorithms_read(&algorithms, keyword, value)) {
-        add_rule(routes, hosts, ROUTE_LIBSSH, NULL)->algorithms = algorithms;
-    } else if (strcmp(keyword, "stricthostkeychecking") == 0) {
-        if (text_matches(value, (const char *const[]){ "[Nn]o", "[Oo]ff", "[Ff]alse", NULL }))
-            add_rule(routes, hosts, ROUTE_LIBSSH, NULL)->lenient = true;
-    } else if (fnmatch("*knownhostsfile", keyword, 0) == 0) {
-        if (strpbrk(value, " \t%$")) /* libssh reads one file, and knows few tokens */
-            need = ROUTE_OPENSSH_ONLY;
-        else
-            scan_known_hosts(routes, hosts, value);
-    } else {
-        if (strcmp(keyword, "identityfile") == 0)
-            *ARRAY_PUSH(routes->identities, routes->identity_count) = expand(routes, value, NULL);
-        need = need_of(keyword, value);
-    }
-    if (routes->final && text_matches(keyword, destinations))
-        need = ROUTE_OPENSSH_ONLY;
-    if (need != ROUTE_LIBSSH)
-        add_rule(routes, hosts, need, alloc_printf("%s has '%s %.60s'", path, keyword, value));
-}
-
-static void read_config(struct routes *routes, const char *path, const char *base,
-                        const char *outer_hosts, int depth)
-{
-    FILE *file = open_file(routes, outer_hosts, path);
-    char *line = NULL, *hosts = alloc_string(outer_hosts);
-    const bool outer_final = routes->final;
-    size_t room = 0;
-    while (file && getline(&line, &room, file) > 0) {
-        char *value = line + strspn(line, blanks), *keyword = strsep(&value, " \t=");
-        if (!value || *keyword == '#')
+    for (size_t i = 0; i < SINGLES; i++) {
+        if (strcmp(line->keyword, singles[i]) != 0)
             continue;
-        for (char *at = keyword; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
-        value += strspn(value, " \t=\"");
-        for (size_t end = strlen(value); end && strchr(blanks, value[end - 1]);)
-            value[--end] = '\0';
-        const bool match = strcmp(keyword, "match") == 0;
-        if (match) /* may apply to any host */
-            alloc_replace(&hosts, outer_hosts);
-        if (match || strcmp(keyword, "host") == 0)
-            routes->final = outer_final || (match && strcmp(value, "all") != 0);
-        if (strcmp(keyword, "host") == 0)
-            alloc_replace(&hosts, value);
-        else if (strcmp(keyword, "include") == 0)
-            include(routes, value, base, hosts, depth);
-        else
-            read_setting(routes, path, hosts, keyword, value);
+        if (!values[i] && certain && is_plain(i, line->value))
+            values[i] = line->value;
+        else if (!values[i])
+            require_for_line(route, ROUTE_OPENSSH_ONLY, line);
+        return;
     }
-    if (file)
-        fclose(file);
-    routes->final = outer_final;
-    free(hosts);
-    free(line);
+    if (!algorithms_read(&route->algorithms, line->keyword, line->value))
+        require_for_line(route, need_of(line->keyword, line->value), line);
+    if (strcmp(line->keyword, "stricthostkeychecking") == 0)
+        route->lenient |= text_matches(line->value, negatives);
+    if (strcmp(line->keyword, "identityfile") != 0 || !certain)
+        return;
+    for (size_t i = 0; i < route->identity_count; i++)
+        if (route->identities[i] == line->value)
+            return;
+    if (route->identity_count < ROUTE_MOST_IDENTITIES)
+        route->identities[route->identity_count++] = line->value;
+}
+
+static void take_lines(const struct sshconfig *config, struct route *route, const char **values,
+                       const char *host, bool second_pass)
+{
+    for (size_t i = 0; i < config->count; i++) {
+        const enum sshconfig_fit fit = sshconfig_fits(config, &config->lines[i], host, second_pass);
+        if (fit != SSHCONFIG_NO)
+            take_line(route, values, &config->lines[i], fit == SSHCONFIG_YES);
+    }
+}
+
+static void set_address(struct route *route, const char *pattern, const char *host)
+{
+    const char *token = strchrnul(pattern, '%');
+    snprintf(route->address, sizeof route->address, "%.*s%s%s", (int)(token - pattern), pattern,
+             *token ? host : "", *token ? token + 2 : "");
+    for (char *at = route->address; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+}
+
+struct route routes_find(struct routes *routes, const char *host)
+{
+    const struct sshconfig *config = &routes->config;
+    struct route route = { 0 };
+    const char *values[SINGLES] = { 0 };
+    require(&route, *config->fault.text ? ROUTE_OPENSSH_ONLY : ROUTE_LIBSSH, &config->fault);
+    take_lines(config, &route, values, host, false);
+    set_address(&route, values[HOSTNAME] ? values[HOSTNAME] : "%h", host);
+    if (config->twice)
+        take_lines(config, &route, values, route.address, true);
+    route.port = values[PORT] ? (unsigned)strtoul(values[PORT], NULL, 10) : SSH_PORT;
+    route.user = values[USER];
+    route.user_known_hosts =
+        choose_known_file(routes, &route, values[USER_KNOWN], "~/.ssh/known_hosts");
+    route.global_known_hosts =
+        choose_known_file(routes, &route, values[GLOBAL_KNOWN], "/etc/ssh/ssh_known_hosts");
+    return route;
+}
+
+static void add_identity(struct routes *routes, const char *name)
+{
+    char *path = expand(routes, name);
+    for (size_t i = 0; i < routes->identity_count; i++) {
+        if (strcmp(routes->identities[i], path) == 0) {
+            free(path);
+            return;
+        }
+    }
+    *ARRAY_PUSH(routes->identities, routes->identity_count) = path;
 }
 
 struct routes *routes_read(const char *config)
 {
-    static const char *const known[] = { "~/.ssh/known_hosts", "~/.ssh/known_hosts2",
-                                         "/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2" };
-    static const char *const keys[] = { "id_rsa", "id_ecdsa", "id_ed25519" };
+    static const char *const usual[] = { "~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519" };
     struct routes *routes = alloc_zeroed(1, sizeof *routes);
-    const struct passwd *user = getpwuid(getuid()); /* ssh ignores $HOME */
-    routes->home = alloc_string(user ? user->pw_dir : "/");
-    char *folder = alloc_printf("%s/.ssh", routes->home), *own = expand(routes, "config", folder);
-    read_config(routes, config ? config : own, folder, "*", 0);
-    if (!config)
-        read_config(routes, "/etc/ssh/ssh_config", "/etc/ssh", "*", 0);
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        scan_known_hosts(routes, "*", known[i]);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        *ARRAY_PUSH(routes->identities, routes->identity_count) = expand(routes, keys[i], folder);
-    free(own);
-    free(folder);
+    sshconfig_read(&routes->config, config);
+    for (size_t i = 0; i < routes->config.count; i++)
+        if (strcmp(routes->config.lines[i].keyword, "identityfile") == 0)
+            add_identity(routes, routes->config.lines[i].value);
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        add_identity(routes, usual[i]);
     return routes;
-}
-
-static bool applies(const char *patterns, const char *host)
-{
-    char *copy = alloc_string(patterns), *rest = copy;
-    bool named = false, excepted = false;
-    for (const char *word; (word = strsep(&rest, blanks));) {
-        if (*word == '!')
-            excepted |= fnmatch(word + 1, host, 0) == 0;
-        else
-            named |= fnmatch(word, host, FNM_CASEFOLD) == 0;
-    }
-    free(copy);
-    return named && !excepted;
-}
-
-struct route routes_find(const struct routes *routes, const char *host)
-{
-    struct route route = { 0 };
-    for (size_t i = 0; i < routes->rule_count; i++) {
-        const struct rule *rule = &routes->rules[i];
-        if (!applies(rule->hosts, host))
-            continue;
-        route.lenient |= rule->route.lenient;
-        algorithms_merge(&route.algorithms, &rule->route.algorithms);
-        if (rule->route.need > route.need) {
-            route.need = rule->route.need;
-            route.why = rule->route.why;
-        }
-    }
-    return route;
 }
 
 char *const *routes_identities(const struct routes *routes, size_t *count)
@@ -298,14 +263,14 @@ void routes_destroy(struct routes *routes)
 {
     if (!routes)
         return;
-    for (size_t i = 0; i < routes->rule_count; i++) {
-        free(routes->rules[i].hosts);
-        free((char *)routes->rules[i].route.why);
+    for (size_t i = 0; i < routes->file_count; i++) {
+        free(routes->files[i].name);
+        free(routes->files[i].path);
     }
     for (size_t i = 0; i < routes->identity_count; i++)
         free(routes->identities[i]);
-    free(routes->rules);
+    free(routes->files);
     free(routes->identities);
-    free(routes->home);
+    sshconfig_clear(&routes->config);
     free(routes);
 }

@@ -29,7 +29,7 @@ static bool is_for_openssh(const struct pool *pool, const struct target *target,
         return true;
     return pool->settings.method == METHOD_AUTO &&
            (fault == WIRE_KEY_UNKNOWN || fault == WIRE_DENIED || fault == WIRE_UNSUPPORTED ||
-            (fault == WIRE_KEY_CHANGED && target->route.lenient));
+            (fault == WIRE_KEY_CHANGED && target->lenient));
 }
 
 static enum retry retry_after(const struct link *link, enum wire_fault fault)
@@ -46,6 +46,8 @@ static void on_step_fault(struct pool *pool, struct target *target)
     if (pool->step_worked && srun_job_is_over(buffer_text(&target->link->noise)))
         attempt_fail(pool, target, RETRY_NEVER,
                      text_label("job %s has ended", pool->settings.slurm_job).text);
+    else if (srun_was_cancelled(buffer_text(&target->link->noise)))
+        leave_step(pool, target, "Slurm cancelled the probes' step, as it does when a job ends");
     else
         leave_step(pool, target, excuse_fault(target->link, WIRE_ENDED, target->host).text);
 }

@@ -70,3 +70,8 @@ bool srun_job_is_over(const char *errors)
                                          "*already completing or completed*", NULL };
     return text_matches(errors, signs);
 }
+
+bool srun_was_cancelled(const char *errors)
+{
+    return text_matches(errors, (const char *const[]){ "* STEP * CANCELLED AT *", NULL });
+}

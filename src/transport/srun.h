@@ -7,7 +7,8 @@
 /* Input goes to every node. Each line of output starts with "TASK: ", and may be a fragment. */
 struct wire *srun_open(struct loop *loop, const char *job, const char *const *nodes, size_t count,
                        const char *script, struct error *err);
-/* Whether what srun printed says that the job has ended. */
+/* Whether what srun printed says that the job has ended, or that its step was cancelled. */
 bool srun_job_is_over(const char *errors);
+bool srun_was_cancelled(const char *errors);
 
 #endif

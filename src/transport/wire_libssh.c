@@ -18,7 +18,6 @@ enum { PIECE = 16000, STACK_SIZE = 512 << 10, LAST_WAIT_MS = 200 };
 
 struct dialer {
     struct loop *loop;
-    const char *config;
     int timeout_ms;
     int done[2]; /* a thread writes its wire's address here as its last act */
     size_t threads;
@@ -75,7 +74,8 @@ static enum wire_fault start_command(struct wire_libssh *self)
 static void *connect_in_thread(void *context)
 {
     struct wire_libssh *self = context;
-    self->early.fault = login_run(&self->login, &self->early.reason);
+    if (self->early.fault == WIRE_OPEN)
+        self->early.fault = login_run(&self->login, &self->early.reason);
     if (self->early.fault == WIRE_OPEN)
         self->early.fault = start_command(self);
     if (write(self->dialer->done[1], &context, sizeof context) < 0)
@@ -190,9 +190,8 @@ static int start_thread(struct wire_libssh *self)
     return code;
 }
 
-struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host,
-                              const struct algorithms *algorithms, const char *command,
-                              struct error *err)
+struct wire *wire_libssh_open(struct dialer *dialer, const struct route *route, const char *user,
+                              const char *command, struct error *err)
 {
     if (dialer->done[0] < 0 && pipe2(dialer->done, O_CLOEXEC | O_NONBLOCK) < 0) {
         error_set(err, "cannot connect: %s", strerror(errno));
@@ -205,8 +204,8 @@ struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host,
     self->connecting = true;
     self->into = &self->early;
     self->command = alloc_string(command);
-    login_init(&self->login, host->name, host->user, dialer->config, dialer->timeout_ms);
-    self->login.algorithms = *algorithms;
+    self->early.fault =
+        login_init(&self->login, route, user, dialer->timeout_ms, &self->early.reason);
     const int code = start_thread(self);
     if (code) {
         destroy(self);
@@ -217,10 +216,10 @@ struct wire *wire_libssh_open(struct dialer *dialer, const struct host *host,
     return &self->wire;
 }
 
-struct dialer *dialer_create(struct loop *loop, const char *config, int timeout_ms)
+struct dialer *dialer_create(struct loop *loop, int timeout_ms)
 {
     struct dialer *dialer = alloc_zeroed(1, sizeof *dialer);
-    *dialer = (struct dialer){ loop, config, timeout_ms, { -1, -1 }, 0 };
+    *dialer = (struct dialer){ loop, timeout_ms, { -1, -1 }, 0 };
     return dialer;
 }
 
