@@ -1,10 +1,12 @@
 """The front end's costs: over real sshd, and on the streams of simulated nodes."""
 import os
 import pathlib
+import shlex
 import statistics
 import subprocess
 import tempfile
 import time
+import zlib
 
 import harness
 from bench.figures import Figure
@@ -145,28 +147,21 @@ def recording_size(build, folder):
     """A stand-in probe says an hour's messages at once, to the real recorder."""
     node, messages = full_node("steady", 0, RANKS), folder / "messages"
     with messages.open("w") as out:
-        print(node.hello(EPYC.fingerprint()), node.files(), sep="\n", file=out)
+        print(node.files(), file=out)
         for tick in range(3601):
-            print(
-                *node.sample(tick, 1000, whole=tick % recording.KEY_EVERY == 1), sep="\n", file=out
-            )
+            whole = tick % recording.KEY_EVERY == 1
+            print(*node.sample(tick, 1000, whole), sep="\n", file=out)
     probe, path = folder / "probe", folder / "hour.rt"
-    probe.write_text(f"#!/bin/sh\ncat {messages}\ncat >/dev/null\n")
+    probe.write_text(f"""#!/bin/sh
+        echo {shlex.quote(node.hello(EPYC.fingerprint()))}
+        grep -q ' files$' && cat {messages} && cat >/dev/null
+    """)
     probe.chmod(0o755)
-    harness.run(
-        "record",
-        "--probe",
-        probe,
-        "--duration",
-        1,
-        "--timeout",
-        3,
-        "-o",
-        path,
-        status=(0, 3),
-        program=build / "ranktop",
-    )
-    assert harness.run("stat", "-r", path, "--csv", status=(0, 3)).stdout.count("\n") > 3000
+    recorder = subprocess.Popen([build / "ranktop", "record", "--probe", probe, "-o", path])
+    harness.until(path.exists)
+    harness.until(lambda: zlib.decompressobj(31).decompress(path.read_bytes()).count(b" t ") > 3599)
+    recorder.terminate()
+    recorder.wait()
     yield Figure(
         "An hour's recording of a steady node / 3 MB", path.stat().st_size / 1e6, 3, "MB", 1
     )

@@ -166,14 +166,16 @@ def test_load_that_no_process_explains_is_foreign_too(findings):
 @pytest.mark.parametrize("load_after, ids", [({}, []), ({0: 1}, ["foreign-load"])])
 def test_load_while_we_connect_is_measured_again(tmp_path, load_after, ids):
     node, probe = on(SMT, job([0]), unnamed={0: 1}), tmp_path / "probe"
-    said = [node.hello(SMT.fingerprint()), node.files()]
-    said += [*node.sample(0, 1000), *node.sample(1, 1000)]
+    parts = [[node.hello(SMT.fingerprint()), *node.sample(0, 1000), *node.sample(1, 1000)]]
     node.unnamed = load_after
-    (tmp_path / "first").write_text("\n".join(said) + "\n")
-    (tmp_path / "second").write_text("\n".join(node.sample(2, 1000)) + "\n")
-    probe.write_text(
-        f"#!/bin/sh\ncd {tmp_path}\ncat first\ngrep -q '^boot.* watch'\ncat second -\n"
-    )
+    parts += [[node.files()], node.sample(2, 1000)]
+    for number, lines in enumerate(parts):
+        (tmp_path / str(number)).write_text("\n".join(lines) + "\n")
+    probe.write_text(f"""#!/bin/sh
+        cd {tmp_path} && cat 0
+        grep -q ' files$' && cat 1
+        grep -q '^boot.* watch' && cat 2 -
+    """)
     probe.chmod(0o755)
     found = document("check", "--probe", probe, status=len(ids))
     assert [finding["id"] for finding in found["findings"]] == ids

@@ -14,7 +14,7 @@ ZEN = ADX + " clwb sse4a sha_ni clzero mwaitx vaes vpclmulqdq rdpid wbnoinvd"
 def mask(pus):
     bits = f"{sum(1 << pu for pu in pus):x}"
     bits = bits.zfill(-(-len(bits) // 8) * 8)
-    return ",".join(bits[i : i + 8] for i in range(0, len(bits), 8)) + "\n"
+    return ",".join(bits[i:i + 8] for i in range(0, len(bits), 8)) + "\n"
 
 
 def cpu_list(pus):
@@ -76,7 +76,8 @@ class Machine:
     def _cpuinfo(self):
         vendor, family, model, stepping = self.chip
         return "".join(
-            f"processor\t: {pu}\nvendor_id\t: {vendor}\ncpu family\t: {family}\nmodel\t\t: {model}\n"
+            f"processor\t: {pu}\nvendor_id\t: {vendor}\ncpu family\t: {family}\n"
+            f"model\t\t: {model}\n"
             f"model name\t: {self.model}\nstepping\t: {stepping}\nflags\t\t: {self.flags}\n\n"
             for pu in self.pus
         )
