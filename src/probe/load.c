@@ -36,28 +36,32 @@ static struct {
     bool started;
 } node;
 
+/* Both lists ascend, so a PU finds its old totals wherever hotplug has moved its row. */
 static bool read_pus(void)
 {
     char *at = procfs_read(&node.stat, NULL, "proc/stat");
-    size_t count = 0;
+    size_t count = 0, room = node.pu_count + 1, old = 0;
+    struct pu *pus = words_resize(NULL, 0, room, sizeof *pus);
     bool changed = false;
     while (at && (at = strchr(at, '\n')) && strncmp(++at, "cpu", 3) == 0) {
-        const int os = (int)strtol(at + 3, &at, 10);
-        if (count == node.pu_count) {
-            node.pus = words_resize(node.pus, count, ++node.pu_count, sizeof *node.pus);
-            node.pus[count].os = -1;
-        }
-        struct pu *pu = &node.pus[count++];
+        if (count == room)
+            pus = words_resize(pus, count, room *= 2, sizeof *pus);
+        struct pu *pu = &pus[count++];
+        pu->os = (int)strtol(at + 3, &at, 10);
+        while (old < node.pu_count && node.pus[old].os < pu->os)
+            old++;
+        const bool known = old < node.pu_count && node.pus[old].os == pu->os;
         for (size_t f = 0; f < FIELDS; f++) {
-            const int64_t total = strtoll(at, &at, 10);
+            pu->total[f] = strtoll(at, &at, 10);
             /* iowait is known to run backwards, and so does everything after hotplug. */
-            pu->moved[f] = pu->os == os && total > pu->total[f] ? total - pu->total[f] : 0;
-            pu->total[f] = total;
+            const int64_t moved = known ? pu->total[f] - node.pus[old].total[f] : 0;
+            pu->moved[f] = moved > 0 ? moved : 0;
         }
-        changed = changed || pu->os != os;
-        pu->os = os;
+        changed = changed || !known;
     }
     changed = changed || count != node.pu_count;
+    free(node.pus);
+    node.pus = pus;
     node.pu_count = count;
     return changed;
 }

@@ -99,8 +99,9 @@ static void send_fact(const char *path, const char *needle)
     FILE *file = fopen(path, "r");
     if (!file)
         return;
-    char *line = NULL;
+    char block[32768], *line = NULL; /* musl would read a library in pieces of 1 KiB */
     size_t room = 0;
+    setvbuf(file, block, _IOFBF, sizeof block);
     for (ssize_t len; (len = getline(&line, &room, file)) > 0;) {
         char *hit = memmem(line, (size_t)len, needle, strlen(needle));
         if (!hit)

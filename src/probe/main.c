@@ -1,5 +1,5 @@
 /* ranktop-probe: answers the front end's requests on standard input, and ends with them.
- * docs/internals.md describes the protocol. */
+ * docs/protocol.md describes the protocol. */
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>

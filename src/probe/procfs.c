@@ -158,9 +158,10 @@ int64_t procfs_cpu_time(int pid)
                    ? stat.ticks * (1000000000 / PROCFS_TICKS_PER_SECOND)
                    : -1;
     }
-    clockid_t clock;
+    /* The kernel's id for that clock. clock_getcpuclockid() would cost a second system call. */
+    const clockid_t clock = (clockid_t)(~(unsigned)pid << 3 | 2);
     struct timespec time;
-    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) < 0)
+    if (clock_gettime(clock, &time) < 0)
         return -1;
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
@@ -190,6 +191,11 @@ const char *procfs_mask(int pid, int tid)
     const long bits = syscall(SYS_sched_getaffinity, tid, sizeof words, words) * CHAR_BIT;
     if (bits <= 0)
         return NULL;
+    /* Most threads have the mask of the one before. */
+    static unsigned long listed[PROCFS_MAX_PUS / WORD_BITS];
+    if (*list && memcmp(listed, words, (size_t)bits / CHAR_BIT) == 0)
+        return list;
+    memcpy(listed, words, (size_t)bits / CHAR_BIT);
     char *end = list;
     *end = '\0';
     for (int pu = 0, first = -1; pu <= bits; pu++) {

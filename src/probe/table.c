@@ -15,6 +15,8 @@ enum {
     BUSY_PERCENT = 10,
     LEAST_BUSY_TICKS = 3, /* fewer are noise in a short interval */
     QUIET_SAMPLES = 5,    /* after which a process that was busy is let go */
+    DOZE_SAMPLES = 4,     /* one that has not run for so many is looked at once in so many */
+    DOZE_BELOW_MS = 2000, /* unless samples are rare anyway */
     RECHECK_SAMPLES = 64,
     MOST_ANCESTORS = 32,
     KERNEL_THREAD = 0x00200000,
@@ -26,8 +28,8 @@ struct process {
     int parent;
     int64_t start, cpu_time, rss_told;
     uint64_t image, mapped_size;
-    unsigned age, quiet;      /* in samples */
-    struct procfs_stat *stat; /* only of those that are told of */
+    unsigned age, quiet, still; /* in samples */
+    struct procfs_stat *stat;   /* only of those that are told of */
     struct record record;
     struct threads threads;
 };
@@ -114,10 +116,15 @@ static bool is_busy(int64_t ticks, int64_t elapsed_ms)
  * ticks that it ran, if that makes it busy. */
 static int64_t glance(struct process *process, const struct wanted *wanted, int64_t elapsed_ms)
 {
+    const bool dozes =
+        process->still++ >= DOZE_SAMPLES && !process->told && elapsed_ms < DOZE_BELOW_MS;
+    if (dozes && (process->still + (unsigned)process->pid) % DOZE_SAMPLES)
+        return 0;
     const int64_t before = process->cpu_time, now = procfs_cpu_time(process->pid);
     struct procfs_stat stat;
     if (now == before && now > 0)
         return 0;
+    process->still = 0;
     if (now < 0 || !procfs_stat(NULL, process->pid, 0, &stat) || stat.state == 'Z') {
         forget(process);
         return 0;
@@ -126,7 +133,9 @@ static int64_t glance(struct process *process, const struct wanted *wanted, int6
     examine(process, wanted, &stat);
     process->cpu_time = now;
     const int64_t ticks = (now - before) / (1000000000 / PROCFS_TICKS_PER_SECOND);
-    process->busy = elapsed_ms && !is_new && !process->matches && is_busy(ticks, elapsed_ms);
+    /* After a doze it is not known in which interval it ran. */
+    process->busy =
+        elapsed_ms && !is_new && !dozes && !process->matches && is_busy(ticks, elapsed_ms);
     return process->busy ? ticks : 0;
 }
 
@@ -185,8 +194,11 @@ static void mark_ancestors(const struct process *child)
 void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, bool whole)
 {
     const int self = getpid();
-    if (forked)
+    /* A pid is taken a moment before its process shows in /proc, so look once more. */
+    static bool forked_before;
+    if (forked || forked_before)
         rescan();
+    forked_before = forked;
     for (size_t i = 0; i < table_count; i++)
         if (table[i].pid != self)
             watch(&table[i], wanted, elapsed_ms);

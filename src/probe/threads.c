@@ -11,6 +11,8 @@
 
 #define NS_PER_TICK (1000000000 / PROCFS_TICKS_PER_SECOND)
 
+enum { LIGHT_SAMPLES = 8 };
+
 struct thread {
     int tid;
     int stat, schedstat; /* kept files */
@@ -18,8 +20,9 @@ struct thread {
     char *mask; /* NULL until first read */
     char state;
     int cpu;
-    int64_t ticks, run_ns, wait_ticks; /* totals */
-    int64_t ran, waited;               /* ticks in the last interval; -1 is unknown */
+    int64_t ticks, run_ns, wait_ticks; /* totals; the first two as of the last stat */
+    unsigned age;
+    int64_t ran, waited; /* ticks in the last interval; -1 is unknown */
     bool news;
 };
 
@@ -46,7 +49,8 @@ static bool read_mask(struct threads *threads, struct thread *thread, int pid)
     return mask != NULL;
 }
 
-/* stat costs several times as much as schedstat, so it is not read for a thread that slept. */
+/* stat and the mask cost several times as much as schedstat. So for a further thread that has not
+ * run a whole tick, as MPI's helper threads seldom do, they are read only now and then. */
 static bool read_thread(struct threads *threads, struct thread *thread, int pid,
                         struct procfs_stat *stat)
 {
@@ -54,24 +58,25 @@ static bool read_thread(struct threads *threads, struct thread *thread, int pid,
     char *at = procfs_read(&thread->schedstat, NULL, "proc/%d/task/%d/schedstat", pid, thread->tid);
     const int64_t run_ns = at ? strtoll(at, &at, 10) : -1;
     const int64_t wait_ticks = at ? strtoll(at, NULL, 10) / NS_PER_TICK : -1;
-    const bool slept = known && run_ns > 0 && run_ns == thread->run_ns && thread->state == 'S';
+    const bool light = known && thread->tid != pid && thread->state == 'S' && run_ns > 0 &&
+                       run_ns - thread->run_ns < NS_PER_TICK;
     thread->waited = moved(wait_ticks, thread->wait_ticks, known);
     thread->wait_ticks = wait_ticks;
-    thread->run_ns = run_ns;
     thread->news = thread->ran < 0 || thread->waited > 0;
     thread->ran = 0;
-    if (!slept || thread->tid == pid) {
-        if (!procfs_stat(&thread->stat, pid, thread->tid, stat))
-            return false;
-        thread->ran = moved(stat->ticks, thread->ticks, known);
-        thread->news |= thread->ran || stat->state != thread->state || stat->cpu != thread->cpu;
-        thread->ticks = stat->ticks;
-        thread->state = stat->state;
-        thread->cpu = stat->cpu;
-        if (strncmp(thread->name, stat->name, sizeof thread->name - 1) != 0) {
-            snprintf(thread->name, sizeof thread->name, "%.15s", stat->name);
-            threads->changed = true;
-        }
+    if (light && thread->waited <= 1 && (++thread->age + (unsigned)thread->tid) % LIGHT_SAMPLES)
+        return true;
+    if (!procfs_stat(&thread->stat, pid, thread->tid, stat))
+        return false;
+    thread->run_ns = run_ns;
+    thread->ran = moved(stat->ticks, thread->ticks, known);
+    thread->news |= thread->ran || stat->state != thread->state || stat->cpu != thread->cpu;
+    thread->ticks = stat->ticks;
+    thread->state = stat->state;
+    thread->cpu = stat->cpu;
+    if (strncmp(thread->name, stat->name, sizeof thread->name - 1) != 0) {
+        snprintf(thread->name, sizeof thread->name, "%.15s", stat->name);
+        threads->changed = true;
     }
     threads->ticks += thread->ran > 0 ? thread->ran : 0;
     return read_mask(threads, thread, pid);

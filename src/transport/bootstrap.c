@@ -19,7 +19,7 @@ EMBED(native_probe, "ranktop-probe");
 EMBED(shell_probe, "obj/shell-probe");
 
 /* BusyBox's head reads a block past the bytes that it was asked for. */
-enum { SLACK = 4096 };
+enum { SLACK = 8192 };
 
 /* The file is unlinked while still empty, and proves that it may be executed and has room before
  * the upload. Where no folder allows that, it is the site's policy, and the shell probe runs. */
@@ -27,7 +27,7 @@ static const char find_room[] =
     "for d in \"$XDG_RUNTIME_DIR\" /dev/shm \"$TMPDIR\" /tmp /var/tmp \"$HOME\"; do "
     "[ -d \"$d\" ] && f=$(mktemp \"$d/.ranktop.XXXXXX\") || continue; "
     "exec 3<\"$f\"; rm -f \"$f\"; p=/proc/self/fd/3; "
-    "chmod 700 $p && [ -x $p ] && head -c $n /dev/zero >$p && break; "
+    "chmod 700 $p && [ -x $p ] && printf %${n}s x >$p && break; "
     "p=; exec 3<&-; done 2>/dev/null";
 
 /* The line after the upload shows that it was not cut short. */
@@ -60,7 +60,8 @@ void bootstrap_init(struct bootstrap *bootstrap, const char *probe)
         uname(&system);
         bootstrap->script = alloc_printf(
             "umask 077; ulimit -c 0; n=%" PRIu32 "; p=; "
-            "[ \"${RANKTOP_PROBE_MACHINE:-$(uname -m)}\" = %s ] && %s; %s%s%s",
+            "{ read -r m </proc/sys/kernel/arch; } 2>/dev/null || m=$(uname -m); "
+            "[ \"${RANKTOP_PROBE_MACHINE:-$m}\" = %s ] && %s; %s%s%s",
             native_probe_size, system.machine, find_room, ready, run_native, run_shell);
         buffer_add(&bootstrap->payload, native_probe, native_probe_size);
         buffer_printf(&bootstrap->payload, "\n%*s\n", SLACK, "");

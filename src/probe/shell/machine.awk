@@ -12,11 +12,12 @@ function machine_topology(    i, patterns, ignored) {
 
 # Fills about[] with the fields "fingerprint" and "machine", the kernel's release and the uid.
 function machine_describe(about,    lines, word, machine) {
-    procfs_run("uname -r -m; id -u; " machine_topology() " | cksum", lines)
+    procfs_run("uname -r -m; id -u; " machine_topology() " | sha256sum", lines)
     split(lines[1], word, " ")
     machine = "RANKTOP_PROBE_MACHINE" in ENVIRON ? ENVIRON["RANKTOP_PROBE_MACHINE"] : word[2]
-    sub(/[ \t]+/, ".", lines[3])
-    about["fields"] = out_text("fingerprint", "s" lines[3] "." machine) out_text("machine", machine)
+    # Without a checksum all nodes would pass for equal. The front end refuses an empty one.
+    about["fields"] = out_text("machine", machine) \
+        out_text("fingerprint", 3 in lines ? "s" substr(lines[3], 1, 16) "." machine : "")
     about["kernel"] = word[1]
     about["uid"] = lines[2]
 }

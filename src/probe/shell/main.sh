@@ -24,9 +24,15 @@ esac
 main_answer() {
     read -r relay
     exec 3<&0
-    awk "$@" -v identity="$identity" -v probe=$$ -v named=$named "${program:?}" <&3 3<&- &
+    awk "$@" -v identity="$identity" -v probe=$$ -v named="$named" "${program:?}" <&3 3<&- &
     trap 'kill -s KILL $!' TERM
-    wait $! || { wait; kill "$relay"; } 2>/dev/null
+    wait $! && return
+    wait
+    # A shell can overlook a signal that comes just as it starts to read.
+    for pause in 0.05 0.2 1 0; do
+        kill "$relay" || break
+        sleep "$pause"
+    done 2>/dev/null
 }
 
 # A background job's input is /dev/null unless it is redirected.

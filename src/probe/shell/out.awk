@@ -10,9 +10,9 @@ BEGIN {
     escapes["}"] = "\\u007d"
 }
 
-# Not gsub(): awks disagree on backslashes in a replacement.
+# Not gsub(): awks disagree on backslashes in a replacement. gawk tests faster than it matches.
 function out_escape(text,    done, byte) {
-    while (match(text, /[\001-\037"}]|\\/)) {
+    while (text ~ /[\001-\037"}]|\\/ && match(text, /[\001-\037"}]|\\/)) {
         byte = substr(text, RSTART, 1)
         done = done substr(text, 1, RSTART - 1) (byte in escapes ? escapes[byte] : "?")
         text = substr(text, RSTART + 1)

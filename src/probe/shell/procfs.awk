@@ -54,12 +54,12 @@ function procfs_each(before, paths, after, lines,    count, cut, part, n, i) {
     return count + 0
 }
 
-# Splits head's output and an empty line into texts[path] and order[]. Returns the count of
-# files, or -1 if a heading came twice.
+# Splits head's output into texts[path] and order[]. Returns the count of files, or
+# -1 if a heading came twice.
 function procfs_split(lines, count, texts, order,    i, line, path, text, fresh, files) {
     for (i = 1; i <= count; i++) {
         line = lines[i]
-        if (line !~ /^==> .* <==$/) {
+        if (substr(line, 1, 4) != "==> " || substr(line, length(line) - 3) != " <==") {
             text = fresh ? line : text "\n" line
             fresh = 0
             continue
@@ -78,9 +78,10 @@ function procfs_split(lines, count, texts, order,    i, line, path, text, fresh,
     return files + 0
 }
 
-# A file that cannot be opened is left out, and one that cannot be read is empty.
+# A file that cannot be opened is left out, and one that cannot be read is empty. The last one
+# loses its last newline.
 function procfs_read(paths, texts, order,    lines) {
-    return procfs_split(lines, procfs_each(HEAD, paths, "; echo", lines), texts, order)
+    return procfs_split(lines, procfs_each("exec " HEAD, paths, "", lines), texts, order)
 }
 
 # For files of NUL-terminated strings, which end in \001 here. Their owner can put a heading into
@@ -105,11 +106,13 @@ function procfs_grep(options, paths, lines) {
 
 # Splits a stat file so that field[N - 2] is proc(5)'s field N. The name, which may hold anything,
 # becomes field[0].
-function procfs_stat(text, field,    first) {
-    first = index(text, "(")
-    if (!first || !match(text, /\) [^)]*$/) || split(substr(text, RSTART + 2), field, " ") < 37)
+function procfs_stat(text, field,    first, last, further) {
+    first = last = index(text, "(")
+    while ((further = index(substr(text, last + 1), ")")))
+        last += further
+    if (last == first || split(substr(text, last + 2), field, " ") < 37)
         return 0
-    field[0] = substr(text, first + 1, RSTART - first - 1)
+    field[0] = substr(text, first + 1, last - first - 1)
     return 1
 }
 

@@ -3,6 +3,8 @@
 
 BEGIN {
     QUIET_SAMPLES = 5
+    DOZE_SAMPLES = 4
+    DOZE_BELOW_MS = 2000
     RECHECK_SAMPLES = 64
     MOST_ANCESTORS = 32
     KERNEL_THREAD = 2097152
@@ -14,7 +16,7 @@ function table_forget(pid) {
     threads_forget(pid, "")
     delete stat_text[pid]; delete start[pid]; delete parent[pid]; delete image[pid]
     delete run_ticks[pid]; delete thread_count[pid]; delete size[pid]; delete rss[pid]
-    delete matches[pid]; delete watched[pid]; delete quiet[pid]; delete age[pid]
+    delete matches[pid]; delete watched[pid]; delete quiet[pid]; delete age[pid]; delete still[pid]
     delete told[pid]; delete must_tell[pid]; delete rss_told[pid]; delete mapped_size[pid]
     delete variables[pid]; delete confinement[pid]; delete libraries[pid]; delete own[pid]
 }
@@ -29,17 +31,15 @@ function table_is_own(pid,    depth) {
     return pid == probe
 }
 
-# Takes in a stat file that has changed. A new program goes into fresh[], with its name, and
-# the ticks that the process ran into ran[].
-function table_glance(pid, text, fresh, ran,    field, program) {
+# Takes in a process's stat file, or its main thread's, and splits it into field[]. A new program
+# goes into fresh[] with its name. False if the process is gone.
+function table_glance(pid, text, field, fresh,    program) {
     if (!procfs_stat(text, field) || (field[1] == "Z" && field[18] <= 1)) {
         table_forget(pid)
-        return
+        return 0
     }
     if (pid in start && start[pid] != field[20])
         table_forget(pid)
-    if (pid in start)
-        ran[pid] = field[12] + field[13] - run_ticks[pid]
     program = field[25] " " field[49] " " field[0]
     if (pid in told && (parent[pid] != field[2] || image[pid] != program))
         must_tell[pid] = 1
@@ -48,13 +48,14 @@ function table_glance(pid, text, fresh, ran,    field, program) {
     else if (image[pid] != program)
         fresh[pid] = field[0]
     stat_text[pid] = text
+    still[pid] += 0
     image[pid] = program
     parent[pid] = field[2]
     start[pid] = field[20]
-    run_ticks[pid] = field[12] + field[13]
     thread_count[pid] = field[18]
     size[pid] = field[21]
     rss[pid] = field[22] * page_kib
+    return 1
 }
 
 # An environment is fixed when a program starts, so it is read once per program.
@@ -77,21 +78,44 @@ function table_examine(fresh,    pid, found) {
     }
 }
 
-# Reads all processes. One that has become busy goes into busy[] with the share of a PU that it
-# used. A sleeping one's stat file stays the same, and is not parsed again.
-function table_scan(first, busy,    before, texts, order, count, i, pid, alive, fresh, ran) {
-    before = table_time
-    table_time = procfs_clock()
-    count = procfs_read(" proc/[0-9]*/stat", texts, order)
-    for (i = 1; i <= count; i++) {
-        pid = substr(order[i], 6, length(order[i]) - 10)
+# Forgets the processes that have ended, and returns the stat files of those that are due for a
+# look. dozes[] gets those that may have been passed over last time.
+function table_list(dozes,    lines, pids, count, pid, alive, paths) {
+    procfs_run("cd proc && echo [0-9]*", lines)
+    for (count = split(lines[1], pids, " "); count; count--) {
+        pid = pids[count]
         alive[pid] = 1
-        if (stat_text[pid] != texts[order[i]])
-            table_glance(pid, texts[order[i]], fresh, ran)
+        if (pid in watched)
+            continue
+        if (still[pid]++ >= DOZE_SAMPLES && interval < DOZE_BELOW_MS &&
+            !(pid in told || pid in own)) {
+            if ((still[pid] + pid) % DOZE_SAMPLES)
+                continue
+            dozes[pid] = 1
+        }
+        paths = paths " proc/" pid "/stat"
     }
-    for (pid in stat_text)
+    for (pid in still)
         if (!(pid in alive))
             table_forget(pid)
+    return paths
+}
+
+# Looks at the processes that are not watched. One that has become busy goes into busy[] with the
+# share of a PU that it used. A sleeping one's stat file stays the same, and is not parsed again.
+function table_scan(first, busy,    paths, dozes, before, texts, order, i, pid, field, fresh, ran) {
+    paths = table_list(dozes)
+    before = table_time
+    table_time = procfs_clock()
+    for (i = procfs_read(paths, texts, order); i > 0; i--) {
+        pid = substr(order[i], 6, length(order[i]) - 10)
+        if (stat_text[pid] == texts[order[i]] || !table_glance(pid, texts[order[i]], field, fresh))
+            continue
+        if (pid in run_ticks && !(pid in dozes))
+            ran[pid] = field[12] + field[13] - run_ticks[pid]
+        run_ticks[pid] = field[12] + field[13]
+        still[pid] = 0
+    }
     table_examine(fresh)
     for (pid in ran)
         if (!first && !(pid in watched) && table_time > before &&
@@ -139,15 +163,22 @@ function table_mark_ancestors(    pid, above, depth, seen) {
 }
 
 # Takes in the threads' files, and sends the facts that changed, or all facts if `whole`.
-function table_update(elapsed, busy, texts, masks, folders, whole,    pid, ticks) {
+function table_update(elapsed, busy, texts, masks, folders, whole,
+    pid, main, field, fresh, ticks, took) {
     split("", threads_changed)
     for (pid in watched) {
-        ticks = threads_update(pid, texts, masks, folders)
+        main = "proc/" pid "/task/" pid
+        if (threads_is_same(main, texts) || table_glance(pid, texts[main "/stat"], field, fresh))
+            took[pid] = threads_update(pid, field, texts, masks, folders)
+    }
+    table_examine(fresh)
+    for (pid in took) {
+        ticks = took[pid]
         if (ticks >= 0 && pid in busy)
             threads_credit(pid, int(busy[pid] * elapsed + 0.5))
         else if (!(pid in matches))
             quiet[pid] = table_is_busy(ticks, elapsed) ? 0 : quiet[pid] + 1
-        if (ticks < 0 || (!(pid in matches) && quiet[pid] >= QUIET_SAMPLES))
+        if (ticks < 0 || !(pid in watched) || (!(pid in matches) && quiet[pid] >= QUIET_SAMPLES))
             table_forget(pid)
         else if (!(pid in told))
             must_tell[pid] = 1

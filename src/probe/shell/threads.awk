@@ -25,43 +25,48 @@ function threads_moved(now, before) {
     return before >= 0 && now >= before ? now - before : -1
 }
 
-# Takes in one thread's files. False if it is gone.
-function threads_take(folder, texts,    field, word, known, waits, ticks) {
-    if (!procfs_stat(texts[folder "/stat"], field))
-        return 0
-    known = folder in thread_ticks
+# A thread that has run less than a tick mostly has the same stat file, which is not parsed again.
+function threads_is_same(folder, texts) {
+    return folder in thread_text && thread_text[folder] == texts[folder "/stat"]
+}
+
+# Takes in one thread. field[] is its stat file, unless that is the `same` as before.
+function threads_take(folder, same, field, texts,    word, known, waits, ticks) {
+    known = folder in thread_text
     waits = split(texts[folder "/schedstat"], word, " ") ? int(word[2] / 10000000) : -1
-    ticks = field[12] + field[13]
     thread_waited[folder] = threads_moved(waits, known ? thread_waits[folder] : -1)
-    thread_news[folder] = !known || thread_ran[folder] < 0 || thread_waited[folder] > 0 ||
-        ticks != thread_ticks[folder] || field[1] != thread_state[folder] ||
-        field[37] != thread_cpu[folder]
-    thread_ran[folder] = threads_moved(ticks, known ? thread_ticks[folder] : -1)
     thread_waits[folder] = waits
+    thread_news[folder] = !known || thread_ran[folder] < 0 || thread_waited[folder] > 0
+    thread_ran[folder] = 0
+    if (same)
+        return
+    ticks = field[12] + field[13]
+    thread_ran[folder] = threads_moved(ticks, known ? thread_ticks[folder] : -1)
+    if (thread_ran[folder] || field[1] != thread_state[folder] || field[37] != thread_cpu[folder])
+        thread_news[folder] = 1
+    thread_text[folder] = texts[folder "/stat"]
     thread_ticks[folder] = ticks
     thread_state[folder] = field[1]
     thread_cpu[folder] = field[37]
-    thread_name[folder] = substr(field[0], 1, 15)
-    thread_start = field[20]
-    return 1
+    thread_name[folder] = out_item(substr(field[0], 1, 15))
 }
 
-# Takes in one process's threads. Returns the ticks that they ran, or -1 if it is gone.
-function threads_update(pid, texts, masks, folders,
-    each, count, i, folder, kept, items, ticks, prefix) {
+# Takes in one process's threads. field[] is the main thread's stat file, if that has changed.
+# Returns the ticks that they ran, or -1 if it is gone.
+function threads_update(pid, field, texts, masks, folders,
+    each, count, i, folder, kept, items, ticks, prefix, same) {
     count = split(folders[pid], each, " ")
     prefix = "proc/" pid "/task/"
-    if (each[1] != prefix pid || !threads_take(each[1], texts) || thread_start != start[pid] ||
-        (thread_state[each[1]] == "Z" && count == 1)) {
-        threads_of[pid] = threads_of[pid] " " prefix pid
+    if (each[1] != prefix pid)
         return -1
-    }
     for (i = 1; i <= count; i++) {
         folder = each[i]
-        if (i > 1 && !threads_take(folder, texts))
+        same = threads_is_same(folder, texts)
+        if (i > 1 && !same && !procfs_stat(texts[folder "/stat"], field))
             continue
+        threads_take(folder, same, field, texts)
         kept = kept " " folder
-        items = items ",\"" substr(folder, length(prefix) + 1) "\"" out_item(thread_name[folder]) \
+        items = items ",\"" substr(folder, length(prefix) + 1) "\"" thread_name[folder] \
             ",\"" masks[folder] "\""
         ticks += thread_ran[folder] > 0 ? thread_ran[folder] : 0
     }
@@ -112,7 +117,7 @@ function threads_forget(pid, kept,    each, count, stays, folder) {
         if (folder in stays)
             continue
         delete thread_ticks[folder]; delete thread_ran[folder]; delete thread_news[folder]
-        delete thread_waits[folder]; delete thread_waited[folder]
+        delete thread_waits[folder]; delete thread_waited[folder]; delete thread_text[folder]
         delete thread_state[folder]; delete thread_cpu[folder]; delete thread_name[folder]
     }
     delete threads_of[pid]; delete thread_list[pid]
