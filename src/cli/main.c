@@ -23,6 +23,7 @@ static char **shield_hwloc(void)
             unsetenv(text_label("%.*s", (int)strcspn(original[i], "="), original[i]).text);
     setenv("HWLOC_PLUGINS_PATH", "/nonexistent", 1);
     setenv("HWLOC_HIDE_ERRORS", "2", 1);
+    setenv("HWLOC_LIBXML", "0", 1); /* an older hwloc cannot read buffers through a newer libxml2 */
     return original;
 }
 
