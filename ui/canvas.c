@@ -128,7 +128,7 @@ int canvas_wrap(struct canvas *canvas, struct rect rect, int style, const char *
         const char *end = text, *space = NULL;
         for (int width = 0; *end && width < rect.cols; width++) {
             next_glyph(&end);
-            space = *end == ' ' ? end : space;
+            space = *end == ' ' || end[-1] == ',' ? end : space;
         }
         end = *end && space ? space : end;
         if (rows < rect.rows) {

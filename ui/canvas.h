@@ -42,8 +42,8 @@ int canvas_print(struct canvas *canvas, int row, int col, int style, const char 
     __attribute__((format(printf, 5, 6)));
 /* Text that ends before column `end`. Returns where it starts. */
 int canvas_right(struct canvas *canvas, int row, int end, int style, const char *text);
-/* Break text at spaces into the rectangle. Returns how many rows all of it needs, so a rectangle
- * without rows measures it. */
+/* Break text at spaces and commas into the rectangle. Returns how many rows all of it needs, so a
+ * rectangle without rows measures it. */
 int canvas_wrap(struct canvas *canvas, struct rect rect, int style, const char *text);
 int canvas_width(const char *text);
 

@@ -6,7 +6,7 @@
 
 #include "util/text.h"
 
-enum { NARROWEST = 13, WIDEST = 40 };
+enum { NARROWEST = 13, WIDEST = 40, PAGE_COLS = 80, MOST_CELL_ROWS = 3 };
 
 static bool is_shown(const struct table *table, const struct arch_row *row)
 {
@@ -24,8 +24,9 @@ int table_column_cols(const struct table *table)
         if (c < comparison->class_count)
             widest = int_max(widest, canvas_width(comparison->classes[c].label) + 3);
     }
-    if (!table->cols)
-        return widest;
+    if (!table->cols) /* wide enough for the names of chips; longer texts take more rows */
+        return int_min(widest, int_max((PAGE_COLS - TABLE_LABEL_COLS) / (int)comparison->columns,
+                                       NARROWEST + 2));
     const int room = table->cols - TABLE_LABEL_COLS;
     const int columns = int_clamp(room / NARROWEST, 1, (int)comparison->columns);
     return int_clamp(room / columns, NARROWEST, int_max(widest, WIDEST));
@@ -56,6 +57,7 @@ struct painter {
     struct canvas canvas;
     const struct table *table;
     int row, width;
+    int height; /* of the row so far */
     size_t shown;
 };
 
@@ -73,14 +75,23 @@ static void paint_rule(struct painter *painter, const char *title, wchar_t joint
 
 static void paint_cell(struct painter *painter, size_t position, int style, const char *text)
 {
-    const int col = TABLE_LABEL_COLS + (int)position * painter->width;
-    canvas_put(&painter->canvas, painter->row, col, ROLE_FRAME, L'│');
-    canvas_fit(&painter->canvas, painter->row, col + 2, painter->width - 2, style, text);
+    const struct rect rect = { painter->row, TABLE_LABEL_COLS + (int)position * painter->width + 2,
+                               painter->row < TABLE_HEAD_ROWS ? 1 : MOST_CELL_ROWS,
+                               painter->width - 2 };
+    painter->height =
+        int_clamp(canvas_wrap(&painter->canvas, rect, style, text), painter->height, rect.rows);
 }
 
 static void end_row(struct painter *painter, const char *label)
 {
-    canvas_fit(&painter->canvas, painter->row++, 1, TABLE_LABEL_COLS - 1, ROLE_TEXT, label);
+    canvas_fit(&painter->canvas, painter->row, 1, TABLE_LABEL_COLS - 1, ROLE_TEXT, label);
+    for (int i = 0; i < (int)painter->shown; i++)
+        canvas_fill(&painter->canvas,
+                    (struct rect){ painter->row, TABLE_LABEL_COLS + i * painter->width,
+                                   painter->height, 1 },
+                    ROLE_FRAME, L'│');
+    painter->row += painter->height;
+    painter->height = 1;
 }
 
 static void paint_head(struct painter *painter)
@@ -151,10 +162,10 @@ static void paint_runs(struct painter *painter)
 struct canvas table_paint(const struct table *table, bool ascii)
 {
     const struct comparison *comparison = table->comparison;
-    struct painter painter = { .table = table,
-                               .width = table_column_cols(table),
-                               .shown = table_shown(table) };
-    const struct size most = { 2 * (int)comparison->row_count + 6,
+    struct painter painter = {
+        .table = table, .width = table_column_cols(table), .height = 1, .shown = table_shown(table)
+    };
+    const struct size most = { (MOST_CELL_ROWS + 1) * ((int)comparison->row_count + 4),
                                TABLE_LABEL_COLS + (int)painter.shown * painter.width };
     painter.canvas = canvas_create(most, ascii);
     paint_head(&painter);

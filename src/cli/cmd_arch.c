@@ -60,8 +60,7 @@ static int compare(const struct options *options, struct session *session,
                          : NULL;
     analysis->comparing.features = features;
     analysis->comparing.slurm |= features != NULL;
-    /* With a program in hand, what -march=native would do is beside the point. */
-    analysis->comparing.front_end_newer = binary ? SEVERITY_INFO : SEVERITY_WARNING;
+    analysis->comparing.front_end_newer = SEVERITY_WARNING;
     analysis->comparing.compatible = binary ? arch_binary_judge(binary, session->cluster) : NULL;
     analysis_update(analysis);
     free(features);
