@@ -105,6 +105,7 @@ static void obey(struct probe *probe, char *line)
         probe->memory_pid = (int)number;
     } else if (strcmp(verb, "lease") == 0 && number > 0) {
         probe->lease = (unsigned)number;
+        alarm(probe->lease);
     } else if (strcmp(verb, "watch") == 0 && number > 0) {
         const long count = strtol(rest, NULL, 10);
         probe->interval = number;

@@ -124,13 +124,13 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
         return false;
     uint64_t field[53] = { 0 }; /* numbered as in proc(5) */
     size_t n = 4;
-    for (const char *at = last + 4; *at && n < 53; at++) {
-        if (*at == ' ')
-            n++;
-        else if (*at >= '0' && *at <= '9')
-            field[n] = field[n] * 10 + (uint64_t)(*at - '0');
+    for (const char *at = last + 3; *at == ' ' && n < 53; n++) {
+        uint64_t value = 0;
+        for (at += at[1] == '-' ? 2 : 1; *at >= '0' && *at <= '9'; at++)
+            value = value * 10 + (uint64_t)(*at - '0');
+        field[n] = value;
     }
-    if (n < 39)
+    if (n <= 39)
         return false;
     const size_t length = (size_t)(last - first - 1);
     *stat = (struct procfs_stat){

@@ -139,14 +139,15 @@ static int64_t glance(struct process *process, const struct wanted *wanted, int6
     return process->busy ? ticks : 0;
 }
 
-/* Libraries are loaded and cgroups joined early in a program's life: look often at first. */
+/* Libraries are loaded and cgroups joined early in a program's life: look often at first.
+ * A new cpuset shows in the masks. */
 static void recheck(struct process *process, const struct wanted *wanted)
 {
     const unsigned age = process->age++;
-    const bool due = (age & (age - 1)) == 0 || age % RECHECK_SAMPLES == 0;
+    const bool grew = process->mapped_size != process->stat->size;
+    const bool due = age < 2 || age % RECHECK_SAMPLES == 0 || (grew && (age & (age - 1)) == 0);
     if (!process->matches || !(due || process->threads.changed))
         return;
-    const bool grew = process->mapped_size != process->stat->size;
     process->mapped_size = process->stat->size;
     process->must_tell |= record_refresh(&process->record, wanted, process->pid, grew);
 }

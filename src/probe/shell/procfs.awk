@@ -32,8 +32,8 @@ function procfs_literal(text) {
     return procfs_protect(text, "[.*^$[]|\\\\")
 }
 
-# Fills lines[] with what a command prints, and returns their count.
-function procfs_run(command, lines,    count, line) {
+# Puts what a command prints into lines[], after the first `count` if given. Returns the new count.
+function procfs_run(command, lines, count,    line) {
     command = "exec 2>/dev/null </dev/null; " command
     while ((command | getline line) > 0)
         lines[++count] = line
@@ -42,13 +42,11 @@ function procfs_run(command, lines,    count, line) {
 }
 
 # The same for `before` PATHS `after`, in as many commands as the kernel's limit needs.
-function procfs_each(before, paths, after, lines,    count, cut, part, n, i) {
+function procfs_each(before, paths, after, lines,    count, cut) {
     while (paths != "") {
         cut = index(substr(paths, LONGEST_COMMAND), " proc/")
         cut = cut ? cut + LONGEST_COMMAND - 2 : length(paths)
-        n = procfs_run(before substr(paths, 1, cut) after, part)
-        for (i = 1; i <= n; i++)
-            lines[++count] = part[i]
+        count = procfs_run(before substr(paths, 1, cut) after, lines, count)
         paths = substr(paths, cut + 1)
     }
     return count + 0
@@ -59,7 +57,7 @@ function procfs_each(before, paths, after, lines,    count, cut, part, n, i) {
 function procfs_split(lines, count, texts, order,    i, line, path, text, fresh, files) {
     for (i = 1; i <= count; i++) {
         line = lines[i]
-        if (substr(line, 1, 4) != "==> " || substr(line, length(line) - 3) != " <==") {
+        if (line == "" || substr(line, 1, 4) != "==> " || substr(line, length(line) - 3) != " <==") {
             text = fresh ? line : text "\n" line
             fresh = 0
             continue

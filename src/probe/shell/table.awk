@@ -137,13 +137,15 @@ function table_cost(    pid, field, before) {
 }
 
 # Libraries are loaded and cgroups joined early in a program's life: look often at first.
-function table_recheck(    pid, samples, due, grown) {
+function table_recheck(    pid, samples, grew, due, grown) {
     for (pid in matches) {
         samples = age[pid]++
-        if (samples % RECHECK_SAMPLES && RECHECK_SAMPLES % samples && !(pid in threads_changed))
+        grew = mapped_size[pid] != size[pid]
+        if (samples >= 2 && samples % RECHECK_SAMPLES && !(pid in threads_changed) &&
+            (!grew || RECHECK_SAMPLES % samples))
             continue
         due[pid] = 1
-        if (mapped_size[pid] != size[pid])
+        if (grew)
             grown[pid] = 1
         mapped_size[pid] = size[pid]
     }
