@@ -52,7 +52,8 @@ static void forget(struct process *process)
     record_clear(&process->record);
     threads_clear(&process->threads);
     free(process->stat);
-    *process = (struct process){ .pid = process->pid, .cpu_time = -1 };
+    const struct process blank = { .pid = process->pid, .cpu_time = -1, .stat = NULL };
+    *process = blank;
 }
 
 static void rescan(void)

@@ -11,13 +11,13 @@ BEGIN {
     memory_pid = -1
 }
 
-function main_sample(first,    before, busy, texts, masks, folders, elapsed, load) {
+function main_sample(first,    before, busy, texts, folders, elapsed, load) {
     before = threads_time
     table_scan(first, busy)
-    threads_read(watched, load_paths(), texts, masks, folders)
+    threads_read(watched, load_paths(), texts, folders)
     elapsed = first ? 0 : threads_time - before
     load = load_update(texts)
-    table_update(elapsed, busy, texts, masks, folders, whole_state)
+    table_update(elapsed, busy, texts, folders, whole_state)
     if (hotplug)
         machine_send_hello(1)
     if (!first && memory_pid >= 0) {

@@ -57,7 +57,7 @@ function procfs_each(before, paths, after, lines,    count, cut) {
 function procfs_split(lines, count, texts, order,    i, line, path, text, fresh, files) {
     for (i = 1; i <= count; i++) {
         line = lines[i]
-        if (line == "" || substr(line, 1, 4) != "==> " || substr(line, length(line) - 3) != " <==") {
+        if (line == "" || substr(line, 1, 4) != "==> " || line !~ / <==$/) {
             text = fresh ? line : text "\n" line
             fresh = 0
             continue

@@ -165,13 +165,13 @@ function table_mark_ancestors(    pid, above, depth, seen) {
 }
 
 # Takes in the threads' files, and sends the facts that changed, or all facts if `whole`.
-function table_update(elapsed, busy, texts, masks, folders, whole,
+function table_update(elapsed, busy, texts, folders, whole,
     pid, main, field, fresh, ticks, took) {
     split("", threads_changed)
     for (pid in watched) {
         main = "proc/" pid "/task/" pid
         if (threads_is_same(main, texts) || table_glance(pid, texts[main "/stat"], field, fresh))
-            took[pid] = threads_update(pid, field, texts, masks, folders)
+            took[pid] = threads_update(pid, field, texts, folders)
     }
     table_examine(fresh)
     for (pid in took) {

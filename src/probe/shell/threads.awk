@@ -1,24 +1,30 @@
 # Samples the threads of the watched processes. A thread goes by its folder, "proc/PID/task/TID".
 
-# Reads their files and `more` into texts[], and their masks into masks[]. Lists each process's
-# folders in folders[], the main thread first.
-function threads_read(pids, more, texts, masks, folders,
-    pid, each, paths, statuses, order, count, i, part, folder, lines) {
+# Reads their files and `more` into texts[]. Lists each process's folders in folders[], the main
+# thread first. Masks cost the most, so those of a settled rank are read only now and then.
+function threads_read(pids, more, texts, folders,
+    all, pid, each, paths, statuses, order, count, i, part, folder, lines) {
+    all = ++threads_reads % DOZE_SAMPLES == 0 || interval >= DOZE_BELOW_MS
     for (pid in pids) {
         each = " proc/" pid "/task/" (thread_count[pid] == 1 ? pid : "*")
         paths = paths each "/stat" each "/schedstat"
-        statuses = statuses each "/status"
     }
     threads_time = procfs_clock()
-    procfs_read(more paths, texts, order)
-    count = procfs_grep("-m 1 ^Cpus_allowed_list:", statuses, lines)
+    count = procfs_read(more paths, texts, order)
     for (i = 1; i <= count; i++) {
-        split(lines[i], part, "/")
+        if (!index(order[i], "/stat") || split(order[i], part, "/") != 5 || part[1] != "proc")
+            continue
         pid = part[2]
         folder = "proc/" pid "/task/" part[4]
-        masks[folder] = substr(lines[i], index(lines[i], "\t") + 1)
         folders[pid] = part[4] == pid ? folder " " folders[pid] : folders[pid] " " folder
+        if (all || age[pid] < DOZE_SAMPLES || !(folder in thread_mask))
+            statuses = statuses " " folder "/status"
+        else
+            texts[folder "/status"] = thread_mask[folder]
     }
+    for (i = procfs_grep("-m 1 ^Cpus_allowed_list:", statuses, lines); i > 0; i--)
+        if (split(lines[i], part, ":") == 3)
+            texts[part[1]] = substr(part[3], 2)
 }
 
 function threads_moved(now, before) {
@@ -53,21 +59,23 @@ function threads_take(folder, same, field, texts,    word, known, waits, ticks) 
 
 # Takes in one process's threads. field[] is the main thread's stat file, if that has changed.
 # Returns the ticks that they ran, or -1 if it is gone.
-function threads_update(pid, field, texts, masks, folders,
+function threads_update(pid, field, texts, folders,
     each, count, i, folder, kept, items, ticks, prefix, same) {
     count = split(folders[pid], each, " ")
     prefix = "proc/" pid "/task/"
-    if (each[1] != prefix pid)
+    if (each[1] != prefix pid || texts[each[1] "/status"] == "")
         return -1
     for (i = 1; i <= count; i++) {
         folder = each[i]
         same = threads_is_same(folder, texts)
-        if (i > 1 && !same && !procfs_stat(texts[folder "/stat"], field))
+        if (i > 1 && (texts[folder "/status"] == "" ||
+            (!same && !procfs_stat(texts[folder "/stat"], field))))
             continue
+        thread_mask[folder] = texts[folder "/status"]
         threads_take(folder, same, field, texts)
         kept = kept " " folder
         items = items ",\"" substr(folder, length(prefix) + 1) "\"" thread_name[folder] \
-            ",\"" masks[folder] "\""
+            ",\"" thread_mask[folder] "\""
         ticks += thread_ran[folder] > 0 ? thread_ran[folder] : 0
     }
     if (items != thread_list[pid]) {
@@ -119,6 +127,7 @@ function threads_forget(pid, kept,    each, count, stays, folder) {
         delete thread_ticks[folder]; delete thread_ran[folder]; delete thread_news[folder]
         delete thread_waits[folder]; delete thread_waited[folder]; delete thread_text[folder]
         delete thread_state[folder]; delete thread_cpu[folder]; delete thread_name[folder]
+        delete thread_mask[folder]
     }
     delete threads_of[pid]; delete thread_list[pid]
 }
