@@ -11,12 +11,13 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 
-/* A node that has not sent its files by then may be hung, so a twin is asked too. */
-enum { PATIENCE_MS = 1000, MOST_AT_ONCE = 8 };
+/* A node that has not sent its files by then may be hung, so a twin is asked too. So is
+ * one twin when a build is slow: bad files can keep hwloc busy. */
+enum { PATIENCE_MS = 1000, SLOW_BUILD_MS = 2000, MOST_AT_ONCE = 8 };
 
 struct wanted_topo {
     char *fingerprint;
-    int64_t asked_at;
+    int64_t asked_at;  /* or when the build began */
     size_t node;       /* that was asked last, or whose files are being built */
     struct wire *wire; /* to the child, once there are files */
     struct cpuinfo *cpu;
@@ -75,9 +76,16 @@ void topologies_destroy(struct topologies *topologies)
 
 static struct wanted_topo *find(const struct topologies *topologies, const char *fingerprint)
 {
-    for (size_t i = 0; i < topologies->count; i++)
-        if (strcmp(topologies->wanted[i].fingerprint, fingerprint) == 0)
-            return &topologies->wanted[i];
+    const int64_t now = clock_steady_ms();
+    bool passed_over = false;
+    for (size_t i = 0; i < topologies->count; i++) {
+        struct wanted_topo *wanted = &topologies->wanted[i];
+        if (strcmp(wanted->fingerprint, fingerprint) != 0)
+            continue;
+        if (passed_over || !wanted->wire || now - wanted->asked_at < SLOW_BUILD_MS)
+            return wanted;
+        passed_over = true;
+    }
     return NULL;
 }
 
@@ -114,6 +122,7 @@ bool topologies_offer(struct topologies *topologies, size_t node, const struct m
     if (wanted->wire)
         return false;
     wanted->node = node;
+    wanted->asked_at = clock_steady_ms();
     wanted->wire = wire_child_open(topologies->loop, argv, NULL, &err);
     if (!wanted->wire) {
         topologies->failed(topologies->context, node, err.text);
@@ -141,11 +150,21 @@ static void finish(struct topologies *topologies, struct wanted_topo *wanted)
         topo = topo_from_xml(wire->input.data, wanted->cpu, &err);
         wanted->cpu = NULL;
     }
-    if (topo)
+    if (topo && cluster_topo(topologies->cluster, wanted->fingerprint))
+        topo_destroy(topo);
+    else if (topo)
         cluster_add_topo(topologies->cluster, wanted->fingerprint, topo);
     else
         topologies->failed(topologies->context, wanted->node, err.text);
     drop(topologies, wanted);
+}
+
+static bool is_building(const struct topologies *topologies, size_t node)
+{
+    for (size_t i = 0; i < topologies->count; i++)
+        if (topologies->wanted[i].wire && topologies->wanted[i].node == node)
+            return true;
+    return false;
 }
 
 static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
@@ -163,7 +182,7 @@ static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
             continue;
         }
         lacking = true;
-        if (question->hello == node->hellos)
+        if (question->hello == node->hellos || is_building(topologies, i))
             continue;
         const struct wanted_topo *known = find(topologies, node->fingerprint);
         if (known ? known->wire || now - known->asked_at < PATIENCE_MS

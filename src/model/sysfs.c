@@ -148,8 +148,22 @@ static bool is_about_names(int code)
            code == ENAMETOOLONG;
 }
 
+/* hwloc would take many seconds over a "cpu4000000000". */
+static bool is_numbered_past_limit(const struct message_files *files)
+{
+    static const char digits[] = "0123456789";
+    for (size_t i = 0; i < files->files.count; i += 2)
+        for (const char *at = files->files.items[i]; (at = strpbrk(at, digits));
+             at += strspn(at, digits))
+            if (strtoul(at, NULL, 10) >= PU_LIMIT)
+                return true;
+    return false;
+}
+
 int sysfs_print_xml(const struct message_files *files, struct error *err)
 {
+    if (is_numbered_past_limit(files))
+        return error_set(err, "its topology is past the limit of %d PUs", PU_LIMIT);
     const char *const places[] = { "/dev/shm", getenv("TMPDIR"), "/tmp", "/var/tmp" };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!places[i])

@@ -12,7 +12,7 @@ void openssh_prepare(struct openssh_call *call, const struct host *host,
     /* As a master, our ssh would take the user's other sessions with it when it ends. */
     *call = (struct openssh_call){ .argv = { "ssh", "-Txa", "-oBatchMode=yes", "-oControlMaster=no",
                                              "-oClearAllForwardings=yes", "-oRemoteCommand=none",
-                                             "-oPermitLocalCommand=no" } };
+                                             "-oPermitLocalCommand=no", "-oUpdateHostKeys=no" } };
     const char **next = call->argv;
     while (*next)
         next++;

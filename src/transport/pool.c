@@ -7,6 +7,7 @@
 
 #include "transport/pool_state.h"
 #include "util/alloc.h"
+#include "util/child.h"
 #include "util/clock.h"
 
 enum { SCAN_MS = 50, STOPPED_MS = 1000, PING_MS = 8000, SPARE_FDS = 24, FDS_PER_LINK = 3 };
@@ -119,6 +120,7 @@ void pool_step(struct pool *pool)
     pool->last_scan = now;
     setback_check(pool, now);
     sweep_links(pool);
+    child_reap_released();
     attempt_start_due(pool, now);
     pool->next_scan = now + SCAN_MS;
     if (now >= pool->next_ping) {

@@ -68,7 +68,7 @@ int child_start(struct child *child, const char *const *argv, char *const *envir
     return 0;
 }
 
-static void reap_released(void)
+void child_reap_released(void)
 {
     for (size_t i = released_count; i-- > 0;)
         if (waitpid(released[i], NULL, WNOHANG) != 0)
@@ -83,13 +83,14 @@ void child_release(struct child *child, int signal)
         kill(-child->pid, signal);
     *ARRAY_PUSH(released, released_count) = child->pid;
     *child = (struct child){ .io = -1, .errors = -1 };
-    reap_released();
+    child_reap_released();
 }
 
 void child_await_released(int timeout_ms)
 {
     const int64_t deadline = clock_steady_ms() + timeout_ms;
-    for (reap_released(); released_count && clock_steady_ms() < deadline; reap_released())
+    for (child_reap_released(); released_count && clock_steady_ms() < deadline;
+         child_reap_released())
         poll(NULL, 0, 2);
     for (size_t i = 0; i < released_count; i++)
         kill(-released[i], SIGTERM);

@@ -19,8 +19,9 @@ int child_start(struct child *child, const char *const *argv, char *const *envir
                 struct error *err);
 
 /* Close our ends, which the child reads as end of input, and stop waiting for it. It is sent
- * `signal` unless that is 0, and is reaped by a later call of this function. */
+ * `signal` unless that is 0, and is reaped by a later call of any of these three. */
 void child_release(struct child *child, int signal);
+void child_reap_released(void);
 
 /* Wait for released children to end, and send SIGTERM to those that have not in time. */
 void child_await_released(int timeout_ms);

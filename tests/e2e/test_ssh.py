@@ -2,6 +2,7 @@
 import getpass
 import os
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -159,10 +160,6 @@ def test_many_names_on_a_server_that_drops_the_excess(nodes, transport):
     assert [node["state"] for node in found.values()] == ["up"] * 8
 
 
-def agents(folder):
-    return list(folder.glob("ssh-*/agent.*"))
-
-
 @pytest.mark.parametrize("transport, ending", [("libssh", "q"), ("openssh", "kill")])
 def test_passphrase_is_asked_once(nodes, terminal, tmp_path, transport, ending):
     nodes.add("a")
@@ -170,15 +167,19 @@ def test_passphrase_is_asked_once(nodes, terminal, tmp_path, transport, ending):
     harness.run("-p", "-a", "1", "-N", "sesame", "-f", nodes.folder / "id", program="ssh-keygen")
     harness.make_key(tmp_path / "unrelated", "other")
     configure(nodes, f"IdentityFile {tmp_path}/unrelated")
+    spy = tmp_path / "ssh-add"
+    spy.write_text(f'#!/bin/sh\nln -s "$SSH_AUTH_SOCK" {tmp_path}/agent\n'
+                   f'exec {shutil.which("ssh-add")} "$@"\n')
+    spy.chmod(0o755)
     screen = terminal([harness.RANKTOP, *nodes.options, "--transport", transport, "-w", "a,b"],
-                      cols=200, env={"TMPDIR": tmp_path})
+                      cols=200, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
     assert "unrelated" not in screen.expect("Enter passphrase")
     screen.keys("sesame", "Enter")
     screen.expect("2 live")
-    assert len(agents(tmp_path)) == 1
+    assert (tmp_path / "agent").is_socket()
     if ending == "q":
         screen.keys("q")
         assert screen.status() == 0
     else:
         os.kill(int(screen.ask("pane_pid")), signal.SIGKILL)
-    until(lambda: not agents(tmp_path))
+    until(lambda: not (tmp_path / "agent").exists())

@@ -7,7 +7,7 @@ import pytest
 
 import harness
 from sim import machines
-from sim.nodes import Node, line
+from sim.nodes import Node, job, line
 
 CPU = "sys/devices/system/cpu"
 MACHINE = machines.REFERENCE
@@ -68,12 +68,12 @@ def test_file_names_cannot_leave_the_folder(meet, tmp_path, name):
 
 @pytest.mark.parametrize("sends, expected", [
     (files(extra=["proc/cpuinfo", "again"]), "impossible names"),
-    (files({f"{CPU}/cpu1{'0' * 300}/online": "1"}), "impossible names"),
+    (files({f"{CPU}/cpu1{'x' * 300}/online": "1"}), "impossible names"),
     (files({name: None for name in MACHINE.files() if "/cpu3/" in name}), "do not cover"),
-    (files({name: "0\n" for name in MACHINE.files() if name.endswith(("map", "siblings"))}),
-     "topology files"),
+    (files({name: None for name in MACHINE.files() if name.endswith("cpumap")}),
+     "hwloc cannot read"),  # it aborts
     (files({f"{CPU}/cpu9000/online": "0\n"}), "limit of 8192 PUs"),
-    (files({f"{CPU}/cpu4000000000/online": "0\n"}), "topology")], ids=range(6))
+    (files({f"{CPU}/cpu4000000000/online": "0\n"}), "limit of 8192 PUs")], ids=range(6))
 def test_broken_topology(meet, sends, expected):
     assert expected in reason(meet("--json", sends=sends))
 
@@ -96,19 +96,25 @@ def test_endless_talk_ends(meet, then):
 
 
 @pytest.mark.parametrize("says, then, status", [
-    (HELLO.replace("Rack server", "a\\u001b[2J\\u009b\\u0007b").replace("5.14", "\\u001b]0;")
-     + "\n" + SAMPLES, "", 0),
-    ("a\x1b[2J\x9b\x07b", "exit", 3)], ids=["facts", "last words"])
+    ("\n".join([HELLO, *Node("n", MACHINE, job([0], name="a\x1b[2J\x9b\x07b")).sample(0, 100),
+                SAMPLES]), "", 0),
+    ("a\x1b[2J\x9b\x07b", "exit", 3)], ids=["command", "last words"])
 def test_control_characters_stay_out(meet, says, then, status):
     done = meet("-v", says=says, then=then, status=status, hosts="bad")
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", done.stdout + done.stderr)
     assert re.search(r"a\?\[2J\?+b", done.stdout + done.stderr)
 
 
+def test_a_node_that_keeps_its_topology_to_itself(meet):
+    done = meet("--json", "--timeout", "1", sends="\n", hosts="bad")
+    assert reason(done) == "the probe does not send its topology files"
+
+
 def test_hwloc_failure_leaves_no_folder():
     """The folder is told from those of other runs by a file in it."""
-    mark = f"{CPU}/cpu9{os.getpid()}/online"
-    done = harness.run("--build-topology", input=files({mark: "0\n"}), status=1)
-    assert "limit of 8192 PUs" in done.stderr
+    mark = f"{CPU}/cpu1x{'x'.join(str(os.getpid()))}/online"
+    done = harness.run("--build-topology", status=1, input=files(
+        {mark: "0\n", "sys/devices/system/node/node0/cpumap": None}))
+    assert "hwloc cannot read" in done.stderr
     assert not [name for place in ("/dev/shm", "/tmp") for name in os.listdir(place)
                 if name.startswith("ranktop.") and os.path.exists(f"{place}/{name}/{mark}")]

@@ -1,0 +1,125 @@
+"""The srun transport, with a stand-in that labels and cuts lines as Slurm's does."""
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import harness
+from harness import RANKTOP, until
+
+# Files beside it: "hung" names nodes that never start, and "refusal" makes it fail with that text.
+SRUN = r"""
+import json, os, pathlib, re, select, signal, subprocess, sys, threading
+here, args = pathlib.Path(sys.argv[0]).parent, sys.argv[1:]
+read = lambda name: (here / name).read_text() if (here / name).exists() else ""
+with open(here / "calls", "a") as calls:
+    print(json.dumps({"pid": os.getpid(), "args": args, "env": list(os.environ)}), file=calls)
+if read("refusal"):
+    sys.exit(read("refusal"))
+names = re.findall(r"\w+", args[args.index("--nodelist") + 1])
+hung = set(names) & set(read("hung").split())
+tasks = {n: subprocess.Popen(args[-3:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
+                             env={**os.environ, "SLURMD_NODENAME": name})
+         for n, name in enumerate(reversed(names)) if name not in hung}
+
+def broadcast():
+    while data := os.read(0, 65536):
+        for task in tasks.values():
+            try:
+                os.write(task.stdin.fileno(), data)
+            except BrokenPipeError:
+                pass
+    for task in tasks.values():
+        task.stdin.close()
+
+if not hung:
+    threading.Thread(target=broadcast, daemon=True).start()
+outputs = {task.stdout: n for n, task in tasks.items()}
+while outputs:
+    for output in select.select(list(outputs), [], [])[0]:
+        data = output.read(1024)
+        for piece in data.splitlines():
+            os.write(1, b"%2d: %s\n" % (outputs[output], piece))
+        if not data:
+            del outputs[output]
+"""
+
+
+class Slurm:
+    def __init__(self, folder):
+        self.folder = folder
+        (folder / "srun").write_text(f"#!{sys.executable}\n{SRUN}")
+        (folder / "srun").chmod(0o755)
+        self.env = {"PATH": f"{folder}:{os.environ['PATH']}", "SLURM_JOB_ID": 77,
+                    "SLURM_JOB_NODELIST": "a,b,c", "SLURM_JOB_CPUS_PER_NODE": "2(x3)",
+                    "SLURM_NTASKS": 6}
+
+    def calls(self):
+        return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
+
+    def report(self, *options, status=0):
+        found = harness.document("report", "-d", 0.1, *options, env=self.env, status=status)
+        return [node["error"] or node["transport"] for node in found["nodes"]]
+
+    def watch(self, spawn, *options):
+        stat = spawn(RANKTOP, "stat", "-v", "--csv", *options, 0.2, env=self.env, text=True,
+                     stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        unseen = set("abc")
+        while unseen:
+            row = stat.stdout.readline()
+            assert row
+            unseen -= set(row.split(",")) if ",," not in row else set()
+        return stat
+
+
+@pytest.fixture
+def slurm(tmp_path):
+    return Slurm(tmp_path)
+
+
+@pytest.mark.parametrize("probe", ["auto", "shell"])
+def test_one_step_carries_all_probes(slurm, probe):
+    assert slurm.report("--probe", probe, "--timeout", 50) == ["srun"] * 3
+    [call] = slurm.calls()
+    assert "--overlap" in call["args"] and call["args"][:2] == ["--jobid", "77"]
+    assert "SLURM_NTASKS" not in call["env"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_step_is_left(slurm, spawn, ending):
+    stat = slurm.watch(spawn, "--timeout", 50)
+    step = f"/proc/{slurm.calls()[0]['pid']}/cwd"
+    assert os.path.exists(step)
+    stat.send_signal(ending)
+    until(lambda: not os.path.exists(step))
+
+
+def test_ssh_takes_over(slurm, nodes):
+    (slurm.folder / "refusal").write_text("srun: error: Access/permission denied")
+    nodes.add("a")
+    nodes.name("b", nodes.ports["a"])
+    nodes.name("c", harness.free_port())
+    a, b, c = slurm.report(*nodes.options, status=3)
+    assert a == b == "libssh" and "Connection refused" in c and "permission denied" in c
+    assert all("permission denied" in row for row in slurm.report("--transport", "srun", status=3))
+
+
+def test_a_hung_node_does_not_hold_up_the_rest(slurm):
+    (slurm.folder / "hung").write_text("b")
+    assert slurm.report("--transport", "srun", "--timeout", 9, status=3) == [
+        "srun", "the node did not start the step", "srun"]
+
+
+def test_a_job_that_ends_is_not_tried_again(slurm, spawn):
+    stat = slurm.watch(spawn, "--timeout", 50)
+    (slurm.folder / "refusal").write_text("srun: error: Slurm job 77 has expired")
+    os.killpg(slurm.calls()[0]["pid"], signal.SIGKILL)
+    rows = set()
+    while len(rows) < 3:
+        line = stat.stderr.readline()
+        assert line and "using ssh" not in line
+        rows |= {line} if "job 77 has ended" in line else set()
+    assert len(slurm.calls()) == 2
