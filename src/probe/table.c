@@ -52,8 +52,8 @@ static void forget(struct process *process)
     record_clear(&process->record);
     threads_clear(&process->threads);
     free(process->stat);
-    const struct process blank = { .pid = process->pid, .cpu_time = -1, .stat = NULL };
-    *process = blank;
+    *process = (struct process){ .pid = process->pid, .cpu_time = -1 };
+    process->stat = NULL; /* clang-tidy does not see that the line above does this */
 }
 
 static void rescan(void)
