@@ -2,36 +2,13 @@
 #include <stdlib.h>
 
 #include "ui/chrome.h"
-#include "ui/marks.h"
 #include "ui/tree/tree.h"
+#include "ui/views/cluster_line.h"
 #include "ui/views/cluster_rows.h"
 #include "ui/views/strip.h"
 #include "ui/words.h"
-#include "util/numbers.h"
 
-enum { SHOW_LINE, SHOW_SOCKETS, SHOW_GRID, SHOW_BOXES };
-enum { HEAD_ROWS = 3, FLAG_COLS = 7, LEAST_PREVIEW_ROWS = 8 };
-
-/* Where each column ends, but the strip, which has a start too. */
-struct columns {
-    int name, strip, strip_end, each, busy, job, job_cols, ranks, ranks_cols;
-};
-
-static struct columns columns_of(const struct ui *ui)
-{
-    const struct cluster_view *view = &ui->cluster_view;
-    const int cols = ui->size.cols;
-    struct columns at = { .name = 1 + int_min(view->name_cols, cols / 4) };
-    at.strip = at.name + 1;
-    at.job_cols = cols < 70 ? 0 : int_min(view->job_cols, cols / 9);
-    at.ranks_cols = cols < 50 ? 0 : cols < 120 ? view->ranks_cols : 15;
-    at.ranks = cols - FLAG_COLS;
-    at.job = at.ranks - at.ranks_cols - (at.ranks_cols > 0);
-    at.busy = at.job - at.job_cols - (at.job_cols > 0) * (cols < 100 ? 1 : 2);
-    at.each = at.busy - 5;
-    at.strip_end = at.each - 3;
-    return at;
-}
+enum { HEAD_ROWS = 3, LEAST_PREVIEW_ROWS = 8 };
 
 static const struct node *node_of_row(const struct ui *ui, size_t row, size_t *index)
 {
@@ -77,72 +54,6 @@ static int best_zoom(const struct ui *ui)
     return SHOW_LINE;
 }
 
-static void paint_jobs(const struct ui *ui, struct canvas *canvas, int row,
-                       const struct columns *at, const struct seats *seats)
-{
-    const struct node *node = seats->node;
-    const struct rank *shown = NULL;
-    struct number_list numbers = { 0 };
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (!shown || (seats->ranks[shown - node->ranks].dimmed && !seats->ranks[i].dimmed))
-            shown = &node->ranks[i];
-    for (size_t i = 0; shown && i < node->rank_count; i++)
-        if (node->ranks[i].job == shown->job)
-            number_list_add(&numbers, node->ranks[i].number);
-    const struct placement *placement =
-        shown ? analysis_placement_of(ui->analysis, shown->job) : NULL;
-    const int style = shown && !seats->ranks[shown - node->ranks].dimmed ? ROLE_TEXT : ROLE_MUTED;
-    const char *job = !shown                              ? "-"
-                      : placement && placement->batch_job ? placement->batch_job
-                                                          : shown->job->id;
-    struct label ranks =
-        shown ? number_list_finish(&numbers, (size_t)at->ranks_cols) : text_label("-");
-    if (numbers.count < node->rank_count)
-        job = at->job_cols < 7 ? "many" : "several";
-    if (numbers.count < node->rank_count || canvas_width(ranks.text) > at->ranks_cols)
-        ranks = text_label(at->ranks_cols < 9 ? "(%zu)" : "%zu ranks", node->rank_count);
-    canvas_fit(canvas, row, at->job - at->job_cols, at->job_cols, style, job);
-    if (at->ranks_cols)
-        canvas_right(canvas, row, at->ranks, style, ranks.text);
-}
-
-static void paint_flags(const struct ui *ui, struct canvas *canvas, int row, int col, size_t index)
-{
-    const struct node *node = &ui->cluster->nodes[index];
-    const struct node_analysis *state = &ui->analysis->nodes[index];
-    if (node->state == NODE_DOWN) {
-        canvas_print(canvas, row, col, ROLE_ALERT, "DOWN");
-    } else if (node->state == NODE_STALE) {
-        canvas_print(canvas, row, col, ROLE_ALERT, "%s",
-                     text_duration((double)(ui->cluster->now - node->sampled) / 1000).text);
-    } else if (node->same_as) {
-        canvas_print(canvas, row, col, ROLE_MUTED, "alias");
-    } else {
-        if (state->warnings > state->odd)
-            col = canvas_print(canvas, row, col, ROLE_ALERT, "!%zu", state->warnings - state->odd) +
-                  1;
-        if (state->odd)
-            canvas_print(canvas, row, col, ROLE_WARNING | STYLE_BOLD, "ISA");
-    }
-}
-
-static void paint_strips(struct canvas *canvas, int row, const struct columns *at,
-                         const struct seats *seats, bool stacked)
-{
-    const int parts = strip_parts(seats->node->topo), room = at->strip_end - at->strip - 1;
-    int each = 1;
-    for (int part = 0; part < parts; part++) {
-        const int line = row + (stacked ? part : 0);
-        const int left = at->strip + (stacked ? 0 : room * part / parts);
-        const int cols = (stacked ? room : room / parts) - 1;
-        canvas_put(canvas, line, left, ROLE_FRAME, L'│');
-        canvas_put(canvas, line, at->strip + room, ROLE_FRAME, L'│');
-        each = strip_paint(canvas, (struct rect){ line, left + 1, 1, cols }, seats, part);
-    }
-    canvas_right(canvas, row, at->each, each > 1 ? ROLE_TEXT : ROLE_MUTED,
-                 text_label("%d", each).text);
-}
-
 /* A grid loses its heading. The layout is used up. */
 static void paint_tree(const struct ui *ui, struct canvas *canvas, int row,
                        const struct seats *seats, struct layout layout)
@@ -177,8 +88,7 @@ static void paint_preview(const struct ui *ui, struct canvas *canvas, int row, i
     seats_clear(&seats);
 }
 
-static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t position,
-                      const struct columns *at)
+static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t position)
 {
     struct cluster_view *view = &ui->cluster_view;
     struct cluster_row *item = &view->rows[position];
@@ -194,28 +104,18 @@ static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t posi
         canvas_print(canvas, row, col + 2, ROLE_MUTED, "%zu nodes, all idle", item->count);
         return;
     }
-    canvas_fit(canvas, row, 1, at->name - 1, style, ui->cluster->nodes[index].name);
-    paint_flags(ui, canvas, row, at->ranks + 1, index);
     if (!node) {
-        char *trouble = words_trouble(ui->cluster, &ui->cluster->nodes[index]);
-        canvas_put(canvas, row, at->strip, ROLE_FRAME, L'│');
-        canvas_fit(canvas, row, at->strip + 2, at->ranks - at->strip - 2,
-                   ui->cluster->nodes[index].state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED,
-                   trouble);
-        free(trouble);
+        cluster_line_paint(ui, canvas, row, index, NULL, style);
         return;
     }
     struct seats seats = seats_of(ui->analysis, index);
-    paint_strips(canvas, row, at, &seats, view->shown_zoom == SHOW_SOCKETS);
-    canvas_right(canvas, row, at->busy, node->state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
-                 mark_percent(node->busy).text);
-    paint_jobs(ui, canvas, row, at, &seats);
+    cluster_line_paint(ui, canvas, row, index, &seats, style);
     if (view->shown_zoom >= SHOW_GRID)
         paint_tree(ui, canvas, row + 1, &seats, tree_layout(ui, &seats, view->shown_zoom));
     seats_clear(&seats);
 }
 
-static void paint_head(const struct ui *ui, struct canvas *canvas, const struct columns *at)
+static void paint_head(const struct ui *ui, struct canvas *canvas)
 {
     static const char *const words[] = { "connecting", "live", "stale", "down" };
     static const int styles[] = { ROLE_ACCENT, ROLE_GOOD, ROLE_WARNING, ROLE_WARNING };
@@ -240,21 +140,6 @@ static void paint_head(const struct ui *ui, struct canvas *canvas, const struct 
     canvas_print(canvas, 1, col + 3,
                  findings_warnings(&ui->analysis->findings) ? ROLE_WARNING | STYLE_BOLD : ROLE_TEXT,
                  "%s", text_count(findings, "finding").text);
-
-    const int style = ROLE_MUTED | STYLE_BOLD, room = at->strip_end - at->strip - 1;
-    const bool named =
-        view->sockets > 1 && view->shown_zoom != SHOW_SOCKETS && room / view->sockets > 10;
-    canvas_print(canvas, 2, 1, style, "NODE");
-    for (int part = 0; named && part < view->sockets; part++)
-        canvas_print(canvas, 2, at->strip + 1 + room * part / view->sockets, style, "SOCKET %d",
-                     part);
-    if (!named)
-        canvas_fit(canvas, 2, at->strip + 1, room, style, room > 20 ? "CORES, BY SOCKET" : "CORES");
-    canvas_right(canvas, 2, at->each, style, "C/ch");
-    canvas_right(canvas, 2, at->busy, style, "BUSY");
-    canvas_fit(canvas, 2, at->job - at->job_cols, at->job_cols, style, "JOB");
-    if (at->ranks_cols)
-        canvas_right(canvas, 2, at->ranks, style, "RANKS");
 }
 
 static void paint_detail(const struct ui *ui, struct canvas *canvas, int row)
@@ -297,11 +182,11 @@ static void scroll(struct ui *ui)
 static void draw(struct ui *ui, struct canvas *canvas)
 {
     struct cluster_view *view = &ui->cluster_view;
-    const struct columns at = columns_of(ui);
     const int rule = canvas->rows - chrome_note_rows(ui) - 3;
     ui->body = (struct rect){ HEAD_ROWS, 0, rule - HEAD_ROWS, canvas->cols };
     view->shown_zoom = view->zoom == ZOOM_AUTO ? best_zoom(ui) : view->zoom;
-    paint_head(ui, canvas, &at);
+    paint_head(ui, canvas);
+    cluster_line_headings(ui, canvas, HEAD_ROWS - 1);
     if (view->list.count)
         scroll(ui);
     else
@@ -309,7 +194,7 @@ static void draw(struct ui *ui, struct canvas *canvas)
     size_t end = view->list.top;
     int row = HEAD_ROWS;
     for (; end < view->list.count && row < rule; end++) {
-        paint_row(ui, canvas, row, end, &at);
+        paint_row(ui, canvas, row, end);
         row += height_of(ui, end, view->shown_zoom);
     }
     if (view->list.count && view->shown_zoom < SHOW_GRID)
