@@ -86,7 +86,7 @@ static struct agent *start(void)
     while (!strchr(buffer_text(&line), '\n') && poll(&output, 1, TRIAL_MS) > 0 &&
            child_read(child.io, &line))
         continue;
-    char *end = strchr(buffer_text(&line), '\n');
+    char *end = line.data ? strchr(line.data, '\n') : NULL;
     struct agent *agent = NULL;
     if (end) {
         *end = '\0';

@@ -5,8 +5,8 @@
 #include "hosts/hostlist.h"
 #include "transport/link.h"
 
-/* `host` is NULL for this machine. */
-struct error excuse_fault(const struct link *link, enum wire_fault fault, const struct host *host);
+/* `node` is NULL for this machine. */
+struct error excuse_fault(const struct link *link, enum wire_fault fault, const struct host *node);
 /* `ready`: the node's bootstrap had started. `heard`: so had its probe. */
 struct error excuse_silence(const struct link *link, bool ready, bool heard, int timeout_ms);
 

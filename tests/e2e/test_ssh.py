@@ -18,8 +18,8 @@ EACH = pytest.mark.parametrize("transport", ["auto", "libssh", "openssh"])
 
 def read(nodes, *options, hosts="a", status=0, **more):
     """The nodes of a report, by name."""
-    found = harness.document("report", *nodes.options, "-w", hosts, "-d", "0.1", *options,
-                             status=status, **more)
+    found = harness.document("report", *nodes.options, "-w", hosts, "-d", "0.1",
+                             "--timeout", "50", *options, status=status, **more)
     return {node["name"]: node for node in found["nodes"]}
 
 
@@ -156,7 +156,7 @@ def test_bad_nodes_get_a_row_each(nodes, tmp_path, transport):
 def test_many_names_on_a_server_that_drops_the_excess(nodes, transport):
     nodes.add("a", settings="MaxStartups 3")
     configure(nodes, f"Port {nodes.ports['a']}")
-    found = read(nodes, "--transport", transport, "--timeout", "50", hosts="n[1-8]")
+    found = read(nodes, "--transport", transport, hosts="n[1-8]")
     assert [node["state"] for node in found.values()] == ["up"] * 8
 
 
