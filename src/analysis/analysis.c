@@ -151,6 +151,9 @@ static void judge_jobs(struct analysis *analysis)
         placement_judge(&analysis->placements[j], cluster);
     mark_other_jobs(analysis);
     for (size_t j = 0; j < analysis->job_count; j++) {
+        const struct placement *placement = &analysis->placements[j];
+        cluster->jobs.jobs[placement->job->index]->was_whole |=
+            placement->size == (long)placement->rank_count;
         analysis->verdicts[j].words = placement_words(&analysis->placements[j], cluster);
         job_check_setup(&analysis->verdicts[j].setup, cluster, &analysis->placements[j]);
     }
@@ -163,9 +166,16 @@ static void judge_jobs(struct analysis *analysis)
         analysis->nodes[analysis->compared[i]].odd = analysis->comparison->odd[i];
 }
 
+static bool is_watched(const struct analysis *analysis, const struct job *job)
+{
+    const struct placement *placement = analysis_placement_of(analysis, job);
+    return placement && !placement->is_other;
+}
+
 static bool is_shown(const struct analysis *analysis, size_t node, const struct fault *fault)
 {
-    return analysis->cluster->nodes[node].state == NODE_UP &&
+    return (is_watched(analysis, fault->job) || is_watched(analysis, fault->rival)) &&
+           analysis->cluster->nodes[node].state == NODE_UP &&
            (analysis->hold <= 1 || analysis->nodes[node].held[fault->kind] >= analysis->hold);
 }
 
@@ -185,8 +195,12 @@ static void merge_faults(struct analysis *analysis)
             if (!is_shown(analysis, i, fault))
                 continue;
             if (!*number) {
+                const bool names_job = state->pattern_count > 1 && !fault->rival;
                 findings_add(findings, fault_ids[fault->kind], SEVERITY_WARNING,
-                             alloc_string(fault->message), alloc_string(fault->fix))
+                             names_job
+                                 ? alloc_printf("in job %s, %s", fault->job->id, fault->message)
+                                 : alloc_string(fault->message),
+                             alloc_string(fault->fix))
                     ->pu = hwloc_bitmap_first(fault->pus);
                 *number = findings->count;
             }
@@ -229,6 +243,8 @@ static void check_jobs(struct analysis *analysis)
     struct findings found = { 0 };
     for (size_t j = 0; j < analysis->job_count; j++) {
         const struct placement *placement = &analysis->placements[j];
+        if (placement->is_other)
+            continue;
         job_check_progress(&found, analysis->cluster, placement);
         add_held(analysis, seen, placement->job->id, &analysis->verdicts[j].setup);
         add_held(analysis, seen, placement->job->id, &found);

@@ -45,8 +45,7 @@ struct label fault_rank_words(const struct rank *ranks, hwloc_const_bitmap_t whi
     return text_label("rank%s %s", count == 1 ? "" : "s", number_list_finish(&list, 40).text);
 }
 
-/* A scheduler that sets no cpuset may have given the rest of the node to others. */
-static bool may_be_shared(const struct site *site)
+bool fault_may_be_shared(const struct site *site)
 {
     const struct rank *rank = site->ranks;
     const char *batch = ranks_batch_job(site->cluster->rules.registry, NULL, rank->process);
@@ -63,7 +62,7 @@ void fault_free_cores(const struct site *site, hwloc_bitmap_t cores)
 {
     const struct node *node = site->node;
     hwloc_bitmap_t cpus = cpus_create(), taken = cpus_create();
-    if (!may_be_shared(site))
+    if (!fault_may_be_shared(site))
         pattern_open_cpus(node, site->pattern, cpus);
     topo_cores_of(node->topo, cpus, cores);
     hwloc_bitmap_zero(cpus);

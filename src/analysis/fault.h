@@ -20,8 +20,9 @@ extern const char *const fault_ids[FAULT_KINDS];
 struct fault {
     enum fault_kind kind;
     const struct job *job;
-    hwloc_bitmap_t pus; /* where to look */
-    char *message;      /* a sentence that does not name the node */
+    const struct job *rival; /* that it collides with, or NULL */
+    hwloc_bitmap_t pus;      /* where to look */
+    char *message;           /* a sentence that does not name the node */
     char *fix;
 };
 
@@ -50,6 +51,8 @@ void faults_add(struct faults *faults, enum fault_kind kind, const struct job *j
                 hwloc_const_bitmap_t pus, char *message, char *fix);
 /* "rank 3", "ranks 3 and 5" or "ranks 0-7,9", of some indexes into `ranks`. */
 struct label fault_rank_words(const struct rank *ranks, hwloc_const_bitmap_t which);
+/* A scheduler that sets no cpuset may have given the rest of the node to others. */
+bool fault_may_be_shared(const struct site *site);
 /* Set `cores` to those open to the job that no rank has. None if they may be someone else's. */
 void fault_free_cores(const struct site *site, hwloc_bitmap_t cores);
 

@@ -77,6 +77,7 @@ static void add_collision(const struct check *check, enum fault_kind kind, const
                (size_t)hwloc_bitmap_weight(cores) >= other.pattern->count
                    ? keep_to_fix(&other, cores, what)
                    : alloc_string("Give the jobs disjoint CPU sets, or run one after the other."));
+    check->faults->items[check->faults->count - 1].rival = other.pattern->job;
     free(what);
     hwloc_bitmap_free(cores);
 }
@@ -206,6 +207,11 @@ static void check_spans(struct faults *faults, const struct site *site)
             topo_domain_of(topo, LEVEL_SOCKET, rank->cpus) < 0 &&
             !hwloc_bitmap_isincluded(open, rank->cpus))
             hwloc_bitmap_set(spanning, (unsigned)i);
+    }
+    if (!hwloc_bitmap_iszero(spanning) && fault_may_be_shared(site)) {
+        hwloc_bitmap_zero(open);
+        for (size_t i = 0; i < site->pattern->count; i++)
+            hwloc_bitmap_or(open, open, site->ranks[i].cpus);
     }
     int widest;
     if (!hwloc_bitmap_iszero(spanning) && fit_in_sockets(site, open, &widest)) {

@@ -18,12 +18,15 @@ static struct label also_words(size_t more)
 
 static bool find_confined(const struct site *site, const struct rank *rank, struct crowd *crowd)
 {
-    const struct process *process = rank->process;
-    hwloc_const_bitmap_t *masks = alloc_zeroed(process->thread_count, sizeof *masks);
+    const struct node *node = site->node;
+    hwloc_const_bitmap_t *masks = NULL;
     size_t count = 0;
-    for (size_t t = 0; t < process->thread_count; t++)
-        if (thread_is_busy(&process->threads[t]))
-            masks[count++] = process->threads[t].mask;
+    for (size_t p = 0; p < node->process_count; p++) {
+        const struct process *process = node->processes[p];
+        for (size_t t = 0; process->rank == rank - node->ranks && t < process->thread_count; t++)
+            if (thread_is_busy(&process->threads[t]))
+                *ARRAY_PUSH(masks, count) = process->threads[t].mask;
+    }
     struct crowd first;
     const bool found = crowd_find(masks, count, &first, crowd);
     if (found) {

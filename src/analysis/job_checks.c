@@ -2,10 +2,10 @@
 #include "analysis/job_checks.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/advice.h"
 #include "analysis/others.h"
+#include "analysis/software.h"
 #include "util/alloc.h"
 #include "util/numbers.h"
 
@@ -53,73 +53,19 @@ static const struct rank *ranks_of(const struct cluster *cluster, const struct p
     return cluster->nodes[part->node].ranks + part->pattern.first;
 }
 
-/* A library that was replaced on disk is marked after its path. */
-static bool differ(const char *a, const char *b)
-{
-    const size_t length = strcspn(a, " ");
-    return length != strcspn(b, " ") || strncmp(a, b, length) != 0;
-}
-
-/* A library of `process` that stands in for another one of `model`, which is put in *theirs. */
-static const char *odd_library(const struct registry *registry, const struct process *model,
-                               const struct process *process, const char **theirs)
-{
-    for (const char *const *own = process->libraries; *own; own++) {
-        const char *name = basename(*own), *twin = NULL;
-        const size_t stem = strcspn(name, ".") + 1;
-        bool shared = false;
-        for (const char *const *other = model->libraries; !shared && *other; other++) {
-            shared = !differ(*own, *other);
-            twin = strncmp(name, basename(*other), stem) == 0 ? *other : twin;
-        }
-        if (shared)
-            continue;
-        if (!twin && *own == ranks_mpi_library(registry, process) && !process->libraries[1] &&
-            model->libraries[0] && !model->libraries[1])
-            twin = ranks_mpi_library(registry, model);
-        if ((*theirs = twin))
-            return *own;
-    }
-    return NULL;
-}
-
-static void check_software(struct findings *findings, const struct cluster *cluster,
-                           const struct placement *placement)
-{
-    const struct process *model = NULL;
-    const char *odd = NULL, *usual = NULL, *model_node = NULL;
-    struct node_set set = { 0 };
-    for (const struct part *part = placement->parts;
-         part < placement->parts + placement->part_count; part++) {
-        for (size_t i = 0; i < part->pattern.count; i++) {
-            const struct process *process = ranks_of(cluster, part)[i].process;
-            if (!model && process->libraries[0]) {
-                model = process;
-                model_node = cluster->nodes[part->node].name;
-            }
-            const char *theirs,
-                *own = model ? odd_library(cluster->rules.registry, model, process, &theirs) : NULL;
-            if (own && !odd) {
-                odd = own;
-                usual = theirs;
-            }
-            if (own)
-                add_node(&set, part->node);
-        }
-    }
-    if (set.count)
-        add(findings, "software-mismatch", SEVERITY_WARNING, set,
-            alloc_printf("Job %s has %s on %s, but %s on %s.", placement->job->id, odd,
-                         name_nodes(cluster, &set).text, usual, model_node),
-            alloc_string("Load the same modules on all nodes, and have the launcher pass "
-                         "LD_LIBRARY_PATH on."));
-}
-
 void job_check_setup(struct findings *findings, const struct cluster *cluster,
                      const struct placement *placement)
 {
-    check_software(findings, cluster, placement);
-    if (placement->policies != 1 << POLICY_UNBOUND || placement->is_other)
+    struct software_mismatch mismatch;
+    if (software_compare(cluster, placement, &mismatch)) {
+        const struct node_set set = { mismatch.nodes, mismatch.node_count };
+        add(findings, "software-mismatch", SEVERITY_WARNING, set,
+            alloc_printf("Job %s has %s on %s, but %s on %s.", placement->job->id, mismatch.odd,
+                         name_nodes(cluster, &set).text, mismatch.usual, mismatch.usual_node),
+            alloc_string("Load the same modules on all nodes, and have the launcher pass "
+                         "LD_LIBRARY_PATH on."));
+    }
+    if (placement->policies != 1 << POLICY_UNBOUND)
         return;
     const struct part *model = &placement->parts[placement->model];
     const struct ranktop_wish wish =
@@ -136,7 +82,7 @@ void job_check_setup(struct findings *findings, const struct cluster *cluster,
 /* Only then is a rank that is not seen known not to be there. */
 static bool sees_all(const struct cluster *cluster, const struct placement *placement)
 {
-    if (!cluster->subject->scheduler || placement->is_other || !placement->job->plugin ||
+    if (!cluster->subject->scheduler || !placement->job->plugin ||
         cluster_count_state(cluster, NODE_UP) != cluster->count)
         return false;
     for (const struct part *part = placement->parts;
@@ -169,7 +115,7 @@ static void check_numbers(struct findings *findings, const struct cluster *clust
         number_list_add_range(&missing, next, end - 1);
     if ((!missing.count && !example) || !sees_all(cluster, placement))
         return;
-    if (missing.count)
+    if (missing.count && !placement->job->was_whole) /* else they have ended, as ranks do */
         add(findings, "missing-rank", SEVERITY_WARNING, nodes_of(placement),
             alloc_printf("Job %s should have %ld ranks, but none of its nodes has rank %s.",
                          placement->job->id, placement->size,
@@ -189,7 +135,7 @@ static void check_numbers(struct findings *findings, const struct cluster *clust
 
 static bool is_idle(const struct rank *rank)
 {
-    return rank->run < IDLE_BELOW && !(rank->wait >= IDLE_BELOW);
+    return !rank->stopped && rank->run < IDLE_BELOW && !(rank->wait >= IDLE_BELOW);
 }
 
 static void check_idle_ranks(struct findings *findings, const struct cluster *cluster,

@@ -161,7 +161,8 @@ void placement_clear(struct placement *placement)
     free(placement->batch_job);
 }
 
-struct label placement_policy_words(policy_set policies, enum level level)
+/* "scatter over sockets", "bunch and spread alike over sockets", "unbound". */
+static struct label policy_words(policy_set policies, enum level level)
 {
     struct label words = { "" };
     if (policies == BOUND_POLICIES && level == LEVEL_NONE)
@@ -210,8 +211,7 @@ char *placement_words(const struct placement *placement, const struct cluster *c
 {
     struct buffer words = { 0 };
     const struct pattern *model = &placement->parts[placement->model].pattern;
-    buffer_printf(&words, "%s%s",
-                  placement_policy_words(placement->policies, placement->level).text,
+    buffer_printf(&words, "%s%s", policy_words(placement->policies, placement->level).text,
                   width_words(placement->width).text);
     if (placement->part_count > 1)
         buffer_printf(&words, ", %s across %zu nodes", placement->distribution.text,
@@ -225,7 +225,7 @@ char *placement_words(const struct placement *placement, const struct cluster *c
         add_nodes(&words, "; differs on ", cluster, placement->differing,
                   placement->differing_count);
         buffer_printf(&words, " (%s)",
-                      placement_policy_words(part->pattern.policies, part->pattern.level).text);
+                      policy_words(part->pattern.policies, part->pattern.level).text);
     }
     if (placement->size > (long)placement->rank_count)
         buffer_printf(&words, "; %zu of %ld ranks seen", placement->rank_count, placement->size);
@@ -245,8 +245,7 @@ char *placement_misses(const struct placement *placement, const struct cluster *
     if (at_level && !node->topo->levels[level].judges)
         return alloc_printf("%s has no %ss to judge by", node->name, level_titles[level]);
     if (!((at_level ? model->pattern.fits[level] : placement->policies) & wanted))
-        return alloc_printf("it is %s",
-                            placement_policy_words(placement->policies, placement->level).text);
+        return alloc_printf("it is %s", policy_words(placement->policies, placement->level).text);
     size_t *others = NULL, count = 0;
     for (size_t p = 0; p < placement->part_count; p++)
         if (!agrees(placement, cluster, &placement->parts[p], wanted, level))

@@ -51,7 +51,4 @@ char *placement_words(const struct placement *placement, const struct cluster *c
 char *placement_misses(const struct placement *placement, const struct cluster *cluster,
                        struct expectation expected);
 
-/* "scatter over sockets", "bunch and spread over sockets", "unbound". */
-struct label placement_policy_words(policy_set policies, enum level level);
-
 #endif

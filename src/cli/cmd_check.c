@@ -16,13 +16,22 @@ struct waiter {
     bool asked, done; /* for the ranks' memory */
 };
 
+/* What a lost node last showed may have ended long ago. */
+static bool is_judged(const struct cluster *cluster, const struct placement *placement)
+{
+    for (size_t p = 0; !placement->is_other && p < placement->part_count; p++)
+        if (cluster->nodes[placement->parts[p].node].state == NODE_UP)
+            return true;
+    return false;
+}
+
 static bool has_whole_job(const struct analysis *analysis)
 {
     bool any = false;
     for (size_t j = 0; j < analysis->job_count; j++) {
         const struct placement *placement = &analysis->placements[j];
         const bool all_nodes = analysis->cluster->subject->scheduler != NULL;
-        if (placement->is_other)
+        if (!is_judged(analysis->cluster, placement))
             continue;
         if (placement->size > (long)placement->rank_count && all_nodes)
             return false;
@@ -45,7 +54,7 @@ static void on_tick(void *context)
         bindings == waiter->bindings && has_whole_job(session->analysis) ? waiter->steady + 1 : 0;
     waiter->bindings = bindings;
     waiter->done = waiter->asked;
-    if (!waiter->asked && !cluster_count_state(cluster, NODE_CONNECTING) &&
+    if (!waiter->asked && cluster_has_answered(cluster) &&
         (waiter->steady + 1 >= STEADY_TICKS || cluster->now >= session->options->wait_ms)) {
         pool_broadcast(session->pool, "* memory 0\n");
         waiter->asked = true;
@@ -83,10 +92,11 @@ static json_t *find_misses(const struct analysis *analysis, struct expectation e
     bool judged = false;
     for (size_t j = 0; j < analysis->job_count; j++) {
         const struct placement *placement = &analysis->placements[j];
-        char *why =
-            placement->is_other ? NULL : placement_misses(placement, analysis->cluster, expected);
+        if (!is_judged(analysis->cluster, placement))
+            continue;
+        char *why = placement_misses(placement, analysis->cluster, expected);
         char *flags = why ? expectation_fix(analysis->cluster, placement, expected) : NULL;
-        judged |= !placement->is_other;
+        judged = true;
         if (why)
             json_array_append_new(misses, json_sprintf("job %s: %s%s%s", placement->job->id, why,
                                                        flags ? "; use " : "", flags ? flags : ""));

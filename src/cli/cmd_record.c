@@ -14,12 +14,7 @@ static void on_tick(void *context)
     struct progress *progress = context;
     const struct cluster *cluster = progress->session->cluster;
     const int64_t duration = progress->session->options->duration_ms;
-    progress->done = duration >= 0 && cluster->now >= duration;
-    for (size_t i = 0; i <= cluster->count; i++) {
-        const struct node *node = &cluster->nodes[i];
-        progress->done &= node->state != NODE_CONNECTING &&
-                          (node->state != NODE_UP || node->samples || node == cluster->front_end);
-    }
+    progress->done = duration >= 0 && cluster->now >= duration && cluster_has_answered(cluster);
 }
 
 int cmd_record(const struct options *options)

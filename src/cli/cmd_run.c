@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "report/summary.h"
 #include "util/alloc.h"
+#include "util/clock.h"
 
 enum { SUMMARY_WAIT_MS = 1000, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
 
@@ -44,6 +45,7 @@ static int watch(const struct options *options, int parent)
 {
     struct watcher watcher = { .over = false };
     struct session *session = &watcher.session;
+    const int64_t started = clock_steady_ms();
     setsid();
     signal(SIGPIPE, SIG_IGN);
     point_at_null(STDIN_FILENO);
@@ -54,7 +56,7 @@ static int watch(const struct options *options, int parent)
         complain("the command runs on, unwatched");
         return session_close(session, STATUS_USAGE);
     }
-    watcher.summary = summary_create();
+    watcher.summary = summary_create(session->began - started);
     loop_watch(session->loop, parent, false, on_parent, &watcher);
     while (!watcher.over && !session_interrupted)
         session_poll(session, INT32_MAX);

@@ -23,6 +23,9 @@ static void on_tick(void *context)
     struct cluster *cluster = printer->session->cluster;
     if (is_done(printer) || cluster->now < printer->session->options->at_ms)
         return;
+    /* A given number of intervals should cover all nodes, so it waits for the slow ones. */
+    if (!printer->printed && printer->session->options->count && !cluster_has_answered(cluster))
+        return;
     cluster_settle(cluster);
     printer->printed += usage_print(printer->usage);
     for (size_t i = 0; i < cluster->count; i++) {
@@ -45,6 +48,9 @@ int cmd_stat(const struct options *options)
     if (status)
         return session_close(&session, status);
     const struct cluster *cluster = session.cluster;
+    if (options->interval_ms != cluster->subject->interval_ms && options->has_interval)
+        complain("a replay keeps the recording's interval of %g s",
+                 cluster->subject->interval_ms / 1000.0);
     printer.usage = usage_create(cluster, options->per, formats[options->format], stdout);
     printer.unread = alloc_zeroed(cluster->count, sizeof *printer.unread);
     while (!is_done(&printer) && !cmd_reader_left()) {

@@ -38,6 +38,12 @@ static int read_seconds(const char *name, const char *text, double least, double
     return GO_ON;
 }
 
+static int read_interval(struct options *options, const char *name, const char *text)
+{
+    options->has_interval = true;
+    return read_seconds(name, text, SHORTEST_SECONDS, DAY_SECONDS, &options->interval_ms);
+}
+
 static int read_count(const char *name, const char *text, long least, long most, long *count)
 {
     return text_to_long(text, least, most, count)
@@ -157,7 +163,7 @@ static int apply(struct options *options, int id, const char *name, const char *
         puts(PACKAGE_STRING);
         return STATUS_FINE;
     case 'd':
-        return read_seconds(name, value, SHORTEST_SECONDS, DAY_SECONDS, &options->interval_ms);
+        return read_interval(options, name, value);
     case OPT_TIMEOUT:
         return read_seconds(name, value, SHORTEST_SECONDS, DAY_SECONDS, &options->timeout_ms);
     case OPT_AT:
@@ -277,8 +283,7 @@ static int read_operand(struct options *options, const char *text, int position)
     if (options->command != CMD_STAT || position > 2)
         return complain("unexpected '%s'; see 'ranktop %s --help'", text,
                         manual_commands[options->command].name);
-    return position == 1 ? read_seconds("INTERVAL", text, SHORTEST_SECONDS, DAY_SECONDS,
-                                        &options->interval_ms)
+    return position == 1 ? read_interval(options, "INTERVAL", text)
                          : read_count("COUNT", text, 1, INT32_MAX, &options->count);
 }
 

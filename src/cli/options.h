@@ -43,6 +43,7 @@ struct options {
     long rank_base;
     enum format format;
     const char *output, *binary, *hostfile_out, *topology;
+    bool has_interval;    /* it was given */
     bool has_expectation; /* of --expect or --policy */
     struct expectation expectation;
     long ranks, threads, count;

@@ -104,9 +104,11 @@ int session_open(struct session *session, const struct options *options, struct 
         keep_first_host(&subject->hosts);
     if (!session->source.replay && (mode.front_end || options->output))
         subject->front_end = alloc_string(source_own_name().text);
+    if (options->process)
+        alloc_replace(&subject->process, options->process);
     session->loop = loop_create();
     session->cluster =
-        cluster_create(subject, (struct rank_rules){ session->source.registry, options->process,
+        cluster_create(subject, (struct rank_rules){ session->source.registry, subject->process,
                                                      options->rank_base });
     session->analysis = analysis_create(session->cluster, mode.once ? 1 : HOLD_SAMPLES);
     session->analysis->compares_front_end = mode.front_end;

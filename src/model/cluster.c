@@ -278,3 +278,14 @@ bool cluster_is_lost(const struct cluster *cluster, bool even_for_now)
             return false;
     return true;
 }
+
+bool cluster_has_answered(const struct cluster *cluster)
+{
+    for (size_t i = 0; i < with_front_end(cluster); i++) {
+        const struct node *node = &cluster->nodes[i];
+        if (node->state == NODE_CONNECTING ||
+            (node->state == NODE_UP && !node->samples && node != cluster->front_end))
+            return false;
+    }
+    return true;
+}

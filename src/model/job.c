@@ -15,7 +15,7 @@ struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *pl
             job = table->jobs[i];
     if (!job) {
         job = alloc_zeroed(1, sizeof *job);
-        *job = (struct job){ plugin, alloc_string(id), 0, table->count };
+        *job = (struct job){ plugin, alloc_string(id), .index = table->count };
         *ARRAY_PUSH(table->jobs, table->count) = job;
     }
     job->references++;

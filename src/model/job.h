@@ -8,6 +8,7 @@
 struct job {
     const struct ranktop_plugin *plugin; /* NULL for a program named by --process */
     char *id;
+    bool was_whole; /* all its ranks have been seen at once */
     size_t references;
     size_t index; /* in the table, as of the last sweep */
 };
@@ -27,7 +28,7 @@ struct rank {
     hwloc_bitmap_t cpus;   /* the online PUs in the masks of its main and busy threads */
     hwloc_bitmap_t cpuset; /* of its job's cgroup, or NULL */
     float run, wait;       /* with its children's */
-    int busy_threads;
+    int busy_threads;      /* likewise */
     bool stopped;
 };
 

@@ -182,6 +182,9 @@ void node_set_topo(struct node *node, const struct topo *topo)
     node->topo = topo;
     node->busy = node_cores_busy(node, 0, topo->core_count);
     node->masks_changed = true;
+    node->binding++;
+    for (size_t i = 0; i < node->rank_count; i++) /* they may not be found again for a while */
+        hwloc_bitmap_and(node->ranks[i].cpus, node->ranks[i].cpus, topo->pus);
     free(node->history);
     node->history = NULL;
 }

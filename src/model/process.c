@@ -133,6 +133,7 @@ void process_begin_sample(struct process *process)
 {
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
+        thread->moved = false;
         thread->run = thread->seen ? 0 : NAN;
         thread->wait = thread->has_wait ? 0 : NAN;
     }
@@ -153,7 +154,9 @@ void process_apply_row(struct process *process, const int64_t *row, int64_t ms)
         return;
     thread->run = percent_of(row[ROW_RAN], ms);
     thread->wait = percent_of(row[ROW_WAITED], ms);
-    thread->cpu = row[ROW_CPU] < PU_LIMIT ? (int)row[ROW_CPU] : -1;
+    const int cpu = row[ROW_CPU] < PU_LIMIT ? (int)row[ROW_CPU] : -1;
+    thread->moved = thread->seen && cpu != thread->cpu;
+    thread->cpu = cpu;
     thread->stopped = row[ROW_STOPPED] > 0;
     thread->has_wait = row[ROW_WAITED] >= 0;
     thread->seen = true;
@@ -183,7 +186,7 @@ bool process_end_sample(struct process *process)
             busiest = thread;
     }
     process->ran += isnan(process->run) ? 0 : process->run;
-    process->moves += process->samples && busiest->cpu != process->last_cpu;
+    process->moves += busiest->moved;
     process->last_cpu = busiest->cpu;
     process->trail[process->samples++ % TRAIL_LENGTH] = (int16_t)busiest->cpu;
     return news;

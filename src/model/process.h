@@ -15,6 +15,7 @@ struct thread {
     hwloc_bitmap_t mask;
     float run, wait; /* percent of the last interval spent running, and waiting to */
     bool stopped;
+    bool moved;    /* since the sample before */
     bool was_busy; /* in any interval so far */
     bool seen;     /* in a sample: from then on, one that leaves it out means that it slept */
     bool has_wait; /* the kernel measures waiting */

@@ -22,17 +22,23 @@ struct carrier {
 
 static const char *const own_names[] = { "ranktop", "ranktop-probe", NULL };
 
+bool ranks_is_mpi_library(const struct registry *registry, const char *path)
+{
+    for (size_t i = 0; i < registry->count; i++) {
+        const struct ranktop_launcher *launcher = registry->plugins[i]->launcher;
+        for (const char *const *at = launcher ? launcher->libraries : NULL; at && *at; at++)
+            if (text_starts(basename(path), *at))
+                return true;
+    }
+    return false;
+}
+
 const char *ranks_mpi_library(const struct registry *registry, const struct process *process)
 {
-    for (const char *const *path = process->libraries; *path; path++) {
-        for (size_t i = 0; i < registry->count; i++) {
-            const struct ranktop_launcher *launcher = registry->plugins[i]->launcher;
-            for (const char *const *at = launcher ? launcher->libraries : NULL; at && *at; at++)
-                if (text_starts(basename(*path), *at))
-                    return *path;
-        }
-    }
-    return NULL;
+    const char *const *path = process->libraries;
+    while (*path && !ranks_is_mpi_library(registry, *path))
+        path++;
+    return *path;
 }
 
 const char *ranks_batch_job(const struct registry *registry, const char *scheduler,
@@ -281,12 +287,10 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
         const struct process *process = rank->process;
         if (found || node->masks_changed)
             find_cpus(node, rank);
-        int busy = 0;
-        for (size_t t = 0; t < process->thread_count; t++)
-            busy += thread_is_busy(&process->threads[t]);
+
         const bool stopped = process->thread_count && process->threads[0].stopped;
         changed |= stopped != rank->stopped;
-        rank->busy_threads = busy;
+        rank->busy_threads = 0;
         rank->stopped = stopped;
         rank->run = rank->wait = NAN;
     }
@@ -296,6 +300,8 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
             struct rank *rank = &node->ranks[process->rank];
             rank->run = percent_add(rank->run, process->run);
             rank->wait = percent_add(rank->wait, process->wait);
+            for (size_t t = 0; t < process->thread_count; t++)
+                rank->busy_threads += thread_is_busy(&process->threads[t]);
         }
     }
     node->binding += changed;

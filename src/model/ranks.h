@@ -14,6 +14,7 @@ struct rank_rules {
 /* Bring the node's ranks up to date with its last sample. */
 void ranks_update(struct node *node, const struct rank_rules *rules, struct job_table *jobs);
 
+bool ranks_is_mpi_library(const struct registry *registry, const char *path);
 /* The path of the MPI library that the process has mapped, or NULL. */
 const char *ranks_mpi_library(const struct registry *registry, const struct process *process);
 /* The scheduler's id of the job that the process belongs to, or NULL. A NULL scheduler is any. */

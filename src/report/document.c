@@ -35,7 +35,7 @@ static json_t *cpu_list(hwloc_const_bitmap_t cpus)
     return value;
 }
 
-json_t *document_names(const struct cluster *cluster, const size_t *nodes, size_t count)
+static json_t *names_of(const struct cluster *cluster, const size_t *nodes, size_t count)
 {
     json_t *names = json_array();
     for (size_t i = 0; i < count; i++)
@@ -96,11 +96,12 @@ static json_t *others_of(const struct cluster *cluster, const struct node *node)
 static json_t *node_of(const struct cluster *cluster, const struct node *node)
 {
     const struct topo *topo = node_has_picture(node) ? node->topo : NULL;
+    const int sockets = topo ? topo->levels[LEVEL_SOCKET].count : 0;
     json_t *counts =
-        topo ? json_pack("{si si si si si si}", "packages", topo->levels[LEVEL_SOCKET].count,
-                         "numa", topo->numa_count, "l3", topo->levels[LEVEL_L3].count, "l2",
-                         topo->levels[LEVEL_L2].count, "cores", topo->core_count, "pus",
-                         topo->pu_count)
+        topo ? json_pack("{so si si si si si}", "packages",
+                         sockets ? json_integer(sockets) : json_null(), "numa", topo->numa_count,
+                         "l3", topo->levels[LEVEL_L3].count, "l2", topo->levels[LEVEL_L2].count,
+                         "cores", topo->core_count, "pus", topo->pu_count)
              : NULL;
     json_t *load = isnan(node->load_average[0]) ? NULL : json_array();
     for (int i = 0; load && i < 3; i++)
@@ -153,8 +154,8 @@ static json_t *job_of(const struct analysis *analysis, size_t index, bool is_pla
                      placement->level == LEVEL_NONE ? NULL : level_names[placement->level],
                      "policies", policies, "distribution", placement->distribution.text,
                      "differing",
-                     document_names(cluster, placement->differing, placement->differing_count),
-                     "summary", text(analysis->verdicts[index].words), "ranks", ranks);
+                     names_of(cluster, placement->differing, placement->differing_count), "summary",
+                     text(analysis->verdicts[index].words), "ranks", ranks);
 }
 
 json_t *document_create(const struct analysis *analysis, bool is_plan)
@@ -170,8 +171,8 @@ json_t *document_create(const struct analysis *analysis, bool is_plan)
         json_array_append_new(
             findings, json_pack("{ss ss so so so}", "id", finding->id, "severity",
                                 severity_names[finding->severity], "nodes",
-                                document_names(cluster, finding->nodes, finding->node_count),
-                                "message", text(finding->message), "fix", text(finding->fix)));
+                                names_of(cluster, finding->nodes, finding->node_count), "message",
+                                text(finding->message), "fix", text(finding->fix)));
     }
     return alloc_check(json_pack("{si so so so}", "format", FORMAT, "nodes", nodes, "jobs", jobs,
                                  "findings", findings));

@@ -14,6 +14,5 @@ void document_add_arch(json_t *document, const struct analysis *analysis);
 void document_print(FILE *out, json_t *document);
 
 json_t *document_percent(float value); /* to a tenth; null if it is unknown */
-json_t *document_names(const struct cluster *cluster, const size_t *nodes, size_t count);
 
 #endif

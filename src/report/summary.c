@@ -6,7 +6,7 @@
 
 #include "util/alloc.h"
 
-/* A process this much older than the watch is not of the command that is being run. */
+/* A process this much older than the command is not of it. */
 enum { EARLIER_MS = 1000, MOST_RANKS = 1 << 22, MOST_JOBS_SHOWN = 8 };
 
 struct mean {
@@ -31,6 +31,7 @@ struct spell {
 };
 
 struct summary {
+    int64_t lead_ms, last_time;
     struct job_summary *jobs;
     size_t job_count;
     struct spell *spells;
@@ -39,17 +40,27 @@ struct summary {
     unsigned intervals;
 };
 
-struct summary *summary_create(void)
+/* What our ranks have of one node in an interval. */
+struct share {
+    const struct rank *rank; /* any of them; NULL if there is none */
+    double used;             /* cores' worth of time */
+    hwloc_bitmap_t bound;    /* the masks that are narrower than the machine */
+};
+
+struct summary *summary_create(int64_t lead_ms)
 {
-    return alloc_zeroed(1, sizeof(struct summary));
+    struct summary *summary = alloc_zeroed(1, sizeof *summary);
+    summary->lead_ms = lead_ms;
+    return summary;
 }
 
-static bool is_ours(const struct cluster *cluster, const struct placement *placement)
+static bool is_ours(const struct summary *summary, const struct cluster *cluster,
+                    const struct placement *placement)
 {
     const struct node *node = &cluster->nodes[placement->ranks[0].node];
     const struct process *process = node_rank_of(node, placement->ranks[0].pid)->process;
     const int64_t age_ms = (node->uptime - process->start) * (1000 / TICKS_PER_SECOND);
-    return !placement->is_other && age_ms <= node->sampled + EARLIER_MS;
+    return !placement->is_other && age_ms <= node->sampled + summary->lead_ms + EARLIER_MS;
 }
 
 static struct job_summary *job_named(struct summary *summary, const char *id)
@@ -62,9 +73,8 @@ static struct job_summary *job_named(struct summary *summary, const char *id)
     return job;
 }
 
-/* `used` gets the cores' worth of time that its ranks ran on each node. */
 static void add_job(struct summary *summary, const struct analysis *analysis,
-                    const struct placement *placement, double *used)
+                    const struct placement *placement, struct share *shares)
 {
     struct job_summary *job = job_named(summary, placement->job->id);
     if (placement->rank_count >= job->most_ranks) {
@@ -75,41 +85,59 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
     for (const struct rank_ref *ref = placement->ranks;
          ref < placement->ranks + placement->rank_count; ref++) {
         const struct node *node = &analysis->cluster->nodes[ref->node];
-        const float run = node_rank_of(node, ref->pid)->run;
+        const struct rank *rank = node_rank_of(node, ref->pid);
+        const float run = rank->run;
         if (isnan(run) || node->state != NODE_UP || ref->number >= MOST_RANKS)
             continue;
         while (job->rank_count <= (size_t)ref->number)
             (void)ARRAY_PUSH(job->ranks, job->rank_count);
         job->ranks[ref->number].sum += run;
         job->ranks[ref->number].count++;
-        used[ref->node] = (isnan(used[ref->node]) ? 0 : used[ref->node]) + run / 100;
+        struct share *share = &shares[ref->node];
+        share->bound = share->rank ? share->bound : cpus_create();
+        share->rank = rank;
+        share->used += run / 100;
+        if (!hwloc_bitmap_isequal(rank->cpus, node->topo->pus))
+            hwloc_bitmap_or(share->bound, share->bound, rank->cpus);
     }
 }
 
-/* Its cpuset; else what the scheduler counts; else the whole node. */
-static int cores_allocated(const struct cluster *cluster, const struct node *node)
+static int count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus)
+{
+    hwloc_bitmap_t cores = cpus_create();
+    topo_cores_of(topo, cpus, cores);
+    const int count = hwloc_bitmap_weight(cores);
+    hwloc_bitmap_free(cores);
+    return count;
+}
+
+/* Its cpuset; else what the scheduler counts; else the whole node. Slurm's slots are PUs, and
+ * others' may be ranks with many cores each. */
+static double cores_allocated(const struct analysis *analysis, const struct node *node,
+                              const struct share *share)
 {
     const struct topo *topo = node->topo;
-    const struct rank *rank = node->rank_count ? node->ranks : NULL;
-    if (rank && rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset)) {
-        hwloc_bitmap_t cores = cpus_create();
-        topo_cores_of(topo, rank->cpuset, cores);
-        const int count = hwloc_bitmap_weight(cores);
-        hwloc_bitmap_free(cores);
-        return count;
-    }
-    return cluster->subject->scheduler && node->slots < topo->core_count ? (int)node->slots
-                                                                         : topo->core_count;
+    const struct rank *rank = share->rank;
+    if (rank && rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset))
+        return count_cores(topo, rank->cpuset);
+    if (!analysis->cluster->subject->scheduler)
+        return topo->core_count;
+    const double slots = ceil((double)node->slots / (analysis->comparing.slurm ? topo->smt : 1));
+    const double taken = rank ? fmax(count_cores(topo, share->bound), round(share->used)) : 0;
+    return fmin(fmax(slots, taken), topo->core_count);
 }
 
+/* A finding goes on if it is back on its node, or has moved without a break. */
 static void add_finding(struct summary *summary, const struct finding *finding, int64_t now)
 {
     const size_t node = finding->node_count ? finding->nodes[0] : 0;
     struct spell *spell = NULL;
-    for (size_t i = 0; i < summary->spell_count; i++)
-        if (strcmp(summary->spells[i].id, finding->id) == 0 &&
-            (summary->spells[i].node == node || summary->spells[i].last < now))
-            spell = &summary->spells[i];
+    for (size_t i = 0; i < summary->spell_count; i++) {
+        struct spell *earlier = &summary->spells[i];
+        if (strcmp(earlier->id, finding->id) == 0 &&
+            (earlier->node == node || (!spell && earlier->last == summary->last_time)))
+            spell = earlier;
+    }
     if (!spell) {
         spell = ARRAY_PUSH(summary->spells, summary->spell_count);
         *spell = (struct spell){ finding->id,
@@ -128,26 +156,27 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
 void summary_add(struct summary *summary, const struct analysis *analysis)
 {
     const struct cluster *cluster = analysis->cluster;
-    double *used = alloc_zeroed(cluster->count, sizeof *used);
+    struct share *shares = alloc_zeroed(cluster->count, sizeof *shares);
     bool any = false;
-    for (size_t i = 0; i < cluster->count; i++)
-        used[i] = NAN;
     for (size_t j = 0; j < analysis->job_count; j++)
-        if (is_ours(cluster, &analysis->placements[j]))
-            add_job(summary, analysis, &analysis->placements[j], used);
+        if (is_ours(summary, cluster, &analysis->placements[j]))
+            add_job(summary, analysis, &analysis->placements[j], shares);
     for (size_t i = 0; i < cluster->count; i++)
-        any |= !isnan(used[i]);
+        any |= shares[i].rank != NULL;
     for (size_t i = 0; any && i < cluster->count; i++) {
         const struct node *node = &cluster->nodes[i];
-        const int cores =
-            node->state == NODE_UP && !node->same_as ? cores_allocated(cluster, node) : 0;
+        const double cores = node->state == NODE_UP && !node->same_as
+                                 ? cores_allocated(analysis, node, &shares[i])
+                                 : 0;
         summary->allocated += cores;
-        summary->used += isnan(used[i]) ? 0 : fmin(used[i], cores);
+        summary->used += fmin(shares[i].used, cores);
+        hwloc_bitmap_free(shares[i].bound);
     }
     summary->intervals += any;
     for (size_t f = 0; f < analysis->findings.count; f++)
         add_finding(summary, &analysis->findings.items[f], cluster->now);
-    free(used);
+    summary->last_time = cluster->now;
+    free(shares);
 }
 
 static void print_balance(const struct job_summary *job, FILE *out)

@@ -8,7 +8,8 @@
 
 struct summary;
 
-struct summary *summary_create(void);
+/* The command was started `lead_ms` before the watching began. */
+struct summary *summary_create(int64_t lead_ms);
 /* Call after the analysis of each interval. */
 void summary_add(struct summary *summary, const struct analysis *analysis);
 /* Print it, and free it. */

@@ -176,6 +176,22 @@ static void emit(struct usage *usage, struct line line, hwloc_const_bitmap_t pus
         add_to_total(usage, &line, (double)node->interval_ms);
 }
 
+/* A rank's shares are those of the PUs where it ran: the rest of a wide mask is others'. */
+static void emit_rank(struct usage *usage, size_t node, const struct rank *rank)
+{
+    const struct process *process = rank->process;
+    hwloc_bitmap_t pus = cpus_create();
+    for (const struct thread *thread = process->threads;
+         thread < process->threads + process->thread_count; thread++)
+        if (thread->cpu >= 0 && (thread->cpu == process->last_cpu || thread_is_busy(thread)))
+            hwloc_bitmap_set(pus, (unsigned)thread->cpu);
+    struct line line = { node, rank->number, process->pid, process->command, rank->job->id, { 0 } };
+    line.figures[RANK_CPU] = rank->run;
+    line.figures[RANK_WAIT] = rank->wait;
+    emit(usage, line, pus);
+    hwloc_bitmap_free(pus);
+}
+
 static void emit_node(struct usage *usage, size_t index)
 {
     const struct node *node = &usage->cluster->nodes[index];
@@ -191,17 +207,8 @@ static void emit_node(struct usage *usage, size_t index)
         if (topo_core_of(topo, i) >= 0)
             emit(usage, (struct line){ .node = index, .index = i },
                  hwloc_get_pu_obj_by_os_index(topo->tree, (unsigned)i)->cpuset);
-    for (size_t i = 0; usage->unit == PER_RANK && !node->same_as && i < node->rank_count; i++) {
-        const struct rank *rank = &node->ranks[i];
-        emit(usage,
-             (struct line){ index,
-                            rank->number,
-                            rank->process->pid,
-                            rank->process->command,
-                            rank->job->id,
-                            { [RANK_CPU] = rank->run, [RANK_WAIT] = rank->wait } },
-             rank->cpus);
-    }
+    for (size_t i = 0; usage->unit == PER_RANK && !node->same_as && i < node->rank_count; i++)
+        emit_rank(usage, index, &node->ranks[i]);
 }
 
 static struct label time_of(const struct usage *usage)

@@ -23,6 +23,7 @@ void subject_clear(struct subject *subject)
     free(subject->front_end);
     free(subject->scheduler);
     free(subject->job);
+    free(subject->process);
     free(subject->label);
     *subject = (struct subject){ 0 };
 }
@@ -35,10 +36,10 @@ static void write_header(gzFile file, const struct subject *subject)
         json_array_append_new(nodes, json_pack("[sI]", host->name, (json_int_t)host->slots));
     }
     json_t *header =
-        json_pack("{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording",
+        json_pack("{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording",
                   RECORDING_FORMAT, "start", (json_int_t)subject->start, "interval",
                   subject->interval_ms, "scheduler", subject->scheduler, "job", subject->job,
-                  "label", subject->label, "front_end", subject->front_end, "nodes", nodes);
+                  "process", subject->process, "label", subject->label, "front_end", subject->front_end, "nodes", nodes);
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));
     gzputs(file, line);
     gzputc(file, '\n');

@@ -15,6 +15,7 @@ struct subject {
     char *front_end; /* this machine's name, if it is probed as one more node */
     char *scheduler; /* if one named the hosts: its plugin's name */
     char *job;
+    char *process; /* the program that was named for want of ranks */
     char *label;   /* for the title row: "DEMO" */
     int64_t start; /* ms since 1970 */
     int interval_ms;

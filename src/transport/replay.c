@@ -94,6 +94,7 @@ static int read_subject(json_t *header, struct subject *subject, struct error *e
     subject->front_end = text_of(header, "front_end");
     subject->scheduler = text_of(header, "scheduler");
     subject->job = text_of(header, "job");
+    subject->process = text_of(header, "process");
     subject->label = text_of(header, "label");
     return subject->hosts.count ? 0 : error_set(err, "the header names no node");
 }

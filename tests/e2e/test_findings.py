@@ -171,11 +171,13 @@ def test_load_while_we_connect_is_measured_again(tmp_path, load_after, ids):
     parts += [[node.files()], node.sample(2, 1000)]
     for number, lines in enumerate(parts):
         (tmp_path / str(number)).write_text("\n".join(lines) + "\n")
-    probe.write_text(f"""#!/bin/sh
+    probe.write_text(
+        f"""#!/bin/sh
         cd {tmp_path} && cat 0
         grep -q ' files$' && cat 1
         grep -q '^boot.* watch' && cat 2 -
-    """)
+    """
+    )
     probe.chmod(0o755)
     found = document("check", "--probe", probe, status=len(ids))
     assert [finding["id"] for finding in found["findings"]] == ids
@@ -290,3 +292,40 @@ def test_scenario_hybrid_cores(simulate):
     )
     assert (found["nodes"][0]["counts"]["cores"], found["nodes"][0]["counts"]["pus"]) == (16, 24)
     assert "ranks 8-15 are on efficiency cores" in found["findings"][0]["message"]
+
+
+def test_a_rank_may_straddle_sockets_if_the_scheduler_gave_it_those_cpus(findings):
+    ranks = job(["8-15"], **IN_JOB)
+    assert findings(on(regular(2, 12), ranks), **SCHEDULED) == {}
+
+
+def test_forked_workers_count_as_threads(findings):
+    workers = [open_mpi(0, 1, "0", pid=30 + n, parent=20000, flags=0x40) for n in range(3)]
+    assert "4 busy threads" in findings(on(SMT, job([0]) + workers))["threads-confined"]["message"]
+
+
+def test_another_batch_jobs_fault_is_ours_only_if_it_collides(findings):
+    def other(mask):
+        theirs = {"variables": {"SLURM_JOB_ID": 8}, "threads": [Thread()] * 2}
+        return on(SMT, job([0], **IN_JOB) + job([mask], job="9", pid=30, **theirs))
+
+    assert findings(other(1), **SCHEDULED) == {}
+    assert list(findings(other(0), **SCHEDULED)) == ["shared-cpu"]
+    assert "in job 9, rank 0" in findings(other(1))["threads-confined"]["message"]
+
+
+@pytest.mark.parametrize(
+    "odd, usual, differs",
+    [
+        (["/l/libmpich.so.12", "/l/libucp.so.0"], ["/l/libmpi.so.40", "/l/libucp.so.0"], True),
+        (["/l/libmpi.so.40", "/l/libfabric.so.1"], ["/l/libmpi.so.40", "/l/libucp.so.0"], True),
+        (["/tmp/spindle.11/libmpi.so.40"], ["/tmp/spindle.52/libmpi.so.40"], False),
+    ],
+)
+def test_the_node_with_other_libraries_than_most_is_named(findings, odd, usual, differs):
+    nodes = [Node(f"n{n}", SMT, job([0], n, 3, libraries=usual if n else odd)) for n in range(3)]
+    assert [f["nodes"] for f in findings(*nodes).values()] == [["n0"]] * differs
+
+
+def test_a_stopped_rank_is_not_called_idle(findings):
+    assert findings(*pair([open_mpi(1, 2, "0", stopped=True)])) == {}

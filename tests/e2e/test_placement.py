@@ -244,3 +244,9 @@ def test_plan_says_why_it_cannot(topology, ranks, threads, why):
             status=2,
         ).stderr
     )
+
+
+def test_what_a_lost_node_last_showed_fails_no_expectation(simulate):
+    old = Node("lost", REFERENCE, job([0, 4], job="old"), lost_at=2)
+    path = simulate(old, Node("n", REFERENCE, job([0, 1])))
+    assert "as expected" in run("check", "-r", path, "--expect", "scatter", status=3).stdout

@@ -1,6 +1,8 @@
 """ranktop record, and replay."""
 import gzip
+import os
 import resource
+import shutil
 import subprocess
 import zlib
 
@@ -125,3 +127,11 @@ def test_the_demo_is_what_the_simulation_makes_and_shows_what_it_should(tmp_path
         words in said
         for words in ("DEMO", "scatter over", "bunch over", "shared-cpu", "topology-mismatch")
     )
+
+
+def test_a_recording_remembers_the_named_program(spawn, tmp_path):
+    program = shutil.copy(shutil.which("sleep"), tmp_path / f"nap{os.getpid()}")
+    pid, path = spawn(program, 60).pid, tmp_path / "named.rt"
+    run("record", "--process", program, "-d", 0.1, "--duration", 0, "-o", path)
+    jobs = document("report", "-r", path)["jobs"]
+    assert [job["ranks"][0]["pid"] for job in jobs if job["launcher"] == "none"] == [pid]

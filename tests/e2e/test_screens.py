@@ -1,4 +1,5 @@
 """The views as text. RANKTOP_UPDATE_SCREENS=1 rewrites tests/screens, to approve a change."""
+import gzip
 import os
 import re
 
@@ -177,3 +178,25 @@ def test_history_shows_traffic_and_unknown_apart_from_idle(simulate):
     path = simulate(Node("ib", SMT, traffic=(2**27, 2**27, 0, 0)), Node("none", SMT))
     rows = screen(path, "5t").splitlines()[2:4]
     assert re.search("▇+ +1 GiB/s$", rows[0]) and re.search(r"\?+ +-$", rows[1])
+
+
+def test_pinned_threads_that_take_turns_do_not_move(simulate):
+    threads = [Thread("0", demand=lambda tick: tick % 2), Thread("1")]
+    assert "0 moves" in screen(simulate(Node("n", SMT, job(["0-1"], threads=threads))), "3")
+
+
+def test_ranks_that_were_seen_and_have_ended_are_not_missing(simulate):
+    ranks = [open_mpi(0, 2, "0"), open_mpi(1, 2, "1", alive=range(2))]
+    assert " 0 findings" in screen(
+        simulate(Node("n", SMT, ranks), intervals=8, scheduler="pbs"), "1"
+    )
+
+
+def test_a_node_may_come_back_with_fewer_pus(simulate):
+    path = simulate(Node("n", SMT, job([14, 15], threads=[Thread()] * 2)))
+    smaller = Node("n", REFERENCE)
+    with gzip.open(path, "at") as out:
+        for text in (smaller.hello(REFERENCE.fingerprint()), smaller.files()):
+            print("5000 0 <", text, file=out)
+        print("5000 0 t ", file=out)
+    assert "machine 0-7" in screen(path, "3 m Down")

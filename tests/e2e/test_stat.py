@@ -110,3 +110,18 @@ def test_a_pus_load_agrees_with_the_kernel_over_the_same_seconds(spawn):
     moved = [after - earlier for earlier, after in zip(before, ticks(cpu))]
     burner.send_signal(signal.SIGCONT)
     assert sum(shares) / 6 == pytest.approx(100 * moved[3] / sum(moved), abs=5)
+
+
+def test_an_unbound_rank_has_the_shares_of_the_pu_where_it_ran(simulate):
+    assert table(simulate(Node("n", SMT, job(["0-15"]))), "rank")[0]["user"] == "100.00"
+
+
+def test_a_replay_says_that_it_keeps_its_interval(path):
+    assert "recording's interval of 1 s" in run("stat", "-r", path, 3).stderr
+
+
+def test_a_count_waits_for_a_slow_node(nodes):
+    nodes.add("fast")
+    nodes.add("slow", settings='ForceCommand sleep 1; eval "$SSH_ORIGINAL_COMMAND"')
+    lines = run("stat", *nodes.options, "-w", "fast,slow", "--csv", 0.1, 3).stdout.splitlines()
+    assert {line.split(",")[1] for line in lines[1:]} == {"fast", "slow"}
