@@ -1,12 +1,14 @@
 # Tells what does not change from sample to sample: identity, topology files and facts.
 
-# A command that prints the topology files under their headings. They may be too many for one head.
+# A command that prints the topology files under their headings. They may be too many for one head,
+# and some kernels put a NUL in them.
 function machine_topology(    i, patterns, ignored) {
     for (i = 1; i <= wanted["topology"]; i++)
         patterns = patterns procfs_pattern(wanted["topology", i])
     for (i = 1; i <= wanted["ignore"]; i++)
         ignored = ignored " -e" procfs_quote("^" procfs_literal(wanted["ignore", i]))
     return "{ printf '%s\\000'" patterns " | xargs -0 sh -c '" HEAD " \"$@\"; echo' sh; }" \
+        " | tr -d '\\000'" \
         (ignored == "" ? "" : " | grep -a -v" ignored)
 }
 
