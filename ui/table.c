@@ -25,8 +25,9 @@ int table_column_cols(const struct table *table)
             widest = int_max(widest, canvas_width(comparison->classes[c].label) + 3);
     }
     if (!table->cols) /* wide enough for the names of chips; longer texts take more rows */
-        return int_min(widest, int_max((PAGE_COLS - TABLE_LABEL_COLS) / (int)comparison->columns,
-                                       NARROWEST + 2));
+        return int_min(
+            widest, int_max((PAGE_COLS - TABLE_LABEL_COLS) / int_max((int)comparison->columns, 1),
+                            NARROWEST + 2));
     const int room = table->cols - TABLE_LABEL_COLS;
     const int columns = int_clamp(room / NARROWEST, 1, (int)comparison->columns);
     return int_clamp(room / columns, NARROWEST, int_max(widest, WIDEST));

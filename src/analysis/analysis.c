@@ -40,8 +40,6 @@ static void clear_jobs(struct analysis *analysis)
     }
     free(analysis->placements);
     free(analysis->verdicts);
-    comparison_destroy(analysis->comparison);
-    free(analysis->compared);
     analysis->job_count = analysis->rank_count = 0;
 }
 
@@ -52,6 +50,8 @@ void analysis_destroy(struct analysis *analysis)
     for (size_t i = 0; i < analysis->cluster->count; i++)
         clear_node(&analysis->nodes[i]);
     clear_jobs(analysis);
+    comparison_destroy(analysis->comparison);
+    free(analysis->compared);
     findings_clear(&analysis->findings);
     json_decref(analysis->first_seen);
     free(analysis->nodes);
@@ -157,9 +157,19 @@ static void judge_jobs(struct analysis *analysis)
         analysis->verdicts[j].words = placement_words(&analysis->placements[j], cluster);
         job_check_setup(&analysis->verdicts[j].setup, cluster, &analysis->placements[j]);
     }
+}
+
+static void compare_nodes(struct analysis *analysis)
+{
+    const struct cluster *cluster = analysis->cluster;
+    size_t *compared, count;
+    comparison_destroy(analysis->comparison);
+    free(analysis->compared);
     analysis->comparison =
         profiles_compare(cluster, analysis->compares_front_end ? cluster->front_end : NULL,
-                         &analysis->comparing, &analysis->compared, &analysis->compared_count);
+                         &analysis->comparing, &compared, &count);
+    analysis->compared = compared;
+    analysis->compared_count = count;
     for (size_t i = 0; i < cluster->count; i++)
         analysis->nodes[i].odd = false;
     for (size_t i = 0; i < analysis->compared_count; i++)
@@ -267,8 +277,10 @@ void analysis_update(struct analysis *analysis)
         changed |= update_node(cluster, &cluster->nodes[i], &analysis->nodes[i]);
         analysis->nodes[i].warnings = 0;
     }
-    if (changed)
+    if (changed) {
         judge_jobs(analysis);
+        compare_nodes(analysis);
+    }
     struct findings *findings = &analysis->findings;
     findings_clear(findings);
     merge_faults(analysis);

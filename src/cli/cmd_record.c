@@ -29,7 +29,7 @@ int cmd_record(const struct options *options)
         complain("recording %s to %s; Ctrl-C stops",
                  text_count(session.cluster->count, "node").text, options->output);
     while (!progress.done && !session_interrupted && !session.recording_failed &&
-           !cluster_is_lost(session.cluster, false))
+           !session_is_lost(&session, false))
         session_poll(&session, INT32_MAX);
     return session_close(&session, session_report_unread(&session));
 }

@@ -56,7 +56,7 @@ int cmd_stat(const struct options *options)
     while (!is_done(&printer) && !cmd_reader_left()) {
         if (session.pool)
             session_poll(&session, INT32_MAX);
-        if (session.pool ? cluster_is_lost(cluster, options->count > 0)
+        if (session.pool ? session_is_lost(&session, options->count > 0)
                          : !session_replay_step(&session))
             break;
     }

@@ -168,6 +168,15 @@ void session_poll(struct session *session, int timeout_ms)
         intake_tick_if_due(session);
 }
 
+bool session_is_lost(const struct session *session, bool impatient)
+{
+    const struct cluster *cluster = session->cluster;
+    size_t lost = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        lost += cluster->nodes[i].state == NODE_DOWN || (impatient && cluster->nodes[i].error);
+    return lost == cluster->count || pool_has_given_up(session->pool);
+}
+
 void session_pause(struct session *session, bool paused)
 {
     session->paused = paused;

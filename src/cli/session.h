@@ -55,6 +55,9 @@ void session_stop_recording(struct session *session);
 
 /* Wait at most so long for the nodes, and take in what they say. Not for a replay. */
 void session_poll(struct session *session, int timeout_ms);
+/* Whether there is no point in watching on: no node was ever read, or none will be again. If
+ * `impatient`, it is enough that none is connected now. */
+bool session_is_lost(const struct session *session, bool impatient);
 void session_pause(struct session *session, bool paused);
 /* Take in a replay's next interval. False at its end. */
 bool session_replay_step(struct session *session);

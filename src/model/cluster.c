@@ -271,14 +271,6 @@ char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t co
     return folded;
 }
 
-bool cluster_is_lost(const struct cluster *cluster, bool even_for_now)
-{
-    for (size_t i = 0; i < cluster->count; i++)
-        if (cluster->nodes[i].state != NODE_DOWN && !(even_for_now && cluster->nodes[i].error))
-            return false;
-    return true;
-}
-
 bool cluster_has_answered(const struct cluster *cluster)
 {
     for (size_t i = 0; i < with_front_end(cluster); i++) {

@@ -54,8 +54,6 @@ const char *cluster_user(const struct cluster *cluster, int64_t uid); /* or NULL
 size_t cluster_count_state(const struct cluster *cluster, enum node_state state);
 /* Whether every node has figures or has failed. */
 bool cluster_has_answered(const struct cluster *cluster);
-/* Whether no node was ever read or, if `even_for_now`, none is connected. */
-bool cluster_is_lost(const struct cluster *cluster, bool even_for_now);
 /* The folded names of some nodes. The caller frees them. */
 char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t count);
 

@@ -129,6 +129,14 @@ void pool_step(struct pool *pool)
     }
 }
 
+bool pool_has_given_up(const struct pool *pool)
+{
+    for (size_t i = 0; i < pool->settings.hosts->count; i++)
+        if (pool->targets[i].phase != PHASE_OVER)
+            return false;
+    return true;
+}
+
 void pool_send(struct pool *pool, size_t node, const char *request)
 {
     if (pool->targets[node].phase == PHASE_HEARD)

@@ -37,6 +37,9 @@ bool pool_destroy(struct pool *pool);
 /* Start, time out and sweep up. Call after each turn of the loop, and at least every 100 ms. */
 void pool_step(struct pool *pool);
 
+/* Whether no host is connected, or will be tried again. */
+bool pool_has_given_up(const struct pool *pool);
+
 /* These may be called while an event is being delivered. */
 void pool_send(struct pool *pool, size_t node, const char *request);
 void pool_broadcast(struct pool *pool, const char *request);

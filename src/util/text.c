@@ -102,7 +102,8 @@ bool text_matches(const char *text, const char *const *patterns)
 {
     /* fnmatch() is slow in a UTF-8 locale, and most patterns fail at their first letter. */
     for (; patterns && *patterns; patterns++)
-        if ((**patterns == *text || !isalnum((unsigned char)**patterns)) && fnmatch(*patterns, text, 0) == 0)
+        if ((**patterns == *text || !isalnum((unsigned char)**patterns)) &&
+            fnmatch(*patterns, text, 0) == 0)
             return true;
     return false;
 }

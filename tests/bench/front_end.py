@@ -147,14 +147,16 @@ def recording_size(build, folder):
     """A stand-in probe says an hour's messages at once, to the real recorder."""
     node, messages = full_node("steady", 0, RANKS), folder / "messages"
     with messages.open("w") as out:
-        print(node.files(), file=out)
         for tick in range(3601):
             whole = tick % recording.KEY_EVERY == 1
             print(*node.sample(tick, 1000, whole), sep="\n", file=out)
     probe, path = folder / "probe", folder / "hour.rt"
+    (folder / "files").write_text(node.files() + "\n")
     probe.write_text(f"""#!/bin/sh
         echo {shlex.quote(node.hello(EPYC.fingerprint()))}
-        grep -q ' files$' && cat {messages} && cat >/dev/null
+        while read -r _ verb _; do
+            case $verb in files) cat {folder}/files ;; watch) cat {messages} ;; esac
+        done
     """)
     probe.chmod(0o755)
     recorder = subprocess.Popen([build / "ranktop", "record", "--probe", probe, "-o", path])
