@@ -1,5 +1,6 @@
 /* ranktop stat */
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "util/alloc.h"
@@ -8,13 +9,20 @@ struct printer {
     struct session *session;
     struct usage *usage;
     long printed;
-    bool *unread; /* by node: its failure has been told */
+    char **told; /* by node: why it is not up, once that has been said */
 };
 
 static bool is_done(const struct printer *printer)
 {
     const long count = printer->session->options->count;
     return (count && printer->printed >= count) || session_interrupted || ferror(stdout);
+}
+
+static void tell(struct printer *printer, size_t node, const char *excuse)
+{
+    if (excuse && (!printer->told[node] || strcmp(excuse, printer->told[node]) != 0))
+        complain("%s: %s", printer->session->cluster->nodes[node].name, excuse);
+    alloc_replace(&printer->told[node], excuse);
 }
 
 static void on_tick(void *context)
@@ -28,12 +36,8 @@ static void on_tick(void *context)
         return;
     cluster_settle(cluster);
     printer->printed += usage_print(printer->usage);
-    for (size_t i = 0; i < cluster->count; i++) {
-        const struct node *node = &cluster->nodes[i];
-        if (node->error && !printer->unread[i])
-            complain("%s: %s", node->name, node->error);
-        printer->unread[i] = node->error != NULL;
-    }
+    for (size_t i = 0; i < cluster->count; i++)
+        tell(printer, i, cluster->nodes[i].error);
 }
 
 int cmd_stat(const struct options *options)
@@ -52,7 +56,7 @@ int cmd_stat(const struct options *options)
         complain("a replay keeps the recording's interval of %g s",
                  cluster->subject->interval_ms / 1000.0);
     printer.usage = usage_create(cluster, options->per, formats[options->format], stdout);
-    printer.unread = alloc_zeroed(cluster->count, sizeof *printer.unread);
+    printer.told = alloc_zeroed(cluster->count, sizeof *printer.told);
     while (!is_done(&printer) && !cmd_reader_left()) {
         if (session.pool)
             session_poll(&session, INT32_MAX);
@@ -63,12 +67,13 @@ int cmd_stat(const struct options *options)
     usage_finish(printer.usage);
     fflush(stdout);
     bool unread = false;
-    for (size_t i = 0; i < cluster->count && !cmd_reader_left(); i++) {
-        const struct node *node = &cluster->nodes[i];
-        if (node->state != NODE_UP && !printer.unread[i])
-            complain("%s: %s", node->name, node_excuse(node));
-        unread |= node->state != NODE_UP;
+    for (size_t i = 0; i < cluster->count; i++) {
+        if (cluster->nodes[i].state != NODE_UP && !cmd_reader_left()) {
+            tell(&printer, i, node_excuse(&cluster->nodes[i]));
+            unread = true;
+        }
+        free(printer.told[i]);
     }
-    free(printer.unread);
+    free(printer.told);
     return session_close(&session, unread ? STATUS_UNREAD : STATUS_FINE);
 }

@@ -35,11 +35,11 @@ static void write_header(gzFile file, const struct subject *subject)
         const struct host *host = &subject->hosts.hosts[i];
         json_array_append_new(nodes, json_pack("[sI]", host->name, (json_int_t)host->slots));
     }
-    json_t *header =
-        json_pack("{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording",
-                  RECORDING_FORMAT, "start", (json_int_t)subject->start, "interval",
-                  subject->interval_ms, "scheduler", subject->scheduler, "job", subject->job,
-                  "process", subject->process, "label", subject->label, "front_end", subject->front_end, "nodes", nodes);
+    json_t *header = json_pack(
+        "{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording", RECORDING_FORMAT,
+        "start", (json_int_t)subject->start, "interval", subject->interval_ms, "scheduler",
+        subject->scheduler, "job", subject->job, "process", subject->process, "label",
+        subject->label, "front_end", subject->front_end, "nodes", nodes);
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));
     gzputs(file, line);
     gzputc(file, '\n');
