@@ -47,12 +47,14 @@ const char *words_no_ranks_on(const struct cluster *cluster, const struct node *
 const char *words_no_ranks(const struct ui *ui)
 {
     const size_t *states = ui->cluster_view.states;
+    static const char ended[] = "The job has ended. View 5 keeps the history of its nodes.";
+    if (ui->cluster->job_ended)
+        return ended;
     if (states[NODE_DOWN] == ui->cluster->count)
         return "No node can be read. See that 'ssh NODE true' works; -v tells more.";
     if (ui->analysis->rank_count || !states[NODE_UP] || states[NODE_CONNECTING])
         return NULL;
-    return ui->had_ranks ? "The job has ended. Press 5 for its history, or wait for the next."
-                         : words_no_ranks_on(ui->cluster, &ui->cluster->nodes[ui->node]);
+    return ui->had_ranks ? ended : words_no_ranks_on(ui->cluster, &ui->cluster->nodes[ui->node]);
 }
 
 char *words_binding(const struct node *node, const struct rank *rank)

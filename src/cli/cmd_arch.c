@@ -13,6 +13,13 @@
 
 static int write_hostfile(const char *path, const struct analysis *analysis)
 {
+    size_t kept = 0;
+    for (size_t i = 0; i < analysis->compared_count; i++)
+        kept += analysis->comparison->keep[i];
+    if (!kept) {
+        complain("no host is known to be compatible, so %s is left as it is", path);
+        return STATUS_FINE;
+    }
     FILE *file = fopen(path, "we");
     if (!file)
         return complain("%s: %s", path, strerror(errno));
@@ -22,7 +29,11 @@ static int write_hostfile(const char *path, const struct analysis *analysis)
         for (long slot = 0; analysis->comparison->keep[i] && slot < node->slots; slot++)
             fprintf(file, "%s\n", node->name);
     }
-    return fclose(file) == 0 ? STATUS_FINE : complain("%s: %s", path, strerror(errno));
+    if (fclose(file) != 0)
+        return complain("%s: %s", path, strerror(errno));
+    complain("wrote %zu of %s to %s", kept, text_count(analysis->cluster->count, "host").text,
+             path);
+    return STATUS_FINE;
 }
 
 static void print_comparison(const struct options *options, const struct comparison *comparison)

@@ -70,7 +70,7 @@ int cmd_stat(const struct options *options)
     for (size_t i = 0; i < cluster->count; i++) {
         if (cluster->nodes[i].state != NODE_UP && !cmd_reader_left()) {
             tell(&printer, i, node_excuse(&cluster->nodes[i]));
-            unread = true;
+            unread |= session_has_missed(&session, &cluster->nodes[i]);
         }
         free(printer.told[i]);
     }

@@ -57,7 +57,7 @@ void intake_failure(void *context, size_t node, const char *reason)
         emit(session, EVENT_DOWN, node, reason);
 }
 
-static void tick(struct session *session)
+void intake_tick(struct session *session)
 {
     memset(session->fresh, 0, session->cluster->count * sizeof *session->fresh);
     session->fresh_count = 0;
@@ -81,7 +81,7 @@ void intake_tick_if_due(struct session *session)
                           !topologies_busy(session->topologies) && session->up_count;
     if (complete ||
         intake_now(session) - session->last_tick > cluster->subject->interval_ms * INT64_C(8) / 5)
-        tick(session);
+        intake_tick(session);
 }
 
 /* Nodes have no directory service that a static probe could ask, so names are looked up here. */
@@ -103,7 +103,7 @@ static void note_sample(struct session *session, size_t node, const struct messa
     if (!sample->ms || session->mode.once || node >= session->cluster->count)
         return;
     if (session->fresh[node])
-        tick(session);
+        intake_tick(session);
     session->fresh[node] = true;
     session->fresh_count++;
 }

@@ -275,7 +275,7 @@ static int find_command(struct options *options, const struct parser *parser, in
         guess_offer(&guess, manual_commands[command].name);
     return complain("unknown command '%s'%s", guess.typed,
                     *guess.best.text ? guess_words(&guess, "").text
-                                     : "; name hosts with -w or -f, and see 'ranktop --help'");
+                                     : "; name hosts with -w or -f, or a job with -j");
 }
 
 static int read_operand(struct options *options, const char *text, int position)

@@ -123,6 +123,8 @@ int session_open(struct session *session, const struct options *options, struct 
 void session_stop_recording(struct session *session)
 {
     struct error err;
+    if (session->recorder && session->cluster->job_ended)
+        intake_tick(session); /* or the recording would end on a lost connection */
     if (session->recorder && recorder_close(session->recorder, &err) < 0) {
         intake_say(session, "warning", err.text);
         session->recording_failed = true;
@@ -229,13 +231,30 @@ void session_seek(struct session *session, int64_t time)
     }
 }
 
+static void replay_snapshot(struct session *session)
+{
+    const struct cluster *cluster = session->cluster;
+    const int64_t at = session->options->at_ms;
+    replay_until(session, 0, at < 0 ? INT64_MAX : at);
+    if (at > replay_length(session->source.replay))
+        complain("the recording ends at %.1f s", (double)cluster->now / 1000);
+    if (at < 0 && cluster->ranks_seen >= 0 && cluster->ranks_seen < cluster->now)
+        complain("this is the end of the recording; ranks were last seen with --at %.3f",
+                 (double)cluster->ranks_seen / 1000);
+}
+
 int session_snapshot(struct session *session)
 {
     if (session->source.replay)
-        replay_until(session, 0, session->options->at_ms < 0 ? INT64_MAX : session->options->at_ms);
+        replay_snapshot(session);
     else
         snapshot_take(session);
     return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
+}
+
+bool session_has_missed(const struct session *session, const struct node *node)
+{
+    return node->state != NODE_UP && !(node->state == NODE_STALE && session->cluster->job_ended);
 }
 
 int session_report_unread(const struct session *session)
@@ -243,7 +262,7 @@ int session_report_unread(const struct session *session)
     int status = STATUS_FINE;
     for (size_t i = 0; i < session->cluster->count; i++) {
         const struct node *node = &session->cluster->nodes[i];
-        if (node->state != NODE_UP) {
+        if (session_has_missed(session, node)) {
             complain("%s: %s", node->name, node_excuse(node));
             status = STATUS_UNREAD;
         }

@@ -67,6 +67,8 @@ void session_seek(struct session *session, int64_t time);
 /* Bring a `once` session, or any replay, to the picture that one-shot commands show. Returns a
  * status other than 0 if it was interrupted. */
 int session_snapshot(struct session *session);
+/* Whether the node is not up, for another reason than the end of the job. */
+bool session_has_missed(const struct session *session, const struct node *node);
 /* Say which nodes could not be read and why. Returns STATUS_UNREAD if there are any. */
 int session_report_unread(const struct session *session);
 

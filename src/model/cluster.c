@@ -39,6 +39,8 @@ void cluster_reset(struct cluster *cluster)
         node_clear(&cluster->nodes[i]);
     cluster->now = 0;
     cluster->ticks = 0;
+    cluster->ranks_seen = -1;
+    cluster->job_ended = false;
     cluster->membership++;
 }
 
@@ -84,6 +86,8 @@ static void tick(struct cluster *cluster)
         struct node *node = &cluster->nodes[i];
         if (node->state == NODE_UP && cluster->now - node->sampled > patience)
             set_state(cluster, node, NODE_STALE);
+        if (node->state == NODE_UP && node->rank_count)
+            cluster->ranks_seen = cluster->now;
         node_push_history(node, slot);
     }
 }
@@ -96,6 +100,14 @@ static void add_user(struct cluster *cluster, char *text)
             (struct user){ uid, alloc_string(text + 1) };
 }
 
+static void release(struct cluster *cluster, struct node *node)
+{
+    node_forget_processes(node);
+    node_clear_ranks(node);
+    node->binding++;
+    cluster->job_ended = true;
+}
+
 void cluster_apply_event(struct cluster *cluster, struct event *event)
 {
     struct node *node = &cluster->nodes[event->node];
@@ -106,6 +118,8 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
     } else if (event->kind == EVENT_DOWN) {
         alloc_replace(&node->error, event->text);
         node->listening = node->lacks_topo = false;
+        if (node->samples && strstr(event->text, EVENT_JOB_ENDED))
+            release(cluster, node);
         set_state(cluster, node, node->topo && node->samples ? NODE_STALE : NODE_DOWN);
     } else if (event->kind == EVENT_USER) {
         add_user(cluster, event->text);

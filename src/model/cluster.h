@@ -27,6 +27,8 @@ struct cluster {
     struct user *users;
     size_t user_count;
     int64_t now;                        /* the time of the last event */
+    int64_t ranks_seen;                 /* the time of the last tick with ranks, or -1 */
+    bool job_ended;                     /* the batch job has taken its nodes with it */
     uint64_t ticks;                     /* complete intervals */
     int64_t tick_times[HISTORY_LENGTH]; /* a ring */
     unsigned membership;                /* counts changes of state, identity, facts and topology */

@@ -27,7 +27,6 @@ struct spell {
     size_t node;
     char *message, *fix;
     int64_t first, last;
-    unsigned intervals;
 };
 
 struct summary {
@@ -128,7 +127,8 @@ static double cores_allocated(const struct analysis *analysis, const struct node
 }
 
 /* A finding goes on if it is back on its node, or has moved without a break. */
-static void add_finding(struct summary *summary, const struct finding *finding, int64_t now)
+static void add_finding(struct summary *summary, const struct finding *finding, int64_t now,
+                        int64_t held_ms)
 {
     const size_t node = finding->node_count ? finding->nodes[0] : 0;
     struct spell *spell = NULL;
@@ -145,11 +145,10 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
                                  node,
                                  alloc_string(finding->message),
                                  alloc_string(finding->fix),
-                                 now,
-                                 -1,
-                                 0 };
+                                 now - held_ms,
+                                 -1 };
     }
-    spell->intervals += spell->last < now;
+
     spell->last = now;
 }
 
@@ -174,7 +173,8 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     }
     summary->intervals += any;
     for (size_t f = 0; f < analysis->findings.count; f++)
-        add_finding(summary, &analysis->findings.items[f], cluster->now);
+        add_finding(summary, &analysis->findings.items[f], cluster->now,
+                    (int64_t)analysis->hold * cluster->subject->interval_ms);
     summary->last_time = cluster->now;
     free(shares);
 }
@@ -202,16 +202,16 @@ static void print_balance(const struct job_summary *job, FILE *out)
 
 static void print_spell(const struct spell *spell, FILE *out)
 {
-    fprintf(out, "  %s [%s] from %s to %s (%s): %s\n    fix: %s\n", severity_names[spell->severity],
+    fprintf(out, "  %s [%s] from %s to %s : %s\n    fix: %s\n", severity_names[spell->severity],
             spell->id, text_duration((double)spell->first / 1000).text,
-            text_duration((double)spell->last / 1000).text,
-            text_count(spell->intervals, "interval").text, spell->message, spell->fix);
+            text_duration((double)spell->last / 1000).text, spell->message, spell->fix);
 }
 
 void summary_finish(struct summary *summary, const struct cluster *cluster, FILE *out)
 {
-    fprintf(out, "ranktop: watched %s for %s\n", text_count(cluster->count, "node").text,
-            text_duration((double)cluster->now / 1000).text);
+    if (cluster->ticks)
+        fprintf(out, "ranktop: watched %s for %s\n", text_count(cluster->count, "node").text,
+                text_duration((double)cluster->now / 1000).text);
     for (size_t j = 0; j < summary->job_count; j++) {
         struct job_summary *job = &summary->jobs[j];
         if (j < MOST_JOBS_SHOWN) {
@@ -228,7 +228,7 @@ void summary_finish(struct summary *summary, const struct cluster *cluster, FILE
         fprintf(out, "  used %.0f%% of the allocated cores (%.1f of %.0f) while ranks ran\n",
                 100 * summary->used / summary->allocated, summary->used / summary->intervals,
                 summary->allocated / summary->intervals);
-    else
+    else if (cluster->ticks)
         fputs("  no rank ran for a whole interval; name a program without ranks with --process\n",
               out);
     for (size_t i = 0; i < summary->spell_count; i++) {

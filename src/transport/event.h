@@ -7,6 +7,9 @@
 
 enum { EVENT_TEXT_LIMIT = 32 << 20 };
 
+/* How the reason of an EVENT_DOWN ends when the node was lost because the batch job is over. */
+#define EVENT_JOB_ENDED " has ended"
+
 /* The values are the letters that recordings use. */
 enum event_kind {
     EVENT_LINE = '<', /* a message from the node's probe */

@@ -45,7 +45,7 @@ static void on_step_fault(struct pool *pool, struct target *target)
     /* If srun has never worked, it may merely not know the job by this id. */
     if (pool->step_worked && srun_job_is_over(buffer_text(&target->link->noise)))
         attempt_fail(pool, target, RETRY_NEVER,
-                     text_label("job %s has ended", pool->settings.slurm_job).text);
+                     text_label("job %s" EVENT_JOB_ENDED, pool->settings.slurm_job).text);
     else if (srun_was_cancelled(buffer_text(&target->link->noise)))
         leave_step(pool, target, "Slurm cancelled the probes' step, as it does when a job ends");
     else

@@ -151,7 +151,10 @@ class Terminal:
         return until(shown, lambda: f"{texts} in\n{self.screen()}")
 
     def status(self):
-        return int(until(lambda: self.ask("pane_dead_status"), self.screen))
+        def reaped():
+            self.tmux("run-shell", "true")  # tmux can miss a child's end until another one ends
+            return self.ask("pane_dead_status")
+        return int(until(reaped, self.screen))
 
     def close(self):
         self.tmux("kill-server")

@@ -135,3 +135,16 @@ def test_a_recording_remembers_the_named_program(spawn, tmp_path):
     run("record", "--process", program, "-d", 0.1, "--duration", 0, "-o", path)
     jobs = document("report", "-r", path)["jobs"]
     assert [job["ranks"][0]["pid"] for job in jobs if job["launcher"] == "none"] == [pid]
+
+
+def test_a_replay_says_where_the_ranks_and_the_recording_end(simulate):
+    path = simulate(Node("n", REFERENCE, job([0], alive=range(3))))
+    assert "ranks were last seen with --at 2.000" in run("check", "-r", path).stderr
+    assert "the recording ends at 4.0 s" in run("check", "-r", path, "--at", 9).stderr
+
+
+def test_nodes_that_went_with_their_job_are_no_failure(simulate):
+    path = simulate(Node("n", REFERENCE, job([0])), scheduler="slurm", job="7")
+    with gzip.open(path, "at") as out:
+        out.write("4500 0 d job 7 has ended\n5000 0 t \n")
+    assert document("report", "-r", path)["jobs"] == []

@@ -222,3 +222,10 @@ def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
         "library-missing": ["lacks"],
         "library-differs": ["differs"],
     }
+
+
+def test_a_hostfile_is_not_emptied(simulate, tmp_path):
+    (tmp_path / "good").write_text("n1\n")
+    path = simulate(Node("n1", HASWELL, down="no route"))
+    run("arch", "-r", path, "--hostfile-out", tmp_path / "good", status=3)
+    assert (tmp_path / "good").read_text() == "n1\n"

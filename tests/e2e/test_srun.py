@@ -122,4 +122,4 @@ def test_a_job_that_ends_is_not_tried_again(slurm, spawn):
         line = stat.stderr.readline()
         assert line and "using ssh" not in line
         rows |= {line} if "job 77 has ended" in line else set()
-    assert len(slurm.calls()) == 2 and stat.wait() == 3
+    assert len(slurm.calls()) == 2 and stat.wait() == 0

@@ -2,6 +2,7 @@
 #include "ui/views/cluster_line.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ui/marks.h"
 #include "ui/views/strip.h"
@@ -76,7 +77,13 @@ static void paint_jobs(const struct ui *ui, struct canvas *canvas, int row,
         job = at->job_cols < 7 ? "many" : "several";
     if (numbers.count < node->rank_count || canvas_width(ranks.text) > at->ranks_cols)
         ranks = text_label(at->ranks_cols < 9 ? "(%zu)" : "%zu ranks", node->rank_count);
-    canvas_fit(canvas, row, at->job - at->job_cols, at->job_cols, style, job);
+    /* Launchers end their ids in what tells them apart; schedulers start with it. */
+    const int col = at->job - at->job_cols, excess = canvas_width(job) - at->job_cols;
+    const bool cuts_start = excess > 0 && shown && job == shown->job->id && at->job_cols;
+    canvas_fit(canvas, row, col, at->job_cols, style,
+               job + (cuts_start ? strlen(job) - (size_t)at->job_cols : 0));
+    if (cuts_start)
+        canvas_put(canvas, row, col, style, L'…');
     if (at->ranks_cols)
         canvas_right(canvas, row, at->ranks, style, ranks.text);
 }
