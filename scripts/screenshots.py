@@ -28,7 +28,7 @@ class Shot(NamedTuple):
 
 
 SHOTS = [
-    Shot("cluster", "", "Machine", 132, 36),
+    Shot("cluster", "", "Socket 1", 132, 43),
     Shot("scatter", "Enter", "scatter over"),
     Shot("bunch", "Down Enter", "bunch over"),
     Shot("node-256", "n Enter", "> Core 42"),
@@ -63,7 +63,7 @@ class Pane:
         ).stdout
 
     def await_text(self, text: str) -> None:
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 20
         while text not in self.tmux("capture-pane", "-p"):
             if time.monotonic() > deadline:
                 sys.exit(f"{self.shot.name}: the screen never showed {text!r}")

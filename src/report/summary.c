@@ -202,7 +202,7 @@ static void print_balance(const struct job_summary *job, FILE *out)
 
 static void print_spell(const struct spell *spell, FILE *out)
 {
-    fprintf(out, "  %s [%s] from %s to %s : %s\n    fix: %s\n", severity_names[spell->severity],
+    fprintf(out, "  %s [%s] from %s to %s: %s\n    fix: %s\n", severity_names[spell->severity],
             spell->id, text_duration((double)spell->first / 1000).text,
             text_duration((double)spell->last / 1000).text, spell->message, spell->fix);
 }
