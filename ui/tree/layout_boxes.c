@@ -3,7 +3,14 @@
 
 #include "util/alloc.h"
 
-enum { CORE_COLS = 16, WIDEST_CORE = 34, CORE_TEXT_ROWS = 4, HIGHEST_GRAPH = 5, MOST_COLUMNS = 16 };
+enum {
+    CORE_COLS = 16,
+    WIDEST_CORE = 34,
+    CORE_TEXT_ROWS = 4,
+    LOWEST_GRAPH = 3,
+    HIGHEST_GRAPH = 5,
+    MOST_COLUMNS = 16
+};
 
 struct plan {
     const struct topo *topo;
@@ -123,9 +130,11 @@ void layout_boxes(struct layout *layout, const struct topo *topo, struct size ro
     search(&plan, 0, 1, room, &best, &least);
     for (plan = best; ++plan.core.cols <= WIDEST_CORE && measure(&plan).cols <= room.cols;)
         best = plan;
-    /* Spare rows go to a graph in each core, once there are some left for the notes. */
-    for (plan = best; ++plan.core.rows <= core.rows + HIGHEST_GRAPH &&
-                      measure(&plan).rows + NOTE_ROWS <= room.rows;)
+    /* Spare rows go to a graph in each core. A low one would pass for another PU's bar. */
+    plan = best;
+    for (plan.core.rows += LOWEST_GRAPH; plan.core.rows <= core.rows + HIGHEST_GRAPH &&
+                                         measure(&plan).rows + NOTE_ROWS <= room.rows;
+         plan.core.rows++)
         best = plan;
     layout->size = arrange(&best, 0, 0, topo->core_count, &(struct rect){ 0 });
 }

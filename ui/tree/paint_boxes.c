@@ -84,8 +84,7 @@ static void paint_core(struct canvas *canvas, const struct tree *tree, int core)
         canvas_right(canvas, inner.row, inner.col + inner.cols,
                      busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, mark_percent(busy).text);
     }
-    /* A blank row sets a high graph off from the bars. */
-    inner.row = rect.row + 3 + topo->smt + (rect.rows > 6 + topo->smt);
+    inner.row = rect.row + 4 + topo->smt; /* after a blank row */
     inner.rows = rect.row + rect.rows - 1 - inner.row;
     if (node->history)
         mark_graph(canvas, inner, style == ROLE_TEXT ? ROLE_MUTED : style,

@@ -222,8 +222,9 @@ static int paint_detail(const struct ui *ui, struct canvas *canvas, int row)
     chrome_sparkline(ui, canvas, row++, col, rank->process->history, 1);
     col = canvas_print(canvas, row, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");
     const struct label trail = words_trail(rank);
-    canvas_print(canvas, row, col, ROLE_MUTED, "%s%s%s%s", trail.text, *trail.text ? "   " : "",
-                 rank->variable ? "rank from " : "", rank->variable ? rank->variable : "");
+    canvas_print(canvas, row, col, ROLE_MUTED, "%s%sjob %s%s%s", trail.text,
+                 *trail.text ? "   " : "", rank->job->id, rank->variable ? ", by " : "",
+                 rank->variable ? rank->variable : "");
     free(binding);
     free(relations);
     return row + 1;
