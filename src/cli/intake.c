@@ -57,11 +57,16 @@ void intake_failure(void *context, size_t node, const char *reason)
         emit(session, EVENT_DOWN, node, reason);
 }
 
-void intake_tick(struct session *session)
+void intake_restart_interval(struct session *session)
 {
     memset(session->fresh, 0, session->cluster->count * sizeof *session->fresh);
     session->fresh_count = 0;
     session->last_tick = intake_now(session);
+}
+
+void intake_tick(struct session *session)
+{
+    intake_restart_interval(session);
     emit(session, EVENT_TICK, 0, "");
     if (session->recorder && ++session->ticks_since_key >= KEY_EVERY_TICKS) {
         session->ticks_since_key = 0;

@@ -9,6 +9,7 @@ void intake_event(void *context, struct event *event);
 void intake_failure(void *context, size_t node, const char *reason);
 void intake_explanation(void *context, const char *host, const char *why);
 
+void intake_restart_interval(struct session *session);
 void intake_tick(struct session *session);
 /* End the interval if all nodes have reported, or it is overdue. */
 void intake_tick_if_due(struct session *session);

@@ -3,82 +3,35 @@
 
 #include <getopt.h>
 #include <langinfo.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/manual.h"
+#include "cli/values.h"
 #include "config.h"
 #include "util/alloc.h"
 
-enum { GO_ON = -1, MOST_OPTIONS = 48 };
+enum { MOST_OPTIONS = 48 };
 
 #define SHORTEST_SECONDS 0.05
 #define DAY_SECONDS 86400.0
 
-int complain(const char *format, ...)
-{
-    char text[2048];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    fprintf(stderr, "ranktop: %s\n", text_clean(text));
-    return STATUS_USAGE;
-}
-
-static int read_seconds(const char *name, const char *text, double least, double most, int64_t *ms)
-{
-    char *end;
-    const double seconds = strtod(text, &end);
-    if (end == text || *end || !(seconds >= least && seconds <= most))
-        return complain("%s takes seconds from %g to %.0f, not '%s'", name, least, most, text);
-    *ms = llround(seconds * 1000);
-    return GO_ON;
-}
-
 static int read_interval(struct options *options, const char *name, const char *text)
 {
     options->has_interval = true;
-    return read_seconds(name, text, SHORTEST_SECONDS, DAY_SECONDS, &options->interval_ms);
-}
-
-static int read_count(const char *name, const char *text, long least, long most, long *count)
-{
-    return text_to_long(text, least, most, count)
-               ? GO_ON
-               : complain("%s takes a whole number from %ld to %ld, not '%s'", name, least, most,
-                          text);
-}
-
-/* The index of the text among so many words, or -1 after complaining. */
-static int read_choice(const char *name, const char *text, const char *const *words, int count)
-{
-    struct guess guess = { .typed = text };
-    struct buffer all = { 0 };
-    for (int i = 0; i < count; i++)
-        if (strcmp(text, words[i]) == 0)
-            return i;
-    for (int i = 0; i < count; i++) {
-        guess_offer(&guess, words[i]);
-        buffer_separate(&all, i + 1 < count ? ", " : " or ");
-        buffer_printf(&all, "%s", words[i]);
-    }
-    complain("%s takes %s, not '%s'%s", name, all.data, text, guess_words(&guess, "").text);
-    buffer_clear(&all);
-    return -1;
+    return value_seconds(name, text, SHORTEST_SECONDS, DAY_SECONDS, &options->interval_ms);
 }
 
 static int read_policy(struct options *options, const char *name, const char *text)
 {
     const char *colon = strchr(text, ':');
     const int policy =
-        read_choice(name, text_label("%.*s", (int)strcspn(text, ":"), text).text, policy_names,
-                    options->command == CMD_PLAN || colon ? POLICY_UNBOUND : POLICY_COUNT);
+        value_choice(name, text_label("%.*s", (int)strcspn(text, ":"), text).text, policy_names,
+                     options->command == CMD_PLAN || colon ? POLICY_UNBOUND : POLICY_COUNT);
     const int level = policy < 0 || !colon ? LEVEL_NONE
-                                           : read_choice(text_label("the level of %s", name).text,
-                                                         colon + 1, level_names, LEVEL_COUNT);
+                                           : value_choice(text_label("the level of %s", name).text,
+                                                          colon + 1, level_names, LEVEL_COUNT);
     options->expectation = (struct expectation){ (enum policy)policy, (enum level)level };
     options->has_expectation = true;
     return policy < 0 || level < 0 ? STATUS_USAGE : GO_ON;
@@ -97,7 +50,7 @@ static int read_probe(struct options *options, const char *text)
     static const char *const kinds[] = { "auto", "shell", "a path with a slash" };
     options->probe = text;
     return (strchr(text, '/') && !strchr(text, '\n')) ||
-                   read_choice("--probe", text, kinds, COUNT_OF(kinds)) >= 0
+                   value_choice("--probe", text, kinds, COUNT_OF(kinds)) >= 0
                ? GO_ON
                : STATUS_USAGE;
 }
@@ -165,19 +118,19 @@ static int apply(struct options *options, int id, const char *name, const char *
     case 'd':
         return read_interval(options, name, value);
     case OPT_TIMEOUT:
-        return read_seconds(name, value, SHORTEST_SECONDS, DAY_SECONDS, &options->timeout_ms);
+        return value_seconds(name, value, SHORTEST_SECONDS, DAY_SECONDS, &options->timeout_ms);
     case OPT_AT:
-        return read_seconds(name, value, 0, 365 * DAY_SECONDS, &options->at_ms);
+        return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->at_ms);
     case OPT_WAIT:
-        return read_seconds(name, value, 0, DAY_SECONDS, &options->wait_ms);
+        return value_seconds(name, value, 0, DAY_SECONDS, &options->wait_ms);
     case OPT_DURATION:
-        return read_seconds(name, value, 0, 365 * DAY_SECONDS, &options->duration_ms);
+        return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->duration_ms);
     case 'n':
-        return read_count(name, value, 1, PU_LIMIT, &options->ranks);
+        return value_count(name, value, 1, PU_LIMIT, &options->ranks);
     case OPT_THREADS:
-        return read_count(name, value, 1, PU_LIMIT, &options->threads);
+        return value_count(name, value, 1, PU_LIMIT, &options->threads);
     case OPT_RANK_BASE:
-        return read_count(name, value, 0, 1, &options->rank_base);
+        return value_count(name, value, 0, 1, &options->rank_base);
     case OPT_EXPECT:
     case OPT_POLICY:
         return read_policy(options, name, value);
@@ -187,15 +140,15 @@ static int apply(struct options *options, int id, const char *name, const char *
         return read_process(options, value);
     case OPT_TRANSPORT:
         options->transport =
-            (enum method)(choice = read_choice(name, value, method_names, METHOD_LOCAL));
+            (enum method)(choice = value_choice(name, value, method_names, METHOD_LOCAL));
         break;
     case OPT_COLOR:
         options->colour =
-            (enum colour)(choice = read_choice(name, value, colours, COUNT_OF(colours)));
+            (enum colour)(choice = value_choice(name, value, colours, COUNT_OF(colours)));
         break;
     case OPT_PER:
         options->per =
-            (enum usage_unit)(choice = read_choice(name, value, usage_unit_names, PER_RANK + 1));
+            (enum usage_unit)(choice = value_choice(name, value, usage_unit_names, PER_RANK + 1));
         break;
     default:
         return set_format(options, id == OPT_JSON  ? FORMAT_JSON
@@ -284,7 +237,7 @@ static int read_operand(struct options *options, const char *text, int position)
         return complain("unexpected '%s'; see 'ranktop %s --help'", text,
                         manual_commands[options->command].name);
     return position == 1 ? read_interval(options, "INTERVAL", text)
-                         : read_count("COUNT", text, 1, INT32_MAX, &options->count);
+                         : value_count("COUNT", text, 1, INT32_MAX, &options->count);
 }
 
 static int read_arguments(struct options *options, const struct parser *parser, int argc,

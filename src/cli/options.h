@@ -3,11 +3,10 @@
 #define RANKTOP_CLI_OPTIONS_H
 
 #include "analysis/placement.h"
+#include "cli/status.h"
 #include "report/usage.h"
 #include "transport/pool.h"
 #include "ui/palette.h"
-
-enum status { STATUS_FINE, STATUS_WARNING, STATUS_USAGE, STATUS_UNREAD };
 
 enum command {
     CMD_TOP,
@@ -51,12 +50,9 @@ struct options {
     char **operands; /* the command of `run` */
 };
 
-/* Returns -1 to go on, or the status to end with, having printed the help or what is wrong. */
+/* Returns GO_ON, or the status to end with, having printed the help or what is wrong. */
 int options_parse(struct options *options, int argc, char **argv);
 void options_clear(struct options *options);
 enum depth options_depth(const struct options *options); /* for text on standard output */
-
-/* Print "ranktop: ..." to standard error. Returns STATUS_USAGE. */
-int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -182,8 +182,11 @@ bool session_is_lost(const struct session *session, bool impatient)
 void session_pause(struct session *session, bool paused)
 {
     session->paused = paused;
-    if (!paused)
-        pool_broadcast(session->pool, "* state\n");
+    if (paused)
+        return;
+    /* The model has missed this interval's samples, and would call their nodes stale. */
+    intake_restart_interval(session);
+    pool_broadcast(session->pool, "* state\n");
 }
 
 /* Before `from`, samples and processes are passed over: a key there makes up for them. */
