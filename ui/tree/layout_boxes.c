@@ -5,10 +5,10 @@
 
 enum {
     CORE_COLS = 16,
-    WIDEST_CORE = 34,
+    WIDEST_CORE = 48,
     CORE_TEXT_ROWS = 4,
     LOWEST_GRAPH = 3,
-    HIGHEST_GRAPH = 5,
+    HIGHEST_GRAPH = 16,
     MOST_COLUMNS = 16
 };
 
