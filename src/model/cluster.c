@@ -289,7 +289,7 @@ bool cluster_has_answered(const struct cluster *cluster)
 {
     for (size_t i = 0; i < with_front_end(cluster); i++) {
         const struct node *node = &cluster->nodes[i];
-        if (node->state == NODE_CONNECTING ||
+        if ((node->state != NODE_UP && !node->error) ||
             (node->state == NODE_UP && !node->samples && node != cluster->front_end))
             return false;
     }

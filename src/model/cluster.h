@@ -54,7 +54,7 @@ const struct topo *cluster_topo(const struct cluster *cluster,
                                 const char *fingerprint);             /* or NULL */
 const char *cluster_user(const struct cluster *cluster, int64_t uid); /* or NULL */
 size_t cluster_count_state(const struct cluster *cluster, enum node_state state);
-/* Whether every node has figures or has failed. */
+/* Whether every node has fresh figures or has failed. One that is merely late has neither. */
 bool cluster_has_answered(const struct cluster *cluster);
 /* The folded names of some nodes. The caller frees them. */
 char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t count);

@@ -148,3 +148,25 @@ def test_nodes_that_went_with_their_job_are_no_failure(simulate):
     with gzip.open(path, "at") as out:
         out.write("4500 0 d job 7 has ended\n5000 0 t \n")
     assert document("report", "-r", path)["jobs"] == []
+
+
+def test_a_recording_does_not_end_on_a_node_that_is_merely_late(spawn, tmp_path):
+    """The probe holds its second sample back until the node has been recorded as stale."""
+    node, probe, path = Node("n", REFERENCE), tmp_path / "probe", tmp_path / "late.rt"
+    parts = {"hello": [node.hello(REFERENCE.fingerprint())], "files": [node.files()]}
+    parts.update(watch=node.sample(0, 100), late=node.sample(1, 100))
+    for name, lines in parts.items():
+        (tmp_path / name).write_text("\n".join(lines) + "\n")
+    probe.write_text(f"""#!/bin/sh
+        cd {tmp_path}
+        while read -r _ verb _; do
+            case $verb in hello | files | watch) cat "$verb" ;; esac
+            [ "$verb" = watch ] && until [ -e go ] && cat late; do sleep 0.1; done &
+        done
+    """)
+    probe.chmod(0o755)
+    options = ["--probe", probe, "-d", 0.1, "--timeout", 50, "--duration", 0, "-o", path]
+    recorder = spawn(RANKTOP, "record", *options)
+    until(lambda: "no sample has come" in run("report", "-r", path, status=(0, 2, 3)).stderr)
+    (tmp_path / "go").touch()
+    assert recorder.wait() == 0
