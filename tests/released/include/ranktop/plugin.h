@@ -1,0 +1,139 @@
+/* The interface between ranktop and its plugins. A plugin includes nothing else of ranktop's.
+ *
+ * A plugin is one descriptor. A launcher says which rank a process is; a scheduler says which
+ * hosts a job has. Every list below ends with NULL, and a list that is itself NULL is empty. */
+#ifndef RANKTOP_PLUGIN_H
+#define RANKTOP_PLUGIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RANKTOP_PLUGIN_ABI 1
+
+/* A process on a node, cut down to what plugins asked for. */
+struct ranktop_process {
+    long pid;
+    const char *name;                     /* the kernel's, at most 15 bytes */
+    const char *const *variables;         /* "NAME=value" */
+    const char *const *options;           /* "--option=value", however it was spelled */
+    const struct ranktop_process *parent; /* NULL at the top */
+};
+
+struct ranktop_rank {
+    long rank;
+    long size;            /* -1 when the launcher does not say */
+    const char *variable; /* the variable that gave the rank: a string that outlives the call */
+    char job[128];        /* equal on all ranks of one launch, on every node, and on no others */
+};
+
+enum ranktop_goal {
+    RANKTOP_SCATTER,    /* consecutive ranks go round the domains of `level` */
+    RANKTOP_BUNCH,      /* a domain is full before the next is started */
+    RANKTOP_SPREAD,     /* domains get equal shares, numbered domain by domain */
+    RANKTOP_OWN_CORES,  /* each rank gets `threads` whole cores of its own */
+    RANKTOP_ONE_SOCKET, /* each rank gets `threads` cores, all in one socket */
+    RANKTOP_KEEP_TO,    /* the job is bound within `cpus` */
+    RANKTOP_UNBIND,     /* the launcher or its library binds nothing */
+};
+
+/* A placement that a user wants. */
+struct ranktop_wish {
+    enum ranktop_goal goal;
+    const char *level; /* "socket", "numa", "l3" or "l2" */
+    int domains;       /* of that level, per node */
+    int ranks;         /* per node */
+    int threads;       /* cores per rank, at least 1 */
+    int smt;           /* PUs per core */
+    const char *cpus;  /* RANKTOP_KEEP_TO: one free PU per core, as a kernel list of P# */
+    const char *cores; /* RANKTOP_KEEP_TO: the same cores as a list of logical indexes */
+    int domain_cores;  /* cores in one domain; 0 if unknown or unequal */
+};
+
+struct ranktop_launcher {
+    const char *title;  /* "Open MPI 5" */
+    const char *family; /* `launcher` in JSON; NULL means the plugin's name */
+    /* Breaks a tie between launchers whose variables appear in the same process: higher wins. */
+    int priority;
+    const char *const *rank_variables; /* a process that has one of these may be a rank */
+    const char *const *variables;      /* further ones that identify() reads */
+    const char *const *options;        /* command-line options whose value identify() reads */
+    const char *const *helpers;        /* shell patterns: names of the launcher's own processes */
+    const char *const *libraries;      /* how the file names of its MPI libraries start */
+
+    /* Whether the process carries a rank of this launcher. Must be a pure function. */
+    bool (*identify)(const struct ranktop_process *process, struct ranktop_rank *rank);
+    /* Write the flags or variables that ask for the wish, ready to paste. False if there are
+     * none. May be NULL. */
+    bool (*advise)(const struct ranktop_wish *wish, char *text, size_t size);
+};
+
+/* What ranktop does for a scheduler plugin. Returned texts stay ranktop's. */
+struct ranktop_site {
+    /* An environment variable; NULL if unset or empty. */
+    const char *(*variable)(const struct ranktop_site *site, const char *name);
+    /* Run a program from PATH, without a shell. Returns its exit status, RANKTOP_NOT_INSTALLED,
+     * or -1 with the reason in *errors. */
+    int (*run)(const struct ranktop_site *site, const char *const *argv, const char **output,
+               const char **errors);
+};
+
+#define RANKTOP_NOT_INSTALLED (-2)
+
+/* A scheduler's job. ranktop zeroes it before a call and frees the pointers after. */
+struct ranktop_job {
+    char id[128];      /* as `job_variable` has it in the job's processes */
+    char *hosts;       /* the hosts as hostfile text, in any dialect, or */
+    char *hostfile;    /* the path of a hostfile */
+    char message[256]; /* why not, for the user */
+};
+
+enum ranktop_answer {
+    RANKTOP_NOT_MINE, /* this scheduler is not in use here */
+    RANKTOP_FOUND,
+    RANKTOP_FAILED, /* pending, finished, unknown or unreadable: see `message` */
+};
+
+struct ranktop_scheduler {
+    const char *title;        /* "Slurm" */
+    const char *job_variable; /* holds the job's id in its processes */
+    /* The job that ranktop itself runs in. */
+    enum ranktop_answer (*current)(const struct ranktop_site *site, struct ranktop_job *job);
+    /* The job that the user named. May be NULL. */
+    enum ranktop_answer (*lookup)(const struct ranktop_site *site, const char *id,
+                                  struct ranktop_job *job);
+    /* Lines of "NODE FEATURE,FEATURE" that a job can be constrained by, or NULL. May be NULL. */
+    const char *(*features)(const struct ranktop_site *site);
+};
+
+/* A loadable plugin exports one of these as `ranktop_plugin`. */
+struct ranktop_plugin {
+    int abi; /* RANKTOP_PLUGIN_ABI */
+    const char *name;
+    const struct ranktop_launcher *launcher;   /* or NULL */
+    const struct ranktop_scheduler *scheduler; /* or NULL */
+};
+
+/* The value of `name` in a list of "name=value", or NULL. */
+static inline const char *ranktop_value(const char *const *list, const char *name)
+{
+    const size_t length = strlen(name);
+    for (; list && *list; list++)
+        if (strncmp(*list, name, length) == 0 && (*list)[length] == '=')
+            return *list + length + 1;
+    return NULL;
+}
+
+/* A variable as a number from 0 to 2^31 - 1, or -1. */
+static inline long ranktop_number(const struct ranktop_process *process, const char *name)
+{
+    const char *text = ranktop_value(process->variables, name);
+    if (!text || *text < '0' || *text > '9')
+        return -1;
+    char *end;
+    const long long number = strtoll(text, &end, 10);
+    return *end || number > 2147483647 ? -1 : (long)number;
+}
+
+#endif
