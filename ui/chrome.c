@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-#include "ui/marks.h"
-#include "ui/words.h"
+#include "ui/messages.h"
+#include "ui/widgets.h"
 #include "util/alloc.h"
 
-enum { NAMED_TABS_FROM = 76, MOST_BAR_KEYS = 32 };
+enum { NAMED_TABS_FROM = 76, MAX_BAR_KEYS = 32 };
 
 static struct label tab_label(const struct ui *ui, enum view_id view)
 {
@@ -25,11 +25,11 @@ enum view_id chrome_tab_at(const struct ui *ui, int col)
     return view;
 }
 
-static struct label time_words(const struct ui *ui)
+static struct label time_text(const struct ui *ui)
 {
     const struct playback *playback = &ui->playback;
     if (!playback->replaying)
-        return text_label("every %gs", ui->cluster->subject->interval_ms / 1000.0);
+        return text_label("every %gs", ui->cluster->info->interval_ms / 1000.0);
     return text_label("%s/%s%s", text_duration((double)ui->cluster->now / 1000).text,
                       text_duration((double)playback->length / 1000).text,
                       playback->speed == 1 ? "" : text_label(" x%g", playback->speed).text);
@@ -38,8 +38,8 @@ static struct label time_words(const struct ui *ui)
 int chrome_status(const struct ui *ui, struct canvas *canvas, int left, const char *status)
 {
     const struct playback *playback = &ui->playback;
-    const char *label = ui->cluster->subject->label;
-    const struct label time = time_words(ui);
+    const char *label = ui->cluster->info->label;
+    const struct label time = time_text(ui);
     const struct {
         const char *text;
         int style;
@@ -152,11 +152,11 @@ void chrome_notes(const struct ui *ui, struct canvas *canvas, int row)
             i && node->ranks[i].job == node->ranks[i - 1].job
                 ? NULL
                 : analysis_placement_of(ui->analysis, node->ranks[i].job);
-        char *line = placement ? words_job(ui->analysis, placement) : NULL;
+        char *line = placement ? job_verdict_text(ui->analysis, placement) : NULL;
         row = line ? chrome_note(canvas, row, end, 'i', line) : row;
         free(line);
     }
-    const char *advice = words_no_ranks(ui);
+    const char *advice = no_ranks_text(ui);
     if (advice)
         row = chrome_note(canvas, row, end, 'i', advice);
     if (first && !warns)
@@ -196,7 +196,7 @@ static size_t choose_bar_keys(const struct ui *ui, const struct key_binding **ch
 
 enum action chrome_action_at(const struct ui *ui, int col)
 {
-    const struct key_binding *chosen[MOST_BAR_KEYS];
+    const struct key_binding *chosen[MAX_BAR_KEYS];
     const size_t count = choose_bar_keys(ui, chosen);
     for (size_t i = 0; i < count; i++)
         if ((col -= bar_width(chosen[i])) < 0)
@@ -235,7 +235,7 @@ void chrome_bottom(const struct ui *ui, struct canvas *canvas)
     } else if (*ui->notice) {
         canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "%s", ui->notice);
     } else {
-        const struct key_binding *chosen[MOST_BAR_KEYS];
+        const struct key_binding *chosen[MAX_BAR_KEYS];
         const size_t count = choose_bar_keys(ui, chosen);
         for (size_t i = 0, col = 1; i < count; col += (size_t)bar_width(chosen[i++]))
             canvas_print(canvas, row,
@@ -255,6 +255,6 @@ void chrome_sparkline(const struct ui *ui, struct canvas *canvas, int row, int a
 {
     const int cols = int_min(canvas->cols - after - 3, 60);
     if (cols >= 5)
-        mark_graph(canvas, (struct rect){ row, canvas->cols - 1 - cols, 1, cols }, ROLE_ACCENT,
-                   ring, stride, ui->cluster->ticks);
+        draw_graph(canvas, (struct rect){ row, canvas->cols - 1 - cols, 1, cols }, ROLE_ACCENT,
+                   ring, stride, ui->cluster->intervals);
 }

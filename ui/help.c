@@ -3,17 +3,17 @@
 
 #include "config.h"
 #include "ui/chrome.h"
-#include "ui/marks.h"
+#include "ui/widgets.h"
 #include "util/alloc.h"
 
-enum { TEXT_COL = 17, COLUMN_COLS = 90, MOST_ROWS = 400 };
+enum { TEXT_COL = 17, COLUMN_COLS = 90, MAX_ROWS = 400 };
 
 static const struct {
     const wchar_t *sample;
     int style;
     const char *meaning;
 } glyphs[] = {
-    { L" 12 ", ROLE_CHIP + 5, "rank 12; a rank has one colour in every view" },
+    { L" 12 ", ROLE_BADGE + 5, "rank 12; a rank has one colour in every view" },
     { L" 12 ", ROLE_MUTED, "a rank of another batch job" },
     { L"──┤", ROLE_BAR + 5, "further cores of the rank to the left" },
     { L"~", ROLE_TEXT, "the rank may move: this is where it was last seen" },
@@ -34,7 +34,7 @@ static const struct {
 
 static int entry(struct canvas *page, int row, const char *text)
 {
-    const struct rect rect = { row, TEXT_COL, MOST_ROWS, page->cols - TEXT_COL - 1 };
+    const struct rect rect = { row, TEXT_COL, MAX_ROWS, page->cols - TEXT_COL - 1 };
     return row + canvas_wrap(page, rect, ROLE_TEXT, text);
 }
 
@@ -42,7 +42,7 @@ static int paint_glyphs(struct canvas *page, int row)
 {
     canvas_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "What you see");
     for (int i = 0; i < 7; i++)
-        mark_load(page, row, 3 + i, ROLE_ACCENT, (float)(10 + 14 * i), false);
+        draw_load(page, row, 3 + i, ROLE_ACCENT, (float)(10 + 14 * i), false);
     row = entry(page, row,
                 page->ascii ? "load in tens of percent; beside a rank _ = #"
                             : "load: user plus system time");
@@ -71,7 +71,7 @@ static int paint_keys(struct canvas *page, int row, const struct ui *ui)
 void help_draw(struct ui *ui, struct canvas *canvas)
 {
     const bool beside = canvas->cols >= 2 * TEXT_COL + COLUMN_COLS;
-    const struct size size = { MOST_ROWS, beside ? canvas->cols / 2 : canvas->cols };
+    const struct size size = { MAX_ROWS, beside ? canvas->cols / 2 : canvas->cols };
     struct canvas left = canvas_create(size, canvas->ascii),
                   right = canvas_create(size, canvas->ascii);
     int rows = paint_glyphs(&left, 0);
@@ -90,7 +90,7 @@ void help_draw(struct ui *ui, struct canvas *canvas)
 
 void help_scroll(struct ui *ui, enum action action)
 {
-    struct list list = { MOST_ROWS, (size_t)ui->help_top, 0 };
+    struct list list = { MAX_ROWS, (size_t)ui->help_top, 0 };
     list_move(&list, action, ui->size.rows - 3);
     ui->help_top = (int)list.cursor;
 }

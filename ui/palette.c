@@ -28,7 +28,7 @@ static const struct colours colours[ROLE_COUNT] = {
     [ROLE_TAB] = { { 231, 25 }, { BLACK, CYAN }, false, true },
     [ROLE_ALERT] = { { 231, 160 }, { WHITE, RED }, true, true },
     /* clang-format off */
-    [ROLE_CHIP] = CHIP(16, 214, YELLOW), CHIP(16, 74, CYAN), CHIP(16, 36, GREEN),
+    [ROLE_BADGE] = CHIP(16, 214, YELLOW), CHIP(16, 74, CYAN), CHIP(16, 36, GREEN),
     CHIP(16, 227, WHITE), CHIP(16, 175, CYAN), CHIP(16, 166, YELLOW), CHIP(231, 25, GREEN),
     [ROLE_BAR] = INK(136, YELLOW), INK(32, CYAN), INK(30, GREEN), INK(100, MAGENTA), INK(169, CYAN),
     INK(166, YELLOW), INK(63, GREEN),

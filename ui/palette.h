@@ -13,11 +13,11 @@ enum role {
     ROLE_ACCENT,
     ROLE_WARNING,
     ROLE_GOOD,
-    ROLE_TAB,                    /* the current view, and keys in the key bar */
-    ROLE_ALERT,                  /* a chip that warns */
-    ROLE_CHIP,                   /* + hue: a rank's number */
-    ROLE_BAR = ROLE_CHIP + HUES, /* + hue: a rank's load */
-    ROLE_HEAT = ROLE_BAR + HUES, /* + 0 to HEATS - 1 */
+    ROLE_TAB,                     /* the current view, and keys in the key bar */
+    ROLE_ALERT,                   /* a chip that warns */
+    ROLE_BADGE,                   /* + hue: a rank's number */
+    ROLE_BAR = ROLE_BADGE + HUES, /* + hue: a rank's load */
+    ROLE_HEAT = ROLE_BAR + HUES,  /* + 0 to HEATS - 1 */
     ROLE_COUNT = ROLE_HEAT + HEATS,
 };
 

@@ -2,12 +2,12 @@
 #ifndef RANKTOP_UI_STATE_H
 #define RANKTOP_UI_STATE_H
 
-#include "analysis/analysis.h"
+#include "findings/analysis.h"
 #include "ui/canvas.h"
 #include "ui/keys.h"
 #include "ui/list.h"
 
-enum { ZOOM_AUTO = -1, TYPED_LIMIT = 64 };
+enum { ZOOM_AUTO = -1, MAX_TYPED = 64 };
 
 struct order {
     int column;
@@ -90,7 +90,7 @@ struct ui {
     bool finding_open;      /* it is shown in full */
 
     enum action prompt; /* ACT_FIND, ACT_FILTER or ACT_NONE */
-    char search[TYPED_LIMIT], filter[TYPED_LIMIT];
+    char search[MAX_TYPED], filter[MAX_TYPED];
     char notice[512]; /* until the next key */
     bool help;
     int help_top;

@@ -9,7 +9,7 @@
 #include "ui/help.h"
 #include "util/alloc.h"
 
-enum { LEAST_ROWS = 8, LEAST_COLS = 30 };
+enum { MIN_ROWS = 8, MIN_COLS = 30 };
 
 struct ui *ui_create(const struct analysis *analysis)
 {
@@ -54,10 +54,10 @@ static const struct view *current_view(struct ui *ui)
 void ui_draw(struct ui *ui, struct canvas *canvas)
 {
     ui->size = (struct size){ canvas->rows, canvas->cols };
-    if (canvas->rows < LEAST_ROWS || canvas->cols < LEAST_COLS) {
+    if (canvas->rows < MIN_ROWS || canvas->cols < MIN_COLS) {
         canvas_wrap(
             canvas, (struct rect){ 0, 0, canvas->rows, canvas->cols }, ROLE_TEXT,
-            text_label("Too small: ranktop needs %dx%d. q quits.", LEAST_COLS, LEAST_ROWS).text);
+            text_label("Too small: ranktop needs %dx%d. q quits.", MIN_COLS, MIN_ROWS).text);
         return;
     }
     if (ui->help)
@@ -134,7 +134,7 @@ static void type_key(struct ui *ui, int key)
         find(ui, 1, 0);
     else if (key == INPUT_BACKSPACE && length)
         text[length - 1] = '\0';
-    else if (key >= ' ' && key <= '~' && length + 1 < TYPED_LIMIT)
+    else if (key >= ' ' && key <= '~' && length + 1 < MAX_TYPED)
         memcpy(text + length, (const char[]){ (char)key, '\0' }, 2);
     ui->outdated |= !finds;
 }

@@ -13,12 +13,13 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
     return snprintf(rank->job, sizeof rank->job, "f%s", id + sizeof hooked_f - 1) > 0;
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    if (wish->goal == RANKTOP_UNBIND)
+    if (request->goal == RANKTOP_UNBIND)
         return launcher_say(text, size, "-o cpu-affinity=off");
-    return wish->goal == RANKTOP_OWN_CORES &&
-           launcher_say(text, size, "--cores-per-task=%d -o cpu-affinity=per-task", wish->threads);
+    return request->goal == RANKTOP_OWN_CORES &&
+           launcher_say(text, size, "--cores-per-task=%d -o cpu-affinity=per-task",
+                        request->threads);
 }
 
 static const struct ranktop_launcher launcher = {

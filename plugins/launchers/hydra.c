@@ -29,35 +29,35 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
 
 /* Hydra cannot number by domain, but even steps over the cores come to the same. Returns the
  * step, or 0 if the ranks do not divide the domains evenly. */
-static int spread_step(const struct ranktop_wish *wish)
+static int spread_step(const struct ranktop_placement_request *request)
 {
-    if (wish->domains < 1 || wish->ranks % wish->domains)
+    if (request->domains < 1 || request->ranks % request->domains)
         return 0;
-    const int share = wish->ranks / wish->domains;
-    return wish->domain_cores % share ? 0 : wish->domain_cores / share;
+    const int share = request->ranks / request->domains;
+    return request->domain_cores % share ? 0 : request->domain_cores / share;
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    const char *level = launcher_level(wish);
+    const char *level = launcher_level(request);
     char bind[32] = "-bind-to core";
-    if (wish->threads > 1)
-        snprintf(bind, sizeof bind, "-bind-to core:%d", wish->threads);
-    switch (launcher_goal(wish)) {
+    if (request->threads > 1)
+        snprintf(bind, sizeof bind, "-bind-to core:%d", request->threads);
+    switch (launcher_goal(request)) {
     case RANKTOP_SCATTER:
         return *level && launcher_say(text, size, "-map-by %s %s", level, bind);
     case RANKTOP_SPREAD:
-        return spread_step(wish) >= wish->threads &&
-               launcher_say(text, size, "-map-by core:%d %s", spread_step(wish), bind);
+        return spread_step(request) >= request->threads &&
+               launcher_say(text, size, "-map-by core:%d %s", spread_step(request), bind);
     case RANKTOP_BUNCH:
-        return launcher_packs(wish) && launcher_say(text, size, "%s", bind);
+        return launcher_packs(request) && launcher_say(text, size, "%s", bind);
     case RANKTOP_OWN_CORES:
         return launcher_say(text, size, "%s", bind);
     case RANKTOP_ONE_SOCKET:
         return launcher_say(text, size, "-map-by socket %s", bind);
     case RANKTOP_KEEP_TO:
         return launcher_say(text, size, "-bind-to user:") &&
-               launcher_say_numbers(text, size, wish, wish->cpus, "+", ",");
+               launcher_say_numbers(text, size, request, request->cpus, "+", ",");
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "-bind-to none");
     }

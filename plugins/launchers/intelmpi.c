@@ -9,35 +9,36 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
            snprintf(rank->job, sizeof rank->job, "%.13s", uuid) > 0;
 }
 
-static bool say_domain(const struct ranktop_wish *wish, const char *order, char *text, size_t size)
+static bool say_domain(const struct ranktop_placement_request *request, const char *order,
+                       char *text, size_t size)
 {
-    if (wish->threads == 1)
+    if (request->threads == 1)
         return launcher_say(text, size, "I_MPI_PIN_DOMAIN=core I_MPI_PIN_ORDER=%s", order);
     /* Domains that are given by size come out packed whatever the order. */
     return strcmp(order, "compact") == 0 &&
            launcher_say(text, size, "I_MPI_PIN_DOMAIN=%d:compact I_MPI_PIN_ORDER=compact",
-                        wish->threads * wish->smt);
+                        request->threads * request->smt);
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    switch (launcher_goal(wish)) {
+    switch (launcher_goal(request)) {
     case RANKTOP_SCATTER:
-        return launcher_by_socket(wish) && say_domain(wish, "scatter", text, size);
+        return launcher_by_socket(request) && say_domain(request, "scatter", text, size);
     case RANKTOP_SPREAD:
-        return launcher_by_socket(wish) && say_domain(wish, "bunch", text, size);
+        return launcher_by_socket(request) && say_domain(request, "bunch", text, size);
     case RANKTOP_BUNCH:
-        return launcher_packs(wish) && say_domain(wish, "compact", text, size);
+        return launcher_packs(request) && say_domain(request, "compact", text, size);
     case RANKTOP_OWN_CORES:
-        return say_domain(wish, "compact", text, size);
+        return say_domain(request, "compact", text, size);
     case RANKTOP_ONE_SOCKET:
-        if (wish->ranks <= wish->domains)
+        if (request->ranks <= request->domains)
             return launcher_say(text, size, "I_MPI_PIN_DOMAIN=socket");
-        return wish->domain_cores && launcher_packs(wish) &&
-               say_domain(wish, "compact", text, size);
+        return request->domain_cores && launcher_packs(request) &&
+               say_domain(request, "compact", text, size);
     case RANKTOP_KEEP_TO:
-        return wish->threads == 1 && wish->cpus &&
-               launcher_say(text, size, "I_MPI_PIN_PROCESSOR_LIST=%s", wish->cpus);
+        return request->threads == 1 && request->cpus &&
+               launcher_say(text, size, "I_MPI_PIN_PROCESSOR_LIST=%s", request->cpus);
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "I_MPI_PIN=off");
     }

@@ -49,11 +49,12 @@ __attribute__((format(printf, 3, 4))) static inline bool launcher_say(char *text
 
 /* Append as many numbers of a kernel list as the ranks need. `within` parts the numbers of one
  * rank, and `between` the ranks. False if the list or the room runs out. */
-static inline bool launcher_say_numbers(char *text, size_t size, const struct ranktop_wish *wish,
+static inline bool launcher_say_numbers(char *text, size_t size,
+                                        const struct ranktop_placement_request *request,
                                         const char *list, const char *within, const char *between)
 {
     long next = 0, last = -1;
-    for (long i = 0; i < (long)wish->ranks * wish->threads; i++) {
+    for (long i = 0; i < (long)request->ranks * request->threads; i++) {
         if (next > last) {
             if (!list || *list < '0' || *list > '9')
                 return false;
@@ -63,44 +64,44 @@ static inline bool launcher_say_numbers(char *text, size_t size, const struct ra
                 last = strtol(end + 1, &end, 10);
             list = end + (*end == ',');
         }
-        const char *separator = i % wish->threads ? within : between;
+        const char *separator = i % request->threads ? within : between;
         const size_t used = strlen(text);
         if (!launcher_say(text + used, size - used, "%s%ld", i ? separator : "", next++))
             return false;
     }
-    return wish->ranks > 0;
+    return request->ranks > 0;
 }
 
-static inline bool launcher_by_socket(const struct ranktop_wish *wish)
+static inline bool launcher_by_socket(const struct ranktop_placement_request *request)
 {
-    return wish->level && strcmp(wish->level, "socket") == 0;
+    return request->level && strcmp(request->level, "socket") == 0;
 }
 
 /* The level as Open MPI and Hydra spell it, or "". */
-static inline const char *launcher_level(const struct ranktop_wish *wish)
+static inline const char *launcher_level(const struct ranktop_placement_request *request)
 {
-    if (!wish->level)
+    if (!request->level)
         return "";
-    if (strcmp(wish->level, "l3") == 0)
+    if (strcmp(request->level, "l3") == 0)
         return "l3cache";
-    return strcmp(wish->level, "l2") == 0 ? "l2cache" : wish->level;
+    return strcmp(request->level, "l2") == 0 ? "l2cache" : request->level;
 }
 
 /* Whether ranks that take consecutive cores each stay inside one domain. */
-static inline bool launcher_packs(const struct ranktop_wish *wish)
+static inline bool launcher_packs(const struct ranktop_placement_request *request)
 {
-    return wish->domain_cores % wish->threads == 0 ||
-           wish->ranks * wish->threads <= wish->domain_cores;
+    return request->domain_cores % request->threads == 0 ||
+           request->ranks * request->threads <= request->domain_cores;
 }
 
 /* Few launchers can spread. With a rank per domain that is scatter, and on a full node bunch. */
-static inline enum ranktop_goal launcher_goal(const struct ranktop_wish *wish)
+static inline enum ranktop_goal launcher_goal(const struct ranktop_placement_request *request)
 {
-    if (wish->goal != RANKTOP_SPREAD)
-        return wish->goal;
-    if (wish->ranks * wish->threads == wish->domains * wish->domain_cores)
+    if (request->goal != RANKTOP_SPREAD)
+        return request->goal;
+    if (request->ranks * request->threads == request->domains * request->domain_cores)
         return RANKTOP_BUNCH;
-    return wish->ranks <= wish->domains ? RANKTOP_SCATTER : RANKTOP_SPREAD;
+    return request->ranks <= request->domains ? RANKTOP_SCATTER : RANKTOP_SPREAD;
 }
 
 #endif

@@ -7,32 +7,32 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
            launcher_job(rank, launcher_text(process, "MPIRUN_ID"));
 }
 
-static bool say_packed(const struct ranktop_wish *wish, char *text, size_t size)
+static bool say_packed(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    if (wish->threads == 1)
+    if (request->threads == 1)
         return launcher_say(text, size, "MV2_CPU_BINDING_POLICY=bunch");
     return launcher_say(text, size,
                         "MV2_CPU_BINDING_POLICY=hybrid MV2_HYBRID_BINDING_POLICY=linear "
                         "MV2_THREADS_PER_PROCESS=%d",
-                        wish->threads);
+                        request->threads);
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    switch (launcher_goal(wish)) {
+    switch (launcher_goal(request)) {
     case RANKTOP_SCATTER:
-        return launcher_by_socket(wish) && wish->threads == 1 &&
+        return launcher_by_socket(request) && request->threads == 1 &&
                launcher_say(text, size, "MV2_CPU_BINDING_POLICY=scatter");
     case RANKTOP_BUNCH:
-        return launcher_packs(wish) && say_packed(wish, text, size);
+        return launcher_packs(request) && say_packed(request, text, size);
     case RANKTOP_OWN_CORES:
-        return say_packed(wish, text, size);
+        return say_packed(request, text, size);
     case RANKTOP_ONE_SOCKET:
         return launcher_say(text, size,
                             "MV2_CPU_BINDING_POLICY=scatter MV2_CPU_BINDING_LEVEL=socket");
     case RANKTOP_KEEP_TO:
         return launcher_say(text, size, "MV2_CPU_MAPPING=") &&
-               launcher_say_numbers(text, size, wish, wish->cpus, ",", ":");
+               launcher_say_numbers(text, size, request, request->cpus, ",", ":");
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "MV2_ENABLE_AFFINITY=0");
     default:

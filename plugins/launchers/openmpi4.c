@@ -7,13 +7,13 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
            launcher_job(rank, launcher_text(process, "OMPI_MCA_ess_base_jobid"));
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    const char *level = launcher_level(wish);
+    const char *level = launcher_level(request);
     char width[24] = "";
-    if (wish->threads > 1)
-        snprintf(width, sizeof width, ":PE=%d", wish->threads);
-    switch (wish->goal) {
+    if (request->threads > 1)
+        snprintf(width, sizeof width, ":PE=%d", request->threads);
+    switch (request->goal) {
     case RANKTOP_SCATTER:
         return *level && launcher_say(text, size, "--map-by %s%s --bind-to core", level, width);
     case RANKTOP_SPREAD:
@@ -22,18 +22,18 @@ static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
     case RANKTOP_BUNCH:
     case RANKTOP_OWN_CORES:
         /* It refuses core:PE=2. */
-        return (wish->goal != RANKTOP_BUNCH || launcher_packs(wish)) &&
+        return (request->goal != RANKTOP_BUNCH || launcher_packs(request)) &&
                launcher_say(text, size, "--map-by %s%s --bind-to core", *width ? "slot" : "core",
                             width);
     case RANKTOP_ONE_SOCKET:
         return launcher_say(text, size, "--map-by socket%s --bind-to core", width);
     case RANKTOP_KEEP_TO:
-        if (!wish->cores)
+        if (!request->cores)
             return false;
         /* An ordered list hands out single PUs, so siblings would come before free cores. */
-        if (wish->threads > 1 || wish->smt > 1)
-            return launcher_say(text, size, "--cpu-set %s", wish->cores);
-        return launcher_say(text, size, "--cpu-list %s --bind-to cpu-list:ordered", wish->cores);
+        if (request->threads > 1 || request->smt > 1)
+            return launcher_say(text, size, "--cpu-set %s", request->cores);
+        return launcher_say(text, size, "--cpu-list %s --bind-to cpu-list:ordered", request->cores);
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "--bind-to none");
     }

@@ -22,24 +22,25 @@ static bool say_mapping(char *text, size_t size, const char *by, int threads, co
            launcher_say(text, size, "--map-by %s:PE=%d%s --bind-to core", by, threads, ranking);
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    const char *level = launcher_by_socket(wish) ? "package" : launcher_level(wish);
-    switch (wish->goal) {
+    const char *level = launcher_by_socket(request) ? "package" : launcher_level(request);
+    switch (request->goal) {
     case RANKTOP_SCATTER:
-        return say_mapping(text, size, level, wish->threads, " --rank-by slot");
+        return say_mapping(text, size, level, request->threads, " --rank-by slot");
     case RANKTOP_SPREAD:
-        return say_mapping(text, size, level, wish->threads, " --rank-by fill");
+        return say_mapping(text, size, level, request->threads, " --rank-by fill");
     case RANKTOP_BUNCH:
     case RANKTOP_OWN_CORES:
-        return (wish->goal != RANKTOP_BUNCH || launcher_packs(wish)) &&
-               say_mapping(text, size, wish->threads > 1 ? "slot" : "core", wish->threads, "");
+        return (request->goal != RANKTOP_BUNCH || launcher_packs(request)) &&
+               say_mapping(text, size, request->threads > 1 ? "slot" : "core", request->threads,
+                           "");
     case RANKTOP_ONE_SOCKET:
-        return say_mapping(text, size, "package", wish->threads, "");
+        return say_mapping(text, size, "package", request->threads, "");
     case RANKTOP_KEEP_TO:
         /* An ordered pe-list takes no ranges, and gives a rank one core whatever PE says. */
-        return wish->threads == 1 && launcher_say(text, size, "--map-by pe-list=") &&
-               launcher_say_numbers(text, size, wish, wish->cores, ",", ",") &&
+        return request->threads == 1 && launcher_say(text, size, "--map-by pe-list=") &&
+               launcher_say_numbers(text, size, request, request->cores, ",", ",") &&
                launcher_say(text + strlen(text), size - strlen(text), ":ordered");
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "--bind-to none");

@@ -12,24 +12,25 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
            snprintf(rank->job, sizeof rank->job, "%ld.%ld", job, step) > 0;
 }
 
-static bool say_cores(const struct ranktop_wish *wish, const char *order, char *text, size_t size)
+static bool say_cores(const struct ranktop_placement_request *request, const char *order,
+                      char *text, size_t size)
 {
     /* --threads-per-core makes -c count cores, whatever the site calls a CPU. */
-    return launcher_say(text, size, "-c %d%s --cpu-bind=cores%s", wish->threads,
-                        wish->smt > 1 ? " --threads-per-core=1" : "", order);
+    return launcher_say(text, size, "-c %d%s --cpu-bind=cores%s", request->threads,
+                        request->smt > 1 ? " --threads-per-core=1" : "", order);
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    switch (launcher_goal(wish)) {
+    switch (launcher_goal(request)) {
     case RANKTOP_SCATTER:
-        return launcher_by_socket(wish) && say_cores(wish, " -m block:cyclic", text, size);
+        return launcher_by_socket(request) && say_cores(request, " -m block:cyclic", text, size);
     case RANKTOP_BUNCH:
-        return launcher_packs(wish) && say_cores(wish, " -m block:block", text, size);
+        return launcher_packs(request) && say_cores(request, " -m block:block", text, size);
     case RANKTOP_OWN_CORES:
-        return say_cores(wish, "", text, size);
+        return say_cores(request, "", text, size);
     case RANKTOP_ONE_SOCKET:
-        return say_cores(wish, " -m block:cyclic", text, size);
+        return say_cores(request, " -m block:cyclic", text, size);
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "--cpu-bind=none");
     default:

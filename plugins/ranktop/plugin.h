@@ -12,6 +12,11 @@
 
 #define RANKTOP_PLUGIN_ABI 1
 
+/* Other names for three structs below. Plugins that use them keep compiling. */
+#define ranktop_wish ranktop_placement_request
+#define ranktop_site ranktop_host_api
+#define ranktop_job ranktop_batch_job
+
 /* A process on a node, cut down to what plugins asked for. */
 struct ranktop_process {
     long pid;
@@ -39,7 +44,7 @@ enum ranktop_goal {
 };
 
 /* A placement that a user wants. */
-struct ranktop_wish {
+struct ranktop_placement_request {
     enum ranktop_goal goal;
     const char *level; /* "socket", "numa", "l3" or "l2" */
     int domains;       /* of that level, per node */
@@ -64,25 +69,25 @@ struct ranktop_launcher {
 
     /* Whether the process carries a rank of this launcher. Must be a pure function. */
     bool (*identify)(const struct ranktop_process *process, struct ranktop_rank *rank);
-    /* Write the flags or variables that ask for the wish, ready to paste. False if there are
+    /* Write the flags or variables that ask for the placement, ready to paste. False if there are
      * none. May be NULL. */
-    bool (*advise)(const struct ranktop_wish *wish, char *text, size_t size);
+    bool (*advise)(const struct ranktop_placement_request *request, char *text, size_t size);
 };
 
 /* What ranktop does for a scheduler plugin. Returned texts stay ranktop's. */
-struct ranktop_site {
+struct ranktop_host_api {
     /* An environment variable; NULL if unset or empty. */
-    const char *(*variable)(const struct ranktop_site *site, const char *name);
+    const char *(*variable)(const struct ranktop_host_api *api, const char *name);
     /* Run a program from PATH, without a shell. Returns its exit status, RANKTOP_NOT_INSTALLED,
      * or -1 with the reason in *errors. */
-    int (*run)(const struct ranktop_site *site, const char *const *argv, const char **output,
+    int (*run)(const struct ranktop_host_api *api, const char *const *argv, const char **output,
                const char **errors);
 };
 
 #define RANKTOP_NOT_INSTALLED (-2)
 
 /* A scheduler's job. ranktop zeroes it before a call and frees the pointers after. */
-struct ranktop_job {
+struct ranktop_batch_job {
     char id[128];      /* as `job_variable` has it in the job's processes */
     char *hosts;       /* the hosts as hostfile text, in any dialect, or */
     char *hostfile;    /* the path of a hostfile */
@@ -99,12 +104,13 @@ struct ranktop_scheduler {
     const char *title;        /* "Slurm" */
     const char *job_variable; /* holds the job's id in its processes */
     /* The job that ranktop itself runs in. */
-    enum ranktop_answer (*current)(const struct ranktop_site *site, struct ranktop_job *job);
+    enum ranktop_answer (*current)(const struct ranktop_host_api *api,
+                                   struct ranktop_batch_job *job);
     /* The job that the user named. May be NULL. */
-    enum ranktop_answer (*lookup)(const struct ranktop_site *site, const char *id,
-                                  struct ranktop_job *job);
+    enum ranktop_answer (*lookup)(const struct ranktop_host_api *api, const char *id,
+                                  struct ranktop_batch_job *job);
     /* Lines of "NODE FEATURE,FEATURE" that a job can be constrained by, or NULL. May be NULL. */
-    const char *(*features)(const struct ranktop_site *site);
+    const char *(*features)(const struct ranktop_host_api *api);
 };
 
 /* A loadable plugin exports one of these as `ranktop_plugin`. */

@@ -1,27 +1,28 @@
 /* IBM Spectrum LSF. */
 #include "scheduler.h"
 
-static enum ranktop_answer current(const struct ranktop_site *site, struct ranktop_job *job)
+static enum ranktop_answer current(const struct ranktop_host_api *api,
+                                   struct ranktop_batch_job *job)
 {
-    const char *hosts = site->variable(site, "LSB_MCPU_HOSTS");
-    if (!hosts && scheduler_from_file(site, "LSB_DJOB_HOSTFILE", "LSB_JOBID", job) == RANKTOP_FOUND)
+    const char *hosts = api->variable(api, "LSB_MCPU_HOSTS");
+    if (!hosts && scheduler_from_file(api, "LSB_DJOB_HOSTFILE", "LSB_JOBID", job) == RANKTOP_FOUND)
         return RANKTOP_FOUND;
-    if (!hosts && !(hosts = site->variable(site, "LSB_HOSTS")))
+    if (!hosts && !(hosts = api->variable(api, "LSB_HOSTS")))
         return RANKTOP_NOT_MINE;
     scheduler_add(job, "%s", hosts);
-    return scheduler_found(job, site->variable(site, "LSB_JOBID"));
+    return scheduler_found(job, api->variable(api, "LSB_JOBID"));
 }
 
 /* Slurm ships an imitation of bjobs. */
-static bool is_installed(const struct ranktop_site *site)
+static bool is_installed(const struct ranktop_host_api *api)
 {
     const char *output, *errors;
-    return site->run(site, (const char *[]){ "bjobs", "-V", NULL }, &output, &errors) >= 0 &&
+    return api->run(api, (const char *[]){ "bjobs", "-V", NULL }, &output, &errors) >= 0 &&
            (strstr(errors, "LSF") || strstr(output, "LSF"));
 }
 
 /* "16*n1:n2" */
-static void add_hosts(const char *at, struct ranktop_job *job)
+static void add_hosts(const char *at, struct ranktop_batch_job *job)
 {
     for (;; at++) {
         const size_t digits = strspn(at, "0123456789");
@@ -35,17 +36,17 @@ static void add_hosts(const char *at, struct ranktop_job *job)
     }
 }
 
-static enum ranktop_answer lookup(const struct ranktop_site *site, const char *id,
-                                  struct ranktop_job *job)
+static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
+                                  struct ranktop_batch_job *job)
 {
-    if (!is_installed(site))
+    if (!is_installed(api))
         return RANKTOP_NOT_MINE;
     /* -X keeps host groups from standing in for their hosts. */
     const char *const argv[] = {
         "bjobs", "-X", "-noheader", "-o", "jobid stat exec_host", id, NULL
     };
     const char *output, *errors;
-    const int status = site->run(site, argv, &output, &errors);
+    const int status = api->run(api, argv, &output, &errors);
     if (strstr(errors, "not found") || strstr(output, "not found"))
         return scheduler_fail_unknown(job, id);
     char number[32], state[16];

@@ -4,22 +4,24 @@
 
 #include "scheduler.h"
 
-static enum ranktop_answer current(const struct ranktop_site *site, struct ranktop_job *job)
+static enum ranktop_answer current(const struct ranktop_host_api *api,
+                                   struct ranktop_batch_job *job)
 {
-    return scheduler_from_file(site, "PBS_NODEFILE", "PBS_JOBID", job);
+    return scheduler_from_file(api, "PBS_NODEFILE", "PBS_JOBID", job);
 }
 
 /* Grid Engine has a qstat too, and Slurm ships an imitation. Neither has a version to give. */
-static bool is_installed(const struct ranktop_site *site)
+static bool is_installed(const struct ranktop_host_api *api)
 {
     const char *output, *errors;
-    if (site->run(site, (const char *[]){ "qstat", "--version", NULL }, &output, &errors) != 0)
+    if (api->run(api, (const char *[]){ "qstat", "--version", NULL }, &output, &errors) != 0)
         return false;
     const char *answer = *output ? output : errors;
     return strstr(answer, "pbs_version") || strncasecmp(answer, "version:", 8) == 0;
 }
 
-static enum ranktop_answer read_job(const char *output, const char *id, struct ranktop_job *job)
+static enum ranktop_answer read_job(const char *output, const char *id,
+                                    struct ranktop_batch_job *job)
 {
     const char *end = output + strlen(output);
     const char *full_id = scheduler_after(output, end, "Job Id: ");
@@ -43,16 +45,16 @@ static enum ranktop_answer read_job(const char *output, const char *id, struct r
     }
 }
 
-static enum ranktop_answer lookup(const struct ranktop_site *site, const char *id,
-                                  struct ranktop_job *job)
+static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
+                                  struct ranktop_batch_job *job)
 {
-    if (!is_installed(site))
+    if (!is_installed(api))
         return RANKTOP_NOT_MINE;
     /* qstat would take anything else for a queue, and list all its jobs. */
     if (!isdigit((unsigned char)*id))
         return scheduler_fail_unknown(job, id);
     const char *output, *errors;
-    if (site->run(site, (const char *[]){ "qstat", "-f", id, NULL }, &output, &errors) == 0)
+    if (api->run(api, (const char *[]){ "qstat", "-f", id, NULL }, &output, &errors) == 0)
         return read_job(output, id, job);
     if (strstr(errors, "Job has finished"))
         return scheduler_fail(job, "job %s has finished", id);

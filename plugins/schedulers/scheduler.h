@@ -8,7 +8,7 @@
 #include "ranktop/plugin.h"
 
 __attribute__((format(printf, 2, 3))) static inline enum ranktop_answer
-scheduler_fail(struct ranktop_job *job, const char *format, ...)
+scheduler_fail(struct ranktop_batch_job *job, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -18,7 +18,7 @@ scheduler_fail(struct ranktop_job *job, const char *format, ...)
 }
 
 /* Pass on the first line of what a command complained of. */
-static inline enum ranktop_answer scheduler_fail_command(struct ranktop_job *job,
+static inline enum ranktop_answer scheduler_fail_command(struct ranktop_batch_job *job,
                                                          const char *command, const char *errors)
 {
     if (!*errors)
@@ -26,13 +26,14 @@ static inline enum ranktop_answer scheduler_fail_command(struct ranktop_job *job
     return scheduler_fail(job, "%s failed: %.*s", command, (int)strcspn(errors, "\n"), errors);
 }
 
-static inline enum ranktop_answer scheduler_fail_unknown(struct ranktop_job *job, const char *id)
+static inline enum ranktop_answer scheduler_fail_unknown(struct ranktop_batch_job *job,
+                                                         const char *id)
 {
     return scheduler_fail(job, "job %s is unknown: the id is wrong, or the job has finished", id);
 }
 
 /* Take the first word of `id`, which may be NULL, for the job's. */
-static inline enum ranktop_answer scheduler_found(struct ranktop_job *job, const char *id)
+static inline enum ranktop_answer scheduler_found(struct ranktop_batch_job *job, const char *id)
 {
     if (id)
         snprintf(job->id, sizeof job->id, "%.*s", (int)strcspn(id, " \r\n"), id);
@@ -40,8 +41,8 @@ static inline enum ranktop_answer scheduler_found(struct ranktop_job *job, const
 }
 
 /* Append to the job's hosts. Like ranktop itself, this gives up when memory runs out. */
-__attribute__((format(printf, 2, 3))) static inline void scheduler_add(struct ranktop_job *job,
-                                                                       const char *format, ...)
+__attribute__((format(printf, 2, 3))) static inline void
+scheduler_add(struct ranktop_batch_job *job, const char *format, ...)
 {
     char *more;
     va_list args;
@@ -58,15 +59,15 @@ __attribute__((format(printf, 2, 3))) static inline void scheduler_add(struct ra
 }
 
 /* The job that we run in, if variable `file` names its hostfile and `id` its id. */
-static inline enum ranktop_answer scheduler_from_file(const struct ranktop_site *site,
+static inline enum ranktop_answer scheduler_from_file(const struct ranktop_host_api *api,
                                                       const char *file, const char *id,
-                                                      struct ranktop_job *job)
+                                                      struct ranktop_batch_job *job)
 {
-    const char *path = site->variable(site, file);
+    const char *path = api->variable(api, file);
     if (!path)
         return RANKTOP_NOT_MINE;
     job->hostfile = strdup(path);
-    return scheduler_found(job, site->variable(site, id));
+    return scheduler_found(job, api->variable(api, id));
 }
 
 static inline bool scheduler_starts(const char *text, const char *prefix)

@@ -8,9 +8,10 @@ struct search {
     bool pending, several;
 };
 
-static enum ranktop_answer current(const struct ranktop_site *site, struct ranktop_job *job)
+static enum ranktop_answer current(const struct ranktop_host_api *api,
+                                   struct ranktop_batch_job *job)
 {
-    return scheduler_from_file(site, "PE_HOSTFILE", "JOB_ID", job);
+    return scheduler_from_file(api, "PE_HOSTFILE", "JOB_ID", job);
 }
 
 static long number_in(const char *text, const char *end, const char *tag)
@@ -21,7 +22,7 @@ static long number_in(const char *text, const char *end, const char *tag)
 
 /* Look through the jobs between text and end. Those that run, run on `host`. */
 static void read_jobs(const char *text, const char *end, const char *host, struct search *search,
-                      struct ranktop_job *job)
+                      struct ranktop_batch_job *job)
 {
     for (const char *close; (text = scheduler_after(text, end, "<job_list")) &&
                             (close = scheduler_after(text, end, "</job_list>"));) {
@@ -39,7 +40,8 @@ static void read_jobs(const char *text, const char *end, const char *host, struc
     }
 }
 
-static enum ranktop_answer read_listing(const char *text, const char *id, struct ranktop_job *job)
+static enum ranktop_answer read_listing(const char *text, const char *id,
+                                        struct ranktop_batch_job *job)
 {
     char *rest;
     struct search search = { .number = strtol(id, &rest, 10) };
@@ -66,18 +68,18 @@ static enum ranktop_answer read_listing(const char *text, const char *id, struct
     return RANKTOP_FOUND;
 }
 
-static enum ranktop_answer lookup(const struct ranktop_site *site, const char *id,
-                                  struct ranktop_job *job)
+static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
+                                  struct ranktop_batch_job *job)
 {
     /* Only the listing by queue has the slots per host, and only XML leaves long names whole. */
     const char *const argv[] = { "qstat", "-xml", "-f", "-ne", "-u", "*", NULL };
     const char *output, *errors;
-    const int status = site->run(site, argv, &output, &errors);
+    const int status = api->run(api, argv, &output, &errors);
     if (status == 0 && strstr(output, "<job_info"))
         return read_listing(output, id, job);
     /* Otherwise this may well be the qstat of PBS or Slurm. */
     if (status == RANKTOP_NOT_INSTALLED ||
-        !(site->variable(site, "SGE_ROOT") || strstr(errors, "qmaster")))
+        !(api->variable(api, "SGE_ROOT") || strstr(errors, "qmaster")))
         return RANKTOP_NOT_MINE;
     return scheduler_fail_command(job, "qstat", errors);
 }

@@ -9,7 +9,7 @@
 #include "config.h"
 
 /* Two vectors of 8 MiB a thread: enough to show on which NUMA node its memory lands. */
-enum { LENGTH = 1 << 20, THREAD_LIMIT = 8192, SECONDS_LIMIT = 100000000, EXIT_USAGE = 2 };
+enum { LENGTH = 1 << 20, MAX_THREADS = 8192, MAX_SECONDS = 100000000, EXIT_USAGE = 2 };
 
 static const char usage[] =
     "Usage: ranktop-burn [--seconds S] [--threads T]\n"
@@ -70,12 +70,12 @@ static void read_options(int argc, char **argv, double *seconds, long *threads)
     while ((option = getopt_long(argc, argv, "s:t:hV", options, NULL)) != -1 && option != '?') {
         if (option == 's') {
             *seconds = strtod(optarg, &end);
-            if (end == optarg || *end || !(*seconds >= 0 && *seconds <= SECONDS_LIMIT))
-                refuse("--seconds", "a number from 0", SECONDS_LIMIT);
+            if (end == optarg || *end || !(*seconds >= 0 && *seconds <= MAX_SECONDS))
+                refuse("--seconds", "a number from 0", MAX_SECONDS);
         } else if (option == 't') {
             *threads = strtol(optarg, &end, 10);
-            if (*end || *threads < 1 || *threads > THREAD_LIMIT)
-                refuse("--threads", "a whole number from 1", THREAD_LIMIT);
+            if (*end || *threads < 1 || *threads > MAX_THREADS)
+                refuse("--threads", "a whole number from 1", MAX_THREADS);
         } else {
             fputs(option == 'h' ? usage : "ranktop-burn " PACKAGE_VERSION "\n", stdout);
             exit(EXIT_SUCCESS);
@@ -91,7 +91,7 @@ static void read_options(int argc, char **argv, double *seconds, long *threads)
 
 int main(int argc, char **argv)
 {
-    static pthread_t others[THREAD_LIMIT];
+    static pthread_t others[MAX_THREADS];
     double seconds = 60;
     long threads = 1;
     read_options(argc, argv, &seconds, &threads);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/binary/binary.h"
-#include "analysis/binary/libraries.h"
+#include "binary/binary.h"
+#include "findings/libraries.h"
 #include "util/alloc.h"
 
 /* The nodes that get one judgement. */
@@ -69,7 +69,7 @@ static bool are_alike(const struct binary_judgement *a, const struct binary_judg
 static size_t judge_node(struct arch_binary *check, const struct node *node)
 {
     struct binary_judgement judgement;
-    binary_judge(check->binary, node->topo->cpu, node->facts.glibc, &judgement);
+    binary_judge(check->binary, node->topo->cpu, node->system.glibc, &judgement);
     for (size_t i = 0; i < check->outcome_count; i++) {
         if (are_alike(&judgement, &check->outcomes[i].judgement)) {
             binary_judgement_clear(&judgement);
@@ -87,7 +87,7 @@ const bool *arch_binary_judge(struct arch_binary *check, const struct cluster *c
     check->compatible = alloc_zeroed(cluster->count, sizeof *check->compatible);
     for (size_t i = 0; i < cluster->count; i++) {
         check->outcome_of[i] =
-            node_has_picture(&cluster->nodes[i]) ? judge_node(check, &cluster->nodes[i]) : SIZE_MAX;
+            node_has_data(&cluster->nodes[i]) ? judge_node(check, &cluster->nodes[i]) : SIZE_MAX;
         if (check->outcome_of[i] == SIZE_MAX)
             continue;
         struct outcome *outcome = &check->outcomes[check->outcome_of[i]];

@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "analysis/finding.h"
 #include "config.h"
+#include "findings/finding.h"
 #include "model/cluster.h"
 
 struct arch_binary;

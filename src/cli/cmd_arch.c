@@ -8,14 +8,14 @@
 #include "registry/allocation.h"
 #include "report/document.h"
 #include "report/plain.h"
+#include "ui/compare_table.h"
 #include "ui/print.h"
-#include "ui/table.h"
 
 static int write_hostfile(const char *path, const struct analysis *analysis)
 {
     size_t kept = 0;
     for (size_t i = 0; i < analysis->compared_count; i++)
-        kept += analysis->comparison->keep[i];
+        kept += analysis->comparison->compatible[i];
     if (!kept) {
         complain("no host is known to be compatible, so %s is left as it is", path);
         return STATUS_FINE;
@@ -26,7 +26,7 @@ static int write_hostfile(const char *path, const struct analysis *analysis)
     /* A line per slot is the one form that every launcher reads. */
     for (size_t i = 0; i < analysis->compared_count; i++) {
         const struct node *node = &analysis->cluster->nodes[analysis->compared[i]];
-        for (long slot = 0; analysis->comparison->keep[i] && slot < node->slots; slot++)
+        for (long slot = 0; analysis->comparison->compatible[i] && slot < node->slots; slot++)
             fprintf(file, "%s\n", node->name);
     }
     if (fclose(file) != 0)
@@ -40,8 +40,8 @@ static void print_comparison(const struct options *options, const struct compari
 {
     if (!comparison->class_count)
         return;
-    const struct table table = { comparison, 0, 0, SIZE_MAX, options->all_rows, 0 };
-    struct canvas canvas = table_paint(&table, options->ascii);
+    const struct compare_table table = { comparison, 0, 0, SIZE_MAX, options->all_rows, 0 };
+    struct canvas canvas = compare_table_paint(&table, options->ascii);
     print_text(stdout, &canvas, options_depth(options));
     canvas_destroy(&canvas);
     for (size_t c = 0; c < comparison->class_count; c++)

@@ -1,13 +1,13 @@
 /* ranktop check */
 #include <stdlib.h>
 
-#include "analysis/advice.h"
 #include "cli/commands.h"
+#include "placement/advice.h"
 #include "report/document.h"
 #include "report/plain.h"
 
 /* MPI libraries bind while they start, so the masks must stand still for a while. */
-enum { STEADY_TICKS = 2 };
+enum { STEADY_INTERVALS = 2 };
 
 struct waiter {
     struct session *session;
@@ -19,8 +19,8 @@ struct waiter {
 /* What a lost node last showed may have ended long ago. */
 static bool is_judged(const struct cluster *cluster, const struct placement *placement)
 {
-    for (size_t p = 0; !placement->is_other && p < placement->part_count; p++)
-        if (cluster->nodes[placement->parts[p].node].state == NODE_UP)
+    for (size_t p = 0; !placement->is_other && p < placement->share_count; p++)
+        if (cluster->nodes[placement->shares[p].node].state == NODE_UP)
             return true;
     return false;
 }
@@ -30,7 +30,7 @@ static bool has_whole_job(const struct analysis *analysis)
     bool any = false;
     for (size_t j = 0; j < analysis->job_count; j++) {
         const struct placement *placement = &analysis->placements[j];
-        const bool all_nodes = analysis->cluster->subject->scheduler != NULL;
+        const bool all_nodes = analysis->cluster->info->scheduler != NULL;
         if (!is_judged(analysis->cluster, placement))
             continue;
         if (placement->size > (long)placement->rank_count && all_nodes)
@@ -40,22 +40,22 @@ static bool has_whole_job(const struct analysis *analysis)
     return any;
 }
 
-static void on_tick(void *context)
+static void on_interval(void *context)
 {
     struct waiter *waiter = context;
     struct session *session = waiter->session;
     const struct cluster *cluster = session->cluster;
     unsigned bindings = 0;
     for (size_t i = 0; i < cluster->count; i++)
-        bindings += cluster->nodes[i].contested ? (unsigned)cluster->nodes[i].rank_count
-                                                : cluster->nodes[i].binding;
+        bindings += cluster->nodes[i].rank_is_ambiguous ? (unsigned)cluster->nodes[i].rank_count
+                                                        : cluster->nodes[i].binding_generation;
     analysis_update(session->analysis);
     waiter->steady =
         bindings == waiter->bindings && has_whole_job(session->analysis) ? waiter->steady + 1 : 0;
     waiter->bindings = bindings;
     waiter->done = waiter->asked;
     if (!waiter->asked && cluster_has_answered(cluster) &&
-        (waiter->steady + 1 >= STEADY_TICKS || cluster->now >= session->options->wait_ms)) {
+        (waiter->steady + 1 >= STEADY_INTERVALS || cluster->now >= session->options->wait_ms)) {
         pool_broadcast(session->pool, "* memory 0\n");
         waiter->asked = true;
     }
@@ -74,15 +74,15 @@ static char *expectation_fix(const struct cluster *cluster, const struct placeme
 {
     if (expected.policy == POLICY_IRREGULAR)
         return NULL;
-    const struct part *model = &placement->parts[placement->model];
-    const struct ranktop_wish wish = advice_wish(
-        cluster->nodes[model->node].topo,
+    const struct node_share *reference = &placement->shares[placement->reference];
+    const struct ranktop_placement_request request = advice_request(
+        cluster->nodes[reference->node].topo,
         expected.policy == POLICY_UNBOUND ? RANKTOP_UNBIND : advice_goal(expected.policy),
-        expected.level, model->pattern.count,
+        expected.level, reference->placement.count,
         placement->width.binding == BINDING_CORES
             ? placement->width.cores
-            : cluster->nodes[model->node].ranks[model->pattern.first].busy_threads);
-    return advice_flags(placement->job->plugin, &wish);
+            : cluster->nodes[reference->node].ranks[reference->placement.first].busy_threads);
+    return advice_flags(placement->job->plugin, &request);
 }
 
 /* What is not as expected, a sentence each. */
@@ -145,10 +145,10 @@ int cmd_check(const struct options *options)
     struct session session;
     struct waiter waiter = { .session = &session };
     const bool waits = options->wait_ms > 0 && !options->replay;
-    int status =
-        session_open(&session, options,
-                     (struct session_mode){
-                         .once = !waits, .on_tick = waits ? on_tick : NULL, .context = &waiter });
+    int status = session_open(&session, options,
+                              (struct session_mode){ .once = !waits,
+                                                     .on_interval = waits ? on_interval : NULL,
+                                                     .context = &waiter });
     if (status || (status = waits ? await_job(&session, &waiter) : session_snapshot(&session)))
         return session_close(&session, status);
     analysis_update(session.analysis);

@@ -5,8 +5,8 @@ int cmd_hosts(const struct options *options)
 {
     struct source source;
     const int status = source_open(&source, options);
-    for (size_t i = 0; !status && i < source.subject.hosts.count; i++)
-        printf("%s %ld\n", source.subject.hosts.hosts[i].name, source.subject.hosts.hosts[i].slots);
+    for (size_t i = 0; !status && i < source.info.hosts.count; i++)
+        printf("%s %ld\n", source.info.hosts.hosts[i].name, source.info.hosts.hosts[i].slots);
     source_clear(&source);
     return status;
 }

@@ -1,21 +1,21 @@
 /* ranktop plan */
 #include <stdlib.h>
 
-#include "analysis/advice.h"
-#include "analysis/plan.h"
 #include "cli/commands.h"
+#include "placement/advice.h"
+#include "placement/plan.h"
 #include "report/document.h"
 
 static json_t *list_flags(const struct registry *registry, const struct plan *plan,
                           const struct topo *topo)
 {
-    const struct ranktop_wish wish =
-        advice_wish(topo, advice_goal(plan->goal.policy), plan_level(plan, topo),
-                    (size_t)plan->ranks, plan->threads);
+    const struct ranktop_placement_request request =
+        advice_request(topo, advice_goal(plan->goal.policy), plan_level(plan, topo),
+                       (size_t)plan->ranks, plan->threads);
     json_t *list = json_array();
     for (size_t i = 0; i < registry->count; i++) {
         const struct ranktop_plugin *plugin = registry->plugins[i];
-        char *flags = advice_flags(plugin, &wish);
+        char *flags = advice_flags(plugin, &request);
         if (flags)
             json_array_append_new(list, json_pack("{ss ss ss}", "plugin", plugin->name, "title",
                                                   plugin->launcher->title, "flags", flags));
@@ -66,17 +66,17 @@ static int plan_on(const struct options *options, const struct registry *registr
                    const struct topo *topo)
 {
     const struct plan plan = { options->expectation, (int)options->ranks, (int)options->threads };
-    struct subject subject = { .interval_ms = 1000 };
+    struct session_info info = { .interval_ms = 1000 };
     struct error err;
-    hostlist_add(&subject.hosts, name, NULL, topo->core_count, &err);
+    hostlist_add(&info.hosts, name, NULL, topo->core_count, &err);
     struct cluster *cluster =
-        cluster_create(&subject, (struct rank_rules){ registry, PLAN_PROGRAM, options->rank_base });
+        cluster_create(&info, (struct rank_rules){ registry, PLAN_PROGRAM, options->rank_base });
     const int status =
         plan_apply(&plan, topo, cluster, &err) < 0 ? complain("%s", err.text) : STATUS_FINE;
     if (!status)
         print_plan(options, &plan, cluster);
     cluster_destroy(cluster);
-    subject_clear(&subject);
+    session_info_clear(&info);
     return status;
 }
 
@@ -103,8 +103,7 @@ int cmd_plan(const struct options *options)
     if (status || (status = session_snapshot(&session)))
         return session_close(&session, status);
     const struct node *node = session.cluster->nodes;
-    return session_close(&session,
-                         node_has_picture(node)
-                             ? plan_on(options, session.source.registry, node->name, node->topo)
-                             : session_report_unread(&session));
+    return session_close(&session, node_has_data(node) ? plan_on(options, session.source.registry,
+                                                                 node->name, node->topo)
+                                                       : session_report_unread(&session));
 }

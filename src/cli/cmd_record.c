@@ -9,7 +9,7 @@ struct progress {
 };
 
 /* A short recording still waits for every node to answer or fail: it may be a survey. */
-static void on_tick(void *context)
+static void on_interval(void *context)
 {
     struct progress *progress = context;
     const struct cluster *cluster = progress->session->cluster;
@@ -21,8 +21,9 @@ int cmd_record(const struct options *options)
 {
     struct session session;
     struct progress progress = { .session = &session };
-    const int status = session_open(
-        &session, options, (struct session_mode){ .on_tick = on_tick, .context = &progress });
+    const int status =
+        session_open(&session, options,
+                     (struct session_mode){ .on_interval = on_interval, .context = &progress });
     if (status)
         return session_close(&session, status);
     if (options->duration_ms < 0 && isatty(STDERR_FILENO))

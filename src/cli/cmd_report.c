@@ -6,10 +6,10 @@
 #include "cli/commands.h"
 #include "report/document.h"
 #include "report/plain.h"
-#include "ui/sheet.h"
-#include "ui/words.h"
+#include "ui/messages.h"
+#include "ui/report_page.h"
 
-enum { PAGE_COLS = 80, WIDEST_PAGE = 132 };
+enum { PAGE_COLS = 80, MAX_PAGE_COLS = 132 };
 
 bool cmd_reader_left(void)
 {
@@ -22,24 +22,24 @@ void cmd_print_trees(const struct options *options, const struct analysis *analy
     struct winsize window = { 0 };
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
     if (options->format == FORMAT_SVG)
-        sheet_print_svg(stdout, &(struct sheet){ analysis, PAGE_COLS, false, is_plan });
+        report_page_print_svg(stdout, &(struct report_page){ analysis, PAGE_COLS, false, is_plan });
     else
-        sheet_print_text(stdout,
-                         &(struct sheet){ analysis,
-                                          int_clamp(window.ws_col, PAGE_COLS, WIDEST_PAGE),
-                                          options->ascii, is_plan },
-                         options_depth(options));
+        report_page_print_text(
+            stdout,
+            &(struct report_page){ analysis, int_clamp(window.ws_col, PAGE_COLS, MAX_PAGE_COLS),
+                                   options->ascii, is_plan },
+            options_depth(options));
 }
 
 static void print_text(const struct options *options, const struct analysis *analysis)
 {
     const struct cluster *cluster = analysis->cluster;
-    if (cluster->subject->label)
-        printf("%s\n\n", cluster->subject->label);
+    if (cluster->info->label)
+        printf("%s\n\n", cluster->info->label);
     cmd_print_trees(options, analysis, false);
     plain_jobs(stdout, analysis, true);
     if (!analysis->job_count && cluster_count_state(cluster, NODE_UP))
-        puts(words_no_ranks_on(cluster, cluster->nodes));
+        puts(no_ranks_on_node_text(cluster, cluster->nodes));
     plain_others(stdout, cluster);
     plain_findings(stdout, &analysis->findings);
 }

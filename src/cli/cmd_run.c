@@ -21,7 +21,7 @@ struct watcher {
     bool over;
 };
 
-static void on_tick(void *context)
+static void on_interval(void *context)
 {
     struct watcher *watcher = context;
     analysis_update(watcher->session.analysis);
@@ -50,9 +50,9 @@ static int watch(const struct options *options, int parent)
     signal(SIGPIPE, SIG_IGN);
     point_at_null(STDIN_FILENO);
     point_at_null(STDOUT_FILENO);
-    if (session_open(
-            session, options,
-            (struct session_mode){ .unattended = true, .on_tick = on_tick, .context = &watcher })) {
+    if (session_open(session, options,
+                     (struct session_mode){
+                         .unattended = true, .on_interval = on_interval, .context = &watcher })) {
         complain("the command runs on, unwatched");
         return session_close(session, STATUS_USAGE);
     }

@@ -7,9 +7,9 @@
 
 struct printer {
     struct session *session;
-    struct usage *usage;
+    struct stat_output *output;
     long printed;
-    char **told; /* by node: why it is not up, once that has been said */
+    char **reported; /* by node: why it is not up, once that has been said */
 };
 
 static bool is_done(const struct printer *printer)
@@ -18,14 +18,14 @@ static bool is_done(const struct printer *printer)
     return (count && printer->printed >= count) || session_interrupted || ferror(stdout);
 }
 
-static void tell(struct printer *printer, size_t node, const char *excuse)
+static void report_down(struct printer *printer, size_t node, const char *reason)
 {
-    if (excuse && (!printer->told[node] || strcmp(excuse, printer->told[node]) != 0))
-        complain("%s: %s", printer->session->cluster->nodes[node].name, excuse);
-    alloc_replace(&printer->told[node], excuse);
+    if (reason && (!printer->reported[node] || strcmp(reason, printer->reported[node]) != 0))
+        complain("%s: %s", printer->session->cluster->nodes[node].name, reason);
+    alloc_replace(&printer->reported[node], reason);
 }
 
-static void on_tick(void *context)
+static void on_interval(void *context)
 {
     struct printer *printer = context;
     struct cluster *cluster = printer->session->cluster;
@@ -35,28 +35,29 @@ static void on_tick(void *context)
     if (!printer->printed && printer->session->options->count && !cluster_has_answered(cluster))
         return;
     cluster_settle(cluster);
-    printer->printed += usage_print(printer->usage);
+    printer->printed += stat_print(printer->output);
     for (size_t i = 0; i < cluster->count; i++)
-        tell(printer, i, cluster->nodes[i].error);
+        report_down(printer, i, cluster->nodes[i].error);
 }
 
 int cmd_stat(const struct options *options)
 {
-    static const enum usage_format formats[] = {
-        [FORMAT_TEXT] = USAGE_TABLE, [FORMAT_CSV] = USAGE_CSV, [FORMAT_JSON] = USAGE_JSON
+    static const enum stat_format formats[] = {
+        [FORMAT_TEXT] = STAT_TABLE, [FORMAT_CSV] = STAT_CSV, [FORMAT_JSON] = STAT_JSON
     };
     struct session session;
     struct printer printer = { .session = &session };
-    const int status = session_open(
-        &session, options, (struct session_mode){ .on_tick = on_tick, .context = &printer });
+    const int status =
+        session_open(&session, options,
+                     (struct session_mode){ .on_interval = on_interval, .context = &printer });
     if (status)
         return session_close(&session, status);
     const struct cluster *cluster = session.cluster;
-    if (options->interval_ms != cluster->subject->interval_ms && options->has_interval)
+    if (options->interval_ms != cluster->info->interval_ms && options->has_interval)
         complain("a replay keeps the recording's interval of %g s",
-                 cluster->subject->interval_ms / 1000.0);
-    printer.usage = usage_create(cluster, options->per, formats[options->format], stdout);
-    printer.told = alloc_zeroed(cluster->count, sizeof *printer.told);
+                 cluster->info->interval_ms / 1000.0);
+    printer.output = stat_create(cluster, options->per, formats[options->format], stdout);
+    printer.reported = alloc_zeroed(cluster->count, sizeof *printer.reported);
     while (!is_done(&printer) && !cmd_reader_left()) {
         if (session.pool)
             session_poll(&session, INT32_MAX);
@@ -64,16 +65,16 @@ int cmd_stat(const struct options *options)
                          : !session_replay_step(&session))
             break;
     }
-    usage_finish(printer.usage);
+    stat_finish(printer.output);
     fflush(stdout);
     bool unread = false;
     for (size_t i = 0; i < cluster->count; i++) {
         if (cluster->nodes[i].state != NODE_UP && !cmd_reader_left()) {
-            tell(&printer, i, node_excuse(&cluster->nodes[i]));
+            report_down(&printer, i, node_down_reason(&cluster->nodes[i]));
             unread |= session_has_missed(&session, &cluster->nodes[i]);
         }
-        free(printer.told[i]);
+        free(printer.reported[i]);
     }
-    free(printer.told);
+    free(printer.reported);
     return session_close(&session, unread ? STATUS_UNREAD : STATUS_FINE);
 }

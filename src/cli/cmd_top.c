@@ -13,24 +13,24 @@
 #include "util/clock.h"
 
 /* While nodes come and go, the picture follows at once, within a share of the time. */
-enum { LEAST_PAUSE_MS = 100, ANALYSIS_SHARE = 5, IDLE_FRAME_MS = 1000, MEMORY_AFTER_MS = 300 };
-enum { FASTEST = 64, SEEK_STEPS = 10 };
+enum { MIN_PAUSE_MS = 100, ANALYSIS_SHARE = 5, IDLE_FRAME_MS = 1000, MEMORY_AFTER_MS = 300 };
+enum { MAX_SPEED = 64, SEEK_STEPS = 10 };
 
 struct top {
     struct session session;
     struct ui *ui;
-    bool quit, ticked, dirty, afresh;
-    unsigned membership;
+    bool quit, updated, dirty, afresh;
+    unsigned generation;
     int64_t next_analysis, next_frame, next_step; /* on the steady clock */
     struct rank_ref pointed;                      /* the rank under the cursor */
     int64_t memory_due;                           /* 0 once it has been asked for */
 };
 
-static void on_tick(void *context)
+static void on_interval(void *context)
 {
     struct top *top = context;
     analysis_update(top->session.analysis);
-    top->ticked = true;
+    top->updated = true;
 }
 
 static struct canvas paint(struct top *top)
@@ -67,11 +67,11 @@ static void save_screen(struct top *top)
 static void seek(struct top *top, int64_t time)
 {
     struct session *session = &top->session;
-    const int64_t lead = (int64_t)session->analysis->hold * session->cluster->subject->interval_ms;
-    session->mode.on_tick = NULL;
+    const int64_t lead = (int64_t)session->analysis->hold * session->cluster->info->interval_ms;
+    session->mode.on_interval = NULL;
     session_seek(session, time - lead);
-    session->mode.on_tick = on_tick;
-    on_tick(top);
+    session->mode.on_interval = on_interval;
+    on_interval(top);
     session_seek(session, time > session->cluster->now ? time : session->cluster->now);
     ui_refresh(top->ui);
 }
@@ -80,7 +80,7 @@ static void carry_out(struct top *top, enum action action)
 {
     struct playback *playback = &top->ui->playback;
     const struct cluster *cluster = top->session.cluster;
-    const int64_t leap = playback->length / SEEK_STEPS + cluster->subject->interval_ms;
+    const int64_t leap = playback->length / SEEK_STEPS + cluster->info->interval_ms;
     top->quit |= action == ACT_QUIT;
     top->afresh |= action == ACT_REDRAW;
     playback->paused |= action == ACT_STEP || action == ACT_STEP_BACK;
@@ -101,7 +101,7 @@ static void carry_out(struct top *top, enum action action)
                                                             : -1));
     } else if (action == ACT_FASTER || action == ACT_SLOWER) {
         playback->speed =
-            fmin(fmax(playback->speed * (action == ACT_FASTER ? 2 : 0.5), 0.25), FASTEST);
+            fmin(fmax(playback->speed * (action == ACT_FASTER ? 2 : 0.5), 0.25), MAX_SPEED);
     }
 }
 
@@ -144,11 +144,11 @@ static void follow_nodes(struct top *top)
     struct session *session = &top->session;
     session_poll(session, INT32_MAX);
     const int64_t now = clock_steady_ms();
-    if (top->membership != session->cluster->membership && now >= top->next_analysis &&
+    if (top->generation != session->cluster->generation && now >= top->next_analysis &&
         !session->paused) {
-        top->membership = session->cluster->membership;
-        on_tick(top);
-        top->next_analysis = now + LEAST_PAUSE_MS + (clock_steady_ms() - now) * ANALYSIS_SHARE;
+        top->generation = session->cluster->generation;
+        on_interval(top);
+        top->next_analysis = now + MIN_PAUSE_MS + (clock_steady_ms() - now) * ANALYSIS_SHARE;
     }
     if (session->recording_failed && top->ui->playback.recording) {
         top->ui->playback.recording = false;
@@ -162,13 +162,13 @@ static void follow_replay(struct top *top)
 {
     struct playback *playback = &top->ui->playback;
     const int64_t now = clock_steady_ms(),
-                  pause = llround(top->session.cluster->subject->interval_ms / playback->speed);
+                  pause = llround(top->session.cluster->info->interval_ms / playback->speed);
     if (playback->paused || top->next_step > now + pause)
         top->next_step = now + pause;
     if (now < top->next_step || playback->paused) {
-        loop_run(top->session.loop,
-                 (int)(top->next_step - now < LEAST_PAUSE_MS ? top->next_step - now + 1
-                                                             : LEAST_PAUSE_MS));
+        loop_run(
+            top->session.loop,
+            (int)(top->next_step - now < MIN_PAUSE_MS ? top->next_step - now + 1 : MIN_PAUSE_MS));
         return;
     }
     top->next_step = now + pause;
@@ -193,7 +193,7 @@ static void show(struct top *top)
         top->dirty = top->afresh = false;
     canvas_destroy(&canvas);
     /* Ages and counts of seconds move on even when nothing is heard. */
-    top->next_frame = now + IDLE_FRAME_MS + LEAST_PAUSE_MS;
+    top->next_frame = now + IDLE_FRAME_MS + MIN_PAUSE_MS;
 }
 
 static int watch(struct top *top)
@@ -218,10 +218,10 @@ static int watch(struct top *top)
     while (!top->quit && !session_interrupted) {
         show(top);
         (session->pool ? follow_nodes : follow_replay)(top);
-        if (top->ticked)
+        if (top->updated)
             ui_refresh(top->ui);
-        top->dirty |= top->ticked;
-        top->ticked = false;
+        top->dirty |= top->updated;
+        top->updated = false;
         read_keys(top);
     }
     screen_close();
@@ -235,9 +235,9 @@ int cmd_top(const struct options *options)
         return options->output ? complain("without a terminal, record with 'ranktop record'")
                                : cmd_report(options);
     struct top top = { .dirty = true };
-    const int status =
-        session_open(&top.session, options,
-                     (struct session_mode){
-                         .front_end = true, .quiet = true, .on_tick = on_tick, .context = &top });
+    const int status = session_open(
+        &top.session, options,
+        (struct session_mode){
+            .front_end = true, .quiet = true, .on_interval = on_interval, .context = &top });
     return session_close(&top.session, status ? status : watch(&top));
 }

@@ -10,7 +10,7 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 
-enum { KEY_EVERY_TICKS = 120, MOST_USERS = 4096, MOST_HELD_BACK = 1 << 20 };
+enum { KEY_EVERY_INTERVALS = 120, MAX_USERS = 4096, MAX_HELD_BACK = 1 << 20 };
 
 int64_t intake_now(const struct session *session)
 {
@@ -21,7 +21,7 @@ void intake_say(struct session *session, const char *about, const char *text)
 {
     if (!session->mode.quiet)
         complain("%s: %s", about, text);
-    else if (session->held_back.len < MOST_HELD_BACK)
+    else if (session->held_back.len < MAX_HELD_BACK)
         buffer_printf(&session->held_back, "%s: %s\n", about, text);
 }
 
@@ -61,15 +61,15 @@ void intake_restart_interval(struct session *session)
 {
     memset(session->fresh, 0, session->cluster->count * sizeof *session->fresh);
     session->fresh_count = 0;
-    session->last_tick = intake_now(session);
+    session->interval_start = intake_now(session);
 }
 
 void intake_tick(struct session *session)
 {
     intake_restart_interval(session);
-    emit(session, EVENT_TICK, 0, "");
-    if (session->recorder && ++session->ticks_since_key >= KEY_EVERY_TICKS) {
-        session->ticks_since_key = 0;
+    emit(session, EVENT_INTERVAL, 0, "");
+    if (session->recorder && ++session->intervals_since_key >= KEY_EVERY_INTERVALS) {
+        session->intervals_since_key = 0;
         emit(session, EVENT_KEY, 0, "");
         pool_broadcast(session->pool, "* state\n");
     }
@@ -79,21 +79,20 @@ void intake_tick(struct session *session)
 void intake_tick_if_due(struct session *session)
 {
     const struct cluster *cluster = session->cluster;
-    if (session->membership != cluster->membership)
+    if (session->generation != cluster->generation)
         session->up_count = cluster_count_state(cluster, NODE_UP);
-    session->membership = cluster->membership;
+    session->generation = cluster->generation;
     const bool complete = session->fresh_count && session->fresh_count >= session->up_count &&
                           !topologies_busy(session->topologies) && session->up_count;
     if (complete ||
-        intake_now(session) - session->last_tick > cluster->subject->interval_ms * INT64_C(8) / 5)
+        intake_now(session) - session->interval_start > cluster->info->interval_ms * INT64_C(8) / 5)
         intake_tick(session);
 }
 
 /* Nodes have no directory service that a static probe could ask, so names are looked up here. */
 static void name_user(struct session *session, int64_t uid)
 {
-    if (uid < 0 || cluster_user(session->cluster, uid) ||
-        session->cluster->user_count >= MOST_USERS)
+    if (uid < 0 || cluster_user(session->cluster, uid) || session->cluster->user_count >= MAX_USERS)
         return;
     const struct passwd *user = getpwuid((uid_t)uid);
     emit(session, EVENT_USER, 0,
@@ -103,7 +102,7 @@ static void name_user(struct session *session, int64_t uid)
 
 static void note_sample(struct session *session, size_t node, const struct message_sample *sample)
 {
-    if (sample->ms || !session->cluster->nodes[node].listening)
+    if (sample->ms || !session->cluster->nodes[node].is_sampling)
         pool_alive(session->pool, node);
     if (!sample->ms || session->mode.once || node >= session->cluster->count)
         return;
@@ -155,9 +154,9 @@ void intake_event(void *context, struct event *event)
     record(session, event);
     if (event->kind == EVENT_DOWN && !session->mode.once && session->pool)
         intake_explanation(session, session->cluster->nodes[event->node].name, event->text);
-    if (event->kind == EVENT_TICK && session->paused)
+    if (event->kind == EVENT_INTERVAL && session->paused)
         return;
     cluster_apply_event(session->cluster, event);
-    if (event->kind == EVENT_TICK && session->mode.on_tick)
-        session->mode.on_tick(session->mode.context);
+    if (event->kind == EVENT_INTERVAL && session->mode.on_interval)
+        session->mode.on_interval(session->mode.context);
 }

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
     char **environment = shield_hwloc();
     struct options options;
     int status = options_parse(&options, argc, argv);
-    if (status == GO_ON)
+    if (status == STATUS_CONTINUE)
         status = run(&options, environment);
     options_clear(&options);
     free(environment);

@@ -7,20 +7,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/manual.h"
+#include "cli/option_table.h"
 #include "cli/values.h"
 #include "config.h"
 #include "util/alloc.h"
 
-enum { MOST_OPTIONS = 48 };
+enum { MAX_OPTIONS = 48 };
 
-#define SHORTEST_SECONDS 0.05
+#define MIN_SECONDS 0.05
 #define DAY_SECONDS 86400.0
 
 static int read_interval(struct options *options, const char *name, const char *text)
 {
     options->has_interval = true;
-    return value_seconds(name, text, SHORTEST_SECONDS, DAY_SECONDS, &options->interval_ms);
+    return value_seconds(name, text, MIN_SECONDS, DAY_SECONDS, &options->interval_ms);
 }
 
 static int read_policy(struct options *options, const char *name, const char *text)
@@ -34,7 +34,7 @@ static int read_policy(struct options *options, const char *name, const char *te
                                                           colon + 1, level_names, LEVEL_COUNT);
     options->expectation = (struct expectation){ (enum policy)policy, (enum level)level };
     options->has_expectation = true;
-    return policy < 0 || level < 0 ? STATUS_USAGE : GO_ON;
+    return policy < 0 || level < 0 ? STATUS_USAGE : STATUS_CONTINUE;
 }
 
 static int set_format(struct options *options, enum format format)
@@ -42,7 +42,7 @@ static int set_format(struct options *options, enum format format)
     if (options->format != FORMAT_TEXT && options->format != format)
         return complain("give only one of --json, --csv and --svg");
     options->format = format;
-    return GO_ON;
+    return STATUS_CONTINUE;
 }
 
 static int read_probe(struct options *options, const char *text)
@@ -51,7 +51,7 @@ static int read_probe(struct options *options, const char *text)
     options->probe = text;
     return (strchr(text, '/') && !strchr(text, '\n')) ||
                    value_choice("--probe", text, kinds, COUNT_OF(kinds)) >= 0
-               ? GO_ON
+               ? STATUS_CONTINUE
                : STATUS_USAGE;
 }
 
@@ -61,7 +61,8 @@ static int read_process(struct options *options, const char *text)
     char *copy = text_clean(alloc_string(options->process));
     const bool plain = *copy && strcmp(copy, options->process) == 0;
     free(copy);
-    return plain ? GO_ON : complain("--process takes the name of a program, not '%s'", text);
+    return plain ? STATUS_CONTINUE
+                 : complain("--process takes the name of a program, not '%s'", text);
 }
 
 /* Options whose value needs no check, and those that have none. */
@@ -72,7 +73,7 @@ static bool set_plain(struct options *options, int id, const char *value)
         const char **text;
         bool *flag;
     } slots[] = {
-        { 'j', &options->job, NULL },
+        { 'j', &options->batch_job, NULL },
         { 'r', &options->replay, NULL },
         { 'o', &options->output, NULL },
         { 'F', &options->ssh_config, NULL },
@@ -103,14 +104,14 @@ static int apply(struct options *options, int id, const char *name, const char *
     static const char *const colours[] = { "auto", "always", "never" };
     int choice = 0;
     if (set_plain(options, id, value))
-        return GO_ON;
+        return STATUS_CONTINUE;
     switch (id) {
     case 'f':
     case 'w':
         *ARRAY_PUSH(options->sources, options->source_count) = (struct source_option){ id, value };
-        return GO_ON;
+        return STATUS_CONTINUE;
     case 'h':
-        manual_print(options->command);
+        help_print(options->command);
         return STATUS_FINE;
     case 'V':
         puts(PACKAGE_STRING);
@@ -118,7 +119,7 @@ static int apply(struct options *options, int id, const char *name, const char *
     case 'd':
         return read_interval(options, name, value);
     case OPT_TIMEOUT:
-        return value_seconds(name, value, SHORTEST_SECONDS, DAY_SECONDS, &options->timeout_ms);
+        return value_seconds(name, value, MIN_SECONDS, DAY_SECONDS, &options->timeout_ms);
     case OPT_AT:
         return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->at_ms);
     case OPT_WAIT:
@@ -126,9 +127,9 @@ static int apply(struct options *options, int id, const char *name, const char *
     case OPT_DURATION:
         return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->duration_ms);
     case 'n':
-        return value_count(name, value, 1, PU_LIMIT, &options->ranks);
+        return value_count(name, value, 1, MAX_PUS, &options->ranks);
     case OPT_THREADS:
-        return value_count(name, value, 1, PU_LIMIT, &options->threads);
+        return value_count(name, value, 1, MAX_PUS, &options->threads);
     case OPT_RANK_BASE:
         return value_count(name, value, 0, 1, &options->rank_base);
     case OPT_EXPECT:
@@ -148,86 +149,87 @@ static int apply(struct options *options, int id, const char *name, const char *
         break;
     case OPT_PER:
         options->per =
-            (enum usage_unit)(choice = value_choice(name, value, usage_unit_names, PER_RANK + 1));
+            (enum stat_unit)(choice = value_choice(name, value, stat_unit_names, PER_RANK + 1));
         break;
     default:
         return set_format(options, id == OPT_JSON  ? FORMAT_JSON
                                    : id == OPT_CSV ? FORMAT_CSV
                                                    : FORMAT_SVG);
     }
-    return choice < 0 ? STATUS_USAGE : GO_ON;
+    return choice < 0 ? STATUS_USAGE : STATUS_CONTINUE;
 }
 
 static int refuse_option(const char *typed)
 {
     const struct label name = text_label("%.*s", (int)strcspn(typed, "="), typed);
     struct guess guess = { .typed = name.text + strspn(name.text, "-") };
-    for (const struct option_entry *option = manual_options; option->name; option++) {
+    for (const struct option_entry *option = option_table; option->name; option++) {
         if (!option->value && strchr(typed, '=') && strcmp(guess.typed, option->name) == 0)
             return complain("--%s takes no value", option->name);
         if (strlen(guess.typed) > 1) /* a single letter is near to anything short */
             guess_offer(&guess, option->name);
     }
     return complain("unknown option '%s'%s", typed,
-                    *guess.best.text ? guess_words(&guess, "--").text : "; see 'ranktop --help'");
+                    *guess.best.text ? guess_text(&guess, "--").text : "; see 'ranktop --help'");
 }
 
-struct parser {
-    struct option longs[MOST_OPTIONS];
-    char shorts[2 * MOST_OPTIONS];
+struct getopt_tables {
+    struct option longs[MAX_OPTIONS];
+    char shorts[2 * MAX_OPTIONS];
 };
 
 static const struct option_entry *entry_of(int id)
 {
-    const struct option_entry *entry = manual_options;
+    const struct option_entry *entry = option_table;
     while (entry->name && entry->id != id)
         entry++;
     return entry;
 }
 
-static struct parser parser_create(void)
+static struct getopt_tables getopt_tables_create(void)
 {
-    struct parser parser = { .shorts = "+:" };
-    for (size_t i = 0, end = strlen(parser.shorts); manual_options[i].name; i++) {
-        const struct option_entry *entry = &manual_options[i];
-        parser.longs[i] = (struct option){ entry->name, entry->value != NULL, NULL, entry->id };
+    struct getopt_tables tables = { .shorts = "+:" };
+    for (size_t i = 0, end = strlen(tables.shorts); option_table[i].name; i++) {
+        const struct option_entry *entry = &option_table[i];
+        tables.longs[i] = (struct option){ entry->name, entry->value != NULL, NULL, entry->id };
         if (entry->id < OPT_AT)
-            parser.shorts[end++] = (char)entry->id;
+            tables.shorts[end++] = (char)entry->id;
         if (entry->id < OPT_AT && entry->value)
-            parser.shorts[end++] = ':';
+            tables.shorts[end++] = ':';
     }
-    return parser;
+    return tables;
 }
 
 /* CMD_TOP if there is none of that name. */
 static enum command command_named(const char *name)
 {
     enum command command = CMD_COUNT - 1;
-    while (command != CMD_TOP && strcmp(name, manual_commands[command].name) != 0)
+    while (command != CMD_TOP && strcmp(name, command_table[command].name) != 0)
         command--;
     return command;
 }
 
 /* The command is the first operand, wherever it stands. */
-static int find_command(struct options *options, const struct parser *parser, int argc, char **argv)
+static int find_command(struct options *options, const struct getopt_tables *tables, int argc,
+                        char **argv)
 {
-    for (int at = 1, id; (id = getopt_long(argc, argv, parser->shorts, parser->longs, NULL)) != -1;
+    for (int at = 1, id; (id = getopt_long(argc, argv, tables->shorts, tables->longs, NULL)) != -1;
          at = optind)
         if (id == '?')
             return refuse_option(argv[at]); /* what follows may be its value or the command */
     if (optind >= argc)
-        return GO_ON;
+        return STATUS_CONTINUE;
     struct guess guess = { .typed = argv[optind] };
     if (strcmp(guess.typed, "help") == 0) {
-        manual_print(optind + 1 < argc ? command_named(argv[optind + 1]) : CMD_TOP);
+        help_print(optind + 1 < argc ? command_named(argv[optind + 1]) : CMD_TOP);
         return STATUS_FINE;
     }
     if ((options->command = command_named(guess.typed)) != CMD_TOP)
-        return GO_ON;
+        return STATUS_CONTINUE;
     for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
-        guess_offer(&guess, manual_commands[command].name);
+        guess_offer(&guess, command_table[command].name);
     return complain("unknown command '%s'%s", guess.typed,
-                    *guess.best.text ? guess_words(&guess, "").text
+                    *guess.best.text ? guess_text(&guess, "").text
                                      : "; name hosts with -w or -f, or a job with -j");
 }
 
@@ -235,18 +237,18 @@ static int read_operand(struct options *options, const char *text, int position)
 {
     if (options->command != CMD_STAT || position > 2)
         return complain("unexpected '%s'; see 'ranktop %s --help'", text,
-                        manual_commands[options->command].name);
+                        command_table[options->command].name);
     return position == 1 ? read_interval(options, "INTERVAL", text)
                          : value_count("COUNT", text, 1, INT32_MAX, &options->count);
 }
 
-static int read_arguments(struct options *options, const struct parser *parser, int argc,
+static int read_arguments(struct options *options, const struct getopt_tables *tables, int argc,
                           char **argv)
 {
-    int status = GO_ON, operands = 0;
-    for (optind = 0; status == GO_ON && optind < argc;) {
+    int status = STATUS_CONTINUE, operands = 0;
+    for (optind = 0; status == STATUS_CONTINUE && optind < argc;) {
         const int at = optind ? optind : 1,
-                  id = getopt_long(argc, argv, parser->shorts, parser->longs, NULL);
+                  id = getopt_long(argc, argv, tables->shorts, tables->longs, NULL);
         const struct option_entry *entry = entry_of(id == ':' ? optopt : id);
         if (id == -1 && optind < argc && options->command == CMD_RUN && operands) {
             options->operands = argv + optind;
@@ -262,7 +264,7 @@ static int read_arguments(struct options *options, const struct parser *parser, 
             status = complain("--%s needs %s", entry->name, entry->value);
         else if (!(entry->commands >> options->command & 1))
             status = complain("--%s is not an option of 'ranktop%s%s'", entry->name,
-                              options->command ? " " : "", manual_commands[options->command].name);
+                              options->command ? " " : "", command_table[options->command].name);
         else
             status = apply(options, id, text_label("--%s", entry->name).text, optarg);
     }
@@ -272,7 +274,7 @@ static int read_arguments(struct options *options, const struct parser *parser, 
 static int check_together(const struct options *options)
 {
     const enum command command = options->command;
-    if ((options->source_count > 0) + (options->job != NULL) + (options->replay != NULL) +
+    if ((options->source_count > 0) + (options->batch_job != NULL) + (options->replay != NULL) +
             (options->topology != NULL) >
         1)
         return complain("give only one source: hosts (-f, -w), a job (-j), a recording (-r)%s",
@@ -287,7 +289,7 @@ static int check_together(const struct options *options)
         return complain("run needs a command: ranktop run -- mpirun ./solver");
     if (command == CMD_PLAN && (!options->has_expectation || !options->ranks))
         return complain("plan needs --policy POLICY and -n RANKS");
-    return GO_ON;
+    return STATUS_CONTINUE;
 }
 
 int options_parse(struct options *options, int argc, char **argv)
@@ -299,15 +301,15 @@ int options_parse(struct options *options, int argc, char **argv)
                                  .duration_ms = -1,
                                  .probe = "auto",
                                  .threads = 1 };
-    const struct parser parser = parser_create();
-    int status = find_command(options, &parser, argc, argv);
-    if (status == GO_ON)
-        status = read_arguments(options, &parser, argc, argv);
+    const struct getopt_tables tables = getopt_tables_create();
+    int status = find_command(options, &tables, argc, argv);
+    if (status == STATUS_CONTINUE)
+        status = read_arguments(options, &tables, argc, argv);
     options->ascii |= strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
     const char *no_colour = getenv("NO_COLOR");
     if (options->colour == COLOUR_AUTO && no_colour && *no_colour)
         options->colour = COLOUR_NEVER;
-    return status == GO_ON ? check_together(options) : status;
+    return status == STATUS_CONTINUE ? check_together(options) : status;
 }
 
 void options_clear(struct options *options)

@@ -2,9 +2,9 @@
 #ifndef RANKTOP_CLI_OPTIONS_H
 #define RANKTOP_CLI_OPTIONS_H
 
-#include "analysis/placement.h"
-#include "cli/status.h"
-#include "report/usage.h"
+#include "cli/log.h"
+#include "placement/placement.h"
+#include "report/stat.h"
 #include "transport/pool.h"
 #include "ui/palette.h"
 
@@ -33,7 +33,7 @@ struct options {
         const char *text;
     } * sources;
     size_t source_count;
-    const char *job, *replay;
+    const char *batch_job, *replay;
     int64_t at_ms, interval_ms, timeout_ms, wait_ms, duration_ms;
     enum method transport;
     const char *probe, *ssh_config, *process;
@@ -46,11 +46,11 @@ struct options {
     bool has_expectation; /* of --expect or --policy */
     struct expectation expectation;
     long ranks, threads, count;
-    enum usage_unit per;
+    enum stat_unit per;
     char **operands; /* the command of `run` */
 };
 
-/* Returns GO_ON, or the status to end with, having printed the help or what is wrong. */
+/* Returns STATUS_CONTINUE, or the status to end with, having printed the help or what is wrong. */
 int options_parse(struct options *options, int argc, char **argv);
 void options_clear(struct options *options);
 enum depth options_depth(const struct options *options); /* for text on standard output */

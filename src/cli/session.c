@@ -9,12 +9,12 @@
 #include "cli/snapshot.h"
 #include "cli/topologies.h"
 #include "protocol/request.h"
-#include "transport/agent.h"
+#include "transport/ssh/agent.h"
 #include "util/alloc.h"
 #include "util/child.h"
 #include "util/clock.h"
 
-enum { HOLD_SAMPLES = 3, LONGEST_POLL_MS = 100, LAST_WAIT_MS = 2000 };
+enum { HOLD_SAMPLES = 3, MAX_POLL_MS = 100, LAST_WAIT_MS = 2000 };
 
 volatile sig_atomic_t session_interrupted;
 
@@ -48,9 +48,8 @@ static void keep_first_host(struct hostlist *hosts)
 static int connect_nodes(struct session *session)
 {
     const struct options *options = session->options;
-    const struct subject *subject = &session->source.subject;
-    const bool slurm =
-        subject->scheduler && subject->job && strcmp(subject->scheduler, "slurm") == 0;
+    const struct session_info *info = &session->source.info;
+    const bool slurm = info->scheduler && info->batch_job && strcmp(info->scheduler, "slurm") == 0;
     const enum method method = session->source.is_local && options->transport == METHOD_AUTO
                                    ? METHOD_LOCAL
                                    : options->transport;
@@ -61,55 +60,55 @@ static int connect_nodes(struct session *session)
         strcmp(options->ssh_config, "none") != 0)
         return complain("%s: %m", options->ssh_config);
     if (options->output &&
-        !(session->recorder = recorder_open(options->output, options->force, subject, &err)))
+        !(session->recorder = recorder_open(options->output, options->force, info, &err)))
         return complain("%s", err.text);
     if (!session->mode.unattended && method < METHOD_SRUN && !(slurm && method == METHOD_AUTO))
         session->agent =
-            agent_start_if_needed(&subject->hosts, options->ssh_config, options->accept_new_keys);
+            agent_start_if_needed(&info->hosts, options->ssh_config, options->accept_new_keys);
     const char *extra = session->mode.extra ? session->mode.extra : "";
     const struct request_watch watch = { session->source.registry, options->process,
-                                         subject->interval_ms, session->mode.once,
+                                         info->interval_ms, session->mode.once,
                                          session->mode.once };
-    session->greeting = request_greeting(&watch, extra);
-    session->front_greeting = subject->front_end ? request_greeting(NULL, extra) : NULL;
-    session->fresh = alloc_zeroed(subject->hosts.count, sizeof *session->fresh);
+    session->initial_requests = request_initial(&watch, extra);
+    session->front_end_requests = info->front_end ? request_initial(NULL, extra) : NULL;
+    session->fresh = alloc_zeroed(info->hosts.count, sizeof *session->fresh);
     session->began = clock_steady_ms();
-    session->pool = pool_create(session->loop, &(struct pool_settings){
-                                                   .hosts = &subject->hosts,
-                                                   .method = method,
-                                                   .slurm_job = slurm ? subject->job : NULL,
-                                                   .probe = options->probe,
-                                                   .ssh_config = options->ssh_config,
-                                                   .accept_new_keys = options->accept_new_keys,
-                                                   .timeout_ms = (int)options->timeout_ms,
-                                                   .interval_ms = subject->interval_ms,
-                                                   .once = session->mode.once,
-                                                   .greeting = session->greeting,
-                                                   .front_greeting = session->front_greeting,
-                                                   .deliver = intake_event,
-                                                   .explain = intake_explanation,
-                                                   .context = session,
-                                               });
+    session->pool =
+        pool_create(session->loop, &(struct pool_settings){
+                                       .hosts = &info->hosts,
+                                       .method = method,
+                                       .slurm_job = slurm ? info->batch_job : NULL,
+                                       .probe = options->probe,
+                                       .ssh_config = options->ssh_config,
+                                       .accept_new_keys = options->accept_new_keys,
+                                       .timeout_ms = (int)options->timeout_ms,
+                                       .interval_ms = info->interval_ms,
+                                       .once = session->mode.once,
+                                       .initial_requests = session->initial_requests,
+                                       .front_end_requests = session->front_end_requests,
+                                       .deliver = intake_event,
+                                       .explain = intake_explanation,
+                                       .context = session,
+                                   });
     return STATUS_FINE;
 }
 
 int session_open(struct session *session, const struct options *options, struct session_mode mode)
 {
     *session = (struct session){ .options = options, .mode = mode };
-    struct subject *subject = &session->source.subject;
+    struct session_info *info = &session->source.info;
     int status = source_open(&session->source, options);
     if (status)
         return status;
     if (!session->source.replay && mode.first_only)
-        keep_first_host(&subject->hosts);
+        keep_first_host(&info->hosts);
     if (!session->source.replay && (mode.front_end || options->output))
-        subject->front_end = alloc_string(source_own_name().text);
+        info->front_end = alloc_string(source_own_name().text);
     if (options->process)
-        alloc_replace(&subject->process, options->process);
+        alloc_replace(&info->process, options->process);
     session->loop = loop_create();
-    session->cluster =
-        cluster_create(subject, (struct rank_rules){ session->source.registry, subject->process,
-                                                     options->rank_base });
+    session->cluster = cluster_create(
+        info, (struct rank_rules){ session->source.registry, info->process, options->rank_base });
     session->analysis = analysis_create(session->cluster, mode.once ? 1 : HOLD_SAMPLES);
     session->analysis->compares_front_end = mode.front_end;
     session->topologies = topologies_create(session->loop, session->cluster,
@@ -123,7 +122,7 @@ int session_open(struct session *session, const struct options *options, struct 
 void session_stop_recording(struct session *session)
 {
     struct error err;
-    if (session->recorder && session->cluster->job_ended)
+    if (session->recorder && session->cluster->batch_job_ended)
         intake_tick(session); /* or the recording would end on a lost connection */
     if (session->recorder && recorder_close(session->recorder, &err) < 0) {
         intake_say(session, "warning", err.text);
@@ -151,8 +150,8 @@ int session_close(struct session *session, int status)
     loop_destroy(session->loop);
     source_clear(&session->source);
     buffer_clear(&session->held_back);
-    free(session->greeting);
-    free(session->front_greeting);
+    free(session->initial_requests);
+    free(session->front_end_requests);
     free(session->fresh);
     return status;
 }
@@ -161,7 +160,7 @@ void session_poll(struct session *session, int timeout_ms)
 {
     struct cluster *cluster = session->cluster;
     pool_step(session->pool);
-    loop_run(session->loop, timeout_ms < LONGEST_POLL_MS ? timeout_ms : LONGEST_POLL_MS);
+    loop_run(session->loop, timeout_ms < MAX_POLL_MS ? timeout_ms : MAX_POLL_MS);
     cluster->now = intake_now(session);
     topologies_step(session->topologies, session->pool);
     if (cluster->front_end && cluster->front_end->state == NODE_UP)
@@ -194,13 +193,13 @@ static bool replay_interval(struct session *session, int64_t from)
 {
     struct event event;
     while (!session_interrupted && replay_next(session->source.replay, &event)) {
-        if (event.time < from && (event.kind == EVENT_TICK ||
+        if (event.time < from && (event.kind == EVENT_INTERVAL ||
                                   (event.kind == EVENT_LINE && message_is_transient(event.text))))
             continue;
         intake_event(session, &event);
         for (; topologies_busy(session->topologies); topologies_step(session->topologies, NULL))
-            loop_run(session->loop, LONGEST_POLL_MS);
-        if (event.kind == EVENT_TICK)
+            loop_run(session->loop, MAX_POLL_MS);
+        if (event.kind == EVENT_INTERVAL)
             return true;
     }
     return false;
@@ -213,8 +212,8 @@ bool session_replay_step(struct session *session)
 
 static void replay_until(struct session *session, int64_t from, int64_t time)
 {
-    const int64_t last = replay_tick_before(session->source.replay, time);
-    while ((!session->cluster->ticks || session->cluster->now < last) &&
+    const int64_t last = replay_interval_before(session->source.replay, time);
+    while ((!session->cluster->intervals || session->cluster->now < last) &&
            replay_interval(session, from))
         continue;
 }
@@ -224,7 +223,7 @@ void session_seek(struct session *session, int64_t time)
     /* Start early enough to fill the history. */
     struct cluster *cluster = session->cluster;
     const int64_t from = replay_key_before(
-        session->source.replay, time - (int64_t)HISTORY_LENGTH * cluster->subject->interval_ms);
+        session->source.replay, time - (int64_t)HISTORY_LENGTH * cluster->info->interval_ms);
     if (time < cluster->now || from > cluster->now) {
         replay_rewind(session->source.replay);
         cluster_reset(cluster);
@@ -257,7 +256,8 @@ int session_snapshot(struct session *session)
 
 bool session_has_missed(const struct session *session, const struct node *node)
 {
-    return node->state != NODE_UP && !(node->state == NODE_STALE && session->cluster->job_ended);
+    return node->state != NODE_UP &&
+           !(node->state == NODE_STALE && session->cluster->batch_job_ended);
 }
 
 int session_report_unread(const struct session *session)
@@ -266,7 +266,7 @@ int session_report_unread(const struct session *session)
     for (size_t i = 0; i < session->cluster->count; i++) {
         const struct node *node = &session->cluster->nodes[i];
         if (session_has_missed(session, node)) {
-            complain("%s: %s", node->name, node_excuse(node));
+            complain("%s: %s", node->name, node_down_reason(node));
             status = STATUS_UNREAD;
         }
     }

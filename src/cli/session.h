@@ -4,17 +4,17 @@
 
 #include <signal.h>
 
-#include "analysis/analysis.h"
 #include "cli/source.h"
+#include "findings/analysis.h"
 
 struct session_mode {
-    bool once;                      /* one interval of each node, with where the ranks' memory is */
-    bool front_end;                 /* probe this machine too */
-    bool first_only;                /* of the hosts */
-    bool quiet;                     /* hold messages back until the end: the screen is in use */
-    bool unattended;                /* never ask for a passphrase */
-    const char *extra;              /* requests for every probe, or NULL */
-    void (*on_tick)(void *context); /* an interval is complete; may be NULL */
+    bool once;         /* one interval of each node, with where the ranks' memory is */
+    bool front_end;    /* probe this machine too */
+    bool first_only;   /* of the hosts */
+    bool quiet;        /* hold messages back until the end: the screen is in use */
+    bool unattended;   /* never ask for a passphrase */
+    const char *extra; /* requests for every probe, or NULL */
+    void (*on_interval)(void *context); /* an interval is complete; may be NULL */
     void *context;
 };
 
@@ -33,14 +33,14 @@ struct session {
     struct agent *agent;
     struct recorder *recorder;
     bool recording_failed;
-    char *greeting, *front_greeting;
+    char *initial_requests, *front_end_requests;
     bool paused;   /* samples are recorded, but kept from the model */
     int64_t began; /* on the steady clock */
-    int64_t last_tick;
-    int ticks_since_key;
+    int64_t interval_start;
+    int intervals_since_key;
     bool *fresh; /* by node: it has sent a sample since the last tick */
     size_t fresh_count, up_count;
-    unsigned membership; /* when up_count was taken */
+    unsigned generation; /* when up_count was taken */
 };
 
 /* Set by SIGINT, SIGTERM and SIGHUP once a session is open. */

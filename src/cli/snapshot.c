@@ -7,18 +7,18 @@
 
 #include <stdlib.h>
 
-#include "analysis/others.h"
 #include "cli/topologies.h"
+#include "model/other_load.h"
 #include "util/alloc.h"
 
-enum { QUIET_MS = 100, LONGEST_WAIT_MS = 2000 };
+enum { QUIET_MS = 100, MAX_WAIT_MS = 2000 };
 
 enum stage { STAGE_FIRST, STAGE_SECOND, STAGE_DONE };
 
 static bool has_waited(const struct node *node)
 {
     for (size_t i = 0; i < node->rank_count; i++)
-        if (node->ranks[i].wait >= WAIT_LEAST)
+        if (node->ranks[i].wait >= MIN_WAIT)
             return true;
     return false;
 }
@@ -34,10 +34,10 @@ static enum stage advance(struct session *session, size_t index, enum stage stag
             return stage;
         if (stage == STAGE_FIRST && has_waited(node)) {
             pool_alive(session->pool, index);
-            if (!quiet && cluster->now - node->sampled < LONGEST_WAIT_MS)
+            if (!quiet && cluster->now - node->sampled < MAX_WAIT_MS)
                 return stage;
             char *request =
-                alloc_printf("%s watch %d 1\n", node->identity, cluster->subject->interval_ms);
+                alloc_printf("%s watch %d 1\n", node->identity, cluster->info->interval_ms);
             pool_send(session->pool, index, request);
             free(request);
             return STAGE_SECOND;
@@ -54,9 +54,9 @@ void snapshot_take(struct session *session)
     enum stage *stages = alloc_zeroed(count, sizeof *stages);
     int64_t busy_at = 0;
     for (size_t done = 0; done < count && !session_interrupted;) {
-        const unsigned membership = cluster->membership;
+        const unsigned generation = cluster->generation;
         session_poll(session, INT32_MAX);
-        if (membership != cluster->membership || topologies_busy(session->topologies))
+        if (generation != cluster->generation || topologies_busy(session->topologies))
             busy_at = cluster->now;
         for (size_t i = 0; i < count; i++) {
             if (stages[i] != STAGE_DONE) {

@@ -49,7 +49,7 @@ static int open_replay(struct source *source, const char *path, struct error *er
     const int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : open_demo();
     if (fd < 0)
         return error_set(err, "%s: %s", name, strerror(errno));
-    source->replay = replay_open(fd, name, &source->subject, err);
+    source->replay = replay_open(fd, name, &source->info, err);
     if (source->replay && replay_is_cut(source->replay))
         complain("%s was cut off; it is whole up to %.1f s", name,
                  (double)replay_length(source->replay) / 1000);
@@ -58,29 +58,29 @@ static int open_replay(struct source *source, const char *path, struct error *er
 
 static int ask_schedulers(struct source *source, const struct options *options, struct error *err)
 {
-    struct subject *subject = &source->subject;
+    struct session_info *info = &source->info;
     struct allocation allocation;
-    const int found = allocation_find(source->registry, options->job, (int)options->timeout_ms,
-                                      &subject->hosts, &allocation, err);
+    const int found = allocation_find(source->registry, options->batch_job,
+                                      (int)options->timeout_ms, &info->hosts, &allocation, err);
     if (found > 0) {
-        subject->scheduler = alloc_string(allocation.plugin->name);
-        subject->job = *allocation.id ? alloc_string(allocation.id) : NULL;
+        info->scheduler = alloc_string(allocation.plugin->name);
+        info->batch_job = *allocation.id ? alloc_string(allocation.id) : NULL;
     }
     if (found)
         return found;
     source->is_local = true;
-    return hostlist_add(&subject->hosts, source_own_name().text, NULL, 1, err) < 0
-               ? hostlist_add(&subject->hosts, "localhost", NULL, 1, err)
+    return hostlist_add(&info->hosts, source_own_name().text, NULL, 1, err) < 0
+               ? hostlist_add(&info->hosts, "localhost", NULL, 1, err)
                : 0;
 }
 
 static int find_hosts(struct source *source, const struct options *options, struct error *err)
 {
-    source->subject.start = clock_wall_ms();
-    source->subject.interval_ms = (int)options->interval_ms;
+    source->info.start = clock_wall_ms();
+    source->info.interval_ms = (int)options->interval_ms;
     for (size_t i = 0; i < options->source_count; i++)
         if ((options->sources[i].letter == 'f' ? hostfile_read : hostfile_parse_list)(
-                &source->subject.hosts, options->sources[i].text, err) < 0)
+                &source->info.hosts, options->sources[i].text, err) < 0)
             return -1;
     return options->source_count ? 0 : ask_schedulers(source, options, err);
 }
@@ -98,6 +98,6 @@ int source_open(struct source *source, const struct options *options)
 void source_clear(struct source *source)
 {
     replay_close(source->replay);
-    subject_clear(&source->subject);
+    session_info_clear(&source->info);
     registry_destroy(source->registry);
 }

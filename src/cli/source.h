@@ -3,11 +3,11 @@
 #define RANKTOP_CLI_SOURCE_H
 
 #include "cli/options.h"
-#include "transport/recording.h"
+#include "recording/recording.h"
 
 struct source {
     struct registry *registry;
-    struct subject subject;
+    struct session_info info;
     struct replay *replay; /* or NULL */
     bool is_local;         /* the one host is this machine, reached without SSH */
 };

@@ -7,19 +7,19 @@
 #include <string.h>
 
 #include "model/sysfs.h"
-#include "transport/wire_child.h"
+#include "transport/stream_child.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
 /* A node that has not sent its files by then may be hung, so a twin is asked too. So is
  * one twin when a build is slow: bad files can keep hwloc busy. */
-enum { PATIENCE_MS = 1000, SLOW_BUILD_MS = 2000, MOST_AT_ONCE = 8 };
+enum { PATIENCE_MS = 1000, SLOW_BUILD_MS = 2000, MAX_AT_ONCE = 8 };
 
 struct wanted_topo {
     char *fingerprint;
-    int64_t asked_at;  /* or when the build began */
-    size_t node;       /* that was asked last, or whose files are being built */
-    struct wire *wire; /* to the child, once there are files */
+    int64_t asked_at;      /* or when the build began */
+    size_t node;           /* that was asked last, or whose files are being built */
+    struct stream *stream; /* to the child, once there are files */
     struct cpuinfo *cpu;
 };
 
@@ -35,7 +35,7 @@ struct topologies {
     void *context;
     struct wanted_topo *wanted;
     size_t count;
-    unsigned membership;
+    unsigned generation;
     struct question *asked; /* by node */
     int timeout_ms;
     int64_t last_step; /* 0 in a replay, where files come unasked */
@@ -58,8 +58,8 @@ struct topologies *topologies_create(struct loop *loop, struct cluster *cluster,
 
 static void drop(struct topologies *topologies, struct wanted_topo *wanted)
 {
-    if (wanted->wire)
-        wanted->wire->close(wanted->wire, false); /* it has a folder to remove */
+    if (wanted->stream)
+        wanted->stream->close(wanted->stream, false); /* it has a folder to remove */
     cpuinfo_destroy(wanted->cpu);
     free(wanted->fingerprint);
     *wanted = topologies->wanted[--topologies->count];
@@ -82,7 +82,7 @@ static struct wanted_topo *find(const struct topologies *topologies, const char 
         struct wanted_topo *wanted = &topologies->wanted[i];
         if (strcmp(wanted->fingerprint, fingerprint) != 0)
             continue;
-        if (passed_over || !wanted->wire || now - wanted->asked_at < SLOW_BUILD_MS)
+        if (passed_over || !wanted->stream || now - wanted->asked_at < SLOW_BUILD_MS)
             return wanted;
         passed_over = true;
     }
@@ -119,35 +119,35 @@ bool topologies_offer(struct topologies *topologies, size_t node, const struct m
         return false;
     struct wanted_topo *wanted = find_or_add(topologies, files->fingerprint);
     struct error err;
-    if (wanted->wire)
+    if (wanted->stream)
         return false;
     wanted->node = node;
     wanted->asked_at = clock_steady_ms();
-    wanted->wire = wire_child_open(topologies->loop, argv, NULL, &err);
-    if (!wanted->wire) {
+    wanted->stream = stream_child_open(topologies->loop, argv, NULL, &err);
+    if (!wanted->stream) {
         topologies->failed(topologies->context, node, err.text);
         return false;
     }
     const char *cpuinfo = sysfs_file(files, "proc/cpuinfo");
     wanted->cpu =
         cpuinfo_parse(files->machine, cpuinfo ? cpuinfo : "", cpuinfo ? strlen(cpuinfo) : 0);
-    wanted->wire->notify = ignore;
-    buffer_printf(&wanted->wire->output, "%s\n", line);
-    wanted->wire->flush(wanted->wire);
+    wanted->stream->notify = ignore;
+    buffer_printf(&wanted->stream->output, "%s\n", line);
+    wanted->stream->flush(wanted->stream);
     return true;
 }
 
 /* The child's last line on standard error is its reason; hwloc may have said things before. */
 static void finish(struct topologies *topologies, struct wanted_topo *wanted)
 {
-    struct wire *wire = wanted->wire;
+    struct stream *stream = wanted->stream;
     struct error err;
-    const char *reason = strrchr(buffer_text(&wire->errors), '\n');
+    const char *reason = strrchr(buffer_text(&stream->errors), '\n');
     struct topo *topo = NULL;
     error_set(&err, "%s",
               reason && reason[1] ? reason + 1 : "hwloc cannot read its topology files");
-    if (wire->input.len) {
-        topo = topo_from_xml(wire->input.data, wanted->cpu, &err);
+    if (stream->input.len) {
+        topo = topo_from_xml(stream->input.data, wanted->cpu, &err);
         wanted->cpu = NULL;
     }
     if (topo && cluster_topo(topologies->cluster, wanted->fingerprint))
@@ -162,7 +162,7 @@ static void finish(struct topologies *topologies, struct wanted_topo *wanted)
 static bool is_building(const struct topologies *topologies, size_t node)
 {
     for (size_t i = 0; i < topologies->count; i++)
-        if (topologies->wanted[i].wire && topologies->wanted[i].node == node)
+        if (topologies->wanted[i].stream && topologies->wanted[i].node == node)
             return true;
     return false;
 }
@@ -185,8 +185,8 @@ static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
         if (question->hello == node->hellos || is_building(topologies, i))
             continue;
         const struct wanted_topo *known = find(topologies, node->fingerprint);
-        if (known ? known->wire || now - known->asked_at < PATIENCE_MS
-                  : topologies->count >= MOST_AT_ONCE)
+        if (known ? known->stream || now - known->asked_at < PATIENCE_MS
+                  : topologies->count >= MAX_AT_ONCE)
             continue;
         find_or_add(topologies, node->fingerprint)->asked_at = now;
         *question = (struct question){ node->hellos, question->due ? question->due
@@ -195,7 +195,7 @@ static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
         pool_send(pool, i, request);
         free(request);
     }
-    topologies->membership = cluster->membership - lacking;
+    topologies->generation = cluster->generation - lacking;
 }
 
 void topologies_step(struct topologies *topologies, struct pool *pool)
@@ -203,9 +203,9 @@ void topologies_step(struct topologies *topologies, struct pool *pool)
     const int64_t now = clock_steady_ms();
     for (size_t i = topologies->count; i-- > 0;) {
         struct wanted_topo *wanted = &topologies->wanted[i];
-        if (wanted->wire && wanted->wire->fault != WIRE_OPEN)
+        if (wanted->stream && wanted->stream->cause != CAUSE_NONE)
             finish(topologies, wanted);
-        else if (!wanted->wire && now - wanted->asked_at >= PATIENCE_MS)
+        else if (!wanted->stream && now - wanted->asked_at >= PATIENCE_MS)
             drop(topologies, wanted);
     }
     if (!pool)
@@ -214,14 +214,14 @@ void topologies_step(struct topologies *topologies, struct pool *pool)
     for (size_t i = 0; pause > PATIENCE_MS && i <= topologies->cluster->count; i++)
         topologies->asked[i].due += topologies->asked[i].due ? pause : 0;
     topologies->last_step = now;
-    if (topologies->membership != topologies->cluster->membership)
+    if (topologies->generation != topologies->cluster->generation)
         ask(topologies, pool, now);
 }
 
 bool topologies_busy(const struct topologies *topologies)
 {
     for (size_t i = 0; i < topologies->count; i++)
-        if (topologies->wanted[i].wire)
+        if (topologies->wanted[i].stream)
             return true;
     return false;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/manual.h"
+#include "cli/option_table.h"
 #include "util/buffer.h"
 
 int value_seconds(const char *name, const char *text, double least, double most, int64_t *ms)
@@ -15,13 +15,13 @@ int value_seconds(const char *name, const char *text, double least, double most,
     if (end == text || *end || !(seconds >= least && seconds <= most))
         return complain("%s takes seconds from %g to %.0f, not '%s'", name, least, most, text);
     *ms = llround(seconds * 1000);
-    return GO_ON;
+    return STATUS_CONTINUE;
 }
 
 int value_count(const char *name, const char *text, long least, long most, long *count)
 {
     return text_to_long(text, least, most, count)
-               ? GO_ON
+               ? STATUS_CONTINUE
                : complain("%s takes a whole number from %ld to %ld, not '%s'", name, least, most,
                           text);
 }
@@ -38,7 +38,7 @@ int value_choice(const char *name, const char *text, const char *const *words, i
         buffer_separate(&all, i + 1 < count ? ", " : " or ");
         buffer_printf(&all, "%s", words[i]);
     }
-    complain("%s takes %s, not '%s'%s", name, all.data, text, guess_words(&guess, "").text);
+    complain("%s takes %s, not '%s'%s", name, all.data, text, guess_text(&guess, "").text);
     buffer_clear(&all);
     return -1;
 }

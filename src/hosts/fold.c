@@ -9,7 +9,7 @@
 #include "util/alloc.h"
 #include "util/buffer.h"
 
-enum { DIGIT_LIMIT = 9, NUMBERS_TRIED = 4 };
+enum { MAX_DIGITS = 9, NUMBERS_TRIED = 4 };
 
 /* A name cut round one of its numbers. With no digits, all of it is the prefix. */
 struct cut {
@@ -43,7 +43,7 @@ static struct cut cut_name(const char *name, int skip, bool suffixes)
         skip--;
     }
     const bool has_suffix = cut.prefix + cut.digits < len;
-    if (cut.digits > DIGIT_LIMIT || strchr(name, ':') || (has_suffix && !suffixes))
+    if (cut.digits > MAX_DIGITS || strchr(name, ':') || (has_suffix && !suffixes))
         return whole;
     cut.number = strtol(name + cut.prefix, NULL, 10);
     return cut;

@@ -10,12 +10,12 @@
 #include "util/buffer.h"
 #include "util/text.h"
 
-enum { SIZE_LIMIT_MIB = 64, SIZE_LIMIT = SIZE_LIMIT_MIB << 20 };
+enum { MAX_SIZE_MIB = 64, MAX_SIZE = MAX_SIZE_MIB << 20 };
 
 static int refuse_size(const char *origin, struct error *err)
 {
     return error_set(err, "%s: larger than the limit of %d MiB for a hostfile", origin,
-                     SIZE_LIMIT_MIB);
+                     MAX_SIZE_MIB);
 }
 
 /* Cut off the first line and return the rest, or NULL. Counts the line ends that it passes. */
@@ -59,7 +59,7 @@ int hostfile_parse(struct hostlist *list, const char *origin, const char *text, 
 {
     if (!len)
         return error_set(err, "%s: the file is empty", origin);
-    if (len > SIZE_LIMIT)
+    if (len > MAX_SIZE)
         return refuse_size(origin, err);
     if (memchr(text, '\0', len))
         return error_set(err, "%s: the file is binary or UTF-16; save it as plain text", origin);
@@ -83,11 +83,11 @@ int hostfile_parse_list(struct hostlist *list, const char *text, struct error *e
 static int read_stream(struct hostlist *list, const char *origin, FILE *file, struct error *err)
 {
     struct stat status;
-    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > SIZE_LIMIT)
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > MAX_SIZE)
         return refuse_size(origin, err);
     struct buffer text = { 0 };
     char chunk[65536];
-    for (size_t got; text.len <= SIZE_LIMIT && (got = fread(chunk, 1, sizeof chunk, file));)
+    for (size_t got; text.len <= MAX_SIZE && (got = fread(chunk, 1, sizeof chunk, file));)
         buffer_add(&text, chunk, got);
     const int result = ferror(file)
                            ? error_set(err, "%s: %s", origin, strerror(errno))

@@ -19,7 +19,7 @@
 #define DIGITS "0123456789"
 
 /* A few lines of ranges must not keep us busy for hours. */
-enum { RANGED_LIMIT = 16 * HOSTLIST_LIMIT };
+enum { MAX_RANGED = 16 * MAX_HOSTS };
 
 /* A word of hosts, and what the words after it say about them. */
 struct entry {
@@ -52,14 +52,14 @@ static bool take_count(const char **text, long *count)
         return false;
     *count = strtol(*text, &end, 10);
     *text = end;
-    return *count <= HOSTLIST_SLOT_LIMIT;
+    return *count <= MAX_SLOTS;
 }
 
 static int read_slots(const char *text, long *slots, struct error *err)
 {
     long value;
-    if (!text_to_long(text, 0, HOSTLIST_SLOT_LIMIT, &value))
-        return error_set(err, "'%.60s' is no number of slots (0 to %d)", text, HOSTLIST_SLOT_LIMIT);
+    if (!text_to_long(text, 0, MAX_SLOTS, &value))
+        return error_set(err, "'%.60s' is no number of slots (0 to %d)", text, MAX_SLOTS);
     if (*slots >= 0 && *slots != value)
         return error_set(err, "slots are given twice, as %ld and %ld", *slots, value);
     *slots = value;
@@ -91,9 +91,9 @@ static int add_name(const char *name, void *context, struct error *err)
     const struct item *item = context;
     struct entry *entry = item->entry;
     entry->reader->names++;
-    if (item->ranged && ++entry->reader->ranged > RANGED_LIMIT)
+    if (item->ranged && ++entry->reader->ranged > MAX_RANGED)
         return error_set(err, "ranges give more than the limit of %d names, repeats included",
-                         RANGED_LIMIT);
+                         MAX_RANGED);
     if (entry->counts && next_count(entry, err) < 0)
         return -1;
     if (item->slots >= 0 && entry->slots >= 0 && item->slots != entry->slots)
@@ -187,7 +187,7 @@ static long count_cpus(const char *at)
         total += last - first + 1;
         if (!*at)
             return total;
-        if (*at++ != ',' || total > HOSTLIST_SLOT_LIMIT)
+        if (*at++ != ',' || total > MAX_SLOTS)
             break;
     }
     return -1;

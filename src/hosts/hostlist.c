@@ -9,7 +9,7 @@
 
 #include "util/alloc.h"
 
-enum { INDEX_SIZE = 2 * HOSTLIST_LIMIT };
+enum { INDEX_SIZE = 2 * MAX_HOSTS };
 
 /* Nothing here means anything to a shell, so a name may end up in a ProxyCommand. */
 static const char name_characters[] =
@@ -25,9 +25,9 @@ static int check_name(const char *name, const char *kind, const char *also, stru
 {
     if (!*name)
         return error_set(err, "a %s name is missing", kind);
-    if (strlen(name) > HOSTLIST_NAME_LIMIT)
+    if (strlen(name) > MAX_HOST_NAME)
         return error_set(err, "'%.20s...' is longer than the limit of %d characters for a %s name",
-                         name, HOSTLIST_NAME_LIMIT, kind);
+                         name, MAX_HOST_NAME, kind);
     const char *bad = name + strspn(name, name_characters);
     while (*bad && strchr(also, *bad))
         bad += 1 + strspn(bad + 1, name_characters);
@@ -76,8 +76,8 @@ static int add_slots(struct host *host, const char *user, long slots, struct err
 {
     if (user && host->user && strcmp(user, host->user) != 0)
         return error_set(err, "%s has two users, %s and %s", host->name, host->user, user);
-    if (slots < 0 || slots > HOSTLIST_SLOT_LIMIT - host->slots)
-        return error_set(err, "%s is past the limit of %d slots", host->name, HOSTLIST_SLOT_LIMIT);
+    if (slots < 0 || slots > MAX_SLOTS - host->slots)
+        return error_set(err, "%s is past the limit of %d slots", host->name, MAX_SLOTS);
     if (!host->user)
         host->user = alloc_string(user);
     host->slots += slots;
@@ -90,7 +90,7 @@ int hostlist_add(struct hostlist *list, const char *name, const char *user, long
     if (user && check_name(user, "user", "@", err) < 0)
         return -1;
     /* known_hosts has names without the root's dot. */
-    char bare[HOSTLIST_NAME_LIMIT + 1];
+    char bare[MAX_HOST_NAME + 1];
     const size_t len = strlen(name);
     if (len > 1 && len <= sizeof bare && name[len - 1] == '.' && name[len - 2] != '.') {
         memcpy(bare, name, len - 1);
@@ -101,8 +101,8 @@ int hostlist_add(struct hostlist *list, const char *name, const char *user, long
         return -1;
     uint32_t *cell = find_cell(list, name);
     if (!*cell) {
-        if (list->count == HOSTLIST_LIMIT)
-            return error_set(err, "more than the limit of %d hosts", HOSTLIST_LIMIT);
+        if (list->count == MAX_HOSTS)
+            return error_set(err, "more than the limit of %d hosts", MAX_HOSTS);
         ARRAY_PUSH(list->hosts, list->count)->name = alloc_string(name);
         *cell = (uint32_t)list->count;
     }

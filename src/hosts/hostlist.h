@@ -7,8 +7,8 @@
 
 #include "util/error.h"
 
-enum { HOSTLIST_LIMIT = 65536 };
-enum { HOSTLIST_NAME_LIMIT = 253, HOSTLIST_SLOT_LIMIT = 1000000000 };
+enum { MAX_HOSTS = 65536 };
+enum { MAX_HOST_NAME = 253, MAX_SLOTS = 1000000000 };
 
 struct host {
     char *name; /* checked: safe as an argument of ssh or srun, and on a terminal */

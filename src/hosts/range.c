@@ -7,15 +7,15 @@
 
 #include "hosts/hostlist.h"
 
-enum { DIGIT_LIMIT = 18 };
+enum { MAX_DIGITS = 18 };
 
-struct span {
+struct padded_range {
     long long first, last;
     int width;
 };
 
 struct expansion {
-    char name[HOSTLIST_NAME_LIMIT + 1];
+    char name[MAX_HOST_NAME + 1];
     range_visitor *visit;
     void *context;
     struct error *err;
@@ -25,11 +25,11 @@ static const char *read_number(const char *text, long long *number)
 {
     const size_t digits = strspn(text, "0123456789");
     *number = strtoll(text, NULL, 10);
-    return digits && digits <= DIGIT_LIMIT ? text + digits : NULL;
+    return digits && digits <= MAX_DIGITS ? text + digits : NULL;
 }
 
 /* Read "7" or "01-16". Returns the comma or bracket after it, or NULL. */
-static const char *read_span(const char *text, struct span *span)
+static const char *read_span(const char *text, struct padded_range *span)
 {
     const char *end = read_number(text, &span->first);
     if (!end)
@@ -51,25 +51,25 @@ static int check_pattern(const char *pattern, struct error *err)
             if (!strchr(at, ']'))
                 return error_set(err, "'%.60s' has a '[' that is never closed", pattern);
             for (long long numbers = 0, before = names; *at != ']';) {
-                struct span span;
+                struct padded_range span;
                 if (!(at = read_span(at + 1, &span)))
                     return error_set(err, "'%.60s': a range is numbers like [01-16,20]", pattern);
                 if (span.last < span.first)
                     return error_set(err, "'%.60s': the range %lld-%lld runs backwards", pattern,
                                      span.first, span.last);
                 numbers += span.last - span.first + 1;
-                if (numbers > HOSTLIST_LIMIT / before)
+                if (numbers > MAX_HOSTS / before)
                     return error_set(err, "'%.60s' is more than the limit of %d hosts", pattern,
-                                     HOSTLIST_LIMIT);
+                                     MAX_HOSTS);
                 names = before * numbers;
                 const size_t digits = snprintf(NULL, 0, "%0*lld", span.width, span.last);
                 width = digits > width ? digits : width;
             }
         }
         longest += width;
-        if (longest > HOSTLIST_NAME_LIMIT)
+        if (longest > MAX_HOST_NAME)
             return error_set(err, "'%.20s...' gives names longer than the limit of %d characters",
-                             pattern, HOSTLIST_NAME_LIMIT);
+                             pattern, MAX_HOST_NAME);
     }
     return 0;
 }
@@ -84,7 +84,7 @@ static int expand_rest(struct expansion *expansion, size_t len, const char *rest
     if (!rest[plain])
         return expansion->visit(expansion->name, expansion->context, expansion->err);
     const char *close = strchr(rest + plain, ']');
-    struct span span;
+    struct padded_range span;
     for (const char *at = rest + plain; at != close && (at = read_span(at + 1, &span));)
         for (long long number = span.first; number <= span.last; number++) {
             const int digits = snprintf(expansion->name + len, sizeof expansion->name - len,

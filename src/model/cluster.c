@@ -7,27 +7,27 @@
 #include "hosts/fold.h"
 #include "util/alloc.h"
 
-enum { STALE_GRACE_MS = 1000, LOCATED_LIMIT = 4096 };
+enum { STALE_GRACE_MS = 1000, MAX_LOCATED = 4096 };
 
 static size_t with_front_end(const struct cluster *cluster)
 {
     return cluster->count + (cluster->front_end != NULL);
 }
 
-struct cluster *cluster_create(const struct subject *subject, struct rank_rules rules)
+struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules)
 {
     struct cluster *cluster = alloc_zeroed(1, sizeof *cluster);
-    cluster->subject = subject;
+    cluster->info = info;
     cluster->rules = rules;
-    cluster->count = subject->hosts.count;
+    cluster->count = info->hosts.count;
     cluster->nodes = alloc_zeroed(cluster->count + 1, sizeof *cluster->nodes);
     for (size_t i = 0; i < cluster->count; i++) {
-        cluster->nodes[i].name = subject->hosts.hosts[i].name;
-        cluster->nodes[i].slots = subject->hosts.hosts[i].slots;
+        cluster->nodes[i].name = info->hosts.hosts[i].name;
+        cluster->nodes[i].slots = info->hosts.hosts[i].slots;
     }
-    if (subject->front_end) {
+    if (info->front_end) {
         cluster->front_end = &cluster->nodes[cluster->count];
-        cluster->front_end->name = subject->front_end;
+        cluster->front_end->name = info->front_end;
     }
     cluster_reset(cluster);
     return cluster;
@@ -38,10 +38,10 @@ void cluster_reset(struct cluster *cluster)
     for (size_t i = 0; i < with_front_end(cluster); i++)
         node_clear(&cluster->nodes[i]);
     cluster->now = 0;
-    cluster->ticks = 0;
+    cluster->intervals = 0;
     cluster->ranks_seen = -1;
-    cluster->job_ended = false;
-    cluster->membership++;
+    cluster->batch_job_ended = false;
+    cluster->generation++;
 }
 
 void cluster_destroy(struct cluster *cluster)
@@ -65,23 +65,23 @@ void cluster_destroy(struct cluster *cluster)
 
 static void set_state(struct cluster *cluster, struct node *node, enum node_state state)
 {
-    cluster->membership += node->state != state;
+    cluster->generation += node->state != state;
     node->state = state;
 }
 
 static void bring_up(struct cluster *cluster, struct node *node)
 {
-    if (node->topo && (node->listening || node == cluster->front_end)) {
+    if (node->topo && (node->is_sampling || node == cluster->front_end)) {
         set_state(cluster, node, NODE_UP);
         alloc_replace(&node->error, NULL);
     }
 }
 
-static void tick(struct cluster *cluster)
+static void end_interval(struct cluster *cluster)
 {
-    const size_t slot = cluster->ticks++ % HISTORY_LENGTH;
-    const int64_t patience = cluster->subject->interval_ms * INT64_C(5) / 2 + STALE_GRACE_MS;
-    cluster->tick_times[slot] = cluster->now;
+    const size_t slot = cluster->intervals++ % HISTORY_LENGTH;
+    const int64_t patience = cluster->info->interval_ms * INT64_C(5) / 2 + STALE_GRACE_MS;
+    cluster->interval_ends[slot] = cluster->now;
     for (size_t i = 0; i < cluster->count; i++) {
         struct node *node = &cluster->nodes[i];
         if (node->state == NODE_UP && cluster->now - node->sampled > patience)
@@ -100,12 +100,12 @@ static void add_user(struct cluster *cluster, char *text)
             (struct user){ uid, alloc_string(text + 1) };
 }
 
-static void release(struct cluster *cluster, struct node *node)
+static void end_batch_job(struct cluster *cluster, struct node *node)
 {
     node_forget_processes(node);
     node_clear_ranks(node);
-    node->binding++;
-    cluster->job_ended = true;
+    node->binding_generation++;
+    cluster->batch_job_ended = true;
 }
 
 void cluster_apply_event(struct cluster *cluster, struct event *event)
@@ -117,14 +117,14 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
         alloc_replace(&node->transport, event->text);
     } else if (event->kind == EVENT_DOWN) {
         alloc_replace(&node->error, event->text);
-        node->listening = node->lacks_topo = false;
+        node->is_sampling = node->lacks_topo = false;
         if (node->samples && strstr(event->text, EVENT_JOB_ENDED))
-            release(cluster, node);
+            end_batch_job(cluster, node);
         set_state(cluster, node, node->topo && node->samples ? NODE_STALE : NODE_DOWN);
     } else if (event->kind == EVENT_USER) {
         add_user(cluster, event->text);
-    } else if (event->kind == EVENT_TICK) {
-        tick(cluster);
+    } else if (event->kind == EVENT_INTERVAL) {
+        end_interval(cluster);
     }
 }
 
@@ -136,7 +136,7 @@ static void adopt_topo(struct cluster *cluster, struct node *node, const struct 
         if (!node->processes_changed)
             ranks_update(node, &cluster->rules, &cluster->jobs);
     }
-    cluster->membership++;
+    cluster->generation++;
     bring_up(cluster, node);
 }
 
@@ -145,7 +145,7 @@ static void apply_hello(struct cluster *cluster, struct node *node,
 {
     if (!hello->again) {
         node_forget_processes(node);
-        node->listening = false;
+        node->is_sampling = false;
     }
     alloc_replace(&node->probe, hello->probe);
     alloc_replace(&node->identity, hello->id);
@@ -153,8 +153,8 @@ static void apply_hello(struct cluster *cluster, struct node *node,
     node->uid = hello->uid;
     node->lacks_topo = true;
     node->hellos++;
-    facts_set(&node->facts, hello);
-    cluster->membership++;
+    system_info_set(&node->system, hello);
+    cluster->generation++;
     const struct topo *topo = cluster_topo(cluster, hello->fingerprint);
     if (topo)
         adopt_topo(cluster, node, topo);
@@ -171,11 +171,11 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
         node_apply_sample(node, &message->sample);
         ranks_update(node, &cluster->rules, &cluster->jobs);
         node->sampled = cluster->now;
-        node->listening = true;
+        node->is_sampling = true;
         bring_up(cluster, node);
     } else if (message->type == MESSAGE_LOCATED) {
         const struct message_located *found = &message->located;
-        if (node->located_count < LOCATED_LIMIT)
+        if (node->located_count < MAX_LOCATED)
             *ARRAY_PUSH(node->located, node->located_count) =
                 (struct located){ alloc_string(found->name), alloc_string(found->file),
                                   found->size };
@@ -214,7 +214,7 @@ static void find_aliases(struct cluster *cluster)
     for (size_t i = 0; i < cluster->count; i++) {
         struct node *node = &cluster->nodes[i];
         node->same_as = NULL;
-        if (node_has_picture(node) && *node->identity != '.')
+        if (node_has_data(node) && *node->identity != '.')
             sorted[count++] = node;
     }
     qsort(sorted, count, sizeof *sorted, by_identity);
@@ -235,7 +235,7 @@ static void number_processes(struct cluster *cluster)
             if (rank->job->plugin)
                 continue;
             const long number = node->same_as ? alias_next++ : next++;
-            node->binding += number != rank->number;
+            node->binding_generation += number != rank->number;
             rank->number = number;
         }
     }
@@ -243,9 +243,9 @@ static void number_processes(struct cluster *cluster)
 
 void cluster_settle(struct cluster *cluster)
 {
-    if (cluster->settled != cluster->membership)
+    if (cluster->settled != cluster->generation)
         find_aliases(cluster);
-    cluster->settled = cluster->membership;
+    cluster->settled = cluster->generation;
     if (cluster->rules.process)
         number_processes(cluster);
     job_sweep(&cluster->jobs);

@@ -3,7 +3,7 @@
 #define RANKTOP_MODEL_CLUSTER_H
 
 #include "model/ranks.h"
-#include "transport/recording.h"
+#include "recording/recording.h"
 
 struct known_topo {
     char *fingerprint;
@@ -16,7 +16,7 @@ struct user {
 };
 
 struct cluster {
-    const struct subject *subject;
+    const struct session_info *info;
     struct rank_rules rules;
     struct node *nodes;
     size_t count;
@@ -26,17 +26,17 @@ struct cluster {
     struct job_table jobs;
     struct user *users;
     size_t user_count;
-    int64_t now;                        /* the time of the last event */
-    int64_t ranks_seen;                 /* the time of the last tick with ranks, or -1 */
-    bool job_ended;                     /* the batch job has taken its nodes with it */
-    uint64_t ticks;                     /* complete intervals */
-    int64_t tick_times[HISTORY_LENGTH]; /* a ring */
-    unsigned membership;                /* counts changes of state, identity, facts and topology */
-    unsigned settled;                   /* `membership` at the last cluster_settle() */
+    int64_t now;                           /* the time of the last event */
+    int64_t ranks_seen;                    /* the time of the last tick with ranks, or -1 */
+    bool batch_job_ended;                  /* the batch job has taken its nodes with it */
+    uint64_t intervals;                    /* complete intervals */
+    int64_t interval_ends[HISTORY_LENGTH]; /* a ring */
+    unsigned generation; /* counts changes of state, identity, facts and topology */
+    unsigned settled;    /* `membership` at the last cluster_settle() */
 };
 
 /* It borrows `subject` and what the rules point to. */
-struct cluster *cluster_create(const struct subject *subject, struct rank_rules rules);
+struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules);
 void cluster_destroy(struct cluster *cluster); /* NULL is fine */
 /* Back to before the first event, but the topologies stay. */
 void cluster_reset(struct cluster *cluster);

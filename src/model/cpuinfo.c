@@ -36,7 +36,7 @@ static const char *const field_keys[FIELD_COUNT] = {
     [RISCV_UARCH] = "uarch", [RISCV_VENDOR] = "mvendorid", [RISCV_CORE] = "marchid",
 };
 
-struct parser {
+struct cpuinfo_parser {
     struct cpuinfo *info;
     const char *first[FIELD_COUNT]; /* the first value of each field */
     const char *last_flags;         /* the flags line of the PU before */
@@ -79,7 +79,7 @@ static char *spell_out_riscv(const char *isa)
 }
 
 /* Keep the flags that this PU has too. */
-static void read_flags(struct parser *parser, const char *line, bool is_riscv)
+static void read_flags(struct cpuinfo_parser *parser, const char *line, bool is_riscv)
 {
     struct cpuinfo *info = parser->info;
     const char *before = parser->last_flags;
@@ -122,7 +122,7 @@ static long read_hex(const char *text)
     return *end || value > 0xfff ? -1 : (long)value;
 }
 
-static void read_part(struct parser *parser, long part)
+static void read_part(struct cpuinfo_parser *parser, long part)
 {
     struct cpuinfo *info = parser->info;
     parser->biggest_core = cpu_name_arm(parser->implementer, part, parser->biggest_core);
@@ -141,7 +141,7 @@ static char *trim(char *text)
     return text + strspn(text, " \t");
 }
 
-static void read_line(struct parser *parser, char *line)
+static void read_line(struct cpuinfo_parser *parser, char *line)
 {
     char *colon = strchr(line, ':');
     if (!colon)
@@ -185,7 +185,7 @@ static const struct cpu_name *name_power(struct cpuinfo *info, const char *line)
 }
 
 /* Set the model, and name the chip. The fields that are there tell the kind of machine. */
-static const struct cpu_name *name_chip(const struct parser *parser)
+static const struct cpu_name *name_chip(const struct cpuinfo_parser *parser)
 {
     struct cpuinfo *info = parser->info;
     const char *const *first = parser->first;
@@ -214,27 +214,27 @@ static const struct cpu_name *name_chip(const struct parser *parser)
 
 /* The levels of the x86-64 psABI. Linux calls SSE3 pni and LZCNT abm, and lists avx only when the
  * system has switched XSAVE on. */
-static const char *find_level(const struct cpuinfo *info)
+static const char *find_isa_version(const struct cpuinfo *info)
 {
     static const struct {
         const char *name;
         const char *flags[9];
-    } levels[] = {
+    } versions[] = {
         { "x86-64-v1", { "sse2" } },
         { "x86-64-v2", { "cx16", "lahf_lm", "popcnt", "pni", "ssse3", "sse4_1", "sse4_2" } },
         { "x86-64-v3", { "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe" } },
         { "x86-64-v4", { "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl" } },
     };
-    const char *level = NULL;
+    const char *isa_version = NULL;
     if (!info->machine || strcmp(info->machine, "x86_64") != 0)
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        for (const char *const *flag = levels[i].flags; *flag; flag++)
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        for (const char *const *flag = versions[i].flags; *flag; flag++)
             if (!cpuinfo_has(info, *flag))
-                return level;
-        level = levels[i].name;
+                return isa_version;
+        isa_version = versions[i].name;
     }
-    return level;
+    return isa_version;
 }
 
 struct cpuinfo *cpuinfo_parse(const char *machine, const char *text, size_t len)
@@ -245,7 +245,7 @@ struct cpuinfo *cpuinfo_parse(const char *machine, const char *text, size_t len)
     char *lines = alloc_zeroed(len + 1, 1), *rest;
     for (size_t i = 0; i < len; i++)
         lines[i] = text[i] ? text[i] : '?';
-    struct parser parser = { .info = info, .pu = -1, .implementer = -1 };
+    struct cpuinfo_parser parser = { .info = info, .pu = -1, .implementer = -1 };
     for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         read_line(&parser, line);
 
@@ -256,7 +256,7 @@ struct cpuinfo *cpuinfo_parse(const char *machine, const char *text, size_t len)
     }
     if (info->model)
         info->short_model = cpu_name_shorten(info->model);
-    info->level = find_level(info);
+    info->isa_version = find_isa_version(info);
     free(lines);
     return info;
 }

@@ -7,13 +7,13 @@
 
 /* Texts are free of control characters. A text that is unknown is NULL. */
 struct cpuinfo {
-    char *machine;         /* uname -m */
-    char *model;           /* "Intel(R) Xeon(R) CPU E5-2680 v3 @ 2.50GHz" */
-    char *short_model;     /* "E5-2680 v3", "EPYC 7763" */
-    const char *microarch; /* the chip, in archspec's spelling where that has one: "haswell" */
-    const char *title;     /* the chip, for people: "Haswell", "Zen 3" */
-    const char *level;     /* what it can run: "x86-64-v3" */
-    char **flags;          /* those that all PUs have, sorted */
+    char *machine;           /* uname -m */
+    char *model;             /* "Intel(R) Xeon(R) CPU E5-2680 v3 @ 2.50GHz" */
+    char *short_model;       /* "E5-2680 v3", "EPYC 7763" */
+    const char *microarch;   /* the chip, in archspec's spelling where that has one: "haswell" */
+    const char *title;       /* the chip, for people: "Haswell", "Zen 3" */
+    const char *isa_version; /* what it can run: "x86-64-v3" */
+    char **flags;            /* those that all PUs have, sorted */
     size_t flag_count;
     char *vendor;   /* x86: "GenuineIntel" */
     unsigned power; /* POWER: the generation whose code it runs; else 0 */

@@ -6,7 +6,7 @@
 
 #include "util/alloc.h"
 
-enum { PROCESS_LIMIT = 65536 };
+enum { MAX_PROCESSES = 65536 };
 
 const char *const node_state_names[] = { "connecting", "up", "stale", "down" };
 
@@ -55,8 +55,8 @@ int node_apply_process(struct node *node, const struct message *message, struct 
 {
     struct process *process = node_process(node, message->pid);
     if (message->type == MESSAGE_PROCESS) {
-        if (node->process_count >= PROCESS_LIMIT)
-            return error_set(err, "the probe tells of over %d processes", PROCESS_LIMIT);
+        if (node->process_count >= MAX_PROCESSES)
+            return error_set(err, "the probe tells of over %d processes", MAX_PROCESSES);
         if (process && process->start != message->process.start)
             process->gone = true;
         if (!process || process->gone)
@@ -182,7 +182,7 @@ void node_set_topo(struct node *node, const struct topo *topo)
     node->topo = topo;
     node->busy = node_cores_busy(node, 0, topo->core_count);
     node->masks_changed = true;
-    node->binding++;
+    node->binding_generation++;
     for (size_t i = 0; i < node->rank_count; i++) /* they may not be found again for a while */
         hwloc_bitmap_and(node->ranks[i].cpus, node->ranks[i].cpus, topo->pus);
     free(node->history);
@@ -222,7 +222,7 @@ void node_push_history(struct node *node, size_t slot)
     }
 }
 
-bool node_has_picture(const struct node *node)
+bool node_has_data(const struct node *node)
 {
     return node->state == NODE_UP || node->state == NODE_STALE;
 }
@@ -270,11 +270,11 @@ void node_clear(struct node *node)
                             node->loads,    node->history,     node->processes };
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
-    facts_clear(&node->facts);
+    system_info_clear(&node->system);
     *node = (struct node){
         .name = node->name,
         .slots = node->slots,
-        .binding = node->binding + 1,
+        .binding_generation = node->binding_generation + 1,
         .busy = NAN,
         .uptime = -1,
         .memory = -1,
@@ -285,7 +285,7 @@ void node_clear(struct node *node)
     };
 }
 
-const char *node_excuse(const struct node *node)
+const char *node_down_reason(const struct node *node)
 {
     return node->error                 ? node->error
            : node->state == NODE_STALE ? "no sample has come"

@@ -2,8 +2,8 @@
 #ifndef RANKTOP_MODEL_NODE_H
 #define RANKTOP_MODEL_NODE_H
 
-#include "model/facts.h"
 #include "model/job.h"
+#include "model/system_info.h"
 #include "model/topo.h"
 
 enum node_state { NODE_CONNECTING, NODE_UP, NODE_STALE, NODE_DOWN };
@@ -34,7 +34,7 @@ struct node {
     char *transport, *probe;
     char *identity, *fingerprint;
     int64_t uid; /* that the probe runs as */
-    struct facts facts;
+    struct system_info system;
     struct located *located;
     size_t located_count;
     const struct topo *topo; /* NULL until it is built; stays while a newer one is */
@@ -53,7 +53,7 @@ struct node {
     int64_t sampled;              /* when the last sample arrived */
     int64_t interval_ms;          /* that it covers */
     unsigned samples;             /* so many with figures have arrived */
-    bool listening;               /* the probe that spoke last has sent a sample */
+    bool is_sampling;             /* the probe that spoke last has sent a sample */
     struct node_history *history;
 
     struct process **processes; /* by pid */
@@ -62,8 +62,8 @@ struct node {
     size_t rank_count;
     bool processes_changed; /* since the ranks were found */
     bool masks_changed;
-    bool contested;   /* which process is a rank depends on their load */
-    unsigned binding; /* counts changes to who is bound where */
+    bool rank_is_ambiguous;      /* which process is a rank depends on their load */
+    unsigned binding_generation; /* counts changes to who is bound where */
 };
 
 void node_clear(struct node *node);
@@ -79,8 +79,8 @@ void node_clear_ranks(struct node *node);
 
 struct process *node_process(const struct node *node, int64_t pid); /* or NULL */
 const struct rank *node_rank_of(const struct node *node, int pid);  /* or NULL */
-bool node_has_picture(const struct node *node);                     /* up or stale */
-const char *node_excuse(const struct node *node);                   /* for not being up */
+bool node_has_data(const struct node *node);                        /* up or stale */
+const char *node_down_reason(const struct node *node);              /* for not being up */
 float node_pu_busy(const struct node *node, int pu);
 float node_core_busy(const struct node *node, int core);              /* that of its busiest PU */
 float node_cores_busy(const struct node *node, int first, int count); /* their mean */

@@ -124,7 +124,7 @@ void process_set_memory(struct process *process, const struct rows *memory)
     process->memory = alloc_resize(process->memory, memory->count, sizeof *process->memory);
     process->memory_count = 0;
     for (const int64_t *row = memory->values; row < memory->values + 2 * memory->count; row += 2)
-        if (row[0] >= 0 && row[0] < PU_LIMIT && row[1] > 0)
+        if (row[0] >= 0 && row[0] < MAX_PUS && row[1] > 0)
             process->memory[process->memory_count++] =
                 (struct numa_share){ (unsigned)row[0], (uint64_t)row[1] * 1024 };
 }
@@ -154,7 +154,7 @@ void process_apply_row(struct process *process, const int64_t *row, int64_t ms)
         return;
     thread->run = percent_of(row[ROW_RAN], ms);
     thread->wait = percent_of(row[ROW_WAITED], ms);
-    const int cpu = row[ROW_CPU] < PU_LIMIT ? (int)row[ROW_CPU] : -1;
+    const int cpu = row[ROW_CPU] < MAX_PUS ? (int)row[ROW_CPU] : -1;
     thread->moved = thread->seen && cpu != thread->cpu;
     thread->cpu = cpu;
     thread->stopped = row[ROW_STOPPED] > 0;
@@ -172,7 +172,7 @@ bool process_end_sample(struct process *process)
     if (!process->thread_count)
         return false;
     const struct thread *busiest = process->threads;
-    bool news = false;
+    bool newly_busy = false;
     process->run = process->wait = NAN;
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
@@ -180,7 +180,7 @@ bool process_end_sample(struct process *process)
         process->wait = percent_add(process->wait, thread->wait);
         if (!thread_is_busy(thread))
             continue;
-        news |= !thread->was_busy;
+        newly_busy |= !thread->was_busy;
         thread->was_busy = true;
         if (!thread_is_busy(busiest))
             busiest = thread;
@@ -189,7 +189,7 @@ bool process_end_sample(struct process *process)
     process->moves += busiest->moved;
     process->last_cpu = busiest->cpu;
     process->trail[process->samples++ % TRAIL_LENGTH] = (int16_t)busiest->cpu;
-    return news;
+    return newly_busy;
 }
 
 /* Slurm puts steps and tasks in narrower cgroups below the job's. Others have the one. */

@@ -7,10 +7,10 @@
 
 #include "util/alloc.h"
 
-enum { DEEPEST = 64 };
+enum { MAX_DEPTH = 64 };
 
 /* A process that carries a rank's identity. Wrappers and children carry it too. */
-struct carrier {
+struct candidate {
     struct process *process;
     const struct ranktop_plugin *plugin;
     struct ranktop_rank id;
@@ -69,7 +69,7 @@ static void link_parents(struct node *node)
     for (size_t i = 0; i < node->process_count; i++) {
         struct process *child = node->processes[i];
         const struct process *parent = node_process(node, child->parent), *above = parent;
-        for (int depth = 0; above && above != child && depth < DEEPEST; depth++)
+        for (int depth = 0; above && above != child && depth < MAX_DEPTH; depth++)
             above = parent_of(above);
         child->facts.parent = parent && !above ? &parent->facts : NULL;
     }
@@ -96,26 +96,26 @@ static bool identify(const struct ranktop_launcher *launcher, const struct proce
 
 /* Follow one launcher's identity up to where it was introduced. */
 static bool trace(const struct ranktop_plugin *plugin, struct process *process,
-                  struct carrier *carrier)
+                  struct candidate *candidate)
 {
     const struct ranktop_launcher *launcher = plugin->launcher;
     struct ranktop_rank id, above;
     if (!launcher || !identify(launcher, process, &id))
         return false;
-    *carrier = (struct carrier){ process, plugin, id, .interactive = process->is_interactive };
+    *candidate = (struct candidate){ process, plugin, id, .interactive = process->is_interactive };
     const struct process *top = process, *parent;
     while ((parent = parent_of(top)) && identify(launcher, parent, &above) &&
            above.rank == id.rank && strcmp(above.job, id.job) == 0) {
         top = parent;
-        carrier->depth++;
-        carrier->interactive |= top->is_interactive;
+        candidate->depth++;
+        candidate->interactive |= top->is_interactive;
     }
     if (parent && text_matches(parent->facts.name, launcher->helpers))
-        carrier->origin = top->pid;
+        candidate->origin = top->pid;
     return true;
 }
 
-static bool is_nearer(const struct carrier *a, const struct carrier *b)
+static bool is_nearer(const struct candidate *a, const struct candidate *b)
 {
     if (a->depth != b->depth)
         return a->depth < b->depth;
@@ -129,18 +129,18 @@ static bool is_named(const struct rank_rules *rules, const struct process *proce
     return process && rules->process && strncmp(process->facts.name, rules->process, 15) == 0;
 }
 
-static bool find_carrier(const struct rank_rules *rules, struct process *process,
-                         struct carrier *best)
+static bool find_candidate(const struct rank_rules *rules, struct process *process,
+                           struct candidate *best)
 {
     if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE") ||
         text_matches(process->facts.name, own_names))
         return false;
     bool found = false;
     for (size_t i = 0; i < rules->registry->count; i++) {
-        struct carrier carrier;
-        if (trace(rules->registry->plugins[i], process, &carrier) &&
-            (!found || is_nearer(&carrier, best))) {
-            *best = carrier;
+        struct candidate candidate;
+        if (trace(rules->registry->plugins[i], process, &candidate) &&
+            (!found || is_nearer(&candidate, best))) {
+            *best = candidate;
             found = true;
         }
     }
@@ -152,7 +152,7 @@ static bool find_carrier(const struct rank_rules *rules, struct process *process
     if (!is_named(rules, process))
         return false;
     const struct process *top = process;
-    *best = (struct carrier){ .process = process, .id.size = -1, .has_mpi = true };
+    *best = (struct candidate){ .process = process, .id.size = -1, .has_mpi = true };
     for (; is_named(rules, parent_of(top)); best->depth++)
         top = parent_of(top);
     best->id.rank = top->pid; /* numbered when all nodes are known */
@@ -160,7 +160,7 @@ static bool find_carrier(const struct rank_rules *rules, struct process *process
     return true;
 }
 
-static int by_identity(const struct carrier *a, const struct carrier *b)
+static int by_identity(const struct candidate *a, const struct candidate *b)
 {
     const int job = strcmp(a->id.job, b->id.job);
     if (job || a->plugin != b->plugin)
@@ -172,7 +172,7 @@ static int by_identity(const struct carrier *a, const struct carrier *b)
 /* Orphans, which have no origin, come last and join the rank before them. */
 static int by_rank(const void *left, const void *right)
 {
-    const struct carrier *a = left, *b = right;
+    const struct candidate *a = left, *b = right;
     const int order = by_identity(a, b);
     return order                    ? order
            : a->origin != b->origin ? b->origin - a->origin
@@ -180,7 +180,7 @@ static int by_rank(const void *left, const void *right)
 }
 
 /* The topmost process with an MPI library; failing that, the busiest that is no shell. */
-static bool is_better(const struct carrier *a, const struct carrier *b)
+static bool is_better(const struct candidate *a, const struct candidate *b)
 {
     const struct process *p = a->process, *q = b->process;
     if (a->has_mpi != b->has_mpi)
@@ -195,7 +195,7 @@ static bool is_better(const struct carrier *a, const struct carrier *b)
 }
 
 /* A script that only starts another launcher, under srun say, is no rank. Nor is a launcher. */
-static bool only_launches(const struct registry *registry, const struct carrier *group,
+static bool only_launches(const struct registry *registry, const struct candidate *group,
                           size_t count)
 {
     bool launches = false;
@@ -209,11 +209,11 @@ static bool only_launches(const struct registry *registry, const struct carrier 
 }
 
 static void add_rank(struct node *node, const struct rank_rules *rules, struct job_table *jobs,
-                     struct carrier *group, size_t count)
+                     struct candidate *group, size_t count)
 {
     if (only_launches(rules->registry, group, count))
         return;
-    struct carrier *best = NULL;
+    struct candidate *best = NULL;
     size_t programs = 0;
     for (size_t i = 0; i < count; i++) {
         group[i].process->rank = (int)node->rank_count;
@@ -224,7 +224,7 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
             best = &group[i];
     }
     best = best ? best : group;
-    node->contested |= !best->has_mpi && programs > 1;
+    node->rank_is_ambiguous |= !best->has_mpi && programs > 1;
     *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
         .process = best->process,
         .job = job_acquire(jobs, best->plugin, text_clean(best->id.job)),
@@ -238,30 +238,30 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
 
 static void find_ranks(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
-    struct carrier *carriers = alloc_zeroed(node->process_count, sizeof *carriers);
+    struct candidate *candidates = alloc_zeroed(node->process_count, sizeof *candidates);
     size_t count = 0;
     node_clear_ranks(node);
     link_parents(node);
-    node->contested = false;
+    node->rank_is_ambiguous = false;
     for (size_t i = 0; i < node->process_count; i++) {
         node->processes[i]->launches = false;
-        count += find_carrier(rules, node->processes[i], &carriers[count]);
+        count += find_candidate(rules, node->processes[i], &candidates[count]);
     }
     for (size_t i = 0; i < count; i++) {
-        const struct process *above = carriers[i].plugin ? carriers[i].process : NULL;
-        for (int up = 0; above && up <= carriers[i].depth; up++)
+        const struct process *above = candidates[i].plugin ? candidates[i].process : NULL;
+        for (int up = 0; above && up <= candidates[i].depth; up++)
             above = parent_of(above);
         if (above)
             node_process(node, above->pid)->launches = true;
     }
-    qsort(carriers, count, sizeof *carriers, by_rank);
+    qsort(candidates, count, sizeof *candidates, by_rank);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (++end < count && by_identity(&carriers[first], &carriers[end]) == 0 &&
-               (!carriers[end].origin || carriers[end].origin == carriers[first].origin))
+        while (++end < count && by_identity(&candidates[first], &candidates[end]) == 0 &&
+               (!candidates[end].origin || candidates[end].origin == candidates[first].origin))
             continue;
-        add_rank(node, rules, jobs, &carriers[first], end - first);
+        add_rank(node, rules, jobs, &candidates[first], end - first);
     }
-    free(carriers);
+    free(candidates);
 }
 
 /* MPI libraries keep idle threads with wide masks, so only busy ones count. */
@@ -278,7 +278,7 @@ static void find_cpus(const struct node *node, struct rank *rank)
 
 void ranks_update(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
-    const bool found = node->processes_changed || node->contested;
+    const bool found = node->processes_changed || node->rank_is_ambiguous;
     if (found)
         find_ranks(node, rules, jobs);
     bool changed = found || node->masks_changed;
@@ -304,6 +304,6 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
                 rank->busy_threads += thread_is_busy(&process->threads[t]);
         }
     }
-    node->binding += changed;
+    node->binding_generation += changed;
     node->processes_changed = node->masks_changed = false;
 }

@@ -16,7 +16,7 @@
 #include "util/alloc.h"
 
 enum { HWLOC_SECONDS = 20, EXIT_UNUSABLE = 1, EXIT_INCOMPLETE = 2, EXIT_TOO_LARGE = 3 };
-enum { HWLOC_BYTES = 1 << 30, LONGEST_XML = 64 << 20 };
+enum { HWLOC_BYTES = 1 << 30, MAX_XML = 64 << 20 };
 
 const char *sysfs_file(const struct message_files *files, const char *path)
 {
@@ -85,7 +85,7 @@ static void limit_memory(void)
 
 static bool is_within_limit(hwloc_const_bitmap_t set)
 {
-    return hwloc_bitmap_next(set, PU_LIMIT - 1) < 0;
+    return hwloc_bitmap_next(set, MAX_PUS - 1) < 0;
 }
 
 /* The parent must be able to do the same without hwloc aborting. */
@@ -120,7 +120,7 @@ static int run_hwloc(const char *folder, const char *online)
         return EXIT_INCOMPLETE;
     unsetenv("HWLOC_FSROOT");
     unsetenv("HWLOC_COMPONENTS");
-    if (hwloc_topology_export_xmlbuffer(tree, &xml, &length, 0) < 0 || length > LONGEST_XML ||
+    if (hwloc_topology_export_xmlbuffer(tree, &xml, &length, 0) < 0 || length > MAX_XML ||
         !can_be_read_back(xml, length))
         return EXIT_UNUSABLE;
     return fputs(xml, stdout) < 0 || fflush(stdout) != 0 ? EXIT_UNUSABLE : EXIT_SUCCESS;
@@ -138,7 +138,7 @@ static int load(const char *folder, const struct message_files *files, struct er
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_INCOMPLETE)
         return error_set(err, "its topology files do not cover its online PUs");
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_TOO_LARGE)
-        return error_set(err, "its topology is past the limit of %d PUs", PU_LIMIT);
+        return error_set(err, "its topology is past the limit of %d PUs", MAX_PUS);
     return status ? error_set(err, "hwloc cannot read its topology files") : 0;
 }
 
@@ -155,7 +155,7 @@ static bool is_numbered_past_limit(const struct message_files *files)
     for (size_t i = 0; i < files->files.count; i += 2)
         for (const char *at = files->files.items[i]; (at = strpbrk(at, digits));
              at += strspn(at, digits))
-            if (strtoul(at, NULL, 10) >= PU_LIMIT)
+            if (strtoul(at, NULL, 10) >= MAX_PUS)
                 return true;
     return false;
 }
@@ -163,7 +163,7 @@ static bool is_numbered_past_limit(const struct message_files *files)
 int sysfs_print_xml(const struct message_files *files, struct error *err)
 {
     if (is_numbered_past_limit(files))
-        return error_set(err, "its topology is past the limit of %d PUs", PU_LIMIT);
+        return error_set(err, "its topology is past the limit of %d PUs", MAX_PUS);
     const char *const places[] = { "/dev/shm", getenv("TMPDIR"), "/tmp", "/var/tmp" };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!places[i])

@@ -47,7 +47,7 @@ static void find_domains(struct topo *topo, enum level level)
             domains->objects[index = domains->count++] = object;
         domains->of_core[core] = index;
     }
-    domains->judges = shared && domains->count > 1;
+    domains->is_significant = shared && domains->count > 1;
 }
 
 /* Types of core differ in their caches or part numbers; mere turbo limits do not. */
@@ -110,9 +110,9 @@ static struct topo *finish(struct topo *topo, bool is_set, struct error *err)
     topo->pus = hwloc_topology_get_topology_cpuset(topo->tree);
     topo->pu_count = hwloc_bitmap_weight(topo->pus);
     topo->pu_limit = hwloc_bitmap_last(topo->pus) + 1;
-    if (topo->pu_count < 1 || topo->pu_limit > PU_LIMIT ||
+    if (topo->pu_count < 1 || topo->pu_limit > MAX_PUS ||
         topo->pu_count != hwloc_get_nbobjs_by_type(topo->tree, HWLOC_OBJ_PU)) {
-        error_set(err, "the topology has no PUs, or is past the limit of %d", PU_LIMIT);
+        error_set(err, "the topology has no PUs, or is past the limit of %d", MAX_PUS);
         topo_destroy(topo);
         return NULL;
     }
@@ -154,8 +154,8 @@ static double synthetic_size(const char *description)
 struct topo *topo_from_description(const char *description, struct error *err)
 {
     const bool is_file = access(description, F_OK) == 0;
-    if (!is_file && synthetic_size(description) > PU_LIMIT) {
-        error_set(err, "the topology is past the limit of %d PUs", PU_LIMIT);
+    if (!is_file && synthetic_size(description) > MAX_PUS) {
+        error_set(err, "the topology is past the limit of %d PUs", MAX_PUS);
         return NULL;
     }
     struct topo *topo = begin(cpuinfo_parse("unknown", "", 0));

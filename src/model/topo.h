@@ -17,8 +17,8 @@ extern const char *const level_titles[LEVEL_COUNT]; /* "socket", "NUMA node", "L
 struct domains {
     hwloc_obj_t *objects;
     int count;
-    int *of_core; /* -1 for a core in none */
-    bool judges;  /* there are several, and they are more than single cores */
+    int *of_core;        /* -1 for a core in none */
+    bool is_significant; /* there are several, and they are more than single cores */
 };
 
 struct topo {

@@ -41,11 +41,11 @@ static bool read_pus(void)
 {
     char *at = procfs_read(&node.stat, NULL, "proc/stat");
     size_t count = 0, room = node.pu_count + 1, old = 0;
-    struct pu *pus = words_resize(NULL, 0, room, sizeof *pus);
+    struct pu *pus = array_resize(NULL, 0, room, sizeof *pus);
     bool changed = false;
     while (at && (at = strchr(at, '\n')) && strncmp(++at, "cpu", 3) == 0) {
         if (count == room)
-            pus = words_resize(pus, count, room *= 2, sizeof *pus);
+            pus = array_resize(pus, count, room *= 2, sizeof *pus);
         struct pu *pu = &pus[count++];
         pu->os = (int)strtol(at + 3, &at, 10);
         while (old < node.pu_count && node.pus[old].os < pu->os)
@@ -66,7 +66,7 @@ static bool read_pus(void)
     return changed;
 }
 
-static void find_counters(const struct words *requests)
+static void find_counters(const struct string_list *requests)
 {
     for (size_t r = 0; r < requests->count; r++) {
         char *pattern;
@@ -77,10 +77,10 @@ static void find_counters(const struct words *requests)
         for (size_t i = 0; i < found.gl_pathc; i++) {
             if (strchr(found.gl_pathv[i], '.')) /* a VLAN repeats its parent's traffic */
                 continue;
-            node.counters = words_resize(node.counters, node.counter_count, node.counter_count + 1,
+            node.counters = array_resize(node.counters, node.counter_count, node.counter_count + 1,
                                          sizeof *node.counters);
             node.counters[node.counter_count++] =
-                (struct counter){ words_copy(found.gl_pathv[i]), 0, (int)slot, -1 };
+                (struct counter){ string_copy(found.gl_pathv[i]), 0, (int)slot, -1 };
         }
         globfree(&found);
     }
@@ -119,14 +119,14 @@ static bool read_loadavg(void)
     return !node.last_pid || node.last_pid != before;
 }
 
-struct load_news load_read(const struct wanted *wanted)
+struct load_changes load_read(const struct wanted *wanted)
 {
     if (!node.started)
         find_counters(&wanted->counters);
-    const struct load_news news = { read_pus() && node.started, read_loadavg() };
+    const struct load_changes changed = { read_pus() && node.started, read_loadavg() };
     read_counters();
     node.started = true;
-    return news;
+    return changed;
 }
 
 static long long meminfo_value(const char *text, const char *key)
@@ -137,7 +137,7 @@ static long long meminfo_value(const char *text, const char *key)
 
 static void send_pus(void)
 {
-    char *list = words_resize(NULL, 0, node.pu_count + 1, 24), *end = list;
+    char *list = array_resize(NULL, 0, node.pu_count + 1, 24), *end = list;
     for (size_t first = 0, last = 0; first < node.pu_count; first = ++last) {
         while (last + 1 < node.pu_count && node.pus[last + 1].os == node.pus[last].os + 1)
             last++;

@@ -4,13 +4,13 @@
 
 #include "wanted.h"
 
-struct load_news {
+struct load_changes {
     bool hotplug; /* the online PUs have changed */
     bool forked;  /* a process or thread may have been started */
 };
 
 /* Read the kernel's counters. */
-struct load_news load_read(const struct wanted *wanted);
+struct load_changes load_read(const struct wanted *wanted);
 /* Add how far they have moved since the read before to a sample message. */
 void load_send(void);
 

@@ -32,7 +32,7 @@ const char *machine_identity(void)
 }
 
 /* Cut out the lines that differ between equal machines, such as the clock rate. */
-static size_t drop_ignored(char *text, size_t len, const struct words *ignored)
+static size_t drop_ignored(char *text, size_t len, const struct string_list *ignored)
 {
     size_t kept = 0;
     for (size_t at = 0; at < len;) {
@@ -53,7 +53,7 @@ static size_t drop_ignored(char *text, size_t len, const struct words *ignored)
 
 static uint64_t walk_topology(const struct wanted *wanted, bool send)
 {
-    uint64_t hash = WORDS_HASH_START;
+    uint64_t hash = HASH_START;
     for (size_t p = 0; p < wanted->topology.count; p++) {
         glob_t found;
         if (glob(wanted->topology.items[p], 0, NULL, &found) != 0)
@@ -68,7 +68,7 @@ static uint64_t walk_topology(const struct wanted *wanted, bool send)
                 continue;
             if (text)
                 len = drop_ignored(text, len, &wanted->ignored);
-            hash = words_hash(words_hash(hash, path, strlen(path) + 1), text, len);
+            hash = hash_bytes(hash_bytes(hash, path, strlen(path) + 1), text, len);
             if (send) {
                 out_item(path);
                 putchar(',');
@@ -89,7 +89,7 @@ static const char *machine_type(const struct utsname *system)
 static void send_fingerprint(uint64_t hash, const char *machine)
 {
     out_key("fingerprint");
-    printf("\"n%016" PRIx64 "\"", words_hash(hash, machine, strlen(machine)));
+    printf("\"n%016" PRIx64 "\"", hash_bytes(hash, machine, strlen(machine)));
     out_text("machine", machine);
 }
 
@@ -115,11 +115,11 @@ static void send_fact(const char *path, const char *needle)
     fclose(file);
 }
 
-static void send_facts(const struct words *facts)
+static void send_facts(const struct string_list *facts)
 {
     out_list("facts");
     for (size_t f = 0; f < facts->count; f++) {
-        char *pattern = words_copy(facts->items[f]), *needle = pattern;
+        char *pattern = string_copy(facts->items[f]), *needle = pattern;
         strsep(&needle, " ");
         glob_t found;
         if (glob(pattern, 0, NULL, &found) == 0) {

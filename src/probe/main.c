@@ -45,9 +45,9 @@ static void sample(struct probe *probe, bool first)
         probe->next += probe->interval;
     probe->last = now;
 
-    const struct load_news news = load_read(&probe->wanted);
-    table_update(&probe->wanted, elapsed, news.forked, probe->whole);
-    if (news.hotplug)
+    const struct load_changes changed = load_read(&probe->wanted);
+    table_update(&probe->wanted, elapsed, changed.forked, probe->whole);
+    if (changed.hotplug)
         machine_send_hello(&probe->wanted, true);
     if (!first && probe->memory_pid >= 0) {
         table_send_memory(probe->memory_pid);
@@ -64,11 +64,11 @@ static void sample(struct probe *probe, bool first)
     probe->whole = false;
 }
 
-static struct words *list_named(struct wanted *wanted, const char *verb)
+static struct string_list *list_named(struct wanted *wanted, const char *verb)
 {
     const struct {
         const char *verb;
-        struct words *words;
+        struct string_list *list;
     } lists[] = {
         { "match", &wanted->matches },     { "variable", &wanted->variables },
         { "option", &wanted->options },    { "library", &wanted->libraries },
@@ -78,21 +78,21 @@ static struct words *list_named(struct wanted *wanted, const char *verb)
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         if (strcmp(verb, lists[i].verb) == 0)
-            return lists[i].words;
+            return lists[i].list;
     return NULL;
 }
 
 /* Lines for other nodes, and verbs of later versions, are passed over. */
-static void obey(struct probe *probe, char *line)
+static void handle_request(struct probe *probe, char *line)
 {
     const char *address = strsep(&line, " "), *verb = strsep(&line, " ");
     if (!verb || (strcmp(address, "*") != 0 && strcmp(address, machine_identity()) != 0))
         return;
-    struct words *list = list_named(&probe->wanted, verb);
+    struct string_list *list = list_named(&probe->wanted, verb);
     char *rest = line;
     const long number = line ? strtol(line, &rest, 10) : 0;
     if (list && line) {
-        words_add(list, line);
+        string_list_add(list, line);
     } else if (strcmp(verb, "hello") == 0) {
         machine_send_hello(&probe->wanted, false);
     } else if (strcmp(verb, "files") == 0) {
@@ -126,7 +126,7 @@ static bool read_requests(struct probe *probe)
     char *line = input;
     for (char *end; (end = memchr(line, '\n', used - (size_t)(line - input))); line = end + 1) {
         *end = '\0';
-        obey(probe, line);
+        handle_request(probe, line);
     }
     used -= (size_t)(line - input);
     memmove(input, line, used);

@@ -13,10 +13,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "words.h"
+#include "util.h"
 
 /* An open /proc file costs the kernel a page, so only so many are kept. */
-enum { MOST_KEPT = 4096, SPARE_FDS = 16, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
+enum { MAX_KEPT = 4096, SPARE_FDS = 16, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
 
 static bool is_real;
 static int keep_below;
@@ -28,7 +28,7 @@ bool procfs_open(const char *root)
     struct rlimit limit;
     is_real = !root;
     if (is_real && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max < MOST_KEPT ? limit.rlim_max : MOST_KEPT;
+        limit.rlim_cur = limit.rlim_max < MAX_KEPT ? limit.rlim_max : MAX_KEPT;
         if (setrlimit(RLIMIT_NOFILE, &limit) == 0)
             keep_below = (int)limit.rlim_cur - SPARE_FDS;
     }
@@ -42,7 +42,7 @@ static char *read_all(int fd, bool in_one_piece, size_t *len)
     for (;;) {
         if (capacity - used < 4096) {
             capacity = capacity ? capacity * 2 : 16384;
-            text = words_resize(text, capacity, capacity, 1);
+            text = array_resize(text, capacity, capacity, 1);
         }
         const size_t room = capacity - used - 1;
         const ssize_t got = pread(fd, text + used, room, (off_t)used);
@@ -93,7 +93,7 @@ static int by_number(const void *a, const void *b)
 int *procfs_list(const char *folder, size_t *count)
 {
     size_t room = 16;
-    int *numbers = words_resize(NULL, 0, room, sizeof *numbers);
+    int *numbers = array_resize(NULL, 0, room, sizeof *numbers);
     *count = 0;
     DIR *dir = opendir(folder);
     if (!dir)
@@ -104,7 +104,7 @@ int *procfs_list(const char *folder, size_t *count)
         if (number <= 0)
             continue;
         if (*count == room)
-            numbers = words_resize(numbers, *count, room *= 2, sizeof *numbers);
+            numbers = array_resize(numbers, *count, room *= 2, sizeof *numbers);
         sorted = sorted && (!*count || numbers[*count - 1] < number);
         numbers[(*count)++] = number;
     }
@@ -144,7 +144,7 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
         .size = field[23],
         .rss_pages = (int64_t)field[24],
         .cpu = (int)field[39],
-        .image = words_hash(WORDS_HASH_START + field[27] + field[51], first, length + 1),
+        .image = hash_bytes(HASH_START + field[27] + field[51], first, length + 1),
     };
     memcpy(stat->name, first + 1, length < sizeof stat->name ? length : sizeof stat->name - 1);
     return true;

@@ -8,51 +8,51 @@
 #include <unistd.h>
 
 #include "out.h"
-#include "record.h"
+#include "process_info.h"
 #include "threads.h"
 
 enum {
     BUSY_PERCENT = 10,
-    LEAST_BUSY_TICKS = 3, /* fewer are noise in a short interval */
-    QUIET_SAMPLES = 5,    /* after which a process that was busy is let go */
-    DOZE_SAMPLES = 4,     /* one that has not run for so many is looked at once in so many */
-    DOZE_BELOW_MS = 2000, /* unless samples are rare anyway */
+    MIN_BUSY_TICKS = 3,      /* fewer are noise in a short interval */
+    QUIET_SAMPLES = 5,       /* after which a process that was busy is let go */
+    BACKOFF_SAMPLES = 4,     /* one that has not run for so many is looked at once in so many */
+    BACKOFF_BELOW_MS = 2000, /* unless samples are rare anyway */
     RECHECK_SAMPLES = 64,
-    MOST_ANCESTORS = 32,
+    MAX_ANCESTORS = 32,
     KERNEL_THREAD = 0x00200000,
 };
 
-struct process {
+struct tracked_process {
     int pid;
-    bool examined, matches, busy, told, must_tell;
+    bool examined, matches, busy, sent, must_send;
     int parent;
-    int64_t start, cpu_time, rss_told;
+    int64_t start, cpu_time, rss_sent;
     uint64_t image, mapped_size;
-    unsigned age, quiet, still; /* in samples */
-    struct procfs_stat *stat;   /* only of those that are told of */
-    struct record record;
+    unsigned age, quiet, idle_samples; /* in samples */
+    struct procfs_stat *stat;          /* only of those that are told of */
+    struct process_info info;
     struct threads threads;
 };
 
-static struct process *table;
+static struct tracked_process *table;
 static size_t table_count;
 
 static int by_pid(const void *pid, const void *process)
 {
-    return *(const int *)pid - ((const struct process *)process)->pid;
+    return *(const int *)pid - ((const struct tracked_process *)process)->pid;
 }
 
-static void forget(struct process *process)
+static void forget(struct tracked_process *process)
 {
-    if (process->told) {
+    if (process->sent) {
         out_begin("gone");
         out_number("pid", process->pid);
         out_end();
     }
-    record_clear(&process->record);
+    process_info_clear(&process->info);
     threads_clear(&process->threads);
     free(process->stat);
-    *process = (struct process){ .pid = process->pid, .cpu_time = -1 };
+    *process = (struct tracked_process){ .pid = process->pid, .cpu_time = -1 };
     process->stat = NULL; /* clang-tidy does not see that the line above does this */
 }
 
@@ -60,14 +60,14 @@ static void rescan(void)
 {
     size_t count, old = 0;
     int *pids = procfs_list("proc", &count);
-    struct process *fresh = words_resize(NULL, 0, count, sizeof *fresh);
+    struct tracked_process *fresh = array_resize(NULL, 0, count, sizeof *fresh);
     for (size_t i = 0; i < count; i++) {
         while (old < table_count && table[old].pid < pids[i])
             forget(&table[old++]);
         if (old < table_count && table[old].pid == pids[i])
             fresh[i] = table[old++];
         else
-            fresh[i] = (struct process){ .pid = pids[i], .cpu_time = -1 };
+            fresh[i] = (struct tracked_process){ .pid = pids[i], .cpu_time = -1 };
     }
     while (old < table_count)
         forget(&table[old++]);
@@ -77,20 +77,20 @@ static void rescan(void)
     table_count = count;
 }
 
-static void keep_stat(struct process *process, const struct procfs_stat *stat)
+static void keep_stat(struct tracked_process *process, const struct procfs_stat *stat)
 {
     if (!process->stat)
-        process->stat = words_resize(NULL, 0, 1, sizeof *stat);
+        process->stat = array_resize(NULL, 0, 1, sizeof *stat);
     *process->stat = *stat;
 }
 
 /* An environment is fixed when a program starts, so it is read once per program. */
-static void examine(struct process *process, const struct wanted *wanted,
+static void examine(struct tracked_process *process, const struct wanted *wanted,
                     const struct procfs_stat *stat)
 {
     if (process->examined && process->start != stat->start)
         forget(process);
-    process->must_tell |= process->told && process->parent != stat->parent;
+    process->must_send |= process->sent && process->parent != stat->parent;
     process->parent = stat->parent;
     if (process->stat)
         keep_stat(process, stat);
@@ -101,31 +101,32 @@ static void examine(struct process *process, const struct wanted *wanted,
     process->image = stat->image;
     process->age = 0;
     process->mapped_size = 0;
-    process->must_tell = process->told;
+    process->must_send = process->sent;
     process->matches = !(stat->flags & KERNEL_THREAD) &&
-                       (words_have(&wanted->names, stat->name, strlen(stat->name)) ||
-                        record_matches(wanted, process->pid));
+                       (string_list_have(&wanted->names, stat->name, strlen(stat->name)) ||
+                        process_info_matches(wanted, process->pid));
 }
 
 static bool is_busy(int64_t ticks, int64_t elapsed_ms)
 {
-    return ticks >= LEAST_BUSY_TICKS &&
+    return ticks >= MIN_BUSY_TICKS &&
            ticks * 1000 * 100 >= elapsed_ms * PROCFS_TICKS_PER_SECOND * BUSY_PERCENT;
 }
 
 /* A process whose clock stands still has done nothing, so most cost no file read. Returns the
  * ticks that it ran, if that makes it busy. */
-static int64_t glance(struct process *process, const struct wanted *wanted, int64_t elapsed_ms)
+static int64_t poll_process(struct tracked_process *process, const struct wanted *wanted,
+                            int64_t elapsed_ms)
 {
-    const bool dozes =
-        process->still++ >= DOZE_SAMPLES && !process->told && elapsed_ms < DOZE_BELOW_MS;
-    if (dozes && (process->still + (unsigned)process->pid) % DOZE_SAMPLES)
+    const bool backs_off = process->idle_samples++ >= BACKOFF_SAMPLES && !process->sent &&
+                           elapsed_ms < BACKOFF_BELOW_MS;
+    if (backs_off && (process->idle_samples + (unsigned)process->pid) % BACKOFF_SAMPLES)
         return 0;
     const int64_t before = process->cpu_time, now = procfs_cpu_time(process->pid);
     struct procfs_stat stat;
     if (now == before && now > 0)
         return 0;
-    process->still = 0;
+    process->idle_samples = 0;
     if (now < 0 || !procfs_stat(NULL, process->pid, 0, &stat) || stat.state == 'Z') {
         forget(process);
         return 0;
@@ -136,13 +137,13 @@ static int64_t glance(struct process *process, const struct wanted *wanted, int6
     const int64_t ticks = (now - before) / (1000000000 / PROCFS_TICKS_PER_SECOND);
     /* After a doze it is not known in which interval it ran. */
     process->busy =
-        elapsed_ms && !is_new && !dozes && !process->matches && is_busy(ticks, elapsed_ms);
+        elapsed_ms && !is_new && !backs_off && !process->matches && is_busy(ticks, elapsed_ms);
     return process->busy ? ticks : 0;
 }
 
 /* Libraries are loaded and cgroups joined early in a program's life: look often at first.
  * A new cpuset shows in the masks. */
-static void recheck(struct process *process, const struct wanted *wanted)
+static void recheck(struct tracked_process *process, const struct wanted *wanted)
 {
     const unsigned age = process->age++;
     const bool grew = process->mapped_size != process->stat->size;
@@ -150,13 +151,13 @@ static void recheck(struct process *process, const struct wanted *wanted)
     if (!process->matches || !(due || process->threads.changed))
         return;
     process->mapped_size = process->stat->size;
-    process->must_tell |= record_refresh(&process->record, wanted, process->pid, grew);
+    process->must_send |= process_info_refresh(&process->info, wanted, process->pid, grew);
 }
 
-static void watch(struct process *process, const struct wanted *wanted, int64_t elapsed_ms)
+static void watch(struct tracked_process *process, const struct wanted *wanted, int64_t elapsed_ms)
 {
     const bool was_watched = process->matches || process->busy;
-    const int64_t credit = was_watched ? 0 : glance(process, wanted, elapsed_ms);
+    const int64_t ticks = was_watched ? 0 : poll_process(process, wanted, elapsed_ms);
     struct procfs_stat stat;
     if (!process->matches && !process->busy)
         return;
@@ -166,28 +167,29 @@ static void watch(struct process *process, const struct wanted *wanted, int64_t 
     }
     keep_stat(process, &stat);
     examine(process, wanted, &stat);
-    if (credit)
-        threads_credit(&process->threads, credit);
+    if (ticks)
+        threads_attribute_ticks(&process->threads, ticks);
     process->quiet = is_busy(process->threads.ticks, elapsed_ms) ? 0 : process->quiet + 1;
     if (!process->matches && (!process->busy || process->quiet >= QUIET_SAMPLES)) {
         forget(process);
         return;
     }
-    process->must_tell |= !process->told;
+    process->must_send |= !process->sent;
     recheck(process, wanted);
 }
 
-static void mark_ancestors(const struct process *child)
+static void mark_ancestors(const struct tracked_process *child)
 {
-    for (int depth = 0; depth < MOST_ANCESTORS; depth++) {
-        struct process *parent = bsearch(&child->parent, table, table_count, sizeof *table, by_pid);
+    for (int depth = 0; depth < MAX_ANCESTORS; depth++) {
+        struct tracked_process *parent =
+            bsearch(&child->parent, table, table_count, sizeof *table, by_pid);
         struct procfs_stat stat;
         if (!parent)
             return;
-        if (!parent->told && !parent->must_tell && procfs_stat(NULL, parent->pid, 0, &stat)) {
+        if (!parent->sent && !parent->must_send && procfs_stat(NULL, parent->pid, 0, &stat)) {
             keep_stat(parent, &stat);
             parent->parent = stat.parent;
-            parent->must_tell = true;
+            parent->must_send = true;
         }
         child = parent;
     }
@@ -208,11 +210,11 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
         if (table[i].matches)
             mark_ancestors(&table[i]);
     for (size_t i = 0; i < table_count; i++) {
-        struct process *process = &table[i];
-        if (process->must_tell || (whole && process->told)) {
-            record_send(&process->record, wanted, process->pid, process->stat);
-            process->told = true;
-            process->must_tell = false;
+        struct tracked_process *process = &table[i];
+        if (process->must_send || (whole && process->sent)) {
+            process_info_send(&process->info, wanted, process->pid, process->stat);
+            process->sent = true;
+            process->must_send = false;
         }
         if (process->threads.count && (whole || process->threads.changed))
             threads_send_list(&process->threads, process->pid);
@@ -223,7 +225,7 @@ void table_send_memory(int pid)
 {
     for (size_t i = 0; i < table_count; i++)
         if (table[i].matches && (!pid || table[i].pid == pid))
-            record_send_memory(table[i].pid);
+            process_info_send_memory(table[i].pid);
 }
 
 void table_send(bool whole)
@@ -236,13 +238,13 @@ void table_send(bool whole)
     out_key("rss");
     putchar('"');
     for (size_t i = 0; i < table_count; i++) {
-        struct process *process = &table[i];
+        struct tracked_process *process = &table[i];
         if (!process->threads.count)
             continue;
         const int64_t kib = process->stat->rss_pages * (getpagesize() / 1024);
-        if (whole || llabs(kib - process->rss_told) > kib / 64) {
+        if (whole || llabs(kib - process->rss_sent) > kib / 64) {
             printf("%d %" PRId64 ";", process->pid, kib);
-            process->rss_told = kib;
+            process->rss_sent = kib;
         }
     }
     putchar('"');

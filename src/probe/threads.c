@@ -7,13 +7,13 @@
 #include <string.h>
 
 #include "out.h"
-#include "words.h"
+#include "util.h"
 
 #define NS_PER_TICK (1000000000 / PROCFS_TICKS_PER_SECOND)
 
 enum { LIGHT_SAMPLES = 8 };
 
-struct thread {
+struct tracked_thread {
     int tid;
     int stat, schedstat; /* kept files */
     char name[16];
@@ -23,10 +23,10 @@ struct thread {
     int64_t ticks, run_ns, wait_ticks; /* totals; the first two as of the last stat */
     unsigned age;
     int64_t ran, waited; /* ticks in the last interval; -1 is unknown */
-    bool news;
+    bool changed;
 };
 
-static void thread_clear(struct thread *thread)
+static void thread_clear(struct tracked_thread *thread)
 {
     procfs_close(&thread->stat);
     procfs_close(&thread->schedstat);
@@ -38,12 +38,12 @@ static int64_t moved(int64_t now, int64_t before, bool known)
     return known && before >= 0 && now >= before ? now - before : -1;
 }
 
-static bool read_mask(struct threads *threads, struct thread *thread, int pid)
+static bool read_mask(struct threads *threads, struct tracked_thread *thread, int pid)
 {
     const char *mask = procfs_mask(pid, thread->tid);
     if (mask && (!thread->mask || strcmp(mask, thread->mask) != 0)) {
         free(thread->mask);
-        thread->mask = words_copy(mask);
+        thread->mask = string_copy(mask);
         threads->changed = true;
     }
     return mask != NULL;
@@ -51,7 +51,7 @@ static bool read_mask(struct threads *threads, struct thread *thread, int pid)
 
 /* stat and the mask cost several times as much as schedstat. So for a further thread that has not
  * run a whole tick, as MPI's helper threads seldom do, they are read only now and then. */
-static bool read_thread(struct threads *threads, struct thread *thread, int pid,
+static bool read_thread(struct threads *threads, struct tracked_thread *thread, int pid,
                         struct procfs_stat *stat)
 {
     const bool known = thread->mask != NULL;
@@ -62,7 +62,7 @@ static bool read_thread(struct threads *threads, struct thread *thread, int pid,
                        run_ns - thread->run_ns < NS_PER_TICK;
     thread->waited = moved(wait_ticks, thread->wait_ticks, known);
     thread->wait_ticks = wait_ticks;
-    thread->news = thread->ran < 0 || thread->waited > 0;
+    thread->changed = thread->ran < 0 || thread->waited > 0;
     thread->ran = 0;
     if (light && thread->waited <= 1 && (++thread->age + (unsigned)thread->tid) % LIGHT_SAMPLES)
         return true;
@@ -70,7 +70,7 @@ static bool read_thread(struct threads *threads, struct thread *thread, int pid,
         return false;
     thread->run_ns = run_ns;
     thread->ran = moved(stat->ticks, thread->ticks, known);
-    thread->news |= thread->ran || stat->state != thread->state || stat->cpu != thread->cpu;
+    thread->changed |= thread->ran || stat->state != thread->state || stat->cpu != thread->cpu;
     thread->ticks = stat->ticks;
     thread->state = stat->state;
     thread->cpu = stat->cpu;
@@ -84,13 +84,13 @@ static bool read_thread(struct threads *threads, struct thread *thread, int pid,
 
 static bool add_thread(struct threads *threads, int pid, int tid, struct procfs_stat *stat)
 {
-    struct thread thread = { .tid = tid };
+    struct tracked_thread thread = { .tid = tid };
     if (!read_thread(threads, &thread, pid, stat)) {
         thread_clear(&thread);
         return false;
     }
     threads->items =
-        words_resize(threads->items, threads->count, threads->count + 1, sizeof thread);
+        array_resize(threads->items, threads->count, threads->count + 1, sizeof thread);
     threads->items[threads->count++] = thread;
     return true;
 }
@@ -134,13 +134,13 @@ bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
     return main->state != 'Z' || threads->count > 1;
 }
 
-void threads_credit(struct threads *threads, int64_t ticks)
+void threads_attribute_ticks(struct threads *threads, int64_t ticks)
 {
     int64_t running = 0;
     for (size_t i = 0; i < threads->count; i++)
         running += threads->items[i].state == 'R';
     for (size_t i = 0; i < threads->count; i++) {
-        struct thread *thread = &threads->items[i];
+        struct tracked_thread *thread = &threads->items[i];
         if (running)
             thread->ran = thread->state == 'R' ? ticks / running : 0;
         else
@@ -168,8 +168,8 @@ void threads_send_list(const struct threads *threads, int pid)
 void threads_send_rows(const struct threads *threads, int pid, bool all)
 {
     for (size_t i = 0; i < threads->count; i++) {
-        const struct thread *thread = &threads->items[i];
-        if (all || thread->news)
+        const struct tracked_thread *thread = &threads->items[i];
+        if (all || thread->changed)
             printf("%d %d %" PRId64 " %" PRId64 " %d %d;", pid, thread->tid - pid, thread->ran,
                    thread->waited, thread->cpu, thread->state == 'T' || thread->state == 't');
     }

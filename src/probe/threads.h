@@ -4,11 +4,11 @@
 
 #include "procfs.h"
 
-struct thread;
+struct tracked_thread;
 
 /* Zeroed is empty. */
 struct threads {
-    struct thread *items;
+    struct tracked_thread *items;
     size_t count;
     bool changed;  /* a thread came or went, or has another name or mask */
     int64_t ticks; /* run by all of them in the last interval */
@@ -17,7 +17,7 @@ struct threads {
 /* Read every thread, and the main thread's stat into *main. False if the process is gone. */
 bool threads_read(struct threads *threads, int pid, struct procfs_stat *main);
 /* For a process that was watched only now: the time it ran, which its threads cannot yet tell. */
-void threads_credit(struct threads *threads, int64_t ticks);
+void threads_attribute_ticks(struct threads *threads, int64_t ticks);
 void threads_send_list(const struct threads *threads, int pid);
 /* Write a sample's rows: for all threads, or for those that ran, waited, moved or changed state. */
 void threads_send_rows(const struct threads *threads, int pid, bool all);

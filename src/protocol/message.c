@@ -10,9 +10,9 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-#define LARGEST (INT64_C(1) << 50)
+#define MAX_NUMBER (INT64_C(1) << 50)
 
-enum { LONGEST_TEXT = 4096, LONGEST_WORD = 95 };
+enum { MAX_TEXT = 4096, MAX_WORD = 95 };
 
 /* The first fault is kept, so that a message can be read without a check at each field. */
 struct reader {
@@ -55,7 +55,7 @@ static const char *clean_text(struct reader *reader, const char *key, const json
 static const char *read_text(struct reader *reader, const char *key)
 {
     const char *text = clean_text(reader, key, json_object_get(reader->json, key));
-    if (strlen(text) > LONGEST_TEXT)
+    if (strlen(text) > MAX_TEXT)
         fail(reader, key, "is too long");
     return text;
 }
@@ -66,7 +66,7 @@ static const char *read_word(struct reader *reader, const char *key)
     static const char allowed[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
     const char *word = read_text(reader, key);
-    if (!*word || word[strspn(word, allowed)] || strlen(word) > LONGEST_WORD)
+    if (!*word || word[strspn(word, allowed)] || strlen(word) > MAX_WORD)
         fail(reader, key, "is no plain word");
     return word;
 }
@@ -99,7 +99,7 @@ static size_t check_cpu_list(struct reader *reader, const char *key, const char 
             fail(reader, key, "is no CPU list");
             break;
         }
-        if (last >= PU_LIMIT) {
+        if (last >= MAX_PUS) {
             fail(reader, key, "is past the limit of 8192 PUs");
             break;
         }
@@ -120,9 +120,9 @@ static struct rows read_rows(struct reader *reader, const char *key, size_t colu
         const bool negative = *at == '-';
         const char *digits = at += negative;
         int64_t value = 0;
-        for (; *at >= '0' && *at <= '9' && value <= LARGEST; at++)
+        for (; *at >= '0' && *at <= '9' && value <= MAX_NUMBER; at++)
             value = value * 10 + (*at - '0');
-        if (at == digits || value > LARGEST || (negative && value > 1 && column != offset) ||
+        if (at == digits || value > MAX_NUMBER || (negative && value > 1 && column != offset) ||
             *at != (column + 1 == columns ? ';' : ' ')) {
             fail(reader, key, "has a bad row");
             break;
@@ -168,7 +168,7 @@ static void read_located(struct reader *reader, struct message *message)
 {
     message->located =
         (struct message_located){ read_text(reader, "name"), read_text(reader, "file"),
-                                  read_number(reader, "size", 0, LARGEST) };
+                                  read_number(reader, "size", 0, MAX_NUMBER) };
 }
 
 static void read_pid(struct reader *reader, struct message *message)
@@ -184,7 +184,7 @@ static void read_process(struct reader *reader, struct message *message)
         .tty = (int)read_number(reader, "tty", 0, 1),
         .readable = (int)read_number(reader, "readable", 0, 1),
         .operands = (int)read_number(reader, "operands", 0, INT_MAX),
-        .start = read_number(reader, "start", 0, LARGEST),
+        .start = read_number(reader, "start", 0, MAX_NUMBER),
         .flags = read_number(reader, "flags", 0, UINT32_MAX),
         .uid = read_number(reader, "uid", -1, UINT32_MAX),
         .name = read_text(reader, "name"),
@@ -221,8 +221,8 @@ static void read_sample(struct reader *reader, struct message *message)
 {
     struct message_sample *sample = &message->sample;
     *sample = (struct message_sample){
-        .ms = read_number(reader, "ms", 0, LARGEST),
-        .cost = read_number(reader, "cost", -1, LARGEST),
+        .ms = read_number(reader, "ms", 0, MAX_NUMBER),
+        .cost = read_number(reader, "cost", -1, MAX_NUMBER),
         .online = raw_text(reader, "online", json_object_get(reader->json, "online")),
         .pus = read_rows(reader, "pus", PU_COLUMNS, SIZE_MAX),
         .node = read_rows(reader, "node", NODE_COLUMNS, SIZE_MAX),

@@ -8,7 +8,7 @@
 
 #include "util/error.h"
 
-enum { PROTOCOL_VERSION = 1, PU_LIMIT = 8192, TICKS_PER_SECOND = 100 };
+enum { PROTOCOL_VERSION = 1, MAX_PUS = 8192, TICKS_PER_SECOND = 100 };
 
 enum message_type {
     MESSAGE_UNKNOWN, /* of a later version: to be passed over */
@@ -79,7 +79,7 @@ struct message_sample {
     struct rows rss; /* pid, KiB */
 };
 
-/* CPU lists in it are well formed and below PU_LIMIT. */
+/* CPU lists in it are well formed and below MAX_PUS. */
 struct message {
     enum message_type type;
     int pid; /* of PROCESS, THREADS, GONE and MEMORY */

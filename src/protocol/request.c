@@ -106,7 +106,7 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     buffer_printf(out, "* watch %d %d\n", watch->interval_ms, watch->samples);
 }
 
-char *request_greeting(const struct request_watch *watch, const char *extra)
+char *request_initial(const struct request_watch *watch, const char *extra)
 {
     struct buffer out = { 0 };
     add_each(&out, "topology", topology);

@@ -14,7 +14,7 @@ struct request_watch {
 
 /* The first requests to a probe, followed by `extra`. With a NULL watch, it only describes the
  * machine. The caller frees the result. */
-char *request_greeting(const struct request_watch *watch, const char *extra);
+char *request_initial(const struct request_watch *watch, const char *extra);
 
 /* Whether a node was asked for this topology file. No such path can leave a folder. */
 bool request_covers(const char *path);

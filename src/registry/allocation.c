@@ -10,33 +10,33 @@
 #include "util/child.h"
 #include "util/text.h"
 
-struct site {
-    struct ranktop_site calls; /* first, so that a plugin's pointer leads back here */
+struct host_api {
+    struct ranktop_host_api calls; /* first, so that a plugin's pointer leads back here */
     int timeout_ms;
     char **texts; /* lent to the plugin */
     size_t text_count;
 };
 
-static const char *site_variable(const struct ranktop_site *calls, const char *name)
+static const char *api_variable(const struct ranktop_host_api *calls, const char *name)
 {
     (void)calls;
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
-static const char *site_lend(struct site *site, struct buffer *text)
+static const char *api_lend(struct host_api *api, struct buffer *text)
 {
-    return *ARRAY_PUSH(site->texts, site->text_count) = buffer_take(text);
+    return *ARRAY_PUSH(api->texts, api->text_count) = buffer_take(text);
 }
 
-static int site_run(const struct ranktop_site *calls, const char *const *argv, const char **output,
-                    const char **errors)
+static int api_run(const struct ranktop_host_api *calls, const char *const *argv,
+                   const char **output, const char **errors)
 {
-    struct site *site = (struct site *)calls;
+    struct host_api *api = (struct host_api *)calls;
     struct buffer printed = { 0 }, complaints = { 0 };
     struct error err;
     errno = 0;
-    int status = child_run(argv, site->timeout_ms, &printed, &complaints, &err);
+    int status = child_run(argv, api->timeout_ms, &printed, &complaints, &err);
     if (status < 0) {
         /* A folder in PATH that we may not search turns ENOENT into EACCES. */
         if (errno == ENOENT || errno == EACCES)
@@ -44,21 +44,21 @@ static int site_run(const struct ranktop_site *calls, const char *const *argv, c
         buffer_clear(&complaints);
         buffer_printf(&complaints, "%s", err.text);
     }
-    *output = site_lend(site, &printed);
-    *errors = site_lend(site, &complaints);
+    *output = api_lend(api, &printed);
+    *errors = api_lend(api, &complaints);
     return status;
 }
 
-static struct site site_open(int timeout_ms)
+static struct host_api api_open(int timeout_ms)
 {
-    return (struct site){ .calls = { site_variable, site_run }, .timeout_ms = timeout_ms };
+    return (struct host_api){ .calls = { api_variable, api_run }, .timeout_ms = timeout_ms };
 }
 
-static void site_close(struct site *site)
+static void api_close(struct host_api *api)
 {
-    for (size_t i = 0; i < site->text_count; i++)
-        free(site->texts[i]);
-    free(site->texts);
+    for (size_t i = 0; i < api->text_count; i++)
+        free(api->texts[i]);
+    free(api->texts);
 }
 
 /* Whether the first `len` characters are letters, digits or among `others`. */
@@ -77,7 +77,7 @@ static bool is_job_id(const char *id)
            is_plain(id, len, "._-+@:[]");
 }
 
-static int add_hosts(const struct ranktop_job *job, struct hostlist *hosts, struct error *err)
+static int add_hosts(const struct ranktop_batch_job *job, struct hostlist *hosts, struct error *err)
 {
     if (job->hosts)
         return hostfile_parse(hosts, "the job's hosts", job->hosts, strlen(job->hosts), err);
@@ -88,14 +88,15 @@ static int add_hosts(const struct ranktop_job *job, struct hostlist *hosts, stru
 
 /* Ask one scheduler. A reason for failing is added to `reasons`. */
 static enum ranktop_answer ask(const struct ranktop_scheduler *scheduler, const char *id,
-                               int timeout_ms, struct ranktop_job *job, struct buffer *reasons)
+                               int timeout_ms, struct ranktop_batch_job *job,
+                               struct buffer *reasons)
 {
     if (!scheduler || (id && !scheduler->lookup))
         return RANKTOP_NOT_MINE;
-    struct site site = site_open(timeout_ms);
+    struct host_api api = api_open(timeout_ms);
     const enum ranktop_answer answer =
-        id ? scheduler->lookup(&site.calls, id, job) : scheduler->current(&site.calls, job);
-    site_close(&site);
+        id ? scheduler->lookup(&api.calls, id, job) : scheduler->current(&api.calls, job);
+    api_close(&api);
     job->id[sizeof job->id - 1] = job->message[sizeof job->message - 1] = '\0';
     if (answer == RANKTOP_FAILED) {
         buffer_separate(reasons, "; ");
@@ -115,7 +116,7 @@ int allocation_find(const struct registry *registry, const char *id, int timeout
     int result = 0;
     for (size_t i = 0; i < registry->count && result == 0; i++) {
         const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
-        struct ranktop_job job = { 0 };
+        struct ranktop_batch_job job = { 0 };
         if (ask(scheduler, id, timeout_ms, &job, &reasons) == RANKTOP_FOUND) {
             allocation->plugin = registry->plugins[i];
             snprintf(allocation->id, sizeof allocation->id, "%s", text_clean(job.id));
@@ -154,12 +155,12 @@ static void keep_features(struct buffer *kept, const char *line)
 char *allocation_features(const struct registry *registry, int timeout_ms)
 {
     struct buffer kept = { 0 };
-    struct site site = site_open(timeout_ms);
+    struct host_api api = api_open(timeout_ms);
     for (size_t i = 0; i < registry->count && !kept.len; i++) {
         const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
         if (scheduler && scheduler->features)
-            keep_features(&kept, scheduler->features(&site.calls));
+            keep_features(&kept, scheduler->features(&api.calls));
     }
-    site_close(&site);
+    api_close(&api);
     return kept.data;
 }

@@ -5,14 +5,14 @@
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-enum { WORD_LIMIT = 63, LIST_LIMIT = 64 };
+enum { MAX_WORD = 63, MAX_LIST = 64 };
 
 static int check_word(const char *word, const char *field, const char *allowed, struct error *err)
 {
     if (!word || !*word)
         return error_set(err, "its %s is empty", field);
-    if (strlen(word) > WORD_LIMIT)
-        return error_set(err, "its %s is past the limit of %d characters", field, WORD_LIMIT);
+    if (strlen(word) > MAX_WORD)
+        return error_set(err, "its %s is past the limit of %d characters", field, MAX_WORD);
     if (word[strspn(word, allowed)])
         return error_set(err, "its %s '%s' may have only letters, digits and '%s'", field, word,
                          allowed + sizeof WORD - 2);
@@ -23,8 +23,8 @@ static int check_list(const char *const *list, const char *field, const char *al
                       struct error *err)
 {
     for (size_t i = 0; list && list[i]; i++) {
-        if (i == LIST_LIMIT)
-            return error_set(err, "its %s list is past the limit of %d", field, LIST_LIMIT);
+        if (i == MAX_LIST)
+            return error_set(err, "its %s list is past the limit of %d", field, MAX_LIST);
         if (check_word(list[i], field, allowed, err) < 0)
             return -1;
     }

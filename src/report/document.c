@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/others.h"
+#include "model/other_load.h"
 #include "util/alloc.h"
 
 enum { FORMAT = 1 };
@@ -45,18 +45,18 @@ static json_t *names_of(const struct cluster *cluster, const size_t *nodes, size
 
 static json_t *arch_of(const struct node *node)
 {
-    if (!node_has_picture(node))
+    if (!node_has_data(node))
         return json_null();
     const struct cpuinfo *cpu = node->topo->cpu;
-    const struct facts *facts = &node->facts;
+    const struct system_info *facts = &node->system;
     json_t *flags = cpu->flag_count ? json_array() : json_null();
     for (size_t i = 0; i < cpu->flag_count; i++)
         json_array_append_new(flags, text(cpu->flags[i]));
     return json_pack("{so so so so so so so so so so so}", "machine", text(cpu->machine), "model",
-                     text(cpu->model), "microarch", text(cpu->microarch), "level", text(cpu->level),
-                     "flags", flags, "platform", text(facts->platform), "vendor",
-                     text(facts->vendor), "kernel", text(facts->kernel), "os", text(facts->os),
-                     "glibc", text(facts->glibc), "rdma", text(facts->rdma));
+                     text(cpu->model), "microarch", text(cpu->microarch), "level",
+                     text(cpu->isa_version), "flags", flags, "platform", text(facts->platform),
+                     "vendor", text(facts->vendor), "kernel", text(facts->kernel), "os",
+                     text(facts->os), "glibc", text(facts->glibc), "rdma", text(facts->rdma));
 }
 
 static json_t *pus_of(const struct node *node)
@@ -82,7 +82,7 @@ static json_t *others_of(const struct cluster *cluster, const struct node *node)
     json_t *others = json_array();
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *process = node->processes[i];
-        if (others_include(process) && process->thread_count)
+        if (process_is_other_work(process) && process->thread_count)
             json_array_append_new(others,
                                   json_pack("{si so so so so so}", "pid", process->pid, "command",
                                             text(process->command), "uid", known(process->uid),
@@ -95,7 +95,7 @@ static json_t *others_of(const struct cluster *cluster, const struct node *node)
 
 static json_t *node_of(const struct cluster *cluster, const struct node *node)
 {
-    const struct topo *topo = node_has_picture(node) ? node->topo : NULL;
+    const struct topo *topo = node_has_data(node) ? node->topo : NULL;
     const int sockets = topo ? topo->levels[LEVEL_SOCKET].count : 0;
     json_t *counts =
         topo ? json_pack("{so si si si si si}", "packages",
@@ -201,7 +201,7 @@ void document_add_arch(json_t *document, const struct analysis *analysis)
                                   front ? arch_of(front) : json_null()));
     json_object_set_new(
         document, "common",
-        json_pack("{ss? ss?}", "level", comparison->level, "march", comparison->march));
+        json_pack("{ss? ss?}", "level", comparison->isa_version, "march", comparison->march));
     json_object_set_new(document, "advice", advice);
     json_object_set_new(document, "binary", json_null());
 }

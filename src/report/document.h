@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "analysis/analysis.h"
+#include "findings/analysis.h"
 
 /* The caller owns the result. The ranks of a plan have no pid, command or threads. */
 json_t *document_create(const struct analysis *analysis, bool is_plan);

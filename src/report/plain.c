@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/others.h"
+#include "model/other_load.h"
 
 static struct label figure(float value)
 {
@@ -14,8 +14,8 @@ static struct label figure(float value)
 static int widest_name(const struct cluster *cluster, const struct placement *placement)
 {
     size_t widest = strlen("NODE");
-    for (size_t p = 0; p < placement->part_count; p++) {
-        const size_t width = strlen(cluster->nodes[placement->parts[p].node].name);
+    for (size_t p = 0; p < placement->share_count; p++) {
+        const size_t width = strlen(cluster->nodes[placement->shares[p].node].name);
         widest = width > widest ? width : widest;
     }
     return (int)widest;
@@ -60,8 +60,8 @@ void plain_others(FILE *out, const struct cluster *cluster)
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
         for (size_t i = 0; node->state == NODE_UP && !node->same_as && i < node->process_count;
              i++) {
-            char *words = others_include(node->processes[i])
-                              ? others_describe_fully(cluster, node->processes[i])
+            char *words = process_is_other_work(node->processes[i])
+                              ? other_work_describe_fully(cluster, node->processes[i])
                               : NULL;
             if (words)
                 fprintf(out, "other work on %s: %s\n", node->name, words);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/analysis.h"
+#include "findings/analysis.h"
 
 /* Each job's verdict and, if asked for, a table of its ranks. */
 void plain_jobs(FILE *out, const struct analysis *analysis, bool with_ranks);

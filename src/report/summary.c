@@ -7,7 +7,7 @@
 #include "util/alloc.h"
 
 /* A process this much older than the command is not of it. */
-enum { EARLIER_MS = 1000, MOST_RANKS = 1 << 22, MOST_JOBS_SHOWN = 8 };
+enum { EARLIER_MS = 1000, MAX_RANKS = 1 << 22, MAX_JOBS_SHOWN = 8 };
 
 struct mean {
     double sum;
@@ -21,7 +21,7 @@ struct job_summary {
     size_t rank_count;
 };
 
-struct spell {
+struct episode {
     const char *id;
     enum severity severity;
     size_t node;
@@ -33,14 +33,14 @@ struct summary {
     int64_t lead_ms, last_time;
     struct job_summary *jobs;
     size_t job_count;
-    struct spell *spells;
-    size_t spell_count;
+    struct episode *episodes;
+    size_t episode_count;
     double used, allocated; /* cores, summed over the intervals in which ranks ran */
     unsigned intervals;
 };
 
 /* What our ranks have of one node in an interval. */
-struct share {
+struct node_use {
     const struct rank *rank; /* any of them; NULL if there is none */
     double used;             /* cores' worth of time */
     hwloc_bitmap_t bound;    /* the masks that are narrower than the machine */
@@ -73,7 +73,7 @@ static struct job_summary *job_named(struct summary *summary, const char *id)
 }
 
 static void add_job(struct summary *summary, const struct analysis *analysis,
-                    const struct placement *placement, struct share *shares)
+                    const struct placement *placement, struct node_use *shares)
 {
     struct job_summary *job = job_named(summary, placement->job->id);
     if (placement->rank_count >= job->most_ranks) {
@@ -86,13 +86,13 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
         const struct node *node = &analysis->cluster->nodes[ref->node];
         const struct rank *rank = node_rank_of(node, ref->pid);
         const float run = rank->run;
-        if (isnan(run) || node->state != NODE_UP || ref->number >= MOST_RANKS)
+        if (isnan(run) || node->state != NODE_UP || ref->number >= MAX_RANKS)
             continue;
         while (job->rank_count <= (size_t)ref->number)
             (void)ARRAY_PUSH(job->ranks, job->rank_count);
         job->ranks[ref->number].sum += run;
         job->ranks[ref->number].count++;
-        struct share *share = &shares[ref->node];
+        struct node_use *share = &shares[ref->node];
         share->bound = share->rank ? share->bound : cpus_create();
         share->rank = rank;
         share->used += run / 100;
@@ -113,13 +113,13 @@ static int count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus)
 /* Its cpuset; else what the scheduler counts; else the whole node. Slurm's slots are PUs, and
  * others' may be ranks with many cores each. */
 static double cores_allocated(const struct analysis *analysis, const struct node *node,
-                              const struct share *share)
+                              const struct node_use *share)
 {
     const struct topo *topo = node->topo;
     const struct rank *rank = share->rank;
     if (rank && rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset))
         return count_cores(topo, rank->cpuset);
-    if (!analysis->cluster->subject->scheduler)
+    if (!analysis->cluster->info->scheduler)
         return topo->core_count;
     const double slots = ceil((double)node->slots / (analysis->comparing.slurm ? topo->smt : 1));
     const double taken = rank ? fmax(count_cores(topo, share->bound), round(share->used)) : 0;
@@ -131,31 +131,31 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
                         int64_t held_ms)
 {
     const size_t node = finding->node_count ? finding->nodes[0] : 0;
-    struct spell *spell = NULL;
-    for (size_t i = 0; i < summary->spell_count; i++) {
-        struct spell *earlier = &summary->spells[i];
+    struct episode *episode = NULL;
+    for (size_t i = 0; i < summary->episode_count; i++) {
+        struct episode *earlier = &summary->episodes[i];
         if (strcmp(earlier->id, finding->id) == 0 &&
-            (earlier->node == node || (!spell && earlier->last == summary->last_time)))
-            spell = earlier;
+            (earlier->node == node || (!episode && earlier->last == summary->last_time)))
+            episode = earlier;
     }
-    if (!spell) {
-        spell = ARRAY_PUSH(summary->spells, summary->spell_count);
-        *spell = (struct spell){ finding->id,
-                                 finding->severity,
-                                 node,
-                                 alloc_string(finding->message),
-                                 alloc_string(finding->fix),
-                                 now - held_ms,
-                                 -1 };
+    if (!episode) {
+        episode = ARRAY_PUSH(summary->episodes, summary->episode_count);
+        *episode = (struct episode){ finding->id,
+                                     finding->severity,
+                                     node,
+                                     alloc_string(finding->message),
+                                     alloc_string(finding->fix),
+                                     now - held_ms,
+                                     -1 };
     }
 
-    spell->last = now;
+    episode->last = now;
 }
 
 void summary_add(struct summary *summary, const struct analysis *analysis)
 {
     const struct cluster *cluster = analysis->cluster;
-    struct share *shares = alloc_zeroed(cluster->count, sizeof *shares);
+    struct node_use *shares = alloc_zeroed(cluster->count, sizeof *shares);
     bool any = false;
     for (size_t j = 0; j < analysis->job_count; j++)
         if (is_ours(summary, cluster, &analysis->placements[j]))
@@ -174,7 +174,7 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     summary->intervals += any;
     for (size_t f = 0; f < analysis->findings.count; f++)
         add_finding(summary, &analysis->findings.items[f], cluster->now,
-                    (int64_t)analysis->hold * cluster->subject->interval_ms);
+                    (int64_t)analysis->hold * cluster->info->interval_ms);
     summary->last_time = cluster->now;
     free(shares);
 }
@@ -200,24 +200,24 @@ static void print_balance(const struct job_summary *job, FILE *out)
                 100 * (1 - sum / (double)known / most), least, low, most, high);
 }
 
-static void print_spell(const struct spell *spell, FILE *out)
+static void print_episode(const struct episode *episode, FILE *out)
 {
-    fprintf(out, "  %s [%s] from %s to %s: %s\n    fix: %s\n", severity_names[spell->severity],
-            spell->id, text_duration((double)spell->first / 1000).text,
-            text_duration((double)spell->last / 1000).text, spell->message, spell->fix);
+    fprintf(out, "  %s [%s] from %s to %s: %s\n    fix: %s\n", severity_names[episode->severity],
+            episode->id, text_duration((double)episode->first / 1000).text,
+            text_duration((double)episode->last / 1000).text, episode->message, episode->fix);
 }
 
 void summary_finish(struct summary *summary, const struct cluster *cluster, FILE *out)
 {
-    if (cluster->ticks)
+    if (cluster->intervals)
         fprintf(out, "ranktop: watched %s for %s\n", text_count(cluster->count, "node").text,
                 text_duration((double)cluster->now / 1000).text);
     for (size_t j = 0; j < summary->job_count; j++) {
         struct job_summary *job = &summary->jobs[j];
-        if (j < MOST_JOBS_SHOWN) {
+        if (j < MAX_JOBS_SHOWN) {
             fprintf(out, "  %s\n", job->line);
             print_balance(job, out);
-        } else if (j == MOST_JOBS_SHOWN) {
+        } else if (j == MAX_JOBS_SHOWN) {
             fprintf(out, "  and %s more\n", text_count(summary->job_count - j, "job").text);
         }
         free(job->id);
@@ -228,15 +228,15 @@ void summary_finish(struct summary *summary, const struct cluster *cluster, FILE
         fprintf(out, "  used %.0f%% of the allocated cores (%.1f of %.0f) while ranks ran\n",
                 100 * summary->used / summary->allocated, summary->used / summary->intervals,
                 summary->allocated / summary->intervals);
-    else if (cluster->ticks)
+    else if (cluster->intervals)
         fputs("  no rank ran for a whole interval; name a program without ranks with --process\n",
               out);
-    for (size_t i = 0; i < summary->spell_count; i++) {
-        print_spell(&summary->spells[i], out);
-        free(summary->spells[i].message);
-        free(summary->spells[i].fix);
+    for (size_t i = 0; i < summary->episode_count; i++) {
+        print_episode(&summary->episodes[i], out);
+        free(summary->episodes[i].message);
+        free(summary->episodes[i].fix);
     }
     free(summary->jobs);
-    free(summary->spells);
+    free(summary->episodes);
     free(summary);
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/analysis.h"
+#include "findings/analysis.h"
 
 struct summary;
 

@@ -2,17 +2,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "transport/openssh.h"
 #include "transport/pool_state.h"
-#include "transport/srun.h"
-#include "transport/wire_child.h"
+#include "transport/srun/srun.h"
+#include "transport/ssh/openssh.h"
+#include "transport/stream_child.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
 /* Attempts that have taken over a second are probably hung, and make room for others. */
-enum { MOST_FRESH = 32, MOST_PENDING = 128, FRESH_MS = 1000 };
-enum { FEW_RETRIES = 5, FIRST_PAUSE_MS = 1000, LONGEST_PAUSE_MS = 30000, STEP_EVERY = 10 };
-enum { REDIAL_MS = 100, MOST_REDIAL_DOUBLINGS = 3, LEAST_LEFT_MS = 500 };
+enum { MAX_FRESH = 32, MAX_PENDING = 128, FRESH_MS = 1000 };
+enum { FEW_RETRIES = 5, FIRST_PAUSE_MS = 1000, MAX_PAUSE_MS = 30000, STEP_EVERY = 10 };
+enum { REDIAL_MS = 100, MAX_REDIAL_DOUBLINGS = 3, MIN_LEFT_MS = 500 };
 
 enum method attempt_first_method(const struct pool *pool, const struct target *target)
 {
@@ -28,9 +28,9 @@ enum method attempt_first_method(const struct pool *pool, const struct target *t
 
 void attempt_detach(struct pool *pool, struct target *target, enum phase phase)
 {
-    if (target->link)
-        target->link->members--;
-    target->link = NULL;
+    if (target->demux)
+        target->demux->members--;
+    target->demux = NULL;
     target->phase = phase;
     pool->next_scan = 0;
 }
@@ -48,7 +48,7 @@ void attempt_fail(struct pool *pool, struct target *target, enum retry retry, co
     alloc_replace(&target->earlier, NULL);
     attempt_detach(pool, target, again ? PHASE_WAITING : PHASE_OVER);
     target->due = clock_steady_ms() +
-                  (failures > FEW_RETRIES ? LONGEST_PAUSE_MS : FIRST_PAUSE_MS << (failures - 1));
+                  (failures > FEW_RETRIES ? MAX_PAUSE_MS : FIRST_PAUSE_MS << (failures - 1));
     target->started = target->redials = 0;
     target->method = attempt_first_method(pool, target);
     struct event event = { EVENT_DOWN, (size_t)(target - pool->targets), 0, text, strlen(text) };
@@ -71,9 +71,9 @@ void attempt_hand_over(struct pool *pool, struct target *target, enum method met
 bool attempt_redial(struct pool *pool, struct target *target, int64_t now)
 {
     const int doublings =
-        target->redials < MOST_REDIAL_DOUBLINGS ? target->redials : MOST_REDIAL_DOUBLINGS;
+        target->redials < MAX_REDIAL_DOUBLINGS ? target->redials : MAX_REDIAL_DOUBLINGS;
     const int64_t pause = REDIAL_MS << doublings, due = now + pause / 2 + random() % pause;
-    if (due + LEAST_LEFT_MS > target->due)
+    if (due + MIN_LEFT_MS > target->due)
         return false;
     attempt_detach(pool, target, PHASE_WAITING);
     target->redials++;
@@ -81,36 +81,36 @@ bool attempt_redial(struct pool *pool, struct target *target, int64_t now)
     return true;
 }
 
-static void attach(struct pool *pool, struct target *target, struct link *link, int64_t now)
+static void attach(struct pool *pool, struct target *target, struct demux *demux, int64_t now)
 {
-    target->link = link;
+    target->demux = demux;
     target->phase = PHASE_CONNECTING;
     if (!target->started)
         target->started = now;
     target->due = target->started + pool->settings.timeout_ms;
-    link->members++;
+    demux->members++;
 }
 
-static struct link *add_link(struct pool *pool, struct wire *wire, size_t tasks)
+static struct demux *add_link(struct pool *pool, struct stream *stream, size_t tasks)
 {
     return *ARRAY_PUSH(pool->links, pool->link_count) =
-               link_create(wire, tasks, &pool->bootstrap, &pool->handlers);
+               demux_create(stream, tasks, &pool->bootstrap, &pool->handlers);
 }
 
 /* Decide between libssh and the ssh program. False if neither may be used. */
-static bool choose_route(struct pool *pool, struct target *target, struct route *route)
+static bool choose_route(struct pool *pool, struct target *target, struct ssh_target *route)
 {
-    if (!pool->routes)
-        pool->routes = routes_read(pool->settings.ssh_config);
-    *route = routes_find(pool->routes, target->host->name);
+    if (!pool->ssh_targets)
+        pool->ssh_targets = ssh_targets_read(pool->settings.ssh_config);
+    *route = ssh_targets_find(pool->ssh_targets, target->host->name);
     target->lenient = route->lenient;
-    if (target->method == METHOD_LIBSSH && route->need == ROUTE_OPENSSH_ONLY) {
+    if (target->method == METHOD_LIBSSH && route->need == SSH_CLIENT_OPENSSH_ONLY) {
         struct error err;
         error_set(&err, "libssh cannot honour this: %s; use --transport auto", route->why.text);
         attempt_fail(pool, target, RETRY_NEVER, err.text);
         return false;
     }
-    if (target->method == METHOD_AUTO && route->need != ROUTE_LIBSSH)
+    if (target->method == METHOD_AUTO && route->need != SSH_CLIENT_LIBSSH)
         attempt_hand_over(pool, target, METHOD_OPENSSH, route->why.text);
     else
         target->method = METHOD_LIBSSH;
@@ -120,28 +120,28 @@ static bool choose_route(struct pool *pool, struct target *target, struct route 
 static void start_one(struct pool *pool, struct target *target, int64_t now)
 {
     const struct pool_settings *settings = &pool->settings;
-    struct route route;
+    struct ssh_target route;
     if ((target->method == METHOD_AUTO || target->method == METHOD_LIBSSH) &&
         !choose_route(pool, target, &route))
         return;
     struct error err;
-    struct wire *wire;
+    struct stream *stream;
     if (target->method == METHOD_LIBSSH) {
-        wire = wire_libssh_open(pool->dialer, &route, target->host->user, pool->bootstrap.command,
-                                &err);
+        stream = stream_libssh_open(pool->connector, &route, target->host->user,
+                                    pool->bootstrap.command, &err);
     } else if (target->method == METHOD_OPENSSH) {
         struct openssh_call call;
         openssh_prepare(&call, target->host,
                         &(struct openssh_settings){ settings->ssh_config, settings->timeout_ms,
                                                     settings->accept_new_keys, false },
                         pool->bootstrap.command);
-        wire = wire_child_open(pool->loop, call.argv, NULL, &err);
+        stream = stream_child_open(pool->loop, call.argv, NULL, &err);
     } else {
         const char *const argv[] = { "/bin/sh", "-c", pool->bootstrap.script, NULL };
-        wire = wire_child_open(pool->loop, argv, NULL, &err);
+        stream = stream_child_open(pool->loop, argv, NULL, &err);
     }
-    if (wire)
-        attach(pool, target, add_link(pool, wire, 0), now);
+    if (stream)
+        attach(pool, target, add_link(pool, stream, 0), now);
     else
         attempt_fail(pool, target, RETRY_FEW, err.text);
 }
@@ -161,15 +161,15 @@ static void start_step(struct pool *pool, int64_t now)
     if (!count)
         return;
     struct error err;
-    struct wire *wire =
+    struct stream *stream =
         srun_open(pool->loop, pool->settings.slurm_job, names, count, pool->bootstrap.script, &err);
-    struct link *link = wire ? add_link(pool, wire, count) : NULL;
+    struct demux *demux = stream ? add_link(pool, stream, count) : NULL;
     for (size_t i = 0; i < pool->count; i++) {
         struct target *target = &pool->targets[i];
         if (!is_due(target, now) || target->method != METHOD_SRUN)
             continue;
-        if (link)
-            attach(pool, target, link, now);
+        if (demux)
+            attach(pool, target, demux, now);
         else if (pool->settings.method == METHOD_AUTO)
             attempt_hand_over(pool, target, METHOD_AUTO, err.text);
         else
@@ -191,10 +191,11 @@ void attempt_start_due(struct pool *pool, int64_t now)
     }
     /* The front end is last in the list, and first in line. */
     for (size_t n = 0; n < pool->count; n++) {
-        const size_t i = pool->settings.front_greeting ? (n + pool->count - 1) % pool->count : n;
+        const size_t i =
+            pool->settings.front_end_requests ? (n + pool->count - 1) % pool->count : n;
         struct target *target = &pool->targets[i];
         const bool is_new = !target->started; /* otherwise its time is running already */
-        if (!is_due(target, now) || (is_new && (fresh >= MOST_FRESH || pending >= MOST_PENDING)))
+        if (!is_due(target, now) || (is_new && (fresh >= MAX_FRESH || pending >= MAX_PENDING)))
             continue;
         if (pool->link_count < pool->link_limit) {
             start_one(pool, target, now);

@@ -5,19 +5,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { EVENT_TEXT_LIMIT = 32 << 20 };
+enum { MAX_EVENT_TEXT = 32 << 20 };
 
 /* How the reason of an EVENT_DOWN ends when the node was lost because the batch job is over. */
 #define EVENT_JOB_ENDED " has ended"
 
 /* The values are the letters that recordings use. */
 enum event_kind {
-    EVENT_LINE = '<', /* a message from the node's probe */
-    EVENT_OPEN = 'o', /* the node was reached; the text names the transport */
-    EVENT_DOWN = 'd', /* the node was lost or not reached; the text says why */
-    EVENT_USER = 'u', /* "UID NAME", as the front end knows it */
-    EVENT_TICK = 't', /* an interval is complete */
-    EVENT_KEY = 'k',  /* every probe was asked for its whole state */
+    EVENT_LINE = '<',     /* a message from the node's probe */
+    EVENT_OPEN = 'o',     /* the node was reached; the text names the transport */
+    EVENT_DOWN = 'd',     /* the node was lost or not reached; the text says why */
+    EVENT_USER = 'u',     /* "UID NAME", as the front end knows it */
+    EVENT_INTERVAL = 't', /* an interval is complete */
+    EVENT_KEY = 'k',      /* every probe was asked for its whole state */
 };
 
 struct event {

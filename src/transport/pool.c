@@ -31,49 +31,49 @@ static int with_name(const void *key, const void *index)
     return strcmp(wanted->name, wanted->hosts[*(const size_t *)index].name);
 }
 
-static struct target *find_member(struct pool *pool, const struct link *link, const char *name)
+static struct target *find_member(struct pool *pool, const struct demux *demux, const char *name)
 {
     const struct hostlist *hosts = pool->settings.hosts;
-    if (link->labelled) {
+    if (demux->labelled) {
         const size_t *index = bsearch(&(struct name_key){ hosts->hosts, name }, pool->by_name,
                                       hosts->count, sizeof *index, with_name);
-        return index && pool->targets[*index].link == link ? &pool->targets[*index] : NULL;
+        return index && pool->targets[*index].demux == demux ? &pool->targets[*index] : NULL;
     }
     for (size_t i = 0; i < pool->count; i++)
-        if (pool->targets[i].link == link)
+        if (pool->targets[i].demux == demux)
             return &pool->targets[i];
     return NULL;
 }
 
-static long on_ready(void *context, struct link *link, const char *name)
+static long on_ready(void *context, struct demux *demux, const char *name)
 {
     struct pool *pool = context;
-    struct target *target = find_member(pool, link, name);
-    const char *greeting =
-        target && !target->host ? pool->settings.front_greeting : pool->settings.greeting;
-    if (!link->greeted)
-        link_send(link, greeting, strlen(greeting));
+    struct target *target = find_member(pool, demux, name);
+    const char *initial_requests = target && !target->host ? pool->settings.front_end_requests
+                                                           : pool->settings.initial_requests;
+    if (!demux->sent_payload)
+        demux_send(demux, initial_requests, strlen(initial_requests));
     if (!target || target->phase != PHASE_CONNECTING)
         return -1;
     target->phase = PHASE_READY;
     alloc_replace(&target->earlier, NULL);
-    if (link->labelled)
+    if (demux->labelled)
         pool->last_ready = clock_steady_ms();
     else
         pool->next_scan = 0;
     return target - pool->targets;
 }
 
-static void on_line(void *context, struct link *link, size_t node, char *text, size_t len)
+static void on_line(void *context, struct demux *demux, size_t node, char *text, size_t len)
 {
     struct pool *pool = context;
     struct target *target = &pool->targets[node];
-    if (target->link != link)
+    if (target->demux != demux)
         return;
     if (target->phase == PHASE_READY) {
         char *name = alloc_string(method_names[target->method]);
         target->phase = PHASE_HEARD;
-        pool->step_worked |= link->labelled;
+        pool->step_worked |= demux->labelled;
         pool->settings.deliver(pool->settings.context,
                                &(struct event){ EVENT_OPEN, node, 0, name, strlen(name) });
         free(name);
@@ -82,10 +82,10 @@ static void on_line(void *context, struct link *link, size_t node, char *text, s
                            &(struct event){ EVENT_LINE, node, 0, text, len });
 }
 
-static void on_lost(void *context, struct link *link, size_t node, const char *reason)
+static void on_lost(void *context, struct demux *demux, size_t node, const char *reason)
 {
     struct pool *pool = context;
-    if (pool->targets[node].link == link)
+    if (pool->targets[node].demux == demux)
         pool_fail(pool, node, reason);
 }
 
@@ -93,7 +93,7 @@ static void sweep_links(struct pool *pool)
 {
     for (size_t i = pool->link_count; i-- > 0;) {
         if (!pool->links[i]->members) {
-            link_destroy(pool->links[i]);
+            demux_destroy(pool->links[i]);
             pool->links[i] = pool->links[--pool->link_count];
         }
     }
@@ -105,7 +105,7 @@ static void extend_deadlines(struct pool *pool, int64_t pause)
     for (size_t i = 0; i < pool->count; i++) {
         struct target *target = &pool->targets[i];
         target->started += target->started ? pause : 0;
-        target->due += target->link ? pause : 0;
+        target->due += target->demux ? pause : 0;
     }
     pool->last_ready += pause;
 }
@@ -140,21 +140,21 @@ bool pool_has_given_up(const struct pool *pool)
 void pool_send(struct pool *pool, size_t node, const char *request)
 {
     if (pool->targets[node].phase == PHASE_HEARD)
-        link_send(pool->targets[node].link, request, strlen(request));
+        demux_send(pool->targets[node].demux, request, strlen(request));
 }
 
 void pool_broadcast(struct pool *pool, const char *request)
 {
     for (size_t i = 0; i < pool->link_count; i++)
-        if (pool->links[i]->greeted && pool->links[i]->members)
-            link_send(pool->links[i], request, strlen(request));
+        if (pool->links[i]->sent_payload && pool->links[i]->members)
+            demux_send(pool->links[i], request, strlen(request));
 }
 
 void pool_alive(struct pool *pool, size_t node)
 {
     struct target *target = &pool->targets[node];
     const int64_t now = clock_steady_ms();
-    if (!target->link)
+    if (!target->demux)
         return;
     /* The pause between the first two samples may be an interval and a half. */
     const int64_t patience =
@@ -175,8 +175,8 @@ void pool_finish(struct pool *pool, size_t node)
 void pool_fail(struct pool *pool, size_t node, const char *reason)
 {
     struct target *target = &pool->targets[node];
-    if (target->link)
-        target->link->hung = true;
+    if (target->demux)
+        target->demux->hung = true;
     attempt_fail(pool, target, RETRY_FEW, reason);
 }
 
@@ -199,11 +199,11 @@ struct pool *pool_create(struct loop *loop, const struct pool_settings *settings
     struct pool *pool = alloc_zeroed(1, sizeof *pool);
     pool->loop = loop;
     pool->settings = *settings;
-    pool->handlers = (struct link_handlers){ on_ready, on_line, on_lost, pool };
-    pool->dialer = dialer_create(loop, settings->timeout_ms);
+    pool->handlers = (struct demux_handlers){ on_ready, on_line, on_lost, pool };
+    pool->connector = connector_create(loop, settings->timeout_ms);
     pool->link_limit = most_links(hosts->count + 1);
     pool->last_scan = clock_steady_ms();
-    pool->count = hosts->count + (settings->front_greeting != NULL);
+    pool->count = hosts->count + (settings->front_end_requests != NULL);
     pool->targets = alloc_zeroed(pool->count, sizeof *pool->targets);
     pool->by_name = alloc_zeroed(pool->count, sizeof *pool->by_name);
     bootstrap_init(&pool->bootstrap, settings->probe);
@@ -219,11 +219,11 @@ struct pool *pool_create(struct loop *loop, const struct pool_settings *settings
 bool pool_destroy(struct pool *pool)
 {
     for (size_t i = 0; i < pool->link_count; i++)
-        link_destroy(pool->links[i]);
+        demux_destroy(pool->links[i]);
     for (size_t i = 0; i < pool->count; i++)
         free(pool->targets[i].earlier);
-    const bool quiet = dialer_destroy(pool->dialer);
-    routes_destroy(pool->routes);
+    const bool quiet = connector_destroy(pool->connector);
+    ssh_targets_destroy(pool->ssh_targets);
     bootstrap_clear(&pool->bootstrap);
     free(pool->links);
     free(pool->by_name);

@@ -20,10 +20,10 @@ struct pool_settings {
     const char *ssh_config;
     bool accept_new_keys;
     int timeout_ms, interval_ms;
-    bool once;                  /* each node is finished with soon, and none is tried twice */
-    const char *greeting;       /* the first requests to a node's probe */
-    const char *front_greeting; /* unless NULL, this machine is probed too, as one more node */
-    event_handler *deliver;     /* gets LINE, OPEN and DOWN, without a time */
+    bool once;                      /* each node is finished with soon, and none is tried twice */
+    const char *initial_requests;   /* the first requests to a node's probe */
+    const char *front_end_requests; /* unless NULL, this machine is probed too, as one more node */
+    event_handler *deliver;         /* gets LINE, OPEN and DOWN, without a time */
     void (*explain)(void *context, const char *host, const char *why); /* a change of transport */
     void *context;
 };
@@ -32,7 +32,7 @@ struct pool;
 
 struct pool *pool_create(struct loop *loop, const struct pool_settings *settings);
 /* Ends the probes, and releases the children that carried them. For the result, see
- * dialer_destroy(). */
+ * connector_destroy(). */
 bool pool_destroy(struct pool *pool);
 /* Start, time out and sweep up. Call after each turn of the loop, and at least every 100 ms. */
 void pool_step(struct pool *pool);

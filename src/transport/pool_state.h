@@ -3,10 +3,10 @@
 #ifndef RANKTOP_TRANSPORT_POOL_STATE_H
 #define RANKTOP_TRANSPORT_POOL_STATE_H
 
-#include "transport/link.h"
+#include "transport/demux.h"
 #include "transport/pool.h"
-#include "transport/route.h"
-#include "transport/wire_libssh.h"
+#include "transport/ssh/ssh_target.h"
+#include "transport/ssh/stream_libssh.h"
 
 enum phase { PHASE_WAITING, PHASE_CONNECTING, PHASE_READY, PHASE_HEARD, PHASE_OVER };
 
@@ -14,7 +14,7 @@ struct target {
     const struct host *host;
     enum phase phase;
     enum method method; /* of this or the next attempt; METHOD_AUTO until SSH is routed */
-    struct link *link;
+    struct demux *demux;
     int64_t due;     /* when waiting: the next attempt; else the deadline */
     int64_t started; /* of the attempt; 0 between attempts */
     int failures;    /* in a row */
@@ -28,13 +28,13 @@ struct pool {
     struct loop *loop;
     struct pool_settings settings;
     struct bootstrap bootstrap;
-    struct link_handlers handlers;
-    struct dialer *dialer;
-    struct routes *routes; /* read on first need */
+    struct demux_handlers handlers;
+    struct connector *connector;
+    struct ssh_targets *ssh_targets; /* read on first need */
     struct target *targets;
     size_t count;
     size_t *by_name; /* the hosts' indexes, sorted by name */
-    struct link **links;
+    struct demux **links;
     size_t link_count, link_limit;
     int64_t last_ready, last_scan, next_scan, next_ping;
     bool step_worked; /* srun has carried a probe */

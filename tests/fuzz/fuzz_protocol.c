@@ -6,7 +6,7 @@
 #include "ui/keys.h"
 #include "ui/ui.h"
 
-enum { INTERVAL_MS = 1000, MOST_TOPOLOGIES = 4 };
+enum { INTERVAL_MS = 1000, MAX_TOPOLOGIES = 4 };
 
 static void send_event(struct cluster *cluster, enum event_kind kind, size_t node, const char *text)
 {
@@ -20,7 +20,7 @@ static void give_topology(struct cluster *cluster, const struct node *node)
     struct error err;
     const char *shape =
         cluster->topo_count % 2 ? "pack:1 core:3 pu:1" : "pack:2 numa:1 l2:2 core:1 pu:2";
-    if (node->lacks_topo && cluster->topo_count < MOST_TOPOLOGIES)
+    if (node->lacks_topo && cluster->topo_count < MAX_TOPOLOGIES)
         cluster_add_topo(cluster, node->fingerprint,
                          alloc_check(topo_from_description(shape, &err)));
 }
@@ -64,13 +64,13 @@ static void show(struct analysis *analysis)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct subject subject = { .interval_ms = INTERVAL_MS };
+    struct session_info info = { .interval_ms = INTERVAL_MS };
     struct error err;
     setenv("HWLOC_PLUGINS_PATH", "/nonexistent", 0); /* as ranktop does */
-    hostlist_add(&subject.hosts, "n1", NULL, 4, &err);
-    hostlist_add(&subject.hosts, "n2", NULL, 4, &err);
+    hostlist_add(&info.hosts, "n1", NULL, 4, &err);
+    hostlist_add(&info.hosts, "n2", NULL, 4, &err);
     struct registry *registry = registry_create();
-    struct cluster *cluster = cluster_create(&subject, (struct rank_rules){ registry, "named", 0 });
+    struct cluster *cluster = cluster_create(&info, (struct rank_rules){ registry, "named", 0 });
     struct analysis *analysis = analysis_create(cluster, 1);
     char *text = fuzz_text(data, size);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
@@ -79,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (*line && rest)
             continue;
         cluster->now += INTERVAL_MS;
-        send_event(cluster, EVENT_TICK, 0, "");
+        send_event(cluster, EVENT_INTERVAL, 0, "");
         analysis_update(analysis);
     }
     show(analysis);
@@ -87,6 +87,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     analysis_destroy(analysis);
     cluster_destroy(cluster);
     registry_destroy(registry);
-    subject_clear(&subject);
+    session_info_clear(&info);
     return 0;
 }

@@ -3,7 +3,7 @@
 #include "hosts/fold.h"
 #include "hosts/hostfile.h"
 
-enum { MOST_FOLDED = 2000 }; /* more only slows the fuzzer */
+enum { MAX_FOLDED = 2000 }; /* more only slows the fuzzer */
 
 /* Adding the original names to those that came back must add none. Frees `folded`. */
 static void assert_expands_to(char *folded, const struct hostlist *list)
@@ -25,8 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = fuzz_text(data, size);
     if (hostfile_parse_list(&list, text, &err) < 0) {
         assert(*err.text && fuzz_is_clean(err.text));
-    } else if (list.count <= MOST_FOLDED) {
-        const char *names[MOST_FOLDED];
+    } else if (list.count <= MAX_FOLDED) {
+        const char *names[MAX_FOLDED];
         for (size_t i = 0; i < list.count; i++)
             names[i] = list.hosts[i].name;
         assert_expands_to(fold_hosts(names, list.count), &list);

@@ -20,13 +20,13 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
     return true;
 }
 
-static bool advise(const struct ranktop_wish *wish, char *text, size_t size)
+static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
-    return wish->goal == RANKTOP_OWN_CORES &&
-           (size_t)snprintf(text, size, "--cores %d", wish->threads) < size;
+    return request->goal == RANKTOP_OWN_CORES &&
+           (size_t)snprintf(text, size, "--cores %d", request->threads) < size;
 }
 
-static enum ranktop_answer found(struct ranktop_job *job, const char *id, const char *hosts)
+static enum ranktop_answer found(struct ranktop_batch_job *job, const char *id, const char *hosts)
 {
     const size_t size = strlen(hosts) + 1;
     job->hosts = malloc(size); /* ranktop frees it */
@@ -36,19 +36,20 @@ static enum ranktop_answer found(struct ranktop_job *job, const char *id, const 
     return RANKTOP_FOUND;
 }
 
-static enum ranktop_answer current(const struct ranktop_site *site, struct ranktop_job *job)
+static enum ranktop_answer current(const struct ranktop_host_api *api,
+                                   struct ranktop_batch_job *job)
 {
-    const char *id = site->variable(site, "ACME_JOB");
-    const char *hosts = site->variable(site, "ACME_NODES");
+    const char *id = api->variable(api, "ACME_JOB");
+    const char *hosts = api->variable(api, "ACME_NODES");
     return id && hosts ? found(job, id, hosts) : RANKTOP_NOT_MINE;
 }
 
-static enum ranktop_answer lookup(const struct ranktop_site *site, const char *id,
-                                  struct ranktop_job *job)
+static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
+                                  struct ranktop_batch_job *job)
 {
     const char *const argv[] = { "acme-nodes", id, NULL };
     const char *output, *errors;
-    const int status = site->run(site, argv, &output, &errors);
+    const int status = api->run(api, argv, &output, &errors);
     if (status == RANKTOP_NOT_INSTALLED)
         return RANKTOP_NOT_MINE;
     if (status == 0)

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/binary/binary.h"
-#include "analysis/binary/object.h"
+#include "binary/binary.h"
+#include "binary/object.h"
 #include "util/alloc.h"
 
 static struct cpuinfo *read_cpu(const char *path)

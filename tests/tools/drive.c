@@ -118,7 +118,7 @@ static void obey(struct driver *driver, const char *word)
     draw(driver, strcmp(word, "show") == 0);
 }
 
-static void on_tick(void *context)
+static void on_interval(void *context)
 {
     analysis_update(((struct driver *)context)->session.analysis);
 }
@@ -134,7 +134,7 @@ int main(int argc, char **argv)
         return STATUS_USAGE;
     const int status = session_open(
         &driver.session, &options,
-        (struct session_mode){ .front_end = true, .on_tick = on_tick, .context = &driver });
+        (struct session_mode){ .front_end = true, .on_interval = on_interval, .context = &driver });
     if (!status) {
         session_snapshot(&driver.session);
         driver.ui = ui_create(driver.session.analysis);

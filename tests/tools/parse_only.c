@@ -12,9 +12,9 @@ int main(int argc, char **argv)
     gzFile file = argc == 2 ? gzopen(argv[1], "rb") : NULL;
     if (!file)
         return EXIT_FAILURE;
-    char *line = alloc_zeroed(EVENT_TEXT_LIMIT, 1);
+    char *line = alloc_zeroed(MAX_EVENT_TEXT, 1);
     gzbuffer(file, 65536);
-    while (gzgets(file, line, EVENT_TEXT_LIMIT))
+    while (gzgets(file, line, MAX_EVENT_TEXT))
         if (strchr(line, '{'))
             json_decref(alloc_check(json_loads(strchr(line, '{'), 0, NULL)));
     free(line);

@@ -16,14 +16,14 @@ static void levels_and_what_they_cost(void **state)
     add_five_generations();
     set_front_end(SKYLAKE);
     const struct comparison *result = compare();
-    assert_string_equal(result->level, "x86-64-v2");
+    assert_string_equal(result->isa_version, "x86-64-v2");
     assert_string_equal(result->march, "x86-64-v2");
     assert_string_equal(
         advice(""), "Safe on all: -march=x86-64-v2.\n"
                     "Without n[1-2]: -march=x86-64-v3 (4 nodes).\n"
                     "Without n[1-4,6]: -march=skylake-avx512 (1 node).\n"
                     "Code built with -march=native on the front end runs on n5 (1 of 6 nodes).\n");
-    assert_string_equal(marks(result->keep), "000010");
+    assert_string_equal(marks(result->compatible), "000010");
 }
 
 static void targets_of_pairs(void **state)
@@ -55,13 +55,13 @@ static void compatible_hosts(void **state)
 {
     (void)state;
     add_five_generations();
-    assert_string_equal(marks(compare()->keep), "001111");
+    assert_string_equal(marks(compare()->compatible), "001111");
     set_front_end(SANDY_BRIDGE);
-    assert_string_equal(marks(compare()->keep), "011111");
+    assert_string_equal(marks(compare()->compatible), "011111");
     set_front_end(SKYLAKE " avx512vbmi");
-    assert_string_equal(marks(compare()->keep), "001111");
+    assert_string_equal(marks(compare()->compatible), "001111");
     lab.options.compatible = (const bool[]){ 1, 0, 0, 0, 0, 1 };
-    assert_string_equal(marks(compare()->keep), "100001");
+    assert_string_equal(marks(compare()->compatible), "100001");
 }
 
 static const char *directives(const char *features)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/arch/comparison.h"
+#include "arch/comparison.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -32,13 +32,13 @@
 #define GIB(count) ((uint64_t)(count) << 30)
 
 /* Findings must carry this, and not the index of the profile. */
-enum { FIRST_NODE = 100, MOST_NODES = 10000, MOST_CPUS = 16 };
+enum { FIRST_NODE = 100, MAX_NODES = 10000, MAX_CPUS = 16 };
 
 static struct {
-    struct profile nodes[MOST_NODES], front_end;
-    struct label names[MOST_NODES];
+    struct profile nodes[MAX_NODES], front_end;
+    struct label names[MAX_NODES];
     size_t count;
-    struct cpuinfo *cpus[MOST_CPUS];
+    struct cpuinfo *cpus[MAX_CPUS];
     size_t cpu_count;
     struct comparison_options options;
     struct comparison *result;

@@ -62,7 +62,7 @@ static void avx512_subsets(void **state)
     set_front_end(INTEL(106, "Gold 6338") V3 AVX512 ICE_FLAGS);
     lab.options.front_end_newer = SEVERITY_WARNING;
     assert_int_equal(expect("front-end-newer", "1", "avx512vbmi")->severity, SEVERITY_WARNING);
-    assert_string_equal(lab.result->level, "x86-64-v4");
+    assert_string_equal(lab.result->isa_version, "x86-64-v4");
     lab.options.front_end_newer = SEVERITY_INFO;
     assert_int_equal(find("front-end-newer")->severity, SEVERITY_INFO);
 }
@@ -90,7 +90,7 @@ static void machine_types(void **state)
     add_nodes("n", 2, HASWELL);
     add_machines("z", 1, "s390x", "");
     expect("isa-mismatch", "14", "arm1 (Neoverse N1) is aarch64, not x86_64; z4 is s390x");
-    assert_true(!lab.result->march && !lab.result->level);
+    assert_true(!lab.result->march && !lab.result->isa_version);
 }
 
 static void one_node_has_smt_on(void **state)
@@ -108,7 +108,7 @@ static void one_node_has_smt_on(void **state)
                "n1 has SMT on, 48 PUs (not 24); n3 has 4 NUMA nodes (not 2), unlike n[2,4] with "
                "the same CPU (E5-2680 v3).");
     assert_int_equal(finding->severity, SEVERITY_WARNING);
-    assert_int_equal(lab.result->classes[0].strays, 2);
+    assert_int_equal(lab.result->classes[0].outliers, 2);
     assert_string_equal(marks(lab.result->odd), "0000");
 }
 
@@ -120,7 +120,7 @@ static void another_model_may_have_another_shape(void **state)
     other->cores = other->pus = 32;
     other->platform = "PowerEdge R730";
     assert_int_equal(compare()->findings.count, 0);
-    assert_int_equal(lab.result->classes[0].strays, 1);
+    assert_int_equal(lab.result->classes[0].outliers, 1);
     assert_string_equal(advice("Shape"), "Shape: n3 has 32 cores (not 24), unlike n[1-2].\n");
     assert_string_equal(advice("CPU"), "CPU: n3 has E5-2698 v3; n[1-2] have E5-2680 v3.\n");
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/arch/march.h"
+#include "arch/march.h"
 #include "util/alloc.h"
 #include "util/child.h"
 

@@ -76,7 +76,7 @@ static void meaningless_differences_show_nowhere(void **state)
     lab.front_end.kernel = NULL;
     const struct comparison *result = compare();
     assert_string_equal(classes(), "n=n[1-3]");
-    assert_int_equal(result->classes[0].strays, 0);
+    assert_int_equal(result->classes[0].outliers, 0);
     assert_int_equal(result->findings.count, 0);
     assert_string_equal(advice(""), "Safe on all: -march=haswell.\n");
     assert_string_equal(cells("OS"), "Rocky 8.9|Rocky 8.9");
@@ -120,7 +120,7 @@ static void an_unread_cpu_is_unknown_and_no_alarm(void **state)
     const struct comparison *result = compare();
     assert_string_equal(cells("AVX"), "?|yes|yes");
     assert_memory_equal(result->known, ((bool[]){ 0, 1, 1 }), 3);
-    assert_true(!result->march && !result->level && !result->findings.count);
+    assert_true(!result->march && !result->isa_version && !result->findings.count);
     assert_string_equal(advice("The"), "The instruction set of n[1-2] is unknown.\n");
 }
 
@@ -143,7 +143,7 @@ static void ten_thousand_nodes(void **state)
         lab.nodes[i].kernel = lab.nodes[i].name;
     const struct comparison *result = compare();
     assert_string_equal(classes(), "has=has[1-6000] sky=sky[6001-10000]");
-    assert_int_equal(result->classes[0].strays, 1);
+    assert_int_equal(result->classes[0].outliers, 1);
     assert_in_range(strlen(advice("Kernel")), 100, 500);
 }
 

@@ -1,7 +1,7 @@
 /* Files that are no programs, and programs that are damaged. */
 #include <elf.h>
 
-#include "analysis/binary/object.h"
+#include "binary/object.h"
 #include "test_binary_kit.h"
 #include "util/text.h"
 

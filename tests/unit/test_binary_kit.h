@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/binary/binary.h"
+#include "binary/binary.h"
 #include "unit.h"
 #include "util/alloc.h"
 #include "util/child.h"

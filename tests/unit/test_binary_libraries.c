@@ -1,7 +1,7 @@
 /* Where libraries are found, and what they prove about a node. */
 #include <gnu/libc-version.h>
 
-#include "analysis/binary/folders.h"
+#include "binary/search_path.h"
 #include "test_binary_kit.h"
 
 /* Overwrites e_machine with AArch64's. */
@@ -80,13 +80,13 @@ static void conf_files_include_others(void **state)
     kit_build("mkdir -p conf.d one two && printf '# note\\ninclude conf.d/*.conf\\n' >top.conf && "
               "echo \"$PWD/one # note\" >conf.d/1.conf && "
               "printf '%%s\\n' \"$PWD/two\" \"$PWD/one\" 'include ../top.conf' >conf.d/2.conf");
-    struct folders folders = { 0 };
-    folders_add_system(&folders, "top.conf");
+    struct search_path folders = { 0 };
+    search_path_add_system(&folders, "top.conf");
     assert_true(folders.count > 2);
     assert_string_equal(basename(folders.items[0].path), "one");
     assert_string_equal(basename(folders.items[1].path), "two");
     assert_memory_equal(folders.items[2].path, "/lib", 4);
-    folders_clear(&folders);
+    search_path_clear(&folders);
 }
 
 static void other_machines_are_named_and_not_scanned(void **state)

@@ -42,7 +42,7 @@ static void the_name_does_not_depend_on_the_flags(void **state)
         struct cpuinfo *info = parse("x86_64", cases[i][0]);
         assert_string_equal(info->microarch, "haswell");
         assert_string_equal(info->short_model, "E5-2680 v3");
-        assert_string_equal(or_dash(info->level), cases[i][1]);
+        assert_string_equal(or_dash(info->isa_version), cases[i][1]);
         cpuinfo_destroy(info);
     }
 }
@@ -53,7 +53,7 @@ static void an_unknown_chip_has_a_level(void **state)
     struct cpuinfo *info = parse("x86_64", "vendor_id : Novel\r\nflags : " V3 "\r\n");
     assert_null(info->microarch);
     assert_null(info->model);
-    assert_string_equal(info->level, "x86-64-v3");
+    assert_string_equal(info->isa_version, "x86-64-v3");
     cpuinfo_destroy(info);
 }
 
@@ -131,7 +131,7 @@ static void damaged_files_give_clean_texts(void **state)
         free(text);
     }
     struct cpuinfo *empty = cpuinfo_parse(NULL, NULL, 0);
-    assert_true(!empty->machine && !empty->level && !empty->flag_count);
+    assert_true(!empty->machine && !empty->isa_version && !empty->flag_count);
     cpuinfo_destroy(empty);
 }
 
@@ -166,7 +166,8 @@ static void recorded_machines(void **state)
         /* It has no label, since archspec has no name for it. */
         const bool is_kunpeng = text_starts(column[NAME], "kunpeng");
         assert_string_equal(or_dash(info->microarch), is_kunpeng ? "tsv110" : column[UARCH]);
-        assert_string_equal(info->level ? info->level + strlen("x86-64-") : "-", column[LEVEL]);
+        assert_string_equal(info->isa_version ? info->isa_version + strlen("x86-64-") : "-",
+                            column[LEVEL]);
         cpuinfo_destroy(info);
         free(path);
     }
@@ -186,18 +187,18 @@ static void archspec_samples(void **state)
     if (glob(SHARED "/cpuinfo/linux-*", 0, NULL, &files) != 0)
         skip();
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        const char *label = strrchr(files.gl_pathv[i], '-') + 1, *level = "-";
+        const char *label = strrchr(files.gl_pathv[i], '-') + 1, *isa_version = "-";
         /* A Haswell without aes, labelled with what to compile for. */
         if (strcmp(label, "x86_64_v3") == 0)
             label = "haswell";
         for (size_t n = 0; n < COUNT_OF(levels); n++)
             if (strcmp(levels[n][0], label) == 0)
-                level = levels[n][1];
+                isa_version = levels[n][1];
         const char *const cat[] = { "cat", files.gl_pathv[i], NULL };
         struct cpuinfo *info =
             parse_output(text_starts(label, "power") ? "ppc64le" : "x86_64", cat);
         assert_string_equal(or_dash(info->microarch), label);
-        assert_string_equal(or_dash(info->level), level);
+        assert_string_equal(or_dash(info->isa_version), isa_version);
         cpuinfo_destroy(info);
     }
     globfree(&files);

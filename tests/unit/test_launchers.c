@@ -181,22 +181,22 @@ static void test_advice(void **state)
         { "flux", RANKTOP_UNBIND, 4, 1, "-o cpu-affinity=off" },
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const struct ranktop_wish wish = { .goal = rows[i].goal,
-                                           .level = "socket",
-                                           .domains = 2,
-                                           .ranks = rows[i].ranks,
-                                           .threads = rows[i].threads,
-                                           .smt = 2,
-                                           .cpus = "8,10,12,18",
-                                           .cores = "4-6,9",
-                                           .domain_cores = 8 };
+        const struct ranktop_placement_request request = { .goal = rows[i].goal,
+                                                           .level = "socket",
+                                                           .domains = 2,
+                                                           .ranks = rows[i].ranks,
+                                                           .threads = rows[i].threads,
+                                                           .smt = 2,
+                                                           .cpus = "8,10,12,18",
+                                                           .cores = "4-6,9",
+                                                           .domain_cores = 8 };
         const struct ranktop_launcher *launcher = launcher_named(rows[i].launcher);
         char text[128];
-        assert_int_equal(launcher->advise(&wish, text, sizeof text), rows[i].text != NULL);
+        assert_int_equal(launcher->advise(&request, text, sizeof text), rows[i].text != NULL);
         if (!rows[i].text)
             continue;
         assert_string_equal(text, rows[i].text);
-        assert_false(launcher->advise(&wish, text, strlen(rows[i].text)));
+        assert_false(launcher->advise(&request, text, strlen(rows[i].text)));
     }
 }
 

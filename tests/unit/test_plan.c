@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "analysis/analysis.h"
-#include "analysis/plan.h"
+#include "findings/analysis.h"
+#include "placement/plan.h"
 
 enum { ROUNDS = 600 };
 
@@ -33,11 +33,11 @@ static struct topo *random_topo(unsigned *seed)
 static bool check_plan(const struct plan *plan, const struct topo *topo,
                        const struct registry *registry)
 {
-    struct subject subject = { .interval_ms = 1000 };
+    struct session_info info = { .interval_ms = 1000 };
     struct error err;
-    hostlist_add(&subject.hosts, "n", NULL, 1, &err);
+    hostlist_add(&info.hosts, "n", NULL, 1, &err);
     struct cluster *cluster =
-        cluster_create(&subject, (struct rank_rules){ registry, PLAN_PROGRAM, 0 });
+        cluster_create(&info, (struct rank_rules){ registry, PLAN_PROGRAM, 0 });
     const bool made = plan_apply(plan, topo, cluster, &err) == 0;
     struct analysis *analysis = analysis_create(cluster, 1);
     analysis_update(analysis);
@@ -52,7 +52,7 @@ static bool check_plan(const struct plan *plan, const struct topo *topo,
     }
     analysis_destroy(analysis);
     cluster_destroy(cluster);
-    subject_clear(&subject);
+    session_info_clear(&info);
     return made;
 }
 
@@ -66,7 +66,7 @@ static void plans_are_classified_as_their_own_policy(void **state)
         struct topo *topo = random_topo(&seed);
         struct plan plan = { { (enum policy)(round % 3), LEVEL_NONE }, 0, between(&seed, 1, 3) };
         const enum level level = (enum level)between(&seed, 0, 2 * LEVEL_COUNT);
-        if (level < LEVEL_COUNT && topo->levels[level].judges)
+        if (level < LEVEL_COUNT && topo->levels[level].is_significant)
             plan.goal.level = level;
         if (plan.threads < topo->core_count) { /* a lone rank on all cores is unbound */
             plan.ranks = between(&seed, 1, topo->core_count / plan.threads);

@@ -23,7 +23,7 @@ static struct nesting nesting_of(const struct topo *topo)
         enum level next = LEVEL_NONE;
         for (enum level level = 0; level < LEVEL_COUNT; level++) {
             const struct domains *domains = &topo->levels[level];
-            if (domains->judges && domains->count > coarser &&
+            if (domains->is_significant && domains->count > coarser &&
                 (next == LEVEL_NONE || domains->count < topo->levels[next].count))
                 next = level;
         }

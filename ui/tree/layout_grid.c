@@ -3,7 +3,7 @@
 
 #include "util/alloc.h"
 
-enum { BUSY_COLS = 6, WIDEST_CELL = 22, HIGHEST_CELL = 3 };
+enum { BUSY_COLS = 6, MAX_CELL_COLS = 22, HIGHEST_CELL = 3 };
 
 struct grid {
     const struct topo *topo;
@@ -94,7 +94,7 @@ static void spread_out(struct grid *grid, struct size room)
     room.rows = grid->cell.rows > 1 ? room.rows : rows;
     do
         grid->cell.cols++;
-    while (grid->cell.cols <= WIDEST_CELL && fits(grid, room));
+    while (grid->cell.cols <= MAX_CELL_COLS && fits(grid, room));
     grid->cell.cols--;
     arrange(grid, room.cols);
 }

@@ -1,47 +1,47 @@
 /* Paints a tree as nested boxes. */
-#include "ui/marks.h"
 #include "ui/tree/tree.h"
+#include "ui/widgets.h"
 
 /* Chips for the ranks that `wanted` picks, as many as fit before `end`, and a count of the rest. */
-static void paint_chips(struct canvas *canvas, const struct seats *seats, int row, int col, int end,
-                        hwloc_const_bitmap_t wanted, bool marks_roaming)
+static void paint_badges(struct canvas *canvas, const struct core_map *map, int row, int col,
+                         int end, hwloc_const_bitmap_t wanted, bool marks_unpinned)
 {
     int left = hwloc_bitmap_weight(wanted);
     const bool alone = left == 1;
     EACH_BIT (i, wanted) {
-        const struct rank *rank = &seats->node->ranks[i];
-        const char *mark = marks_roaming && seats->ranks[i].roams ? "~" : "";
-        struct label chip = text_label(" rank %s%ld ", mark, rank->number);
-        if (!alone || col + canvas_width(chip.text) > end)
-            chip = text_label(" %s%ld ", mark, rank->number);
+        const struct rank *rank = &map->node->ranks[i];
+        const char *mark = marks_unpinned && map->ranks[i].unpinned ? "~" : "";
+        struct label badge = text_label(" rank %s%ld ", mark, rank->number);
+        if (!alone || col + canvas_width(badge.text) > end)
+            badge = text_label(" %s%ld ", mark, rank->number);
         const int reserved = left > 1 ? canvas_width(text_label("+%d", left - 1).text) : 0;
-        if (col + canvas_width(chip.text) + reserved > end) {
+        if (col + canvas_width(badge.text) + reserved > end) {
             canvas_fit(canvas, row, col, end - col, ROLE_TEXT, text_label("+%d", left).text);
             return;
         }
-        col = canvas_print(canvas, row, col, seats_chip_style(seats, rank), "%s", chip.text);
+        col = canvas_print(canvas, row, col, core_map_badge_style(map, rank), "%s", badge.text);
         left--;
     }
 }
 
-static void paint_occupants(struct canvas *canvas, const struct seats *seats, int core,
+static void paint_occupants(struct canvas *canvas, const struct core_map *map, int core,
                             struct rect inner)
 {
-    const struct seat *seat = &seats->cores[core];
+    const struct core_entry *entry = &map->cores[core];
     hwloc_bitmap_t here = cpus_create();
     int end = inner.col + inner.cols;
-    for (size_t i = 0; seat->count && i < seats->node->rank_count; i++)
-        if (seats_has(seats, core, i))
+    for (size_t i = 0; entry->count && i < map->node->rank_count; i++)
+        if (core_map_has(map, core, i))
             hwloc_bitmap_set(here, (unsigned)i);
-    if (seat->marked)
+    if (entry->marked)
         canvas_put(canvas, inner.row, --end, ROLE_ALERT, '!');
-    if (seat->other && seat->count)
+    if (entry->other && entry->count)
         canvas_put(canvas, inner.row, --end, ROLE_WARNING, '*');
-    if (seat->count)
-        paint_chips(canvas, seats, inner.row, inner.col, end, here, true);
+    if (entry->count)
+        paint_badges(canvas, map, inner.row, inner.col, end, here, true);
     else
         canvas_fit(canvas, inner.row, inner.col, end - inner.col, ROLE_MUTED,
-                   seat->other ? text_label("* %s", seat->other->command).text : "-");
+                   entry->other ? text_label("* %s", entry->other->command).text : "-");
     hwloc_bitmap_free(here);
 }
 
@@ -49,7 +49,7 @@ static void paint_hardware(struct canvas *canvas, const struct tree *tree, int c
                            struct rect inner)
 {
     static const hwloc_obj_type_t caches[] = { HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE };
-    const struct topo *topo = tree->seats->node->topo;
+    const struct topo *topo = tree->map->node->topo;
     const int end = canvas_right(canvas, inner.row, inner.col + inner.cols, ROLE_TEXT,
                                  tree_pu_label(tree, core, (size_t)inner.cols).text);
     for (int i = 0, col = inner.col; i < 2; i++) {
@@ -58,7 +58,7 @@ static void paint_hardware(struct canvas *canvas, const struct tree *tree, int c
         if (!cache || !hwloc_bitmap_isequal(cache->cpuset, topo->cores[core]->cpuset))
             continue;
         const struct label size =
-            text_label("L%d %s ", i + 1, mark_cache(cache->attr->cache.size).text);
+            text_label("L%d %s ", i + 1, cache_size_text(cache->attr->cache.size).text);
         if (col + canvas_width(size.text) <= end)
             col = canvas_print(canvas, inner.row, col, ROLE_MUTED, "%s", size.text) + 1;
     }
@@ -66,45 +66,45 @@ static void paint_hardware(struct canvas *canvas, const struct tree *tree, int c
 
 static void paint_core(struct canvas *canvas, const struct tree *tree, int core)
 {
-    const struct node *node = tree->seats->node;
+    const struct node *node = tree->map->node;
     const struct topo *topo = node->topo;
     const struct rect rect = tree->layout->cores[core];
     const bool chosen = core == tree->cursor;
-    const int style = seats_bar_style(tree->seats, core);
+    const int style = core_map_bar_style(tree->map, core);
     struct rect inner = { rect.row + 1, rect.col + 2, 1, rect.cols - 4 };
     canvas_box(canvas, rect, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_FRAME, chosen);
     canvas_print(canvas, rect.row, rect.col + 1, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_TEXT,
                  " Core %d ", core);
     paint_hardware(canvas, tree, core, inner);
     inner.row++;
-    paint_occupants(canvas, tree->seats, core, inner);
+    paint_occupants(canvas, tree->map, core, inner);
     for (int i = topo->core_start[core]; !tree->unloaded && i < topo->core_start[core + 1]; i++) {
         const float busy = node_pu_busy(node, topo->pu_order[i]);
-        mark_bar(canvas, ++inner.row, inner.col, inner.cols - 5, style, busy);
+        draw_bar(canvas, ++inner.row, inner.col, inner.cols - 5, style, busy);
         canvas_right(canvas, inner.row, inner.col + inner.cols,
-                     busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, mark_percent(busy).text);
+                     busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, percent_text(busy).text);
     }
     inner.row = rect.row + 4 + topo->smt; /* after a blank row */
     inner.rows = rect.row + rect.rows - 1 - inner.row;
     if (node->history)
-        mark_graph(canvas, inner, style == ROLE_TEXT ? ROLE_MUTED : style,
-                   node->history->cores + core, (size_t)topo->core_count, tree->ticks);
+        draw_graph(canvas, inner, style == ROLE_TEXT ? ROLE_MUTED : style,
+                   node->history->cores + core, (size_t)topo->core_count, tree->intervals);
 }
 
 /* A rank that roams is listed on the narrowest frame that holds its mask. */
-static void paint_roamers(struct canvas *canvas, const struct tree *tree)
+static void paint_unpinned(struct canvas *canvas, const struct tree *tree)
 {
-    const struct seats *seats = tree->seats;
+    const struct core_map *map = tree->map;
     hwloc_bitmap_t listed = cpus_create(), here = cpus_create(), cpus = cpus_create();
     for (size_t f = tree->layout->frame_count; f-- > 0;) {
         const struct frame *frame = &tree->layout->frames[f];
         hwloc_bitmap_zero(cpus);
         hwloc_bitmap_zero(here);
         for (int core = frame->first; core < frame->first + frame->count; core++)
-            hwloc_bitmap_or(cpus, cpus, seats->node->topo->cores[core]->cpuset);
-        for (unsigned i = 0; i < seats->node->rank_count; i++)
-            if (seats->ranks[i].roams && !hwloc_bitmap_isset(listed, i) &&
-                hwloc_bitmap_isincluded(seats->node->ranks[i].cpus, cpus))
+            hwloc_bitmap_or(cpus, cpus, map->node->topo->cores[core]->cpuset);
+        for (unsigned i = 0; i < map->node->rank_count; i++)
+            if (map->ranks[i].unpinned && !hwloc_bitmap_isset(listed, i) &&
+                hwloc_bitmap_isincluded(map->node->ranks[i].cpus, cpus))
                 hwloc_bitmap_set(here, i);
         if (hwloc_bitmap_iszero(here))
             continue;
@@ -112,7 +112,7 @@ static void paint_roamers(struct canvas *canvas, const struct tree *tree)
         const struct rect rect = frame->rect;
         const int row = rect.row + rect.rows - 1;
         const int col = canvas_print(canvas, row, rect.col + 1, ROLE_MUTED, " ~ roam here ");
-        paint_chips(canvas, seats, row, col, rect.col + rect.cols - 1, here, false);
+        paint_badges(canvas, map, row, col, rect.col + rect.cols - 1, here, false);
     }
     hwloc_bitmap_free(listed);
     hwloc_bitmap_free(here);
@@ -125,7 +125,7 @@ void tree_paint_boxes(struct canvas *canvas, const struct tree *tree)
         canvas_box(canvas, tree->layout->frames[f].rect, ROLE_FRAME, false);
         tree_paint_title(canvas, tree, &tree->layout->frames[f]);
     }
-    for (int core = 0; core < tree->seats->node->topo->core_count; core++)
+    for (int core = 0; core < tree->map->node->topo->core_count; core++)
         paint_core(canvas, tree, core);
-    paint_roamers(canvas, tree);
+    paint_unpinned(canvas, tree);
 }

@@ -1,62 +1,62 @@
 /* Paints a tree as rows of cells. */
-#include "ui/marks.h"
 #include "ui/tree/tree.h"
+#include "ui/widgets.h"
 
-enum { LEAST_BAR = 3 };
+enum { MIN_BAR = 3 };
 
 /* The dense grid has no room for long numbers, so it counts from the node's lowest rank. */
 static long offset_of(const struct tree *tree)
 {
-    return tree->layout->zoom == ZOOM_DENSE && tree->seats->digits > 3 ? tree->seats->lowest : 0;
+    return tree->layout->zoom == ZOOM_DENSE && tree->map->digits > 3 ? tree->map->lowest : 0;
 }
 
 static void paint_rank(struct canvas *canvas, const struct tree *tree, int core)
 {
-    const struct seats *seats = tree->seats;
-    const struct seat *seat = &seats->cores[core];
+    const struct core_map *map = tree->map;
+    const struct core_entry *entry = &map->cores[core];
     const struct rect rect = tree->layout->cores[core];
     const int digits = tree->layout->digits, end = rect.col + digits;
-    const int lead = tree->layout->zoom == ZOOM_GRID && seats->digits < digits;
-    if (!seat->rank) {
-        canvas_put(canvas, rect.row, end - 1, ROLE_MUTED, seat->other ? '*' : '-');
-    } else if (seat->kind == SEAT_CARRIED) {
-        const bool last = core + 1 == seats->node->topo->core_count || seat[1].rank != seat->rank;
-        const int style = seats_bar_style(seats, core);
+    const int lead = tree->layout->zoom == ZOOM_GRID && map->digits < digits;
+    if (!entry->rank) {
+        canvas_put(canvas, rect.row, end - 1, ROLE_MUTED, entry->other ? '*' : '-');
+    } else if (entry->kind == CORE_CONTINUED) {
+        const bool last = core + 1 == map->node->topo->core_count || entry[1].rank != entry->rank;
+        const int style = core_map_bar_style(map, core);
         canvas_fill(canvas, (struct rect){ rect.row, rect.col + lead, 1, digits - lead }, style,
                     L'─');
         canvas_put(canvas, rect.row, end - 1, style, last ? L'┤' : L'─');
     } else {
-        const struct label number = text_label("%ld", seat->rank->number - offset_of(tree));
-        const int style = seats_chip_style(seats, seat->rank);
+        const struct label number = text_label("%ld", entry->rank->number - offset_of(tree));
+        const int style = core_map_badge_style(map, entry->rank);
         canvas_fill(canvas, (struct rect){ rect.row, rect.col + lead, 1, digits - lead }, style,
                     ' ');
         const int start = canvas_right(canvas, rect.row, end, style, number.text);
-        if (seat->kind == SEAT_ROAMING)
+        if (entry->kind == CORE_UNPINNED)
             canvas_put(canvas, rect.row, start > rect.col ? start - 1 : end,
                        start > rect.col + lead ? style : ROLE_TEXT, '~');
     }
     if (tree->layout->zoom != ZOOM_GRID) {
-        if (seat->marked)
+        if (entry->marked)
             canvas_right(canvas, rect.row, end, ROLE_ALERT,
-                         seat->rank ? text_label("%ld", seat->rank->number - offset_of(tree)).text
-                                    : "!");
-    } else if (seat->marked) {
+                         entry->rank ? text_label("%ld", entry->rank->number - offset_of(tree)).text
+                                     : "!");
+    } else if (entry->marked) {
         canvas_put(canvas, rect.row, end, ROLE_ALERT, '!');
-    } else if (seat->count > 1 || (seat->other && seat->rank)) {
-        canvas_put(canvas, rect.row, end, seat->count > 1 ? ROLE_TEXT : ROLE_WARNING,
-                   seat->count > 1 ? '+' : '*');
+    } else if (entry->count > 1 || (entry->other && entry->rank)) {
+        canvas_put(canvas, rect.row, end, entry->count > 1 ? ROLE_TEXT : ROLE_WARNING,
+                   entry->count > 1 ? '+' : '*');
     }
 }
 
 static void paint_loads(struct canvas *canvas, const struct tree *tree, int core)
 {
-    const struct node *node = tree->seats->node;
+    const struct node *node = tree->map->node;
     const struct topo *topo = node->topo;
     const struct rect rect = tree->layout->cores[core];
-    const int style = seats_bar_style(tree->seats, core), digits = tree->layout->digits;
+    const int style = core_map_bar_style(tree->map, core), digits = tree->layout->digits;
     if (tree->layout->zoom != ZOOM_GRID) {
-        mark_load(canvas, rect.row, rect.col + digits,
-                  tree->seats->cores[core].marked ? ROLE_ALERT : style, node_core_busy(node, core),
+        draw_load(canvas, rect.row, rect.col + digits,
+                  tree->map->cores[core].marked ? ROLE_ALERT : style, node_core_busy(node, core),
                   digits > 0);
         return;
     }
@@ -64,11 +64,11 @@ static void paint_loads(struct canvas *canvas, const struct tree *tree, int core
     for (int i = topo->core_start[core], col = rect.col + digits + 1;
          i < topo->core_start[core + 1]; i++) {
         const float busy = node_pu_busy(node, topo->pu_order[i]);
-        if (each > LEAST_BAR)
-            mark_bar(canvas, rect.row, col, each - 1, style, busy);
+        if (each > MIN_BAR)
+            draw_bar(canvas, rect.row, col, each - 1, style, busy);
         else
-            mark_load(canvas, rect.row, col, style, busy, true);
-        col += each > LEAST_BAR ? each : 1;
+            draw_load(canvas, rect.row, col, style, busy, true);
+        col += each > MIN_BAR ? each : 1;
     }
 }
 
@@ -81,7 +81,7 @@ static void paint_cell(struct canvas *canvas, const struct tree *tree, int core)
         paint_loads(canvas, tree, core);
     if (rect.rows > 1) {
         const struct label pus = tree_pu_label(tree, core, (size_t)rect.cols - 1);
-        const struct label busy = mark_percent(node_core_busy(tree->seats->node, core));
+        const struct label busy = percent_text(node_core_busy(tree->map->node, core));
         const int width = canvas_width(pus.text);
         if (width < rect.cols)
             canvas_print(canvas, rect.row + 1, rect.col + 1, ROLE_MUTED, "%s", pus.text);
@@ -101,7 +101,7 @@ static void paint_cell(struct canvas *canvas, const struct tree *tree, int core)
 static void paint_row(struct canvas *canvas, const struct tree *tree, int first, int count)
 {
     const struct layout *layout = tree->layout;
-    const struct topo *topo = tree->seats->node->topo;
+    const struct topo *topo = tree->map->node->topo;
     const int row = layout->cores[first].row, next = first + count;
     int end = 1 + LABEL_COLS;
     for (int i = 0; i < layout->columns.count; i++, end += LABEL_COLS) {
@@ -130,7 +130,7 @@ static void paint_row(struct canvas *canvas, const struct tree *tree, int first,
     }
     if (layout->busy_column && !tree->unloaded)
         canvas_right(canvas, row, canvas->cols - 2, ROLE_TEXT,
-                     mark_percent(node_cores_busy(tree->seats->node, first, count)).text);
+                     percent_text(node_cores_busy(tree->map->node, first, count)).text);
 }
 
 static void paint_heading(struct canvas *canvas, const struct tree *tree, int first, int count)
@@ -171,7 +171,7 @@ static void paint_legend(struct canvas *canvas, const struct tree *tree)
 void tree_paint_grid(struct canvas *canvas, const struct tree *tree)
 {
     const struct layout *layout = tree->layout;
-    const int cores = tree->seats->node->topo->core_count;
+    const int cores = tree->map->node->topo->core_count;
     for (size_t f = 0; f < layout->frame_count; f++) {
         const struct rect rect = layout->frames[f].rect;
         canvas_box(canvas, rect, ROLE_FRAME, false);

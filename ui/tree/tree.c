@@ -1,7 +1,7 @@
 /* What the painters of a tree share: the titles of frames. */
 #include "ui/tree/tree.h"
 
-#include "ui/marks.h"
+#include "ui/widgets.h"
 
 struct canvas tree_paint(const struct tree *tree, bool ascii)
 {
@@ -13,14 +13,14 @@ struct canvas tree_paint(const struct tree *tree, bool ascii)
     return canvas;
 }
 
-struct digits tree_digits(const struct seats *seats)
+struct digits tree_digits(const struct core_map *map)
 {
-    return (struct digits){ seats->digits, seats->span_digits };
+    return (struct digits){ map->digits, map->span_digits };
 }
 
 struct label tree_pu_label(const struct tree *tree, int core, size_t width)
 {
-    const struct topo *topo = tree->seats->node->topo;
+    const struct topo *topo = tree->map->node->topo;
     const int first = topo->core_start[core], last = topo->core_start[core + 1] - 1;
     if (tree->logical)
         return first == last ? text_label("L#%d", first) : text_label("L#%d-%d", first, last);
@@ -41,7 +41,7 @@ static bool has_frames(const struct layout *layout, enum level level)
 static int contents(const struct tree *tree, const struct frame *frame, enum level level,
                     uint64_t *bytes, bool *equal)
 {
-    const struct node *node = tree->seats->node;
+    const struct node *node = tree->map->node;
     const struct domains *domains = &node->topo->levels[level];
     const int end = frame->first + frame->count;
     int count = 0;
@@ -56,7 +56,7 @@ static int contents(const struct tree *tree, const struct frame *frame, enum lev
             continue;
         hwloc_obj_t object = domains->objects[domains->of_core[core]];
         const uint64_t size = level == LEVEL_NUMA
-                                  ? facts_numa_memory(&node->facts, object->os_index)
+                                  ? system_info_numa_memory(&node->system, object->os_index)
                                   : object->attr->cache.size;
         first = count++ ? first : size;
         *equal &= size <= first + first / 8 && first <= size + size / 8;
@@ -75,8 +75,8 @@ static struct label describe_level(const struct tree *tree, const struct frame *
     bool equal;
     const int count = contents(tree, frame, level, &bytes, &equal);
     const bool boxes = tree->layout->zoom == ZOOM_BOXES;
-    if (level == LEVEL_NUMA && frame->level == LEVEL_NONE && tree->seats->node->facts.memory)
-        return text_bytes(tree->seats->node->facts.memory);
+    if (level == LEVEL_NUMA && frame->level == LEVEL_NONE && tree->map->node->system.memory)
+        return text_bytes(tree->map->node->system.memory);
     if (!count || !bytes || (boxes && count > 1) ||
         (level != frame->level && has_frames(tree->layout, level)))
         return text_label("%s", "");
@@ -103,14 +103,13 @@ static struct label frame_name(const struct topo *topo, const struct frame *fram
 
 static struct label frame_summary(const struct tree *tree, const struct frame *frame)
 {
-    const struct seats *seats = tree->seats;
+    const struct core_map *map = tree->map;
     size_t count = 0;
     long numbers[2] = { 0 };
-    for (size_t i = 0; i < seats->node->rank_count; i++) {
-        if (seats->ranks[i].core < frame->first ||
-            seats->ranks[i].core >= frame->first + frame->count)
+    for (size_t i = 0; i < map->node->rank_count; i++) {
+        if (map->ranks[i].core < frame->first || map->ranks[i].core >= frame->first + frame->count)
             continue;
-        numbers[count > 0] = seats->node->ranks[i].number;
+        numbers[count > 0] = map->node->ranks[i].number;
         count++;
     }
     if (frame->level == LEVEL_L2)
@@ -121,13 +120,13 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
     if (tree->unloaded)
         return text_label(" %s ", ranks.text);
     return text_label(" %s %4s ", ranks.text,
-                      mark_percent(node_cores_busy(seats->node, frame->first, frame->count)).text);
+                      percent_text(node_cores_busy(map->node, frame->first, frame->count)).text);
 }
 
 /* Parts that do not fit are left out whole. */
 void tree_paint_title(struct canvas *canvas, const struct tree *tree, const struct frame *frame)
 {
-    const struct topo *topo = tree->seats->node->topo;
+    const struct topo *topo = tree->map->node->topo;
     const struct rect rect = frame->rect;
     const struct label summary = frame_summary(tree, frame);
     int end = rect.col + rect.cols - 1;

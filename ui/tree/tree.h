@@ -2,21 +2,21 @@
 #ifndef RANKTOP_UI_TREE_TREE_H
 #define RANKTOP_UI_TREE_TREE_H
 
+#include "ui/tree/core_map.h"
 #include "ui/tree/layout.h"
-#include "ui/tree/seats.h"
 
 struct tree {
-    const struct seats *seats;
+    const struct core_map *map;
     const struct layout *layout;
-    int cursor;     /* a core, or -1 */
-    bool logical;   /* number PUs as hwloc does, not as the kernel does */
-    bool unloaded;  /* a plan: there is no load to show */
-    uint64_t ticks; /* of the cluster's history */
+    int cursor;         /* a core, or -1 */
+    bool logical;       /* number PUs as hwloc does, not as the kernel does */
+    bool unloaded;      /* a plan: there is no load to show */
+    uint64_t intervals; /* of the cluster's history */
 };
 
 /* A canvas of the layout's size, for the caller to destroy. */
 struct canvas tree_paint(const struct tree *tree, bool ascii);
-struct digits tree_digits(const struct seats *seats);
+struct digits tree_digits(const struct core_map *map);
 /* "P#0,8", or "L#0-1". */
 struct label tree_pu_label(const struct tree *tree, int core, size_t width);
 

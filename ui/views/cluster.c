@@ -2,27 +2,27 @@
 #include <stdlib.h>
 
 #include "ui/chrome.h"
+#include "ui/messages.h"
 #include "ui/tree/tree.h"
 #include "ui/views/cluster_line.h"
 #include "ui/views/cluster_rows.h"
 #include "ui/views/strip.h"
-#include "ui/words.h"
 
-enum { HEAD_ROWS = 3, LEAST_PREVIEW_ROWS = 8 };
+enum { HEAD_ROWS = 3, MIN_PREVIEW_ROWS = 8 };
 
 static const struct node *node_of_row(const struct ui *ui, size_t row, size_t *index)
 {
     const struct cluster_view *view = &ui->cluster_view;
     *index = view->nodes[view->rows[row].first];
     const struct node *node = &ui->cluster->nodes[*index];
-    return view->rows[row].count == 1 && node_has_picture(node) ? node : NULL;
+    return view->rows[row].count == 1 && node_has_data(node) ? node : NULL;
 }
 
-static struct layout tree_layout(const struct ui *ui, const struct seats *seats, int zoom)
+static struct layout tree_layout(const struct ui *ui, const struct core_map *map, int zoom)
 {
     const struct size room = { zoom == SHOW_BOXES ? 0 : 1, ui->size.cols };
-    return layout_create(seats->node->topo, zoom == SHOW_BOXES ? ZOOM_BOXES : ZOOM_GRID, room,
-                         tree_digits(seats));
+    return layout_create(map->node->topo, zoom == SHOW_BOXES ? ZOOM_BOXES : ZOOM_GRID, room,
+                         tree_digits(map));
 }
 
 static int height_of(const struct ui *ui, size_t row, int zoom)
@@ -31,11 +31,11 @@ static int height_of(const struct ui *ui, size_t row, int zoom)
     const struct node *node = node_of_row(ui, row, &index);
     if (!node || zoom <= SHOW_SOCKETS)
         return node && zoom == SHOW_SOCKETS ? strip_parts(node->topo) : 1;
-    struct seats seats = seats_of(ui->analysis, index);
-    struct layout layout = tree_layout(ui, &seats, zoom);
+    struct core_map map = core_map_of(ui->analysis, index);
+    struct layout layout = tree_layout(ui, &map, zoom);
     const int rows = layout.size.rows + (zoom == SHOW_BOXES); /* a grid loses its heading */
     layout_clear(&layout);
-    seats_clear(&seats);
+    core_map_clear(&map);
     return rows;
 }
 
@@ -56,11 +56,11 @@ static int best_zoom(const struct ui *ui)
 
 /* A grid loses its heading. The layout is used up. */
 static void paint_tree(const struct ui *ui, struct canvas *canvas, int row,
-                       const struct seats *seats, struct layout layout)
+                       const struct core_map *map, struct layout layout)
 {
-    const struct tree tree = {
-        seats, &layout, -1, ui->node_view.logical, false, ui->cluster->ticks
-    };
+    const struct tree tree = { map,   &layout,
+                               -1,    ui->node_view.logical,
+                               false, ui->cluster->intervals };
     struct canvas picture = tree_paint(&tree, canvas->ascii);
     canvas_copy(canvas,
                 (struct rect){ row, int_max(canvas->cols - picture.cols, 0) / 2, picture.rows,
@@ -74,18 +74,18 @@ static void paint_tree(const struct ui *ui, struct canvas *canvas, int row,
 static void paint_preview(const struct ui *ui, struct canvas *canvas, int row, int end)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    if (end - row < LEAST_PREVIEW_ROWS || !node_has_picture(node))
+    if (end - row < MIN_PREVIEW_ROWS || !node_has_data(node))
         return;
-    struct seats seats = seats_of(ui->analysis, ui->node);
+    struct core_map map = core_map_of(ui->analysis, ui->node);
     const struct size room = { end - row - 2, canvas->cols };
-    struct layout layout = layout_best(node->topo, room, tree_digits(&seats));
+    struct layout layout = layout_best(node->topo, room, tree_digits(&map));
     if (layout.size.rows <= room.rows && layout.size.cols <= room.cols) {
         canvas_print(canvas, row + 1, 1, ROLE_TEXT | STYLE_BOLD, "%s", node->name);
-        paint_tree(ui, canvas, row + 2, &seats, layout);
+        paint_tree(ui, canvas, row + 2, &map, layout);
     } else {
         layout_clear(&layout);
     }
-    seats_clear(&seats);
+    core_map_clear(&map);
 }
 
 static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t position)
@@ -108,11 +108,11 @@ static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t posi
         cluster_line_paint(ui, canvas, row, index, NULL, style);
         return;
     }
-    struct seats seats = seats_of(ui->analysis, index);
-    cluster_line_paint(ui, canvas, row, index, &seats, style);
+    struct core_map map = core_map_of(ui->analysis, index);
+    cluster_line_paint(ui, canvas, row, index, &map, style);
     if (view->shown_zoom >= SHOW_GRID)
-        paint_tree(ui, canvas, row + 1, &seats, tree_layout(ui, &seats, view->shown_zoom));
-    seats_clear(&seats);
+        paint_tree(ui, canvas, row + 1, &map, tree_layout(ui, &map, view->shown_zoom));
+    core_map_clear(&map);
 }
 
 static void paint_head(const struct ui *ui, struct canvas *canvas)
@@ -145,11 +145,11 @@ static void paint_head(const struct ui *ui, struct canvas *canvas)
 static void paint_detail(const struct ui *ui, struct canvas *canvas, int row)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    char *trouble = words_trouble(ui->cluster, node);
+    char *status_text = node_status_text(ui->cluster, node);
     int col = canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name);
-    if (trouble) {
+    if (status_text) {
         const struct rect rest = { row, col, canvas->rows - 1 - row, canvas->cols - col - 1 };
-        row += int_max(canvas_wrap(canvas, rest, ROLE_TEXT, trouble), 1) - 1;
+        row += int_max(canvas_wrap(canvas, rest, ROLE_TEXT, status_text), 1) - 1;
     } else {
         const struct cpuinfo *cpu = node->topo->cpu;
         col = canvas_print(canvas, row, col, ROLE_TEXT, "%s, %s%s%s%s%s",
@@ -159,7 +159,7 @@ static void paint_detail(const struct ui *ui, struct canvas *canvas, int row)
                            node->rank_count ? node->ranks[0].process->command : "");
         chrome_sparkline(ui, canvas, row, col, node->history ? node->history->busy : NULL, 1);
     }
-    free(trouble);
+    free(status_text);
     chrome_notes(ui, canvas, row + 1);
 }
 

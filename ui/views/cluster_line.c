@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ui/marks.h"
+#include "ui/messages.h"
 #include "ui/views/strip.h"
-#include "ui/words.h"
+#include "ui/widgets.h"
 #include "util/numbers.h"
 
 enum { FLAG_COLS = 7 };
@@ -54,20 +54,20 @@ void cluster_line_headings(const struct ui *ui, struct canvas *canvas, int row)
 }
 
 static void paint_jobs(const struct ui *ui, struct canvas *canvas, int row,
-                       const struct columns *at, const struct seats *seats)
+                       const struct columns *at, const struct core_map *map)
 {
-    const struct node *node = seats->node;
+    const struct node *node = map->node;
     const struct rank *shown = NULL;
     struct number_list numbers = { 0 };
     for (size_t i = 0; i < node->rank_count; i++)
-        if (!shown || (seats->ranks[shown - node->ranks].dimmed && !seats->ranks[i].dimmed))
+        if (!shown || (map->ranks[shown - node->ranks].dimmed && !map->ranks[i].dimmed))
             shown = &node->ranks[i];
     for (size_t i = 0; shown && i < node->rank_count; i++)
         if (node->ranks[i].job == shown->job)
             number_list_add(&numbers, node->ranks[i].number);
     const struct placement *placement =
         shown ? analysis_placement_of(ui->analysis, shown->job) : NULL;
-    const int style = shown && !seats->ranks[shown - node->ranks].dimmed ? ROLE_TEXT : ROLE_MUTED;
+    const int style = shown && !map->ranks[shown - node->ranks].dimmed ? ROLE_TEXT : ROLE_MUTED;
     const char *job = !shown                              ? "-"
                       : placement && placement->batch_job ? placement->batch_job
                                                           : shown->job->id;
@@ -109,9 +109,9 @@ static void paint_flags(const struct ui *ui, struct canvas *canvas, int row, int
 }
 
 static void paint_strips(struct canvas *canvas, int row, const struct columns *at,
-                         const struct seats *seats, bool stacked)
+                         const struct core_map *map, bool stacked)
 {
-    const int parts = strip_parts(seats->node->topo), room = at->strip_end - at->strip - 1;
+    const int parts = strip_parts(map->node->topo), room = at->strip_end - at->strip - 1;
     int each = 1;
     for (int part = 0; part < parts; part++) {
         const int line = row + (stacked ? part : 0);
@@ -119,29 +119,29 @@ static void paint_strips(struct canvas *canvas, int row, const struct columns *a
         const int cols = (stacked ? room : room / parts) - 1;
         canvas_put(canvas, line, left, ROLE_FRAME, L'│');
         canvas_put(canvas, line, at->strip + room, ROLE_FRAME, L'│');
-        each = strip_paint(canvas, (struct rect){ line, left + 1, 1, cols }, seats, part);
+        each = strip_paint(canvas, (struct rect){ line, left + 1, 1, cols }, map, part);
     }
     canvas_right(canvas, row, at->each, each > 1 ? ROLE_TEXT : ROLE_MUTED,
                  text_label("%d", each).text);
 }
 
 void cluster_line_paint(const struct ui *ui, struct canvas *canvas, int row, size_t index,
-                        const struct seats *seats, int name_style)
+                        const struct core_map *map, int name_style)
 {
     const struct node *node = &ui->cluster->nodes[index];
     const struct columns at = columns_of(ui);
     canvas_fit(canvas, row, 1, at.name - 1, name_style, node->name);
     paint_flags(ui, canvas, row, at.ranks + 1, index);
-    if (seats) {
-        paint_strips(canvas, row, &at, seats, ui->cluster_view.shown_zoom == SHOW_SOCKETS);
+    if (map) {
+        paint_strips(canvas, row, &at, map, ui->cluster_view.shown_zoom == SHOW_SOCKETS);
         canvas_right(canvas, row, at.busy, node->state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
-                     mark_percent(node->busy).text);
-        paint_jobs(ui, canvas, row, &at, seats);
+                     percent_text(node->busy).text);
+        paint_jobs(ui, canvas, row, &at, map);
         return;
     }
-    char *trouble = words_trouble(ui->cluster, node);
+    char *status_text = node_status_text(ui->cluster, node);
     canvas_put(canvas, row, at.strip, ROLE_FRAME, L'│');
     canvas_fit(canvas, row, at.strip + 2, at.ranks - at.strip - 2,
-               node->state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED, trouble);
-    free(trouble);
+               node->state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED, status_text);
+    free(status_text);
 }

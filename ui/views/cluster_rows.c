@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ui/marks.h"
 #include "ui/views/strip.h"
+#include "ui/widgets.h"
 #include "util/alloc.h"
 
-enum { FOLD_FROM_NODES = 17, SHORTEST_RUN = 3, QUIET_CORE = 20 };
+enum { FOLD_FROM_NODES = 17, MIN_RUN = 3, QUIET_CORE = 20 };
 
 const char *const cluster_order_names[CLUSTER_ORDERS] = { "list", "name", "busy", "ranks",
                                                           "trouble" };
@@ -19,7 +19,7 @@ static double weight_of(const struct ui *ui, size_t index)
     const struct node *node = &ui->cluster->nodes[index];
     switch (ui->cluster_view.order.column) {
     case BY_BUSY:
-        return node_has_picture(node) && !isnan(node->busy) ? roundf(node->busy) : -1;
+        return node_has_data(node) && !isnan(node->busy) ? roundf(node->busy) : -1;
     case BY_RANKS:
         return (double)node->rank_count;
     case BY_TROUBLE:
@@ -104,7 +104,7 @@ void cluster_rows_refresh(struct ui *ui)
     for (size_t first = 0, run; first < count; first += run) {
         for (run = 0; folds && first + run < count && may_fold(ui, view->nodes[first + run]);)
             run++;
-        run = run < SHORTEST_RUN ? 1 : run;
+        run = run < MIN_RUN ? 1 : run;
         for (size_t i = first; i < first + run; i++)
             view->list.cursor = view->nodes[i] == ui->node ? view->list.count : view->list.cursor;
         *ARRAY_PUSH(view->rows, view->list.count) = (struct cluster_row){ first, run, NULL };

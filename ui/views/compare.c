@@ -2,24 +2,24 @@
 #include <stdlib.h>
 
 #include "ui/chrome.h"
-#include "ui/table.h"
+#include "ui/compare_table.h"
 #include "util/alloc.h"
 
-enum { MOST_NOTE_ROWS = 200 };
+enum { MAX_NOTE_ROWS = 200 };
 
-static struct table table_of(struct ui *ui)
+static struct compare_table table_of(struct ui *ui)
 {
     struct compare_view *view = &ui->compare_view;
     const struct comparison *comparison = ui->analysis->comparison;
     view->baseline = view->baseline < comparison->columns ? view->baseline : 0;
     view->cursor = view->cursor < comparison->columns ? view->cursor : comparison->columns - 1;
     /* With one class there is little that differs, so its description is shown whole. */
-    struct table table = {
+    struct compare_table table = {
         comparison,   view->baseline, 0, 0, view->all_rows != (comparison->class_count == 1),
         ui->size.cols
     };
-    table.cursor = table_column_at(&table, view->cursor);
-    const int others = (int)table_shown(&table) - 1, position = (int)view->cursor;
+    table.cursor = compare_table_column_at(&table, view->cursor);
+    const int others = (int)compare_table_shown(&table) - 1, position = (int)view->cursor;
     const int first = position ? int_clamp((int)view->first, position - others, position - 1) : 0;
     table.first = view->first = (size_t)int_clamp(first, 0, (int)comparison->columns - 1 - others);
     return table;
@@ -29,7 +29,7 @@ static struct table table_of(struct ui *ui)
 static struct canvas paint_notes(const struct ui *ui, bool ascii)
 {
     const struct comparison *comparison = ui->analysis->comparison;
-    struct canvas notes = canvas_create((struct size){ MOST_NOTE_ROWS, ui->size.cols }, ascii);
+    struct canvas notes = canvas_create((struct size){ MAX_NOTE_ROWS, ui->size.cols }, ascii);
     int row = 0;
     for (size_t c = 0; ui->compare_view.lists_nodes && c < comparison->class_count; c++) {
         char *line =
@@ -60,8 +60,8 @@ static void draw(struct ui *ui, struct canvas *canvas)
         chrome_empty(canvas, ui->body, "No node has answered. View 1 says why.");
         return;
     }
-    const struct table table = table_of(ui);
-    struct canvas picture = table_paint(&table, canvas->ascii),
+    const struct compare_table table = table_of(ui);
+    struct canvas picture = compare_table_paint(&table, canvas->ascii),
                   notes = paint_notes(ui, canvas->ascii);
     const int rows = picture.rows + notes.rows, room = ui->body.rows;
     view->top = int_clamp(view->top, 0, rows - room);
@@ -70,7 +70,7 @@ static void draw(struct ui *ui, struct canvas *canvas)
     if (view->top + TABLE_HEAD_ROWS < picture.rows)
         canvas_copy(canvas, (struct rect){ 1, 0, TABLE_HEAD_ROWS, canvas->cols }, &picture, 0, 0);
     const struct list list = { (size_t)rows, 0, (size_t)view->top };
-    const size_t shown = table_shown(&table);
+    const size_t shown = compare_table_shown(&table);
     if (comparison->advice_count && view->top + room <= picture.rows)
         chrome_note(canvas, canvas->rows - 2, canvas->rows - 1, 'i', comparison->advice[0]);
     chrome_rule(canvas, canvas->rows - 3,
@@ -100,8 +100,8 @@ static void act(struct ui *ui, enum action action)
     } else if (action == ACT_DIFFERENCES) {
         view->all_rows = !view->all_rows;
     } else if (action == ACT_OPEN) {
-        const struct table table = table_of(ui);
-        struct canvas picture = table_paint(&table, true);
+        const struct compare_table table = table_of(ui);
+        struct canvas picture = compare_table_paint(&table, true);
         view->lists_nodes = !view->lists_nodes;
         view->top = view->lists_nodes ? picture.rows - 1 : 0;
         canvas_destroy(&picture);
@@ -113,8 +113,8 @@ static void click(struct ui *ui, int row, int col)
     (void)row;
     if (!ui->analysis->comparison->class_count || col < TABLE_LABEL_COLS)
         return;
-    const struct table table = table_of(ui);
-    const size_t position = (size_t)((col - TABLE_LABEL_COLS) / table_column_cols(&table));
+    const struct compare_table table = table_of(ui);
+    const size_t position = (size_t)((col - TABLE_LABEL_COLS) / compare_table_column_cols(&table));
     ui->compare_view.cursor = position ? position + table.first : 0;
 }
 

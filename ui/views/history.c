@@ -1,8 +1,8 @@
 /* The history view: a heat map with time across, and nodes, cores or ranks down. */
 #include "ui/chrome.h"
-#include "ui/marks.h"
+#include "ui/widgets.h"
 
-enum { NAME_COLS = 16, NOW_COLS = 12, WIDEST_INTERVAL = 4 };
+enum { NAME_COLS = 16, NOW_COLS = 12, MAX_INTERVAL_COLS = 4 };
 
 /* One row's ring: of percentages, or of rates. */
 struct series {
@@ -56,9 +56,9 @@ static struct series series_at(const struct ui *ui, size_t position)
 
 static float value_at(const struct ui *ui, const struct series *series, int age)
 {
-    if ((uint64_t)age >= ui->cluster->ticks || (!series->loads && !series->rates))
+    if ((uint64_t)age >= ui->cluster->intervals || (!series->loads && !series->rates))
         return NAN;
-    const size_t slot = (ui->cluster->ticks - 1 - (uint64_t)age) % HISTORY_LENGTH;
+    const size_t slot = (ui->cluster->intervals - 1 - (uint64_t)age) % HISTORY_LENGTH;
     return series->rates ? series->rates[slot]
                          : history_unpack(series->loads[slot * series->stride]);
 }
@@ -98,29 +98,29 @@ static void refresh(struct ui *ui)
 }
 
 /* The map has `ages` intervals of `width` columns each, and ends before column `end`. */
-struct map {
+struct time_axis {
     int end, ages, width;
     float top; /* the rate that is drawn as full */
 };
 
-static struct map map_of(const struct ui *ui)
+static struct time_axis time_axis_of(const struct ui *ui)
 {
     const int room = int_max(ui->size.cols - NAME_COLS - NOW_COLS - 1, 1);
     const int known =
-        ui->cluster->ticks < HISTORY_LENGTH ? (int)ui->cluster->ticks : HISTORY_LENGTH;
-    const int width = int_clamp(room / int_max(known, 1), 1, WIDEST_INTERVAL);
-    return (struct map){ NAME_COLS + 1 + room, int_min(room / width, known), width, 1 << 20 };
+        ui->cluster->intervals < HISTORY_LENGTH ? (int)ui->cluster->intervals : HISTORY_LENGTH;
+    const int width = int_clamp(room / int_max(known, 1), 1, MAX_INTERVAL_COLS);
+    return (struct time_axis){ NAME_COLS + 1 + room, int_min(room / width, known), width, 1 << 20 };
 }
 
-static struct label value_words(const struct ui *ui, float value)
+static struct label value_text(const struct ui *ui, float value)
 {
     const struct history_view *view = &ui->history_view;
-    return view->rows == ROWS_NODES && view->metric != METRIC_BUSY ? mark_rate(value)
-                                                                   : mark_percent(value);
+    return view->rows == ROWS_NODES && view->metric != METRIC_BUSY ? rate_text(value)
+                                                                   : percent_text(value);
 }
 
 static void paint_row(const struct ui *ui, struct canvas *canvas, int row, size_t position,
-                      const struct map *map)
+                      const struct time_axis *axis)
 {
     const struct history_view *view = &ui->history_view;
     const struct series series = series_at(ui, position);
@@ -128,25 +128,26 @@ static void paint_row(const struct ui *ui, struct canvas *canvas, int row, size_
     canvas_put(canvas, row, 0, ROLE_ACCENT | STYLE_BOLD, chosen ? '>' : ' ');
     canvas_fit(canvas, row, 1, NAME_COLS - 1, chosen ? STYLE_REVERSE | STYLE_BOLD : ROLE_TEXT,
                series.name.text);
-    for (int age = 0; age < map->ages; age++) {
-        const float percent = value_at(ui, &series, age) * (series.rates ? 100 / map->top : 1);
-        for (int i = 1; i <= map->width; i++)
-            mark_load(canvas, row, map->end - age * map->width - i, mark_heat(percent), percent,
+    for (int age = 0; age < axis->ages; age++) {
+        const float percent = value_at(ui, &series, age) * (series.rates ? 100 / axis->top : 1);
+        for (int i = 1; i <= axis->width; i++)
+            draw_load(canvas, row, axis->end - age * axis->width - i, heat_style(percent), percent,
                       false);
     }
     canvas_right(canvas, row, canvas->cols - 1, ROLE_TEXT,
-                 value_words(ui, value_at(ui, &series, view->age)).text);
+                 value_text(ui, value_at(ui, &series, view->age)).text);
 }
 
 static struct label ago(const struct cluster *cluster, int age)
 {
-    const int64_t then = cluster->tick_times[(cluster->ticks - 1 - (uint64_t)age) % HISTORY_LENGTH];
-    const int64_t last = cluster->tick_times[(cluster->ticks - 1) % HISTORY_LENGTH];
+    const int64_t then =
+        cluster->interval_ends[(cluster->intervals - 1 - (uint64_t)age) % HISTORY_LENGTH];
+    const int64_t last = cluster->interval_ends[(cluster->intervals - 1) % HISTORY_LENGTH];
     return age ? text_label("-%s", text_duration((double)(last - then) / 1000).text)
                : text_label("now");
 }
 
-static void paint_axis(const struct ui *ui, struct canvas *canvas, const struct map *map)
+static void paint_axis(const struct ui *ui, struct canvas *canvas, const struct time_axis *axis)
 {
     static const char *const metrics[] = { "CPU", "InfiniBand", "Ethernet" };
     const struct history_view *view = &ui->history_view;
@@ -155,12 +156,12 @@ static void paint_axis(const struct ui *ui, struct canvas *canvas, const struct 
                view->rows == ROWS_NODES   ? metrics[view->metric]
                : view->rows == ROWS_RANKS ? " RANK NODE"
                                           : ui->cluster->nodes[ui->node].name);
-    for (int age = 0; age<map->ages; age += map->width> 1 ? 10 : 20)
-        if (map->end - age * map->width > NAME_COLS + 7)
-            canvas_right(canvas, 1, map->end - age * map->width, ROLE_MUTED,
+    for (int age = 0; age<axis->ages; age += axis->width> 1 ? 10 : 20)
+        if (axis->end - age * axis->width > NAME_COLS + 7)
+            canvas_right(canvas, 1, axis->end - age * axis->width, ROLE_MUTED,
                          ago(ui->cluster, age).text);
     if (view->age)
-        canvas_put(canvas, 1, map->end - view->age * map->width - 1, ROLE_TAB, 'v');
+        canvas_put(canvas, 1, axis->end - view->age * axis->width - 1, ROLE_TAB, 'v');
     canvas_right(canvas, 1, canvas->cols - 1, style, ago(ui->cluster, view->age).text);
 }
 
@@ -169,9 +170,9 @@ static void paint_detail(const struct ui *ui, struct canvas *canvas, int row)
     const struct node *node = &ui->cluster->nodes[ui->node];
     const int col = canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name);
     canvas_print(canvas, row, col, ROLE_TEXT, "InfiniBand in %s, out %s   Ethernet in %s, out %s",
-                 mark_rate(node->traffic[IB_IN]).text, mark_rate(node->traffic[IB_OUT]).text,
-                 mark_rate(node->traffic[ETHERNET_IN]).text,
-                 mark_rate(node->traffic[ETHERNET_OUT]).text);
+                 rate_text(node->traffic[IB_IN]).text, rate_text(node->traffic[IB_OUT]).text,
+                 rate_text(node->traffic[ETHERNET_IN]).text,
+                 rate_text(node->traffic[ETHERNET_OUT]).text);
     chrome_notes(ui, canvas, row + 1);
 }
 
@@ -180,31 +181,31 @@ static void draw(struct ui *ui, struct canvas *canvas)
     static const char *const kinds[] = { "nodes", "cores", "ranks" };
     struct history_view *view = &ui->history_view;
     const int rule = canvas->rows - chrome_note_rows(ui) - 3;
-    struct map map = map_of(ui);
+    struct time_axis axis = time_axis_of(ui);
     chrome_title(ui, canvas, kinds[view->rows]);
     ui->body = (struct rect){ 2, 0, rule - 2, canvas->cols };
-    view->age = int_clamp(view->age, 0, map.ages - 1);
-    const size_t end = map.ages ? list_fit(&view->list, ui->body.rows) : view->list.top;
+    view->age = int_clamp(view->age, 0, axis.ages - 1);
+    const size_t end = axis.ages ? list_fit(&view->list, ui->body.rows) : view->list.top;
     for (size_t i = view->list.top; i < end; i++) {
         const struct series series = series_at(ui, i);
-        for (int age = 0; series.rates && age < map.ages; age++)
-            map.top = fmaxf(map.top, value_at(ui, &series, age));
+        for (int age = 0; series.rates && age < axis.ages; age++)
+            axis.top = fmaxf(axis.top, value_at(ui, &series, age));
     }
     for (size_t i = view->list.top; i < end; i++)
-        paint_row(ui, canvas, ui->body.row + (int)(i - view->list.top), i, &map);
-    if (map.ages)
-        paint_axis(ui, canvas, &map);
-    if (!map.ages || !view->list.count)
+        paint_row(ui, canvas, ui->body.row + (int)(i - view->list.top), i, &axis);
+    if (axis.ages)
+        paint_axis(ui, canvas, &axis);
+    if (!axis.ages || !view->list.count)
         chrome_empty(canvas, ui->body,
-                     !map.ages ? "Waiting for the first interval."
-                               : "There is nothing of this kind: g shows other rows.");
+                     !axis.ages ? "Waiting for the first interval."
+                                : "There is nothing of this kind: g shows other rows.");
     const bool rates = view->rows == ROWS_NODES && view->metric != METRIC_BUSY;
     chrome_rule(canvas, rule,
                 text_label(" %s up to %s%s ", canvas->ascii ? ". idle  1-9" : "· idle  ▁▂▃▄▅▆▇",
-                           value_words(ui, rates ? map.top : 100).text,
+                           value_text(ui, rates ? axis.top : 100).text,
                            rates ? ", in plus out" : "")
                     .text,
-                map.ages ? list_position(&view->list, end).text : "");
+                axis.ages ? list_position(&view->list, end).text : "");
     paint_detail(ui, canvas, rule + 1);
 }
 
@@ -226,11 +227,11 @@ static void act(struct ui *ui, enum action action)
 
 static void click(struct ui *ui, int row, int col)
 {
-    const struct map map = map_of(ui);
+    const struct time_axis axis = time_axis_of(ui);
     if (list_pick(&ui->history_view.list, row))
         follow_cursor(ui);
     if (col > NAME_COLS)
-        ui->history_view.age = (map.end - 1 - col) / map.width;
+        ui->history_view.age = (axis.end - 1 - col) / axis.width;
 }
 
 const struct view history_view = { "History", refresh, draw, act, click };

@@ -1,11 +1,11 @@
 /* The node view: one node's tree, with a cursor on a core. */
 #include <stdlib.h>
 
-#include "analysis/others.h"
+#include "model/other_load.h"
 #include "ui/chrome.h"
-#include "ui/marks.h"
+#include "ui/messages.h"
 #include "ui/tree/tree.h"
-#include "ui/words.h"
+#include "ui/widgets.h"
 #include "util/alloc.h"
 
 /* The title above; the detail line, one note and the key bar below. */
@@ -16,13 +16,13 @@ static struct size room_of(const struct ui *ui)
     return (struct size){ ui->size.rows - TITLE_ROWS - FOOT_ROWS, ui->size.cols };
 }
 
-static struct layout layout_of(struct ui *ui, const struct seats *seats)
+static struct layout layout_of(struct ui *ui, const struct core_map *map)
 {
-    const struct topo *topo = seats->node->topo;
+    const struct topo *topo = map->node->topo;
     struct node_view *view = &ui->node_view;
     const struct layout layout =
-        view->zoom == ZOOM_AUTO ? layout_best(topo, room_of(ui), tree_digits(seats))
-                                : layout_create(topo, view->zoom, room_of(ui), tree_digits(seats));
+        view->zoom == ZOOM_AUTO ? layout_best(topo, room_of(ui), tree_digits(map))
+                                : layout_create(topo, view->zoom, room_of(ui), tree_digits(map));
     view->shown_zoom = layout.zoom;
     ui->core = int_min(ui->core, topo->core_count - 1);
     return layout;
@@ -35,45 +35,44 @@ static void paint_title(const struct ui *ui, struct canvas *canvas, const struct
     col = canvas_print(canvas, 0, col, ROLE_TAB | STYLE_BOLD, " %s ", node->name);
     if (node->state == NODE_STALE)
         col = canvas_print(canvas, 0, col + 1, ROLE_ALERT, " STALE ");
-    const int end =
-        chrome_status(ui, canvas, col + (canvas->cols < 70 ? 0 : 34),
-                      node_has_picture(node) ? text_label("%s old", age.text).text : "");
-    if (node_has_picture(node) && col + 2 + canvas_width(topo_shape(node->topo).text) <= end + 1)
+    const int end = chrome_status(ui, canvas, col + (canvas->cols < 70 ? 0 : 34),
+                                  node_has_data(node) ? text_label("%s old", age.text).text : "");
+    if (node_has_data(node) && col + 2 + canvas_width(topo_shape(node->topo).text) <= end + 1)
         canvas_print(canvas, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->topo).text);
 }
 
 /* The rank that the cursor was sent to, if it is on this core; else the core's first. */
-static const struct rank *rank_under_cursor(struct ui *ui, const struct seats *seats)
+static const struct rank *rank_under_cursor(struct ui *ui, const struct core_map *map)
 {
-    const struct rank *rank = node_rank_of(seats->node, ui->pid);
-    if (!rank || !seats_has(seats, ui->core, (size_t)(rank - seats->node->ranks)))
-        rank = seats->cores[ui->core].rank;
+    const struct rank *rank = node_rank_of(map->node, ui->pid);
+    if (!rank || !core_map_has(map, ui->core, (size_t)(rank - map->node->ranks)))
+        rank = map->cores[ui->core].rank;
     ui->pid = rank ? rank->process->pid : 0;
     return rank;
 }
 
 static int paint_core_detail(struct ui *ui, struct canvas *canvas, int row,
-                             const struct seats *seats)
+                             const struct core_map *map)
 {
-    const struct node *node = seats->node;
+    const struct node *node = map->node;
     const struct topo *topo = node->topo;
-    const struct rank *rank = rank_under_cursor(ui, seats);
+    const struct rank *rank = rank_under_cursor(ui, map);
     int col = canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "> Core %d ", ui->core);
     for (int i = topo->core_start[ui->core]; i < topo->core_start[ui->core + 1]; i++)
         col = canvas_print(canvas, row, col + 1, ROLE_TEXT, "%s%s %s ",
                            topo->smt == 1 || ui->node_view.logical ? text_label("L#%d = ", i).text
                                                                    : "",
                            text_label("P#%d", topo->pu_order[i]).text,
-                           mark_percent(node_pu_busy(node, topo->pu_order[i])).text);
+                           percent_text(node_pu_busy(node, topo->pu_order[i])).text);
     col++;
     for (size_t i = 0; i < node->rank_count && col < canvas->cols; i++)
-        if (seats_has(seats, ui->core, i))
-            col = canvas_print(canvas, row, col, seats_chip_style(seats, &node->ranks[i]),
-                               seats->cores[ui->core].count > 1 ? " %ld " : " rank %ld ",
+        if (core_map_has(map, ui->core, i))
+            col = canvas_print(canvas, row, col, core_map_badge_style(map, &node->ranks[i]),
+                               map->cores[ui->core].count > 1 ? " %ld " : " rank %ld ",
                                node->ranks[i].number);
     if (!rank)
         return canvas_print(canvas, row, col, ROLE_MUTED, "no rank");
-    char *relations = ui->marked.pid ? words_relations(ui, node, rank) : NULL;
+    char *relations = ui->marked.pid ? rank_relations_text(ui, node, rank) : NULL;
     if (relations)
         col = canvas_print(canvas, row, col + 1, ROLE_ACCENT, "%s ", relations);
     free(relations);
@@ -100,15 +99,15 @@ static struct label node_figures(const struct node *node)
 
 /* Further lines on the cursor's core and the node, most telling first, while rows last. */
 static int paint_extras(const struct ui *ui, struct canvas *canvas, int row, int end,
-                        const struct seats *seats)
+                        const struct core_map *map)
 {
-    const struct node *node = seats->node;
+    const struct node *node = map->node;
     const struct rank *rank = node_rank_of(node, ui->pid);
-    const struct process *other = seats->cores[ui->core].other;
-    char *relations = rank && !ui->marked.pid ? words_relations(ui, node, rank) : NULL;
-    char *who = other ? others_describe_fully(ui->cluster, other) : NULL;
-    char *binding = rank ? words_binding(node, rank) : NULL;
-    const struct label trail = rank ? words_trail(rank) : text_label("%s", "");
+    const struct process *other = map->cores[ui->core].other;
+    char *relations = rank && !ui->marked.pid ? rank_relations_text(ui, node, rank) : NULL;
+    char *who = other ? other_work_describe_fully(ui->cluster, other) : NULL;
+    char *binding = rank ? rank_binding_text(node, rank) : NULL;
+    const struct label trail = rank ? rank_trail_text(rank) : text_label("%s", "");
     char *lines[] = {
         who ? alloc_printf("* %s", who) : NULL,
         *trail.text ? alloc_string(trail.text) : NULL,
@@ -160,47 +159,48 @@ static void draw(struct ui *ui, struct canvas *canvas)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
     const struct size room = room_of(ui);
-    char *trouble = words_trouble(ui->cluster, node);
+    char *status_text = node_status_text(ui->cluster, node);
     paint_title(ui, canvas, node);
     ui->body = (struct rect){ TITLE_ROWS, 0, room.rows, room.cols };
-    if (!node_has_picture(node)) {
-        chrome_empty(canvas, ui->body, trouble);
+    if (!node_has_data(node)) {
+        chrome_empty(canvas, ui->body, status_text);
         chrome_notes(ui, canvas, canvas->rows - 2);
-        free(trouble);
+        free(status_text);
         return;
     }
-    struct seats seats = seats_of(ui->analysis, ui->node);
-    struct layout layout = layout_of(ui, &seats);
+    struct core_map map = core_map_of(ui->analysis, ui->node);
+    struct layout layout = layout_of(ui, &map);
     const bool scrolls = layout.size.rows > room.rows || layout.size.cols > room.cols;
     ui->body.rows = int_min(layout.size.rows, room.rows - scrolls);
     ui->body.col = int_max((room.cols - layout.size.cols) / 2, 0);
     scroll(ui, canvas, &layout, node->topo->core_count);
-    const struct tree tree = { &seats, &layout,           ui->core, ui->node_view.logical,
-                               false,  ui->cluster->ticks };
+    const struct tree tree = { &map,     &layout,
+                               ui->core, ui->node_view.logical,
+                               false,    ui->cluster->intervals };
     struct canvas picture = tree_paint(&tree, canvas->ascii);
     canvas_copy(canvas, ui->body, &picture, ui->node_view.top, ui->node_view.left);
 
     int row = TITLE_ROWS + ui->body.rows + scrolls;
-    const int col = paint_core_detail(ui, canvas, row, &seats);
+    const int col = paint_core_detail(ui, canvas, row, &map);
     chrome_sparkline(ui, canvas, row++, col, node->history ? node->history->cores + ui->core : NULL,
                      (size_t)node->topo->core_count);
     const int last = canvas->rows - 1;
-    row = paint_extras(ui, canvas, row, last - (last - row > 3 ? 2 : 1), &seats);
-    chrome_notes(ui, canvas, trouble ? chrome_note(canvas, row, last, '!', trouble) : row);
+    row = paint_extras(ui, canvas, row, last - (last - row > 3 ? 2 : 1), &map);
+    chrome_notes(ui, canvas, status_text ? chrome_note(canvas, row, last, '!', status_text) : row);
     canvas_destroy(&picture);
     layout_clear(&layout);
-    seats_clear(&seats);
-    free(trouble);
+    core_map_clear(&map);
+    free(status_text);
 }
 
 /* Move the cursor by a key, or to a cell of the body if the action is ACT_NONE. */
 static void move_cursor(struct ui *ui, enum action action, int row, int col)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    if (!node_has_picture(node))
+    if (!node_has_data(node))
         return;
-    struct seats seats = seats_of(ui->analysis, ui->node);
-    struct layout layout = layout_of(ui, &seats);
+    struct core_map map = core_map_of(ui->analysis, ui->node);
+    struct layout layout = layout_of(ui, &map);
     const int cores = node->topo->core_count;
     const int down = (action == ACT_DOWN || action == ACT_PAGE_DOWN) -
                      (action == ACT_UP || action == ACT_PAGE_UP);
@@ -214,9 +214,9 @@ static void move_cursor(struct ui *ui, enum action action, int row, int col)
                                     (action == ACT_RIGHT) - (action == ACT_LEFT));
     if (action == ACT_HOME || action == ACT_END)
         ui->core = action == ACT_HOME ? 0 : cores - 1;
-    rank_under_cursor(ui, &seats);
+    rank_under_cursor(ui, &map);
     layout_clear(&layout);
-    seats_clear(&seats);
+    core_map_clear(&map);
 }
 
 static void act(struct ui *ui, enum action action)

@@ -1,10 +1,10 @@
 /* The ranks view: a table of all ranks, which unfold to their threads. */
 #include <stdlib.h>
 
-#include "analysis/others.h"
+#include "model/other_load.h"
 #include "ui/chrome.h"
-#include "ui/marks.h"
-#include "ui/words.h"
+#include "ui/messages.h"
+#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum { BY_RANK, BY_CPU, BY_WAIT, BY_MEMORY, BY_THREADS, BY_MOVES, BY_NODE, ORDERS };
@@ -151,8 +151,8 @@ static void describe_thread(struct label *cells, const struct thread *thread, in
     cells[COMMAND] = text_label(" %s", thread->name);
     cells[MASK] = cpus_label(thread->mask, (size_t)mask_cols);
     cells[LAST] = thread->cpu < 0 ? text_label("?") : text_label("%d", thread->cpu);
-    cells[CPU] = thread->stopped ? text_label("stop") : mark_percent(thread->run);
-    cells[WAIT] = mark_percent(thread->wait);
+    cells[CPU] = thread->stopped ? text_label("stop") : percent_text(thread->run);
+    cells[WAIT] = percent_text(thread->wait);
 }
 
 static void describe_rank(struct label *cells, const struct node *node, const struct rank *rank,
@@ -166,8 +166,8 @@ static void describe_rank(struct label *cells, const struct node *node, const st
     cells[MASK] = cpus_label(rank->cpus, (size_t)mask_cols);
     cells[LAST] = process->last_cpu < 0 ? text_label("?") : text_label("%d", process->last_cpu);
     cells[MOVES] = text_label("%u", process->moves);
-    cells[CPU] = rank->stopped ? text_label("stop") : mark_percent(rank->run);
-    cells[WAIT] = mark_percent(rank->wait);
+    cells[CPU] = rank->stopped ? text_label("stop") : percent_text(rank->run);
+    cells[WAIT] = percent_text(rank->wait);
     cells[MEMORY] = process->rss < 0 ? text_label("?") : text_bytes((uint64_t)process->rss);
     cells[THREADS] = text_label("%zu", process->thread_count);
     cells[JOB] = text_label("%s", rank->job->id);
@@ -193,14 +193,14 @@ static void paint_row(const struct ui *ui, struct canvas *canvas, int row, size_
         describe_thread(cells, &rank->process->threads[item->thread], widths[MASK]);
     } else {
         describe_rank(cells, node, rank, widths[MASK]);
-        styles[RANK] = dimmed ? ROLE_MUTED : ROLE_CHIP + mark_hue(rank->number);
-        styles[WAIT] = rank->wait >= WAIT_LEAST && !dimmed ? ROLE_WARNING : styles[WAIT];
+        styles[RANK] = dimmed ? ROLE_MUTED : ROLE_BADGE + rank_hue(rank->number);
+        styles[WAIT] = rank->wait >= MIN_WAIT && !dimmed ? ROLE_WARNING : styles[WAIT];
     }
     const int col = paint_cells(canvas, row, widths, cells, styles);
     if (item->thread < 0)
-        mark_graph(canvas, (struct rect){ row, col, 1, widths[BAR] },
-                   dimmed ? ROLE_MUTED : ROLE_BAR + mark_hue(rank->number), rank->process->history,
-                   1, ui->cluster->ticks);
+        draw_graph(canvas, (struct rect){ row, col, 1, widths[BAR] },
+                   dimmed ? ROLE_MUTED : ROLE_BAR + rank_hue(rank->number), rank->process->history,
+                   1, ui->cluster->intervals);
     if (item->thread < 0 && ui->marked.node == item->ref.node && ui->marked.pid == item->ref.pid)
         canvas_put(canvas, row, 0, ROLE_ACCENT | STYLE_BOLD, 'm');
     if (position == ui->ranks_view.list.cursor) {
@@ -216,12 +216,12 @@ static int paint_detail(const struct ui *ui, struct canvas *canvas, int row)
     const struct rank *rank = node_rank_of(node, ui->pid);
     if (!rank)
         return row;
-    char *binding = words_binding(node, rank), *relations = words_relations(ui, node, rank);
+    char *binding = rank_binding_text(node, rank), *relations = rank_relations_text(ui, node, rank);
     int col = canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "> rank %ld  ", rank->number);
     col = canvas_print(canvas, row, col, ROLE_TEXT, "%s", binding);
     chrome_sparkline(ui, canvas, row++, col, rank->process->history, 1);
     col = canvas_print(canvas, row, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");
-    const struct label trail = words_trail(rank);
+    const struct label trail = rank_trail_text(rank);
     canvas_print(canvas, row, col, ROLE_MUTED, "%s%sjob %s%s%s", trail.text,
                  *trail.text ? "   " : "", rank->job->id, rank->variable ? ", by " : "",
                  rank->variable ? rank->variable : "");
@@ -250,7 +250,7 @@ static void draw(struct ui *ui, struct canvas *canvas)
     const size_t end = list_fit(&view->list, ui->body.rows);
     for (size_t i = view->list.top; i < end; i++)
         paint_row(ui, canvas, ui->body.row + (int)(i - view->list.top), i, widths);
-    const char *advice = words_no_ranks(ui);
+    const char *advice = no_ranks_text(ui);
     if (!view->list.count)
         chrome_empty(canvas, ui->body,
                      advice        ? advice

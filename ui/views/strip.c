@@ -3,16 +3,16 @@
 
 #include <stdlib.h>
 
-#include "ui/marks.h"
 #include "ui/tree/layout.h"
+#include "ui/widgets.h"
 #include "util/alloc.h"
 
-enum { MOST_PARTS = 8, WIDEST_CORE = 8 };
+enum { MAX_PARTS = 8, MAX_CORE_COLS = 8 };
 
 int strip_parts(const struct topo *topo)
 {
     const struct domains *sockets = &topo->levels[LEVEL_SOCKET];
-    return sockets->judges && sockets->count <= MOST_PARTS ? sockets->count : 1;
+    return sockets->is_significant && sockets->count <= MAX_PARTS ? sockets->count : 1;
 }
 
 static int ascending(const void *a, const void *b)
@@ -33,7 +33,7 @@ static float median_load(const struct node *node)
 }
 
 /* A mean would hide one idle core among busy ones. */
-static int most_telling(const struct node *node, int first, int end, float median)
+static int furthest_from_median(const struct node *node, int first, int end, float median)
 {
     int best = first;
     for (int core = first + 1; core < end; core++)
@@ -44,31 +44,33 @@ static int most_telling(const struct node *node, int first, int end, float media
 }
 
 /* The core whose seat speaks for several: one with a finding, or else the first with a rank. */
-static int most_occupied(const struct seats *seats, int first, int end)
+static int representative_core(const struct core_map *map, int first, int end)
 {
     int best = first;
     for (int core = end - 1; core >= first; core--) {
-        if (seats->cores[core].marked)
+        if (map->cores[core].marked)
             return core;
-        best = seats->cores[core].rank ? core : best;
+        best = map->cores[core].rank ? core : best;
     }
     return best;
 }
 
 /* With room to spare, a core shows its rank too. */
-static void paint_core(struct canvas *canvas, struct rect rect, const struct seats *seats, int core,
-                       float busy)
+static void paint_core(struct canvas *canvas, struct rect rect, const struct core_map *map,
+                       int core, float busy)
 {
-    const struct seat *seat = &seats->cores[core];
-    const bool stale = seats->node->state != NODE_UP, roomy = rect.cols > seats->digits + 1;
-    const int style = stale ? ROLE_MUTED : seat->marked ? ROLE_ALERT : seats_bar_style(seats, core);
+    const struct core_entry *entry = &map->cores[core];
+    const bool stale = map->node->state != NODE_UP, roomy = rect.cols > map->digits + 1;
+    const int style = stale           ? ROLE_MUTED
+                      : entry->marked ? ROLE_ALERT
+                                      : core_map_bar_style(map, core);
     int col = rect.col;
-    if (roomy && seat->rank && seat->kind != SEAT_CARRIED)
+    if (roomy && entry->rank && entry->kind != CORE_CONTINUED)
         col = canvas_print(canvas, rect.row, col,
-                           stale || seat->marked ? style : seats_chip_style(seats, seat->rank),
-                           "%*ld", seats->digits, seat->rank->number);
+                           stale || entry->marked ? style : core_map_badge_style(map, entry->rank),
+                           "%*ld", map->digits, entry->rank->number);
     for (; col < rect.col + rect.cols - (rect.cols > 2); col++)
-        mark_load(canvas, rect.row, col, style, busy, roomy);
+        draw_load(canvas, rect.row, col, style, busy, roomy);
 }
 
 /* The level whose borders get gaps: the outermost within a part for which there is room. */
@@ -76,16 +78,16 @@ static enum level gap_level(const struct topo *topo, int parts, int spare)
 {
     for (enum level level = LEVEL_NUMA; level <= LEVEL_L3; level++) {
         const struct domains *domains = &topo->levels[level];
-        if (domains->judges && domains->count > parts &&
+        if (domains->is_significant && domains->count > parts &&
             (domains->count + parts - 1) / parts - 1 <= spare)
             return level;
     }
     return LEVEL_NONE;
 }
 
-int strip_paint(struct canvas *canvas, struct rect rect, const struct seats *seats, int part)
+int strip_paint(struct canvas *canvas, struct rect rect, const struct core_map *map, int part)
 {
-    const struct topo *topo = seats->node->topo;
+    const struct topo *topo = map->node->topo;
     const int parts = strip_parts(topo), cores = topo->core_count;
     const enum level outer = parts > 1 ? LEVEL_SOCKET : LEVEL_NONE;
     int first = 0, count = 0, widest = 1;
@@ -100,17 +102,17 @@ int strip_paint(struct canvas *canvas, struct rect rect, const struct seats *sea
     int each = 1;
     while (each * rect.cols < widest)
         each *= 2;
-    const int chars = 1 + (widest - 1) / each, width = int_min(rect.cols / chars, WIDEST_CORE);
+    const int chars = 1 + (widest - 1) / each, width = int_min(rect.cols / chars, MAX_CORE_COLS);
     const enum level gaps = gap_level(topo, parts, rect.cols - chars * width);
-    const float median = each > 1 ? median_load(seats->node) : 0;
+    const float median = each > 1 ? median_load(map->node) : 0;
     for (int core = first, col = rect.col; core < first + count; core += each, col += width) {
         if (gaps != LEVEL_NONE && core > first &&
             layout_run(topo, gaps, core - each, core + 1) <= each)
             col++;
         const int end = int_min(core + each, first + count);
-        paint_core(canvas, (struct rect){ rect.row, col, 1, width }, seats,
-                   most_occupied(seats, core, end),
-                   node_core_busy(seats->node, most_telling(seats->node, core, end, median)));
+        paint_core(canvas, (struct rect){ rect.row, col, 1, width }, map,
+                   representative_core(map, core, end),
+                   node_core_busy(map->node, furthest_from_median(map->node, core, end, median)));
     }
     return each;
 }

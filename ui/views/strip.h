@@ -3,11 +3,11 @@
 #define RANKTOP_UI_VIEWS_STRIP_H
 
 #include "ui/canvas.h"
-#include "ui/tree/seats.h"
+#include "ui/tree/core_map.h"
 
 /* How many parts a node's strip has: its sockets, unless they are too many or single cores. */
 int strip_parts(const struct topo *topo);
 /* Paint one part into the rectangle's first row. Returns how many cores a character covers. */
-int strip_paint(struct canvas *canvas, struct rect rect, const struct seats *seats, int part);
+int strip_paint(struct canvas *canvas, struct rect rect, const struct core_map *map, int part);
 
 #endif

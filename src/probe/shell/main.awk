@@ -32,7 +32,7 @@ function main_sample(first,    before, busy, texts, folders, elapsed, load) {
 
 # Ticks queue up while the probe is at work. The first interval is made whole, and later ticks that
 # come too soon are dropped.
-function main_tick(    passed, lines) {
+function main_alarm(    passed, lines) {
     passed = (procfs_clock() - threads_time) * 10
     if (just_started && passed < interval)
         procfs_run(sprintf("exec sleep %.3f", (interval - passed) / 1000), lines)
@@ -44,8 +44,8 @@ function main_tick(    passed, lines) {
 
 {
     argument = substr($0, length($1) + 2)
-    if ($1 == "tick" && samples_left) {
-        main_tick()
+    if ($1 == "alarm" && samples_left) {
+        main_alarm()
     } else if ($1 == "watch") {
         interval = $2 + 0
         samples_left = $3 + 0 > 0 ? $3 + 0 : -1

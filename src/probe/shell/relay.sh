@@ -21,10 +21,10 @@ relay_sleep() {
 }
 
 # Ticks after $1 ms, and then at multiples of that on the wall clock if date has nanoseconds.
-relay_tick() {
+relay_clock() {
     relay_begin_timer
     delay=$1
-    while relay_sleep "$delay" && echo tick; do
+    while relay_sleep "$delay" && echo alarm; do
         now=$(date +%s%N)
         case $now in
         *[!0-9]*) ;;
@@ -56,14 +56,14 @@ relay_is_count() {
 
 relay_end() {
     trap '' HUP PIPE TERM
-    relay_end_timer "$ticker"
+    relay_end_timer "$clock"
     relay_end_timer "$expiry"
     exit
 }
 
 # Passes on the requests for all probes and for probe $1, without their address.
 relay_run() {
-    lease=30 ticker='' expiry=''
+    lease=30 clock='' expiry=''
     sh -c 'echo $PPID'
     trap relay_end HUP PIPE TERM
     relay_renew
@@ -77,12 +77,12 @@ relay_run() {
         lease) relay_is_count "$argument" && lease=$argument && relay_renew ;;
         watch)
             relay_is_count "${argument%% *}" || continue
-            relay_end_timer "$ticker"
+            relay_end_timer "$clock"
             printf 'watch %s\n' "$argument"
-            relay_tick "${argument%% *}" &
-            ticker=$!
+            relay_clock "${argument%% *}" &
+            clock=$!
             ;;
-        tick) ;;
+        alarm) ;;
         *) printf '%s %s\n' "$verb" "$argument" ;;
         esac
     done

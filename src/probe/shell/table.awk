@@ -3,21 +3,21 @@
 
 BEGIN {
     QUIET_SAMPLES = 5
-    DOZE_SAMPLES = 4
-    DOZE_BELOW_MS = 2000
+    BACKOFF_SAMPLES = 4
+    BACKOFF_BELOW_MS = 2000
     RECHECK_SAMPLES = 64
     MOST_ANCESTORS = 32
     KERNEL_THREAD = 2097152
 }
 
 function table_forget(pid) {
-    if (pid in told)
+    if (pid in sent)
         out_send("gone", out_number("pid", pid))
     threads_forget(pid, "")
     delete stat_text[pid]; delete start[pid]; delete parent[pid]; delete image[pid]
     delete run_ticks[pid]; delete thread_count[pid]; delete size[pid]; delete rss[pid]
-    delete matches[pid]; delete watched[pid]; delete quiet[pid]; delete age[pid]; delete still[pid]
-    delete told[pid]; delete must_tell[pid]; delete rss_told[pid]; delete mapped_size[pid]
+    delete matches[pid]; delete watched[pid]; delete quiet[pid]; delete age[pid]; delete idle_samples[pid]
+    delete sent[pid]; delete must_send[pid]; delete rss_sent[pid]; delete mapped_size[pid]
     delete variables[pid]; delete confinement[pid]; delete libraries[pid]; delete own[pid]
 }
 
@@ -33,7 +33,7 @@ function table_is_own(pid,    depth) {
 
 # Takes in a process's stat file, or its main thread's, and splits it into field[]. A new program
 # goes into fresh[] with its name. False if the process is gone.
-function table_glance(pid, text, field, fresh,    program) {
+function table_poll(pid, text, field, fresh,    program) {
     if (!procfs_stat(text, field) || (field[1] == "Z" && field[18] <= 1)) {
         table_forget(pid)
         return 0
@@ -41,14 +41,14 @@ function table_glance(pid, text, field, fresh,    program) {
     if (pid in start && start[pid] != field[20])
         table_forget(pid)
     program = field[25] " " field[49] " " field[0]
-    if (pid in told && (parent[pid] != field[2] || image[pid] != program))
-        must_tell[pid] = 1
+    if (pid in sent && (parent[pid] != field[2] || image[pid] != program))
+        must_send[pid] = 1
     if (image[pid] != program && int(field[7] / KERNEL_THREAD) % 2)
         variables[pid] = out_number("readable", 0) out_list("variables")
     else if (image[pid] != program)
         fresh[pid] = field[0]
     stat_text[pid] = text
-    still[pid] += 0
+    idle_samples[pid] += 0
     image[pid] = program
     parent[pid] = field[2]
     start[pid] = field[20]
@@ -66,7 +66,7 @@ function table_examine(fresh,    pid, found) {
             delete fresh[pid]
         }
     }
-    record_read_variables(fresh, found)
+    process_info_read_variables(fresh, found)
     for (pid in fresh) {
         age[pid] = mapped_size[pid] = 0
         if (pid in found || ("name", fresh[pid]) in is_wanted) {
@@ -79,23 +79,23 @@ function table_examine(fresh,    pid, found) {
 }
 
 # Forgets the processes that have ended, and returns the stat files of those that are due for a
-# look. dozes[] gets those that may have been passed over last time.
-function table_list(dozes,    lines, pids, count, pid, alive, paths) {
+# look. backs_off[] gets those that may have been passed over last time.
+function table_list(backs_off,    lines, pids, count, pid, alive, paths) {
     procfs_run("cd proc && echo [0-9]*", lines)
     for (count = split(lines[1], pids, " "); count; count--) {
         pid = pids[count]
         alive[pid] = 1
         if (pid in watched)
             continue
-        if (still[pid]++ >= DOZE_SAMPLES && interval < DOZE_BELOW_MS &&
-            !(pid in told || pid in own)) {
-            if ((still[pid] + pid) % DOZE_SAMPLES)
+        if (idle_samples[pid]++ >= BACKOFF_SAMPLES && interval < BACKOFF_BELOW_MS &&
+            !(pid in sent || pid in own)) {
+            if ((idle_samples[pid] + pid) % BACKOFF_SAMPLES)
                 continue
-            dozes[pid] = 1
+            backs_off[pid] = 1
         }
         paths = paths " proc/" pid "/stat"
     }
-    for (pid in still)
+    for (pid in idle_samples)
         if (!(pid in alive))
             table_forget(pid)
     return paths
@@ -103,18 +103,18 @@ function table_list(dozes,    lines, pids, count, pid, alive, paths) {
 
 # Looks at the processes that are not watched. One that has become busy goes into busy[] with the
 # share of a PU that it used. A sleeping one's stat file stays the same, and is not parsed again.
-function table_scan(first, busy,    paths, dozes, before, texts, order, i, pid, field, fresh, ran) {
-    paths = table_list(dozes)
+function table_scan(first, busy,    paths, backs_off, before, texts, order, i, pid, field, fresh, ran) {
+    paths = table_list(backs_off)
     before = table_time
     table_time = procfs_clock()
     for (i = procfs_read(paths, texts, order); i > 0; i--) {
         pid = substr(order[i], 6, length(order[i]) - 10)
-        if (stat_text[pid] == texts[order[i]] || !table_glance(pid, texts[order[i]], field, fresh))
+        if (stat_text[pid] == texts[order[i]] || !table_poll(pid, texts[order[i]], field, fresh))
             continue
-        if (pid in run_ticks && !(pid in dozes))
+        if (pid in run_ticks && !(pid in backs_off))
             ran[pid] = field[12] + field[13] - run_ticks[pid]
         run_ticks[pid] = field[12] + field[13]
-        still[pid] = 0
+        idle_samples[pid] = 0
     }
     table_examine(fresh)
     for (pid in ran)
@@ -149,16 +149,16 @@ function table_recheck(    pid, samples, grew, due, grown) {
             grown[pid] = 1
         mapped_size[pid] = size[pid]
     }
-    record_refresh_cgroups(due)
-    record_refresh_libraries(grown)
+    process_info_refresh_cgroups(due)
+    process_info_refresh_libraries(grown)
 }
 
 function table_mark_ancestors(    pid, above, depth, seen) {
     for (pid in matches) {
         above = parent[pid]
         for (depth = 0; depth < MOST_ANCESTORS && above in variables && !seen[above]++; depth++) {
-            if (!(above in told))
-                must_tell[above] = 1
+            if (!(above in sent))
+                must_send[above] = 1
             above = parent[above]
         }
     }
@@ -170,30 +170,30 @@ function table_update(elapsed, busy, texts, folders, whole,
     split("", threads_changed)
     for (pid in watched) {
         main = "proc/" pid "/task/" pid
-        if (threads_is_same(main, texts) || table_glance(pid, texts[main "/stat"], field, fresh))
+        if (threads_is_same(main, texts) || table_poll(pid, texts[main "/stat"], field, fresh))
             took[pid] = threads_update(pid, field, texts, folders)
     }
     table_examine(fresh)
     for (pid in took) {
         ticks = took[pid]
         if (ticks >= 0 && pid in busy)
-            threads_credit(pid, int(busy[pid] * elapsed + 0.5))
+            threads_attribute_ticks(pid, int(busy[pid] * elapsed + 0.5))
         else if (!(pid in matches))
             quiet[pid] = table_is_busy(ticks, elapsed) ? 0 : quiet[pid] + 1
         if (ticks < 0 || !(pid in watched) || (!(pid in matches) && quiet[pid] >= QUIET_SAMPLES))
             table_forget(pid)
-        else if (!(pid in told))
-            must_tell[pid] = 1
+        else if (!(pid in sent))
+            must_send[pid] = 1
     }
     table_recheck()
     table_mark_ancestors()
     if (whole)
-        for (pid in told)
-            must_tell[pid] = 1
-    record_send(must_tell)
-    for (pid in must_tell)
-        told[pid] = 1
-    split("", must_tell)
+        for (pid in sent)
+            must_send[pid] = 1
+    process_info_send(must_send)
+    for (pid in must_send)
+        sent[pid] = 1
+    split("", must_send)
     for (pid in watched)
         if (whole || pid in threads_changed)
             threads_send_list(pid)
@@ -203,17 +203,17 @@ function table_send_memory(only,    pid, pids) {
     for (pid in matches)
         if (!only || pid + 0 == only)
             pids[pid] = 1
-    record_send_memory(pids)
+    process_info_send_memory(pids)
 }
 
 # Returns the processes' fields of a sample.
 function table_fields(whole,    pid, rows, sizes, change) {
     for (pid in watched) {
         rows = rows threads_rows(pid, whole)
-        change = rss[pid] - rss_told[pid]
+        change = rss[pid] - rss_sent[pid]
         if (whole || (change < 0 ? -change : change) > int(rss[pid] / 64)) {
             sizes = sizes pid " " rss[pid] ";"
-            rss_told[pid] = rss[pid]
+            rss_sent[pid] = rss[pid]
         }
     }
     return ",\"threads\":\"" rows "\",\"rss\":\"" sizes "\""

@@ -4,7 +4,7 @@
 # thread first. Masks cost the most, so those of a settled rank are read only now and then.
 function threads_read(pids, more, texts, folders,
     all, pid, each, paths, statuses, order, count, i, part, folder, lines) {
-    all = ++threads_reads % DOZE_SAMPLES == 0 || interval >= DOZE_BELOW_MS
+    all = ++threads_reads % BACKOFF_SAMPLES == 0 || interval >= BACKOFF_BELOW_MS
     for (pid in pids) {
         each = " proc/" pid "/task/" (thread_count[pid] == 1 ? pid : "*")
         paths = paths each "/stat" each "/schedstat"
@@ -17,7 +17,7 @@ function threads_read(pids, more, texts, folders,
         pid = part[2]
         folder = "proc/" pid "/task/" part[4]
         folders[pid] = part[4] == pid ? folder " " folders[pid] : folders[pid] " " folder
-        if (all || age[pid] < DOZE_SAMPLES || !(folder in thread_mask))
+        if (all || age[pid] < BACKOFF_SAMPLES || !(folder in thread_mask))
             statuses = statuses " " folder "/status"
         else
             texts[folder "/status"] = thread_mask[folder]
@@ -42,14 +42,14 @@ function threads_take(folder, same, field, texts,    word, known, waits, ticks) 
     waits = split(texts[folder "/schedstat"], word, " ") ? int(word[2] / 10000000) : -1
     thread_waited[folder] = threads_moved(waits, known ? thread_waits[folder] : -1)
     thread_waits[folder] = waits
-    thread_news[folder] = !known || thread_ran[folder] < 0 || thread_waited[folder] > 0
+    thread_changed[folder] = !known || thread_ran[folder] < 0 || thread_waited[folder] > 0
     thread_ran[folder] = 0
     if (same)
         return
     ticks = field[12] + field[13]
     thread_ran[folder] = threads_moved(ticks, known ? thread_ticks[folder] : -1)
     if (thread_ran[folder] || field[1] != thread_state[folder] || field[37] != thread_cpu[folder])
-        thread_news[folder] = 1
+        thread_changed[folder] = 1
     thread_text[folder] = texts[folder "/stat"]
     thread_ticks[folder] = ticks
     thread_state[folder] = field[1]
@@ -88,7 +88,7 @@ function threads_update(pid, field, texts, folders,
 }
 
 # For a process that was watched only now: the time it ran, which its threads cannot yet tell.
-function threads_credit(pid, ticks,    each, count, i, running) {
+function threads_attribute_ticks(pid, ticks,    each, count, i, running) {
     count = split(threads_of[pid], each, " ")
     for (i = 1; i <= count; i++)
         running += thread_state[each[i]] == "R"
@@ -108,7 +108,7 @@ function threads_rows(pid, all,    each, count, i, folder, rows) {
     count = split(threads_of[pid], each, " ")
     for (i = 1; i <= count; i++) {
         folder = each[i]
-        if (all || thread_news[folder])
+        if (all || thread_changed[folder])
             rows = rows pid " " (substr(folder, length("proc//task/" pid) + 1) - pid) " " \
                 thread_ran[folder] " " thread_waited[folder] " " thread_cpu[folder] " " \
                 (thread_state[folder] ~ /[Tt]/) ";"
@@ -124,7 +124,7 @@ function threads_forget(pid, kept,    each, count, stays, folder) {
         folder = each[count]
         if (folder in stays)
             continue
-        delete thread_ticks[folder]; delete thread_ran[folder]; delete thread_news[folder]
+        delete thread_ticks[folder]; delete thread_ran[folder]; delete thread_changed[folder]
         delete thread_waits[folder]; delete thread_waited[folder]; delete thread_text[folder]
         delete thread_state[folder]; delete thread_cpu[folder]; delete thread_name[folder]
         delete thread_mask[folder]

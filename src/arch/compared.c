@@ -1,0 +1,176 @@
+/* The nodes under comparison, and sets and groups of them. */
+#include "arch/compared.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "hosts/fold.h"
+#include "util/alloc.h"
+
+static int order(uintmax_t a, uintmax_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_cpu(const void *a, const void *b)
+{
+    const struct compared_node *const *left = a, *const *right = b;
+    return order((uintptr_t)(*left)->profile.cpu, (uintptr_t)(*right)->profile.cpu);
+}
+
+static int by_most_memory(const void *a, const void *b)
+{
+    const struct compared_node *const *left = a, *const *right = b;
+    return order((*right)->profile.memory, (*left)->profile.memory);
+}
+
+static void read_isas(struct compared_node **all, size_t count)
+{
+    qsort(all, count, sizeof *all, by_cpu);
+    for (size_t i = 0; i < count; i++) {
+        const struct cpuinfo *cpu = all[i]->profile.cpu;
+        all[i]->isa = i && cpu == all[i - 1]->profile.cpu ? all[i - 1]->isa : isa_of(cpu);
+    }
+}
+
+/* Firmware and kernels keep back varying amounts. Rounding would part two sizes on either side of
+ * a step, so sizes are joined instead. One lost module of 48 is still more than the tolerance. */
+static void join_memory_sizes(struct compared_node **all, size_t count)
+{
+    enum { TOLERANCE_DIVISOR = 64 };
+    qsort(all, count, sizeof *all, by_most_memory);
+    for (size_t i = 1; i < count; i++) {
+        const uint64_t above = all[i - 1]->profile.memory;
+        if (above - all[i]->profile.memory <= above / TOLERANCE_DIVISOR)
+            all[i]->profile.memory = above;
+    }
+}
+
+struct compared_nodes compared_create(const struct profile *profiles, size_t count,
+                                      const struct profile *front_end)
+{
+    const size_t total = count + (front_end != NULL);
+    struct compared_nodes compared = { .all = alloc_zeroed(total, sizeof *compared.all) };
+    for (size_t i = 0; i < count; i++) {
+        compared.all[i].profile = profiles[i];
+        subset_add(&compared.nodes, i);
+    }
+    if (front_end) {
+        compared.all[count].profile = *front_end;
+        compared.front_end = &compared.all[count];
+        subset_add(&compared.front, count);
+    }
+
+    struct compared_node **sorted = alloc_zeroed(total, sizeof *sorted);
+    for (size_t i = 0; i < total; i++)
+        sorted[i] = &compared.all[i];
+    read_isas(sorted, total);
+    join_memory_sizes(sorted, total);
+    free(sorted);
+    return compared;
+}
+
+void compared_clear(struct compared_nodes *compared)
+{
+    free(compared->all);
+    free(compared->nodes.members);
+    free(compared->front.members);
+    *compared = (struct compared_nodes){ 0 };
+}
+
+struct keyed {
+    struct label key;
+    size_t member;
+};
+
+static int by_key(const void *a, const void *b)
+{
+    const struct keyed *left = a, *right = b;
+    const int difference = strcmp(left->key.text, right->key.text);
+    return difference ? difference : order(left->member, right->member);
+}
+
+static int by_size(const void *a, const void *b)
+{
+    const struct subset *left = a, *right = b;
+    return left->count != right->count ? order(right->count, left->count)
+                                       : order(left->members[0], right->members[0]);
+}
+
+struct grouping compared_group(const struct compared_nodes *compared, struct subset set,
+                               compared_key *key)
+{
+    struct keyed *keyed = alloc_zeroed(set.count, sizeof *keyed);
+    size_t count = 0;
+    for (size_t i = 0; i < set.count; i++) {
+        keyed[count] = (struct keyed){ key(&compared->all[set.members[i]]), set.members[i] };
+        count += keyed[count].key.text[0] != '\0';
+    }
+    qsort(keyed, count, sizeof *keyed, by_key);
+
+    struct grouping grouping = { 0 };
+    struct subset *group = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || strcmp(keyed[i - 1].key.text, keyed[i].key.text) != 0)
+            group = ARRAY_PUSH(grouping.groups, grouping.count);
+        subset_add(group, keyed[i].member);
+    }
+    if (grouping.groups)
+        qsort(grouping.groups, grouping.count, sizeof *grouping.groups, by_size);
+    free(keyed);
+    return grouping;
+}
+
+void grouping_clear(struct grouping *grouping)
+{
+    for (size_t i = 0; i < grouping->count; i++)
+        free(grouping->groups[i].members);
+    free(grouping->groups);
+    *grouping = (struct grouping){ 0 };
+}
+
+struct subset compared_select(const struct compared_nodes *compared, const bool *marks, bool wanted)
+{
+    struct subset set = { 0 };
+    for (size_t i = 0; i < compared->nodes.count; i++)
+        if (marks[i] == wanted)
+            subset_add(&set, i);
+    return set;
+}
+
+void subset_add(struct subset *set, size_t member)
+{
+    *ARRAY_PUSH(set->members, set->count) = member;
+}
+
+const struct compared_node *compared_first(const struct compared_nodes *compared, struct subset set)
+{
+    return &compared->all[set.members[0]];
+}
+
+struct isa compared_isa(const struct compared_nodes *compared, struct subset set)
+{
+    struct isa isa = compared_first(compared, set)->isa;
+    for (size_t i = 1; i < set.count; i++)
+        isa = isa_shared(isa, compared->all[set.members[i]].isa);
+    return isa;
+}
+
+char *compared_hosts(const struct compared_nodes *compared, struct subset set)
+{
+    const char **names = alloc_zeroed(set.count, sizeof *names);
+    for (size_t i = 0; i < set.count; i++)
+        names[i] = compared->all[set.members[i]].profile.name;
+    char *hosts = fold_hosts_shortest(names, set.count);
+    free(names);
+    return hosts;
+}
+
+void compared_print(const struct compared_nodes *compared, struct subset set, const char *one,
+                    const char *many, struct buffer *text)
+{
+    char *hosts = compared_hosts(compared, set);
+    const char *verb = set.count == 1 ? one : many;
+    buffer_printf(text, "%s%s%s", hosts, *verb ? " " : "", verb);
+    free(hosts);
+}

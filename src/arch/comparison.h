@@ -1,0 +1,65 @@
+/* Nodes compared: their classes, what differs, what is wrong, and what to build for. */
+#ifndef RANKTOP_ARCH_COMPARISON_H
+#define RANKTOP_ARCH_COMPARISON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "arch/profile.h"
+#include "findings/finding.h"
+
+/* The nodes with one machine type, microarchitecture and set of compiler-emitted ISA flags. */
+struct arch_class {
+    size_t *members; /* indexes into the profiles, ascending */
+    size_t count;
+    char *label;     /* short and unique: the names' common stem, such as "epyc" */
+    char *hosts;     /* folded */
+    size_t outliers; /* members whose sockets, cores, SMT or NUMA are not the commonest in it */
+};
+
+struct arch_row {
+    const char *section; /* "", "Shape", "ISA" or "System"; the rows of one are adjacent */
+    char *label;         /* at most 13 characters */
+    char **cells;        /* one per column, the commonest value there; "?" is unknown */
+    bool is_feature;     /* cells are "yes", "no", "part" or "?" */
+    bool differs;        /* between columns or, for a feature, nodes; unknown does not count */
+};
+
+/* The columns are the classes, then the front end if there is one. */
+struct comparison {
+    struct arch_class *classes; /* largest first */
+    size_t class_count;
+    size_t *class_of; /* per profile */
+    bool *odd;        /* per profile: machine type or compiler-emitted ISA is not the majority's */
+    struct arch_row *rows;
+    size_t row_count;
+    /* [built * columns + target]: whether -march=native code of one column finds its features on
+     * another. It means nothing unless both columns are `known`. */
+    bool *runs;
+    bool *known; /* per column: its instruction set could be read */
+    size_t columns;
+    const char *isa_version; /* that all nodes reach; NULL if none */
+    const char *march;       /* gcc's best for all nodes; NULL if none */
+    char **advice;           /* lines to print; those to paste start with "#SBATCH" */
+    size_t advice_count;
+    bool *compatible; /* per profile: the compatible hosts, for --hostfile-out and --exclude= */
+    struct findings findings; /* their nodes are the profiles' `node` */
+};
+
+struct comparison_options {
+    const char *features; /* lines of "NODE F1,F2" from sinfo, or NULL */
+    bool slurm;           /* give #SBATCH lines */
+    enum severity front_end_newer;
+    /* Per profile, from a binary check. NULL: the nodes that run the front end's -march=native
+     * code or, if none does or there is no front end, those that run the largest class's. */
+    const bool *compatible;
+};
+
+/* The profiles ascend by `node`, and there may be none. front_end may be NULL. The caller owns the
+ * result, which borrows nothing. */
+struct comparison *comparison_create(const struct profile *profiles, size_t count,
+                                     const struct profile *front_end,
+                                     const struct comparison_options *options);
+void comparison_destroy(struct comparison *comparison); /* NULL is fine */
+
+#endif

@@ -1,0 +1,40 @@
+/* The stages that fill in a comparison, in the order in which they run. Each has its own file. */
+#ifndef RANKTOP_ARCH_STAGES_H
+#define RANKTOP_ARCH_STAGES_H
+
+#include "arch/compared.h"
+#include "arch/comparison.h"
+
+/* classes, class_of, columns, runs and known. */
+void classes_find(struct comparison *comparison, const struct compared_nodes *compared);
+/* level, march and keep, and the advice on what to build for. */
+void targets_advise(struct comparison *comparison, const struct compared_nodes *compared,
+                    const bool *compatible);
+/* The #SBATCH lines that hold a job to `keep`. */
+void sbatch_advise(struct comparison *comparison, const struct compared_nodes *compared,
+                   const struct comparison_options *options);
+/* odd, isa-mismatch and front-end-newer. */
+void mismatch_find(struct comparison *comparison, const struct compared_nodes *compared,
+                   enum severity front_end_newer);
+/* Each class's strays, topology-mismatch and platform-differs. */
+void outliers_find(struct comparison *comparison, const struct compared_nodes *compared);
+/* rows, and the advice that names the nodes for which a cell does not hold. */
+void rows_add(struct comparison *comparison, const struct compared_nodes *compared);
+/* Among those, the rows of one family's features. */
+void feature_rows_add(struct comparison *comparison, const struct compared_nodes *compared,
+                      enum isa_family family);
+
+/* Add a row with no cells filled in. The result lasts until the next addition. */
+struct arch_row *comparison_add_row(struct comparison *comparison, const char *section,
+                                    const char *label);
+/* Add a line of advice, which the comparison takes over. */
+void comparison_advise(struct comparison *comparison, char *line);
+/* Add a finding about the marked nodes, which takes over `message` and `fix`. */
+void comparison_find(struct comparison *comparison, const struct compared_nodes *compared,
+                     const char *id, enum severity severity, const bool *marks, char *message,
+                     char *fix);
+/* The subjects of a column, borrowed. */
+struct subset comparison_column(const struct comparison *comparison,
+                                const struct compared_nodes *compared, size_t column);
+
+#endif

@@ -1,0 +1,161 @@
+/* What to build for, which nodes to give up for more, and which hosts are compatible. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "arch/march.h"
+#include "arch/stages.h"
+#include "util/alloc.h"
+
+static struct label key_known_machine(const struct compared_node *node)
+{
+    return text_label("%s", node->isa.family == ISA_UNKNOWN ? "" : node->isa.machine);
+}
+
+static const char *find_common_version(const struct compared_nodes *compared)
+{
+    const char *lowest = NULL;
+    for (size_t i = 0; i < compared->nodes.count; i++) {
+        const char *isa_version = compared->all[i].profile.cpu->isa_version;
+        if (!isa_version)
+            return NULL;
+        if (!lowest || strcmp(isa_version, lowest) < 0)
+            lowest = isa_version;
+    }
+    return lowest;
+}
+
+/* Part a set by whether its nodes reach a target. A class has one set of emitted features but not
+ * of the others, so each different set is tried. */
+static void part_by_target(const struct compared_nodes *compared, struct subset set,
+                           const struct march *target, struct subset *reach, struct subset *rest)
+{
+    uint64_t tried = 0;
+    bool fits = false;
+    for (size_t i = 0; i < set.count; i++) {
+        const struct isa isa = compared->all[set.members[i]].isa;
+        if (i == 0 || isa.features != tried)
+            fits = march_fits(target, isa);
+        tried = isa.features;
+        subset_add(fits ? reach : rest, set.members[i]);
+    }
+}
+
+/* One line for each level that some nodes of one machine type reach and others do not. */
+static void advise_next_targets(struct comparison *comparison,
+                                const struct compared_nodes *compared, struct subset set)
+{
+    const struct isa common = compared_isa(compared, set);
+    const struct march *said = march_best(common, MARCH_ANY_GCC);
+    for (const struct march *target = march_list(common.family); target->name; target++) {
+        if (target->vendor || (said && target <= said))
+            continue;
+        struct subset reach = { 0 }, rest = { 0 };
+        part_by_target(compared, set, target, &reach, &rest);
+        if (reach.count && rest.count) {
+            const struct isa isa = compared_isa(compared, reach);
+            char *hosts = compared_hosts(compared, rest);
+            comparison_advise(comparison,
+                              alloc_printf("Without %s: %s (%s).", hosts, march_advise(isa).text,
+                                           text_count(reach.count, "node").text));
+            free(hosts);
+            said = march_best(isa, MARCH_ANY_GCC);
+        }
+        free(reach.members);
+        free(rest.members);
+    }
+}
+
+static void advise_machine(struct comparison *comparison, const struct compared_nodes *compared,
+                           struct subset set)
+{
+    const struct isa isa = compared_isa(compared, set);
+    const struct label option = march_advise(isa);
+    if (option.text[0] && set.count == compared->nodes.count) {
+        comparison_advise(comparison, alloc_printf("Safe on all: %s.", option.text));
+    } else if (option.text[0]) {
+        char *hosts = compared_hosts(compared, set);
+        comparison_advise(comparison,
+                          alloc_printf("Safe on %s (%s): %s.", hosts, isa.machine, option.text));
+        free(hosts);
+    }
+    advise_next_targets(comparison, compared, set);
+}
+
+static void advise_unknown(struct comparison *comparison, const struct compared_nodes *compared)
+{
+    for (size_t i = 0; i < comparison->class_count; i++)
+        if (!comparison->known[i])
+            comparison_advise(comparison, alloc_printf("The instruction set of %s is unknown.",
+                                                       comparison->classes[i].hosts));
+    if (compared->front_end && !comparison->known[comparison->class_count])
+        comparison_advise(comparison,
+                          alloc_string("The instruction set of the front end is unknown."));
+}
+
+/* Keep the nodes that run a column's native code, and count them. */
+static size_t mark_compatible(struct comparison *comparison, const struct compared_nodes *compared,
+                              size_t built)
+{
+    const bool *runs = &comparison->runs[built * comparison->columns];
+    size_t kept = 0;
+    for (size_t i = 0; i < compared->nodes.count; i++) {
+        comparison->compatible[i] = runs[comparison->class_of[i]];
+        kept += comparison->compatible[i];
+    }
+    return kept;
+}
+
+static void advise_compatible(struct comparison *comparison, const struct compared_nodes *compared,
+                              size_t built)
+{
+    const struct subset kept = compared_select(compared, comparison->compatible, true);
+    if (kept.count < compared->nodes.count) {
+        const struct compared_node *builder =
+            compared_first(compared, comparison_column(comparison, compared, built));
+        struct buffer line = { 0 };
+        buffer_printf(&line, "Code built with %s=native on %s runs on ", isa_option(builder->isa),
+                      builder == compared->front_end ? "the front end" : builder->profile.name);
+        compared_print(compared, kept, "", "", &line);
+        buffer_printf(&line, " (%zu of %zu nodes).", kept.count, compared->nodes.count);
+        comparison_advise(comparison, buffer_take(&line));
+    }
+    free(kept.members);
+}
+
+static void choose_compatible(struct comparison *comparison, const struct compared_nodes *compared)
+{
+    const size_t front = comparison->class_count;
+    if (compared->front_end && mark_compatible(comparison, compared, front)) {
+        advise_compatible(comparison, compared, front);
+        return;
+    }
+    for (size_t class = 0; class < comparison->class_count; class ++) {
+        if (mark_compatible(comparison, compared, class)) {
+            advise_compatible(comparison, compared, class);
+            return;
+        }
+    }
+    /* No instruction set is known, so the largest class is all that is known to be alike. */
+    for (size_t i = 0; i < compared->nodes.count; i++)
+        comparison->compatible[i] = comparison->class_of[i] == 0;
+}
+
+void targets_advise(struct comparison *comparison, const struct compared_nodes *compared,
+                    const bool *compatible)
+{
+    const struct isa common = compared_isa(compared, compared->nodes);
+    const struct march *best = march_best(common, MARCH_USUAL_GCC);
+    comparison->isa_version = find_common_version(compared);
+    comparison->march = best && common.family != ISA_POWER ? best->name : NULL;
+
+    struct grouping machines = compared_group(compared, compared->nodes, key_known_machine);
+    for (size_t i = 0; i < machines.count; i++)
+        advise_machine(comparison, compared, machines.groups[i]);
+    grouping_clear(&machines);
+    advise_unknown(comparison, compared);
+
+    if (compatible)
+        memcpy(comparison->compatible, compatible, compared->nodes.count * sizeof *compatible);
+    else
+        choose_compatible(comparison, compared);
+}

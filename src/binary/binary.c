@@ -1,0 +1,203 @@
+/* A file and the libraries that the loader would load for it, found without running the loader. */
+#include "binary/binary.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "binary/object.h"
+#include "binary/search_path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+/* A file whose needs are to be met. The first is the program. */
+struct loaded {
+    const struct object *object;
+    char *origin;
+    size_t parent; /* the file that needed it */
+    bool system;
+};
+
+struct loader {
+    struct binary *binary;
+    struct object_cache *cache;
+    struct search_path system;
+    struct loaded *files;
+    size_t file_count;
+};
+
+static char *folder_of(const char *path)
+{
+    char *copy = alloc_string(path);
+    char *folder = alloc_string(dirname(copy));
+    free(copy);
+    return folder;
+}
+
+static struct tokens tokens_of(const struct loader *loader, size_t file)
+{
+    return (struct tokens){ loader->files[file].origin, loader->binary->machine };
+}
+
+static bool in_system_folder(const struct loader *loader, const char *path)
+{
+    char *folder = folder_of(path);
+    char *real_path = realpath(folder, NULL);
+    const bool found = real_path && search_path_have(&loader->system, real_path);
+    free(real_path);
+    free(folder);
+    return found;
+}
+
+/* Where ld.so looks before the system's folders, in its order. */
+static void list_folders(const struct loader *loader, size_t file, struct search_path *folders)
+{
+    const struct object *object = loader->files[file].object;
+    for (size_t at = file; !object->runpath; at = loader->files[at].parent) {
+        search_path_add_list(folders, loader->files[at].object->rpath, ":", tokens_of(loader, at));
+        if (at == 0)
+            break;
+    }
+    search_path_add_list(folders, getenv("LD_LIBRARY_PATH"), ":;", tokens_of(loader, 0));
+    search_path_add_list(folders, object->runpath, ":", tokens_of(loader, file));
+    /* A private loader, as in Nix or EESSI, has its own libc beside it. */
+    const char *interpreter = loader->files[0].object->interpreter;
+    if (interpreter && !in_system_folder(loader, interpreter)) {
+        char *folder = folder_of(interpreter);
+        search_path_add_list(folders, folder, "", (struct tokens){ 0 });
+        free(folder);
+    }
+}
+
+/* Takes the path. The loader passes over files of other machines, and stops at a damaged one. */
+static void try_path(const struct loader *loader, struct binary_library *library, char *path)
+{
+    struct error ignored;
+    const bool exists = access(path, R_OK) == 0;
+    const struct object *object = exists ? object_read(loader->cache, path, &ignored) : NULL;
+    if (!exists || (object && strcmp(object->machine, loader->binary->machine) != 0)) {
+        free(path);
+        return;
+    }
+    library->path = path;
+    library->object = object;
+    library->system = in_system_folder(loader, path);
+}
+
+static void try_folders(const struct loader *loader, struct binary_library *library,
+                        const struct search_path *folders)
+{
+    for (size_t i = 0; i < folders->count && !library->path; i++)
+        try_path(loader, library, alloc_printf("%s/%s", folders->items[i].path, library->name));
+}
+
+static bool is_loaded(const struct loader *loader, const char *name)
+{
+    for (size_t i = 0; i < loader->binary->library_count; i++)
+        if (strcmp(loader->binary->libraries[i].name, name) == 0)
+            return true;
+    for (size_t i = 0; i < loader->file_count; i++)
+        if (loader->files[i].object->soname && strcmp(loader->files[i].object->soname, name) == 0)
+            return true;
+    return false;
+}
+
+static void load(struct loader *loader, size_t file, const char *name,
+                 const struct search_path *folders)
+{
+    struct binary *binary = loader->binary;
+    struct binary_library *library = ARRAY_PUSH(binary->libraries, binary->library_count);
+    const char *interpreter = loader->files[0].object->interpreter;
+    library->name = alloc_string(name);
+    library->direct = !loader->files[file].system;
+    if (strchr(name, '/')) {
+        try_path(loader, library, search_path_expand(name, tokens_of(loader, file)));
+    } else if (interpreter && strstr(interpreter, "/ld-musl-") && text_starts(name, "libc.")) {
+        try_path(loader, library, alloc_string(interpreter)); /* musl's loader is its libc */
+    } else {
+        try_folders(loader, library, folders);
+        try_folders(loader, library, &loader->system);
+    }
+    if (library->object)
+        *ARRAY_PUSH(loader->files, loader->file_count) =
+            (struct loaded){ library->object, folder_of(library->path), file, library->system };
+}
+
+static void load_all(struct loader *loader)
+{
+    const struct binary *binary = loader->binary;
+    for (size_t file = 0; file < loader->file_count; file++) {
+        const struct object *object = loader->files[file].object;
+        struct search_path folders = { 0 };
+        list_folders(loader, file, &folders);
+        for (size_t i = 0; i < object->needed_count; i++)
+            if (binary->library_count <= OBJECT_MAX_LIBRARIES &&
+                !is_loaded(loader, object->needed[i]))
+                load(loader, file, object->needed[i], &folders);
+        search_path_clear(&folders);
+    }
+}
+
+/* The kernel resolves links to a program; a library keeps the name that it was opened by. */
+static char *origin_of(const struct binary *binary)
+{
+    char *path = binary->object->interpreter ? realpath(binary->path, NULL) : NULL;
+    if (!path)
+        path = search_path_expand(binary->path, (struct tokens){ 0 });
+    char *origin = folder_of(path);
+    free(path);
+    return origin;
+}
+
+struct binary *binary_open_cached(const char *path, struct object_cache *cache, struct error *err)
+{
+    const struct object *object = object_read(cache, path, err);
+    if (!object)
+        return NULL;
+    struct binary *binary = alloc_zeroed(1, sizeof *binary);
+    *binary = (struct binary){ .path = alloc_string(path),
+                               .machine = object->machine,
+                               .scanned = object->scanned,
+                               .object = object };
+    struct loader loader = { .binary = binary, .cache = cache };
+    search_path_add_system(&loader.system, "/etc/ld.so.conf");
+    *ARRAY_PUSH(loader.files, loader.file_count) =
+        (struct loaded){ .object = object, .origin = origin_of(binary) };
+    load_all(&loader);
+    for (size_t i = 0; i < loader.file_count; i++)
+        free(loader.files[i].origin);
+    free(loader.files);
+    search_path_clear(&loader.system);
+    if (binary->library_count <= OBJECT_MAX_LIBRARIES)
+        return binary;
+    error_set(err, "%s needs more than %d libraries, which is the limit", path,
+              OBJECT_MAX_LIBRARIES);
+    binary_destroy(binary);
+    return NULL;
+}
+
+struct binary *binary_open(const char *path, struct error *err)
+{
+    struct object_cache *cache = object_cache_create();
+    struct binary *binary = binary_open_cached(path, cache, err);
+    if (binary)
+        binary->cache = cache;
+    else
+        object_cache_destroy(cache);
+    return binary;
+}
+
+void binary_destroy(struct binary *binary)
+{
+    if (!binary)
+        return;
+    for (size_t i = 0; i < binary->library_count; i++) {
+        free(binary->libraries[i].name);
+        free(binary->libraries[i].path);
+    }
+    free(binary->libraries);
+    object_cache_destroy(binary->cache);
+    free(binary->path);
+    free(binary);
+}

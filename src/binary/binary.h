@@ -1,0 +1,62 @@
+/* Whether an ELF program or shared object will run on a node. Nothing is ever executed. */
+#ifndef RANKTOP_BINARY_BINARY_H
+#define RANKTOP_BINARY_BINARY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/cpuinfo.h"
+#include "util/error.h"
+
+/* Names and paths come from an untrusted file: they may hold any byte. */
+struct binary_library {
+    char *name;  /* the DT_NEEDED name */
+    char *path;  /* absolute, where the front end's loader would find it; NULL if nowhere */
+    bool system; /* in a folder of ld.so.conf or a default one, of which each node has its own */
+    bool direct; /* needed by the file itself or by a library that is not the system's */
+    const struct object *object; /* for binary_judge; NULL if the file cannot be read */
+};
+
+struct binary {
+    char *path;
+    const char *machine;              /* as uname -m */
+    bool scanned;                     /* false when instruction scanning does not cover machine */
+    struct binary_library *libraries; /* transitive, in load order */
+    size_t library_count;
+    const struct object *object; /* for binary_judge */
+    struct object_cache *cache;  /* NULL when the objects are borrowed */
+};
+
+/* Read a file and the libraries that it needs. NULL if it is no ELF program or shared object. */
+struct binary *binary_open(const char *path, struct error *err);
+/* The same for one of many files. The cache must outlive the result. */
+struct binary *binary_open_cached(const char *path, struct object_cache *cache, struct error *err);
+void binary_destroy(struct binary *binary); /* NULL is fine */
+
+/* From best to worst. */
+enum verdict { VERDICT_NO_CONFLICT, VERDICT_DISPATCHES, VERDICT_LIKELY_FAILS, VERDICT_CANNOT_RUN };
+
+const char *binary_verdict_name(enum verdict verdict); /* "likely-fails" */
+
+/* A feature that the code uses and the node lacks. The texts last as long as the binary. */
+struct binary_gap {
+    const char *flag;     /* as in /proc/cpuinfo */
+    const char *file;     /* the path of the program or of a library */
+    const char *function; /* a function that uses it, or an address if stripped */
+};
+
+struct binary_judgement {
+    enum verdict verdict;
+    struct binary_gap *gaps; /* the missing features behind the verdict, each flag once */
+    size_t gap_count;
+    bool instructions_checked; /* false if the binary is not scanned or the CPU's flags unknown */
+    char *reason;              /* one sentence with no full stop, free of control characters */
+};
+
+/* glibc is the node's, "2.28", or NULL if unknown. What is unknown of a node raises no alarm, and
+ * the reason says that it was not checked. */
+void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
+                  struct binary_judgement *out);
+void binary_judgement_clear(struct binary_judgement *judgement);
+
+#endif

@@ -1,0 +1,108 @@
+/* What the instructions of one function are and where they lead. */
+#include "binary/decode.h"
+
+#include <Zydis/Zydis.h>
+#include <sys/param.h>
+
+#include "util/alloc.h"
+
+struct decoder {
+    ZydisDecoder zydis;
+    extension_set needs[ZYDIS_ISA_SET_MAX_VALUE + 1];
+};
+
+struct decoder *decode_create(void)
+{
+    struct decoder *decoder = alloc_zeroed(1, sizeof *decoder);
+    ZydisDecoderInit(&decoder->zydis, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    /* Compilers emit TZCNT for any CPU, where it runs as BSF to the same effect. */
+    ZydisDecoderEnableMode(&decoder->zydis, ZYDIS_DECODER_MODE_TZCNT, ZYAN_FALSE);
+    for (int set = 0; set <= ZYDIS_ISA_SET_MAX_VALUE; set++)
+        decoder->needs[set] = extensions_of_zydis(ZydisISASetGetString((ZydisISASet)set));
+    return decoder;
+}
+
+static bool decode_at(const struct decoder *decoder, struct span span, size_t at,
+                      ZydisDecodedInstruction *instruction)
+{
+    return at < span.size &&
+           ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder->zydis, NULL, span.bytes + at,
+                                                      span.size - at, instruction));
+}
+
+static void note_instruction(struct decode_summary *summary, const struct decoder *decoder,
+                             const ZydisDecodedInstruction *instruction)
+{
+    const ZydisInstructionCategory category = instruction->meta.category;
+    const ZydisISAExt extension = instruction->meta.isa_ext;
+    if (instruction->meta.isa_set <= ZYDIS_ISA_SET_MAX_VALUE)
+        summary->needs |= decoder->needs[instruction->meta.isa_set];
+    summary->avx_encoding |= extension == ZYDIS_ISA_EXT_AVX;
+    /* Fences and prefetches have no other encoding. */
+    summary->sse_encoding |= (extension == ZYDIS_ISA_EXT_SSE || extension == ZYDIS_ISA_EXT_SSE2) &&
+                             category != ZYDIS_CATEGORY_MISC && category != ZYDIS_CATEGORY_PREFETCH;
+}
+
+struct decode_summary decode_summary(const struct decoder *decoder, const struct function *function)
+{
+    struct decode_summary summary = { 0 };
+    bool in_data = false, cpuid = false;
+    for (size_t at = 0; at < function->span.size;) {
+        ZydisDecodedInstruction instruction;
+        if (!decode_at(decoder, function->span, at, &instruction)) {
+            /* Tables between functions decode as anything. Linkers pad with zeros. */
+            in_data |= function->span.bytes[at] != 0;
+            at++;
+            continue;
+        }
+        cpuid |= instruction.mnemonic == ZYDIS_MNEMONIC_CPUID;
+        if (!in_data)
+            note_instruction(&summary, decoder, &instruction);
+        at += instruction.length;
+    }
+    if (in_data && !function->declared)
+        summary = (struct decode_summary){ 0 };
+    summary.cpuid = cpuid;
+    return summary;
+}
+
+/* The address that an instruction names, or 0. `next` is that of the instruction after it. */
+static uint64_t target_of(const ZydisDecodedInstruction *instruction, uint64_t next)
+{
+    if (instruction->raw.imm[0].is_relative)
+        return next + instruction->raw.imm[0].value.u;
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_LEA &&
+        (instruction->attributes & ZYDIS_ATTRIB_IS_RELATIVE))
+        return next + (uint64_t)instruction->raw.disp.value;
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_MOV && instruction->raw.imm[0].size >= 32)
+        return instruction->raw.imm[0].value.u;
+    return 0;
+}
+
+struct reference *decode_references(const struct decoder *decoder, const struct function *function,
+                                    size_t *count)
+{
+    const struct span span = function->span;
+    struct reference *references = NULL;
+    uint64_t avoidable_below = 0;
+    ZydisDecodedInstruction instruction;
+    *count = 0;
+    for (size_t at = 0; decode_at(decoder, span, at, &instruction); at += instruction.length) {
+        const uint64_t address = span.address + at;
+        const uint64_t target = target_of(&instruction, address + instruction.length);
+        const bool inside = target - span.address < span.size;
+        const ZydisInstructionCategory category = instruction.meta.category;
+        if (category == ZYDIS_CATEGORY_COND_BR || (category == ZYDIS_CATEGORY_UNCOND_BR && inside))
+            avoidable_below = MAX(avoidable_below, inside ? target : UINT64_MAX);
+        if (target && !inside) {
+            const enum reference_kind call =
+                address < avoidable_below ? REFERENCE_CONDITIONAL : REFERENCE_CERTAIN;
+            *ARRAY_PUSH(references, *count) =
+                (struct reference){ target,
+                                    instruction.raw.imm[0].is_relative ? call : REFERENCE_POINTER };
+        }
+        if (category == ZYDIS_CATEGORY_RET || (category == ZYDIS_CATEGORY_UNCOND_BR && !inside))
+            avoidable_below = UINT64_MAX;
+    }
+    return references;
+}

@@ -1,0 +1,214 @@
+/* The verdict on a binary for one node. */
+#include "binary/binary.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "binary/object.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
+#include "util/text.h"
+
+struct verdict_context {
+    const struct binary *binary;
+    const char *glibc;
+    extension_set lacking;
+    /* The program, then the libraries that could be read. */
+    struct binary_library *files;
+    size_t file_count;
+    extension_set reported;
+    struct buffer reason;
+    struct binary_judgement *out;
+};
+
+const char *binary_verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_NO_CONFLICT] = "no-conflict",
+        [VERDICT_DISPATCHES] = "dispatches",
+        [VERDICT_LIKELY_FAILS] = "likely-fails",
+        [VERDICT_CANNOT_RUN] = "cannot-run",
+    };
+    return names[verdict];
+}
+
+static void add_gaps(struct verdict_context *context, const struct binary_library *file,
+                     extension_set needs)
+{
+    const extension_set fresh = needs & context->lacking & ~context->reported;
+    context->reported |= fresh;
+    for (int i = 0; i < EXTENSION_COUNT; i++) {
+        const char *example = file->object->usage.example[i];
+        if (fresh & EXTENSION_BIT(i))
+            *ARRAY_PUSH(context->out->gaps, context->out->gap_count) =
+                (struct binary_gap){ extension_flag(i), file->path,
+                                     example ? example : "the ISA note" };
+    }
+}
+
+/* Those of the first file that has any. */
+static void word_gaps(struct verdict_context *context)
+{
+    const struct binary_gap *gaps = context->out->gaps;
+    buffer_printf(&context->reason, "%s uses ", basename(gaps->file));
+    for (size_t i = 0; i < context->out->gap_count && gaps[i].file == gaps->file; i++)
+        buffer_printf(&context->reason, "%s%s", i ? ", " : "", gaps[i].flag);
+    buffer_printf(&context->reason, ", which the CPU lacks");
+}
+
+static bool wrong_machine(struct verdict_context *context, const char *machine)
+{
+    if (!machine || fnmatch(context->binary->object->hosts, machine, 0) == 0)
+        return false;
+    buffer_printf(&context->reason, "%s is built for %s, and the node is %s",
+                  basename(context->binary->path), context->binary->machine, machine);
+    return true;
+}
+
+/* A node's system libraries suit its own glibc and CPU, whatever the front end's copies demand. */
+static bool version_too_low(struct verdict_context *context)
+{
+    for (size_t i = 0; i < context->file_count; i++) {
+        const struct binary_library *file = &context->files[i];
+        const extension_set needs = extensions_of_version(file->object->isa_version);
+        if (!file->system && (needs & context->lacking)) {
+            add_gaps(context, file, needs);
+            buffer_printf(&context->reason,
+                          "%s is marked as needing x86-64-v%d, above the CPU's level",
+                          basename(file->path), file->object->isa_version);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The file that asks most of the node's glibc, or NULL if none asks anything. */
+static const struct binary_library *newest_glibc_user(const struct verdict_context *context)
+{
+    const struct binary_library *newest = NULL;
+    for (size_t i = 0; i < context->file_count; i++) {
+        const struct binary_library *file = &context->files[i];
+        if (file->system)
+            continue;
+        if (file->name && strcmp(file->name, "libc.so.6") == 0)
+            return NULL; /* it brings its own */
+        if (file->object->glibc &&
+            (!newest || strverscmp(file->object->glibc, newest->object->glibc) > 0))
+            newest = file;
+    }
+    return newest;
+}
+
+static bool glibc_too_old(struct verdict_context *context)
+{
+    const struct binary_library *file = newest_glibc_user(context);
+    if (!file || !context->glibc || strverscmp(file->object->glibc, context->glibc) <= 0)
+        return false;
+    buffer_printf(&context->reason, "%s needs glibc %s, and the node has %s", basename(file->path),
+                  file->object->glibc, context->glibc);
+    return true;
+}
+
+/* With the front end's glibc, a node probably has the same system libraries too. */
+static bool shares_system(const char *glibc)
+{
+    char ours[64];
+    return glibc && confstr(_CS_GNU_LIBC_VERSION, ours, sizeof ours) > 0 &&
+           strcmp(ours, text_label("glibc %s", glibc).text) == 0;
+}
+
+/* What only system libraries need is often a driver, loaded everywhere and run where it fits. */
+static bool runs_unguarded(struct verdict_context *context, bool system)
+{
+    for (size_t i = 0; i < context->file_count; i++)
+        if (context->files[i].system == system && (!system || context->files[i].direct))
+            add_gaps(context, &context->files[i], context->files[i].object->usage.unguarded);
+    if (!context->reported)
+        return false;
+    word_gaps(context);
+    const extension_set lzcnt = extension_named("abm");
+    buffer_printf(&context->reason, ": expect %s",
+                  context->reported == lzcnt ? "wrong results, as LZCNT runs as BSR without a fault"
+                  : context->reported & lzcnt
+                      ? "\"Illegal instruction\", or wrong results from LZCNT"
+                      : "\"Illegal instruction\"");
+    if (system)
+        buffer_printf(&context->reason, " if the node has the front end's copy");
+    return true;
+}
+
+/* System libraries are left out: nearly every program loads one that chooses. */
+static bool dispatches(struct verdict_context *context)
+{
+    for (size_t i = 0; i < context->file_count; i++)
+        if (!context->files[i].system)
+            add_gaps(context, &context->files[i], context->files[i].object->usage.used);
+    if (!context->reported)
+        return false;
+    buffer_printf(&context->reason, "%s has code for other CPUs, but appears to choose at run time",
+                  basename(context->out->gaps->file));
+    return true;
+}
+
+static void word_blind_spots(struct verdict_context *context)
+{
+    const struct binary *binary = context->binary;
+    if (!binary->scanned)
+        buffer_printf(&context->reason, "; instructions are checked for x86-64 only");
+    else if (!context->out->instructions_checked)
+        buffer_printf(&context->reason, "; instructions were not checked, as the CPU is unknown");
+    if (!context->glibc && newest_glibc_user(context))
+        buffer_printf(&context->reason, "; the node's glibc is unknown");
+    const size_t unread = binary->library_count + 1 - context->file_count;
+    for (size_t i = 0; i < binary->library_count; i++)
+        if (!binary->libraries[i].object) {
+            buffer_printf(&context->reason, "; %s", binary->libraries[i].name);
+            if (unread > 1)
+                buffer_printf(&context->reason, " and %zu more", unread - 1);
+            buffer_printf(&context->reason, " could not be read on the front end");
+            break;
+        }
+}
+
+static enum verdict decide(struct verdict_context *context, const char *machine)
+{
+    if (wrong_machine(context, machine) || version_too_low(context) || glibc_too_old(context))
+        return VERDICT_CANNOT_RUN;
+    if (runs_unguarded(context, false) ||
+        (shares_system(context->glibc) && runs_unguarded(context, true)))
+        return VERDICT_LIKELY_FAILS;
+    const bool chooses = dispatches(context);
+    if (!chooses)
+        buffer_printf(&context->reason, "no conflict was found");
+    word_blind_spots(context);
+    return chooses ? VERDICT_DISPATCHES : VERDICT_NO_CONFLICT;
+}
+
+void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
+                  struct binary_judgement *out)
+{
+    struct verdict_context context = { .binary = binary, .glibc = glibc, .out = out };
+    *out = (struct binary_judgement){
+        .instructions_checked = binary->scanned && cpu && cpuinfo_has(cpu, "sse2"),
+    };
+    for (int i = 0; out->instructions_checked && i < EXTENSION_COUNT; i++)
+        if (!cpuinfo_has(cpu, extension_flag(i)))
+            context.lacking |= EXTENSION_BIT(i);
+    *ARRAY_PUSH(context.files, context.file_count) =
+        (struct binary_library){ .path = binary->path, .object = binary->object };
+    for (size_t i = 0; i < binary->library_count; i++)
+        if (binary->libraries[i].object)
+            *ARRAY_PUSH(context.files, context.file_count) = binary->libraries[i];
+    out->verdict = decide(&context, cpu ? cpu->machine : NULL);
+    out->reason = text_clean(buffer_take(&context.reason));
+    free(context.files);
+}
+
+void binary_judgement_clear(struct binary_judgement *judgement)
+{
+    free(judgement->gaps);
+    free(judgement->reason);
+    *judgement = (struct binary_judgement){ 0 };
+}

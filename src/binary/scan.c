@@ -1,0 +1,233 @@
+/* Which extensions a file's code uses, and which of them without asking the CPU first.
+ *
+ * In a file that has no way to learn about the CPU, all use is unguarded. In any other, use is
+ * taken to be guarded until one of the blame_ functions shows that it is not. */
+#include "binary/scan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "binary/decode.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+/* Libraries that choose among kernels keep much SSE code; files built for AVX next to none. */
+enum { AVX_FUNCTIONS_PER_SSE_FUNCTION = 10 };
+
+/* Why a function has been visited. */
+enum mark { MARK_STARTUP = 1, MARK_RUNS = 2, MARK_RESOLVER = 4 };
+
+struct scan {
+    struct code code;
+    struct decoder *decoder;
+    struct {
+        struct decode_summary summary;
+        unsigned marks;
+    } * facts; /* by function */
+    const struct function *main;
+    const struct function *example[EXTENSION_COUNT];
+    struct extension_use *usage;
+};
+
+static const struct decode_summary *summary_of(const struct scan *scan,
+                                               const struct function *function)
+{
+    return &scan->facts[function - scan->code.functions].summary;
+}
+
+/* False if the function had that mark already, or belongs to the C library's start-up. */
+static bool set_mark(struct scan *scan, const struct function *function, enum mark mark)
+{
+    unsigned *marks = &scan->facts[function - scan->code.functions].marks;
+    const bool fresh = !(*marks & (mark | MARK_STARTUP));
+    *marks |= mark;
+    return fresh;
+}
+
+/* Add to a set. The function becomes the example of what is new there, or has no name yet. */
+static void record(struct scan *scan, extension_set *set, extension_set needs,
+                   const struct function *function)
+{
+    for (int i = 0; needs >> i; i++)
+        if ((needs & EXTENSION_BIT(i)) &&
+            (!(*set & EXTENSION_BIT(i)) || (function->name && !scan->example[i]->name)))
+            scan->example[i] = function;
+    *set |= needs;
+}
+
+/* A number counts as a pointer to a function only if it is the very start. */
+static const struct function *follow(const struct scan *scan, struct reference reference)
+{
+    const struct function *function = code_find(&scan->code, reference.target);
+    if (function && reference.kind == REFERENCE_POINTER &&
+        function->span.address != reference.target)
+        return NULL;
+    return function;
+}
+
+/* Compilers do not mix encodings, so such a function is assembly that may choose within. */
+static bool may_choose(const struct decode_summary *summary)
+{
+    return summary->cpuid || (summary->avx_encoding && summary->sse_encoding);
+}
+
+/* Mark what root leads to through links of the given kinds. What runs is blamed. */
+static void walk(struct scan *scan, const struct function *root, unsigned kinds, enum mark mark)
+{
+    if (!root || (!set_mark(scan, root, mark) && root != scan->main))
+        return;
+    const struct function **queue = NULL;
+    size_t queued = 0;
+    *ARRAY_PUSH(queue, queued) = root;
+    for (size_t next = 0; next < queued; next++) {
+        const struct decode_summary *summary = summary_of(scan, queue[next]);
+        if (mark == MARK_RUNS && !may_choose(summary))
+            record(scan, &scan->usage->unguarded, summary->needs, queue[next]);
+        size_t count;
+        struct reference *references = decode_references(scan->decoder, queue[next], &count);
+        for (size_t i = 0; i < count; i++) {
+            const struct function *callee =
+                references[i].kind & kinds ? follow(scan, references[i]) : NULL;
+            if (callee && (callee->declared || mark != MARK_RUNS) && set_mark(scan, callee, mark))
+                *ARRAY_PUSH(queue, queued) = callee;
+        }
+        free(references);
+    }
+    free(queue);
+}
+
+/* In a stripped program, main is the last pointer that _start loads before it calls libc. */
+static const struct function *find_main(const struct scan *scan, const struct function *start)
+{
+    for (size_t i = 0; i < scan->code.function_count; i++) {
+        const struct function *function = &scan->code.functions[i];
+        if (function->name && strcmp(function->name, "main") == 0)
+            return function;
+    }
+    const struct function *found = NULL;
+    size_t count = 0;
+    struct reference *references = start ? decode_references(scan->decoder, start, &count) : NULL;
+    for (size_t i = 0; i < count && references[i].kind == REFERENCE_POINTER; i++)
+        found = follow(scan, references[i]);
+    free(references);
+    return found;
+}
+
+static bool asks_cpu(const struct scan *scan, unsigned ignored_marks)
+{
+    for (size_t i = 0; i < scan->code.function_count; i++)
+        if (scan->facts[i].summary.cpuid && !(scan->facts[i].marks & ignored_marks))
+            return true;
+    return scan->code.imports_cpu_test;
+}
+
+/* A static glibc asks the CPU before main, for its own indirect functions. If nothing else asks,
+ * no branch on the way from main can be a guard. */
+static void blame_main(struct scan *scan, const struct image *image)
+{
+    const struct function *start = code_find(&scan->code, image->header.e_entry);
+    /* Old linkers give a library the start of its code as an entry point. */
+    const bool is_program = image->header.e_type == ET_EXEC || image_segment(image, PT_INTERP) ||
+                            (start && start->declared);
+    scan->main = is_program ? find_main(scan, start) : NULL;
+    if (!scan->main)
+        return;
+    const unsigned any_link = REFERENCE_CERTAIN | REFERENCE_CONDITIONAL | REFERENCE_POINTER;
+    set_mark(scan, scan->main, MARK_STARTUP); /* so that the walk from _start ends there */
+    walk(scan, start, any_link, MARK_STARTUP);
+    const bool may_guard = asks_cpu(scan, MARK_STARTUP) || summary_of(scan, scan->main)->cpuid;
+    walk(scan, scan->main, may_guard ? REFERENCE_CERTAIN : any_link, MARK_RUNS);
+}
+
+struct versions {
+    const struct function *modest;
+    bool several;
+};
+
+/* The compiler may move part of a resolver to a function of its own, which `parts` then takes in.
+ */
+static void find_versions(struct scan *scan, const struct function *resolver, bool parts,
+                          struct versions *found)
+{
+    if (!resolver || !resolver->declared || !set_mark(scan, resolver, MARK_RESOLVER))
+        return;
+    size_t count;
+    struct reference *references = decode_references(scan->decoder, resolver, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct function *target = code_find(&scan->code, references[i].target);
+        if (references[i].kind == REFERENCE_CONDITIONAL && parts)
+            find_versions(scan, target, false, found);
+        if (references[i].kind != REFERENCE_POINTER || !target || target == found->modest)
+            continue;
+        found->several = found->modest != NULL;
+        if (!found->modest ||
+            summary_of(scan, target)->needs < summary_of(scan, found->modest)->needs)
+            found->modest = target;
+    }
+    free(references);
+}
+
+/* A resolver must pick one of its versions, so what the most modest needs is always needed. With
+ * only one in sight, the others may be in another file. */
+static void blame_default_version(struct scan *scan, uint64_t resolver)
+{
+    struct versions found = { 0 };
+    find_versions(scan, code_find(&scan->code, resolver), true, &found);
+    if (found.several)
+        walk(scan, found.modest, REFERENCE_CERTAIN, MARK_RUNS);
+}
+
+static void blame_avx_throughout(struct scan *scan)
+{
+    size_t avx = 0, sse = 0;
+    for (size_t i = 0; i < scan->code.function_count; i++) {
+        const struct decode_summary *summary = &scan->facts[i].summary;
+        if (summary->cpuid && summary->sse_encoding)
+            return; /* the test of the CPU was kept fit for old ones */
+        avx += summary->avx_encoding;
+        sse += summary->sse_encoding;
+    }
+    if (avx >= AVX_FUNCTIONS_PER_SSE_FUNCTION * (sse + 1))
+        scan->usage->unguarded |= scan->usage->used & extension_named("avx");
+}
+
+static char *describe(const struct scan *scan, const struct function *function)
+{
+    if (function->name || function == scan->main)
+        return text_clean(alloc_string(function->name ? function->name : "main"));
+    return alloc_printf("0x%" PRIx64, function->span.address);
+}
+
+void extension_use_scan(struct extension_use *usage, const struct image *image)
+{
+    struct scan scan = { .decoder = decode_create(), .usage = usage };
+    code_map(&scan.code, image);
+    scan.facts = alloc_zeroed(scan.code.function_count, sizeof *scan.facts);
+    for (size_t i = 0; i < scan.code.function_count; i++) {
+        scan.facts[i].summary = decode_summary(scan.decoder, &scan.code.functions[i]);
+        record(&scan, &usage->used, scan.facts[i].summary.needs, &scan.code.functions[i]);
+    }
+    if (!scan.code.resolver_count && !scan.code.vector_variants && !asks_cpu(&scan, 0)) {
+        usage->unguarded = usage->used;
+    } else if (usage->used) {
+        blame_main(&scan, image);
+        if (!scan.code.vector_variants) {
+            for (size_t i = 0; i < scan.code.resolver_count; i++)
+                blame_default_version(&scan, scan.code.resolvers[i]);
+            blame_avx_throughout(&scan);
+        }
+    }
+    for (int i = 0; i < EXTENSION_COUNT; i++)
+        if (scan.example[i])
+            usage->example[i] = describe(&scan, scan.example[i]);
+    free(scan.facts);
+    free(scan.decoder);
+    code_clear(&scan.code);
+}
+
+void extension_use_clear(struct extension_use *usage)
+{
+    for (int i = 0; i < EXTENSION_COUNT; i++)
+        free(usage->example[i]);
+}

@@ -1,0 +1,20 @@
+/* Which extensions a file's code uses, and which of them without asking the CPU first. */
+#ifndef RANKTOP_BINARY_SCAN_H
+#define RANKTOP_BINARY_SCAN_H
+
+#include "binary/extensions.h"
+
+struct image;
+
+struct extension_use {
+    extension_set used;
+    extension_set unguarded;
+    /* For each that is used, a function's name or address: an unguarded one if there is one. */
+    char *example[EXTENSION_COUNT];
+};
+
+void extension_use_scan(struct extension_use *usage,
+                        const struct image *image); /* into a zeroed one */
+void extension_use_clear(struct extension_use *usage);
+
+#endif

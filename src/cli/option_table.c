@@ -1,0 +1,166 @@
+/* The tables of commands and options, and the help that is made from them. */
+#include "cli/option_table.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define ONLY(command) (1U << CMD_##command)
+#define EVERY ((1U << CMD_COUNT) - 1)
+#define WITH_HOSTS (EVERY & ~ONLY(DEMO))
+#define CONNECTING (WITH_HOSTS & ~ONLY(HOSTS))
+#define REPLAYING (WITH_HOSTS & ~(ONLY(RECORD) | ONLY(RUN)))
+#define RECORDING (ONLY(TOP) | ONLY(RECORD) | ONLY(RUN))
+#define DOCUMENTING (ONLY(TOP) | ONLY(REPORT) | ONLY(CHECK) | ONLY(ARCH) | ONLY(PLAN))
+
+/* clang-format off */
+const struct option_entry option_table[] = {
+    { "hostfile", 'f', "FILE", WITH_HOSTS, "read hosts from a file of any dialect; - is stdin" },
+    { "hosts", 'w', "LIST", WITH_HOSTS, "use these hosts: n1,n[02-09]" },
+    { "job", 'j', "ID", WITH_HOSTS, "ask the scheduler for this job's hosts" },
+    { "replay", 'r', "FILE", REPLAYING, "read a recording instead" },
+    { "at", OPT_AT, "SECONDS", (REPLAYING & ~ONLY(HOSTS)) | ONLY(DEMO), "go to this time in the recording" },
+    { "expect", OPT_EXPECT, "POLICY[:LEVEL]", ONLY(CHECK), "fail unless ranks are placed so" },
+    { "wait", OPT_WAIT, "SECONDS", ONLY(CHECK), "wait at most so long for a job to start" },
+    { "binary", OPT_BINARY, "FILE", ONLY(ARCH), "check whether this program runs on each node" },
+    { "all", OPT_ALL, NULL, ONLY(ARCH), "show also what does not differ" },
+    { "hostfile-out", OPT_HOSTFILE_OUT, "FILE", ONLY(ARCH), "write the compatible hosts" },
+    { "per", OPT_PER, "UNIT", ONLY(STAT), "node (default), socket, core, pu or rank" },
+    { "output", 'o', "FILE", RECORDING, "record to this file" },
+    { "force", OPT_FORCE, NULL, RECORDING, "overwrite it" },
+    { "duration", OPT_DURATION, "SECONDS", ONLY(RECORD), "stop after so long" },
+    { "policy", OPT_POLICY, "POLICY[:LEVEL]", ONLY(PLAN), "scatter, bunch or spread" },
+    { "ranks", 'n', "N", ONLY(PLAN), "so many ranks on the node" },
+    { "threads", OPT_THREADS, "T", ONLY(PLAN), "so many cores for each (default 1)" },
+    { "topology", OPT_TOPOLOGY, "TOPOLOGY", ONLY(PLAN), "an hwloc XML file or synthetic description" },
+    { "json", OPT_JSON, NULL, DOCUMENTING | ONLY(STAT) | ONLY(DEMO), "print JSON" },
+    { "csv", OPT_CSV, NULL, ONLY(STAT), "print CSV" },
+    { "svg", OPT_SVG, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(DEMO), "print a picture as SVG" },
+    { "process", OPT_PROCESS, "NAME", CONNECTING, "show this program's processes as ranks" },
+    { "rank-base", OPT_RANK_BASE, "0|1", EVERY, "number ranks from 1, as coarray images are" },
+    { "interval", 'd', "SECONDS", EVERY, "time between samples (default 1)" },
+    { "timeout", OPT_TIMEOUT, "SECONDS", EVERY, "give up on a node after so long (default 10)" },
+    { "transport", OPT_TRANSPORT, "KIND", EVERY, "auto (default), libssh, openssh or srun" },
+    { "probe", OPT_PROBE, "PROBE", EVERY, "auto (default), shell, or a path on the nodes" },
+    { "ssh-config", 'F', "FILE", EVERY, "use this ssh configuration, as ssh -F does" },
+    { "accept-new-host-keys", OPT_ACCEPT, NULL, EVERY, "add unknown host keys to known_hosts" },
+    { "ascii", OPT_ASCII, NULL, EVERY, "draw with ASCII only" },
+    { "color", OPT_COLOR, "WHEN", EVERY, "auto (default), always or never" },
+    { "no-mouse", OPT_NO_MOUSE, NULL, ONLY(TOP) | ONLY(DEMO), "leave the mouse to the terminal" },
+    { "verbose", 'v', NULL, EVERY, "say how each node is reached, and why" },
+    { "help", 'h', NULL, EVERY, "show this help" },
+    { "version", 'V', NULL, EVERY, "show the version" },
+    { NULL, 0, NULL, 0, NULL },
+};
+
+const struct command_entry command_table[CMD_COUNT] = {
+    [CMD_TOP] = { "", "[COMMAND] [SOURCE] [OPTION...]",
+        "Show where a parallel job's ranks are and how busy each core is, live",
+        "  ranktop                     inside a job: all its nodes; else this machine\n"
+        "  ranktop -j 4714             a job of yours, from the login node\n"
+        "  ranktop -w 'n[01-16]'       these nodes\n" },
+    [CMD_REPORT] = { "report", "[SOURCE] [--json | --svg]",
+        "Print one picture: trees, ranks, load and findings",
+        "  ranktop report -j 4714\n"
+        "  ranktop report -f hosts --svg >ticket.svg\n" },
+    [CMD_CHECK] = { "check", "[SOURCE] [--expect POLICY[:LEVEL]] [--json]",
+        "Say what the placement is, and fail if something is wrong",
+        "  ranktop check -j 4714\n"
+        "  mpirun ./solver & ranktop check --wait 30 --expect scatter:socket\n\n"
+        "POLICY is scatter, bunch, spread, unbound or irregular; LEVEL is socket, numa,\n"
+        "l3 or l2.\n" },
+    [CMD_ARCH] = { "arch", "[SOURCE] [--binary FILE] [--json]",
+        "Compare the nodes, and say whether a program will run on them",
+        "  ranktop arch -w 'n[01-16]'\n"
+        "  ranktop arch -f hosts --binary ./solver --hostfile-out good-hosts\n" },
+    [CMD_STAT] = { "stat", "[SOURCE] [--per UNIT] [--csv | --json] [INTERVAL [COUNT]]",
+        "Print utilisation as sar does, for all nodes at once",
+        "  ranktop stat -j 4714 5\n"
+        "  ranktop stat --per pu --csv 1 60 >load.csv\n" },
+    [CMD_RECORD] = { "record", "[SOURCE] -o FILE [--duration SECONDS]",
+        "Record to a file that the other commands can replay",
+        "  ranktop record -j 4714 -o job.rt --duration 600\n"
+        "  ranktop -r job.rt\n" },
+    [CMD_RUN] = { "run", "[SOURCE] [-o FILE] -- COMMAND...",
+        "Run a command, and sum up its placement and load at the end",
+        "  ranktop run -- mpirun ./solver\n"
+        "  ranktop run -o job.rt -- srun ./solver\n" },
+    [CMD_PLAN] = { "plan", "[SOURCE | --topology TOPOLOGY] --policy POLICY -n N",
+        "Draw where a policy would put ranks, with the flags for it",
+        "  ranktop plan -w n01 --policy scatter -n 8 --threads 4\n"
+        "  ranktop plan --topology 'pack:2 l3:1 core:8 pu:2' --policy bunch -n 12\n" },
+    [CMD_HOSTS] = { "hosts", "[SOURCE]", "List the hosts and their slots, without connecting",
+        "  ranktop hosts -f machinefile\n" },
+    [CMD_DEMO] = { "demo", "", "Play a recording of a simulated cluster",
+        "  ranktop demo\n" },
+};
+/* clang-format on */
+
+/* Options that every command takes are listed only where they matter. */
+static bool is_listed(const struct option_entry *option, enum command command)
+{
+    const bool idle =
+        (command == CMD_HOSTS || command == CMD_DEMO) && option->commands == EVERY &&
+        !strchr("hV", option->id < OPT_AT ? option->id : '?') &&
+        !(command == CMD_DEMO && (option->id == OPT_ASCII || option->id == OPT_COLOR));
+    return option->commands >> command & 1 && !idle;
+}
+
+void help_print(enum command command)
+{
+    const struct command_entry *entry = &command_table[command];
+    printf("Usage: ranktop %s%s%s\n%s.\n", entry->name, *entry->name && *entry->synopsis ? " " : "",
+           entry->synopsis, entry->summary);
+    for (enum command other = CMD_REPORT; command == CMD_TOP && other < CMD_COUNT; other++)
+        printf("%s  %-8s %s\n",
+               other == CMD_REPORT ? "\nCommands, each with its own --help:\n" : "",
+               command_table[other].name, command_table[other].summary);
+    if (command != CMD_DEMO)
+        printf("\nSOURCE is -f, -w, -j or -r. With none, ranktop takes the nodes of the batch job\n"
+               "that it runs in, or else this machine.\n");
+    printf("\nOptions:\n");
+    for (const struct option_entry *option = option_table; option->name; option++)
+        if (is_listed(option, command))
+            printf("  %-4s--%-22s %s\n",
+                   option->id < OPT_AT ? text_label("-%c,", option->id).text : "",
+                   text_label("%s %s", option->name, option->value ? option->value : "").text,
+                   option->help);
+    printf("\nExamples:\n%s\nExit status: 0 fine, 1 a warning of check or arch, 2 wrong usage or "
+           "input,\n"
+           "3 a node could not be read. 'man ranktop' tells more.\n",
+           entry->examples);
+}
+
+/* Levenshtein's distance. */
+static size_t distance_between(const char *typed, const char *word)
+{
+    size_t row[sizeof(struct label)];
+    const size_t length = strnlen(word, sizeof row / sizeof *row - 1);
+    for (size_t i = 0; i <= length; i++)
+        row[i] = i;
+    for (; *typed; typed++) {
+        size_t diagonal = row[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            const size_t changed = diagonal + (*typed != word[i - 1]);
+            const size_t shifted = 1 + (row[i] < row[i - 1] ? row[i] : row[i - 1]);
+            diagonal = row[i];
+            row[i] = changed < shifted ? changed : shifted;
+        }
+    }
+    return row[length];
+}
+
+void guess_offer(struct guess *guess, const char *word)
+{
+    const size_t distance = distance_between(guess->typed, word);
+    if (distance <= 2 && distance < strlen(word) &&
+        (!*guess->best.text || distance < guess->distance)) {
+        guess->best = text_label("%s", word);
+        guess->distance = distance;
+    }
+}
+
+struct label guess_text(const struct guess *guess, const char *prefix)
+{
+    return *guess->best.text ? text_label("; did you mean '%s%s'?", prefix, guess->best.text)
+                             : text_label("%s", "");
+}

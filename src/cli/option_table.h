@@ -1,0 +1,62 @@
+/* The tables of commands and options, and the help that is made from them. */
+#ifndef RANKTOP_CLI_OPTION_TABLE_H
+#define RANKTOP_CLI_OPTION_TABLE_H
+
+#include "cli/options.h"
+
+/* An option with a short form has that letter as its id. */
+enum {
+    OPT_AT = 256,
+    OPT_TIMEOUT,
+    OPT_TRANSPORT,
+    OPT_PROBE,
+    OPT_ACCEPT,
+    OPT_PROCESS,
+    OPT_RANK_BASE,
+    OPT_ASCII,
+    OPT_COLOR,
+    OPT_NO_MOUSE,
+    OPT_JSON,
+    OPT_CSV,
+    OPT_SVG,
+    OPT_EXPECT,
+    OPT_WAIT,
+    OPT_BINARY,
+    OPT_ALL,
+    OPT_HOSTFILE_OUT,
+    OPT_PER,
+    OPT_DURATION,
+    OPT_FORCE,
+    OPT_TOPOLOGY,
+    OPT_POLICY,
+    OPT_THREADS,
+};
+
+struct option_entry {
+    const char *name;
+    int id;
+    const char *value; /* what it takes, or NULL */
+    unsigned commands; /* bit 1 << command */
+    const char *help;
+};
+
+struct command_entry {
+    const char *name; /* "" for the live view */
+    const char *synopsis, *summary, *examples;
+};
+
+extern const struct option_entry option_table[]; /* ends with a NULL name */
+extern const struct command_entry command_table[CMD_COUNT];
+
+void help_print(enum command command);
+/* Of the words offered so far, the nearest to what was typed, if it is near at all. */
+struct guess {
+    const char *typed;
+    struct label best;
+    size_t distance;
+};
+void guess_offer(struct guess *guess, const char *word);
+struct label guess_text(const struct guess *guess,
+                        const char *prefix); /* "; did you mean 'x'?" or "" */
+
+#endif

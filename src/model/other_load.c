@@ -1,0 +1,73 @@
+/* The load on a node that is not its ranks'. */
+#include "model/other_load.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+enum { MIN_BUSY = 10 };
+
+bool process_is_other_work(const struct process *process)
+{
+    return process->rank < 0 && !process->gone && process->run >= MIN_BUSY;
+}
+
+static void add_process(struct other_load_map *others, const struct process *process)
+{
+    for (size_t t = 0; t < process->thread_count; t++) {
+        const struct thread *thread = &process->threads[t];
+        if (thread->cpu < 0 || thread->cpu >= others->count)
+            continue;
+        struct other_load *pu = &others->pus[thread->cpu];
+        if (process->rank >= 0) {
+            /* A thread too new to have figures may have done anything. */
+            const float ran = isnan(thread->run) ? 100 : thread->run;
+            pu->unexplained -= ran;
+            others->unexplained -= ran;
+        } else if (process_is_other_work(process) && thread->run > 0) {
+            pu->named += thread->run;
+            if (!pu->process || process->run > pu->process->run)
+                pu->process = process;
+        }
+    }
+}
+
+struct other_load_map other_load_on(const struct node *node)
+{
+    const int count = node->topo->pu_limit;
+    struct other_load_map others = { alloc_zeroed((size_t)count, sizeof *others.pus), count, 0 };
+    for (int pu = 0; pu < count; pu++) {
+        const float busy = node_pu_busy(node, pu);
+        others.unexplained += others.pus[pu].unexplained = isnan(busy) ? 0 : busy;
+    }
+    for (size_t i = 0; i < node->process_count; i++)
+        add_process(&others, node->processes[i]);
+    others.unexplained -= isnan(node->probe_cost) ? 0 : node->probe_cost;
+    return others;
+}
+
+void other_load_clear(struct other_load_map *others)
+{
+    free(others->pus);
+}
+
+char *other_work_describe(const struct cluster *cluster, const struct process *process)
+{
+    const char *user = cluster_user(cluster, process->uid);
+    const struct label owner = user                ? text_label(", user %s", user)
+                               : process->uid >= 0 ? text_label(", uid %" PRId64, process->uid)
+                                                   : text_label("%s", "");
+    return alloc_printf("%s (pid %d%s)", process->command, process->pid, owner.text);
+}
+
+char *other_work_describe_fully(const struct cluster *cluster, const struct process *process)
+{
+    char *who = other_work_describe(cluster, process);
+    char *words =
+        alloc_printf("%s %.0f%%, mask %s%s", who, process->run,
+                     process->thread_count ? cpus_label(process->threads[0].mask, 20).text : "?",
+                     process->readable ? "" : "; only its owner can see a rank");
+    free(who);
+    return words;
+}

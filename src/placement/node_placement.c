@@ -1,0 +1,220 @@
+/* How one job's ranks lie on one node. */
+#include "placement/node_placement.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+const char *const policy_names[POLICY_COUNT] = { "scatter", "bunch", "spread", "unbound",
+                                                 "irregular" };
+const char *const binding_names[BINDING_COUNT] = { "socket", "numa",  "l3",   "l2",   "hwthread",
+                                                   "core",   "cores", "none", "mixed" };
+
+struct domain {
+    int open, taken; /* cores */
+    size_t ranks;
+    size_t last; /* 1 + the position of its latest rank */
+};
+
+struct placement_input {
+    const struct topo *topo;
+    const struct rank *ranks;
+    size_t count;
+    hwloc_bitmap_t open;
+    hwloc_bitmap_t shared; /* PUs in more than one mask */
+    hwloc_bitmap_t scratch;
+};
+
+static bool is_full(const struct domain *domain)
+{
+    return domain->taken >= domain->open;
+}
+
+/* Going round means never passing over a domain that has waited longer, unless it is full. */
+static bool is_next_in_turn(const struct domain *domains, int count, const struct domain *chosen)
+{
+    for (const struct domain *other = domains; other < domains + count; other++)
+        if (other->open && other->last < chosen->last && (!is_full(other) || is_full(chosen)))
+            return false;
+    return true;
+}
+
+static int cores_taken(const struct placement_input *input, const struct rank *rank,
+                       hwloc_bitmap_t used)
+{
+    if (hwloc_bitmap_intersects(rank->cpus, input->shared))
+        return rank->busy_threads > 1 ? rank->busy_threads : 1;
+    topo_cores_of(input->topo, rank->cpus, input->scratch);
+    hwloc_bitmap_andnot(input->scratch, input->scratch, used);
+    hwloc_bitmap_or(used, used, input->scratch);
+    return hwloc_bitmap_weight(input->scratch);
+}
+
+static policy_set judge_shares(const struct domain *domains, int count, size_t ranks)
+{
+    size_t least = ranks, most = 0;
+    for (const struct domain *domain = domains; domain < domains + count; domain++) {
+        if (domain->open || domain->ranks) {
+            least = domain->ranks < least ? domain->ranks : least;
+            most = domain->ranks > most ? domain->ranks : most;
+        }
+    }
+    if (most == ranks && ranks > 1)
+        return 1 << POLICY_BUNCH;
+    return most > least + 1 ? BOUND_POLICIES & ~(1 << POLICY_SPREAD) : BOUND_POLICIES;
+}
+
+static policy_set judge_level(const struct placement_input *input, enum level level,
+                              bool *one_domain)
+{
+    const struct domains *map = &input->topo->levels[level];
+    struct domain *domains = alloc_zeroed((size_t)map->count, sizeof *domains);
+    hwloc_bitmap_t used = cpus_create();
+    int open_domains = 0;
+    topo_cores_of(input->topo, input->open, input->scratch);
+    EACH_BIT (core, input->scratch)
+        if (map->of_core[core] >= 0)
+            open_domains += !domains[map->of_core[core]].open++;
+    *one_domain = open_domains == 1;
+
+    policy_set fits = BOUND_POLICIES;
+    int before = -1;
+    for (size_t i = 0; fits && i < input->count; i++) {
+        const int index = topo_domain_of(input->topo, level, input->ranks[i].cpus);
+        if (index < 0) {
+            fits = 0;
+            break;
+        }
+        struct domain *domain = &domains[index];
+        if (!is_next_in_turn(domains, map->count, domain))
+            fits &= ~(1U << POLICY_SCATTER);
+        if (before >= 0 && index != before && !is_full(&domains[before]))
+            fits &= ~(1U << POLICY_BUNCH);
+        if (index != before && domain->ranks)
+            fits &= ~(1U << POLICY_SPREAD);
+        domain->taken += cores_taken(input, &input->ranks[i], used);
+        domain->ranks++;
+        domain->last = i + 1;
+        before = index;
+    }
+    fits &= judge_shares(domains, map->count, input->count);
+    hwloc_bitmap_free(used);
+    free(domains);
+    return fits;
+}
+
+static enum binding binding_of(const struct placement_input *input, const struct rank *rank,
+                               int cores)
+{
+    const struct topo *topo = input->topo;
+    if (hwloc_bitmap_isincluded(input->count > 1 ? input->open : topo->pus, rank->cpus))
+        return BINDING_NONE;
+    if (cores == 1) {
+        const int core = topo_core_of(topo, hwloc_bitmap_first(rank->cpus));
+        return hwloc_bitmap_isequal(topo->cores[core]->cpuset, rank->cpus) ? BINDING_CORE
+                                                                           : BINDING_HWTHREAD;
+    }
+    for (enum level level = 0; level < LEVEL_COUNT; level++) {
+        const int domain = topo_domain_of(topo, level, rank->cpus);
+        if (domain < 0)
+            continue;
+        hwloc_bitmap_and(input->scratch, topo->levels[level].objects[domain]->cpuset,
+                         input->count > 1 ? input->open : topo->pus);
+        if (hwloc_bitmap_isequal(input->scratch, rank->cpus))
+            return (enum binding)level;
+    }
+    return BINDING_CORES;
+}
+
+struct width width_merge(struct width a, struct width b)
+{
+    if (!a.cores || !b.cores)
+        return a.cores ? a : b;
+    struct width merged = { a.binding, a.cores == b.cores ? a.cores : -1,
+                            a.single_pu && b.single_pu };
+    if (a.binding == b.binding)
+        return merged;
+    const bool plain = a.binding < BINDING_NONE && b.binding < BINDING_NONE;
+    /* Where only some cores have two threads, one PU is the whole of the others. */
+    merged.binding = plain && merged.single_pu   ? BINDING_HWTHREAD
+                     : plain && merged.cores > 1 ? BINDING_CORES
+                                                 : BINDING_MIXED;
+    return merged;
+}
+
+void node_placement_open_cpus(const struct node *node, const struct node_placement *placement,
+                              hwloc_bitmap_t open)
+{
+    hwloc_bitmap_zero(open);
+    for (size_t i = placement->first; i < placement->first + placement->count; i++)
+        hwloc_bitmap_or(open, open,
+                        node->ranks[i].cpuset ? node->ranks[i].cpuset : node->topo->pus);
+    hwloc_bitmap_and(open, open, node->topo->pus);
+}
+
+static void judge_policies(const struct placement_input *input, struct node_placement *placement)
+{
+    bool judged = false;
+    for (enum level level = LEVEL_COUNT; level-- > 0;) {
+        bool one_domain;
+        if (!input->topo->levels[level].is_significant)
+            continue;
+        judged = true;
+        placement->fits[level] = judge_level(input, level, &one_domain);
+        if (placement->fits[level]) {
+            placement->level = level;
+            placement->policies = placement->fits[level];
+            placement->one_domain = one_domain;
+        }
+    }
+    if (!placement->policies)
+        placement->policies = judged ? 1 << POLICY_IRREGULAR : BOUND_POLICIES;
+}
+
+struct node_placement node_placement_of(const struct node *node, size_t first)
+{
+    struct node_placement placement = { node->ranks[first].job, first, .level = LEVEL_NONE,
+                                        .unpinned = true };
+    while (first + placement.count < node->rank_count &&
+           node->ranks[first + placement.count].job == placement.job)
+        placement.count++;
+    const struct placement_input input = { node->topo,    &node->ranks[first], placement.count,
+                                           cpus_create(), cpus_create(),       cpus_create() };
+    hwloc_bitmap_t used = cpus_create();
+    node_placement_open_cpus(node, &placement, input.open);
+    for (const struct rank *rank = input.ranks; rank < input.ranks + input.count; rank++) {
+        hwloc_bitmap_and(input.scratch, used, rank->cpus);
+        hwloc_bitmap_or(input.shared, input.shared, input.scratch);
+        hwloc_bitmap_or(used, used, rank->cpus);
+        topo_cores_of(input.topo, rank->cpus, input.scratch);
+        const int cores = hwloc_bitmap_weight(input.scratch);
+        const struct width width = { binding_of(&input, rank, cores), cores,
+                                     hwloc_bitmap_weight(rank->cpus) == 1 };
+        placement.width = width_merge(placement.width, width);
+        placement.unpinned &= hwloc_bitmap_isincluded(input.open, rank->cpus);
+    }
+    if (placement.width.binding == BINDING_NONE)
+        placement.policies = 1 << POLICY_UNBOUND;
+    else
+        judge_policies(&input, &placement);
+    hwloc_bitmap_free(used);
+    hwloc_bitmap_free(input.open);
+    hwloc_bitmap_free(input.shared);
+    hwloc_bitmap_free(input.scratch);
+    return placement;
+}
+
+bool node_placement_starts(const struct node *node, const struct node_placement *placement,
+                           const struct node *reference_node,
+                           const struct node_placement *reference, enum level level)
+{
+    bool same = placement->count <= reference->count;
+    for (size_t i = 0; same && i < placement->count; i++) {
+        const int domain =
+            topo_domain_of(node->topo, level, node->ranks[placement->first + i].cpus);
+        same = domain >= 0 &&
+               domain == topo_domain_of(reference_node->topo, level,
+                                        reference_node->ranks[reference->first + i].cpus);
+    }
+    return same;
+}

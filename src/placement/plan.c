@@ -1,0 +1,156 @@
+/* Where a policy would put ranks on a machine. */
+#include "placement/plan.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+/* A domain, cut into seats of one rank's cores. */
+struct planned_domain {
+    int *cores;
+    size_t core_count;
+    int *slots; /* indexes into `cores`, in the order that they are given out */
+    int slot_count, taken;
+};
+
+struct slot_order {
+    int start;
+    int place[LEVEL_COUNT + 1]; /* its socket's turn, its NUMA node's within that... its own */
+};
+
+enum level plan_level(const struct plan *plan, const struct topo *topo)
+{
+    enum level level = plan->goal.level == LEVEL_NONE ? 0 : plan->goal.level;
+    while (plan->goal.level == LEVEL_NONE && level < LEVEL_COUNT &&
+           !topo->levels[level].is_significant)
+        level++;
+    return level;
+}
+
+static int farthest_first(const void *left, const void *right)
+{
+    const struct slot_order *a = left, *b = right;
+    for (int level = LEVEL_COUNT; level >= 0; level--)
+        if (a->place[level] != b->place[level])
+            return a->place[level] - b->place[level];
+    return 0;
+}
+
+/* Scatter also keeps ranks off each other's caches within a domain. */
+static void order_slots(struct planned_domain *domain, const struct topo *topo,
+                        const struct plan *plan)
+{
+    domain->slot_count = (int)domain->core_count / plan->threads;
+    domain->slots = alloc_zeroed((size_t)domain->slot_count, sizeof *domain->slots);
+    struct slot_order *order = alloc_zeroed((size_t)domain->slot_count, sizeof *order);
+    for (int s = 1; s < domain->slot_count; s++) {
+        const int start = order[s].start = s * plan->threads;
+        const int core = domain->cores[start], before = domain->cores[start - plan->threads];
+        int level = 0;
+        for (; level < LEVEL_COUNT &&
+               topo->levels[level].of_core[core] == topo->levels[level].of_core[before];
+             level++)
+            order[s].place[level] = order[s - 1].place[level];
+        order[s].place[level] = order[s - 1].place[level] + 1;
+    }
+    if (plan->goal.policy == POLICY_SCATTER)
+        qsort(order, (size_t)domain->slot_count, sizeof *order, farthest_first);
+    for (int s = 0; s < domain->slot_count; s++)
+        domain->slots[s] = order[s].start;
+    free(order);
+}
+
+/* The domain for the next rank, or -1. A domain may be passed over only once it is full. */
+static int next_domain(const struct plan *plan, const struct planned_domain *domains, int count,
+                       int rank, int last)
+{
+    if (plan->goal.policy == POLICY_SPREAD) {
+        const int share = plan->ranks / count + (last >= 0 && last < plan->ranks % count);
+        const int next = last >= 0 && domains[last].taken < share ? last : last + 1;
+        return domains[next].taken < domains[next].slot_count ? next : -1;
+    }
+    for (int step = 0; step < count; step++) {
+        const int next = (last + step + (plan->goal.policy == POLICY_SCATTER || !rank)) % count;
+        if (domains[next].taken < domains[next].slot_count)
+            return next;
+        if (domains[next].core_count % (size_t)plan->threads)
+            break;
+    }
+    return -1;
+}
+
+static void add_rank(struct node *node, int rank, const int *cores, int threads)
+{
+    hwloc_bitmap_t cpus = cpus_create();
+    for (int i = 0; i < threads; i++)
+        hwloc_bitmap_or(cpus, cpus, node->topo->cores[cores[i]]->cpuset);
+    char *mask = cpus_text(cpus);
+    const struct label pid = text_label("%d", rank + 1);
+    const char *thread[] = { pid.text, PLAN_PROGRAM, mask };
+    struct message message = {
+        .type = MESSAGE_PROCESS,
+        .pid = rank + 1,
+        .process = { .name = PLAN_PROGRAM, .program = "", .cgroup = "" },
+        .threads = { thread, COUNT_OF(thread) },
+    };
+    struct error err;
+    node_apply_process(node, &message, &err);
+    message.type = MESSAGE_THREADS;
+    node_apply_process(node, &message, &err);
+    free(mask);
+    hwloc_bitmap_free(cpus);
+}
+
+static int place_ranks(const struct plan *plan, struct node *node, struct planned_domain *domains,
+                       int count)
+{
+    for (int rank = 0, last = -1; rank < plan->ranks; rank++) {
+        last = next_domain(plan, domains, count, rank, last);
+        if (last < 0)
+            return -1;
+        struct planned_domain *domain = &domains[last];
+        add_rank(node, rank, domain->cores + domain->slots[domain->taken++], plan->threads);
+    }
+    return 0;
+}
+
+int plan_apply(const struct plan *plan, const struct topo *topo, struct cluster *cluster,
+               struct error *err)
+{
+    const enum level level = plan_level(plan, topo);
+    if ((int64_t)plan->ranks * plan->threads > topo->core_count)
+        return error_set(err, "%s of %s do not fit on %s",
+                         text_count((size_t)plan->ranks, "rank").text,
+                         text_count((size_t)plan->threads, "thread").text,
+                         text_count((size_t)topo->core_count, "core").text);
+    if (level != LEVEL_NONE && !topo->levels[level].is_significant)
+        return error_set(err, "the machine has no %ss to place ranks by", level_titles[level]);
+    const int count = level == LEVEL_NONE ? 1 : topo->levels[level].count;
+    struct planned_domain *domains = alloc_zeroed((size_t)count, sizeof *domains);
+    for (int core = 0; core < topo->core_count; core++) {
+        const int domain = level == LEVEL_NONE ? 0 : topo->levels[level].of_core[core];
+        if (domain >= 0)
+            *ARRAY_PUSH(domains[domain].cores, domains[domain].core_count) = core;
+    }
+    for (int i = 0; i < count; i++)
+        order_slots(&domains[i], topo, plan);
+    struct node *node = cluster->nodes;
+    node_set_topo(node, topo);
+    node->state = NODE_UP;
+    alloc_replace(&node->identity, ".");
+    const int result = place_ranks(plan, node, domains, count);
+    if (result < 0)
+        error_set(err,
+                  "%s would have to split a rank or leave cores out: the first %s has %s; "
+                  "try other numbers of ranks or threads",
+                  policy_names[plan->goal.policy],
+                  level == LEVEL_NONE ? "node" : level_titles[level],
+                  text_count(domains[0].core_count, "core").text);
+    ranks_update(node, &cluster->rules, &cluster->jobs);
+    for (int i = 0; i < count; i++) {
+        free(domains[i].cores);
+        free(domains[i].slots);
+    }
+    free(domains);
+    return result;
+}

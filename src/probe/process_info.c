@@ -1,0 +1,226 @@
+/* Tells the facts of one process. */
+#include "process_info.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "out.h"
+
+enum { MAX_VALUE = 255, MAX_NUMA_NODES = 1024 };
+
+/* Each string of a file of NUL-terminated ones. */
+#define EACH_STRING(at, text, len)                                                                 \
+    for (const char *(at) = (text); (at) && (at) < (text) + (len); (at) += strlen(at) + 1)
+
+static FILE *open_file(int pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "proc/%d/%s", pid, name);
+    return fopen(path, "r");
+}
+
+bool process_info_matches(const struct wanted *wanted, int pid)
+{
+    size_t len = 0;
+    const char *environment = procfs_read(NULL, &len, "proc/%d/environ", pid);
+    EACH_STRING (entry, environment, len)
+        if (string_list_have(&wanted->matches, entry, strcspn(entry, "=")))
+            return true;
+    return false;
+}
+
+/* The path in the hierarchy that has the cpuset controller: version 1 if it is there, else 2. */
+static char *read_cgroup(int pid)
+{
+    char *rest = procfs_read(NULL, NULL, "proc/%d/cgroup", pid);
+    const char *path = "";
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        strsep(&line, ":");
+        const char *controllers = strsep(&line, ":");
+        if (line && strstr(controllers, "cpuset"))
+            return string_copy(line);
+        if (line && !*controllers)
+            path = line;
+    }
+    return string_copy(path);
+}
+
+static void read_cpusets(struct process_info *info, const struct string_list *places)
+{
+    char *path = string_copy(info->cgroup);
+    for (char *slash; (slash = strrchr(path, '/')) && slash[1]; *slash = '\0') {
+        char *cpus = NULL;
+        for (size_t i = 0; !cpus && i < places->count; i++) {
+            const char *place = places->items[i];
+            const int folder = (int)strcspn(place, " ");
+            if (place[folder])
+                cpus =
+                    procfs_read(NULL, NULL, "%.*s%s/%s", folder, place, path, place + folder + 1);
+        }
+        string_list_add(&info->cpusets, cpus ? strsep(&cpus, "\n") : "");
+    }
+    free(path);
+}
+
+static void read_libraries(struct string_list *found, const struct string_list *prefixes, int pid)
+{
+    FILE *maps = open_file(pid, "maps");
+    char line[PATH_MAX + 128];
+    while (maps && fgets(line, sizeof line, maps)) {
+        char *path = strchr(line, '/');
+        if (!path)
+            continue;
+        path[strcspn(path, "\n")] = '\0';
+        const char *name = strrchr(path, '/') + 1;
+        for (size_t i = 0; i < prefixes->count; i++)
+            if (strncmp(name, prefixes->items[i], strlen(prefixes->items[i])) == 0 &&
+                !string_list_have(found, path, strlen(path)))
+                string_list_add(found, path);
+    }
+    if (maps)
+        fclose(maps);
+}
+
+static bool same_strings(const struct string_list *a, const struct string_list *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = strcmp(a->items[i], b->items[i]) == 0;
+    return same;
+}
+
+bool process_info_refresh(struct process_info *info, const struct wanted *wanted, int pid,
+                          bool libraries)
+{
+    struct process_info now = { .cgroup = read_cgroup(pid) };
+    read_cpusets(&now, &wanted->cpusets);
+    if (libraries)
+        read_libraries(&now.libraries, &wanted->libraries, pid);
+    for (size_t i = 0; !libraries && i < info->libraries.count; i++)
+        string_list_add(&now.libraries, info->libraries.items[i]);
+    const bool same = info->cgroup && strcmp(info->cgroup, now.cgroup) == 0 &&
+                      same_strings(&info->cpusets, &now.cpusets) &&
+                      same_strings(&info->libraries, &now.libraries);
+    process_info_clear(info);
+    *info = now;
+    return !same;
+}
+
+static void send_setting(const char *name, size_t name_len, const char *value)
+{
+    char setting[2 * MAX_VALUE];
+    snprintf(setting, sizeof setting, "%.*s=%.*s", (int)name_len, name, MAX_VALUE, value);
+    out_item(setting);
+}
+
+static void send_variables(const struct wanted *wanted, int pid)
+{
+    size_t len = 0;
+    const char *environment = procfs_read(NULL, &len, "proc/%d/environ", pid);
+    out_number("readable", environment != NULL);
+    out_list("variables");
+    EACH_STRING (entry, environment, len) {
+        const size_t name = strcspn(entry, "=");
+        if (entry[name] && (string_list_have(&wanted->matches, entry, name) ||
+                            string_list_have(&wanted->variables, entry, name)))
+            send_setting(entry, name, entry + name + 1);
+    }
+    out_list_end();
+}
+
+static void send_options(const struct wanted *wanted, int pid)
+{
+    size_t len = 0;
+    const char *line = procfs_read(NULL, &len, "proc/%d/cmdline", pid);
+    int operands = 0;
+    out_list("options");
+    EACH_STRING (word, line, len) {
+        const size_t name = strcspn(word, "=");
+        operands += word != line && *word != '-';
+        if (string_list_have(&wanted->options, word, name) && word + name + 1 < line + len)
+            send_setting(word, name, word + name + 1);
+    }
+    out_list_end();
+    out_number("operands", operands);
+}
+
+static void send_strings(const char *key, const struct string_list *list)
+{
+    out_list(key);
+    for (size_t i = 0; i < list->count; i++)
+        out_item(list->items[i]);
+    out_list_end();
+}
+
+void process_info_send(const struct process_info *info, const struct wanted *wanted, int pid,
+                       const struct procfs_stat *stat)
+{
+    char path[64], program[PATH_MAX] = "";
+    struct stat folder;
+    snprintf(path, sizeof path, "proc/%d", pid);
+    const long long uid = lstat(path, &folder) == 0 ? (long long)folder.st_uid : -1;
+    snprintf(path, sizeof path, "proc/%d/exe", pid);
+    const char *slash =
+        readlink(path, program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+
+    out_begin("process");
+    out_number("pid", pid);
+    out_number("parent", stat->parent);
+    out_number("start", stat->start);
+    out_number("flags", stat->flags);
+    out_number("tty", stat->tty != 0);
+    out_number("uid", uid);
+    out_text("name", stat->name);
+    out_text("program", slash ? slash + 1 : "");
+    send_variables(wanted, pid);
+    send_options(wanted, pid);
+    out_text("cgroup", info->cgroup ? info->cgroup : "");
+    send_strings("cpusets", &info->cpusets);
+    send_strings("libraries", &info->libraries);
+    out_end();
+}
+
+void process_info_send_memory(int pid)
+{
+    FILE *maps = open_file(pid, "numa_maps");
+    if (!maps)
+        return;
+    long long kib[MAX_NUMA_NODES] = { 0 };
+    char *line = NULL;
+    size_t room = 0;
+    while (getline(&line, &room, maps) > 0) {
+        /* Files are cached wherever they were first read, and interleaving is meant. */
+        const char *anonymous = strstr(line, " anon="), *size = strstr(line, " kernelpagesize_kB=");
+        if (!anonymous || strstr(line, "interleave"))
+            continue;
+        const long page = size ? strtol(strchr(size, '=') + 1, NULL, 10) : getpagesize() / 1024;
+        for (char *at = strstr(anonymous, " N"); at; at = strstr(at, " N")) {
+            const unsigned long numa = strtoul(at + 2, &at, 10);
+            if (*at == '=' && numa < MAX_NUMA_NODES)
+                kib[numa] += strtoll(at + 1, &at, 10) * page;
+        }
+    }
+    free(line);
+    fclose(maps);
+    out_begin("memory");
+    out_number("pid", pid);
+    out_key("numa");
+    putchar('"');
+    for (int numa = 0; numa < MAX_NUMA_NODES; numa++)
+        if (kib[numa])
+            printf("%d %lld;", numa, kib[numa]);
+    putchar('"');
+    out_end();
+}
+
+void process_info_clear(struct process_info *info)
+{
+    free(info->cgroup);
+    string_list_clear(&info->cpusets);
+    string_list_clear(&info->libraries);
+    *info = (struct process_info){ 0 };
+}

@@ -1,0 +1,27 @@
+/* Paints the comparison of node classes as a table. */
+#ifndef RANKTOP_UI_COMPARE_TABLE_H
+#define RANKTOP_UI_COMPARE_TABLE_H
+
+#include "arch/comparison.h"
+#include "ui/canvas.h"
+
+struct compare_table {
+    const struct comparison *comparison;
+    size_t baseline; /* the column that stays put, and that the others are compared with */
+    size_t first;    /* how many of the others are scrolled off */
+    size_t cursor;   /* a column, or SIZE_MAX */
+    bool all_rows;   /* also those that do not differ */
+    int cols;        /* of the room; 0 for as many as the whole table needs */
+};
+
+enum { TABLE_LABEL_COLS = 15, TABLE_HEAD_ROWS = 2 };
+
+/* For the caller to destroy. */
+struct canvas compare_table_paint(const struct compare_table *table, bool ascii);
+int compare_table_column_cols(const struct compare_table *table);
+size_t
+compare_table_shown(const struct compare_table *table); /* how many columns there is room for */
+/* The column at a position from the left; the baseline is at 0. */
+size_t compare_table_column_at(const struct compare_table *table, size_t position);
+
+#endif

@@ -1,0 +1,135 @@
+/* Sentences that several views say. */
+#include "ui/messages.h"
+
+#include <stdlib.h>
+
+#include "model/other_load.h"
+#include "ui/widgets.h"
+#include "util/alloc.h"
+
+char *node_status_text(const struct cluster *cluster, const struct node *node)
+{
+    switch (node->state) {
+    case NODE_CONNECTING:
+        return alloc_printf("%s (%s)", node->identity ? "reading its topology" : "connecting",
+                            text_duration((double)cluster->now / 1000).text);
+    case NODE_DOWN:
+        return alloc_printf("down: %s", node->error);
+    case NODE_STALE:
+        return alloc_printf("stale, %s old: %s",
+                            text_duration((double)(cluster->now - node->sampled) / 1000).text,
+                            node_down_reason(node));
+    default:
+        return NULL;
+    }
+}
+
+char *job_verdict_text(const struct analysis *analysis, const struct placement *placement)
+{
+    return alloc_printf(
+        "%s: %s (job %s)", placement->is_other ? "Another batch job" : job_title(placement->job),
+        analysis->verdicts[placement - analysis->placements].words, placement->job->id);
+}
+
+const char *no_ranks_on_node_text(const struct cluster *cluster, const struct node *node)
+{
+    for (size_t i = 0; i < node->process_count; i++) {
+        const struct process *process = node->processes[i];
+        if (process_is_other_work(process) && !process->readable && process->uid != node->uid &&
+            process->uid > 0)
+            return "Other users' processes (*) have no rank here: only they and root can read it.";
+    }
+    return cluster->rules.process
+               ? "No ranks found, and no process with the name given to --process."
+               : "No ranks found. Start a job, or name its program with --process NAME.";
+}
+
+const char *no_ranks_text(const struct ui *ui)
+{
+    const size_t *states = ui->cluster_view.states;
+    static const char ended[] = "The job has ended. View 5 keeps the history of its nodes.";
+    if (ui->cluster->batch_job_ended)
+        return ended;
+    if (states[NODE_DOWN] == ui->cluster->count)
+        return "No node can be read. See that 'ssh NODE true' works; -v tells more.";
+    if (ui->analysis->rank_count || !states[NODE_UP] || states[NODE_CONNECTING])
+        return NULL;
+    return ui->had_ranks ? ended
+                         : no_ranks_on_node_text(ui->cluster, &ui->cluster->nodes[ui->node]);
+}
+
+char *rank_binding_text(const struct node *node, const struct rank *rank)
+{
+    return alloc_printf("mask %s   cpuset %s   machine %s", cpus_label(rank->cpus, 30).text,
+                        rank->cpuset ? cpus_label(rank->cpuset, 30).text : "none",
+                        node->topo ? cpus_label(node->topo->pus, 30).text : "?");
+}
+
+static void add_trail(const struct process *process, hwloc_bitmap_t seen)
+{
+    for (unsigned i = 0; i < process->samples && i < TRAIL_LENGTH; i++)
+        if (process->trail[i] >= 0)
+            hwloc_bitmap_set(seen, (unsigned)process->trail[i]);
+}
+
+struct label rank_trail_text(const struct rank *rank)
+{
+    const struct process *process = rank->process;
+    if (hwloc_bitmap_weight(rank->cpus) < 2 || process->samples < 2)
+        return text_label("%s", "");
+    hwloc_bitmap_t seen = cpus_create();
+    add_trail(process, seen);
+    const struct label words =
+        text_label("seen on P#%s, %s in %u samples", cpus_label(seen, 24).text,
+                   text_count(process->moves, "move").text, process->samples);
+    hwloc_bitmap_free(seen);
+    return words;
+}
+
+/* The narrowest thing that both masks touch. */
+static const char *shared_thing(const struct topo *topo, const struct rank *a, const struct rank *b)
+{
+    static const char *const things[] = { "a socket", "a NUMA node", "an L3 cache", "an L2 cache" };
+    if (hwloc_bitmap_intersects(a->cpus, b->cpus))
+        return hwloc_bitmap_weight(a->cpus) == 1 ? "a PU" : "PUs";
+    const char *thing = "only the node";
+    int narrowest = topo->pu_count + 1;
+    for (enum level level = 0; level < LEVEL_COUNT; level++) {
+        for (int d = 0; d < topo->levels[level].count; d++) {
+            hwloc_const_bitmap_t cpus = topo->levels[level].objects[d]->cpuset;
+            const int weight = hwloc_bitmap_weight(cpus);
+            const bool is_narrower = level == LEVEL_NUMA
+                                         ? weight < narrowest && topo->levels[level].count > 1
+                                         : weight <= narrowest;
+            if (is_narrower && hwloc_bitmap_intersects(cpus, a->cpus) &&
+                hwloc_bitmap_intersects(cpus, b->cpus)) {
+                narrowest = weight;
+                thing = things[level];
+            }
+        }
+    }
+    EACH_BIT (pu, a->cpus)
+        if (hwloc_bitmap_intersects(topo->cores[topo_core_of(topo, pu)]->cpuset, b->cpus))
+            return "a core";
+    return thing;
+}
+
+char *rank_relations_text(const struct ui *ui, const struct node *node, const struct rank *rank)
+{
+    const struct node *home = &ui->cluster->nodes[ui->marked.node];
+    const struct rank *marked = node_rank_of(home, ui->marked.pid);
+    struct buffer words = { 0 };
+    if (marked == rank)
+        buffer_printf(&words, "marked");
+    else if (marked)
+        buffer_printf(&words, "shares %s with rank %ld",
+                      home == node && node->topo ? shared_thing(node->topo, rank, marked)
+                                                 : "only the network",
+                      marked->number);
+    for (size_t i = 0; i < rank->process->memory_count && i < 8; i++) {
+        const struct numa_share *share = &rank->process->memory[i];
+        buffer_separate(&words, i ? ", " : "   ");
+        buffer_printf(&words, "%s on NUMA %u", text_bytes(share->bytes).text, share->node);
+    }
+    return buffer_take(&words);
+}

@@ -1,0 +1,120 @@
+/* Which rank is drawn on which core. */
+#include "ui/tree/core_map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/other_load.h"
+#include "ui/widgets.h"
+#include "util/alloc.h"
+
+static void add_to_core(struct core_entry *entry, const struct rank *rank, enum core_use kind)
+{
+    if (!entry->count++ || (entry->kind == CORE_CONTINUED && kind != CORE_CONTINUED)) {
+        entry->rank = rank;
+        entry->kind = kind;
+    }
+}
+
+static void place_rank(struct core_map *map, size_t index, hwloc_const_bitmap_t shared,
+                       hwloc_bitmap_t cores)
+{
+    const struct topo *topo = map->node->topo;
+    const struct rank *rank = &map->node->ranks[index];
+    struct placed_rank *placed = &map->ranks[index];
+    topo_cores_of(topo, rank->cpus, cores);
+    placed->unpinned =
+        hwloc_bitmap_weight(cores) > 1 && (hwloc_bitmap_intersects(rank->cpus, shared) ||
+                                           hwloc_bitmap_isequal(rank->cpus, topo->pus));
+    const int seen = topo_core_of(topo, rank->process->last_cpu);
+    placed->core = placed->unpinned && seen >= 0 ? seen : hwloc_bitmap_first(cores);
+    if (placed->unpinned) {
+        add_to_core(&map->cores[placed->core], rank, CORE_UNPINNED);
+        return;
+    }
+    EACH_BIT (core, cores)
+        add_to_core(&map->cores[core], rank,
+                    core && hwloc_bitmap_isset(cores, (unsigned)core - 1) ? CORE_CONTINUED
+                                                                          : CORE_BOUND);
+}
+
+static void place_other_work(struct core_map *map)
+{
+    const struct node *node = map->node;
+    for (size_t i = 0; i < node->process_count; i++) {
+        const struct process *process = node->processes[i];
+        for (size_t t = 0; process_is_other_work(process) && t < process->thread_count; t++) {
+            const int core = topo_core_of(node->topo, process->threads[t].cpu);
+            if (core >= 0 && process->threads[t].run >= IDLE_BELOW &&
+                (!map->cores[core].other || process->run > map->cores[core].other->run))
+                map->cores[core].other = process;
+        }
+    }
+}
+
+struct core_map core_map_of(const struct analysis *analysis, size_t index)
+{
+    const struct node *node = &analysis->cluster->nodes[index];
+    struct core_map map = { node,
+                            alloc_zeroed((size_t)node->topo->core_count, sizeof *map.cores),
+                            alloc_zeroed(node->rank_count, sizeof *map.ranks),
+                            1,
+                            0,
+                            1 };
+    hwloc_bitmap_t used = cpus_create(), shared = cpus_create(), scratch = cpus_create();
+    const struct placement *placement = NULL;
+    long highest = 0;
+    for (size_t i = 0; i < node->rank_count; i++) {
+        const struct rank *rank = &node->ranks[i];
+        hwloc_bitmap_and(scratch, used, rank->cpus);
+        hwloc_bitmap_or(shared, shared, scratch);
+        hwloc_bitmap_or(used, used, rank->cpus);
+        if (!i || rank->job != rank[-1].job)
+            placement = analysis_placement_of(analysis, rank->job);
+        map.ranks[i].dimmed = placement && placement->is_other;
+        map.lowest = !i || rank->number < map.lowest ? rank->number : map.lowest;
+        highest = rank->number > highest ? rank->number : highest;
+    }
+    map.digits = (int)strlen(text_label("%ld", highest).text);
+    map.span_digits = (int)strlen(text_label("%ld", highest - map.lowest).text);
+    for (int dimmed = 0; dimmed < 2; dimmed++)
+        for (size_t i = 0; i < node->rank_count; i++)
+            if (map.ranks[i].dimmed == dimmed)
+                place_rank(&map, i, shared, scratch);
+    place_other_work(&map);
+    analysis_marked_pus(analysis, index, used);
+    topo_cores_of(node->topo, used, scratch);
+    EACH_BIT (core, scratch)
+        map.cores[core].marked = true;
+    hwloc_bitmap_free(used);
+    hwloc_bitmap_free(shared);
+    hwloc_bitmap_free(scratch);
+    return map;
+}
+
+void core_map_clear(struct core_map *map)
+{
+    free(map->cores);
+    free(map->ranks);
+}
+
+int core_map_badge_style(const struct core_map *map, const struct rank *rank)
+{
+    return map->ranks[rank - map->node->ranks].dimmed ? ROLE_MUTED
+                                                      : ROLE_BADGE + rank_hue(rank->number);
+}
+
+int core_map_bar_style(const struct core_map *map, int core)
+{
+    const struct rank *rank = map->cores[core].rank;
+    const int badge = rank ? core_map_badge_style(map, rank) : ROLE_TEXT;
+    return badge >= ROLE_BADGE ? badge + HUES : badge;
+}
+
+bool core_map_has(const struct core_map *map, int core, size_t rank)
+{
+    if (map->ranks[rank].unpinned)
+        return map->ranks[rank].core == core;
+    return hwloc_bitmap_intersects(map->node->ranks[rank].cpus,
+                                   map->node->topo->cores[core]->cpuset);
+}

@@ -1,0 +1,45 @@
+/* Which rank is drawn on which core. */
+#ifndef RANKTOP_UI_TREE_CORE_MAP_H
+#define RANKTOP_UI_TREE_CORE_MAP_H
+
+#include "findings/analysis.h"
+
+enum core_use {
+    CORE_EMPTY,
+    CORE_BOUND,     /* the rank's only or first core */
+    CORE_CONTINUED, /* a further core of a rank that has them to itself */
+    CORE_UNPINNED,  /* where a rank with a shared or machine-wide mask was last seen */
+};
+
+struct core_entry {
+    const struct rank *rank; /* the first here, or NULL */
+    enum core_use kind;
+    int count;                   /* of ranks */
+    bool marked;                 /* a finding points here */
+    const struct process *other; /* busy here, and no rank */
+};
+
+struct placed_rank {
+    int core; /* its first or last-seen core, or -1 */
+    bool unpinned;
+    bool dimmed; /* of another batch job than the one watched */
+};
+
+/* Valid until the model changes. */
+struct core_map {
+    const struct node *node;
+    struct core_entry *cores;
+    struct placed_rank *ranks;
+    int digits; /* of the highest rank */
+    long lowest;
+    int span_digits; /* of the highest less the lowest */
+};
+
+/* The node must have a topology. */
+struct core_map core_map_of(const struct analysis *analysis, size_t index);
+void core_map_clear(struct core_map *map);
+int core_map_badge_style(const struct core_map *map, const struct rank *rank);
+int core_map_bar_style(const struct core_map *map, int core);
+bool core_map_has(const struct core_map *map, int core, size_t rank);
+
+#endif
