@@ -1,4 +1,4 @@
-/* A grid of cells that views paint. Whatever falls outside it is dropped. */
+/* A grid of cells. Views paint it through regions; curses, text and SVG show it. */
 #ifndef RANKTOP_UI_CANVAS_H
 #define RANKTOP_UI_CANVAS_H
 
@@ -28,26 +28,6 @@ struct canvas {
 
 struct canvas canvas_create(struct size size, bool ascii);
 void canvas_destroy(struct canvas *canvas);
-
-void canvas_put(struct canvas *canvas, int row, int col, int style, wchar_t glyph);
-void canvas_fill(struct canvas *canvas, struct rect rect, int style, wchar_t glyph);
-void canvas_restyle(struct canvas *canvas, struct rect rect, int added);
-/* Copy part of another canvas, from its cell (row, col) on, into a rectangle. */
-void canvas_copy(struct canvas *canvas, struct rect into, const struct canvas *from, int row,
-                 int col);
-
-/* These return the column after the text. Text that is too long ends in an ellipsis. */
-int canvas_fit(struct canvas *canvas, int row, int col, int width, int style, const char *text);
-int canvas_print(struct canvas *canvas, int row, int col, int style, const char *format, ...)
-    __attribute__((format(printf, 5, 6)));
-/* Text that ends before column `end`. Returns where it starts. */
-int canvas_right(struct canvas *canvas, int row, int end, int style, const char *text);
-/* Break text at spaces and commas into the rectangle. Returns how many rows all of it needs, so a
- * rectangle without rows measures it. */
-int canvas_wrap(struct canvas *canvas, struct rect rect, int style, const char *text);
-int canvas_width(const char *text);
-
-void canvas_box(struct canvas *canvas, struct rect rect, int style, bool doubled);
 
 static inline int int_min(int a, int b)
 {

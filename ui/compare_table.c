@@ -20,9 +20,9 @@ int compare_table_column_cols(const struct compare_table *table)
     for (size_t c = 0; c < comparison->columns; c++) {
         for (size_t r = 0; r < comparison->row_count; r++)
             if (is_shown(table, &comparison->rows[r]))
-                widest = int_max(widest, canvas_width(comparison->rows[r].cells[c]) + 3);
+                widest = int_max(widest, text_cols(comparison->rows[r].cells[c]) + 3);
         if (c < comparison->class_count)
-            widest = int_max(widest, canvas_width(comparison->classes[c].label) + 3);
+            widest = int_max(widest, text_cols(comparison->classes[c].label) + 3);
     }
     if (!table->cols) /* wide enough for the names of chips; longer texts take more rows */
         return int_min(
@@ -44,8 +44,10 @@ size_t compare_table_shown(const struct compare_table *table)
 
 size_t compare_table_column_at(const struct compare_table *table, size_t position)
 {
+    if (!position)
+        return table->baseline;
     const size_t other = position - 1 + table->first;
-    return !position ? table->baseline : other + (other >= table->baseline);
+    return other < table->baseline ? other : other + 1;
 }
 
 static struct label column_name(const struct comparison *comparison, size_t column)
@@ -54,48 +56,49 @@ static struct label column_name(const struct comparison *comparison, size_t colu
                                                              : "front end");
 }
 
-struct painter {
-    struct canvas canvas;
+struct table_painter {
+    struct region region;
     const struct compare_table *table;
     int row, width;
     int height; /* of the row so far */
     size_t shown;
 };
 
-static void paint_rule(struct painter *painter, const char *title, wchar_t joint)
+static void paint_rule(struct table_painter *painter, const char *title, wchar_t joint)
 {
-    struct canvas *canvas = &painter->canvas;
-    canvas_fill(canvas, (struct rect){ painter->row, 0, 1, canvas->cols }, ROLE_FRAME, L'─');
+    const struct region region = painter->region;
+    region_fill(region_line(region, painter->row, 0, region.cols), ROLE_FRAME, L'─');
     for (size_t i = 0; i < painter->shown; i++)
-        canvas_put(canvas, painter->row, TABLE_LABEL_COLS + (int)i * painter->width, ROLE_FRAME,
+        region_put(region, painter->row, TABLE_LABEL_COLS + (int)i * painter->width, ROLE_FRAME,
                    joint);
     if (*title)
-        canvas_print(canvas, painter->row, 1, ROLE_ACCENT | STYLE_BOLD, " %s ", title);
+        region_print(region, painter->row, 1, ROLE_ACCENT | STYLE_BOLD, " %s ", title);
     painter->row++;
 }
 
-static void paint_cell(struct painter *painter, size_t position, int style, const char *text)
+static void paint_cell(struct table_painter *painter, size_t position, int style, const char *text)
 {
     const struct rect rect = { painter->row, TABLE_LABEL_COLS + (int)position * painter->width + 2,
                                painter->row < TABLE_HEAD_ROWS ? 1 : MAX_CELL_ROWS,
                                painter->width - 2 };
-    painter->height =
-        int_clamp(canvas_wrap(&painter->canvas, rect, style, text), painter->height, rect.rows);
+    painter->height = int_clamp(region_wrap(region_part(painter->region, rect), style, text),
+                                painter->height, rect.rows);
 }
 
-static void end_row(struct painter *painter, const char *label)
+static void end_row(struct table_painter *painter, const char *label)
 {
-    canvas_fit(&painter->canvas, painter->row, 1, TABLE_LABEL_COLS - 1, ROLE_TEXT, label);
+    region_text(region_line(painter->region, painter->row, 1, TABLE_LABEL_COLS - 1), ROLE_TEXT,
+                label);
     for (int i = 0; i < (int)painter->shown; i++)
-        canvas_fill(&painter->canvas,
-                    (struct rect){ painter->row, TABLE_LABEL_COLS + i * painter->width,
-                                   painter->height, 1 },
+        region_fill(region_part(painter->region,
+                                (struct rect){ painter->row, TABLE_LABEL_COLS + i * painter->width,
+                                               painter->height, 1 }),
                     ROLE_FRAME, L'│');
     painter->row += painter->height;
     painter->height = 1;
 }
 
-static void paint_head(struct painter *painter)
+static void paint_head(struct table_painter *painter)
 {
     const struct compare_table *table = painter->table;
     const struct comparison *comparison = table->comparison;
@@ -104,7 +107,7 @@ static void paint_head(struct painter *painter)
         const size_t column = compare_table_column_at(table, i);
         const struct label name = column_name(comparison, column);
         const bool marks =
-            !i && comparison->columns > 1 && canvas_width(name.text) + 7 <= painter->width;
+            !i && comparison->columns > 1 && text_cols(name.text) + 7 <= painter->width;
         paint_cell(painter, i, STYLE_BOLD | (column == table->cursor ? STYLE_REVERSE : 0),
                    marks ? text_label("%s base", name.text).text : name.text);
     }
@@ -113,16 +116,18 @@ static void paint_head(struct painter *painter)
         const size_t column = compare_table_column_at(table, i);
         const struct arch_class *class =
             column < comparison->class_count ? &comparison->classes[column] : NULL;
-        paint_cell(
-            painter, i, class && class->outliers ? ROLE_WARNING : ROLE_TEXT,
-            !class ? "-"
-                   : text_label(class->outliers ? "%zu !%zu" : "%zu", class->count, class->outliers)
-                         .text);
+        if (!class)
+            paint_cell(painter, i, ROLE_TEXT, "-");
+        else if (class->outliers)
+            paint_cell(painter, i, ROLE_WARNING,
+                       text_label("%zu !%zu", class->count, class->outliers).text);
+        else
+            paint_cell(painter, i, ROLE_TEXT, text_label("%zu", class->count).text);
     }
     end_row(painter, "Nodes");
 }
 
-static void paint_values(struct painter *painter, const struct arch_row *row)
+static void paint_values(struct table_painter *painter, const struct arch_row *row)
 {
     const char *base = row->cells[painter->table->baseline];
     for (size_t i = 0; i < painter->shown; i++) {
@@ -143,7 +148,7 @@ static void paint_values(struct painter *painter, const struct arch_row *row)
 }
 
 /* "flags ok" claims no more than that: libraries can still stop a program. */
-static void paint_runs(struct painter *painter)
+static void paint_runs(struct table_painter *painter)
 {
     const struct comparison *comparison = painter->table->comparison;
     const size_t base = painter->table->baseline;
@@ -160,16 +165,20 @@ static void paint_runs(struct painter *painter)
     end_row(painter, "Can it run?");
 }
 
-struct canvas compare_table_paint(const struct compare_table *table, bool ascii)
+static int table_cols(const struct compare_table *table)
+{
+    return TABLE_LABEL_COLS + (int)compare_table_shown(table) * compare_table_column_cols(table);
+}
+
+/* Returns how many rows it takes. */
+static int paint(struct region region, const struct compare_table *table)
 {
     const struct comparison *comparison = table->comparison;
-    struct painter painter = { .table = table,
-                               .width = compare_table_column_cols(table),
-                               .height = 1,
-                               .shown = compare_table_shown(table) };
-    const struct size most = { (MAX_CELL_ROWS + 1) * ((int)comparison->row_count + 4),
-                               TABLE_LABEL_COLS + (int)painter.shown * painter.width };
-    painter.canvas = canvas_create(most, ascii);
+    struct table_painter painter = { .region = region,
+                                     .table = table,
+                                     .width = compare_table_column_cols(table),
+                                     .height = 1,
+                                     .shown = compare_table_shown(table) };
     paint_head(&painter);
     const struct arch_row *row = comparison->rows, *end = row + comparison->row_count;
     for (; row < end && !*row->section; row++)
@@ -180,10 +189,22 @@ struct canvas compare_table_paint(const struct compare_table *table, bool ascii)
         if (!is_shown(table, row))
             continue;
         if (strcmp(section, row->section) != 0)
-            paint_rule(&painter, section = row->section, L'┼');
+            paint_rule(&painter, row->section, L'┼');
+        section = row->section;
         paint_values(&painter, row);
     }
     paint_rule(&painter, "", L'┴');
-    painter.canvas.rows = painter.row;
-    return painter.canvas;
+    return painter.row;
+}
+
+struct size compare_table_size(const struct compare_table *table)
+{
+    return (struct size){ paint(region_to_measure(table_cols(table), false), table),
+                          table_cols(table) };
+}
+
+void compare_table_paint(struct region window, const struct compare_table *table, int top)
+{
+    paint(region_part(window, (struct rect){ -top, 0, top + window.rows, table_cols(table) }),
+          table);
 }

@@ -3,7 +3,7 @@
 #define RANKTOP_UI_COMPARE_TABLE_H
 
 #include "arch/comparison.h"
-#include "ui/canvas.h"
+#include "ui/region.h"
 
 struct compare_table {
     const struct comparison *comparison;
@@ -16,8 +16,9 @@ struct compare_table {
 
 enum { TABLE_LABEL_COLS = 15, TABLE_HEAD_ROWS = 2 };
 
-/* For the caller to destroy. */
-struct canvas compare_table_paint(const struct compare_table *table, bool ascii);
+struct size compare_table_size(const struct compare_table *table);
+/* Paint it from so many rows below its top on. */
+void compare_table_paint(struct region window, const struct compare_table *table, int top);
 int compare_table_column_cols(const struct compare_table *table);
 size_t
 compare_table_shown(const struct compare_table *table); /* how many columns there is room for */

@@ -32,65 +32,79 @@ static const struct {
     { L"WAIT", ROLE_TEXT, "time spent ready to run, while something else had the PU" },
 };
 
-static int entry(struct canvas *page, int row, const char *text)
+static int entry(struct region page, int row, const char *text)
 {
-    const struct rect rect = { row, TEXT_COL, MAX_ROWS, page->cols - TEXT_COL - 1 };
-    return row + canvas_wrap(page, rect, ROLE_TEXT, text);
+    const struct region room =
+        region_part(page, (struct rect){ row, TEXT_COL, MAX_ROWS, page.cols - TEXT_COL - 1 });
+    return row + region_wrap(room, ROLE_TEXT, text);
 }
 
-static int paint_glyphs(struct canvas *page, int row)
+static int paint_glyphs(struct region page, int row)
 {
-    canvas_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "What you see");
+    region_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "What you see");
     for (int i = 0; i < 7; i++)
-        draw_load(page, row, 3 + i, ROLE_ACCENT, (float)(10 + 14 * i), false);
+        draw_load(region_line(page, row, 3 + i, 1), ROLE_ACCENT, (float)(10 + 14 * i), false);
     row = entry(page, row,
-                page->ascii ? "load in tens of percent; beside a rank _ = #"
-                            : "load: user plus system time");
+                page.ascii ? "load in tens of percent; beside a rank _ = #"
+                           : "load: user plus system time");
     for (size_t g = 0; g < COUNT_OF(glyphs); g++) {
         for (int i = 0; glyphs[g].sample[i]; i++)
-            canvas_put(page, row, 3 + i, glyphs[g].style, glyphs[g].sample[i]);
+            region_put(page, row, 3 + i, glyphs[g].style, glyphs[g].sample[i]);
         row = entry(page, row, glyphs[g].meaning);
     }
     return entry(page, row + 1,
                  "A rank that waits in MPI usually spins, so 100% is no proof of progress.");
 }
 
-static int paint_keys(struct canvas *page, int row, const struct ui *ui)
+static int paint_keys(struct region page, int row, const struct ui *ui)
 {
-    canvas_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "Keys in the %s view",
+    region_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "Keys in the %s view",
                  views[ui->view]->name);
     for (const struct key_binding *binding = key_bindings; binding->action; binding++) {
         if (!keys_apply(binding, ui->view, ui->playback.replaying))
             continue;
-        canvas_print(page, row, 3, ROLE_ACCENT | STYLE_BOLD, "%s", binding->names);
+        region_print(page, row, 3, ROLE_ACCENT | STYLE_BOLD, "%s", binding->names);
         row = entry(page, row, binding->help);
     }
     return row;
 }
 
-void help_draw(struct ui *ui, struct canvas *canvas)
+/* On a wide terminal the keys stand beside the glyphs. Returns how many rows it takes. */
+static int paint_page(struct region page, const struct ui *ui)
 {
-    const bool beside = canvas->cols >= 2 * TEXT_COL + COLUMN_COLS;
-    const struct size size = { MAX_ROWS, beside ? canvas->cols / 2 : canvas->cols };
-    struct canvas left = canvas_create(size, canvas->ascii),
-                  right = canvas_create(size, canvas->ascii);
-    int rows = paint_glyphs(&left, 0);
-    rows = int_max(rows, paint_keys(beside ? &right : &left, beside ? 0 : rows + 1, ui));
-    const int room = canvas->rows - 3;
-    ui->help_top = int_clamp(ui->help_top, 0, rows - room);
-    canvas_print(canvas, 0, 1, ROLE_TAB | STYLE_BOLD, " ranktop %s help ", PACKAGE_VERSION);
-    canvas_copy(canvas, (struct rect){ 1, 0, room, size.cols }, &left, ui->help_top, 0);
-    canvas_copy(canvas, (struct rect){ 1, size.cols, room, size.cols }, &right, ui->help_top, 0);
+    if (page.cols < 2 * TEXT_COL + COLUMN_COLS)
+        return paint_keys(page, paint_glyphs(page, 0) + 1, ui);
+    const int half = page.cols / 2;
+    return int_max(paint_glyphs(region_part(page, (struct rect){ 0, 0, page.rows, half }), 0),
+                   paint_keys(region_part(page, (struct rect){ 0, half, page.rows, half }), 0, ui));
+}
+
+static int window_rows(const struct ui *ui)
+{
+    return ui->size.rows - 3;
+}
+
+void help_layout(struct ui *ui)
+{
+    /* It is never shorter in ASCII. */
+    const int rows = paint_page(region_to_measure(ui->size.cols, true), ui);
+    ui->help_top = int_clamp(ui->help_top, 0, rows - window_rows(ui));
+}
+
+void help_draw(const struct ui *ui, struct region region)
+{
+    const struct region window = region_rows(region, 1, window_rows(ui));
+    const int rows = paint_page(
+        region_part(window, (struct rect){ -ui->help_top, 0, MAX_ROWS, window.cols }), ui);
     const struct list list = { (size_t)rows, 0, (size_t)ui->help_top };
-    chrome_rule(canvas, canvas->rows - 2, " 'man ranktop' tells more ",
-                list_position(&list, (size_t)int_min(rows, ui->help_top + room)).text);
-    canvas_destroy(&left);
-    canvas_destroy(&right);
+    region_print(region, 0, 1, ROLE_TAB | STYLE_BOLD, " ranktop %s help ", PACKAGE_VERSION);
+    chrome_rule(region_below(region, 1 + window.rows), " 'man ranktop' tells more ",
+                list_position(&list, (size_t)int_min(rows, ui->help_top + window.rows)).text);
 }
 
 void help_scroll(struct ui *ui, enum action action)
 {
     struct list list = { MAX_ROWS, (size_t)ui->help_top, 0 };
-    list_move(&list, action, ui->size.rows - 3);
+    list_move(&list, action, window_rows(ui));
     ui->help_top = (int)list.cursor;
 }

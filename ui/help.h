@@ -4,7 +4,8 @@
 
 #include "ui/state.h"
 
-void help_draw(struct ui *ui, struct canvas *canvas);
+void help_layout(struct ui *ui);
+void help_draw(const struct ui *ui, struct region region);
 void help_scroll(struct ui *ui, enum action action);
 
 #endif

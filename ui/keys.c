@@ -26,7 +26,7 @@ const struct key_binding key_bindings[] = {
     { { 'b' }, ACT_BASELINE, COMPARE, "b", "compare with the class under the cursor", "b", "Baseline" },
     { { 'd' }, ACT_DIFFERENCES, COMPARE, "d", "show all rows, or only differences", "d", "All rows" },
     { { 'g' }, ACT_ROWS, HISTORY, "g", "show nodes, cores or ranks", "g", "Rows" },
-    { { 't' }, ACT_METRIC, HISTORY, "t", "show CPU, InfiniBand or Ethernet", "t", "Traffic" },
+    { { 't' }, ACT_FIGURE, HISTORY, "t", "show CPU, InfiniBand or Ethernet", "t", "Traffic" },
     { { '/', F(3) }, ACT_FIND, ALL & ~COMPARE, "/ F3", "find a host or a rank", "/", "Find" },
     { { '+', '=' }, ACT_ZOOM_IN, CLUSTER | NODE | RANKS, "+ =", "zoom in, or unfold a rank's threads", "+/-", "Zoom" },
     { { '-' }, ACT_ZOOM_OUT, CLUSTER | NODE | RANKS, "-", "zoom out, or fold them", NULL, NULL },
@@ -73,4 +73,15 @@ enum action keys_action(int key, enum view_id view, bool replaying)
             if (key && binding->keys[i] == key && keys_apply(binding, view, replaying))
                 return binding->action;
     return ACT_NONE;
+}
+
+bool action_is_owners(enum action action)
+{
+    static const enum action owners[] = { ACT_QUIT,   ACT_PAUSE,     ACT_SAVE, ACT_REDRAW,
+                                          ACT_STEP,   ACT_STEP_BACK, ACT_SEEK, ACT_SEEK_BACK,
+                                          ACT_FASTER, ACT_SLOWER };
+    for (size_t i = 0; i < sizeof owners / sizeof *owners; i++)
+        if (action == owners[i])
+            return true;
+    return false;
 }

@@ -56,7 +56,7 @@ enum action {
     ACT_BASELINE,
     ACT_DIFFERENCES,
     ACT_ROWS,
-    ACT_METRIC,
+    ACT_FIGURE,
     ACT_PAUSE,
     ACT_SAVE,
     ACT_REDRAW,
@@ -71,7 +71,7 @@ enum action {
 enum { IN_REPLAY = 1 << VIEW_COUNT };
 
 struct key_binding {
-    int keys[5];
+    int keys[10]; /* the rest are 0 */
     enum action action;
     unsigned views;    /* bit 1 << view, and IN_REPLAY if it works only there */
     const char *names; /* of the keys */
@@ -83,6 +83,8 @@ struct key_binding {
 extern const struct key_binding key_bindings[];
 
 bool keys_apply(const struct key_binding *binding, enum view_id view, bool replaying);
+/* Whether it is for the owner of the views to carry out, such as quitting or seeking. */
+bool action_is_owners(enum action action);
 enum action keys_action(int key, enum view_id view, bool replaying);
 
 #endif

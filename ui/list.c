@@ -17,9 +17,16 @@ bool list_move(struct list *list, enum action action, int page)
     return list->count > 0;
 }
 
-size_t list_fit(struct list *list, int rows)
+static size_t rows_shown(const struct list *list, int rows)
 {
-    const size_t room = rows < 1 ? 0 : (size_t)rows < list->count ? (size_t)rows : list->count;
+    if (rows < 1)
+        return 0;
+    return (size_t)rows < list->count ? (size_t)rows : list->count;
+}
+
+void list_fit(struct list *list, int rows)
+{
+    const size_t room = rows_shown(list, rows);
     if (list->cursor >= list->count)
         list->cursor = list->count ? list->count - 1 : 0;
     if (list->top + room > list->count)
@@ -28,7 +35,11 @@ size_t list_fit(struct list *list, int rows)
         list->top = list->cursor + 1 - room;
     if (list->cursor < list->top)
         list->top = list->cursor;
-    return list->top + room;
+}
+
+size_t list_end(const struct list *list, int rows)
+{
+    return list->top + rows_shown(list, rows);
 }
 
 struct label list_position(const struct list *list, size_t end)

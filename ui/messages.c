@@ -24,11 +24,11 @@ char *node_status_text(const struct cluster *cluster, const struct node *node)
     }
 }
 
-char *job_verdict_text(const struct analysis *analysis, const struct placement *placement)
+char *job_verdict_text(const struct placement *placement)
 {
-    return alloc_printf(
-        "%s: %s (job %s)", placement->is_other ? "Another batch job" : job_title(placement->job),
-        analysis->verdicts[placement - analysis->placements].words, placement->job->id);
+    return alloc_printf("%s: %s (job %s)",
+                        placement->is_other ? "Another batch job" : job_title(placement->job),
+                        placement->verdict, placement->job->id);
 }
 
 const char *no_ranks_on_node_text(const struct cluster *cluster, const struct node *node)
@@ -46,13 +46,13 @@ const char *no_ranks_on_node_text(const struct cluster *cluster, const struct no
 
 const char *no_ranks_text(const struct ui *ui)
 {
-    const size_t *states = ui->cluster_view.states;
+    const size_t *states = ui->node_counts;
     static const char ended[] = "The job has ended. View 5 keeps the history of its nodes.";
     if (ui->cluster->batch_job_ended)
         return ended;
     if (states[NODE_DOWN] == ui->cluster->count)
         return "No node can be read. See that 'ssh NODE true' works; -v tells more.";
-    if (ui->analysis->rank_count || !states[NODE_UP] || states[NODE_CONNECTING])
+    if (ui->analysis->placements.rank_count || !states[NODE_UP] || states[NODE_CONNECTING])
         return NULL;
     return ui->had_ranks ? ended
                          : no_ranks_on_node_text(ui->cluster, &ui->cluster->nodes[ui->node]);
@@ -77,22 +77,19 @@ struct label rank_trail_text(const struct rank *rank)
     const struct process *process = rank->process;
     if (hwloc_bitmap_weight(rank->cpus) < 2 || process->samples < 2)
         return text_label("%s", "");
-    hwloc_bitmap_t seen = cpus_create();
+    LOCAL_BITMAP(seen);
     add_trail(process, seen);
-    const struct label words =
-        text_label("seen on P#%s, %s in %u samples", cpus_label(seen, 24).text,
-                   text_count(process->moves, "move").text, process->samples);
-    hwloc_bitmap_free(seen);
-    return words;
+    return text_label("seen on P#%s, %s in %u samples", cpus_label(seen, 24).text,
+                      text_count(process->moves, "move").text, process->samples);
 }
 
 /* The narrowest thing that both masks touch. */
-static const char *shared_thing(const struct topo *topo, const struct rank *a, const struct rank *b)
+static struct label shared_thing(const struct topo *topo, const struct rank *a,
+                                 const struct rank *b)
 {
-    static const char *const things[] = { "a socket", "a NUMA node", "an L3 cache", "an L2 cache" };
     if (hwloc_bitmap_intersects(a->cpus, b->cpus))
-        return hwloc_bitmap_weight(a->cpus) == 1 ? "a PU" : "PUs";
-    const char *thing = "only the node";
+        return text_label("%s", hwloc_bitmap_weight(a->cpus) == 1 ? "a PU" : "PUs");
+    struct label thing = { "only the node" };
     int narrowest = topo->pu_count + 1;
     for (enum level level = 0; level < LEVEL_COUNT; level++) {
         for (int d = 0; d < topo->levels[level].count; d++) {
@@ -104,13 +101,13 @@ static const char *shared_thing(const struct topo *topo, const struct rank *a, c
             if (is_narrower && hwloc_bitmap_intersects(cpus, a->cpus) &&
                 hwloc_bitmap_intersects(cpus, b->cpus)) {
                 narrowest = weight;
-                thing = things[level];
+                thing = text_label("%s %s", level_names[level].article, level_names[level].noun);
             }
         }
     }
     EACH_BIT (pu, a->cpus)
         if (hwloc_bitmap_intersects(topo->cores[topo_core_of(topo, pu)]->cpuset, b->cpus))
-            return "a core";
+            return text_label("a core");
     return thing;
 }
 
@@ -123,7 +120,7 @@ char *rank_relations_text(const struct ui *ui, const struct node *node, const st
         buffer_printf(&words, "marked");
     else if (marked)
         buffer_printf(&words, "shares %s with rank %ld",
-                      home == node && node->topo ? shared_thing(node->topo, rank, marked)
+                      home == node && node->topo ? shared_thing(node->topo, rank, marked).text
                                                  : "only the network",
                       marked->number);
     for (size_t i = 0; i < rank->process->memory_count && i < 8; i++) {

@@ -4,10 +4,10 @@
 
 #include "ui/state.h"
 
-/* Why a node has no fresh picture, or NULL if it has. */
+/* Why a node has no fresh data, or NULL if it has. */
 char *node_status_text(const struct cluster *cluster, const struct node *node);
 /* The verdict first, since a line may be cut. */
-char *job_verdict_text(const struct analysis *analysis, const struct placement *placement);
+char *job_verdict_text(const struct placement *placement);
 /* What to do when no rank is seen; NULL if some are, or it is too early to say. */
 const char *no_ranks_text(const struct ui *ui);
 const char *no_ranks_on_node_text(const struct cluster *cluster, const struct node *node);

@@ -38,10 +38,10 @@ bool state_passes(const struct ui *ui, const struct node *node, const struct ran
                      strcasestr(rank->process->command, ui->filter)));
 }
 
-void state_reorder(struct ui *ui, struct order *order, enum action action, int columns)
+void state_reorder(struct ui *ui, struct sort_order *order, enum action action, int columns)
 {
     if (action == ACT_SORT)
-        *order = (struct order){ (order->column + 1) % columns, false };
+        *order = (struct sort_order){ (order->column + 1) % columns, false };
     else
         order->inverted = !order->inverted;
     ui->outdated = true;

@@ -7,6 +7,7 @@
 
 #include "ui/chrome.h"
 #include "ui/help.h"
+#include "ui/key_bar.h"
 #include "util/alloc.h"
 
 enum { MIN_ROWS = 8, MIN_COLS = 30 };
@@ -18,7 +19,8 @@ struct ui *ui_create(const struct analysis *analysis)
     ui->cluster = analysis->cluster;
     ui->view = ui->cluster->count == 1 ? VIEW_NODE : VIEW_CLUSTER;
     ui->finding = -1;
-    ui->cluster_view.zoom = ui->node_view.zoom = ZOOM_AUTO;
+    for (enum view_id view = 0; view < VIEW_COUNT; view++)
+        ui->view_states[view] = views[view]->create();
     ui->playback.speed = 1;
     ui_refresh(ui);
     return ui;
@@ -26,45 +28,82 @@ struct ui *ui_create(const struct analysis *analysis)
 
 void ui_destroy(struct ui *ui)
 {
-    for (size_t i = 0; i < ui->cluster_view.list.count; i++)
-        free(ui->cluster_view.rows[i].names);
-    free(ui->cluster_view.rows);
-    free(ui->cluster_view.nodes);
-    free(ui->ranks_view.rows);
-    free(ui->ranks_view.unfolded);
+    for (enum view_id view = 0; view < VIEW_COUNT; view++)
+        views[view]->destroy(ui->view_states[view]);
+    free(ui->finding_key);
     free(ui);
+}
+
+/* Others may have come or gone before it. One that has gone itself is closed. */
+static void follow_finding(struct ui *ui)
+{
+    const int position = findings_position(&ui->analysis->engine.findings, ui->finding_key);
+    if (position >= 0)
+        ui->finding = position;
+    else
+        ui->finding_open = false;
 }
 
 void ui_refresh(struct ui *ui)
 {
     for (enum node_state state = 0; state <= NODE_DOWN; state++)
-        ui->cluster_view.states[state] = cluster_count_state(ui->cluster, state);
-    ui->had_ranks |= ui->analysis->rank_count > 0;
+        ui->node_counts[state] = cluster_count_state(ui->cluster, state);
+    if (ui->analysis->placements.rank_count)
+        ui->had_ranks = true;
+    if (ui->finding_key)
+        follow_finding(ui);
     ui->outdated = true;
 }
 
-static const struct view *current_view(struct ui *ui)
+static bool is_too_small(const struct ui *ui)
 {
-    if (ui->outdated && views[ui->view]->refresh)
-        views[ui->view]->refresh(ui);
-    ui->outdated = false;
-    return views[ui->view];
+    return ui->size.rows < MIN_ROWS || ui->size.cols < MIN_COLS;
 }
 
-void ui_draw(struct ui *ui, struct canvas *canvas)
+/* False if there is no room for it. */
+static bool fit_view(struct ui *ui)
 {
-    ui->size = (struct size){ canvas->rows, canvas->cols };
-    if (canvas->rows < MIN_ROWS || canvas->cols < MIN_COLS) {
-        canvas_wrap(
-            canvas, (struct rect){ 0, 0, canvas->rows, canvas->cols }, ROLE_TEXT,
+    const struct view *view = views[ui->view];
+    if (is_too_small(ui))
+        return false;
+    if (ui->outdated && view->refresh)
+        view->refresh(ui->view_states[ui->view], ui);
+    ui->outdated = false;
+    view->layout(ui->view_states[ui->view], ui);
+    return true;
+}
+
+void ui_layout(struct ui *ui, struct size size)
+{
+    ui->size = size;
+    if (ui->help)
+        help_layout(ui);
+    else
+        fit_view(ui);
+}
+
+void ui_draw(const struct ui *ui, struct canvas *canvas)
+{
+    const struct region screen = region_of(canvas);
+    if (is_too_small(ui)) {
+        region_wrap(
+            screen, ROLE_TEXT,
             text_label("Too small: ranktop needs %dx%d. q quits.", MIN_COLS, MIN_ROWS).text);
         return;
     }
+    const struct region above = region_rows(screen, 0, screen.rows - 1);
     if (ui->help)
-        help_draw(ui, canvas);
+        help_draw(ui, above);
     else
-        current_view(ui)->draw(ui, canvas);
-    chrome_bottom(ui, canvas);
+        views[ui->view]->draw(ui->view_states[ui->view], ui, above);
+    if (ui->finding_open)
+        chrome_open_finding(ui, region_below(above, 1));
+    key_bar_draw(ui, region_below(screen, above.rows));
+}
+
+int ui_pointed_pid(const struct ui *ui)
+{
+    return views[ui->view]->points_at_rank ? ui->pid : 0;
 }
 
 static const struct rank *rank_numbered(const struct node *node, long number)
@@ -100,24 +139,29 @@ static void find(struct ui *ui, int step, size_t skip)
 
 static void visit_finding(struct ui *ui, int step)
 {
-    const int count = (int)ui->analysis->findings.count;
+    const int count = (int)ui->analysis->engine.findings.count;
     if (!count) {
         snprintf(ui->notice, sizeof ui->notice, "There are no findings.");
         return;
     }
-    ui->finding = (int_max(ui->finding, -(step > 0)) + step + count) % count;
+    if (ui->finding < 0)
+        ui->finding = step > 0 ? 0 : count - 1;
+    else
+        ui->finding = (ui->finding + step + count) % count;
     ui->finding_open = true;
-    const struct finding *finding = &ui->analysis->findings.items[ui->finding];
-    if (!finding->node_count || finding->nodes[0] >= ui->cluster->count)
+    const struct finding *finding = ui->analysis->engine.findings.items[ui->finding];
+    alloc_replace(&ui->finding_key, finding->key);
+    if (!finding->nodes.count)
         return;
-    const struct node *node = &ui->cluster->nodes[finding->nodes[0]];
+    const struct node *node = &ui->cluster->nodes[finding->nodes.items[0]];
+    const int pu = hwloc_bitmap_first(finding->cpus);
     const struct rank *rank = NULL;
-    for (size_t i = node->rank_count; finding->pu >= 0 && i-- > 0;)
-        rank =
-            hwloc_bitmap_isset(node->ranks[i].cpus, (unsigned)finding->pu) ? &node->ranks[i] : rank;
-    state_go_to(ui, finding->nodes[0], rank);
-    if (node->topo && topo_core_of(node->topo, finding->pu) >= 0)
-        ui->core = topo_core_of(node->topo, finding->pu);
+    for (size_t i = 0; pu >= 0 && !rank && i < node->rank_count; i++)
+        if (hwloc_bitmap_isset(node->ranks[i].cpus, (unsigned)pu))
+            rank = &node->ranks[i];
+    state_go_to(ui, finding->nodes.items[0], rank);
+    if (node->topo && topo_core_of(node->topo, pu) >= 0)
+        ui->core = topo_core_of(node->topo, pu);
     ui->outdated = true;
 }
 
@@ -156,7 +200,7 @@ static enum action act(struct ui *ui, enum action action)
     ui->finding_open = false;
     *ui->notice = '\0';
 
-    if (action == ACT_QUIT || action >= ACT_PAUSE) {
+    if (action_is_owners(action)) {
         ui->finding_open = was_open;
         return action;
     }
@@ -180,8 +224,9 @@ static enum action act(struct ui *ui, enum action action)
     else if (action == ACT_MARK) {
         const bool again = ui->marked.node == ui->node && ui->marked.pid == ui->pid;
         ui->marked = (struct rank_ref){ (uint32_t)ui->node, again ? 0 : ui->pid, 0 };
-    } else
-        current_view(ui)->act(ui, action);
+    } else if (fit_view(ui)) {
+        views[ui->view]->act(ui->view_states[ui->view], ui, action);
+    }
     return ACT_NONE;
 }
 
@@ -203,7 +248,7 @@ enum action ui_key(struct ui *ui, int key)
 enum action ui_click(struct ui *ui, int row, int col)
 {
     if (row == ui->size.rows - 1 && !ui->prompt && !*ui->notice)
-        return act(ui, chrome_action_at(ui, col));
+        return act(ui, key_bar_action_at(ui, col));
     act(ui, ACT_NONE);
     if (ui->help)
         return ACT_NONE;
@@ -211,7 +256,8 @@ enum action ui_click(struct ui *ui, int row, int col)
         state_show(ui, VIEW_CLUSTER);
     else if (row == 0 && chrome_tab_at(ui, col) < VIEW_COUNT)
         state_show(ui, chrome_tab_at(ui, col));
-    else if (rect_has(ui->body, row, col))
-        current_view(ui)->click(ui, row - ui->body.row, col - ui->body.col);
+    else if (fit_view(ui) && rect_has(ui->body, row, col))
+        views[ui->view]->click(ui->view_states[ui->view], ui, row - ui->body.row,
+                               col - ui->body.col);
     return ACT_NONE;
 }

@@ -55,15 +55,8 @@ static inline bool launcher_say_numbers(char *text, size_t size,
 {
     long next = 0, last = -1;
     for (long i = 0; i < (long)request->ranks * request->threads; i++) {
-        if (next > last) {
-            if (!list || *list < '0' || *list > '9')
-                return false;
-            char *end;
-            next = last = strtol(list, &end, 10);
-            if (*end == '-')
-                last = strtol(end + 1, &end, 10);
-            list = end + (*end == ',');
-        }
+        if (next > last && !ranktop_next_range(&list, &next, &last))
+            return false;
         const char *separator = i % request->threads ? within : between;
         const size_t used = strlen(text);
         if (!launcher_say(text + used, size - used, "%s%ld", i ? separator : "", next++))

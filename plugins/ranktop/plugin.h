@@ -142,4 +142,17 @@ static inline long ranktop_number(const struct ranktop_process *process, const c
     return *end || number > 2147483647 ? -1 : (long)number;
 }
 
+/* Read the next range of a kernel list such as "0-3,8", and move *list on. False at its end. */
+static inline bool ranktop_next_range(const char **list, long *first, long *last)
+{
+    if (!*list || **list < '0' || **list > '9')
+        return false;
+    char *end;
+    *first = *last = strtol(*list, &end, 10);
+    if (*end == '-')
+        *last = strtol(end + 1, &end, 10);
+    *list = *end == ',' ? end + 1 : end;
+    return true;
+}
+
 #endif

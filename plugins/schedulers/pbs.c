@@ -35,14 +35,10 @@ static enum ranktop_answer read_job(const char *output, const char *id,
         return scheduler_fail(job, "job %s is an array: give the index of one of its jobs", id);
     if (!strchr("RSU", *state) || !hosts)
         return scheduler_fail(job, "job %s is pending (state %c) and has no nodes yet", id, *state);
-    /* A long value goes on after a newline and a tab, even inside a name. */
-    for (;; hosts += 2) {
-        const size_t length = strcspn(hosts, "\n");
-        scheduler_add(job, "%.*s", (int)length, hosts);
-        hosts += length;
-        if (!scheduler_starts(hosts, "\n\t"))
-            return scheduler_found(job, full_id);
-    }
+    /* The value ends where the next attribute starts. ranktop joins its folded lines. */
+    const char *next = strstr(hosts, "\n ");
+    scheduler_add(job, "exec_host = %.*s", (int)((next ? next : end) - hosts), hosts);
+    return scheduler_found(job, full_id);
 }
 
 static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,

@@ -42,12 +42,9 @@ static bool has_nodes(struct job_record record)
 static long count_cpus(const char *list)
 {
     long count = 0;
-    for (char *end;; list = end + 1) {
-        const long first = strtol(list, &end, 10);
-        count += *end == '-' ? strtol(end + 1, &end, 10) - first + 1 : 1;
-        if (*end != ',')
-            return count;
-    }
+    for (long first, last; ranktop_next_range(&list, &first, &last);)
+        count += last - first + 1;
+    return count;
 }
 
 /* Nodes that hold the same CPUs share a line: "Nodes=n[1-2] CPU_IDs=0-3 Mem=0". */

@@ -38,10 +38,10 @@ static void label_classes(struct comparison *comparison, const struct compared_n
 {
     struct grouping stems = compared_group(compared, compared->nodes, key_stem);
     for (size_t i = 0; i < stems.count; i++) {
-        const struct subset stem = stems.groups[i];
-        struct arch_class *class = &comparison->classes[comparison->class_of[stem.members[0]]];
+        const struct index_list stem = stems.groups[i];
+        struct arch_class *class = &comparison->classes[comparison->class_of[stem.items[0]]];
         if (class->count == stem.count &&
-            memcmp(class->members, stem.members, stem.count * sizeof *stem.members) == 0)
+            memcmp(class->members, stem.items, stem.count * sizeof *stem.items) == 0)
             class->label = alloc_string(key_stem(compared_first(compared, stem)).text);
     }
     grouping_clear(&stems);
@@ -85,12 +85,12 @@ void classes_find(struct comparison *comparison, const struct compared_nodes *co
     comparison->class_count = grouping.count;
     comparison->columns = grouping.count + compared->front.count;
     for (size_t i = 0; i < grouping.count; i++) {
-        const struct subset set = grouping.groups[i];
-        comparison->classes[i] = (struct arch_class){ .members = set.members,
+        const struct index_list set = grouping.groups[i];
+        comparison->classes[i] = (struct arch_class){ .members = set.items,
                                                       .count = set.count,
                                                       .hosts = compared_hosts(compared, set) };
         for (size_t n = 0; n < set.count; n++)
-            comparison->class_of[set.members[n]] = i;
+            comparison->class_of[set.items[n]] = i;
     }
     free(grouping.groups); /* the classes have taken the members over */
     label_classes(comparison, compared);

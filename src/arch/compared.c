@@ -6,22 +6,18 @@
 
 #include "hosts/fold.h"
 #include "util/alloc.h"
-
-static int order(uintmax_t a, uintmax_t b)
-{
-    return (a > b) - (a < b);
-}
+#include "util/numbers.h"
 
 static int by_cpu(const void *a, const void *b)
 {
     const struct compared_node *const *left = a, *const *right = b;
-    return order((uintptr_t)(*left)->profile.cpu, (uintptr_t)(*right)->profile.cpu);
+    return COMPARE((uintptr_t)(*left)->profile.cpu, (uintptr_t)(*right)->profile.cpu);
 }
 
 static int by_most_memory(const void *a, const void *b)
 {
     const struct compared_node *const *left = a, *const *right = b;
-    return order((*right)->profile.memory, (*left)->profile.memory);
+    return COMPARE((*right)->profile.memory, (*left)->profile.memory);
 }
 
 static void read_isas(struct compared_node **all, size_t count)
@@ -49,16 +45,16 @@ static void join_memory_sizes(struct compared_node **all, size_t count)
 struct compared_nodes compared_create(const struct profile *profiles, size_t count,
                                       const struct profile *front_end)
 {
-    const size_t total = count + (front_end != NULL);
+    const size_t total = front_end ? count + 1 : count;
     struct compared_nodes compared = { .all = alloc_zeroed(total, sizeof *compared.all) };
     for (size_t i = 0; i < count; i++) {
         compared.all[i].profile = profiles[i];
-        subset_add(&compared.nodes, i);
+        index_list_add(&compared.nodes, i);
     }
     if (front_end) {
         compared.all[count].profile = *front_end;
         compared.front_end = &compared.all[count];
-        subset_add(&compared.front, count);
+        index_list_add(&compared.front, count);
     }
 
     struct compared_node **sorted = alloc_zeroed(total, sizeof *sorted);
@@ -73,8 +69,8 @@ struct compared_nodes compared_create(const struct profile *profiles, size_t cou
 void compared_clear(struct compared_nodes *compared)
 {
     free(compared->all);
-    free(compared->nodes.members);
-    free(compared->front.members);
+    free(compared->nodes.items);
+    free(compared->front.items);
     *compared = (struct compared_nodes){ 0 };
 }
 
@@ -87,33 +83,34 @@ static int by_key(const void *a, const void *b)
 {
     const struct keyed *left = a, *right = b;
     const int difference = strcmp(left->key.text, right->key.text);
-    return difference ? difference : order(left->member, right->member);
+    return difference ? difference : COMPARE(left->member, right->member);
 }
 
 static int by_size(const void *a, const void *b)
 {
-    const struct subset *left = a, *right = b;
-    return left->count != right->count ? order(right->count, left->count)
-                                       : order(left->members[0], right->members[0]);
+    const struct index_list *left = a, *right = b;
+    return left->count != right->count ? COMPARE(right->count, left->count)
+                                       : COMPARE(left->items[0], right->items[0]);
 }
 
-struct grouping compared_group(const struct compared_nodes *compared, struct subset set,
+struct grouping compared_group(const struct compared_nodes *compared, struct index_list set,
                                compared_key *key)
 {
     struct keyed *keyed = alloc_zeroed(set.count, sizeof *keyed);
     size_t count = 0;
     for (size_t i = 0; i < set.count; i++) {
-        keyed[count] = (struct keyed){ key(&compared->all[set.members[i]]), set.members[i] };
-        count += keyed[count].key.text[0] != '\0';
+        keyed[count] = (struct keyed){ key(&compared->all[set.items[i]]), set.items[i] };
+        if (keyed[count].key.text[0])
+            count++;
     }
     qsort(keyed, count, sizeof *keyed, by_key);
 
     struct grouping grouping = { 0 };
-    struct subset *group = NULL;
+    struct index_list *group = NULL;
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || strcmp(keyed[i - 1].key.text, keyed[i].key.text) != 0)
             group = ARRAY_PUSH(grouping.groups, grouping.count);
-        subset_add(group, keyed[i].member);
+        index_list_add(group, keyed[i].member);
     }
     if (grouping.groups)
         qsort(grouping.groups, grouping.count, sizeof *grouping.groups, by_size);
@@ -124,49 +121,46 @@ struct grouping compared_group(const struct compared_nodes *compared, struct sub
 void grouping_clear(struct grouping *grouping)
 {
     for (size_t i = 0; i < grouping->count; i++)
-        free(grouping->groups[i].members);
+        free(grouping->groups[i].items);
     free(grouping->groups);
     *grouping = (struct grouping){ 0 };
 }
 
-struct subset compared_select(const struct compared_nodes *compared, const bool *marks, bool wanted)
+struct index_list compared_select(const struct compared_nodes *compared, const bool *marks,
+                                  bool wanted)
 {
-    struct subset set = { 0 };
+    struct index_list set = { 0 };
     for (size_t i = 0; i < compared->nodes.count; i++)
         if (marks[i] == wanted)
-            subset_add(&set, i);
+            index_list_add(&set, i);
     return set;
 }
 
-void subset_add(struct subset *set, size_t member)
+const struct compared_node *compared_first(const struct compared_nodes *compared,
+                                           struct index_list set)
 {
-    *ARRAY_PUSH(set->members, set->count) = member;
+    return &compared->all[set.items[0]];
 }
 
-const struct compared_node *compared_first(const struct compared_nodes *compared, struct subset set)
-{
-    return &compared->all[set.members[0]];
-}
-
-struct isa compared_isa(const struct compared_nodes *compared, struct subset set)
+struct isa compared_isa(const struct compared_nodes *compared, struct index_list set)
 {
     struct isa isa = compared_first(compared, set)->isa;
     for (size_t i = 1; i < set.count; i++)
-        isa = isa_shared(isa, compared->all[set.members[i]].isa);
+        isa = isa_shared(isa, compared->all[set.items[i]].isa);
     return isa;
 }
 
-char *compared_hosts(const struct compared_nodes *compared, struct subset set)
+char *compared_hosts(const struct compared_nodes *compared, struct index_list set)
 {
     const char **names = alloc_zeroed(set.count, sizeof *names);
     for (size_t i = 0; i < set.count; i++)
-        names[i] = compared->all[set.members[i]].profile.name;
+        names[i] = compared->all[set.items[i]].profile.name;
     char *hosts = fold_hosts_shortest(names, set.count);
     free(names);
     return hosts;
 }
 
-void compared_print(const struct compared_nodes *compared, struct subset set, const char *one,
+void compared_print(const struct compared_nodes *compared, struct index_list set, const char *one,
                     const char *many, struct buffer *text)
 {
     char *hosts = compared_hosts(compared, set);

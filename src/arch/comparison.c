@@ -21,23 +21,18 @@ struct arch_row *comparison_add_row(struct comparison *comparison, const char *s
     return row;
 }
 
-void comparison_find(struct comparison *comparison, const struct compared_nodes *compared,
-                     const char *id, enum severity severity, const bool *marks, char *message,
-                     char *fix)
+size_t comparison_node(const struct comparison *comparison, size_t profile)
 {
-    struct finding *finding = findings_add(&comparison->findings, id, severity, message, fix);
-    for (size_t i = 0; i < compared->nodes.count; i++)
-        if (marks[i])
-            finding_add_node(finding, compared->all[i].profile.node);
+    return comparison->compared.all[profile].profile.node;
 }
 
-struct subset comparison_column(const struct comparison *comparison,
-                                const struct compared_nodes *compared, size_t column)
+struct index_list comparison_column(const struct comparison *comparison,
+                                    const struct compared_nodes *compared, size_t column)
 {
     if (column == comparison->class_count)
         return compared->front;
     const struct arch_class *class = &comparison->classes[column];
-    return (struct subset){ class->members, class->count };
+    return (struct index_list){ class->members, class->count };
 }
 
 struct comparison *comparison_create(const struct profile *profiles, size_t count,
@@ -49,17 +44,17 @@ struct comparison *comparison_create(const struct profile *profiles, size_t coun
     comparison->odd = alloc_zeroed(count, sizeof *comparison->odd);
     comparison->compatible = alloc_zeroed(count, sizeof *comparison->compatible);
 
-    struct compared_nodes compared = compared_create(profiles, count, front_end);
-    classes_find(comparison, &compared);
+    comparison->compared = compared_create(profiles, count, front_end);
+    const struct compared_nodes *compared = &comparison->compared;
+    classes_find(comparison, compared);
     if (count) {
-        targets_advise(comparison, &compared, options->compatible);
+        targets_advise(comparison, compared, options->compatible);
         if (options->slurm)
-            sbatch_advise(comparison, &compared, options);
-        mismatch_find(comparison, &compared, options->front_end_newer);
-        outliers_find(comparison, &compared);
+            sbatch_advise(comparison, compared, options);
+        conflicts_mark_odd(comparison, compared);
+        outliers_find(comparison, compared);
     }
-    rows_add(comparison, &compared);
-    compared_clear(&compared);
+    rows_add(comparison, compared);
     return comparison;
 }
 
@@ -80,7 +75,7 @@ void comparison_destroy(struct comparison *comparison)
     }
     for (size_t i = 0; i < comparison->advice_count; i++)
         free(comparison->advice[i]);
-    findings_clear(&comparison->findings);
+    compared_clear(&comparison->compared);
     free(comparison->classes);
     free(comparison->class_of);
     free(comparison->odd);

@@ -1,12 +1,11 @@
-/* Nodes compared: their classes, what differs, what is wrong, and what to build for. */
+/* Nodes compared: their classes, what differs, and what to build for. */
 #ifndef RANKTOP_ARCH_COMPARISON_H
 #define RANKTOP_ARCH_COMPARISON_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "arch/profile.h"
-#include "findings/finding.h"
+#include "arch/compared.h"
 
 /* The nodes with one machine type, microarchitecture and set of compiler-emitted ISA flags. */
 struct arch_class {
@@ -43,23 +42,25 @@ struct comparison {
     char **advice;           /* lines to print; those to paste start with "#SBATCH" */
     size_t advice_count;
     bool *compatible; /* per profile: the compatible hosts, for --hostfile-out and --exclude= */
-    struct findings findings; /* their nodes are the profiles' `node` */
+    struct compared_nodes compared; /* what it was made from */
 };
 
 struct comparison_options {
     const char *features; /* lines of "NODE F1,F2" from sinfo, or NULL */
     bool slurm;           /* give #SBATCH lines */
-    enum severity front_end_newer;
     /* Per profile, from a binary check. NULL: the nodes that run the front end's -march=native
      * code or, if none does or there is no front end, those that run the largest class's. */
     const bool *compatible;
 };
 
 /* The profiles ascend by `node`, and there may be none. front_end may be NULL. The caller owns the
- * result, which borrows nothing. */
+ * result, whose member `compared` borrows what the profiles borrow. The rest of it does not. */
 struct comparison *comparison_create(const struct profile *profiles, size_t count,
                                      const struct profile *front_end,
                                      const struct comparison_options *options);
 void comparison_destroy(struct comparison *comparison); /* NULL is fine */
+
+/* The index in the cluster of the node behind a profile. */
+size_t comparison_node(const struct comparison *comparison, size_t profile);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* The cell for some features. Those of them that only some of the set have get a line. */
 static const char *judge_features(struct comparison *comparison,
-                                  const struct compared_nodes *compared, struct subset set,
+                                  const struct compared_nodes *compared, struct index_list set,
                                   enum isa_family family, uint64_t features)
 {
     const enum isa_family own = compared_first(compared, set)->isa.family;
@@ -15,16 +15,16 @@ static const char *judge_features(struct comparison *comparison,
         return own == ISA_UNKNOWN ? "?" : "no";
     uint64_t all = features, any = 0;
     for (size_t i = 0; i < set.count; i++) {
-        all &= compared->all[set.members[i]].isa.features;
-        any |= compared->all[set.members[i]].isa.features & features;
+        all &= compared->all[set.items[i]].isa.features;
+        any |= compared->all[set.items[i]].isa.features & features;
     }
     if (any == all)
         return all == features ? "yes" : any ? "part" : "no";
 
-    struct subset lacking = { 0 };
+    struct index_list lacking = { 0 };
     for (size_t i = 0; i < set.count; i++)
-        if (any & ~compared->all[set.members[i]].isa.features)
-            subset_add(&lacking, set.members[i]);
+        if (any & ~compared->all[set.items[i]].isa.features)
+            index_list_add(&lacking, set.items[i]);
     struct buffer line = { 0 };
     char *flags = isa_flags_text(family, any & ~all);
     compared_print(compared, lacking, "lacks", "lack", &line);
@@ -32,7 +32,7 @@ static const char *judge_features(struct comparison *comparison,
                   flags);
     comparison_advise(comparison, buffer_take(&line));
     free(flags);
-    free(lacking.members);
+    free(lacking.items);
     return "part";
 }
 

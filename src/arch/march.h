@@ -17,6 +17,7 @@ struct march {
     const char *flags;  /* what it adds */
     const char *vendor; /* whose chips it is meant for; NULL for anyone's */
     int gcc;            /* the first version that has it, if that is after the usual one */
+    int isa_version;    /* if not 0, it adds the flags of that x86-64 version */
 };
 
 /* A family's targets, the better ones later. The list ends with a NULL name. */

@@ -1,4 +1,4 @@
-/* Nodes unlike others with their CPU: strays, topology-mismatch and platform-differs. */
+/* Nodes unlike others with their CPU: in their shape, or in their platform. */
 #include "arch/outliers.h"
 
 #include <stdlib.h>
@@ -9,14 +9,11 @@
 
 /* One way to be unlike. */
 struct aspect {
-    const char *id;
-    enum severity severity;
     compared_key *key;
     /* Whether the two are known to differ. If so, say how in an empty text. */
     bool (*differs)(const struct compared_node *odd, const struct compared_node *usual,
                     struct buffer *text);
     const char *one, *many; /* the verb */
-    const char *ending, *fix;
 };
 
 struct label key_shape(const struct compared_node *node)
@@ -60,9 +57,7 @@ static struct label key_platform(const struct compared_node *node)
     const struct label vendor = key_vendor(node), product = key_product(node);
     if (!vendor.text[0] || !product.text[0])
         return product;
-    struct label both = text_label("%.30s %s", vendor.text, product.text);
-    text_clean(both.text); /* a cut may fall within a character */
-    return both;
+    return text_label("%s %s", vendor.text, product.text);
 }
 
 static struct label key_model(const struct compared_node *node)
@@ -114,44 +109,36 @@ static bool platform_differs(const struct compared_node *odd, const struct compa
 }
 
 static const struct aspect topology = {
-    .id = "topology-mismatch",
-    .severity = SEVERITY_WARNING,
     .key = key_shape,
     .differs = shape_differs,
     .one = "has",
     .many = "have",
-    .ending = "",
-    .fix = "One rank count or binding will not suit both. Leave the odd nodes out, or ask the "
-           "administrators to check their firmware settings (SMT, NUMA) and offline CPUs.",
 };
 
 static const struct aspect platform = {
-    .id = "platform-differs",
-    .severity = SEVERITY_INFO,
     .key = key_platform,
     .differs = platform_differs,
     .one = "is",
     .many = "are",
-    .ending = " They are binary compatible.",
-    .fix = "No need to rebuild. For timings that can be compared, keep to one platform.",
 };
 
-/* Mark, describe and count the nodes of a set that are unlike its commonest. */
-static size_t mark_unlike(const struct compared_nodes *compared, struct subset set,
+/* Mark and count the nodes of a set that are unlike its commonest. Describe them too, unless `text`
+ * is NULL. */
+static size_t mark_unlike(const struct compared_nodes *compared, struct index_list set,
                           const struct aspect *aspect, bool *marks, struct buffer *text)
 {
     struct grouping kinds = compared_group(compared, set, aspect->key);
     size_t named = 0, marked = 0, unnamed = 0;
     for (size_t i = 1; i < kinds.count; i++) {
-        const struct subset kind = kinds.groups[i];
+        const struct index_list kind = kinds.groups[i];
         struct buffer how = { 0 };
         if (!aspect->differs(compared_first(compared, kind),
                              compared_first(compared, kinds.groups[0]), &how))
             continue;
         for (size_t n = 0; n < kind.count; n++)
-            marks[kind.members[n]] = true;
+            marks[kind.items[n]] = true;
         marked += kind.count;
-        if (named == MAX_GROUPS_NAMED) {
+        if (!text || named == MAX_GROUPS_NAMED) {
             unnamed += kind.count;
         } else {
             buffer_separate(text, named++ ? "; " : " ");
@@ -160,9 +147,9 @@ static size_t mark_unlike(const struct compared_nodes *compared, struct subset s
         }
         buffer_clear(&how);
     }
-    if (unnamed)
+    if (text && unnamed)
         buffer_printf(text, "; and %s", text_count(unnamed, "other node").text);
-    if (marked) {
+    if (text && marked) {
         buffer_printf(text, ", unlike ");
         compared_print(compared, kinds.groups[0], "", "", text);
     }
@@ -171,53 +158,50 @@ static size_t mark_unlike(const struct compared_nodes *compared, struct subset s
 }
 
 /* Compare the nodes of a set that have one CPU model. */
-static void compare_models(const struct compared_nodes *compared, struct subset set,
+static void compare_models(const struct compared_nodes *compared, struct index_list set,
                            const struct aspect *aspect, bool *marks, struct buffer *text)
 {
     struct grouping models = compared_group(compared, set, key_model);
     for (size_t i = 0; i < models.count; i++)
-        if (mark_unlike(compared, models.groups[i], aspect, marks, text))
+        if (mark_unlike(compared, models.groups[i], aspect, marks, text) && text)
             buffer_printf(text, " with the same CPU (%s).",
                           compared_first(compared, models.groups[i])->profile.cpu->short_model);
     grouping_clear(&models);
 }
 
-static void report(struct comparison *comparison, const struct compared_nodes *compared,
-                   const struct aspect *aspect, const bool *marks, struct buffer *text)
+void outliers_by_topology(const struct comparison *comparison, bool *marks, struct buffer *text)
 {
-    if (!text->len)
-        return;
-    buffer_printf(text, "%s", aspect->ending);
-    comparison_find(comparison, compared, aspect->id, aspect->severity, marks, buffer_take(text),
-                    alloc_string(aspect->fix));
+    compare_models(&comparison->compared, comparison->compared.nodes, &topology, marks, text);
+}
+
+/* Class by class, since only there is the same model surely binary compatible. */
+void outliers_by_platform(const struct comparison *comparison, bool *marks, struct buffer *text)
+{
+    const struct compared_nodes *compared = &comparison->compared;
+    for (size_t i = 0; i < comparison->class_count; i++)
+        if (comparison->known[i])
+            compare_models(compared, comparison_column(comparison, compared, i), &platform, marks,
+                           text);
 }
 
 void outliers_find(struct comparison *comparison, const struct compared_nodes *compared)
 {
     bool *other_topology = alloc_zeroed(compared->nodes.count, sizeof *other_topology);
     bool *outlier = alloc_zeroed(compared->nodes.count, sizeof *outlier);
-    bool *other_platform = alloc_zeroed(compared->nodes.count, sizeof *other_platform);
-    struct buffer text = { 0 };
-    compare_models(compared, compared->nodes, &topology, other_topology, &text);
-    report(comparison, compared, &topology, other_topology, &text);
-
+    outliers_by_topology(comparison, other_topology, NULL);
     for (size_t i = 0; i < comparison->class_count; i++) {
-        const struct subset class = comparison_column(comparison, compared, i);
+        const struct index_list class = comparison_column(comparison, compared, i);
         struct buffer line = { 0 };
         comparison->classes[i].outliers = mark_unlike(compared, class, &topology, outlier, &line);
         /* Another model may well have another shape. That is no finding, but worth a line. */
         bool in_finding = true;
         for (size_t n = 0; n < class.count; n++)
-            in_finding &= !outlier[class.members[n]] || other_topology[class.members[n]];
+            if (outlier[class.items[n]] && !other_topology[class.items[n]])
+                in_finding = false;
         if (!in_finding)
             comparison_advise(comparison, alloc_printf("Shape: %s.", line.data));
         buffer_clear(&line);
-        /* Class by class, since only there is the same model surely binary compatible. */
-        if (comparison->known[i])
-            compare_models(compared, class, &platform, other_platform, &text);
     }
-    report(comparison, compared, &platform, other_platform, &text);
     free(other_topology);
     free(outlier);
-    free(other_platform);
 }

@@ -21,9 +21,7 @@ struct row_spec {
 
 static struct label plain(const char *text)
 {
-    struct label label = text_label("%s", text ? text : "");
-    text_clean(label.text); /* a cut may fall within a character */
-    return label;
+    return text_label("%s", text ? text : "");
 }
 
 static struct label number(unsigned value)
@@ -80,11 +78,9 @@ static struct label key_memory(const struct compared_node *node)
 
 static struct label cache_text(struct profile_cache cache)
 {
-    const double kib = (double)cache.bytes / 1024;
     if (!cache.bytes)
         return plain(NULL);
-    const struct label size =
-        kib < 1024 ? text_label("%.0fK", kib) : text_label("%.4gM", kib / 1024);
+    const struct label size = text_cache_size(cache.bytes);
     return cache.cores ? text_label("%s / %u", size.text, cache.cores) : size;
 }
 
@@ -195,7 +191,7 @@ static void mention_values(struct comparison *comparison, const struct compared_
     const size_t named = values->count < MAX_GROUPS_NAMED ? values->count : MAX_GROUPS_NAMED;
     buffer_printf(&line, "%s", spec->label);
     for (size_t i = 1; i <= named; i++) {
-        const struct subset set = values->groups[i % named]; /* the odd ones first */
+        const struct index_list set = values->groups[i % named]; /* the odd ones first */
         buffer_printf(&line, "%s", i == 1 ? ": " : "; ");
         compared_print(compared, set, "has", "have", &line);
         buffer_printf(&line, " %s", spec->key(compared_first(compared, set)).text);
@@ -207,7 +203,7 @@ static void mention_values(struct comparison *comparison, const struct compared_
 }
 
 static void mention_same_model(struct comparison *comparison, const struct compared_nodes *compared,
-                               const struct row_spec *spec, struct subset class)
+                               const struct row_spec *spec, struct index_list class)
 {
     struct grouping same_model = compared_group(compared, class, key_same_model);
     struct grouping values = compared_group(compared, same_model.groups[0], spec->key);
@@ -221,11 +217,11 @@ static void add_row(struct comparison *comparison, const struct compared_nodes *
 {
     struct arch_row *row = comparison_add_row(comparison, spec->section, spec->label);
     for (size_t column = 0; column < comparison->columns; column++) {
-        const struct subset set = comparison_column(comparison, compared, column);
+        const struct index_list set = comparison_column(comparison, compared, column);
         struct grouping values = compared_group(compared, set, spec->key);
         const struct label cell =
             values.count ? spec->key(compared_first(compared, values.groups[0])) : plain("?");
-        row->cells[column] = alloc_string(plain(cell.text).text);
+        row->cells[column] = alloc_string(cell.text);
         if (spec->mention == MENTION_ALL)
             mention_values(comparison, compared, spec, &values);
         else if (spec->mention == MENTION_SAME_MODEL && values.count > 1)

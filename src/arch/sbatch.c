@@ -34,11 +34,11 @@ static bool add_constraints(struct comparison *comparison, const struct compared
 }
 
 static void add_exclusion(struct comparison *comparison, const struct sinfo *sinfo,
-                          struct subset dropped, const char *purpose)
+                          struct index_list dropped, const char *purpose)
 {
     const char **names = alloc_zeroed(dropped.count, sizeof *names);
     for (size_t i = 0; i < dropped.count; i++)
-        names[i] = sinfo->names[dropped.members[i]];
+        names[i] = sinfo->names[dropped.items[i]];
     char *hosts = fold_hosts(names, dropped.count);
     add_directive(comparison, purpose, alloc_printf("#SBATCH --exclude=%s", hosts));
     free(hosts);
@@ -65,7 +65,7 @@ static void add_portable(struct comparison *comparison, const struct compared_no
 void sbatch_advise(struct comparison *comparison, const struct compared_nodes *compared,
                    const struct comparison_options *options)
 {
-    const struct subset dropped = compared_select(compared, comparison->compatible, false);
+    const struct index_list dropped = compared_select(compared, comparison->compatible, false);
     const size_t kept = compared->nodes.count - dropped.count;
     if (kept && (dropped.count || comparison->class_count > 1)) {
         struct sinfo sinfo = sinfo_read(compared, options->features);
@@ -85,5 +85,5 @@ void sbatch_advise(struct comparison *comparison, const struct compared_nodes *c
                 alloc_string("These features also select nodes that were not compared."));
         sinfo_clear(&sinfo);
     }
-    free(dropped.members);
+    free(dropped.items);
 }

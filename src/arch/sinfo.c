@@ -106,7 +106,7 @@ struct sinfo sinfo_read(const struct compared_nodes *compared, const char *text)
         if (tags[i].node == ELSEWHERE)
             feature->elsewhere = true;
         else
-            subset_add(&feature->nodes, tags[i].node);
+            index_list_add(&feature->nodes, tags[i].node);
     }
     free(tags);
     return sinfo;
@@ -115,7 +115,7 @@ struct sinfo sinfo_read(const struct compared_nodes *compared, const char *text)
 void sinfo_clear(struct sinfo *sinfo)
 {
     for (size_t i = 0; i < sinfo->count; i++)
-        free(sinfo->features[i].nodes.members);
+        free(sinfo->features[i].nodes.items);
     free(sinfo->features);
     free(sinfo->names);
     free(sinfo->text);
@@ -125,7 +125,7 @@ void sinfo_clear(struct sinfo *sinfo)
 static bool is_usable(const struct sinfo_feature *feature, const bool *wanted,
                       const size_t *class_of)
 {
-    const size_t *nodes = feature->nodes.members;
+    const size_t *nodes = feature->nodes.items;
     for (size_t i = 0; i < feature->nodes.count; i++)
         if (!wanted[nodes[i]] || (class_of && class_of[nodes[i]] != class_of[nodes[0]]))
             return false;
@@ -148,7 +148,7 @@ static size_t score_feature(const struct sinfo_feature *feature,
 {
     size_t fresh = 0;
     for (size_t i = 0; i < feature->nodes.count; i++)
-        fresh += !covered[feature->nodes.members[i]];
+        fresh += !covered[feature->nodes.items[i]];
     if (!fresh)
         return 0;
     const struct cpuinfo *cpu = compared_first(compared, feature->nodes)->profile.cpu;
@@ -177,7 +177,7 @@ char *sinfo_select(const struct sinfo *sinfo, const struct compared_nodes *compa
         if (!best)
             break;
         for (size_t i = 0; i < best->nodes.count; i++)
-            covered[best->nodes.members[i]] = true;
+            covered[best->nodes.items[i]] = true;
         reaches_out |= best->elsewhere;
         buffer_separate(&text, "|");
         buffer_printf(&text, "%s", best->name);

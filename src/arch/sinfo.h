@@ -5,9 +5,9 @@
 #include "arch/compared.h"
 
 struct sinfo_feature {
-    const char *name;    /* safe to paste */
-    struct subset nodes; /* the surveyed nodes that have it */
-    bool elsewhere;      /* nodes outside the survey have it too */
+    const char *name;        /* safe to paste */
+    struct index_list nodes; /* the compared nodes that have it */
+    bool elsewhere;          /* nodes outside the comparison have it too */
 };
 
 struct sinfo {
@@ -21,9 +21,9 @@ struct sinfo {
 struct sinfo sinfo_read(const struct compared_nodes *compared, const char *text);
 void sinfo_clear(struct sinfo *sinfo);
 
-/* "a|b": features that between them select the wanted nodes and no other surveyed ones. With
+/* "a|b": features that between them select the wanted nodes and no other compared ones. With
  * class_of, each selects nodes of one class. NULL if there are none such; else the caller frees it.
- * *elsewhere is set if they also select nodes outside the survey. */
+ * *elsewhere is set if they also select nodes outside the comparison. */
 char *sinfo_select(const struct sinfo *sinfo, const struct compared_nodes *compared,
                    const bool *wanted, const size_t *class_of, bool *elsewhere);
 

@@ -7,16 +7,15 @@
 
 /* classes, class_of, columns, runs and known. */
 void classes_find(struct comparison *comparison, const struct compared_nodes *compared);
-/* level, march and keep, and the advice on what to build for. */
+/* isa_version, march and compatible, and the advice on what to build for. */
 void targets_advise(struct comparison *comparison, const struct compared_nodes *compared,
                     const bool *compatible);
-/* The #SBATCH lines that hold a job to `keep`. */
+/* The #SBATCH lines that hold a job to `compatible`. */
 void sbatch_advise(struct comparison *comparison, const struct compared_nodes *compared,
                    const struct comparison_options *options);
-/* odd, isa-mismatch and front-end-newer. */
-void mismatch_find(struct comparison *comparison, const struct compared_nodes *compared,
-                   enum severity front_end_newer);
-/* Each class's strays, topology-mismatch and platform-differs. */
+/* odd. */
+void conflicts_mark_odd(struct comparison *comparison, const struct compared_nodes *compared);
+/* Each class's outliers, and the advice that names them. */
 void outliers_find(struct comparison *comparison, const struct compared_nodes *compared);
 /* rows, and the advice that names the nodes for which a cell does not hold. */
 void rows_add(struct comparison *comparison, const struct compared_nodes *compared);
@@ -29,12 +28,8 @@ struct arch_row *comparison_add_row(struct comparison *comparison, const char *s
                                     const char *label);
 /* Add a line of advice, which the comparison takes over. */
 void comparison_advise(struct comparison *comparison, char *line);
-/* Add a finding about the marked nodes, which takes over `message` and `fix`. */
-void comparison_find(struct comparison *comparison, const struct compared_nodes *compared,
-                     const char *id, enum severity severity, const bool *marks, char *message,
-                     char *fix);
-/* The subjects of a column, borrowed. */
-struct subset comparison_column(const struct comparison *comparison,
-                                const struct compared_nodes *compared, size_t column);
+/* The nodes of a column, borrowed. */
+struct index_list comparison_column(const struct comparison *comparison,
+                                    const struct compared_nodes *compared, size_t column);
 
 #endif

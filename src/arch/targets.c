@@ -26,30 +26,31 @@ static const char *find_common_version(const struct compared_nodes *compared)
 
 /* Part a set by whether its nodes reach a target. A class has one set of emitted features but not
  * of the others, so each different set is tried. */
-static void part_by_target(const struct compared_nodes *compared, struct subset set,
-                           const struct march *target, struct subset *reach, struct subset *rest)
+static void part_by_target(const struct compared_nodes *compared, struct index_list set,
+                           const struct march *target, struct index_list *reach,
+                           struct index_list *rest)
 {
     uint64_t tried = 0;
     bool fits = false;
     for (size_t i = 0; i < set.count; i++) {
-        const struct isa isa = compared->all[set.members[i]].isa;
+        const struct isa isa = compared->all[set.items[i]].isa;
         if (i == 0 || isa.features != tried)
             fits = march_fits(target, isa);
         tried = isa.features;
-        subset_add(fits ? reach : rest, set.members[i]);
+        index_list_add(fits ? reach : rest, set.items[i]);
     }
 }
 
 /* One line for each level that some nodes of one machine type reach and others do not. */
 static void advise_next_targets(struct comparison *comparison,
-                                const struct compared_nodes *compared, struct subset set)
+                                const struct compared_nodes *compared, struct index_list set)
 {
     const struct isa common = compared_isa(compared, set);
     const struct march *said = march_best(common, MARCH_ANY_GCC);
     for (const struct march *target = march_list(common.family); target->name; target++) {
         if (target->vendor || (said && target <= said))
             continue;
-        struct subset reach = { 0 }, rest = { 0 };
+        struct index_list reach = { 0 }, rest = { 0 };
         part_by_target(compared, set, target, &reach, &rest);
         if (reach.count && rest.count) {
             const struct isa isa = compared_isa(compared, reach);
@@ -60,13 +61,13 @@ static void advise_next_targets(struct comparison *comparison,
             free(hosts);
             said = march_best(isa, MARCH_ANY_GCC);
         }
-        free(reach.members);
-        free(rest.members);
+        free(reach.items);
+        free(rest.items);
     }
 }
 
 static void advise_machine(struct comparison *comparison, const struct compared_nodes *compared,
-                           struct subset set)
+                           struct index_list set)
 {
     const struct isa isa = compared_isa(compared, set);
     const struct label option = march_advise(isa);
@@ -108,7 +109,7 @@ static size_t mark_compatible(struct comparison *comparison, const struct compar
 static void advise_compatible(struct comparison *comparison, const struct compared_nodes *compared,
                               size_t built)
 {
-    const struct subset kept = compared_select(compared, comparison->compatible, true);
+    const struct index_list kept = compared_select(compared, comparison->compatible, true);
     if (kept.count < compared->nodes.count) {
         const struct compared_node *builder =
             compared_first(compared, comparison_column(comparison, compared, built));
@@ -119,7 +120,7 @@ static void advise_compatible(struct comparison *comparison, const struct compar
         buffer_printf(&line, " (%zu of %zu nodes).", kept.count, compared->nodes.count);
         comparison_advise(comparison, buffer_take(&line));
     }
-    free(kept.members);
+    free(kept.items);
 }
 
 static void choose_compatible(struct comparison *comparison, const struct compared_nodes *compared)

@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "binary/object.h"
@@ -70,6 +71,15 @@ static void list_folders(const struct loader *loader, size_t file, struct search
     }
 }
 
+static void note_file(struct binary_library *library)
+{
+    char *real_path = realpath(library->path, NULL);
+    struct stat status;
+    library->file = alloc_string(basename(real_path ? real_path : library->path));
+    library->size = stat(library->path, &status) == 0 ? status.st_size : -1;
+    free(real_path);
+}
+
 /* Takes the path. The loader passes over files of other machines, and stops at a damaged one. */
 static void try_path(const struct loader *loader, struct binary_library *library, char *path)
 {
@@ -81,6 +91,7 @@ static void try_path(const struct loader *loader, struct binary_library *library
         return;
     }
     library->path = path;
+    note_file(library);
     library->object = object;
     library->system = in_system_folder(loader, path);
 }
@@ -195,6 +206,7 @@ void binary_destroy(struct binary *binary)
     for (size_t i = 0; i < binary->library_count; i++) {
         free(binary->libraries[i].name);
         free(binary->libraries[i].path);
+        free(binary->libraries[i].file);
     }
     free(binary->libraries);
     object_cache_destroy(binary->cache);

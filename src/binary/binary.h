@@ -4,16 +4,19 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "model/cpuinfo.h"
 #include "util/error.h"
 
 /* Names and paths come from an untrusted file: they may hold any byte. */
 struct binary_library {
-    char *name;  /* the DT_NEEDED name */
-    char *path;  /* absolute, where the front end's loader would find it; NULL if nowhere */
-    bool system; /* in a folder of ld.so.conf or a default one, of which each node has its own */
-    bool direct; /* needed by the file itself or by a library that is not the system's */
+    char *name;   /* the DT_NEEDED name */
+    char *path;   /* absolute, where the front end's loader would find it; NULL if nowhere */
+    char *file;   /* the name of the file behind any links; NULL if there is no path */
+    int64_t size; /* of that file */
+    bool system;  /* in a folder of ld.so.conf or a default one, of which each node has its own */
+    bool direct;  /* needed by the file itself or by a library that is not the system's */
     const struct object *object; /* for binary_judge; NULL if the file cannot be read */
 };
 

@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
-enum { EXTENSION_COUNT = 48, MAX_ISA_VERSION = 4 };
+#include "model/cpuinfo.h"
+
+enum { EXTENSION_COUNT = 48 };
 
 /* One bit per extension, older ones first: the lesser of two sets asks for the older CPU. */
 typedef uint64_t extension_set;
@@ -15,7 +17,7 @@ const char *extension_flag(int index); /* as in /proc/cpuinfo */
 extension_set extension_named(const char *flag);
 /* What the instructions of one of Zydis's ISA sets need, given its name. */
 extension_set extensions_of_zydis(const char *name);
-/* What x86-64-vLEVEL needs; empty below 2. */
-extension_set extensions_of_version(int isa_version);
+/* What x86-64-vVERSION needs; empty below 2. */
+extension_set extensions_of_version(int version);
 
 #endif

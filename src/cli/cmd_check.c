@@ -2,157 +2,134 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "placement/advice.h"
 #include "report/document.h"
 #include "report/plain.h"
+#include "util/alloc.h"
 
-/* MPI libraries bind while they start, so the masks must stand still for a while. */
-enum { STEADY_INTERVALS = 2 };
+/* --wait goes through these. One more interval is needed to learn where the ranks' memory is. */
+enum wait_stage { WAITING_FOR_JOB, WAITING_FOR_MEMORY, WAITING_DONE };
 
-struct waiter {
+struct job_wait {
     struct session *session;
-    unsigned bindings; /* their sum */
-    int steady;
-    bool asked, done; /* for the ranks' memory */
+    enum wait_stage stage;
+    unsigned bindings; /* the sum of the nodes' binding_generation, an interval ago */
 };
-
-/* What a lost node last showed may have ended long ago. */
-static bool is_judged(const struct cluster *cluster, const struct placement *placement)
-{
-    for (size_t p = 0; !placement->is_other && p < placement->share_count; p++)
-        if (cluster->nodes[placement->shares[p].node].state == NODE_UP)
-            return true;
-    return false;
-}
 
 static bool has_whole_job(const struct analysis *analysis)
 {
+    const bool sees_all_nodes = analysis->cluster->info->scheduler != NULL;
     bool any = false;
-    for (size_t j = 0; j < analysis->job_count; j++) {
-        const struct placement *placement = &analysis->placements[j];
-        const bool all_nodes = analysis->cluster->info->scheduler != NULL;
-        if (!is_judged(analysis->cluster, placement))
+    for (size_t j = 0; j < analysis->placements.job_count; j++) {
+        const struct placement *placement = &analysis->placements.jobs[j];
+        if (!placement_is_watched(placement, analysis->cluster))
             continue;
-        if (placement->size > (long)placement->rank_count && all_nodes)
+        if (placement->size > (long)placement->rank_count && sees_all_nodes)
             return false;
         any = true;
     }
     return any;
 }
 
+/* MPI libraries bind while they start, so the masks must be the same in two intervals. */
 static void on_interval(void *context)
 {
-    struct waiter *waiter = context;
-    struct session *session = waiter->session;
+    struct job_wait *wait = context;
+    struct session *session = wait->session;
     const struct cluster *cluster = session->cluster;
+    session_analyse(session);
     unsigned bindings = 0;
     for (size_t i = 0; i < cluster->count; i++)
-        bindings += cluster->nodes[i].rank_is_ambiguous ? (unsigned)cluster->nodes[i].rank_count
-                                                        : cluster->nodes[i].binding_generation;
-    analysis_update(session->analysis);
-    waiter->steady =
-        bindings == waiter->bindings && has_whole_job(session->analysis) ? waiter->steady + 1 : 0;
-    waiter->bindings = bindings;
-    waiter->done = waiter->asked;
-    if (!waiter->asked && cluster_has_answered(cluster) &&
-        (waiter->steady + 1 >= STEADY_INTERVALS || cluster->now >= session->options->wait_ms)) {
-        pool_broadcast(session->pool, "* memory 0\n");
-        waiter->asked = true;
+        bindings += cluster->nodes[i].binding_generation;
+    const bool is_steady = bindings == wait->bindings && has_whole_job(session->analysis);
+    wait->bindings = bindings;
+    if (wait->stage != WAITING_FOR_JOB) {
+        wait->stage = WAITING_DONE;
+    } else if (cluster_has_answered(cluster) &&
+               (is_steady || cluster->now >= session->options->wait_ms)) {
+        live_ask_all_memory(session->live);
+        wait->stage = WAITING_FOR_MEMORY;
     }
 }
 
-static int await_job(struct session *session, const struct waiter *waiter)
+static int open_and_wait(struct session *session, const struct options *options,
+                         struct job_wait *wait)
 {
-    session->analysis->hold = 1;
-    while (!waiter->done && !session_interrupted)
-        session_poll(session, INT32_MAX);
+    const int status =
+        session_open(session, options,
+                     (struct session_mode){
+                         .holds_nothing = true, .on_interval = on_interval, .context = wait });
+    if (status != STATUS_FINE)
+        return status;
+    while (wait->stage != WAITING_DONE && !session_interrupted)
+        session_step(session);
     return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
 }
 
-static char *expectation_fix(const struct cluster *cluster, const struct placement *placement,
-                             struct expectation expected)
+static struct label expectation_name(struct expectation expected)
 {
-    if (expected.policy == POLICY_IRREGULAR)
-        return NULL;
-    const struct node_share *reference = &placement->shares[placement->reference];
-    const struct ranktop_placement_request request = advice_request(
-        cluster->nodes[reference->node].topo,
-        expected.policy == POLICY_UNBOUND ? RANKTOP_UNBIND : advice_goal(expected.policy),
-        expected.level, reference->placement.count,
-        placement->width.binding == BINDING_CORES
-            ? placement->width.cores
-            : cluster->nodes[reference->node].ranks[reference->placement.first].busy_threads);
-    return advice_flags(placement->job->plugin, &request);
+    if (expected.level == LEVEL_NONE)
+        return text_label("%s", policy_names[expected.policy]);
+    return text_label("%s:%s", policy_names[expected.policy], level_names[expected.level].id);
 }
 
-/* What is not as expected, a sentence each. */
-static json_t *find_misses(const struct analysis *analysis, struct expectation expected)
+static char *failure_line(const struct finding *failure)
 {
-    json_t *misses = json_array();
-    bool judged = false;
-    for (size_t j = 0; j < analysis->job_count; j++) {
-        const struct placement *placement = &analysis->placements[j];
-        if (!is_judged(analysis->cluster, placement))
-            continue;
-        char *why = placement_misses(placement, analysis->cluster, expected);
-        char *flags = why ? expectation_fix(analysis->cluster, placement, expected) : NULL;
-        judged = true;
-        if (why)
-            json_array_append_new(misses, json_sprintf("job %s: %s%s%s", placement->job->id, why,
-                                                       flags ? "; use " : "", flags ? flags : ""));
-        free(why);
-        free(flags);
-    }
-    if (!judged)
-        json_array_append_new(
-            misses, json_string("no ranks were found; --wait SECONDS waits for a job to start"));
-    return misses;
+    return alloc_printf("%s%s%s", failure->message, *failure->fix ? "; " : "", failure->fix);
 }
 
-static int judge(const struct options *options, const struct analysis *analysis)
+static void print_json(const struct options *options, const struct analysis *analysis)
 {
-    const struct expectation expected = options->expectation;
-    const struct label name =
-        text_label("%s%s%s", policy_names[expected.policy], expected.level == LEVEL_NONE ? "" : ":",
-                   expected.level == LEVEL_NONE ? "" : level_names[expected.level]);
-    json_t *misses = options->has_expectation ? find_misses(analysis, expected) : NULL;
-    const size_t count = json_array_size(misses);
-    if (options->format == FORMAT_JSON) {
-        json_t *document = document_create(analysis, false);
-        if (misses)
-            json_object_set_new(
-                document, "expect",
-                json_pack("{ss sb sO}", "policy", name.text, "holds", !count, "failures", misses));
-        document_print(stdout, document);
-    } else {
-        plain_jobs(stdout, analysis, false);
-        plain_findings(stdout, &analysis->findings);
-        for (size_t i = 0; i < count; i++)
-            printf("FAILED: expected %s, but %s\n", name.text,
-                   json_string_value(json_array_get(misses, i)));
-        if (misses && !count)
-            printf("as expected: %s\n", name.text);
-        if (!misses && !analysis->job_count)
-            puts("no ranks were found");
+    const struct findings *failures = &analysis->engine.failures;
+    json_t *document = document_create(analysis, false);
+    if (options->has_expectation) {
+        json_t *lines = json_array();
+        for (size_t i = 0; i < failures->count; i++) {
+            char *line = failure_line(failures->items[i]);
+            json_array_append_new(lines, document_text(line));
+            free(line);
+        }
+        json_object_set_new(document, "expect",
+                            json_pack("{ss sb so}", "policy",
+                                      expectation_name(options->expectation).text, "holds",
+                                      !failures->count, "failures", lines));
     }
-    json_decref(misses);
-    fflush(stdout);
-    return count || findings_warnings(&analysis->findings) ? STATUS_WARNING : STATUS_FINE;
+    document_print(stdout, document);
+}
+
+static void print_text(const struct options *options, const struct analysis *analysis)
+{
+    const struct findings *failures = &analysis->engine.failures;
+    plain_jobs(stdout, analysis, false);
+    plain_findings(stdout, &analysis->engine.findings);
+    for (size_t i = 0; i < failures->count; i++) {
+        char *line = failure_line(failures->items[i]);
+        printf("FAILED: expected %s, but %s\n", expectation_name(options->expectation).text, line);
+        free(line);
+    }
+    if (options->has_expectation && !failures->count)
+        printf("as expected: %s\n", expectation_name(options->expectation).text);
+    if (!options->has_expectation && !analysis->placements.job_count)
+        puts("no ranks were found");
 }
 
 int cmd_check(const struct options *options)
 {
     struct session session;
-    struct waiter waiter = { .session = &session };
-    const bool waits = options->wait_ms > 0 && !options->replay;
-    int status = session_open(&session, options,
-                              (struct session_mode){ .once = !waits,
-                                                     .on_interval = waits ? on_interval : NULL,
-                                                     .context = &waiter });
-    if (status || (status = waits ? await_job(&session, &waiter) : session_snapshot(&session)))
+    struct job_wait wait = { .session = &session };
+    const int status = options->wait_ms > 0 && !options->replay
+                           ? open_and_wait(&session, options, &wait)
+                           : session_open_snapshot(&session, options, (struct session_mode){ 0 });
+    if (status != STATUS_FINE)
         return session_close(&session, status);
-    analysis_update(session.analysis);
-    status = judge(options, session.analysis);
+    session_analyse(&session);
+    if (options->format == FORMAT_JSON)
+        print_json(options, session.analysis);
+    else
+        print_text(options, session.analysis);
+    fflush(stdout);
+    const struct engine *engine = &session.analysis->engine;
     const int unread = session_report_unread(&session);
-    return session_close(&session, status ? status : unread);
+    return session_close(&session, engine->failures.count || findings_warnings(&engine->findings)
+                                       ? STATUS_WARNING
+                                       : unread);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "model/planned.h"
 #include "placement/advice.h"
 #include "placement/plan.h"
 #include "report/document.h"
@@ -28,7 +29,7 @@ static void print_text(const struct analysis *analysis, const json_t *flags)
 {
     const struct node *node = analysis->cluster->nodes;
     printf("%s: %s\nP# by rank:", text_count(node->rank_count, "rank").text,
-           analysis->verdicts->words);
+           analysis->placements.jobs->verdict);
     for (size_t i = 0; i < node->rank_count; i++) {
         char *mask = cpus_text(node->ranks[i].cpus);
         printf(" %s", mask);
@@ -44,9 +45,9 @@ static void print_text(const struct analysis *analysis, const json_t *flags)
 }
 
 static void print_plan(const struct options *options, const struct plan *plan,
-                       struct cluster *cluster)
+                       const struct cluster *cluster)
 {
-    struct analysis *analysis = analysis_create(cluster, 1);
+    struct analysis *analysis = analysis_create(cluster, (struct analysis_settings){ .hold = 1 });
     json_t *flags = list_flags(cluster->rules.registry, plan, cluster->nodes->topo);
     analysis_update(analysis);
     if (options->format == FORMAT_JSON) {
@@ -66,18 +67,19 @@ static int plan_on(const struct options *options, const struct registry *registr
                    const struct topo *topo)
 {
     const struct plan plan = { options->expectation, (int)options->ranks, (int)options->threads };
-    struct session_info info = { .interval_ms = 1000 };
     struct error err;
+    hwloc_bitmap_t *masks = plan_masks(&plan, topo, &err);
+    if (!masks)
+        return complain("%s", err.text);
+    struct session_info info = { .interval_ms = 1000 };
     hostlist_add(&info.hosts, name, NULL, topo->core_count, &err);
     struct cluster *cluster =
-        cluster_create(&info, (struct rank_rules){ registry, PLAN_PROGRAM, options->rank_base });
-    const int status =
-        plan_apply(&plan, topo, cluster, &err) < 0 ? complain("%s", err.text) : STATUS_FINE;
-    if (!status)
-        print_plan(options, &plan, cluster);
+        planned_cluster_create(&info, registry, options->rank_base, topo, masks);
+    print_plan(options, &plan, cluster);
     cluster_destroy(cluster);
     session_info_clear(&info);
-    return status;
+    plan_masks_destroy(masks);
+    return STATUS_FINE;
 }
 
 static int plan_on_description(const struct options *options)
@@ -98,9 +100,9 @@ int cmd_plan(const struct options *options)
     if (options->topology)
         return plan_on_description(options);
     struct session session;
-    int status =
-        session_open(&session, options, (struct session_mode){ .once = true, .first_only = true });
-    if (status || (status = session_snapshot(&session)))
+    const int status =
+        session_open_snapshot(&session, options, (struct session_mode){ .first_only = true });
+    if (status != STATUS_FINE)
         return session_close(&session, status);
     const struct node *node = session.cluster->nodes;
     return session_close(&session, node_has_data(node) ? plan_on(options, session.source.registry,

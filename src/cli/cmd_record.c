@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 
-struct progress {
+struct record_progress {
     struct session *session;
     bool done;
 };
@@ -11,7 +11,7 @@ struct progress {
 /* A short recording still waits for every node to answer or fail: it may be a survey. */
 static void on_interval(void *context)
 {
-    struct progress *progress = context;
+    struct record_progress *progress = context;
     const struct cluster *cluster = progress->session->cluster;
     const int64_t duration = progress->session->options->duration_ms;
     progress->done = duration >= 0 && cluster->now >= duration && cluster_has_answered(cluster);
@@ -20,7 +20,7 @@ static void on_interval(void *context)
 int cmd_record(const struct options *options)
 {
     struct session session;
-    struct progress progress = { .session = &session };
+    struct record_progress progress = { .session = &session };
     const int status =
         session_open(&session, options,
                      (struct session_mode){ .on_interval = on_interval, .context = &progress });
@@ -29,8 +29,8 @@ int cmd_record(const struct options *options)
     if (options->duration_ms < 0 && isatty(STDERR_FILENO))
         complain("recording %s to %s; Ctrl-C stops",
                  text_count(session.cluster->count, "node").text, options->output);
-    while (!progress.done && !session_interrupted && !session.recording_failed &&
-           !session_is_lost(&session, false))
-        session_poll(&session, INT32_MAX);
+    while (!progress.done && !session_interrupted && !live_recording_failed(session.live) &&
+           !live_is_lost(session.live, false))
+        session_step(&session);
     return session_close(&session, session_report_unread(&session));
 }

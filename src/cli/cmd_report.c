@@ -38,19 +38,19 @@ static void print_text(const struct options *options, const struct analysis *ana
         printf("%s\n\n", cluster->info->label);
     cmd_print_trees(options, analysis, false);
     plain_jobs(stdout, analysis, true);
-    if (!analysis->job_count && cluster_count_state(cluster, NODE_UP))
+    if (!analysis->placements.job_count && cluster_count_state(cluster, NODE_UP))
         puts(no_ranks_on_node_text(cluster, cluster->nodes));
     plain_others(stdout, cluster);
-    plain_findings(stdout, &analysis->findings);
+    plain_findings(stdout, &analysis->engine.findings);
 }
 
 int cmd_report(const struct options *options)
 {
     struct session session;
-    int status = session_open(&session, options, (struct session_mode){ .once = true });
-    if (status || (status = session_snapshot(&session)))
+    const int status = session_open_snapshot(&session, options, (struct session_mode){ 0 });
+    if (status != STATUS_FINE)
         return session_close(&session, status);
-    analysis_update(session.analysis);
+    session_analyse(&session);
     if (options->format == FORMAT_JSON)
         document_print(stdout, document_create(session.analysis, false));
     else if (options->format == FORMAT_SVG)

@@ -24,7 +24,7 @@ struct watcher {
 static void on_interval(void *context)
 {
     struct watcher *watcher = context;
-    analysis_update(watcher->session.analysis);
+    session_analyse(&watcher->session);
     summary_add(watcher->summary, watcher->session.analysis);
 }
 
@@ -56,11 +56,11 @@ static int watch(const struct options *options, int parent)
         complain("the command runs on, unwatched");
         return session_close(session, STATUS_USAGE);
     }
-    watcher.summary = summary_create(session->began - started);
-    loop_watch(session->loop, parent, false, on_parent, &watcher);
+    watcher.summary = summary_create(live_began(session->live) - started);
+    loop_watch(session->collector->loop, parent, false, on_parent, &watcher);
     while (!watcher.over && !session_interrupted)
-        session_poll(session, INT32_MAX);
-    session_stop_recording(session);
+        session_step(session);
+    live_stop_recording(session->live);
     summary_finish(watcher.summary, session->cluster, stderr);
     for (size_t i = 0; i < session->cluster->count; i++)
         if (session->cluster->nodes[i].error)

@@ -28,14 +28,14 @@ static void report_down(struct printer *printer, size_t node, const char *reason
 static void on_interval(void *context)
 {
     struct printer *printer = context;
-    struct cluster *cluster = printer->session->cluster;
+    const struct cluster *cluster = printer->session->cluster;
     if (is_done(printer) || cluster->now < printer->session->options->at_ms)
         return;
     /* A given number of intervals should cover all nodes, so it waits for the slow ones. */
     if (!printer->printed && printer->session->options->count && !cluster_has_answered(cluster))
         return;
-    cluster_settle(cluster);
-    printer->printed += stat_print(printer->output);
+    if (stat_print(printer->output))
+        printer->printed++;
     for (size_t i = 0; i < cluster->count; i++)
         report_down(printer, i, cluster->nodes[i].error);
 }
@@ -59,10 +59,8 @@ int cmd_stat(const struct options *options)
     printer.output = stat_create(cluster, options->per, formats[options->format], stdout);
     printer.reported = alloc_zeroed(cluster->count, sizeof *printer.reported);
     while (!is_done(&printer) && !cmd_reader_left()) {
-        if (session.pool)
-            session_poll(&session, INT32_MAX);
-        if (session.pool ? session_is_lost(&session, options->count > 0)
-                         : !session_replay_step(&session))
+        if (!session_step(&session) ||
+            (session.live && live_is_lost(session.live, options->count > 0)))
             break;
     }
     stat_finish(printer.output);

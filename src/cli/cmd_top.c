@@ -9,7 +9,6 @@
 #include "ui/print.h"
 #include "ui/screen.h"
 #include "ui/ui.h"
-#include "util/alloc.h"
 #include "util/clock.h"
 
 /* While nodes come and go, the picture follows at once, within a share of the time. */
@@ -19,8 +18,11 @@ enum { MAX_SPEED = 64, SEEK_STEPS = 10 };
 struct top {
     struct session session;
     struct ui *ui;
-    bool quit, updated, dirty, afresh;
-    unsigned generation;
+    bool quit;
+    bool updated;        /* the analysis has been, since the view was refreshed */
+    bool dirty;          /* a frame is due */
+    bool afresh;         /* and the terminal is to be cleared first */
+    unsigned generation; /* the cluster's, at the last analysis between intervals */
     int64_t next_analysis, next_frame, next_step; /* on the steady clock */
     struct rank_ref pointed;                      /* the rank under the cursor */
     int64_t memory_due;                           /* 0 once it has been asked for */
@@ -29,13 +31,14 @@ struct top {
 static void on_interval(void *context)
 {
     struct top *top = context;
-    analysis_update(top->session.analysis);
+    session_analyse(&top->session);
     top->updated = true;
 }
 
 static struct canvas paint(struct top *top)
 {
     struct canvas canvas = canvas_create(screen_size(), top->session.options->ascii);
+    ui_layout(top->ui, (struct size){ canvas.rows, canvas.cols });
     ui_draw(top->ui, &canvas);
     return canvas;
 }
@@ -67,12 +70,13 @@ static void save_screen(struct top *top)
 static void seek(struct top *top, int64_t time)
 {
     struct session *session = &top->session;
-    const int64_t lead = (int64_t)session->analysis->hold * session->cluster->info->interval_ms;
+    const int64_t lead =
+        (int64_t)session->analysis->settings.hold * session->cluster->info->interval_ms;
     session->mode.on_interval = NULL;
-    session_seek(session, time - lead);
+    player_seek(session->player, time - lead);
     session->mode.on_interval = on_interval;
     on_interval(top);
-    session_seek(session, time > session->cluster->now ? time : session->cluster->now);
+    player_seek(session->player, time > session->cluster->now ? time : session->cluster->now);
     ui_refresh(top->ui);
 }
 
@@ -87,18 +91,18 @@ static void carry_out(struct top *top, enum action action)
     if (action == ACT_PAUSE) {
         playback->paused = !playback->paused;
         if (!playback->replaying)
-            session_pause(&top->session, playback->paused);
+            live_pause(top->session.live, playback->paused);
         else if (!playback->paused && cluster->now >= playback->length)
             seek(top, 0);
     } else if (action == ACT_SAVE) {
         save_screen(top);
     } else if (action == ACT_STEP) {
-        session_replay_step(&top->session);
+        session_step(&top->session);
         ui_refresh(top->ui);
-    } else if (action == ACT_STEP_BACK || action == ACT_SEEK || action == ACT_SEEK_BACK) {
-        seek(top, cluster->now + (action == ACT_SEEK        ? leap
-                                  : action == ACT_SEEK_BACK ? -leap
-                                                            : -1));
+    } else if (action == ACT_STEP_BACK) {
+        seek(top, cluster->now - 1);
+    } else if (action == ACT_SEEK || action == ACT_SEEK_BACK) {
+        seek(top, action == ACT_SEEK ? cluster->now + leap : cluster->now - leap);
     } else if (action == ACT_FASTER || action == ACT_SLOWER) {
         playback->speed =
             fmin(fmax(playback->speed * (action == ACT_FASTER ? 2 : 0.5), 0.25), MAX_SPEED);
@@ -126,31 +130,29 @@ static void wake(void *context)
 static void ask_memory(struct top *top, int64_t now)
 {
     const struct ui *ui = top->ui;
-    const int pid = ui->view == VIEW_NODE || ui->view == VIEW_RANKS ? ui->pid : 0;
+    const int pid = ui_pointed_pid(ui);
     if (pid != top->pointed.pid || ui->node != top->pointed.node) {
         top->pointed = (struct rank_ref){ (uint32_t)ui->node, pid, 0 };
         top->memory_due = now + MEMORY_AFTER_MS;
     }
     if (!pid || !top->memory_due || now < top->memory_due)
         return;
-    char *request = alloc_printf("%s memory %d\n", ui->cluster->nodes[ui->node].identity, pid);
-    pool_send(top->session.pool, ui->node, request);
-    free(request);
+    live_ask_memory(top->session.live, ui->node, pid);
     top->memory_due = 0;
 }
 
 static void follow_nodes(struct top *top)
 {
     struct session *session = &top->session;
-    session_poll(session, INT32_MAX);
+    session_step(session);
     const int64_t now = clock_steady_ms();
     if (top->generation != session->cluster->generation && now >= top->next_analysis &&
-        !session->paused) {
+        !top->ui->playback.paused) {
         top->generation = session->cluster->generation;
         on_interval(top);
         top->next_analysis = now + MIN_PAUSE_MS + (clock_steady_ms() - now) * ANALYSIS_SHARE;
     }
-    if (session->recording_failed && top->ui->playback.recording) {
+    if (live_recording_failed(session->live) && top->ui->playback.recording) {
         top->ui->playback.recording = false;
         snprintf(top->ui->notice, sizeof top->ui->notice,
                  "The recording has stopped: the file cannot be written.");
@@ -167,12 +169,12 @@ static void follow_replay(struct top *top)
         top->next_step = now + pause;
     if (now < top->next_step || playback->paused) {
         loop_run(
-            top->session.loop,
+            top->session.collector->loop,
             (int)(top->next_step - now < MIN_PAUSE_MS ? top->next_step - now + 1 : MIN_PAUSE_MS));
         return;
     }
     top->next_step = now + pause;
-    if (session_replay_step(&top->session))
+    if (session_step(&top->session))
         return;
     if (top->session.options->command == CMD_DEMO) {
         seek(top, 0);
@@ -204,10 +206,10 @@ static int watch(struct top *top)
     const int keyboard = screen_open(options->colour != COLOUR_NEVER, !options->no_mouse, &err);
     if (keyboard < 0)
         return complain("%s", err.text);
-    loop_watch(session->loop, keyboard, false, wake, NULL);
-    analysis_update(session->analysis);
+    loop_watch(session->collector->loop, keyboard, false, wake, NULL);
+    session_analyse(session);
     top->ui = ui_create(session->analysis);
-    top->ui->playback.recording = session->recorder != NULL;
+    top->ui->playback.recording = options->output != NULL;
     if (session->source.replay) {
         top->ui->playback.replaying = true;
         top->ui->playback.paused = options->at_ms >= 0;
@@ -217,7 +219,10 @@ static int watch(struct top *top)
     }
     while (!top->quit && !session_interrupted) {
         show(top);
-        (session->pool ? follow_nodes : follow_replay)(top);
+        if (session->live)
+            follow_nodes(top);
+        else
+            follow_replay(top);
         if (top->updated)
             ui_refresh(top->ui);
         top->dirty |= top->updated;

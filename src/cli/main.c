@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/topologies.h"
+#include "collect/topologies.h"
 #include "util/alloc.h"
 
 /* hwloc's variables would make it describe another machine than the one that it is given. Returns

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/alloc.h"
+
 #define ONLY(command) (1U << CMD_##command)
 #define EVERY ((1U << CMD_COUNT) - 1)
 #define WITH_HOSTS (EVERY & ~ONLY(DEMO))
@@ -95,6 +97,8 @@ const struct command_entry command_table[CMD_COUNT] = {
 };
 /* clang-format on */
 
+_Static_assert(COUNT_OF(option_table) <= MAX_OPTIONS, "the tables for getopt_long() are too small");
+
 /* Options that every command takes are listed only where they matter. */
 static bool is_listed(const struct option_entry *option, enum command command)
 {
@@ -140,7 +144,7 @@ static size_t distance_between(const char *typed, const char *word)
     for (; *typed; typed++) {
         size_t diagonal = row[0]++;
         for (size_t i = 1; i <= length; i++) {
-            const size_t changed = diagonal + (*typed != word[i - 1]);
+            const size_t changed = *typed == word[i - 1] ? diagonal : diagonal + 1;
             const size_t shifted = 1 + (row[i] < row[i - 1] ? row[i] : row[i - 1]);
             diagonal = row[i];
             row[i] = changed < shifted ? changed : shifted;

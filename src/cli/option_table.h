@@ -45,6 +45,8 @@ struct command_entry {
     const char *synopsis, *summary, *examples;
 };
 
+enum { MAX_OPTIONS = 64 };
+
 extern const struct option_entry option_table[]; /* ends with a NULL name */
 extern const struct command_entry command_table[CMD_COUNT];
 

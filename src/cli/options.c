@@ -12,8 +12,6 @@
 #include "config.h"
 #include "util/alloc.h"
 
-enum { MAX_OPTIONS = 48 };
-
 #define MIN_SECONDS 0.05
 #define DAY_SECONDS 86400.0
 
@@ -29,9 +27,13 @@ static int read_policy(struct options *options, const char *name, const char *te
     const int policy =
         value_choice(name, text_label("%.*s", (int)strcspn(text, ":"), text).text, policy_names,
                      options->command == CMD_PLAN || colon ? POLICY_UNBOUND : POLICY_COUNT);
-    const int level = policy < 0 || !colon ? LEVEL_NONE
-                                           : value_choice(text_label("the level of %s", name).text,
-                                                          colon + 1, level_names, LEVEL_COUNT);
+    const char *levels[LEVEL_COUNT];
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        levels[level] = level_names[level].id;
+    int level = LEVEL_NONE;
+    if (policy >= 0 && colon)
+        level =
+            value_choice(text_label("the level of %s", name).text, colon + 1, levels, LEVEL_COUNT);
     options->expectation = (struct expectation){ (enum policy)policy, (enum level)level };
     options->has_expectation = true;
     return policy < 0 || level < 0 ? STATUS_USAGE : STATUS_CONTINUE;
@@ -58,11 +60,9 @@ static int read_probe(struct options *options, const char *text)
 static int read_process(struct options *options, const char *text)
 {
     options->process = basename(text); /* users name a program as they start it */
-    char *copy = text_clean(alloc_string(options->process));
-    const bool plain = *copy && strcmp(copy, options->process) == 0;
-    free(copy);
-    return plain ? STATUS_CONTINUE
-                 : complain("--process takes the name of a program, not '%s'", text);
+    if (!*options->process || !text_is_clean(options->process))
+        return complain("--process takes the name of a program, not '%s'", text);
+    return STATUS_CONTINUE;
 }
 
 /* Options whose value needs no check, and those that have none. */
@@ -140,21 +140,23 @@ static int apply(struct options *options, int id, const char *name, const char *
     case OPT_PROCESS:
         return read_process(options, value);
     case OPT_TRANSPORT:
-        options->transport =
-            (enum method)(choice = value_choice(name, value, method_names, METHOD_LOCAL));
+        choice = value_choice(name, value, method_names, METHOD_LOCAL);
+        options->transport = (enum method)choice;
         break;
     case OPT_COLOR:
-        options->colour =
-            (enum colour)(choice = value_choice(name, value, colours, COUNT_OF(colours)));
+        choice = value_choice(name, value, colours, COUNT_OF(colours));
+        options->colour = (enum colour)choice;
         break;
     case OPT_PER:
-        options->per =
-            (enum stat_unit)(choice = value_choice(name, value, stat_unit_names, PER_RANK + 1));
+        choice = value_choice(name, value, stat_unit_names, PER_RANK + 1);
+        options->per = (enum stat_unit)choice;
         break;
+    case OPT_JSON:
+        return set_format(options, FORMAT_JSON);
+    case OPT_CSV:
+        return set_format(options, FORMAT_CSV);
     default:
-        return set_format(options, id == OPT_JSON  ? FORMAT_JSON
-                                   : id == OPT_CSV ? FORMAT_CSV
-                                                   : FORMAT_SVG);
+        return set_format(options, FORMAT_SVG);
     }
     return choice < 0 ? STATUS_USAGE : STATUS_CONTINUE;
 }
@@ -174,8 +176,8 @@ static int refuse_option(const char *typed)
 }
 
 struct getopt_tables {
-    struct option longs[MAX_OPTIONS];
-    char shorts[2 * MAX_OPTIONS];
+    struct option longs[MAX_OPTIONS + 1];
+    char shorts[2 * MAX_OPTIONS + sizeof "+:"];
 };
 
 static const struct option_entry *entry_of(int id)
@@ -224,7 +226,8 @@ static int find_command(struct options *options, const struct getopt_tables *tab
         help_print(optind + 1 < argc ? command_named(argv[optind + 1]) : CMD_TOP);
         return STATUS_FINE;
     }
-    if ((options->command = command_named(guess.typed)) != CMD_TOP)
+    options->command = command_named(guess.typed);
+    if (options->command != CMD_TOP)
         return STATUS_CONTINUE;
     for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
         guess_offer(&guess, command_table[command].name);
@@ -271,12 +274,21 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
     return status;
 }
 
+static int count_sources(const struct options *options)
+{
+    const void *const sources[] = { options->sources, options->batch_job, options->replay,
+                                    options->topology };
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i])
+            count++;
+    return count;
+}
+
 static int check_together(const struct options *options)
 {
     const enum command command = options->command;
-    if ((options->source_count > 0) + (options->batch_job != NULL) + (options->replay != NULL) +
-            (options->topology != NULL) >
-        1)
+    if (count_sources(options) > 1)
         return complain("give only one source: hosts (-f, -w), a job (-j), a recording (-r)%s",
                         command == CMD_PLAN ? " or --topology" : "");
     if (options->at_ms >= 0 && !options->replay && command != CMD_DEMO)

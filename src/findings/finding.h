@@ -1,36 +1,46 @@
-/* Findings: what is wrong or worth knowing, where, and how to mend it. */
+/* A finding: the facts of one check about the same jobs, merged over the nodes and put into words.
+ */
 #ifndef RANKTOP_FINDINGS_FINDING_H
 #define RANKTOP_FINDINGS_FINDING_H
 
-#include <stddef.h>
-
-enum severity { SEVERITY_INFO, SEVERITY_WARNING };
-extern const char *const severity_names[];
+#include "findings/check.h"
 
 struct finding {
-    const char *id; /* "shared-cpu": a literal */
+    const struct check *check;
+    const char *id; /* the check's */
     enum severity severity;
-    size_t *nodes; /* indexes into the cluster's nodes, ascending */
-    size_t node_count;
-    int pu;        /* P# to look at on the first node, or -1 */
-    char *message; /* whole sentences that name the nodes and the evidence */
+    char *key;                /* the same in every update, for as long as it is the same finding */
+    const struct job *job;    /* the first watched job that is involved, or NULL */
+    struct number_list ranks; /* of that job, on all the nodes */
+    struct index_list nodes;
+    hwloc_bitmap_t cpus; /* on the first node */
+    double value;        /* of the first fact, or NAN */
+    struct facts facts;  /* borrowed: those of the first node, or the only one */
+    uint64_t facts_hash; /* of all its facts' serials */
+    char *message;       /* whole sentences that name the nodes and the evidence */
     char *fix;
 };
 
 /* Zeroed is empty. */
 struct findings {
-    struct finding *items;
+    struct finding **items;
     size_t count;
 };
 
-/* Add a finding, which takes over `message` and `fix`. The result lasts until the next addition. */
-struct finding *findings_add(struct findings *findings, const char *id, enum severity severity,
-                             char *message, char *fix);
-void finding_add_node(struct finding *finding, size_t node);
-/* Add a copy of each finding in `from`. */
-void findings_append(struct findings *findings, const struct findings *from);
-/* Put the warnings first, and otherwise keep the order. */
-void findings_sort(struct findings *findings);
+/* The key of the finding that a fact belongs to. The caller frees it. */
+char *finding_key(const struct fact *fact);
+/* A finding without words yet, of one fact. It takes over the key. */
+struct finding *finding_create(char *key, struct fact *fact, const struct job *job,
+                               const struct check_settings *settings);
+/* Facts must come in the order of their nodes. */
+void finding_add_fact(struct finding *finding, struct fact *fact);
+/* Fill in `message` and `fix`. Only the input's members that every check gets need to be set. */
+void finding_word(struct finding *finding, struct check_input input);
+void finding_destroy(struct finding *finding);
+bool finding_is_on_node(const struct finding *finding); /* its check looks at one node at a time */
+
+void findings_add(struct findings *findings, struct finding *finding);   /* it is taken over */
+int findings_position(const struct findings *findings, const char *key); /* or -1 */
 size_t findings_warnings(const struct findings *findings);
 void findings_clear(struct findings *findings);
 

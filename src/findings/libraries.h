@@ -1,15 +1,32 @@
-/* Compares the nodes' copies of a program's libraries with the front end's. */
+/* What the library checks share: a program's libraries, and the nodes' copies of them. */
 #ifndef RANKTOP_FINDINGS_LIBRARIES_H
 #define RANKTOP_FINDINGS_LIBRARIES_H
 
 #include "binary/binary.h"
-#include "findings/finding.h"
-#include "model/cluster.h"
+#include "findings/check.h"
+#include "protocol/request.h"
 
-/* The requests that make each probe look for them. The caller frees the result. */
-char *libraries_requests(const struct binary *binary);
-/* Add library-missing and library-differs, from the probes' answers. */
-void libraries_compare(struct findings *findings, const struct binary *binary,
-                       const struct cluster *cluster);
+/* What to have each node look for. The caller frees it with libraries_files_clear(). */
+struct request_files libraries_files(const struct binary *binary);
+void libraries_files_clear(struct request_files *files);
+
+/* Whether something is amiss with a library on a node. `copy` is NULL if the node has none. */
+typedef bool library_test(const struct binary_library *library, const struct located *copy);
+/* The words for such a library. The caller frees them. */
+typedef char *library_namer(const struct binary_library *library, const struct located *copy);
+
+/* Add a fact about the nodes on which any library fails the test, if there are such. */
+void libraries_check(const struct check_input *input, library_test *is_amiss, struct facts *facts);
+/* "A, B, C, D and 3 more". The caller frees it. */
+char *libraries_text(const struct check_input *input, library_test *is_amiss, library_namer *name);
+
+/* For a list of libraries that is cut after a few. Zeroed is empty. */
+struct name_list {
+    struct buffer text;
+    size_t count;
+};
+void name_list_add(struct name_list *list, const char *name);
+char *
+name_list_finish(struct name_list *list); /* free of control characters; the caller frees it */
 
 #endif

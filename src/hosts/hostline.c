@@ -14,6 +14,7 @@
 #include <strings.h>
 
 #include "hosts/range.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 #define DIGITS "0123456789"
@@ -173,18 +174,13 @@ static int add_items(struct entry *entry, struct error *err)
 /* The slots in Torque's "0-3,8" or PBS Pro's "0*16", or -1. */
 static long count_cpus(const char *at)
 {
-    for (long total = 0, first, last; take_count(&at, &first);) {
-        last = first;
-        if (*at == '*') {
+    long total = 0;
+    for (struct number_range range; number_range_read(&at, &range) && range.last <= MAX_SLOTS;) {
+        if (*at == '*' && range.first == range.last) {
             at++;
             return take_count(&at, &total) && !*at ? total : -1;
         }
-        if (*at == '-') {
-            at++;
-            if (!take_count(&at, &last) || last < first)
-                break;
-        }
-        total += last - first + 1;
+        total += range.last - range.first + 1;
         if (!*at)
             return total;
         if (*at++ != ',' || total > MAX_SLOTS)

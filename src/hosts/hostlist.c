@@ -2,14 +2,13 @@
 #include "hosts/hostlist.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "util/alloc.h"
-
-enum { INDEX_SIZE = 2 * MAX_HOSTS };
 
 /* Nothing here means anything to a shell, so a name may end up in a ProxyCommand. */
 static const char name_characters[] =
@@ -56,20 +55,23 @@ static int check_host(const char *name, struct error *err)
     return 0;
 }
 
-/* The index cell of a name. It holds the host's position plus one, or 0. As in DNS, case does not
- * count. */
-static uint32_t *find_cell(struct hostlist *list, const char *name)
+/* The host of this name, added if it is new; NULL past the limit. As in DNS, case does not count.
+ */
+static struct host *find_or_add(struct hostlist *list, const char *name)
 {
-    if (!list->index)
-        list->index = alloc_zeroed(INDEX_SIZE, sizeof(uint32_t));
-    uint32_t *cells = list->index;
-    uint64_t hash = 0;
-    for (const char *at = name; *at; at++)
-        hash = (hash ^ ((unsigned char)*at | 0x20U)) * 0x9e3779b97f4a7c15U;
-    size_t at = (hash >> 40) % INDEX_SIZE;
-    while (cells[at] && strcasecmp(list->hosts[cells[at] - 1].name, name) != 0)
-        at = (at + 1) % INDEX_SIZE;
-    return &cells[at];
+    char key[MAX_HOST_NAME + 1] = "";
+    for (size_t i = 0; i < MAX_HOST_NAME && name[i]; i++)
+        key[i] = (char)tolower((unsigned char)name[i]);
+    size_t *position = map_get(&list->positions, key);
+    if (!position) {
+        if (list->count == MAX_HOSTS)
+            return NULL;
+        position = alloc_zeroed(1, sizeof *position);
+        *position = list->count;
+        map_set(&list->positions, key, position);
+        ARRAY_PUSH(list->hosts, list->count)->name = alloc_string(name);
+    }
+    return &list->hosts[*position];
 }
 
 static int add_slots(struct host *host, const char *user, long slots, struct error *err)
@@ -99,14 +101,10 @@ int hostlist_add(struct hostlist *list, const char *name, const char *user, long
     }
     if (check_host(name, err) < 0)
         return -1;
-    uint32_t *cell = find_cell(list, name);
-    if (!*cell) {
-        if (list->count == MAX_HOSTS)
-            return error_set(err, "more than the limit of %d hosts", MAX_HOSTS);
-        ARRAY_PUSH(list->hosts, list->count)->name = alloc_string(name);
-        *cell = (uint32_t)list->count;
-    }
-    return add_slots(&list->hosts[*cell - 1], user, slots, err);
+    struct host *host = find_or_add(list, name);
+    if (!host)
+        return error_set(err, "more than the limit of %d hosts", MAX_HOSTS);
+    return add_slots(host, user, slots, err);
 }
 
 void hostlist_clear(struct hostlist *list)
@@ -116,6 +114,6 @@ void hostlist_clear(struct hostlist *list)
         free(list->hosts[i].user);
     }
     free(list->hosts);
-    free(list->index);
+    map_clear(&list->positions, free);
     *list = (struct hostlist){ 0 };
 }

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "util/error.h"
+#include "util/map.h"
 
 enum { MAX_HOSTS = 65536 };
 enum { MAX_HOST_NAME = 253, MAX_SLOTS = 1000000000 };
@@ -20,7 +21,7 @@ struct host {
 struct hostlist {
     struct host *hosts;
     size_t count;
-    void *index; /* private */
+    struct map positions; /* by name in lower case */
 };
 
 /* Add a host, or add slots to one that is there. `user` may be NULL. Refuses what is no host or

@@ -6,12 +6,13 @@
 
 #include "hosts/fold.h"
 #include "util/alloc.h"
+#include "util/numbers.h"
 
-enum { STALE_GRACE_MS = 1000, MAX_LOCATED = 4096 };
+enum { STALE_GRACE_MS = 1000, MAX_LOCATED = 4096, MAX_NAMES_COLS = 60 };
 
-static size_t with_front_end(const struct cluster *cluster)
+size_t cluster_count_all(const struct cluster *cluster)
 {
-    return cluster->count + (cluster->front_end != NULL);
+    return cluster->front_end ? cluster->count + 1 : cluster->count;
 }
 
 struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules)
@@ -35,8 +36,9 @@ struct cluster *cluster_create(const struct session_info *info, struct rank_rule
 
 void cluster_reset(struct cluster *cluster)
 {
-    for (size_t i = 0; i < with_front_end(cluster); i++)
+    for (size_t i = 0; i < cluster_count_all(cluster); i++)
         node_clear(&cluster->nodes[i]);
+    job_sweep(&cluster->jobs);
     cluster->now = 0;
     cluster->intervals = 0;
     cluster->ranks_seen = -1;
@@ -49,7 +51,6 @@ void cluster_destroy(struct cluster *cluster)
     if (!cluster)
         return;
     cluster_reset(cluster);
-    job_sweep(&cluster->jobs);
     for (size_t i = 0; i < cluster->topo_count; i++) {
         free(cluster->topos[i].fingerprint);
         topo_destroy(cluster->topos[i].topo);
@@ -65,7 +66,8 @@ void cluster_destroy(struct cluster *cluster)
 
 static void set_state(struct cluster *cluster, struct node *node, enum node_state state)
 {
-    cluster->generation += node->state != state;
+    if (node->state != state)
+        cluster->generation++;
     node->state = state;
 }
 
@@ -74,22 +76,51 @@ static void bring_up(struct cluster *cluster, struct node *node)
     if (node->topo && (node->is_sampling || node == cluster->front_end)) {
         set_state(cluster, node, NODE_UP);
         alloc_replace(&node->error, NULL);
+        node->cause = CAUSE_NONE;
     }
+}
+
+/* It is noted here, and not by the analysis, so that it does not depend on how often that runs. */
+static void mark_whole_jobs(struct cluster *cluster)
+{
+    bool all_whole = true;
+    for (size_t j = 0; j < cluster->jobs.count; j++)
+        all_whole = all_whole && cluster->jobs.jobs[j]->was_whole;
+    if (all_whole)
+        return;
+    struct {
+        long ranks, size;
+    } *counts = alloc_zeroed(cluster->jobs.count, sizeof *counts);
+    for (size_t i = 0; i < cluster->count; i++) {
+        const struct node *node = &cluster->nodes[i];
+        for (size_t r = 0; node_has_data(node) && !node->same_as && r < node->rank_count; r++) {
+            const struct rank *rank = &node->ranks[r];
+            counts[rank->job->index].ranks++;
+            if (rank->size > counts[rank->job->index].size)
+                counts[rank->job->index].size = rank->size;
+        }
+    }
+    for (size_t j = 0; j < cluster->jobs.count; j++)
+        if (counts[j].ranks && counts[j].ranks == counts[j].size)
+            cluster->jobs.jobs[j]->was_whole = true;
+    free(counts);
 }
 
 static void end_interval(struct cluster *cluster)
 {
-    const size_t slot = cluster->intervals++ % HISTORY_LENGTH;
-    const int64_t patience = cluster->info->interval_ms * INT64_C(5) / 2 + STALE_GRACE_MS;
-    cluster->interval_ends[slot] = cluster->now;
+    const int64_t max_age = cluster->info->interval_ms * INT64_C(5) / 2 + STALE_GRACE_MS;
+    cluster->interval_ends[cluster->intervals % HISTORY_LENGTH] = cluster->now;
     for (size_t i = 0; i < cluster->count; i++) {
         struct node *node = &cluster->nodes[i];
-        if (node->state == NODE_UP && cluster->now - node->sampled > patience)
+        if (node->state == NODE_UP && cluster->now - node->sampled > max_age)
             set_state(cluster, node, NODE_STALE);
         if (node->state == NODE_UP && node->rank_count)
             cluster->ranks_seen = cluster->now;
-        node_push_history(node, slot);
+        history_add(node, cluster->intervals);
     }
+    cluster->intervals++;
+    cluster_settle(cluster);
+    mark_whole_jobs(cluster);
 }
 
 static void add_user(struct cluster *cluster, char *text)
@@ -104,6 +135,7 @@ static void end_batch_job(struct cluster *cluster, struct node *node)
 {
     node_forget_processes(node);
     node_clear_ranks(node);
+    node->rank_hash = 0;
     node->binding_generation++;
     cluster->batch_job_ended = true;
 }
@@ -117,8 +149,9 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
         alloc_replace(&node->transport, event->text);
     } else if (event->kind == EVENT_DOWN) {
         alloc_replace(&node->error, event->text);
+        node->cause = event->cause;
         node->is_sampling = node->lacks_topo = false;
-        if (node->samples && strstr(event->text, EVENT_JOB_ENDED))
+        if (node->samples && event->cause == CAUSE_JOB_ENDED)
             end_batch_job(cluster, node);
         set_state(cluster, node, node->topo && node->samples ? NODE_STALE : NODE_DOWN);
     } else if (event->kind == EVENT_USER) {
@@ -145,12 +178,14 @@ static void apply_hello(struct cluster *cluster, struct node *node,
 {
     if (!hello->again) {
         node_forget_processes(node);
+        readings_clear(&node->readings);
         node->is_sampling = false;
     }
     alloc_replace(&node->probe, hello->probe);
     alloc_replace(&node->identity, hello->id);
     alloc_replace(&node->fingerprint, hello->fingerprint);
     node->uid = hello->uid;
+    node->capabilities = hello->capabilities;
     node->lacks_topo = true;
     node->hellos++;
     system_info_set(&node->system, hello);
@@ -168,7 +203,8 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
     } else if (!node->identity && message->type != MESSAGE_UNKNOWN) {
         return error_set(err, "the probe did not say hello");
     } else if (message->type == MESSAGE_SAMPLE) {
-        node_apply_sample(node, &message->sample);
+        if (node_apply_sample(node, &message->sample, err) < 0)
+            return -1;
         ranks_update(node, &cluster->rules, &cluster->jobs);
         node->sampled = cluster->now;
         node->is_sampling = true;
@@ -189,7 +225,7 @@ void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct t
 {
     *ARRAY_PUSH(cluster->topos, cluster->topo_count) =
         (struct known_topo){ alloc_string(fingerprint), topo };
-    for (size_t i = 0; i < with_front_end(cluster); i++) {
+    for (size_t i = 0; i < cluster_count_all(cluster); i++) {
         struct node *node = &cluster->nodes[i];
         if (node->lacks_topo && strcmp(node->fingerprint, fingerprint) == 0)
             adopt_topo(cluster, node, topo);
@@ -200,9 +236,9 @@ static int by_identity(const void *left, const void *right)
 {
     const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
     const int order = strcmp(a->identity, b->identity);
-    if (order || a->state != b->state)
-        return order ? order : (int)a->state - (int)b->state;
-    return (a > b) - (a < b);
+    if (order)
+        return order;
+    return a->state != b->state ? COMPARE(a->state, b->state) : COMPARE(a, b);
 }
 
 /* Of two names for one node, the first that is up counts. An identity without a boot id, which
@@ -235,8 +271,9 @@ static void number_processes(struct cluster *cluster)
             if (rank->job->plugin)
                 continue;
             const long number = node->same_as ? alias_next++ : next++;
-            node->binding_generation += number != rank->number;
-            rank->number = number;
+            if (number != rank->number)
+                node->binding_generation++;
+            rank->number = rank->process->named_number = number;
         }
     }
 }
@@ -271,7 +308,8 @@ size_t cluster_count_state(const struct cluster *cluster, enum node_state state)
 {
     size_t count = 0;
     for (size_t i = 0; i < cluster->count; i++)
-        count += cluster->nodes[i].state == state;
+        if (cluster->nodes[i].state == state)
+            count++;
     return count;
 }
 
@@ -285,9 +323,17 @@ char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t co
     return folded;
 }
 
+struct label cluster_names(const struct cluster *cluster, const size_t *nodes, size_t count)
+{
+    char *names = cluster_fold(cluster, nodes, count);
+    const struct label label = text_shorten(names, MAX_NAMES_COLS);
+    free(names);
+    return label;
+}
+
 bool cluster_has_answered(const struct cluster *cluster)
 {
-    for (size_t i = 0; i < with_front_end(cluster); i++) {
+    for (size_t i = 0; i < cluster_count_all(cluster); i++) {
         const struct node *node = &cluster->nodes[i];
         if ((node->state != NODE_UP && !node->error) ||
             (node->state == NODE_UP && !node->samples && node != cluster->front_end))

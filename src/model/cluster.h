@@ -2,8 +2,11 @@
 #ifndef RANKTOP_MODEL_CLUSTER_H
 #define RANKTOP_MODEL_CLUSTER_H
 
+#include "hosts/session_info.h"
+#include "model/history.h"
 #include "model/ranks.h"
-#include "recording/recording.h"
+#include "transport/event.h"
+#include "util/index_list.h"
 
 struct known_topo {
     char *fingerprint;
@@ -27,15 +30,15 @@ struct cluster {
     struct user *users;
     size_t user_count;
     int64_t now;                           /* the time of the last event */
-    int64_t ranks_seen;                    /* the time of the last tick with ranks, or -1 */
+    int64_t ranks_seen;                    /* the end of the last interval with ranks, or -1 */
     bool batch_job_ended;                  /* the batch job has taken its nodes with it */
     uint64_t intervals;                    /* complete intervals */
     int64_t interval_ends[HISTORY_LENGTH]; /* a ring */
-    unsigned generation; /* counts changes of state, identity, facts and topology */
-    unsigned settled;    /* `membership` at the last cluster_settle() */
+    unsigned generation; /* counts changes to a node's state, identity or hardware */
+    unsigned settled;    /* `generation` at the last cluster_settle() */
 };
 
-/* It borrows `subject` and what the rules point to. */
+/* It borrows `info` and what the rules point to. */
 struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules);
 void cluster_destroy(struct cluster *cluster); /* NULL is fine */
 /* Back to before the first event, but the topologies stay. */
@@ -47,7 +50,9 @@ void cluster_apply_event(struct cluster *cluster, struct event *event);
 int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
                           struct error *err);
 void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct topo *topo);
-/* Work out what spans nodes: aliases, and the table of jobs. Frees jobs that have ended. */
+/* Work out what spans nodes: aliases, the numbers for --process, and the table of jobs. It frees
+ * jobs that have ended, so an analysis must be updated before it is used again. The end of an
+ * interval does this too. */
 void cluster_settle(struct cluster *cluster);
 
 const struct topo *cluster_topo(const struct cluster *cluster,
@@ -56,7 +61,11 @@ const char *cluster_user(const struct cluster *cluster, int64_t uid); /* or NULL
 size_t cluster_count_state(const struct cluster *cluster, enum node_state state);
 /* Whether every node has fresh figures or has failed. One that is merely late has neither. */
 bool cluster_has_answered(const struct cluster *cluster);
+/* How many nodes there are with the front end, if it is probed. */
+size_t cluster_count_all(const struct cluster *cluster);
 /* The folded names of some nodes. The caller frees them. */
 char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t count);
+/* The same, cut to fit into a sentence. */
+struct label cluster_names(const struct cluster *cluster, const size_t *nodes, size_t count);
 
 #endif

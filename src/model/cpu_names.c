@@ -197,6 +197,14 @@ const struct cpu_name *cpu_name_arm(long implementer, long part, const struct cp
     return NULL;
 }
 
+int cpu_name_arm_grade(long implementer, long part)
+{
+    for (size_t i = COUNT_OF(arm_chips); i-- > 0;)
+        if (range_holds(&arm_chips[i], implementer, part))
+            return (int)i + 1;
+    return 0;
+}
+
 const struct cpu_name *cpu_name_power(unsigned generation, bool little_endian)
 {
     for (size_t i = 0; i < COUNT_OF(power_chips); i++)

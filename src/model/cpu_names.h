@@ -13,6 +13,8 @@ struct cpu_name {
 const struct cpu_name *cpu_name_x86(const char *vendor, long family, long model, long stepping);
 /* Of the part and `other`, an earlier result or NULL, the bigger core. */
 const struct cpu_name *cpu_name_arm(long implementer, long part, const struct cpu_name *other);
+/* Higher for a bigger core, by the same ranking; 0 for one that is not in the table. */
+int cpu_name_arm_grade(long implementer, long part);
 const struct cpu_name *cpu_name_power(unsigned generation, bool little_endian);
 /* From the texts of `uarch`, `mvendorid` and `marchid`, which may be NULL. A chip that is not in
  * the table is plain riscv64. */

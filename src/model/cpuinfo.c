@@ -131,6 +131,7 @@ static void read_part(struct cpuinfo_parser *parser, long part)
     while (info->part_count <= (size_t)parser->pu)
         *ARRAY_PUSH(info->parts, info->part_count) = -1;
     info->parts[parser->pu] = (int)part;
+    info->implementer = parser->implementer;
 }
 
 static char *trim(char *text)
@@ -212,29 +213,35 @@ static const struct cpu_name *name_chip(const struct cpuinfo_parser *parser)
                         read_decimal(first[MODEL], 0xff), read_decimal(first[STEPPING], 0xff));
 }
 
-/* The levels of the x86-64 psABI. Linux calls SSE3 pni and LZCNT abm, and lists avx only when the
+/* The versions of the x86-64 psABI. Linux calls SSE3 pni and LZCNT abm, and lists avx only when the
  * system has switched XSAVE on. */
+static const struct {
+    const char *name;
+    const char *flags[9];
+} isa_versions[MAX_ISA_VERSION] = {
+    { "x86-64-v1", { "sse2" } },
+    { "x86-64-v2", { "cx16", "lahf_lm", "popcnt", "pni", "ssse3", "sse4_1", "sse4_2" } },
+    { "x86-64-v3", { "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe" } },
+    { "x86-64-v4", { "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl" } },
+};
+
+const char *const *isa_version_flags(int version)
+{
+    return isa_versions[version - 1].flags;
+}
+
 static const char *find_isa_version(const struct cpuinfo *info)
 {
-    static const struct {
-        const char *name;
-        const char *flags[9];
-    } versions[] = {
-        { "x86-64-v1", { "sse2" } },
-        { "x86-64-v2", { "cx16", "lahf_lm", "popcnt", "pni", "ssse3", "sse4_1", "sse4_2" } },
-        { "x86-64-v3", { "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe" } },
-        { "x86-64-v4", { "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl" } },
-    };
-    const char *isa_version = NULL;
+    const char *name = NULL;
     if (!info->machine || strcmp(info->machine, "x86_64") != 0)
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(versions); i++) {
-        for (const char *const *flag = versions[i].flags; *flag; flag++)
+    for (size_t i = 0; i < MAX_ISA_VERSION; i++) {
+        for (const char *const *flag = isa_versions[i].flags; *flag; flag++)
             if (!cpuinfo_has(info, *flag))
-                return isa_version;
-        isa_version = versions[i].name;
+                return name;
+        name = isa_versions[i].name;
     }
-    return isa_version;
+    return name;
 }
 
 struct cpuinfo *cpuinfo_parse(const char *machine, const char *text, size_t len)
@@ -284,4 +291,15 @@ bool cpuinfo_has(const struct cpuinfo *info, const char *flag)
 int cpuinfo_part(const struct cpuinfo *info, unsigned pu)
 {
     return pu < info->part_count ? info->parts[pu] : -1;
+}
+
+/* Designs that the table lacks are taken to be newer, and so bigger, with their part numbers. */
+int cpuinfo_core_grade(const struct cpuinfo *info, unsigned pu)
+{
+    enum { FIRST_UNLISTED = 1024 };
+    const int part = cpuinfo_part(info, pu);
+    if (part < 0)
+        return -1;
+    const int grade = cpu_name_arm_grade(info->implementer, part);
+    return grade ? grade : FIRST_UNLISTED + part;
 }

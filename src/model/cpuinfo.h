@@ -19,6 +19,7 @@ struct cpuinfo {
     unsigned power; /* POWER: the generation whose code it runs; else 0 */
     int *parts;     /* see cpuinfo_part */
     size_t part_count;
+    long implementer; /* of those parts */
 };
 
 /* Never fails: what cannot be read is unknown. The caller owns the result. */
@@ -27,5 +28,12 @@ void cpuinfo_destroy(struct cpuinfo *info); /* NULL is fine */
 bool cpuinfo_has(const struct cpuinfo *info, const char *flag);
 /* Arm's part number of PU P#pu, which tells big cores from little ones; else -1. */
 int cpuinfo_part(const struct cpuinfo *info, unsigned pu);
+
+/* Higher for a bigger design of core, and equal only for equal ones; -1 unless it is an Arm PU. */
+int cpuinfo_core_grade(const struct cpuinfo *info, unsigned pu);
+
+enum { MAX_ISA_VERSION = 4 };
+/* The flags that x86-64-vVERSION adds to the version before, from 1 on. Ends with NULL. */
+const char *const *isa_version_flags(int version);
 
 #endif

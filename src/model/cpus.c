@@ -32,3 +32,8 @@ struct label cpus_label(hwloc_const_bitmap_t set, size_t width)
     free(text);
     return label;
 }
+
+void cpus_free_local(hwloc_bitmap_t *set)
+{
+    hwloc_bitmap_free(*set);
+}

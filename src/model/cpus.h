@@ -9,6 +9,11 @@
 #define EACH_BIT(bit, set)                                                                         \
     for (int(bit) = hwloc_bitmap_first(set); (bit) >= 0; (bit) = hwloc_bitmap_next((set), (bit)))
 
+/* Declares an empty bitmap that is freed when it goes out of scope. */
+#define LOCAL_BITMAP(name)                                                                         \
+    __attribute__((cleanup(cpus_free_local))) hwloc_bitmap_t name = cpus_create()
+
+void cpus_free_local(hwloc_bitmap_t *set);
 hwloc_bitmap_t cpus_create(void);
 hwloc_bitmap_t cpus_parse(const char *list); /* of a checked message */
 char *cpus_text(hwloc_const_bitmap_t set);   /* "0-3,8"; the caller frees it */

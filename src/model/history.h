@@ -1,21 +1,26 @@
-/* The last so many intervals. All rings of a cluster turn together, by its count of ticks. */
+/* The last so many intervals: of each core's load, and of the figures that are IN_HISTORY. All the
+ * rings of a cluster turn together, by its count of intervals. */
 #ifndef RANKTOP_MODEL_HISTORY_H
 #define RANKTOP_MODEL_HISTORY_H
 
-#include <math.h>
-#include <stdint.h>
+#include "model/figures.h"
 
 enum { HISTORY_LENGTH = 200 };
 
-/* A percentage in a byte. Zeroed memory is unknown. */
-static inline uint8_t history_pack(float percent)
-{
-    return isnan(percent) ? 0 : percent >= 100 ? 101 : (uint8_t)(percent + 1.5F);
-}
+/* One ring, borrowed. Zeroed has nothing. */
+struct series {
+    const uint8_t *percents; /* packed, since a large cluster has millions of them */
+    size_t stride;
+    const float *values; /* for any other unit */
+};
 
-static inline float history_unpack(uint8_t packed)
-{
-    return packed ? (float)(packed - 1) : NAN;
-}
+/* Add the node's present figures as interval number `interval`. */
+void history_add(struct node *node, uint64_t interval);
+
+struct series history_of_node(const struct node *node, const struct figure *figure);
+struct series history_of_rank(const struct rank *rank, const struct figure *figure);
+struct series history_of_core(const struct node *node, int core);
+/* The value `age` intervals before the last of so many, or NAN. */
+float series_value(struct series series, uint64_t intervals, int age);
 
 #endif

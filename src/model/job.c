@@ -6,18 +6,28 @@
 
 #include "util/alloc.h"
 
+static char *key_of(const struct ranktop_plugin *plugin, const char *id)
+{
+    return alloc_printf("%s %s", id, plugin ? plugin->name : "");
+}
+
+char *job_key(const struct job *job)
+{
+    return key_of(job->plugin, job->id);
+}
+
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
                         const char *id)
 {
-    struct job *job = NULL;
-    for (size_t i = table->count; !job && i-- > 0;)
-        if (table->jobs[i]->plugin == plugin && strcmp(table->jobs[i]->id, id) == 0)
-            job = table->jobs[i];
+    char *key = key_of(plugin, id);
+    struct job *job = map_get(&table->by_key, key);
     if (!job) {
         job = alloc_zeroed(1, sizeof *job);
         *job = (struct job){ plugin, alloc_string(id), .index = table->count };
         *ARRAY_PUSH(table->jobs, table->count) = job;
+        map_set(&table->by_key, key, job);
     }
+    free(key);
     job->references++;
     return job;
 }
@@ -31,6 +41,9 @@ void job_sweep(struct job_table *table)
             job->index = kept;
             table->jobs[kept++] = job;
         } else {
+            char *key = job_key(job);
+            map_remove(&table->by_key, key);
+            free(key);
             free(job->id);
             free(job);
         }
@@ -48,4 +61,16 @@ const char *job_launcher(const struct job *job)
 const char *job_title(const struct job *job)
 {
     return job->plugin ? job->plugin->launcher->title : "no launcher";
+}
+
+void ranks_shared_pus(const struct rank *ranks, size_t count, hwloc_bitmap_t shared)
+{
+    LOCAL_BITMAP(used);
+    LOCAL_BITMAP(again);
+    hwloc_bitmap_zero(shared);
+    for (size_t i = 0; i < count; i++) {
+        hwloc_bitmap_and(again, used, ranks[i].cpus);
+        hwloc_bitmap_or(shared, shared, again);
+        hwloc_bitmap_or(used, used, ranks[i].cpus);
+    }
 }

@@ -3,20 +3,23 @@
 #define RANKTOP_MODEL_JOB_H
 
 #include "model/process.h"
+#include "util/map.h"
 
-/* One launch. It lives until job_sweep() finds it without ranks. */
+/* One launch: one mpirun or srun, of which a batch job may have many. It lives until job_sweep()
+ * finds it without ranks. */
 struct job {
     const struct ranktop_plugin *plugin; /* NULL for a program named by --process */
     char *id;
-    bool was_whole; /* all its ranks have been seen at once */
-    size_t references;
-    size_t index; /* in the table, as of the last sweep */
+    bool was_whole;    /* all its ranks were there at the end of some interval */
+    size_t references; /* by ranks, under all names of their nodes */
+    size_t index;      /* in the table, as of the last sweep */
 };
 
 /* Zeroed is empty. */
 struct job_table {
     struct job **jobs;
     size_t count;
+    struct map by_key;
 };
 
 struct rank {
@@ -35,8 +38,14 @@ struct rank {
 /* The job, made if need be, with one more reference. */
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
                         const char *id);
+/* Free the jobs without ranks. */
 void job_sweep(struct job_table *table);
+/* "ID PLUGIN", which no other job has. The caller frees it. */
+char *job_key(const struct job *job);
 const char *job_launcher(const struct job *job); /* "openmpi" */
 const char *job_title(const struct job *job);    /* "Open MPI 4" */
+
+/* Set `shared` to the PUs that are in the masks of more than one of the ranks. */
+void ranks_shared_pus(const struct rank *ranks, size_t count, hwloc_bitmap_t shared);
 
 #endif

@@ -42,13 +42,31 @@ const struct rank *node_rank_of(const struct node *node, int pid)
     return NULL;
 }
 
-static struct process *insert_process(struct node *node, int pid)
+struct process *node_add_process(struct node *node, int pid)
 {
+    node->processes_changed = true;
     const size_t at = position_of(node, pid);
     (void)ARRAY_PUSH(node->processes, node->process_count);
     memmove(&node->processes[at + 1], &node->processes[at],
             (node->process_count - 1 - at) * sizeof *node->processes);
     return node->processes[at] = process_create(pid);
+}
+
+/* Ranks point to processes, so one that has ended stays until the next sample. A new one goes at
+ * once: nothing points to it, and during a pause no sample comes. Returns NULL. */
+static struct process *end_process(struct node *node, struct process *process)
+{
+    process->gone = node->processes_changed = true;
+    if (!process->is_new)
+        return NULL;
+    size_t at = position_of(node, process->pid);
+    while (node->processes[at] != process)
+        at++;
+    node->process_count--;
+    memmove(&node->processes[at], &node->processes[at + 1],
+            (node->process_count - at) * sizeof *node->processes);
+    process_destroy(process);
+    return NULL;
 }
 
 int node_apply_process(struct node *node, const struct message *message, struct error *err)
@@ -58,9 +76,9 @@ int node_apply_process(struct node *node, const struct message *message, struct 
         if (node->process_count >= MAX_PROCESSES)
             return error_set(err, "the probe tells of over %d processes", MAX_PROCESSES);
         if (process && process->start != message->process.start)
-            process->gone = true;
-        if (!process || process->gone)
-            process = insert_process(node, message->pid);
+            process = end_process(node, process);
+        if (!process)
+            process = node_add_process(node, message->pid);
         process_set_facts(process, &message->process);
         node->processes_changed = true;
     } else if (process && message->type == MESSAGE_THREADS) {
@@ -70,7 +88,7 @@ int node_apply_process(struct node *node, const struct message *message, struct 
     } else if (process && message->type == MESSAGE_MEMORY) {
         process_set_memory(process, &message->memory);
     } else if (process) {
-        process->gone = node->processes_changed = true;
+        end_process(node, process);
     }
     return 0;
 }
@@ -149,11 +167,14 @@ static void apply_figures(struct node *node, const struct message_sample *sample
     }
     node->probe_cost = sample->cost < 0 ? NAN : (float)sample->cost / 10000 / seconds;
     node->interval_ms = sample->ms;
-    node->samples += sample->ms > 0;
+    if (sample->ms)
+        node->samples++;
 }
 
-void node_apply_sample(struct node *node, const struct message_sample *sample)
+int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err)
 {
+    if (readings_apply(&node->readings, &sample->metrics, err) < 0)
+        return -1;
     if (node->processes_changed)
         drop_gone(node);
     apply_loads(node, sample);
@@ -175,6 +196,7 @@ void node_apply_sample(struct node *node, const struct message_sample *sample)
     }
     for (size_t i = 0; i < node->process_count; i++)
         node->masks_changed |= process_end_sample(node->processes[i]);
+    return 0;
 }
 
 void node_set_topo(struct node *node, const struct topo *topo)
@@ -185,41 +207,8 @@ void node_set_topo(struct node *node, const struct topo *topo)
     node->binding_generation++;
     for (size_t i = 0; i < node->rank_count; i++) /* they may not be found again for a while */
         hwloc_bitmap_and(node->ranks[i].cpus, node->ranks[i].cpus, topo->pus);
-    free(node->history);
-    node->history = NULL;
-}
-
-static struct node_history *create_history(const struct topo *topo)
-{
-    struct node_history *history =
-        alloc_zeroed(1, sizeof *history + (size_t)topo->core_count * HISTORY_LENGTH);
-    for (size_t slot = 0; slot < HISTORY_LENGTH; slot++)
-        history->infiniband[slot] = history->ethernet[slot] = NAN;
-    return history;
-}
-
-void node_push_history(struct node *node, size_t slot)
-{
-    if (!node->topo)
-        return;
-    if (!node->history)
-        node->history = create_history(node->topo);
-    const float known = node->state == NODE_UP ? 1 : NAN;
-    const float *traffic = node->traffic;
-    node->history->busy[slot] = history_pack(node->busy * known);
-    node->history->infiniband[slot] = percent_add(traffic[IB_IN], traffic[IB_OUT]) * known;
-    node->history->ethernet[slot] =
-        percent_add(traffic[ETHERNET_IN], traffic[ETHERNET_OUT]) * known;
-    uint8_t *cores = &node->history->cores[slot * (size_t)node->topo->core_count];
-    for (int core = 0; core < node->topo->core_count; core++)
-        cores[core] = history_pack(node_core_busy(node, core) * known);
-    for (size_t i = 0; i < node->rank_count; i++) {
-        const struct rank *rank = &node->ranks[i];
-        if (!rank->process->history)
-            rank->process->history = alloc_zeroed(HISTORY_LENGTH, 1);
-        const float threads = rank->busy_threads > 1 ? (float)rank->busy_threads : 1;
-        rank->process->history[slot] = history_pack(rank->run / threads * known);
-    }
+    free(node->core_history);
+    node->core_history = NULL;
 }
 
 bool node_has_data(const struct node *node)
@@ -251,8 +240,10 @@ float node_cores_busy(const struct node *node, int first, int count)
     int known = 0;
     for (int core = first; core < first + count; core++) {
         const float busy = node_core_busy(node, core);
-        sum += isnan(busy) ? 0 : busy;
-        known += !isnan(busy);
+        if (isnan(busy))
+            continue;
+        sum += busy;
+        known++;
     }
     return known ? sum / (float)known : NAN;
 }
@@ -265,12 +256,13 @@ void node_clear(struct node *node)
         free(node->located[i].name);
         free(node->located[i].file);
     }
-    void *const owned[] = { node->error,    node->transport,   node->probe,
-                            node->identity, node->fingerprint, node->located,
-                            node->loads,    node->history,     node->processes };
+    void *const owned[] = { node->error,        node->transport, node->probe, node->identity,
+                            node->fingerprint,  node->located,   node->loads, node->history,
+                            node->core_history, node->processes };
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     system_info_clear(&node->system);
+    readings_clear(&node->readings);
     *node = (struct node){
         .name = node->name,
         .slots = node->slots,
@@ -287,7 +279,7 @@ void node_clear(struct node *node)
 
 const char *node_down_reason(const struct node *node)
 {
-    return node->error                 ? node->error
-           : node->state == NODE_STALE ? "no sample has come"
-                                       : "it has not answered";
+    if (node->error)
+        return node->error;
+    return node->state == NODE_STALE ? "no sample has come" : "it has not answered";
 }

@@ -3,8 +3,10 @@
 #define RANKTOP_MODEL_NODE_H
 
 #include "model/job.h"
+#include "model/metrics.h"
 #include "model/system_info.h"
 #include "model/topo.h"
+#include "transport/cause.h"
 
 enum node_state { NODE_CONNECTING, NODE_UP, NODE_STALE, NODE_DOWN };
 extern const char *const node_state_names[];
@@ -20,26 +22,23 @@ struct located {
     int64_t size;
 };
 
-struct node_history {
-    uint8_t busy[HISTORY_LENGTH];
-    float infiniband[HISTORY_LENGTH], ethernet[HISTORY_LENGTH]; /* bytes per second, both ways */
-    uint8_t cores[];                                            /* [slot * core_count + core] */
-};
-
 struct node {
     const char *name;
     long slots;
     enum node_state state;
-    char *error;
-    char *transport, *probe;
-    char *identity, *fingerprint;
-    int64_t uid; /* that the probe runs as */
+    char *error;             /* why it was last lost, in words; NULL while it is up */
+    enum cause cause;        /* the same as a code; CAUSE_NONE while it is up */
+    char *transport, *probe; /* their kinds: "libssh", "native" */
+    unsigned capabilities;   /* of the probe: bit 1 << capability */
+    char *identity;          /* equal for two probes that see the same processes */
+    char *fingerprint;       /* equal for nodes with the same topology files */
+    int64_t uid;             /* that the probe runs as */
     struct system_info system;
     struct located *located;
     size_t located_count;
-    const struct topo *topo; /* NULL until it is built; stays while a newer one is */
-    bool lacks_topo;         /* it is connected, and its fingerprint has no tree yet */
-    unsigned hellos;
+    const struct topo *topo;    /* NULL until it is built; stays while a newer one is */
+    bool lacks_topo;            /* it is connected, and its fingerprint has no tree yet */
+    unsigned hellos;            /* counts its hello messages */
     const struct node *same_as; /* another name for it, under which its ranks count */
 
     struct load *loads; /* by P# */
@@ -54,7 +53,8 @@ struct node {
     int64_t interval_ms;          /* that it covers */
     unsigned samples;             /* so many with figures have arrived */
     bool is_sampling;             /* the probe that spoke last has sent a sample */
-    struct node_history *history;
+    struct readings readings;
+    uint8_t *history, *core_history; /* see history.c; NULL before the first interval */
 
     struct process **processes; /* by pid */
     size_t process_count;
@@ -63,24 +63,25 @@ struct node {
     bool processes_changed; /* since the ranks were found */
     bool masks_changed;
     bool rank_is_ambiguous;      /* which process is a rank depends on their load */
-    unsigned binding_generation; /* counts changes to who is bound where */
+    unsigned binding_generation; /* counts changes to its ranks, their masks or its topology */
+    uint64_t rank_hash; /* of all that, to tell a change from finding the same ranks again */
 };
 
 void node_clear(struct node *node);
 /* Apply a PROCESS, THREADS, GONE or MEMORY message. Ranks stay valid until the next sample. */
 int node_apply_process(struct node *node, const struct message *message, struct error *err);
+struct process *node_add_process(struct node *node, int pid); /* with nothing known of it */
 /* Mark all processes as gone: a new probe will tell of those that are not. */
 void node_forget_processes(struct node *node);
-/* The ranks must be found again if `processes_changed` is set afterwards. */
-void node_apply_sample(struct node *node, const struct message_sample *sample);
+/* ranks_update() must follow, unless it fails. */
+int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err);
 void node_set_topo(struct node *node, const struct topo *topo);
-void node_push_history(struct node *node, size_t slot);
 void node_clear_ranks(struct node *node);
 
 struct process *node_process(const struct node *node, int64_t pid); /* or NULL */
 const struct rank *node_rank_of(const struct node *node, int pid);  /* or NULL */
 bool node_has_data(const struct node *node);                        /* up or stale */
-const char *node_down_reason(const struct node *node);              /* for not being up */
+const char *node_down_reason(const struct node *node);              /* why it is not up, in words */
 float node_pu_busy(const struct node *node, int pu);
 float node_core_busy(const struct node *node, int core);              /* that of its busiest PU */
 float node_cores_busy(const struct node *node, int first, int count); /* their mean */

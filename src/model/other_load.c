@@ -6,11 +6,9 @@
 
 #include "util/alloc.h"
 
-enum { MIN_BUSY = 10 };
-
 bool process_is_other_work(const struct process *process)
 {
-    return process->rank < 0 && !process->gone && process->run >= MIN_BUSY;
+    return process->rank < 0 && !process->gone && process->run >= MIN_BUSY_PERCENT;
 }
 
 static void add_process(struct other_load_map *others, const struct process *process)
@@ -55,10 +53,12 @@ void other_load_clear(struct other_load_map *others)
 char *other_work_describe(const struct cluster *cluster, const struct process *process)
 {
     const char *user = cluster_user(cluster, process->uid);
-    const struct label owner = user                ? text_label(", user %s", user)
-                               : process->uid >= 0 ? text_label(", uid %" PRId64, process->uid)
-                                                   : text_label("%s", "");
-    return alloc_printf("%s (pid %d%s)", process->command, process->pid, owner.text);
+    if (user)
+        return alloc_printf("%s (pid %d, user %s)", process->command, process->pid, user);
+    if (process->uid >= 0)
+        return alloc_printf("%s (pid %d, uid %" PRId64 ")", process->command, process->pid,
+                            process->uid);
+    return alloc_printf("%s (pid %d)", process->command, process->pid);
 }
 
 char *other_work_describe_fully(const struct cluster *cluster, const struct process *process)

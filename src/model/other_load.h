@@ -4,9 +4,6 @@
 
 #include "model/cluster.h"
 
-/* A rank that waits for less of the time is not held up. */
-enum { MIN_WAIT = 10 };
-
 /* Percent of the PU. */
 struct other_load {
     float unexplained;             /* busy, less what ranks that were last seen here ran */

@@ -9,6 +9,7 @@
 
 enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15 };
 
+static const char step_cgroup[] = "/step_";
 static const char *const shells[] = { "sh",   "bash", "dash", "ash",   "ksh*",    "mksh",
                                       "zsh*", "*csh", "fish", "rbash", "busybox", NULL };
 
@@ -18,7 +19,8 @@ struct process *process_create(int pid)
     process->pid = pid;
     process->run = process->wait = NAN;
     process->last_cpu = process->rank = -1;
-    process->rss = -1;
+    process->rss = process->named_number = -1;
+    process->is_new = true;
     return process;
 }
 
@@ -65,11 +67,8 @@ void process_set_facts(struct process *process, const struct message_process *fa
     const bool cut =
         strlen(facts->name) == KERNEL_NAME_LENGTH && text_starts(facts->program, facts->name);
     const char *names[] = { facts->name, cut ? facts->program : facts->name, facts->cgroup };
-    const struct strings lists[] = { { names, COUNT_OF(names) },
-                                     facts->variables,
-                                     facts->options,
-                                     facts->libraries,
-                                     facts->cpusets };
+    const struct strings lists[] = { { names, COUNT_OF(names) }, facts->variables, facts->options,
+                                     facts->libraries,           facts->cpusets,   facts->cgroups };
     const char *const *packed[COUNT_OF(lists)];
     free(process->texts);
     process->texts = pack(lists, COUNT_OF(lists), packed);
@@ -79,6 +78,8 @@ void process_set_facts(struct process *process, const struct message_process *fa
     process->cgroup = packed[0][2];
     process->libraries = packed[3];
     process->cpusets = packed[4];
+    process->cgroups = packed[5];
+    process->descriptions++;
     process->parent = facts->parent;
     process->start = facts->start;
     process->uid = facts->uid;
@@ -131,6 +132,7 @@ void process_set_memory(struct process *process, const struct rows *memory)
 
 void process_begin_sample(struct process *process)
 {
+    process->is_new = false;
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
         thread->moved = false;
@@ -164,31 +166,32 @@ void process_apply_row(struct process *process, const int64_t *row, int64_t ms)
 
 bool thread_is_busy(const struct thread *thread)
 {
-    return thread->run + (isnan(thread->wait) ? 0 : thread->wait) >= 50;
+    return thread->run + (isnan(thread->wait) ? 0 : thread->wait) >= BUSY_FROM;
 }
 
 bool process_end_sample(struct process *process)
 {
     if (!process->thread_count)
         return false;
-    const struct thread *busiest = process->threads;
+    const struct thread *leading = process->threads;
     bool newly_busy = false;
     process->run = process->wait = NAN;
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
-        process->run = percent_add(process->run, thread->run);
-        process->wait = percent_add(process->wait, thread->wait);
+        process->run = add_known(process->run, thread->run);
+        process->wait = add_known(process->wait, thread->wait);
         if (!thread_is_busy(thread))
             continue;
         newly_busy |= !thread->was_busy;
         thread->was_busy = true;
-        if (!thread_is_busy(busiest))
-            busiest = thread;
+        if (!thread_is_busy(leading))
+            leading = thread;
     }
     process->ran += isnan(process->run) ? 0 : process->run;
-    process->moves += busiest->moved;
-    process->last_cpu = busiest->cpu;
-    process->trail[process->samples++ % TRAIL_LENGTH] = (int16_t)busiest->cpu;
+    if (leading->moved)
+        process->moves++;
+    process->last_cpu = leading->cpu;
+    process->trail[process->samples++ % TRAIL_LENGTH] = (int16_t)leading->cpu;
     return newly_busy;
 }
 
@@ -196,10 +199,15 @@ bool process_end_sample(struct process *process)
 hwloc_bitmap_t process_job_cpuset(const struct process *process)
 {
     const char *const *cpuset = process->cpusets;
-    for (const char *at = strstr(process->cgroup, "/step_"); at && *cpuset;
+    for (const char *at = strstr(process->cgroup, step_cgroup); at && *cpuset;
          at = strchr(at + 1, '/'))
         cpuset++;
     while (*cpuset && !**cpuset)
         cpuset++;
     return *cpuset ? cpus_parse(*cpuset) : NULL;
+}
+
+bool process_is_in_step(const struct process *process)
+{
+    return strstr(process->cgroup, step_cgroup) != NULL;
 }

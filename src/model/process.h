@@ -2,12 +2,19 @@
 #ifndef RANKTOP_MODEL_PROCESS_H
 #define RANKTOP_MODEL_PROCESS_H
 
+#include <math.h>
+
 #include "model/cpus.h"
-#include "model/history.h"
 #include "protocol/message.h"
 #include "ranktop/plugin.h"
 
 enum { TRAIL_LENGTH = 16 };
+/* In percent of the time. */
+enum {
+    IDLE_BELOW = 3,
+    MIN_WAIT = 10, /* a rank that waits less for a CPU is not held up */
+    BUSY_FROM = 50,
+};
 
 struct thread {
     int tid;
@@ -35,26 +42,30 @@ struct process {
     bool readable; /* its environment */
     bool forked;   /* it runs its parent's program */
     bool is_shell, is_interactive;
-    bool launches; /* it has started ranks that are not its own */
+    bool launches;         /* it has started ranks that are not its own */
+    unsigned descriptions; /* counts the `process` messages about it */
+    bool is_new;           /* there has been no sample since it was first described */
     bool gone;
     const char *command, *cgroup;
     const char *const *libraries; /* paths */
-    const char *const *cpusets;
-    void *texts; /* owns all of the above */
+    const char *const *cpusets;   /* CPU lists or "", from its cgroup upwards */
+    const char *const *cgroups;   /* "CONTROLLER:PATH", in the hierarchies that have metrics */
+    void *texts;                  /* owns all of the above */
 
     struct thread *threads; /* main first; none for a process that is only an ancestor */
     size_t thread_count;
     size_t hint;               /* the thread that was looked up last */
     float run, wait;           /* sums over the threads */
     double ran;                /* sum of `run` so far */
-    int last_cpu;              /* of the busiest thread, or -1 */
+    int last_cpu;              /* of the first busy thread, else of the main one; or -1 */
     int64_t rss;               /* bytes, or -1 */
     struct numa_share *memory; /* NULL unless it was asked for */
     size_t memory_count;
 
     int16_t trail[TRAIL_LENGTH]; /* a ring of last_cpu */
     unsigned samples, moves;     /* in how many it was seen, and on another PU than before */
-    uint8_t *history;            /* for a rank, or NULL */
+    uint8_t *history;            /* see history.c; NULL unless it has been a rank */
+    long named_number;           /* its number as a rank of --process, or -1 */
     int rank;                    /* index of the node's rank that it works for, or -1 */
 };
 
@@ -64,21 +75,26 @@ void process_set_facts(struct process *process, const struct message_process *fa
 void process_set_threads(struct process *process, const struct strings *threads);
 void process_set_memory(struct process *process, const struct rows *memory);
 
-/* A sample: begin, a row for each thread with news, end. The end returns whether a thread is busy
- * for the first time. */
+/* A sample: begin, a row for each thread that the sample lists, end. The end returns whether a
+ * thread is busy for the first time. */
 void process_begin_sample(struct process *process);
 void process_apply_row(struct process *process, const int64_t *row, int64_t ms);
 bool process_end_sample(struct process *process);
 
 /* The sum of what is known. */
-static inline float percent_add(float sum, float more)
+static inline float add_known(float sum, float more)
 {
-    return isnan(sum) ? more : isnan(more) ? sum : sum + more;
+    if (isnan(sum) || isnan(more))
+        return isnan(sum) ? more : sum;
+    return sum + more;
 }
 
 /* Running or waiting to for half of the interval. */
 bool thread_is_busy(const struct thread *thread);
 /* The CPUs of its job's cgroup, or NULL if it has no cpuset. The caller frees them. */
 hwloc_bitmap_t process_job_cpuset(const struct process *process);
+
+/* Whether its cgroup is a Slurm step's, and so belongs to its batch job alone. */
+bool process_is_in_step(const struct process *process);
 
 #endif

@@ -1,4 +1,14 @@
-/* Tells which of a node's processes are ranks. */
+/* Tells which of a node's processes are ranks.
+ *
+ * A launcher marks a rank by variables, but those are inherited: by the wrapper script that it
+ * starts, by the program, and by that program's children. So, whenever the processes have changed:
+ *
+ *   1. Each process that some plugin identifies is a *candidate*. If several plugins do, as for
+ *      mpirun under srun, the one whose identity begins nearest above it wins (trace, is_nearer).
+ *   2. Candidates with one job and rank number, below one process that the launcher started, are a
+ *      group (by_rank). Two such starts with the same number stay apart, as a duplicate.
+ *   3. A group that only starts another launcher is dropped (only_launches).
+ *   4. One member of each group stands for the rank (is_better). The load of all counts as its. */
 #include "model/ranks.h"
 
 #include <stdio.h>
@@ -6,6 +16,8 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/hash.h"
+#include "util/numbers.h"
 
 enum { MAX_DEPTH = 64 };
 
@@ -160,13 +172,19 @@ static bool find_candidate(const struct rank_rules *rules, struct process *proce
     return true;
 }
 
+static const char *plugin_name(const struct candidate *candidate)
+{
+    return candidate->plugin ? candidate->plugin->name : "";
+}
+
 static int by_identity(const struct candidate *a, const struct candidate *b)
 {
     const int job = strcmp(a->id.job, b->id.job);
-    if (job || a->plugin != b->plugin)
-        return job ? job
-                   : strcmp(a->plugin ? a->plugin->name : "", b->plugin ? b->plugin->name : "");
-    return (a->id.rank > b->id.rank) - (a->id.rank < b->id.rank);
+    if (job)
+        return job;
+    if (a->plugin != b->plugin)
+        return strcmp(plugin_name(a), plugin_name(b));
+    return COMPARE(a->id.rank, b->id.rank);
 }
 
 /* Orphans, which have no origin, come last and join the rank before them. */
@@ -174,9 +192,9 @@ static int by_rank(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
     const int order = by_identity(a, b);
-    return order                    ? order
-           : a->origin != b->origin ? b->origin - a->origin
-                                    : a->process->pid - b->process->pid;
+    if (order)
+        return order;
+    return a->origin != b->origin ? b->origin - a->origin : a->process->pid - b->process->pid;
 }
 
 /* The topmost process with an MPI library; failing that, the busiest that is no shell. */
@@ -219,7 +237,8 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
         group[i].process->rank = (int)node->rank_count;
         if (count > 1 && is_helper(rules->registry, group[i].process))
             continue;
-        programs += !group[i].process->is_shell;
+        if (!group[i].process->is_shell)
+            programs++;
         if (!best || is_better(&group[i], best))
             best = &group[i];
     }
@@ -228,7 +247,8 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
     *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
         .process = best->process,
         .job = job_acquire(jobs, best->plugin, text_clean(best->id.job)),
-        .number = best->id.rank + rules->base,
+        .number = !best->plugin && best->process->named_number >= 0 ? best->process->named_number
+                                                                    : best->id.rank + rules->base,
         .size = best->id.size,
         .variable = best->id.variable,
         .cpus = cpus_create(),
@@ -244,8 +264,9 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
     link_parents(node);
     node->rank_is_ambiguous = false;
     for (size_t i = 0; i < node->process_count; i++) {
-        node->processes[i]->launches = false;
-        count += find_candidate(rules, node->processes[i], &candidates[count]);
+        node->processes[i]->launches = node->processes[i]->is_new = false;
+        if (find_candidate(rules, node->processes[i], &candidates[count]))
+            count++;
     }
     for (size_t i = 0; i < count; i++) {
         const struct process *above = candidates[i].plugin ? candidates[i].process : NULL;
@@ -276,6 +297,27 @@ static void find_cpus(const struct node *node, struct rank *rank)
         hwloc_bitmap_and(rank->cpus, rank->cpus, node->topo->pus);
 }
 
+/* Of all that placements are made from. The numbers for --process are given later. */
+static uint64_t hash_ranks(const struct node *node)
+{
+    uint64_t hash = node->rank_count;
+    for (size_t i = 0; i < node->rank_count; i++) {
+        const struct rank *rank = &node->ranks[i];
+        const uint64_t parts[] = { (uintptr_t)rank->job,
+                                   (uint64_t)rank->process->pid,
+                                   (uint64_t)rank->process->start,
+                                   rank->process->descriptions,
+                                   rank->job->plugin ? (uint64_t)rank->number : 0,
+                                   (uint64_t)rank->size,
+                                   rank->stopped };
+        for (size_t p = 0; p < COUNT_OF(parts); p++)
+            hash = hash_add(hash, parts[p]);
+        for (int word = hwloc_bitmap_nr_ulongs(rank->cpus); word-- > 0;)
+            hash = hash_add(hash, hwloc_bitmap_to_ith_ulong(rank->cpus, (unsigned)word));
+    }
+    return hash;
+}
+
 void ranks_update(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
     const bool found = node->processes_changed || node->rank_is_ambiguous;
@@ -298,12 +340,16 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
         const struct process *process = node->processes[i];
         if (process->rank >= 0) {
             struct rank *rank = &node->ranks[process->rank];
-            rank->run = percent_add(rank->run, process->run);
-            rank->wait = percent_add(rank->wait, process->wait);
+            rank->run = add_known(rank->run, process->run);
+            rank->wait = add_known(rank->wait, process->wait);
             for (size_t t = 0; t < process->thread_count; t++)
-                rank->busy_threads += thread_is_busy(&process->threads[t]);
+                if (thread_is_busy(&process->threads[t]))
+                    rank->busy_threads++;
         }
     }
-    node->binding_generation += changed;
+    if (changed && hash_ranks(node) != node->rank_hash) {
+        node->rank_hash = hash_ranks(node);
+        node->binding_generation++;
+    }
     node->processes_changed = node->masks_changed = false;
 }

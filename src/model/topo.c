@@ -8,8 +8,12 @@
 #include "protocol/message.h"
 #include "util/alloc.h"
 
-const char *const level_names[LEVEL_COUNT] = { "socket", "numa", "l3", "l2" };
-const char *const level_titles[LEVEL_COUNT] = { "socket", "NUMA node", "L3 cache", "L2 cache" };
+const struct level_names level_names[LEVEL_COUNT] = {
+    [LEVEL_SOCKET] = { "socket", "socket", "a", "Socket", "sock" },
+    [LEVEL_NUMA] = { "numa", "NUMA node", "a", "NUMA", "NUMA" },
+    [LEVEL_L3] = { "l3", "L3 cache", "an", "L3", "L3" },
+    [LEVEL_L2] = { "l2", "L2 cache", "an", "L2", "L2" },
+};
 
 /* A NUMA node without CPUs has those of its neighbours in hwloc: the narrowest is the core's own.
  */
@@ -50,21 +54,21 @@ static void find_domains(struct topo *topo, enum level level)
     domains->is_significant = shared && domains->count > 1;
 }
 
-/* Types of core differ in their caches or part numbers; mere turbo limits do not. */
+/* Types of core differ in their caches or designs; mere turbo limits do not. */
 static void find_kinds(struct topo *topo)
 {
     uint64_t *marks = alloc_zeroed((size_t)topo->core_count, sizeof *marks), best = 0;
     for (int core = 0; core < topo->core_count; core++) {
-        const int part =
-            cpuinfo_part(topo->cpu, (unsigned)hwloc_bitmap_first(topo->cores[core]->cpuset));
+        const int grade =
+            cpuinfo_core_grade(topo->cpu, (unsigned)hwloc_bitmap_first(topo->cores[core]->cpuset));
         marks[core] = topo_cache_size(topo, core, HWLOC_OBJ_L1CACHE) >> 10 << 44 |
                       topo_cache_size(topo, core, HWLOC_OBJ_L2CACHE) >> 10 << 16 |
-                      (uint16_t)(part + 1);
+                      (uint16_t)(grade + 1);
         best = marks[core] > best ? marks[core] : best;
     }
-    topo->core_kind = alloc_zeroed((size_t)topo->core_count, sizeof *topo->core_kind);
+    topo->is_slow_core = alloc_zeroed((size_t)topo->core_count, sizeof *topo->is_slow_core);
     for (int core = 0; core < topo->core_count; core++)
-        topo->core_kind[core] = marks[core] != best;
+        topo->is_slow_core[core] = marks[core] != best;
     free(marks);
 }
 
@@ -176,7 +180,7 @@ void topo_destroy(struct topo *topo)
     free(topo->core_of_pu);
     free(topo->pu_order);
     free(topo->core_start);
-    free(topo->core_kind);
+    free(topo->is_slow_core);
     hwloc_bitmap_free(topo->offline);
     cpuinfo_destroy(topo->cpu);
     hwloc_topology_destroy(topo->tree);

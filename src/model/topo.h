@@ -10,15 +10,24 @@
 
 /* From the highest down. */
 enum level { LEVEL_SOCKET, LEVEL_NUMA, LEVEL_L3, LEVEL_L2, LEVEL_COUNT, LEVEL_NONE = LEVEL_COUNT };
-extern const char *const level_names[LEVEL_COUNT];  /* "socket", "numa", "l3", "l2" */
-extern const char *const level_titles[LEVEL_COUNT]; /* "socket", "NUMA node", "L3 cache"... */
+
+/* What a level is called. */
+struct level_names {
+    const char *id;      /* in options and JSON: "numa" */
+    const char *noun;    /* "NUMA node" */
+    const char *article; /* before the noun: "a" or "an" */
+    const char *title;   /* of a frame: "NUMA" */
+    const char *heading; /* of a column, at most four letters */
+};
+extern const struct level_names level_names[LEVEL_COUNT];
 
 /* The objects of one level that have CPUs of their own. */
 struct domains {
     hwloc_obj_t *objects;
     int count;
     int *of_core;        /* -1 for a core in none */
-    bool is_significant; /* there are several, and they are more than single cores */
+    bool is_significant; /* there are several, and some have several cores: ranks can be judged by
+                            them */
 };
 
 struct topo {
@@ -29,12 +38,12 @@ struct topo {
     int pu_count, pu_limit; /* how many, and the highest P# + 1 */
     hwloc_obj_t *cores;     /* in logical order */
     int core_count;
-    int smt;         /* PUs of the widest core */
-    int *core_of_pu; /* by P#; -1 if not online */
-    int *pu_order;   /* P# by logical index */
-    int *core_start; /* the logical index of each core's first PU, and then pu_count */
-    int *core_kind;  /* 0 for the fastest type of core, 1 for any other */
-    int numa_count;  /* with those that have no CPUs */
+    int smt;            /* PUs of the widest core */
+    int *core_of_pu;    /* by P#; -1 if not online */
+    int *pu_order;      /* P# by logical index */
+    int *core_start;    /* the logical index of each core's first PU, and then pu_count */
+    bool *is_slow_core; /* by core: it is not of the fastest type */
+    int numa_count;     /* with those that have no CPUs */
     struct domains levels[LEVEL_COUNT];
 };
 

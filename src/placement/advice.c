@@ -17,7 +17,7 @@ struct ranktop_placement_request advice_request(const struct topo *topo, enum ra
     return (struct ranktop_placement_request){
         .domain_cores = equal ? each : 0,
         .goal = goal,
-        .level = level_names[level],
+        .level = level_names[level].id,
         .domains = domains ? domains : 1,
         .ranks = (int)ranks,
         .threads = threads > 1 ? threads : 1,
@@ -27,9 +27,11 @@ struct ranktop_placement_request advice_request(const struct topo *topo, enum ra
 
 enum ranktop_goal advice_goal(enum policy policy)
 {
-    return policy == POLICY_SCATTER ? RANKTOP_SCATTER
-           : policy == POLICY_BUNCH ? RANKTOP_BUNCH
-                                    : RANKTOP_SPREAD;
+    static const enum ranktop_goal goals[] = { [POLICY_SCATTER] = RANKTOP_SCATTER,
+                                               [POLICY_BUNCH] = RANKTOP_BUNCH,
+                                               [POLICY_SPREAD] = RANKTOP_SPREAD,
+                                               [POLICY_UNBOUND] = RANKTOP_UNBIND };
+    return goals[policy];
 }
 
 char *advice_flags(const struct ranktop_plugin *plugin,
@@ -49,5 +51,32 @@ char *advice_sentence(const struct job *job, const struct ranktop_placement_requ
     char *sentence = flags ? alloc_printf("%s: with %s, use %s", what, job_title(job), flags)
                            : alloc_printf("%s.", what);
     free(flags);
+    return sentence;
+}
+
+char *advice_for_goal(const struct job_on_node *job, enum ranktop_goal goal, int threads,
+                      const char *what)
+{
+    const struct ranktop_placement_request request =
+        advice_request(job->node->topo, goal, LEVEL_NONE, job->count, threads);
+    return advice_sentence(job->job, &request, what);
+}
+
+char *advice_keep_to(const struct job_on_node *job, hwloc_const_bitmap_t cores, const char *what)
+{
+    const struct topo *topo = job->node->topo;
+    struct ranktop_placement_request request =
+        advice_request(topo, RANKTOP_KEEP_TO, LEVEL_NONE, job->count, 1);
+    LOCAL_BITMAP(pus);
+    EACH_BIT (core, cores)
+        hwloc_bitmap_set(pus, (unsigned)hwloc_bitmap_first(topo->cores[core]->cpuset));
+    char *pu_list = cpus_text(pus), *core_list = cpus_text(cores);
+    char *goal = alloc_printf("%s, on P#%s", what, cpus_label(pus, 40).text);
+    request.cpus = pu_list;
+    request.cores = core_list;
+    char *sentence = advice_sentence(job->job, &request, goal);
+    free(goal);
+    free(pu_list);
+    free(core_list);
     return sentence;
 }

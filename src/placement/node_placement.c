@@ -1,16 +1,37 @@
-/* How one job's ranks lie on one node. */
+/* How one job's ranks lie on one node.
+ *
+ * Each level of the tree is judged alone. judge_level() starts with all three bound policies, walks
+ * the ranks in order while it fills their domains, and strikes a policy out at the first rank that
+ * it would have put elsewhere. The verdict is what is left at the highest level where anything is.
+ */
 #include "placement/node_placement.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "util/alloc.h"
 
 const char *const policy_names[POLICY_COUNT] = { "scatter", "bunch", "spread", "unbound",
                                                  "irregular" };
-const char *const binding_names[BINDING_COUNT] = { "socket", "numa",  "l3",   "l2",   "hwthread",
-                                                   "core",   "cores", "none", "mixed" };
 
-struct domain {
+const char *binding_name(enum binding binding)
+{
+    static const char *const names[BINDING_COUNT] = { [BINDING_HWTHREAD] = "hwthread",
+                                                      [BINDING_CORE] = "core",
+                                                      [BINDING_CORES] = "cores",
+                                                      [BINDING_NONE] = "none",
+                                                      [BINDING_MIXED] = "mixed" };
+    return binding < BINDING_HWTHREAD ? level_names[binding].id : names[binding];
+}
+
+const struct rank *node_placement_ranks(const struct node *node,
+                                        const struct node_placement *placement)
+{
+    assert(node->binding_generation == placement->generation);
+    return &node->ranks[placement->first];
+}
+
+struct domain_use {
     int open, taken; /* cores */
     size_t ranks;
     size_t last; /* 1 + the position of its latest rank */
@@ -25,15 +46,16 @@ struct placement_input {
     hwloc_bitmap_t scratch;
 };
 
-static bool is_full(const struct domain *domain)
+static bool is_full(const struct domain_use *domain)
 {
     return domain->taken >= domain->open;
 }
 
 /* Going round means never passing over a domain that has waited longer, unless it is full. */
-static bool is_next_in_turn(const struct domain *domains, int count, const struct domain *chosen)
+static bool is_next_in_turn(const struct domain_use *domains, int count,
+                            const struct domain_use *chosen)
 {
-    for (const struct domain *other = domains; other < domains + count; other++)
+    for (const struct domain_use *other = domains; other < domains + count; other++)
         if (other->open && other->last < chosen->last && (!is_full(other) || is_full(chosen)))
             return false;
     return true;
@@ -50,10 +72,10 @@ static int cores_taken(const struct placement_input *input, const struct rank *r
     return hwloc_bitmap_weight(input->scratch);
 }
 
-static policy_set judge_shares(const struct domain *domains, int count, size_t ranks)
+static policy_set judge_shares(const struct domain_use *domains, int count, size_t ranks)
 {
     size_t least = ranks, most = 0;
-    for (const struct domain *domain = domains; domain < domains + count; domain++) {
+    for (const struct domain_use *domain = domains; domain < domains + count; domain++) {
         if (domain->open || domain->ranks) {
             least = domain->ranks < least ? domain->ranks : least;
             most = domain->ranks > most ? domain->ranks : most;
@@ -68,13 +90,13 @@ static policy_set judge_level(const struct placement_input *input, enum level le
                               bool *one_domain)
 {
     const struct domains *map = &input->topo->levels[level];
-    struct domain *domains = alloc_zeroed((size_t)map->count, sizeof *domains);
-    hwloc_bitmap_t used = cpus_create();
+    struct domain_use *domains = alloc_zeroed((size_t)map->count, sizeof *domains);
+    LOCAL_BITMAP(used);
     int open_domains = 0;
     topo_cores_of(input->topo, input->open, input->scratch);
     EACH_BIT (core, input->scratch)
-        if (map->of_core[core] >= 0)
-            open_domains += !domains[map->of_core[core]].open++;
+        if (map->of_core[core] >= 0 && domains[map->of_core[core]].open++ == 0)
+            open_domains++;
     *one_domain = open_domains == 1;
 
     policy_set fits = BOUND_POLICIES;
@@ -85,7 +107,7 @@ static policy_set judge_level(const struct placement_input *input, enum level le
             fits = 0;
             break;
         }
-        struct domain *domain = &domains[index];
+        struct domain_use *domain = &domains[index];
         if (!is_next_in_turn(domains, map->count, domain))
             fits &= ~(1U << POLICY_SCATTER);
         if (before >= 0 && index != before && !is_full(&domains[before]))
@@ -98,7 +120,6 @@ static policy_set judge_level(const struct placement_input *input, enum level le
         before = index;
     }
     fits &= judge_shares(domains, map->count, input->count);
-    hwloc_bitmap_free(used);
     free(domains);
     return fits;
 }
@@ -136,9 +157,10 @@ struct width width_merge(struct width a, struct width b)
         return merged;
     const bool plain = a.binding < BINDING_NONE && b.binding < BINDING_NONE;
     /* Where only some cores have two threads, one PU is the whole of the others. */
-    merged.binding = plain && merged.single_pu   ? BINDING_HWTHREAD
-                     : plain && merged.cores > 1 ? BINDING_CORES
-                                                 : BINDING_MIXED;
+    if (plain && merged.single_pu)
+        merged.binding = BINDING_HWTHREAD;
+    else
+        merged.binding = plain && merged.cores > 1 ? BINDING_CORES : BINDING_MIXED;
     return merged;
 }
 
@@ -174,33 +196,31 @@ static void judge_policies(const struct placement_input *input, struct node_plac
 struct node_placement node_placement_of(const struct node *node, size_t first)
 {
     struct node_placement placement = { node->ranks[first].job, first, .level = LEVEL_NONE,
-                                        .unpinned = true };
+                                        .generation = node->binding_generation,
+                                        .fills_open_cpus = true };
     while (first + placement.count < node->rank_count &&
            node->ranks[first + placement.count].job == placement.job)
         placement.count++;
-    const struct placement_input input = { node->topo,    &node->ranks[first], placement.count,
-                                           cpus_create(), cpus_create(),       cpus_create() };
-    hwloc_bitmap_t used = cpus_create();
+    LOCAL_BITMAP(open);
+    LOCAL_BITMAP(shared);
+    LOCAL_BITMAP(scratch);
+    const struct placement_input input = { node->topo,      &node->ranks[first],
+                                           placement.count, open,
+                                           shared,          scratch };
+    ranks_shared_pus(input.ranks, input.count, shared);
     node_placement_open_cpus(node, &placement, input.open);
     for (const struct rank *rank = input.ranks; rank < input.ranks + input.count; rank++) {
-        hwloc_bitmap_and(input.scratch, used, rank->cpus);
-        hwloc_bitmap_or(input.shared, input.shared, input.scratch);
-        hwloc_bitmap_or(used, used, rank->cpus);
         topo_cores_of(input.topo, rank->cpus, input.scratch);
         const int cores = hwloc_bitmap_weight(input.scratch);
         const struct width width = { binding_of(&input, rank, cores), cores,
                                      hwloc_bitmap_weight(rank->cpus) == 1 };
         placement.width = width_merge(placement.width, width);
-        placement.unpinned &= hwloc_bitmap_isincluded(input.open, rank->cpus);
+        placement.fills_open_cpus &= hwloc_bitmap_isincluded(input.open, rank->cpus);
     }
     if (placement.width.binding == BINDING_NONE)
         placement.policies = 1 << POLICY_UNBOUND;
     else
         judge_policies(&input, &placement);
-    hwloc_bitmap_free(used);
-    hwloc_bitmap_free(input.open);
-    hwloc_bitmap_free(input.shared);
-    hwloc_bitmap_free(input.scratch);
     return placement;
 }
 

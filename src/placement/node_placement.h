@@ -26,7 +26,7 @@ enum binding {
     BINDING_MIXED,
     BINDING_COUNT,
 };
-extern const char *const binding_names[BINDING_COUNT];
+const char *binding_name(enum binding binding);
 
 /* The width of some ranks' masks. Zeroed is that of no ranks. */
 struct width {
@@ -38,20 +38,24 @@ struct width {
 struct node_placement {
     const struct job *job;
     size_t first, count; /* of the node's ranks */
+    unsigned generation; /* the node's binding_generation, for which `first` holds */
     struct width width;
     policy_set fits[LEVEL_COUNT];
     enum level level; /* the highest where any fits */
     policy_set policies;
-    bool unpinned;   /* every rank may run on all CPUs open to the job */
-    bool one_domain; /* the cpuset leaves the job just one domain at `level` */
+    bool fills_open_cpus; /* every rank may run on all CPUs open to the job */
+    bool one_domain;      /* the cpuset leaves the job just one domain at `level` */
 };
 
 /* Judge the ranks from `first` on that belong to one job. */
 struct node_placement node_placement_of(const struct node *node, size_t first);
+/* The node must not have changed since it was judged. */
+const struct rank *node_placement_ranks(const struct node *node,
+                                        const struct node_placement *placement);
 /* Set `open` to the CPUs open to the job: its cpuset, or else the machine. */
 void node_placement_open_cpus(const struct node *node, const struct node_placement *placement,
                               hwloc_bitmap_t open);
-/* Whether the ranks go through the domains of a level as the first ranks of `model` do. */
+/* Whether the ranks go through the domains of a level as the first ranks of `reference` do. */
 bool node_placement_starts(const struct node *node, const struct node_placement *placement,
                            const struct node *reference_node,
                            const struct node_placement *reference, enum level level);

@@ -6,16 +6,20 @@
 
 #include "model/cpus.h"
 
-/* More tasks are confined to these places than there are places. */
+/* More tasks are confined to these places than there are places. The tasks' masks hang together:
+ * two groups have no place in common. */
 struct oversubscription {
     hwloc_bitmap_t tasks, places;
 };
 
-/* masks[i] holds the places that task i may take; an empty one is passed over. Returns whether
- * there is a crowd. `first` gets the first found and `all` their union, unless it is NULL. The
- * caller clears them if the result is true. */
-bool oversubscription_find(const hwloc_const_bitmap_t *masks, size_t count,
-                           struct oversubscription *first, struct oversubscription *all);
-void oversubscription_clear(struct oversubscription *group);
+/* In the order of their first tasks. */
+struct oversubscriptions {
+    struct oversubscription *groups;
+    size_t count;
+};
+
+/* masks[i] holds the places that task i may take; an empty one is passed over. */
+struct oversubscriptions oversubscriptions_find(const hwloc_const_bitmap_t *masks, size_t count);
+void oversubscriptions_clear(struct oversubscriptions *found);
 
 #endif

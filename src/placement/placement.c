@@ -1,17 +1,20 @@
-/* The verdict on a job. */
+/* The verdict on a job. Of its nodes with the most ranks, one with the commonest verdict is the
+ * reference. The job gets that verdict, and the nodes that do not agree with it are listed. */
 #include "placement/placement.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 static int by_number(const void *left, const void *right)
 {
     const struct rank_ref *a = left, *b = right;
     if (a->number != b->number)
         return a->number < b->number ? -1 : 1;
-    return a->node != b->node ? (a->node < b->node ? -1 : 1) : a->pid - b->pid;
+    return a->node != b->node ? COMPARE(a->node, b->node) : a->pid - b->pid;
 }
 
 static void list_ranks(struct placement *placement, const struct cluster *cluster)
@@ -19,7 +22,7 @@ static void list_ranks(struct placement *placement, const struct cluster *cluste
     placement->size = -1;
     for (size_t p = 0; p < placement->share_count; p++) {
         const struct node_share *share = &placement->shares[p];
-        const struct rank *ranks = cluster->nodes[share->node].ranks + share->placement.first;
+        const struct rank *ranks = placement_ranks(cluster, share);
         for (const struct rank *rank = ranks; rank < ranks + share->placement.count; rank++) {
             *ARRAY_PUSH(placement->ranks, placement->rank_count) =
                 (struct rank_ref){ (uint32_t)share->node, rank->process->pid, rank->number };
@@ -38,14 +41,14 @@ struct turn {
     size_t left;
 };
 
-/* Whether dealing `hand` ranks to each node in turn, until it has its share, gives this order. */
+/* Whether dealing `block` ranks to each node in turn, until it has its share, gives this order. */
 static bool is_dealt(const struct placement *placement, struct turn *turns, size_t count,
-                     size_t hand)
+                     size_t block)
 {
     for (size_t next = 0; count;) {
         size_t kept = 0;
         for (size_t t = 0; t < count; t++) {
-            for (size_t dealt = 0; dealt < hand && turns[t].left; dealt++, turns[t].left--)
+            for (size_t dealt = 0; dealt < block && turns[t].left; dealt++, turns[t].left--)
                 if (placement->ranks[next++].node != turns[t].node)
                     return false;
             if (turns[t].left)
@@ -59,31 +62,34 @@ static bool is_dealt(const struct placement *placement, struct turn *turns, size
 static int with_node(const void *node, const void *share)
 {
     const size_t a = *(const uint32_t *)node, b = ((const struct node_share *)share)->node;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static struct label judge_distribution(const struct placement *placement)
 {
     struct turn *turns = alloc_zeroed(placement->share_count, sizeof *turns);
     bool *met = alloc_zeroed(placement->share_count, sizeof *met);
-    size_t count = 0, runs = 0, hand = 0, run = 0;
+    size_t count = 0, runs = 0, block = 0, run = 0;
     for (size_t i = 0; i < placement->rank_count; i++) {
         const uint32_t node = placement->ranks[i].node;
         run = i && node == placement->ranks[i - 1].node ? run + 1 : 1;
-        hand = runs + (run == 1) == 1 ? run : hand;
+        if (run == 1)
+            runs++;
+        if (runs == 1)
+            block = run;
         if (run > 1)
             continue;
-        runs++;
         const struct node_share *share =
             bsearch(&node, placement->shares, placement->share_count, sizeof *share, with_node);
         if (!met[share - placement->shares])
             turns[count++] = (struct turn){ node, share->placement.count };
         met[share - placement->shares] = true;
     }
-    const struct label words = runs == count                              ? text_label("block")
-                               : !is_dealt(placement, turns, count, hand) ? text_label("irregular")
-                               : hand == 1                                ? text_label("cyclic")
-                                           : text_label("block-cyclic:%zu", hand);
+    struct label words = text_label("irregular");
+    if (runs == count)
+        words = text_label("block");
+    else if (is_dealt(placement, turns, count, block))
+        words = block == 1 ? text_label("cyclic") : text_label("block-cyclic:%zu", block);
     free(turns);
     free(met);
     return words;
@@ -98,7 +104,8 @@ static size_t find_reference(const struct placement *placement)
             most = placement->shares[p].placement.count;
     for (size_t p = 0; p < placement->share_count; p++) {
         const struct node_placement *on_node = &placement->shares[p].placement;
-        votes[on_node->level][on_node->policies] += on_node->count == most;
+        if (on_node->count == most)
+            votes[on_node->level][on_node->policies]++;
     }
     for (size_t p = 0; p < placement->share_count; p++) {
         const struct node_placement *on_node = &placement->shares[p].placement;
@@ -128,57 +135,28 @@ static bool agrees(const struct placement *placement, const struct cluster *clus
     if (share->placement.count == reference->placement.count)
         return false;
     if (level == LEVEL_NONE)
-        return policies == 1 << POLICY_UNBOUND ? share->placement.unpinned
+        return policies == 1 << POLICY_UNBOUND ? share->placement.fills_open_cpus
                                                : policies == 1 << POLICY_IRREGULAR;
     return node_placement_starts(node, &share->placement, &cluster->nodes[reference->node],
                                  &reference->placement, level);
 }
 
-void placement_judge(struct placement *placement, const struct cluster *cluster)
+struct label placement_policy_text(policy_set policies, enum level level)
 {
-    list_ranks(placement, cluster);
-    placement->distribution = judge_distribution(placement);
-    placement->reference = find_reference(placement);
-    const struct node_placement *reference = &placement->shares[placement->reference].placement;
-    placement->level = reference->level;
-    placement->policies = reference->policies;
-    for (size_t p = 0; p < placement->share_count; p++) {
-        const struct node_share *share = &placement->shares[p];
-        if (!agrees(placement, cluster, share, placement->policies, placement->level))
-            *ARRAY_PUSH(placement->differing, placement->differing_count) = share->node;
-        else if (share->placement.count == reference->count)
-            placement->policies &=
-                fits_at(&cluster->nodes[share->node], &share->placement, reference->level);
-    }
-    if (placement->policies == 1 << POLICY_UNBOUND && !placement->differing_count)
-        placement->width.binding = BINDING_NONE;
-}
-
-void placement_clear(struct placement *placement)
-{
-    free(placement->shares);
-    free(placement->ranks);
-    free(placement->differing);
-    free(placement->batch_job);
-}
-
-/* "scatter over sockets", "bunch and spread alike over sockets", "unbound". */
-static struct label policy_text(policy_set policies, enum level level)
-{
-    struct label words = { "" };
     if (policies == BOUND_POLICIES && level == LEVEL_NONE)
         return text_label("scatter, bunch and spread alike (one domain)");
-    for (enum policy policy = 0; policy < POLICY_COUNT; policy++)
-        if (policies >> policy & 1)
-            words = text_label("%s%s%s", words.text,
-                               !*words.text               ? ""
-                               : policies >> (policy + 1) ? ", "
-                                                          : " and ",
-                               policy_names[policy]);
+    struct label words = { "" };
+    for (enum policy policy = 0; policy < POLICY_COUNT; policy++) {
+        if (!(policies >> policy & 1))
+            continue;
+        const char *joint = policies >> (policy + 1) ? ", " : " and ";
+        words = text_label("%s%s%s", words.text, *words.text ? joint : "", policy_names[policy]);
+    }
+    if (level == LEVEL_NONE)
+        return words;
     const bool several = policies & (policies - 1);
-    return level == LEVEL_NONE ? words
-                               : text_label("%s%s over %ss", words.text, several ? " alike" : "",
-                                            level_titles[level]);
+    return text_label("%s%s over %ss", words.text, several ? " alike" : "",
+                      level_names[level].noun);
 }
 
 static struct label width_text(struct width width)
@@ -196,64 +174,110 @@ static struct label width_text(struct width width)
         return width.cores > 0 ? text_label(", bound to %d cores each", width.cores)
                                : text_label(", bound to several cores each");
     default:
-        return text_label(", bound to %ss", level_titles[width.binding]);
+        return text_label(", bound to %ss", level_names[width.binding].noun);
     }
 }
 
-static void add_nodes(struct buffer *words, const char *lead, const struct cluster *cluster,
-                      const size_t *nodes, size_t count)
-{
-    char *names = cluster_fold(cluster, nodes, count);
-    buffer_printf(words, "%s%s", lead, text_shorten(names, 60).text);
-    free(names);
-}
-
-char *placement_text(const struct placement *placement, const struct cluster *cluster)
+static char *verdict_text(const struct placement *placement, const struct cluster *cluster)
 {
     struct buffer words = { 0 };
     const struct node_placement *reference = &placement->shares[placement->reference].placement;
-    buffer_printf(&words, "%s%s", policy_text(placement->policies, placement->level).text,
+    const struct index_list *differing = &placement->differing;
+    buffer_printf(&words, "%s%s", placement_policy_text(placement->policies, placement->level).text,
                   width_text(placement->width).text);
     if (placement->share_count > 1)
         buffer_printf(&words, ", %s across %zu nodes", placement->distribution.text,
                       placement->share_count);
     if (reference->one_domain && reference->count > 1)
-        buffer_printf(&words, "; its cpuset holds only one %s", level_titles[placement->level]);
-    if (placement->differing_count) {
-        const uint32_t first = (uint32_t)placement->differing[0];
+        buffer_printf(&words, "; its cpuset holds only one %s", level_names[placement->level].noun);
+    if (differing->count) {
+        const uint32_t first = (uint32_t)differing->items[0];
         const struct node_share *share =
             bsearch(&first, placement->shares, placement->share_count, sizeof *share, with_node);
-        add_nodes(&words, "; differs on ", cluster, placement->differing,
-                  placement->differing_count);
-        buffer_printf(&words, " (%s)",
-                      policy_text(share->placement.policies, share->placement.level).text);
+        buffer_printf(
+            &words, "; differs on %s (%s)",
+            cluster_names(cluster, differing->items, differing->count).text,
+            placement_policy_text(share->placement.policies, share->placement.level).text);
     }
     if (placement->size > (long)placement->rank_count)
         buffer_printf(&words, "; %zu of %ld ranks seen", placement->rank_count, placement->size);
     return buffer_take(&words);
 }
 
-char *placement_misses(const struct placement *placement, const struct cluster *cluster,
-                       struct expectation expected)
+void placement_judge(struct placement *placement, const struct cluster *cluster)
+{
+    list_ranks(placement, cluster);
+    placement->distribution = judge_distribution(placement);
+    placement->reference = find_reference(placement);
+    const struct node_placement *reference = &placement->shares[placement->reference].placement;
+    placement->level = reference->level;
+    placement->policies = reference->policies;
+    for (size_t p = 0; p < placement->share_count; p++) {
+        const struct node_share *share = &placement->shares[p];
+        if (!agrees(placement, cluster, share, placement->policies, placement->level))
+            index_list_add(&placement->differing, share->node);
+        else if (share->placement.count == reference->count)
+            placement->policies &=
+                fits_at(&cluster->nodes[share->node], &share->placement, reference->level);
+    }
+    if (placement->policies == 1 << POLICY_UNBOUND && !placement->differing.count)
+        placement->width.binding = BINDING_NONE;
+    placement->verdict = verdict_text(placement, cluster);
+}
+
+void placement_clear(struct placement *placement)
+{
+    free(placement->shares);
+    free(placement->ranks);
+    index_list_clear(&placement->differing);
+    free(placement->verdict);
+    free(placement->batch_job);
+}
+
+char *placement_line(const struct placement *placement)
+{
+    return alloc_printf("job %s (%s, %s%s): %s", placement->job->id, job_title(placement->job),
+                        text_count(placement->rank_count, "rank").text,
+                        placement->is_other ? ", another batch job" : "", placement->verdict);
+}
+
+const struct rank *placement_ranks(const struct cluster *cluster, const struct node_share *share)
+{
+    return node_placement_ranks(&cluster->nodes[share->node], &share->placement);
+}
+
+const struct rank *placement_rank(const struct cluster *cluster, struct rank_ref ref)
+{
+    const struct rank *rank = node_rank_of(&cluster->nodes[ref.node], ref.pid);
+    assert(rank);
+    return rank;
+}
+
+bool placement_is_watched(const struct placement *placement, const struct cluster *cluster)
+{
+    for (size_t i = 0; !placement->is_other && i < placement->share_count; i++)
+        if (cluster->nodes[placement->shares[i].node].state == NODE_UP)
+            return true;
+    return false;
+}
+
+enum expectation_result placement_meets(const struct placement *placement,
+                                        const struct cluster *cluster, struct expectation expected,
+                                        struct index_list *differing)
 {
     const struct node_share *reference = &placement->shares[placement->reference];
-    const struct node *node = &cluster->nodes[reference->node];
+    const struct topo *topo = cluster->nodes[reference->node].topo;
     const bool at_level =
         expected.level != LEVEL_NONE && placement->policies != 1 << POLICY_UNBOUND &&
         !(placement->level == LEVEL_NONE && placement->policies == BOUND_POLICIES);
     const enum level level = at_level ? expected.level : placement->level;
     const policy_set wanted = 1U << expected.policy;
-    if (at_level && !node->topo->levels[level].is_significant)
-        return alloc_printf("%s has no %ss to judge by", node->name, level_titles[level]);
+    if (at_level && !topo->levels[level].is_significant)
+        return EXPECTATION_NO_LEVEL;
     if (!((at_level ? reference->placement.fits[level] : placement->policies) & wanted))
-        return alloc_printf("it is %s", policy_text(placement->policies, placement->level).text);
-    size_t *others = NULL, count = 0;
-    for (size_t p = 0; p < placement->share_count; p++)
-        if (!agrees(placement, cluster, &placement->shares[p], wanted, level))
-            *ARRAY_PUSH(others, count) = placement->shares[p].node;
-    struct buffer words = { 0 };
-    if (count)
-        add_nodes(&words, "it is not so on ", cluster, others, count);
-    free(others);
-    return words.data;
+        return EXPECTATION_OTHER_POLICY;
+    for (size_t i = 0; i < placement->share_count; i++)
+        if (!agrees(placement, cluster, &placement->shares[i], wanted, level))
+            index_list_add(differing, placement->shares[i].node);
+    return differing->count ? EXPECTATION_SOME_NODES : EXPECTATION_MET;
 }

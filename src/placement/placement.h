@@ -27,13 +27,13 @@ struct placement {
     long size;        /* as the launcher gives it, or -1 */
     char *batch_job;  /* the scheduler's id, or NULL */
     bool is_other;    /* it belongs to another batch job than the one that is watched */
-    size_t reference; /* the part that the verdict goes by */
+    size_t reference; /* the share that the verdict goes by */
     struct width width;
     enum level level;
     policy_set policies;
     struct label distribution;
-    size_t *differing; /* nodes that do not agree */
-    size_t differing_count;
+    struct index_list differing; /* nodes that do not agree */
+    char *verdict;               /* all this in words */
 };
 
 struct expectation {
@@ -41,14 +41,30 @@ struct expectation {
     enum level level; /* or LEVEL_NONE */
 };
 
-/* Fill in the rest from `job` and `parts`. */
+/* Fill in the rest from `job` and `shares`. */
 void placement_judge(struct placement *placement, const struct cluster *cluster);
 void placement_clear(struct placement *placement);
 
-/* The next two need the nodes to be as they were when it was judged. The caller frees the text. */
-char *placement_text(const struct placement *placement, const struct cluster *cluster);
-/* NULL if it is as expected, else why not. */
-char *placement_misses(const struct placement *placement, const struct cluster *cluster,
-                       struct expectation expected);
+/* "job 4714 (Open MPI 4, 5 ranks): scatter over sockets...". The caller frees it. */
+char *placement_line(const struct placement *placement);
+
+/* The rest need the nodes to be as they were when it was judged. */
+const struct rank *placement_ranks(const struct cluster *cluster, const struct node_share *share);
+const struct rank *placement_rank(const struct cluster *cluster, struct rank_ref ref);
+/* Whether it is of the watched batch job, and on some node that is up. What a lost node last showed
+ * may have ended long ago. */
+bool placement_is_watched(const struct placement *placement, const struct cluster *cluster);
+
+enum expectation_result {
+    EXPECTATION_MET,
+    EXPECTATION_NO_LEVEL, /* the machine has no such level to judge by */
+    EXPECTATION_OTHER_POLICY,
+    EXPECTATION_SOME_NODES, /* it is met but for the nodes that were added to `differing` */
+};
+enum expectation_result placement_meets(const struct placement *placement,
+                                        const struct cluster *cluster, struct expectation expected,
+                                        struct index_list *differing);
+/* "scatter over sockets", "bunch and spread alike over sockets", "unbound". */
+struct label placement_policy_text(policy_set policies, enum level level);
 
 #endif

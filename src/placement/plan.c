@@ -5,7 +5,7 @@
 
 #include "util/alloc.h"
 
-/* A domain, cut into seats of one rank's cores. */
+/* A domain, cut into slots of one rank's cores. */
 struct planned_domain {
     int *cores;
     size_t core_count;
@@ -65,12 +65,15 @@ static int next_domain(const struct plan *plan, const struct planned_domain *dom
                        int rank, int last)
 {
     if (plan->goal.policy == POLICY_SPREAD) {
-        const int share = plan->ranks / count + (last >= 0 && last < plan->ranks % count);
+        int share = plan->ranks / count;
+        if (last < plan->ranks % count)
+            share++;
         const int next = last >= 0 && domains[last].taken < share ? last : last + 1;
         return domains[next].taken < domains[next].slot_count ? next : -1;
     }
+    const int first = plan->goal.policy == POLICY_SCATTER || !rank ? last + 1 : last;
     for (int step = 0; step < count; step++) {
-        const int next = (last + step + (plan->goal.policy == POLICY_SCATTER || !rank)) % count;
+        const int next = (first + step) % count;
         if (domains[next].taken < domains[next].slot_count)
             return next;
         if (domains[next].core_count % (size_t)plan->threads)
@@ -79,43 +82,23 @@ static int next_domain(const struct plan *plan, const struct planned_domain *dom
     return -1;
 }
 
-static void add_rank(struct node *node, int rank, const int *cores, int threads)
-{
-    hwloc_bitmap_t cpus = cpus_create();
-    for (int i = 0; i < threads; i++)
-        hwloc_bitmap_or(cpus, cpus, node->topo->cores[cores[i]]->cpuset);
-    char *mask = cpus_text(cpus);
-    const struct label pid = text_label("%d", rank + 1);
-    const char *thread[] = { pid.text, PLAN_PROGRAM, mask };
-    struct message message = {
-        .type = MESSAGE_PROCESS,
-        .pid = rank + 1,
-        .process = { .name = PLAN_PROGRAM, .program = "", .cgroup = "" },
-        .threads = { thread, COUNT_OF(thread) },
-    };
-    struct error err;
-    node_apply_process(node, &message, &err);
-    message.type = MESSAGE_THREADS;
-    node_apply_process(node, &message, &err);
-    free(mask);
-    hwloc_bitmap_free(cpus);
-}
-
-static int place_ranks(const struct plan *plan, struct node *node, struct planned_domain *domains,
-                       int count)
+static int place_ranks(const struct plan *plan, const struct topo *topo,
+                       struct planned_domain *domains, int count, hwloc_bitmap_t *masks)
 {
     for (int rank = 0, last = -1; rank < plan->ranks; rank++) {
         last = next_domain(plan, domains, count, rank, last);
         if (last < 0)
             return -1;
         struct planned_domain *domain = &domains[last];
-        add_rank(node, rank, domain->cores + domain->slots[domain->taken++], plan->threads);
+        const int *cores = domain->cores + domain->slots[domain->taken++];
+        for (int i = 0; i < plan->threads; i++)
+            hwloc_bitmap_or(masks[rank], masks[rank], topo->cores[cores[i]]->cpuset);
     }
     return 0;
 }
 
-int plan_apply(const struct plan *plan, const struct topo *topo, struct cluster *cluster,
-               struct error *err)
+static int fill_masks(const struct plan *plan, const struct topo *topo, hwloc_bitmap_t *masks,
+                      struct error *err)
 {
     const enum level level = plan_level(plan, topo);
     if ((int64_t)plan->ranks * plan->threads > topo->core_count)
@@ -124,7 +107,7 @@ int plan_apply(const struct plan *plan, const struct topo *topo, struct cluster 
                          text_count((size_t)plan->threads, "thread").text,
                          text_count((size_t)topo->core_count, "core").text);
     if (level != LEVEL_NONE && !topo->levels[level].is_significant)
-        return error_set(err, "the machine has no %ss to place ranks by", level_titles[level]);
+        return error_set(err, "the machine has no %ss to place ranks by", level_names[level].noun);
     const int count = level == LEVEL_NONE ? 1 : topo->levels[level].count;
     struct planned_domain *domains = alloc_zeroed((size_t)count, sizeof *domains);
     for (int core = 0; core < topo->core_count; core++) {
@@ -134,23 +117,36 @@ int plan_apply(const struct plan *plan, const struct topo *topo, struct cluster 
     }
     for (int i = 0; i < count; i++)
         order_slots(&domains[i], topo, plan);
-    struct node *node = cluster->nodes;
-    node_set_topo(node, topo);
-    node->state = NODE_UP;
-    alloc_replace(&node->identity, ".");
-    const int result = place_ranks(plan, node, domains, count);
+    const int result = place_ranks(plan, topo, domains, count, masks);
     if (result < 0)
         error_set(err,
                   "%s would have to split a rank or leave cores out: the first %s has %s; "
                   "try other numbers of ranks or threads",
                   policy_names[plan->goal.policy],
-                  level == LEVEL_NONE ? "node" : level_titles[level],
+                  level == LEVEL_NONE ? "node" : level_names[level].noun,
                   text_count(domains[0].core_count, "core").text);
-    ranks_update(node, &cluster->rules, &cluster->jobs);
     for (int i = 0; i < count; i++) {
         free(domains[i].cores);
         free(domains[i].slots);
     }
     free(domains);
     return result;
+}
+
+hwloc_bitmap_t *plan_masks(const struct plan *plan, const struct topo *topo, struct error *err)
+{
+    hwloc_bitmap_t *masks = alloc_zeroed((size_t)plan->ranks + 1, sizeof *masks);
+    for (int rank = 0; rank < plan->ranks; rank++)
+        masks[rank] = cpus_create();
+    if (fill_masks(plan, topo, masks, err) == 0)
+        return masks;
+    plan_masks_destroy(masks);
+    return NULL;
+}
+
+void plan_masks_destroy(hwloc_bitmap_t *masks)
+{
+    for (size_t i = 0; masks && masks[i]; i++)
+        hwloc_bitmap_free(masks[i]);
+    free(masks);
 }

@@ -4,8 +4,6 @@
 
 #include "placement/placement.h"
 
-#define PLAN_PROGRAM "plan"
-
 struct plan {
     struct expectation goal; /* a bound policy */
     int ranks, threads;
@@ -13,9 +11,9 @@ struct plan {
 
 /* The level asked for, or else the highest that the machine can be judged by. */
 enum level plan_level(const struct plan *plan, const struct topo *topo);
-/* Make the cluster's first node an idle machine of this topology with the planned ranks. The
- * cluster's rules must name PLAN_PROGRAM. Fails if the ranks do not fit. */
-int plan_apply(const struct plan *plan, const struct topo *topo, struct cluster *cluster,
-               struct error *err);
+/* Each rank's mask, and then NULL. Returns NULL, with the reason in err, if the ranks do not fit.
+ */
+hwloc_bitmap_t *plan_masks(const struct plan *plan, const struct topo *topo, struct error *err);
+void plan_masks_destroy(hwloc_bitmap_t *masks); /* NULL is fine */
 
 #endif

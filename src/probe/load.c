@@ -1,36 +1,26 @@
 /* Samples the figures of the node as a whole. */
 #include "load.h"
 
-#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "metrics.h"
 #include "out.h"
 #include "procfs.h"
 
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, FIELDS };
-enum { COUNTER_SLOTS = 4 };
 
 struct pu {
     int os;
     int64_t total[FIELDS], moved[FIELDS];
 };
 
-struct counter {
-    char *path;
-    int kept, slot;
-    int64_t value;
-};
-
 static struct {
     int stat, loadavg, meminfo, uptime; /* kept files */
     struct pu *pus;
     size_t pu_count;
-    struct counter *counters;
-    size_t counter_count;
-    int64_t moved[COUNTER_SLOTS];
     long last_pid;
     long load[3]; /* hundredths */
     bool started;
@@ -66,41 +56,6 @@ static bool read_pus(void)
     return changed;
 }
 
-static void find_counters(const struct string_list *requests)
-{
-    for (size_t r = 0; r < requests->count; r++) {
-        char *pattern;
-        const long slot = strtol(requests->items[r], &pattern, 10);
-        glob_t found;
-        if (slot < 0 || slot >= COUNTER_SLOTS || !*pattern || glob(pattern + 1, 0, NULL, &found))
-            continue;
-        for (size_t i = 0; i < found.gl_pathc; i++) {
-            if (strchr(found.gl_pathv[i], '.')) /* a VLAN repeats its parent's traffic */
-                continue;
-            node.counters = array_resize(node.counters, node.counter_count, node.counter_count + 1,
-                                         sizeof *node.counters);
-            node.counters[node.counter_count++] =
-                (struct counter){ string_copy(found.gl_pathv[i]), 0, (int)slot, -1 };
-        }
-        globfree(&found);
-    }
-}
-
-static void read_counters(void)
-{
-    for (size_t slot = 0; slot < COUNTER_SLOTS; slot++)
-        node.moved[slot] = -1;
-    for (size_t i = 0; i < node.counter_count; i++) {
-        struct counter *counter = &node.counters[i];
-        const char *text = procfs_read(&counter->kept, NULL, "%s", counter->path);
-        const int64_t value = text && *text >= '0' && *text <= '9' ? strtoll(text, NULL, 10) : -1;
-        int64_t *moved = &node.moved[counter->slot];
-        if (counter->value >= 0 && value >= counter->value)
-            *moved = (*moved < 0 ? 0 : *moved) + value - counter->value;
-        counter->value = value;
-    }
-}
-
 /* "12.34" as 1234. */
 static long hundredths(char **at)
 {
@@ -119,14 +74,12 @@ static bool read_loadavg(void)
     return !node.last_pid || node.last_pid != before;
 }
 
-struct load_changes load_read(const struct wanted *wanted)
+struct load_changes load_read(void)
 {
-    if (!node.started)
-        find_counters(&wanted->counters);
-    const struct load_changes changed = { read_pus() && node.started, read_loadavg() };
-    read_counters();
+    const bool pus_changed = read_pus();
+    const struct load_changes changes = { pus_changed && node.started, read_loadavg() };
     node.started = true;
-    return changed;
+    return changes;
 }
 
 static long long meminfo_value(const char *text, const char *key)
@@ -165,7 +118,7 @@ void load_send(void)
     out_key("node");
     printf("\"%ld %lld %lld %ld %ld %ld", ticks, meminfo_value(meminfo, "MemTotal:"),
            meminfo_value(meminfo, "MemAvailable:"), node.load[0], node.load[1], node.load[2]);
-    for (size_t slot = 0; slot < COUNTER_SLOTS; slot++)
-        printf(" %" PRId64, node.moved[slot]);
+    for (int slot = 0; slot < COUNTER_SLOTS; slot++)
+        printf(" %" PRId64, metrics_counter(slot));
     fputs(";\"", stdout);
 }

@@ -2,7 +2,7 @@
 #ifndef RANKTOP_PROBE_LOAD_H
 #define RANKTOP_PROBE_LOAD_H
 
-#include "wanted.h"
+#include <stdbool.h>
 
 struct load_changes {
     bool hotplug; /* the online PUs have changed */
@@ -10,7 +10,7 @@ struct load_changes {
 };
 
 /* Read the kernel's counters. */
-struct load_changes load_read(const struct wanted *wanted);
+struct load_changes load_read(void);
 /* Add how far they have moved since the read before to a sample message. */
 void load_send(void);
 

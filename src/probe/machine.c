@@ -13,8 +13,6 @@
 #include "out.h"
 #include "procfs.h"
 
-enum { PROTOCOL_VERSION = 1 };
-
 const char *machine_identity(void)
 {
     static char identity[96];
@@ -140,6 +138,10 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_number("version", PROTOCOL_VERSION);
     out_text("probe", "native");
     out_number("again", again);
+    out_list("capabilities");
+    out_item("quit");
+    out_item("metrics");
+    out_list_end();
     out_text("id", machine_identity());
     out_number("uid", getuid());
     send_fingerprint(walk_topology(wanted, false), machine_type(&system));

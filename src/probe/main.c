@@ -11,6 +11,7 @@
 
 #include "load.h"
 #include "machine.h"
+#include "metrics.h"
 #include "out.h"
 #include "procfs.h"
 #include "table.h"
@@ -45,9 +46,10 @@ static void sample(struct probe *probe, bool first)
         probe->next += probe->interval;
     probe->last = now;
 
-    const struct load_changes changed = load_read(&probe->wanted);
-    table_update(&probe->wanted, elapsed, changed.forked, probe->whole);
-    if (changed.hotplug)
+    const struct load_changes changes = load_read();
+    table_update(&probe->wanted, elapsed, changes.forked, probe->whole);
+    metrics_read();
+    if (changes.hotplug)
         machine_send_hello(&probe->wanted, true);
     if (!first && probe->memory_pid >= 0) {
         table_send_memory(probe->memory_pid);
@@ -59,6 +61,7 @@ static void sample(struct probe *probe, bool first)
     out_number("cost", cpu_us - probe->cpu_us);
     load_send();
     table_send(probe->whole);
+    metrics_send(probe->whole);
     out_end();
     probe->cpu_us = cpu_us;
     probe->whole = false;
@@ -74,7 +77,7 @@ static struct string_list *list_named(struct wanted *wanted, const char *verb)
         { "option", &wanted->options },    { "library", &wanted->libraries },
         { "topology", &wanted->topology }, { "ignore", &wanted->ignored },
         { "fact", &wanted->facts },        { "cpuset", &wanted->cpusets },
-        { "counter", &wanted->counters },  { "name", &wanted->names },
+        { "name", &wanted->names },
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         if (strcmp(verb, lists[i].verb) == 0)
@@ -82,17 +85,31 @@ static struct string_list *list_named(struct wanted *wanted, const char *verb)
     return NULL;
 }
 
+static bool is_our_address(const char *address)
+{
+    const char *node_name = getenv("RANKTOP_PROBE_NAME");
+    if (*address == '@')
+        return node_name && strcmp(address + 1, node_name) == 0;
+    return strcmp(address, "*") == 0 || strcmp(address, machine_identity()) == 0;
+}
+
 /* Lines for other nodes, and verbs of later versions, are passed over. */
 static void handle_request(struct probe *probe, char *line)
 {
     const char *address = strsep(&line, " "), *verb = strsep(&line, " ");
-    if (!verb || (strcmp(address, "*") != 0 && strcmp(address, machine_identity()) != 0))
+    if (!verb || !is_our_address(address))
         return;
     struct string_list *list = list_named(&probe->wanted, verb);
     char *rest = line;
     const long number = line ? strtol(line, &rest, 10) : 0;
     if (list && line) {
         string_list_add(list, line);
+    } else if (strcmp(verb, "metric") == 0 && line) {
+        metrics_add(line);
+    } else if (strcmp(verb, "counter") == 0 && line) {
+        metrics_add_counter(line);
+    } else if (strcmp(verb, "quit") == 0) {
+        exit(EXIT_SUCCESS);
     } else if (strcmp(verb, "hello") == 0) {
         machine_send_hello(&probe->wanted, false);
     } else if (strcmp(verb, "files") == 0) {
@@ -155,7 +172,8 @@ int main(int argc, char **argv)
         const int64_t wait = probe.next - read_us(CLOCK_MONOTONIC) / 1000;
         struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
         if (probe.samples_left && wait <= 0) {
-            probe.samples_left -= probe.samples_left > 0;
+            if (probe.samples_left > 0)
+                probe.samples_left--;
             sample(&probe, false);
         } else if (poll(&input, 1, probe.samples_left ? (int)wait : -1) > 0 &&
                    !read_requests(&probe)) {

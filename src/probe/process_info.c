@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "metrics.h"
 #include "out.h"
 
 enum { MAX_VALUE = 255, MAX_NUMA_NODES = 1024 };
@@ -34,19 +35,31 @@ bool process_info_matches(const struct wanted *wanted, int pid)
 }
 
 /* The path in the hierarchy that has the cpuset controller: version 1 if it is there, else 2. */
-static char *read_cgroup(int pid)
+static void add_cgroup(struct process_info *info, const char *controller, const char *path)
+{
+    char cgroup[PATH_MAX];
+    snprintf(cgroup, sizeof cgroup, "%s:%s", controller, strcmp(path, "/") == 0 ? "" : path);
+    if (metrics_use_hierarchy(controller))
+        string_list_add(&info->cgroups, cgroup);
+}
+
+/* Lines are "ID:CONTROLLERS:PATH". The cpuset controller is in version 1 if it is there, else 2. */
+static void read_cgroups(struct process_info *info, int pid)
 {
     char *rest = procfs_read(NULL, NULL, "proc/%d/cgroup", pid);
-    const char *path = "";
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        strsep(&line, ":");
-        const char *controllers = strsep(&line, ":");
-        if (line && strstr(controllers, "cpuset"))
-            return string_copy(line);
-        if (line && !*controllers)
-            path = line;
+    const char *version_1 = NULL, *version_2 = "";
+    for (char *path; (path = strsep(&rest, "\n"));) {
+        strsep(&path, ":");
+        char *controllers = strsep(&path, ":");
+        for (const char *controller; path && (controller = strsep(&controllers, ","));) {
+            add_cgroup(info, controller, path);
+            if (strcmp(controller, "cpuset") == 0)
+                version_1 = path;
+            else if (!*controller)
+                version_2 = path;
+        }
     }
-    return string_copy(path);
+    info->cgroup = string_copy(version_1 ? version_1 : version_2);
 }
 
 static void read_cpusets(struct process_info *info, const struct string_list *places)
@@ -96,13 +109,15 @@ static bool same_strings(const struct string_list *a, const struct string_list *
 bool process_info_refresh(struct process_info *info, const struct wanted *wanted, int pid,
                           bool libraries)
 {
-    struct process_info now = { .cgroup = read_cgroup(pid) };
+    struct process_info now = { 0 };
+    read_cgroups(&now, pid);
     read_cpusets(&now, &wanted->cpusets);
     if (libraries)
         read_libraries(&now.libraries, &wanted->libraries, pid);
     for (size_t i = 0; !libraries && i < info->libraries.count; i++)
         string_list_add(&now.libraries, info->libraries.items[i]);
     const bool same = info->cgroup && strcmp(info->cgroup, now.cgroup) == 0 &&
+                      same_strings(&info->cgroups, &now.cgroups) &&
                       same_strings(&info->cpusets, &now.cpusets) &&
                       same_strings(&info->libraries, &now.libraries);
     process_info_clear(info);
@@ -140,7 +155,8 @@ static void send_options(const struct wanted *wanted, int pid)
     out_list("options");
     EACH_STRING (word, line, len) {
         const size_t name = strcspn(word, "=");
-        operands += word != line && *word != '-';
+        if (word != line && *word != '-')
+            operands++;
         if (string_list_have(&wanted->options, word, name) && word + name + 1 < line + len)
             send_setting(word, name, word + name + 1);
     }
@@ -179,6 +195,7 @@ void process_info_send(const struct process_info *info, const struct wanted *wan
     send_variables(wanted, pid);
     send_options(wanted, pid);
     out_text("cgroup", info->cgroup ? info->cgroup : "");
+    send_strings("cgroups", &info->cgroups);
     send_strings("cpusets", &info->cpusets);
     send_strings("libraries", &info->libraries);
     out_end();
@@ -220,6 +237,7 @@ void process_info_send_memory(int pid)
 void process_info_clear(struct process_info *info)
 {
     free(info->cgroup);
+    string_list_clear(&info->cgroups);
     string_list_clear(&info->cpusets);
     string_list_clear(&info->libraries);
     *info = (struct process_info){ 0 };

@@ -8,7 +8,8 @@
 
 /* The facts that change while a program runs. Zeroed is empty. */
 struct process_info {
-    char *cgroup;
+    char *cgroup;               /* in the hierarchy that has the cpuset controller */
+    struct string_list cgroups; /* "CONTROLLER:PATH", in those that metrics are read from */
     struct string_list cpusets; /* of the cgroup and each above it; "" where there is none */
     struct string_list libraries;
 };

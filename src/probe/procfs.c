@@ -150,13 +150,16 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
     return true;
 }
 
+bool procfs_has_ended(const struct procfs_stat *stat)
+{
+    return stat->state == 'Z' && stat->threads <= 1;
+}
+
 int64_t procfs_cpu_time(int pid)
 {
     if (!is_real) {
         struct procfs_stat stat;
-        return procfs_stat(NULL, pid, 0, &stat)
-                   ? stat.ticks * (1000000000 / PROCFS_TICKS_PER_SECOND)
-                   : -1;
+        return procfs_stat(NULL, pid, 0, &stat) ? stat.ticks * (1000000000 / TICKS_PER_SECOND) : -1;
     }
     /* The kernel's id for that clock. clock_getcpuclockid() would cost a second system call. */
     const clockid_t clock = (clockid_t)(~(unsigned)pid << 3 | 2);
@@ -183,8 +186,8 @@ static const char *mask_from_status(int pid, int tid)
 
 const char *procfs_mask(int pid, int tid)
 {
-    static char list[PROCFS_MAX_PUS * 5];
-    unsigned long words[PROCFS_MAX_PUS / WORD_BITS];
+    static char list[MAX_PUS * 5];
+    unsigned long words[MAX_PUS / WORD_BITS];
     if (!is_real)
         return mask_from_status(pid, tid);
     /* Unlike its libc wrapper, the system call says how many bytes matter. */
@@ -192,7 +195,7 @@ const char *procfs_mask(int pid, int tid)
     if (bits <= 0)
         return NULL;
     /* Most threads have the mask of the one before. */
-    static unsigned long listed[PROCFS_MAX_PUS / WORD_BITS];
+    static unsigned long listed[MAX_PUS / WORD_BITS];
     if (*list && memcmp(listed, words, (size_t)bits / CHAR_BIT) == 0)
         return list;
     memcpy(listed, words, (size_t)bits / CHAR_BIT);

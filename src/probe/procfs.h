@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PROCFS_MAX_PUS = 8192, PROCFS_TICKS_PER_SECOND = 100 };
+#include "protocol/constants.h"
 
 struct procfs_stat {
     char name[64];
@@ -30,6 +30,8 @@ void procfs_close(int *kept);
 /* The numbered entries of a folder, ascending. The caller frees them. */
 int *procfs_list(const char *folder, size_t *count);
 bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat); /* tid 0: the process */
+/* The main thread is a zombie from its own end on, while the others may run for long. */
+bool procfs_has_ended(const struct procfs_stat *stat);
 /* A process's CPU time in nanoseconds, or -1 if it is gone. */
 int64_t procfs_cpu_time(int pid);
 /* A thread's mask as a kernel list, or NULL. The text lasts until the next call or read. */

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "metrics.h"
 #include "out.h"
 #include "process_info.h"
 #include "threads.h"
 
 enum {
-    BUSY_PERCENT = 10,
     MIN_BUSY_TICKS = 3,      /* fewer are noise in a short interval */
     QUIET_SAMPLES = 5,       /* after which a process that was busy is let go */
     BACKOFF_SAMPLES = 4,     /* one that has not run for so many is looked at once in so many */
@@ -36,6 +36,7 @@ struct tracked_process {
 
 static struct tracked_process *table;
 static size_t table_count;
+static bool cgroups_changed; /* since the metrics were told of them */
 
 static int by_pid(const void *pid, const void *process)
 {
@@ -49,6 +50,8 @@ static void forget(struct tracked_process *process)
         out_number("pid", process->pid);
         out_end();
     }
+    if (process->info.cgroups.count)
+        cgroups_changed = true;
     process_info_clear(&process->info);
     threads_clear(&process->threads);
     free(process->stat);
@@ -110,7 +113,7 @@ static void examine(struct tracked_process *process, const struct wanted *wanted
 static bool is_busy(int64_t ticks, int64_t elapsed_ms)
 {
     return ticks >= MIN_BUSY_TICKS &&
-           ticks * 1000 * 100 >= elapsed_ms * PROCFS_TICKS_PER_SECOND * BUSY_PERCENT;
+           ticks * 1000 * 100 >= elapsed_ms * TICKS_PER_SECOND * MIN_BUSY_PERCENT;
 }
 
 /* A process whose clock stands still has done nothing, so most cost no file read. Returns the
@@ -127,14 +130,14 @@ static int64_t poll_process(struct tracked_process *process, const struct wanted
     if (now == before && now > 0)
         return 0;
     process->idle_samples = 0;
-    if (now < 0 || !procfs_stat(NULL, process->pid, 0, &stat) || stat.state == 'Z') {
+    if (now < 0 || !procfs_stat(NULL, process->pid, 0, &stat) || procfs_has_ended(&stat)) {
         forget(process);
         return 0;
     }
     const bool is_new = !process->examined || process->start != stat.start;
     examine(process, wanted, &stat);
     process->cpu_time = now;
-    const int64_t ticks = (now - before) / (1000000000 / PROCFS_TICKS_PER_SECOND);
+    const int64_t ticks = (now - before) / (1000000000 / TICKS_PER_SECOND);
     /* After a doze it is not known in which interval it ran. */
     process->busy =
         elapsed_ms && !is_new && !backs_off && !process->matches && is_busy(ticks, elapsed_ms);
@@ -151,7 +154,8 @@ static void recheck(struct tracked_process *process, const struct wanted *wanted
     if (!process->matches || !(due || process->threads.changed))
         return;
     process->mapped_size = process->stat->size;
-    process->must_send |= process_info_refresh(&process->info, wanted, process->pid, grew);
+    if (process_info_refresh(&process->info, wanted, process->pid, grew))
+        process->must_send = cgroups_changed = true;
 }
 
 static void watch(struct tracked_process *process, const struct wanted *wanted, int64_t elapsed_ms)
@@ -195,6 +199,20 @@ static void mark_ancestors(const struct tracked_process *child)
     }
 }
 
+static void update_metric_cgroups(void)
+{
+    struct string_list all = { 0 };
+    for (size_t i = 0; i < table_count; i++) {
+        const struct string_list *own = &table[i].info.cgroups;
+        for (size_t c = 0; c < own->count; c++)
+            if (!string_list_have(&all, own->items[c], strlen(own->items[c])))
+                string_list_add(&all, own->items[c]);
+    }
+    metrics_set_cgroups(&all);
+    string_list_clear(&all);
+    cgroups_changed = false;
+}
+
 void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, bool whole)
 {
     const int self = getpid();
@@ -209,6 +227,8 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
     for (size_t i = 0; i < table_count; i++)
         if (table[i].matches)
             mark_ancestors(&table[i]);
+    if (cgroups_changed)
+        update_metric_cgroups();
     for (size_t i = 0; i < table_count; i++) {
         struct tracked_process *process = &table[i];
         if (process->must_send || (whole && process->sent)) {

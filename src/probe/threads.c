@@ -9,7 +9,7 @@
 #include "out.h"
 #include "util.h"
 
-#define NS_PER_TICK (1000000000 / PROCFS_TICKS_PER_SECOND)
+#define NS_PER_TICK (1000000000 / TICKS_PER_SECOND)
 
 enum { LIGHT_SAMPLES = 8 };
 

@@ -14,7 +14,6 @@ struct wanted {
     struct string_list ignored;   /* how lines start that are left out of those files */
     struct string_list facts;     /* "PATTERN" or "PATTERN TEXT": files, or their lines with TEXT */
     struct string_list cpusets;   /* "FOLDER FILE": where a cgroup's CPUs may be listed */
-    struct string_list counters;  /* "SLOT PATTERN": counters to add up */
 };
 
 #endif

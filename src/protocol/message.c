@@ -1,6 +1,7 @@
 /* Checks a probe's messages at the door: shape first, then ranges. */
 #include "protocol/message.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,11 +9,16 @@
 
 #include "protocol/request.h"
 #include "util/alloc.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 #define MAX_NUMBER (INT64_C(1) << 50)
 
-enum { MAX_TEXT = 4096, MAX_WORD = 95 };
+enum { MAX_TEXT = 4096, MAX_WORD = 95, MAX_METRIC_DIGITS = 24 };
+
+const char *const capability_names[CAPABILITY_COUNT] = {
+    [CAN_QUIT] = "quit", [CAN_READ_METRICS] = "metrics"
+};
 
 /* The first fault is kept, so that a message can be read without a check at each field. */
 struct reader {
@@ -85,50 +91,69 @@ static struct strings read_strings(struct reader *reader, const char *key, size_
     return (struct strings){ items, count };
 }
 
+/* For a field that was added after release 0cf156e. If it is absent, the list is empty. */
+static struct strings read_optional_strings(struct reader *reader, const char *key, size_t group)
+{
+    if (!json_object_get(reader->json, key))
+        return (struct strings){ NULL, 0 };
+    return read_strings(reader, key, group, true);
+}
+
 /* "0-3,8": returns how many CPUs it lists. They must ascend. */
 static size_t check_cpu_list(struct reader *reader, const char *key, const char *list)
 {
     size_t count = 0;
-    for (long least = 0; *list;) {
-        char *end;
-        const long first = strtol(list, &end, 10);
-        const long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
-        const bool plain = strspn(list, "0123456789-") == (size_t)(end - list) &&
-                           !(*list == '0' && list[1] >= '0' && list[1] <= '9');
-        if (end == list || !plain || first < least || last < first || (*end && *end != ',')) {
+    for (long next = 0; *list;) {
+        const bool is_octal = list[0] == '0' && isdigit((unsigned char)list[1]); /* to hwloc */
+        struct number_range range;
+        if (is_octal || !number_range_read(&list, &range) || range.first < next ||
+            (*list && *list != ',')) {
             fail(reader, key, "is no CPU list");
             break;
         }
-        if (last >= MAX_PUS) {
-            fail(reader, key, "is past the limit of 8192 PUs");
+        if (range.last >= MAX_PUS) {
+            fail(reader, key, text_label("is past the limit of %d PUs", MAX_PUS).text);
             break;
         }
-        count += (size_t)(last - first + 1);
-        least = last + 1;
-        list = end + (*end == ',');
+        count += (size_t)(range.last - range.first + 1);
+        next = range.last + 1;
+        if (*list == ',')
+            list++;
     }
     return count;
 }
 
-/* "1 2;3 4;". This runs for every PU and thread of every sample, hence no strtol(). Only the
- * column `offset`, if there is one, may be below -1. */
-static struct rows read_rows(struct reader *reader, const char *key, size_t columns, size_t offset)
+/* This runs for every PU and thread of every sample, hence no strtol(). */
+static bool read_integer(const char **text, int64_t *value)
+{
+    const bool negative = **text == '-';
+    const char *digits = negative ? *text + 1 : *text, *at = digits;
+    int64_t size = 0;
+    for (; *at >= '0' && *at <= '9' && size <= MAX_NUMBER; at++)
+        size = size * 10 + (*at - '0');
+    *text = at;
+    *value = negative ? -size : size;
+    return at > digits && size <= MAX_NUMBER;
+}
+
+/* "1 2;3 4;". Only the column `signed_column`, if there is one, may be below -1. */
+static struct rows read_rows(struct reader *reader, const char *key, size_t columns,
+                             size_t signed_column)
 {
     const char *at = raw_text(reader, key, json_object_get(reader->json, key));
     struct rows rows = { alloc_resize(NULL, strlen(at) / 2 + 1, sizeof *rows.values), 0 };
     for (size_t column = 0; *at || column; at++) {
-        const bool negative = *at == '-';
-        const char *digits = at += negative;
-        int64_t value = 0;
-        for (; *at >= '0' && *at <= '9' && value <= MAX_NUMBER; at++)
-            value = value * 10 + (*at - '0');
-        if (at == digits || value > MAX_NUMBER || (negative && value > 1 && column != offset) ||
-            *at != (column + 1 == columns ? ';' : ' ')) {
+        int64_t value;
+        const bool is_known = column < columns;
+        if (!read_integer(&at, &value) || (value < -1 && is_known && column != signed_column) ||
+            (*at != ' ' && (*at != ';' || column + 1 < columns))) {
             fail(reader, key, "has a bad row");
             break;
         }
-        rows.values[rows.count * columns + column] = negative ? -value : value;
-        if (++column == columns) {
+        if (is_known)
+            rows.values[rows.count * columns + column] = value;
+        column++;
+        if (*at == ';') {
             column = 0;
             rows.count++;
         }
@@ -136,10 +161,23 @@ static struct rows read_rows(struct reader *reader, const char *key, size_t colu
     return rows;
 }
 
+/* Those of later versions are passed over. */
+static unsigned read_capabilities(struct reader *reader)
+{
+    const struct strings names = read_optional_strings(reader, "capabilities", 1);
+    unsigned set = 0;
+    for (size_t i = 0; i < names.count; i++)
+        for (enum capability capability = 0; capability < CAPABILITY_COUNT; capability++)
+            if (strcmp(names.items[i], capability_names[capability]) == 0)
+                set |= 1U << capability;
+    free(names.items);
+    return set;
+}
+
 static void read_hello(struct reader *reader, struct message *message)
 {
-    if (read_number(reader, "version", 0, INT_MAX) != PROTOCOL_VERSION)
-        fail(reader, "version", "is not this ranktop's: use the probe that came with it");
+    if (read_number(reader, "version", 1, INT_MAX) > PROTOCOL_VERSION)
+        fail(reader, "version", "is newer than this ranktop's: use the probe that came with it");
     message->hello = (struct message_hello){
         .probe = read_word(reader, "probe"),
         .id = read_word(reader, "id"),
@@ -148,6 +186,7 @@ static void read_hello(struct reader *reader, struct message *message)
         .kernel = read_text(reader, "kernel"),
         .again = (int)read_number(reader, "again", 0, 1),
         .uid = read_number(reader, "uid", 0, UINT32_MAX),
+        .capabilities = read_capabilities(reader),
         .facts = read_strings(reader, "facts", 2, true),
     };
 }
@@ -194,6 +233,7 @@ static void read_process(struct reader *reader, struct message *message)
         .options = read_strings(reader, "options", 1, true),
         .libraries = read_strings(reader, "libraries", 1, true),
         .cpusets = read_strings(reader, "cpusets", 1, true),
+        .cgroups = read_optional_strings(reader, "cgroups", 1),
     };
     for (size_t i = 0; i < message->process.cpusets.count; i++)
         check_cpu_list(reader, "cpusets", message->process.cpusets.items[i]);
@@ -217,6 +257,20 @@ static void read_memory(struct reader *reader, struct message *message)
     message->memory = read_rows(reader, "numa", 2, SIZE_MAX);
 }
 
+static struct strings read_metrics(struct reader *reader)
+{
+    const struct strings metrics = read_optional_strings(reader, "metrics", 3);
+    for (size_t i = 0; i < metrics.count; i += 3) {
+        const char *value = metrics.items[i + 2];
+        const size_t digits = strspn(value, "0123456789");
+        if (strlen(metrics.items[i]) > MAX_WORD || strlen(metrics.items[i + 1]) > MAX_TEXT)
+            fail(reader, "metrics", "has a name that is too long");
+        if (strcmp(value, "-1") != 0 && (!digits || digits > MAX_METRIC_DIGITS || value[digits]))
+            fail(reader, "metrics", "has a bad value");
+    }
+    return metrics;
+}
+
 static void read_sample(struct reader *reader, struct message *message)
 {
     struct message_sample *sample = &message->sample;
@@ -228,6 +282,7 @@ static void read_sample(struct reader *reader, struct message *message)
         .node = read_rows(reader, "node", NODE_COLUMNS, SIZE_MAX),
         .threads = read_rows(reader, "threads", ROW_COLUMNS, ROW_TID_OFFSET),
         .rss = read_rows(reader, "rss", 2, SIZE_MAX),
+        .metrics = read_metrics(reader),
     };
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
         fail(reader, "pus", "does not have one row per online PU");
@@ -238,15 +293,16 @@ static void read_sample(struct reader *reader, struct message *message)
 static const struct {
     const char *name;
     void (*read)(struct reader *reader, struct message *message);
+    bool is_transient; /* see message_is_transient() */
 } types[] = {
     [MESSAGE_HELLO] = { "hello", read_hello },
     [MESSAGE_FILES] = { "files", read_files },
     [MESSAGE_LOCATED] = { "located", read_located },
-    [MESSAGE_PROCESS] = { "process", read_process },
-    [MESSAGE_THREADS] = { "threads", read_threads },
-    [MESSAGE_GONE] = { "gone", read_pid },
-    [MESSAGE_MEMORY] = { "memory", read_memory },
-    [MESSAGE_SAMPLE] = { "sample", read_sample },
+    [MESSAGE_PROCESS] = { "process", read_process, true },
+    [MESSAGE_THREADS] = { "threads", read_threads, true },
+    [MESSAGE_GONE] = { "gone", read_pid, true },
+    [MESSAGE_MEMORY] = { "memory", read_memory, true },
+    [MESSAGE_SAMPLE] = { "sample", read_sample, true },
 };
 
 int message_parse(struct message *message, char *line, struct error *err)
@@ -275,6 +331,7 @@ void message_clear(struct message *message)
         message->threads.items,           message->memory.values,
         message->sample.pus.values,       message->sample.node.values,
         message->sample.threads.values,   message->sample.rss.values,
+        message->process.cgroups.items,   message->sample.metrics.items,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
@@ -284,8 +341,8 @@ void message_clear(struct message *message)
 bool message_is_transient(const char *line)
 {
     static const char start[] = "{\"t\":\"";
-    for (size_t type = MESSAGE_PROCESS; text_starts(line, start) && type < COUNT_OF(types); type++)
-        if (text_starts(line + strlen(start), types[type].name))
+    for (size_t type = MESSAGE_HELLO; text_starts(line, start) && type < COUNT_OF(types); type++)
+        if (types[type].is_transient && text_starts(line + strlen(start), types[type].name))
             return true;
     return false;
 }

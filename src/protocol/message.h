@@ -1,4 +1,4 @@
-/* A probe's messages, typed and checked. Nothing later in the flow distrusts a node. */
+/* A probe's messages, typed and checked. docs/protocol.md describes them. */
 #ifndef RANKTOP_PROTOCOL_MESSAGE_H
 #define RANKTOP_PROTOCOL_MESSAGE_H
 
@@ -6,9 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "protocol/constants.h"
 #include "util/error.h"
 
-enum { PROTOCOL_VERSION = 1, MAX_PUS = 8192, TICKS_PER_SECOND = 100 };
+/* What a probe can do besides the requests of release 0cf156e. A set of them is their bits. */
+enum capability { CAN_QUIT, CAN_READ_METRICS, CAPABILITY_COUNT };
+extern const char *const capability_names[CAPABILITY_COUNT];
 
 enum message_type {
     MESSAGE_UNKNOWN, /* of a later version: to be passed over */
@@ -22,13 +25,14 @@ enum message_type {
     MESSAGE_SAMPLE,
 };
 
-/* Ends with NULL. Free of control characters, but for the contents of files. */
+/* Free of control characters, but for the contents of files. */
 struct strings {
     const char **items;
     size_t count;
 };
 
-/* Rows of a fixed number of integers, each from -1, which is unknown, to 2^50. */
+/* Rows of integers, each from -1, which is unknown, to 2^50. Each has the columns named below; any
+ * further ones that a probe sent are left out. */
 struct rows {
     int64_t *values;
     size_t count;
@@ -50,7 +54,8 @@ struct message_hello {
     const char *probe, *id, *fingerprint, *machine, *kernel;
     int again; /* the same probe has said hello before */
     int64_t uid;
-    struct strings facts; /* path, line, path, line... */
+    unsigned capabilities; /* bit 1 << capability */
+    struct strings facts;  /* path, line, path, line... */
 };
 
 struct message_files {
@@ -69,6 +74,7 @@ struct message_process {
     const char *name, *program, *cgroup;
     struct strings variables, options, libraries;
     struct strings cpusets; /* CPU lists or "", from the cgroup upwards */
+    struct strings cgroups; /* "CONTROLLER:PATH", in the hierarchies that have metrics */
 };
 
 struct message_sample {
@@ -76,7 +82,8 @@ struct message_sample {
     int64_t cost;       /* the probe's own CPU time, in us */
     const char *online; /* a CPU list, with one row of `pus` each */
     struct rows pus, node, threads;
-    struct rows rss; /* pid, KiB */
+    struct rows rss;        /* pid, KiB */
+    struct strings metrics; /* name, instance, value...: those that have changed */
 };
 
 /* CPU lists in it are well formed and below MAX_PUS. */

@@ -3,7 +3,11 @@
 
 #include <fnmatch.h>
 
+#include "util/alloc.h"
 #include "util/buffer.h"
+#include "util/text.h"
+
+enum { MAX_PATH = 4000 };
 
 #define CPU "sys/devices/system/cpu/"
 #define EACH_CPU CPU "cpu[0-9]*/"
@@ -11,6 +15,7 @@
 #define EACH_NODE NODE "node[0-9]*/"
 
 /* clang-format off */
+/* Recordings are checked against this list too, so a pattern must never be removed. */
 static const char *const topology[] = {
     "proc/cpuinfo",
     CPU "online",
@@ -71,6 +76,12 @@ static const char *const counters[] = {
     "3 sys/class/net/p[0-9]*/statistics/tx_bytes",
     NULL,
 };
+
+/* NAME KIND SCOPE PATTERN [KEY]: see docs/protocol.md. Recordings hold the names, so a name must
+ * keep its meaning and unit. */
+static const char *const metrics[] = {
+    NULL,
+};
 /* clang-format on */
 
 static const char *const fabric_libraries[] = { "libfabric.so", "libucp.so", "libpsm2.so",
@@ -99,23 +110,61 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     add_each(out, "library", fabric_libraries);
     add_each(out, "cpuset", cpusets);
     add_each(out, "counter", counters);
+    add_each(out, "metric", metrics);
     if (watch->process)
         buffer_printf(out, "* name %.15s\n", watch->process);
-    if (watch->memory)
+    if (watch->once)
         buffer_printf(out, "* memory 0\n");
-    buffer_printf(out, "* watch %d %d\n", watch->interval_ms, watch->samples);
+    buffer_printf(out, "* watch %d %d\n", watch->interval_ms, watch->once ? 1 : 0);
 }
 
-char *request_initial(const struct request_watch *watch, const char *extra)
+char *request_initial(const struct request_watch *watch, struct request_files files)
 {
     struct buffer out = { 0 };
     add_each(&out, "topology", topology);
     add_each(&out, "ignore", ignored);
     add_each(&out, "fact", facts);
-    buffer_printf(&out, "* hello\n%s", extra);
+    buffer_printf(&out, "* hello\n");
+    for (size_t i = 0; i < files.count; i++)
+        buffer_printf(&out, "* locate %zu %s\n", files.items[i].number, files.items[i].path);
     if (watch)
         add_watch(&out, watch);
     return buffer_take(&out);
+}
+
+char *request_topology(const char *probe)
+{
+    return alloc_printf("%s files\n", probe);
+}
+
+char *request_sample(const char *probe, int interval_ms)
+{
+    return alloc_printf("%s watch %d 1\n", probe, interval_ms);
+}
+
+char *request_memory(const char *probe, int pid)
+{
+    return alloc_printf("%s memory %d\n", probe ? probe : "*", pid);
+}
+
+char *request_state(void)
+{
+    return alloc_string("* state\n");
+}
+
+char *request_ping(void)
+{
+    return alloc_string("* ping\n");
+}
+
+char *request_quit(const char *name)
+{
+    return alloc_printf("@%s quit\n", name);
+}
+
+bool request_is_path(const char *path)
+{
+    return strlen(path) < MAX_PATH && text_is_clean(path);
 }
 
 bool request_covers(const char *path)

@@ -1,22 +1,40 @@
-/* What the front end asks of a probe. The one list of files and variables to read is here. */
+/* Every request that the front end makes of a probe. The one list of files to read is here.
+ * Each function returns whole lines, for the caller to free. `probe` is the id from a hello. */
 #ifndef RANKTOP_PROTOCOL_REQUEST_H
 #define RANKTOP_PROTOCOL_REQUEST_H
 
 #include "registry/registry.h"
 
+/* Does the node have this file? The answer is a `located` message with the same number. */
+struct request_file {
+    size_t number;
+    char *path; /* request_is_path() must hold */
+};
+
+struct request_files {
+    struct request_file *items;
+    size_t count;
+};
+
 struct request_watch {
     const struct registry *registry;
     const char *process; /* a program to watch though it has no ranks, or NULL */
     int interval_ms;
-    int samples; /* 0: no end */
-    bool memory; /* read where the ranks' memory is, once */
+    bool once; /* one interval, with where the ranks' memory is */
 };
 
-/* The first requests to a probe, followed by `extra`. With a NULL watch, it only describes the
- * machine. The caller frees the result. */
-char *request_initial(const struct request_watch *watch, const char *extra);
+/* The first requests to a probe. With a NULL watch, it only describes the machine. */
+char *request_initial(const struct request_watch *watch, struct request_files files);
+char *request_topology(const char *probe);
+char *request_sample(const char *probe, int interval_ms); /* one more interval */
+char *request_memory(const char *probe, int pid);         /* NULL and 0: of every rank */
+char *request_state(void);
+char *request_ping(void);
+char *request_quit(const char *name); /* by the name that the bootstrap announced */
 
-/* Whether a node was asked for this topology file. No such path can leave a folder. */
+/* Whether the path fits into a request. */
+bool request_is_path(const char *path);
+/* Whether a node was asked for this topology file. No such path can leave a directory. */
 bool request_covers(const char *path);
 
 #endif

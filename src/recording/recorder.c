@@ -17,17 +17,6 @@ struct recorder {
     bool failed;
 };
 
-void session_info_clear(struct session_info *info)
-{
-    hostlist_clear(&info->hosts);
-    free(info->front_end);
-    free(info->scheduler);
-    free(info->batch_job);
-    free(info->process);
-    free(info->label);
-    *info = (struct session_info){ 0 };
-}
-
 static void write_header(gzFile file, const struct session_info *info)
 {
     json_t *nodes = json_array();
@@ -64,19 +53,30 @@ struct recorder *recorder_open(const char *path, bool force, const struct sessio
     return recorder;
 }
 
+static bool write_line(gzFile file, const struct event *event, int kind, const char *text,
+                       size_t len)
+{
+    return gzprintf(file, "%" PRId64 " %zu %c ", event->time, event->node, kind) > 0 &&
+           gzwrite(file, text, (unsigned)len) == (int)len && gzputc(file, '\n') >= 0;
+}
+
+static bool write_event(gzFile file, const struct event *event)
+{
+    const char *cause = cause_names[event->cause];
+    if (event->kind == EVENT_DOWN &&
+        !write_line(file, event, RECORDING_CAUSE, cause, strlen(cause)))
+        return false;
+    if (!write_line(file, event, (int)event->kind, event->text, event->len))
+        return false;
+    return event->kind != EVENT_INTERVAL || gzflush(file, Z_SYNC_FLUSH) == Z_OK;
+}
+
 int recorder_write(struct recorder *recorder, const struct event *event, struct error *err)
 {
-    gzFile file = recorder->file;
-    if (recorder->failed)
+    if (recorder->failed || write_event(recorder->file, event))
         return 0;
-    recorder->failed =
-        gzprintf(file, "%" PRId64 " %zu %c ", event->time, event->node, (int)event->kind) <= 0 ||
-        gzwrite(file, event->text, (unsigned)event->len) != (int)event->len ||
-        gzputc(file, '\n') < 0 ||
-        (event->kind == EVENT_INTERVAL && gzflush(file, Z_SYNC_FLUSH) != Z_OK);
-    return recorder->failed
-               ? error_set(err, "%s: recording stopped: %s", recorder->path, strerror(errno))
-               : 0;
+    recorder->failed = true;
+    return error_set(err, "%s: recording stopped: %s", recorder->path, strerror(errno));
 }
 
 int recorder_close(struct recorder *recorder, struct error *err)

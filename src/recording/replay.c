@@ -21,8 +21,9 @@ struct replay {
     size_t nodes;
     struct buffer line;
     int64_t length;
-    uint64_t events, position; /* up to the last tick; read so far */
+    uint64_t events, position; /* up to the end of the last interval; read so far */
     bool cut;
+    char *job_ended_text; /* see cause_of_old_event(); NULL without a batch job */
     int64_t keys[MAX_KEYS];
     size_t key_count;
 };
@@ -43,7 +44,7 @@ static bool read_line(struct replay *replay)
     return false;
 }
 
-static bool read_event(struct replay *replay, struct event *event)
+static bool parse_line(struct replay *replay, struct event *event)
 {
     if (!read_line(replay))
         return false;
@@ -57,6 +58,30 @@ static bool read_event(struct replay *replay, struct event *event)
     event->text = at + 3;
     event->len = replay->line.len - (size_t)(event->text - replay->line.data);
     return true;
+}
+
+/* Release 0cf156e wrote no causes. The end of the batch job is the only one that changes the
+ * model, and had exactly this text, which no node's own words can make up. */
+static enum cause cause_of_old_event(const struct replay *replay, const struct event *event)
+{
+    if (replay->job_ended_text && strcmp(event->text, replay->job_ended_text) == 0)
+        return CAUSE_JOB_ENDED;
+    return CAUSE_UNKNOWN;
+}
+
+static bool read_event(struct replay *replay, struct event *event)
+{
+    event->cause = CAUSE_NONE;
+    while (parse_line(replay, event)) {
+        if ((int)event->kind == RECORDING_CAUSE) {
+            event->cause = cause_named(event->text);
+            continue;
+        }
+        if (event->kind == EVENT_DOWN && event->cause == CAUSE_NONE)
+            event->cause = cause_of_old_event(replay, event);
+        return true;
+    }
+    return false;
 }
 
 static char *text_of(const json_t *header, const char *key)
@@ -135,7 +160,9 @@ struct replay *replay_open(int fd, const char *name, struct session_info *info, 
                           : error_set(err, "a recording must be a file, not a pipe");
     json_decref(header);
     if (result == 0) {
-        replay->nodes = info->hosts.count + (info->front_end != NULL);
+        replay->nodes = info->front_end ? info->hosts.count + 1 : info->hosts.count;
+        if (info->batch_job)
+            replay->job_ended_text = alloc_printf("job %s has ended", info->batch_job);
         scan(replay);
         if (!replay->events)
             result = error_set(err, "the recording ends before its first whole interval");
@@ -155,6 +182,7 @@ void replay_close(struct replay *replay)
         return;
     gzclose(replay->file);
     buffer_clear(&replay->line);
+    free(replay->job_ended_text);
     free(replay);
 }
 
@@ -189,17 +217,23 @@ int64_t replay_key_before(const struct replay *replay, int64_t time)
     return count ? replay->keys[count - 1] : 0;
 }
 
-int64_t replay_interval_before(struct replay *replay, int64_t time)
+uint64_t replay_position(const struct replay *replay)
+{
+    return replay->position;
+}
+
+uint64_t replay_position_at(struct replay *replay, int64_t time)
 {
     if (time >= replay->length)
-        return replay->length;
+        return replay->events;
     const z_off_t offset = gztell(replay->file);
     const uint64_t position = replay->position;
-    int64_t found = 0;
+    uint64_t found = 0;
     struct event event;
     replay_rewind(replay);
     while (replay_next(replay, &event) && event.time <= time)
-        found = event.kind == EVENT_INTERVAL ? event.time : found;
+        if (event.kind == EVENT_INTERVAL)
+            found = replay->position;
     gzclearerr(replay->file);
     gzseek(replay->file, offset, SEEK_SET);
     replay->position = position;

@@ -8,9 +8,24 @@
 
 enum { FORMAT = 1 };
 
-json_t *document_percent(float value)
+json_t *document_figure(enum figure_unit unit, double value)
 {
-    return isfinite(value) ? json_real(round((double)value * 10) / 10) : json_null();
+    if (!isfinite(value))
+        return json_null();
+    if (unit == UNIT_PERCENT)
+        return json_real(round(value * 10) / 10);
+    return json_integer((json_int_t)round(fmin(value, 9e18)));
+}
+
+/* A plan's ranks do not run, so all their figures are unknown. */
+static json_t *with_figures(json_t *object, enum figure_scope scope, struct figure_target target,
+                            bool is_plan)
+{
+    EACH_FIGURE (figure, scope, IN_DOCUMENT)
+        json_object_set_new(
+            object, figure->id,
+            document_figure(figure->unit, is_plan ? NAN : figure_value(figure, target)));
+    return object;
 }
 
 static json_t *known(int64_t value)
@@ -18,8 +33,8 @@ static json_t *known(int64_t value)
     return value < 0 ? json_null() : json_integer(value);
 }
 
-/* A text that was cut to fit may end within a character. */
-static json_t *text(const char *string)
+/* jansson takes only UTF-8, which a path or a plugin's text need not be. */
+json_t *document_text(const char *string)
 {
     char *copy = alloc_string(string);
     json_t *value = copy ? json_string(text_clean(copy)) : json_null();
@@ -30,16 +45,16 @@ static json_t *text(const char *string)
 static json_t *cpu_list(hwloc_const_bitmap_t cpus)
 {
     char *list = cpus ? cpus_text(cpus) : NULL;
-    json_t *value = text(list);
+    json_t *value = document_text(list);
     free(list);
     return value;
 }
 
-static json_t *names_of(const struct cluster *cluster, const size_t *nodes, size_t count)
+static json_t *names_of(const struct cluster *cluster, const struct index_list *nodes)
 {
     json_t *names = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(names, text(cluster->nodes[nodes[i]].name));
+    for (size_t i = 0; i < nodes->count; i++)
+        json_array_append_new(names, document_text(cluster->nodes[nodes->items[i]].name));
     return names;
 }
 
@@ -48,31 +63,27 @@ static json_t *arch_of(const struct node *node)
     if (!node_has_data(node))
         return json_null();
     const struct cpuinfo *cpu = node->topo->cpu;
-    const struct system_info *facts = &node->system;
+    const struct system_info *system = &node->system;
     json_t *flags = cpu->flag_count ? json_array() : json_null();
     for (size_t i = 0; i < cpu->flag_count; i++)
-        json_array_append_new(flags, text(cpu->flags[i]));
-    return json_pack("{so so so so so so so so so so so}", "machine", text(cpu->machine), "model",
-                     text(cpu->model), "microarch", text(cpu->microarch), "level",
-                     text(cpu->isa_version), "flags", flags, "platform", text(facts->platform),
-                     "vendor", text(facts->vendor), "kernel", text(facts->kernel), "os",
-                     text(facts->os), "glibc", text(facts->glibc), "rdma", text(facts->rdma));
+        json_array_append_new(flags, document_text(cpu->flags[i]));
+    return json_pack("{so so so so so so so so so so so}", "machine", document_text(cpu->machine),
+                     "model", document_text(cpu->model), "microarch", document_text(cpu->microarch),
+                     "level", document_text(cpu->isa_version), "flags", flags, "platform",
+                     document_text(system->platform), "vendor", document_text(system->vendor),
+                     "kernel", document_text(system->kernel), "os", document_text(system->os),
+                     "glibc", document_text(system->glibc), "rdma", document_text(system->rdma));
 }
 
 static json_t *pus_of(const struct node *node)
 {
-    static const char *const names[PU_COLUMNS] = { "user", "system", "iowait", "steal", "idle" };
     json_t *pus = json_array();
     EACH_BIT (os, node->topo->pus) {
         const int core = topo_core_of(node->topo, os);
-        json_t *pu = json_pack("{si si so so}", "os", os, "core", core, "package",
-                               known(node->topo->levels[LEVEL_SOCKET].of_core[core]), "busy",
-                               document_percent(node_pu_busy(node, os)));
-        for (int column = 0; column < PU_COLUMNS; column++)
-            json_object_set_new(
-                pu, names[column],
-                document_percent(os < node->load_count ? node->loads[os].share[column] : NAN));
-        json_array_append_new(pus, pu);
+        json_t *pu = json_pack("{si si so}", "os", os, "core", core, "package",
+                               known(node->topo->levels[LEVEL_SOCKET].of_core[core]));
+        json_array_append_new(
+            pus, with_figures(pu, OF_PU, (struct figure_target){ node, .pu = os }, false));
     }
     return pus;
 }
@@ -83,37 +94,75 @@ static json_t *others_of(const struct cluster *cluster, const struct node *node)
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *process = node->processes[i];
         if (process_is_other_work(process) && process->thread_count)
-            json_array_append_new(others,
-                                  json_pack("{si so so so so so}", "pid", process->pid, "command",
-                                            text(process->command), "uid", known(process->uid),
-                                            "user", text(cluster_user(cluster, process->uid)),
-                                            "cpus", cpu_list(process->threads[0].mask), "cpu",
-                                            document_percent(process->run)));
+            json_array_append_new(
+                others, json_pack("{si so so so so so}", "pid", process->pid, "command",
+                                  document_text(process->command), "uid", known(process->uid),
+                                  "user", document_text(cluster_user(cluster, process->uid)),
+                                  "cpus", cpu_list(process->threads[0].mask), "cpu",
+                                  document_figure(UNIT_PERCENT, process->run)));
     }
     return others;
+}
+
+static json_t *count_if(bool is_known, int count)
+{
+    return is_known ? json_integer(count) : json_null();
+}
+
+/* A machine may have no L3 cache. A kernel that shows no L2 either tells nothing about caches. */
+static json_t *counts_of(const struct topo *topo)
+{
+    const int sockets = topo->levels[LEVEL_SOCKET].count;
+    const int l3 = topo->levels[LEVEL_L3].count, l2 = topo->levels[LEVEL_L2].count;
+    return json_pack("{so si so so si si}", "packages", count_if(sockets, sockets), "numa",
+                     topo->numa_count, "l3", count_if(l3 || l2, l3), "l2", count_if(l2, l2),
+                     "cores", topo->core_count, "pus", topo->pu_count);
+}
+
+static json_t *load_average_of(const struct node *node)
+{
+    if (isnan(node->load_average[0]))
+        return json_null();
+    json_t *load = json_array();
+    for (size_t i = 0; i < COUNT_OF(node->load_average); i++)
+        json_array_append_new(load, json_real(round((double)node->load_average[i] * 100) / 100));
+    return load;
+}
+
+/* The checks that need more than the node's probe can do. */
+static json_t *not_checked_on(const struct node *node)
+{
+    if (!node->probe)
+        return json_null();
+    json_t *ids = json_array();
+    for (const struct check *const *check = checks; *check; check++)
+        if (!check_can_run_on(*check, node))
+            json_array_append_new(ids, json_string((*check)->id));
+    return ids;
 }
 
 static json_t *node_of(const struct cluster *cluster, const struct node *node)
 {
     const struct topo *topo = node_has_data(node) ? node->topo : NULL;
-    const int sockets = topo ? topo->levels[LEVEL_SOCKET].count : 0;
-    json_t *counts =
-        topo ? json_pack("{so si si si si si}", "packages",
-                         sockets ? json_integer(sockets) : json_null(), "numa", topo->numa_count,
-                         "l3", topo->levels[LEVEL_L3].count, "l2", topo->levels[LEVEL_L2].count,
-                         "cores", topo->core_count, "pus", topo->pu_count)
-             : NULL;
-    json_t *load = isnan(node->load_average[0]) ? NULL : json_array();
-    for (int i = 0; load && i < 3; i++)
-        json_array_append_new(load, json_real(round((double)node->load_average[i] * 100) / 100));
-    return json_pack("{so ss so sI so so so so so? so? so so so so? so?}", "name", text(node->name),
-                     "state", node_state_names[node->state], "error", text(node->error), "slots",
-                     (json_int_t)node->slots, "transport", text(node->transport), "probe",
-                     text(node->probe), "same_as", text(node->same_as ? node->same_as->name : NULL),
-                     "arch", arch_of(node), "counts", counts, "pus", topo ? pus_of(node) : NULL,
-                     "offline", cpu_list(topo ? topo->offline : NULL), "memory",
-                     known(node->memory), "memory_available", known(node->available),
-                     "load_average", load, "others", topo ? others_of(cluster, node) : NULL);
+    json_t *object = json_object();
+    json_object_set_new(object, "name", document_text(node->name));
+    json_object_set_new(object, "state", document_text(node_state_names[node->state]));
+    json_object_set_new(object, "error", document_text(node->error));
+    json_object_set_new(object, "cause",
+                        document_text(node->error ? cause_names[node->cause] : NULL));
+    json_object_set_new(object, "slots", json_integer(node->slots));
+    json_object_set_new(object, "transport", document_text(node->transport));
+    json_object_set_new(object, "probe", document_text(node->probe));
+    json_object_set_new(object, "not_checked", not_checked_on(node));
+    json_object_set_new(object, "same_as",
+                        document_text(node->same_as ? node->same_as->name : NULL));
+    json_object_set_new(object, "arch", arch_of(node));
+    json_object_set_new(object, "counts", topo ? counts_of(topo) : json_null());
+    json_object_set_new(object, "pus", topo ? pus_of(node) : json_null());
+    json_object_set_new(object, "offline", cpu_list(topo ? topo->offline : NULL));
+    json_object_set_new(object, "load_average", load_average_of(node));
+    json_object_set_new(object, "others", topo ? others_of(cluster, node) : json_null());
+    return with_figures(object, OF_NODE, (struct figure_target){ .node = node }, false);
 }
 
 static json_t *rank_of(const struct node *node, const struct rank *rank, bool is_plan)
@@ -123,20 +172,19 @@ static json_t *rank_of(const struct node *node, const struct rank *rank, bool is
     for (size_t i = 0; process->memory && i < process->memory_count; i++)
         json_object_set_new(numa, text_label("%u", process->memory[i].node).text,
                             json_integer((json_int_t)process->memory[i].bytes));
-    return json_pack(
-        "{sI so so so so so so so so so sb so so? so}", "rank", (json_int_t)rank->number, "node",
-        text(node->name), "pid", known(is_plan ? -1 : process->pid), "command",
-        text(is_plan ? NULL : process->command), "cpus", cpu_list(rank->cpus), "last_cpu",
-        known(process->last_cpu), "cpu", document_percent(rank->run), "threads",
-        known(is_plan ? -1 : (int64_t)process->thread_count), "cpuset", cpu_list(rank->cpuset),
-        "wait", document_percent(rank->wait), "stopped", rank->stopped, "memory",
-        known(process->rss), "numa_memory", numa, "variable", text(rank->variable));
+    json_t *object =
+        json_pack("{sI so so so so so sb so? so}", "rank", (json_int_t)rank->number, "node",
+                  document_text(node->name), "pid", known(is_plan ? -1 : process->pid), "command",
+                  document_text(is_plan ? NULL : process->command), "cpus", cpu_list(rank->cpus),
+                  "cpuset", cpu_list(rank->cpuset), "stopped", rank->stopped, "numa_memory", numa,
+                  "variable", document_text(rank->variable));
+    return with_figures(object, OF_RANK, (struct figure_target){ node, .rank = rank }, is_plan);
 }
 
 static json_t *job_of(const struct analysis *analysis, size_t index, bool is_plan)
 {
     const struct cluster *cluster = analysis->cluster;
-    const struct placement *placement = &analysis->placements[index];
+    const struct placement *placement = &analysis->placements.jobs[index];
     json_t *policies = json_array(), *ranks = json_array();
     for (enum policy policy = 0; policy < POLICY_COUNT; policy++)
         if (placement->policies >> policy & 1)
@@ -144,18 +192,33 @@ static json_t *job_of(const struct analysis *analysis, size_t index, bool is_pla
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct node *node = &cluster->nodes[placement->ranks[i].node];
         json_array_append_new(ranks,
-                              rank_of(node, node_rank_of(node, placement->ranks[i].pid), is_plan));
+                              rank_of(node, placement_rank(cluster, placement->ranks[i]), is_plan));
     }
-    return json_pack("{so so so so sb s{ss ss? so ss so so} so}", "id", text(placement->job->id),
-                     "launcher", text(job_launcher(placement->job)), "size",
+    return json_pack("{so so so so sb s{ss ss? so ss so so} so}", "id",
+                     document_text(placement->job->id), "launcher",
+                     document_text(job_launcher(placement->job)), "size",
                      known(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
-                     text(placement->batch_job), "other_batch_job", placement->is_other,
-                     "placement", "binding", binding_names[placement->width.binding], "level",
-                     placement->level == LEVEL_NONE ? NULL : level_names[placement->level],
+                     document_text(placement->batch_job), "other_batch_job", placement->is_other,
+                     "placement", "binding", binding_name(placement->width.binding), "level",
+                     placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id,
                      "policies", policies, "distribution", placement->distribution.text,
-                     "differing",
-                     names_of(cluster, placement->differing, placement->differing_count), "summary",
-                     text(analysis->verdicts[index].words), "ranks", ranks);
+                     "differing", names_of(cluster, &placement->differing), "summary",
+                     document_text(placement->verdict), "ranks", ranks);
+}
+
+static json_t *finding_of(const struct cluster *cluster, const struct finding *finding)
+{
+    char *ranks = finding->ranks.count ? number_list_text(&finding->ranks) : NULL;
+    json_t *object = json_pack(
+        "{ss ss so so so so so so so}", "id", finding->id, "severity",
+        severity_names[finding->severity], "job",
+        document_text(finding->job ? finding->job->id : NULL), "nodes",
+        names_of(cluster, &finding->nodes), "ranks", document_text(ranks), "cpus",
+        cpu_list(hwloc_bitmap_iszero(finding->cpus) ? NULL : finding->cpus), "value",
+        isfinite(finding->value) ? json_real(round(finding->value * 100) / 100) : json_null(),
+        "message", document_text(finding->message), "fix", document_text(finding->fix));
+    free(ranks);
+    return object;
 }
 
 json_t *document_create(const struct analysis *analysis, bool is_plan)
@@ -164,16 +227,10 @@ json_t *document_create(const struct analysis *analysis, bool is_plan)
     json_t *nodes = json_array(), *jobs = json_array(), *findings = json_array();
     for (size_t i = 0; i < cluster->count; i++)
         json_array_append_new(nodes, node_of(cluster, &cluster->nodes[i]));
-    for (size_t j = 0; j < analysis->job_count; j++)
+    for (size_t j = 0; j < analysis->placements.job_count; j++)
         json_array_append_new(jobs, job_of(analysis, j, is_plan));
-    for (size_t f = 0; f < analysis->findings.count; f++) {
-        const struct finding *finding = &analysis->findings.items[f];
-        json_array_append_new(
-            findings, json_pack("{ss ss so so so}", "id", finding->id, "severity",
-                                severity_names[finding->severity], "nodes",
-                                names_of(cluster, finding->nodes, finding->node_count), "message",
-                                text(finding->message), "fix", text(finding->fix)));
-    }
+    for (size_t f = 0; f < analysis->engine.findings.count; f++)
+        json_array_append_new(findings, finding_of(cluster, analysis->engine.findings.items[f]));
     return alloc_check(json_pack("{si so so so}", "format", FORMAT, "nodes", nodes, "jobs", jobs,
                                  "findings", findings));
 }
@@ -181,24 +238,25 @@ json_t *document_create(const struct analysis *analysis, bool is_plan)
 void document_add_arch(json_t *document, const struct analysis *analysis)
 {
     const struct cluster *cluster = analysis->cluster;
-    const struct comparison *comparison = analysis->comparison;
+    const struct comparison *comparison = analysis->hardware.comparison;
     json_t *classes = json_array(), *advice = json_array();
     for (size_t c = 0; c < comparison->class_count; c++) {
         const struct arch_class *class = &comparison->classes[c];
         json_t *names = json_array();
         for (size_t i = 0; i < class->count; i++)
-            json_array_append_new(names,
-                                  text(cluster->nodes[analysis->compared[class->members[i]]].name));
-        json_array_append_new(classes,
-                              json_pack("{so so}", "nodes", names, "hosts", text(class->hosts)));
+            json_array_append_new(
+                names,
+                document_text(cluster->nodes[comparison_node(comparison, class->members[i])].name));
+        json_array_append_new(
+            classes, json_pack("{so so}", "nodes", names, "hosts", document_text(class->hosts)));
     }
     for (size_t i = 0; i < comparison->advice_count; i++)
-        json_array_append_new(advice, text(comparison->advice[i]));
+        json_array_append_new(advice, document_text(comparison->advice[i]));
     const struct node *front = cluster->front_end;
     json_object_set_new(document, "classes", classes);
     json_object_set_new(document, "front_end",
-                        json_pack("{so so}", "name", text(front ? front->name : NULL), "arch",
-                                  front ? arch_of(front) : json_null()));
+                        json_pack("{so so}", "name", document_text(front ? front->name : NULL),
+                                  "arch", front ? arch_of(front) : json_null()));
     json_object_set_new(
         document, "common",
         json_pack("{ss? ss?}", "level", comparison->isa_version, "march", comparison->march));

@@ -13,6 +13,9 @@ void document_add_arch(json_t *document, const struct analysis *analysis);
 /* Print it, and let it go. */
 void document_print(FILE *out, json_t *document);
 
-json_t *document_percent(float value); /* to a tenth; null if it is unknown */
+/* A percentage to a tenth, anything else whole, and null if it is unknown. */
+json_t *document_figure(enum figure_unit unit, double value);
+
+json_t *document_text(const char *string); /* null for NULL */
 
 #endif

@@ -6,9 +6,23 @@
 
 #include "model/other_load.h"
 
-static struct label figure(float value)
+/* The title has the percent sign, so that a script finds plain numbers. */
+static void print_figure_titles(FILE *out)
 {
-    return isnan(value) ? text_label("?") : text_label("%.0f", value);
+    EACH_FIGURE (figure, OF_RANK, IN_REPORT)
+        fprintf(out, " %*s", figure->cols,
+                text_label("%s%s", figure->title, figure->unit == UNIT_PERCENT ? "%" : "").text);
+}
+
+static void print_figures(FILE *out, struct figure_target target)
+{
+    EACH_FIGURE (figure, OF_RANK, IN_REPORT) {
+        const enum figure_unit unit = figure->unit == UNIT_PERCENT ? UNIT_NUMBER : figure->unit;
+        fprintf(out, " %*s", figure->cols,
+                figure_shows_stop(figure, target)
+                    ? "stop"
+                    : figure_text(unit, figure_value(figure, target)).text);
+    }
 }
 
 static int widest_name(const struct cluster *cluster, const struct placement *placement)
@@ -24,18 +38,17 @@ static int widest_name(const struct cluster *cluster, const struct placement *pl
 static void print_ranks(FILE *out, const struct cluster *cluster, const struct placement *placement)
 {
     const int width = widest_name(cluster, placement);
-    fprintf(out, "%6s %-*s %7s %-15s %4s %5s %5s %4s  %s\n", "RANK", width, "NODE", "PID",
-            "COMMAND", "LAST", "CPU%", "WAIT%", "THR", "MASK");
+    fprintf(out, "%6s %-*s %7s %-15s", "RANK", width, "NODE", "PID", "COMMAND");
+    print_figure_titles(out);
+    fputs("  MASK\n", out);
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct node *node = &cluster->nodes[placement->ranks[i].node];
-        const struct rank *rank = node_rank_of(node, placement->ranks[i].pid);
-        const struct process *process = rank->process;
+        const struct rank *rank = placement_rank(cluster, placement->ranks[i]);
         char *mask = cpus_text(rank->cpus);
-        fprintf(out, "%6ld %-*s %7d %-15s %4s %5s %5s %4zu  %s", rank->number, width, node->name,
-                process->pid, process->command,
-                figure(process->last_cpu < 0 ? NAN : (float)process->last_cpu).text,
-                rank->stopped ? "stop" : figure(rank->run).text, figure(rank->wait).text,
-                process->thread_count, mask);
+        fprintf(out, "%6ld %-*s %7d %-15s", rank->number, width, node->name, rank->process->pid,
+                rank->process->command);
+        print_figures(out, (struct figure_target){ node, .rank = rank });
+        fprintf(out, "  %s", mask);
         if (rank->cpuset && !hwloc_bitmap_isincluded(node->topo->pus, rank->cpuset))
             fprintf(out, "  (cpuset %s)", cpus_label(rank->cpuset, 60).text);
         fputc('\n', out);
@@ -46,12 +59,12 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct p
 
 void plain_jobs(FILE *out, const struct analysis *analysis, bool with_ranks)
 {
-    for (size_t j = 0; j < analysis->job_count; j++) {
-        char *line = analysis_job_line(analysis, &analysis->placements[j]);
+    for (size_t j = 0; j < analysis->placements.job_count; j++) {
+        char *line = placement_line(&analysis->placements.jobs[j]);
         fprintf(out, "%s\n", line);
         free(line);
         if (with_ranks)
-            print_ranks(out, analysis->cluster, &analysis->placements[j]);
+            print_ranks(out, analysis->cluster, &analysis->placements.jobs[j]);
     }
 }
 
@@ -73,7 +86,7 @@ void plain_others(FILE *out, const struct cluster *cluster)
 void plain_findings(FILE *out, const struct findings *findings)
 {
     for (size_t f = 0; f < findings->count; f++) {
-        const struct finding *finding = &findings->items[f];
+        const struct finding *finding = findings->items[f];
         fprintf(out, "%s [%s]: %s\n  fix: %s\n", severity_names[finding->severity], finding->id,
                 finding->message, finding->fix);
     }

@@ -1,32 +1,28 @@
-/* The lines of `stat`. */
+/* The lines of `stat`. Their figures are those that the table of figures marks for it. */
 #include "report/stat.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "report/document.h"
 #include "util/alloc.h"
+#include "util/map.h"
 
 const char *const stat_unit_names[] = { "node", "socket", "core", "pu", "rank", NULL };
 
-enum { RANK_CPU = PU_COLUMNS, RANK_WAIT, FIGURES };
-static const char *const figure_names[FIGURES] = { "user", "system", "iowait", "steal",
-                                                   "idle", "cpu",    "wait" };
-
-struct line {
+struct stat_line {
     size_t node;
-    long index;
+    long index; /* the number of the socket, core, PU or rank */
     int pid;
     const char *command, *job; /* of a rank */
-    float figures[FIGURES];
+    double *values;            /* by column */
 };
 
 /* Weighted by the length of each interval. */
-struct total {
-    struct line line;
-    double sums[FIGURES], ms[FIGURES];
+struct stat_total {
+    struct stat_line line; /* owns its command; its values are the sums */
+    double *ms;
 };
 
 struct stat_output {
@@ -34,23 +30,41 @@ struct stat_output {
     enum stat_unit unit;
     enum stat_format format;
     FILE *out;
-    int name_cols, figure_count;
-    unsigned *printed; /* each node's count of samples */
+    int name_cols;
+    const struct figure **columns;
+    size_t column_count;
+    size_t leading_count; /* of the columns that come before a rank's pid, command and job */
+    double *values;       /* of the line being printed */
+    unsigned *printed;    /* each node's count of samples */
     struct label time;
-    bool headed;
-    void *tree; /* of the totals */
-    struct total **totals;
+    bool has_heading;
+    struct map total_by_key;
+    struct stat_total **totals;
     size_t total_count;
 };
+
+/* Every line has the figures of PUs, and a node's or a rank's line its own as well. */
+static void add_columns(struct stat_output *output, unsigned flag)
+{
+    for (const struct figure *figure = figures; figure->id; figure++) {
+        const bool fits = figure->scope == OF_PU ||
+                          (figure->scope == OF_NODE && output->unit == PER_NODE) ||
+                          (figure->scope == OF_RANK && output->unit == PER_RANK);
+        if (fits && figure->flags & flag)
+            *ARRAY_PUSH(output->columns, output->column_count) = figure;
+    }
+}
 
 struct stat_output *stat_create(const struct cluster *cluster, enum stat_unit unit,
                                 enum stat_format format, FILE *out)
 {
     struct stat_output *output = alloc_zeroed(1, sizeof *output);
-    *output = (struct stat_output){
-        cluster, unit,           format,
-        out,     .name_cols = 4, .figure_count = unit == PER_RANK ? FIGURES : PU_COLUMNS
-    };
+    *output = (struct stat_output){ cluster, unit, format, out, .name_cols = (int)strlen("node") };
+    add_columns(output, IN_STAT);
+    output->leading_count = output->column_count;
+    if (format != STAT_TABLE)
+        add_columns(output, IN_STAT_DATA);
+    output->values = alloc_zeroed(output->column_count, sizeof *output->values);
     output->printed = alloc_zeroed(cluster->count, sizeof *output->printed);
     for (size_t i = 0; i < cluster->count; i++)
         if ((int)strlen(cluster->nodes[i].name) > output->name_cols)
@@ -69,32 +83,70 @@ static void print_csv_text(FILE *out, const char *text)
     fputs(quoted ? "\"" : "", out);
 }
 
-static void print_heading(const struct stat_output *output)
+static void print_csv_heading(const struct stat_output *output)
 {
-    const bool csv = output->format == STAT_CSV;
-    if (csv)
-        fputs("time,node", output->out);
-    else
-        fprintf(output->out, "%-8s  %-*s", "time", output->name_cols, "node");
+    fputs("time,node", output->out);
     if (output->unit != PER_NODE)
-        fprintf(output->out, csv ? ",%s" : " %6s", stat_unit_names[output->unit]);
-    for (int f = 0; f < output->figure_count; f++)
-        fprintf(output->out, csv ? ",%s" : " %8s",
-                text_label(csv ? "%s" : "%%%s", figure_names[f]).text);
-    fputs(output->unit != PER_RANK ? "\n"
-          : csv                    ? ",pid,command,job\n"
-                                   : "  command\n",
-          output->out);
+        fprintf(output->out, ",%s", stat_unit_names[output->unit]);
+    for (size_t c = 0; c < output->column_count; c++) {
+        fprintf(output->out, ",%s", output->columns[c]->id);
+        if (c + 1 == output->leading_count && output->unit == PER_RANK)
+            fputs(",pid,command,job", output->out);
+    }
+    fputc('\n', output->out);
 }
 
-static void print_json(const struct stat_output *output, const struct line *line)
+static void print_csv(const struct stat_output *output, const struct stat_line *line)
+{
+    FILE *out = output->out;
+    fprintf(out, "%s,%s", output->time.text, output->cluster->nodes[line->node].name);
+    if (output->unit != PER_NODE)
+        fprintf(out, ",%ld", line->index);
+    for (size_t c = 0; c < output->column_count; c++) {
+        fputc(',', out);
+        if (!isnan(line->values[c]))
+            fprintf(out, "%.*f", output->columns[c]->unit == UNIT_PERCENT ? 2 : 0, line->values[c]);
+        if (c + 1 == output->leading_count && output->unit == PER_RANK) {
+            fprintf(out, ",%d", line->pid);
+            print_csv_text(out, line->command);
+            print_csv_text(out, line->job);
+        }
+    }
+}
+
+static void print_table_heading(const struct stat_output *output)
+{
+    fprintf(output->out, "%-8s  %-*s", "time", output->name_cols, "node");
+    if (output->unit != PER_NODE)
+        fprintf(output->out, " %6s", stat_unit_names[output->unit]);
+    for (size_t c = 0; c < output->column_count; c++)
+        fprintf(output->out, " %8s", text_label("%%%s", output->columns[c]->id).text);
+    fputs(output->unit == PER_RANK ? "  command\n" : "\n", output->out);
+}
+
+static void print_table_row(const struct stat_output *output, const struct stat_line *line)
+{
+    FILE *out = output->out;
+    fprintf(out, "%-8s  %-*s", output->time.text, output->name_cols,
+            output->cluster->nodes[line->node].name);
+    if (output->unit != PER_NODE)
+        fprintf(out, " %6ld", line->index);
+    for (size_t c = 0; c < output->column_count; c++)
+        fprintf(out, " %8s",
+                isnan(line->values[c]) ? "?" : text_label("%.2f", line->values[c]).text);
+    if (output->unit == PER_RANK)
+        fprintf(out, "  %s", line->command);
+}
+
+static void print_json(const struct stat_output *output, const struct stat_line *line)
 {
     json_t *object = json_pack("{ss ss}", "time", output->time.text, "node",
                                output->cluster->nodes[line->node].name);
     if (output->unit != PER_NODE)
         json_object_set_new(object, stat_unit_names[output->unit], json_integer(line->index));
-    for (int f = 0; f < output->figure_count; f++)
-        json_object_set_new(object, figure_names[f], document_percent(line->figures[f]));
+    for (size_t c = 0; c < output->column_count; c++)
+        json_object_set_new(object, output->columns[c]->id,
+                            document_figure(output->columns[c]->unit, line->values[c]));
     if (output->unit == PER_RANK) {
         json_object_set_new(object, "pid", json_integer(line->pid));
         json_object_set_new(object, "command", json_string(line->command));
@@ -104,96 +156,99 @@ static void print_json(const struct stat_output *output, const struct line *line
     json_decref(object);
 }
 
-static void print_line(const struct stat_output *output, const struct line *line)
+static void print_line(struct stat_output *output, const struct stat_line *line)
 {
-    FILE *out = output->out;
-    const char *name = output->cluster->nodes[line->node].name;
-    const bool csv = output->format == STAT_CSV;
     if (output->format == STAT_JSON) {
         print_json(output, line);
-        fputc('\n', out);
-        return;
+    } else if (output->format == STAT_CSV) {
+        if (!output->has_heading)
+            print_csv_heading(output);
+        print_csv(output, line);
+    } else {
+        if (!output->has_heading)
+            print_table_heading(output);
+        print_table_row(output, line);
     }
-    fprintf(out, csv ? "%s,%*s" : "%-8s  %-*s", output->time.text, csv ? 0 : output->name_cols,
-            name);
-    if (output->unit != PER_NODE)
-        fprintf(out, csv ? ",%ld" : " %6ld", line->index);
-    for (int f = 0; f < output->figure_count; f++) {
-        if (isnan(line->figures[f]))
-            fputs(csv ? "," : "        ?", out);
-        else
-            fprintf(out, csv ? ",%.2f" : " %8.2f", line->figures[f]);
-    }
-    if (output->unit == PER_RANK && csv) {
-        fprintf(out, ",%d", line->pid);
-        print_csv_text(out, line->command);
-        print_csv_text(out, line->job);
-    } else if (output->unit == PER_RANK) {
-        fprintf(out, "  %s", line->command);
-    }
-    fputc('\n', out);
+    output->has_heading = true;
+    fputc('\n', output->out);
 }
 
-static int by_place(const void *left, const void *right)
+static void add_to_total(struct stat_output *output, const struct stat_line *line, double ms)
 {
-    const struct line *a = left, *b = right;
-    if (a->node != b->node)
-        return a->node < b->node ? -1 : 1;
-    return a->index != b->index ? (a->index < b->index ? -1 : 1) : a->pid - b->pid;
-}
-
-static void add_to_total(struct stat_output *output, const struct line *line, double ms)
-{
-    struct total *const *found = tfind(line, &output->tree, by_place),
-                        *total = found ? *found : NULL;
+    const struct label key = text_label("%zu %ld %d", line->node, line->index, line->pid);
+    struct stat_total *total = map_get(&output->total_by_key, key.text);
     if (!total) {
-        *ARRAY_PUSH(output->totals, output->total_count) = total = alloc_zeroed(1, sizeof *total);
+        total = alloc_zeroed(1, sizeof *total);
         total->line = *line;
         total->line.command = alloc_string(line->command);
-        alloc_check(tsearch(total, &output->tree, by_place));
+        total->line.values = alloc_zeroed(output->column_count, sizeof(double));
+        total->ms = alloc_zeroed(output->column_count, sizeof(double));
+        *ARRAY_PUSH(output->totals, output->total_count) = total;
+        map_set(&output->total_by_key, key.text, total);
     }
-    for (int f = 0; f < output->figure_count; f++) {
-        total->sums[f] += isnan(line->figures[f]) ? 0 : line->figures[f] * ms;
-        total->ms[f] += isnan(line->figures[f]) ? 0 : ms;
+    for (size_t c = 0; c < output->column_count; c++) {
+        if (isnan(line->values[c]))
+            continue;
+        total->line.values[c] += line->values[c] * ms;
+        total->ms[c] += ms;
     }
 }
 
-/* The five shares are the mean over those of the PUs that are known. */
-static void emit(struct stat_output *output, struct line line, hwloc_const_bitmap_t pus)
+/* Over those of the PUs that are known. */
+static double mean_over(const struct figure *figure, const struct node *node,
+                        hwloc_const_bitmap_t pus)
+{
+    double sum = 0;
+    int known = 0;
+    EACH_BIT (pu, pus) {
+        const double value = figure_value(figure, (struct figure_target){ node, .pu = pu });
+        if (isnan(value))
+            continue;
+        sum += value;
+        known++;
+    }
+    return known ? sum / known : NAN;
+}
+
+/* `rank` is NULL unless the line is a rank's. */
+static void emit(struct stat_output *output, struct stat_line line, hwloc_const_bitmap_t pus,
+                 const struct rank *rank)
 {
     const struct node *node = &output->cluster->nodes[line.node];
-    float known = 0;
-    EACH_BIT (pu, pus) {
-        if (isnan(node_pu_busy(node, pu)))
-            continue;
-        known++;
-        for (int f = 0; f < PU_COLUMNS; f++)
-            line.figures[f] += node->loads[pu].share[f];
+    line.values = output->values;
+    for (size_t c = 0; c < output->column_count; c++) {
+        const struct figure *figure = output->columns[c];
+        line.values[c] = figure->scope == OF_PU
+                             ? mean_over(figure, node, pus)
+                             : figure_value(figure, (struct figure_target){ node, .rank = rank });
     }
-    for (int f = 0; f < PU_COLUMNS; f++)
-        line.figures[f] = known > 0 ? line.figures[f] / known : NAN;
-    if (!output->headed && output->format != STAT_JSON)
-        print_heading(output);
-    output->headed = true;
     print_line(output, &line);
     if (output->format == STAT_TABLE)
         add_to_total(output, &line, (double)node->interval_ms);
 }
 
-/* A rank's shares are those of the PUs where it ran: the rest of a wide mask is others'. */
+/* A rank's PUs are those where it ran: the rest of a wide mask is others'. */
 static void emit_rank(struct stat_output *output, size_t node, const struct rank *rank)
 {
     const struct process *process = rank->process;
-    hwloc_bitmap_t pus = cpus_create();
+    LOCAL_BITMAP(pus);
     for (const struct thread *thread = process->threads;
          thread < process->threads + process->thread_count; thread++)
         if (thread->cpu >= 0 && (thread->cpu == process->last_cpu || thread_is_busy(thread)))
             hwloc_bitmap_set(pus, (unsigned)thread->cpu);
-    struct line line = { node, rank->number, process->pid, process->command, rank->job->id, { 0 } };
-    line.figures[RANK_CPU] = rank->run;
-    line.figures[RANK_WAIT] = rank->wait;
-    emit(output, line, pus);
-    hwloc_bitmap_free(pus);
+    emit(output,
+         (struct stat_line){ node, rank->number, process->pid, process->command, rank->job->id,
+                             NULL },
+         pus, rank);
+}
+
+static void emit_pus(struct stat_output *output, size_t node, const struct topo *topo)
+{
+    LOCAL_BITMAP(one);
+    EACH_BIT (pu, topo->pus) {
+        hwloc_bitmap_only(one, (unsigned)pu);
+        emit(output, (struct stat_line){ .node = node, .index = pu }, one, NULL);
+    }
 }
 
 static void emit_node(struct stat_output *output, size_t index)
@@ -202,15 +257,14 @@ static void emit_node(struct stat_output *output, size_t index)
     const struct topo *topo = node->topo;
     const struct domains *sockets = &topo->levels[LEVEL_SOCKET];
     if (output->unit == PER_NODE || (output->unit == PER_SOCKET && !sockets->count))
-        emit(output, (struct line){ .node = index }, topo->pus);
+        emit(output, (struct stat_line){ .node = index }, topo->pus, NULL);
     for (int i = 0; output->unit == PER_SOCKET && i < sockets->count; i++)
-        emit(output, (struct line){ .node = index, .index = i }, sockets->objects[i]->cpuset);
+        emit(output, (struct stat_line){ .node = index, .index = i }, sockets->objects[i]->cpuset,
+             NULL);
     for (int i = 0; output->unit == PER_CORE && i < topo->core_count; i++)
-        emit(output, (struct line){ .node = index, .index = i }, topo->cores[i]->cpuset);
-    for (int i = 0; output->unit == PER_PU && i < topo->pu_limit; i++)
-        if (topo_core_of(topo, i) >= 0)
-            emit(output, (struct line){ .node = index, .index = i },
-                 hwloc_get_pu_obj_by_os_index(topo->tree, (unsigned)i)->cpuset);
+        emit(output, (struct stat_line){ .node = index, .index = i }, topo->cores[i]->cpuset, NULL);
+    if (output->unit == PER_PU)
+        emit_pus(output, index, topo);
     for (size_t i = 0; output->unit == PER_RANK && !node->same_as && i < node->rank_count; i++)
         emit_rank(output, index, &node->ranks[i]);
 }
@@ -237,7 +291,7 @@ bool stat_print(struct stat_output *output)
         const struct node *node = &output->cluster->nodes[i];
         if (!node_has_data(node) || !node->interval_ms || node->samples == output->printed[i])
             continue;
-        if (!any && output->headed && output->format == STAT_TABLE && output->total_count > 1)
+        if (!any && output->has_heading && output->format == STAT_TABLE && output->total_count > 1)
             fputc('\n', output->out);
         output->printed[i] = node->samples;
         emit_node(output, i);
@@ -247,14 +301,21 @@ bool stat_print(struct stat_output *output)
     return any;
 }
 
-static int by_total(const void *a, const void *b)
+static int by_place(const void *left, const void *right)
 {
-    return by_place(*(struct total *const *)a, *(struct total *const *)b);
+    const struct stat_line *a = &(*(struct stat_total *const *)left)->line;
+    const struct stat_line *b = &(*(struct stat_total *const *)right)->line;
+    if (a->node != b->node)
+        return COMPARE(a->node, b->node);
+    return a->index != b->index ? COMPARE(a->index, b->index) : a->pid - b->pid;
 }
 
-static void free_total(void *total)
+static void free_total(void *value)
 {
-    free((char *)((struct total *)total)->line.command);
+    struct stat_total *total = value;
+    free((char *)total->line.command);
+    free(total->line.values);
+    free(total->ms);
     free(total);
 }
 
@@ -262,20 +323,21 @@ void stat_finish(struct stat_output *output)
 {
     output->time = text_label("Average:");
     if (output->total_count) {
-        qsort(output->totals, output->total_count, sizeof *output->totals, by_total);
+        qsort(output->totals, output->total_count, sizeof *output->totals, by_place);
         fputc('\n', output->out);
-    } else if (!output->headed && output->format == STAT_CSV) {
-        print_heading(output);
+    } else if (!output->has_heading && output->format == STAT_CSV) {
+        print_csv_heading(output);
     }
     for (size_t i = 0; i < output->total_count; i++) {
-        struct total *total = output->totals[i];
-        for (int f = 0; f < output->figure_count; f++)
-            total->line.figures[f] =
-                total->ms[f] > 0 ? (float)(total->sums[f] / total->ms[f]) : NAN;
+        struct stat_total *total = output->totals[i];
+        for (size_t c = 0; c < output->column_count; c++)
+            total->line.values[c] = total->ms[c] > 0 ? total->line.values[c] / total->ms[c] : NAN;
         print_line(output, &total->line);
     }
-    tdestroy(output->tree, free_total);
+    map_clear(&output->total_by_key, free_total);
     free(output->totals);
+    free(output->columns);
+    free(output->values);
     free(output->printed);
     free(output);
 }

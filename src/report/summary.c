@@ -7,7 +7,7 @@
 #include "util/alloc.h"
 
 /* A process this much older than the command is not of it. */
-enum { EARLIER_MS = 1000, MAX_RANKS = 1 << 22, MAX_JOBS_SHOWN = 8 };
+enum { EARLIER_MS = 1000, MAX_RANKS = 1 << 22, MAX_JOBS_SHOWN = 8, MAX_ALIKE_SHOWN = 3 };
 
 struct mean {
     double sum;
@@ -15,26 +15,27 @@ struct mean {
 };
 
 struct job_summary {
-    char *id, *line;
+    char *line;
     size_t most_ranks;
     struct mean *ranks; /* CPU, by number */
     size_t rank_count;
 };
 
+/* A finding over the run, in the words that it first had. */
 struct episode {
-    const char *id;
+    const struct check *check;
     enum severity severity;
-    size_t node;
     char *message, *fix;
     int64_t first, last;
 };
 
 struct summary {
-    int64_t lead_ms, last_time;
-    struct job_summary *jobs;
+    int64_t lead_ms;
+    struct job_summary **jobs;
     size_t job_count;
-    struct episode *episodes;
+    struct episode **episodes;
     size_t episode_count;
+    struct map job_by_id, episode_by_key;
     double used, allocated; /* cores, summed over the intervals in which ranks ran */
     unsigned intervals;
 };
@@ -57,18 +58,18 @@ static bool is_ours(const struct summary *summary, const struct cluster *cluster
                     const struct placement *placement)
 {
     const struct node *node = &cluster->nodes[placement->ranks[0].node];
-    const struct process *process = node_rank_of(node, placement->ranks[0].pid)->process;
+    const struct process *process = placement_rank(cluster, placement->ranks[0])->process;
     const int64_t age_ms = (node->uptime - process->start) * (1000 / TICKS_PER_SECOND);
     return !placement->is_other && age_ms <= node->sampled + summary->lead_ms + EARLIER_MS;
 }
 
 static struct job_summary *job_named(struct summary *summary, const char *id)
 {
-    for (size_t j = summary->job_count; j-- > 0;)
-        if (strcmp(summary->jobs[j].id, id) == 0)
-            return &summary->jobs[j];
-    struct job_summary *job = ARRAY_PUSH(summary->jobs, summary->job_count);
-    job->id = alloc_string(id);
+    struct job_summary *job = map_get(&summary->job_by_id, id);
+    if (!job) {
+        job = *ARRAY_PUSH(summary->jobs, summary->job_count) = alloc_zeroed(1, sizeof *job);
+        map_set(&summary->job_by_id, id, job);
+    }
     return job;
 }
 
@@ -79,12 +80,12 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
     if (placement->rank_count >= job->most_ranks) {
         job->most_ranks = placement->rank_count;
         free(job->line);
-        job->line = analysis_job_line(analysis, placement);
+        job->line = placement_line(placement);
     }
     for (const struct rank_ref *ref = placement->ranks;
          ref < placement->ranks + placement->rank_count; ref++) {
         const struct node *node = &analysis->cluster->nodes[ref->node];
-        const struct rank *rank = node_rank_of(node, ref->pid);
+        const struct rank *rank = placement_rank(analysis->cluster, *ref);
         const float run = rank->run;
         if (isnan(run) || node->state != NODE_UP || ref->number >= MAX_RANKS)
             continue;
@@ -93,7 +94,8 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
         job->ranks[ref->number].sum += run;
         job->ranks[ref->number].count++;
         struct node_use *share = &shares[ref->node];
-        share->bound = share->rank ? share->bound : cpus_create();
+        if (!share->rank)
+            share->bound = cpus_create();
         share->rank = rank;
         share->used += run / 100;
         if (!hwloc_bitmap_isequal(rank->cpus, node->topo->pus))
@@ -103,11 +105,9 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
 
 static int count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus)
 {
-    hwloc_bitmap_t cores = cpus_create();
+    LOCAL_BITMAP(cores);
     topo_cores_of(topo, cpus, cores);
-    const int count = hwloc_bitmap_weight(cores);
-    hwloc_bitmap_free(cores);
-    return count;
+    return hwloc_bitmap_weight(cores);
 }
 
 /* Its cpuset; else what the scheduler counts; else the whole node. Slurm's slots are PUs, and
@@ -121,34 +121,25 @@ static double cores_allocated(const struct analysis *analysis, const struct node
         return count_cores(topo, rank->cpuset);
     if (!analysis->cluster->info->scheduler)
         return topo->core_count;
-    const double slots = ceil((double)node->slots / (analysis->comparing.slurm ? topo->smt : 1));
+    const double slots = ceil((double)node->slots /
+                              (session_info_is_slurm(analysis->cluster->info) ? topo->smt : 1));
     const double taken = rank ? fmax(count_cores(topo, share->bound), round(share->used)) : 0;
     return fmin(fmax(slots, taken), topo->core_count);
 }
 
-/* A finding goes on if it is back on its node, or has moved without a break. */
+/* A finding that comes back goes on. */
 static void add_finding(struct summary *summary, const struct finding *finding, int64_t now,
                         int64_t held_ms)
 {
-    const size_t node = finding->node_count ? finding->nodes[0] : 0;
-    struct episode *episode = NULL;
-    for (size_t i = 0; i < summary->episode_count; i++) {
-        struct episode *earlier = &summary->episodes[i];
-        if (strcmp(earlier->id, finding->id) == 0 &&
-            (earlier->node == node || (!episode && earlier->last == summary->last_time)))
-            episode = earlier;
-    }
+    struct episode *episode = map_get(&summary->episode_by_key, finding->key);
     if (!episode) {
-        episode = ARRAY_PUSH(summary->episodes, summary->episode_count);
-        *episode = (struct episode){ finding->id,
-                                     finding->severity,
-                                     node,
-                                     alloc_string(finding->message),
-                                     alloc_string(finding->fix),
-                                     now - held_ms,
-                                     -1 };
+        episode = *ARRAY_PUSH(summary->episodes, summary->episode_count) =
+            alloc_zeroed(1, sizeof *episode);
+        *episode =
+            (struct episode){ finding->check, finding->severity, alloc_string(finding->message),
+                              alloc_string(finding->fix), .first = now - held_ms };
+        map_set(&summary->episode_by_key, finding->key, episode);
     }
-
     episode->last = now;
 }
 
@@ -157,9 +148,9 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     const struct cluster *cluster = analysis->cluster;
     struct node_use *shares = alloc_zeroed(cluster->count, sizeof *shares);
     bool any = false;
-    for (size_t j = 0; j < analysis->job_count; j++)
-        if (is_ours(summary, cluster, &analysis->placements[j]))
-            add_job(summary, analysis, &analysis->placements[j], shares);
+    for (size_t j = 0; j < analysis->placements.job_count; j++)
+        if (is_ours(summary, cluster, &analysis->placements.jobs[j]))
+            add_job(summary, analysis, &analysis->placements.jobs[j], shares);
     for (size_t i = 0; i < cluster->count; i++)
         any |= shares[i].rank != NULL;
     for (size_t i = 0; any && i < cluster->count; i++) {
@@ -171,11 +162,11 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
         summary->used += fmin(shares[i].used, cores);
         hwloc_bitmap_free(shares[i].bound);
     }
-    summary->intervals += any;
-    for (size_t f = 0; f < analysis->findings.count; f++)
-        add_finding(summary, &analysis->findings.items[f], cluster->now,
-                    (int64_t)analysis->hold * cluster->info->interval_ms);
-    summary->last_time = cluster->now;
+    if (any)
+        summary->intervals++;
+    for (size_t f = 0; f < analysis->engine.findings.count; f++)
+        add_finding(summary, analysis->engine.findings.items[f], cluster->now,
+                    (int64_t)analysis->settings.hold * cluster->info->interval_ms);
     free(shares);
 }
 
@@ -203,8 +194,45 @@ static void print_balance(const struct job_summary *job, FILE *out)
 static void print_episode(const struct episode *episode, FILE *out)
 {
     fprintf(out, "  %s [%s] from %s to %s: %s\n    fix: %s\n", severity_names[episode->severity],
-            episode->id, text_duration((double)episode->first / 1000).text,
+            episode->check->id, text_duration((double)episode->first / 1000).text,
             text_duration((double)episode->last / 1000).text, episode->message, episode->fix);
+}
+
+static bool is_first_of_its_check(const struct summary *summary, size_t index)
+{
+    for (size_t i = index; i-- > 0;)
+        if (summary->episodes[i]->check == summary->episodes[index]->check)
+            return false;
+    return true;
+}
+
+/* A script may make the same mistake in each of a hundred launches. */
+static void print_episodes(const struct summary *summary, size_t first, FILE *out)
+{
+    const struct check *check = summary->episodes[first]->check;
+    size_t count = 0;
+    for (size_t i = first; i < summary->episode_count; i++)
+        if (summary->episodes[i]->check == check && ++count <= MAX_ALIKE_SHOWN)
+            print_episode(summary->episodes[i], out);
+    if (count > MAX_ALIKE_SHOWN)
+        fprintf(out, "  and [%s] for %s more\n", check->id,
+                text_count(count - MAX_ALIKE_SHOWN, "job").text);
+}
+
+static void free_job(void *value)
+{
+    struct job_summary *job = value;
+    free(job->line);
+    free(job->ranks);
+    free(job);
+}
+
+static void free_episode(void *value)
+{
+    struct episode *episode = value;
+    free(episode->message);
+    free(episode->fix);
+    free(episode);
 }
 
 void summary_finish(struct summary *summary, const struct cluster *cluster, FILE *out)
@@ -213,16 +241,13 @@ void summary_finish(struct summary *summary, const struct cluster *cluster, FILE
         fprintf(out, "ranktop: watched %s for %s\n", text_count(cluster->count, "node").text,
                 text_duration((double)cluster->now / 1000).text);
     for (size_t j = 0; j < summary->job_count; j++) {
-        struct job_summary *job = &summary->jobs[j];
+        struct job_summary *job = summary->jobs[j];
         if (j < MAX_JOBS_SHOWN) {
             fprintf(out, "  %s\n", job->line);
             print_balance(job, out);
         } else if (j == MAX_JOBS_SHOWN) {
             fprintf(out, "  and %s more\n", text_count(summary->job_count - j, "job").text);
         }
-        free(job->id);
-        free(job->line);
-        free(job->ranks);
     }
     if (summary->allocated > 0)
         fprintf(out, "  used %.0f%% of the allocated cores (%.1f of %.0f) while ranks ran\n",
@@ -231,11 +256,11 @@ void summary_finish(struct summary *summary, const struct cluster *cluster, FILE
     else if (cluster->intervals)
         fputs("  no rank ran for a whole interval; name a program without ranks with --process\n",
               out);
-    for (size_t i = 0; i < summary->episode_count; i++) {
-        print_episode(&summary->episodes[i], out);
-        free(summary->episodes[i].message);
-        free(summary->episodes[i].fix);
-    }
+    for (size_t i = 0; i < summary->episode_count; i++)
+        if (is_first_of_its_check(summary, i))
+            print_episodes(summary, i, out);
+    map_clear(&summary->job_by_id, free_job);
+    map_clear(&summary->episode_by_key, free_episode);
     free(summary->jobs);
     free(summary->episodes);
     free(summary);

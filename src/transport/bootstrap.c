@@ -54,7 +54,9 @@ void bootstrap_init(struct bootstrap *bootstrap, const char *probe)
     *bootstrap = (struct bootstrap){ 0 };
     snprintf(bootstrap->marker, sizeof bootstrap->marker, "@ranktop-%" PRIx64,
              (uint64_t)clock_wall_ms() * 65537 + (uint64_t)getpid());
-    char *ready = alloc_printf("echo; echo \"%s $SLURMD_NODENAME}\"; ", bootstrap->marker);
+    char *ready = alloc_printf("export RANKTOP_PROBE_NAME=\"$SLURMD_NODENAME\"; "
+                               "echo; echo \"%s $RANKTOP_PROBE_NAME}\"; ",
+                               bootstrap->marker);
     if (strcmp(probe, "auto") == 0) {
         struct utsname system;
         uname(&system);

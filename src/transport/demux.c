@@ -1,4 +1,4 @@
-/* Turns one wire into the messages of the probes behind it. */
+/* Turns one stream into the messages of the probes behind it. */
 #include "transport/demux.h"
 
 #include <stdlib.h>
@@ -16,10 +16,15 @@ struct demux_task {
     struct buffer fragments;
 };
 
-void demux_send(struct demux *demux, const char *bytes, size_t len)
+static void send_bytes(struct demux *demux, const char *bytes, size_t len)
 {
     buffer_add(&demux->stream->output, bytes, len);
     demux->stream->flush(demux->stream);
+}
+
+void demux_send(struct demux *demux, const char *text)
+{
+    send_bytes(demux, text, strlen(text));
 }
 
 static void add_other_output(struct demux *demux, const char *bytes, size_t len)
@@ -31,17 +36,17 @@ static void add_other_output(struct demux *demux, const char *bytes, size_t len)
 
 static void take_line(struct demux *demux, struct demux_task *task, char *line, size_t len)
 {
-    const struct demux_handlers *handlers = demux->handlers;
+    const struct demux_handlers *handlers = &demux->handlers;
     const char *marker = demux->bootstrap->marker;
     if (task->ready && *line == '{') {
         demux->got_message = true;
-        handlers->line(handlers->context, demux, task->node, line, len);
+        handlers->message(handlers->context, task->node, line, len);
     } else if (!task->ready && text_starts(line, marker) && line[strlen(marker)] == ' ') {
         line[len - 1] = '\0';
         if (!demux->sent_payload)
-            demux_send(demux, demux->bootstrap->payload.data, demux->bootstrap->payload.len);
+            send_bytes(demux, demux->bootstrap->payload.data, demux->bootstrap->payload.len);
         buffer_clear(&demux->other_output);
-        const long node = handlers->ready(handlers->context, demux, line + strlen(marker) + 1);
+        const long node = handlers->ready(handlers->context, line + strlen(marker) + 1);
         demux->sent_payload = true;
         task->ready = node >= 0;
         task->node = (size_t)node;
@@ -54,21 +59,19 @@ static void take_line(struct demux *demux, struct demux_task *task, char *line, 
 static void refuse_oversize(struct demux *demux, struct demux_task *task)
 {
     if (task->ready)
-        demux->handlers->lost(demux->handlers->context, demux, task->node,
-                              "the node sent a message above the limit of 32 MiB");
+        demux->handlers.too_long(demux->handlers.context, task->node);
     task->ready = false;
 }
 
 /* srun cuts lines anywhere. Only a message's last byte is a closing brace. */
 static void take_fragment(struct demux *demux, char *line, size_t len)
 {
-    char *text;
-    const unsigned long number = strtoul(line, &text, 10);
-    if (number >= demux->task_count || !text_starts(text, ": "))
+    char *text = line;
+    const long number = demux->read_label(&text);
+    if (number < 0 || (size_t)number >= demux->task_count)
         return;
     struct demux_task *task = &demux->tasks[number];
     struct buffer *fragments = &task->fragments;
-    text += 2;
     if (!fragments->len && *text != '{' && *text != '@') {
         take_line(demux, task, text, (size_t)(line + len - text));
         return;
@@ -96,7 +99,7 @@ static void on_stream(void *context)
         demux->searched = used = (size_t)(end + 1 - input->data);
         if (end - line > MAX_EVENT_TEXT)
             refuse_oversize(demux, demux->tasks);
-        else if (demux->labelled)
+        else if (demux->read_label)
             take_fragment(demux, line, (size_t)(end - line));
         else
             take_line(demux, demux->tasks, line, (size_t)(end - line));
@@ -113,24 +116,24 @@ static void on_stream(void *context)
     buffer_clear(errors);
 }
 
-struct demux *demux_create(struct stream *stream, size_t tasks, const struct bootstrap *bootstrap,
-                           const struct demux_handlers *handlers)
+struct demux *demux_create(struct stream *stream, size_t tasks, demux_label_reader *read_label,
+                           const struct bootstrap *bootstrap, struct demux_handlers handlers)
 {
     struct demux *demux = alloc_zeroed(1, sizeof *demux);
     demux->stream = stream;
     demux->handlers = handlers;
     demux->bootstrap = bootstrap;
-    demux->labelled = tasks > 0;
-    demux->task_count = tasks ? tasks : 1;
+    demux->read_label = read_label;
+    demux->task_count = tasks;
     demux->tasks = alloc_zeroed(demux->task_count, sizeof *demux->tasks);
     stream->notify = on_stream;
     stream->owner = demux;
     return demux;
 }
 
-void demux_destroy(struct demux *demux)
+void demux_destroy(struct demux *demux, bool hung)
 {
-    demux->stream->close(demux->stream, demux->hung || !demux->got_message);
+    demux->stream->close(demux->stream, hung || !demux->got_message);
     for (size_t i = 0; i < demux->task_count; i++)
         buffer_clear(&demux->tasks[i].fragments);
     buffer_clear(&demux->other_output);

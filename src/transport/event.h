@@ -5,10 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_EVENT_TEXT = 32 << 20 };
+#include "transport/cause.h"
 
-/* How the reason of an EVENT_DOWN ends when the node was lost because the batch job is over. */
-#define EVENT_JOB_ENDED " has ended"
+enum { MAX_EVENT_TEXT = 32 << 20 };
 
 /* The values are the letters that recordings use. */
 enum event_kind {
@@ -26,6 +25,7 @@ struct event {
     int64_t time; /* ms since watching began */
     char *text;   /* NUL-terminated; the receiver may change it, but not keep it */
     size_t len;
+    enum cause cause; /* of EVENT_DOWN */
 };
 
 typedef void event_handler(void *context, struct event *event);

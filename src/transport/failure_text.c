@@ -1,84 +1,122 @@
-/* Words why a node was not reached. docs/connecting.md lists these messages. */
+/* Words a failure for people. docs/connecting.md lists these messages. */
 #include "transport/failure_text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
 #include "util/text.h"
 
-static struct error with_last_words(const struct demux *demux, struct error err)
+static char *last_output(const struct failed_attempt *attempt)
 {
-    char *words = demux_last_output(demux);
-    if (*words)
-        error_set(&err, "%s; it printed: %s", err.text, words);
-    free(words);
-    return err;
+    return attempt->demux ? demux_last_output(attempt->demux) : alloc_string("");
+}
+
+static char *with_last_output(const struct failed_attempt *attempt, const char *text)
+{
+    char *output = last_output(attempt);
+    char *both = *output ? alloc_printf("%s; it printed: %s", text, output) : alloc_string(text);
+    free(output);
+    return both;
 }
 
 /* The node's own words come first, since a row has room for few. ssh's last line adds nothing. */
-static struct error refusal(const struct demux *demux, const char *host)
+static char *denied_text(const struct failed_attempt *attempt, const char *login)
 {
-    char *words = demux_last_output(demux);
-    const char *said = *words ? words : demux->stream->reason.text;
+    char *output = last_output(attempt);
+    const char *said = *output ? output : attempt->failure->detail.text;
     const char *last = strstr(said, "Permission denied (");
-    last = last ? last : strstr(said, "Connection closed by ");
+    if (!last)
+        last = strstr(said, "Connection closed by ");
     while (last && last > said && !text_starts(last, " / "))
         last--;
     const int length = (int)(last ? (size_t)(last - said) : strlen(said));
-    struct error err;
-    error_set(&err, "login refused: %.*s%s'ssh %s true' must work without a prompt", length, said,
-              length ? "; " : "", host);
-    free(words);
-    return err;
+    char *text = alloc_printf("login refused: %.*s%s'ssh %s true' must work without a prompt",
+                              length, said, length ? "; " : "", login);
+    free(output);
+    return text;
 }
 
-struct error excuse_fault(const struct demux *demux, enum cause cause, const struct host *node)
+static char *ended_text(const struct failed_attempt *attempt)
 {
-    const char *name = node ? node->name : "";
-    struct error login;
-    error_set(&login, "%s%s%s", node && node->user ? node->user : "", node && node->user ? "@" : "",
-              name);
-    const char *host = login.text;
-    struct error err = demux->stream->reason;
-    switch (cause) {
-    case CAUSE_KEY_UNKNOWN:
-        error_set(&err, "unknown host key: run 'ssh %s' once, or pass --accept-new-host-keys",
-                  host);
-        return err;
-    case CAUSE_KEY_CHANGED:
-        error_set(&err,
-                  "the host key has changed: if your site confirms it, run ssh-keygen -R '%s'",
-                  *err.text ? err.text : name);
-        return err;
-    case CAUSE_KEY_REVOKED:
-        error_set(&err, "the host key is revoked: tell your site");
-        return err;
+    static const char *const texts[] = { [PROGRESS_NO_ANSWER] = "cannot connect",
+                                         [PROGRESS_BOOTSTRAP] = "the probe did not start",
+                                         [PROGRESS_PROBE] = "connection lost" };
+    const char *detail = attempt->failure->detail.text;
+    return with_last_output(attempt, *detail ? detail : texts[attempt->progress]);
+}
+
+static char *timeout_text(const struct failed_attempt *attempt)
+{
+    const double seconds = attempt->settings->timeout_ms / 1000.0;
+    if (attempt->progress == PROGRESS_PROBE)
+        return alloc_printf("the probe has been silent for %g s", seconds);
+    const char *what =
+        attempt->progress == PROGRESS_BOOTSTRAP ? "the probe did not start in" : "no answer in";
+    return with_last_output(attempt, text_label("%s %g s", what, seconds).text);
+}
+
+static char *cause_text(const struct failed_attempt *attempt, const char *name, const char *login)
+{
+    const char *detail = attempt->failure->detail.text;
+    switch (attempt->failure->cause) {
+    case CAUSE_FILE_LIMIT:
+        return alloc_string("too many nodes for the limit on open files: raise 'ulimit -n'");
+    case CAUSE_SSH_CONFIG:
+        return alloc_printf("libssh cannot honour this: %s; use --transport auto", detail);
     case CAUSE_UNREACHABLE:
-        if (*err.text)
-            return err;
-        error_set(&err, "cannot connect");
-        break;
+        return *detail ? alloc_string(detail) : ended_text(attempt);
     case CAUSE_DROPPED:
-        error_set(&err, "the node closes the connection before SSH starts");
-        break;
+        return with_last_output(attempt, "the node closes the connection before SSH starts");
+    case CAUSE_KEY_UNKNOWN:
+        return alloc_printf("unknown host key: run 'ssh %s' once, or pass --accept-new-host-keys",
+                            login);
+    case CAUSE_KEY_CHANGED:
+        return alloc_printf(
+            "the host key has changed: if your site confirms it, run ssh-keygen -R '%s'",
+            *detail ? detail : name);
+    case CAUSE_KEY_REVOKED:
+        return alloc_string("the host key is revoked: tell your site");
     case CAUSE_DENIED:
-        return refusal(demux, host);
+        return denied_text(attempt, login);
+    case CAUSE_ENDED:
+    case CAUSE_UNSUPPORTED:
+        return ended_text(attempt);
+    case CAUSE_TIMEOUT:
+        return timeout_text(attempt);
+    case CAUSE_STEP_NOT_STARTED:
+        return alloc_string("the node did not start the step");
+    case CAUSE_STEP_HELD_UP:
+        return alloc_string("another node holds up the first");
+    case CAUSE_STEP_CANCELLED:
+        return alloc_string("Slurm cancelled the probes' step, as it does when a job ends");
+    case CAUSE_JOB_ENDED:
+        return alloc_printf("job %s has ended", attempt->settings->slurm_job);
     default:
-        if (!*err.text)
-            error_set(&err, demux->got_message    ? "connection lost"
-                            : demux->sent_payload ? "the probe did not start"
-                                                  : "cannot connect");
+        return alloc_string(detail);
     }
-    return with_last_words(demux, err);
 }
 
-struct error excuse_silence(const struct demux *demux, bool ready, bool got_message, int timeout_ms)
+char *failure_text(const struct failed_attempt *attempt)
 {
-    struct error err;
-    error_set(&err, "%s %g s",
-              got_message ? "the probe has been silent for"
-              : ready     ? "the probe did not start in"
-                          : "no answer in",
-              timeout_ms / 1000.0);
-    return got_message ? err : with_last_words(demux, err);
+    const struct host *host = attempt->host;
+    const char *name = host ? host->name : "";
+    char *login = host && host->user ? alloc_printf("%s@%s", host->user, name) : alloc_string(name);
+    char *text = cause_text(attempt, name, login);
+    free(login);
+    return text;
+}
+
+char *failure_text_of_libssh(const struct failed_attempt *attempt)
+{
+    switch (attempt->failure->cause) {
+    case CAUSE_SSH_CONFIG:
+        return alloc_string(attempt->failure->detail.text);
+    case CAUSE_DENIED:
+        return alloc_string("libssh has no credentials that it accepts");
+    case CAUSE_KEY_UNKNOWN:
+        return alloc_string("libssh cannot vouch for its host key");
+    default:
+        return failure_text(attempt);
+    }
 }

@@ -1,14 +1,22 @@
-/* Words why a node was not reached, with what to do about it. */
+/* Words a failure for people, with what to do about it. Nothing reads these sentences back. */
 #ifndef RANKTOP_TRANSPORT_FAILURE_TEXT_H
 #define RANKTOP_TRANSPORT_FAILURE_TEXT_H
 
-#include "hosts/hostlist.h"
-#include "transport/demux.h"
+#include "transport/transport.h"
 
-/* `node` is NULL for this machine. */
-struct error excuse_fault(const struct demux *demux, enum cause cause, const struct host *node);
-/* `ready`: the node's bootstrap had started. `heard`: so had its probe. */
-struct error excuse_silence(const struct demux *demux, bool ready, bool got_message,
-                            int timeout_ms);
+/* How far an attempt had come. */
+enum progress { PROGRESS_NO_ANSWER, PROGRESS_BOOTSTRAP, PROGRESS_PROBE };
+
+struct failed_attempt {
+    const struct failure *failure;
+    const struct transport_settings *settings;
+    const struct host *host;   /* NULL for the front end */
+    const struct demux *demux; /* NULL if no stream was opened */
+    enum progress progress;
+};
+
+/* The caller frees these. The second says why libssh leaves a host to the ssh program. */
+char *failure_text(const struct failed_attempt *attempt);
+char *failure_text_of_libssh(const struct failed_attempt *attempt);
 
 #endif

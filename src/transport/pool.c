@@ -1,130 +1,366 @@
-/* Keeps a probe running on every host, and passes on what the probes say. */
+/* Keeps a probe running on every host. Each host goes through one state machine:
+ *
+ *   WAITING --due--> CONNECTING --marker--> STARTING --message--> RUNNING --finish--> FINISHED
+ *      ^                  |                    |                     |                   ^
+ *      +------------------+------- fail() -----+---------------------+-------------------+
+ *
+ * An attempt lasts from WAITING to a failure that is reported. Within it, fail() may go back to
+ * WAITING silently, to try the next transport or to reconnect. retry.c has the rules for that.
+ * A connection is one stream with the hosts on it: one host, or many under srun. */
 #include "transport/pool.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
-#include "transport/pool_state.h"
+#include "transport/retry.h"
 #include "util/alloc.h"
 #include "util/child.h"
-#include "util/clock.h"
+#include "util/map.h"
 
-enum { SCAN_MS = 50, STOPPED_MS = 1000, PING_MS = 8000, SPARE_FDS = 24, FDS_PER_LINK = 3 };
+enum { SCAN_MS = 50, PING_MS = 8000, MIN_RECONNECT_LEFT_MS = 500 };
+enum { SPARE_FDS = 24, FDS_PER_CONNECTION = 3 };
+/* Attempts that have taken over a second are probably hung, and make room for others. */
+enum { MAX_FRESH = 32, MAX_PENDING = 128, FRESH_MS = 1000 };
 
-const char *const method_names[] = { "auto", "libssh", "openssh", "srun", "local" };
+enum host_state { HOST_WAITING, HOST_CONNECTING, HOST_STARTING, HOST_RUNNING, HOST_FINISHED };
 
-static int by_name(const void *a, const void *b, void *context)
-{
-    const struct host *hosts = ((const struct pool *)context)->settings.hosts->hosts;
-    return strcmp(hosts[*(const size_t *)a].name, hosts[*(const size_t *)b].name);
-}
-
-struct name_key {
-    const struct host *hosts;
-    const char *name;
+struct pool_host {
+    const struct host *host; /* NULL for the front end */
+    enum host_state state;
+    enum method method;            /* of this attempt, or of the next */
+    struct connection *connection; /* NULL while waiting or finished */
+    int64_t due;                   /* while waiting, when to start; else the deadline */
+    int64_t started;               /* when this attempt did; 0 between attempts */
+    struct retry_count retries;
+    int reconnects;   /* in this attempt */
+    char *srun_error; /* why this attempt went on from srun to SSH, or NULL */
 };
 
-static int with_name(const void *key, const void *index)
+struct connection {
+    struct pool *pool;
+    struct demux *demux;
+    enum method method;
+    struct pool_host *first;
+    struct map by_name;  /* all its hosts, if the transport carries many */
+    size_t members;      /* hosts that still use it */
+    size_t unannounced;  /* hosts whose bootstrap has not announced itself */
+    int64_t last_marker; /* when one last did */
+    bool hung;           /* a probe on it may not end with its input */
+};
+
+struct pool {
+    struct loop *loop;
+    struct pool_settings settings;
+    struct bootstrap bootstrap;
+    struct transport_context contexts[METHOD_COUNT];
+    struct pool_host *hosts; /* the front end is last */
+    size_t count;
+    struct connection **connections;
+    size_t connection_count, max_connections;
+    int64_t next_scan, next_ping;
+};
+
+static bool carries_many(enum method method)
 {
-    const struct name_key *wanted = key;
-    return strcmp(wanted->name, wanted->hosts[*(const size_t *)index].name);
+    return transports[method]->read_label != NULL;
 }
 
-static struct target *find_member(struct pool *pool, const struct demux *demux, const char *name)
+static enum method first_method(const struct pool *pool, const struct pool_host *host)
 {
-    const struct hostlist *hosts = pool->settings.hosts;
-    if (demux->labelled) {
-        const size_t *index = bsearch(&(struct name_key){ hosts->hosts, name }, pool->by_name,
-                                      hosts->count, sizeof *index, with_name);
-        return index && pool->targets[*index].demux == demux ? &pool->targets[*index] : NULL;
-    }
-    for (size_t i = 0; i < pool->count; i++)
-        if (pool->targets[i].demux == demux)
-            return &pool->targets[i];
-    return NULL;
+    return host->host ? retry_first_method(&pool->settings.transport, host->retries) : METHOD_LOCAL;
 }
 
-static long on_ready(void *context, struct demux *demux, const char *name)
+static void deliver(struct pool *pool, const struct pool_host *host, struct event event)
 {
-    struct pool *pool = context;
-    struct target *target = find_member(pool, demux, name);
-    const char *initial_requests = target && !target->host ? pool->settings.front_end_requests
-                                                           : pool->settings.initial_requests;
-    if (!demux->sent_payload)
-        demux_send(demux, initial_requests, strlen(initial_requests));
-    if (!target || target->phase != PHASE_CONNECTING)
-        return -1;
-    target->phase = PHASE_READY;
-    alloc_replace(&target->earlier, NULL);
-    if (demux->labelled)
-        pool->last_ready = clock_steady_ms();
-    else
-        pool->next_scan = 0;
-    return target - pool->targets;
+    event.node = (size_t)(host - pool->hosts);
+    pool->settings.deliver(pool->settings.context, &event);
 }
 
-static void on_line(void *context, struct demux *demux, size_t node, char *text, size_t len)
+/* A probe that shares its stream would live on with the others, unless it is told to quit. */
+static void send_quit(const struct connection *connection, const char *name)
 {
-    struct pool *pool = context;
-    struct target *target = &pool->targets[node];
-    if (target->demux != demux)
+    if (!carries_many(connection->method))
         return;
-    if (target->phase == PHASE_READY) {
-        char *name = alloc_string(method_names[target->method]);
-        target->phase = PHASE_HEARD;
-        pool->step_worked |= demux->labelled;
-        pool->settings.deliver(pool->settings.context,
-                               &(struct event){ EVENT_OPEN, node, 0, name, strlen(name) });
+    char *request = connection->pool->settings.requests.quit(name);
+    demux_send(connection->demux, request);
+    free(request);
+}
+
+static void leave_connection(struct pool *pool, struct pool_host *host, enum host_state state)
+{
+    if (host->connection)
+        host->connection->members--;
+    host->connection = NULL;
+    host->state = state;
+    pool->next_scan = 0;
+}
+
+static void change_transport(struct pool *pool, struct pool_host *host,
+                             const struct failed_attempt *attempt, enum method next)
+{
+    char *why = next == METHOD_OPENSSH ? failure_text_of_libssh(attempt) : failure_text(attempt);
+    if (next == METHOD_LIBSSH) { /* SSH gets the whole time-out */
+        free(host->srun_error);
+        host->srun_error = alloc_printf("srun: %s", why);
+        alloc_replace(&why, host->srun_error);
+        host->started = 0;
+    }
+    char *note = alloc_printf("using %s: %s", next == METHOD_SRUN ? "a new step" : "ssh", why);
+    pool->settings.explain(pool->settings.context, host->host->name, note);
+    free(note);
+    free(why);
+    leave_connection(pool, host, HOST_WAITING);
+    host->method = next;
+    host->due = 0;
+}
+
+/* False if the attempt has no time left for that. */
+static bool reconnect(struct pool *pool, struct pool_host *host)
+{
+    const int64_t due = loop_now(pool->loop) + retry_reconnect_pause(host->reconnects);
+    if (due + MIN_RECONNECT_LEFT_MS > host->due)
+        return false;
+    leave_connection(pool, host, HOST_WAITING);
+    host->reconnects++;
+    host->due = due;
+    return true;
+}
+
+static void end_attempt(struct pool *pool, struct pool_host *host,
+                        const struct failed_attempt *attempt)
+{
+    const int64_t pause = retry_pause(&host->retries, attempt, host->method);
+    char *reason = failure_text(attempt);
+    struct buffer text = { 0 };
+    buffer_printf(&text, "%s%s", retry_is_exhausted(host->retries) ? "gave up: " : "", reason);
+    if (host->srun_error)
+        buffer_printf(&text, " (before that, %s)", host->srun_error);
+    free(reason);
+    alloc_replace(&host->srun_error, NULL);
+    leave_connection(pool, host,
+                     pool->settings.once || pause == RETRY_NEVER ? HOST_FINISHED : HOST_WAITING);
+    host->due = loop_now(pool->loop) + pause;
+    host->started = host->reconnects = 0;
+    host->method = first_method(pool, host);
+    deliver(pool, host,
+            (struct event){ EVENT_DOWN, .text = text.data, .len = text.len,
+                            .cause = attempt->failure->cause });
+    buffer_clear(&text);
+}
+
+static void fail(struct pool *pool, struct pool_host *host, const struct failure *failure)
+{
+    struct connection *connection = host->connection;
+    struct failed_attempt attempt = { failure, &pool->settings.transport, host->host,
+                                      connection ? connection->demux : NULL, PROGRESS_NO_ANSWER };
+    if (host->state == HOST_STARTING)
+        attempt.progress = PROGRESS_BOOTSTRAP;
+    else if (host->state == HOST_RUNNING)
+        attempt.progress = PROGRESS_PROBE;
+    if (connection && (failure->cause == CAUSE_TIMEOUT || failure->cause == CAUSE_UNUSABLE))
+        connection->hung = true;
+    if (connection && host->host && attempt.progress != PROGRESS_NO_ANSWER &&
+        connection->demux->stream->cause == CAUSE_NONE)
+        send_quit(connection, host->host->name);
+
+    const enum method next = retry_next_method(&attempt, host->method);
+    if (next != METHOD_AUTO)
+        change_transport(pool, host, &attempt, next);
+    else if (failure->cause != CAUSE_DROPPED || !reconnect(pool, host))
+        end_attempt(pool, host, &attempt);
+}
+
+static long on_marker(void *context, const char *name)
+{
+    struct connection *connection = context;
+    struct pool *pool = connection->pool;
+    const struct pool_requests *requests = &pool->settings.requests;
+    struct pool_host *host =
+        carries_many(connection->method) ? map_get(&connection->by_name, name) : connection->first;
+    if (!connection->demux->sent_payload)
+        demux_send(connection->demux,
+                   connection->first->host ? requests->initial : requests->front_end);
+    if (host && host->host && host->connection != connection) /* it came too late */
+        send_quit(connection, host->host->name);
+    if (!host || host->connection != connection || host->state != HOST_CONNECTING)
+        return -1;
+    host->state = HOST_STARTING;
+    alloc_replace(&host->srun_error, NULL);
+    connection->unannounced--;
+    connection->last_marker = loop_now(pool->loop);
+    if (!carries_many(connection->method)) /* it makes room for another */
+        pool->next_scan = 0;
+    return host - pool->hosts;
+}
+
+static void on_message(void *context, size_t node, char *text, size_t len)
+{
+    const struct connection *connection = context;
+    struct pool *pool = connection->pool;
+    struct pool_host *host = &pool->hosts[node];
+    if (host->connection != connection)
+        return;
+    if (host->state == HOST_STARTING) {
+        char *name = alloc_string(method_names[host->method]);
+        host->state = HOST_RUNNING;
+        pool->contexts[host->method].has_worked = true;
+        deliver(pool, host, (struct event){ EVENT_OPEN, .text = name, .len = strlen(name) });
         free(name);
     }
-    pool->settings.deliver(pool->settings.context,
-                           &(struct event){ EVENT_LINE, node, 0, text, len });
+    deliver(pool, host, (struct event){ EVENT_LINE, .text = text, .len = len });
 }
 
-static void on_lost(void *context, struct demux *demux, size_t node, const char *reason)
+static void on_too_long(void *context, size_t node)
 {
-    struct pool *pool = context;
-    if (pool->targets[node].demux == demux)
-        pool_fail(pool, node, reason);
+    const struct connection *connection = context;
+    if (connection->pool->hosts[node].connection == connection)
+        pool_fail(connection->pool, node, "the node sent a message above the limit of 32 MiB");
 }
 
-static void sweep_links(struct pool *pool)
+static void add_connection(struct pool *pool, struct stream *stream, struct pool_host **members,
+                           size_t count)
 {
-    for (size_t i = pool->link_count; i-- > 0;) {
-        if (!pool->links[i]->members) {
-            demux_destroy(pool->links[i]);
-            pool->links[i] = pool->links[--pool->link_count];
+    const int64_t now = loop_now(pool->loop);
+    const enum method method = members[0]->method;
+    struct connection *connection = alloc_zeroed(1, sizeof *connection);
+    *connection = (struct connection){
+        .pool = pool, .method = method, .first = members[0], .members = count, .unannounced = count
+    };
+    connection->demux =
+        demux_create(stream, count, transports[method]->read_label, &pool->bootstrap,
+                     (struct demux_handlers){ on_marker, on_message, on_too_long, connection });
+    *ARRAY_PUSH(pool->connections, pool->connection_count) = connection;
+    for (size_t i = 0; i < count; i++) {
+        struct pool_host *host = members[i];
+        if (carries_many(method))
+            map_set(&connection->by_name, host->host->name, host);
+        host->connection = connection;
+        host->state = HOST_CONNECTING;
+        if (!host->started)
+            host->started = now;
+        host->due = host->started + pool->settings.transport.timeout_ms;
+    }
+}
+
+/* The hosts have one method. */
+static void start(struct pool *pool, struct pool_host **members, size_t count)
+{
+    const enum method method = members[0]->method;
+    const struct host **hosts = alloc_zeroed(count, sizeof *hosts);
+    for (size_t i = 0; i < count; i++)
+        hosts[i] = members[i]->host;
+    struct failure failure = { CAUSE_NONE };
+    struct stream *stream =
+        transports[method]->open(&pool->contexts[method], hosts, count, &failure);
+    free(hosts);
+    if (stream)
+        add_connection(pool, stream, members, count);
+    for (size_t i = 0; !stream && i < count; i++)
+        fail(pool, members[i], &failure);
+}
+
+static bool is_due(const struct pool_host *host, int64_t now)
+{
+    return host->state == HOST_WAITING && host->due <= now;
+}
+
+static void start_together(struct pool *pool, enum method method, int64_t now)
+{
+    struct pool_host **members = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        if (is_due(&pool->hosts[i], now) && pool->hosts[i].method == method)
+            *ARRAY_PUSH(members, count) = &pool->hosts[i];
+    if (count)
+        start(pool, members, count);
+    free(members);
+}
+
+static void start_singly(struct pool *pool, int64_t now)
+{
+    size_t pending = 0, fresh = 0;
+    for (const struct pool_host *host = pool->hosts; host < pool->hosts + pool->count; host++) {
+        if (host->state > HOST_CONNECTING || !host->started || carries_many(host->method))
+            continue;
+        pending++;
+        if (now - host->started < FRESH_MS)
+            fresh++;
+    }
+    const size_t first = pool->settings.requests.front_end ? pool->count - 1 : 0;
+    for (size_t n = 0; n < pool->count; n++) {
+        struct pool_host *host = &pool->hosts[(first + n) % pool->count];
+        const bool is_new = !host->started; /* otherwise its time is running already */
+        if (!is_due(host, now) || (is_new && (fresh >= MAX_FRESH || pending >= MAX_PENDING)))
+            continue;
+        if (pool->connection_count >= pool->max_connections) {
+            if (!pool->settings.once)
+                fail(pool, host, &(struct failure){ .cause = CAUSE_FILE_LIMIT });
+            continue;
+        }
+        while (is_due(host, now)) /* a transport may pass it on at once */
+            start(pool, &host, 1);
+        if (is_new) {
+            fresh++;
+            pending++;
         }
     }
 }
 
-/* We were stopped or blocked for a while: the silence was ours. */
-static void extend_deadlines(struct pool *pool, int64_t pause)
+/* srun passes no input on until every node has answered, so one hung node holds up the rest. */
+static bool is_held_up(const struct connection *connection, int64_t now)
 {
-    for (size_t i = 0; i < pool->count; i++) {
-        struct target *target = &pool->targets[i];
-        target->started += target->started ? pause : 0;
-        target->due += target->demux ? pause : 0;
-    }
-    pool->last_ready += pause;
+    return connection->demux->sent_payload && !connection->demux->got_message &&
+           connection->unannounced &&
+           now - connection->last_marker > connection->pool->settings.transport.timeout_ms / 3;
+}
+
+static void check_host(struct pool *pool, struct pool_host *host, int64_t now)
+{
+    const struct connection *connection = host->connection;
+    const struct stream *stream = connection->demux->stream;
+    const struct transport *transport = transports[connection->method];
+    enum cause cause = stream->cause;
+    if (cause == CAUSE_NONE && is_held_up(connection, now))
+        cause = host->state == HOST_STARTING ? CAUSE_STEP_HELD_UP : CAUSE_STEP_NOT_STARTED;
+    else if (cause == CAUSE_NONE && now >= host->due)
+        cause = CAUSE_TIMEOUT;
+    if (cause == CAUSE_NONE)
+        return;
+    struct failure failure = { cause, stream->reason };
+    if (stream->cause != CAUSE_NONE && transport->diagnose)
+        transport->diagnose(&pool->contexts[connection->method], connection->demux, &failure);
+    fail(pool, host, &failure);
+}
+
+static void close_connection(struct pool *pool, size_t index)
+{
+    struct connection *connection = pool->connections[index];
+    demux_destroy(connection->demux, connection->hung);
+    map_clear(&connection->by_name, NULL);
+    free(connection);
+    pool->connections[index] = pool->connections[--pool->connection_count];
 }
 
 void pool_step(struct pool *pool)
 {
-    const int64_t now = clock_steady_ms();
+    const int64_t now = loop_now(pool->loop);
     if (now < pool->next_scan)
         return;
-    if (now - pool->last_scan > STOPPED_MS)
-        extend_deadlines(pool, now - pool->last_scan);
-    pool->last_scan = now;
-    setback_check(pool, now);
-    sweep_links(pool);
+    for (size_t i = 0; i < pool->count; i++)
+        if (pool->hosts[i].connection)
+            check_host(pool, &pool->hosts[i], now);
+    for (size_t i = pool->connection_count; i-- > 0;)
+        if (!pool->connections[i]->members)
+            close_connection(pool, i);
     child_reap_released();
-    attempt_start_due(pool, now);
+    for (enum method method = METHOD_LIBSSH; method < METHOD_COUNT; method++)
+        if (carries_many(method))
+            start_together(pool, method, now);
+    start_singly(pool, now);
     pool->next_scan = now + SCAN_MS;
     if (now >= pool->next_ping) {
-        pool_broadcast(pool, "* ping\n");
+        pool_broadcast(pool, pool->settings.requests.ping);
         pool->next_ping = now + PING_MS;
     }
 }
@@ -132,65 +368,64 @@ void pool_step(struct pool *pool)
 bool pool_has_given_up(const struct pool *pool)
 {
     for (size_t i = 0; i < pool->settings.hosts->count; i++)
-        if (pool->targets[i].phase != PHASE_OVER)
+        if (pool->hosts[i].state != HOST_FINISHED)
             return false;
     return true;
 }
 
 void pool_send(struct pool *pool, size_t node, const char *request)
 {
-    if (pool->targets[node].phase == PHASE_HEARD)
-        demux_send(pool->targets[node].demux, request, strlen(request));
+    if (pool->hosts[node].state == HOST_RUNNING)
+        demux_send(pool->hosts[node].connection->demux, request);
 }
 
 void pool_broadcast(struct pool *pool, const char *request)
 {
-    for (size_t i = 0; i < pool->link_count; i++)
-        if (pool->links[i]->sent_payload && pool->links[i]->members)
-            demux_send(pool->links[i], request, strlen(request));
+    for (size_t i = 0; i < pool->connection_count; i++)
+        if (pool->connections[i]->demux->sent_payload && pool->connections[i]->members)
+            demux_send(pool->connections[i]->demux, request);
 }
 
 void pool_alive(struct pool *pool, size_t node)
 {
-    struct target *target = &pool->targets[node];
-    const int64_t now = clock_steady_ms();
-    if (!target->demux)
+    struct pool_host *host = &pool->hosts[node];
+    if (!host->connection)
         return;
+    const int64_t now = loop_now(pool->loop), timeout = pool->settings.transport.timeout_ms;
     /* The pause between the first two samples may be an interval and a half. */
-    const int64_t patience =
-        pool->settings.interval_ms * INT64_C(3) / 2 + pool->settings.timeout_ms;
+    const int64_t max_silence = pool->settings.interval_ms * INT64_C(3) / 2 + timeout;
     /* A node that keeps starting over must not hold up a one-shot command for ever. */
-    if (!pool->settings.once || now - target->started < 2 * patience)
-        target->due = now + patience;
-    if (now - target->started > pool->settings.timeout_ms)
-        target->failures = target->refusals = 0;
+    if (!pool->settings.once || now - host->started < 2 * max_silence)
+        host->due = now + max_silence;
+    if (now - host->started > timeout)
+        host->retries = (struct retry_count){ 0 };
 }
 
 void pool_finish(struct pool *pool, size_t node)
 {
-    if (pool->targets[node].phase != PHASE_OVER)
-        attempt_detach(pool, &pool->targets[node], PHASE_OVER);
+    if (pool->hosts[node].state != HOST_FINISHED)
+        leave_connection(pool, &pool->hosts[node], HOST_FINISHED);
 }
 
 void pool_fail(struct pool *pool, size_t node, const char *reason)
 {
-    struct target *target = &pool->targets[node];
-    if (target->demux)
-        target->demux->hung = true;
-    attempt_fail(pool, target, RETRY_FEW, reason);
+    struct failure failure = { .cause = CAUSE_UNUSABLE };
+    error_set(&failure.detail, "%s", reason);
+    fail(pool, &pool->hosts[node], &failure);
 }
 
 /* libssh takes a known_hosts file that it cannot open for an empty one, so keep well clear. */
-static size_t most_links(size_t targets)
+static size_t max_connections(size_t hosts)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     /* Children inherit the limit, so it is raised only if it may get in the way. */
-    if (limit.rlim_cur < 2 * (SPARE_FDS + targets * FDS_PER_LINK))
+    if (limit.rlim_cur < 2 * (SPARE_FDS + hosts * FDS_PER_CONNECTION))
         limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_cur > SPARE_FDS + FDS_PER_LINK ? (limit.rlim_cur - SPARE_FDS) / FDS_PER_LINK
-                                                     : 1;
+    if (limit.rlim_cur <= SPARE_FDS + FDS_PER_CONNECTION)
+        return 1;
+    return (limit.rlim_cur - SPARE_FDS) / FDS_PER_CONNECTION;
 }
 
 struct pool *pool_create(struct loop *loop, const struct pool_settings *settings)
@@ -199,35 +434,34 @@ struct pool *pool_create(struct loop *loop, const struct pool_settings *settings
     struct pool *pool = alloc_zeroed(1, sizeof *pool);
     pool->loop = loop;
     pool->settings = *settings;
-    pool->handlers = (struct demux_handlers){ on_ready, on_line, on_lost, pool };
-    pool->connector = connector_create(loop, settings->timeout_ms);
-    pool->link_limit = most_links(hosts->count + 1);
-    pool->last_scan = clock_steady_ms();
-    pool->count = hosts->count + (settings->front_end_requests != NULL);
-    pool->targets = alloc_zeroed(pool->count, sizeof *pool->targets);
-    pool->by_name = alloc_zeroed(pool->count, sizeof *pool->by_name);
+    pool->max_connections = max_connections(hosts->count + 1);
+    pool->count = settings->requests.front_end ? hosts->count + 1 : hosts->count;
+    pool->hosts = alloc_zeroed(pool->count, sizeof *pool->hosts);
     bootstrap_init(&pool->bootstrap, settings->probe);
+    for (enum method method = METHOD_LIBSSH; method < METHOD_COUNT; method++)
+        pool->contexts[method] = (struct transport_context){ .settings = &pool->settings.transport,
+                                                             .loop = loop,
+                                                             .bootstrap = &pool->bootstrap };
     for (size_t i = 0; i < pool->count; i++) {
-        pool->by_name[i] = i;
-        pool->targets[i].host = i < hosts->count ? &hosts->hosts[i] : NULL;
-        pool->targets[i].method = attempt_first_method(pool, &pool->targets[i]);
+        pool->hosts[i].host = i < hosts->count ? &hosts->hosts[i] : NULL;
+        pool->hosts[i].method = first_method(pool, &pool->hosts[i]);
     }
-    qsort_r(pool->by_name, hosts->count, sizeof *pool->by_name, by_name, pool);
     return pool;
 }
 
 bool pool_destroy(struct pool *pool)
 {
-    for (size_t i = 0; i < pool->link_count; i++)
-        demux_destroy(pool->links[i]);
+    while (pool->connection_count)
+        close_connection(pool, pool->connection_count - 1);
     for (size_t i = 0; i < pool->count; i++)
-        free(pool->targets[i].earlier);
-    const bool quiet = connector_destroy(pool->connector);
-    ssh_targets_destroy(pool->ssh_targets);
+        free(pool->hosts[i].srun_error);
+    bool threads_ended = true;
+    for (enum method method = METHOD_LIBSSH; method < METHOD_COUNT; method++)
+        if (transports[method]->stop && !transports[method]->stop(&pool->contexts[method]))
+            threads_ended = false;
     bootstrap_clear(&pool->bootstrap);
-    free(pool->links);
-    free(pool->by_name);
-    free(pool->targets);
+    free(pool->connections);
+    free(pool->hosts);
     free(pool);
-    return quiet;
+    return threads_ended;
 }

@@ -2,28 +2,26 @@
 #ifndef RANKTOP_TRANSPORT_POOL_H
 #define RANKTOP_TRANSPORT_POOL_H
 
-#include <stdbool.h>
-
-#include "hosts/hostlist.h"
 #include "transport/event.h"
-#include "util/loop.h"
+#include "transport/transport.h"
 
-enum method { METHOD_AUTO, METHOD_LIBSSH, METHOD_OPENSSH, METHOD_SRUN, METHOD_LOCAL };
-extern const char *const method_names[];
+/* The pool sends these without knowing what they say. */
+struct pool_requests {
+    const char *initial;             /* to a node's probe, when it starts */
+    const char *front_end;           /* unless NULL, this machine is probed too, as one more node */
+    const char *ping;                /* now and then, to keep the probes alive */
+    char *(*quit)(const char *name); /* to end one of the probes on a stream; the pool frees it */
+};
 
 /* The pool borrows all of this. */
 struct pool_settings {
     const struct hostlist *hosts;
-    enum method method;
-    const char *slurm_job; /* or NULL */
-    const char *probe;     /* see bootstrap_init() */
-    const char *ssh_config;
-    bool accept_new_keys;
-    int timeout_ms, interval_ms;
-    bool once;                      /* each node is finished with soon, and none is tried twice */
-    const char *initial_requests;   /* the first requests to a node's probe */
-    const char *front_end_requests; /* unless NULL, this machine is probed too, as one more node */
-    event_handler *deliver;         /* gets LINE, OPEN and DOWN, without a time */
+    struct transport_settings transport;
+    struct pool_requests requests;
+    const char *probe; /* see bootstrap_init() */
+    int interval_ms;
+    bool once;              /* each node is finished with soon, and none is tried twice */
+    event_handler *deliver; /* gets LINE, OPEN and DOWN, without a time */
     void (*explain)(void *context, const char *host, const char *why); /* a change of transport */
     void *context;
 };
@@ -31,8 +29,8 @@ struct pool_settings {
 struct pool;
 
 struct pool *pool_create(struct loop *loop, const struct pool_settings *settings);
-/* Ends the probes, and releases the children that carried them. For the result, see
- * connector_destroy(). */
+/* Ends the probes, and releases the children that carried them. For the result, see `stop` in
+ * struct transport. */
 bool pool_destroy(struct pool *pool);
 /* Start, time out and sweep up. Call after each turn of the loop, and at least every 100 ms. */
 void pool_step(struct pool *pool);
@@ -45,6 +43,6 @@ void pool_send(struct pool *pool, size_t node, const char *request);
 void pool_broadcast(struct pool *pool, const char *request);
 void pool_alive(struct pool *pool, size_t node);  /* it made progress: give it more time */
 void pool_finish(struct pool *pool, size_t node); /* no more is wanted of it */
-void pool_fail(struct pool *pool, size_t node, const char *reason); /* it sent nonsense */
+void pool_fail(struct pool *pool, size_t node, const char *reason); /* what it sent is unusable */
 
 #endif

@@ -1,108 +1,81 @@
-/* Decides what follows when an attempt breaks or runs out of time. */
+/* The rules for what follows a failure. */
+#include "transport/retry.h"
+
 #include <stdlib.h>
 
-#include "transport/failure_text.h"
-#include "transport/pool_state.h"
-#include "transport/srun/srun.h"
-#include "transport/ssh/openssh.h"
-#include "util/alloc.h"
-#include "util/text.h"
+enum { MAX_REFUSALS = 5, FIRST_PAUSE_MS = 1000, MAX_PAUSE_MS = 30000, MAX_DOUBLINGS = 4 };
+enum { STEP_EVERY = 10, RECONNECT_MS = 100, MAX_RECONNECT_DOUBLINGS = 3 };
 
-/* srun did not carry this node's probe. Unless told to use nothing else, try SSH. */
-static void leave_step(struct pool *pool, struct target *target, const char *reason)
+enum method retry_first_method(const struct transport_settings *settings, struct retry_count count)
 {
-    if (pool->settings.method != METHOD_AUTO || target->phase == PHASE_HEARD) {
-        attempt_fail(pool, target, RETRY_FEW, reason);
-        return;
-    }
-    free(target->earlier);
-    target->earlier = alloc_printf("srun: %s", reason);
-    target->started = 0;
-    attempt_hand_over(pool, target, METHOD_AUTO, target->earlier);
+    if (settings->method != METHOD_AUTO)
+        return settings->method;
+    /* A job may have only so many steps, and a dead node must not use them up. */
+    const bool worth_a_step = count.failures <= MAX_REFUSALS || count.failures % STEP_EVERY == 0;
+    return settings->slurm_job && worth_a_step ? METHOD_SRUN : METHOD_LIBSSH;
 }
 
 /* Whether the ssh program may get in where libssh did not. It checks the host key afresh. */
-static bool is_for_openssh(const struct pool *pool, const struct target *target, enum cause cause)
+static bool is_for_openssh(const struct transport_settings *settings, enum cause cause)
 {
-    if (cause == CAUSE_KEY_UNKNOWN && pool->settings.accept_new_keys)
+    if (cause == CAUSE_KEY_UNKNOWN && settings->accept_new_keys)
         return true;
-    return pool->settings.method == METHOD_AUTO &&
-           (cause == CAUSE_KEY_UNKNOWN || cause == CAUSE_DENIED || cause == CAUSE_UNSUPPORTED ||
-            (cause == CAUSE_KEY_CHANGED && target->lenient));
+    return settings->method == METHOD_AUTO &&
+           (cause == CAUSE_SSH_CONFIG || cause == CAUSE_KEY_UNKNOWN || cause == CAUSE_DENIED ||
+            cause == CAUSE_UNSUPPORTED);
 }
 
-static enum retry retry_after(const struct demux *demux, enum cause cause)
+enum method retry_next_method(const struct failed_attempt *attempt, enum method method)
 {
-    if (cause == CAUSE_KEY_UNKNOWN || cause == CAUSE_KEY_CHANGED || cause == CAUSE_KEY_REVOKED)
+    const enum cause cause = attempt->failure->cause;
+    if (method == METHOD_LIBSSH && is_for_openssh(attempt->settings, cause))
+        return METHOD_OPENSSH;
+    if (cause == CAUSE_STEP_HELD_UP)
+        return METHOD_SRUN;
+    if (method == METHOD_SRUN && attempt->settings->method == METHOD_AUTO &&
+        attempt->progress != PROGRESS_PROBE && cause != CAUSE_JOB_ENDED && cause != CAUSE_UNUSABLE)
+        return METHOD_LIBSSH;
+    return METHOD_AUTO;
+}
+
+static bool is_final(enum cause cause)
+{
+    return cause == CAUSE_KEY_UNKNOWN || cause == CAUSE_KEY_CHANGED || cause == CAUSE_KEY_REVOKED ||
+           cause == CAUSE_SSH_CONFIG || cause == CAUSE_JOB_ENDED;
+}
+
+/* An outage may end at any time. Anything else is a refusal, which is likely to be repeated. */
+static bool is_outage(const struct failed_attempt *attempt)
+{
+    const enum cause cause = attempt->failure->cause;
+    return cause == CAUSE_UNREACHABLE || cause == CAUSE_DROPPED || cause == CAUSE_TIMEOUT ||
+           cause == CAUSE_FILE_LIMIT ||
+           (cause == CAUSE_ENDED && attempt->progress == PROGRESS_PROBE);
+}
+
+bool retry_is_exhausted(struct retry_count count)
+{
+    return count.refusals > MAX_REFUSALS;
+}
+
+int64_t retry_pause(struct retry_count *count, const struct failed_attempt *attempt,
+                    enum method method)
+{
+    const int doublings = count->failures++;
+    if (is_final(attempt->failure->cause))
         return RETRY_NEVER;
-    return demux->got_message || cause == CAUSE_UNREACHABLE || cause == CAUSE_DROPPED ? RETRY_ALWAYS
-                                                                                      : RETRY_FEW;
+    if (method == METHOD_SRUN || !is_outage(attempt))
+        count->refusals++;
+    if (retry_is_exhausted(*count))
+        return RETRY_NEVER;
+    return doublings > MAX_DOUBLINGS ? MAX_PAUSE_MS : FIRST_PAUSE_MS << doublings;
 }
 
-static void on_step_fault(struct pool *pool, struct target *target)
+/* The pauses differ, so that those who were dropped together do not come back together. */
+int64_t retry_reconnect_pause(int reconnects)
 {
-    /* If srun has never worked, it may merely not know the job by this id. */
-    if (pool->step_worked && srun_job_is_over(buffer_text(&target->demux->other_output)))
-        attempt_fail(pool, target, RETRY_NEVER,
-                     text_label("job %s" EVENT_JOB_ENDED, pool->settings.slurm_job).text);
-    else if (srun_was_cancelled(buffer_text(&target->demux->other_output)))
-        leave_step(pool, target, "Slurm cancelled the probes' step, as it does when a job ends");
-    else
-        leave_step(pool, target, excuse_fault(target->demux, CAUSE_ENDED, target->host).text);
-}
-
-static void on_fault(struct pool *pool, struct target *target, int64_t now)
-{
-    const struct demux *demux = target->demux;
-    enum cause cause = demux->stream->cause;
-    if (target->method == METHOD_OPENSSH && !demux->sent_payload)
-        cause = openssh_cause(buffer_text(&demux->other_output), &demux->stream->reason);
-    const struct error why = excuse_fault(demux, cause, target->host);
-    if (target->method == METHOD_LIBSSH && is_for_openssh(pool, target, cause))
-        attempt_hand_over(pool, target, METHOD_OPENSSH,
-                          cause == CAUSE_DENIED        ? "libssh has no credentials that it accepts"
-                          : cause == CAUSE_UNSUPPORTED ? why.text
-                                                       : "libssh cannot vouch for its host key");
-    else if (cause != CAUSE_DROPPED || !attempt_redial(pool, target, now))
-        attempt_fail(pool, target, retry_after(demux, cause), why.text);
-}
-
-/* srun passes no input on until every node has answered, so one hung node holds up the rest. */
-static bool is_held_up(const struct pool *pool, const struct demux *demux, int64_t now)
-{
-    return demux->labelled && demux->sent_payload && !demux->got_message &&
-           now - pool->last_ready > pool->settings.timeout_ms / 3;
-}
-
-void setback_check(struct pool *pool, int64_t now)
-{
-    bool stragglers = false;
-    for (size_t i = 0; i < pool->count; i++)
-        stragglers |= pool->targets[i].phase == PHASE_CONNECTING &&
-                      is_held_up(pool, pool->targets[i].demux, now);
-    for (size_t i = 0; i < pool->count; i++) {
-        struct target *target = &pool->targets[i];
-        const struct demux *demux = target->demux;
-        if (!demux)
-            continue;
-        if (demux->stream->cause != CAUSE_NONE && demux->labelled) {
-            on_step_fault(pool, target);
-        } else if (demux->stream->cause != CAUSE_NONE) {
-            on_fault(pool, target, now);
-        } else if (stragglers && is_held_up(pool, demux, now)) {
-            if (target->phase == PHASE_READY)
-                attempt_hand_over(pool, target, METHOD_SRUN, "another node holds up the first");
-            else
-                leave_step(pool, target, "the node did not start the step");
-        } else if (now >= target->due) {
-            const struct error why =
-                excuse_silence(demux, target->phase >= PHASE_READY, target->phase == PHASE_HEARD,
-                               pool->settings.timeout_ms);
-            target->demux->hung = true;
-            if (demux->labelled)
-                leave_step(pool, target, why.text);
-            else
-                attempt_fail(pool, target, RETRY_ALWAYS, why.text);
-        }
-    }
+    const int doublings =
+        reconnects < MAX_RECONNECT_DOUBLINGS ? reconnects : MAX_RECONNECT_DOUBLINGS;
+    const int64_t pause = RECONNECT_MS << doublings;
+    return pause / 2 + random() % pause;
 }

@@ -60,11 +60,13 @@ static void close_stream(struct stream *stream, bool hung)
 }
 
 struct stream *stream_child_open(struct loop *loop, const char *const *argv,
-                                 char *const *environment, struct error *err)
+                                 char *const *environment, struct failure *failure)
 {
     struct child child;
-    if (child_start(&child, argv, environment, err) < 0)
+    if (child_start(&child, argv, environment, &failure->detail) < 0) {
+        failure->cause = CAUSE_CANNOT_START;
         return NULL;
+    }
     struct stream_child *self = alloc_zeroed(1, sizeof *self);
     *self = (struct stream_child){ { .flush = flush, .close = close_stream }, loop, child };
     loop_watch(loop, child.io, false, on_io, self);

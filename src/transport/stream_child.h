@@ -4,8 +4,8 @@
 
 #include "transport/stream.h"
 
-/* NULL, with the reason in err, if it cannot be started. A NULL environment means ours. */
+/* NULL, with `failure` filled in, if it cannot be started. A NULL environment means ours. */
 struct stream *stream_child_open(struct loop *loop, const char *const *argv,
-                                 char *const *environment, struct error *err);
+                                 char *const *environment, struct failure *failure);
 
 #endif

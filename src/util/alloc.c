@@ -8,8 +8,10 @@
 
 void *alloc_check(void *fresh)
 {
-    if (!fresh)
+    if (!fresh) {
+        fputs("ranktop: out of memory\n", stderr);
         abort();
+    }
     return fresh;
 }
 

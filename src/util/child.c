@@ -108,6 +108,35 @@ bool child_read(int fd, struct buffer *into)
     return got > 0 || (got < 0 && (errno == EAGAIN || errno == EINTR));
 }
 
+/* Read both outputs to their ends. False if the deadline came first. */
+static bool read_until(const struct child *child, int64_t deadline, struct buffer *out,
+                       struct buffer *errors)
+{
+    struct pollfd fds[] = { { child->io, POLLIN, 0 }, { child->errors, POLLIN, 0 } };
+    struct buffer *const into[] = { out, errors };
+    while (fds[0].fd >= 0 || fds[1].fd >= 0) {
+        const int64_t left = deadline - clock_steady_ms();
+        if (left <= 0)
+            return false;
+        poll(fds, COUNT_OF(fds), (int)left);
+        for (size_t i = 0; i < COUNT_OF(fds); i++)
+            if (fds[i].fd >= 0 && !child_read(fds[i].fd, into[i]))
+                fds[i].fd = -1;
+    }
+    return true;
+}
+
+/* A program may close its outputs and live on. *status is left alone if it cannot be had. */
+static bool wait_until(pid_t pid, int64_t deadline, int *status)
+{
+    while (waitpid(pid, status, WNOHANG) == 0) {
+        if (clock_steady_ms() >= deadline)
+            return false;
+        poll(NULL, 0, 1);
+    }
+    return true;
+}
+
 int child_run(const char *const *argv, int timeout_ms, struct buffer *out, struct buffer *errors,
               struct error *err)
 {
@@ -115,24 +144,13 @@ int child_run(const char *const *argv, int timeout_ms, struct buffer *out, struc
     if (child_start(&child, argv, NULL, err) < 0)
         return -1;
     shutdown(child.io, SHUT_WR);
-    struct pollfd fds[] = { { child.io, POLLIN, 0 }, { child.errors, POLLIN, 0 } };
-    struct buffer *const into[] = { out, errors };
     const int64_t deadline = clock_steady_ms() + timeout_ms;
-    while (fds[0].fd >= 0 || fds[1].fd >= 0) {
-        const int64_t left = deadline - clock_steady_ms();
-        if (left <= 0) {
-            child_release(&child, SIGKILL);
-            return error_set(err, "%s gave no answer in %g s", argv[0], timeout_ms / 1000.0);
-        }
-        poll(fds, COUNT_OF(fds), (int)left);
-        for (size_t i = 0; i < COUNT_OF(fds); i++)
-            if (fds[i].fd >= 0 && !child_read(fds[i].fd, into[i]))
-                fds[i].fd = -1;
+    int status = W_EXITCODE(0, SIGKILL);
+    if (!read_until(&child, deadline, out, errors) || !wait_until(child.pid, deadline, &status)) {
+        child_release(&child, SIGKILL);
+        return error_set(err, "%s gave no answer in %g s", argv[0], timeout_ms / 1000.0);
     }
     close(child.io);
     close(child.errors);
-    int status = 0;
-    if (TEMP_FAILURE_RETRY(waitpid(child.pid, &status, 0)) < 0 || !WIFEXITED(status))
-        return error_set(err, "%s was killed", argv[0]);
-    return WEXITSTATUS(status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : error_set(err, "%s was killed", argv[0]);
 }

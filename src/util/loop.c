@@ -1,11 +1,16 @@
 /* The one event loop. */
 #include "util/loop.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
+#include "util/clock.h"
+
+enum { MIN_STOP_MS = 1000 };
 
 struct watch {
     loop_handler *handler;
@@ -17,13 +22,30 @@ struct loop {
     int epoll;
     struct watch *watches; /* by descriptor, so that a handler may forget any other */
     size_t count;
+    int64_t last_read; /* on the steady clock */
+    int64_t stopped_ms;
 };
 
-struct loop *loop_create(void)
+struct loop *loop_create(struct error *err)
 {
+    const int epoll = epoll_create1(EPOLL_CLOEXEC);
+    if (epoll < 0) {
+        error_set(err, "cannot create an event loop: %s", strerror(errno));
+        return NULL;
+    }
     struct loop *loop = alloc_zeroed(1, sizeof *loop);
-    loop->epoll = epoll_create1(EPOLL_CLOEXEC);
+    loop->epoll = epoll;
+    loop->last_read = clock_steady_ms();
     return loop;
+}
+
+int64_t loop_now(struct loop *loop)
+{
+    const int64_t now = clock_steady_ms();
+    if (now - loop->last_read > MIN_STOP_MS)
+        loop->stopped_ms += now - loop->last_read;
+    loop->last_read = now;
+    return now - loop->stopped_ms;
 }
 
 void loop_destroy(struct loop *loop)
@@ -41,8 +63,13 @@ void loop_watch(struct loop *loop, int fd, bool writable, loop_handler *handler,
         (void)ARRAY_PUSH(loop->watches, loop->count);
     struct watch *watch = &loop->watches[fd];
     struct epoll_event event = { .events = EPOLLIN | (writable ? EPOLLOUT : 0), .data.fd = fd };
-    if (!watch->handler || watch->writable != writable)
-        epoll_ctl(loop->epoll, watch->handler ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event);
+    const int operation = watch->handler ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
+    const bool changes = !watch->handler || watch->writable != writable;
+    /* Out of kernel memory, the descriptor would silently never be served. The other failure is a
+     * keyboard that is a plain file, which needs no waiting for. */
+    if (changes && epoll_ctl(loop->epoll, operation, fd, &event) < 0 &&
+        (errno == ENOMEM || errno == ENOSPC))
+        alloc_check(NULL);
     *watch = (struct watch){ handler, context, writable };
 }
 

@@ -1,25 +1,39 @@
-/* Ascending numbers written with ranges. */
+/* Lists of numbers written with ranges. */
 #include "util/numbers.h"
 
-#include <stdio.h>
-#include <string.h>
+#include <ctype.h>
+#include <stdlib.h>
 
-static void close_range(struct number_list *list)
+#include "util/alloc.h"
+#include "util/buffer.h"
+
+static bool read_number(const char **text, long *number)
 {
-    const size_t used = strlen(list->text);
-    if (list->count && used < sizeof list->text / 2)
-        snprintf(list->text + used, sizeof list->text - used,
-                 list->first == list->last ? "%s%ld" : "%s%ld-%ld", used ? "," : "", list->first,
-                 list->last);
+    char *end;
+    if (!isdigit((unsigned char)**text))
+        return false;
+    *number = strtol(*text, &end, 10);
+    *text = end;
+    return true;
+}
+
+bool number_range_read(const char **text, struct number_range *range)
+{
+    if (!read_number(text, &range->first))
+        return false;
+    range->last = range->first;
+    if (**text != '-')
+        return true;
+    ++*text;
+    return read_number(text, &range->last) && range->last >= range->first;
 }
 
 void number_list_add_range(struct number_list *list, long first, long last)
 {
-    if (!list->count || first > list->last + 1 || first < list->first) {
-        close_range(list);
-        list->first = first;
-    }
-    list->last = last;
+    if (list->range_count && list->ranges[list->range_count - 1].last + 1 == first)
+        list->ranges[list->range_count - 1].last = last;
+    else
+        *ARRAY_PUSH(list->ranges, list->range_count) = (struct number_range){ first, last };
     list->count += (size_t)(last - first + 1);
 }
 
@@ -28,8 +42,49 @@ void number_list_add(struct number_list *list, long number)
     number_list_add_range(list, number, number);
 }
 
-struct label number_list_finish(struct number_list *list, size_t width)
+void number_list_add_all(struct number_list *list, const struct number_list *more)
 {
-    close_range(list);
-    return text_shorten(list->text, width);
+    for (size_t i = 0; i < more->range_count; i++)
+        number_list_add_range(list, more->ranges[i].first, more->ranges[i].last);
+}
+
+static int by_first(const void *left, const void *right)
+{
+    const struct number_range *a = left, *b = right;
+    return COMPARE(a->first, b->first);
+}
+
+char *number_list_text(const struct number_list *list)
+{
+    struct number_range *sorted = alloc_zeroed(list->range_count, sizeof *sorted);
+    for (size_t i = 0; i < list->range_count; i++)
+        sorted[i] = list->ranges[i];
+    qsort(sorted, list->range_count, sizeof *sorted, by_first);
+    struct buffer text = { 0 };
+    for (size_t i = 0; i < list->range_count;) {
+        struct number_range joined = sorted[i];
+        for (; i < list->range_count && sorted[i].first <= joined.last + 1; i++)
+            if (sorted[i].last > joined.last)
+                joined.last = sorted[i].last;
+        buffer_separate(&text, ",");
+        buffer_printf(&text, "%ld", joined.first);
+        if (joined.last > joined.first)
+            buffer_printf(&text, "-%ld", joined.last);
+    }
+    free(sorted);
+    return buffer_take(&text);
+}
+
+struct label number_list_label(const struct number_list *list, size_t width)
+{
+    char *text = number_list_text(list);
+    const struct label label = text_shorten(text, width);
+    free(text);
+    return label;
+}
+
+void number_list_clear(struct number_list *list)
+{
+    free(list->ranges);
+    *list = (struct number_list){ 0 };
 }

@@ -1,19 +1,33 @@
-/* Ascending numbers written with ranges: "0-3,8". For those too large for a bitmap. */
+/* Lists of numbers written with ranges: "0-3,8". For those too large for a bitmap. */
 #ifndef RANKTOP_UTIL_NUMBERS_H
 #define RANKTOP_UTIL_NUMBERS_H
 
 #include "util/text.h"
 
-/* Zeroed is empty. Only the start of a long list is kept. */
+/* -1, 0 or 1, as qsort() wants, for two numbers of any type. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+struct number_range {
+    long first, last;
+};
+
+/* Read "3" or "3-5", and move *text behind it. False if there is no such range. */
+bool number_range_read(const char **text, struct number_range *range);
+
+/* Zeroed is empty. Numbers may be added in any order. */
 struct number_list {
-    char text[256];
-    long first, last; /* the range that is open */
-    size_t count;
+    struct number_range *ranges;
+    size_t range_count;
+    size_t count; /* of the numbers; one that was added twice counts twice */
 };
 
 void number_list_add(struct number_list *list, long number);
 void number_list_add_range(struct number_list *list, long first, long last);
-/* The list, shortened to `width` as by text_shorten(). */
-struct label number_list_finish(struct number_list *list, size_t width);
+void number_list_add_all(struct number_list *list, const struct number_list *more);
+/* In ascending order, each number once. The caller frees the text. */
+char *number_list_text(const struct number_list *list);
+/* The same, shortened to `width` as by text_shorten(). */
+struct label number_list_label(const struct number_list *list, size_t width);
+void number_list_clear(struct number_list *list);
 
 #endif

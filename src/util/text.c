@@ -12,14 +12,32 @@
 
 #include "util/alloc.h"
 
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
 struct label text_label(const char *format, ...)
 {
+    static const char ellipsis[] = "...";
     struct label label;
     va_list args;
     va_start(args, format);
-    vsnprintf(label.text, sizeof label.text, format, args);
+    const int length = vsnprintf(label.text, sizeof label.text, format, args);
     va_end(args);
+    if (length >= (int)sizeof label.text) {
+        size_t cut = sizeof label.text - sizeof ellipsis;
+        while (cut && continues_character(label.text[cut]))
+            cut--;
+        memcpy(label.text + cut, ellipsis, sizeof ellipsis);
+    }
     return label;
+}
+
+struct label text_cache_size(uint64_t bytes)
+{
+    const double kib = (double)bytes / 1024;
+    return kib < 1024 ? text_label("%.0fK", kib) : text_label("%.4gM", kib / 1024);
 }
 
 struct label text_bytes(uint64_t bytes)
@@ -56,7 +74,9 @@ static size_t printable_length(const unsigned char *text)
         return text[0] >= ' ' && text[0] != 0x7f;
     if (text[0] < 0xc0 || text[0] > 0xf4)
         return 0;
-    const size_t length = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0);
+    size_t length = 2;
+    if (text[0] >= 0xe0)
+        length = text[0] >= 0xf0 ? 4 : 3;
     uint32_t code = text[0] & (0x7fU >> length);
     for (size_t i = 1; i < length; i++) {
         if ((text[i] & 0xc0) != 0x80)
@@ -79,6 +99,16 @@ char *text_clean(char *text)
             *at++ = '?';
     }
     return text;
+}
+
+bool text_is_clean(const char *text)
+{
+    for (size_t length; *text; text += length) {
+        length = printable_length((const unsigned char *)text);
+        if (!length)
+            return false;
+    }
+    return true;
 }
 
 bool text_to_long(const char *text, long min, long max, long *value)

@@ -6,13 +6,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A short text returned by value. It lasts to the end of the expression that made it. */
+/* A short text returned by value. It lasts to the end of the expression that made it. One that
+ * does not fit is cut between two characters, and ends in "...". */
 struct label {
     char text[96];
 };
 
 struct label text_label(const char *format, ...) __attribute__((format(printf, 1, 2)));
 struct label text_bytes(uint64_t bytes);                 /* "32 KiB", "27.5 MiB" */
+struct label text_cache_size(uint64_t bytes);            /* "32K", "27.5M" */
 struct label text_duration(double seconds);              /* "47s", "3m05s", "2h10m" */
 struct label text_count(size_t count, const char *noun); /* "1 node", "2 nodes" */
 
@@ -21,6 +23,7 @@ struct label text_shorten(const char *list, size_t width);
 
 /* Overwrite control characters and bytes that are no UTF-8 with '?'. Returns text. */
 char *text_clean(char *text);
+bool text_is_clean(const char *text); /* text_clean() would change nothing */
 /* Read all of text as a decimal integer within [min, max]. */
 bool text_to_long(const char *text, long min, long max, long *value);
 bool text_starts(const char *text, const char *prefix);

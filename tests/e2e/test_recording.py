@@ -170,3 +170,15 @@ def test_a_recording_does_not_end_on_a_node_that_is_merely_late(spawn, tmp_path)
     until(lambda: "no sample has come" in run("report", "-r", path, status=(0, 2, 3)).stderr)
     (tmp_path / "go").touch()
     assert recorder.wait() == 0
+
+
+def test_intervals_that_end_at_one_time_are_all_played(simulate):
+    """A front end that was held up takes in several samples within a millisecond."""
+    path = simulate(Node("n", REFERENCE, job([0])))
+    with gzip.open(path, "at") as out:
+        out.write('4000 0 < {"t":"gone","pid":20000}\n')
+        for line in Node("n", REFERENCE).sample(5, 1000):
+            out.write(f"4000 0 < {line}\n")
+        out.write("4000 0 t \n5000 0 t \n")
+    assert len(document("report", "-r", path, "--at", 3)["jobs"]) == 1
+    assert document("report", "-r", path, "--at", 4)["jobs"] == []

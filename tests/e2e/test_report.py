@@ -132,7 +132,7 @@ def test_a_real_machine_has_its_counts_and_all_its_cores_drawn(machine, tmp_path
     keys = ("packages", "numa", "l3", "l2", "cores", "pus")
     counts = document("report", "-r", path)["nodes"][0]["counts"]
     expected = machine["counts_with_uname"].replace("same", "/".join(machine[key] for key in keys))
-    assert "/".join(str(counts[key]) for key in keys) == expected
+    assert "/".join(str(counts[key] or 0) for key in keys) == expected
     tree = [line for line in run("report", "-r", path).stdout.splitlines() if line.startswith("│")]
     assert sum(line.count(" -") for line in tree) == counts["cores"]
 

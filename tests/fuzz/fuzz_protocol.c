@@ -10,7 +10,9 @@ enum { INTERVAL_MS = 1000, MAX_TOPOLOGIES = 4 };
 
 static void send_event(struct cluster *cluster, enum event_kind kind, size_t node, const char *text)
 {
-    struct event event = { kind, node, cluster->now, alloc_string(text), strlen(text) };
+    struct event event = { kind,         node,
+                           cluster->now, alloc_string(text),
+                           strlen(text), kind == EVENT_DOWN ? CAUSE_UNUSABLE : CAUSE_NONE };
     cluster_apply_event(cluster, &event);
     free(event.text);
 }
@@ -56,6 +58,7 @@ static void show(struct analysis *analysis)
     struct canvas canvas = canvas_create((struct size){ 24, 80 }, false);
     for (int view = 0; view < VIEW_COUNT; view++) {
         ui_key(ui, '1' + view);
+        ui_layout(ui, (struct size){ canvas.rows, canvas.cols });
         ui_draw(ui, &canvas);
     }
     canvas_destroy(&canvas);
@@ -71,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hostlist_add(&info.hosts, "n2", NULL, 4, &err);
     struct registry *registry = registry_create();
     struct cluster *cluster = cluster_create(&info, (struct rank_rules){ registry, "named", 0 });
-    struct analysis *analysis = analysis_create(cluster, 1);
+    struct analysis *analysis = analysis_create(cluster, (struct analysis_settings){ .hold = 1 });
     char *text = fuzz_text(data, size);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         if (*line)

@@ -7,14 +7,17 @@
  *   show    prints the screen;
  *   sizes   draws it at many sizes;
  *   monkey  presses seeded random keys at random sizes;
- *   time    prints the CPU seconds that a key and its frame take. */
+ *   next    plays one more interval;
+ *   time    prints the CPU seconds that a key and its frame take.
+ *
+ * It ends with a message if a frame of `sizes` or `monkey` breaks a rule of check_frame(). */
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli/session.h"
-#include "cli/topologies.h"
 #include "ui/print.h"
 #include "ui/ui.h"
 #include "util/alloc.h"
@@ -25,6 +28,7 @@ struct driver {
     struct session session;
     struct ui *ui;
     struct size size;
+    bool checks; /* each frame */
 };
 
 static const struct {
@@ -37,10 +41,62 @@ static const struct {
     { "PgDn", INPUT_PAGE_DOWN }, { "Tab", '\t' },
 };
 
+static bool row_has(const struct canvas *canvas, int row, const wchar_t *text)
+{
+    wchar_t *line = alloc_zeroed((size_t)canvas->cols + 1, sizeof *line);
+    for (int col = 0; col < canvas->cols; col++)
+        line[col] = canvas->cells[row * canvas->cols + col].glyph;
+    const bool found = wcsstr(line, text);
+    free(line);
+    return found;
+}
+
+static bool is_same_again(struct driver *driver, const struct canvas *canvas)
+{
+    struct canvas again = canvas_create(driver->size, canvas->ascii);
+    ui_layout(driver->ui, driver->size);
+    ui_draw(driver->ui, &again);
+    const bool same =
+        memcmp(canvas->cells, again.cells,
+               (size_t)canvas->rows * (size_t)canvas->cols * sizeof *again.cells) == 0;
+    canvas_destroy(&again);
+    return same;
+}
+
+/* The rule that the frame breaks, or NULL. */
+static const char *broken_rule(struct driver *driver, const struct canvas *canvas)
+{
+    const struct ui *ui = driver->ui;
+    if (!is_same_again(driver, canvas))
+        return "a second frame differs from the first";
+    if (canvas->rows < 8 || canvas->cols < 30)
+        return canvas->cols < 10 || row_has(canvas, 0, L"Too small") ? NULL : "it is not too small";
+    if (!ui->prompt && !*ui->notice && !row_has(canvas, canvas->rows - 1, L"q Quit"))
+        return "the key bar is missing";
+    if (ui->help)
+        return row_has(canvas, 0, L" help ") ? NULL : "the title of the help is missing";
+    if (!row_has(canvas, 0, ui->view == VIEW_NODE ? L"cluster > " : L"["))
+        return "the title is missing";
+    return NULL;
+}
+
+static void check_frame(struct driver *driver, const struct canvas *canvas)
+{
+    const char *rule = broken_rule(driver, canvas);
+    if (!rule)
+        return;
+    print_text(stderr, canvas, DEPTH_PLAIN);
+    fprintf(stderr, "at %dx%d %s\n", canvas->cols, canvas->rows, rule);
+    _exit(EXIT_FAILURE);
+}
+
 static void draw(struct driver *driver, bool print)
 {
     struct canvas canvas = canvas_create(driver->size, driver->session.options->ascii);
+    ui_layout(driver->ui, driver->size);
     ui_draw(driver->ui, &canvas);
+    if (driver->checks)
+        check_frame(driver, &canvas);
     if (print)
         print_text(stdout, &canvas, options_depth(driver->session.options));
     canvas_destroy(&canvas);
@@ -64,6 +120,27 @@ static void try_sizes(struct driver *driver)
     driver->size = kept;
 }
 
+/* As live, the model moves on between two analyses. The topologies must be known already. */
+static void play_events(struct driver *driver, int count)
+{
+    struct session *session = &driver->session;
+    struct event event;
+    for (; count > 0; count--) {
+        if (!replay_next(session->source.replay, &event)) {
+            player_seek(session->player, 0);
+        } else if (event.kind != EVENT_LINE) {
+            collector_apply_event(session->collector, &event);
+        } else {
+            struct message message;
+            struct error err;
+            if (message_parse(&message, event.text, &err) == 0)
+                cluster_apply_message(session->cluster, &session->cluster->nodes[event.node],
+                                      &message, &err);
+            message_clear(&message);
+        }
+    }
+}
+
 /* The recording plays on and starts again meanwhile, so that what the cursor is on comes and goes.
  */
 static void monkey(struct driver *driver)
@@ -76,9 +153,8 @@ static void monkey(struct driver *driver)
             driver->size = (struct size){ 1 + pick % 60, 1 + rand_r(&seed) % 200 };
         else if (dice < 12)
             ui_click(driver->ui, pick % driver->size.rows, rand_r(&seed) % driver->size.cols);
-        else if (dice < 15 && !session_replay_step(&driver->session))
-            session_seek(&driver->session, 0);
-        ui_refresh(driver->ui);
+        else if (dice < 30)
+            play_events(driver, 1 + pick % 16);
         press(driver,
               dice < 60 ? named[pick % COUNT_OF(named)].key : keys[pick % (int)strlen(keys)]);
     }
@@ -92,16 +168,17 @@ static void time_frames(struct driver *driver)
     printf("%g\n", (double)(clock() - start) / CLOCKS_PER_SEC / TIMED_FRAMES);
 }
 
-static void obey(struct driver *driver, const char *word)
+static void run_word(struct driver *driver, const char *word)
 {
     char *end;
-    const int first = (int)strtol(word + (*word == '@'), &end, 10);
+    const int first = (int)strtol(*word == '@' ? word + 1 : word, &end, 10);
     for (size_t i = 0; i < COUNT_OF(named); i++) {
         if (strcmp(word, named[i].name) == 0) {
             press(driver, named[i].key);
             return;
         }
     }
+    driver->checks = strcmp(word, "sizes") == 0 || strcmp(word, "monkey") == 0;
     if (*word == '@')
         ui_click(driver->ui, first, (int)strtol(end + 1, NULL, 10));
     else if (first && *end == 'x')
@@ -110,6 +187,8 @@ static void obey(struct driver *driver, const char *word)
         try_sizes(driver);
     else if (strcmp(word, "monkey") == 0)
         monkey(driver);
+    else if (strcmp(word, "next") == 0)
+        session_step(&driver->session);
     else if (strcmp(word, "time") == 0)
         time_frames(driver);
     else
@@ -120,7 +199,10 @@ static void obey(struct driver *driver, const char *word)
 
 static void on_interval(void *context)
 {
-    analysis_update(((struct driver *)context)->session.analysis);
+    struct driver *driver = context;
+    session_analyse(&driver->session);
+    if (driver->ui)
+        ui_refresh(driver->ui);
 }
 
 int main(int argc, char **argv)
@@ -141,7 +223,7 @@ int main(int argc, char **argv)
         draw(&driver, false);
         char *script = argv[1];
         for (const char *word; (word = strsep(&script, " "));)
-            obey(&driver, word);
+            run_word(&driver, word);
         ui_destroy(driver.ui);
     }
     const int closed = session_close(&driver.session, status);

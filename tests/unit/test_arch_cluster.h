@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "arch/comparison.h"
+#include "findings/engine.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -42,6 +43,8 @@ static struct {
     size_t cpu_count;
     struct comparison_options options;
     struct comparison *result;
+    struct check_settings settings;
+    struct engine engine; /* has the findings about the result */
     struct buffer text;
 } lab;
 
@@ -93,17 +96,38 @@ static inline void set_front_end(const char *cpuinfo)
     lab.front_end = make_profile("x86_64", cpuinfo);
 }
 
+/* The checks of hardware use only the comparison, so the cluster behind it may be empty. */
+static inline void find_findings(void)
+{
+    static struct node nodes[FIRST_NODE + MAX_NODES];
+    static struct node_placements on_nodes[FIRST_NODE + MAX_NODES];
+    const struct cluster cluster = { .nodes = nodes, .count = FIRST_NODE + lab.count };
+    const struct placements placements = { .nodes = on_nodes };
+    if (lab.engine.nodes)
+        engine_clear(&lab.engine);
+    lab.engine = engine_create(cluster.count, 1);
+    engine_update(&lab.engine,
+                  &(struct check_input){ .settings = &lab.settings,
+                                         .cluster = &cluster,
+                                         .placements = &placements,
+                                         .comparison = lab.result },
+                  1);
+}
+
 static inline const struct comparison *compare(void)
 {
     comparison_destroy(lab.result);
     lab.result = comparison_create(lab.nodes, lab.count, lab.front_end.cpu ? &lab.front_end : NULL,
                                    &lab.options);
+    find_findings();
     return lab.result;
 }
 
 static inline int clear_lab(void **state)
 {
     (void)state;
+    if (lab.engine.nodes)
+        engine_clear(&lab.engine);
     comparison_destroy(lab.result);
     while (lab.cpu_count)
         cpuinfo_destroy(lab.cpus[--lab.cpu_count]);

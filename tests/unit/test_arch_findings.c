@@ -6,10 +6,11 @@
 
 static const struct finding *find(const char *id)
 {
-    const struct findings *findings = &compare()->findings;
+    const struct findings *findings = &lab.engine.findings;
+    compare();
     for (size_t i = 0; i < findings->count; i++)
-        if (strcmp(findings->items[i].id, id) == 0)
-            return &findings->items[i];
+        if (strcmp(findings->items[i]->id, id) == 0)
+            return findings->items[i];
     return NULL;
 }
 
@@ -19,8 +20,8 @@ static const struct finding *expect(const char *id, const char *nodes, const cha
     const struct finding *finding = find(id);
     assert_non_null(finding);
     buffer_clear(&lab.text);
-    for (size_t i = 0; i < finding->node_count; i++)
-        buffer_printf(&lab.text, "%zu", finding->nodes[i] - FIRST_NODE + 1);
+    for (size_t i = 0; i < finding->nodes.count; i++)
+        buffer_printf(&lab.text, "%zu", finding->nodes.items[i] - FIRST_NODE + 1);
     assert_string_equal(buffer_text(&lab.text), nodes);
     if (!strstr(finding->message, words))
         fail_msg("%s", finding->message);
@@ -48,7 +49,7 @@ static void two_classes_with_the_same_instructions(void **state)
     add_nodes("bdw", 1, BROADWELL);
     set_front_end(BROADWELL);
     assert_int_equal(compare()->class_count, 2);
-    assert_int_equal(lab.result->findings.count, 0);
+    assert_int_equal(lab.engine.findings.count, 0);
     assert_string_equal(marks(lab.result->odd), "000");
     /* Together they outnumber a class that is as large as either. */
     add_nodes("sky", 2, SKYLAKE);
@@ -60,10 +61,10 @@ static void avx512_subsets(void **state)
     (void)state;
     add_nodes("sky", 1, SKYLAKE);
     set_front_end(INTEL(106, "Gold 6338") V3 AVX512 ICE_FLAGS);
-    lab.options.front_end_newer = SEVERITY_WARNING;
+    lab.settings.for_arch = true;
     assert_int_equal(expect("front-end-newer", "1", "avx512vbmi")->severity, SEVERITY_WARNING);
     assert_string_equal(lab.result->isa_version, "x86-64-v4");
-    lab.options.front_end_newer = SEVERITY_INFO;
+    lab.settings.for_arch = false;
     assert_int_equal(find("front-end-newer")->severity, SEVERITY_INFO);
 }
 
@@ -119,7 +120,8 @@ static void another_model_may_have_another_shape(void **state)
     struct profile *other = add_nodes("n", 1, INTEL(63, "E5-2698 v3") V3 " aes");
     other->cores = other->pus = 32;
     other->platform = "PowerEdge R730";
-    assert_int_equal(compare()->findings.count, 0);
+    compare();
+    assert_int_equal(lab.engine.findings.count, 0);
     assert_int_equal(lab.result->classes[0].outliers, 1);
     assert_string_equal(advice("Shape"), "Shape: n3 has 32 cores (not 24), unlike n[1-2].\n");
     assert_string_equal(advice("CPU"), "CPU: n3 has E5-2698 v3; n[1-2] have E5-2680 v3.\n");

@@ -77,7 +77,7 @@ static void meaningless_differences_show_nowhere(void **state)
     const struct comparison *result = compare();
     assert_string_equal(classes(), "n=n[1-3]");
     assert_int_equal(result->classes[0].outliers, 0);
-    assert_int_equal(result->findings.count, 0);
+    assert_int_equal(lab.engine.findings.count, 0);
     assert_string_equal(advice(""), "Safe on all: -march=haswell.\n");
     assert_string_equal(cells("OS"), "Rocky 8.9|Rocky 8.9");
     for (size_t i = 0; i < result->row_count; i++)
@@ -108,7 +108,7 @@ static void a_haswell_without_aes_stays_in_its_class(void **state)
     assert_string_equal(cells("AES"), "!part");
     assert_true(*advice("n3 lacks aes"));
     assert_string_equal(result->march, "haswell");
-    assert_int_equal(result->findings.count, 0);
+    assert_int_equal(lab.engine.findings.count, 0);
 }
 
 static void an_unread_cpu_is_unknown_and_no_alarm(void **state)
@@ -120,7 +120,7 @@ static void an_unread_cpu_is_unknown_and_no_alarm(void **state)
     const struct comparison *result = compare();
     assert_string_equal(cells("AVX"), "?|yes|yes");
     assert_memory_equal(result->known, ((bool[]){ 0, 1, 1 }), 3);
-    assert_true(!result->march && !result->isa_version && !result->findings.count);
+    assert_true(!result->march && !result->isa_version && !lab.engine.findings.count);
     assert_string_equal(advice("The"), "The instruction set of n[1-2] is unknown.\n");
 }
 
@@ -131,7 +131,7 @@ static void no_nodes(void **state)
     set_front_end(SKYLAKE);
     const struct comparison *result = compare();
     assert_string_equal(cells("Family"), "Skylake-SP");
-    assert_true(!result->march && !result->advice_count && !result->findings.count);
+    assert_true(!result->march && !result->advice_count && !lab.engine.findings.count);
 }
 
 static void ten_thousand_nodes(void **state)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "findings/analysis.h"
+#include "model/planned.h"
 #include "placement/plan.h"
 
 enum { ROUNDS = 600 };
@@ -35,25 +36,25 @@ static bool check_plan(const struct plan *plan, const struct topo *topo,
 {
     struct session_info info = { .interval_ms = 1000 };
     struct error err;
+    hwloc_bitmap_t *masks = plan_masks(plan, topo, &err);
+    if (!masks)
+        return false;
     hostlist_add(&info.hosts, "n", NULL, 1, &err);
-    struct cluster *cluster =
-        cluster_create(&info, (struct rank_rules){ registry, PLAN_PROGRAM, 0 });
-    const bool made = plan_apply(plan, topo, cluster, &err) == 0;
-    struct analysis *analysis = analysis_create(cluster, 1);
+    struct cluster *cluster = planned_cluster_create(&info, registry, 0, topo, masks);
+    struct analysis *analysis = analysis_create(
+        cluster, (struct analysis_settings){ .hold = 1, .checks.expectation = &plan->goal });
     analysis_update(analysis);
-    if (made) {
-        assert_int_equal(analysis->rank_count, plan->ranks);
-        char *miss = placement_misses(analysis->placements, cluster, plan->goal);
-        if (miss)
-            fail_msg("%s of %d x %d on %s: %s", policy_names[plan->goal.policy], plan->ranks,
-                     plan->threads, topo_shape(topo).text, miss);
-        for (size_t f = 0; f < analysis->findings.count; f++)
-            fail_msg("%s", analysis->findings.items[f].message);
-    }
+    assert_int_equal(analysis->placements.rank_count, plan->ranks);
+    if (analysis->engine.failures.count)
+        fail_msg("%s of %d x %d on %s: %s", policy_names[plan->goal.policy], plan->ranks,
+                 plan->threads, topo_shape(topo).text, analysis->engine.failures.items[0]->message);
+    if (analysis->engine.findings.count)
+        fail_msg("%s", analysis->engine.findings.items[0]->message);
+    plan_masks_destroy(masks);
     analysis_destroy(analysis);
     cluster_destroy(cluster);
     session_info_clear(&info);
-    return made;
+    return true;
 }
 
 static void plans_are_classified_as_their_own_policy(void **state)

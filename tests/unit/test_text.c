@@ -27,7 +27,21 @@ static void numbers_fold_into_ranges(void **state)
     struct number_list list = { 0 };
     for (long number = 0; number < 100000; number += number < 3 ? 1 : 2)
         number_list_add(&list, number);
-    assert_string_equal(number_list_finish(&list, 12).text, "0-3,5,7,...");
+    assert_string_equal(number_list_label(&list, 12).text, "0-3,5,7,...");
+    number_list_clear(&list);
+    number_list_add_range(&list, 8, 9);
+    number_list_add_range(&list, 0, 4);
+    number_list_add(&list, 2);
+    number_list_add(&list, 5);
+    assert_string_equal(number_list_label(&list, 12).text, "0-5,8-9");
+    number_list_clear(&list);
+}
+
+static void a_label_is_cut_between_characters_and_shows_it(void **state)
+{
+    (void)state;
+    assert_string_equal(text_label("%91s日本語", "").text + 91, "...");
+    assert_string_equal(text_label("%92s日", "").text + 92, "日");
 }
 
 static void sizes_keep_their_digits(void **state)
@@ -44,6 +58,7 @@ int main(void)
         cmocka_unit_test(lists_are_cut_after_a_whole_item),
         cmocka_unit_test(numbers_fold_into_ranges),
         cmocka_unit_test(sizes_keep_their_digits),
+        cmocka_unit_test(a_label_is_cut_between_characters_and_shows_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,16 +61,15 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
                             1,
                             0,
                             1 };
-    hwloc_bitmap_t used = cpus_create(), shared = cpus_create(), scratch = cpus_create();
+    LOCAL_BITMAP(shared);
+    LOCAL_BITMAP(scratch);
+    ranks_shared_pus(node->ranks, node->rank_count, shared);
     const struct placement *placement = NULL;
     long highest = 0;
     for (size_t i = 0; i < node->rank_count; i++) {
         const struct rank *rank = &node->ranks[i];
-        hwloc_bitmap_and(scratch, used, rank->cpus);
-        hwloc_bitmap_or(shared, shared, scratch);
-        hwloc_bitmap_or(used, used, rank->cpus);
         if (!i || rank->job != rank[-1].job)
-            placement = analysis_placement_of(analysis, rank->job);
+            placement = placements_find(&analysis->placements, rank->job);
         map.ranks[i].dimmed = placement && placement->is_other;
         map.lowest = !i || rank->number < map.lowest ? rank->number : map.lowest;
         highest = rank->number > highest ? rank->number : highest;
@@ -82,13 +81,12 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
             if (map.ranks[i].dimmed == dimmed)
                 place_rank(&map, i, shared, scratch);
     place_other_work(&map);
-    analysis_marked_pus(analysis, index, used);
-    topo_cores_of(node->topo, used, scratch);
-    EACH_BIT (core, scratch)
-        map.cores[core].marked = true;
-    hwloc_bitmap_free(used);
-    hwloc_bitmap_free(shared);
-    hwloc_bitmap_free(scratch);
+    hwloc_const_bitmap_t marked = analysis->engine.nodes[index].marked;
+    if (marked) {
+        topo_cores_of(node->topo, marked, scratch);
+        EACH_BIT (core, scratch)
+            map.cores[core].marked = true;
+    }
     return map;
 }
 
@@ -100,15 +98,15 @@ void core_map_clear(struct core_map *map)
 
 int core_map_badge_style(const struct core_map *map, const struct rank *rank)
 {
-    return map->ranks[rank - map->node->ranks].dimmed ? ROLE_MUTED
-                                                      : ROLE_BADGE + rank_hue(rank->number);
+    return map->ranks[rank - map->node->ranks].dimmed ? ROLE_MUTED : badge_style(rank->number);
 }
 
 int core_map_bar_style(const struct core_map *map, int core)
 {
     const struct rank *rank = map->cores[core].rank;
-    const int badge = rank ? core_map_badge_style(map, rank) : ROLE_TEXT;
-    return badge >= ROLE_BADGE ? badge + HUES : badge;
+    if (!rank)
+        return ROLE_TEXT;
+    return map->ranks[rank - map->node->ranks].dimmed ? ROLE_MUTED : bar_style(rank->number);
 }
 
 bool core_map_has(const struct core_map *map, int core, size_t rank)

@@ -20,9 +20,9 @@ struct core_entry {
 };
 
 struct placed_rank {
-    int core; /* its first or last-seen core, or -1 */
-    bool unpinned;
-    bool dimmed; /* of another batch job than the one watched */
+    int core;      /* its first or last-seen core, or -1 */
+    bool unpinned; /* it may move: its mask has several cores, and is shared or machine-wide */
+    bool dimmed;   /* of another batch job than the one watched */
 };
 
 /* Valid until the model changes. */

@@ -2,8 +2,9 @@
 #include "ui/tree/tree.h"
 #include "ui/widgets.h"
 
-/* Chips for the ranks that `wanted` picks, as many as fit before `end`, and a count of the rest. */
-static void paint_badges(struct canvas *canvas, const struct core_map *map, int row, int col,
+/* Badges for the ranks that `wanted` picks, as many as fit before `end`, and a count of the rest.
+ */
+static void paint_badges(struct region region, const struct core_map *map, int row, int col,
                          int end, hwloc_const_bitmap_t wanted, bool marks_unpinned)
 {
     int left = hwloc_bitmap_weight(wanted);
@@ -12,45 +13,45 @@ static void paint_badges(struct canvas *canvas, const struct core_map *map, int 
         const struct rank *rank = &map->node->ranks[i];
         const char *mark = marks_unpinned && map->ranks[i].unpinned ? "~" : "";
         struct label badge = text_label(" rank %s%ld ", mark, rank->number);
-        if (!alone || col + canvas_width(badge.text) > end)
+        if (!alone || col + text_cols(badge.text) > end)
             badge = text_label(" %s%ld ", mark, rank->number);
-        const int reserved = left > 1 ? canvas_width(text_label("+%d", left - 1).text) : 0;
-        if (col + canvas_width(badge.text) + reserved > end) {
-            canvas_fit(canvas, row, col, end - col, ROLE_TEXT, text_label("+%d", left).text);
+        const int reserved = left > 1 ? text_cols(text_label("+%d", left - 1).text) : 0;
+        if (col + text_cols(badge.text) + reserved > end) {
+            region_text(region_line(region, row, col, end - col), ROLE_TEXT,
+                        text_label("+%d", left).text);
             return;
         }
-        col = canvas_print(canvas, row, col, core_map_badge_style(map, rank), "%s", badge.text);
+        col = region_print(region, row, col, core_map_badge_style(map, rank), "%s", badge.text);
         left--;
     }
 }
 
-static void paint_occupants(struct canvas *canvas, const struct core_map *map, int core,
+static void paint_occupants(struct region region, const struct core_map *map, int core,
                             struct rect inner)
 {
     const struct core_entry *entry = &map->cores[core];
-    hwloc_bitmap_t here = cpus_create();
+    LOCAL_BITMAP(here);
     int end = inner.col + inner.cols;
     for (size_t i = 0; entry->count && i < map->node->rank_count; i++)
         if (core_map_has(map, core, i))
             hwloc_bitmap_set(here, (unsigned)i);
     if (entry->marked)
-        canvas_put(canvas, inner.row, --end, ROLE_ALERT, '!');
+        region_put(region, inner.row, --end, ROLE_ALERT, '!');
     if (entry->other && entry->count)
-        canvas_put(canvas, inner.row, --end, ROLE_WARNING, '*');
+        region_put(region, inner.row, --end, ROLE_WARNING, '*');
     if (entry->count)
-        paint_badges(canvas, map, inner.row, inner.col, end, here, true);
+        paint_badges(region, map, inner.row, inner.col, end, here, true);
     else
-        canvas_fit(canvas, inner.row, inner.col, end - inner.col, ROLE_MUTED,
-                   entry->other ? text_label("* %s", entry->other->command).text : "-");
-    hwloc_bitmap_free(here);
+        region_text(region_line(region, inner.row, inner.col, end - inner.col), ROLE_MUTED,
+                    entry->other ? text_label("* %s", entry->other->command).text : "-");
 }
 
-static void paint_hardware(struct canvas *canvas, const struct tree *tree, int core,
+static void paint_hardware(struct region region, const struct tree *tree, int core,
                            struct rect inner)
 {
     static const hwloc_obj_type_t caches[] = { HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE };
     const struct topo *topo = tree->map->node->topo;
-    const int end = canvas_right(canvas, inner.row, inner.col + inner.cols, ROLE_TEXT,
+    const int end = region_right(region, inner.row, inner.col + inner.cols, ROLE_TEXT,
                                  tree_pu_label(tree, core, (size_t)inner.cols).text);
     for (int i = 0, col = inner.col; i < 2; i++) {
         hwloc_obj_t cache =
@@ -58,13 +59,13 @@ static void paint_hardware(struct canvas *canvas, const struct tree *tree, int c
         if (!cache || !hwloc_bitmap_isequal(cache->cpuset, topo->cores[core]->cpuset))
             continue;
         const struct label size =
-            text_label("L%d %s ", i + 1, cache_size_text(cache->attr->cache.size).text);
-        if (col + canvas_width(size.text) <= end)
-            col = canvas_print(canvas, inner.row, col, ROLE_MUTED, "%s", size.text) + 1;
+            text_label("L%d %s ", i + 1, text_cache_size(cache->attr->cache.size).text);
+        if (col + text_cols(size.text) <= end)
+            col = region_print(region, inner.row, col, ROLE_MUTED, "%s", size.text) + 1;
     }
 }
 
-static void paint_core(struct canvas *canvas, const struct tree *tree, int core)
+static void paint_core(struct region region, const struct tree *tree, int core)
 {
     const struct node *node = tree->map->node;
     const struct topo *topo = node->topo;
@@ -72,30 +73,31 @@ static void paint_core(struct canvas *canvas, const struct tree *tree, int core)
     const bool chosen = core == tree->cursor;
     const int style = core_map_bar_style(tree->map, core);
     struct rect inner = { rect.row + 1, rect.col + 2, 1, rect.cols - 4 };
-    canvas_box(canvas, rect, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_FRAME, chosen);
-    canvas_print(canvas, rect.row, rect.col + 1, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_TEXT,
+    region_box(region_part(region, rect), chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_FRAME, chosen);
+    region_print(region, rect.row, rect.col + 1, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_TEXT,
                  " Core %d ", core);
-    paint_hardware(canvas, tree, core, inner);
+    paint_hardware(region, tree, core, inner);
     inner.row++;
-    paint_occupants(canvas, tree->map, core, inner);
+    paint_occupants(region, tree->map, core, inner);
     for (int i = topo->core_start[core]; !tree->unloaded && i < topo->core_start[core + 1]; i++) {
         const float busy = node_pu_busy(node, topo->pu_order[i]);
-        draw_bar(canvas, ++inner.row, inner.col, inner.cols - 5, style, busy);
-        canvas_right(canvas, inner.row, inner.col + inner.cols,
+        draw_bar(region_line(region, ++inner.row, inner.col, inner.cols - 5), style, busy);
+        region_right(region, inner.row, inner.col + inner.cols,
                      busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, percent_text(busy).text);
     }
     inner.row = rect.row + 4 + topo->smt; /* after a blank row */
     inner.rows = rect.row + rect.rows - 1 - inner.row;
-    if (node->history)
-        draw_graph(canvas, inner, style == ROLE_TEXT ? ROLE_MUTED : style,
-                   node->history->cores + core, (size_t)topo->core_count, tree->intervals);
+    draw_graph(region_part(region, inner), style == ROLE_TEXT ? ROLE_MUTED : style,
+               history_of_core(node, core), tree->intervals);
 }
 
-/* A rank that roams is listed on the narrowest frame that holds its mask. */
-static void paint_unpinned(struct canvas *canvas, const struct tree *tree)
+/* An unpinned rank is listed on the narrowest frame that holds its mask. */
+static void paint_unpinned(struct region region, const struct tree *tree)
 {
     const struct core_map *map = tree->map;
-    hwloc_bitmap_t listed = cpus_create(), here = cpus_create(), cpus = cpus_create();
+    LOCAL_BITMAP(listed);
+    LOCAL_BITMAP(here);
+    LOCAL_BITMAP(cpus);
     for (size_t f = tree->layout->frame_count; f-- > 0;) {
         const struct frame *frame = &tree->layout->frames[f];
         hwloc_bitmap_zero(cpus);
@@ -111,21 +113,18 @@ static void paint_unpinned(struct canvas *canvas, const struct tree *tree)
         hwloc_bitmap_or(listed, listed, here);
         const struct rect rect = frame->rect;
         const int row = rect.row + rect.rows - 1;
-        const int col = canvas_print(canvas, row, rect.col + 1, ROLE_MUTED, " ~ roam here ");
-        paint_badges(canvas, map, row, col, rect.col + rect.cols - 1, here, false);
+        const int col = region_print(region, row, rect.col + 1, ROLE_MUTED, " ~ roam here ");
+        paint_badges(region, map, row, col, rect.col + rect.cols - 1, here, false);
     }
-    hwloc_bitmap_free(listed);
-    hwloc_bitmap_free(here);
-    hwloc_bitmap_free(cpus);
 }
 
-void tree_paint_boxes(struct canvas *canvas, const struct tree *tree)
+void tree_paint_boxes(struct region region, const struct tree *tree)
 {
     for (size_t f = 0; f < tree->layout->frame_count; f++) {
-        canvas_box(canvas, tree->layout->frames[f].rect, ROLE_FRAME, false);
-        tree_paint_title(canvas, tree, &tree->layout->frames[f]);
+        region_box(region_part(region, tree->layout->frames[f].rect), ROLE_FRAME, false);
+        tree_paint_title(region, tree, &tree->layout->frames[f]);
     }
     for (int core = 0; core < tree->map->node->topo->core_count; core++)
-        paint_core(canvas, tree, core);
-    paint_unpinned(canvas, tree);
+        paint_core(region, tree, core);
+    paint_unpinned(region, tree);
 }

@@ -10,52 +10,50 @@ static long offset_of(const struct tree *tree)
     return tree->layout->zoom == ZOOM_DENSE && tree->map->digits > 3 ? tree->map->lowest : 0;
 }
 
-static void paint_rank(struct canvas *canvas, const struct tree *tree, int core)
+static void paint_rank(struct region region, const struct tree *tree, int core)
 {
     const struct core_map *map = tree->map;
     const struct core_entry *entry = &map->cores[core];
     const struct rect rect = tree->layout->cores[core];
     const int digits = tree->layout->digits, end = rect.col + digits;
-    const int lead = tree->layout->zoom == ZOOM_GRID && map->digits < digits;
+    const int lead = tree->layout->zoom == ZOOM_GRID && map->digits < digits ? 1 : 0;
     if (!entry->rank) {
-        canvas_put(canvas, rect.row, end - 1, ROLE_MUTED, entry->other ? '*' : '-');
+        region_put(region, rect.row, end - 1, ROLE_MUTED, entry->other ? '*' : '-');
     } else if (entry->kind == CORE_CONTINUED) {
         const bool last = core + 1 == map->node->topo->core_count || entry[1].rank != entry->rank;
         const int style = core_map_bar_style(map, core);
-        canvas_fill(canvas, (struct rect){ rect.row, rect.col + lead, 1, digits - lead }, style,
-                    L'─');
-        canvas_put(canvas, rect.row, end - 1, style, last ? L'┤' : L'─');
+        region_fill(region_line(region, rect.row, rect.col + lead, digits - lead), style, L'─');
+        region_put(region, rect.row, end - 1, style, last ? L'┤' : L'─');
     } else {
         const struct label number = text_label("%ld", entry->rank->number - offset_of(tree));
         const int style = core_map_badge_style(map, entry->rank);
-        canvas_fill(canvas, (struct rect){ rect.row, rect.col + lead, 1, digits - lead }, style,
-                    ' ');
-        const int start = canvas_right(canvas, rect.row, end, style, number.text);
+        region_fill(region_line(region, rect.row, rect.col + lead, digits - lead), style, ' ');
+        const int start = region_right(region, rect.row, end, style, number.text);
         if (entry->kind == CORE_UNPINNED)
-            canvas_put(canvas, rect.row, start > rect.col ? start - 1 : end,
+            region_put(region, rect.row, start > rect.col ? start - 1 : end,
                        start > rect.col + lead ? style : ROLE_TEXT, '~');
     }
     if (tree->layout->zoom != ZOOM_GRID) {
         if (entry->marked)
-            canvas_right(canvas, rect.row, end, ROLE_ALERT,
+            region_right(region, rect.row, end, ROLE_ALERT,
                          entry->rank ? text_label("%ld", entry->rank->number - offset_of(tree)).text
                                      : "!");
     } else if (entry->marked) {
-        canvas_put(canvas, rect.row, end, ROLE_ALERT, '!');
+        region_put(region, rect.row, end, ROLE_ALERT, '!');
     } else if (entry->count > 1 || (entry->other && entry->rank)) {
-        canvas_put(canvas, rect.row, end, entry->count > 1 ? ROLE_TEXT : ROLE_WARNING,
+        region_put(region, rect.row, end, entry->count > 1 ? ROLE_TEXT : ROLE_WARNING,
                    entry->count > 1 ? '+' : '*');
     }
 }
 
-static void paint_loads(struct canvas *canvas, const struct tree *tree, int core)
+static void paint_loads(struct region region, const struct tree *tree, int core)
 {
     const struct node *node = tree->map->node;
     const struct topo *topo = node->topo;
     const struct rect rect = tree->layout->cores[core];
     const int style = core_map_bar_style(tree->map, core), digits = tree->layout->digits;
     if (tree->layout->zoom != ZOOM_GRID) {
-        draw_load(canvas, rect.row, rect.col + digits,
+        draw_load(region_line(region, rect.row, rect.col + digits, 1),
                   tree->map->cores[core].marked ? ROLE_ALERT : style, node_core_busy(node, core),
                   digits > 0);
         return;
@@ -65,40 +63,39 @@ static void paint_loads(struct canvas *canvas, const struct tree *tree, int core
          i < topo->core_start[core + 1]; i++) {
         const float busy = node_pu_busy(node, topo->pu_order[i]);
         if (each > MIN_BAR)
-            draw_bar(canvas, rect.row, col, each - 1, style, busy);
+            draw_bar(region_line(region, rect.row, col, each - 1), style, busy);
         else
-            draw_load(canvas, rect.row, col, style, busy, true);
+            draw_load(region_line(region, rect.row, col, 1), style, busy, true);
         col += each > MIN_BAR ? each : 1;
     }
 }
 
-static void paint_cell(struct canvas *canvas, const struct tree *tree, int core)
+static void paint_cell(struct region region, const struct tree *tree, int core)
 {
     const struct rect rect = tree->layout->cores[core];
     if (tree->layout->digits)
-        paint_rank(canvas, tree, core);
+        paint_rank(region, tree, core);
     if (!tree->unloaded)
-        paint_loads(canvas, tree, core);
+        paint_loads(region, tree, core);
     if (rect.rows > 1) {
         const struct label pus = tree_pu_label(tree, core, (size_t)rect.cols - 1);
         const struct label busy = percent_text(node_core_busy(tree->map->node, core));
-        const int width = canvas_width(pus.text);
+        const int width = text_cols(pus.text);
         if (width < rect.cols)
-            canvas_print(canvas, rect.row + 1, rect.col + 1, ROLE_MUTED, "%s", pus.text);
+            region_print(region, rect.row + 1, rect.col + 1, ROLE_MUTED, "%s", pus.text);
         if (width + 7 <= rect.cols && !tree->unloaded)
-            canvas_print(canvas, rect.row + 1, rect.col + width + 2, ROLE_TEXT, "%s", busy.text);
+            region_print(region, rect.row + 1, rect.col + width + 2, ROLE_TEXT, "%s", busy.text);
     }
     if (core != tree->cursor)
         return;
-    const struct cell *first = &canvas->cells[rect.row * canvas->cols + rect.col];
-    if (tree->layout->digits && first->glyph == ' ')
-        canvas_put(canvas, rect.row, rect.col, ROLE_TEXT, '>');
-    canvas_restyle(canvas, (struct rect){ rect.row, rect.col, 1, int_max(tree->layout->digits, 1) },
+    if (tree->layout->digits && region_glyph(region, rect.row, rect.col) == ' ')
+        region_put(region, rect.row, rect.col, ROLE_TEXT, '>');
+    region_restyle(region_line(region, rect.row, rect.col, int_max(tree->layout->digits, 1)),
                    STYLE_REVERSE | STYLE_BOLD);
 }
 
 /* The numbers before a row, with a bracket along the rows of one domain. */
-static void paint_row(struct canvas *canvas, const struct tree *tree, int first, int count)
+static void paint_row(struct region region, const struct tree *tree, int first, int count)
 {
     const struct layout *layout = tree->layout;
     const struct topo *topo = tree->map->node->topo;
@@ -110,88 +107,89 @@ static void paint_row(struct canvas *canvas, const struct tree *tree, int first,
         const bool starts = !first || of_core[first - 1] != of_core[first];
         const bool goes_on = next < topo->core_count && of_core[next] == of_core[first];
         if (starts && of_core[first] >= 0)
-            canvas_right(
-                canvas, row, end - 1, ROLE_TEXT,
+            region_right(
+                region, row, end - 1, ROLE_TEXT,
                 text_label("%u", level == LEVEL_NUMA
                                      ? topo->levels[level].objects[of_core[first]]->os_index
                                      : (unsigned)of_core[first])
                     .text);
         if (goes_on)
-            canvas_fill(canvas, (struct rect){ row, end - 1, layout->cores[first].rows, 1 },
-                        ROLE_FRAME, L'│');
+            region_fill(
+                region_part(region, (struct rect){ row, end - 1, layout->cores[first].rows, 1 }),
+                ROLE_FRAME, L'│');
         if (starts == goes_on)
-            canvas_put(canvas, row, end - 1, ROLE_FRAME, starts ? L'┌' : L'└');
+            region_put(region, row, end - 1, ROLE_FRAME, starts ? L'┌' : L'└');
     }
-    canvas_right(canvas, row, end - 1, ROLE_MUTED, text_label("%d", first).text);
+    region_right(region, row, end - 1, ROLE_MUTED, text_label("%d", first).text);
     for (int core = first + 1; core < next; core++) {
         const struct rect before = layout->cores[core - 1];
         if (layout->cores[core].col > before.col + before.cols)
-            canvas_put(canvas, row, layout->cores[core].col - 1, ROLE_FRAME, L'│');
+            region_put(region, row, layout->cores[core].col - 1, ROLE_FRAME, L'│');
     }
     if (layout->busy_column && !tree->unloaded)
-        canvas_right(canvas, row, canvas->cols - 2, ROLE_TEXT,
+        region_right(region, row, region.cols - 2, ROLE_TEXT,
                      percent_text(node_cores_busy(tree->map->node, first, count)).text);
 }
 
-static void paint_heading(struct canvas *canvas, const struct tree *tree, int first, int count)
+static void paint_heading(struct region region, const struct tree *tree, int first, int count)
 {
-    static const char *const names[] = { "sock", "NUMA", "L3", "L2" };
     const struct layout *layout = tree->layout;
     int end = 1 + LABEL_COLS;
     for (int i = 0; i < layout->columns.count; i++, end += LABEL_COLS)
-        canvas_right(canvas, 0, end - 1, ROLE_MUTED, names[layout->columns.levels[i]]);
-    canvas_right(canvas, 0, end - 1, ROLE_MUTED, "core");
+        region_right(region, 0, end - 1, ROLE_MUTED,
+                     level_names[layout->columns.levels[i]].heading);
+    region_right(region, 0, end - 1, ROLE_MUTED, "core");
     for (int i = 0; i < count; i += layout->digits ? 1 : 8) {
         const struct label offset = text_label("+%d", i);
         const int col = layout->cores[first + i].col;
-        canvas_right(canvas, 0, col + (layout->digits ? layout->digits : canvas_width(offset.text)),
+        region_right(region, 0, col + (layout->digits ? layout->digits : text_cols(offset.text)),
                      ROLE_MUTED, offset.text);
     }
     if (layout->busy_column && !tree->unloaded)
-        canvas_right(canvas, 0, canvas->cols - 2, ROLE_MUTED, "busy");
+        region_right(region, 0, region.cols - 2, ROLE_MUTED, "busy");
 }
 
-static void paint_legend(struct canvas *canvas, const struct tree *tree)
+static void paint_legend(struct region region, const struct tree *tree)
 {
     static const char *const cells[] = { [ZOOM_GRID] = " rank + one bar per PU ",
                                          [ZOOM_DENSE] = " rank + one bar per core ",
                                          [ZOOM_STRIP] = " one bar per core " };
     const char *marks = " - no rank  ~ unbound  + several  * other work ";
-    const struct label what =
-        offset_of(tree) ? text_label(" add %ld to each rank ", offset_of(tree))
-                        : text_label("%s", tree->unloaded ? "" : cells[tree->layout->zoom]);
-    const int row = canvas->rows - 1;
-    const int col = canvas_fit(canvas, row, 1, canvas->cols - 2,
-                               offset_of(tree) ? ROLE_WARNING : ROLE_MUTED, what.text);
+    struct label what = text_label("%s", tree->unloaded ? "" : cells[tree->layout->zoom]);
+    if (offset_of(tree))
+        what = text_label(" add %ld to each rank ", offset_of(tree));
+    const int row = region.rows - 1;
+    const int col = 1 + region_text(region_line(region, row, 1, region.cols - 2),
+                                    offset_of(tree) ? ROLE_WARNING : ROLE_MUTED, what.text);
     if (tree->layout->zoom == ZOOM_GRID && !tree->unloaded &&
-        col + canvas_width(marks) < canvas->cols - 1)
-        canvas_right(canvas, row, canvas->cols - 1, ROLE_MUTED, marks);
+        col + text_cols(marks) < region.cols - 1)
+        region_right(region, row, region.cols - 1, ROLE_MUTED, marks);
 }
 
-void tree_paint_grid(struct canvas *canvas, const struct tree *tree)
+void tree_paint_grid(struct region region, const struct tree *tree)
 {
     const struct layout *layout = tree->layout;
     const int cores = tree->map->node->topo->core_count;
     for (size_t f = 0; f < layout->frame_count; f++) {
         const struct rect rect = layout->frames[f].rect;
-        canvas_box(canvas, rect, ROLE_FRAME, false);
+        region_box(region_part(region, rect), ROLE_FRAME, false);
         if (f) {
-            canvas_put(canvas, rect.row, 0, ROLE_FRAME, L'├');
-            canvas_put(canvas, rect.row, rect.cols - 1, ROLE_FRAME, L'┤');
+            region_put(region, rect.row, 0, ROLE_FRAME, L'├');
+            region_put(region, rect.row, rect.cols - 1, ROLE_FRAME, L'┤');
         }
-        tree_paint_title(canvas, tree, &layout->frames[f]);
+        tree_paint_title(region, tree, &layout->frames[f]);
     }
     int longest = 0, longest_first = 0;
     for (int first = 0, count; first < cores; first += count) {
         for (count = 1;
              first + count < cores && layout->cores[first + count].row == layout->cores[first].row;)
             count++;
-        paint_row(canvas, tree, first, count);
+        paint_row(region, tree, first, count);
         longest_first = count > longest ? first : longest_first;
         longest = int_max(longest, count);
     }
     for (int core = 0; core < cores; core++)
-        paint_cell(canvas, tree, core);
-    paint_heading(canvas, tree, longest_first, longest);
-    paint_legend(canvas, tree);
+        paint_cell(region, tree, core);
+    paint_heading(region, tree, longest_first, longest);
+    paint_legend(region, tree);
 }

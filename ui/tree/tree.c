@@ -3,14 +3,15 @@
 
 #include "ui/widgets.h"
 
-struct canvas tree_paint(const struct tree *tree, bool ascii)
+void tree_paint(struct region window, const struct tree *tree, int top, int left)
 {
-    struct canvas canvas = canvas_create(tree->layout->size, ascii);
+    const struct size size = tree->layout->size;
+    const struct region whole =
+        region_part(window, (struct rect){ -top, -left, size.rows, size.cols });
     if (tree->layout->zoom == ZOOM_BOXES)
-        tree_paint_boxes(&canvas, tree);
+        tree_paint_boxes(whole, tree);
     else
-        tree_paint_grid(&canvas, tree);
-    return canvas;
+        tree_paint_grid(whole, tree);
 }
 
 struct digits tree_digits(const struct core_map *map)
@@ -58,7 +59,8 @@ static int contents(const struct tree *tree, const struct frame *frame, enum lev
         const uint64_t size = level == LEVEL_NUMA
                                   ? system_info_numa_memory(&node->system, object->os_index)
                                   : object->attr->cache.size;
-        first = count++ ? first : size;
+        if (count++ == 0)
+            first = size;
         *equal &= size <= first + first / 8 && first <= size + size / 8;
         *bytes += size;
     }
@@ -70,7 +72,8 @@ static int contents(const struct tree *tree, const struct frame *frame, enum lev
 static struct label describe_level(const struct tree *tree, const struct frame *frame,
                                    enum level level)
 {
-    static const char *const suffixes[] = { "", "", " L3", " L2" };
+    const struct label suffix =
+        level < LEVEL_L3 ? text_label("%s", "") : text_label(" %s", level_names[level].title);
     uint64_t bytes;
     bool equal;
     const int count = contents(tree, frame, level, &bytes, &equal);
@@ -81,21 +84,20 @@ static struct label describe_level(const struct tree *tree, const struct frame *
         (level != frame->level && has_frames(tree->layout, level)))
         return text_label("%s", "");
     if (!equal)
-        return text_label("%s%s in all", text_bytes(bytes).text, suffixes[level]);
+        return text_label("%s%s in all", text_bytes(bytes).text, suffix.text);
     return text_label("%s%s%s", count > 1 ? text_label("%d x ", count).text : "",
                       text_bytes(bytes / (uint64_t)count).text,
-                      level == frame->level ? "" : suffixes[level]);
+                      level == frame->level ? "" : suffix.text);
 }
 
 static struct label frame_name(const struct topo *topo, const struct frame *frame)
 {
-    static const char *const names[] = { "Socket", "NUMA", "L3", "L2" };
     if (frame->level == LEVEL_NONE)
         return text_label("Machine");
     const int domain = topo->levels[frame->level].of_core[frame->first];
     if (domain < 0)
-        return text_label("No %s", names[frame->level]);
-    return text_label("%s %u", names[frame->level],
+        return text_label("No %s", level_names[frame->level].title);
+    return text_label("%s %u", level_names[frame->level].title,
                       frame->level == LEVEL_NUMA
                           ? topo->levels[LEVEL_NUMA].objects[domain]->os_index
                           : (unsigned)domain);
@@ -109,13 +111,13 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
     for (size_t i = 0; i < map->node->rank_count; i++) {
         if (map->ranks[i].core < frame->first || map->ranks[i].core >= frame->first + frame->count)
             continue;
-        numbers[count > 0] = map->node->ranks[i].number;
+        numbers[count ? 1 : 0] = map->node->ranks[i].number;
         count++;
     }
+    if (frame->level == LEVEL_L2 && count == 2)
+        return text_label(" shared by %ld,%ld ", numbers[0], numbers[1]);
     if (frame->level == LEVEL_L2)
-        return count == 2  ? text_label(" shared by %ld,%ld ", numbers[0], numbers[1])
-               : count > 2 ? text_label(" shared by %zu ", count)
-                           : text_label("%s", "");
+        return count > 2 ? text_label(" shared by %zu ", count) : text_label("%s", "");
     const struct label ranks = count ? text_count(count, "rank") : text_label("no ranks");
     if (tree->unloaded)
         return text_label(" %s ", ranks.text);
@@ -124,16 +126,18 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
 }
 
 /* Parts that do not fit are left out whole. */
-void tree_paint_title(struct canvas *canvas, const struct tree *tree, const struct frame *frame)
+void tree_paint_title(struct region region, const struct tree *tree, const struct frame *frame)
 {
     const struct topo *topo = tree->map->node->topo;
     const struct rect rect = frame->rect;
     const struct label summary = frame_summary(tree, frame);
     int end = rect.col + rect.cols - 1;
-    int col = canvas_fit(canvas, rect.row, rect.col + 1, rect.cols - 2, ROLE_TEXT | STYLE_BOLD,
-                         text_label(" %s ", frame_name(topo, frame).text).text);
-    if (col + canvas_width(summary.text) <= end)
-        end = canvas_right(canvas, rect.row, end, ROLE_TEXT, summary.text);
+    int col =
+        rect.col + 1 +
+        region_text(region_line(region, rect.row, rect.col + 1, rect.cols - 2),
+                    ROLE_TEXT | STYLE_BOLD, text_label(" %s ", frame_name(topo, frame).text).text);
+    if (col + text_cols(summary.text) <= end)
+        end = region_right(region, rect.row, end, ROLE_TEXT, summary.text);
     const bool names_cpu = frame == tree->layout->frames || tree->layout->zoom != ZOOM_BOXES;
     const struct label parts[] = {
         text_label("%s", names_cpu && topo->cpu->short_model ? topo->cpu->short_model : ""),
@@ -142,6 +146,6 @@ void tree_paint_title(struct canvas *canvas, const struct tree *tree, const stru
         describe_level(tree, frame, LEVEL_L2),
     };
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (*parts[i].text && col + canvas_width(parts[i].text) + 2 < end)
-            col = canvas_print(canvas, rect.row, col, ROLE_MUTED, " %s ", parts[i].text);
+        if (*parts[i].text && col + text_cols(parts[i].text) + 2 < end)
+            col = region_print(region, rect.row, col, ROLE_MUTED, " %s ", parts[i].text);
 }

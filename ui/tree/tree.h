@@ -2,6 +2,7 @@
 #ifndef RANKTOP_UI_TREE_TREE_H
 #define RANKTOP_UI_TREE_TREE_H
 
+#include "ui/region.h"
 #include "ui/tree/core_map.h"
 #include "ui/tree/layout.h"
 
@@ -11,18 +12,18 @@ struct tree {
     int cursor;         /* a core, or -1 */
     bool logical;       /* number PUs as hwloc does, not as the kernel does */
     bool unloaded;      /* a plan: there is no load to show */
-    uint64_t intervals; /* of the cluster's history */
+    uint64_t intervals; /* how many the cluster has had, for its history */
 };
 
-/* A canvas of the layout's size, for the caller to destroy. */
-struct canvas tree_paint(const struct tree *tree, bool ascii);
+/* Paint the part of the tree that starts so many rows and columns from its corner. */
+void tree_paint(struct region window, const struct tree *tree, int top, int left);
 struct digits tree_digits(const struct core_map *map);
 /* "P#0,8", or "L#0-1". */
 struct label tree_pu_label(const struct tree *tree, int core, size_t width);
 
 /* For the two painters. */
-void tree_paint_boxes(struct canvas *canvas, const struct tree *tree);
-void tree_paint_grid(struct canvas *canvas, const struct tree *tree);
-void tree_paint_title(struct canvas *canvas, const struct tree *tree, const struct frame *frame);
+void tree_paint_boxes(struct region region, const struct tree *tree);
+void tree_paint_grid(struct region region, const struct tree *tree);
+void tree_paint_title(struct region region, const struct tree *tree, const struct frame *frame);
 
 #endif

@@ -5,17 +5,52 @@
 #include "ui/messages.h"
 #include "ui/tree/tree.h"
 #include "ui/views/cluster_line.h"
-#include "ui/views/cluster_rows.h"
 #include "ui/views/strip.h"
+#include "util/alloc.h"
 
 enum { HEAD_ROWS = 3, MIN_PREVIEW_ROWS = 8 };
+/* The zooms. The second takes a row per socket. */
+enum { SHOW_LINE, SHOW_SOCKETS, SHOW_GRID, SHOW_BOXES };
 
-static const struct node *node_of_row(const struct ui *ui, size_t row, size_t *index)
+struct cluster_state {
+    struct cluster_rows rows;
+    int zoom; /* as chosen, or ZOOM_AUTO */
+    /* As of the last layout: */
+    int shown_zoom;
+    struct cluster_line line;
+    size_t end;    /* of the rows in sight */
+    int used_rows; /* that those take; more than the body has if the last is cut */
+};
+
+static void *create(void)
 {
-    const struct cluster_view *view = &ui->cluster_view;
-    *index = view->nodes[view->rows[row].first];
-    const struct node *node = &ui->cluster->nodes[*index];
-    return view->rows[row].count == 1 && node_has_data(node) ? node : NULL;
+    struct cluster_state *view = alloc_zeroed(1, sizeof *view);
+    view->zoom = ZOOM_AUTO;
+    return view;
+}
+
+static void destroy(void *state)
+{
+    struct cluster_state *view = state;
+    cluster_rows_clear(&view->rows);
+    free(view);
+}
+
+static void refresh(void *state, struct ui *ui)
+{
+    cluster_rows_refresh(&((struct cluster_state *)state)->rows, ui);
+}
+
+static size_t first_node(const struct cluster_state *view, size_t position)
+{
+    return view->rows.nodes[view->rows.items[position].first];
+}
+
+/* Whether the row is one node whose cores can be drawn. */
+static bool has_cores(const struct cluster_state *view, const struct ui *ui, size_t position)
+{
+    return view->rows.items[position].count == 1 &&
+           node_has_data(&ui->cluster->nodes[first_node(view, position)]);
 }
 
 static struct layout tree_layout(const struct ui *ui, const struct core_map *map, int zoom)
@@ -25,234 +60,269 @@ static struct layout tree_layout(const struct ui *ui, const struct core_map *map
                          tree_digits(map));
 }
 
-static int height_of(const struct ui *ui, size_t row, int zoom)
+/* A grid loses its heading here. */
+static int rows_left_out(const struct layout *layout)
 {
-    size_t index;
-    const struct node *node = node_of_row(ui, row, &index);
-    if (!node || zoom <= SHOW_SOCKETS)
-        return node && zoom == SHOW_SOCKETS ? strip_parts(node->topo) : 1;
-    struct core_map map = core_map_of(ui->analysis, index);
+    return layout->zoom == ZOOM_BOXES ? 0 : 1;
+}
+
+static int height_of(const struct cluster_state *view, const struct ui *ui, size_t position,
+                     int zoom)
+{
+    if (zoom == SHOW_LINE || !has_cores(view, ui, position))
+        return 1;
+    const size_t node = first_node(view, position);
+    if (zoom == SHOW_SOCKETS)
+        return strip_parts(ui->cluster->nodes[node].topo);
+    struct core_map map = core_map_of(ui->analysis, node);
     struct layout layout = tree_layout(ui, &map, zoom);
-    const int rows = layout.size.rows + (zoom == SHOW_BOXES); /* a grid loses its heading */
+    const int rows = 1 + layout.size.rows - rows_left_out(&layout);
     layout_clear(&layout);
     core_map_clear(&map);
     return rows;
 }
 
 /* Trees if all fit. A row per socket is no gain unless it shows more. */
-static int best_zoom(const struct ui *ui)
+static int best_zoom(const struct cluster_state *view, const struct ui *ui)
 {
-    const struct cluster_view *view = &ui->cluster_view;
-    for (int zoom = SHOW_BOXES;
-         zoom > SHOW_SOCKETS && view->list.count * 4 <= (size_t)ui->body.rows; zoom--) {
+    const size_t count = view->rows.list.count;
+    for (int zoom = SHOW_BOXES; zoom > SHOW_SOCKETS && (int)count * 4 <= ui->body.rows; zoom--) {
         int rows = 0;
-        for (size_t row = 0; row < view->list.count && rows <= ui->body.rows; row++)
-            rows += height_of(ui, row, zoom);
+        for (size_t position = 0; position < count && rows <= ui->body.rows; position++)
+            rows += height_of(view, ui, position, zoom);
         if (rows <= ui->body.rows)
             return zoom;
     }
     return SHOW_LINE;
 }
 
-/* A grid loses its heading. The layout is used up. */
-static void paint_tree(const struct ui *ui, struct canvas *canvas, int row,
-                       const struct core_map *map, struct layout layout)
-{
-    const struct tree tree = { map,   &layout,
-                               -1,    ui->node_view.logical,
-                               false, ui->cluster->intervals };
-    struct canvas picture = tree_paint(&tree, canvas->ascii);
-    canvas_copy(canvas,
-                (struct rect){ row, int_max(canvas->cols - picture.cols, 0) / 2, picture.rows,
-                               picture.cols },
-                &picture, layout.zoom != ZOOM_BOXES, 0);
-    canvas_destroy(&picture);
-    layout_clear(&layout);
-}
-
-/* Rows that the list leaves free show the tree of the node under the cursor. */
-static void paint_preview(const struct ui *ui, struct canvas *canvas, int row, int end)
-{
-    const struct node *node = &ui->cluster->nodes[ui->node];
-    if (end - row < MIN_PREVIEW_ROWS || !node_has_data(node))
-        return;
-    struct core_map map = core_map_of(ui->analysis, ui->node);
-    const struct size room = { end - row - 2, canvas->cols };
-    struct layout layout = layout_best(node->topo, room, tree_digits(&map));
-    if (layout.size.rows <= room.rows && layout.size.cols <= room.cols) {
-        canvas_print(canvas, row + 1, 1, ROLE_TEXT | STYLE_BOLD, "%s", node->name);
-        paint_tree(ui, canvas, row + 2, &map, layout);
-    } else {
-        layout_clear(&layout);
-    }
-    core_map_clear(&map);
-}
-
-static void paint_row(struct ui *ui, struct canvas *canvas, int row, size_t position)
-{
-    struct cluster_view *view = &ui->cluster_view;
-    struct cluster_row *item = &view->rows[position];
-    const int style = position == view->list.cursor ? STYLE_REVERSE | STYLE_BOLD : ROLE_TEXT;
-    size_t index;
-    const struct node *node = node_of_row(ui, position, &index);
-    canvas_put(canvas, row, 0, ROLE_ACCENT | STYLE_BOLD, position == view->list.cursor ? '>' : ' ');
-    if (item->count > 1) {
-        if (!item->names)
-            item->names = cluster_fold(ui->cluster, view->nodes + item->first, item->count);
-        const int col = canvas_print(canvas, row, 1, style, "+ %s",
-                                     text_shorten(item->names, (size_t)canvas->cols / 2).text);
-        canvas_print(canvas, row, col + 2, ROLE_MUTED, "%zu nodes, all idle", item->count);
-        return;
-    }
-    if (!node) {
-        cluster_line_paint(ui, canvas, row, index, NULL, style);
-        return;
-    }
-    struct core_map map = core_map_of(ui->analysis, index);
-    cluster_line_paint(ui, canvas, row, index, &map, style);
-    if (view->shown_zoom >= SHOW_GRID)
-        paint_tree(ui, canvas, row + 1, &map, tree_layout(ui, &map, view->shown_zoom));
-    core_map_clear(&map);
-}
-
-static void paint_head(const struct ui *ui, struct canvas *canvas)
-{
-    static const char *const words[] = { "connecting", "live", "stale", "down" };
-    static const int styles[] = { ROLE_ACCENT, ROLE_GOOD, ROLE_WARNING, ROLE_WARNING };
-    const struct cluster_view *view = &ui->cluster_view;
-    const size_t findings = ui->analysis->findings.count;
-    chrome_title(ui, canvas,
-                 *ui->filter
-                     ? text_label("filter: %s", ui->filter).text
-                     : text_label("sort: %s", cluster_order_names[view->order.column]).text);
-    int col = canvas_print(canvas, 1, 1, ROLE_TEXT | STYLE_BOLD,
-                           "%s:", text_count(ui->cluster->count, "node").text);
-    for (int i = 1, shown = 0; i <= NODE_DOWN + 1; i++) {
-        const int state = i % (NODE_DOWN + 1);
-        if (view->states[state])
-            col = canvas_print(canvas, 1, col, styles[state], "%s %zu %s", shown++ ? "," : "",
-                               view->states[state], words[state]);
-    }
-    if (canvas->cols >= 70)
-        col = canvas_print(canvas, 1, col + 3, ROLE_TEXT, "%s   %s",
-                           text_count(ui->analysis->job_count, "job").text,
-                           text_count(ui->analysis->rank_count, "rank").text);
-    canvas_print(canvas, 1, col + 3,
-                 findings_warnings(&ui->analysis->findings) ? ROLE_WARNING | STYLE_BOLD : ROLE_TEXT,
-                 "%s", text_count(findings, "finding").text);
-}
-
-static void paint_detail(const struct ui *ui, struct canvas *canvas, int row)
-{
-    const struct node *node = &ui->cluster->nodes[ui->node];
-    char *status_text = node_status_text(ui->cluster, node);
-    int col = canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name);
-    if (status_text) {
-        const struct rect rest = { row, col, canvas->rows - 1 - row, canvas->cols - col - 1 };
-        row += int_max(canvas_wrap(canvas, rest, ROLE_TEXT, status_text), 1) - 1;
-    } else {
-        const struct cpuinfo *cpu = node->topo->cpu;
-        col = canvas_print(canvas, row, col, ROLE_TEXT, "%s, %s%s%s%s%s",
-                           cpu->short_model ? cpu->short_model : cpu->machine,
-                           topo_shape(node->topo).text, node->same_as ? "   the same node as " : "",
-                           node->same_as ? node->same_as->name : "", node->rank_count ? "   " : "",
-                           node->rank_count ? node->ranks[0].process->command : "");
-        chrome_sparkline(ui, canvas, row, col, node->history ? node->history->busy : NULL, 1);
-    }
-    free(status_text);
-    chrome_notes(ui, canvas, row + 1);
-}
-
 /* Rows differ in height, so scroll by measuring back from the cursor. */
-static void scroll(struct ui *ui)
+static void scroll(struct cluster_state *view, const struct ui *ui)
 {
-    struct list *list = &ui->cluster_view.list;
-    const int zoom = ui->cluster_view.shown_zoom;
-    if (zoom == SHOW_LINE) {
+    struct list *list = &view->rows.list;
+    if (view->shown_zoom == SHOW_LINE) {
         list_fit(list, ui->body.rows);
         return;
     }
     size_t top = list->cursor;
-    for (int rows = height_of(ui, top, zoom);
-         top > list->top && (rows += height_of(ui, top - 1, zoom)) <= ui->body.rows;)
-        top--;
+    for (int rows = height_of(view, ui, top, view->shown_zoom); top > list->top; top--) {
+        rows += height_of(view, ui, top - 1, view->shown_zoom);
+        if (rows > ui->body.rows)
+            break;
+    }
     list->top = top;
 }
 
-static void draw(struct ui *ui, struct canvas *canvas)
+static void layout(void *state, struct ui *ui)
 {
-    struct cluster_view *view = &ui->cluster_view;
-    const int rule = canvas->rows - chrome_note_rows(ui) - 3;
-    ui->body = (struct rect){ HEAD_ROWS, 0, rule - HEAD_ROWS, canvas->cols };
-    view->shown_zoom = view->zoom == ZOOM_AUTO ? best_zoom(ui) : view->zoom;
-    paint_head(ui, canvas);
-    cluster_line_headings(ui, canvas, HEAD_ROWS - 1);
-    if (view->list.count)
-        scroll(ui);
-    else
-        chrome_empty(canvas, ui->body, "No node matches the filter. Esc clears it.");
-    size_t end = view->list.top;
-    int row = HEAD_ROWS;
-    for (; end < view->list.count && row < rule; end++) {
-        paint_row(ui, canvas, row, end);
-        row += height_of(ui, end, view->shown_zoom);
+    struct cluster_state *view = state;
+    struct cluster_rows *rows = &view->rows;
+    ui->body = (struct rect){ HEAD_ROWS, 0, ui->size.rows - chrome_note_rows(ui) - 3 - HEAD_ROWS,
+                              ui->size.cols };
+    view->shown_zoom = view->zoom == ZOOM_AUTO ? best_zoom(view, ui) : view->zoom;
+    view->line = cluster_line_fit(rows, ui->size.cols, view->shown_zoom == SHOW_SOCKETS);
+    if (rows->list.count)
+        scroll(view, ui);
+    view->used_rows = 0;
+    for (view->end = rows->list.top;
+         view->end < rows->list.count && view->used_rows < ui->body.rows; view->end++) {
+        struct cluster_row *row = &rows->items[view->end];
+        if (row->count > 1 && !row->names)
+            row->names = cluster_fold(ui->cluster, rows->nodes + row->first, row->count);
+        view->used_rows += height_of(view, ui, view->end, view->shown_zoom);
     }
-    if (view->list.count && view->shown_zoom < SHOW_GRID)
-        paint_preview(ui, canvas, row, rule);
-    canvas_fill(canvas, (struct rect){ rule, 0, canvas->rows - rule, canvas->cols }, ROLE_TEXT,
-                ' ');
+}
+
+static void paint_tree(const struct ui *ui, struct region region, const struct core_map *map,
+                       const struct layout *shown)
+{
+    const struct tree tree = { map, shown, -1, ui->logical_numbers, false, ui->cluster->intervals };
+    tree_paint(region, &tree, rows_left_out(shown),
+               -int_max(region.cols - shown->size.cols, 0) / 2);
+}
+
+/* Rows that the list leaves free show the tree of the node under the cursor. */
+static void paint_preview(const struct ui *ui, struct region region)
+{
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    if (region.rows < MIN_PREVIEW_ROWS || !node_has_data(node))
+        return;
+    struct core_map map = core_map_of(ui->analysis, ui->node);
+    const struct region room = region_below(region, 2);
+    struct layout best =
+        layout_best(node->topo, (struct size){ room.rows, room.cols }, tree_digits(&map));
+    if (best.size.rows <= room.rows && best.size.cols <= room.cols) {
+        region_print(region, 1, 1, ROLE_TEXT | STYLE_BOLD, "%s", node->name);
+        paint_tree(ui, room, &map, &best);
+    }
+    layout_clear(&best);
+    core_map_clear(&map);
+}
+
+static void paint_row(const struct cluster_state *view, const struct ui *ui, struct region region,
+                      size_t position)
+{
+    const struct cluster_row *row = &view->rows.items[position];
+    const size_t node = first_node(view, position);
+    const bool chosen = position == view->rows.list.cursor;
+    const int style = chosen ? STYLE_REVERSE | STYLE_BOLD : ROLE_TEXT;
+    region_put(region, 0, 0, ROLE_ACCENT | STYLE_BOLD, chosen ? '>' : ' ');
+    if (row->count > 1) {
+        const int col = region_print(region, 0, 1, style, "+ %s",
+                                     text_shorten(row->names, (size_t)region.cols / 2).text);
+        region_print(region, 0, col + 2, ROLE_MUTED, "%zu nodes, all idle", row->count);
+        return;
+    }
+    column_print(region, &view->line.columns[LINE_NAME], style, ui->cluster->nodes[node].name);
+    if (!has_cores(view, ui, position)) {
+        cluster_line_paint(&view->line, ui, region, node, NULL);
+        return;
+    }
+    struct core_map map = core_map_of(ui->analysis, node);
+    cluster_line_paint(&view->line, ui, region, node, &map);
+    if (view->shown_zoom >= SHOW_GRID) {
+        struct layout shown = tree_layout(ui, &map, view->shown_zoom);
+        paint_tree(ui, region_below(region, 1), &map, &shown);
+        layout_clear(&shown);
+    }
+    core_map_clear(&map);
+}
+
+static void paint_counts(const struct ui *ui, struct region line)
+{
+    static const struct {
+        enum node_state state;
+        const char *word;
+        int style;
+    } kinds[] = {
+        { NODE_UP, "live", ROLE_GOOD },
+        { NODE_STALE, "stale", ROLE_WARNING },
+        { NODE_DOWN, "down", ROLE_WARNING },
+        { NODE_CONNECTING, "connecting", ROLE_ACCENT },
+    };
+    const struct placements *placements = &ui->analysis->placements;
+    const struct findings *findings = &ui->analysis->engine.findings;
+    int col = region_print(line, 0, 1, ROLE_TEXT | STYLE_BOLD,
+                           "%s:", text_count(ui->cluster->count, "node").text);
+    const char *separator = "";
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!ui->node_counts[kinds[i].state])
+            continue;
+        col = region_print(line, 0, col, kinds[i].style, "%s %zu %s", separator,
+                           ui->node_counts[kinds[i].state], kinds[i].word);
+        separator = ",";
+    }
+    if (line.cols >= 70)
+        col = region_print(line, 0, col + 3, ROLE_TEXT, "%s   %s",
+                           text_count(placements->job_count, "job").text,
+                           text_count(placements->rank_count, "rank").text);
+    region_print(line, 0, col + 3,
+                 findings_warnings(findings) ? ROLE_WARNING | STYLE_BOLD : ROLE_TEXT, "%s",
+                 text_count(findings->count, "finding").text);
+}
+
+static void paint_detail(const struct ui *ui, struct region region)
+{
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    char *status_text = node_status_text(ui->cluster, node);
+    int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name), rows = 1;
+    if (status_text) {
+        const struct rect rest = { 0, col, region.rows, region.cols - col - 1 };
+        rows = int_max(region_wrap(region_part(region, rest), ROLE_TEXT, status_text), 1);
+    } else {
+        const struct cpuinfo *cpu = node->topo->cpu;
+        col = region_print(region, 0, col, ROLE_TEXT, "%s, %s",
+                           cpu->short_model ? cpu->short_model : cpu->machine,
+                           topo_shape(node->topo).text);
+        if (node->same_as)
+            col = region_print(region, 0, col, ROLE_TEXT, "   the same node as %s",
+                               node->same_as->name);
+        if (node->rank_count)
+            col = region_print(region, 0, col, ROLE_TEXT, "   %s", node->ranks[0].process->command);
+        chrome_sparkline(ui, region, col, history_of_node(node, figure_named(OF_NODE, "busy")));
+    }
+    free(status_text);
+    chrome_notes(ui, region_below(region, rows));
+}
+
+static void draw(const void *state, const struct ui *ui, struct region region)
+{
+    const struct cluster_state *view = state;
+    const struct list *list = &view->rows.list;
+    const struct region body = region_part(region, ui->body),
+                        foot = region_below(region, ui->body.row + ui->body.rows);
+    chrome_title(ui, region,
+                 *ui->filter
+                     ? text_label("filter: %s", ui->filter).text
+                     : text_label("sort: %s", cluster_order_names[view->rows.order.column]).text);
+    paint_counts(ui, region_rows(region, 1, 1));
+    cluster_line_headings(&view->line, region_rows(region, HEAD_ROWS - 1, 1));
+    int row = 0;
+    for (size_t position = list->top; position < view->end; position++) {
+        const int height = height_of(view, ui, position, view->shown_zoom);
+        paint_row(view, ui, region_rows(body, row, height), position);
+        row += height;
+    }
+    if (!list->count)
+        chrome_empty(body, "No node matches the filter. Esc clears it.");
+    else if (view->shown_zoom < SHOW_GRID)
+        paint_preview(ui, region_below(body, row));
     chrome_rule(
-        canvas, rule,
-        canvas->ascii ? " . idle  1-9 busy  C/ch cores per character "
-                      : " · idle  ▁▂▃▄▅▆▇ busy  C/ch cores per character ",
-        row > rule && view->list.count
-            ? text_label(" row %zu of %zu goes on: Enter shows it all ", end, view->list.count).text
-            : list_position(&view->list, end).text);
-    paint_detail(ui, canvas, rule + 1);
+        foot,
+        region.ascii ? " . idle  1-9 busy  C/ch cores per character "
+                     : " · idle  ▁▂▃▄▅▆▇ busy  C/ch cores per character ",
+        view->used_rows > body.rows
+            ? text_label(" row %zu of %zu goes on: Enter shows it all ", view->end, list->count)
+                  .text
+            : list_position(list, view->end).text);
+    paint_detail(ui, region_below(foot, 1));
 }
 
-static void follow_cursor(struct ui *ui)
+static void act(void *state, struct ui *ui, enum action action)
 {
-    size_t index;
-    node_of_row(ui, ui->cluster_view.list.cursor, &index);
-    state_go_to(ui, index, NULL);
-}
-
-static void act(struct ui *ui, enum action action)
-{
-    struct cluster_view *view = &ui->cluster_view;
-    const bool on_run = view->list.count && view->rows[view->list.cursor].count > 1;
-    if (list_move(&view->list, action, view->shown_zoom == SHOW_LINE ? ui->body.rows : 2)) {
-        follow_cursor(ui);
+    struct cluster_state *view = state;
+    struct cluster_rows *rows = &view->rows;
+    const bool on_run = rows->list.count && rows->items[rows->list.cursor].count > 1;
+    if (list_move(&rows->list, action, view->shown_zoom == SHOW_LINE ? ui->body.rows : 2)) {
+        state_go_to(ui, first_node(view, rows->list.cursor), NULL);
     } else if (action == ACT_SORT || action == ACT_INVERT) {
-        state_reorder(ui, &view->order, action, CLUSTER_ORDERS);
+        state_reorder(ui, &rows->order, action, CLUSTER_ORDERS);
     } else if (on_run && (action == ACT_OPEN || action == ACT_ZOOM_IN)) {
-        view->unfolded = ui->outdated = true;
+        rows->unfolded = ui->outdated = true;
     } else if (action == ACT_OPEN || action == ACT_RIGHT) {
         state_show(ui, VIEW_NODE);
     } else if (action == ACT_ZOOM_OUT && view->shown_zoom == SHOW_LINE) {
-        view->unfolded = false;
+        rows->unfolded = false;
         ui->outdated = true;
     } else if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT) {
-        view->zoom = view->shown_zoom =
-            int_min(view->shown_zoom + (action == ACT_ZOOM_IN ? 1 : -1), SHOW_BOXES);
+        view->zoom = int_min(view->shown_zoom + (action == ACT_ZOOM_IN ? 1 : -1), SHOW_BOXES);
     }
 }
 
-static void click(struct ui *ui, int row, int col)
+static void click(void *state, struct ui *ui, int row, int col)
 {
     (void)col;
-    struct list *list = &ui->cluster_view.list;
+    struct cluster_state *view = state;
+    struct list *list = &view->rows.list;
     size_t position = list->top;
-    while (position < list->count &&
-           (row -= height_of(ui, position, ui->cluster_view.shown_zoom)) >= 0)
-        position++;
+    for (; position < list->count; position++) {
+        row -= height_of(view, ui, position, view->shown_zoom);
+        if (row < 0)
+            break;
+    }
     if (position == list->cursor) {
-        act(ui, ACT_OPEN);
+        act(state, ui, ACT_OPEN);
     } else if (position < list->count) {
         list->cursor = position;
-        follow_cursor(ui);
+        state_go_to(ui, first_node(view, position), NULL);
     }
 }
 
-const struct view cluster_view = { "Cluster", cluster_rows_refresh, draw, act, click };
+const struct view cluster_view = { .name = "Cluster",
+                                   .create = create,
+                                   .destroy = destroy,
+                                   .refresh = refresh,
+                                   .layout = layout,
+                                   .draw = draw,
+                                   .act = act,
+                                   .click = click };

@@ -7,141 +7,145 @@
 #include "ui/messages.h"
 #include "ui/views/strip.h"
 #include "ui/widgets.h"
-#include "util/numbers.h"
 
-enum { FLAG_COLS = 7 };
-
-/* Where each column ends, but the strip, which has a start too. */
-struct columns {
-    int name, strip, strip_end, each, busy, job, job_cols, ranks, ranks_cols;
-};
-
-static struct columns columns_of(const struct ui *ui)
+struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, bool stacked)
 {
-    const struct cluster_view *view = &ui->cluster_view;
-    const int cols = ui->size.cols;
-    struct columns at = { .name = 1 + int_min(view->name_cols, cols / 4) };
-    at.strip = at.name + 1;
-    at.job_cols = cols < 70 ? 0 : int_min(view->job_cols, cols / 9);
-    at.ranks_cols = cols < 50 ? 0 : cols < 120 ? view->ranks_cols : 15;
-    at.ranks = cols - FLAG_COLS;
-    at.job = at.ranks - at.ranks_cols - (at.ranks_cols > 0);
-    at.busy = at.job - at.job_cols - (at.job_cols > 0) * (cols < 100 ? 1 : 2);
-    at.each = at.busy - 5;
-    at.strip_end = at.each - 3;
-    return at;
+    struct cluster_line line = {
+        .columns = {
+            [LINE_NAME] = { "NODE", .cols = int_min(rows->name_cols, cols / 4), .gap = 1, .left = true },
+            /* A bar stands in its first cell, and another just behind its last. */
+            [LINE_STRIP] = { "", .cols = 1, .gap = 1, .share = 1 },
+            [LINE_CORES_EACH] = { "C/ch", .cols = 4 },
+            [LINE_BUSY] = { "BUSY", .cols = 5 },
+            [LINE_JOB] = { "JOB", .cols = int_min(rows->job_cols, cols / 9), .gap = cols < 100 ? 1 : 2, .terminal_cols = 70, .left = true },
+            [LINE_RANKS] = { "RANKS", .cols = cols < 120 ? rows->ranks_cols : 15, .gap = 1, .terminal_cols = 50 },
+            [LINE_FLAGS] = { "", .cols = 6, .gap = 1, .left = true },
+        },
+        .stacked = stacked,
+        .sockets = rows->sockets,
+    };
+    columns_fit(line.columns, LINE_COLUMNS, cols, 0);
+    return line;
 }
 
-void cluster_line_headings(const struct ui *ui, struct canvas *canvas, int row)
+void cluster_line_headings(const struct cluster_line *line, struct region region)
 {
-    const struct cluster_view *view = &ui->cluster_view;
-    const struct columns at = columns_of(ui);
-    const int style = ROLE_MUTED | STYLE_BOLD, room = at.strip_end - at.strip - 1;
-    const bool named =
-        view->sockets > 1 && view->shown_zoom != SHOW_SOCKETS && room / view->sockets > 10;
-    canvas_print(canvas, row, 1, style, "NODE");
-    for (int part = 0; named && part < view->sockets; part++)
-        canvas_print(canvas, row, at.strip + 1 + room * part / view->sockets, style, "SOCKET %d",
-                     part);
-    if (!named)
-        canvas_fit(canvas, row, at.strip + 1, room, style,
-                   room > 20 ? "CORES, BY SOCKET" : "CORES");
-    canvas_right(canvas, row, at.each, style, "C/ch");
-    canvas_right(canvas, row, at.busy, style, "BUSY");
-    canvas_fit(canvas, row, at.job - at.job_cols, at.job_cols, style, "JOB");
-    if (at.ranks_cols)
-        canvas_right(canvas, row, at.ranks, style, "RANKS");
+    const struct region strip = column_cell(region, &line->columns[LINE_STRIP]);
+    const int style = ROLE_MUTED | STYLE_BOLD;
+    if (line->sockets > 1 && !line->stacked && strip.cols / line->sockets > 10)
+        for (int part = 0; part < line->sockets; part++)
+            region_print(strip, 0, 1 + strip.cols * part / line->sockets, style, "SOCKET %d", part);
+    else
+        region_print(strip, 0, 1, style, "%s", strip.cols > 20 ? "CORES, BY SOCKET" : "CORES");
+    columns_print_titles(region, line->columns, LINE_COLUMNS);
 }
 
-static void paint_jobs(const struct ui *ui, struct canvas *canvas, int row,
-                       const struct columns *at, const struct core_map *map)
+/* The first rank of the watched batch job, or else the first. The node must have one. */
+static size_t leading_rank(const struct core_map *map)
 {
+    for (size_t i = 0; i < map->node->rank_count; i++)
+        if (!map->ranks[i].dimmed)
+            return i;
+    return 0;
+}
+
+/* Launchers end their ids in what tells them apart; schedulers start with it. */
+static void paint_job(struct region cell, const struct ui *ui, const struct job *job, int style)
+{
+    const struct placement *placement = placements_find(&ui->analysis->placements, job);
+    if (placement && placement->batch_job) {
+        region_text(cell, style, placement->batch_job);
+    } else if (text_cols(job->id) <= cell.cols) {
+        region_text(cell, style, job->id);
+    } else {
+        region_text(cell, style, job->id + strlen(job->id) - (size_t)cell.cols);
+        region_put(cell, 0, 0, style, L'…');
+    }
+}
+
+static void paint_jobs(const struct cluster_line *line, const struct ui *ui, struct region region,
+                       const struct core_map *map)
+{
+    const struct column *jobs = &line->columns[LINE_JOB], *ranks = &line->columns[LINE_RANKS];
     const struct node *node = map->node;
-    const struct rank *shown = NULL;
+    if (!node->rank_count) {
+        column_print(region, jobs, ROLE_MUTED, "-");
+        column_print(region, ranks, ROLE_MUTED, "-");
+        return;
+    }
+    const size_t leading = leading_rank(map);
+    const int style = map->ranks[leading].dimmed ? ROLE_MUTED : ROLE_TEXT;
+    const bool one_job = node->ranks[0].job == node->ranks[node->rank_count - 1].job;
+    if (one_job)
+        paint_job(column_cell(region, jobs), ui, node->ranks[leading].job, style);
+    else
+        column_print(region, jobs, style, jobs->cols < 7 ? "many" : "several");
     struct number_list numbers = { 0 };
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (!shown || (map->ranks[shown - node->ranks].dimmed && !map->ranks[i].dimmed))
-            shown = &node->ranks[i];
-    for (size_t i = 0; shown && i < node->rank_count; i++)
-        if (node->ranks[i].job == shown->job)
-            number_list_add(&numbers, node->ranks[i].number);
-    const struct placement *placement =
-        shown ? analysis_placement_of(ui->analysis, shown->job) : NULL;
-    const int style = shown && !map->ranks[shown - node->ranks].dimmed ? ROLE_TEXT : ROLE_MUTED;
-    const char *job = !shown                              ? "-"
-                      : placement && placement->batch_job ? placement->batch_job
-                                                          : shown->job->id;
-    struct label ranks =
-        shown ? number_list_finish(&numbers, (size_t)at->ranks_cols) : text_label("-");
-    if (numbers.count < node->rank_count)
-        job = at->job_cols < 7 ? "many" : "several";
-    if (numbers.count < node->rank_count || canvas_width(ranks.text) > at->ranks_cols)
-        ranks = text_label(at->ranks_cols < 9 ? "(%zu)" : "%zu ranks", node->rank_count);
-    /* Launchers end their ids in what tells them apart; schedulers start with it. */
-    const int col = at->job - at->job_cols, excess = canvas_width(job) - at->job_cols;
-    const bool cuts_start = excess > 0 && shown && job == shown->job->id && at->job_cols;
-    canvas_fit(canvas, row, col, at->job_cols, style,
-               job + (cuts_start ? strlen(job) - (size_t)at->job_cols : 0));
-    if (cuts_start)
-        canvas_put(canvas, row, col, style, L'…');
-    if (at->ranks_cols)
-        canvas_right(canvas, row, at->ranks, style, ranks.text);
+    for (size_t i = 0; one_job && i < node->rank_count; i++)
+        number_list_add(&numbers, node->ranks[i].number);
+    struct label text = number_list_label(&numbers, (size_t)ranks->cols);
+    if (!one_job || text_cols(text.text) > ranks->cols)
+        text = text_label(ranks->cols < 9 ? "(%zu)" : "%zu ranks", node->rank_count);
+    column_print(region, ranks, style, text.text);
+    number_list_clear(&numbers);
 }
 
-static void paint_flags(const struct ui *ui, struct canvas *canvas, int row, int col, size_t index)
+static void paint_flags(const struct ui *ui, struct region cell, size_t index)
 {
     const struct node *node = &ui->cluster->nodes[index];
-    const struct node_analysis *state = &ui->analysis->nodes[index];
+    const bool odd = ui->analysis->odd[index];
+    size_t warnings = ui->analysis->engine.nodes[index].warnings;
+    if (odd && warnings) /* that one has a flag of its own */
+        warnings--;
     if (node->state == NODE_DOWN) {
-        canvas_print(canvas, row, col, ROLE_ALERT, "DOWN");
+        region_text(cell, ROLE_ALERT, "DOWN");
     } else if (node->state == NODE_STALE) {
-        canvas_print(canvas, row, col, ROLE_ALERT, "%s",
-                     text_duration((double)(ui->cluster->now - node->sampled) / 1000).text);
+        region_text(cell, ROLE_ALERT,
+                    text_duration((double)(ui->cluster->now - node->sampled) / 1000).text);
     } else if (node->same_as) {
-        canvas_print(canvas, row, col, ROLE_MUTED, "alias");
+        region_text(cell, ROLE_MUTED, "alias");
     } else {
-        if (state->warnings > state->odd)
-            col = canvas_print(canvas, row, col, ROLE_ALERT, "!%zu", state->warnings - state->odd) +
-                  1;
-        if (state->odd)
-            canvas_print(canvas, row, col, ROLE_WARNING | STYLE_BOLD, "ISA");
+        const int col = warnings ? region_print(cell, 0, 0, ROLE_ALERT, "!%zu", warnings) + 1 : 0;
+        if (odd)
+            region_print(cell, 0, col, ROLE_WARNING | STYLE_BOLD, "ISA");
     }
 }
 
-static void paint_strips(struct canvas *canvas, int row, const struct columns *at,
-                         const struct core_map *map, bool stacked)
+static void paint_strips(const struct cluster_line *line, struct region region,
+                         const struct core_map *map)
 {
-    const int parts = strip_parts(map->node->topo), room = at->strip_end - at->strip - 1;
+    const struct column *strip = &line->columns[LINE_STRIP];
+    const int parts = strip_parts(map->node->topo);
     int each = 1;
     for (int part = 0; part < parts; part++) {
-        const int line = row + (stacked ? part : 0);
-        const int left = at->strip + (stacked ? 0 : room * part / parts);
-        const int cols = (stacked ? room : room / parts) - 1;
-        canvas_put(canvas, line, left, ROLE_FRAME, L'│');
-        canvas_put(canvas, line, at->strip + room, ROLE_FRAME, L'│');
-        each = strip_paint(canvas, (struct rect){ line, left + 1, 1, cols }, map, part);
+        const int row = line->stacked ? part : 0;
+        const int left = strip->col + (line->stacked ? 0 : strip->cols * part / parts);
+        const int cols = (line->stacked ? strip->cols : strip->cols / parts) - 1;
+        region_put(region, row, left, ROLE_FRAME, L'│');
+        region_put(region, row, strip->col + strip->cols, ROLE_FRAME, L'│');
+        each = strip_paint(region_line(region, row, left + 1, cols), map, part);
     }
-    canvas_right(canvas, row, at->each, each > 1 ? ROLE_TEXT : ROLE_MUTED,
+    column_print(region, &line->columns[LINE_CORES_EACH], each > 1 ? ROLE_TEXT : ROLE_MUTED,
                  text_label("%d", each).text);
 }
 
-void cluster_line_paint(const struct ui *ui, struct canvas *canvas, int row, size_t index,
-                        const struct core_map *map, int name_style)
+void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, struct region region,
+                        size_t index, const struct core_map *map)
 {
+    const struct column *columns = line->columns;
     const struct node *node = &ui->cluster->nodes[index];
-    const struct columns at = columns_of(ui);
-    canvas_fit(canvas, row, 1, at.name - 1, name_style, node->name);
-    paint_flags(ui, canvas, row, at.ranks + 1, index);
+    paint_flags(ui, column_cell(region, &columns[LINE_FLAGS]), index);
     if (map) {
-        paint_strips(canvas, row, &at, map, ui->cluster_view.shown_zoom == SHOW_SOCKETS);
-        canvas_right(canvas, row, at.busy, node->state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
+        paint_strips(line, region, map);
+        column_print(region, &columns[LINE_BUSY], node->state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
                      percent_text(node->busy).text);
-        paint_jobs(ui, canvas, row, &at, map);
+        paint_jobs(line, ui, region, map);
         return;
     }
     char *status_text = node_status_text(ui->cluster, node);
-    canvas_put(canvas, row, at.strip, ROLE_FRAME, L'│');
-    canvas_fit(canvas, row, at.strip + 2, at.ranks - at.strip - 2,
-               node->state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED, status_text);
+    const int start = columns[LINE_STRIP].col + 2;
+    region_put(region, 0, columns[LINE_STRIP].col, ROLE_FRAME, L'│');
+    region_text(region_line(region, 0, start, columns[LINE_FLAGS].col - 1 - start),
+                node->state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED, status_text);
     free(status_text);
 }

@@ -2,15 +2,31 @@
 #ifndef RANKTOP_UI_VIEWS_CLUSTER_LINE_H
 #define RANKTOP_UI_VIEWS_CLUSTER_LINE_H
 
-#include "ui/state.h"
+#include "ui/columns.h"
 #include "ui/tree/core_map.h"
+#include "ui/views/cluster_rows.h"
 
-/* The cluster view's zoom. The second takes a row per socket. */
-enum { SHOW_LINE, SHOW_SOCKETS, SHOW_GRID, SHOW_BOXES };
+enum {
+    LINE_NAME,
+    LINE_STRIP,
+    LINE_CORES_EACH,
+    LINE_BUSY,
+    LINE_JOB,
+    LINE_RANKS,
+    LINE_FLAGS,
+    LINE_COLUMNS
+};
 
-void cluster_line_headings(const struct ui *ui, struct canvas *canvas, int row);
-/* `seats` is NULL for a node without a picture. */
-void cluster_line_paint(const struct ui *ui, struct canvas *canvas, int row, size_t index,
-                        const struct core_map *map, int name_style);
+struct cluster_line {
+    struct column columns[LINE_COLUMNS];
+    bool stacked; /* each socket has a row of its own */
+    int sockets;  /* of every node, or -1 if they differ */
+};
+
+struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, bool stacked);
+void cluster_line_headings(const struct cluster_line *line, struct region region);
+/* `map` is NULL for a node without data. The name is left to the caller. */
+void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, struct region region,
+                        size_t index, const struct core_map *map);
 
 #endif

@@ -7,6 +7,25 @@
 enum { BY_LIST, BY_NAME, BY_BUSY, BY_RANKS, BY_TROUBLE, CLUSTER_ORDERS };
 extern const char *const cluster_order_names[CLUSTER_ORDERS];
 
-void cluster_rows_refresh(struct ui *ui);
+/* One node, or a run of idle ones. */
+struct cluster_row {
+    size_t first, count; /* in `nodes` */
+    char *names;         /* of a run, once it has been in sight */
+};
+
+/* Zeroed is empty. */
+struct cluster_rows {
+    size_t *nodes; /* filtered and sorted */
+    struct cluster_row *items;
+    struct list list;
+    struct sort_order order;
+    bool unfolded;
+    int name_cols, job_cols, ranks_cols; /* that the longest texts need */
+    int sockets;                         /* of every node, or -1 if they differ */
+};
+
+/* Make them again, with the cursor on ui->node, which moves if it is filtered out. */
+void cluster_rows_refresh(struct cluster_rows *rows, struct ui *ui);
+void cluster_rows_clear(struct cluster_rows *rows);
 
 #endif

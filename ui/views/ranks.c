@@ -1,295 +1,284 @@
 /* The ranks view: a table of all ranks, which unfold to their threads. */
 #include <stdlib.h>
 
-#include "model/other_load.h"
 #include "ui/chrome.h"
+#include "ui/columns.h"
 #include "ui/messages.h"
+#include "ui/views/rank_rows.h"
 #include "ui/widgets.h"
 #include "util/alloc.h"
 
-enum { BY_RANK, BY_CPU, BY_WAIT, BY_MEMORY, BY_THREADS, BY_MOVES, BY_NODE, ORDERS };
-enum { RANK, NODE, PID, COMMAND, MASK, LAST, MOVES, CPU, WAIT, MEMORY, THREADS, JOB, BAR, COLUMNS };
+/* A column for each figure that is IN_RANKS_VIEW stands between these two lists. */
+enum { RANK, NODE, PID, COMMAND, MASK, FIRST_FIGURE };
+enum { JOB, HISTORY, LAST_COLUMNS };
 
-static const char *const order_names[ORDERS] = { "rank",    "cpu",   "wait", "memory",
-                                                 "threads", "moves", "node" };
-
-static const struct {
-    const char *title;
-    int cols, share; /* its least width, and its share of spare columns */
-    bool left;
-    int needs; /* a terminal so wide */
-} columns[COLUMNS] = {
-    [RANK] = { "RANK", 6, 0, false, 0 },     [NODE] = { "NODE", 8, 2, true, 0 },
-    [PID] = { "PID", 7, 0, false, 62 },      [COMMAND] = { "COMMAND", 9, 2, true, 54 },
-    [MASK] = { "MASK", 8, 3, true, 0 },      [LAST] = { "LAST", 4, 0, false, 38 },
-    [MOVES] = { "MOVES", 5, 0, false, 90 },  [CPU] = { "CPU", 5, 0, false, 0 },
-    [WAIT] = { "WAIT", 5, 0, false, 44 },    [MEMORY] = { "MEMORY", 8, 0, false, 72 },
-    [THREADS] = { "THR", 4, 0, false, 78 },  [JOB] = { "JOB", 10, 2, true, 104 },
-    [BAR] = { "HISTORY", 10, 6, true, 120 },
+static const struct column first_columns[FIRST_FIGURE] = {
+    [RANK] = { "RANK", .cols = 6, .gap = 1 },
+    [NODE] = { "NODE", .cols = 8, .gap = 1, .share = 2, .left = true },
+    [PID] = { "PID", .cols = 7, .gap = 1, .terminal_cols = 62 },
+    [COMMAND] = { "COMMAND", .cols = 9, .gap = 1, .share = 2, .terminal_cols = 54, .left = true },
+    [MASK] = { "MASK", .cols = 8, .gap = 1, .share = 3, .left = true },
 };
+
+static const struct column last_columns[LAST_COLUMNS] = {
+    [JOB] = { "JOB", .cols = 10, .gap = 1, .share = 2, .terminal_cols = 104, .left = true },
+    [HISTORY] = { "HISTORY", .cols = 10, .gap = 1, .share = 6, .terminal_cols = 120, .left = true },
+};
+
+struct ranks_state {
+    struct rank_rows rows;
+    struct column *columns; /* as of the last layout */
+    size_t column_count;
+    uint64_t seen_figures; /* bit N: the Nth figure with a column has been above 0 for some rank */
+};
+
+static void *create(void)
+{
+    return alloc_zeroed(1, sizeof(struct ranks_state));
+}
+
+static void destroy(void *state)
+{
+    struct ranks_state *view = state;
+    rank_rows_clear(&view->rows);
+    free(view->columns);
+    free(view);
+}
 
 static const struct rank *rank_of(const struct ui *ui, struct rank_ref ref)
 {
     return node_rank_of(&ui->cluster->nodes[ref.node], ref.pid);
 }
 
-/* Higher comes first. */
-static float key_of(int order, struct rank_ref ref, const struct rank *rank)
+static void follow_cursor(const struct ranks_state *view, struct ui *ui)
 {
-    const struct process *process = rank->process;
-    const float keys[ORDERS] = { 0,
-                                 rank->run,
-                                 rank->wait,
-                                 (float)process->rss,
-                                 (float)process->thread_count,
-                                 (float)process->moves,
-                                 -(float)ref.node };
-    return isnan(keys[order]) ? -1 : roundf(keys[order]);
-}
-
-static int by_key(const void *left, const void *right)
-{
-    const struct rank_row *a = left, *b = right;
-    if (a->key != b->key)
-        return a->key > b->key ? -1 : 1;
-    if (a->ref.number != b->ref.number)
-        return a->ref.number < b->ref.number ? -1 : 1;
-    return a->ref.node != b->ref.node ? (a->ref.node < b->ref.node ? -1 : 1)
-                                      : a->ref.pid - b->ref.pid;
-}
-
-static struct rank_ref *find_unfolded(const struct ranks_view *view, struct rank_ref ref)
-{
-    for (size_t i = 0; i < view->unfolded_count; i++)
-        if (view->unfolded[i].node == ref.node && view->unfolded[i].pid == ref.pid)
-            return &view->unfolded[i];
-    return NULL;
-}
-
-static struct rank_row *list_ranks(const struct ui *ui, size_t *count)
-{
-    const struct order order = ui->ranks_view.order;
-    struct rank_row *rows = alloc_zeroed(ui->analysis->rank_count, sizeof *rows);
-    const bool looks = order.column != BY_RANK || *ui->filter;
-    *count = 0;
-    for (size_t j = 0; j < ui->analysis->job_count; j++) {
-        const struct placement *placement = &ui->analysis->placements[j];
-        for (const struct rank_ref *ref = placement->ranks;
-             ref < placement->ranks + placement->rank_count; ref++) {
-            const struct rank *rank = looks ? rank_of(ui, *ref) : NULL;
-            if (!looks || (rank && state_passes(ui, &ui->cluster->nodes[ref->node], rank)))
-                rows[(*count)++] =
-                    (struct rank_row){ *ref, -1, rank ? key_of(order.column, *ref, rank) : 0 };
-        }
-    }
-    if (order.column != BY_RANK)
-        qsort(rows, *count, sizeof *rows, by_key);
-    return rows;
-}
-
-static void follow_cursor(struct ui *ui)
-{
-    const struct rank_ref ref = ui->ranks_view.rows[ui->ranks_view.list.cursor].ref;
+    const struct rank_ref ref = view->rows.items[view->rows.list.cursor].ref;
     state_go_to(ui, ref.node, rank_of(ui, ref));
 }
 
-static void refresh(struct ui *ui)
+static void refresh(void *state, struct ui *ui)
 {
-    struct ranks_view *view = &ui->ranks_view;
-    struct list *list = &view->list;
-    const int thread = list->cursor < list->count ? view->rows[list->cursor].thread : -1;
-    const size_t offset = list->cursor - list->top;
-    size_t count;
-    struct rank_row *ranks = list_ranks(ui, &count);
-    bool found = false;
-    list->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct rank_row row = ranks[view->order.inverted ? count - 1 - i : i];
-        const struct rank *rank = find_unfolded(view, row.ref) ? rank_of(ui, row.ref) : NULL;
-        const bool chosen = row.ref.node == ui->node && (ui->pid ? row.ref.pid == ui->pid : !found);
-        for (; row.thread < (rank ? (int)rank->process->thread_count : 0); row.thread++) {
-            list->cursor = chosen && row.thread <= thread ? list->count : list->cursor;
-            *ARRAY_PUSH(view->rows, list->count) = row;
+    struct ranks_state *view = state;
+    rank_rows_refresh(&view->rows, ui);
+    if (view->rows.list.count)
+        follow_cursor(view, ui);
+}
+
+static bool is_above_zero_in_sight(const struct ranks_state *view, const struct ui *ui,
+                                   const struct figure *figure)
+{
+    for (size_t i = view->rows.list.top; i < list_end(&view->rows.list, ui->body.rows); i++) {
+        const struct rank_ref ref = view->rows.items[i].ref;
+        const struct figure_target target = { &ui->cluster->nodes[ref.node],
+                                              .rank = rank_of(ui, ref) };
+        if (target.rank && figure_value(figure, target) > 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_column(struct ranks_state *view, struct column column)
+{
+    *ARRAY_PUSH(view->columns, view->column_count) = column;
+}
+
+/* A column that has appeared stays, or the table would jump about. */
+static void add_figure_columns(struct ranks_state *view, const struct ui *ui)
+{
+    uint64_t bit = 1;
+    EACH_FIGURE (figure, OF_RANK, IN_RANKS_VIEW) {
+        if (!(figure->flags & HIDES_IF_ZERO) || is_above_zero_in_sight(view, ui, figure))
+            view->seen_figures |= bit;
+        add_column(view, (struct column){ figure->title,
+                                          .cols = view->seen_figures & bit ? figure->cols : 0,
+                                          .gap = 1, .terminal_cols = figure->terminal_cols });
+        bit <<= 1;
+    }
+}
+
+static void layout(void *state, struct ui *ui)
+{
+    struct ranks_state *view = state;
+    ui->body = (struct rect){ 2, 0, ui->size.rows - chrome_note_rows(ui) - 6, ui->size.cols };
+    list_fit(&view->rows.list, ui->body.rows);
+    view->column_count = 0;
+    for (size_t i = 0; i < COUNT_OF(first_columns); i++)
+        add_column(view, first_columns[i]);
+    add_figure_columns(view, ui);
+    for (size_t i = 0; i < COUNT_OF(last_columns); i++)
+        add_column(view, last_columns[i]);
+    columns_fit(view->columns, view->column_count, ui->size.cols, 2);
+}
+
+static const struct column *last_column(const struct ranks_state *view, int which)
+{
+    return &view->columns[view->column_count - LAST_COLUMNS + (size_t)which];
+}
+
+static struct series load_history(const struct rank *rank)
+{
+    return history_of_rank(rank, figure_next(NULL, OF_RANK, IN_HISTORY));
+}
+
+static void paint_figures(const struct ranks_state *view, struct region line,
+                          struct figure_target target, int style)
+{
+    const struct column *column = &view->columns[FIRST_FIGURE];
+    EACH_FIGURE (figure, OF_RANK, IN_RANKS_VIEW) {
+        if (!target.thread || figure->flags & OF_THREADS_TOO) {
+            const double value = figure_value(figure, target);
+            const bool warns =
+                style == ROLE_TEXT && figure->warns_from > 0 && value >= figure->warns_from;
+            column_print(line, column, warns ? ROLE_WARNING : style,
+                         figure_shows_stop(figure, target) ? "stop"
+                                                           : figure_text(figure->unit, value).text);
         }
-        found |= chosen;
+        column++;
     }
-    free(ranks);
-    list->cursor = list->cursor < list->count ? list->cursor : 0;
-    list->top = list->cursor > offset ? list->cursor - offset : 0;
-    if (list->count)
-        follow_cursor(ui);
 }
 
-/* widths[c] is 0 for a column that is left out. */
-static void fit_columns(int cols, int *widths)
+static void paint_thread(const struct ranks_state *view, struct region line,
+                         struct figure_target target)
 {
-    int spare = cols - 2, shares = 0;
-    for (int c = 0; c < COLUMNS; c++) {
-        widths[c] = cols >= columns[c].needs ? columns[c].cols : 0;
-        spare -= widths[c] ? widths[c] + 1 : 0;
-        shares += widths[c] ? columns[c].share : 0;
-    }
-    for (int c = 0; spare > 0 && c < COLUMNS; c++)
-        widths[c] += widths[c] ? spare * columns[c].share / shares : 0;
+    const struct column *columns = view->columns;
+    const struct thread *thread = target.thread;
+    column_print(line, &columns[PID], ROLE_MUTED, text_label("%d", thread->tid).text);
+    column_print(line, &columns[COMMAND], ROLE_MUTED, text_label(" %s", thread->name).text);
+    column_print(line, &columns[MASK], ROLE_MUTED,
+                 cpus_label(thread->mask, (size_t)columns[MASK].cols).text);
+    paint_figures(view, line, target, ROLE_MUTED);
 }
 
-/* Returns where the last column starts. */
-static int paint_cells(struct canvas *canvas, int row, const int *widths, const struct label *cells,
-                       const int *styles)
+static void paint_rank(const struct ranks_state *view, const struct ui *ui, struct region line,
+                       struct figure_target target)
 {
-    int col = 1;
-    for (int c = 0; c < BAR; col += widths[c] ? widths[c] + 1 : 0, c++) {
-        const int pad = columns[c].left ? 0 : int_max(widths[c] - canvas_width(cells[c].text), 0);
-        canvas_fit(canvas, row, col + pad, widths[c] - pad, styles[c], cells[c].text);
-    }
-    return col;
+    const struct column *columns = view->columns;
+    const struct rank *rank = target.rank;
+    const struct placement *placement = placements_find(&ui->analysis->placements, rank->job);
+    const bool dimmed = target.node->state != NODE_UP || (placement && placement->is_other);
+    const int style = dimmed ? ROLE_MUTED : ROLE_TEXT;
+    column_print(line, &columns[RANK], dimmed ? ROLE_MUTED : badge_style(rank->number),
+                 text_label(rank->number > 9999 ? "%ld" : " %ld ", rank->number).text);
+    column_print(line, &columns[NODE], style, target.node->name);
+    column_print(line, &columns[PID], style, text_label("%d", rank->process->pid).text);
+    column_print(line, &columns[COMMAND], style, rank->process->command);
+    column_print(line, &columns[MASK], style,
+                 cpus_label(rank->cpus, (size_t)columns[MASK].cols).text);
+    paint_figures(view, line, target, style);
+    column_print(line, last_column(view, JOB), style, rank->job->id);
+    draw_graph(column_cell(line, last_column(view, HISTORY)),
+               dimmed ? ROLE_MUTED : bar_style(rank->number), load_history(rank),
+               ui->cluster->intervals);
 }
 
-static void describe_thread(struct label *cells, const struct thread *thread, int mask_cols)
+static void paint_row(const struct ranks_state *view, const struct ui *ui, struct region line,
+                      size_t position)
 {
-    cells[PID] = text_label("%d", thread->tid);
-    cells[COMMAND] = text_label(" %s", thread->name);
-    cells[MASK] = cpus_label(thread->mask, (size_t)mask_cols);
-    cells[LAST] = thread->cpu < 0 ? text_label("?") : text_label("%d", thread->cpu);
-    cells[CPU] = thread->stopped ? text_label("stop") : percent_text(thread->run);
-    cells[WAIT] = percent_text(thread->wait);
-}
-
-static void describe_rank(struct label *cells, const struct node *node, const struct rank *rank,
-                          int mask_cols)
-{
-    const struct process *process = rank->process;
-    cells[RANK] = text_label(rank->number > 9999 ? "%ld" : " %ld ", rank->number);
-    cells[NODE] = text_label("%s", node->name);
-    cells[PID] = text_label("%d", process->pid);
-    cells[COMMAND] = text_label("%s", process->command);
-    cells[MASK] = cpus_label(rank->cpus, (size_t)mask_cols);
-    cells[LAST] = process->last_cpu < 0 ? text_label("?") : text_label("%d", process->last_cpu);
-    cells[MOVES] = text_label("%u", process->moves);
-    cells[CPU] = rank->stopped ? text_label("stop") : percent_text(rank->run);
-    cells[WAIT] = percent_text(rank->wait);
-    cells[MEMORY] = process->rss < 0 ? text_label("?") : text_bytes((uint64_t)process->rss);
-    cells[THREADS] = text_label("%zu", process->thread_count);
-    cells[JOB] = text_label("%s", rank->job->id);
-}
-
-static void paint_row(const struct ui *ui, struct canvas *canvas, int row, size_t position,
-                      const int *widths)
-{
-    const struct rank_row *item = &ui->ranks_view.rows[position];
-    const struct node *node = &ui->cluster->nodes[item->ref.node];
-    const struct rank *rank = rank_of(ui, item->ref);
-    if (!rank || item->thread >= (int)rank->process->thread_count) {
-        canvas_print(canvas, row, 8, ROLE_MUTED, "ended");
-        return;
-    }
-    const struct placement *placement = analysis_placement_of(ui->analysis, rank->job);
-    const bool dimmed = node->state != NODE_UP || (placement && placement->is_other);
-    struct label cells[COLUMNS] = { { "" } };
-    int styles[COLUMNS];
-    for (int c = 0; c < COLUMNS; c++)
-        styles[c] = dimmed || item->thread >= 0 ? ROLE_MUTED : ROLE_TEXT;
-    if (item->thread >= 0) {
-        describe_thread(cells, &rank->process->threads[item->thread], widths[MASK]);
+    const struct rank_row *row = &view->rows.items[position];
+    struct figure_target target = { &ui->cluster->nodes[row->ref.node],
+                                    .rank = rank_of(ui, row->ref) };
+    if (!target.rank || row->thread >= (int)target.rank->process->thread_count) {
+        region_print(line, 0, view->columns[NODE].col, ROLE_MUTED, "ended");
+    } else if (row->thread >= 0) {
+        target.thread = &target.rank->process->threads[row->thread];
+        paint_thread(view, line, target);
     } else {
-        describe_rank(cells, node, rank, widths[MASK]);
-        styles[RANK] = dimmed ? ROLE_MUTED : ROLE_BADGE + rank_hue(rank->number);
-        styles[WAIT] = rank->wait >= MIN_WAIT && !dimmed ? ROLE_WARNING : styles[WAIT];
+        paint_rank(view, ui, line, target);
+        if (ui->marked.node == row->ref.node && ui->marked.pid == row->ref.pid)
+            region_put(line, 0, 0, ROLE_ACCENT | STYLE_BOLD, 'm');
     }
-    const int col = paint_cells(canvas, row, widths, cells, styles);
-    if (item->thread < 0)
-        draw_graph(canvas, (struct rect){ row, col, 1, widths[BAR] },
-                   dimmed ? ROLE_MUTED : ROLE_BAR + rank_hue(rank->number), rank->process->history,
-                   1, ui->cluster->intervals);
-    if (item->thread < 0 && ui->marked.node == item->ref.node && ui->marked.pid == item->ref.pid)
-        canvas_put(canvas, row, 0, ROLE_ACCENT | STYLE_BOLD, 'm');
-    if (position == ui->ranks_view.list.cursor) {
-        canvas_put(canvas, row, 0, ROLE_ACCENT | STYLE_BOLD, '>');
-        canvas_restyle(canvas, (struct rect){ row, widths[RANK] + 1, 1, col - widths[RANK] - 1 },
+    if (position == view->rows.list.cursor) {
+        const int start = view->columns[NODE].col - 1;
+        const struct column *job = last_column(view, JOB);
+        region_put(line, 0, 0, ROLE_ACCENT | STYLE_BOLD, '>');
+        region_restyle(region_line(line, 0, start, job->col + job->cols + 1 - start),
                        STYLE_REVERSE);
     }
 }
 
-static int paint_detail(const struct ui *ui, struct canvas *canvas, int row)
+/* Returns the rows that it took. */
+static int paint_detail(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
     const struct rank *rank = node_rank_of(node, ui->pid);
     if (!rank)
-        return row;
+        return 0;
     char *binding = rank_binding_text(node, rank), *relations = rank_relations_text(ui, node, rank);
-    int col = canvas_print(canvas, row, 1, ROLE_TEXT | STYLE_BOLD, "> rank %ld  ", rank->number);
-    col = canvas_print(canvas, row, col, ROLE_TEXT, "%s", binding);
-    chrome_sparkline(ui, canvas, row++, col, rank->process->history, 1);
-    col = canvas_print(canvas, row, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");
+    int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> rank %ld  ", rank->number);
+    col = region_print(region, 0, col, ROLE_TEXT, "%s", binding);
+    chrome_sparkline(ui, region, col, load_history(rank));
+    col = region_print(region, 1, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");
     const struct label trail = rank_trail_text(rank);
-    canvas_print(canvas, row, col, ROLE_MUTED, "%s%sjob %s%s%s", trail.text,
-                 *trail.text ? "   " : "", rank->job->id, rank->variable ? ", by " : "",
-                 rank->variable ? rank->variable : "");
+    col = region_print(region, 1, col, ROLE_MUTED, "%s%sjob %s", trail.text,
+                       *trail.text ? "   " : "", rank->job->id);
+    if (rank->variable)
+        region_print(region, 1, col, ROLE_MUTED, ", by %s", rank->variable);
     free(binding);
     free(relations);
-    return row + 1;
+    return 2;
 }
 
-static void draw(struct ui *ui, struct canvas *canvas)
+static const char *empty_text(const struct ui *ui)
 {
-    struct ranks_view *view = &ui->ranks_view;
-    const int rule = canvas->rows - chrome_note_rows(ui) - 4;
-    int widths[COLUMNS], styles[COLUMNS];
-    struct label titles[COLUMNS];
-    fit_columns(canvas->cols, widths);
-    for (int c = 0; c < COLUMNS; c++) {
-        titles[c] = text_label("%s", columns[c].title);
-        styles[c] = ROLE_MUTED | STYLE_BOLD;
-    }
-    chrome_title(ui, canvas,
-                 *ui->filter ? text_label("filter: %s", ui->filter).text
-                             : text_label("sort: %s", order_names[view->order.column]).text);
-    canvas_fit(canvas, 1, paint_cells(canvas, 1, widths, titles, styles), widths[BAR], styles[BAR],
-               titles[BAR].text);
-    ui->body = (struct rect){ 2, 0, rule - 2, canvas->cols };
-    const size_t end = list_fit(&view->list, ui->body.rows);
-    for (size_t i = view->list.top; i < end; i++)
-        paint_row(ui, canvas, ui->body.row + (int)(i - view->list.top), i, widths);
     const char *advice = no_ranks_text(ui);
-    if (!view->list.count)
-        chrome_empty(canvas, ui->body,
-                     advice        ? advice
-                     : *ui->filter ? "No rank matches the filter. Esc clears it."
-                                   : "Connecting.");
-    chrome_rule(canvas, rule, " MASK and LAST are P#  + unfolds threads ",
-                list_position(&view->list, end).text);
-    if (view->list.count)
-        chrome_notes(ui, canvas, paint_detail(ui, canvas, rule + 1));
+    if (advice)
+        return advice;
+    return *ui->filter ? "No rank matches the filter. Esc clears it." : "Connecting.";
 }
 
-static void act(struct ui *ui, enum action action)
+static void draw(const void *state, const struct ui *ui, struct region region)
 {
-    struct ranks_view *view = &ui->ranks_view;
+    const struct ranks_state *view = state;
+    const struct list *list = &view->rows.list;
+    const struct region body = region_part(region, ui->body),
+                        foot = region_below(region, ui->body.row + ui->body.rows);
+    const size_t end = list_end(list, body.rows);
+    chrome_title(ui, region,
+                 *ui->filter ? text_label("filter: %s", ui->filter).text
+                             : text_label("sort: %s", rank_rows_order_name(&view->rows)).text);
+    columns_print_titles(region_rows(region, 1, 1), view->columns, view->column_count);
+    for (size_t i = list->top; i < end; i++)
+        paint_row(view, ui, region_rows(body, (int)(i - list->top), 1), i);
+    chrome_rule(foot, " MASK and LAST are P#  + unfolds threads ", list_position(list, end).text);
+    if (list->count)
+        chrome_notes(ui, region_below(foot, 1 + paint_detail(ui, region_below(foot, 1))));
+    else
+        chrome_empty(body, empty_text(ui));
+}
+
+static void act(void *state, struct ui *ui, enum action action)
+{
+    struct ranks_state *view = state;
     if (action == ACT_SORT || action == ACT_INVERT)
-        state_reorder(ui, &view->order, action, ORDERS);
-    if (!view->list.count)
+        state_reorder(ui, &view->rows.order, action, rank_rows_order_count());
+    if (!view->rows.list.count)
         return;
-    const struct rank_ref ref = view->rows[view->list.cursor].ref;
-    struct rank_ref *unfolded = find_unfolded(view, ref);
-    if (list_move(&view->list, action, ui->body.rows)) {
-        follow_cursor(ui);
+    const bool unfolds = action == ACT_ZOOM_IN || action == ACT_RIGHT;
+    if (list_move(&view->rows.list, action, ui->body.rows)) {
+        follow_cursor(view, ui);
     } else if (action == ACT_OPEN) {
-        follow_cursor(ui);
+        follow_cursor(view, ui);
         state_show(ui, VIEW_NODE);
-    } else if ((action == ACT_ZOOM_IN || action == ACT_RIGHT) && !unfolded) {
-        *ARRAY_PUSH(view->unfolded, view->unfolded_count) = ref;
-        ui->outdated = true;
-    } else if ((action == ACT_ZOOM_OUT || action == ACT_LEFT) && unfolded) {
-        *unfolded = view->unfolded[--view->unfolded_count];
+    } else if (unfolds || action == ACT_ZOOM_OUT || action == ACT_LEFT) {
+        rank_rows_unfold(&view->rows, unfolds);
         ui->outdated = true;
     }
 }
 
-static void click(struct ui *ui, int row, int col)
+static void click(void *state, struct ui *ui, int row, int col)
 {
     (void)col;
-    if (list_pick(&ui->ranks_view.list, row))
-        follow_cursor(ui);
+    struct ranks_state *view = state;
+    if (list_pick(&view->rows.list, row))
+        follow_cursor(view, ui);
 }
 
-const struct view ranks_view = { "Ranks", refresh, draw, act, click };
+const struct view ranks_view = { .name = "Ranks",
+                                 .points_at_rank = true,
+                                 .create = create,
+                                 .destroy = destroy,
+                                 .refresh = refresh,
+                                 .layout = layout,
+                                 .draw = draw,
+                                 .act = act,
+                                 .click = click };

@@ -17,7 +17,7 @@ int strip_parts(const struct topo *topo)
 
 static int ascending(const void *a, const void *b)
 {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+    return COMPARE(*(const float *)a, *(const float *)b);
 }
 
 static float median_load(const struct node *node)
@@ -25,7 +25,8 @@ static float median_load(const struct node *node)
     float *loads = alloc_zeroed((size_t)node->topo->core_count, sizeof *loads);
     size_t count = 0;
     for (int core = 0; core < node->topo->core_count; core++)
-        count += !isnan(loads[count] = node_core_busy(node, core));
+        if (!isnan(node_core_busy(node, core)))
+            loads[count++] = node_core_busy(node, core);
     qsort(loads, count, sizeof *loads, ascending);
     const float median = count ? loads[count / 2] : 0;
     free(loads);
@@ -43,7 +44,7 @@ static int furthest_from_median(const struct node *node, int first, int end, flo
     return best;
 }
 
-/* The core whose seat speaks for several: one with a finding, or else the first with a rank. */
+/* The core that speaks for several: one with a finding, or else the first with a rank. */
 static int representative_core(const struct core_map *map, int first, int end)
 {
     int best = first;
@@ -56,21 +57,21 @@ static int representative_core(const struct core_map *map, int first, int end)
 }
 
 /* With room to spare, a core shows its rank too. */
-static void paint_core(struct canvas *canvas, struct rect rect, const struct core_map *map,
-                       int core, float busy)
+static void paint_core(struct region cell, const struct core_map *map, int core, float busy)
 {
     const struct core_entry *entry = &map->cores[core];
-    const bool stale = map->node->state != NODE_UP, roomy = rect.cols > map->digits + 1;
-    const int style = stale           ? ROLE_MUTED
-                      : entry->marked ? ROLE_ALERT
-                                      : core_map_bar_style(map, core);
-    int col = rect.col;
+    const bool stale = map->node->state != NODE_UP, roomy = cell.cols > map->digits + 1;
+    int style = entry->marked ? ROLE_ALERT : core_map_bar_style(map, core);
+    if (stale)
+        style = ROLE_MUTED;
+    int col = 0;
     if (roomy && entry->rank && entry->kind != CORE_CONTINUED)
-        col = canvas_print(canvas, rect.row, col,
+        col = region_print(cell, 0, 0,
                            stale || entry->marked ? style : core_map_badge_style(map, entry->rank),
                            "%*ld", map->digits, entry->rank->number);
-    for (; col < rect.col + rect.cols - (rect.cols > 2); col++)
-        draw_load(canvas, rect.row, col, style, busy, roomy);
+    const int end = cell.cols > 2 ? cell.cols - 1 : cell.cols; /* a gap, if there is room */
+    for (; col < end; col++)
+        draw_load(region_line(cell, 0, col, 1), style, busy, roomy);
 }
 
 /* The level whose borders get gaps: the outermost within a part for which there is room. */
@@ -85,7 +86,7 @@ static enum level gap_level(const struct topo *topo, int parts, int spare)
     return LEVEL_NONE;
 }
 
-int strip_paint(struct canvas *canvas, struct rect rect, const struct core_map *map, int part)
+int strip_paint(struct region line, const struct core_map *map, int part)
 {
     const struct topo *topo = map->node->topo;
     const int parts = strip_parts(topo), cores = topo->core_count;
@@ -97,21 +98,20 @@ int strip_paint(struct canvas *canvas, struct rect rect, const struct core_map *
         first = p == part ? core : first;
         count = p == part ? run : count;
     }
-    if (rect.cols < 1)
+    if (line.cols < 1)
         return widest;
     int each = 1;
-    while (each * rect.cols < widest)
+    while (each * line.cols < widest)
         each *= 2;
-    const int chars = 1 + (widest - 1) / each, width = int_min(rect.cols / chars, MAX_CORE_COLS);
-    const enum level gaps = gap_level(topo, parts, rect.cols - chars * width);
+    const int chars = 1 + (widest - 1) / each, width = int_min(line.cols / chars, MAX_CORE_COLS);
+    const enum level gaps = gap_level(topo, parts, line.cols - chars * width);
     const float median = each > 1 ? median_load(map->node) : 0;
-    for (int core = first, col = rect.col; core < first + count; core += each, col += width) {
+    for (int core = first, col = 0; core < first + count; core += each, col += width) {
         if (gaps != LEVEL_NONE && core > first &&
             layout_run(topo, gaps, core - each, core + 1) <= each)
             col++;
         const int end = int_min(core + each, first + count);
-        paint_core(canvas, (struct rect){ rect.row, col, 1, width }, map,
-                   representative_core(map, core, end),
+        paint_core(region_line(line, 0, col, width), map, representative_core(map, core, end),
                    node_core_busy(map->node, furthest_from_median(map->node, core, end, median)));
     }
     return each;

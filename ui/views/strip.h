@@ -2,12 +2,12 @@
 #ifndef RANKTOP_UI_VIEWS_STRIP_H
 #define RANKTOP_UI_VIEWS_STRIP_H
 
-#include "ui/canvas.h"
+#include "ui/region.h"
 #include "ui/tree/core_map.h"
 
 /* How many parts a node's strip has: its sockets, unless they are too many or single cores. */
 int strip_parts(const struct topo *topo);
-/* Paint one part into the rectangle's first row. Returns how many cores a character covers. */
-int strip_paint(struct canvas *canvas, struct rect rect, const struct core_map *map, int part);
+/* Paint one part. Returns how many cores a character covers. */
+int strip_paint(struct region line, const struct core_map *map, int part);
 
 #endif

@@ -1,25 +1,7 @@
 # Samples the figures of the node as a whole.
 
-# Finds the counters' files, and returns all the paths that load_update() needs.
-function load_paths(    i, slot, command, lines, count, path) {
-    if (load_files != "")
-        return load_files
-    load_files = " proc/stat proc/loadavg proc/meminfo proc/uptime"
-    for (i = 1; i <= wanted["counter"]; i++)
-        if (wanted["counter", i] ~ /^[0-3] /)
-            command = command "for f in" procfs_pattern(substr(wanted["counter", i], 3)) \
-                "; do [ -e \"$f\" ] && echo " substr(wanted["counter", i], 1, 1) "\"$f\"; done; "
-    count = procfs_run(command, lines)
-    for (i = 1; i <= count; i++) {
-        path = substr(lines[i], 2)
-        # A VLAN repeats its parent's traffic.
-        if (index(path, "."))
-            continue
-        counter_slot[path] = substr(lines[i], 1, 1)
-        counter_value[path] = -1
-        load_files = load_files procfs_quote(path)
-    }
-    return load_files
+BEGIN {
+    LOAD_PATHS = " proc/stat proc/loadavg proc/meminfo proc/uptime"
 }
 
 # Returns the fields "online" and "pus".
@@ -36,7 +18,9 @@ function load_pus(text,    lines, count, i, f, now, then, moved, os, last, first
         rows = rows (moved[2] + moved[3]) " " (moved[4] + moved[7] + moved[8]) " " \
             moved[6] " " moved[9] " " moved[5] ";"
         if (os != last + 1) {
-            list = list (last < 0 ? "" : (last > first ? "-" last : "") ",") os
+            if (last >= 0)
+                list = list (last > first ? "-" last : "") ","
+            list = list os
             first = os
         }
         last = os
@@ -55,18 +39,6 @@ function load_memory(text, key,    at) {
     return at ? substr(text, at + length(key), 24) + 0 : -1
 }
 
-function load_counters(texts,    moved, path, slot, value) {
-    moved[0] = moved[1] = moved[2] = moved[3] = -1
-    for (path in counter_slot) {
-        slot = counter_slot[path]
-        value = texts[path] ~ /^[0-9]/ ? texts[path] + 0 : -1
-        if (counter_value[path] >= 0 && value >= counter_value[path])
-            moved[slot] = (moved[slot] < 0 ? 0 : moved[slot]) + (value - counter_value[path])
-        counter_value[path] = value
-    }
-    return moved[0] " " moved[1] " " moved[2] " " moved[3]
-}
-
 # Returns the node's fields of a sample, and sets `hotplug`.
 function load_update(texts,    row, word, i) {
     row = (texts["proc/uptime"] == "" ? -1 : procfs_hundredths(texts["proc/uptime"])) " " \
@@ -75,5 +47,7 @@ function load_update(texts,    row, word, i) {
     split(texts["proc/loadavg"], word, " ")
     for (i = 1; i <= 3; i++)
         row = row " " (i in word ? procfs_hundredths(word[i]) : -1)
-    return load_pus(texts["proc/stat"]) out_text("node", row " " load_counters(texts) ";")
+    for (i = 0; i < 4; i++)
+        row = row " " metrics_counter(i)
+    return load_pus(texts["proc/stat"]) out_text("node", row ";")
 }

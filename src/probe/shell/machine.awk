@@ -49,6 +49,7 @@ function machine_send_hello(again,    about) {
     machine_describe(about)
     out_send("hello", out_number("version", 1) out_text("probe", "shell") \
         out_number("again", again) out_text("id", identity) out_number("uid", about["uid"]) \
+        out_list("capabilities", out_item("quit") out_item("metrics")) \
         about["fields"] out_text("kernel", about["kernel"]) machine_facts())
 }
 

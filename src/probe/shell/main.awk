@@ -1,4 +1,4 @@
-# Answers the requests and ticks that the relay passes on. docs/protocol.md describes them.
+# Answers the requests and alarms that the relay passes on. docs/protocol.md describes them.
 #
 # A list's length is wanted[VERB] and its entries are wanted[VERB, 1] and so on.
 
@@ -11,13 +11,15 @@ BEGIN {
     memory_pid = -1
 }
 
-function main_sample(first,    before, busy, texts, folders, elapsed, load) {
+function main_sample(first,    before, busy, texts, folders, asked, elapsed, load) {
     before = threads_time
     table_scan(first, busy)
-    threads_read(watched, load_paths(), texts, folders)
+    metrics_find_files()
+    threads_read(watched, LOAD_PATHS metrics_paths(asked), texts, folders)
     elapsed = first ? 0 : threads_time - before
-    load = load_update(texts)
     table_update(elapsed, busy, texts, folders, whole_state)
+    metrics_update(texts, asked)
+    load = load_update(texts)
     if (hotplug)
         machine_send_hello(1)
     if (!first && memory_pid >= 0) {
@@ -25,12 +27,12 @@ function main_sample(first,    before, busy, texts, folders, elapsed, load) {
         memory_pid = -1
     }
     out_send("sample", out_number("ms", elapsed * 10) out_number("cost", table_cost()) load \
-        table_fields(whole_state))
+        table_fields(whole_state) metrics_field(whole_state))
     whole_state = 0
     just_started = first
 }
 
-# Ticks queue up while the probe is at work. The first interval is made whole, and later ticks that
+# Alarms queue up while the probe is at work. The first interval is made whole, and later ones that
 # come too soon are dropped.
 function main_alarm(    passed, lines) {
     passed = (procfs_clock() - threads_time) * 10
@@ -56,6 +58,10 @@ function main_alarm(    passed, lines) {
         machine_send_files()
     } else if ($1 == "locate") {
         machine_send_located(argument)
+    } else if ($1 == "metric") {
+        metrics_add(argument)
+    } else if ($1 == "counter") {
+        metrics_add_counter(argument)
     } else if ($1 == "state") {
         whole_state = 1
     } else if ($1 == "memory") {

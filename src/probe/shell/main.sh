@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Starts the shell probe: the relay passes requests and clock ticks to the awk program.
+# Starts the shell probe: the relay passes requests and alarms to the awk program.
 
 cd "${RANKTOP_PROBE_ROOT:-/}" || exit
 export LC_ALL=C

@@ -43,6 +43,30 @@ function process_info_cgroup(text,    lines, count, i, path) {
     return path ""
 }
 
+# Keeps the process's cgroups that metrics are read from in cgroups_of[pid], each after a newline.
+# Returns them as a field.
+function process_info_metric_cgroups(pid, text,
+    lines, count, i, part, path, n, c, name, all, items) {
+    count = split(text, lines, /\n/)
+    for (i = 1; i <= count; i++) {
+        if (split(lines[i], part, ":") < 3)
+            continue
+        path = substr(lines[i], length(part[1] part[2]) + 3)
+        sub(/^\/$/, "", path)
+        n = split(part[2] ",", name, ",")
+        for (c = 1; c < n; c++) {
+            if (name[c] in is_metric_hierarchy) {
+                all = all "\n" name[c] ":" path
+                items = items out_item(name[c] ":" path)
+            }
+        }
+    }
+    if (all != cgroups_of[pid])
+        cgroups_changed = 1
+    cgroups_of[pid] = all
+    return out_list("cgroups", items)
+}
+
 function process_info_cpuset_file(place, cgroup,    space) {
     space = index(wanted["cpuset", place], " ")
     return substr(wanted["cpuset", place], 1, space - 1) cgroup "/" \
@@ -58,7 +82,7 @@ function process_info_read_cpusets(cpus,    cgroup, place, paths, texts, order, 
     for (cgroup in cpus) {
         for (place = 1; place <= wanted["cpuset"]; place++)
             paths = paths procfs_quote(process_info_cpuset_file(place, cgroup))
-        if (length(paths) > LONGEST_COMMAND / 2) {
+        if (length(paths) > MAX_COMMAND / 2) {
             procfs_read(paths, texts, order)
             paths = ""
         }
@@ -86,7 +110,8 @@ function process_info_refresh_cgroups(pids,    texts, order, pid, home, cgroup, 
         items = ""
         for (cgroup = home[pid]; cgroup in cpus; cgroup = process_info_above(cgroup))
             items = items out_item(cpus[cgroup])
-        process_info_keep(confinement, pid, out_text("cgroup", home[pid]) out_list("cpusets", items))
+        process_info_keep(confinement, pid, out_text("cgroup", home[pid]) \
+            out_list("cpusets", items) process_info_metric_cgroups(pid, texts["proc/" pid "/cgroup"]))
     }
 }
 

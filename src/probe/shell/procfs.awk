@@ -3,7 +3,7 @@
 
 BEGIN {
     HEAD = "head -v -c 999999999 --"
-    LONGEST_COMMAND = 60000
+    MAX_COMMAND = 60000
 }
 
 function procfs_quote(text,    parts, count, i, word) {
@@ -44,8 +44,8 @@ function procfs_run(command, lines, count,    line) {
 # The same for `before` PATHS `after`, in as many commands as the kernel's limit needs.
 function procfs_each(before, paths, after, lines,    count, cut) {
     while (paths != "") {
-        cut = index(substr(paths, LONGEST_COMMAND), " proc/")
-        cut = cut ? cut + LONGEST_COMMAND - 2 : length(paths)
+        cut = index(substr(paths, MAX_COMMAND), " proc/")
+        cut = cut ? cut + MAX_COMMAND - 2 : length(paths)
         count = procfs_run(before substr(paths, 1, cut) after, lines, count)
         paths = substr(paths, cut + 1)
     }

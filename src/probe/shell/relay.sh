@@ -20,7 +20,7 @@ relay_sleep() {
     wait $!
 }
 
-# Ticks after $1 ms, and then at multiples of that on the wall clock if date has nanoseconds.
+# Says "alarm" after $1 ms, and then at multiples of that on the wall clock if date has nanoseconds.
 relay_clock() {
     relay_begin_timer
     delay=$1
@@ -69,10 +69,11 @@ relay_run() {
     relay_renew
     while read -r address verb argument; do
         case $address in
-        '*' | "$1") ;;
+        '*' | "$1" | "@${RANKTOP_PROBE_NAME-}") ;;
         *) continue ;;
         esac
         case $verb in
+        quit) break ;;
         ping) relay_renew ;;
         lease) relay_is_count "$argument" && lease=$argument && relay_renew ;;
         watch)

@@ -6,7 +6,7 @@ BEGIN {
     BACKOFF_SAMPLES = 4
     BACKOFF_BELOW_MS = 2000
     RECHECK_SAMPLES = 64
-    MOST_ANCESTORS = 32
+    MAX_ANCESTORS = 32
     KERNEL_THREAD = 2097152
 }
 
@@ -14,6 +14,9 @@ function table_forget(pid) {
     if (pid in sent)
         out_send("gone", out_number("pid", pid))
     threads_forget(pid, "")
+    if (pid in cgroups_of)
+        cgroups_changed = 1
+    delete cgroups_of[pid]
     delete stat_text[pid]; delete start[pid]; delete parent[pid]; delete image[pid]
     delete run_ticks[pid]; delete thread_count[pid]; delete size[pid]; delete rss[pid]
     delete matches[pid]; delete watched[pid]; delete quiet[pid]; delete age[pid]; delete idle_samples[pid]
@@ -156,7 +159,7 @@ function table_recheck(    pid, samples, grew, due, grown) {
 function table_mark_ancestors(    pid, above, depth, seen) {
     for (pid in matches) {
         above = parent[pid]
-        for (depth = 0; depth < MOST_ANCESTORS && above in variables && !seen[above]++; depth++) {
+        for (depth = 0; depth < MAX_ANCESTORS && above in variables && !seen[above]++; depth++) {
             if (!(above in sent))
                 must_send[above] = 1
             above = parent[above]

@@ -1,11 +1,11 @@
-/* A job step that runs one command on several nodes of a Slurm job. */
-#include "transport/srun/srun.h"
-
+/* The srun transport: one job step carries the probes of many nodes, beside the job's own steps. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "hosts/fold.h"
 #include "transport/stream_child.h"
+#include "transport/transport.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -24,14 +24,24 @@ static char **plain_environment(void)
     return kept;
 }
 
-struct stream *srun_open(struct loop *loop, const char *job, const char *const *nodes, size_t count,
-                         const char *script, struct error *err)
+static char *node_list(const struct host *const *hosts, size_t count)
 {
-    char *list = fold_hosts(nodes, count), **environment = plain_environment();
+    const char **names = alloc_zeroed(count, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = hosts[i]->name;
+    char *list = fold_hosts(names, count);
+    free(names);
+    return list;
+}
+
+static struct stream *open_step(struct transport_context *context, const struct host *const *hosts,
+                                size_t count, struct failure *failure)
+{
+    char *list = node_list(hosts, count), **environment = plain_environment();
     const struct label tasks = text_label("%zu", count);
     const char *const argv[] = { "srun",
                                  "--jobid",
-                                 job,
+                                 context->settings->slurm_job,
                                  "--overlap",
                                  "--nodelist",
                                  list,
@@ -56,22 +66,41 @@ struct stream *srun_open(struct loop *loop, const char *job, const char *const *
                                  "--quiet",
                                  "/bin/sh",
                                  "-c",
-                                 script,
+                                 context->bootstrap->script,
                                  NULL };
-    struct stream *stream = stream_child_open(loop, argv, environment, err);
+    struct stream *stream = stream_child_open(context->loop, argv, environment, failure);
     free(environment);
     free(list);
     return stream;
 }
 
-bool srun_job_is_over(const char *errors)
+/* --label starts each line with "TASK: ". */
+static long read_label(char **line)
 {
-    static const char *const signs[] = { "*Slurm job * has expired*", "*Invalid job id specified*",
-                                         "*already completing or completed*", NULL };
-    return text_matches(errors, signs);
+    char *rest;
+    const long task = strtol(*line, &rest, 10);
+    if (!text_starts(rest, ": "))
+        return -1;
+    *line = rest + strlen(": ");
+    return task;
 }
 
-bool srun_was_cancelled(const char *errors)
+static void diagnose(const struct transport_context *context, const struct demux *demux,
+                     struct failure *failure)
 {
-    return text_matches(errors, (const char *const[]){ "* STEP * CANCELLED AT *", NULL });
+    static const char *const job_over[] = { "*Slurm job * has expired*",
+                                            "*Invalid job id specified*",
+                                            "*already completing or completed*", NULL };
+    static const char *const cancelled[] = { "* STEP * CANCELLED AT *", NULL };
+    const char *printed = buffer_text(&demux->other_output);
+    /* If srun has never worked, it may merely not know the job by this id. A step that has started
+     * was not refused, so those words would then be a node's. */
+    if (context->has_worked && !demux->sent_payload && text_matches(printed, job_over))
+        failure->cause = CAUSE_JOB_ENDED;
+    else if (text_matches(printed, cancelled))
+        failure->cause = CAUSE_STEP_CANCELLED;
 }
+
+const struct transport srun_transport = { .open = open_step,
+                                          .read_label = read_label,
+                                          .diagnose = diagnose };

@@ -77,8 +77,9 @@ static void name_in_known_hosts(ssh_session session, struct error *into)
     ssh_string_free_char(name);
 }
 
-static enum cause check_host(ssh_session session, struct error *err)
+static enum cause check_host(const struct login *login, struct error *err)
 {
+    ssh_session session = login->session;
     if (ssh_connect(session) != SSH_OK) {
         if (!ssh_get_serverbanner(session))
             return CAUSE_DROPPED;
@@ -90,7 +91,7 @@ static enum cause check_host(ssh_session session, struct error *err)
         return CAUSE_NONE;
     case SSH_KNOWN_HOSTS_CHANGED:
         name_in_known_hosts(session, err);
-        return CAUSE_KEY_CHANGED;
+        return login->lenient ? CAUSE_KEY_UNKNOWN : CAUSE_KEY_CHANGED;
     default:
         return CAUSE_KEY_UNKNOWN;
     }
@@ -99,11 +100,11 @@ static enum cause check_host(ssh_session session, struct error *err)
 static enum cause shake_hands(struct login *login, struct error *err)
 {
     if (ssh_version(SSH_VERSION_INT(0, 10, 0)))
-        return check_host(login->session, err);
+        return check_host(login, err);
     struct pollfd banner = { login->fd, POLLIN, 0 }; /* a silent node must not hold the lock */
     poll(&banner, 1, login->timeout_ms);
     pthread_mutex_lock(&handshake_lock);
-    const enum cause cause = check_host(login->session, err);
+    const enum cause cause = check_host(login, err);
     pthread_mutex_unlock(&handshake_lock);
     return cause;
 }
@@ -141,9 +142,11 @@ static bool configure(const struct login *login, const struct ssh_target *target
 enum cause login_init(struct login *login, const struct ssh_target *target, const char *user,
                       int timeout_ms, struct error *err)
 {
-    *login = (struct login){
-        .timeout_ms = timeout_ms, .session = alloc_check(ssh_new()), .fd = -1, .copy = -1
-    };
+    *login = (struct login){ .timeout_ms = timeout_ms,
+                             .lenient = target->lenient,
+                             .session = alloc_check(ssh_new()),
+                             .fd = -1,
+                             .copy = -1 };
     pthread_mutex_init(&login->lock, NULL);
     if (configure(login, target, user ? user : target->user))
         return algorithms_apply(&target->algorithms, login->session, err) < 0 ? CAUSE_UNSUPPORTED

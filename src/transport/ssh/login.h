@@ -10,6 +10,7 @@
 
 struct login {
     int timeout_ms;
+    bool lenient; /* whether a changed host key passes is for the ssh program to say */
     ssh_session session;
     int copy;             /* of fd, for libssh */
     pthread_mutex_t lock; /* for the two below */

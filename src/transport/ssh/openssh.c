@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "transport/stream_child.h"
+#include "transport/transport.h"
 #include "util/alloc.h"
 
 void openssh_prepare(struct openssh_call *call, const struct host *host,
@@ -89,3 +91,28 @@ enum cause openssh_cause(const char *errors, struct error *reason)
     read_reason(errors, cause, reason);
     return cause;
 }
+
+static struct stream *open_ssh(struct transport_context *context, const struct host *const *hosts,
+                               size_t count, struct failure *failure)
+{
+    (void)count;
+    const struct transport_settings *settings = context->settings;
+    struct openssh_call call;
+    openssh_prepare(&call, hosts[0],
+                    &(struct openssh_settings){ .config = settings->ssh_config,
+                                                .timeout_ms = settings->timeout_ms,
+                                                .accept_new_keys = settings->accept_new_keys },
+                    context->bootstrap->command);
+    return stream_child_open(context->loop, call.argv, NULL, failure);
+}
+
+/* Once the bootstrap has started, what is printed is the node's and not ssh's. */
+static void diagnose(const struct transport_context *context, const struct demux *demux,
+                     struct failure *failure)
+{
+    (void)context;
+    if (!demux->sent_payload)
+        failure->cause = openssh_cause(buffer_text(&demux->other_output), &failure->detail);
+}
+
+const struct transport openssh_transport = { .open = open_ssh, .diagnose = diagnose };

@@ -1,0 +1,113 @@
+/* The comparison of the model's nodes. */
+#include "arch/cluster_comparison.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+static struct profile_cache first_cache(const struct topo *topo, enum level level)
+{
+    const struct domains *caches = &topo->levels[level];
+    struct profile_cache cache = { 0 };
+    for (int core = 0; core < topo->core_count; core++)
+        if (caches->of_core[core] == 0)
+            cache.cores++;
+    cache.bytes = caches->count ? caches->objects[0]->attr->cache.size : 0;
+    return cache;
+}
+
+static struct profile profile_of(const struct cluster *cluster, const struct node *node,
+                                 const char *mpi)
+{
+    const struct topo *topo = node->topo;
+    return (struct profile){
+        .node = (size_t)(node - cluster->nodes),
+        .name = node->name,
+        .cpu = topo->cpu,
+        .packages = (unsigned)topo->levels[LEVEL_SOCKET].count,
+        .numa = (unsigned)topo->numa_count,
+        .cores = (unsigned)topo->core_count,
+        .pus = (unsigned)topo->pu_count,
+        .smt = (unsigned)topo->smt,
+        .l2 = first_cache(topo, LEVEL_L2),
+        .l3 = first_cache(topo, LEVEL_L3),
+        .memory = node->system.memory,
+        .vendor = node->system.vendor,
+        .platform = node->system.platform,
+        .kernel = node->system.kernel,
+        .os = node->system.os,
+        .glibc = node->system.glibc,
+        .rdma = node->system.rdma,
+        .mpi = mpi,
+    };
+}
+
+/* Returns whether it has changed. */
+static bool update_library(struct node_library *known, const struct cluster *cluster,
+                           const struct node *node)
+{
+    if (known->binding_generation == node->binding_generation)
+        return false;
+    known->binding_generation = node->binding_generation;
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < node->rank_count; i++)
+        path = ranks_mpi_library(cluster->rules.registry, node->ranks[i].process);
+    const char *name = path ? basename(path) : NULL;
+    if (name && known->mpi ? strcmp(name, known->mpi) == 0 : name == known->mpi)
+        return false;
+    alloc_replace(&known->mpi, name);
+    return true;
+}
+
+static struct comparison *compare(const struct cluster_comparison *state,
+                                  const struct cluster *cluster, const struct node *front_end,
+                                  const struct comparison_options *options)
+{
+    struct profile *profiles = alloc_zeroed(cluster->count + 1, sizeof *profiles);
+    bool *compatible = alloc_zeroed(cluster->count, sizeof *compatible);
+    size_t count = 0;
+    for (size_t i = 0; i < cluster->count; i++) {
+        if (!node_has_data(&cluster->nodes[i]))
+            continue;
+        compatible[count] = options->compatible && options->compatible[i];
+        profiles[count++] = profile_of(cluster, &cluster->nodes[i], state->nodes[i].mpi);
+    }
+    const bool has_front = front_end && front_end->topo;
+    if (has_front)
+        profiles[count] = profile_of(cluster, front_end, NULL);
+    struct comparison_options by_profile = *options;
+    by_profile.compatible = options->compatible ? compatible : NULL;
+    struct comparison *comparison =
+        comparison_create(profiles, count, has_front ? &profiles[count] : NULL, &by_profile);
+    free(compatible);
+    free(profiles);
+    return comparison;
+}
+
+void cluster_comparison_update(struct cluster_comparison *state, const struct cluster *cluster,
+                               bool with_front_end, const struct comparison_options *options)
+{
+    bool changed = !state->comparison || state->generation != cluster->generation;
+    if (!state->nodes)
+        state->nodes = alloc_zeroed(cluster->count, sizeof *state->nodes);
+    state->node_count = cluster->count;
+    for (size_t i = 0; i < cluster->count; i++)
+        if (update_library(&state->nodes[i], cluster, &cluster->nodes[i]))
+            changed = true;
+    if (!changed)
+        return;
+    comparison_destroy(state->comparison);
+    state->comparison =
+        compare(state, cluster, with_front_end ? cluster->front_end : NULL, options);
+    state->generation = cluster->generation;
+    state->version++;
+}
+
+void cluster_comparison_clear(struct cluster_comparison *state)
+{
+    comparison_destroy(state->comparison);
+    for (size_t i = 0; i < state->node_count; i++)
+        free(state->nodes[i].mpi);
+    free(state->nodes);
+}

@@ -1,0 +1,27 @@
+/* The comparison of the model's nodes, made again only when what it compares has changed. */
+#ifndef RANKTOP_ARCH_CLUSTER_COMPARISON_H
+#define RANKTOP_ARCH_CLUSTER_COMPARISON_H
+
+#include "arch/comparison.h"
+#include "model/cluster.h"
+
+/* Zeroed has compared nothing yet. */
+struct cluster_comparison {
+    struct comparison *comparison;
+    unsigned version; /* counts its changes */
+
+    unsigned generation; /* the cluster's, when it was made */
+    struct node_library {
+        unsigned binding_generation; /* the node's, when its ranks were last looked at */
+        char *mpi;                   /* the file name of their MPI library, or NULL */
+    } * nodes;
+    size_t node_count;
+};
+
+/* Compare the nodes that have data, and the front end if asked. Here `options->compatible` is by
+ * node. The options must be the same in every call. */
+void cluster_comparison_update(struct cluster_comparison *state, const struct cluster *cluster,
+                               bool with_front_end, const struct comparison_options *options);
+void cluster_comparison_clear(struct cluster_comparison *state);
+
+#endif

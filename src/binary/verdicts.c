@@ -1,0 +1,59 @@
+/* A program's verdict on each node of a cluster. */
+#include "binary/verdicts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+static bool are_alike(const struct binary_judgement *a, const struct binary_judgement *b)
+{
+    bool alike = a->verdict == b->verdict && a->gap_count == b->gap_count &&
+                 strcmp(a->reason, b->reason) == 0;
+    for (size_t i = 0; alike && i < a->gap_count; i++)
+        alike = strcmp(a->gaps[i].flag, b->gaps[i].flag) == 0;
+    return alike;
+}
+
+static size_t judge_node(struct verdicts *verdicts, const struct node *node)
+{
+    struct binary_judgement judgement;
+    binary_judge(verdicts->binary, node->topo->cpu, node->system.glibc, &judgement);
+    for (size_t i = 0; i < verdicts->outcome_count; i++) {
+        if (are_alike(&judgement, &verdicts->outcomes[i].judgement)) {
+            binary_judgement_clear(&judgement);
+            return i;
+        }
+    }
+    ARRAY_PUSH(verdicts->outcomes, verdicts->outcome_count)->judgement = judgement;
+    return verdicts->outcome_count - 1;
+}
+
+struct verdicts verdicts_create(const struct binary *binary, const struct cluster *cluster)
+{
+    struct verdicts verdicts = { binary, cluster,
+                                 .outcome_of = alloc_zeroed(cluster->count, sizeof(size_t)),
+                                 .compatible = alloc_zeroed(cluster->count, sizeof(bool)) };
+    for (size_t i = 0; i < cluster->count; i++) {
+        verdicts.outcome_of[i] = SIZE_MAX;
+        if (!node_has_data(&cluster->nodes[i]))
+            continue;
+        verdicts.outcome_of[i] = judge_node(&verdicts, &cluster->nodes[i]);
+        struct outcome *outcome = &verdicts.outcomes[verdicts.outcome_of[i]];
+        index_list_add(&outcome->nodes, i);
+        verdicts.compatible[i] = outcome->judgement.verdict < VERDICT_LIKELY_FAILS;
+        verdicts.fails = verdicts.fails || !verdicts.compatible[i];
+    }
+    return verdicts;
+}
+
+void verdicts_clear(struct verdicts *verdicts)
+{
+    for (size_t i = 0; i < verdicts->outcome_count; i++) {
+        binary_judgement_clear(&verdicts->outcomes[i].judgement);
+        index_list_clear(&verdicts->outcomes[i].nodes);
+    }
+    free(verdicts->outcomes);
+    free(verdicts->outcome_of);
+    free(verdicts->compatible);
+}

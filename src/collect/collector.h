@@ -1,0 +1,60 @@
+/* Feeds the model with events, from the nodes or from a recording. It knows no options and prints
+ * nothing. live.h and player.h make the two kinds of source. */
+#ifndef RANKTOP_COLLECT_COLLECTOR_H
+#define RANKTOP_COLLECT_COLLECTOR_H
+
+#include <signal.h>
+
+#include "collect/topologies.h"
+
+enum log_kind {
+    LOG_DETAIL,  /* how a node is reached, or why it is not */
+    LOG_WARNING, /* the recording cannot be written */
+};
+
+/* The collector borrows all of this. */
+struct collector_settings {
+    const struct session_info *info;
+    struct rank_rules rules;
+    int timeout_ms;
+    const volatile sig_atomic_t *interrupted; /* long work ends when this is not 0 */
+    void (*on_interval)(void *context);       /* an interval is complete */
+    void (*log)(void *context, enum log_kind kind, const char *about, const char *text);
+    void *context;
+};
+
+/* Where events come from. */
+struct event_source {
+    /* Take in what comes within 100 ms, or a recording's next interval. False at its end. */
+    bool (*step)(struct event_source *source);
+    /* Bring the model to the picture that one-shot commands show. A recording's is its last whole
+     * interval, or the last that ends by `at_ms` if that is not negative. */
+    void (*snapshot)(struct event_source *source, int64_t at_ms);
+    /* What a node sent is unusable. */
+    void (*fail)(struct event_source *source, size_t node, const char *reason);
+    /* Free the source. For the result, see pool_destroy(). */
+    bool (*destroy)(struct event_source *source);
+};
+
+struct collector {
+    struct collector_settings settings;
+    struct loop *loop;
+    struct cluster *cluster;
+    struct topologies *topologies;
+    struct event_source *source; /* NULL until one is made */
+};
+
+enum { MAX_POLL_MS = 100 };
+
+struct collector *collector_create(const struct collector_settings *settings, struct error *err);
+/* End the probes and children. False if the process must now end without running exit handlers. */
+bool collector_stop(struct collector *collector);
+void collector_destroy(struct collector *collector); /* after collector_stop() */
+
+/* For the sources. The first takes any event but EVENT_LINE. */
+void collector_apply_event(struct collector *collector, struct event *event);
+/* Offer a `files` message to the topologies. Returns whether it was wanted. */
+bool collector_offer_files(struct collector *collector, const struct event *event,
+                           const struct message *message);
+
+#endif

@@ -1,0 +1,37 @@
+/* Events from the nodes: keeps the clock of intervals, and records if asked. */
+#ifndef RANKTOP_COLLECT_LIVE_H
+#define RANKTOP_COLLECT_LIVE_H
+
+#include "collect/collector.h"
+#include "protocol/request.h"
+#include "recording/recording.h"
+
+struct live_settings {
+    struct transport_settings transport;
+    const char *probe;          /* see bootstrap_init() */
+    bool once;                  /* only a snapshot will be taken */
+    bool may_prompt;            /* for the passphrase of a key */
+    struct request_files files; /* to look for on every node */
+    struct recorder *recorder;  /* is taken over; or NULL */
+};
+
+struct live;
+
+/* Become the collector's source, which frees the result. */
+struct live *live_start(struct collector *collector, const struct live_settings *settings);
+
+int64_t live_began(const struct live *live); /* on the steady clock */
+/* Whether there is no point in watching on: no node was ever read, or none will be again. If
+ * `impatient`, it is enough that none is connected now. */
+bool live_is_lost(const struct live *live, bool impatient);
+/* During a pause, samples are recorded but kept from the model. */
+void live_pause(struct live *live, bool paused);
+/* Have the next sample say where a rank's memory is, or every rank's. This stalls it briefly. */
+void live_ask_memory(struct live *live, size_t node, int pid);
+void live_ask_all_memory(struct live *live);
+
+/* Finish the recording, if there is one. */
+void live_stop_recording(struct live *live);
+bool live_recording_failed(const struct live *live);
+
+#endif

@@ -1,0 +1,70 @@
+/* Takes one interval of every node.
+ *
+ * Logging in and building topologies take CPU time, on the nodes and on this machine, which may be
+ * one of them. Where a rank had to wait, that may have been for us, so the node is measured again
+ * once we are quiet. */
+#include "collect/snapshot.h"
+
+#include <stdlib.h>
+
+#include "protocol/request.h"
+#include "util/alloc.h"
+
+enum { QUIET_MS = 100, MAX_WAIT_MS = 2000 };
+
+/* The first two are also how many samples with figures have come before that measurement. */
+enum stage { STAGE_FIRST, STAGE_SECOND, STAGE_DONE };
+
+static bool has_waited(const struct node *node)
+{
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (node->ranks[i].wait >= MIN_WAIT)
+            return true;
+    return false;
+}
+
+static enum stage advance(const struct cluster *cluster, struct pool *pool, size_t index,
+                          enum stage stage, bool quiet)
+{
+    const struct node *node = &cluster->nodes[index];
+    if (node->state == NODE_CONNECTING || node->lacks_topo)
+        return stage;
+    if (node->state == NODE_UP && node != cluster->front_end) {
+        if (node->samples <= stage)
+            return stage;
+        if (stage == STAGE_FIRST && has_waited(node)) {
+            pool_alive(pool, index);
+            if (!quiet && cluster->now - node->sampled < MAX_WAIT_MS)
+                return stage;
+            char *request = request_sample(node->identity, cluster->info->interval_ms);
+            pool_send(pool, index, request);
+            free(request);
+            return STAGE_SECOND;
+        }
+    }
+    pool_finish(pool, index);
+    return STAGE_DONE;
+}
+
+void snapshot_take(struct collector *collector, struct pool *pool)
+{
+    const struct cluster *cluster = collector->cluster;
+    const size_t count = cluster_count_all(cluster);
+    enum stage *stages = alloc_zeroed(count, sizeof *stages);
+    int64_t busy_at = 0;
+    for (size_t done = 0; done < count && !*collector->settings.interrupted;) {
+        const unsigned generation = cluster->generation;
+        collector->source->step(collector->source);
+        if (generation != cluster->generation || topologies_busy(collector->topologies))
+            busy_at = cluster->now;
+        for (size_t i = 0; i < count; i++) {
+            if (stages[i] != STAGE_DONE) {
+                stages[i] =
+                    advance(cluster, pool, i, stages[i], cluster->now - busy_at >= QUIET_MS);
+                if (stages[i] == STAGE_DONE)
+                    done++;
+            }
+        }
+    }
+    free(stages);
+}

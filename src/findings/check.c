@@ -1,0 +1,68 @@
+/* The table of checks. */
+#include "findings/check.h"
+
+/* clang-format off */
+#define EACH_CHECK(ROW) \
+    ROW(shared_cpu_check) \
+    ROW(shared_core_check) \
+    ROW(spans_domains_check) \
+    ROW(slow_cores_check) \
+    ROW(threads_confined_check) \
+    ROW(foreign_load_check) \
+    ROW(remote_memory_check) \
+    ROW(isa_mismatch_check) \
+    ROW(front_end_newer_check) \
+    ROW(topology_mismatch_check) \
+    ROW(platform_differs_check) \
+    ROW(software_mismatch_check) \
+    ROW(unbound_check) \
+    ROW(missing_rank_check) \
+    ROW(duplicate_rank_check) \
+    ROW(idle_rank_check) \
+    ROW(idle_node_check) \
+    ROW(library_missing_check) \
+    ROW(library_differs_check) \
+    ROW(library_unresolved_check) \
+    ROW(unexpected_placement_check) \
+    ROW(no_ranks_check)
+/* clang-format on */
+
+#define DECLARATION(name) extern const struct check name;
+#define ADDRESS(name) &(name),
+
+EACH_CHECK(DECLARATION)
+const struct check *const checks[] = { EACH_CHECK(ADDRESS) NULL };
+
+const char *const severity_names[] = { "info", "warning" };
+
+bool check_is_wanted(const struct check *check, const struct check_settings *settings)
+{
+    switch (check->topic) {
+    case ABOUT_RANKS:
+        return !settings->for_arch;
+    case ABOUT_BINARY:
+        return settings->binary != NULL;
+    case ABOUT_EXPECTATION:
+        return settings->expectation != NULL;
+    default:
+        return true;
+    }
+}
+
+bool check_can_run_on(const struct check *check, const struct node *node)
+{
+    return (node->capabilities & check->needs) == check->needs;
+}
+
+enum severity check_severity(const struct check *check, const struct check_settings *settings)
+{
+    return check->warns_in_arch && settings->for_arch ? SEVERITY_WARNING : check->severity;
+}
+
+struct job_on_node check_job_on_node(const struct check_input *input, const struct job *job)
+{
+    const struct node_placement *placement = input->on_node->jobs;
+    while (placement->job != job)
+        placement++;
+    return job_on_node_of(input->cluster, input->node, placement);
+}

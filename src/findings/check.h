@@ -1,0 +1,88 @@
+/* What a check is. Each has a file in findings/checks/, and a row in the table in check.c. */
+#ifndef RANKTOP_FINDINGS_CHECK_H
+#define RANKTOP_FINDINGS_CHECK_H
+
+#include "arch/comparison.h"
+#include "findings/fact.h"
+#include "placement/job_on_node.h"
+#include "placement/placements.h"
+
+enum severity { SEVERITY_INFO, SEVERITY_WARNING };
+extern const char *const severity_names[];
+
+/* What one call of run() looks at, and so which members of the input are set. */
+enum check_scope {
+    SCOPE_NODE,        /* `node` and `on_node`: all jobs of one node */
+    SCOPE_JOB_ON_NODE, /* those and `job`: one job's share of it */
+    SCOPE_JOB,         /* `placement`: one job on all its nodes */
+    SCOPE_CLUSTER,
+};
+
+/* When run() must be called again. Until then its facts, and their words, are kept. */
+enum check_trigger {
+    ON_SAMPLE,   /* it uses figures */
+    ON_BINDING,  /* it uses only ranks, their masks and their number of busy threads */
+    ON_HARDWARE, /* it uses only the comparison. Hardware does not flicker, so it is never held */
+    TRIGGER_COUNT,
+};
+
+/* Which commands report it. */
+enum check_topic {
+    ABOUT_RANKS,       /* all but `arch`: how a job is placed and how it runs */
+    ABOUT_MACHINES,    /* all */
+    ABOUT_BINARY,      /* `arch --binary`, on live nodes */
+    ABOUT_EXPECTATION, /* `check --expect`, as its failures */
+};
+
+/* What the user asked. Zeroed is the live view's. */
+struct check_settings {
+    bool for_arch;
+    const struct binary *binary;           /* whose libraries the nodes looked for, or NULL */
+    const struct expectation *expectation; /* or NULL */
+};
+
+struct check_input {
+    const struct check_settings *settings;
+    const struct cluster *cluster;
+    const struct placements *placements;
+    const struct comparison *comparison;
+    const struct node *node;
+    const struct node_placements *on_node;
+    struct job_on_node job;
+    const struct placement *placement;
+};
+
+/* For the caller to free. A message about one node neither names it nor starts with a capital: the
+ * engine puts "On n1, " before it. */
+struct wording {
+    char *message, *fix;
+};
+
+struct check {
+    const char *id;
+    enum check_scope scope;
+    enum check_trigger trigger;
+    enum check_topic topic;
+    enum severity severity;
+    bool warns_in_arch; /* `arch` makes a warning of it */
+    unsigned needs;     /* capabilities of a node's probe, without which it is not run there */
+
+    /* Add facts to an empty list. It must not ask whose job it is: the engine filters. The engine
+     * also adds the node, and the job where the scope has one. */
+    void (*run)(const struct check_input *input, struct facts *facts);
+    /* Word the facts of one finding; of a finding on many nodes, those of the first. The input is
+     * as it was for run(), with `job` set for SCOPE_NODE too. */
+    struct wording (*describe)(const struct check_input *input, const struct facts *facts);
+};
+
+/* Of equal severity, findings come in this order. Ends with NULL. */
+extern const struct check *const checks[];
+
+bool check_is_wanted(const struct check *check, const struct check_settings *settings);
+bool check_can_run_on(const struct check *check, const struct node *node);
+enum severity check_severity(const struct check *check, const struct check_settings *settings);
+
+/* A job's share of `input->node`, on which it must have ranks. */
+struct job_on_node check_job_on_node(const struct check_input *input, const struct job *job);
+
+#endif

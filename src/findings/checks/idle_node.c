@@ -1,0 +1,54 @@
+/* idle-node: a node has no rank of the watched jobs, while others have. */
+#include "findings/check.h"
+#include "findings/helpers.h"
+#include "model/other_load.h"
+#include "util/alloc.h"
+
+static bool has_our_ranks(const struct placements *placements, size_t node)
+{
+    for (size_t i = 0; i < placements->nodes[node].count; i++)
+        if (!placements_find(placements, placements->nodes[node].jobs[i].job)->is_other)
+            return true;
+    return false;
+}
+
+static bool may_hide_ranks(const struct node *node)
+{
+    for (size_t i = 0; i < node->process_count; i++)
+        if (process_is_other_work(node->processes[i]) && !node->processes[i]->readable)
+            return true;
+    return false;
+}
+
+static void run(const struct check_input *input, struct facts *facts)
+{
+    bool any_ranks = false;
+    for (size_t i = 0; i < input->cluster->count; i++) {
+        const struct node *node = &input->cluster->nodes[i];
+        if (has_our_ranks(input->placements, i))
+            any_ranks = true;
+        else if (node->state == NODE_UP && !node->same_as && !may_hide_ranks(node))
+            index_list_add(&facts_only(facts)->nodes, i);
+    }
+    if (!any_ranks)
+        facts_clear(facts);
+}
+
+static struct wording describe(const struct check_input *input, const struct facts *facts)
+{
+    return (struct wording){
+        alloc_printf("No rank runs on %s.", nodes_text(input, facts->items[0]).text),
+        alloc_string("If the job should use them all, check its rank count, and that the launcher "
+                     "is given the hostfile."),
+    };
+}
+
+const struct check idle_node_check = {
+    .id = "idle-node",
+    .scope = SCOPE_CLUSTER,
+    .trigger = ON_SAMPLE,
+    .topic = ABOUT_RANKS,
+    .severity = SEVERITY_INFO,
+    .run = run,
+    .describe = describe,
+};

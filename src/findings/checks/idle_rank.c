@@ -1,0 +1,65 @@
+/* idle-rank: a rank sleeps while half of its job is busy. */
+#include "findings/check.h"
+#include "findings/helpers.h"
+#include "util/alloc.h"
+
+static bool is_idle(const struct rank *rank)
+{
+    return !rank->stopped && rank->run < IDLE_BELOW && !(rank->wait >= IDLE_BELOW);
+}
+
+/* Returns how many ranks are busy. The idle ones are added to a fact, unless `facts` is NULL. */
+static size_t sort_ranks(const struct check_input *input, struct facts *facts)
+{
+    size_t busy = 0;
+    for (size_t s = 0; s < input->placement->share_count; s++) {
+        const struct node_share *share = &input->placement->shares[s];
+        const struct rank *ranks = placement_ranks(input->cluster, share);
+        for (size_t i = 0;
+             input->cluster->nodes[share->node].state == NODE_UP && i < share->placement.count;
+             i++) {
+            if (ranks[i].run >= BUSY_FROM)
+                busy++;
+            if (!facts || !is_idle(&ranks[i]))
+                continue;
+            struct fact *fact = facts_only(facts);
+            if (!fact->pid)
+                fact->value = ranks[i].run;
+            fact_add_rank(fact, &ranks[i]);
+            index_list_add(&fact->nodes, share->node);
+            if (fact->nodes.count == 1 && ranks[i].process->last_cpu >= 0)
+                hwloc_bitmap_set(fact->cpus, (unsigned)ranks[i].process->last_cpu);
+        }
+    }
+    return busy;
+}
+
+static void run(const struct check_input *input, struct facts *facts)
+{
+    if (sort_ranks(input, facts) * 2 < input->placement->rank_count)
+        facts_clear(facts);
+}
+
+static struct wording describe(const struct check_input *input, const struct facts *facts)
+{
+    const struct number_list *idle = &facts->items[0]->jobs[0].ranks;
+    const size_t busy = sort_ranks(input, NULL);
+    return (struct wording){
+        alloc_printf("%s %s of job %s %s idle on %s, while %zu %s busy.",
+                     idle->count == 1 ? "Rank" : "Ranks", number_list_label(idle, 40).text,
+                     input->placement->job->id, idle->count == 1 ? "is" : "are",
+                     nodes_text(input, facts->items[0]).text, busy, busy == 1 ? "is" : "are"),
+        alloc_string("Ranks that wait in MPI look busy, so this may be what they wait for: look "
+                     "for slow input or output."),
+    };
+}
+
+const struct check idle_rank_check = {
+    .id = "idle-rank",
+    .scope = SCOPE_JOB,
+    .trigger = ON_SAMPLE,
+    .topic = ABOUT_RANKS,
+    .severity = SEVERITY_INFO,
+    .run = run,
+    .describe = describe,
+};

@@ -1,0 +1,70 @@
+/* slow-cores: a job has ranks on cores of different types. */
+#include "findings/check.h"
+#include "findings/helpers.h"
+#include "placement/advice.h"
+#include "util/alloc.h"
+
+static void find_fast(const struct topo *topo, hwloc_bitmap_t pus)
+{
+    for (int core = 0; core < topo->core_count; core++)
+        if (!topo->is_slow_core[core])
+            hwloc_bitmap_or(pus, pus, topo->cores[core]->cpuset);
+}
+
+static bool runs(const struct rank *rank)
+{
+    return !rank->stopped && !hwloc_bitmap_iszero(rank->cpus);
+}
+
+static size_t count_within(const struct job_on_node *job, hwloc_const_bitmap_t pus)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < job->count; i++)
+        if (runs(&job->ranks[i]) && hwloc_bitmap_isincluded(job->ranks[i].cpus, pus))
+            count++;
+    return count;
+}
+
+static void run(const struct check_input *input, struct facts *facts)
+{
+    const struct job_on_node *job = &input->job;
+    LOCAL_BITMAP(fast);
+    find_fast(job->node->topo, fast);
+    if (!count_within(job, fast))
+        return;
+    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+        if (runs(rank) && !hwloc_bitmap_intersects(rank->cpus, fast)) {
+            fact_add_rank(facts_only(facts), rank);
+            fact_add_cpus(facts_only(facts), rank->cpus);
+        }
+    }
+}
+
+static struct wording describe(const struct check_input *input, const struct facts *facts)
+{
+    const struct fact *fact = facts->items[0];
+    const struct number_list *ranks = &fact->jobs[0].ranks;
+    LOCAL_BITMAP(fast);
+    LOCAL_BITMAP(fast_cores);
+    find_fast(input->node->topo, fast);
+    topo_cores_of(input->node->topo, fast, fast_cores);
+    const struct label goal =
+        text_label("Run at most %d ranks per node", hwloc_bitmap_weight(fast_cores));
+    return (struct wording){
+        alloc_printf(
+            "%s %s on efficiency cores (P#%s), and will hold up the %zu on performance cores.",
+            ranks_text(ranks).text, ranks->count == 1 ? "is" : "are",
+            cpus_label(fact->cpus, 30).text, count_within(&input->job, fast)),
+        advice_keep_to(&input->job, fast_cores, goal.text),
+    };
+}
+
+const struct check slow_cores_check = {
+    .id = "slow-cores",
+    .scope = SCOPE_JOB_ON_NODE,
+    .trigger = ON_BINDING,
+    .topic = ABOUT_RANKS,
+    .severity = SEVERITY_WARNING,
+    .run = run,
+    .describe = describe,
+};

@@ -1,0 +1,281 @@
+/* Makes findings, in five steps:
+ *
+ *   run     the checks whose input has changed; the facts of the others are kept
+ *   filter  out the facts of lost nodes, and those that involve no watched job
+ *   hold    back a fact until it has been there for long enough, by check, job and node
+ *   merge   the facts of one check about the same jobs
+ *   word    each finding, unless it is made of the same facts as last time */
+#include "findings/engine.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+/* The facts of one node, or of everything else. */
+struct fact_cache {
+    struct facts by_trigger[TRIGGER_COUNT];
+    unsigned binding_version, hardware_version; /* of the inputs that they were made from */
+    uint64_t
+        intervals; /* so many had been measured: the node's samples, or the cluster's intervals */
+    bool has_new_interval; /* since the update before */
+};
+
+/* Both count intervals as the fact's cache does. */
+struct held_fact {
+    uint64_t since, last;
+};
+
+/* One update's work. */
+struct engine_pass {
+    struct engine *engine;
+    const struct check_input *input;
+    struct map held, by_key;
+    struct findings merged;
+};
+
+struct engine engine_create(size_t node_count, unsigned hold)
+{
+    return (struct engine){ .nodes = alloc_zeroed(node_count, sizeof(struct node_findings)),
+                            .hold = hold,
+                            .node_count = node_count,
+                            .node_facts = alloc_zeroed(node_count, sizeof(struct fact_cache)),
+                            .job_facts = alloc_zeroed(1, sizeof(struct fact_cache)) };
+}
+
+static void run_check(struct engine *engine, const struct check *check,
+                      const struct check_input *input, struct facts *into)
+{
+    struct facts found = { 0 };
+    check->run(input, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        struct fact *fact = found.items[i];
+        fact->check = check;
+        fact->serial = ++engine->next_serial;
+        if (input->node)
+            index_list_add(&fact->nodes, (size_t)(input->node - input->cluster->nodes));
+        if (check->scope == SCOPE_JOB_ON_NODE)
+            fact_add_job(fact, input->job.job);
+        else if (check->scope == SCOPE_JOB)
+            fact_add_job(fact, input->placement->job);
+        *ARRAY_PUSH(into->items, into->count) = fact;
+    }
+    free(found.items);
+}
+
+static void run_checks(struct engine *engine, const struct check_input *input,
+                       enum check_scope scope, enum check_trigger trigger, struct facts *into)
+{
+    for (const struct check *const *check = checks; *check; check++)
+        if ((*check)->scope == scope && (*check)->trigger == trigger &&
+            check_is_wanted(*check, input->settings) &&
+            (!input->node || check_can_run_on(*check, input->node)))
+            run_check(engine, *check, input, into);
+}
+
+static void run_on_node(struct engine *engine, struct check_input input, size_t index,
+                        enum check_trigger trigger)
+{
+    struct facts *facts = &engine->node_facts[index].by_trigger[trigger];
+    facts_clear(facts);
+    input.node = &input.cluster->nodes[index];
+    input.on_node = &input.placements->nodes[index];
+    if (input.on_node->count)
+        run_checks(engine, &input, SCOPE_NODE, trigger, facts);
+    for (size_t i = 0; i < input.on_node->count; i++) {
+        input.job = job_on_node_of(input.cluster, input.node, &input.on_node->jobs[i]);
+        run_checks(engine, &input, SCOPE_JOB_ON_NODE, trigger, facts);
+    }
+}
+
+static void run_on_jobs(struct engine *engine, struct check_input input, enum check_trigger trigger)
+{
+    struct facts *facts = &engine->job_facts->by_trigger[trigger];
+    facts_clear(facts);
+    for (size_t i = 0; i < input.placements->job_count; i++) {
+        input.placement = &input.placements->jobs[i];
+        run_checks(engine, &input, SCOPE_JOB, trigger, facts);
+    }
+    input.placement = NULL;
+    run_checks(engine, &input, SCOPE_CLUSTER, trigger, facts);
+}
+
+static void note_intervals(struct fact_cache *cache, uint64_t intervals)
+{
+    cache->has_new_interval = cache->intervals != intervals;
+    cache->intervals = intervals;
+}
+
+static void run_changed(struct engine *engine, const struct check_input *input,
+                        unsigned hardware_version)
+{
+    for (size_t i = 0; i < engine->node_count; i++) {
+        struct fact_cache *cache = &engine->node_facts[i];
+        const bool rebound = cache->binding_version != input->placements->nodes[i].version;
+        cache->binding_version = input->placements->nodes[i].version;
+        note_intervals(cache, input->cluster->nodes[i].samples);
+        if (rebound)
+            run_on_node(engine, *input, i, ON_BINDING);
+        if (rebound || cache->has_new_interval)
+            run_on_node(engine, *input, i, ON_SAMPLE);
+    }
+    struct fact_cache *cache = engine->job_facts;
+    if (cache->hardware_version != hardware_version)
+        run_on_jobs(engine, *input, ON_HARDWARE);
+    if (cache->binding_version != input->placements->version)
+        run_on_jobs(engine, *input, ON_BINDING);
+    run_on_jobs(engine, *input, ON_SAMPLE);
+    cache->hardware_version = hardware_version;
+    cache->binding_version = input->placements->version;
+    note_intervals(cache, input->cluster->intervals);
+}
+
+static const struct job *first_watched_job(const struct check_input *input, const struct fact *fact)
+{
+    for (size_t i = 0; i < fact->job_count; i++)
+        if (placement_is_watched(placements_find(input->placements, fact->jobs[i].job),
+                                 input->cluster))
+            return fact->jobs[i].job;
+    return NULL;
+}
+
+/* Counted by the watched job alone, so that it goes on while those it collides with come and go. */
+static bool has_held(struct engine_pass *pass, const struct fact_cache *cache,
+                     const struct fact *fact, const struct job *job)
+{
+    const struct engine *engine = pass->engine;
+    if (engine->hold <= 1 || fact->check->trigger == ON_HARDWARE)
+        return true;
+    char *key = alloc_printf("%s %zd %s", fact->check->id,
+                             cache == engine->job_facts ? -1 : cache - engine->node_facts,
+                             job ? job->id : "");
+    struct held_fact *held = map_get(&pass->held, key);
+    if (!held) {
+        const struct held_fact *before = map_get(&engine->held, key);
+        held = alloc_zeroed(1, sizeof *held);
+        held->since = held->last = cache->intervals;
+        if (before && before->last <= held->last) /* else a replay has gone back */
+            held->since = before->since;
+        else if (cache->has_new_interval && held->since)
+            held->since--;
+        map_set(&pass->held, key, held);
+    }
+    free(key);
+    return held->last - held->since >= engine->hold;
+}
+
+static void merge(struct engine_pass *pass, struct fact *fact, const struct job *job)
+{
+    char *key = finding_key(fact);
+    struct finding *finding = map_get(&pass->by_key, key);
+    if (finding) {
+        finding_add_fact(finding, fact);
+        free(key);
+    } else {
+        finding = finding_create(key, fact, job, pass->input->settings);
+        map_set(&pass->by_key, key, finding);
+        findings_add(&pass->merged, finding);
+    }
+    if (finding_is_on_node(finding) && finding->severity == SEVERITY_WARNING) {
+        struct node_findings *node = &pass->engine->nodes[fact->nodes.items[0]];
+        if (!node->marked)
+            node->marked = cpus_create();
+        hwloc_bitmap_or(node->marked, node->marked, fact->cpus);
+    }
+}
+
+static void take_facts(struct engine_pass *pass, const struct fact_cache *cache)
+{
+    static const enum check_trigger order[] = { ON_HARDWARE, ON_BINDING, ON_SAMPLE };
+    for (size_t t = 0; t < COUNT_OF(order); t++) {
+        const struct facts *facts = &cache->by_trigger[order[t]];
+        for (size_t i = 0; i < facts->count; i++) {
+            struct fact *fact = facts->items[i];
+            const struct job *job = first_watched_job(pass->input, fact);
+            if ((job || !fact->job_count) && has_held(pass, cache, fact, job))
+                merge(pass, fact, job);
+        }
+    }
+}
+
+static void word(const struct engine *engine, const struct check_input *input,
+                 struct finding *finding)
+{
+    const struct finding *before = map_get(&engine->by_key, finding->key);
+    if (!before || before->facts_hash != finding->facts_hash) {
+        finding_word(finding, *input);
+        return;
+    }
+    finding->message = alloc_string(before->message);
+    finding->fix = alloc_string(before->fix);
+}
+
+static void publish(struct engine *engine, const struct findings *merged, enum severity severity)
+{
+    for (size_t i = 0; i < merged->count; i++) {
+        struct finding *finding = merged->items[i];
+        if (finding->severity != severity)
+            continue;
+        if (finding->check->topic == ABOUT_EXPECTATION) {
+            findings_add(&engine->failures, finding);
+            continue;
+        }
+        findings_add(&engine->findings, finding);
+        for (size_t n = 0; severity == SEVERITY_WARNING && n < finding->nodes.count; n++)
+            engine->nodes[finding->nodes.items[n]].warnings++;
+    }
+}
+
+static void clear_nodes(struct engine *engine)
+{
+    for (size_t i = 0; i < engine->node_count; i++) {
+        hwloc_bitmap_free(engine->nodes[i].marked);
+        engine->nodes[i] = (struct node_findings){ 0 };
+    }
+}
+
+static void clear_results(struct engine *engine)
+{
+    findings_clear(&engine->findings);
+    findings_clear(&engine->failures);
+    map_clear(&engine->held, free);
+    map_clear(&engine->by_key, NULL);
+}
+
+void engine_update(struct engine *engine, const struct check_input *input,
+                   unsigned hardware_version)
+{
+    struct engine_pass pass = { .engine = engine, .input = input };
+    run_changed(engine, input, hardware_version);
+    clear_nodes(engine);
+    for (size_t i = 0; i < engine->node_count; i++)
+        if (input->cluster->nodes[i].state == NODE_UP)
+            take_facts(&pass, &engine->node_facts[i]);
+    take_facts(&pass, engine->job_facts);
+    for (size_t i = 0; i < pass.merged.count; i++)
+        word(engine, input, pass.merged.items[i]);
+
+    clear_results(engine);
+    engine->held = pass.held;
+    engine->by_key = pass.by_key;
+    publish(engine, &pass.merged, SEVERITY_WARNING);
+    publish(engine, &pass.merged, SEVERITY_INFO);
+    free(pass.merged.items);
+}
+
+static void cache_clear(struct fact_cache *cache)
+{
+    for (enum check_trigger trigger = 0; trigger < TRIGGER_COUNT; trigger++)
+        facts_clear(&cache->by_trigger[trigger]);
+}
+
+void engine_clear(struct engine *engine)
+{
+    clear_results(engine);
+    clear_nodes(engine);
+    for (size_t i = 0; i < engine->node_count; i++)
+        cache_clear(&engine->node_facts[i]);
+    cache_clear(engine->job_facts);
+    free(engine->nodes);
+    free(engine->node_facts);
+    free(engine->job_facts);
+}

@@ -1,0 +1,36 @@
+/* Runs the checks, and makes findings of their facts, for every command and view alike. */
+#ifndef RANKTOP_FINDINGS_ENGINE_H
+#define RANKTOP_FINDINGS_ENGINE_H
+
+#include "findings/finding.h"
+#include "util/map.h"
+
+/* What the findings say about one node. */
+struct node_findings {
+    size_t warnings;       /* that name it */
+    hwloc_bitmap_t marked; /* the PUs that warnings point at, or NULL */
+};
+
+struct engine {
+    struct findings findings; /* warnings first */
+    struct findings failures; /* of the expectation */
+    struct node_findings *nodes;
+
+    unsigned hold;
+    size_t node_count;
+    struct fact_cache *node_facts; /* by node */
+    struct fact_cache *job_facts;  /* of the checks of jobs and of the cluster */
+    struct map held;               /* since when each fact has been there */
+    struct map by_key;             /* the findings and failures */
+    uint64_t next_serial;
+};
+
+/* A finding appears once its fact has been there for `hold` intervals. */
+struct engine engine_create(size_t node_count, unsigned hold);
+/* The input has the members that every check gets. `hardware_version` counts the changes of its
+ * comparison. */
+void engine_update(struct engine *engine, const struct check_input *input,
+                   unsigned hardware_version);
+void engine_clear(struct engine *engine);
+
+#endif

@@ -1,0 +1,72 @@
+/* What several checks need. */
+#include "findings/helpers.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+enum { START_UP_SECONDS = 5 };
+
+const struct rank *example_rank(const struct check_input *input, const struct fact *fact)
+{
+    return placement_rank(input->cluster,
+                          (struct rank_ref){ (uint32_t)fact->nodes.items[0], fact->pid, 0 });
+}
+
+struct label ranks_text(const struct number_list *ranks)
+{
+    if (ranks->count == 2)
+        return text_label("ranks %ld and %ld", ranks->ranges[0].first,
+                          ranks->ranges[ranks->range_count - 1].last);
+    return text_label("rank%s %s", ranks->count == 1 ? "" : "s", number_list_label(ranks, 40).text);
+}
+
+struct label other_ranks_text(const struct fact *fact)
+{
+    const size_t more = fact_rank_count(fact) - 1;
+    return more ? text_label(" So it is for %s more.", text_count(more, "rank").text)
+                : text_label("%s", "");
+}
+
+struct label nodes_text(const struct check_input *input, const struct fact *fact)
+{
+    return cluster_names(input->cluster, fact->nodes.items, fact->nodes.count);
+}
+
+struct number_list *fact_add_placement(struct fact *fact, const struct placement *placement)
+{
+    for (size_t i = 0; i < placement->share_count; i++)
+        index_list_add(&fact->nodes, placement->shares[i].node);
+    return fact_add_job(fact, placement->job);
+}
+
+bool *marks_create(const struct comparison *comparison)
+{
+    return alloc_zeroed(comparison->compared.nodes.count, sizeof(bool));
+}
+
+void facts_add_marked(struct facts *facts, const struct comparison *comparison, bool *marks)
+{
+    for (size_t i = 0; i < comparison->compared.nodes.count; i++)
+        if (marks[i])
+            index_list_add(&facts_only(facts)->nodes, comparison_node(comparison, i));
+    free(marks);
+}
+
+bool sees_whole_job(const struct check_input *input)
+{
+    const struct cluster *cluster = input->cluster;
+    const struct placement *placement = input->placement;
+    if (!cluster->info->scheduler || !placement->job->plugin ||
+        cluster_count_state(cluster, NODE_UP) != cluster->count)
+        return false;
+    for (size_t s = 0; s < placement->share_count; s++) {
+        const struct node_share *share = &placement->shares[s];
+        const struct rank *ranks = placement_ranks(cluster, share);
+        for (size_t i = 0; i < share->placement.count; i++)
+            if (cluster->nodes[share->node].uptime - ranks[i].process->start <
+                START_UP_SECONDS * TICKS_PER_SECOND)
+                return false;
+    }
+    return true;
+}

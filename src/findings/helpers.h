@@ -1,0 +1,23 @@
+/* What several checks need, to state their facts and to word them. */
+#ifndef RANKTOP_FINDINGS_HELPERS_H
+#define RANKTOP_FINDINGS_HELPERS_H
+
+#include "findings/check.h"
+
+/* The rank that a fact about one node gives as its example. */
+const struct rank *example_rank(const struct check_input *input, const struct fact *fact);
+struct label
+ranks_text(const struct number_list *ranks); /* "rank 3", "ranks 3 and 5", "ranks 0-7,9" */
+/* " So it is for 3 ranks more.", or "" if the example is the fact's only rank. */
+struct label other_ranks_text(const struct fact *fact);
+struct label nodes_text(const struct check_input *input, const struct fact *fact);
+
+/* Add the job and all its nodes, but no ranks. Returns the list for those. */
+struct number_list *fact_add_placement(struct fact *fact, const struct placement *placement);
+/* Add a fact about the compared nodes whose marks are set, if there are any. Frees the marks. */
+void facts_add_marked(struct facts *facts, const struct comparison *comparison, bool *marks);
+bool *marks_create(const struct comparison *comparison); /* one for each compared node */
+/* Whether a rank of the job that is not seen is known not to be there. */
+bool sees_whole_job(const struct check_input *input);
+
+#endif

@@ -1,0 +1,200 @@
+/* The table of figures, and their getters. */
+#include "model/figures.h"
+
+#include <assert.h>
+#include <string.h>
+
+static double known(int64_t value)
+{
+    return value < 0 ? NAN : (double)value;
+}
+
+static double get_node_busy(const struct figure *figure, struct figure_target target)
+{
+    (void)figure;
+    return target.node->busy;
+}
+
+/* Both ways together. The argument is the inward kind. */
+static double get_traffic(const struct figure *figure, struct figure_target target)
+{
+    const float *traffic = &target.node->traffic[figure->argument];
+    return add_known(traffic[0], traffic[1]);
+}
+
+enum { MEMORY_TOTAL, MEMORY_AVAILABLE };
+
+static double get_node_memory(const struct figure *figure, struct figure_target target)
+{
+    return known(figure->argument == MEMORY_TOTAL ? target.node->memory : target.node->available);
+}
+
+static double get_pu_busy(const struct figure *figure, struct figure_target target)
+{
+    (void)figure;
+    return node_pu_busy(target.node, target.pu);
+}
+
+static double get_pu_share(const struct figure *figure, struct figure_target target)
+{
+    const struct node *node = target.node;
+    return target.pu < node->load_count ? node->loads[target.pu].share[figure->argument] : NAN;
+}
+
+enum { LAST_CPU, MOVES, RUN, WAIT, RSS, THREADS, RUN_PER_THREAD };
+
+static double get_of_rank(const struct figure *figure, struct figure_target target)
+{
+    const struct rank *rank = target.rank;
+    const struct thread *thread = target.thread;
+    switch (figure->argument) {
+    case LAST_CPU:
+        return known(thread ? thread->cpu : rank->process->last_cpu);
+    case MOVES:
+        return rank->process->moves;
+    case RUN:
+        return thread ? thread->run : rank->run;
+    case WAIT:
+        return thread ? thread->wait : rank->wait;
+    case RSS:
+        return known(rank->process->rss);
+    case THREADS:
+        return (double)rank->process->thread_count;
+    default:
+        return rank->busy_threads > 1 ? rank->run / (float)rank->busy_threads : rank->run;
+    }
+}
+
+enum { RANK_COLUMN = IN_DOCUMENT | IN_RANKS_VIEW };
+
+/* clang-format off */
+const struct figure figures[] = {
+    { "busy", "CPU", OF_NODE, UNIT_PERCENT, IN_HISTORY, .get = get_node_busy },
+    { "infiniband", "InfiniBand", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
+      .get = get_traffic, .argument = IB_IN },
+    { "ethernet", "Ethernet", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
+      .get = get_traffic, .argument = ETHERNET_IN },
+    { "memory", "Memory", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
+      .get = get_node_memory, .argument = MEMORY_TOTAL },
+    { "memory_available", "Available", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
+      .get = get_node_memory, .argument = MEMORY_AVAILABLE },
+
+    { "busy", "BUSY", OF_PU, UNIT_PERCENT, IN_DOCUMENT, .get = get_pu_busy },
+    { "user", "USER", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+      .get = get_pu_share, .argument = PU_USER },
+    { "system", "SYSTEM", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+      .get = get_pu_share, .argument = PU_SYSTEM },
+    { "iowait", "IOWAIT", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+      .get = get_pu_share, .argument = PU_IOWAIT },
+    { "steal", "STEAL", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+      .get = get_pu_share, .argument = PU_STEAL },
+    { "idle", "IDLE", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+      .get = get_pu_share, .argument = PU_IDLE },
+
+    { "last_cpu", "LAST", OF_RANK, UNIT_NUMBER, RANK_COLUMN | IN_REPORT | OF_THREADS_TOO,
+      .get = get_of_rank, .argument = LAST_CPU, .cols = 4, .terminal_cols = 38 },
+    { "moves", "MOVES", OF_RANK, UNIT_NUMBER, IN_RANKS_VIEW | SORTABLE,
+      .get = get_of_rank, .argument = MOVES, .cols = 5, .terminal_cols = 90 },
+    { "cpu", "CPU", OF_RANK, UNIT_PERCENT,
+      RANK_COLUMN | IN_STAT | IN_REPORT | SORTABLE | OF_THREADS_TOO | SHOWS_STOP,
+      .get = get_of_rank, .argument = RUN, .cols = 5 },
+    { "wait", "WAIT", OF_RANK, UNIT_PERCENT,
+      RANK_COLUMN | IN_STAT | IN_REPORT | SORTABLE | OF_THREADS_TOO,
+      .get = get_of_rank, .argument = WAIT, .cols = 5, .terminal_cols = 44, .warns_from = MIN_WAIT },
+    { "memory", "MEMORY", OF_RANK, UNIT_BYTES, RANK_COLUMN | SORTABLE,
+      .get = get_of_rank, .argument = RSS, .cols = 8, .terminal_cols = 72 },
+    { "threads", "THR", OF_RANK, UNIT_NUMBER, RANK_COLUMN | IN_REPORT | SORTABLE,
+      .get = get_of_rank, .argument = THREADS, .cols = 4, .terminal_cols = 78 },
+    { "cpu_per_thread", "HISTORY", OF_RANK, UNIT_PERCENT, IN_HISTORY,
+      .get = get_of_rank, .argument = RUN_PER_THREAD },
+    { NULL },
+};
+/* clang-format on */
+
+const struct figure *figure_next(const struct figure *figure, enum figure_scope scope,
+                                 unsigned flags)
+{
+    for (figure = figure ? figure + 1 : figures; figure->id; figure++)
+        if (figure->scope == scope && figure->flags & flags)
+            return figure;
+    return NULL;
+}
+
+const struct figure *figure_named(enum figure_scope scope, const char *id)
+{
+    const struct figure *figure = figures;
+    while (figure->id && (figure->scope != scope || strcmp(figure->id, id) != 0))
+        figure++;
+    assert(figure->id);
+    return figure;
+}
+
+static const struct reading *reading_of(const struct figure *figure, const char *name,
+                                        struct figure_target target)
+{
+    const struct readings *readings = &target.node->readings;
+    switch (figure->scope) {
+    case OF_RANK:
+        return readings_highest(readings, name, target.rank->process->cgroups);
+    case OF_PU:
+        return readings_find(readings, name, text_label("cpu%d", target.pu).text);
+    default:
+        return readings_find(readings, name, "");
+    }
+}
+
+/* Returns the metric that has a reading, or NULL. */
+static const struct figure_metric *find_metric(const struct figure *figure,
+                                               struct figure_target target,
+                                               const struct reading **reading)
+{
+    *reading = NULL;
+    for (size_t i = 0; i < MAX_FIGURE_METRICS && figure->metrics[i].name; i++) {
+        *reading = reading_of(figure, figure->metrics[i].name, target);
+        if (*reading)
+            return &figure->metrics[i];
+    }
+    return NULL;
+}
+
+const struct reading *figure_reading(const struct figure *figure, struct figure_target target)
+{
+    const struct reading *reading;
+    find_metric(figure, target, &reading);
+    return reading;
+}
+
+double figure_value(const struct figure *figure, struct figure_target target)
+{
+    if (figure->get)
+        return figure->get(figure, target);
+    const struct reading *reading;
+    const struct figure_metric *metric = find_metric(figure, target, &reading);
+    if (!metric || (metric->per_second && !target.node->interval_ms))
+        return NAN;
+    const double value = reading->value * metric->scale;
+    return metric->per_second ? value * 1000 / (double)target.node->interval_ms : value;
+}
+
+bool figure_shows_stop(const struct figure *figure, struct figure_target target)
+{
+    if (!(figure->flags & SHOWS_STOP))
+        return false;
+    return target.thread ? target.thread->stopped : target.rank->stopped;
+}
+
+struct label figure_text(enum figure_unit unit, double value)
+{
+    if (isnan(value)) /* most nodes lack some kind of network, which is no open question */
+        return text_label("%s", unit == UNIT_BYTES_PER_SECOND ? "-" : "?");
+    switch (unit) {
+    case UNIT_PERCENT:
+        return text_label("%.0f%%", value);
+    case UNIT_BYTES:
+        return text_bytes((uint64_t)fmin(value, 1e19));
+    case UNIT_BYTES_PER_SECOND:
+        return text_label("%s/s", text_bytes((uint64_t)fmin(value, 1e19)).text);
+    default:
+        return text_label("%.0f", value);
+    }
+}

@@ -1,0 +1,129 @@
+/* The placements of all jobs. */
+#include "placement/placements.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/hash.h"
+
+struct placements placements_create(const struct cluster *cluster)
+{
+    return (struct placements){ .nodes =
+                                    alloc_zeroed(cluster->count, sizeof(struct node_placements)),
+                                .node_count = cluster->count };
+}
+
+static void clear_jobs(struct placements *placements)
+{
+    for (size_t j = 0; j < placements->job_count; j++)
+        placement_clear(&placements->jobs[j]);
+    free(placements->jobs);
+    free(placements->by_job);
+    placements->job_count = placements->rank_count = 0;
+}
+
+void placements_clear(struct placements *placements)
+{
+    for (size_t i = 0; i < placements->node_count; i++)
+        free(placements->nodes[i].jobs);
+    free(placements->nodes);
+    clear_jobs(placements);
+}
+
+/* Under a second name of a node, its ranks would count twice. */
+static bool counts(const struct node *node)
+{
+    return node_has_data(node) && !node->same_as;
+}
+
+/* Besides the masks, how many threads are busy decides when a domain is full. */
+static uint64_t hash_input(const struct node *node)
+{
+    uint64_t hash = hash_add(hash_add(1, node->binding_generation), counts(node));
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (node->ranks[i].busy_threads > 1)
+            hash = hash_add(hash_add(hash, i), (uint64_t)node->ranks[i].busy_threads);
+    return hash;
+}
+
+/* Returns whether they have changed. */
+static bool update_node(struct node_placements *placements, const struct node *node)
+{
+    const uint64_t hash = hash_input(node);
+    if (hash == placements->input_hash)
+        return false;
+    placements->input_hash = hash;
+    placements->version++;
+    placements->count = 0;
+    for (size_t next = 0; counts(node) && next < node->rank_count;) {
+        const struct node_placement placement = node_placement_of(node, next);
+        *ARRAY_PUSH(placements->jobs, placements->count) = placement;
+        next += placement.count;
+    }
+    return true;
+}
+
+/* A launch through ssh may lose the scheduler's variable. It is then taken for the watched batch
+ * job's, unless another launch is known to be. */
+static void mark_other_jobs(struct placements *placements, const char *watched)
+{
+    bool found = false;
+    for (size_t j = 0; j < placements->job_count; j++) {
+        const char *batch_job = placements->jobs[j].batch_job;
+        found = found || (batch_job && strcmp(batch_job, watched) == 0);
+    }
+    for (size_t j = 0; j < placements->job_count; j++) {
+        struct placement *placement = &placements->jobs[j];
+        placement->is_other =
+            placement->batch_job ? strcmp(placement->batch_job, watched) != 0 : found;
+    }
+    /* That may have changed whose jobs those on any node are. */
+    for (size_t i = 0; found != placements->has_watched_job && i < placements->node_count; i++)
+        placements->nodes[i].version++;
+    placements->has_watched_job = found;
+}
+
+static void add_share(struct placements *placements, size_t node,
+                      const struct node_placement *share)
+{
+    struct placement **slot = &placements->by_job[share->job->index];
+    if (!*slot)
+        *slot = &placements->jobs[placements->job_count++];
+    struct placement *placement = *slot;
+    placement->job = share->job;
+    *ARRAY_PUSH(placement->shares, placement->share_count) = (struct node_share){ node, *share };
+    placements->rank_count += share->count;
+}
+
+static void judge_jobs(struct placements *placements, const struct cluster *cluster)
+{
+    clear_jobs(placements);
+    placements->version++;
+    placements->by_job_count = cluster->jobs.count;
+    placements->by_job = alloc_zeroed(cluster->jobs.count, sizeof *placements->by_job);
+    placements->jobs = alloc_zeroed(cluster->jobs.count, sizeof *placements->jobs);
+    for (size_t i = 0; i < cluster->count; i++)
+        for (size_t j = 0; j < placements->nodes[i].count; j++)
+            add_share(placements, i, &placements->nodes[i].jobs[j]);
+    for (size_t j = 0; j < placements->job_count; j++)
+        placement_judge(&placements->jobs[j], cluster);
+    if (cluster->info->batch_job)
+        mark_other_jobs(placements, cluster->info->batch_job);
+}
+
+void placements_update(struct placements *placements, const struct cluster *cluster)
+{
+    bool changed = placements->generation != cluster->generation;
+    placements->generation = cluster->generation;
+    for (size_t i = 0; i < cluster->count; i++)
+        if (update_node(&placements->nodes[i], &cluster->nodes[i]))
+            changed = true;
+    if (changed)
+        judge_jobs(placements, cluster);
+}
+
+const struct placement *placements_find(const struct placements *placements, const struct job *job)
+{
+    return job->index < placements->by_job_count ? placements->by_job[job->index] : NULL;
+}

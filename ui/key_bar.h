@@ -1,0 +1,10 @@
+/* The terminal's last row: the key bar, or in its place a prompt or a notice. */
+#ifndef RANKTOP_UI_KEY_BAR_H
+#define RANKTOP_UI_KEY_BAR_H
+
+#include "ui/state.h"
+
+void key_bar_draw(const struct ui *ui, struct region line);
+enum action key_bar_action_at(const struct ui *ui, int col);
+
+#endif

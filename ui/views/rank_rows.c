@@ -1,0 +1,144 @@
+/* Which rows the ranks view has. The orders are by rank, by each figure that is SORTABLE, and by
+ * node. */
+#include "ui/views/rank_rows.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+enum { BY_RANK };
+
+int rank_rows_order_count(void)
+{
+    int count = 2;
+    EACH_FIGURE (figure, OF_RANK, SORTABLE)
+        count++;
+    return count;
+}
+
+/* NULL if the order is by rank or by node. CPU use is the most wanted, so the round starts there.
+ */
+static const struct figure *figure_of(struct sort_order order)
+{
+    if (order.column == BY_RANK || order.column == rank_rows_order_count() - 1)
+        return NULL;
+    const struct figure *figure = figure_named(OF_RANK, "cpu");
+    for (int step = 1; step < order.column; step++) {
+        figure = figure_next(figure, OF_RANK, SORTABLE);
+        if (!figure)
+            figure = figure_next(NULL, OF_RANK, SORTABLE);
+    }
+    return figure;
+}
+
+const char *rank_rows_order_name(const struct rank_rows *rows)
+{
+    const struct figure *figure = figure_of(rows->order);
+    if (figure)
+        return figure->id;
+    return rows->order.column == BY_RANK ? "rank" : "node";
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const struct rank_row *a = left, *b = right;
+    if (a->key != b->key)
+        return COMPARE(b->key, a->key);
+    if (a->ref.number != b->ref.number)
+        return COMPARE(a->ref.number, b->ref.number);
+    return a->ref.node != b->ref.node ? COMPARE(a->ref.node, b->ref.node) : a->ref.pid - b->ref.pid;
+}
+
+/* Set the row's key. False if the rank has ended or is filtered out. */
+static bool examine(struct rank_row *row, const struct ui *ui, const struct figure *figure)
+{
+    const struct node *node = &ui->cluster->nodes[row->ref.node];
+    const struct rank *rank = node_rank_of(node, row->ref.pid);
+    if (!rank || !state_passes(ui, node, rank))
+        return false;
+    if (!figure) {
+        row->key = -(double)row->ref.node;
+        return true;
+    }
+    const double value = figure_value(figure, (struct figure_target){ node, .rank = rank });
+    row->key = isnan(value) ? -1 : round(value);
+    return true;
+}
+
+/* In the order of ranks and without a filter, a million of them need not be looked up. */
+static struct rank_row *list_ranks(struct sort_order order, const struct ui *ui, size_t *count)
+{
+    const struct placements *placements = &ui->analysis->placements;
+    const struct figure *figure = figure_of(order);
+    const bool takes_all = order.column == BY_RANK && !*ui->filter;
+    struct rank_row *rows = alloc_zeroed(placements->rank_count, sizeof *rows);
+    *count = 0;
+    for (size_t j = 0; j < placements->job_count; j++) {
+        for (size_t i = 0; i < placements->jobs[j].rank_count; i++) {
+            struct rank_row row = { placements->jobs[j].ranks[i], -1, 0 };
+            if (takes_all || examine(&row, ui, figure))
+                rows[(*count)++] = row;
+        }
+    }
+    if (order.column != BY_RANK)
+        qsort(rows, *count, sizeof *rows, by_key);
+    return rows;
+}
+
+static struct rank_ref *find_unfolded(const struct rank_rows *rows, struct rank_ref ref)
+{
+    for (size_t i = 0; i < rows->unfolded_count; i++)
+        if (rows->unfolded[i].node == ref.node && rows->unfolded[i].pid == ref.pid)
+            return &rows->unfolded[i];
+    return NULL;
+}
+
+static int threads_shown(const struct rank_rows *rows, const struct ui *ui, struct rank_ref ref)
+{
+    if (!find_unfolded(rows, ref))
+        return 0;
+    const struct rank *rank = node_rank_of(&ui->cluster->nodes[ref.node], ref.pid);
+    return rank ? (int)rank->process->thread_count : 0;
+}
+
+void rank_rows_refresh(struct rank_rows *rows, const struct ui *ui)
+{
+    struct list *list = &rows->list;
+    const int thread = list->cursor < list->count ? rows->items[list->cursor].thread : -1;
+    const size_t offset = list->cursor - list->top;
+    size_t count;
+    struct rank_row *ranks = list_ranks(rows->order, ui, &count);
+    bool found = false;
+    list->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct rank_row row = ranks[rows->order.inverted ? count - 1 - i : i];
+        const bool chosen = row.ref.node == ui->node && (ui->pid ? row.ref.pid == ui->pid : !found);
+        for (const int threads = threads_shown(rows, ui, row.ref); row.thread < threads;
+             row.thread++) {
+            if (chosen && row.thread <= thread)
+                list->cursor = list->count;
+            *ARRAY_PUSH(rows->items, list->count) = row;
+        }
+        found = found || chosen;
+    }
+    free(ranks);
+    if (list->cursor >= list->count)
+        list->cursor = 0;
+    list->top = list->cursor > offset ? list->cursor - offset : 0;
+}
+
+void rank_rows_clear(struct rank_rows *rows)
+{
+    free(rows->items);
+    free(rows->unfolded);
+}
+
+void rank_rows_unfold(struct rank_rows *rows, bool unfolded)
+{
+    const struct rank_ref ref = rows->items[rows->list.cursor].ref;
+    struct rank_ref *found = find_unfolded(rows, ref);
+    if (unfolded && !found)
+        *ARRAY_PUSH(rows->unfolded, rows->unfolded_count) = ref;
+    else if (!unfolded && found)
+        *found = rows->unfolded[--rows->unfolded_count];
+}
