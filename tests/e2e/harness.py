@@ -40,6 +40,12 @@ def document(*args, **more):
     return json.loads(run(*args, "--json", **more).stdout)
 
 
+def screen(path, script, *options, **more):
+    """What the views show of a recording after the keys of a script: see tools/drive.c."""
+    return run(f"{script} show".strip(), "-r", path, *options,
+               program=BUILD / "obj/tests/tools/drive", **more).stdout
+
+
 def until(condition, what=lambda: "a condition"):
     """Wait for a true value, and return it."""
     deadline = time.monotonic() + PATIENCE

@@ -132,12 +132,30 @@ CASES = {
 }
 
 
+# id: its job, ranks, cpus and value, and words of its fix.
+FACTS = {
+    "shared-cpu": ("4714", "0-1", "0", 2, "with Open MPI 4, use --map-by core --bind-to core"),
+    "shared-core": ("4714", "0-1", "0,8", 2, "use --map-by core --bind-to core"),
+    "threads-confined": ("4714", "0", "0", 4, "use --bind-to none"),
+    "spans-domains": ("4714", "0-1", "0-3", None, "use --map-by socket:PE=2 --bind-to core"),
+    "remote-memory": ("4714", "0", "0", 90 << 20, "Drop any numactl --membind"),
+    "foreign-load": ("4714", "0", "0", 50, "Have pid 500 stopped or moved"),
+    "slow-cores": ("4714", "1", "16", None, "at most 8 ranks per node, on P#0,2,4,6,8,10,12,14"),
+    "software-mismatch": ("4714", "1", None, None, "Load the same modules on all nodes"),
+    "unbound": ("4714", "0-1", None, None, "use --map-by core --bind-to core"),
+    "idle-node": (None, None, None, None, "that the launcher is given the hostfile"),
+    "idle-rank": ("4714", "1", "0", 0, "look for slow input or output"),
+}
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_a_fault_is_found_with_evidence_and_a_fix(findings, name):
     nodes, words, _ = CASES[name]
     found = findings(*nodes)
     assert list(found) == [name]
-    assert words in found[name]["message"] and len(found[name]["fix"]) > 20
+    *facts, fix = FACTS[name]
+    assert words in found[name]["message"] and fix in found[name]["fix"]
+    assert [found[name][key] for key in ("job", "ranks", "cpus", "value")] == facts
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The real program in a real terminal."""
 import gzip
 import os
+import re
 import signal
 import socket
 
@@ -79,13 +80,14 @@ def test_resizing_keeps_the_cursor_and_survives_one_cell(terminal):
     view.keys("/", "300", "Enter", "Enter")
     view.expect("> Core 44 ")
     for cols, rows, text in [
-        (1, 1, ""),
-        (2, 2, "To\n"),
+        (1, 2, "^T\n"),
+        (1, 1, "^…?\n$"),  # ncurses may leave the last cell of a screen alone
+        (2, 2, "^To\n"),
         (20, 5, "Too small"),
         (200, 60, "P#44,172"),
     ]:
         view.tmux("resize-window", "-x", cols, "-y", rows)
-        view.expect(text)
+        until(lambda: re.search(text, view.screen()), view.screen)
     view.expect("> Core 44 ")
 
 

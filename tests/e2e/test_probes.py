@@ -130,6 +130,28 @@ def test_processes_that_end_while_they_are_read(start, spawn, mark):
         assert {row[0] for row in rows(probe.next("sample")["threads"])} <= set(probe.threads)
 
 
+def test_a_busy_process_whose_main_thread_has_ended(start, spawn, mark):
+    script = """import ctypes, threading
+def spin():
+    while True:
+        pass
+threading.Thread(target=spin).start()
+ctypes.CDLL(None).pthread_exit(None)"""
+    other = spawn(sys.executable, "-Sc", script)
+    harness.until(lambda: ") Z " in pathlib.Path(f"/proc/{other.pid}/stat").read_text())
+    probe = start(f"match {mark}", "watch 200 0")
+    probe.until(lambda s: any(row[0] == other.pid and row[2] > 0 for row in rows(s["threads"])))
+
+
+def test_quit_ends_only_the_probe_that_is_named(start, root, mark):
+    probe = start("lease 3600", env={**root.env, "RANKTOP_PROBE_NAME": "n1"})
+    probe.ask("quit", address="@n10")
+    probe.ask("hello")
+    assert probe.next("hello")["capabilities"] == ["quit", "metrics"]
+    probe.ask("quit", address="@n1")
+    probes.await_none_left(mark)
+
+
 def test_it_ends_with_its_input(start, mark):
     probe = start("lease 3600", *["ping"] * 20)
     probe.step()
@@ -336,3 +358,57 @@ def test_a_watch_takes_its_count_of_samples(start, root):
     probe.child.stdin.close()
     assert [json.loads(line)["t"] for line in (probe.unread + probe.child.stdout.read())
             .splitlines()] == ["hello"]
+
+
+# Metrics
+
+def changes(probe):
+    items = probe.step()["metrics"]
+    return {(name, instance): int(value)
+            for name, instance, value in zip(items[::3], items[1::3], items[2::3])}
+
+
+def test_metrics_of_the_node_its_pus_and_its_devices(start, root):
+    def write(kills, first_clock, errors):
+        root.write("vmstat", f"oom_kill_other 77\noom_kill {kills}\n")
+        root.write("cpu/cpu0/khz", f"{first_clock}\n")
+        root.write("ib/mlx5_0/ports/2/errors", f"{errors}\n")
+    write(2 ** 40, 2000, 1)
+    root.write("cpu/cpu1/khz", "3000\n")
+    root.write("ib/mlx5_0/ports/1/errors", "5\n")
+    probe = start("metric kills counter node vmstat oom_kill",
+                  "metric total gauge node proc/meminfo MemTotal:",
+                  "metric clock gauge pu cpu/cpu[0-9]*/khz",
+                  "metric errors gauge device ib/*/ports/*/errors",
+                  "metric absent gauge node none", "metric odd ratio node vmstat",
+                  "metric far gauge rack vmstat", "metric short", env=root.env)
+    assert changes(probe) == {("total", ""): 16777216, ("clock", "cpu0"): 2000,
+                              ("clock", "cpu1"): 3000, ("errors", "mlx5_0"): 6}
+    write(2 ** 40 + 3, 2 ** 33, 1)
+    assert changes(probe) == {("kills", ""): 3, ("clock", "cpu0"): 2 ** 33}
+    write(2 ** 40 + 3, "<unknown>", 2)
+    assert changes(probe) == {("kills", ""): 0, ("clock", "cpu0"): -1, ("errors", "mlx5_0"): 7}
+    assert changes(probe) == {}
+    write(1, 2000, 2)  # a counter that went back
+    assert changes(probe) == {("kills", ""): -1, ("clock", "cpu0"): 2000}
+    probe.ask("state")
+    assert changes(probe) == {("kills", ""): 0, ("total", ""): 16777216, ("clock", "cpu0"): 2000,
+                              ("clock", "cpu1"): 3000, ("errors", "mlx5_0"): 7}
+
+
+def test_metrics_of_the_ranks_cgroups_and_those_above(start, root):
+    job = "/it's a $job"
+    for path, value in {"v2": 1, f"v2{job}": 2, f"v2{job}/step": 3, "v2/other": 4,
+                        "v1/old": 5}.items():
+        root.write(f"{path}/stat", f"other 9\nused {value}\n")
+    root.rank(0, cgroup=f"0::{job}/step/task\n")
+    root.rank(1, cgroup="4:cpuset:/other\n3:cpu,cpuacct:/old\n")
+    root.process(PID + 9, cgroup="0::/other\n")
+    probe = start(MATCH, "metric new gauge cgroup v2%/stat used",
+                  "metric old gauge cgroup:cpu v1%/stat used", env=root.env)
+    assert changes(probe) == {("new", ":"): 1, ("new", f":{job}"): 2, ("new", f":{job}/step"): 3,
+                              ("old", "cpu:/old"): 5}
+    assert [probe.processes[PID + n]["cgroups"] for n in (0, 1)] == [[f":{job}/step/task"],
+                                                                     ["cpu:/old"]]
+    root.end(PID + 1)
+    assert changes(probe) == {("old", "cpu:/old"): -1}

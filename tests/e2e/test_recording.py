@@ -11,6 +11,7 @@ import pytest
 from harness import RANKTOP, SOURCE, document, run, until
 from sim.machines import REFERENCE
 from sim.nodes import Node, job
+from sim.procroot import Root
 
 FORMAT_1 = SOURCE / "tests/recordings/format-1.rt"
 
@@ -53,6 +54,18 @@ def test_a_cut_recording_replays_to_its_last_whole_interval_or_is_refused(tmp_pa
         assert (f"whole up to {ticks[-1] / 1000:.1f} s" if ticks else "cut.rt: ") in done.stderr
         outcomes.add(len(ticks))
     assert len(outcomes) > 2
+
+
+def test_a_replay_gives_the_jobs_and_findings_that_were_given_live(nodes, tmp_path):
+    root, path = Root(tmp_path / "root"), tmp_path / "a.rt"
+    root.rank(0, 2)
+    root.rank(1, 2)
+    nodes.add("a", env=root.env)
+    run("record", *nodes.options, "-w", "a", "-d", 0.2, "--duration", 0, "-o", path)
+    live = document("check", *nodes.options, "-w", "a", "-d", 0.1, status=1)
+    replayed = document("check", "-r", path, status=1)
+    assert [finding["id"] for finding in live["findings"]] == ["shared-cpu"]
+    assert (replayed["jobs"], replayed["findings"]) == (live["jobs"], live["findings"])
 
 
 def test_a_replay_gives_the_answers_that_were_given_live(nodes, tmp_path):

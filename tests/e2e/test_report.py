@@ -1,5 +1,6 @@
 """ranktop report, hosts and arch."""
 import csv
+import getpass
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import RANKTOP, SHARED, SOURCE, document, run
-from sim.machines import EPYC, HASWELL, REFERENCE, SKYLAKE, V2, regular
+from sim.machines import EPYC, HASWELL, HYBRID, REFERENCE, SKYLAKE, SNC, SPARSE, V2, regular
 from sim.nodes import Node, job
 
 WESTMERE = regular(2, 6, chip=("GenuineIntel", 6, 44, 2), model="Xeon X5680", flags=V2)
@@ -132,9 +133,28 @@ def test_a_real_machine_has_its_counts_and_all_its_cores_drawn(machine, tmp_path
     keys = ("packages", "numa", "l3", "l2", "cores", "pus")
     counts = document("report", "-r", path)["nodes"][0]["counts"]
     expected = machine["counts_with_uname"].replace("same", "/".join(machine[key] for key in keys))
+    # The index has 0 for a level of cache that the kernel does not tell of.
     assert "/".join(str(counts[key] or 0) for key in keys) == expected
     tree = [line for line in run("report", "-r", path).stdout.splitlines() if line.startswith("│")]
     assert sum(line.count(" -") for line in tree) == counts["cores"]
+
+
+@pytest.mark.parametrize(
+    "machine, expected",
+    [
+        (HYBRID, [1, 1, 1, 10, 16, 24]),
+        (SNC, [2, 4, 2, 16, 16, 32]),
+        (SPARSE, [2, 2, 2, 7, 7, 14]),
+    ],
+    ids=["hybrid", "snc", "sparse"],
+)
+def test_an_odd_machine_has_its_counts_and_all_its_cores_drawn(simulate, machine, expected):
+    path = simulate(Node("n", machine))
+    (node,) = document("report", "-r", path)["nodes"]
+    assert list(node["counts"].values()) == expected
+    assert [pu["os"] for pu in node["pus"]] == machine.pus
+    tree = [line for line in run("report", "-r", path).stdout.splitlines() if line.startswith("│")]
+    assert sum(line.count(" -") for line in tree) == node["counts"]["cores"]
 
 
 @pytest.fixture
@@ -229,3 +249,22 @@ def test_a_hostfile_is_not_emptied(simulate, tmp_path):
     path = simulate(Node("n1", HASWELL, down="no route"))
     run("arch", "-r", path, "--hostfile-out", tmp_path / "good", status=3)
     assert (tmp_path / "good").read_text() == "n1\n"
+
+
+def test_a_library_that_the_front_end_lacks_is_named(tmp_path):
+    library = compile_c(tmp_path, "libours.so", "int f(void) { return 0; }", "-shared", "-fPIC")
+    source = "int f(void); int main(void) { return f(); }"
+    program = compile_c(tmp_path, "user", source, f"-L{tmp_path}", "-lours")
+    command = "arch", "-d", 0.1, "--binary", program
+    (finding,) = document(*command)["findings"]
+    assert finding["id"] == "library-unresolved" and "libours.so" in finding["message"]
+    assert document(*command, env={"LD_LIBRARY_PATH": library.parent})["findings"] == []
+
+
+def test_a_written_hostfile_keeps_users_and_leaves_out_hosts_without_slots(nodes, tmp_path):
+    nodes.add("a")
+    nodes.name("b", nodes.ports["a"])
+    (tmp_path / "all").write_text(f"{getpass.getuser()}@a slots=2\nb slots=0\n")
+    options = "-f", tmp_path / "all", "-d", 0.1, "--hostfile-out", tmp_path / "good"
+    assert "wrote 1 of 2 hosts" in run("arch", *nodes.options, *options).stderr
+    assert (tmp_path / "good").read_text() == f"{getpass.getuser()}@a\n" * 2

@@ -5,21 +5,10 @@ import re
 
 import pytest
 
-from harness import BUILD, SOURCE, run
+from harness import SOURCE, screen
 from sim import demo, recording
 from sim.machines import EPYC, REFERENCE, SKYLAKE, SMT, regular
 from sim.nodes import Node, Process, Thread, job, open_mpi
-
-
-def screen(path, script, *options, **more):
-    return run(
-        f"{script} show".strip(),
-        "-r",
-        path,
-        *options,
-        program=BUILD / "obj/tests/tools/drive",
-        **more,
-    ).stdout
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,12 @@ import os
 import signal
 import subprocess
 import sys
+import uuid
 
 import pytest
 
 import harness
+import probes
 from harness import RANKTOP, until
 
 # Files beside it: "hung" names nodes that never start, and "refusal" makes it fail with that text.
@@ -123,3 +125,26 @@ def test_a_job_that_ends_is_not_tried_again(slurm, spawn):
         assert line and "using ssh" not in line
         rows |= {line} if "job 77 has ended" in line else set()
     assert len(slurm.calls()) == 2 and stat.wait() == 0
+
+
+@pytest.mark.parametrize("kind", ["native", "dash-gawk"])
+def test_a_node_that_fails_and_starts_again_has_one_probe(slurm, spawn, tmp_path, kind):
+    """Node b's first probe is tagged, and sends a bad message once the test opens a pipe."""
+    probe, tag = tmp_path / "probe", uuid.uuid4().hex
+    os.mkfifo(tmp_path / "pipe")
+    probe.write_text(f"""#!/bin/sh
+        if [ "$SLURMD_NODENAME" = b ] && mkdir {tmp_path}/first 2>/dev/null; then
+            cat {tmp_path}/pipe &
+            export TEST_TAG={tag}
+        fi
+        exec {probes.install(kind, tmp_path / "bin")}
+    """)
+    probe.chmod(0o755)
+    stat = slurm.watch(spawn, "--timeout", 50, "--probe", probe)
+    assert probes.tagged(tag)
+    (tmp_path / "pipe").write_text('{"t":"sample"}\n')
+    probes.await_none_left(tag)
+    until(lambda: len(slurm.calls()) == 2)
+    first, second = slurm.calls()
+    assert second["args"][second["args"].index("--nodelist") + 1] == "b"
+    assert os.path.exists(f"/proc/{first['pid']}/cwd") and stat.poll() is None

@@ -202,3 +202,11 @@ HYBRID = Machine(
     model="12th Gen Intel(R) Core(TM) i9-12900",
     chip=("GenuineIntel", 6, 151, 2),
 )
+SNC = regular(2, 8, smt=2, numa=2)  # two NUMA nodes under each L3
+# Socket, NUMA and core numbers with gaps, and a core that is offline.
+SPARSE = Machine(
+    tuple(
+        Core((c, c + 8), c // 4 * 8, c // 4 * 8, c // 4, c, label=c % 4 * 3) for c in range(8)
+    ),
+    offline=(2, 10),
+)

@@ -1,7 +1,11 @@
 # Samples the figures of the node as a whole.
 
-BEGIN {
-    LOAD_PATHS = " proc/stat proc/loadavg proc/meminfo proc/uptime"
+# The paths that load_update() needs. They go into asked[], since no command may read a file twice.
+function load_paths(asked,    paths, each, i) {
+    paths = " proc/stat proc/loadavg proc/meminfo proc/uptime"
+    for (i = split(paths, each, " "); i > 0; i--)
+        asked[each[i]] = 1
+    return paths
 }
 
 # Returns the fields "online" and "pus".

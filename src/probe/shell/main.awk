@@ -11,11 +11,12 @@ BEGIN {
     memory_pid = -1
 }
 
-function main_sample(first,    before, busy, texts, folders, asked, elapsed, load) {
+function main_sample(first,    before, busy, texts, folders, asked, paths, elapsed, load) {
     before = threads_time
     table_scan(first, busy)
     metrics_find_files()
-    threads_read(watched, LOAD_PATHS metrics_paths(asked), texts, folders)
+    paths = load_paths(asked)
+    threads_read(watched, paths metrics_paths(asked), texts, folders)
     elapsed = first ? 0 : threads_time - before
     table_update(elapsed, busy, texts, folders, whole_state)
     metrics_update(texts, asked)

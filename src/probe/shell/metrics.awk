@@ -121,7 +121,7 @@ function metrics_sum(sum, value) {
 }
 
 # Takes in texts[], which has the files in asked[], and reads any others.
-function metrics_update(texts, asked,    paths, order, file, metric, before, value) {
+function metrics_update(texts, asked,    paths, order, file, metric, reading, before, value) {
     if (cgroups_changed)
         metrics_set_cgroups()
     while ((paths = metrics_paths(asked)) != "")
@@ -130,6 +130,7 @@ function metrics_update(texts, asked,    paths, order, file, metric, before, val
     split("", slot_value)
     for (file in file_path) {
         metric = file_metric[file]
+        reading = file_reading[file]
         before = file_last[file]
         value = file_path[file] in texts ? texts[file_path[file]] : ""
         value = file_last[file] = metrics_number(value, metric_key[metric])
@@ -138,7 +139,7 @@ function metrics_update(texts, asked,    paths, order, file, metric, before, val
         if (metric in metric_slot)
             slot_value[metric_slot[metric]] = metrics_sum(slot_value[metric_slot[metric]], value)
         else
-            reading_value[file_reading[file]] = metrics_sum(reading_value[file_reading[file]], value)
+            reading_value[reading] = metrics_sum(reading_value[reading], value)
     }
 }
 

@@ -1,0 +1,204 @@
+/* A probe's messages, through the parser into the model. */
+#include "unit.h"
+
+#include <stdlib.h>
+
+#include "model/cluster.h"
+#include "model/figures.h"
+#include "util/alloc.h"
+
+struct fixture {
+    struct session_info info;
+    struct registry *registry;
+    struct cluster *cluster;
+    struct node *node;
+    struct error err;
+};
+
+/* Takes over the line, in which ' stands for a double quote. */
+static int take(struct fixture *fixture, char *line)
+{
+    for (char *at = line; *at; at++)
+        if (*at == '\'')
+            *at = '"';
+    struct message message;
+    int result = message_parse(&message, line, &fixture->err);
+    if (result == 0)
+        result = cluster_apply_message(fixture->cluster, fixture->node, &message, &fixture->err);
+    message_clear(&message);
+    free(line);
+    return result;
+}
+
+static int hello(struct fixture *fixture, int version, const char *more)
+{
+    return take(fixture,
+                alloc_printf("{'t':'hello','version':%d,'probe':'native','again':0,'id':'b.1',"
+                             "'uid':1,'fingerprint':'f','machine':'x86_64','kernel':'5',"
+                             "'facts':[]%s}",
+                             version, more));
+}
+
+static void start_rank(struct fixture *fixture, int pid, int number)
+{
+    assert_int_equal(
+        take(
+            fixture,
+            alloc_printf(
+                "{'t':'process','pid':%d,'parent':1,'start':1,'flags':0,'tty':0,'uid':1,'name':'a',"
+                "'program':'a','readable':1,'variables':['OMPI_COMM_WORLD_RANK=%d',"
+                "'OMPI_COMM_WORLD_SIZE=2','OMPI_MCA_ess_base_jobid=7'],'options':[],'operands':0,"
+                "'cgroup':'/','cpusets':[],'libraries':[],'cgroups':[':/job/step%d']}",
+                pid, number, number)),
+        0);
+    assert_int_equal(
+        take(fixture,
+             alloc_printf("{'t':'threads','pid':%d,'threads':['%d','a','%d']}", pid, pid, number)),
+        0);
+}
+
+static void end_process(struct fixture *fixture, int pid)
+{
+    assert_int_equal(take(fixture, alloc_printf("{'t':'gone','pid':%d}", pid)), 0);
+}
+
+/* `columns` follow in each row of `pus` and `node`. */
+static int sample(struct fixture *fixture, const char *columns, const char *more)
+{
+    return take(
+        fixture,
+        alloc_printf(
+            "{'t':'sample','ms':500,'cost':-1,'online':'0-1','pus':'50 0 0 0 0%s;0 0 0 0 50%s;',"
+            "'node':'9 4 3 0 0 0 -1 -1 -1 -1%s;','threads':'','rss':''%s}",
+            columns, columns, columns, more));
+}
+
+static int set_up(void **state)
+{
+    struct fixture *fixture = *state = alloc_zeroed(1, sizeof *fixture);
+    fixture->info.interval_ms = 500;
+    hostlist_add(&fixture->info.hosts, "n1", NULL, 2, &fixture->err);
+    fixture->registry = registry_create();
+    fixture->cluster =
+        cluster_create(&fixture->info, (struct rank_rules){ fixture->registry, NULL, 0 });
+    fixture->node = fixture->cluster->nodes;
+    cluster_add_topo(fixture->cluster, "f",
+                     topo_from_description("pack:2 core:1 pu:1", &fixture->err));
+    return hello(fixture, 1, "");
+}
+
+static int tear_down(void **state)
+{
+    struct fixture *fixture = *state;
+    cluster_destroy(fixture->cluster);
+    registry_destroy(fixture->registry);
+    session_info_clear(&fixture->info);
+    free(fixture);
+    return 0;
+}
+
+static void test_further_columns_and_fields_are_passed_over(void **state)
+{
+    struct fixture *fixture = *state;
+    assert_int_equal(sample(fixture, " 7 8", ",'later':[1]"), 0);
+    assert_int_equal(fixture->node->state, NODE_UP);
+    assert_float_equal(node_pu_busy(fixture->node, 0), 100, 0);
+    assert_float_equal(node_pu_busy(fixture->node, 1), 0, 0);
+    assert_int_equal(fixture->node->available, 3 * 1024);
+}
+
+static void test_an_optional_field_must_still_be_well_formed(void **state)
+{
+    struct fixture *fixture = *state;
+    assert_int_equal(sample(fixture, "", ",'metrics':['a','']"), -1);
+    assert_int_equal(sample(fixture, "", ",'metrics':['a','','many']"), -1);
+    assert_int_equal(sample(fixture, "", ",'metrics':7"), -1);
+    assert_non_null(strstr(fixture->err.text, "'metrics'"));
+}
+
+static void test_capabilities_are_those_that_both_sides_know(void **state)
+{
+    struct fixture *fixture = *state;
+    assert_int_equal(fixture->node->capabilities, 0);
+    assert_int_equal(hello(fixture, 1, ",'capabilities':['later','metrics']"), 0);
+    assert_int_equal(fixture->node->capabilities, 1 << CAN_READ_METRICS);
+    assert_int_equal(hello(fixture, PROTOCOL_VERSION + 1, ""), -1);
+}
+
+static void test_a_figure_follows_its_metric(void **state)
+{
+    struct fixture *fixture = *state;
+    const struct figure of_node = { .scope = OF_NODE,
+                                    .metrics = { { "new", 1, false }, { "old", 4, true } } };
+    const struct figure of_pu = { .scope = OF_PU, .metrics = { { "khz", 1000, false } } };
+    const struct figure_target target = { .node = fixture->node, .pu = 1 };
+    sample(fixture, "", ",'metrics':['old','','3','khz','cpu0','1','khz','cpu1','2']");
+    sample(fixture, "", "");
+    assert_float_equal(figure_value(&of_node, target), 24, 0);
+    assert_float_equal(figure_value(&of_pu, target), 2000, 0);
+    sample(fixture, "", ",'metrics':['new','','5','khz','cpu1','-1']");
+    assert_float_equal(figure_value(&of_node, target), 5, 0);
+    assert_true(isnan(figure_value(&of_pu, target)));
+}
+
+static void test_a_rank_has_the_highest_value_of_its_own_cgroups(void **state)
+{
+    struct fixture *fixture = *state;
+    const struct figure figure = { .scope = OF_RANK, .metrics = { { "m", 1, false } } };
+    start_rank(fixture, 10, 0);
+    start_rank(fixture, 11, 1);
+    sample(fixture, "",
+           ",'metrics':['m',':/job','2','m',':/job/step1','3','m',':/job/step','8','m','cpu:/"
+           "job','9']");
+    for (int i = 0; i < 2; i++) {
+        const struct figure_target target = { .node = fixture->node,
+                                              .rank = &fixture->node->ranks[i] };
+        assert_float_equal(figure_value(&figure, target), 2 + i, 0);
+    }
+}
+
+/* During a pause no sample is applied. */
+static void test_processes_that_come_and_go_between_samples_are_freed(void **state)
+{
+    struct fixture *fixture = *state;
+    start_rank(fixture, 10, 0);
+    sample(fixture, "", "");
+    end_process(fixture, 10);
+    for (int pid = 11; pid < 100; pid++) {
+        start_rank(fixture, pid, 1);
+        end_process(fixture, pid);
+    }
+    assert_int_equal(fixture->node->process_count, 1);
+    assert_int_equal(node_rank_of(fixture->node, 10)->number, 0);
+}
+
+static void test_only_a_real_change_of_ranks_counts_as_one(void **state)
+{
+    struct fixture *fixture = *state;
+    start_rank(fixture, 10, 0);
+    sample(fixture, "", "");
+    const unsigned before = fixture->node->binding_generation;
+    start_rank(fixture, 11, 1);
+    end_process(fixture, 11);
+    sample(fixture, "", "");
+    assert_int_equal(fixture->node->binding_generation, before);
+    start_rank(fixture, 12, 1);
+    sample(fixture, "", "");
+    assert_int_not_equal(fixture->node->binding_generation, before);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(test_further_columns_and_fields_are_passed_over),
+        TEST(test_an_optional_field_must_still_be_well_formed),
+        TEST(test_capabilities_are_those_that_both_sides_know),
+        TEST(test_a_figure_follows_its_metric),
+        TEST(test_a_rank_has_the_highest_value_of_its_own_cgroups),
+        TEST(test_processes_that_come_and_go_between_samples_are_freed),
+        TEST(test_only_a_real_change_of_ranks_counts_as_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
