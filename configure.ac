@@ -6,7 +6,7 @@ AC_ARG_WITH([libraries],
   [AS_HELP_STRING([--with-libraries=DIR],
      [take libraries from DIR/include and DIR/lib, such as a conda environment, also at run time])],
   [AS_CASE([$withval], [/*], [], [AC_MSG_ERROR([--with-libraries takes an absolute path])])
-   AS_IF([test -d "$withval/lib"], [], [AC_MSG_ERROR([$withval has no lib folder])])
+   AS_IF([test -d "$withval/lib"], [], [AC_MSG_ERROR([$withval has no lib directory])])
    export PKG_CONFIG_PATH="$withval/lib/pkgconfig:$withval/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
    CPPFLAGS="$CPPFLAGS -isystem $withval/include"
    LDFLAGS="$LDFLAGS -L$withval/lib -Wl,-rpath,$withval/lib"])

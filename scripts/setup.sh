@@ -39,14 +39,14 @@ packages_install() {
     rm -f "$top"/build/Makefile "$top"/build-sanitized/Makefile # configure must look again
 } </dev/null >&2
 
-# build FOLDER TARGET [CONFIGURE-OPTION...]
+# build DIRECTORY TARGET [CONFIGURE-OPTION...]
 build() (
-    folder=$1 target=$2
+    directory=$1 target=$2
     shift 2
-    mkdir -p "$top/$folder" && cd "$top/$folder" || exit
+    mkdir -p "$top/$directory" && cd "$top/$directory" || exit
     flock 9 || exit # two commands started at once take turns
     if [ ! -f Makefile ]; then
-        say "building in $top/$folder"
+        say "building in $top/$directory"
         ../configure --quiet "$@" || exit
     fi
     make -s -j"$(nproc)" "$target"

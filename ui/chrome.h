@@ -16,8 +16,8 @@ void chrome_rule(struct region region, const char *legend, const char *position)
 /* Advice in the middle of a view with nothing to show. */
 void chrome_empty(struct region region, const char *text);
 
-/* A note with its sign, such as '!' or 'i', wrapped into the region. Returns the rows that it took.
- */
+/* A note with its sign, such as '!' or 'i', wrapped into the region. Returns the rows that
+ * it took. */
 int chrome_note(struct region region, char sign, const char *text);
 char chrome_sign(const struct finding *finding);
 /* A graph at the right end of a detail line whose text ends before column `after`. */

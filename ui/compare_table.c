@@ -24,7 +24,7 @@ int compare_table_column_cols(const struct compare_table *table)
         if (c < comparison->class_count)
             widest = int_max(widest, text_cols(comparison->classes[c].label) + 3);
     }
-    if (!table->cols) /* wide enough for the names of chips; longer texts take more rows */
+    if (!table->cols) /* wide enough for the names of CPUs; longer texts take more rows */
         return int_min(
             widest, int_max((PAGE_COLS - TABLE_LABEL_COLS) / int_max((int)comparison->columns, 1),
                             MIN_COLUMN_COLS + 2));

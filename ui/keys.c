@@ -1,5 +1,5 @@
 /* The one table behind the keys, the key bar and the help. Terminals take function keys for
- * themselves, so each has a plain twin. */
+ * themselves, so each also has a plain key. */
 #include "ui/keys.h"
 
 enum {
@@ -49,7 +49,7 @@ const struct key_binding key_bindings[] = {
     { { INPUT_PAGE_DOWN }, ACT_PAGE_DOWN, ALL, "PgDn", "move a page down", NULL, NULL },
     { { INPUT_HOME }, ACT_HOME, ALL, "Home", "go to the first", NULL, NULL },
     { { INPUT_END }, ACT_END, ALL, "End", "go to the last", NULL, NULL },
-    { { 'w' }, ACT_SAVE, ALL, "w", "save the screen as text in the current folder", "w", "Save" },
+    { { 'w' }, ACT_SAVE, ALL, "w", "save the screen as text, in this directory", "w", "Save" },
     { { CONTROL('L') }, ACT_REDRAW, ALL, "Ctrl-L", "draw the screen again", NULL, NULL },
     { { '.' }, ACT_STEP, REPLAY, ".", "step one interval on", ", .", "Step" },
     { { ',' }, ACT_STEP_BACK, REPLAY, ",", "step one interval back", NULL, NULL },

@@ -1,4 +1,4 @@
-/* The colours of each role. Text colours keep a contrast of 3:1 on both black and white; chips set
+/* The colours of each role. Text colours keep a contrast of 3:1 on both black and white; badges set
  * both colours. Colour only repeats what a glyph says. */
 #include "ui/palette.h"
 
@@ -13,7 +13,7 @@ struct colours {
     {                                                                                              \
         { rich, OWN }, { basic, OWN }, false, false                                                \
     }
-#define CHIP(ink, rich, basic)                                                                     \
+#define BADGE(ink, rich, basic)                                                                    \
     {                                                                                              \
         { ink, rich }, { BLACK, basic }, true, false                                               \
     }
@@ -28,8 +28,8 @@ static const struct colours colours[ROLE_COUNT] = {
     [ROLE_TAB] = { { 231, 25 }, { BLACK, CYAN }, false, true },
     [ROLE_ALERT] = { { 231, 160 }, { WHITE, RED }, true, true },
     /* clang-format off */
-    [ROLE_BADGE] = CHIP(16, 214, YELLOW), CHIP(16, 74, CYAN), CHIP(16, 36, GREEN),
-    CHIP(16, 227, WHITE), CHIP(16, 175, CYAN), CHIP(16, 166, YELLOW), CHIP(231, 25, GREEN),
+    [ROLE_BADGE] = BADGE(16, 214, YELLOW), BADGE(16, 74, CYAN), BADGE(16, 36, GREEN),
+    BADGE(16, 227, WHITE), BADGE(16, 175, CYAN), BADGE(16, 166, YELLOW), BADGE(231, 25, GREEN),
     [ROLE_BAR] = INK(136, YELLOW), INK(32, CYAN), INK(30, GREEN), INK(100, MAGENTA), INK(169, CYAN),
     INK(166, YELLOW), INK(63, GREEN),
     [ROLE_HEAT] = INK(62, MAGENTA), INK(32, CYAN), INK(30, CYAN), INK(136, GREEN), INK(166, YELLOW),

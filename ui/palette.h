@@ -14,7 +14,7 @@ enum role {
     ROLE_WARNING,
     ROLE_GOOD,
     ROLE_TAB,                     /* the current view, and keys in the key bar */
-    ROLE_ALERT,                   /* a chip that warns */
+    ROLE_ALERT,                   /* a badge that warns */
     ROLE_BADGE,                   /* + hue: a rank's number */
     ROLE_BAR = ROLE_BADGE + HUES, /* + hue: a rank's load */
     ROLE_HEAT = ROLE_BAR + HUES,  /* + 0 to HEATS - 1 */

@@ -16,8 +16,8 @@ struct region {
 struct region region_of(struct canvas *canvas);
 /* It shows nothing. Drawing in it tells how much room something takes. */
 struct region region_to_measure(int cols, bool ascii);
-/* The rectangle may reach outside: that is how a large picture is scrolled behind a small window.
- */
+/* The rectangle may reach outside: that is how a large picture is scrolled behind a
+ * small window. */
 struct region region_part(struct region region, struct rect rect);
 /* These end at the region's edge. */
 struct region region_line(struct region region, int row, int col, int cols);

@@ -1,4 +1,4 @@
-/* The picture that `report` prints. */
+/* The page that `report` prints. */
 #include "ui/report_page.h"
 
 #include <stdlib.h>

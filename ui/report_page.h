@@ -1,4 +1,4 @@
-/* The picture that `report` prints: every node's tree, then the jobs and findings. */
+/* The page that `report` prints: every node's tree, then the jobs and findings. */
 #ifndef RANKTOP_UI_REPORT_PAGE_H
 #define RANKTOP_UI_REPORT_PAGE_H
 

@@ -84,10 +84,10 @@ static struct input read_mouse(void)
         return (struct input){ .kind = GOT_KEY };
     if (event.bstate & BUTTON1_PRESSED)
         return (struct input){ GOT_CLICK, 0, event.y, event.x };
+    if (event.bstate & BUTTON4_PRESSED)
+        return (struct input){ .kind = GOT_KEY, .key = INPUT_UP };
     return (struct input){ .kind = GOT_KEY,
-                           .key = event.bstate & BUTTON4_PRESSED   ? INPUT_UP
-                                  : event.bstate & BUTTON5_PRESSED ? INPUT_DOWN
-                                                                   : 0 };
+                           .key = event.bstate & BUTTON5_PRESSED ? INPUT_DOWN : 0 };
 }
 
 struct input screen_read(void)
@@ -107,7 +107,7 @@ struct input screen_read(void)
         { '\b', INPUT_BACKSPACE },
         { KEY_BACKSPACE, INPUT_BACKSPACE },
     };
-    int key = getch();
+    const int key = getch();
     if (key == ERR) {
         struct pollfd state = { fileno(keyboard), 0, 0 };
         return (struct input){ .kind = poll(&state, 1, 0) > 0 ? GOT_HANGUP : GOT_NOTHING };
@@ -119,8 +119,9 @@ struct input screen_read(void)
     for (size_t i = 0; i < COUNT_OF(named); i++)
         if (key == named[i][0])
             return (struct input){ .kind = GOT_KEY, .key = named[i][1] };
-    key = key > KEY_F(0) && key <= KEY_F(12) ? INPUT_F0 + key - KEY_F(0) : key < KEY_MIN ? key : 0;
-    return (struct input){ .kind = GOT_KEY, .key = key };
+    if (key > KEY_F(0) && key <= KEY_F(12))
+        return (struct input){ .kind = GOT_KEY, .key = INPUT_F0 + key - KEY_F(0) };
+    return (struct input){ .kind = GOT_KEY, .key = key < KEY_MIN ? key : 0 };
 }
 
 bool screen_show(const struct canvas *canvas, bool afresh)

@@ -114,8 +114,8 @@ static const struct rank *rank_numbered(const struct node *node, long number)
     return NULL;
 }
 
-/* Look through the nodes, from `skip` steps after the cursor's. A number is first tried as a rank.
- */
+/* Look through the nodes, from `skip` steps after the cursor's. A number is first tried as
+ * a rank. */
 static void find(struct ui *ui, int step, size_t skip)
 {
     const size_t count = ui->cluster->count;
@@ -180,7 +180,8 @@ static void type_key(struct ui *ui, int key)
         text[length - 1] = '\0';
     else if (key >= ' ' && key <= '~' && length + 1 < MAX_TYPED)
         memcpy(text + length, (const char[]){ (char)key, '\0' }, 2);
-    ui->outdated |= !finds;
+    if (!finds)
+        ui->outdated = true;
 }
 
 static void go_back(struct ui *ui)

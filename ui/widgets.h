@@ -5,8 +5,8 @@
 #include "model/history.h"
 #include "ui/region.h"
 
-/* One cell whose height shows the percentage. In ASCII it is a digit, unless it stands beside one.
- */
+/* One cell whose height shows the percentage. In ASCII it is a digit, unless it stands
+ * beside one. */
 void draw_load(struct region cell, int style, float percent, bool beside_digit);
 void draw_bar(struct region line, int style, float percent);
 /* The newest percentages of a series with so many intervals, as columns of the region's height. */

@@ -7,7 +7,9 @@ static enum ranktop_answer current(const struct ranktop_host_api *api,
     const char *hosts = api->variable(api, "LSB_MCPU_HOSTS");
     if (!hosts && scheduler_from_file(api, "LSB_DJOB_HOSTFILE", "LSB_JOBID", job) == RANKTOP_FOUND)
         return RANKTOP_FOUND;
-    if (!hosts && !(hosts = api->variable(api, "LSB_HOSTS")))
+    if (!hosts)
+        hosts = api->variable(api, "LSB_HOSTS");
+    if (!hosts)
         return RANKTOP_NOT_MINE;
     scheduler_add(job, "%s", hosts);
     return scheduler_found(job, api->variable(api, "LSB_JOBID"));

@@ -32,7 +32,8 @@ static void read_jobs(const char *text, const char *end, const char *host, struc
         if (!host) {
             search->pending = true;
         } else if (!search->task || search->task == task) {
-            search->several |= job->hosts && task != search->running_task;
+            if (job->hosts && task != search->running_task)
+                search->several = true;
             search->running_task = task;
             scheduler_add(job, "%.*s %ld\n", (int)strcspn(host, "<"), host,
                           number_in(text, close, "<slots>"));

@@ -25,12 +25,13 @@ static struct label key_stem(const struct compared_node *node)
     return text_label("%.*s", len <= MAX_STEM ? (int)len : 0, name);
 }
 
-static char *label_by_chip(const struct cpuinfo *cpu)
+static char *label_by_cpu(const struct cpuinfo *cpu)
 {
-    const char *label = cpu->microarch     ? cpu->microarch
-                        : cpu->isa_version ? cpu->isa_version
-                                           : cpu->machine;
-    return alloc_string(label ? label : "unknown");
+    if (cpu->microarch)
+        return alloc_string(cpu->microarch);
+    if (cpu->isa_version)
+        return alloc_string(cpu->isa_version);
+    return alloc_string(cpu->machine ? cpu->machine : "unknown");
 }
 
 /* A stem is a fair label when it is that of all of a class's nodes, and of no others. */
@@ -49,14 +50,15 @@ static void label_classes(struct comparison *comparison, const struct compared_n
     for (size_t i = 0; i < comparison->class_count; i++) {
         struct arch_class *class = &comparison->classes[i];
         if (!class->label)
-            class->label = label_by_chip(compared->all[class->members[0]].profile.cpu);
+            class->label = label_by_cpu(compared->all[class->members[0]].profile.cpu);
     }
     /* From the end, so that the earlier labels are still bare when they are counted. */
     for (size_t i = comparison->class_count; i-- > 0;) {
         char **label = &comparison->classes[i].label;
         size_t number = 1;
         for (size_t earlier = 0; earlier < i; earlier++)
-            number += strcmp(comparison->classes[earlier].label, *label) == 0;
+            if (strcmp(comparison->classes[earlier].label, *label) == 0)
+                number++;
         if (number > 1)
             alloc_replace(label, text_label("%s#%zu", *label, number).text);
     }

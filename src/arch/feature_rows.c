@@ -18,8 +18,10 @@ static const char *judge_features(struct comparison *comparison,
         all &= compared->all[set.items[i]].isa.features;
         any |= compared->all[set.items[i]].isa.features & features;
     }
+    if (all == features)
+        return "yes";
     if (any == all)
-        return all == features ? "yes" : any ? "part" : "no";
+        return any ? "part" : "no";
 
     struct index_list lacking = { 0 };
     for (size_t i = 0; i < set.count; i++)

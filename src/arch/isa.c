@@ -192,7 +192,7 @@ bool isa_has(struct isa isa, const char *flags)
         const size_t len = strcspn(flags, " ");
         if (!has_flag(isa, flags, len))
             return false;
-        flags += len + (flags[len] == ' ');
+        flags += len + strspn(flags + len, " ");
     }
     return true;
 }

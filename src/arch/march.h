@@ -8,14 +8,14 @@
 #include "arch/isa.h"
 #include "util/text.h"
 
-/* The gcc that advice is for: the first with the x86-64 levels. */
+/* The gcc that advice is for: the first with the x86-64-vN names. */
 enum { MARCH_USUAL_GCC = 11, MARCH_ANY_GCC = INT_MAX };
 
 struct march {
     const char *name;
     const char *parent; /* the target that it adds to, or NULL */
     const char *flags;  /* what it adds */
-    const char *vendor; /* whose chips it is meant for; NULL for anyone's */
+    const char *vendor; /* whose CPUs it is meant for; NULL for anyone's */
     int gcc;            /* the first version that has it, if that is after the usual one */
     int isa_version;    /* if not 0, it adds the flags of that x86-64 version */
 };

@@ -10,7 +10,7 @@
 enum mention {
     MENTION_NONE, /* they cannot differ, or a finding or another row names them */
     MENTION_ALL,
-    MENTION_SAME_MODEL, /* those of the usual model and shape: in others a difference is no news */
+    MENTION_SAME_MODEL, /* those of the usual model and shape: in others a difference is expected */
 };
 
 struct row_spec {

@@ -71,12 +71,13 @@ void sbatch_advise(struct comparison *comparison, const struct compared_nodes *c
         struct sinfo sinfo = sinfo_read(compared, options->features);
         bool elsewhere = false;
         const bool found = add_constraints(comparison, compared, &sinfo, &elsewhere);
+        const char *heading = "To leave the other nodes out:";
+        if (found)
+            heading = "Or, to leave the others out by name:";
+        else if (options->features)
+            heading = "No Slurm features select just the compatible nodes. By name:";
         if (dropped.count)
-            add_exclusion(comparison, &sinfo, dropped,
-                          found ? "Or, to leave the others out by name:"
-                          : options->features
-                              ? "No Slurm features select just the compatible nodes. By name:"
-                              : "To leave the other nodes out:");
+            add_exclusion(comparison, &sinfo, dropped, heading);
         if (dropped.count && comparison->march && !options->compatible)
             add_portable(comparison, compared, &sinfo, &elsewhere);
         if (elsewhere)

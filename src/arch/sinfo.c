@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 enum { MAX_FEATURE = 64, MAX_FEATURES = 16, MIN_HINT = 3 };
 static const size_t ELSEWHERE = SIZE_MAX;
@@ -25,7 +26,7 @@ static int by_name_and_node(const void *a, const void *b)
 {
     const struct tag *left = a, *right = b;
     const int difference = by_name(a, b);
-    return difference ? difference : (left->node > right->node) - (left->node < right->node);
+    return difference ? difference : COMPARE(left->node, right->node);
 }
 
 /* Compare the key with a node's name up to its first dot. */
@@ -148,11 +149,17 @@ static size_t score_feature(const struct sinfo_feature *feature,
 {
     size_t fresh = 0;
     for (size_t i = 0; i < feature->nodes.count; i++)
-        fresh += !covered[feature->nodes.items[i]];
+        if (!covered[feature->nodes.items[i]])
+            fresh++;
     if (!fresh)
         return 0;
     const struct cpuinfo *cpu = compared_first(compared, feature->nodes)->profile.cpu;
-    return fresh * 4 + names_cpu(feature->name, cpu) * 2 + !feature->elsewhere;
+    size_t score = fresh * 4;
+    if (names_cpu(feature->name, cpu))
+        score += 2;
+    if (!feature->elsewhere)
+        score++;
+    return score;
 }
 
 char *sinfo_select(const struct sinfo *sinfo, const struct compared_nodes *compared,
@@ -178,14 +185,15 @@ char *sinfo_select(const struct sinfo *sinfo, const struct compared_nodes *compa
             break;
         for (size_t i = 0; i < best->nodes.count; i++)
             covered[best->nodes.items[i]] = true;
-        reaches_out |= best->elsewhere;
+        if (best->elsewhere)
+            reaches_out = true;
         buffer_separate(&text, "|");
         buffer_printf(&text, "%s", best->name);
     }
-    if (memcmp(covered, wanted, compared->nodes.count * sizeof *covered) == 0)
-        *elsewhere |= reaches_out;
-    else
+    if (memcmp(covered, wanted, compared->nodes.count * sizeof *covered) != 0)
         buffer_clear(&text);
+    else if (reaches_out)
+        *elsewhere = true;
     free(covered);
     return text.data;
 }

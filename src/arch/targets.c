@@ -41,7 +41,7 @@ static void part_by_target(const struct compared_nodes *compared, struct index_l
     }
 }
 
-/* One line for each level that some nodes of one machine type reach and others do not. */
+/* One line for each x86-64 version that some nodes of one machine type reach and others do not. */
 static void advise_next_targets(struct comparison *comparison,
                                 const struct compared_nodes *compared, struct index_list set)
 {
@@ -101,7 +101,8 @@ static size_t mark_compatible(struct comparison *comparison, const struct compar
     size_t kept = 0;
     for (size_t i = 0; i < compared->nodes.count; i++) {
         comparison->compatible[i] = runs[comparison->class_of[i]];
-        kept += comparison->compatible[i];
+        if (comparison->compatible[i])
+            kept++;
     }
     return kept;
 }

@@ -28,12 +28,12 @@ struct loader {
     size_t file_count;
 };
 
-static char *folder_of(const char *path)
+static char *directory_of(const char *path)
 {
     char *copy = alloc_string(path);
-    char *folder = alloc_string(dirname(copy));
+    char *directory = alloc_string(dirname(copy));
     free(copy);
-    return folder;
+    return directory;
 }
 
 static struct tokens tokens_of(const struct loader *loader, size_t file)
@@ -41,33 +41,35 @@ static struct tokens tokens_of(const struct loader *loader, size_t file)
     return (struct tokens){ loader->files[file].origin, loader->binary->machine };
 }
 
-static bool in_system_folder(const struct loader *loader, const char *path)
+static bool in_system_directory(const struct loader *loader, const char *path)
 {
-    char *folder = folder_of(path);
-    char *real_path = realpath(folder, NULL);
+    char *directory = directory_of(path);
+    char *real_path = realpath(directory, NULL);
     const bool found = real_path && search_path_have(&loader->system, real_path);
     free(real_path);
-    free(folder);
+    free(directory);
     return found;
 }
 
-/* Where ld.so looks before the system's folders, in its order. */
-static void list_folders(const struct loader *loader, size_t file, struct search_path *folders)
+/* Where ld.so looks before the system's directories, in its order. */
+static void list_directories(const struct loader *loader, size_t file,
+                             struct search_path *directories)
 {
     const struct object *object = loader->files[file].object;
     for (size_t at = file; !object->runpath; at = loader->files[at].parent) {
-        search_path_add_list(folders, loader->files[at].object->rpath, ":", tokens_of(loader, at));
+        search_path_add_list(directories, loader->files[at].object->rpath, ":",
+                             tokens_of(loader, at));
         if (at == 0)
             break;
     }
-    search_path_add_list(folders, getenv("LD_LIBRARY_PATH"), ":;", tokens_of(loader, 0));
-    search_path_add_list(folders, object->runpath, ":", tokens_of(loader, file));
+    search_path_add_list(directories, getenv("LD_LIBRARY_PATH"), ":;", tokens_of(loader, 0));
+    search_path_add_list(directories, object->runpath, ":", tokens_of(loader, file));
     /* A private loader, as in Nix or EESSI, has its own libc beside it. */
     const char *interpreter = loader->files[0].object->interpreter;
-    if (interpreter && !in_system_folder(loader, interpreter)) {
-        char *folder = folder_of(interpreter);
-        search_path_add_list(folders, folder, "", (struct tokens){ 0 });
-        free(folder);
+    if (interpreter && !in_system_directory(loader, interpreter)) {
+        char *directory = directory_of(interpreter);
+        search_path_add_list(directories, directory, "", (struct tokens){ 0 });
+        free(directory);
     }
 }
 
@@ -93,14 +95,14 @@ static void try_path(const struct loader *loader, struct binary_library *library
     library->path = path;
     note_file(library);
     library->object = object;
-    library->system = in_system_folder(loader, path);
+    library->system = in_system_directory(loader, path);
 }
 
-static void try_folders(const struct loader *loader, struct binary_library *library,
-                        const struct search_path *folders)
+static void try_directories(const struct loader *loader, struct binary_library *library,
+                            const struct search_path *directories)
 {
-    for (size_t i = 0; i < folders->count && !library->path; i++)
-        try_path(loader, library, alloc_printf("%s/%s", folders->items[i].path, library->name));
+    for (size_t i = 0; i < directories->count && !library->path; i++)
+        try_path(loader, library, alloc_printf("%s/%s", directories->items[i].path, library->name));
 }
 
 static bool is_loaded(const struct loader *loader, const char *name)
@@ -115,7 +117,7 @@ static bool is_loaded(const struct loader *loader, const char *name)
 }
 
 static void load(struct loader *loader, size_t file, const char *name,
-                 const struct search_path *folders)
+                 const struct search_path *directories)
 {
     struct binary *binary = loader->binary;
     struct binary_library *library = ARRAY_PUSH(binary->libraries, binary->library_count);
@@ -127,12 +129,12 @@ static void load(struct loader *loader, size_t file, const char *name,
     } else if (interpreter && strstr(interpreter, "/ld-musl-") && text_starts(name, "libc.")) {
         try_path(loader, library, alloc_string(interpreter)); /* musl's loader is its libc */
     } else {
-        try_folders(loader, library, folders);
-        try_folders(loader, library, &loader->system);
+        try_directories(loader, library, directories);
+        try_directories(loader, library, &loader->system);
     }
     if (library->object)
         *ARRAY_PUSH(loader->files, loader->file_count) =
-            (struct loaded){ library->object, folder_of(library->path), file, library->system };
+            (struct loaded){ library->object, directory_of(library->path), file, library->system };
 }
 
 static void load_all(struct loader *loader)
@@ -140,13 +142,13 @@ static void load_all(struct loader *loader)
     const struct binary *binary = loader->binary;
     for (size_t file = 0; file < loader->file_count; file++) {
         const struct object *object = loader->files[file].object;
-        struct search_path folders = { 0 };
-        list_folders(loader, file, &folders);
+        struct search_path directories = { 0 };
+        list_directories(loader, file, &directories);
         for (size_t i = 0; i < object->needed_count; i++)
             if (binary->library_count <= OBJECT_MAX_LIBRARIES &&
                 !is_loaded(loader, object->needed[i]))
-                load(loader, file, object->needed[i], &folders);
-        search_path_clear(&folders);
+                load(loader, file, object->needed[i], &directories);
+        search_path_clear(&directories);
     }
 }
 
@@ -156,7 +158,7 @@ static char *origin_of(const struct binary *binary)
     char *path = binary->object->interpreter ? realpath(binary->path, NULL) : NULL;
     if (!path)
         path = search_path_expand(binary->path, (struct tokens){ 0 });
-    char *origin = folder_of(path);
+    char *origin = directory_of(path);
     free(path);
     return origin;
 }

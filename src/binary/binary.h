@@ -15,8 +15,8 @@ struct binary_library {
     char *path;   /* absolute, where the front end's loader would find it; NULL if nowhere */
     char *file;   /* the name of the file behind any links; NULL if there is no path */
     int64_t size; /* of that file */
-    bool system;  /* in a folder of ld.so.conf or a default one, of which each node has its own */
-    bool direct;  /* needed by the file itself or by a library that is not the system's */
+    bool system; /* in a directory of ld.so.conf or a default one, of which each node has its own */
+    bool direct; /* needed by the file itself or by a library that is not the system's */
     const struct object *object; /* for binary_judge; NULL if the file cannot be read */
 };
 

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "util/alloc.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 /* Symbols through which libraries share what they know of the CPU. */
@@ -51,12 +52,15 @@ static void read_symbols(struct code *code, struct code_regions *layout, const s
         if (symbol.st_shndx != SHN_UNDEF && name && text_matches(name, vector_names))
             code->vector_variants = true;
         /* A program holds its own copy of a variable that it imports. */
-        if (symbol.st_shndx == SHN_UNDEF || (type == STT_OBJECT && section->sh_type == SHT_DYNSYM))
-            code->imports_cpu_test |= name && text_matches(name, cpu_tests);
-        else if (type == STT_GNU_IFUNC)
+        if (symbol.st_shndx == SHN_UNDEF ||
+            (type == STT_OBJECT && section->sh_type == SHT_DYNSYM)) {
+            if (name && text_matches(name, cpu_tests))
+                code->imports_cpu_test = true;
+        } else if (type == STT_GNU_IFUNC) {
             *ARRAY_PUSH(code->resolvers, code->resolver_count) = symbol.st_value;
-        else if (type == STT_FUNC)
+        } else if (type == STT_FUNC) {
             declare(layout, symbol.st_value, symbol.st_size, name && *name ? name : NULL);
+        }
     }
 }
 
@@ -134,8 +138,8 @@ static int by_address_then_named(const void *left, const void *right)
 {
     const struct function *a = left, *b = right;
     if (a->span.address != b->span.address)
-        return a->span.address < b->span.address ? -1 : 1;
-    return !a->name - !b->name;
+        return COMPARE(a->span.address, b->span.address);
+    return COMPARE(a->name == NULL, b->name == NULL);
 }
 
 /* Make a function of the first bytes of the rest of a region. */

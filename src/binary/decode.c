@@ -37,10 +37,12 @@ static void note_instruction(struct decode_summary *summary, const struct decode
     const ZydisISAExt extension = instruction->meta.isa_ext;
     if (instruction->meta.isa_set <= ZYDIS_ISA_SET_MAX_VALUE)
         summary->needs |= decoder->needs[instruction->meta.isa_set];
-    summary->avx_encoding |= extension == ZYDIS_ISA_EXT_AVX;
+    if (extension == ZYDIS_ISA_EXT_AVX)
+        summary->avx_encoding = true;
     /* Fences and prefetches have no other encoding. */
-    summary->sse_encoding |= (extension == ZYDIS_ISA_EXT_SSE || extension == ZYDIS_ISA_EXT_SSE2) &&
-                             category != ZYDIS_CATEGORY_MISC && category != ZYDIS_CATEGORY_PREFETCH;
+    if ((extension == ZYDIS_ISA_EXT_SSE || extension == ZYDIS_ISA_EXT_SSE2) &&
+        category != ZYDIS_CATEGORY_MISC && category != ZYDIS_CATEGORY_PREFETCH)
+        summary->sse_encoding = true;
 }
 
 struct decode_summary decode_summary(const struct decoder *decoder, const struct function *function)
@@ -51,11 +53,13 @@ struct decode_summary decode_summary(const struct decoder *decoder, const struct
         ZydisDecodedInstruction instruction;
         if (!decode_at(decoder, function->span, at, &instruction)) {
             /* Tables between functions decode as anything. Linkers pad with zeros. */
-            in_data |= function->span.bytes[at] != 0;
+            if (function->span.bytes[at] != 0)
+                in_data = true;
             at++;
             continue;
         }
-        cpuid |= instruction.mnemonic == ZYDIS_MNEMONIC_CPUID;
+        if (instruction.mnemonic == ZYDIS_MNEMONIC_CPUID)
+            cpuid = true;
         if (!in_data)
             note_instruction(&summary, decoder, &instruction);
         at += instruction.length;
@@ -92,8 +96,11 @@ struct reference *decode_references(const struct decoder *decoder, const struct 
         const uint64_t target = target_of(&instruction, address + instruction.length);
         const bool inside = target - span.address < span.size;
         const ZydisInstructionCategory category = instruction.meta.category;
-        if (category == ZYDIS_CATEGORY_COND_BR || (category == ZYDIS_CATEGORY_UNCOND_BR && inside))
-            avoidable_below = MAX(avoidable_below, inside ? target : UINT64_MAX);
+        if (category == ZYDIS_CATEGORY_COND_BR ||
+            (category == ZYDIS_CATEGORY_UNCOND_BR && inside)) {
+            const uint64_t lands = inside ? target : UINT64_MAX;
+            avoidable_below = MAX(avoidable_below, lands);
+        }
         if (target && !inside) {
             const enum reference_kind call =
                 address < avoidable_below ? REFERENCE_CONDITIONAL : REFERENCE_CERTAIN;

@@ -71,13 +71,13 @@ int image_open(struct image *image, const char *path, struct error *err)
     *image = (struct image){ .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
     if (image->fd < 0)
         return error_set(err, "cannot read %s: %s", path, strerror(errno));
-    const char *fault = check_magic(image->fd);
-    if (!fault)
-        fault = read_headers(image);
-    if (!fault)
+    const char *problem = check_magic(image->fd);
+    if (!problem)
+        problem = read_headers(image);
+    if (!problem)
         return 0;
     image_close(image);
-    return error_set(err, "%s %s", path, fault);
+    return error_set(err, "%s %s", path, problem);
 }
 
 void image_close(struct image *image)

@@ -129,11 +129,12 @@ static bool runs_unguarded(struct verdict_context *context, bool system)
         return false;
     word_gaps(context);
     const extension_set lzcnt = extension_named("abm");
-    buffer_printf(&context->reason, ": expect %s",
-                  context->reported == lzcnt ? "wrong results, as LZCNT runs as BSR without a fault"
-                  : context->reported & lzcnt
-                      ? "\"Illegal instruction\", or wrong results from LZCNT"
-                      : "\"Illegal instruction\"");
+    const char *effect = "\"Illegal instruction\"";
+    if (context->reported == lzcnt)
+        effect = "wrong results, as LZCNT runs as BSR without a fault";
+    else if (context->reported & lzcnt)
+        effect = "\"Illegal instruction\", or wrong results from LZCNT";
+    buffer_printf(&context->reason, ": expect %s", effect);
     if (system)
         buffer_printf(&context->reason, " if the node has the front end's copy");
     return true;

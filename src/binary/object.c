@@ -210,7 +210,7 @@ const struct object *object_read(struct object_cache *cache, const char *path, s
     }
     if (!S_ISREG(status.st_mode)) {
         error_set(err, "%s is %s, not a program", path,
-                  S_ISDIR(status.st_mode) ? "a folder" : "a device, pipe or socket");
+                  S_ISDIR(status.st_mode) ? "a directory" : "a device, pipe or socket");
         return NULL;
     }
     for (size_t i = 0; i < cache->count; i++)

@@ -21,7 +21,7 @@ struct object {
     char **needed;
     size_t needed_count;
     char *glibc;     /* the oldest that has all its symbol versions, "2.34" */
-    int isa_version; /* the x86-64 level that its ISA note demands, or 0 */
+    int isa_version; /* the N of the x86-64-vN that its ISA note demands, or 0 */
     bool scanned;
     struct extension_use usage;
 };

@@ -145,8 +145,8 @@ struct versions {
     bool several;
 };
 
-/* The compiler may move part of a resolver to a function of its own, which `parts` then takes in.
- */
+/* The compiler may move part of a resolver to a function of its own, which `parts` then
+ * takes in. */
 static void find_versions(struct scan *scan, const struct function *resolver, bool parts,
                           struct versions *found)
 {
@@ -185,8 +185,10 @@ static void blame_avx_throughout(struct scan *scan)
         const struct decode_summary *summary = &scan->facts[i].summary;
         if (summary->cpuid && summary->sse_encoding)
             return; /* the test of the CPU was kept fit for old ones */
-        avx += summary->avx_encoding;
-        sse += summary->sse_encoding;
+        if (summary->avx_encoding)
+            avx++;
+        if (summary->sse_encoding)
+            sse++;
     }
     if (avx >= AVX_FUNCTIONS_PER_SSE_FUNCTION * (sse + 1))
         scan->usage->unguarded |= scan->usage->used & extension_named("avx");

@@ -1,4 +1,4 @@
-/* The lists of folders in which the loader looks for libraries. */
+/* The lists of directories in which the loader looks for libraries. */
 #include "binary/search_path.h"
 
 #include <ctype.h>
@@ -15,12 +15,12 @@
 
 enum { MAX_INCLUDE_DEPTH = 4 };
 
-static void add(struct search_path *folders, const char *path)
+static void add(struct search_path *directories, const char *path)
 {
     char *real_path = realpath(path, NULL);
-    if (real_path && !search_path_have(folders, real_path))
-        *ARRAY_PUSH(folders->items, folders->count) =
-            (struct folder){ alloc_string(path), real_path };
+    if (real_path && !search_path_have(directories, real_path))
+        *ARRAY_PUSH(directories->items, directories->count) =
+            (struct directory){ alloc_string(path), real_path };
     else
         free(real_path);
 }
@@ -38,26 +38,42 @@ static size_t token_length(const char *text, const char *name)
     return isalnum((unsigned char)text[length + 1]) || text[length + 1] == '_' ? 0 : length + 1;
 }
 
-/* $LIB is built into the loader: Debian's multiarch folder, or else lib64. */
-static struct label lib_folder(const char *machine)
+/* $LIB is built into the loader: Debian's multiarch directory, or else lib64. */
+static struct label lib_directory(const char *machine)
 {
     if (access(text_label("/lib/%s-linux-gnu", machine).text, F_OK) == 0)
         return text_label("lib/%s-linux-gnu", machine);
     return text_label("lib64");
 }
 
+/* Adds the value of the token that the text starts with, or else its first byte. Returns how much
+ * of the text that stands for. */
+static size_t expand_next(struct buffer *out, const char *text, struct tokens tokens)
+{
+    const size_t origin = tokens.origin ? token_length(text, "ORIGIN") : 0;
+    const size_t platform = tokens.machine ? token_length(text, "PLATFORM") : 0;
+    const size_t lib = tokens.machine ? token_length(text, "LIB") : 0;
+    if (origin) {
+        buffer_printf(out, "%s", tokens.origin);
+        return origin;
+    }
+    if (platform) {
+        buffer_printf(out, "%s", tokens.machine);
+        return platform;
+    }
+    if (lib) {
+        buffer_printf(out, "%s", lib_directory(tokens.machine).text);
+        return lib;
+    }
+    buffer_add(out, text, 1);
+    return 1;
+}
+
 char *search_path_expand(const char *path, struct tokens tokens)
 {
     struct buffer out = { 0 };
-    for (size_t length; *path; path += length)
-        if (tokens.origin && (length = token_length(path, "ORIGIN")))
-            buffer_printf(&out, "%s", tokens.origin);
-        else if (tokens.machine && (length = token_length(path, "PLATFORM")))
-            buffer_printf(&out, "%s", tokens.machine);
-        else if (tokens.machine && (length = token_length(path, "LIB")))
-            buffer_printf(&out, "%s", lib_folder(tokens.machine).text);
-        else
-            buffer_add(&out, path, length = 1);
+    while (*path)
+        path += expand_next(&out, path, tokens);
     if (*buffer_text(&out) == '/')
         return buffer_take(&out);
     char *here = getcwd(NULL, 0);
@@ -68,21 +84,21 @@ char *search_path_expand(const char *path, struct tokens tokens)
     return absolute;
 }
 
-void search_path_add_list(struct search_path *folders, const char *list, const char *separators,
+void search_path_add_list(struct search_path *directories, const char *list, const char *separators,
                           struct tokens tokens)
 {
     char *copy = list && *list ? alloc_string(list) : NULL;
     for (char *rest = copy; rest;) {
         char *path = search_path_expand(strsep(&rest, separators), tokens);
-        add(folders, path);
+        add(directories, path);
         free(path);
     }
     free(copy);
 }
 
-static void add_conf(struct search_path *folders, const char *conf, int depth);
+static void add_conf(struct search_path *directories, const char *conf, int depth);
 
-static void add_included(struct search_path *folders, const char *conf, const char *pattern,
+static void add_included(struct search_path *directories, const char *conf, const char *pattern,
                          int depth)
 {
     char *copy = alloc_string(conf);
@@ -91,13 +107,13 @@ static void add_included(struct search_path *folders, const char *conf, const ch
     glob_t found = { 0 };
     if (depth < MAX_INCLUDE_DEPTH && glob(full, 0, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
-            add_conf(folders, found.gl_pathv[i], depth + 1);
+            add_conf(directories, found.gl_pathv[i], depth + 1);
     globfree(&found);
     free(full);
     free(copy);
 }
 
-static void add_conf(struct search_path *folders, const char *conf, int depth)
+static void add_conf(struct search_path *directories, const char *conf, int depth)
 {
     static const char blanks[] = " \t\r\n";
     FILE *file = fopen(conf, "re");
@@ -108,35 +124,35 @@ static void add_conf(struct search_path *folders, const char *conf, int depth)
         line[strcspn(line, "#")] = '\0';
         const char *word = strtok_r(line, blanks, &rest);
         if (word && *word == '/')
-            add(folders, word);
+            add(directories, word);
         else if (word && strcmp(word, "include") == 0)
             while ((word = strtok_r(NULL, blanks, &rest)))
-                add_included(folders, conf, word, depth);
+                add_included(directories, conf, word, depth);
     }
     free(line);
     fclose(file);
 }
 
-void search_path_add_system(struct search_path *folders, const char *conf)
+void search_path_add_system(struct search_path *directories, const char *conf)
 {
-    add_conf(folders, conf, 0);
-    search_path_add_list(folders, "/lib64:/usr/lib64:/lib:/usr/lib", ":", (struct tokens){ 0 });
+    add_conf(directories, conf, 0);
+    search_path_add_list(directories, "/lib64:/usr/lib64:/lib:/usr/lib", ":", (struct tokens){ 0 });
 }
 
-bool search_path_have(const struct search_path *folders, const char *real_path)
+bool search_path_have(const struct search_path *directories, const char *real_path)
 {
-    for (size_t i = 0; i < folders->count; i++)
-        if (strcmp(folders->items[i].real_path, real_path) == 0)
+    for (size_t i = 0; i < directories->count; i++)
+        if (strcmp(directories->items[i].real_path, real_path) == 0)
             return true;
     return false;
 }
 
-void search_path_clear(struct search_path *folders)
+void search_path_clear(struct search_path *directories)
 {
-    for (size_t i = 0; i < folders->count; i++) {
-        free(folders->items[i].path);
-        free(folders->items[i].real_path);
+    for (size_t i = 0; i < directories->count; i++) {
+        free(directories->items[i].path);
+        free(directories->items[i].real_path);
     }
-    free(folders->items);
-    *folders = (struct search_path){ 0 };
+    free(directories->items);
+    *directories = (struct search_path){ 0 };
 }

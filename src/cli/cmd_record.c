@@ -8,7 +8,7 @@ struct record_progress {
     bool done;
 };
 
-/* A short recording still waits for every node to answer or fail: it may be a survey. */
+/* A short recording still waits for every node to answer or fail, so that it has them all. */
 static void on_interval(void *context)
 {
     struct record_progress *progress = context;

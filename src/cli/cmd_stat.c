@@ -69,7 +69,8 @@ int cmd_stat(const struct options *options)
     for (size_t i = 0; i < cluster->count; i++) {
         if (cluster->nodes[i].state != NODE_UP && !cmd_reader_left()) {
             report_down(&printer, i, node_down_reason(&cluster->nodes[i]));
-            unread |= session_has_missed(&session, &cluster->nodes[i]);
+            if (session_has_missed(&session, &cluster->nodes[i]))
+                unread = true;
         }
         free(printer.reported[i]);
     }

@@ -11,7 +11,7 @@
 #include "ui/ui.h"
 #include "util/clock.h"
 
-/* While nodes come and go, the picture follows at once, within a share of the time. */
+/* While nodes come and go, the screen follows at once, within a share of the time. */
 enum { MIN_PAUSE_MS = 100, ANALYSIS_SHARE = 5, IDLE_FRAME_MS = 1000, MEMORY_AFTER_MS = 300 };
 enum { MAX_SPEED = 64, SEEK_STEPS = 10 };
 
@@ -85,9 +85,12 @@ static void carry_out(struct top *top, enum action action)
     struct playback *playback = &top->ui->playback;
     const struct cluster *cluster = top->session.cluster;
     const int64_t leap = playback->length / SEEK_STEPS + cluster->info->interval_ms;
-    top->quit |= action == ACT_QUIT;
-    top->afresh |= action == ACT_REDRAW;
-    playback->paused |= action == ACT_STEP || action == ACT_STEP_BACK;
+    if (action == ACT_QUIT)
+        top->quit = true;
+    if (action == ACT_REDRAW)
+        top->afresh = true;
+    if (action == ACT_STEP || action == ACT_STEP_BACK)
+        playback->paused = true;
     if (action == ACT_PAUSE) {
         playback->paused = !playback->paused;
         if (!playback->replaying)
@@ -194,7 +197,7 @@ static void show(struct top *top)
     if (screen_show(&canvas, top->afresh))
         top->dirty = top->afresh = false;
     canvas_destroy(&canvas);
-    /* Ages and counts of seconds move on even when nothing is heard. */
+    /* Ages and counts of seconds move on even when no message comes. */
     top->next_frame = now + IDLE_FRAME_MS + MIN_PAUSE_MS;
 }
 
@@ -225,7 +228,8 @@ static int watch(struct top *top)
             follow_replay(top);
         if (top->updated)
             ui_refresh(top->ui);
-        top->dirty |= top->updated;
+        if (top->updated)
+            top->dirty = true;
         top->updated = false;
         read_keys(top);
     }

@@ -317,7 +317,8 @@ int options_parse(struct options *options, int argc, char **argv)
     int status = find_command(options, &tables, argc, argv);
     if (status == STATUS_CONTINUE)
         status = read_arguments(options, &tables, argc, argv);
-    options->ascii |= strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+        options->ascii = true;
     const char *no_colour = getenv("NO_COLOR");
     if (options->colour == COLOUR_AUTO && no_colour && *no_colour)
         options->colour = COLOUR_NEVER;

@@ -44,10 +44,10 @@ int session_open_snapshot(struct session *session, const struct options *options
 /* Returns `status`, or a worse one if the recording could not be finished. */
 int session_close(struct session *session, int status);
 
-/* Take in what the nodes say within 100 ms, or a replay's next interval. False at a replay's end.
- */
+/* Take in what the nodes say within 100 ms, or a replay's next interval. False at a
+ * replay's end. */
 bool session_step(struct session *session);
-/* Bring a `once` session, or any replay, to the picture that one-shot commands show. Returns a
+/* Bring a `once` session, or any replay, to the state that one-shot commands show. Returns a
  * status other than 0 if it was interrupted. */
 int session_snapshot(struct session *session);
 /* Bring the analysis up to date. Once begun, this must be done at the end of every interval. */

@@ -27,7 +27,7 @@ struct collector_settings {
 struct event_source {
     /* Take in what comes within 100 ms, or a recording's next interval. False at its end. */
     bool (*step)(struct event_source *source);
-    /* Bring the model to the picture that one-shot commands show. A recording's is its last whole
+    /* Bring the model to the state that one-shot commands show. A recording's is its last whole
      * interval, or the last that ends by `at_ms` if that is not negative. */
     void (*snapshot)(struct event_source *source, int64_t at_ms);
     /* What a node sent is unusable. */

@@ -65,7 +65,7 @@ struct topologies *topologies_create(struct loop *loop, struct cluster *cluster,
 static void drop(struct topologies *topologies, struct wanted_topo *wanted)
 {
     if (wanted->stream)
-        wanted->stream->close(wanted->stream, false); /* it has a folder to remove */
+        wanted->stream->close(wanted->stream, false); /* it has a directory to remove */
     cpuinfo_destroy(wanted->cpu);
     free(wanted->fingerprint);
     *wanted = topologies->wanted[--topologies->count];
@@ -236,7 +236,7 @@ int topologies_main(void)
     size_t room = 0;
     struct message message = { 0 };
     struct error err = { "its topology files did not arrive" };
-    /* The temporary folder must go, even if the parent has. hwloc's time is bounded. */
+    /* The temporary directory must go, even if the parent has. hwloc's time is bounded. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -9,7 +9,7 @@
 
 struct topologies;
 
-/* `failed` is told of a node whose files are of no use, or do not come within the time-out. */
+/* `failed` is called for a node whose files are of no use, or do not come within the time-out. */
 struct topologies *topologies_create(struct loop *loop, struct cluster *cluster, int timeout_ms,
                                      void (*failed)(void *context, size_t node, const char *reason),
                                      void *context);

@@ -1,5 +1,5 @@
-/* A finding: the facts of one check about the same jobs, merged over the nodes and put into words.
- */
+/* A finding: the facts of one check about the same jobs, merged over the nodes and put
+ * into words. */
 #ifndef RANKTOP_FINDINGS_FINDING_H
 #define RANKTOP_FINDINGS_FINDING_H
 

@@ -8,6 +8,7 @@
 
 #include "util/alloc.h"
 #include "util/buffer.h"
+#include "util/numbers.h"
 
 enum { MAX_DIGITS = 9, NUMBERS_TRIED = 4 };
 
@@ -72,13 +73,13 @@ static int compare_cuts(const void *left, const void *right)
         return order ? order : a->digits - b->digits;
     if (a->number != b->number)
         return a->number < b->number ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    return COMPARE(a->position, b->position);
 }
 
 static int compare_groups(const void *left, const void *right)
 {
     const struct group *a = left, *b = right;
-    return (a->position > b->position) - (a->position < b->position);
+    return COMPARE(a->position, b->position);
 }
 
 /* Whether a range that reaches `a` spells `b` next: 09 and 9 both lead to 10, neither to 010. */

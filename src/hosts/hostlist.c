@@ -55,8 +55,8 @@ static int check_host(const char *name, struct error *err)
     return 0;
 }
 
-/* The host of this name, added if it is new; NULL past the limit. As in DNS, case does not count.
- */
+/* The host of this name, added if it is new; NULL past the limit. As in DNS, case does
+ * not count. */
 static struct host *find_or_add(struct hostlist *list, const char *name)
 {
     char key[MAX_HOST_NAME + 1] = "";

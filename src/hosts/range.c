@@ -52,7 +52,8 @@ static int check_pattern(const char *pattern, struct error *err)
                 return error_set(err, "'%.60s' has a '[' that is never closed", pattern);
             for (long long numbers = 0, before = names; *at != ']';) {
                 struct padded_range span;
-                if (!(at = read_span(at + 1, &span)))
+                at = read_span(at + 1, &span);
+                if (!at)
                     return error_set(err, "'%.60s': a range is numbers like [01-16,20]", pattern);
                 if (span.last < span.first)
                     return error_set(err, "'%.60s': the range %lld-%lld runs backwards", pattern,

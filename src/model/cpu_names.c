@@ -1,4 +1,4 @@
-/* The names of chips, from the numbers that they report. */
+/* The names of CPUs, from the numbers that they report. */
 #include "model/cpu_names.h"
 
 #include <ctype.h>
@@ -10,7 +10,7 @@
 #include "util/buffer.h"
 #include "util/text.h"
 
-/* Intel's family 6. Where one model is several chips, the later steppings come later. */
+/* Intel's family 6. Where one model is several CPUs, the later steppings come later. */
 static const struct {
     unsigned char models[4];
     unsigned char first_stepping;
@@ -84,7 +84,7 @@ static const struct chip_range amd_chips[] = {
     { 0x1a, 0x60, 0x7f, { "zen5", "Zen 5" } },
 };
 
-/* Little cores come before the big ones that they may share a chip with. */
+/* Little cores come before the big ones that they may share a processor with. */
 static const struct chip_range arm_chips[] = {
     { 0x41, 0xd04, 0xd04, { "cortex_a35", "Cortex-A35" } },
     { 0x41, 0xd03, 0xd03, { "cortex_a53", "Cortex-A53" } },

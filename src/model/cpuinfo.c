@@ -185,13 +185,13 @@ static const struct cpu_name *name_power(struct cpuinfo *info, const char *line)
     return cpu_name_power(info->power, info->machine && strcmp(info->machine, "ppc64le") == 0);
 }
 
-/* Set the model, and name the chip. The fields that are there tell the kind of machine. */
+/* Set the model, and name the CPU. The fields that are there tell the kind of machine. */
 static const struct cpu_name *name_chip(const struct cpuinfo_parser *parser)
 {
     struct cpuinfo *info = parser->info;
     const char *const *first = parser->first;
     if (first[IMPLEMENTER] && first[PART]) {
-        /* Arm kernels give no model name, or the same one for every chip. */
+        /* Arm kernels give no model name, or the same one for every CPU. */
         const struct cpu_name *name = parser->biggest_core;
         const struct label numbers = text_label("%s:%s", first[IMPLEMENTER], first[PART]);
         info->model = copy_name(name ? name->title : numbers.text);

@@ -10,8 +10,8 @@ struct cpuinfo {
     char *machine;           /* uname -m */
     char *model;             /* "Intel(R) Xeon(R) CPU E5-2680 v3 @ 2.50GHz" */
     char *short_model;       /* "E5-2680 v3", "EPYC 7763" */
-    const char *microarch;   /* the chip, in archspec's spelling where that has one: "haswell" */
-    const char *title;       /* the chip, for people: "Haswell", "Zen 3" */
+    const char *microarch;   /* the CPU, in archspec's spelling where that has one: "haswell" */
+    const char *title;       /* the CPU, for people: "Haswell", "Zen 3" */
     const char *isa_version; /* what it can run: "x86-64-v3" */
     char **flags;            /* those that all PUs have, sorted */
     size_t flag_count;

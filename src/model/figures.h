@@ -1,5 +1,5 @@
-/* The one table of figures. JSON, CSV, `stat`, the rank columns, sorting and history all follow it.
- */
+/* The one table of figures. JSON, CSV, `stat`, the rank columns, sorting and history all
+ * follow it. */
 #ifndef RANKTOP_MODEL_FIGURES_H
 #define RANKTOP_MODEL_FIGURES_H
 
@@ -58,8 +58,8 @@ struct figure {
 /* In the order of the columns. Ends with a NULL id. */
 extern const struct figure figures[];
 
-/* The next figure with the scope and any of the flags, after `figure` or from the start; or NULL.
- */
+/* The next figure with the scope and any of the flags, after `figure` or from the start;
+ * or NULL. */
 const struct figure *figure_next(const struct figure *figure, enum figure_scope scope,
                                  unsigned flags);
 #define EACH_FIGURE(figure, scope, flags)                                                          \

@@ -46,7 +46,7 @@ static uint8_t *create_block(enum figure_scope scope)
     return block;
 }
 
-/* What a node that is not up last said is not news. */
+/* The figures of a node that is not up are old, and count as unknown. */
 static double fresh_value(const struct figure *figure, struct figure_target target)
 {
     return target.node->state == NODE_UP ? figure_value(figure, target) : NAN;

@@ -8,8 +8,8 @@
 
 enum { MAX_READINGS = 32768 };
 
-/* A probe keeps to one order, so the search starts at `from`. Returns the count if there is none.
- */
+/* A probe keeps to one order, so the search starts at `from`. Returns the count if there
+ * is none. */
 static size_t position_of(const struct readings *readings, const char *name, const char *instance,
                           size_t from)
 {

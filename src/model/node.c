@@ -1,4 +1,4 @@
-/* One node, as last heard of. */
+/* One node, as its last messages describe it. */
 #include "model/node.h"
 
 #include <stdlib.h>
@@ -74,7 +74,7 @@ int node_apply_process(struct node *node, const struct message *message, struct 
     struct process *process = node_process(node, message->pid);
     if (message->type == MESSAGE_PROCESS) {
         if (node->process_count >= MAX_PROCESSES)
-            return error_set(err, "the probe tells of over %d processes", MAX_PROCESSES);
+            return error_set(err, "the probe reports over %d processes", MAX_PROCESSES);
         if (process && process->start != message->process.start)
             process = end_process(node, process);
         if (!process)
@@ -82,7 +82,8 @@ int node_apply_process(struct node *node, const struct message *message, struct 
         process_set_facts(process, &message->process);
         node->processes_changed = true;
     } else if (process && message->type == MESSAGE_THREADS) {
-        node->processes_changed |= !process->thread_count || !message->threads.count;
+        if (!process->thread_count || !message->threads.count)
+            node->processes_changed = true;
         node->masks_changed = true;
         process_set_threads(process, &message->threads);
     } else if (process && message->type == MESSAGE_MEMORY) {
@@ -195,7 +196,8 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
             process->rss = row[1] < 0 ? -1 : row[1] * 1024;
     }
     for (size_t i = 0; i < node->process_count; i++)
-        node->masks_changed |= process_end_sample(node->processes[i]);
+        if (process_end_sample(node->processes[i]))
+            node->masks_changed = true;
     return 0;
 }
 

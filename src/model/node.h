@@ -1,4 +1,5 @@
-/* One node, as last heard of. A figure that is unknown is NAN or -1; a text, NULL. */
+/* One node, as its last messages describe it. A figure that is unknown is NAN or -1; a
+ * text, NULL. */
 #ifndef RANKTOP_MODEL_NODE_H
 #define RANKTOP_MODEL_NODE_H
 
@@ -71,7 +72,7 @@ void node_clear(struct node *node);
 /* Apply a PROCESS, THREADS, GONE or MEMORY message. Ranks stay valid until the next sample. */
 int node_apply_process(struct node *node, const struct message *message, struct error *err);
 struct process *node_add_process(struct node *node, int pid); /* with nothing known of it */
-/* Mark all processes as gone: a new probe will tell of those that are not. */
+/* Mark all processes as gone: a new probe will report those that are not. */
 void node_forget_processes(struct node *node);
 /* ranks_update() must follow, unless it fails. */
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err);

@@ -182,7 +182,8 @@ bool process_end_sample(struct process *process)
         process->wait = add_known(process->wait, thread->wait);
         if (!thread_is_busy(thread))
             continue;
-        newly_busy |= !thread->was_busy;
+        if (!thread->was_busy)
+            newly_busy = true;
         thread->was_busy = true;
         if (!thread_is_busy(leading))
             leading = thread;

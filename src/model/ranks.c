@@ -73,7 +73,7 @@ static const struct process *parent_of(const struct process *process)
     return (const struct process *)process->facts.parent; /* `facts` is the first member */
 }
 
-/* A link that would close a loop is left out, so that plugins can walk up safely. */
+/* A parent that would close a loop is left out, so that plugins can walk up safely. */
 static void link_parents(struct node *node)
 {
     for (size_t i = 0; i < node->process_count; i++)
@@ -120,7 +120,8 @@ static bool trace(const struct ranktop_plugin *plugin, struct process *process,
            above.rank == id.rank && strcmp(above.job, id.job) == 0) {
         top = parent;
         candidate->depth++;
-        candidate->interactive |= top->is_interactive;
+        if (top->is_interactive)
+            candidate->interactive = true;
     }
     if (parent && text_matches(parent->facts.name, launcher->helpers))
         candidate->origin = top->pid;
@@ -221,7 +222,8 @@ static bool only_launches(const struct registry *registry, const struct candidat
         const bool helper = group[i].plugin && is_helper(registry, group[i].process);
         if (group[i].has_mpi && !helper)
             return false;
-        launches |= helper || group[i].process->launches;
+        if (helper || group[i].process->launches)
+            launches = true;
     }
     return launches;
 }
@@ -243,7 +245,8 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
             best = &group[i];
     }
     best = best ? best : group;
-    node->rank_is_ambiguous |= !best->has_mpi && programs > 1;
+    if (!best->has_mpi && programs > 1)
+        node->rank_is_ambiguous = true;
     *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
         .process = best->process,
         .job = job_acquire(jobs, best->plugin, text_clean(best->id.job)),
@@ -331,7 +334,8 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
             find_cpus(node, rank);
 
         const bool stopped = process->thread_count && process->threads[0].stopped;
-        changed |= stopped != rank->stopped;
+        if (stopped != rank->stopped)
+            changed = true;
         rank->busy_threads = 0;
         rank->stopped = stopped;
         rank->run = rank->wait = NAN;

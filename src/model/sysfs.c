@@ -34,12 +34,12 @@ static int write_file(int root, const char *path, const char *content)
         return -1;
     int fd = openat(root, path, flags, 0600);
     if (fd < 0 && errno == ENOENT) {
-        char *folder = alloc_string(path);
-        for (char *slash = folder; (slash = strchr(slash, '/')); *slash++ = '/') {
+        char *directory = alloc_string(path);
+        for (char *slash = directory; (slash = strchr(slash, '/')); *slash++ = '/') {
             *slash = '\0';
-            mkdirat(root, folder, 0700);
+            mkdirat(root, directory, 0700);
         }
-        free(folder);
+        free(directory);
         fd = openat(root, path, flags, 0600);
     }
     if (fd < 0)
@@ -52,9 +52,9 @@ static int write_file(int root, const char *path, const char *content)
     return written ? 0 : -1;
 }
 
-static int write_files(const char *folder, const struct message_files *files)
+static int write_files(const char *directory, const struct message_files *files)
 {
-    const int root = open(folder, O_PATH | O_DIRECTORY);
+    const int root = open(directory, O_PATH | O_DIRECTORY);
     int result = write_file(root, "proc/hwloc-nofile-info",
                             text_label("Architecture: %.40s\n", files->machine).text);
     for (size_t i = 0; result == 0 && i < files->files.count; i += 2)
@@ -97,7 +97,7 @@ static bool can_be_read_back(const char *xml, int length)
            hwloc_topology_set_xmlbuffer(copy, xml, length) == 0 && hwloc_topology_load(copy) == 0;
 }
 
-static int run_hwloc(const char *folder, const char *online)
+static int run_hwloc(const char *directory, const char *online)
 {
     hwloc_topology_t tree;
     char *xml;
@@ -105,7 +105,7 @@ static int run_hwloc(const char *folder, const char *online)
     alarm(HWLOC_SECONDS);
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
     limit_memory();
-    setenv("HWLOC_FSROOT", folder, 1);
+    setenv("HWLOC_FSROOT", directory, 1);
     setenv("HWLOC_COMPONENTS", "linux,stop", 1); /* or this machine's CPUID gets mixed in */
     if (hwloc_topology_init(&tree) < 0 ||
         hwloc_topology_set_flags(tree, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) < 0 ||
@@ -126,12 +126,12 @@ static int run_hwloc(const char *folder, const char *online)
     return fputs(xml, stdout) < 0 || fflush(stdout) != 0 ? EXIT_UNUSABLE : EXIT_SUCCESS;
 }
 
-static int load(const char *folder, const struct message_files *files, struct error *err)
+static int load(const char *directory, const struct message_files *files, struct error *err)
 {
     const char *listed = sysfs_file(files, "sys/devices/system/cpu/online");
     const pid_t pid = fork();
     if (pid == 0)
-        _exit(run_hwloc(folder, listed ? strndup(listed, strcspn(listed, "\n")) : NULL));
+        _exit(run_hwloc(directory, listed ? strndup(listed, strcspn(listed, "\n")) : NULL));
     int status;
     if (pid < 0 || waitpid(pid, &status, 0) < 0)
         return error_set(err, "cannot run hwloc: %s", strerror(errno));
@@ -168,22 +168,22 @@ int sysfs_print_xml(const struct message_files *files, struct error *err)
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!places[i])
             continue;
-        char *folder = alloc_printf("%s/ranktop.XXXXXX", places[i]);
-        const bool made = mkdtemp(folder), written = made && write_files(folder, files) == 0;
+        char *directory = alloc_printf("%s/ranktop.XXXXXX", places[i]);
+        const bool made = mkdtemp(directory), written = made && write_files(directory, files) == 0;
         const bool misnamed = made && !written && is_about_names(errno);
         int result = -1;
         if (written)
-            result = load(folder, files, err);
+            result = load(directory, files, err);
         else if (misnamed)
             error_set(err, "its topology files have impossible names");
         else
             error_set(
                 err,
-                "no temporary folder on this machine takes its topology files (%s): set TMPDIR",
+                "no temporary directory on this machine takes its topology files (%s): set TMPDIR",
                 strerror(errno));
         if (made)
-            nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-        free(folder);
+            nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        free(directory);
         if (written || misnamed)
             return result;
     }

@@ -1,6 +1,6 @@
 /* Has hwloc build a tree from a node's files.
  *
- * hwloc takes its root folder from the environment and may abort on bad files, so this is for a
+ * hwloc takes its root directory from the environment and may abort on bad files, so this is for a
  * process of its own, with one thread. */
 #ifndef RANKTOP_MODEL_SYSFS_H
 #define RANKTOP_MODEL_SYSFS_H

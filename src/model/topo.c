@@ -15,8 +15,8 @@ const struct level_names level_names[LEVEL_COUNT] = {
     [LEVEL_L2] = { "l2", "L2 cache", "an", "L2", "L2" },
 };
 
-/* A NUMA node without CPUs has those of its neighbours in hwloc: the narrowest is the core's own.
- */
+/* A NUMA node without CPUs has those of its neighbours in hwloc: the narrowest is the
+ * core's own. */
 static hwloc_obj_t numa_of(hwloc_obj_t core)
 {
     for (hwloc_obj_t above = core; above; above = above->parent) {
@@ -46,7 +46,8 @@ static void find_domains(struct topo *topo, enum level level)
         int index = domains->count - 1;
         while (index >= 0 && domains->objects[index] != object)
             index--;
-        shared |= index >= 0;
+        if (index >= 0)
+            shared = true;
         if (object && index < 0)
             domains->objects[index = domains->count++] = object;
         domains->of_core[core] = index;

@@ -2,8 +2,8 @@
  *
  * Each level of the tree is judged alone. judge_level() starts with all three bound policies, walks
  * the ranks in order while it fills their domains, and strikes a policy out at the first rank that
- * it would have put elsewhere. The verdict is what is left at the highest level where anything is.
- */
+ * it would have put elsewhere. The verdict is what is left at the highest level where
+ * anything is. */
 #include "placement/node_placement.h"
 
 #include <assert.h>
@@ -215,7 +215,8 @@ struct node_placement node_placement_of(const struct node *node, size_t first)
         const struct width width = { binding_of(&input, rank, cores), cores,
                                      hwloc_bitmap_weight(rank->cpus) == 1 };
         placement.width = width_merge(placement.width, width);
-        placement.fills_open_cpus &= hwloc_bitmap_isincluded(input.open, rank->cpus);
+        if (!hwloc_bitmap_isincluded(input.open, rank->cpus))
+            placement.fills_open_cpus = false;
     }
     if (placement.width.binding == BINDING_NONE)
         placement.policies = 1 << POLICY_UNBOUND;

@@ -11,8 +11,8 @@ struct plan {
 
 /* The level asked for, or else the highest that the machine can be judged by. */
 enum level plan_level(const struct plan *plan, const struct topo *topo);
-/* Each rank's mask, and then NULL. Returns NULL, with the reason in err, if the ranks do not fit.
- */
+/* Each rank's mask, and then NULL. Returns NULL, with the reason in err, if the ranks do
+ * not fit. */
 hwloc_bitmap_t *plan_masks(const struct plan *plan, const struct topo *topo, struct error *err);
 void plan_masks_destroy(hwloc_bitmap_t *masks); /* NULL is fine */
 

@@ -61,7 +61,7 @@ static uint64_t walk_topology(const struct wanted *wanted, bool send)
             size_t len = 0;
             char *text = procfs_read(NULL, &len, "%s", path);
             struct stat status;
-            /* hwloc needs only the names of some folders. */
+            /* hwloc needs only the names of some directories. */
             if (!text && (stat(path, &status) < 0 || !S_ISDIR(status.st_mode)))
                 continue;
             if (text)

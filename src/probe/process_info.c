@@ -69,10 +69,10 @@ static void read_cpusets(struct process_info *info, const struct string_list *pl
         char *cpus = NULL;
         for (size_t i = 0; !cpus && i < places->count; i++) {
             const char *place = places->items[i];
-            const int folder = (int)strcspn(place, " ");
-            if (place[folder])
-                cpus =
-                    procfs_read(NULL, NULL, "%.*s%s/%s", folder, place, path, place + folder + 1);
+            const int directory = (int)strcspn(place, " ");
+            if (place[directory])
+                cpus = procfs_read(NULL, NULL, "%.*s%s/%s", directory, place, path,
+                                   place + directory + 1);
         }
         string_list_add(&info->cpusets, cpus ? strsep(&cpus, "\n") : "");
     }
@@ -176,9 +176,9 @@ void process_info_send(const struct process_info *info, const struct wanted *wan
                        const struct procfs_stat *stat)
 {
     char path[64], program[PATH_MAX] = "";
-    struct stat folder;
+    struct stat directory;
     snprintf(path, sizeof path, "proc/%d", pid);
-    const long long uid = lstat(path, &folder) == 0 ? (long long)folder.st_uid : -1;
+    const long long uid = lstat(path, &directory) == 0 ? (long long)directory.st_uid : -1;
     snprintf(path, sizeof path, "proc/%d/exe", pid);
     const char *slash =
         readlink(path, program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;

@@ -90,12 +90,12 @@ static int by_number(const void *a, const void *b)
     return *(const int *)a - *(const int *)b;
 }
 
-int *procfs_list(const char *folder, size_t *count)
+int *procfs_list(const char *directory, size_t *count)
 {
     size_t room = 16;
     int *numbers = array_resize(NULL, 0, room, sizeof *numbers);
     *count = 0;
-    DIR *dir = opendir(folder);
+    DIR *dir = opendir(directory);
     if (!dir)
         return numbers;
     bool sorted = true;

@@ -1,4 +1,4 @@
-/* Reads the kernel's files. Paths are relative to the root, which is the working folder. */
+/* Reads the kernel's files. Paths are relative to the root, which is the working directory. */
 #ifndef RANKTOP_PROBE_PROCFS_H
 #define RANKTOP_PROBE_PROCFS_H
 
@@ -27,8 +27,8 @@ char *procfs_read(int *kept, size_t *len, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void procfs_close(int *kept);
 
-/* The numbered entries of a folder, ascending. The caller frees them. */
-int *procfs_list(const char *folder, size_t *count);
+/* The numbered entries of a directory, ascending. The caller frees them. */
+int *procfs_list(const char *directory, size_t *count);
 bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat); /* tid 0: the process */
 /* The main thread is a zombie from its own end on, while the others may run for long. */
 bool procfs_has_ended(const struct procfs_stat *stat);

@@ -29,14 +29,14 @@ struct tracked_process {
     int64_t start, cpu_time, rss_sent;
     uint64_t image, mapped_size;
     unsigned age, quiet, idle_samples; /* in samples */
-    struct procfs_stat *stat;          /* only of those that are told of */
+    struct procfs_stat *stat;          /* only of those that are reported */
     struct process_info info;
     struct threads threads;
 };
 
 static struct tracked_process *table;
 static size_t table_count;
-static bool cgroups_changed; /* since the metrics were told of them */
+static bool cgroups_changed; /* since metrics_set_cgroups() */
 
 static int by_pid(const void *pid, const void *process)
 {
@@ -93,7 +93,8 @@ static void examine(struct tracked_process *process, const struct wanted *wanted
 {
     if (process->examined && process->start != stat->start)
         forget(process);
-    process->must_send |= process->sent && process->parent != stat->parent;
+    if (process->sent && process->parent != stat->parent)
+        process->must_send = true;
     process->parent = stat->parent;
     if (process->stat)
         keep_stat(process, stat);
@@ -138,7 +139,7 @@ static int64_t poll_process(struct tracked_process *process, const struct wanted
     examine(process, wanted, &stat);
     process->cpu_time = now;
     const int64_t ticks = (now - before) / (1000000000 / TICKS_PER_SECOND);
-    /* After a doze it is not known in which interval it ran. */
+    /* After skipped samples it is not known in which interval it ran. */
     process->busy =
         elapsed_ms && !is_new && !backs_off && !process->matches && is_busy(ticks, elapsed_ms);
     return process->busy ? ticks : 0;
@@ -178,7 +179,8 @@ static void watch(struct tracked_process *process, const struct wanted *wanted, 
         forget(process);
         return;
     }
-    process->must_send |= !process->sent;
+    if (!process->sent)
+        process->must_send = true;
     recheck(process, wanted);
 }
 

@@ -70,7 +70,8 @@ static bool read_thread(struct threads *threads, struct tracked_thread *thread, 
         return false;
     thread->run_ns = run_ns;
     thread->ran = moved(stat->ticks, thread->ticks, known);
-    thread->changed |= thread->ran || stat->state != thread->state || stat->cpu != thread->cpu;
+    if (thread->ran || stat->state != thread->state || stat->cpu != thread->cpu)
+        thread->changed = true;
     thread->ticks = stat->ticks;
     thread->state = stat->state;
     thread->cpu = stat->cpu;
@@ -97,10 +98,10 @@ static bool add_thread(struct threads *threads, int pid, int tid, struct procfs_
 
 static void add_new_threads(struct threads *threads, int pid)
 {
-    char folder[32];
+    char directory[32];
     size_t count;
-    snprintf(folder, sizeof folder, "proc/%d/task", pid);
-    int *tids = procfs_list(folder, &count);
+    snprintf(directory, sizeof directory, "proc/%d/task", pid);
+    int *tids = procfs_list(directory, &count);
     for (size_t i = 0; i < count; i++) {
         size_t old = 0;
         while (old < threads->count && threads->items[old].tid != tids[i])
@@ -127,7 +128,8 @@ bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
         else
             thread_clear(&threads->items[i]);
     }
-    threads->changed |= kept != threads->count;
+    if (kept != threads->count)
+        threads->changed = true;
     threads->count = kept;
     if (kept != (size_t)main->threads)
         add_new_threads(threads, pid);
@@ -138,7 +140,8 @@ void threads_attribute_ticks(struct threads *threads, int64_t ticks)
 {
     int64_t running = 0;
     for (size_t i = 0; i < threads->count; i++)
-        running += threads->items[i].state == 'R';
+        if (threads->items[i].state == 'R')
+            running++;
     for (size_t i = 0; i < threads->count; i++) {
         struct tracked_thread *thread = &threads->items[i];
         if (running)

@@ -1,4 +1,4 @@
-/* What the front end has asked to be told. The probe has no lists of its own. */
+/* What the front end has asked for. The probe has no lists of its own. */
 #ifndef RANKTOP_PROBE_WANTED_H
 #define RANKTOP_PROBE_WANTED_H
 
@@ -13,7 +13,7 @@ struct wanted {
     struct string_list topology;  /* file patterns, hashed into the fingerprint */
     struct string_list ignored;   /* how lines start that are left out of those files */
     struct string_list facts;     /* "PATTERN" or "PATTERN TEXT": files, or their lines with TEXT */
-    struct string_list cpusets;   /* "FOLDER FILE": where a cgroup's CPUs may be listed */
+    struct string_list cpusets;   /* "DIRECTORY FILE": where a cgroup's CPUs may be listed */
 };
 
 #endif

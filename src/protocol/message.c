@@ -20,7 +20,7 @@ const char *const capability_names[CAPABILITY_COUNT] = {
     [CAN_QUIT] = "quit", [CAN_READ_METRICS] = "metrics"
 };
 
-/* The first fault is kept, so that a message can be read without a check at each field. */
+/* The first error is kept, so that a message can be read without a check at each field. */
 struct reader {
     const json_t *json;
     struct error *err;

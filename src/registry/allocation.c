@@ -38,7 +38,7 @@ static int api_run(const struct ranktop_host_api *calls, const char *const *argv
     errno = 0;
     int status = child_run(argv, api->timeout_ms, &printed, &complaints, &err);
     if (status < 0) {
-        /* A folder in PATH that we may not search turns ENOENT into EACCES. */
+        /* A directory in PATH that we may not search turns ENOENT into EACCES. */
         if (errno == ENOENT || errno == EACCES)
             status = RANKTOP_NOT_INSTALLED;
         buffer_clear(&complaints);
@@ -148,7 +148,7 @@ static void keep_features(struct buffer *kept, const char *line)
             buffer_printf(kept, "%.*s\n", (int)len, line);
             previous = line;
         }
-        line += len + (line[len] == '\n');
+        line += len + strspn(line + len, "\n");
     }
 }
 

@@ -41,7 +41,7 @@ static bool is_trusted(uid_t owner)
 
 static int check_path(const char *path, mode_t type, struct error *err)
 {
-    const char *what = type == S_IFDIR ? "folder" : "file";
+    const char *what = type == S_IFDIR ? "directory" : "file";
     struct stat status;
     if (stat(path, &status) < 0)
         return error_set(err, "%s", strerror(errno));
@@ -54,7 +54,7 @@ static int check_path(const char *path, mode_t type, struct error *err)
     return 0;
 }
 
-/* A link may have led out of the folder that was checked. */
+/* A link may have led out of the directory that was checked. */
 static int check_file(const char *real, struct error *err)
 {
     char *copy = alloc_string(real);
@@ -107,17 +107,17 @@ static int is_plugin_name(const struct dirent *entry)
     return fnmatch("*.so", entry->d_name, FNM_PERIOD) == 0;
 }
 
-static int load_folder(struct registry *registry, const char *folder, struct buffer *skipped,
-                       struct error *err)
+static int load_directory(struct registry *registry, const char *directory, struct buffer *skipped,
+                          struct error *err)
 {
     struct dirent **entries;
-    if (check_path(folder, S_IFDIR, err) < 0)
+    if (check_path(directory, S_IFDIR, err) < 0)
         return -1;
-    const int count = scandir(folder, &entries, is_plugin_name, alphasort);
+    const int count = scandir(directory, &entries, is_plugin_name, alphasort);
     if (count < 0)
         return error_set(err, "%s", strerror(errno));
     for (int i = 0; i < count; i++) {
-        char *path = alloc_printf("%s/%s", folder, entries[i]->d_name);
+        char *path = alloc_printf("%s/%s", directory, entries[i]->d_name);
         char *real = realpath(path, NULL);
         if (!real || load_file(registry, real, err) < 0)
             note_skipped(skipped, path, real ? err->text : strerror(errno));
@@ -129,16 +129,16 @@ static int load_folder(struct registry *registry, const char *folder, struct buf
     return 0;
 }
 
-void registry_load(struct registry *registry, const char *folders, struct buffer *skipped)
+void registry_load(struct registry *registry, const char *directories, struct buffer *skipped)
 {
-    char *copy = alloc_string(folders);
-    for (char *rest = copy, *folder; (folder = strsep(&rest, ":"));) {
+    char *copy = alloc_string(directories);
+    for (char *rest = copy, *directory; (directory = strsep(&rest, ":"));) {
         struct error err;
-        char *real = realpath(folder, NULL);
+        char *real = realpath(directory, NULL);
         if (!real && errno != ENOENT)
-            note_skipped(skipped, folder, strerror(errno));
-        if (real && load_folder(registry, real, skipped, &err) < 0)
-            note_skipped(skipped, folder, err.text);
+            note_skipped(skipped, directory, strerror(errno));
+        if (real && load_directory(registry, real, skipped, &err) < 0)
+            note_skipped(skipped, directory, err.text);
         free(real);
     }
     free(copy);

@@ -16,9 +16,10 @@ struct registry {
 
 /* The built-in plugins. The caller owns the result. */
 struct registry *registry_create(void);
-/* Load each *.so in a colon-separated list of folders, which may be NULL. A folder that does not
- * exist is fine. For each file or folder that is skipped, a line saying why goes to `skipped`. */
-void registry_load(struct registry *registry, const char *folders, struct buffer *skipped);
+/* Load each *.so in a colon-separated list of directories, which may be NULL. A directory that does
+ * not exist is fine. For each file or directory that is skipped, a line saying why goes to
+ * `skipped`. */
+void registry_load(struct registry *registry, const char *directories, struct buffer *skipped);
 void registry_destroy(struct registry *registry); /* NULL is fine */
 
 #endif

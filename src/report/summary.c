@@ -16,7 +16,7 @@ struct mean {
 
 struct job_summary {
     char *line;
-    size_t most_ranks;
+    size_t max_ranks;
     struct mean *ranks; /* CPU, by number */
     size_t rank_count;
 };
@@ -77,8 +77,8 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
                     const struct placement *placement, struct node_use *shares)
 {
     struct job_summary *job = job_named(summary, placement->job->id);
-    if (placement->rank_count >= job->most_ranks) {
-        job->most_ranks = placement->rank_count;
+    if (placement->rank_count >= job->max_ranks) {
+        job->max_ranks = placement->rank_count;
         free(job->line);
         job->line = placement_line(placement);
     }
@@ -152,7 +152,8 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
         if (is_ours(summary, cluster, &analysis->placements.jobs[j]))
             add_job(summary, analysis, &analysis->placements.jobs[j], shares);
     for (size_t i = 0; i < cluster->count; i++)
-        any |= shares[i].rank != NULL;
+        if (shares[i].rank != NULL)
+            any = true;
     for (size_t i = 0; any && i < cluster->count; i++) {
         const struct node *node = &cluster->nodes[i];
         const double cores = node->state == NODE_UP && !node->same_as

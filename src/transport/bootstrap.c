@@ -22,7 +22,7 @@ EMBED(shell_probe, "obj/shell-probe");
 enum { SLACK = 8192 };
 
 /* The file is unlinked while still empty, and proves that it may be executed and has room before
- * the upload. Where no folder allows that, it is the site's policy, and the shell probe runs. */
+ * the upload. Where no directory allows that, it is the site's policy, and the shell probe runs. */
 static const char find_room[] =
     "for d in \"$XDG_RUNTIME_DIR\" /dev/shm \"$TMPDIR\" /tmp /var/tmp \"$HOME\"; do "
     "[ -d \"$d\" ] && f=$(mktemp \"$d/.ranktop.XXXXXX\") || continue; "

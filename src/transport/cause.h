@@ -1,5 +1,5 @@
-/* Why a node was lost or not reached. Code goes by the cause; failure_text.c words it for people.
- */
+/* Why a node was lost or not reached. Code goes by the cause; failure_text.c words it
+ * for people. */
 #ifndef RANKTOP_TRANSPORT_CAUSE_H
 #define RANKTOP_TRANSPORT_CAUSE_H
 

@@ -1,4 +1,4 @@
-/* A wire to a child program. */
+/* A stream to a child program. */
 #include "transport/stream_child.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* A wire to a child program: a shell, ssh or srun. */
+/* A stream to a child program: a shell, ssh or srun. */
 #ifndef RANKTOP_TRANSPORT_STREAM_CHILD_H
 #define RANKTOP_TRANSPORT_STREAM_CHILD_H
 

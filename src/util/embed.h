@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Defines NAME[], with the bytes of a path in the build folder, and NAME_size. */
+/* Defines NAME[], with the bytes of a path in the build directory, and NAME_size. */
 #define EMBED(name, path)                                                                          \
     __asm__(".pushsection .rodata\n"                                                               \
             ".globl " #name ", " #name "_size\n"                                                   \

@@ -88,12 +88,12 @@ class Copy(Node):
         super().__init__(f"n{index:05}", EPYC)
         self.first, self.size = index * RANKS, count * RANKS
 
-    def sample(self, tick, interval_ms, whole=False):
-        key = tick if tick < 2 else 2 + (tick + self.first // RANKS) % 16
+    def sample(self, step, interval_ms, whole=False):
+        key = step if step < 2 else 2 + (step + self.first // RANKS) % 16
         if key not in self.said:
             self.said[key] = list(self.model.sample(key, interval_ms))
         for position, text in enumerate(self.said[key]):
-            yield text if tick else text.replace(
+            yield text if step else text.replace(
                 f'RANK={position // 2}"', f'RANK={self.first + position // 2}"'
             ).replace("999999999", str(self.size))
 
@@ -147,9 +147,9 @@ def recording_size(build, folder):
     """A stand-in probe says an hour's messages at once, to the real recorder."""
     node, messages = full_node("steady", 0, RANKS), folder / "messages"
     with messages.open("w") as out:
-        for tick in range(3601):
-            whole = tick % recording.KEY_EVERY == 1
-            print(*node.sample(tick, 1000, whole), sep="\n", file=out)
+        for step in range(3601):
+            whole = step % recording.KEY_EVERY == 1
+            print(*node.sample(step, 1000, whole), sep="\n", file=out)
     probe, path = folder / "probe", folder / "hour.rt"
     (folder / "files").write_text(node.files() + "\n")
     probe.write_text(f"""#!/bin/sh

@@ -159,4 +159,4 @@ def test_no_room_for_temporary_files(nodes):
     options = "report", *nodes.options, "-w", "a", "-d", 0.1, "--json"
     harness.run(*options, env={"TMPDIR": "/nonexistent"})
     done = harness.run(*limited("-f 0", *options)[1:], program="sh", status=3)
-    assert "no temporary folder on this machine" in json.loads(done.stdout)["nodes"][0]["error"]
+    assert "no temporary directory on this machine" in json.loads(done.stdout)["nodes"][0]["error"]

@@ -16,12 +16,12 @@ from sim.procroot import Root
 FORMAT_1 = SOURCE / "tests/recordings/format-1.rt"
 
 
-def ticks_in(data):
+def interval_ends(data):
     text = zlib.decompressobj(31).decompress(data)
     return [int(line.split()[0]) for line in text.split(b"\n")[1:-1] if line.endswith(b" t ")]
 
 
-def await_picture(path):
+def await_report(path):
     until(lambda: run("report", "-r", path, status=(0, 2, 3)).returncode == 0)
 
 
@@ -48,11 +48,11 @@ def test_a_cut_recording_replays_to_its_last_whole_interval_or_is_refused(tmp_pa
     outcomes = set()
     for length in [0, 1, 2, *range(10, len(data), len(data) // 12), len(data) - 9, len(data) - 1]:
         path.write_bytes(data[:length])
-        ticks = ticks_in(data[:length])
-        done = run("stat", "-r", path, "--csv", status=(0, 3) if ticks else 2)
+        ends = interval_ends(data[:length])
+        done = run("stat", "-r", path, "--csv", status=(0, 3) if ends else 2)
         assert whole.startswith(done.stdout)
-        assert (f"whole up to {ticks[-1] / 1000:.1f} s" if ticks else "cut.rt: ") in done.stderr
-        outcomes.add(len(ticks))
+        assert (f"whole up to {ends[-1] / 1000:.1f} s" if ends else "cut.rt: ") in done.stderr
+        outcomes.add(len(ends))
     assert len(outcomes) > 2
 
 
@@ -85,7 +85,7 @@ def test_a_replay_gives_the_answers_that_were_given_live(nodes, tmp_path):
 def test_after_kill_9_it_replays_with_a_note(spawn, tmp_path):
     path = tmp_path / "killed.rt"
     recorder = spawn(RANKTOP, "record", "-d", 0.1, "-o", path)
-    await_picture(path)
+    await_report(path)
     recorder.kill()
     recorder.wait()
     assert "was cut off" in run("report", "-r", path).stderr
@@ -94,7 +94,7 @@ def test_after_kill_9_it_replays_with_a_note(spawn, tmp_path):
 def test_a_full_disk_ends_the_recording_with_a_message(spawn, tmp_path):
     path = tmp_path / "full.rt"
     recorder = spawn(RANKTOP, "record", "-d", 0.05, "-o", path, stderr=subprocess.PIPE, text=True)
-    await_picture(path)
+    await_report(path)
     resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (path.stat().st_size + 500,) * 2)
     assert "recording stopped: File too large" in recorder.communicate()[1]
     assert recorder.returncode == 2 and "was cut off" in run("report", "-r", path).stderr

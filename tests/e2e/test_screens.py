@@ -115,7 +115,7 @@ def test_a_marked_rank_says_what_it_shares(simulate, other, shared):
 
 def test_an_unbound_rank_shows_where_it_has_been(simulate):
     path = simulate(
-        Node("n", SMT, job(["0-15"], threads=[Thread(cpu=lambda tick: [0, 0, 5, 5, 2][tick])]))
+        Node("n", SMT, job(["0-15"], threads=[Thread(cpu=lambda step: [0, 0, 5, 5, 2][step])]))
     )
     assert "seen on P#0,2,5, 2 moves in 5 samples" in screen(path, "3")
 
@@ -170,7 +170,7 @@ def test_history_shows_traffic_and_unknown_apart_from_idle(simulate):
 
 
 def test_pinned_threads_that_take_turns_do_not_move(simulate):
-    threads = [Thread("0", demand=lambda tick: tick % 2), Thread("1")]
+    threads = [Thread("0", demand=lambda step: step % 2), Thread("1")]
     assert "0 moves" in screen(simulate(Node("n", SMT, job(["0-1"], threads=threads))), "3")
 
 

@@ -17,7 +17,7 @@ from sim.nodes import Node, Thread, job
 def path(simulate):
     """P#0 is busy throughout, and P#4 half busy in the second of two intervals."""
     late = job(
-        [4], 1, 2, threads=[Thread(demand=lambda tick: 0.5 * (tick == 2))], name='=SUM(A1,"b")'
+        [4], 1, 2, threads=[Thread(demand=lambda step: 0.5 * (step == 2))], name='=SUM(A1,"b")'
     )
     return simulate(Node("n1", SMT, job([0], 0, 2) + late), Node("n2", SMT), intervals=2)
 

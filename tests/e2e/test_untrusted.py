@@ -13,7 +13,7 @@ CPU = "sys/devices/system/cpu"
 MACHINE = machines.REFERENCE
 NODE = Node("n", MACHINE)
 HELLO = NODE.hello(MACHINE.fingerprint())
-SAMPLES = "\n".join(message for tick in (0, 1) for message in NODE.sample(tick, 100))
+SAMPLES = "\n".join(message for step in (0, 1) for message in NODE.sample(step, 100))
 ABORTING = {"sys/devices/system/node/online": "-1\n"}  # fails an assertion in hwloc
 
 # The twin holds back until the other has been dropped, or the twin's files might serve both.

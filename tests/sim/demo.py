@@ -8,14 +8,14 @@ from .nodes import Node, Process, Thread, job, open_mpi
 INTERVALS = 60
 
 
-def phases(tick):
+def phases(step):
     """A solver that writes a checkpoint every 20 seconds."""
-    return 0.25 if tick % 20 in (17, 18, 19) else 1.0
+    return 0.25 if step % 20 in (17, 18, 19) else 1.0
 
 
-def fabric(tick):
-    words = 6 * 10**8 if phases(tick) == 1 else 10**6
-    return words, words, 10**5, 10**5 if phases(tick) == 1 else 9 * 10**7
+def fabric(step):
+    words = 6 * 10**8 if phases(step) == 1 else 10**6
+    return words, words, 10**5, 10**5 if phases(step) == 1 else 9 * 10**7
 
 
 def epyc(index):
@@ -33,7 +33,7 @@ def skylake(index):
     """Two of them run a hybrid job. The third has SMT on by mistake."""
     if index == 2:
         return Node("sky03", SKYLAKE.but(cores=regular(2, 20, smt=2).cores), slots=40)
-    threads = [Thread()] + [Thread(demand=lambda tick: 0.8 if tick % 10 else 0.1)] * 4
+    threads = [Thread()] + [Thread(demand=lambda step: 0.8 if step % 10 else 0.1)] * 4
     masks = [cpu_list(range(first, first + 5)) for first in range(0, 40, 5)]
     return Node(
         f"sky{index + 1:02}",
@@ -55,7 +55,7 @@ def roaming():
             name="montecarlo",
             threads=[
                 Thread(
-                    cpu=lambda tick, n=n: (4 * n + tick // (5 + 3 * n) % 3 + tick // 11 * 12) % 24
+                    cpu=lambda step, n=n: (4 * n + step // (5 + 3 * n) % 3 + step // 11 * 12) % 24
                 )
             ],
         )

@@ -61,8 +61,8 @@ def rows(items):
     return "".join(" ".join(map(str, row)) + ";" for row in items)
 
 
-def at(value, tick):
-    return value(tick) if callable(value) else value
+def at(value, step):
+    return value(step) if callable(value) else value
 
 
 class Node:
@@ -73,7 +73,7 @@ class Node:
         self.slots, self.down, self.lost_at = slots, down, lost_at
         self.identity, self.jitter = identity or f"boot-{name}.1", jitter
         self.traffic, self.unnamed = traffic, unnamed or {}
-        self.random, self.told = random.Random(name), set()
+        self.random, self.sent = random.Random(name), set()
         self.pus = machine.pus
 
     def hello(self, fingerprint):
@@ -98,15 +98,15 @@ class Node:
         if p.memory:
             yield line("memory", pid=p.pid, numa=rows(p.memory.items()))
 
-    def _schedule(self, processes, tick):
+    def _schedule(self, processes, step):
         """Put each thread on a PU. Those that share one get equal parts, and wait for the rest."""
         wanted = {pu: self.unnamed.get(pu, 0) for pu in self.pus}
         placed = []
         for p in processes:
             for i, thread in enumerate(p.threads):
-                demand = 0 if p.stopped else at(thread.demand, tick)
+                demand = 0 if p.stopped else at(thread.demand, step)
                 demand *= 1 - self.jitter * self.random.random()
-                pu = at(thread.cpu, tick)
+                pu = at(thread.cpu, step)
                 if pu is None:
                     pu = min((pu for pu in parse_list(thread.mask or p.mask) if pu in wanted),
                              key=wanted.get)
@@ -114,24 +114,24 @@ class Node:
                 placed.append((p, i, pu, demand))
         return wanted, placed
 
-    def sample(self, tick, interval_ms, whole=False):
+    def sample(self, step, interval_ms, whole=False):
         """The messages of one interval. Interval 0 is the start, which has no figures."""
-        alive = [p for p in self.processes if tick in p.alive]
-        for pid in sorted(self.told - {p.pid for p in alive}):
+        alive = [p for p in self.processes if step in p.alive]
+        for pid in sorted(self.sent - {p.pid for p in alive}):
             yield line("gone", pid=pid)
-        new = {p.pid for p in alive} - self.told
+        new = {p.pid for p in alive} - self.sent
         for p in alive:
             if whole or p.pid in new:
                 yield from self._describe(p)
-        self.told = {p.pid for p in alive}
-        ticks = interval_ms // 10 if tick else 0
+        self.sent = {p.pid for p in alive}
+        ticks = interval_ms // 10 if step else 0
         watched = [p for p in alive if p.mask is not None]
-        wanted, placed = self._schedule(watched, tick)
+        wanted, placed = self._schedule(watched, step)
         threads = []
         for p, i, pu, demand in placed:
             ran = round(ticks * demand / max(wanted[pu], 1))
             figures = (-1, -1) if p.pid in new else (ran, round(ticks * demand) - ran)
-            if demand or whole or p.pid in new or tick - 1 not in p.alive or tick == 1:
+            if demand or whole or p.pid in new or step - 1 not in p.alive or step == 1:
                 threads.append((p.pid, i * 100000, *figures, pu, int(p.stopped)))
         pus = []
         for pu in self.pus:
@@ -141,8 +141,8 @@ class Node:
         kib = self.machine.gib << 20
         load = round(100 * sum(wanted.values()))
         yield line(
-            "sample", ms=interval_ms if tick else 0, cost=-1, online=cpu_list(self.pus),
+            "sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
             pus=rows(pus), threads=rows(threads),
-            node=rows([(UPTIME + tick * ticks, kib, max(kib - (len(watched) << 20), 0),
-                        load, load, load, *at(self.traffic, tick))]),
+            node=rows([(UPTIME + step * ticks, kib, max(kib - (len(watched) << 20), 0),
+                        load, load, load, *at(self.traffic, step))]),
             rss=rows((p.pid, 1 << 20) for p in watched if whole or p.pid in new))

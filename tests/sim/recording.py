@@ -20,19 +20,19 @@ def events(nodes, intervals, interval_ms, front_end):
         yield 0, index, "<", node.hello(fingerprints[id(node.machine)])
         if not known:
             yield 0, index, "<", node.files()
-    for tick in range(intervals + 1):
-        time = tick * interval_ms
+    for step in range(intervals + 1):
+        time = step * interval_ms
         for index, node in enumerate(nodes):
-            if node.lost_at == tick:
+            if node.lost_at == step:
                 yield time, index, "d", "connection lost"
-            if not node.down and (node.lost_at is None or tick < node.lost_at):
+            if not node.down and (node.lost_at is None or step < node.lost_at):
                 for text in node.sample(
-                    tick, interval_ms, whole=tick % KEY_EVERY == 1 and tick > 1
+                    step, interval_ms, whole=step % KEY_EVERY == 1 and step > 1
                 ):
                     yield time, index, "<", text
-        if tick:
+        if step:
             yield time, 0, "t", ""
-        if tick and tick % KEY_EVERY == 0:
+        if step and step % KEY_EVERY == 0:
             yield time, 0, "k", ""
 
 
@@ -47,7 +47,7 @@ def write(
     label=None,
     level=6,
 ):
-    """`front_end` is a machine. The file is flushed at each tick, as the real recorder does."""
+    """`front_end` is a machine. The file is flushed after each interval, as the real recorder does."""
     header = {
         "ranktop_recording": 1,
         "start": 1_790_000_000_000,

@@ -141,8 +141,8 @@ static void play_events(struct driver *driver, int count)
     }
 }
 
-/* The recording plays on and starts again meanwhile, so that what the cursor is on comes and goes.
- */
+/* The recording plays on and starts again meanwhile, so that what the cursor is on comes
+ * and goes. */
 static void monkey(struct driver *driver)
 {
     static const char keys[] = "12345[]+-sIpmnNbdgt/\\?e0";

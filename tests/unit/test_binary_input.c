@@ -18,13 +18,13 @@ static void expect_refusal(const char *path, const char *words)
 static void other_files_get_a_plain_message(void **state)
 {
     (void)state;
-    kit_build("echo '#!/bin/sh' >script && : >empty && mkdir folder && mkfifo pipe && "
+    kit_build("echo '#!/bin/sh' >script && : >empty && mkdir directory && mkfifo pipe && "
               "cc -c plain.c && ar rc plain.a plain.o && cc -o whole main.c plain.o && "
               "head -c 10 whole >stub && head -c 5000 whole >half && head -c -1 whole >most && "
               "cp whole locked && chmod 0 locked");
     expect_refusal("script", "is a script");
     expect_refusal("empty", "is empty");
-    expect_refusal("folder", "is a folder");
+    expect_refusal("directory", "is a directory");
     expect_refusal("pipe", "pipe or socket");
     expect_refusal("absent", "No such file");
     expect_refusal("plain.c", "is not an ELF program");

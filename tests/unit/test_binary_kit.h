@@ -1,4 +1,4 @@
-/* For the tests of the binary check: a scratch folder, a compiler and some CPUs. */
+/* For the tests of the binary check: a scratch directory, a compiler and some CPUs. */
 #ifndef RANKTOP_TESTS_BINARY_KIT_H
 #define RANKTOP_TESTS_BINARY_KIT_H
 
@@ -17,7 +17,7 @@
 #define HASWELL SANDY_BRIDGE " avx2 fma f16c bmi1 bmi2 abm movbe rdrand"
 #define SKYLAKE HASWELL " avx512f avx512bw avx512dq avx512vl avx512cd"
 
-/* Run a command in the scratch folder, where the samples are. `out` may be NULL. */
+/* Run a command in the scratch directory, where the samples are. `out` may be NULL. */
 static inline int kit_run(const char *command, struct buffer *out)
 {
     struct buffer printed = { 0 }, errors = { 0 };
@@ -46,10 +46,10 @@ __attribute__((format(printf, 1, 2))) static inline void kit_build(const char *f
 
 static inline int kit_enter(void **state)
 {
-    char folder[] = "/tmp/ranktop-binary-XXXXXX";
-    if (!mkdtemp(folder) || chdir(folder) < 0)
+    char directory[] = "/tmp/ranktop-binary-XXXXXX";
+    if (!mkdtemp(directory) || chdir(directory) < 0)
         return -1;
-    *state = alloc_string(folder);
+    *state = alloc_string(directory);
     unsetenv("LD_LIBRARY_PATH");
     return kit_run("cp '" SOURCE_DIR "'/tests/binary/*.[ch] .", NULL);
 }

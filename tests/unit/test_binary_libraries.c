@@ -16,8 +16,8 @@ static struct binary_library *library_named(const struct binary *binary, const c
     abort();
 }
 
-/* The folder in which a program's libwork.so is found, or NULL if it should be missing. */
-static void expect_folder(const char *program, const char *library_path, const char *folder)
+/* The directory in which a program's libwork.so is found, or NULL if it should be missing. */
+static void expect_directory(const char *program, const char *library_path, const char *directory)
 {
     setenv("LD_LIBRARY_PATH", library_path, 1);
     struct binary *binary = kit_open(program);
@@ -26,11 +26,11 @@ static void expect_folder(const char *program, const char *library_path, const c
     const int status = kit_run(command, &out);
     unsetenv("LD_LIBRARY_PATH");
     const struct binary_library *library = library_named(binary, "libwork.so");
-    assert_int_equal(status, folder ? 0 : 127); /* the real loader agrees */
-    if (folder) {
+    assert_int_equal(status, directory ? 0 : 127); /* the real loader agrees */
+    if (directory) {
         assert_false(library->system);
         assert_int_equal(library->path[0], '/');
-        kit_build("test '%s' -ef %s/libwork.so", library->path, folder);
+        kit_build("test '%s' -ef %s/libwork.so", library->path, directory);
     } else {
         assert_null(library->path);
     }
@@ -53,12 +53,12 @@ static void the_search_order_is_the_loaders(void **state)
     kit_build("cc -o rpath main.o -La -lwork -Wl,--disable-new-dtags,-rpath,'$ORIGIN/a' && "
               "cc -o runpath main.o -La -lwork -Wl,--enable-new-dtags,-rpath,'${ORIGIN}/a' && "
               "cc -o neither main.o -La -lwork && ln -s ../runpath bin/link");
-    expect_folder("rpath", "b", "a");
-    expect_folder("runpath", "b", "b");
-    expect_folder("runpath", "", "a");
-    expect_folder("bin/link", "", "a");
-    expect_folder("neither", "nowhere;arm:b:a", "b");
-    expect_folder("neither", "arm", NULL);
+    expect_directory("rpath", "b", "a");
+    expect_directory("runpath", "b", "b");
+    expect_directory("runpath", "", "a");
+    expect_directory("bin/link", "", "a");
+    expect_directory("neither", "nowhere;arm:b:a", "b");
+    expect_directory("neither", "arm", NULL);
     kit_expect("neither", "x86_64", HASWELL, NULL, VERDICT_NO_CONFLICT,
                "libwork.so could not be read");
 }
@@ -70,8 +70,8 @@ static void only_rpath_is_inherited(void **state)
     kit_build("cc -shared -fPIC -o a/libmain.so main.c -La -lwork && "
               "cc -o old -La -lmain -Wl,-rpath-link,a,--disable-new-dtags,-rpath,'$ORIGIN/a' && "
               "cc -o new -La -lmain -Wl,-rpath-link,a,--enable-new-dtags,-rpath,'$ORIGIN/a'");
-    expect_folder("old", "", "a");
-    expect_folder("new", "", NULL);
+    expect_directory("old", "", "a");
+    expect_directory("new", "", NULL);
 }
 
 static void conf_files_include_others(void **state)
@@ -80,13 +80,13 @@ static void conf_files_include_others(void **state)
     kit_build("mkdir -p conf.d one two && printf '# note\\ninclude conf.d/*.conf\\n' >top.conf && "
               "echo \"$PWD/one # note\" >conf.d/1.conf && "
               "printf '%%s\\n' \"$PWD/two\" \"$PWD/one\" 'include ../top.conf' >conf.d/2.conf");
-    struct search_path folders = { 0 };
-    search_path_add_system(&folders, "top.conf");
-    assert_true(folders.count > 2);
-    assert_string_equal(basename(folders.items[0].path), "one");
-    assert_string_equal(basename(folders.items[1].path), "two");
-    assert_memory_equal(folders.items[2].path, "/lib", 4);
-    search_path_clear(&folders);
+    struct search_path directories = { 0 };
+    search_path_add_system(&directories, "top.conf");
+    assert_true(directories.count > 2);
+    assert_string_equal(basename(directories.items[0].path), "one");
+    assert_string_equal(basename(directories.items[1].path), "two");
+    assert_memory_equal(directories.items[2].path, "/lib", 4);
+    search_path_clear(&directories);
 }
 
 static void other_machines_are_named_and_not_scanned(void **state)
@@ -127,14 +127,14 @@ static void a_node_has_its_own_system_libraries(void **state)
     struct binary *binary = kit_open("math.so");
     const struct binary_library *libc = library_named(binary, "libc.so.6");
     assert_true(libc->system);
-    /* Naming a system folder does not make its libraries the user's. */
-    char *folder = alloc_string(libc->path);
-    *basename(folder) = '\0';
-    setenv("LD_LIBRARY_PATH", folder, 1);
+    /* Naming a system directory does not make its libraries the user's. */
+    char *directory = alloc_string(libc->path);
+    *basename(directory) = '\0';
+    setenv("LD_LIBRARY_PATH", directory, 1);
     kit_expect("math.so", "x86_64", WESTMERE, "2.2", VERDICT_NO_CONFLICT, "");
     unsetenv("LD_LIBRARY_PATH");
     kit_expect("math.so", "x86_64", WESTMERE, gnu_get_libc_version(), VERDICT_NO_CONFLICT, "");
-    free(folder);
+    free(directory);
     binary_destroy(binary);
 }
 

@@ -10,7 +10,7 @@
 #include "util/child.h"
 #include "util/text.h"
 
-static char folder[] = "/tmp/ranktop-registry-XXXXXX";
+static char directory[] = "/tmp/ranktop-registry-XXXXXX";
 
 static void build_example(const char *name, const char *flag)
 {
@@ -26,13 +26,13 @@ static void build_example(const char *name, const char *flag)
     assert_int_equal(chmod(name, 0755), 0);
 }
 
-/* Assert how many plugins the folders add, and part of the reason for what they skip. */
-static void assert_loads(const char *folders, size_t count, const char *reason)
+/* Assert how many plugins the directories add, and part of the reason for what they skip. */
+static void assert_loads(const char *directories, size_t count, const char *reason)
 {
     struct registry *registry = registry_create();
     struct buffer skipped = { 0 };
     const size_t before = registry->count;
-    registry_load(registry, folders, &skipped);
+    registry_load(registry, directories, &skipped);
     assert_int_equal(registry->count - before, count);
     if (reason ? !strstr(buffer_text(&skipped), reason) : skipped.len > 0)
         fail_msg("skipped: '%s'", buffer_text(&skipped));
@@ -49,7 +49,7 @@ static void test_example_finds_its_job(void **state)
     struct allocation allocation;
     struct error err;
     build_example("acme.so", "-std=c11");
-    registry_load(registry, folder, &skipped);
+    registry_load(registry, directory, &skipped);
     char *path = alloc_string(getenv("PATH"));
     clearenv();
     setenv("PATH", path ? path : "", 1);
@@ -64,26 +64,26 @@ static void test_example_finds_its_job(void **state)
     registry_destroy(registry);
 }
 
-static void test_files_and_folders(void **state)
+static void test_files_and_directories(void **state)
 {
     (void)state;
     build_example("acme.so", "-std=c11");
     assert_loads(NULL, 0, NULL);
     assert_loads("::missing", 0, NULL);
-    assert_loads(text_label("missing:%s:.", folder).text, 1, NULL);
-    assert_loads("acme.so", 0, "not a folder");
+    assert_loads(text_label("missing:%s:.", directory).text, 1, NULL);
+    assert_loads("acme.so", 0, "not a directory");
     chmod("acme.so", 0775);
-    assert_loads(folder, 0, "acme.so: the file is writable by others");
+    assert_loads(directory, 0, "acme.so: the file is writable by others");
     chmod("acme.so", 0755);
-    chmod(folder, 01777);
-    assert_loads(folder, 0, "the folder is writable by others");
-    chmod(folder, 0700);
+    chmod(directory, 01777);
+    assert_loads(directory, 0, "the directory is writable by others");
+    chmod(directory, 0700);
     build_example("other.so", "-std=c11");
-    assert_loads(folder, 1, "other.so: there is a plugin named acme already");
+    assert_loads(directory, 1, "other.so: there is a plugin named acme already");
     assert_int_equal(truncate("other.so", 0), 0);
-    assert_loads(folder, 1, "other.so: ");
+    assert_loads(directory, 1, "other.so: ");
     build_example("other.so", "-fvisibility=hidden");
-    assert_loads(folder, 1, "other.so: it exports no ranktop_plugin");
+    assert_loads(directory, 1, "other.so: it exports no ranktop_plugin");
     unlink("other.so");
 }
 
@@ -129,13 +129,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_descriptors),
-        cmocka_unit_test(test_files_and_folders),
+        cmocka_unit_test(test_files_and_directories),
         cmocka_unit_test(test_example_finds_its_job),
     };
-    if (!mkdtemp(folder) || chdir(folder) < 0)
+    if (!mkdtemp(directory) || chdir(directory) < 0)
         return 1;
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     unlink("acme.so");
-    rmdir(folder);
+    rmdir(directory);
     return failed;
 }

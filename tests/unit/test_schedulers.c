@@ -22,7 +22,7 @@
     "<Queue-List>\n<name>all.q@" host "</name>\n<slots_used>9</slots_used>\n" jobs "</"            \
     "Queue-List>\n"
 
-static char folder[] = "/tmp/ranktop-schedulers-XXXXXX";
+static char directory[] = "/tmp/ranktop-schedulers-XXXXXX";
 static struct registry *registry;
 
 static int reset(void **state)
@@ -32,7 +32,7 @@ static int reset(void **state)
     for (size_t i = 0; i < COUNT_OF(files); i++)
         unlink(files[i]);
     clearenv();
-    return setenv("PATH", folder, 1);
+    return setenv("PATH", directory, 1);
 }
 
 static void write_file(const char *name, const char *text)
@@ -243,12 +243,12 @@ int main(void)
         cmocka_unit_test_setup(test_lsf, reset),
         cmocka_unit_test_setup(test_grid_engine, reset),
     };
-    if (!mkdtemp(folder) || chdir(folder) < 0)
+    if (!mkdtemp(directory) || chdir(directory) < 0)
         return 1;
     registry = registry_create();
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     registry_destroy(registry);
     reset(NULL);
-    rmdir(folder);
+    rmdir(directory);
     return failed;
 }

@@ -9,22 +9,22 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-static char folder[] = "/tmp/ranktop-test.XXXXXX";
+static char directory[] = "/tmp/ranktop-test.XXXXXX";
 static const char *const names[] = { "config", "more", "known" };
 static struct ssh_targets *targets;
 
 static struct label path_of(const char *name)
 {
-    return text_label("%s/%s", folder, name);
+    return text_label("%s/%s", directory, name);
 }
 
-/* An ampersand stands for the folder. */
+/* An ampersand stands for the directory. */
 static void write_file(const char *name, const char *text)
 {
     FILE *file = fopen(path_of(name).text, "w");
     assert_non_null(file);
     for (; *text; text++)
-        assert_true((*text == '&' ? fputs(folder, file) : fputc(*text, file)) >= 0);
+        assert_true((*text == '&' ? fputs(directory, file) : fputc(*text, file)) >= 0);
     assert_int_equal(fclose(file), 0);
 }
 
@@ -58,7 +58,7 @@ static void test_stock_configurations_stay_on_libssh(void **state)
              "\tForwardX11Trusted yes\n",
              "n1");
     assert_int_equal(rhel.need, SSH_CLIENT_LIBSSH);
-    assert_int_equal(rhel.algorithms.least_rsa_bits, 2048);
+    assert_int_equal(rhel.algorithms.min_rsa_bits, 2048);
 }
 
 static void test_host_lines_fit_the_name_that_was_asked_for(void **state)
@@ -137,12 +137,12 @@ int main(void)
         cmocka_unit_test(test_what_libssh_lacks_goes_to_ssh),
         cmocka_unit_test(test_many_hashed_lines_go_to_ssh),
     };
-    if (!mkdtemp(folder))
+    if (!mkdtemp(directory))
         return 1;
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     ssh_targets_destroy(targets);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         unlink(path_of(names[i]).text);
-    rmdir(folder);
+    rmdir(directory);
     return failed;
 }

@@ -61,8 +61,8 @@ int layout_neighbour(const struct layout *layout, int core_count, int core, int 
 void layout_boxes(struct layout *layout, const struct topo *topo, struct size room);
 void layout_grid(struct layout *layout, const struct topo *topo, struct size room,
                  struct digits digits);
-/* How many cores from `first` on, and before `end`, are in one domain. LEVEL_NONE takes them all.
- */
+/* How many cores from `first` on, and before `end`, are in one domain. LEVEL_NONE takes
+ * them all. */
 int layout_run(const struct topo *topo, enum level level, int first, int end);
 
 #endif

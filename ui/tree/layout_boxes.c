@@ -73,7 +73,7 @@ static struct size measure(const struct box_sizes *sizes)
     return arrange(sizes, 0, 0, sizes->topo->core_count, NULL);
 }
 
-static int most_children(const struct box_sizes *sizes, int depth)
+static int max_children(const struct box_sizes *sizes, int depth)
 {
     const struct nesting *nesting = &sizes->layout->nesting;
     const int cores = sizes->topo->core_count;
@@ -113,7 +113,7 @@ static void search(struct box_sizes *sizes, int depth, int across, struct size r
         }
         return;
     }
-    const int children = most_children(sizes, depth);
+    const int children = max_children(sizes, depth);
     for (int columns = 1; columns <= int_min(children, MAX_COLUMNS); columns++) {
         if (columns > 1 && across * columns * CORE_COLS > room.cols + 2 * CORE_COLS)
             break;

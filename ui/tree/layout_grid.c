@@ -24,7 +24,7 @@ static int flow(const struct grid *grid, int first, int end, int row, int *wides
         const int lines = (count + most - 1) / most, each = (count + lines - 1) / lines;
         /* Rows of eights are easier to count along. */
         const int per_row = count % 8 == 0 && most >= 8 && count > most ? most / 8 * 8 : each;
-        const int gap = used ? (grid->cell.cols > 1 ? 2 : 1) : 0;
+        const int gap = used ? int_min(grid->cell.cols, 2) : 0;
         const bool follows = layout->packed && used + gap + count * grid->cell.cols <= grid->room;
         for (int i = 0; i < count; i++) {
             if (used && (i ? i % per_row == 0 : !follows)) {
@@ -105,7 +105,7 @@ void layout_grid(struct layout *layout, const struct topo *topo, struct size roo
     struct grid grid = { topo, layout, { 1, 1 }, 0, 2, 0 };
     choose_levels(layout);
     if (layout->zoom == ZOOM_GRID) {
-        layout->digits = int_max(digits.whole + (digits.whole < 4), 3);
+        layout->digits = int_max(digits.whole < 4 ? digits.whole + 1 : digits.whole, 3);
         grid.cell.cols = layout->digits + 1 + topo->smt;
         grid.right += digits.whole < 5 ? BUSY_COLS : 0;
     } else if (layout->zoom == ZOOM_DENSE) {

@@ -2,8 +2,8 @@
 #include "ui/tree/tree.h"
 #include "ui/widgets.h"
 
-/* Badges for the ranks that `wanted` picks, as many as fit before `end`, and a count of the rest.
- */
+/* Badges for the ranks that `wanted` picks, as many as fit before `end`, and a count of
+ * the rest. */
 static void paint_badges(struct region region, const struct core_map *map, int row, int col,
                          int end, hwloc_const_bitmap_t wanted, bool marks_unpinned)
 {

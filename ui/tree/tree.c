@@ -61,13 +61,14 @@ static int contents(const struct tree *tree, const struct frame *frame, enum lev
                                   : object->attr->cache.size;
         if (count++ == 0)
             first = size;
-        *equal &= size <= first + first / 8 && first <= size + size / 8;
+        if (!(size <= first + first / 8 && first <= size + size / 8))
+            *equal = false;
         *bytes += size;
     }
     return count;
 }
 
-/* A level with no frames of its own is told of by the frames that hold it: in boxes, by those that
+/* A level with no frames of its own is named in the frames that hold it: in boxes, by those that
  * hold just one. */
 static struct label describe_level(const struct tree *tree, const struct frame *frame,
                                    enum level level)

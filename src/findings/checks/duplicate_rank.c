@@ -3,8 +3,8 @@
 #include "findings/helpers.h"
 #include "util/alloc.h"
 
-/* The position, from `from` on, of the next rank with the number of the one before; or the count.
- */
+/* The position, from `from` on, of the next rank with the number of the one before; or
+ * the count. */
 static size_t next_duplicate(const struct placement *placement, size_t from)
 {
     while (from < placement->rank_count &&

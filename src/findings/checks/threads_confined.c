@@ -7,8 +7,8 @@
 #include "placement/oversubscription.h"
 #include "util/alloc.h"
 
-/* Returns how many of the rank's busy threads are short of PUs, and sets `pus` to those they have.
- */
+/* Returns how many of the rank's busy threads are short of PUs, and sets `pus` to those
+ * they have. */
 static int find_confined(const struct node *node, const struct rank *rank, hwloc_bitmap_t pus)
 {
     hwloc_const_bitmap_t *masks = NULL;

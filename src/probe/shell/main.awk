@@ -11,14 +11,14 @@ BEGIN {
     memory_pid = -1
 }
 
-function main_sample(first,    before, busy, texts, folders, asked, paths, elapsed, load) {
+function main_sample(first,    before, busy, texts, tasks, asked, paths, elapsed, load) {
     before = threads_time
     table_scan(first, busy)
     metrics_find_files()
     paths = load_paths(asked)
-    threads_read(watched, paths metrics_paths(asked), texts, folders)
+    threads_read(watched, paths metrics_paths(asked), texts, tasks)
     elapsed = first ? 0 : threads_time - before
-    table_update(elapsed, busy, texts, folders, whole_state)
+    table_update(elapsed, busy, texts, tasks, whole_state)
     metrics_update(texts, asked)
     load = load_update(texts)
     if (hotplug)

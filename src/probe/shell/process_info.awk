@@ -12,7 +12,8 @@ function process_info_setting(name, value) {
 }
 
 # Keeps the wanted variables in variables[pid], and puts those that match into found[].
-function process_info_read_variables(pids, found,    texts, pid, path, entries, count, i, name, items) {
+function process_info_read_variables(pids, found,
+    texts, pid, path, entries, count, i, name, items) {
     procfs_strings(process_info_paths(pids, "/environ"), texts)
     for (pid in pids) {
         path = "proc/" pid "/environ"
@@ -111,7 +112,8 @@ function process_info_refresh_cgroups(pids,    texts, order, pid, home, cgroup, 
         for (cgroup = home[pid]; cgroup in cpus; cgroup = process_info_above(cgroup))
             items = items out_item(cpus[cgroup])
         process_info_keep(confinement, pid, out_text("cgroup", home[pid]) \
-            out_list("cpusets", items) process_info_metric_cgroups(pid, texts["proc/" pid "/cgroup"]))
+            out_list("cpusets", items) \
+            process_info_metric_cgroups(pid, texts["proc/" pid "/cgroup"]))
     }
 }
 
@@ -121,7 +123,8 @@ function process_info_keep(facts, pid, text) {
     facts[pid] = text
 }
 
-function process_info_refresh_libraries(pids,    i, options, lines, count, part, path, items, seen, pid) {
+function process_info_refresh_libraries(pids,
+    i, options, lines, count, part, path, items, seen, pid) {
     for (i = 1; i <= wanted["library"]; i++)
         options = options " -e" procfs_quote("/" procfs_literal(wanted["library", i]) "[^/]*$")
     count = options == "" ? 0 : procfs_grep(options, process_info_paths(pids, "/maps"), lines)
@@ -144,14 +147,16 @@ function process_info_options(text,    words, count, i, equals, name, items, ope
         equals = index(words[i], "=")
         name = equals ? substr(words[i], 1, equals - 1) : words[i]
         if (("option", name) in is_wanted && (equals || i < count))
-            items = items process_info_setting(name, equals ? substr(words[i], equals + 1) : words[i + 1])
+            items = items process_info_setting(name,
+                equals ? substr(words[i], equals + 1) : words[i + 1])
     }
     return out_list("options", items) out_number("operands", operands)
 }
 
 # A program's path may go on over several lines.
 function process_info_list(pids, uid, program,    lines, count, i, word, pid) {
-    count = procfs_each("ls -ldn", process_info_paths(pids, "") process_info_paths(pids, "/exe"), "", lines)
+    count = procfs_each("ls -ldn",
+        process_info_paths(pids, "") process_info_paths(pids, "/exe"), "", lines)
     for (i = 1; i <= count; i++) {
         if (lines[i] !~ /^[dl][-rwx]/ || !match(lines[i], / proc\/[0-9]+/)) {
             program[pid] = program[pid] "\n" lines[i]
@@ -183,7 +188,8 @@ function process_info_send(pids,    texts, uid, program, pid, field) {
 }
 
 # Files are cached wherever they were first read, and interleaving is meant.
-function process_info_send_memory(pids,    lines, count, i, word, n, page, pid, node, kib, last, rows) {
+function process_info_send_memory(pids,
+    lines, count, i, word, n, page, pid, node, kib, last, rows) {
     count = procfs_grep("-e ' anon=' -e ' stack'", process_info_paths(pids, "/numa_maps"), lines)
     for (i = 1; i <= count; i++) {
         split(lines[i], word, "/")

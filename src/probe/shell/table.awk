@@ -19,7 +19,8 @@ function table_forget(pid) {
     delete cgroups_of[pid]
     delete stat_text[pid]; delete start[pid]; delete parent[pid]; delete image[pid]
     delete run_ticks[pid]; delete thread_count[pid]; delete size[pid]; delete rss[pid]
-    delete matches[pid]; delete watched[pid]; delete quiet[pid]; delete age[pid]; delete idle_samples[pid]
+    delete matches[pid]; delete watched[pid]; delete quiet[pid]
+    delete age[pid]; delete idle_samples[pid]
     delete sent[pid]; delete must_send[pid]; delete rss_sent[pid]; delete mapped_size[pid]
     delete variables[pid]; delete confinement[pid]; delete libraries[pid]; delete own[pid]
 }
@@ -106,7 +107,8 @@ function table_list(backs_off,    lines, pids, count, pid, alive, paths) {
 
 # Looks at the processes that are not watched. One that has become busy goes into busy[] with the
 # share of a PU that it used. A sleeping one's stat file stays the same, and is not parsed again.
-function table_scan(first, busy,    paths, backs_off, before, texts, order, i, pid, field, fresh, ran) {
+function table_scan(first, busy,
+    paths, backs_off, before, texts, order, i, pid, field, fresh, ran) {
     paths = table_list(backs_off)
     before = table_time
     table_time = procfs_clock()
@@ -168,13 +170,13 @@ function table_mark_ancestors(    pid, above, depth, seen) {
 }
 
 # Takes in the threads' files, and sends the facts that changed, or all facts if `whole`.
-function table_update(elapsed, busy, texts, folders, whole,
+function table_update(elapsed, busy, texts, tasks, whole,
     pid, main, field, fresh, ticks, took) {
     split("", threads_changed)
     for (pid in watched) {
         main = "proc/" pid "/task/" pid
         if (threads_is_same(main, texts) || table_poll(pid, texts[main "/stat"], field, fresh))
-            took[pid] = threads_update(pid, field, texts, folders)
+            took[pid] = threads_update(pid, field, texts, tasks)
     }
     table_examine(fresh)
     for (pid in took) {

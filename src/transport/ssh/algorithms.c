@@ -69,12 +69,16 @@ static bool is_listed(const char *list, const char *name)
     return listed;
 }
 
+/* A list that starts with + or ^ only adds. One with - names what is barred, and any other what is
+ * not. */
 static uint32_t barred_by(const struct kind *kind, const char *list)
 {
-    const bool removes = *list == '-';
+    if (*list == '+' || *list == '^')
+        return 0;
     uint32_t barred = 0;
-    for (unsigned i = 0; *list != '+' && *list != '^' && kind->names[i]; i++)
-        barred |= (uint32_t)(is_listed(list + removes, kind->names[i]) == removes) << i;
+    for (unsigned i = 0; kind->names[i]; i++)
+        if (*list == '-' ? is_listed(list + 1, kind->names[i]) : !is_listed(list, kind->names[i]))
+            barred |= UINT32_C(1) << i;
     return barred;
 }
 
@@ -83,8 +87,8 @@ bool algorithms_read(struct algorithms *algorithms, const char *keyword, const c
     long bits;
     if ((strcmp(keyword, "requiredrsasize") == 0 || strcmp(keyword, "rsaminsize") == 0) &&
         text_to_long(value, 0, MAX_RSA_BITS, &bits)) {
-        if (bits > algorithms->least_rsa_bits)
-            algorithms->least_rsa_bits = (int)bits;
+        if (bits > algorithms->min_rsa_bits)
+            algorithms->min_rsa_bits = (int)bits;
         return true;
     }
     for (size_t i = 0; i < ALGORITHM_KINDS; i++) {
@@ -100,10 +104,10 @@ int algorithms_apply(const struct algorithms *algorithms, ssh_session session, s
 {
 #if LIBSSH_VERSION_INT >= SSH_VERSION_INT(0, 10, 0)
     const bool sized =
-        !algorithms->least_rsa_bits ||
-        ssh_options_set(session, SSH_OPTIONS_RSA_MIN_SIZE, &algorithms->least_rsa_bits) == 0;
+        !algorithms->min_rsa_bits ||
+        ssh_options_set(session, SSH_OPTIONS_RSA_MIN_SIZE, &algorithms->min_rsa_bits) == 0;
 #else
-    const bool sized = !algorithms->least_rsa_bits;
+    const bool sized = !algorithms->min_rsa_bits;
 #endif
     if (!sized)
         return error_set(err, "libssh cannot honour RequiredRSASize");

@@ -13,7 +13,7 @@ enum { ALGORITHM_KINDS = 5 };
 /* What a configuration takes away from OpenSSH's defaults. Zeroed is nothing. */
 struct algorithms {
     uint32_t barred[ALGORITHM_KINDS];
-    int least_rsa_bits;
+    int min_rsa_bits;
 };
 
 /* Take in one setting, whose keyword is in lower case. False if it is about something else.

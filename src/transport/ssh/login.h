@@ -18,11 +18,11 @@ struct login {
     bool abandoned;
 };
 
-/* `user` overrides the route's unless it is NULL. Returns CAUSE_NONE, or CAUSE_UNSUPPORTED and the
+/* `user` overrides the target's unless it is NULL. Returns CAUSE_NONE, or CAUSE_UNSUPPORTED and the
  * reason. login_clear() must follow either way. */
 enum cause login_init(struct login *login, const struct ssh_target *target, const char *user,
                       int timeout_ms, struct error *err);
-/* Connect, check the host key and authenticate. Returns CAUSE_NONE, or a fault and its reason. */
+/* Connect, check the host key and authenticate. Returns CAUSE_NONE, or the cause and its reason. */
 enum cause login_run(struct login *login, struct error *err);
 /* From another thread: make login_run() give up soon. */
 void login_abandon(struct login *login);

@@ -90,23 +90,29 @@ static void scan_known_file(struct known_file *known)
     bool revoked = false, authority = false, negated = false;
     while (getline(&line, &room, file) > 0) {
         const char *start = line + strspn(line, " \t");
-        hashed += *start == '|';
-        revoked |= text_starts(start, "@revoked");
-        authority |= text_starts(start, "@cert-authority");
+        if (*start == '|')
+            hashed++;
+        if (text_starts(start, "@revoked"))
+            revoked = true;
+        if (text_starts(start, "@cert-authority"))
+            authority = true;
         /* libssh stops at the first pattern that fits, and so misses a later exception. */
-        negated |= *start != '#' && memchr(start, '!', strcspn(start, " \t"));
+        if (*start != '#' && memchr(start, '!', strcspn(start, " \t")))
+            negated = true;
     }
     fclose(file);
     free(line);
     known->exists = true;
-    known->need = revoked || negated                       ? SSH_CLIENT_OPENSSH_ONLY
-                  : authority || hashed > MAX_HASHED_LINES ? SSH_CLIENT_OPENSSH_BETTER
-                                                           : SSH_CLIENT_LIBSSH;
-    error_set(&known->why, "%s has %s", known->path,
-              revoked     ? "@revoked keys"
-              : negated   ? "negated patterns"
-              : authority ? "a @cert-authority"
-                          : "many hashed lines, which libssh reads slowly");
+    known->need = SSH_CLIENT_LIBSSH;
+    if (revoked || negated) {
+        known->need = SSH_CLIENT_OPENSSH_ONLY;
+        error_set(&known->why, "%s has %s", known->path,
+                  revoked ? "@revoked keys" : "negated patterns");
+    } else if (authority || hashed > MAX_HASHED_LINES) {
+        known->need = SSH_CLIENT_OPENSSH_BETTER;
+        error_set(&known->why, "%s has %s", known->path,
+                  authority ? "a @cert-authority" : "many hashed lines, which libssh reads slowly");
+    }
 }
 
 static const struct known_file *use_known_file(struct ssh_targets *targets,
@@ -149,9 +155,10 @@ static enum ssh_client need_of(const char *keyword, const char *value)
         return off ? SSH_CLIENT_OPENSSH_ONLY : SSH_CLIENT_LIBSSH;
     if (strcmp(keyword, "identityagent") == 0)
         return SSH_CLIENT_OPENSSH_BETTER;
-    return off                                   ? SSH_CLIENT_LIBSSH
-           : text_matches(keyword, conveniences) ? SSH_CLIENT_OPENSSH_BETTER
-                                                 : SSH_CLIENT_OPENSSH_ONLY;
+    if (off)
+        return SSH_CLIENT_LIBSSH;
+    return text_matches(keyword, conveniences) ? SSH_CLIENT_OPENSSH_BETTER
+                                               : SSH_CLIENT_OPENSSH_ONLY;
 }
 
 /* One word, with no token but a host name's own. */
@@ -180,7 +187,8 @@ static void take_line(struct ssh_target *target, const char **values,
     if (!algorithms_read(&target->algorithms, line->keyword, line->value))
         require_for_line(target, need_of(line->keyword, line->value), line);
     if (strcmp(line->keyword, "stricthostkeychecking") == 0)
-        target->lenient |= text_matches(line->value, negatives);
+        if (text_matches(line->value, negatives))
+            target->lenient = true;
     if (strcmp(line->keyword, "identityfile") != 0 || !certain)
         return;
     for (size_t i = 0; i < target->identity_count; i++)

@@ -52,13 +52,18 @@ static char *split(char *line)
 static void read_file(struct sshconfig *config, const char *path, const char *base, size_t outer,
                       int depth);
 
+static char *absolute_path(const struct sshconfig *config, const char *base, const char *path)
+{
+    if (text_starts(path, "~/"))
+        return alloc_printf("%s%s", config->home, path + 1);
+    return *path == '/' ? alloc_string(path) : alloc_printf("%s/%s", base, path);
+}
+
 static void include(struct sshconfig *config, char *patterns, const char *base, size_t block,
                     int depth)
 {
     for (const char *word; (word = strsep(&patterns, " \t\""));) {
-        char *pattern = text_starts(word, "~/") ? alloc_printf("%s%s", config->home, word + 1)
-                        : *word == '/'          ? alloc_string(word)
-                                                : alloc_printf("%s/%s", base, word);
+        char *pattern = absolute_path(config, base, word);
         glob_t found;
         if (strpbrk(word, "%$") || depth >= MAX_INCLUDE_DEPTH || config->count > MAX_LINES) {
             error_set(&config->cause, "only ssh can follow 'Include %s'", word);
@@ -95,7 +100,8 @@ static void read_file(struct sshconfig *config, const char *path, const char *ba
             (struct sshconfig_line){ alloc_string(path), alloc_string(keyword), alloc_string(value),
                                      opens ? outer : block };
         block = opens ? config->count : block;
-        config->twice |= match && strcasestr(value, "final");
+        if (match && strcasestr(value, "final"))
+            config->twice = true;
     }
     fclose(file);
     free(text);
@@ -105,13 +111,14 @@ void sshconfig_read(struct sshconfig *config, const char *path)
 {
     const struct passwd *user = getpwuid(getuid()); /* ssh ignores $HOME */
     *config = (struct sshconfig){ .home = alloc_string(user ? user->pw_dir : "/") };
-    char *folder = alloc_printf("%s/.ssh", config->home), *own = alloc_printf("%s/config", folder);
+    char *directory = alloc_printf("%s/.ssh", config->home),
+         *own = alloc_printf("%s/config", directory);
     if (!path || strcmp(path, "none") != 0)
-        read_file(config, path ? path : own, folder, 0, 0);
+        read_file(config, path ? path : own, directory, 0, 0);
     if (!path)
         read_file(config, "/etc/ssh/ssh_config", "/etc/ssh", 0, 0);
     free(own);
-    free(folder);
+    free(directory);
 }
 
 void sshconfig_clear(struct sshconfig *config)
@@ -130,9 +137,15 @@ static bool is_named(const char *patterns, const char *host)
 {
     char *copy = alloc_string(patterns), *rest = copy;
     bool named = false, excepted = false;
-    for (const char *word; (word = strsep(&rest, " \t\""));)
-        if (!strchr(word, '[') && fnmatch(word + (*word == '!'), host, FNM_NOESCAPE) == 0)
-            *(*word == '!' ? &excepted : &named) = true;
+    for (const char *word; (word = strsep(&rest, " \t\""));) {
+        const bool negated = *word == '!';
+        if (strchr(word, '[') || fnmatch(negated ? word + 1 : word, host, FNM_NOESCAPE) != 0)
+            continue;
+        if (negated)
+            excepted = true;
+        else
+            named = true;
+    }
     free(copy);
     return named && !excepted;
 }

@@ -1,4 +1,4 @@
-/* A wire to a command on a node, through libssh. */
+/* A stream to a command on a node, through libssh. */
 #include "transport/ssh/stream_libssh.h"
 
 #include <errno.h>
@@ -19,7 +19,7 @@ enum { PIECE = 16000, STACK_SIZE = 512 << 10, LAST_WAIT_MS = 200 };
 struct connector {
     struct loop *loop;
     int timeout_ms;
-    int done[2]; /* a thread writes its wire's address here as its last act */
+    int done[2]; /* a thread writes its stream's address here as its last act */
     size_t threads;
 };
 

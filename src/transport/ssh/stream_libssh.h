@@ -1,4 +1,4 @@
-/* A wire to a command on a node, through libssh. A thread connects; the loop does the rest. */
+/* A stream to a command on a node, through libssh. A thread connects; the loop does the rest. */
 #ifndef RANKTOP_TRANSPORT_SSH_STREAM_LIBSSH_H
 #define RANKTOP_TRANSPORT_SSH_STREAM_LIBSSH_H
 
@@ -8,7 +8,7 @@
 struct connector;
 
 struct connector *connector_create(struct loop *loop, int timeout_ms);
-/* Close the wires first. False if threads are stuck in libssh or the resolver: the process must
+/* Close the streams first. False if threads are stuck in libssh or the resolver: the process must
  * then end without running exit handlers. */
 bool connector_destroy(struct connector *connector);
 
