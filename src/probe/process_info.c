@@ -34,7 +34,7 @@ bool process_info_matches(const struct wanted *wanted, int pid)
     return false;
 }
 
-/* The path in the hierarchy that has the cpuset controller: version 1 if it is there, else 2. */
+/* Only hierarchies that a metric is read from are sent. */
 static void add_cgroup(struct process_info *info, const char *controller, const char *path)
 {
     char cgroup[PATH_MAX];

@@ -1,11 +1,11 @@
-"""Keeps the help, the key table, the manual page and the completions in step."""
+"""Keeps the help, the tables of keys and checks, the manual and the completions in step."""
 import functools
 import os
 import re
 
 import pytest
 
-from harness import BUILD, BURN, SOURCE, run, until
+from harness import BUILD, BURN, SOURCE, document, run, until
 
 OPTION = r"(?:-\w, )?--[a-z-]+(?: [A-Z0-9][^a-z\s]*(?!\S))?"
 PATH = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
@@ -72,6 +72,29 @@ def test_page_has_the_keys():
     listed = [re.fullmatch(r" +(.*?)  +(.)(.*?)(?: \((?:not )?[A-Z][a-z][\w, ]*\))?\.", line)
               for line in tags("KEYS").splitlines()]
     assert sorted(f"{key[1]}\t{key[2].lower()}{key[3]}" for key in listed) == sorted(table)
+
+
+def checks():
+    return [tuple(line.split("\t"))
+            for line in run(program=BUILD / "obj/tests/tools/checks").stdout.splitlines()]
+
+
+def test_page_has_the_findings():
+    assert re.findall(r"^ +([a-z-]+) \((.*?)\)", tags("FINDINGS"), re.M) == checks()
+
+
+def test_docs_have_the_findings():
+    text = (SOURCE / "docs/findings.md").read_text().replace("`", "")
+    assert re.findall(r"^\| ([a-z-]+) \| ((?:info|warning).*?) \|", text, re.M) == checks()
+
+
+def test_docs_have_the_fields_of_the_document():
+    text = (SOURCE / "docs/output.md").read_text()
+    found = document("report", "-r", SOURCE / "tests/cases/recordings/three-jobs.rt")
+    node, job = found["nodes"][0], found["jobs"][0]
+    for fields in (node, node["arch"], node["counts"], node["pus"][0], job, job["placement"],
+                   job["ranks"][0], found["findings"][0]):
+        assert [name for name in fields if not re.search(rf"[`.]{name}(\[\])?`", text)] == []
 
 
 def test_help_fits_80_columns_and_its_examples_parse():

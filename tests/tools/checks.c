@@ -1,0 +1,13 @@
+/* Prints the table of checks, a finding a line: its id, a tab, and its severity. */
+#include <stdio.h>
+
+#include "findings/check.h"
+
+int main(void)
+{
+    for (const struct check *const *check = checks; *check; check++)
+        if ((*check)->topic != ABOUT_EXPECTATION)
+            printf("%s\t%s%s\n", (*check)->id, severity_names[(*check)->severity],
+                   (*check)->warns_in_arch ? ", but a warning in arch" : "");
+    return 0;
+}
