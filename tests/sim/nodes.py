@@ -36,6 +36,7 @@ class Process:
     tty: bool = False
     operands: int = 1
     stopped: bool = False
+    quota: float = 1.0  # the most of a PU that each thread gets
     start: int = UPTIME - 60_000
     alive: range = range(10 ** 9)  # in these intervals
 
@@ -67,19 +68,21 @@ def at(value, step):
 
 class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
-                 identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None):
-        """`down` is why it is never reached; `unnamed` is load by PU that no process explains."""
+                 identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None):
+        """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
+        `metrics` has the readings by name and instance."""
         self.name, self.machine, self.processes = name, machine, list(processes)
         self.slots, self.down, self.lost_at = slots, down, lost_at
         self.identity, self.jitter = identity or f"boot-{name}.1", jitter
-        self.traffic, self.unnamed = traffic, unnamed or {}
+        self.traffic, self.unnamed, self.metrics = traffic, unnamed or {}, metrics or {}
         self.random, self.sent = random.Random(name), set()
         self.pus = machine.pus
 
     def hello(self, fingerprint):
         facts = [text for pair in self.machine.facts().items() for text in pair]
         return line("hello", version=1, probe="native", again=0, id=self.identity, uid=1000,
-                    fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts)
+                    fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
+                    capabilities=["quit", "metrics"])
 
     def files(self):
         return line("files", files=[text for pair in self.machine.files().items() for text in pair],
@@ -90,6 +93,7 @@ class Node:
                    tty=int(p.tty), uid=p.uid, name=p.name[:15], program=p.program or p.name,
                    readable=int(p.readable), variables=[f"{k}={v}" for k, v in p.variables.items()],
                    options=p.options, operands=p.operands, cgroup=p.cgroup, cpusets=p.cpusets,
+                   cgroups=[f"{hierarchy}:{p.cgroup.rstrip('/')}" for hierarchy in ("", "cpu")],
                    libraries=p.libraries)
         if p.mask is not None:
             yield line("threads", pid=p.pid, threads=[
@@ -110,7 +114,7 @@ class Node:
                 if pu is None:
                     pu = min((pu for pu in parse_list(thread.mask or p.mask) if pu in wanted),
                              key=wanted.get)
-                wanted[pu] += demand
+                wanted[pu] += min(demand, p.quota)
                 placed.append((p, i, pu, demand))
         return wanted, placed
 
@@ -129,7 +133,7 @@ class Node:
         wanted, placed = self._schedule(watched, step)
         threads = []
         for p, i, pu, demand in placed:
-            ran = round(ticks * demand / max(wanted[pu], 1))
+            ran = round(ticks * min(demand, p.quota) / max(wanted[pu], 1))
             figures = (-1, -1) if p.pid in new else (ran, round(ticks * demand) - ran)
             if demand or whole or p.pid in new or step - 1 not in p.alive or step == 1:
                 threads.append((p.pid, i * 100000, *figures, pu, int(p.stopped)))
@@ -143,6 +147,8 @@ class Node:
         yield line(
             "sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
             pus=rows(pus), threads=rows(threads),
+            metrics=[text for key, value in self.metrics.items()
+                     for text in (*key, str(at(value, step)))],
             node=rows([(UPTIME + step * ticks, kib, max(kib - (len(watched) << 20), 0),
                         load, load, load, *at(self.traffic, step))]),
             rss=rows((p.pid, 1 << 20) for p in watched if whole or p.pid in new))
