@@ -8,6 +8,7 @@
     ROW(spans_domains_check) \
     ROW(slow_cores_check) \
     ROW(threads_confined_check) \
+    ROW(cpu_quota_check) \
     ROW(foreign_load_check) \
     ROW(remote_memory_check) \
     ROW(isa_mismatch_check) \

@@ -80,6 +80,8 @@ static const char *const counters[] = {
 /* NAME KIND SCOPE PATTERN [KEY]: see docs/protocol.md. Recordings hold the names, so a name must
  * keep its meaning and unit. */
 static const char *const metrics[] = {
+    "throttled_usec counter cgroup sys/fs/cgroup%/cpu.stat throttled_usec",
+    "throttled_time counter cgroup:cpu sys/fs/cgroup/cpu%/cpu.stat throttled_time",
     NULL,
 };
 /* clang-format on */

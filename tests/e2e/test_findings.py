@@ -35,6 +35,11 @@ def pair(second, **more):
     return [Node("n1", SMT, [open_mpi(0, 2, "0", **IN_JOB)]), Node("n2", SMT, second, **more)]
 
 
+def throttled(microseconds, cgroup="/slurm", quota=0.4):
+    return on(SMT, job([0], cgroup=STEP, quota=quota),
+              metrics={("throttled_usec", f":{cgroup}"): microseconds})
+
+
 # id: nodes that have the fault, words of its message, and healthy twins.
 CASES = {
     "shared-cpu": (
@@ -124,6 +129,16 @@ CASES = {
             pair([open_mpi(0, 2, "0")], identity="boot-n1.1"),
         ],
     ),
+    "cpu-quota": (
+        [throttled(600_000)],
+        "the CPU quota of cgroup /slurm holds up rank 0, which gets 40% of a PU",
+        [
+            [throttled(0)],
+            [throttled(90_000)],
+            [throttled(600_000, cgroup="/slurm/uid_1000/job_70")],
+            [throttled(600_000, quota=1)],
+        ],
+    ),
     "idle-rank": (
         pair([open_mpi(1, 2, "0", threads=[Thread(demand=0)])]),
         "Rank 1 of job 4714 is idle on n2",
@@ -144,6 +159,7 @@ FACTS = {
     "software-mismatch": ("4714", "1", None, None, "Load the same modules on all nodes"),
     "unbound": ("4714", "0-1", None, None, "use --map-by core --bind-to core"),
     "idle-node": (None, None, None, None, "that the launcher is given the hostfile"),
+    "cpu-quota": ("4714", "0", None, 60, "Ask for more CPUs"),
     "idle-rank": ("4714", "1", "0", 0, "look for slow input or output"),
 }
 
@@ -163,6 +179,11 @@ def test_a_fault_is_found_with_evidence_and_a_fix(findings, name):
 )
 def test_a_healthy_twin_raises_nothing(findings, name, twin):
     assert findings(*CASES[name][2][twin]) == {}
+
+
+def test_a_quota_of_cgroup_version_1_counts_in_nanoseconds(findings):
+    node = on(SMT, job([0], quota=0.4), metrics={("throttled_time", "cpu:"): 600_000_000})
+    assert findings(node)["cpu-quota"]["value"] == 60
 
 
 def test_overlapping_masks_are_too_few_only_together(findings):
