@@ -22,10 +22,15 @@ static size_t position_of(const struct readings *readings, const char *name, con
     return readings->count;
 }
 
+static void reading_clear(struct reading *reading)
+{
+    free(reading->name);
+    free(reading->instance);
+}
+
 static void remove_reading(struct readings *readings, size_t position)
 {
-    free(readings->items[position].name);
-    free(readings->items[position].instance);
+    reading_clear(&readings->items[position]);
     readings->items[position] = readings->items[--readings->count];
 }
 
@@ -52,10 +57,10 @@ int readings_apply(struct readings *readings, const struct strings *changes, str
 
 void readings_clear(struct readings *readings)
 {
-    while (readings->count)
-        remove_reading(readings, 0);
+    for (size_t i = 0; i < readings->count; i++)
+        reading_clear(&readings->items[i]);
     free(readings->items);
-    readings->items = NULL;
+    *readings = (struct readings){ 0 };
 }
 
 const struct reading *readings_find(const struct readings *readings, const char *name,

@@ -164,7 +164,7 @@ static void fail(struct pool *pool, struct pool_host *host, const struct failure
         connection->demux->stream->cause == CAUSE_NONE)
         send_quit(connection, host->host->name);
 
-    const enum method next = retry_next_method(&attempt, host->method);
+    const enum method next = host->host ? retry_next_method(&attempt, host->method) : METHOD_AUTO;
     if (next != METHOD_AUTO)
         change_transport(pool, host, &attempt, next);
     else if (failure->cause != CAUSE_DROPPED || !reconnect(pool, host))

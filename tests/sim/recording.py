@@ -47,7 +47,7 @@ def write(
     label=None,
     level=6,
 ):
-    """`front_end` is a machine. The file is flushed after each interval, as the real recorder does."""
+    """`front_end` is a machine. The file is flushed after each interval, as a real one is."""
     header = {
         "ranktop_recording": 1,
         "start": 1_790_000_000_000,
