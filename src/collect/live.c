@@ -96,8 +96,12 @@ static void start_interval(struct live *live)
 
 static void end_interval(struct live *live)
 {
+    struct error err;
+    const bool has_figures = live->sample_count > 0;
     start_interval(live);
     emit(live, EVENT_INTERVAL, "");
+    if (live->recorder && has_figures && recorder_replace_earlier(live->recorder, &err) < 0)
+        fail_recording(live, &err);
     if (live->recorder && ++live->intervals_since_key >= KEY_EVERY_INTERVALS) {
         live->intervals_since_key = 0;
         emit(live, EVENT_KEY, "");
@@ -316,6 +320,8 @@ void live_stop_recording(struct live *live)
         return;
     if (live->cluster->batch_job_ended)
         end_interval(live); /* or the recording would end on a lost connection */
+    if (recorder_has_kept_earlier(live->recorder))
+        log_line(live, LOG_WARNING, "warning", "no node was read, so the earlier file is kept");
     if (recorder_close(live->recorder, &err) < 0)
         fail_recording(live, &err);
     live->recorder = NULL;

@@ -237,9 +237,10 @@ int topologies_main(void)
     struct message message = { 0 };
     struct error err = { "its topology files did not arrive" };
     /* The temporary directory must go, even if the parent has. hwloc's time is bounded. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGALRM);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
     const ssize_t length = getline(&line, &room, stdin);
     if (length > 0)
         line[length - 1] = '\0';

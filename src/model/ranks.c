@@ -32,7 +32,7 @@ struct candidate {
     bool has_mpi;
 };
 
-static const char *const own_names[] = { "ranktop", "ranktop-probe", NULL };
+static const char *const own_names[] = { "ranktop", "ranktop-probe", "signal-witness", NULL };
 
 bool ranks_is_mpi_library(const struct registry *registry, const char *path)
 {

@@ -7,6 +7,11 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "util/alloc.h"
@@ -14,6 +19,8 @@
 struct recorder {
     gzFile file;
     char *path;
+    int fd;      /* that `file` writes to */
+    int earlier; /* a recording that is still to be replaced, while `fd` is in memory; or -1 */
     bool failed;
 };
 
@@ -36,21 +43,68 @@ static void write_header(gzFile file, const struct session_info *info)
     json_decref(header);
 }
 
+/* Some file systems have no locks. They give another error, and the recording goes ahead. */
+static int open_locked(const char *path, bool force, struct stat *status, struct error *err)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (force ? 0 : O_EXCL), 0666);
+    if (fd < 0 || fstat(fd, status) < 0)
+        return error_set(err, "%s: %s", path,
+                         errno == EEXIST ? "the file exists; pass --force to overwrite it"
+                                         : strerror(errno));
+    if (S_ISREG(status->st_mode) && flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
+        close(fd);
+        return error_set(err, "%s: another ranktop is recording to it", path);
+    }
+    return fd;
+}
+
 struct recorder *recorder_open(const char *path, bool force, const struct session_info *info,
                                struct error *err)
 {
-    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (force ? O_TRUNC : O_EXCL), 0666);
-    if (fd < 0) {
-        error_set(err, "%s: %s", path,
-                  errno == EEXIST ? "the file exists; pass --force to overwrite it"
-                                  : strerror(errno));
+    struct stat status = { 0 };
+    const int fd = open_locked(path, force, &status, err);
+    if (fd < 0)
+        return NULL;
+    const bool replaces = S_ISREG(status.st_mode) && status.st_size > 0;
+    const int first = replaces ? memfd_create("recording", MFD_CLOEXEC) : fd;
+    if (first < 0) {
+        error_set(err, "%s: %s", path, strerror(errno));
+        close(fd);
         return NULL;
     }
     struct recorder *recorder = alloc_zeroed(1, sizeof *recorder);
-    recorder->file = alloc_check(gzdopen(fd, "wb"));
-    recorder->path = alloc_string(path);
+    *recorder = (struct recorder){ .file = alloc_check(gzdopen(first, "wb")),
+                                   .path = alloc_string(path),
+                                   .fd = first,
+                                   .earlier = replaces ? fd : -1 };
     write_header(recorder->file, info);
     return recorder;
+}
+
+static int fail(struct recorder *recorder, struct error *err)
+{
+    recorder->failed = true;
+    return error_set(err, "%s: recording stopped: %s", recorder->path, strerror(errno));
+}
+
+int recorder_replace_earlier(struct recorder *recorder, struct error *err)
+{
+    if (recorder->earlier < 0 || recorder->failed)
+        return 0;
+    if (ftruncate(recorder->earlier, 0) < 0)
+        return fail(recorder, err);
+    for (off_t at = 0, size = lseek(recorder->fd, 0, SEEK_CUR); at < size;)
+        if (sendfile(recorder->earlier, recorder->fd, &at, (size_t)(size - at)) < 0)
+            return fail(recorder, err);
+    dup3(recorder->earlier, recorder->fd, O_CLOEXEC);
+    close(recorder->earlier);
+    recorder->earlier = -1;
+    return 0;
+}
+
+bool recorder_has_kept_earlier(const struct recorder *recorder)
+{
+    return recorder->earlier >= 0 && !recorder->failed;
 }
 
 static bool write_line(gzFile file, const struct event *event, int kind, const char *text,
@@ -73,10 +127,7 @@ static bool write_event(gzFile file, const struct event *event)
 
 int recorder_write(struct recorder *recorder, const struct event *event, struct error *err)
 {
-    if (recorder->failed || write_event(recorder->file, event))
-        return 0;
-    recorder->failed = true;
-    return error_set(err, "%s: recording stopped: %s", recorder->path, strerror(errno));
+    return recorder->failed || write_event(recorder->file, event) ? 0 : fail(recorder, err);
 }
 
 int recorder_close(struct recorder *recorder, struct error *err)
@@ -84,6 +135,8 @@ int recorder_close(struct recorder *recorder, struct error *err)
     const int result = gzclose(recorder->file) == Z_OK || recorder->failed
                            ? 0
                            : error_set(err, "%s: %s", recorder->path, strerror(errno));
+    if (recorder->earlier >= 0)
+        close(recorder->earlier);
     free(recorder->path);
     free(recorder);
     return result;

@@ -19,6 +19,9 @@ struct recorder *recorder_open(const char *path, bool force, const struct sessio
 /* An interval is in the file once its EVENT_INTERVAL is written. After a failure the recorder
  * writes no more. */
 int recorder_write(struct recorder *recorder, const struct event *event, struct error *err);
+/* A file that was there is kept as it is, and the new recording in memory, until this is called. */
+int recorder_replace_earlier(struct recorder *recorder, struct error *err);
+bool recorder_has_kept_earlier(const struct recorder *recorder);
 int recorder_close(struct recorder *recorder, struct error *err);
 
 struct replay;

@@ -21,14 +21,18 @@ EMBED(shell_probe, "obj/shell-probe");
 /* BusyBox's head reads a block past the bytes that it was asked for. */
 enum { SLACK = 8192 };
 
+#define ENDING_SIGNALS "HUP INT QUIT PIPE TERM USR1 USR2"
+
 /* The file is unlinked while still empty, and proves that it may be executed and has room before
- * the upload. Where no directory allows that, it is the site's policy, and the shell probe runs. */
+ * the upload. Where no directory allows that, it is the site's policy, and the shell probe runs.
+ * A signal between mktemp and rm would leave the file, so signals are ignored meanwhile. */
 static const char find_room[] =
+    "{ trap \"\" " ENDING_SIGNALS "; "
     "for d in \"$XDG_RUNTIME_DIR\" /dev/shm \"$TMPDIR\" /tmp /var/tmp \"$HOME\"; do "
     "[ -d \"$d\" ] && f=$(mktemp \"$d/.ranktop.XXXXXX\") || continue; "
     "exec 3<\"$f\"; rm -f \"$f\"; p=/proc/self/fd/3; "
     "chmod 700 $p && [ -x $p ] && printf %${n}s x >$p && break; "
-    "p=; exec 3<&-; done 2>/dev/null";
+    "p=; exec 3<&-; done 2>/dev/null; trap - " ENDING_SIGNALS "; }";
 
 /* The line after the upload shows that it was not cut short. */
 static const char run_native[] =

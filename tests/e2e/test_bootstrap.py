@@ -98,3 +98,16 @@ def test_nothing_is_left(nodes, spawn, tmp_path, probe, killed):
     probes.await_none_left(tmp_path)
     assert not list(folder.iterdir())
     assert (folder.stat().st_mtime > 0) == (probe == "auto")  # the shell probe makes no file
+
+
+def test_a_signal_during_the_start_leaves_no_file(tmp_path):
+    """This mktemp signals its process group, as a front end that gives up does."""
+    folder, tools = tmp_path / "run", tmp_path / "bin"
+    folder.mkdir()
+    tools.mkdir()
+    (tools / "mktemp").write_text(f'#!/bin/sh\n{shutil.which("mktemp")} "$@"; kill -TERM 0\n')
+    (tools / "mktemp").chmod(0o755)
+    os.utime(folder, (0, 0))
+    harness.run("report", "-d", 0.1, status=(0, 3),
+                env={"XDG_RUNTIME_DIR": folder, "PATH": f"{tools}:{os.environ['PATH']}"})
+    assert folder.stat().st_mtime > 0 and not list(folder.iterdir())

@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from harness import RANKTOP, SOURCE, document, run, until
+from harness import RANKTOP, SOURCE, document, free_port, run, until
 from sim.machines import REFERENCE
 from sim.nodes import Node, job
 from sim.procroot import Root
@@ -195,3 +195,23 @@ def test_intervals_that_end_at_one_time_are_all_played(simulate):
         out.write("4000 0 t \n5000 0 t \n")
     assert len(document("report", "-r", path, "--at", 3)["jobs"]) == 1
     assert document("report", "-r", path, "--at", 4)["jobs"] == []
+
+
+def test_force_spares_a_recording_in_progress(spawn, tmp_path):
+    path = tmp_path / "job.rt"
+    spawn(RANKTOP, "record", "-d", 0.1, "-o", path)
+    await_report(path)
+    start = path.read_bytes()
+    assert "another ranktop is recording" in run("record", "--force", "-o", path, status=2).stderr
+    assert path.read_bytes().startswith(start)
+
+
+def test_force_keeps_the_earlier_file_until_a_node_is_read(nodes, tmp_path):
+    path = shutil.copy(FORMAT_1, tmp_path / "job.rt")
+    nodes.name("n1", free_port())
+    done = run("record", "--force", "-o", path, *nodes.options, "-w", "n1", status=3)
+    assert "the earlier file is kept" in done.stderr
+    assert path.read_bytes() == FORMAT_1.read_bytes()
+    run("record", "--force", "-o", path, "-d", 0.1, "--duration", 0.3)
+    done = run("hosts", "-r", path)
+    assert done.stdout == run("hosts").stdout and done.stderr == ""

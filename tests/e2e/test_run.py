@@ -30,7 +30,7 @@ def test_the_command_inherits_no_signal_state_or_descriptor_of_ours():
 
 @pytest.mark.parametrize(
     "command, status",
-    [(["/no/such/program"], 127), (["/etc/passwd"], 126), (["sh", "-c", "kill -9 $$"], 137)],
+    [(["/no/such/program"], 127), (["/etc/passwd"], 126), (["sh", "-c", "kill -9 $$"], -9)],
 )
 def test_a_command_that_cannot_run_or_is_killed(command, status):
     run("run", "--", *command, status=status)
@@ -67,7 +67,7 @@ def test_a_failure_to_watch_does_not_fail_the_command(spawn):
 def test_nor_does_a_watcher_that_dies_or_hangs(spawn, blow):
     job = spawn(RANKTOP, "run", "--", "cat", stdin=subprocess.PIPE)
     path = f"/proc/{job.pid}/task/{job.pid}/children"
-    os.kill(int(until(lambda: open(path).read().split()[1:])[0]), blow)
+    os.kill(int(until(lambda: open(path).read().split()[3:])[0]), blow)  # it is started last
     job.stdin.close()
     assert job.wait() == 0
 
