@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "model/other_load.h"
+#include "model/hidden.h"
 #include "ui/widgets.h"
 #include "util/alloc.h"
 
@@ -26,21 +26,36 @@ char *node_status_text(const struct cluster *cluster, const struct node *node)
 
 char *job_verdict_text(const struct placement *placement)
 {
-    return alloc_printf("%s: %s (job %s)",
+    return alloc_printf("%s: %s (job %s%s)",
                         placement->is_other ? "Another batch job" : job_title(placement->job),
-                        placement->verdict, placement->job->id);
+                        placement->verdict, placement->job->id,
+                        placement->may_be_other ? ", perhaps of another batch job" : "");
 }
 
-const char *no_ranks_on_node_text(const struct cluster *cluster, const struct node *node)
+const char *no_ranks_reason_text(const struct cluster *cluster)
 {
-    for (size_t i = 0; i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
-        if (process_is_other_work(process) && !process->readable && process->uid != node->uid &&
-            process->uid > 0)
-            return "Other users' processes (*) have no rank here: only they and root can read it.";
+    static const char *const hidden_texts[] = {
+        [HIDDEN_BY_HIDEPID] =
+            "No ranks found, but hidepid hides other users' and groups' processes.",
+        [HIDDEN_BY_OWNER] =
+            "Other users' processes (*) have no rank here: only they and root can read it.",
+        [HIDDEN_BY_GROUP] =
+            "Ranks are hidden: the job runs under another group. Try --process NAME.",
+        [HIDDEN_BY_PRIVILEGE] = "Ranks are hidden: the program has privileges. Try --process NAME.",
+        [HIDDEN_BY_VARIABLES] =
+            "Ranks are hidden: they have lost their variables. Try --process NAME.",
+    };
+    if (cluster->rules.process)
+        return "No ranks found, and no process with the name given to --process.";
+    enum hidden_cause surest = HIDDEN_NOTHING;
+    for (size_t i = 0; i < cluster->count; i++) {
+        const enum hidden_cause cause = hidden_on(cluster, &cluster->nodes[i]).cause;
+        surest = cause > surest ? cause : surest;
     }
-    return cluster->rules.process
-               ? "No ranks found, and no process with the name given to --process."
+    if (surest != HIDDEN_NOTHING)
+        return hidden_texts[surest];
+    return cluster->info->batch_job
+               ? "The job has no ranks now. Without a launcher, name its program: --process NAME."
                : "No ranks found. Start a job, or name its program with --process NAME.";
 }
 
@@ -54,8 +69,7 @@ const char *no_ranks_text(const struct ui *ui)
         return "No node can be read. See that 'ssh NODE true' works; -v tells more.";
     if (ui->analysis->placements.rank_count || !states[NODE_UP] || states[NODE_CONNECTING])
         return NULL;
-    return ui->had_ranks ? ended
-                         : no_ranks_on_node_text(ui->cluster, &ui->cluster->nodes[ui->node]);
+    return ui->had_ranks ? ended : no_ranks_reason_text(ui->cluster);
 }
 
 char *rank_binding_text(const struct node *node, const struct rank *rank)

@@ -10,7 +10,7 @@ char *node_status_text(const struct cluster *cluster, const struct node *node);
 char *job_verdict_text(const struct placement *placement);
 /* What to do when no rank is seen; NULL if some are, or it is too early to say. */
 const char *no_ranks_text(const struct ui *ui);
-const char *no_ranks_on_node_text(const struct cluster *cluster, const struct node *node);
+const char *no_ranks_reason_text(const struct cluster *cluster);
 /* Its mask, its job's cpuset and the machine. */
 char *rank_binding_text(const struct node *node, const struct rank *rank);
 /* "seen on P#1,3, moved 2 times in 9 samples", or "" for a rank that cannot move. */

@@ -1,5 +1,5 @@
 /* Hydra, the mpiexec of MPICH and MVAPICH. */
-#include "launcher.h"
+#include "mvapich2.h"
 
 /* The environment does not name the job, but every proxy is told where its mpiexec listens. */
 static bool name_job(const struct ranktop_process *process, struct ranktop_rank *rank)
@@ -19,12 +19,20 @@ static bool name_job(const struct ranktop_process *process, struct ranktop_rank 
 
 static bool identify(const struct ranktop_process *process, struct ranktop_rank *rank)
 {
-    if (!launcher_text(process, "MPI_LOCALRANKID") || !name_job(process, rank))
+    /* An exported PMI_RANK has none of these. MPICH 3.2 and MVAPICH2 lack the first. */
+    const bool is_started = launcher_text(process, "MPI_LOCALRANKID") ||
+                            launcher_text(process, "PMI_FD") || launcher_text(process, "PMI_PORT");
+    if (!is_started || !name_job(process, rank))
         return false;
     /* With -pmi-port there is no size, and a PMI_RANK is someone else's. */
     if (launcher_text(process, "PMI_PORT") && launcher_rank(process, "PMI_ID", NULL, rank))
         return true;
     return launcher_rank(process, "PMI_RANK", "PMI_SIZE", rank);
+}
+
+static bool identify_mvapich2(const struct ranktop_process *process, struct ranktop_rank *rank)
+{
+    return launcher_text(process, "MV2_COMM_WORLD_RANK") && identify(process, rank);
 }
 
 /* Hydra cannot number by domain, but even steps over the cores come to the same. Returns the
@@ -68,7 +76,7 @@ static const struct ranktop_launcher launcher = {
     .title = "MPICH (Hydra)",
     .priority = PRIORITY_PMI,
     .rank_variables = LIST("PMI_RANK", "PMI_ID"),
-    .variables = LIST("PMI_SIZE", "PMI_PORT", "MPI_LOCALRANKID"),
+    .variables = LIST("PMI_SIZE", "PMI_PORT", "PMI_FD", "MPI_LOCALRANKID"),
     .options = LIST("--control-port", "--pgid"),
     .helpers = LIST("hydra_pmi_proxy", "hydra_nameserve", "hydra_persist", "mpiexec*", "mpirun*"),
     .libraries = LIST("libmpich.so", "libmpi.so"),
@@ -80,4 +88,22 @@ const struct ranktop_plugin ranktop_hydra = {
     .abi = RANKTOP_PLUGIN_ABI,
     .name = "hydra",
     .launcher = &launcher,
+};
+
+static const struct ranktop_launcher launcher_mvapich2 = {
+    .title = "MVAPICH2 (Hydra)",
+    .family = "hydra",
+    .priority = PRIORITY_PMI + 1,
+    .rank_variables = LIST("PMI_RANK", "PMI_ID"),
+    .variables = LIST("PMI_SIZE", "PMI_PORT", "PMI_FD", "MPI_LOCALRANKID", "MV2_COMM_WORLD_RANK"),
+    .options = LIST("--control-port", "--pgid"),
+    .helpers = LIST("hydra_pmi_proxy", "mpiexec*", "mpirun*"),
+    .identify = identify_mvapich2,
+    .advise = mvapich2_advise,
+};
+
+const struct ranktop_plugin ranktop_hydra_mvapich2 = {
+    .abi = RANKTOP_PLUGIN_ABI,
+    .name = "hydra-mvapich2",
+    .launcher = &launcher_mvapich2,
 };

@@ -9,8 +9,15 @@
 
 #define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* The more a launcher's variables prove, the higher it is. */
-enum { PRIORITY_PMIX = 10, PRIORITY_SCHEDULER = 20, PRIORITY_PMI = 30, PRIORITY_OWN = 40 };
+/* The more a launcher's variables prove, the higher it is. Guesses are below 0, so that any site's
+ * plugin beats them. */
+enum {
+    PRIORITY_GUESS = -100,
+    PRIORITY_PMIX = 10,
+    PRIORITY_SCHEDULER = 20,
+    PRIORITY_PMI = 30,
+    PRIORITY_OWN = 40
+};
 
 /* A variable that is set and not empty, or NULL. */
 static inline const char *launcher_text(const struct ranktop_process *process, const char *name)
@@ -34,6 +41,20 @@ static inline bool launcher_rank(const struct ranktop_process *process, const ch
 static inline bool launcher_job(struct ranktop_rank *rank, const char *id)
 {
     return id && snprintf(rank->job, sizeof rank->job, "%s", id) > 0;
+}
+
+/* Where nothing names the job, its size is all that tells it from another. False without one. */
+static inline bool launcher_guess_job(struct ranktop_rank *rank, const char *prefix)
+{
+    rank->job_is_guess = true;
+    return rank->size > 0 &&
+           snprintf(rank->job, sizeof rank->job, "%s-n%ld", prefix, rank->size) > 0;
+}
+
+/* `text` may be NULL. */
+static inline void launcher_instance(struct ranktop_rank *rank, const char *text)
+{
+    snprintf(rank->instance, sizeof rank->instance, "%s", text ? text : "");
 }
 
 /* False if the text does not fit: half a flag is worse than none. */

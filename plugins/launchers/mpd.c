@@ -5,11 +5,9 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
 {
     if (launcher_rank(process, "MPD_JRANK", "MPD_JSIZE", rank))
         return launcher_job(rank, launcher_text(process, "MPD_JID"));
-    /* Later versions set those only on request. Then nothing names the job, and its size is all
-     * that tells it from another. */
+    /* Later versions set those only on request. */
     return launcher_text(process, "PMI_TOTALVIEW") && launcher_text(process, "PMI_PORT") &&
-           launcher_rank(process, "PMI_RANK", "PMI_SIZE", rank) && rank->size > 0 &&
-           snprintf(rank->job, sizeof rank->job, "mpd-n%ld", rank->size) > 0;
+           launcher_rank(process, "PMI_RANK", "PMI_SIZE", rank) && launcher_guess_job(rank, "mpd");
 }
 
 static const struct ranktop_launcher launcher = {

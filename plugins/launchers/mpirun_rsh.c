@@ -1,58 +1,56 @@
-/* MVAPICH2's mpirun_rsh. Here the library binds, during MPI_Init. */
-#include "launcher.h"
+/* MVAPICH's mpirun_rsh. Its variables start with MV2_ up to version 2, and with MVP_ from 3 on. */
+#include "mvapich2.h"
 
-static bool identify(const struct ranktop_process *process, struct ranktop_rank *rank)
+/* MVAPICH's Hydra sets the rank too, and then has PMI_RANK. */
+static bool name_job(const struct ranktop_process *process, struct ranktop_rank *rank)
+{
+    return launcher_job(rank, launcher_text(process, "MPIRUN_ID")) ||
+           (!launcher_text(process, "PMI_RANK") && launcher_guess_job(rank, "mvapich"));
+}
+
+static bool identify_2(const struct ranktop_process *process, struct ranktop_rank *rank)
 {
     return launcher_rank(process, "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", rank) &&
-           launcher_job(rank, launcher_text(process, "MPIRUN_ID"));
+           name_job(process, rank);
 }
 
-static bool say_packed(const struct ranktop_placement_request *request, char *text, size_t size)
+static bool identify_3(const struct ranktop_process *process, struct ranktop_rank *rank)
 {
-    if (request->threads == 1)
-        return launcher_say(text, size, "MV2_CPU_BINDING_POLICY=bunch");
-    return launcher_say(text, size,
-                        "MV2_CPU_BINDING_POLICY=hybrid MV2_HYBRID_BINDING_POLICY=linear "
-                        "MV2_THREADS_PER_PROCESS=%d",
-                        request->threads);
+    return launcher_rank(process, "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE", rank) &&
+           name_job(process, rank);
 }
 
-static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
-{
-    switch (launcher_goal(request)) {
-    case RANKTOP_SCATTER:
-        return launcher_by_socket(request) && request->threads == 1 &&
-               launcher_say(text, size, "MV2_CPU_BINDING_POLICY=scatter");
-    case RANKTOP_BUNCH:
-        return launcher_packs(request) && say_packed(request, text, size);
-    case RANKTOP_OWN_CORES:
-        return say_packed(request, text, size);
-    case RANKTOP_ONE_SOCKET:
-        return launcher_say(text, size,
-                            "MV2_CPU_BINDING_POLICY=scatter MV2_CPU_BINDING_LEVEL=socket");
-    case RANKTOP_KEEP_TO:
-        return launcher_say(text, size, "MV2_CPU_MAPPING=") &&
-               launcher_say_numbers(text, size, request, request->cpus, ",", ":");
-    case RANKTOP_UNBIND:
-        return launcher_say(text, size, "MV2_ENABLE_AFFINITY=0");
-    default:
-        return false;
-    }
-}
-
-static const struct ranktop_launcher launcher = {
+static const struct ranktop_launcher launcher_2 = {
     .title = "MVAPICH2 (mpirun_rsh)",
     .priority = PRIORITY_OWN,
     .rank_variables = LIST("MV2_COMM_WORLD_RANK"),
-    .variables = LIST("MV2_COMM_WORLD_SIZE", "MPIRUN_ID"),
+    .variables = LIST("MV2_COMM_WORLD_SIZE", "MPIRUN_ID", "PMI_RANK"),
     .helpers = LIST("mpirun_rsh", "mpispawn"),
     .libraries = LIST("libmpi.so", "libmpich.so"),
-    .identify = identify,
-    .advise = advise,
+    .identify = identify_2,
+    .advise = mvapich2_advise,
+};
+
+/* Version 4 has lost the binding variables of version 3, and nothing tells the two apart. */
+static const struct ranktop_launcher launcher_3 = {
+    .title = "MVAPICH (mpirun_rsh)",
+    .family = "mpirun_rsh",
+    .priority = PRIORITY_OWN,
+    .rank_variables = LIST("MVP_COMM_WORLD_RANK"),
+    .variables = LIST("MVP_COMM_WORLD_SIZE", "MPIRUN_ID", "PMI_RANK"),
+    .helpers = LIST("mpirun_rsh", "mpispawn"),
+    .libraries = LIST("libmpi.so"),
+    .identify = identify_3,
 };
 
 const struct ranktop_plugin ranktop_mpirun_rsh = {
     .abi = RANKTOP_PLUGIN_ABI,
     .name = "mpirun_rsh",
-    .launcher = &launcher,
+    .launcher = &launcher_2,
+};
+
+const struct ranktop_plugin ranktop_mpirun_rsh3 = {
+    .abi = RANKTOP_PLUGIN_ABI,
+    .name = "mpirun_rsh3",
+    .launcher = &launcher_3,
 };

@@ -3,6 +3,9 @@
 
 static bool identify(const struct ranktop_process *process, struct ranktop_rank *rank)
 {
+    /* The id is a hash of mpirun's host and pid, which repeat in PID namespaces. Its port does not.
+     */
+    launcher_instance(rank, launcher_text(process, "OMPI_MCA_orte_hnp_uri"));
     return launcher_rank(process, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", rank) &&
            launcher_job(rank, launcher_text(process, "OMPI_MCA_ess_base_jobid"));
 }
@@ -45,7 +48,7 @@ static const struct ranktop_launcher launcher = {
     .family = "openmpi",
     .priority = PRIORITY_OWN,
     .rank_variables = LIST("OMPI_COMM_WORLD_RANK"),
-    .variables = LIST("OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid"),
+    .variables = LIST("OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_hnp_uri"),
     .helpers = LIST("orted", "orterun", "mpirun*", "mpiexec*", "oshrun"),
     .libraries = LIST("libmpi.so"),
     .identify = identify,

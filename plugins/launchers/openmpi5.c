@@ -10,6 +10,10 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
         return false;
     if (strncmp(space, prefix, sizeof prefix - 1) == 0)
         space += sizeof prefix - 1;
+    /* The pid repeats in PID namespaces. The server's port does not, but each node has its own. */
+    if (ranktop_number(process, "OMPI_COMM_WORLD_LOCAL_SIZE") ==
+        ranktop_number(process, "OMPI_COMM_WORLD_SIZE"))
+        launcher_instance(rank, launcher_text(process, "PMIX_SERVER_URI2"));
     return launcher_rank(process, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", rank) &&
            launcher_job(rank, space);
 }
@@ -53,7 +57,8 @@ static const struct ranktop_launcher launcher = {
     .family = "openmpi",
     .priority = PRIORITY_OWN + 1,
     .rank_variables = LIST("OMPI_COMM_WORLD_RANK"),
-    .variables = LIST("OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE"),
+    .variables = LIST("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "PMIX_NAMESPACE",
+                      "PMIX_SERVER_URI2"),
     .helpers = LIST("prted", "prterun", "prte", "prun", "mpirun*", "mpiexec*"),
     .libraries = LIST("libmpi.so"),
     .identify = identify,

@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RANKTOP_PLUGIN_ABI 1
+/* Structs only ever grow at their ends, so a plugin that was built for an earlier ABI still loads.
+ */
+#define RANKTOP_PLUGIN_ABI 2
 
 /* Other names for three structs below. Plugins that use them keep compiling. */
 #define ranktop_wish ranktop_placement_request
@@ -31,6 +33,9 @@ struct ranktop_rank {
     long size;            /* -1 when the launcher does not say */
     const char *variable; /* the variable that gave the rank: a string that outlives the call */
     char job[128];        /* equal on all ranks of one launch, on every node, and on no others */
+    /* Since ABI 2. ranktop zeroes them before a call. */
+    char instance[128]; /* tells launches apart that may have one `job`; it is never shown */
+    bool job_is_guess;  /* nothing names the launch, so others may be taken for part of it */
 };
 
 enum ranktop_goal {
@@ -88,10 +93,17 @@ struct ranktop_host_api {
 
 /* A scheduler's job. ranktop zeroes it before a call and frees the pointers after. */
 struct ranktop_batch_job {
-    char id[128];      /* as `job_variable` has it in the job's processes */
+    char id[128];      /* as `job_variable` or job_of() gives it for its processes */
     char *hosts;       /* the hosts as hostfile text, in any dialect, or */
     char *hostfile;    /* the path of a hostfile */
     char message[256]; /* why not, for the user */
+    /* Since ABI 2. */
+    char *cpus;         /* where slots count processes: hostfile text with the CPUs held, or */
+    long cpus_per_slot; /* so many for each slot */
+    char *parts;        /* of a heterogeneous job: lines of "NUMBER HOSTS" */
+    bool is_part;       /* the job has further hosts than these */
+    bool has_ended;     /* it failed since the job is finished or unknown */
+    bool no_answer;     /* it failed since the scheduler could not be asked */
 };
 
 enum ranktop_answer {
@@ -111,6 +123,10 @@ struct ranktop_scheduler {
                                   struct ranktop_batch_job *job);
     /* Lines of "NODE FEATURE,FEATURE" that a job can be constrained by, or NULL. May be NULL. */
     const char *(*features)(const struct ranktop_host_api *api);
+    /* Since ABI 2. Correct the id of a process's job, which comes filled in with the value of
+     * `job_variable`: add the task of an array, say. May be NULL. */
+    void (*job_of)(const struct ranktop_process *process, char *id, size_t size);
+    const char *const *variables; /* further ones that job_of() reads */
 };
 
 /* A loadable plugin exports one of these as `ranktop_plugin`. */

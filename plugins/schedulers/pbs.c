@@ -4,12 +4,6 @@
 
 #include "scheduler.h"
 
-static enum ranktop_answer current(const struct ranktop_host_api *api,
-                                   struct ranktop_batch_job *job)
-{
-    return scheduler_from_file(api, "PBS_NODEFILE", "PBS_JOBID", job);
-}
-
 /* Grid Engine has a qstat too, and Slurm ships an imitation. Neither has a version to give. */
 static bool is_installed(const struct ranktop_host_api *api)
 {
@@ -18,6 +12,12 @@ static bool is_installed(const struct ranktop_host_api *api)
         return false;
     const char *answer = *output ? output : errors;
     return strstr(answer, "pbs_version") || strncasecmp(answer, "version:", 8) == 0;
+}
+
+static enum ranktop_answer fail_array(struct ranktop_batch_job *job, const char *id)
+{
+    return scheduler_fail(job, "job %s is an array: name one of its jobs, like %.*s[INDEX]", id,
+                          (int)strspn(id, "0123456789"), id);
 }
 
 static enum ranktop_answer read_job(const char *output, const char *id,
@@ -29,34 +29,79 @@ static enum ranktop_answer read_job(const char *output, const char *id,
     const char *hosts = scheduler_after(output, end, "\n    exec_host = ");
     if (!full_id || !state || !*state)
         return scheduler_fail_command(job, "qstat", "");
-    if (strchr("CEFXM", *state))
+    if (strstr(id, "[]") || *state == 'B' || strstr(state, "\nJob Id: "))
+        return fail_array(job, id);
+    if (strchr("CEFXM", *state)) {
+        job->has_ended = true;
         return scheduler_fail(job, "job %s has finished (state %c)", id, *state);
-    if (strstr(id, "[]") || *state == 'B')
-        return scheduler_fail(job, "job %s is an array: give the index of one of its jobs", id);
+    }
     if (!strchr("RSU", *state) || !hosts)
         return scheduler_fail(job, "job %s is pending (state %c) and has no nodes yet", id, *state);
     /* The value ends where the next attribute starts. ranktop joins its folded lines. */
     const char *next = strstr(hosts, "\n ");
-    scheduler_add(job, "exec_host = %.*s", (int)((next ? next : end) - hosts), hosts);
+    scheduler_add(&job->hosts, "exec_host = %.*s", (int)((next ? next : end) - hosts), hosts);
     return scheduler_found(job, full_id);
 }
 
-static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
+static int qstat(const struct ranktop_host_api *api, const char *id, const char **output,
+                 const char **errors)
+{
+    return api->run(api, (const char *[]){ "qstat", "-f", id, NULL }, output, errors);
+}
+
+/* PBS does not know an array by its bare number. */
+static bool is_array(const struct ranktop_host_api *api, const char *id)
+{
+    const int digits = (int)strspn(id, "0123456789");
+    const char *output, *errors;
+    char array[160];
+    snprintf(array, sizeof array, "%.*s[]%s", digits, id, id + digits);
+    return !strchr(id, '[') && qstat(api, array, &output, &errors) == 0;
+}
+
+static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *typed,
                                   struct ranktop_batch_job *job)
 {
     if (!is_installed(api))
         return RANKTOP_NOT_MINE;
     /* qstat would take anything else for a queue, and list all its jobs. */
-    if (!isdigit((unsigned char)*id))
-        return scheduler_fail_unknown(job, id);
+    if (!isdigit((unsigned char)*typed))
+        return scheduler_fail_unknown(job, typed);
+    /* Its listings cut the server's name short, and mark that with a star. */
+    char id[128];
+    snprintf(id, sizeof id, "%.*s", (int)strcspn(typed, strchr(typed, '*') ? ".*" : ""), typed);
     const char *output, *errors;
-    if (api->run(api, (const char *[]){ "qstat", "-f", id, NULL }, &output, &errors) == 0)
+    if (qstat(api, id, &output, &errors) == 0)
         return read_job(output, id, job);
     if (strstr(errors, "Job has finished"))
-        return scheduler_fail(job, "job %s has finished", id);
+        return scheduler_fail_finished(job, id, 0, "");
     if (strstr(errors, "Unknown Job Id"))
-        return scheduler_fail_unknown(job, id);
+        return is_array(api, id) ? fail_array(job, id) : scheduler_fail_unknown(job, id);
     return scheduler_fail_command(job, "qstat", errors);
+}
+
+/* Sites that moved to Slurm have its jobs export PBS_NODEFILE, for old scripts. */
+static bool is_slurm_job(const struct ranktop_host_api *api)
+{
+    const char *slurm = api->variable(api, "SLURM_JOB_ID"), *pbs = api->variable(api, "PBS_JOBID");
+    return slurm && (!pbs || strtol(pbs, NULL, 10) == strtol(slurm, NULL, 10));
+}
+
+/* The node file has a line for each MPI process. Only the server knows how many CPUs the job holds;
+ * failing that, NCPUS is what each process of the first chunk has. */
+static enum ranktop_answer current(const struct ranktop_host_api *api,
+                                   struct ranktop_batch_job *job)
+{
+    if (is_slurm_job(api) ||
+        scheduler_from_file(api, "PBS_NODEFILE", "PBS_JOBID", job) != RANKTOP_FOUND)
+        return RANKTOP_NOT_MINE;
+    struct ranktop_batch_job asked = { 0 };
+    const char *each = api->variable(api, "NCPUS");
+    if (*job->id && lookup(api, job->id, &asked) == RANKTOP_FOUND)
+        job->cpus = asked.hosts;
+    else if (each)
+        job->cpus_per_slot = strtol(each, NULL, 10);
+    return RANKTOP_FOUND;
 }
 
 static const struct ranktop_scheduler scheduler = {

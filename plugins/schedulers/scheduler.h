@@ -21,6 +21,7 @@ scheduler_fail(struct ranktop_batch_job *job, const char *format, ...)
 static inline enum ranktop_answer scheduler_fail_command(struct ranktop_batch_job *job,
                                                          const char *command, const char *errors)
 {
+    job->no_answer = true;
     if (!*errors)
         return scheduler_fail(job, "%s gave no answer that could be read", command);
     return scheduler_fail(job, "%s failed: %.*s", command, (int)strcspn(errors, "\n"), errors);
@@ -29,7 +30,29 @@ static inline enum ranktop_answer scheduler_fail_command(struct ranktop_batch_jo
 static inline enum ranktop_answer scheduler_fail_unknown(struct ranktop_batch_job *job,
                                                          const char *id)
 {
+    job->has_ended = true;
     return scheduler_fail(job, "job %s is unknown: the id is wrong, or the job has finished", id);
+}
+
+/* `state` is the scheduler's word for how, of `length` characters; or empty. */
+static inline enum ranktop_answer scheduler_fail_finished(struct ranktop_batch_job *job,
+                                                          const char *id, int length,
+                                                          const char *state)
+{
+    job->has_ended = true;
+    if (!length)
+        return scheduler_fail(job, "job %s has finished", id);
+    return scheduler_fail(job, "job %s has finished (%.*s)", id, length, state);
+}
+
+/* Give a task of an array an id of its own: "3.1" or "3[1]". Other jobs have no number above 0. */
+static inline void scheduler_add_task(char *id, size_t size, const char *task, const char *before,
+                                      const char *after)
+{
+    const long number = task ? strtol(task, NULL, 10) : 0;
+    const size_t used = strlen(id);
+    if (used && number > 0)
+        snprintf(id + used, size - used, "%s%ld%s", before, number, after);
 }
 
 /* Take the first word of `id`, which may be NULL, for the job's. */
@@ -40,21 +63,21 @@ static inline enum ranktop_answer scheduler_found(struct ranktop_batch_job *job,
     return RANKTOP_FOUND;
 }
 
-/* Append to the job's hosts. Like ranktop itself, this gives up when memory runs out. */
-__attribute__((format(printf, 2, 3))) static inline void
-scheduler_add(struct ranktop_batch_job *job, const char *format, ...)
+/* Append to a text on the heap. Like ranktop itself, this gives up when memory runs out. */
+__attribute__((format(printf, 2, 3))) static inline void scheduler_add(char **text,
+                                                                       const char *format, ...)
 {
     char *more;
     va_list args;
     va_start(args, format);
     const int length = vasprintf(&more, format, args);
     va_end(args);
-    const size_t used = job->hosts ? strlen(job->hosts) : 0;
-    char *grown = length < 0 ? NULL : realloc(job->hosts, used + length + 1);
+    const size_t used = *text ? strlen(*text) : 0;
+    char *grown = length < 0 ? NULL : realloc(*text, used + length + 1);
     if (!grown)
         abort();
     memcpy(grown + used, more, length + 1);
-    job->hosts = grown;
+    *text = grown;
     free(more);
 }
 

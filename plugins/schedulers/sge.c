@@ -8,10 +8,17 @@ struct search {
     bool pending, several;
 };
 
+static void job_of(const struct ranktop_process *process, char *id, size_t size)
+{
+    scheduler_add_task(id, size, ranktop_value(process->variables, "SGE_TASK_ID"), ".", "");
+}
+
 static enum ranktop_answer current(const struct ranktop_host_api *api,
                                    struct ranktop_batch_job *job)
 {
-    return scheduler_from_file(api, "PE_HOSTFILE", "JOB_ID", job);
+    const enum ranktop_answer answer = scheduler_from_file(api, "PE_HOSTFILE", "JOB_ID", job);
+    scheduler_add_task(job->id, sizeof job->id, api->variable(api, "SGE_TASK_ID"), ".", "");
+    return answer;
 }
 
 static long number_in(const char *text, const char *end, const char *tag)
@@ -35,7 +42,7 @@ static void read_jobs(const char *text, const char *end, const char *host, struc
             if (job->hosts && task != search->running_task)
                 search->several = true;
             search->running_task = task;
-            scheduler_add(job, "%.*s %ld\n", (int)strcspn(host, "<"), host,
+            scheduler_add(&job->hosts, "%.*s %ld\n", (int)strcspn(host, "<"), host,
                           number_in(text, close, "<slots>"));
         }
     }
@@ -48,6 +55,10 @@ static enum ranktop_answer read_listing(const char *text, const char *id,
     struct search search = { .number = strtol(id, &rest, 10) };
     if (*rest == '.')
         search.task = strtol(rest + 1, &rest, 10);
+    if (*rest == '-' && search.task) { /* qsub says "3.1-4:1" */
+        search.task = 0;
+        rest += strspn(rest, "-:0123456789");
+    }
     if (*rest || search.number <= 0)
         return scheduler_fail_unknown(job, id);
     const char *end = text + strlen(text);
@@ -59,13 +70,16 @@ static enum ranktop_answer read_listing(const char *text, const char *id,
     }
     read_jobs(text, end, NULL, &search, job);
     if (search.several)
-        return scheduler_fail(job, "job %s is an array: name one of its tasks, like %s.%ld", id, id,
-                              search.running_task);
+        return scheduler_fail(job, "job %s is an array: name one of its tasks, like %ld.%ld", id,
+                              search.number, search.running_task);
     if (!job->hosts && search.pending)
         return scheduler_fail(job, "job %s is pending and has no nodes yet", id);
     if (!job->hosts)
         return scheduler_fail_unknown(job, id);
-    snprintf(job->id, sizeof job->id, "%ld", search.number);
+    if (search.running_task)
+        snprintf(job->id, sizeof job->id, "%ld.%ld", search.number, search.running_task);
+    else
+        snprintf(job->id, sizeof job->id, "%ld", search.number);
     return RANKTOP_FOUND;
 }
 
@@ -90,6 +104,8 @@ static const struct ranktop_scheduler scheduler = {
     .job_variable = "JOB_ID",
     .current = current,
     .lookup = lookup,
+    .job_of = job_of,
+    .variables = (const char *const[]){ "SGE_TASK_ID", NULL },
 };
 
 const struct ranktop_plugin ranktop_sge = {

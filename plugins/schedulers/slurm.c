@@ -56,12 +56,13 @@ static void add_nodes(struct job_record record, struct ranktop_batch_job *job)
         const char *rest = at + word_length(at);
         if (!scheduler_starts(rest, cpus))
             continue;
-        scheduler_add(job, "%.*s %ld\n", word_length(at), at, count_cpus(rest + sizeof cpus - 1));
+        scheduler_add(&job->hosts, "%.*s %ld\n", word_length(at), at,
+                      count_cpus(rest + sizeof cpus - 1));
         detailed = true;
     }
     const char *nodes = field(record, "\n   NodeList=");
     if (!detailed)
-        scheduler_add(job, "%.*s\n", word_length(nodes), nodes);
+        scheduler_add(&job->hosts, "%.*s\n", word_length(nodes), nodes);
 }
 
 static enum ranktop_answer explain(struct job_record record, const char *id,
@@ -73,9 +74,20 @@ static enum ranktop_answer explain(struct job_record record, const char *id,
         return scheduler_fail(job, "job %s is pending (%.*s) and has no nodes yet", id,
                               word_length(reason), reason);
     }
-    const bool later = is_word(state, "CONFIGURING") || scheduler_starts(state, "RE");
-    return scheduler_fail(job, "job %s %s (%.*s)", id,
-                          later ? "is not running yet" : "has finished", word_length(state), state);
+    if (is_word(state, "CONFIGURING") || scheduler_starts(state, "RE"))
+        return scheduler_fail(job, "job %s is not running yet (%.*s)", id, word_length(state),
+                              state);
+    return scheduler_fail_finished(job, id, word_length(state), state);
+}
+
+/* The processes of all parts have the id of the first. */
+static void add_part(struct job_record record, struct ranktop_batch_job *job)
+{
+    const char *nodes = field(record, "\n   NodeList=");
+    add_nodes(record, job);
+    scheduler_add(&job->parts, "%ld %.*s\n", strtol(field(record, " HetJobOffset="), NULL, 10),
+                  word_length(nodes), nodes);
+    scheduler_found(job, field(record, " HetJobId="));
 }
 
 /* The id of an array gives all its tasks, and that of a heterogeneous job all its parts. */
@@ -90,16 +102,16 @@ static enum ranktop_answer read_jobs(const char *output, const char *id,
     for (struct job_record record = first; record.id; record = next_record(record.end)) {
         if (!has_nodes(record))
             continue;
-        const bool is_part = *field(record, " HetJobOffset=");
-        if (is_part)
-            add_nodes(record, job);
+        if (*field(record, " HetJobOffset="))
+            add_part(record, job);
         if (!running++ || is_word(record.id, id))
             chosen = record;
     }
     if (!running)
         return explain(first, id, job);
-    if (job->hosts)
-        return scheduler_found(job, chosen.id);
+    job->is_part = job->parts && running == 1;
+    if (job->parts)
+        return RANKTOP_FOUND;
     if (running > 1 && !is_word(chosen.id, id)) {
         const char *task = field(chosen, " ArrayTaskId=");
         return scheduler_fail(job,
@@ -110,9 +122,28 @@ static enum ranktop_answer read_jobs(const char *output, const char *id,
     return scheduler_found(job, chosen.id);
 }
 
-static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
+/* A step, "14.0" or "14.batch", stands for its job. The waiting tasks of an array, which squeue
+ * lists as "14_[2-9%2]", are cut to the first. */
+static int job_length(const char *id)
+{
+    static const char *const steps[] = { "batch", "extern", "interactive" };
+    const char *tasks = strstr(id, "_["), *dot = strchr(id, '.');
+    bool is_step = dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789+")];
+    for (size_t i = 0; dot && i < sizeof steps / sizeof *steps; i++)
+        is_step = is_step || strcmp(dot + 1, steps[i]) == 0;
+    if (tasks)
+        return (int)(tasks + 2 - id + strspn(tasks + 2, "0123456789"));
+    return (int)(is_step ? (size_t)(dot - id) : strlen(id));
+}
+
+static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *typed,
                                   struct ranktop_batch_job *job)
 {
+    char id[128];
+    snprintf(id, sizeof id, "%.*s", job_length(typed), typed);
+    char *bracket = strchr(id, '[');
+    if (bracket && bracket > id && bracket[-1] == '_') /* ask about the first of them */
+        memmove(bracket, bracket + 1, strlen(bracket));
     const char *const argv[] = { "scontrol", "--details", "show", "job", id, NULL };
     const char *output, *errors;
     const int status = api->run(api, argv, &output, &errors);
@@ -125,9 +156,9 @@ static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char
     return scheduler_fail_command(job, "scontrol", *errors ? errors : output);
 }
 
-/* Add the nodes that the variables with this suffix name. */
-static bool add_variables(const struct ranktop_host_api *api, const char *suffix,
-                          struct ranktop_batch_job *job)
+/* Add the nodes that the variables with this suffix name, and return their list or NULL. */
+static const char *add_variables(const struct ranktop_host_api *api, const char *suffix,
+                                 struct ranktop_batch_job *job)
 {
     char name[64];
     snprintf(name, sizeof name, "SLURM_JOB_NODELIST%s", suffix);
@@ -140,23 +171,38 @@ static bool add_variables(const struct ranktop_host_api *api, const char *suffix
     if (!counts && !*suffix && !api->variable(api, "SLURM_STEP_ID"))
         counts = api->variable(api, "SLURM_TASKS_PER_NODE");
     if (nodes)
-        scheduler_add(job, "%s %s\n", nodes, counts ? counts : "");
+        scheduler_add(&job->hosts, "%s %s\n", nodes, counts ? counts : "");
     return nodes;
 }
 
 static enum ranktop_answer current(const struct ranktop_host_api *api,
                                    struct ranktop_batch_job *job)
 {
-    char suffix[32];
-    int part = 0;
-    do
-        snprintf(suffix, sizeof suffix, "_HET_GROUP_%d", part++);
-    while (add_variables(api, suffix, job));
+    for (int part = 0;; part++) {
+        char suffix[32];
+        snprintf(suffix, sizeof suffix, "_HET_GROUP_%d", part);
+        const char *nodes = add_variables(api, suffix, job);
+        if (!nodes)
+            break;
+        scheduler_add(&job->parts, "%d %s\n", part, nodes);
+    }
     const char *id = api->variable(api, "SLURM_JOB_ID");
+    if (job->parts && api->variable(api, "SLURM_JOB_ID_HET_GROUP_0"))
+        id = api->variable(api, "SLURM_JOB_ID_HET_GROUP_0");
     if (job->hosts || add_variables(api, "", job))
         return scheduler_found(job, id);
     /* A login that pam_slurm_adopt let in has only the id. */
     return id && !id[strspn(id, "0123456789")] ? lookup(api, id, job) : RANKTOP_NOT_MINE;
+}
+
+/* The parts of a heterogeneous job have consecutive ids. A job submitted from one inherits
+ * its variables, but has a later id. */
+static void job_of(const struct ranktop_process *process, char *id, size_t size)
+{
+    const long first = ranktop_number(process, "SLURM_JOB_ID_HET_GROUP_0");
+    const long part = ranktop_number(process, "SLURM_JOB_ID") - first;
+    if (first >= 0 && part > 0 && part < ranktop_number(process, "SLURM_HET_SIZE"))
+        snprintf(id, size, "%ld", first);
 }
 
 static const char *features(const struct ranktop_host_api *api)
@@ -172,6 +218,8 @@ static const struct ranktop_scheduler scheduler = {
     .current = current,
     .lookup = lookup,
     .features = features,
+    .job_of = job_of,
+    .variables = (const char *const[]){ "SLURM_JOB_ID_HET_GROUP_0", "SLURM_HET_SIZE", NULL },
 };
 
 const struct ranktop_plugin ranktop_slurm = {

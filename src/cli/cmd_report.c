@@ -39,7 +39,7 @@ static void print_text(const struct options *options, const struct analysis *ana
     cmd_print_trees(options, analysis, false);
     plain_jobs(stdout, analysis, true);
     if (!analysis->placements.job_count && cluster_count_state(cluster, NODE_UP))
-        puts(no_ranks_on_node_text(cluster, cluster->nodes));
+        puts(no_ranks_reason_text(cluster));
     plain_others(stdout, cluster);
     plain_findings(stdout, &analysis->engine.findings);
 }

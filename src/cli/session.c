@@ -63,16 +63,19 @@ static int connect_nodes(struct session *session)
     const bool is_local = session->source.is_local && options->transport == METHOD_AUTO;
     struct live_settings settings = {
         .transport = { .method = is_local ? METHOD_LOCAL : options->transport,
-                       .slurm_job = session_info_is_slurm(info) ? info->batch_job : NULL,
+                       .batch_job = info->batch_job,
+                       .has_srun = info->batch_job && session_info_is_slurm(info),
+                       .has_parts = info->batch_job_has_parts,
                        .ssh_config = options->ssh_config,
                        .accept_new_keys = options->accept_new_keys,
                        .timeout_ms = (int)options->timeout_ms },
         .probe = options->probe,
+        .batch_job = info->batch_job ? options->batch_job : NULL,
         .once = session->mode.once,
         .may_prompt = !session->mode.unattended,
         .files = session->mode.files,
     };
-    if (options->transport == METHOD_SRUN && !settings.transport.slurm_job)
+    if (options->transport == METHOD_SRUN && !settings.transport.has_srun)
         return complain("--transport srun needs a Slurm job: run inside one, or pass --job ID");
     if (options->ssh_config && access(options->ssh_config, R_OK) < 0 &&
         strcmp(options->ssh_config, "none") != 0)
@@ -102,7 +105,7 @@ int session_open(struct session *session, const struct options *options, struct 
         alloc_replace(&info->process, options->process);
     const struct collector_settings settings = {
         .info = info,
-        .rules = { session->source.registry, info->process, options->rank_base },
+        .rules = { session->source.registry, info->process, .base = options->rank_base },
         .timeout_ms = (int)options->timeout_ms,
         .interrupted = &session_interrupted,
         .on_interval = on_interval,

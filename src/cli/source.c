@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "collect/job_end.h"
 #include "hosts/hostfile.h"
 #include "registry/allocation.h"
 #include "util/alloc.h"
@@ -65,6 +66,8 @@ static int ask_schedulers(struct source *source, const struct options *options, 
     if (found > 0) {
         info->scheduler = alloc_string(allocation.plugin->name);
         info->batch_job = *allocation.id ? alloc_string(allocation.id) : NULL;
+        info->batch_job_has_parts = allocation.is_heterogeneous;
+        info->batch_job_is_part = allocation.is_part;
     }
     if (found)
         return found;
@@ -100,4 +103,18 @@ void source_clear(struct source *source)
     replay_close(source->replay);
     session_info_clear(&source->info);
     registry_destroy(source->registry);
+}
+
+int source_job_end_main(const char *id, const char *timeout_ms)
+{
+    struct registry *registry = source_registry();
+    struct hostlist hosts = { 0 };
+    struct allocation allocation;
+    struct error err;
+    allocation_find(registry, id, (int)strtol(timeout_ms, NULL, 10), &hosts, &allocation, &err);
+    hostlist_clear(&hosts);
+    registry_destroy(registry);
+    if (allocation.has_ended)
+        fputs(JOB_END_ANSWER, stdout);
+    return STATUS_FINE;
 }

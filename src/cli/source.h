@@ -18,4 +18,7 @@ void source_clear(struct source *source);
 struct label source_own_name(void);
 struct registry *source_registry(void);
 
+/* The program that collect/job_end.h starts. */
+int source_job_end_main(const char *id, const char *timeout_ms);
+
 #endif

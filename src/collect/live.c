@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collect/job_end.h"
 #include "collect/snapshot.h"
 #include "transport/ssh/agent.h"
 #include "util/alloc.h"
@@ -20,6 +21,7 @@ struct live {
     struct pool *pool;
     struct agent *agent;
     struct recorder *recorder;
+    struct job_end *job_end; /* or NULL */
     char *initial_requests, *front_end_requests, *ping;
     bool once, paused, recording_failed;
     int64_t began; /* on the steady clock; other times count from here */
@@ -193,6 +195,8 @@ static bool step(struct event_source *source)
     topologies_step(live->collector->topologies, live->pool);
     if (cluster->front_end && cluster->front_end->state == NODE_UP)
         pool_finish(live->pool, cluster->count);
+    if (live->job_end && job_end_step(live->job_end, cluster))
+        pool_end_batch_job(live->pool);
     if (live->generation != cluster->generation) {
         live->generation = cluster->generation;
         live->up_count = cluster_count_state(cluster, NODE_UP);
@@ -219,6 +223,7 @@ static bool destroy(struct event_source *source)
 {
     struct live *live = (struct live *)source;
     const bool threads_ended = pool_destroy(live->pool);
+    job_end_destroy(live->job_end);
     agent_stop(live->agent);
     free(live->initial_requests);
     free(live->front_end_requests);
@@ -231,7 +236,7 @@ static bool destroy(struct event_source *source)
 static bool starts_with_ssh(const struct transport_settings *transport)
 {
     if (transport->method == METHOD_AUTO)
-        return !transport->slurm_job;
+        return !transport->has_srun;
     return transport->method == METHOD_LIBSSH || transport->method == METHOD_OPENSSH;
 }
 
@@ -239,6 +244,7 @@ struct live *live_start(struct collector *collector, const struct live_settings 
 {
     const struct session_info *info = collector->settings.info;
     const struct request_watch watch = { collector->settings.rules.registry, info->process,
+                                         info->batch_job ? info->scheduler : NULL,
                                          info->interval_ms, settings->once };
     struct live *live = alloc_zeroed(1, sizeof *live);
     *live = (struct live){
@@ -255,6 +261,9 @@ struct live *live_start(struct collector *collector, const struct live_settings 
     if (settings->may_prompt && starts_with_ssh(&settings->transport))
         live->agent = agent_start_if_needed(&info->hosts, settings->transport.ssh_config,
                                             settings->transport.accept_new_keys);
+    if (settings->batch_job)
+        live->job_end =
+            job_end_create(collector->loop, settings->batch_job, settings->transport.timeout_ms);
     live->began = clock_steady_ms();
     const struct pool_settings pool = {
         .hosts = &info->hosts,

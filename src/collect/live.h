@@ -9,6 +9,7 @@
 struct live_settings {
     struct transport_settings transport;
     const char *probe;          /* see bootstrap_init() */
+    const char *batch_job;      /* as the user named it, if its end must be watched for; or NULL */
     bool once;                  /* only a snapshot will be taken */
     bool may_prompt;            /* for the passphrase of a key */
     struct request_files files; /* to look for on every node */

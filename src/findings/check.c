@@ -16,6 +16,7 @@
     ROW(topology_mismatch_check) \
     ROW(platform_differs_check) \
     ROW(software_mismatch_check) \
+    ROW(hidden_ranks_check) \
     ROW(unbound_check) \
     ROW(missing_rank_check) \
     ROW(duplicate_rank_check) \

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "model/hidden.h"
 #include "util/alloc.h"
 
 enum { START_UP_SECONDS = 5 };
@@ -57,9 +58,13 @@ bool sees_whole_job(const struct check_input *input)
 {
     const struct cluster *cluster = input->cluster;
     const struct placement *placement = input->placement;
-    if (!cluster->info->scheduler || !placement->job->plugin ||
+    if (!cluster->info->scheduler || !placement->job->plugin || placement->job->is_guess ||
+        placement->may_be_other || cluster->info->batch_job_is_part ||
         cluster_count_state(cluster, NODE_UP) != cluster->count)
         return false;
+    for (size_t i = 0; i < cluster->count; i++)
+        if (hidden_is_own(hidden_on(cluster, &cluster->nodes[i]).cause))
+            return false;
     for (size_t s = 0; s < placement->share_count; s++) {
         const struct node_share *share = &placement->shares[s];
         const struct rank *ranks = placement_ranks(cluster, share);
@@ -69,4 +74,21 @@ bool sees_whole_job(const struct check_input *input)
                 return false;
     }
     return true;
+}
+
+bool node_has_watched_ranks(const struct check_input *input, size_t node)
+{
+    const struct node_placements *on_node = &input->placements->nodes[node];
+    for (size_t i = 0; i < on_node->count; i++)
+        if (!placements_find(input->placements, on_node->jobs[i].job)->is_other)
+            return true;
+    return false;
+}
+
+bool any_node_has_watched_ranks(const struct check_input *input)
+{
+    for (size_t i = 0; i < input->placements->job_count; i++)
+        if (!input->placements->jobs[i].is_other)
+            return true;
+    return false;
 }

@@ -20,4 +20,7 @@ bool *marks_create(const struct comparison *comparison); /* one for each compare
 /* Whether a rank of the job that is not seen is known not to be there. */
 bool sees_whole_job(const struct check_input *input);
 
+bool node_has_watched_ranks(const struct check_input *input, size_t node);
+bool any_node_has_watched_ranks(const struct check_input *input);
+
 #endif

@@ -55,23 +55,37 @@ static int check_host(const char *name, struct error *err)
     return 0;
 }
 
-/* The host of this name, added if it is new; NULL past the limit. As in DNS, case does
- * not count. */
+struct host_key {
+    char text[MAX_HOST_NAME + 1];
+};
+
+/* As in DNS, case does not count. */
+static struct host_key key_of(const char *name)
+{
+    struct host_key key = { "" };
+    for (size_t i = 0; i < MAX_HOST_NAME && name[i]; i++)
+        key.text[i] = (char)tolower((unsigned char)name[i]);
+    return key;
+}
+
+struct host *hostlist_find(const struct hostlist *list, const char *name)
+{
+    const size_t *position = map_get(&list->positions, key_of(name).text);
+    return position ? &list->hosts[*position] : NULL;
+}
+
+/* The host of this name, added if it is new; NULL past the limit. */
 static struct host *find_or_add(struct hostlist *list, const char *name)
 {
-    char key[MAX_HOST_NAME + 1] = "";
-    for (size_t i = 0; i < MAX_HOST_NAME && name[i]; i++)
-        key[i] = (char)tolower((unsigned char)name[i]);
-    size_t *position = map_get(&list->positions, key);
-    if (!position) {
-        if (list->count == MAX_HOSTS)
-            return NULL;
-        position = alloc_zeroed(1, sizeof *position);
-        *position = list->count;
-        map_set(&list->positions, key, position);
-        ARRAY_PUSH(list->hosts, list->count)->name = alloc_string(name);
-    }
-    return &list->hosts[*position];
+    struct host *host = hostlist_find(list, name);
+    if (host || list->count == MAX_HOSTS)
+        return host;
+    size_t *position = alloc_zeroed(1, sizeof *position);
+    *position = list->count;
+    map_set(&list->positions, key_of(name).text, position);
+    host = ARRAY_PUSH(list->hosts, list->count);
+    host->name = alloc_string(name);
+    return host;
 }
 
 static int add_slots(struct host *host, const char *user, long slots, struct error *err)

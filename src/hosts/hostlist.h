@@ -15,6 +15,8 @@ struct host {
     char *name; /* checked: safe as an argument of ssh or srun, and on a terminal */
     char *user; /* to log in as, checked likewise; NULL for the default */
     long slots;
+    long cpus; /* that the batch job holds there, if its slots count processes; else 0 */
+    int part;  /* of a heterogeneous batch job */
 };
 
 /* Zeroed is empty. */
@@ -28,6 +30,7 @@ struct hostlist {
  * user name, and hosts past the limit. */
 int hostlist_add(struct hostlist *list, const char *name, const char *user, long slots,
                  struct error *err);
+struct host *hostlist_find(const struct hostlist *list, const char *name); /* or NULL */
 void hostlist_clear(struct hostlist *list);
 
 bool hostlist_is_ipv6(const char *name);

@@ -9,12 +9,14 @@
 /* Its texts may be NULL. */
 struct session_info {
     struct hostlist hosts;
-    char *front_end; /* this machine's name, if it is probed as one more node */
-    char *scheduler; /* the name of the plugin that named the hosts, if one did */
-    char *batch_job; /* that scheduler's id for the job */
-    char *process;   /* the program whose processes count as ranks: --process */
-    char *label;     /* for the title row: "DEMO" */
-    int64_t start;   /* ms since 1970 */
+    char *front_end;          /* this machine's name, if it is probed as one more node */
+    char *scheduler;          /* the name of the plugin that named the hosts, if one did */
+    char *batch_job;          /* that scheduler's id for the job */
+    bool batch_job_is_part;   /* it has further hosts */
+    bool batch_job_has_parts; /* it is heterogeneous. A recording does not say */
+    char *process;            /* the program whose processes count as ranks: --process */
+    char *label;              /* for the title row: "DEMO" */
+    int64_t start;            /* ms since 1970 */
     int interval_ms;
 };
 

@@ -20,6 +20,7 @@ struct cluster *cluster_create(const struct session_info *info, struct rank_rule
     struct cluster *cluster = alloc_zeroed(1, sizeof *cluster);
     cluster->info = info;
     cluster->rules = rules;
+    cluster->rules.info = info;
     cluster->count = info->hosts.count;
     cluster->nodes = alloc_zeroed(cluster->count + 1, sizeof *cluster->nodes);
     for (size_t i = 0; i < cluster->count; i++) {
@@ -185,6 +186,7 @@ static void apply_hello(struct cluster *cluster, struct node *node,
     alloc_replace(&node->identity, hello->id);
     alloc_replace(&node->fingerprint, hello->fingerprint);
     node->uid = hello->uid;
+    node->gid = hello->gid;
     node->capabilities = hello->capabilities;
     node->lacks_topo = true;
     node->hellos++;

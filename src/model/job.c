@@ -6,28 +6,42 @@
 
 #include "util/alloc.h"
 
-static char *key_of(const struct ranktop_plugin *plugin, const char *id)
-{
-    return alloc_printf("%s %s", id, plugin ? plugin->name : "");
-}
-
 char *job_key(const struct job *job)
 {
-    return key_of(job->plugin, job->id);
+    return alloc_printf("%s %s", job->id, job->plugin ? job->plugin->name : "");
+}
+
+/* Of launches with one id, the later ones get "#2" and so on behind it. */
+static void name_job(struct job_table *table, struct job *job, const char *id)
+{
+    job->id = alloc_string(id);
+    char *key = job_key(job);
+    for (int number = 2; map_get(&table->by_key, key); number++) {
+        free(job->id);
+        free(key);
+        job->id = alloc_printf("%s#%d", id, number);
+        key = job_key(job);
+    }
+    map_set(&table->by_key, key, job);
+    free(key);
 }
 
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
-                        const char *id)
+                        const struct ranktop_rank *rank)
 {
-    char *key = key_of(plugin, id);
-    struct job *job = map_get(&table->by_key, key);
-    if (!job) {
+    char *identity =
+        alloc_printf("%s\n%s\n%s", rank->job, plugin ? plugin->name : "", rank->instance);
+    struct job *job = map_get(&table->by_identity, identity);
+    if (job) {
+        free(identity);
+    } else {
         job = alloc_zeroed(1, sizeof *job);
-        *job = (struct job){ plugin, alloc_string(id), .index = table->count };
+        *job = (struct job){ plugin, .identity = identity, .is_guess = rank->job_is_guess,
+                             .index = table->count };
+        name_job(table, job, rank->job);
         *ARRAY_PUSH(table->jobs, table->count) = job;
-        map_set(&table->by_key, key, job);
+        map_set(&table->by_identity, identity, job);
     }
-    free(key);
     job->references++;
     return job;
 }
@@ -43,7 +57,9 @@ void job_sweep(struct job_table *table)
         } else {
             char *key = job_key(job);
             map_remove(&table->by_key, key);
+            map_remove(&table->by_identity, job->identity);
             free(key);
+            free(job->identity);
             free(job->id);
             free(job);
         }

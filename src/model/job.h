@@ -9,17 +9,19 @@
  * finds it without ranks. */
 struct job {
     const struct ranktop_plugin *plugin; /* NULL for a program named by --process */
-    char *id;
-    bool was_whole;    /* all its ranks were there at the end of some interval */
-    size_t references; /* by ranks, under all names of their nodes */
-    size_t index;      /* in the table, as of the last sweep */
+    char *id;                            /* as it is shown: no other job of the plugin has it */
+    char *identity;                      /* as the plugin gave it, with its instance */
+    bool is_guess;                       /* it may be several launches */
+    bool was_whole;                      /* all its ranks were there at the end of some interval */
+    size_t references;                   /* by ranks, under all names of their nodes */
+    size_t index;                        /* in the table, as of the last sweep */
 };
 
 /* Zeroed is empty. */
 struct job_table {
     struct job **jobs;
     size_t count;
-    struct map by_key;
+    struct map by_identity, by_key;
 };
 
 struct rank {
@@ -37,7 +39,7 @@ struct rank {
 
 /* The job, made if need be, with one more reference. */
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
-                        const char *id);
+                        const struct ranktop_rank *rank);
 /* Free the jobs without ranks. */
 void job_sweep(struct job_table *table);
 /* "ID PLUGIN", which no other job has. The caller frees it. */

@@ -89,6 +89,8 @@ int node_apply_process(struct node *node, const struct message *message, struct 
     } else if (process && message->type == MESSAGE_MEMORY) {
         process_set_memory(process, &message->memory);
     } else if (process) {
+        if (message->ticks > 0)
+            process->counted_ticks += message->ticks;
         end_process(node, process);
     }
     return 0;
@@ -115,10 +117,30 @@ void node_clear_ranks(struct node *node)
     node->rank_count = 0;
 }
 
+/* The kernel adds an ended process's time to the parent that waits for it, and so on upwards. */
+static void pass_up_counted_ticks(struct node *node, const struct process *ended)
+{
+    int64_t ticks = ended->counted_ticks;
+    for (int depth = 0; ticks && depth < MAX_DEPTH; depth++) {
+        const size_t at = position_of(node, ended->parent);
+        if (at == node->process_count || node->processes[at]->pid != ended->parent)
+            return;
+        struct process *parent = node->processes[at];
+        if (!parent->gone) {
+            parent->counted_ticks += ticks < INT32_MAX ? ticks : INT32_MAX;
+            ticks = 0;
+        }
+        ended = parent;
+    }
+}
+
 static void drop_gone(struct node *node)
 {
     size_t kept = 0;
     node_clear_ranks(node);
+    for (size_t i = 0; i < node->process_count; i++)
+        if (node->processes[i]->gone)
+            pass_up_counted_ticks(node, node->processes[i]);
     for (size_t i = 0; i < node->process_count; i++) {
         if (node->processes[i]->gone)
             process_destroy(node->processes[i]);
@@ -178,6 +200,12 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
         return -1;
     if (node->processes_changed)
         drop_gone(node);
+    /* After a pause, the time of the children that ended has come and gone unseen. */
+    const bool missed_samples =
+        (sample->node.values[NODE_UPTIME] - node->uptime) * (1000 / TICKS_PER_SECOND) >
+        2 * sample->ms;
+    for (size_t i = 0; missed_samples && i < node->process_count; i++)
+        node->processes[i]->counted_ticks = 0;
     apply_loads(node, sample);
     apply_figures(node, sample);
     node->busy = node->topo ? node_cores_busy(node, 0, node->topo->core_count) : NAN;
@@ -188,6 +216,12 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
         struct process *process = node_process(node, row[ROW_PID]);
         if (process)
             process_apply_row(process, row, sample->ms);
+    }
+    for (size_t i = 0; i < sample->unlisted.count; i++) {
+        const int64_t *row = sample->unlisted.values + i * UNLISTED_COLUMNS;
+        struct process *process = node_process(node, row[UNLISTED_PID]);
+        if (process)
+            process_apply_unlisted(process, row, sample->ms, node->load_count);
     }
     for (size_t i = 0; i < sample->rss.count; i++) {
         const int64_t *row = sample->rss.values + i * 2;

@@ -23,6 +23,13 @@ struct located {
     int64_t size;
 };
 
+/* What there is of batch jobs on a node, besides ranks. A spare launcher has no rank there. */
+struct batch_presence {
+    bool has_processes;       /* of the job that is watched */
+    unsigned spare_launchers; /* likewise */
+    unsigned other_spare_launchers;
+};
+
 struct node {
     const char *name;
     long slots;
@@ -33,7 +40,7 @@ struct node {
     unsigned capabilities;   /* of the probe: bit 1 << capability */
     char *identity;          /* equal for two probes that see the same processes */
     char *fingerprint;       /* equal for nodes with the same topology files */
-    int64_t uid;             /* that the probe runs as */
+    int64_t uid, gid;        /* that the probe runs as; the second may be -1 */
     struct system_info system;
     struct located *located;
     size_t located_count;
@@ -61,6 +68,7 @@ struct node {
     size_t process_count;
     struct rank *ranks; /* by job and number */
     size_t rank_count;
+    struct batch_presence batch;
     bool processes_changed; /* since the ranks were found */
     bool masks_changed;
     bool rank_is_ambiguous;      /* which process is a rank depends on their load */

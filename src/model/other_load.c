@@ -13,6 +13,8 @@ bool process_is_other_work(const struct process *process)
 
 static void add_process(struct other_load_map *others, const struct process *process)
 {
+    if (process->rank >= 0) /* on which PUs is not known */
+        others->unexplained -= process->ended_threads + process->ended_children;
     for (size_t t = 0; t < process->thread_count; t++) {
         const struct thread *thread = &process->threads[t];
         if (thread->cpu < 0 || thread->cpu >= others->count)

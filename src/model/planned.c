@@ -24,7 +24,7 @@ struct cluster *planned_cluster_create(const struct session_info *info,
                                        const struct topo *topo, const hwloc_bitmap_t *masks)
 {
     struct cluster *cluster =
-        cluster_create(info, (struct rank_rules){ registry, program, rank_base });
+        cluster_create(info, (struct rank_rules){ registry, program, .base = rank_base });
     struct node *node = cluster->nodes;
     node_set_topo(node, topo);
     node->state = NODE_UP;

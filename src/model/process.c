@@ -83,6 +83,7 @@ void process_set_facts(struct process *process, const struct message_process *fa
     process->parent = facts->parent;
     process->start = facts->start;
     process->uid = facts->uid;
+    process->gid = facts->gid;
     process->readable = facts->readable;
     process->forked = facts->flags & FORKED_WITHOUT_EXEC;
     process->is_shell = text_matches(*facts->program ? facts->program : facts->name, shells);
@@ -133,6 +134,7 @@ void process_set_memory(struct process *process, const struct rows *memory)
 void process_begin_sample(struct process *process)
 {
     process->is_new = false;
+    process->ended_threads = process->ended_children = 0;
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
         thread->moved = false;
@@ -142,10 +144,11 @@ void process_begin_sample(struct process *process)
 }
 
 /* Ticks are coarse, so a thread that never stopped can come out above 100. */
-static float percent_of(int64_t ticks, int64_t ms)
+static float percent_of(int64_t ticks, int64_t ms, int pus)
 {
-    return ticks < 0 || !ms ? NAN
-                            : fminf(100, (float)ticks * 100000 / TICKS_PER_SECOND / (float)ms);
+    if (ticks < 0 || !ms)
+        return NAN;
+    return fminf(100 * (float)pus, (float)ticks * 100000 / TICKS_PER_SECOND / (float)ms);
 }
 
 void process_apply_row(struct process *process, const int64_t *row, int64_t ms)
@@ -154,14 +157,25 @@ void process_apply_row(struct process *process, const int64_t *row, int64_t ms)
         find_thread(process, process->pid + row[ROW_TID_OFFSET], &process->hint);
     if (!thread)
         return;
-    thread->run = percent_of(row[ROW_RAN], ms);
-    thread->wait = percent_of(row[ROW_WAITED], ms);
+    thread->run = percent_of(row[ROW_RAN], ms, 1);
+    thread->wait = percent_of(row[ROW_WAITED], ms, 1);
     const int cpu = row[ROW_CPU] < MAX_PUS ? (int)row[ROW_CPU] : -1;
     thread->moved = thread->seen && cpu != thread->cpu;
     thread->cpu = cpu;
     thread->stopped = row[ROW_STOPPED] > 0;
     thread->has_wait = row[ROW_WAITED] >= 0;
     thread->seen = true;
+}
+
+void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus)
+{
+    const int64_t children = row[UNLISTED_CHILDREN];
+    if (!ms || row[UNLISTED_THREADS] < 0 || children < 0)
+        return;
+    const int64_t again = children < process->counted_ticks ? children : process->counted_ticks;
+    process->counted_ticks -= again;
+    process->ended_threads = percent_of(row[UNLISTED_THREADS], ms, pus);
+    process->ended_children = percent_of(children - again, ms, pus);
 }
 
 bool thread_is_busy(const struct thread *thread)
@@ -175,7 +189,8 @@ bool process_end_sample(struct process *process)
         return false;
     const struct thread *leading = process->threads;
     bool newly_busy = false;
-    process->run = process->wait = NAN;
+    process->run = process->ended_threads > 0 ? process->ended_threads : NAN;
+    process->wait = NAN;
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
         process->run = add_known(process->run, thread->run);
@@ -208,7 +223,9 @@ hwloc_bitmap_t process_job_cpuset(const struct process *process)
     return *cpuset ? cpus_parse(*cpuset) : NULL;
 }
 
-bool process_is_in_step(const struct process *process)
+bool process_is_ranktop(const struct process *process)
 {
-    return strstr(process->cgroup, step_cgroup) != NULL;
+    static const char *const names[] = { "ranktop", "ranktop-probe", "signal-witness", NULL };
+    return ranktop_value(process->facts.variables, "RANKTOP_PROBE") ||
+           text_matches(process->facts.name, names);
 }

@@ -9,6 +9,7 @@
 #include "ranktop/plugin.h"
 
 enum { TRAIL_LENGTH = 16 };
+enum { MAX_DEPTH = 64 }; /* of a tree of processes */
 /* In percent of the time. */
 enum {
     IDLE_BELOW = 3,
@@ -38,7 +39,7 @@ struct process {
     struct ranktop_process facts; /* as plugins see it */
     int pid, parent;
     int64_t start; /* ticks after boot */
-    int64_t uid;
+    int64_t uid, gid;
     bool readable; /* its environment */
     bool forked;   /* it runs its parent's program */
     bool is_shell, is_interactive;
@@ -54,8 +55,12 @@ struct process {
 
     struct thread *threads; /* main first; none for a process that is only an ancestor */
     size_t thread_count;
-    size_t hint;               /* the thread that was looked up last */
-    float run, wait;           /* sums over the threads */
+    size_t hint;                         /* the thread that was looked up last */
+    float run, wait;                     /* sums over the threads; `run` has `ended_threads` too */
+    float ended_threads, ended_children; /* what ran that is in no thread's figure */
+    /* Its children's ticks that were counted while they lived, and will come again when it has
+     * waited for them. Once it is gone, its own too. */
+    int64_t counted_ticks;
     double ran;                /* sum of `run` so far */
     int last_cpu;              /* of the first busy thread, else of the main one; or -1 */
     int64_t rss;               /* bytes, or -1 */
@@ -69,16 +74,23 @@ struct process {
     int rank;                    /* index of the node's rank that it works for, or -1 */
 };
 
+/* Valid from ranks_update() until the node next changes. */
+static inline const struct process *process_parent(const struct process *process)
+{
+    return (const struct process *)process->facts.parent; /* `facts` is the first member */
+}
+
 struct process *process_create(int pid);
 void process_destroy(struct process *process);
 void process_set_facts(struct process *process, const struct message_process *facts);
 void process_set_threads(struct process *process, const struct strings *threads);
 void process_set_memory(struct process *process, const struct rows *memory);
 
-/* A sample: begin, a row for each thread that the sample lists, end. The end returns whether a
+/* A sample: begin, its rows of threads and of unlisted time, end. The end returns whether a
  * thread is busy for the first time. */
 void process_begin_sample(struct process *process);
 void process_apply_row(struct process *process, const int64_t *row, int64_t ms);
+void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus);
 bool process_end_sample(struct process *process);
 
 /* The sum of what is known. */
@@ -94,7 +106,7 @@ bool thread_is_busy(const struct thread *thread);
 /* The CPUs of its job's cgroup, or NULL if it has no cpuset. The caller frees them. */
 hwloc_bitmap_t process_job_cpuset(const struct process *process);
 
-/* Whether its cgroup is a Slurm step's, and so belongs to its batch job alone. */
-bool process_is_in_step(const struct process *process);
+/* Whether it is ranktop itself, or part of a probe. */
+bool process_is_ranktop(const struct process *process);
 
 #endif

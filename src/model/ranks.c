@@ -5,6 +5,7 @@
  *
  *   1. Each process that some plugin identifies is a *candidate*. If several plugins do, as for
  *      mpirun under srun, the one whose identity begins nearest above it wins (trace, is_nearer).
+ *      A process that has lost its variables takes the identity of an ancestor (find_candidate).
  *   2. Candidates with one job and rank number, below one process that the launcher started, are a
  *      group (by_rank). Two such starts with the same number stay apart, as a duplicate.
  *   3. A group that only starts another launcher is dropped (only_launches).
@@ -15,11 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/batch.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 #include "util/numbers.h"
-
-enum { MAX_DEPTH = 64 };
 
 /* A process that carries a rank's identity. Wrappers and children carry it too. */
 struct candidate {
@@ -31,8 +31,6 @@ struct candidate {
     bool interactive; /* it or one of them is an interactive shell */
     bool has_mpi;
 };
-
-static const char *const own_names[] = { "ranktop", "ranktop-probe", "signal-witness", NULL };
 
 bool ranks_is_mpi_library(const struct registry *registry, const char *path)
 {
@@ -53,26 +51,6 @@ const char *ranks_mpi_library(const struct registry *registry, const struct proc
     return *path;
 }
 
-const char *ranks_batch_job(const struct registry *registry, const char *scheduler,
-                            const struct process *process)
-{
-    for (size_t i = 0; i < registry->count; i++) {
-        const struct ranktop_plugin *plugin = registry->plugins[i];
-        if (!plugin->scheduler || !plugin->scheduler->job_variable ||
-            (scheduler && strcmp(scheduler, plugin->name) != 0))
-            continue;
-        const char *id = ranktop_value(process->facts.variables, plugin->scheduler->job_variable);
-        if (id)
-            return id;
-    }
-    return NULL;
-}
-
-static const struct process *parent_of(const struct process *process)
-{
-    return (const struct process *)process->facts.parent; /* `facts` is the first member */
-}
-
 /* A parent that would close a loop is left out, so that plugins can walk up safely. */
 static void link_parents(struct node *node)
 {
@@ -82,19 +60,9 @@ static void link_parents(struct node *node)
         struct process *child = node->processes[i];
         const struct process *parent = node_process(node, child->parent), *above = parent;
         for (int depth = 0; above && above != child && depth < MAX_DEPTH; depth++)
-            above = parent_of(above);
+            above = process_parent(above);
         child->facts.parent = parent && !above ? &parent->facts : NULL;
     }
-}
-
-static bool is_helper(const struct registry *registry, const struct process *process)
-{
-    for (size_t i = 0; i < registry->count; i++) {
-        const struct ranktop_launcher *launcher = registry->plugins[i]->launcher;
-        if (launcher && text_matches(process->facts.name, launcher->helpers))
-            return true;
-    }
-    return false;
 }
 
 static bool identify(const struct ranktop_launcher *launcher, const struct process *process,
@@ -102,21 +70,21 @@ static bool identify(const struct ranktop_launcher *launcher, const struct proce
 {
     *id = (struct ranktop_rank){ .size = -1 };
     const bool found = launcher->identify(&process->facts, id) && id->rank >= 0;
-    id->job[sizeof id->job - 1] = '\0';
+    id->job[sizeof id->job - 1] = id->instance[sizeof id->instance - 1] = '\0';
     return found;
 }
 
 /* Follow one launcher's identity up to where it was introduced. */
-static bool trace(const struct ranktop_plugin *plugin, struct process *process,
+static bool trace(const struct ranktop_plugin *plugin, const struct process *process,
                   struct candidate *candidate)
 {
     const struct ranktop_launcher *launcher = plugin->launcher;
     struct ranktop_rank id, above;
     if (!launcher || !identify(launcher, process, &id))
         return false;
-    *candidate = (struct candidate){ process, plugin, id, .interactive = process->is_interactive };
+    *candidate = (struct candidate){ NULL, plugin, id, .interactive = process->is_interactive };
     const struct process *top = process, *parent;
-    while ((parent = parent_of(top)) && identify(launcher, parent, &above) &&
+    while ((parent = process_parent(top)) && identify(launcher, parent, &above) &&
            above.rank == id.rank && strcmp(above.job, id.job) == 0) {
         top = parent;
         candidate->depth++;
@@ -142,12 +110,9 @@ static bool is_named(const struct rank_rules *rules, const struct process *proce
     return process && rules->process && strncmp(process->facts.name, rules->process, 15) == 0;
 }
 
-static bool find_candidate(const struct rank_rules *rules, struct process *process,
-                           struct candidate *best)
+static bool find_own_identity(const struct rank_rules *rules, const struct process *process,
+                              struct candidate *best)
 {
-    if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE") ||
-        text_matches(process->facts.name, own_names))
-        return false;
     bool found = false;
     for (size_t i = 0; i < rules->registry->count; i++) {
         struct candidate candidate;
@@ -165,11 +130,34 @@ static bool find_candidate(const struct rank_rules *rules, struct process *proce
     if (!is_named(rules, process))
         return false;
     const struct process *top = process;
-    *best = (struct candidate){ .process = process, .id.size = -1, .has_mpi = true };
-    for (; is_named(rules, parent_of(top)); best->depth++)
-        top = parent_of(top);
+    *best = (struct candidate){ .id.size = -1, .has_mpi = true };
+    for (; is_named(rules, process_parent(top)); best->depth++)
+        top = process_parent(top);
     best->id.rank = top->pid; /* numbered when all nodes are known */
     snprintf(best->id.job, sizeof best->id.job, "%s", rules->process);
+    return true;
+}
+
+static bool find_candidate(const struct rank_rules *rules, struct process *process,
+                           struct candidate *found)
+{
+    if (!process->thread_count)
+        return false;
+    const struct process *at = process;
+    int steps = 0;
+    for (; !process_is_ranktop(at) && !find_own_identity(rules, at, found); steps++) {
+        if (at->is_interactive || !process_parent(at) ||
+            registry_is_helper(rules->registry, at->facts.name) ||
+            registry_is_helper(rules->registry, at->facts.parent->name))
+            return false;
+        at = process_parent(at);
+    }
+    if (process_is_ranktop(at))
+        return false;
+    found->process = process;
+    found->depth += steps;
+    if (steps)
+        found->has_mpi = found->plugin && ranks_mpi_library(rules->registry, process);
     return true;
 }
 
@@ -185,6 +173,9 @@ static int by_identity(const struct candidate *a, const struct candidate *b)
         return job;
     if (a->plugin != b->plugin)
         return strcmp(plugin_name(a), plugin_name(b));
+    const int instance = strcmp(a->id.instance, b->id.instance);
+    if (instance)
+        return instance;
     return COMPARE(a->id.rank, b->id.rank);
 }
 
@@ -219,7 +210,8 @@ static bool only_launches(const struct registry *registry, const struct candidat
 {
     bool launches = false;
     for (size_t i = 0; i < count; i++) {
-        const bool helper = group[i].plugin && is_helper(registry, group[i].process);
+        const bool helper =
+            group[i].plugin && registry_is_helper(registry, group[i].process->facts.name);
         if (group[i].has_mpi && !helper)
             return false;
         if (helper || group[i].process->launches)
@@ -237,7 +229,7 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
     size_t programs = 0;
     for (size_t i = 0; i < count; i++) {
         group[i].process->rank = (int)node->rank_count;
-        if (count > 1 && is_helper(rules->registry, group[i].process))
+        if (count > 1 && registry_is_helper(rules->registry, group[i].process->facts.name))
             continue;
         if (!group[i].process->is_shell)
             programs++;
@@ -247,9 +239,10 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
     best = best ? best : group;
     if (!best->has_mpi && programs > 1)
         node->rank_is_ambiguous = true;
+    text_clean(best->id.job);
     *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
         .process = best->process,
-        .job = job_acquire(jobs, best->plugin, text_clean(best->id.job)),
+        .job = job_acquire(jobs, best->plugin, &best->id),
         .number = !best->plugin && best->process->named_number >= 0 ? best->process->named_number
                                                                     : best->id.rank + rules->base,
         .size = best->id.size,
@@ -274,7 +267,7 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
     for (size_t i = 0; i < count; i++) {
         const struct process *above = candidates[i].plugin ? candidates[i].process : NULL;
         for (int up = 0; above && up <= candidates[i].depth; up++)
-            above = parent_of(above);
+            above = process_parent(above);
         if (above)
             node_process(node, above->pid)->launches = true;
     }
@@ -286,6 +279,7 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
         add_rank(node, rules, jobs, &candidates[first], end - first);
     }
     free(candidates);
+    node->batch = batch_presence_on(node, rules->registry, rules->info);
 }
 
 /* MPI libraries keep idle threads with wide masks, so only busy ones count. */
@@ -303,7 +297,8 @@ static void find_cpus(const struct node *node, struct rank *rank)
 /* Of all that placements are made from. The numbers for --process are given later. */
 static uint64_t hash_ranks(const struct node *node)
 {
-    uint64_t hash = node->rank_count;
+    uint64_t hash = hash_add(node->rank_count, node->batch.has_processes);
+    hash = hash_add(hash_add(hash, node->batch.spare_launchers), node->batch.other_spare_launchers);
     for (size_t i = 0; i < node->rank_count; i++) {
         const struct rank *rank = &node->ranks[i];
         const uint64_t parts[] = { (uintptr_t)rank->job,
@@ -345,6 +340,8 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
         if (process->rank >= 0) {
             struct rank *rank = &node->ranks[process->rank];
             rank->run = add_known(rank->run, process->run);
+            if (process->ended_children > 0)
+                rank->run = add_known(rank->run, process->ended_children);
             rank->wait = add_known(rank->wait, process->wait);
             for (size_t t = 0; t < process->thread_count; t++)
                 if (thread_is_busy(&process->threads[t]))

@@ -41,6 +41,10 @@ static void read_fact(struct system_info *system, const char *path, const char *
     } else if (fnmatch("*/libc.so.6", path, 0) == 0) {
         keep(&system->glibc, text_label("%.*s", (int)strspn(digits, "0123456789."), digits).text,
              ".");
+    } else if (strcmp(path, "proc/self/mounts") == 0) {
+        system->hides_processes = true;
+    } else if (strcmp(path, "proc/1/comm") == 0) { /* it comes later: we are exempt from hidepid */
+        system->hides_processes = false;
     } else if (text_starts(path, "sys/module/") && !system->rdma) {
         const char *module = path + strlen("sys/module/");
         system->rdma = alloc_printf("%.*s %s", (int)strcspn(module, "/"), module, line);

@@ -10,6 +10,7 @@ struct system_info {
     uint64_t memory;
     struct numa_share *numa;
     size_t numa_count;
+    bool hides_processes; /* /proc is mounted with hidepid, and that applies to the probe */
 };
 
 void system_info_set(struct system_info *system, const struct message_hello *hello);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "model/batch.h"
+
 struct job_on_node job_on_node_of(const struct cluster *cluster, const struct node *node,
                                   const struct node_placement *placement)
 {
@@ -12,17 +14,21 @@ struct job_on_node job_on_node_of(const struct cluster *cluster, const struct no
     };
 }
 
+/* A cpuset of the whole node proves nothing: Slurm has one where it does not confine jobs. */
 bool job_on_node_may_be_shared(const struct job_on_node *job)
 {
     const struct rank *rank = job->ranks;
-    const char *batch_job = ranks_batch_job(job->cluster->rules.registry, NULL, rank->process);
-    if (!batch_job && !job->cluster->info->scheduler)
+    const struct session_info *info = job->cluster->info;
+    const struct topo *topo = job->node->topo;
+    const struct batch_id id =
+        batch_id_of(job->cluster->rules.registry, info->scheduler, rank->process);
+    if (!*id.text && !info->scheduler)
         return false;
-    if (!rank->cpuset)
-        return true;
-    const bool is_jobs_own = process_is_in_step(rank->process) ||
-                             (batch_job && strstr(rank->process->cgroup, batch_job));
-    return hwloc_bitmap_isincluded(job->node->topo->pus, rank->cpuset) && !is_jobs_own;
+    if (rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset))
+        return false;
+    const bool is_watched = info->batch_job && strcmp(id.text, info->batch_job) == 0;
+    return !is_watched ||
+           batch_cores(info, (size_t)(job->node - job->cluster->nodes), topo) < topo->core_count;
 }
 
 void job_on_node_free_cores(const struct job_on_node *job, hwloc_bitmap_t cores)

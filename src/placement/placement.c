@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/batch.h"
 #include "util/alloc.h"
 #include "util/numbers.h"
 
@@ -15,6 +16,19 @@ static int by_number(const void *left, const void *right)
     if (a->number != b->number)
         return a->number < b->number ? -1 : 1;
     return a->node != b->node ? COMPARE(a->node, b->node) : a->pid - b->pid;
+}
+
+/* A rank that has lost its variables is of the batch job of the process that it took them from. */
+static char *batch_job_of(const struct cluster *cluster, const struct rank *rank)
+{
+    for (const struct process *at = rank->process; at && at->rank == rank->process->rank;
+         at = process_parent(at)) {
+        const struct batch_id id =
+            batch_id_of(cluster->rules.registry, cluster->info->scheduler, at);
+        if (*id.text)
+            return alloc_string(id.text);
+    }
+    return NULL;
 }
 
 static void list_ranks(struct placement *placement, const struct cluster *cluster)
@@ -29,8 +43,7 @@ static void list_ranks(struct placement *placement, const struct cluster *cluste
             placement->size = rank->size > placement->size ? rank->size : placement->size;
         }
         if (!placement->batch_job)
-            placement->batch_job = alloc_string(
-                ranks_batch_job(cluster->rules.registry, cluster->info->scheduler, ranks->process));
+            placement->batch_job = batch_job_of(cluster, ranks);
         placement->width = width_merge(placement->width, share->placement.width);
     }
     qsort(placement->ranks, placement->rank_count, sizeof *placement->ranks, by_number);
@@ -236,9 +249,11 @@ void placement_clear(struct placement *placement)
 
 char *placement_line(const struct placement *placement)
 {
+    const char *whose = placement->is_other ? ", another batch job" : "";
+    if (placement->may_be_other)
+        whose = ", perhaps of another batch job";
     return alloc_printf("job %s (%s, %s%s): %s", placement->job->id, job_title(placement->job),
-                        text_count(placement->rank_count, "rank").text,
-                        placement->is_other ? ", another batch job" : "", placement->verdict);
+                        text_count(placement->rank_count, "rank").text, whose, placement->verdict);
 }
 
 const struct rank *placement_ranks(const struct cluster *cluster, const struct node_share *share)

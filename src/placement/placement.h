@@ -24,10 +24,11 @@ struct placement {
     size_t share_count;
     struct rank_ref *ranks; /* by number */
     size_t rank_count;
-    long size;        /* as the launcher gives it, or -1 */
-    char *batch_job;  /* the scheduler's id, or NULL */
-    bool is_other;    /* it belongs to another batch job than the one that is watched */
-    size_t reference; /* the share that the verdict goes by */
+    long size;         /* as the launcher gives it, or -1 */
+    char *batch_job;   /* the scheduler's id, or NULL */
+    bool is_other;     /* it belongs to another batch job than the one that is watched */
+    bool may_be_other; /* that cannot be told, so it is judged like the watched one's */
+    size_t reference;  /* the share that the verdict goes by */
     struct width width;
     enum level level;
     policy_set policies;

@@ -2,8 +2,8 @@
 #include "placement/placements.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+#include "placement/ownership.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 
@@ -64,24 +64,18 @@ static bool update_node(struct node_placements *placements, const struct node *n
     return true;
 }
 
-/* A launch through ssh may lose the scheduler's variable. It is then taken for the watched batch
- * job's, unless another launch is known to be. */
-static void mark_other_jobs(struct placements *placements, const char *watched)
+/* Whose a launch without a batch job's id is depends on all nodes, so a change concerns them all.
+ */
+static void mark_other_jobs(struct placements *placements, const struct cluster *cluster)
 {
-    bool found = false;
-    for (size_t j = 0; j < placements->job_count; j++) {
-        const char *batch_job = placements->jobs[j].batch_job;
-        found = found || (batch_job && strcmp(batch_job, watched) == 0);
-    }
-    for (size_t j = 0; j < placements->job_count; j++) {
-        struct placement *placement = &placements->jobs[j];
-        placement->is_other =
-            placement->batch_job ? strcmp(placement->batch_job, watched) != 0 : found;
-    }
-    /* That may have changed whose jobs those on any node are. */
-    for (size_t i = 0; found != placements->has_watched_job && i < placements->node_count; i++)
+    ownership_judge(placements->jobs, placements->job_count, cluster);
+    uint64_t hash = 0;
+    for (size_t j = 0; j < placements->job_count; j++)
+        if (!placements->jobs[j].batch_job && placements->jobs[j].is_other)
+            hash = hash_add(hash, (uintptr_t)placements->jobs[j].job);
+    for (size_t i = 0; hash != placements->others_hash && i < placements->node_count; i++)
         placements->nodes[i].version++;
-    placements->has_watched_job = found;
+    placements->others_hash = hash;
 }
 
 static void add_share(struct placements *placements, size_t node,
@@ -108,8 +102,7 @@ static void judge_jobs(struct placements *placements, const struct cluster *clus
             add_share(placements, i, &placements->nodes[i].jobs[j]);
     for (size_t j = 0; j < placements->job_count; j++)
         placement_judge(&placements->jobs[j], cluster);
-    if (cluster->info->batch_job)
-        mark_other_jobs(placements, cluster->info->batch_job);
+    mark_other_jobs(placements, cluster);
 }
 
 void placements_update(struct placements *placements, const struct cluster *cluster)

@@ -22,7 +22,7 @@ struct placements {
     struct placement **by_job; /* by the job's index in the model */
     size_t by_job_count;
     unsigned generation;  /* the cluster's, at the last update */
-    bool has_watched_job; /* some job is known to be of the batch job that is watched */
+    uint64_t others_hash; /* of the launches that were judged to be of another batch job */
 };
 
 struct placements placements_create(const struct cluster *cluster);

@@ -144,6 +144,7 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_list_end();
     out_text("id", machine_identity());
     out_number("uid", getuid());
+    out_number("gid", getgid());
     send_fingerprint(walk_topology(wanted, false), machine_type(&system));
     out_text("kernel", system.release);
     send_facts(&wanted->facts);

@@ -17,21 +17,38 @@ enum { MAX_VALUE = 255, MAX_NUMA_NODES = 1024 };
 #define EACH_STRING(at, text, len)                                                                 \
     for (const char *(at) = (text); (at) && (at) < (text) + (len); (at) += strlen(at) + 1)
 
-static FILE *open_file(int pid, const char *name)
+struct process_directory process_directory_of(int pid, const struct procfs_stat *stat)
+{
+    struct process_directory home = { .pid = pid };
+    const int tid = procfs_live_thread(pid, stat);
+    if (tid)
+        snprintf(home.path, sizeof home.path, "proc/%d/task/%d", pid, tid);
+    else
+        snprintf(home.path, sizeof home.path, "proc/%d", pid);
+    return home;
+}
+
+static FILE *open_file(const char *directory, const char *name)
 {
     char path[64];
-    snprintf(path, sizeof path, "proc/%d/%s", pid, name);
+    snprintf(path, sizeof path, "%s/%s", directory, name);
     return fopen(path, "r");
 }
 
-bool process_info_matches(const struct wanted *wanted, int pid)
+enum environment process_info_environment(const struct wanted *wanted,
+                                          struct process_directory home)
 {
     size_t len = 0;
-    const char *environment = procfs_read(NULL, &len, "proc/%d/environ", pid);
+    const char *environment = procfs_read(NULL, &len, "%s/environ", home.path);
     EACH_STRING (entry, environment, len)
         if (string_list_have(&wanted->matches, entry, strcspn(entry, "=")))
-            return true;
-    return false;
+            return ENVIRONMENT_MATCHES;
+    if (environment)
+        return ENVIRONMENT_PLAIN;
+    struct stat owner;
+    if (lstat(home.path, &owner) == 0 && owner.st_uid == getuid() && owner.st_gid != getgid())
+        return ENVIRONMENT_OTHER_GROUP;
+    return ENVIRONMENT_CLOSED;
 }
 
 /* Only hierarchies that a metric is read from are sent. */
@@ -44,9 +61,9 @@ static void add_cgroup(struct process_info *info, const char *controller, const 
 }
 
 /* Lines are "ID:CONTROLLERS:PATH". The cpuset controller is in version 1 if it is there, else 2. */
-static void read_cgroups(struct process_info *info, int pid)
+static void read_cgroups(struct process_info *info, const char *directory)
 {
-    char *rest = procfs_read(NULL, NULL, "proc/%d/cgroup", pid);
+    char *rest = procfs_read(NULL, NULL, "%s/cgroup", directory);
     const char *version_1 = NULL, *version_2 = "";
     for (char *path; (path = strsep(&rest, "\n"));) {
         strsep(&path, ":");
@@ -79,9 +96,10 @@ static void read_cpusets(struct process_info *info, const struct string_list *pl
     free(path);
 }
 
-static void read_libraries(struct string_list *found, const struct string_list *prefixes, int pid)
+static void read_libraries(struct string_list *found, const struct string_list *prefixes,
+                           const char *directory)
 {
-    FILE *maps = open_file(pid, "maps");
+    FILE *maps = open_file(directory, "maps");
     char line[PATH_MAX + 128];
     while (maps && fgets(line, sizeof line, maps)) {
         char *path = strchr(line, '/');
@@ -106,14 +124,14 @@ static bool same_strings(const struct string_list *a, const struct string_list *
     return same;
 }
 
-bool process_info_refresh(struct process_info *info, const struct wanted *wanted, int pid,
-                          bool libraries)
+bool process_info_refresh(struct process_info *info, const struct wanted *wanted,
+                          struct process_directory home, bool libraries)
 {
     struct process_info now = { 0 };
-    read_cgroups(&now, pid);
+    read_cgroups(&now, home.path);
     read_cpusets(&now, &wanted->cpusets);
     if (libraries)
-        read_libraries(&now.libraries, &wanted->libraries, pid);
+        read_libraries(&now.libraries, &wanted->libraries, home.path);
     for (size_t i = 0; !libraries && i < info->libraries.count; i++)
         string_list_add(&now.libraries, info->libraries.items[i]);
     const bool same = info->cgroup && strcmp(info->cgroup, now.cgroup) == 0 &&
@@ -132,10 +150,10 @@ static void send_setting(const char *name, size_t name_len, const char *value)
     out_item(setting);
 }
 
-static void send_variables(const struct wanted *wanted, int pid)
+static void send_variables(const struct wanted *wanted, const char *directory)
 {
     size_t len = 0;
-    const char *environment = procfs_read(NULL, &len, "proc/%d/environ", pid);
+    const char *environment = procfs_read(NULL, &len, "%s/environ", directory);
     out_number("readable", environment != NULL);
     out_list("variables");
     EACH_STRING (entry, environment, len) {
@@ -147,10 +165,10 @@ static void send_variables(const struct wanted *wanted, int pid)
     out_list_end();
 }
 
-static void send_options(const struct wanted *wanted, int pid)
+static void send_options(const struct wanted *wanted, const char *directory)
 {
     size_t len = 0;
-    const char *line = procfs_read(NULL, &len, "proc/%d/cmdline", pid);
+    const char *line = procfs_read(NULL, &len, "%s/cmdline", directory);
     int operands = 0;
     out_list("options");
     EACH_STRING (word, line, len) {
@@ -172,28 +190,28 @@ static void send_strings(const char *key, const struct string_list *list)
     out_list_end();
 }
 
-void process_info_send(const struct process_info *info, const struct wanted *wanted, int pid,
-                       const struct procfs_stat *stat)
+void process_info_send(const struct process_info *info, const struct wanted *wanted,
+                       struct process_directory home, const struct procfs_stat *stat)
 {
     char path[64], program[PATH_MAX] = "";
-    struct stat directory;
-    snprintf(path, sizeof path, "proc/%d", pid);
-    const long long uid = lstat(path, &directory) == 0 ? (long long)directory.st_uid : -1;
-    snprintf(path, sizeof path, "proc/%d/exe", pid);
+    struct stat owner;
+    const bool has_owner = lstat(home.path, &owner) == 0;
+    snprintf(path, sizeof path, "%s/exe", home.path);
     const char *slash =
         readlink(path, program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
 
     out_begin("process");
-    out_number("pid", pid);
+    out_number("pid", home.pid);
     out_number("parent", stat->parent);
     out_number("start", stat->start);
     out_number("flags", stat->flags);
     out_number("tty", stat->tty != 0);
-    out_number("uid", uid);
+    out_number("uid", has_owner ? (long long)owner.st_uid : -1);
+    out_number("gid", has_owner ? (long long)owner.st_gid : -1);
     out_text("name", stat->name);
     out_text("program", slash ? slash + 1 : "");
-    send_variables(wanted, pid);
-    send_options(wanted, pid);
+    send_variables(wanted, home.path);
+    send_options(wanted, home.path);
     out_text("cgroup", info->cgroup ? info->cgroup : "");
     send_strings("cgroups", &info->cgroups);
     send_strings("cpusets", &info->cpusets);
@@ -201,9 +219,9 @@ void process_info_send(const struct process_info *info, const struct wanted *wan
     out_end();
 }
 
-void process_info_send_memory(int pid)
+void process_info_send_memory(struct process_directory home)
 {
-    FILE *maps = open_file(pid, "numa_maps");
+    FILE *maps = open_file(home.path, "numa_maps");
     if (!maps)
         return;
     long long kib[MAX_NUMA_NODES] = { 0 };
@@ -224,7 +242,7 @@ void process_info_send_memory(int pid)
     free(line);
     fclose(maps);
     out_begin("memory");
-    out_number("pid", pid);
+    out_number("pid", home.pid);
     out_key("numa");
     putchar('"');
     for (int numa = 0; numa < MAX_NUMA_NODES; numa++)

@@ -14,15 +14,31 @@ struct process_info {
     struct string_list libraries;
 };
 
-/* Whether the process has a variable that the front end matches on. */
-bool process_info_matches(const struct wanted *wanted, int pid);
+/* Where a process's files are: "proc/PID", or "proc/PID/task/TID" once its main thread has ended.
+ */
+struct process_directory {
+    int pid;
+    char path[48];
+};
+
+struct process_directory process_directory_of(int pid, const struct procfs_stat *stat);
+
+enum environment {
+    ENVIRONMENT_CLOSED,      /* it is another user's */
+    ENVIRONMENT_OTHER_GROUP, /* it is ours, but the kernel asks for equal groups too */
+    ENVIRONMENT_PLAIN,
+    ENVIRONMENT_MATCHES, /* it has a variable that the front end matches on */
+};
+
+enum environment process_info_environment(const struct wanted *wanted,
+                                          struct process_directory home);
 /* Read those facts again, the costly libraries only if asked. True if they changed. */
-bool process_info_refresh(struct process_info *info, const struct wanted *wanted, int pid,
-                          bool libraries);
-void process_info_send(const struct process_info *info, const struct wanted *wanted, int pid,
-                       const struct procfs_stat *stat);
+bool process_info_refresh(struct process_info *info, const struct wanted *wanted,
+                          struct process_directory home, bool libraries);
+void process_info_send(const struct process_info *info, const struct wanted *wanted,
+                       struct process_directory home, const struct procfs_stat *stat);
 /* Tell on which NUMA nodes the process's own memory is. This stalls it for a moment. */
-void process_info_send_memory(int pid);
+void process_info_send_memory(struct process_directory home);
 void process_info_clear(struct process_info *info);
 
 #endif

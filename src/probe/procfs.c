@@ -139,6 +139,7 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
         .tty = (int)field[7],
         .flags = (unsigned)field[9],
         .ticks = (int64_t)(field[14] + field[15]),
+        .child_ticks = (int64_t)(field[16] + field[17]),
         .threads = (int)field[20],
         .start = (int64_t)field[22],
         .size = field[23],
@@ -153,6 +154,21 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
 bool procfs_has_ended(const struct procfs_stat *stat)
 {
     return stat->state == 'Z' && stat->threads <= 1;
+}
+
+int procfs_live_thread(int pid, const struct procfs_stat *stat)
+{
+    if (stat->state != 'Z')
+        return 0;
+    char directory[32];
+    size_t count;
+    snprintf(directory, sizeof directory, "proc/%d/task", pid);
+    int *tids = procfs_list(directory, &count), live = 0;
+    for (size_t i = 0; i < count && !live; i++)
+        if (tids[i] != pid)
+            live = tids[i];
+    free(tids);
+    return live;
 }
 
 int64_t procfs_cpu_time(int pid)

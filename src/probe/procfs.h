@@ -14,6 +14,7 @@ struct procfs_stat {
     int parent, tty, threads, cpu;
     unsigned flags;
     int64_t ticks, start, rss_pages;
+    int64_t child_ticks; /* of the children that it has waited for */
     uint64_t size;
     uint64_t image; /* changes when the process runs another program */
 };
@@ -32,6 +33,9 @@ int *procfs_list(const char *directory, size_t *count);
 bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat); /* tid 0: the process */
 /* The main thread is a zombie from its own end on, while the others may run for long. */
 bool procfs_has_ended(const struct procfs_stat *stat);
+/* A thread that shows the process's memory, and so its environment: 0 for the process itself, but
+ * not once its main thread has ended. */
+int procfs_live_thread(int pid, const struct procfs_stat *stat);
 /* A process's CPU time in nanoseconds, or -1 if it is gone. */
 int64_t procfs_cpu_time(int pid);
 /* A thread's mask as a kernel list, or NULL. The text lasts until the next call or read. */

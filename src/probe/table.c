@@ -11,6 +11,7 @@
 #include "out.h"
 #include "process_info.h"
 #include "threads.h"
+#include "unlisted.h"
 
 enum {
     MIN_BUSY_TICKS = 3,      /* fewer are noise in a short interval */
@@ -24,7 +25,7 @@ enum {
 
 struct tracked_process {
     int pid;
-    bool examined, matches, busy, sent, must_send;
+    bool examined, readable, matches, busy, sent, must_send;
     int parent;
     int64_t start, cpu_time, rss_sent;
     uint64_t image, mapped_size;
@@ -32,10 +33,12 @@ struct tracked_process {
     struct procfs_stat *stat;          /* only of those that are reported */
     struct process_info info;
     struct threads threads;
+    struct unlisted unlisted;
 };
 
 static struct tracked_process *table;
 static size_t table_count;
+static bool any_examined;    /* in this sample */
 static bool cgroups_changed; /* since metrics_set_cgroups() */
 
 static int by_pid(const void *pid, const void *process)
@@ -43,11 +46,24 @@ static int by_pid(const void *pid, const void *process)
     return *(const int *)pid - ((const struct tracked_process *)process)->pid;
 }
 
+static struct tracked_process *parent_of(const struct tracked_process *child)
+{
+    return bsearch(&child->parent, table, table_count, sizeof *table, by_pid);
+}
+
+/* A container or `env -i` may have dropped its variables. */
+static bool has_matching_parent(const struct tracked_process *process)
+{
+    const struct tracked_process *parent = parent_of(process);
+    return parent && parent->matches;
+}
+
 static void forget(struct tracked_process *process)
 {
     if (process->sent) {
         out_begin("gone");
         out_number("pid", process->pid);
+        out_number("ticks", process->matches ? unlisted_accounted(&process->unlisted) : 0);
         out_end();
     }
     if (process->info.cgroups.count)
@@ -59,7 +75,8 @@ static void forget(struct tracked_process *process)
     process->stat = NULL; /* clang-tidy does not see that the line above does this */
 }
 
-static void rescan(void)
+/* All the time of a process that was not there before belongs to this interval. */
+static void rescan(bool is_first)
 {
     size_t count, old = 0;
     int *pids = procfs_list("proc", &count);
@@ -70,7 +87,9 @@ static void rescan(void)
         if (old < table_count && table[old].pid == pids[i])
             fresh[i] = table[old++];
         else
-            fresh[i] = (struct tracked_process){ .pid = pids[i], .cpu_time = -1 };
+            fresh[i] = (struct tracked_process){ .pid = pids[i],
+                                                 .cpu_time = -1,
+                                                 .unlisted.has_totals = !is_first };
     }
     while (old < table_count)
         forget(&table[old++]);
@@ -106,9 +125,17 @@ static void examine(struct tracked_process *process, const struct wanted *wanted
     process->age = 0;
     process->mapped_size = 0;
     process->must_send = process->sent;
-    process->matches = !(stat->flags & KERNEL_THREAD) &&
-                       (string_list_have(&wanted->names, stat->name, strlen(stat->name)) ||
-                        process_info_matches(wanted, process->pid));
+    process->matches = false;
+    if (stat->flags & KERNEL_THREAD)
+        return;
+    const enum environment environment =
+        process_info_environment(wanted, process_directory_of(process->pid, stat));
+    any_examined = true;
+    process->readable = environment >= ENVIRONMENT_PLAIN;
+    process->matches = environment == ENVIRONMENT_MATCHES ||
+                       environment == ENVIRONMENT_OTHER_GROUP ||
+                       string_list_have(&wanted->names, stat->name, strlen(stat->name)) ||
+                       has_matching_parent(process);
 }
 
 static bool is_busy(int64_t ticks, int64_t elapsed_ms)
@@ -155,8 +182,29 @@ static void recheck(struct tracked_process *process, const struct wanted *wanted
     if (!process->matches || !(due || process->threads.changed))
         return;
     process->mapped_size = process->stat->size;
-    if (process_info_refresh(&process->info, wanted, process->pid, grew))
+    if (process_info_refresh(&process->info, wanted,
+                             process_directory_of(process->pid, process->stat), grew))
         process->must_send = cgroups_changed = true;
+}
+
+/* A main thread that has ended shows no memory. */
+static void take_memory_of_live_thread(int pid, struct procfs_stat *stat)
+{
+    const int tid = procfs_live_thread(pid, stat);
+    struct procfs_stat live;
+    if (tid && procfs_stat(NULL, pid, tid, &live)) {
+        stat->size = live.size;
+        stat->rss_pages = live.rss_pages;
+    }
+}
+
+static void update_unlisted(struct tracked_process *process)
+{
+    const int64_t ns = procfs_cpu_time(process->pid);
+    if (ns >= 0)
+        unlisted_update(&process->unlisted, ns / (1000000000 / TICKS_PER_SECOND),
+                        process->stat->child_ticks, process->threads.ticks,
+                        (int)process->threads.count);
 }
 
 static void watch(struct tracked_process *process, const struct wanted *wanted, int64_t elapsed_ms)
@@ -170,6 +218,7 @@ static void watch(struct tracked_process *process, const struct wanted *wanted, 
         forget(process);
         return;
     }
+    take_memory_of_live_thread(process->pid, &stat);
     keep_stat(process, &stat);
     examine(process, wanted, &stat);
     if (ticks)
@@ -181,14 +230,31 @@ static void watch(struct tracked_process *process, const struct wanted *wanted, 
     }
     if (!process->sent)
         process->must_send = true;
+    update_unlisted(process);
     recheck(process, wanted);
+}
+
+/* For children that were examined before their parents, as happens when pids have wrapped round. */
+static void watch_descendants(const struct wanted *wanted, int64_t elapsed_ms)
+{
+    const int self = getpid();
+    while (any_examined) {
+        any_examined = false;
+        for (struct tracked_process *process = table; process < table + table_count; process++) {
+            if (!process->examined || process->matches || process->pid == self ||
+                !has_matching_parent(process))
+                continue;
+            process->matches = any_examined = true;
+            if (!process->threads.count)
+                watch(process, wanted, elapsed_ms);
+        }
+    }
 }
 
 static void mark_ancestors(const struct tracked_process *child)
 {
     for (int depth = 0; depth < MAX_ANCESTORS; depth++) {
-        struct tracked_process *parent =
-            bsearch(&child->parent, table, table_count, sizeof *table, by_pid);
+        struct tracked_process *parent = parent_of(child);
         struct procfs_stat stat;
         if (!parent)
             return;
@@ -221,20 +287,25 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
     /* A pid is taken a moment before its process shows in /proc, so look once more. */
     static bool forked_before;
     if (forked || forked_before)
-        rescan();
+        rescan(!elapsed_ms);
     forked_before = forked;
     for (size_t i = 0; i < table_count; i++)
         if (table[i].pid != self)
             watch(&table[i], wanted, elapsed_ms);
-    for (size_t i = 0; i < table_count; i++)
-        if (table[i].matches)
+    watch_descendants(wanted, elapsed_ms);
+    for (size_t i = 0; i < table_count; i++) {
+        if (table[i].matches || (table[i].busy && table[i].readable))
             mark_ancestors(&table[i]);
+        if (!table[i].threads.count) /* its totals are not kept up to date */
+            table[i].unlisted.has_totals = false;
+    }
     if (cgroups_changed)
         update_metric_cgroups();
     for (size_t i = 0; i < table_count; i++) {
         struct tracked_process *process = &table[i];
         if (process->must_send || (whole && process->sent)) {
-            process_info_send(&process->info, wanted, process->pid, process->stat);
+            process_info_send(&process->info, wanted,
+                              process_directory_of(process->pid, process->stat), process->stat);
             process->sent = true;
             process->must_send = false;
         }
@@ -247,7 +318,7 @@ void table_send_memory(int pid)
 {
     for (size_t i = 0; i < table_count; i++)
         if (table[i].matches && (!pid || table[i].pid == pid))
-            process_info_send_memory(table[i].pid);
+            process_info_send_memory(process_directory_of(table[i].pid, table[i].stat));
 }
 
 void table_send(bool whole)
@@ -256,6 +327,11 @@ void table_send(bool whole)
     putchar('"');
     for (size_t i = 0; i < table_count; i++)
         threads_send_rows(&table[i].threads, table[i].pid, whole);
+    putchar('"');
+    out_key("unlisted");
+    putchar('"');
+    for (size_t i = 0; i < table_count; i++)
+        unlisted_send_row(&table[i].unlisted, table[i].pid);
     putchar('"');
     out_key("rss");
     putchar('"');

@@ -44,6 +44,12 @@ static int64_t read_number(struct reader *reader, const char *key, int64_t min, 
     return min;
 }
 
+/* -1 if it is absent. */
+static int64_t read_optional_number(struct reader *reader, const char *key)
+{
+    return json_object_get(reader->json, key) ? read_number(reader, key, -1, MAX_NUMBER) : -1;
+}
+
 static const char *raw_text(struct reader *reader, const char *key, const json_t *value)
 {
     if (json_is_string(value))
@@ -186,6 +192,7 @@ static void read_hello(struct reader *reader, struct message *message)
         .kernel = read_text(reader, "kernel"),
         .again = (int)read_number(reader, "again", 0, 1),
         .uid = read_number(reader, "uid", 0, UINT32_MAX),
+        .gid = read_optional_number(reader, "gid"),
         .capabilities = read_capabilities(reader),
         .facts = read_strings(reader, "facts", 2, true),
     };
@@ -215,6 +222,12 @@ static void read_pid(struct reader *reader, struct message *message)
     message->pid = (int)read_number(reader, "pid", 1, INT_MAX);
 }
 
+static void read_gone(struct reader *reader, struct message *message)
+{
+    read_pid(reader, message);
+    message->ticks = read_optional_number(reader, "ticks");
+}
+
 static void read_process(struct reader *reader, struct message *message)
 {
     read_pid(reader, message);
@@ -226,6 +239,7 @@ static void read_process(struct reader *reader, struct message *message)
         .start = read_number(reader, "start", 0, MAX_NUMBER),
         .flags = read_number(reader, "flags", 0, UINT32_MAX),
         .uid = read_number(reader, "uid", -1, UINT32_MAX),
+        .gid = read_optional_number(reader, "gid"),
         .name = read_text(reader, "name"),
         .program = read_text(reader, "program"),
         .cgroup = read_text(reader, "cgroup"),
@@ -284,6 +298,8 @@ static void read_sample(struct reader *reader, struct message *message)
         .rss = read_rows(reader, "rss", 2, SIZE_MAX),
         .metrics = read_metrics(reader),
     };
+    if (json_object_get(reader->json, "unlisted"))
+        sample->unlisted = read_rows(reader, "unlisted", UNLISTED_COLUMNS, SIZE_MAX);
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
         fail(reader, "pus", "does not have one row per online PU");
     if (sample->node.count != 1)
@@ -300,7 +316,7 @@ static const struct {
     [MESSAGE_LOCATED] = { "located", read_located },
     [MESSAGE_PROCESS] = { "process", read_process, true },
     [MESSAGE_THREADS] = { "threads", read_threads, true },
-    [MESSAGE_GONE] = { "gone", read_pid, true },
+    [MESSAGE_GONE] = { "gone", read_gone, true },
     [MESSAGE_MEMORY] = { "memory", read_memory, true },
     [MESSAGE_SAMPLE] = { "sample", read_sample, true },
 };
@@ -332,6 +348,7 @@ void message_clear(struct message *message)
         message->sample.pus.values,       message->sample.node.values,
         message->sample.threads.values,   message->sample.rss.values,
         message->process.cgroups.items,   message->sample.metrics.items,
+        message->sample.unlisted.values,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);

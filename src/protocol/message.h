@@ -40,6 +40,7 @@ struct rows {
 
 enum { PU_USER, PU_SYSTEM, PU_IOWAIT, PU_STEAL, PU_IDLE, PU_COLUMNS };
 enum { ROW_PID, ROW_TID_OFFSET, ROW_RAN, ROW_WAITED, ROW_CPU, ROW_STOPPED, ROW_COLUMNS };
+enum { UNLISTED_PID, UNLISTED_THREADS, UNLISTED_CHILDREN, UNLISTED_COLUMNS };
 enum traffic { IB_IN, IB_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
 enum {
     NODE_UPTIME,
@@ -52,8 +53,8 @@ enum {
 
 struct message_hello {
     const char *probe, *id, *fingerprint, *machine, *kernel;
-    int again; /* the same probe has said hello before */
-    int64_t uid;
+    int again;             /* the same probe has said hello before */
+    int64_t uid, gid;      /* the second may be -1 */
     unsigned capabilities; /* bit 1 << capability */
     struct strings facts;  /* path, line, path, line... */
 };
@@ -70,7 +71,7 @@ struct message_located {
 
 struct message_process {
     int parent, tty, readable, operands;
-    int64_t start, flags, uid;
+    int64_t start, flags, uid, gid;
     const char *name, *program, *cgroup;
     struct strings variables, options, libraries;
     struct strings cpusets; /* CPU lists or "", from the cgroup upwards */
@@ -82,6 +83,7 @@ struct message_sample {
     int64_t cost;       /* the probe's own CPU time, in us */
     const char *online; /* a CPU list, with one row of `pus` each */
     struct rows pus, node, threads;
+    struct rows unlisted;   /* time that `threads` lacks */
     struct rows rss;        /* pid, KiB */
     struct strings metrics; /* name, instance, value...: those that have changed */
 };
@@ -89,7 +91,8 @@ struct message_sample {
 /* CPU lists in it are well formed and below MAX_PUS. */
 struct message {
     enum message_type type;
-    int pid; /* of PROCESS, THREADS, GONE and MEMORY */
+    int pid;       /* of PROCESS, THREADS, GONE and MEMORY */
+    int64_t ticks; /* of GONE: its CPU time that is known already; or -1 */
     struct message_hello hello;
     struct message_files files;
     struct message_located located;

@@ -54,6 +54,8 @@ static const char *const facts[] = {
     "sys/module/mlx[45]_core/version",
     "sys/module/hfi1/version",
     "sys/module/efa/version",
+    "proc/self/mounts hidepid=",
+    "proc/1/comm",
     NULL,
 };
 
@@ -105,8 +107,12 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
             add_each(out, "option", plugin->launcher->options);
             add_each(out, "library", plugin->launcher->libraries);
         }
-        if (plugin->scheduler && plugin->scheduler->job_variable)
-            buffer_printf(out, "* variable %s\n", plugin->scheduler->job_variable);
+        if (plugin->scheduler) {
+            const bool is_watched = watch->scheduler && strcmp(watch->scheduler, plugin->name) == 0;
+            buffer_printf(out, "* %s %s\n", is_watched ? "match" : "variable",
+                          plugin->scheduler->job_variable);
+            add_each(out, "variable", plugin->scheduler->variables);
+        }
     }
     buffer_printf(out, "* variable RANKTOP_PROBE\n");
     add_each(out, "library", fabric_libraries);

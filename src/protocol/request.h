@@ -18,7 +18,8 @@ struct request_files {
 
 struct request_watch {
     const struct registry *registry;
-    const char *process; /* a program to watch though it has no ranks, or NULL */
+    const char *process;   /* a program to watch though it has no ranks, or NULL */
+    const char *scheduler; /* the plugin whose jobs' processes are watched too, or NULL */
     int interval_ms;
     bool once; /* one interval, with where the ranks' memory is */
 };

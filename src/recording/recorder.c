@@ -29,13 +29,16 @@ static void write_header(gzFile file, const struct session_info *info)
     json_t *nodes = json_array();
     for (size_t i = 0; i < info->hosts.count; i++) {
         const struct host *host = &info->hosts.hosts[i];
-        json_array_append_new(nodes, json_pack("[sI]", host->name, (json_int_t)host->slots));
+        json_array_append_new(
+            nodes, json_pack("[sII]", host->name, (json_int_t)host->slots, (json_int_t)host->cpus));
     }
     json_t *header =
         json_pack("{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording",
                   RECORDING_FORMAT, "start", (json_int_t)info->start, "interval", info->interval_ms,
                   "scheduler", info->scheduler, "job", info->batch_job, "process", info->process,
                   "label", info->label, "front_end", info->front_end, "nodes", nodes);
+    if (info->batch_job_is_part)
+        json_object_set_new(header, "job_is_part", json_true());
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));
     gzputs(file, line);
     gzputc(file, '\n');

@@ -112,12 +112,15 @@ static int read_header(json_t *header, struct session_info *info, struct error *
             return error_set(err, "the header is damaged");
         if (hostlist_add(&info->hosts, name, NULL, slots, err) < 0)
             return -1;
+        const json_int_t cpus = json_integer_value(json_array_get(node, 2));
+        info->hosts.hosts[info->hosts.count - 1].cpus = cpus > 0 && cpus <= MAX_SLOTS ? cpus : 0;
     }
     info->start = start;
     info->interval_ms = (int)interval;
     info->front_end = text_of(header, "front_end");
     info->scheduler = text_of(header, "scheduler");
     info->batch_job = text_of(header, "job");
+    info->batch_job_is_part = json_is_true(json_object_get(header, "job_is_part"));
     info->process = text_of(header, "process");
     info->label = text_of(header, "label");
     return info->hosts.count ? 0 : error_set(err, "the header names no node");

@@ -74,22 +74,68 @@ static bool is_job_id(const char *id)
 {
     const size_t len = strlen(id);
     return isalnum((unsigned char)*id) && len < sizeof((struct allocation *)NULL)->id &&
-           is_plain(id, len, "._-+@:[]");
+           is_plain(id, len, "._-+@:[]*%,");
+}
+
+/* PBS gives whole names in the node file, and may give short ones elsewhere. */
+static void add_cpus(const struct ranktop_batch_job *job, struct hostlist *hosts)
+{
+    struct hostlist held = { 0 };
+    struct error ignored;
+    if (job->cpus)
+        hostfile_parse(&held, "", job->cpus, strlen(job->cpus), &ignored);
+    for (struct host *host = hosts->hosts; host < hosts->hosts + hosts->count; host++) {
+        const struct host *same = hostlist_find(&held, host->name);
+        if (!same)
+            same = hostlist_find(
+                &held, text_label("%.*s", (int)strcspn(host->name, "."), host->name).text);
+        if (same)
+            host->cpus = same->slots;
+        else if (job->cpus_per_slot > 0 && job->cpus_per_slot <= MAX_SLOTS)
+            host->cpus = host->slots * job->cpus_per_slot;
+    }
+    hostlist_clear(&held);
+}
+
+/* A host that is in two parts counts for the last. */
+static void add_parts(char *lines, struct hostlist *hosts)
+{
+    for (char *line; (line = strsep(&lines, "\n"));) {
+        struct hostlist members = { 0 };
+        struct error ignored;
+        const int part = (int)strtol(line, &line, 10);
+        hostfile_parse_list(&members, line, &ignored);
+        for (size_t i = 0; i < members.count; i++) {
+            struct host *host = hostlist_find(hosts, members.hosts[i].name);
+            if (host)
+                host->part = part;
+        }
+        hostlist_clear(&members);
+    }
 }
 
 static int add_hosts(const struct ranktop_batch_job *job, struct hostlist *hosts, struct error *err)
 {
-    if (job->hosts)
-        return hostfile_parse(hosts, "the job's hosts", job->hosts, strlen(job->hosts), err);
-    if (job->hostfile)
-        return hostfile_read(hosts, job->hostfile, err);
-    return error_set(err, "the job has no hosts");
+    if (!job->hosts && !job->hostfile)
+        return error_set(err, "the job has no hosts");
+    if ((job->hosts ? hostfile_parse(hosts, "the job's hosts", job->hosts, strlen(job->hosts), err)
+                    : hostfile_read(hosts, job->hostfile, err)) < 0)
+        return -1;
+    add_cpus(job, hosts);
+    add_parts(job->parts, hosts);
+    return 0;
 }
 
-/* Ask one scheduler. A reason for failing is added to `reasons`. */
+/* Why no scheduler had the job. A scheduler that could not be asked may merely be installed, so
+ * that is told only if none has answered. */
+struct refusals {
+    struct buffer answers, silences;
+    bool has_ended, is_known;
+};
+
 static enum ranktop_answer ask(const struct ranktop_scheduler *scheduler, const char *id,
                                int timeout_ms, struct ranktop_batch_job *job,
-                               struct buffer *reasons)
+                               struct refusals *refusals)
 {
     if (!scheduler || (id && !scheduler->lookup))
         return RANKTOP_NOT_MINE;
@@ -99,8 +145,13 @@ static enum ranktop_answer ask(const struct ranktop_scheduler *scheduler, const 
     api_close(&api);
     job->id[sizeof job->id - 1] = job->message[sizeof job->message - 1] = '\0';
     if (answer == RANKTOP_FAILED) {
+        struct buffer *reasons = job->no_answer ? &refusals->silences : &refusals->answers;
         buffer_separate(reasons, "; ");
         buffer_printf(reasons, "%s: %s", scheduler->title, job->message);
+        if (job->has_ended)
+            refusals->has_ended = true;
+        else if (!job->no_answer)
+            refusals->is_known = true;
     }
     return answer;
 }
@@ -112,26 +163,33 @@ int allocation_find(const struct registry *registry, const char *id, int timeout
     if (id && !is_job_id(id))
         return error_set(err, "'%.60s' is no job id", id);
     /* One scheduler's no is not the last word: its commands may be left over from another time. */
-    struct buffer reasons = { 0 };
+    struct refusals refusals = { 0 };
     int result = 0;
     for (size_t i = 0; i < registry->count && result == 0; i++) {
         const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
         struct ranktop_batch_job job = { 0 };
-        if (ask(scheduler, id, timeout_ms, &job, &reasons) == RANKTOP_FOUND) {
+        if (ask(scheduler, id, timeout_ms, &job, &refusals) == RANKTOP_FOUND) {
             allocation->plugin = registry->plugins[i];
             snprintf(allocation->id, sizeof allocation->id, "%s", text_clean(job.id));
+            allocation->is_heterogeneous = job.parts != NULL;
+            allocation->is_part = job.is_part;
             result = 1;
             if (add_hosts(&job, hosts, err) < 0)
                 result = error_set(err, "%s: %s", scheduler->title, err->text);
         }
         free(job.hosts);
         free(job.hostfile);
+        free(job.cpus);
+        free(job.parts);
     }
-    if (result == 0 && reasons.len)
-        result = error_set(err, "%s", reasons.data);
+    const struct buffer *reasons = refusals.answers.len ? &refusals.answers : &refusals.silences;
+    allocation->has_ended = result == 0 && refusals.has_ended && !refusals.is_known;
+    if (result == 0 && reasons->len)
+        result = error_set(err, "%s", reasons->data);
     else if (result == 0 && id)
         result = error_set(err, "cannot look up job %s: no scheduler's commands are in PATH", id);
-    buffer_clear(&reasons);
+    buffer_clear(&refusals.answers);
+    buffer_clear(&refusals.silences);
     return result;
 }
 

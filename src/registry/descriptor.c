@@ -1,6 +1,7 @@
 /* Checks a plugin's descriptor. */
 #include "registry/descriptor.h"
 
+#include "util/alloc.h"
 #include "util/text.h"
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -56,22 +57,46 @@ static int check_scheduler(const struct ranktop_scheduler *scheduler, struct err
 {
     if (!scheduler->current)
         return error_set(err, "its scheduler needs current()");
-    if (check_title(scheduler->title, err) < 0)
+    if (check_title(scheduler->title, err) < 0 ||
+        check_list(scheduler->variables, "variable", WORD, err) < 0)
         return -1;
     return check_word(scheduler->job_variable, "job variable", WORD, err);
 }
 
+/* The plugin's own struct ends where that of its ABI did. */
+static struct ranktop_scheduler whole_scheduler(const struct ranktop_plugin *plugin)
+{
+    struct ranktop_scheduler whole = { 0 };
+    memcpy(&whole, plugin->scheduler,
+           plugin->abi == 1 ? offsetof(struct ranktop_scheduler, job_of) : sizeof whole);
+    return whole;
+}
+
 int descriptor_check(const struct ranktop_plugin *plugin, struct error *err)
 {
-    /* Under another ABI no other field can be read. */
-    if (plugin->abi != RANKTOP_PLUGIN_ABI)
-        return error_set(err, "it was built for plugin ABI %d, not %d; build it again", plugin->abi,
-                         RANKTOP_PLUGIN_ABI);
+    /* Under a later ABI no other field can be read. */
+    if (plugin->abi < 1 || plugin->abi > RANKTOP_PLUGIN_ABI)
+        return error_set(err, "it was built for plugin ABI %d, not 1 to %d; build it again",
+                         plugin->abi, RANKTOP_PLUGIN_ABI);
     if (check_word(plugin->name, "name", WORD "-", err) < 0)
         return -1;
     if (!plugin->launcher && !plugin->scheduler)
         return error_set(err, "it has neither a launcher nor a scheduler");
     if (plugin->launcher && check_launcher(plugin->launcher, err) < 0)
         return -1;
-    return plugin->scheduler ? check_scheduler(plugin->scheduler, err) : 0;
+    if (!plugin->scheduler)
+        return 0;
+    const struct ranktop_scheduler scheduler = whole_scheduler(plugin);
+    return check_scheduler(&scheduler, err);
+}
+
+struct descriptor *descriptor_copy(const struct ranktop_plugin *plugin)
+{
+    struct descriptor *copy = alloc_zeroed(1, sizeof *copy);
+    copy->plugin = *plugin;
+    if (plugin->scheduler) {
+        copy->scheduler = whole_scheduler(plugin);
+        copy->plugin.scheduler = &copy->scheduler;
+    }
+    return copy;
 }

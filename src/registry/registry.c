@@ -11,19 +11,26 @@
 
 #include "registry/descriptor.h"
 #include "util/alloc.h"
+#include "util/text.h"
 
 extern const struct ranktop_plugin ranktop_openmpi4, ranktop_openmpi5, ranktop_hydra,
     ranktop_intelmpi, ranktop_mpd, ranktop_mpirun_rsh, ranktop_lam, ranktop_srun, ranktop_pals,
     ranktop_flux, ranktop_torchrun, ranktop_pmix, ranktop_pbs, ranktop_slurm, ranktop_lsf,
-    ranktop_sge;
+    ranktop_sge, ranktop_openmpi_other, ranktop_hydra_mvapich2, ranktop_mpirun_rsh3, ranktop_pmi;
+
+struct loaded_plugin {
+    void *handle; /* from dlopen */
+    struct descriptor *descriptor;
+};
 
 struct registry *registry_create(void)
 {
     static const struct ranktop_plugin *const built_in[] = {
-        &ranktop_openmpi4, &ranktop_openmpi5,   &ranktop_hydra,    &ranktop_intelmpi,
-        &ranktop_mpd,      &ranktop_mpirun_rsh, &ranktop_lam,      &ranktop_srun,
-        &ranktop_pals,     &ranktop_flux,       &ranktop_torchrun, &ranktop_pmix,
-        &ranktop_pbs,      &ranktop_slurm,      &ranktop_lsf,      &ranktop_sge,
+        &ranktop_openmpi4,      &ranktop_openmpi5,       &ranktop_hydra,       &ranktop_intelmpi,
+        &ranktop_mpd,           &ranktop_mpirun_rsh,     &ranktop_lam,         &ranktop_srun,
+        &ranktop_pals,          &ranktop_flux,           &ranktop_torchrun,    &ranktop_pmix,
+        &ranktop_openmpi_other, &ranktop_hydra_mvapich2, &ranktop_mpirun_rsh3, &ranktop_pmi,
+        &ranktop_pbs,           &ranktop_slurm,          &ranktop_lsf,         &ranktop_sge,
     };
     struct registry *registry = alloc_zeroed(1, sizeof *registry);
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
@@ -63,20 +70,23 @@ static int check_file(const char *real, struct error *err)
     return result < 0 ? -1 : check_path(real, S_IFREG, err);
 }
 
-static int add_plugin(struct registry *registry, const struct ranktop_plugin *plugin,
-                      struct error *err)
+static int add_plugin(struct registry *registry, void *handle, struct error *err)
 {
+    const struct ranktop_plugin *plugin = dlsym(handle, "ranktop_plugin");
     if (!plugin)
         return error_set(err, "it exports no ranktop_plugin");
     if (descriptor_check(plugin, err) < 0)
         return -1;
-    for (size_t i = 0; i < registry->count; i++) {
-        if (registry->plugins[i] == plugin)
-            return 0; /* the same file by another path */
+    for (size_t i = 0; i < registry->loaded_count; i++)
+        if (registry->loaded[i].handle == handle) /* the same file by another path */
+            return dlclose(handle);
+    for (size_t i = 0; i < registry->count; i++)
         if (strcmp(registry->plugins[i]->name, plugin->name) == 0)
             return error_set(err, "there is a plugin named %s already", plugin->name);
-    }
-    *ARRAY_PUSH(registry->plugins, registry->count) = plugin;
+    struct descriptor *descriptor = descriptor_copy(plugin);
+    *ARRAY_PUSH(registry->plugins, registry->count) = &descriptor->plugin;
+    *ARRAY_PUSH(registry->loaded, registry->loaded_count) =
+        (struct loaded_plugin){ handle, descriptor };
     return 0;
 }
 
@@ -87,11 +97,10 @@ static int load_file(struct registry *registry, const char *real, struct error *
     void *handle = dlopen(real, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return error_set(err, "%s", dlerror());
-    if (add_plugin(registry, dlsym(handle, "ranktop_plugin"), err) < 0) {
+    if (add_plugin(registry, handle, err) < 0) {
         dlclose(handle);
         return -1;
     }
-    *ARRAY_PUSH(registry->handles, registry->handle_count) = handle;
     return 0;
 }
 
@@ -144,13 +153,25 @@ void registry_load(struct registry *registry, const char *directories, struct bu
     free(copy);
 }
 
+bool registry_is_helper(const struct registry *registry, const char *name)
+{
+    for (size_t i = 0; i < registry->count; i++) {
+        const struct ranktop_launcher *launcher = registry->plugins[i]->launcher;
+        if (launcher && text_matches(name, launcher->helpers))
+            return true;
+    }
+    return false;
+}
+
 void registry_destroy(struct registry *registry)
 {
     if (!registry)
         return;
-    for (size_t i = 0; i < registry->handle_count; i++)
-        dlclose(registry->handles[i]);
-    free(registry->handles);
+    for (size_t i = 0; i < registry->loaded_count; i++) {
+        dlclose(registry->loaded[i].handle);
+        free(registry->loaded[i].descriptor);
+    }
+    free(registry->loaded);
     free(registry->plugins);
     free(registry);
 }

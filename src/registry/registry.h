@@ -10,8 +10,8 @@
 struct registry {
     const struct ranktop_plugin **plugins; /* schedulers are in the order they are asked */
     size_t count;
-    void **handles; /* from dlopen */
-    size_t handle_count;
+    struct loaded_plugin *loaded; /* a site's */
+    size_t loaded_count;
 };
 
 /* The built-in plugins. The caller owns the result. */
@@ -20,6 +20,8 @@ struct registry *registry_create(void);
  * not exist is fine. For each file or directory that is skipped, a line saying why goes to
  * `skipped`. */
 void registry_load(struct registry *registry, const char *directories, struct buffer *skipped);
+/* Whether a process of this name is some launcher's own. */
+bool registry_is_helper(const struct registry *registry, const char *name);
 void registry_destroy(struct registry *registry); /* NULL is fine */
 
 #endif

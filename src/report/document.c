@@ -194,11 +194,12 @@ static json_t *job_of(const struct analysis *analysis, size_t index, bool is_pla
         json_array_append_new(ranks,
                               rank_of(node, placement_rank(cluster, placement->ranks[i]), is_plan));
     }
-    return json_pack("{so so so so sb s{ss ss? so ss so so} so}", "id",
+    return json_pack("{so so so so so s{ss ss? so ss so so} so}", "id",
                      document_text(placement->job->id), "launcher",
                      document_text(job_launcher(placement->job)), "size",
                      known(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
-                     document_text(placement->batch_job), "other_batch_job", placement->is_other,
+                     document_text(placement->batch_job), "other_batch_job",
+                     placement->may_be_other ? json_null() : json_boolean(placement->is_other),
                      "placement", "binding", binding_name(placement->width.binding), "level",
                      placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id,
                      "policies", policies, "distribution", placement->distribution.text,

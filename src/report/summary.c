@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/batch.h"
 #include "util/alloc.h"
 
 /* A process this much older than the command is not of it. */
@@ -110,8 +111,7 @@ static int count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus)
     return hwloc_bitmap_weight(cores);
 }
 
-/* Its cpuset; else what the scheduler counts; else the whole node. Slurm's slots are PUs, and
- * others' may be ranks with many cores each. */
+/* Its cpuset; else what the scheduler counts; else the whole node. */
 static double cores_allocated(const struct analysis *analysis, const struct node *node,
                               const struct node_use *share)
 {
@@ -121,8 +121,8 @@ static double cores_allocated(const struct analysis *analysis, const struct node
         return count_cores(topo, rank->cpuset);
     if (!analysis->cluster->info->scheduler)
         return topo->core_count;
-    const double slots = ceil((double)node->slots /
-                              (session_info_is_slurm(analysis->cluster->info) ? topo->smt : 1));
+    const double slots =
+        batch_cores(analysis->cluster->info, (size_t)(node - analysis->cluster->nodes), topo);
     const double taken = rank ? fmax(count_cores(topo, share->bound), round(share->used)) : 0;
     return fmin(fmax(slots, taken), topo->core_count);
 }

@@ -19,6 +19,7 @@ const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_ENDED] = "ended",
     [CAUSE_TIMEOUT] = "timeout",
     [CAUSE_UNUSABLE] = "unusable",
+    [CAUSE_OLD_SLURM] = "old-slurm",
     [CAUSE_STEP_NOT_STARTED] = "step-not-started",
     [CAUSE_STEP_HELD_UP] = "step-held-up",
     [CAUSE_STEP_CANCELLED] = "step-cancelled",

@@ -21,6 +21,7 @@ enum cause {
     CAUSE_ENDED,  /* the command ended or the connection broke */
     CAUSE_TIMEOUT,
     CAUSE_UNUSABLE,         /* what the probe sent breaks the protocol, or gives no topology */
+    CAUSE_OLD_SLURM,        /* the detail is its version */
     CAUSE_STEP_NOT_STARTED, /* on this node, while it was on others */
     CAUSE_STEP_HELD_UP,     /* by another node that did not start it */
     CAUSE_STEP_CANCELLED,

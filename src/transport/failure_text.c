@@ -84,6 +84,10 @@ static char *cause_text(const struct failed_attempt *attempt, const char *name, 
         return ended_text(attempt);
     case CAUSE_TIMEOUT:
         return timeout_text(attempt);
+    case CAUSE_OLD_SLURM:
+        return alloc_printf("before Slurm 22.05 a step would hold up the job's own, and this is "
+                            "%s: SSH is needed",
+                            detail);
     case CAUSE_STEP_NOT_STARTED:
         return alloc_string("the node did not start the step");
     case CAUSE_STEP_HELD_UP:
@@ -91,7 +95,7 @@ static char *cause_text(const struct failed_attempt *attempt, const char *name, 
     case CAUSE_STEP_CANCELLED:
         return alloc_string("Slurm cancelled the probes' step, as it does when a job ends");
     case CAUSE_JOB_ENDED:
-        return alloc_printf("job %s has ended", attempt->settings->slurm_job);
+        return alloc_printf("job %s has ended", attempt->settings->batch_job);
     default:
         return alloc_string(detail);
     }

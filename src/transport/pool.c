@@ -265,16 +265,19 @@ static bool is_due(const struct pool_host *host, int64_t now)
     return host->state == HOST_WAITING && host->due <= now;
 }
 
-static void start_together(struct pool *pool, enum method method, int64_t now)
+/* A step cannot span the parts of a heterogeneous job. Returns whether any host was due. */
+static bool start_together(struct pool *pool, enum method method, int64_t now)
 {
     struct pool_host **members = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < pool->count; i++)
-        if (is_due(&pool->hosts[i], now) && pool->hosts[i].method == method)
-            *ARRAY_PUSH(members, count) = &pool->hosts[i];
+    for (struct pool_host *host = pool->hosts; host < pool->hosts + pool->count; host++)
+        if (is_due(host, now) && host->method == method &&
+            (!count || host->host->part == members[0]->host->part))
+            *ARRAY_PUSH(members, count) = host;
     if (count)
         start(pool, members, count);
     free(members);
+    return count > 0;
 }
 
 static void start_singly(struct pool *pool, int64_t now)
@@ -355,8 +358,8 @@ void pool_step(struct pool *pool)
             close_connection(pool, i);
     child_reap_released();
     for (enum method method = METHOD_LIBSSH; method < METHOD_COUNT; method++)
-        if (carries_many(method))
-            start_together(pool, method, now);
+        while (carries_many(method) && start_together(pool, method, now))
+            continue;
     start_singly(pool, now);
     pool->next_scan = now + SCAN_MS;
     if (now >= pool->next_ping) {
@@ -412,6 +415,15 @@ void pool_fail(struct pool *pool, size_t node, const char *reason)
     struct failure failure = { .cause = CAUSE_UNUSABLE };
     error_set(&failure.detail, "%s", reason);
     fail(pool, &pool->hosts[node], &failure);
+}
+
+void pool_end_batch_job(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->settings.hosts->count; i++) {
+        alloc_replace(&pool->hosts[i].srun_error, NULL);
+        if (pool->hosts[i].state != HOST_FINISHED)
+            fail(pool, &pool->hosts[i], &(struct failure){ .cause = CAUSE_JOB_ENDED });
+    }
 }
 
 /* libssh takes a known_hosts file that it cannot open for an empty one, so keep well clear. */

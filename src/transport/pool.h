@@ -45,4 +45,6 @@ void pool_alive(struct pool *pool, size_t node);  /* it made progress: give it m
 void pool_finish(struct pool *pool, size_t node); /* no more is wanted of it */
 void pool_fail(struct pool *pool, size_t node, const char *reason); /* what it sent is unusable */
 
+void pool_end_batch_job(struct pool *pool); /* leave all hosts, with CAUSE_JOB_ENDED */
+
 #endif

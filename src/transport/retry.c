@@ -12,7 +12,7 @@ enum method retry_first_method(const struct transport_settings *settings, struct
         return settings->method;
     /* A job may have only so many steps, and a dead node must not use them up. */
     const bool worth_a_step = count.failures <= MAX_REFUSALS || count.failures % STEP_EVERY == 0;
-    return settings->slurm_job && worth_a_step ? METHOD_SRUN : METHOD_LIBSSH;
+    return settings->has_srun && worth_a_step ? METHOD_SRUN : METHOD_LIBSSH;
 }
 
 /* Whether the ssh program may get in where libssh did not. It checks the host key afresh. */
@@ -41,7 +41,7 @@ enum method retry_next_method(const struct failed_attempt *attempt, enum method 
 static bool is_final(enum cause cause)
 {
     return cause == CAUSE_KEY_UNKNOWN || cause == CAUSE_KEY_CHANGED || cause == CAUSE_KEY_REVOKED ||
-           cause == CAUSE_SSH_CONFIG || cause == CAUSE_JOB_ENDED;
+           cause == CAUSE_SSH_CONFIG || cause == CAUSE_OLD_SLURM || cause == CAUSE_JOB_ENDED;
 }
 
 /* An outage may end at any time. Anything else is a refusal, which is likely to be repeated. */

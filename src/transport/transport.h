@@ -12,7 +12,9 @@ extern const char *const method_names[METHOD_COUNT];
 /* What the user asked for. */
 struct transport_settings {
     enum method method;
-    const char *slurm_job;  /* or NULL */
+    const char *batch_job;  /* or NULL */
+    bool has_srun;          /* it is Slurm's */
+    bool has_parts;         /* it is heterogeneous */
     const char *ssh_config; /* or NULL */
     bool accept_new_keys;
     int timeout_ms;
@@ -28,8 +30,8 @@ struct transport_context {
 };
 
 struct transport {
-    /* Start the bootstrap on the hosts: one, unless there is `read_label`. The host is NULL for
-     * the front end. Returns NULL, and fills in `failure`, if no stream can be opened. */
+    /* Start the bootstrap on the hosts: one, or with `read_label` many of one part. The host is
+     * NULL for the front end. Returns NULL, and fills in `failure`, if no stream can be opened. */
     struct stream *(*open)(struct transport_context *context, const struct host *const *hosts,
                            size_t count, struct failure *failure);
     /* NULL unless one stream carries many nodes. What is sent on it then reaches them all. */

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/buffer.h"
 
 static bool continues_character(char byte)
 {
@@ -148,4 +149,19 @@ struct label text_shorten(const char *list, size_t width)
     const int kept = (int)(comma ? (size_t)(comma - list) : strcspn(list, ","));
     const bool in_range = memrchr(list, '[', (size_t)kept) > memrchr(list, ']', (size_t)kept);
     return text_label("%.*s%s%s", kept, list, list[kept] ? ",..." : "", in_range ? "]" : "");
+}
+
+char *text_shell_word(const char *text)
+{
+    const char *at = text;
+    while (isalnum((unsigned char)*at) || (*at && strchr("+,-./:=@_", *at)))
+        at++;
+    if (*text && !*at)
+        return alloc_string(text);
+    struct buffer word = { 0 };
+    buffer_printf(&word, "'");
+    for (at = text; *at; at++)
+        buffer_add(&word, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+    buffer_printf(&word, "'");
+    return buffer_take(&word);
 }

@@ -30,4 +30,7 @@ bool text_starts(const char *text, const char *prefix);
 /* Whether text fits any shell pattern of a NULL-terminated list, which may itself be NULL. */
 bool text_matches(const char *text, const char *const *patterns);
 
+/* The text as one word of a shell command: quoted if need be. The caller frees it. */
+char *text_shell_word(const char *text);
+
 #endif

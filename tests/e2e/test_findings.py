@@ -294,7 +294,7 @@ def test_scenario_hyperthread_siblings(findings):
 
 def test_scenario_openmp_confined(findings):
     rank = job([0], threads=[Thread()] * 128, cgroup=STEP, cpusets=["0-127"] * 2, **IN_JOB)
-    (finding,) = findings(on(regular(2, 64), rank), **SCHEDULED).values()
+    (finding,) = findings(Node("n1", regular(2, 64), rank, slots=128), **SCHEDULED).values()
     assert "128 busy threads on 1 PU" in finding["message"]
     assert "more CPUs than the mask" in finding["fix"] and "--bind-to none" in finding["fix"]
 

@@ -278,7 +278,7 @@ def test_a_reused_pid_is_another_process(start, root):
     probe.step()
     root.process(PID, variables={"OMPI_COMM_WORLD_RANK": 5}, start=2000, ticks=500)
     heard = rows(probe.step()["threads"])
-    assert probe.messages[0] == {"t": "gone", "pid": PID}
+    assert probe.messages[0] == {"t": "gone", "pid": PID, "ticks": 10}
     heard += rows(probe.step()["threads"])
     assert probe.processes[PID]["variables"] == ["OMPI_COMM_WORLD_RANK=5"]
     assert heard[0][2] == -1 and all(row[2] <= 0 for row in heard)
@@ -293,9 +293,9 @@ def test_a_rank_that_ends_between_two_reads(start, root, lost):
     root.rank(1)
     probe = start(MATCH, env=root.env)
     probe.step()
-    file = root.folder / f"proc/{PID}/task/{PID}/{lost}"
-    file.unlink()
-    file.mkdir()  # it opens, and the read fails
+    for file in (root.folder / f"proc/{PID}").rglob(lost):
+        file.unlink()
+        file.mkdir()  # it opens, and the read fails
     assert {row[0] for row in rows(probe.step()["threads"])} == {PID + 1}
     root.end(PID)
     probe.step()

@@ -35,8 +35,12 @@ def assert_kept(released, now, path="document"):
     ("plan", ["plan", "-r", FORMAT_1, "--policy", "bunch", "-n", 2], 0),
     ("finding", ["check", "-r", SOURCE / "tests/cases/recordings/forked-workers.rt"], 1)])
 def test_a_document_has_only_gained_fields(name, command, status):
-    assert_kept(json.loads((RELEASED / f"{name}.json").read_text()),
-                document(*command, status=status))
+    released = json.loads((RELEASED / f"{name}.json").read_text())
+    now = document(*command, status=status)
+    if name == "plan":  # it lists whichever plugins there are
+        known = [launcher["plugin"] for launcher in released["launchers"]]
+        now["launchers"] = [each for each in now["launchers"] if each["plugin"] in known]
+    assert_kept(released, now)
 
 
 def stat(per, form):

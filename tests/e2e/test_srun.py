@@ -12,11 +12,14 @@ import harness
 import probes
 from harness import RANKTOP, until
 
-# Files beside it: "hung" names nodes that never start, and "refusal" makes it fail with that text.
+# Files beside it: "hung" names nodes that never start, "refusal" makes it fail with that text, and
+# "version" is what it claims to be.
 SRUN = r"""
 import json, os, pathlib, re, select, signal, subprocess, sys, threading
 here, args = pathlib.Path(sys.argv[0]).parent, sys.argv[1:]
 read = lambda name: (here / name).read_text() if (here / name).exists() else ""
+if args == ["--version"]:
+    sys.exit(print(read("version") or "slurm-wlm 22.05.8"))
 with open(here / "calls", "a") as calls:
     print(json.dumps({"pid": os.getpid(), "args": args, "env": list(os.environ)}), file=calls)
 if read("refusal"):
@@ -148,3 +151,30 @@ def test_a_node_that_fails_and_starts_again_has_one_probe(slurm, spawn, tmp_path
     first, second = slurm.calls()
     assert second["args"][second["args"].index("--nodelist") + 1] == "b"
     assert os.path.exists(f"/proc/{first['pid']}/cwd") and stat.poll() is None
+
+
+def test_an_old_slurm_gets_no_step(slurm, nodes):
+    (slurm.folder / "version").write_text("slurm 21.08.8-2")
+    nodes.add("a")
+    for name in "bc":
+        nodes.name(name, nodes.ports["a"])
+    assert slurm.report(*nodes.options) == ["libssh"] * 3
+    assert all("before Slurm 22.05" in row and "21.08.8" in row
+               for row in slurm.report("--transport", "srun", status=3))
+    assert not (slurm.folder / "calls").exists()
+
+
+def test_each_part_of_a_heterogeneous_job_gets_a_step(slurm):
+    slurm.env.update(SLURM_JOB_NODELIST_HET_GROUP_0="a", SLURM_JOB_NODELIST_HET_GROUP_1="b,c")
+    assert slurm.report("--timeout", 50) == ["srun"] * 3
+    assert sorted((args[args.index("--nodelist") + 1], *(a for a in args if "--het-group" in a))
+                  for args in (call["args"] for call in slurm.calls())) == [
+        ("a", "--het-group=0"), ("b,c", "--het-group=1")]
+
+
+def test_srun_keeps_what_it_needs_to_find_its_cluster(slurm):
+    (slurm.folder / "nodes").write_text("a\n")
+    needed = {"SLURM_CLUSTERS": "x", "SLURM_SACK_SOCKET": "/s", "SLURM_CONF": "/c"}
+    slurm.env.update(needed, PBS_NODEFILE=slurm.folder / "nodes")
+    assert slurm.report("--timeout", 50) == ["srun"] * 3
+    assert set(needed) <= set(slurm.calls()[0]["env"])

@@ -73,7 +73,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hostlist_add(&info.hosts, "n1", NULL, 4, &err);
     hostlist_add(&info.hosts, "n2", NULL, 4, &err);
     struct registry *registry = registry_create();
-    struct cluster *cluster = cluster_create(&info, (struct rank_rules){ registry, "named", 0 });
+    struct cluster *cluster =
+        cluster_create(&info, (struct rank_rules){ registry, .process = "named" });
     struct analysis *analysis = analysis_create(cluster, (struct analysis_settings){ .hold = 1 });
     char *text = fuzz_text(data, size);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {

@@ -31,6 +31,7 @@ class Process:
     cpusets: list = field(default_factory=list)
     memory: dict = None  # KiB by NUMA node
     uid: int = 1000
+    gid: int = 1000
     readable: bool = True
     flags: int = 0
     tty: bool = False
@@ -68,7 +69,8 @@ def at(value, step):
 
 class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
-                 identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None):
+                 identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None,
+                 facts=None):
         """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
         `metrics` has the readings by name and instance."""
         self.name, self.machine, self.processes = name, machine, list(processes)
@@ -76,11 +78,12 @@ class Node:
         self.identity, self.jitter = identity or f"boot-{name}.1", jitter
         self.traffic, self.unnamed, self.metrics = traffic, unnamed or {}, metrics or {}
         self.random, self.sent = random.Random(name), set()
-        self.pus = machine.pus
+        self.pus, self.facts = machine.pus, facts or {}
 
     def hello(self, fingerprint):
-        facts = [text for pair in self.machine.facts().items() for text in pair]
+        facts = [text for pair in {**self.machine.facts(), **self.facts}.items() for text in pair]
         return line("hello", version=1, probe="native", again=0, id=self.identity, uid=1000,
+                    gid=1000,
                     fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
                     capabilities=["quit", "metrics"])
 
@@ -93,6 +96,7 @@ class Node:
                    tty=int(p.tty), uid=p.uid, name=p.name[:15], program=p.program or p.name,
                    readable=int(p.readable), variables=[f"{k}={v}" for k, v in p.variables.items()],
                    options=p.options, operands=p.operands, cgroup=p.cgroup, cpusets=p.cpusets,
+                   gid=p.gid,
                    cgroups=[f"{hierarchy}:{p.cgroup.rstrip('/')}" for hierarchy in ("", "cpu")],
                    libraries=p.libraries)
         if p.mask is not None:

@@ -84,7 +84,7 @@ static void test_hydra(void **state)
     assert_claims(&stranger, plain, "");
     assert_claims(&proxy, "PMI_RANK=1", "");
     assert_claims(&proxy, "PMI_ID=3 PMI_PORT=b:42029 MPI_LOCALRANKID=0 PMI_RANK=7 PMI_SIZE=8",
-                  "hydra front:37821 3/-1");
+                  "hydra front:37821 3/-1, pmi-other front:37821 7/8");
     struct ranktop_process other = proxy;
     other.options = LIST("--control-port=front:37821", "--pgid=1");
     assert_claims(&other, plain, "hydra front:37821.1 1/2");
@@ -93,6 +93,27 @@ static void test_hydra(void **state)
                   "PMI_RANK=1 PMI_SIZE=2 MPI_LOCALRANKID=0 "
                   "I_MPI_HYDRA_UUID=31000000-8ae7-6baa-7863-0600b3431d67",
                   "intelmpi 31000000-8ae7 1/2");
+}
+
+static void test_weaker_evidence(void **state)
+{
+    (void)state;
+    assert_claims(&proxy, "PMI_RANK=1 PMI_SIZE=2 PMI_FD=6",
+                  "hydra front:37821 1/2, pmi-other front:37821 1/2");
+    assert_claims(&proxy, "PMI_RANK=1 PMI_SIZE=2 PMI_FD=6 MV2_COMM_WORLD_RANK=1",
+                  "hydra front:37821 1/2, hydra-mvapich2 front:37821 1/2, "
+                  "pmi-other front:37821 1/2");
+    assert_claims(&stranger, "PMI_RANK=1 PMI_SIZE=2 PMI_FD=6", "pmi-other pmi-n2 1/2");
+    assert_claims(&stranger, "PMI_RANK=1 PMI_SIZE=2", "");
+    assert_claims(&stranger, "MVP_COMM_WORLD_RANK=1 MVP_COMM_WORLD_SIZE=4 MPIRUN_ID=99",
+                  "mpirun_rsh3 99 1/4");
+    assert_claims(&stranger, "OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=4",
+                  "openmpi-other openmpi-n4 1/4");
+    assert_claims(&stranger,
+                  "PALS_RANKID=1 PALS_APID=2.0 SLURM_JOB_ID=2 SLURM_STEP_ID=0 SLURM_PROCID=1",
+                  "srun 2.0 1/-1");
+    assert_true(launcher_named("hydra-mvapich2")->priority > launcher_named("hydra")->priority);
+    assert_true(launcher_named("pmi-other")->priority < 0);
 }
 
 static void test_srun(void **state)
@@ -118,7 +139,8 @@ static void test_other_launchers(void **state)
         { "MV2_COMM_WORLD_RANK=1 MV2_COMM_WORLD_SIZE=4 MPIRUN_ID=99 PMI_ID=1 PMI_PORT=a:1",
           "mpirun_rsh 99 1/4" },
         { "MPD_JRANK=1 MPD_JSIZE=4 MPD_JID=3@a_47536 PMI_RANK=1", "mpd 3@a_47536 1/4" },
-        { "PMI_RANK=1 PMI_SIZE=4 PMI_PORT=a:1 PMI_TOTALVIEW=0", "mpd mpd-n4 1/4" },
+        { "PMI_RANK=1 PMI_SIZE=4 PMI_PORT=a:1 PMI_TOTALVIEW=0",
+          "mpd mpd-n4 1/4, pmi-other pmi-n4 1/4" },
         { "PALS_RANKID=1 PALS_APID=8f14e45f-ceea-467f-a0e6-1b2c3d4e5f60 PMI_RANK=1 PMI_SIZE=4",
           "pals 8f14e45f 1/4" },
         { "PALS_RANKID=1 PALS_APID=12 PMI_RANK=0 PMI_SIZE=4", "pals 12 1/-1" },
@@ -173,6 +195,7 @@ static void test_advice(void **state)
         { "intelmpi", RANKTOP_BUNCH, 3, 2, "I_MPI_PIN_DOMAIN=4:compact I_MPI_PIN_ORDER=compact" },
         { "intelmpi", RANKTOP_SCATTER, 3, 2, NULL },
         { "mpirun_rsh", RANKTOP_KEEP_TO, 2, 2, "MV2_CPU_MAPPING=8,10:12,18" },
+        { "hydra-mvapich2", RANKTOP_SCATTER, 5, 1, "MV2_CPU_BINDING_POLICY=scatter" },
         { "srun", RANKTOP_SPREAD, 2, 3,
           "-c 3 --threads-per-core=1 --cpu-bind=cores -m block:cyclic" },
         { "srun", RANKTOP_SPREAD, 16, 1,
@@ -203,11 +226,9 @@ static void test_advice(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_open_mpi),
-        cmocka_unit_test(test_hydra),
-        cmocka_unit_test(test_srun),
-        cmocka_unit_test(test_other_launchers),
-        cmocka_unit_test(test_helpers_fit_the_kernel_names),
+        cmocka_unit_test(test_open_mpi),        cmocka_unit_test(test_hydra),
+        cmocka_unit_test(test_weaker_evidence), cmocka_unit_test(test_srun),
+        cmocka_unit_test(test_other_launchers), cmocka_unit_test(test_helpers_fit_the_kernel_names),
         cmocka_unit_test(test_advice),
     };
     registry = registry_create();

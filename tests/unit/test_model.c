@@ -80,7 +80,7 @@ static int set_up(void **state)
     hostlist_add(&fixture->info.hosts, "n1", NULL, 2, &fixture->err);
     fixture->registry = registry_create();
     fixture->cluster =
-        cluster_create(&fixture->info, (struct rank_rules){ fixture->registry, NULL, 0 });
+        cluster_create(&fixture->info, (struct rank_rules){ .registry = fixture->registry });
     fixture->node = fixture->cluster->nodes;
     cluster_add_topo(fixture->cluster, "f",
                      topo_from_description("pack:2 core:1 pu:1", &fixture->err));

@@ -73,7 +73,7 @@ static void a_refused_host_key_is_final(void **state)
 static void ssh_follows_srun_only_if_that_never_carried_the_probe(void **state)
 {
     (void)state;
-    settings = (struct transport_settings){ .method = METHOD_AUTO, .slurm_job = "7" };
+    settings = (struct transport_settings){ .method = METHOD_AUTO, .has_srun = true };
     assert_int_equal(retry_next_method(failed(CAUSE_ENDED, PROGRESS_NO_ANSWER), METHOD_SRUN),
                      METHOD_LIBSSH);
     assert_int_equal(retry_next_method(failed(CAUSE_ENDED, PROGRESS_PROBE), METHOD_SRUN),

@@ -99,7 +99,11 @@ static void test_current_job(void **state)
     assert_finds(NULL, "slurm 2: s1 1 u 4");
     write_file("nodes", "p1\np1\n");
     setenv("PBS_NODEFILE", "nodes", 1);
-    assert_finds(NULL, "pbs : p1 2");
+    assert_finds(NULL, "slurm 2: s1 1 u 4"); /* it exports that for old scripts */
+    setenv("PBS_JOBID", "2", 1);
+    assert_finds(NULL, "slurm 2: s1 1 u 4");
+    setenv("PBS_JOBID", "9.head", 1);
+    assert_finds(NULL, "pbs 9.head: p1 2");
     setenv("PBS_NODEFILE", "gone", 1);
     assert_finds(NULL, "PBS: gone: No such file or directory");
 }
@@ -121,6 +125,7 @@ static void test_slurm(void **state)
     install("scontrol", NULL,
             SLURM_JOB("7", "RUNNING", SLURM_CPUS("n[1-2]", "0-3,8") SLURM_CPUS("n3", "2")), "");
     assert_finds("7", "slurm 7: n1 5 n2 5 n3 1");
+    assert_finds("7.0", "slurm 7: n1 5 n2 5 n3 1");
     setenv("SLURM_JOB_ID", "7", 1);
     assert_finds(NULL, "slurm 7: n1 5 n2 5 n3 1");
     install("scontrol", NULL, SLURM_JOB("7", "RUNNING", ""), "");
@@ -154,6 +159,9 @@ static void test_slurm_arrays_and_parts(void **state)
                 SLURM_JOB("9 HetJobId=8 HetJobOffset=1", "RUNNING", SLURM_CPUS("n2", "0-1")),
             "");
     assert_finds("8", "slurm 8: n1 1 n2 2");
+    install("scontrol", NULL,
+            SLURM_JOB("9 HetJobId=8 HetJobOffset=1", "RUNNING", SLURM_CPUS("n2", "0-1")), "");
+    assert_finds("8+1", "slurm 8: n2 2");
 }
 
 static void test_features(void **state)
@@ -185,13 +193,14 @@ static void test_pbs(void **state)
     install("qstat", pro, PBS_JOB("Q", ""), "");
     assert_finds("12", "PBS: job 12 is pending (state Q) and has no nodes yet");
     install("qstat", pro, PBS_JOB("B", ""), "");
-    assert_finds("12[]", "PBS: job 12[] is an array: give the index of one of its jobs");
+    assert_finds("12[]", "PBS: job 12[] is an array: name one of its jobs, like 12[INDEX]");
     install("qstat", pro, "", "qstat: 12.head Job has finished, use -x or -H\n");
     assert_finds("12", "PBS: job 12 has finished");
     install("qstat", pro, "", "qstat: Unknown Job Id 12.head\n");
     install("scontrol", NULL, "", "no controller\nmore\n");
-    assert_finds("12", "PBS: job 12 is unknown: the id is wrong, or the job has finished; "
-                       "Slurm: scontrol failed: no controller");
+    assert_finds("12", "PBS: job 12 is unknown: the id is wrong, or the job has finished");
+    unlink("qstat");
+    assert_finds("12", "Slurm: scontrol failed: no controller");
 }
 
 static void test_lsf(void **state)
@@ -200,7 +209,7 @@ static void test_lsf(void **state)
     static const char version[] = "IBM Spectrum LSF 10.1.0.0";
     install("scontrol", NULL, "", "no controller\n");
     install("bjobs", version, "31 RUN 16*a:2b:16*a\n", "");
-    assert_finds("31[2]", "lsf 31: a 32 2b 1");
+    assert_finds("31[2]", "lsf 31[2]: a 32 2b 1");
     unlink("scontrol");
     install("bjobs", version, "31 PEND -\n", "");
     assert_finds("31", "LSF: job 31 is pending (PEND) and has no nodes yet");
@@ -223,7 +232,7 @@ static void test_grid_engine(void **state)
     install("qstat", NULL, xml.data, "");
     buffer_clear(&xml);
     assert_finds("4", "sge 4: a 8 b 2");
-    assert_finds("5.2", "sge 5: b 1");
+    assert_finds("5.2", "sge 5.2: b 1");
     assert_finds("5", "Grid Engine: job 5 is an array: name one of its tasks, like 5.2");
     assert_finds("44", "Grid Engine: job 44 is pending and has no nodes yet");
     assert_finds("6", "Grid Engine: job 6 is unknown: the id is wrong, or the job has finished");

@@ -1,37 +1,28 @@
 /* idle-node: a node has no rank of the watched jobs, while others have. */
 #include "findings/check.h"
 #include "findings/helpers.h"
+#include "model/hidden.h"
 #include "model/other_load.h"
 #include "util/alloc.h"
 
-static bool has_our_ranks(const struct placements *placements, size_t node)
-{
-    for (size_t i = 0; i < placements->nodes[node].count; i++)
-        if (!placements_find(placements, placements->nodes[node].jobs[i].job)->is_other)
-            return true;
-    return false;
-}
-
-static bool may_hide_ranks(const struct node *node)
+static bool may_hide_ranks(const struct cluster *cluster, const struct node *node)
 {
     for (size_t i = 0; i < node->process_count; i++)
         if (process_is_other_work(node->processes[i]) && !node->processes[i]->readable)
             return true;
-    return false;
+    return hidden_is_own(hidden_on(cluster, node).cause);
 }
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    bool any_ranks = false;
+    if (!any_node_has_watched_ranks(input))
+        return;
     for (size_t i = 0; i < input->cluster->count; i++) {
         const struct node *node = &input->cluster->nodes[i];
-        if (has_our_ranks(input->placements, i))
-            any_ranks = true;
-        else if (node->state == NODE_UP && !node->same_as && !may_hide_ranks(node))
+        if (!node_has_watched_ranks(input, i) && node->state == NODE_UP && !node->same_as &&
+            !may_hide_ranks(input->cluster, node))
             index_list_add(&facts_only(facts)->nodes, i);
     }
-    if (!any_ranks)
-        facts_clear(facts);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)

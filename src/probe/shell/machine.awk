@@ -12,16 +12,19 @@ function machine_topology(    i, patterns, ignored) {
         (ignored == "" ? "" : " | grep -a -v" ignored)
 }
 
-# Fills about[] with the fields "fingerprint" and "machine", the kernel's release and the uid.
+# Fills about[] with the fields "fingerprint" and "machine", and the kernel's release.
+# Sets own_uid and own_gid.
 function machine_describe(about,    lines, word, machine) {
-    procfs_run("uname -r -m; id -u; " machine_topology() " | sha256sum", lines)
+    procfs_run("uname -r -m; echo $(id -u; id -g); " machine_topology() " | sha256sum", lines)
     split(lines[1], word, " ")
     machine = "RANKTOP_PROBE_MACHINE" in ENVIRON ? ENVIRON["RANKTOP_PROBE_MACHINE"] : word[2]
     # Without a checksum all nodes would pass for equal. The front end refuses an empty one.
     about["fields"] = out_text("machine", machine) \
         out_text("fingerprint", 3 in lines ? "s" substr(lines[3], 1, 16) "." machine : "")
     about["kernel"] = word[1]
-    about["uid"] = lines[2]
+    split(lines[2], word, " ")
+    own_uid = word[1]
+    own_gid = word[2]
 }
 
 # A NUL ends a line too, so that a library can be searched.
@@ -48,7 +51,8 @@ function machine_facts(    i, fact, space, command, lines, count, colon, items, 
 function machine_send_hello(again,    about) {
     machine_describe(about)
     out_send("hello", out_number("version", 1) out_text("probe", "shell") \
-        out_number("again", again) out_text("id", identity) out_number("uid", about["uid"]) \
+        out_number("again", again) out_text("id", identity) out_number("uid", own_uid) \
+        out_number("gid", own_gid) \
         out_list("capabilities", out_item("quit") out_item("metrics")) \
         about["fields"] out_text("kernel", about["kernel"]) machine_facts())
 }

@@ -5,6 +5,13 @@ cd "${RANKTOP_PROBE_ROOT:-/}" || exit
 export LC_ALL=C
 unset GREP_OPTIONS QUOTING_STYLE TIME_STYLE BLOCK_SIZE LS_BLOCK_SIZE POSIXLY_CORRECT BASH_ENV
 
+# awk needs a few descriptors, and dash one above 9 for each that it redirects.
+# shellcheck disable=SC3045 # every sh on Linux has it
+if ! ulimit -n 64 2>/dev/null; then
+    echo "the shell probe needs a limit of 64 open files: see 'ulimit -H -n'" >&2
+    exit 1
+fi
+
 # Be recognisable in ps. Subshells inherit the name; awk takes it only if that is known to work.
 { printf ranktop-probe >/proc/self/comm; } 2>/dev/null && named=1 || named=0
 

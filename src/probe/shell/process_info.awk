@@ -1,9 +1,14 @@
 # Tells the facts of processes: only what the front end asked for, never a whole environment or
 # command line. Each function takes a set of pids, so that one command serves them all.
 
+# Once its main thread has ended, a process's files are empty, and another thread's stand in.
+function process_info_path(pid, file) {
+    return "proc/" pid (pid in live_thread ? "/task/" live_thread[pid] : "") file
+}
+
 function process_info_paths(pids, file,    pid, paths) {
     for (pid in pids)
-        paths = paths " proc/" pid file
+        paths = paths " " process_info_path(pid, file)
     return paths
 }
 
@@ -11,13 +16,24 @@ function process_info_setting(name, value) {
     return out_item(name "=" substr(value, 1, 255))
 }
 
+# Our own processes that we cannot read run under another group, and match too.
+function process_info_find_other_group(closed, found,    pid, uid, gid, program) {
+    process_info_list(process_info_paths(closed, ""), uid, gid, program)
+    for (pid in uid)
+        if (uid[pid] == own_uid && gid[pid] != own_gid)
+            found[pid] = 1
+}
+
 # Keeps the wanted variables in variables[pid], and puts those that match into found[].
 function process_info_read_variables(pids, found,
-    texts, pid, path, entries, count, i, name, items) {
+    texts, pid, path, entries, count, i, name, items, closed) {
     procfs_strings(process_info_paths(pids, "/environ"), texts)
     for (pid in pids) {
-        path = "proc/" pid "/environ"
-        variables[pid] = out_number("readable", path in texts)
+        path = process_info_path(pid, "/environ")
+        readable[pid] = path in texts
+        if (!readable[pid])
+            closed[pid] = 1
+        variables[pid] = out_number("readable", readable[pid])
         count = split(texts[path], entries, "\001")
         items = ""
         for (i = 1; i <= count; i++) {
@@ -30,6 +46,7 @@ function process_info_read_variables(pids, found,
         }
         variables[pid] = variables[pid] out_list("variables", items)
     }
+    process_info_find_other_group(closed, found)
 }
 
 # The path in the hierarchy that has the cpuset controller: version 1 if it is there, else 2.
@@ -102,7 +119,7 @@ function process_info_read_cpusets(cpus,    cgroup, place, paths, texts, order, 
 function process_info_refresh_cgroups(pids,    texts, order, pid, home, cgroup, cpus, items) {
     procfs_read(process_info_paths(pids, "/cgroup"), texts, order)
     for (pid in pids) {
-        home[pid] = process_info_cgroup(texts["proc/" pid "/cgroup"])
+        home[pid] = process_info_cgroup(texts[process_info_path(pid, "/cgroup")])
         for (cgroup = home[pid]; cgroup ~ /\/[^\/]+$/; cgroup = process_info_above(cgroup))
             cpus[cgroup] = ""
     }
@@ -113,7 +130,7 @@ function process_info_refresh_cgroups(pids,    texts, order, pid, home, cgroup, 
             items = items out_item(cpus[cgroup])
         process_info_keep(confinement, pid, out_text("cgroup", home[pid]) \
             out_list("cpusets", items) \
-            process_info_metric_cgroups(pid, texts["proc/" pid "/cgroup"]))
+            process_info_metric_cgroups(pid, texts[process_info_path(pid, "/cgroup")]))
     }
 }
 
@@ -154,25 +171,27 @@ function process_info_options(text,    words, count, i, equals, name, items, ope
 }
 
 # A program's path may go on over several lines.
-function process_info_list(pids, uid, program,    lines, count, i, word, pid) {
-    count = procfs_each("ls -ldn",
-        process_info_paths(pids, "") process_info_paths(pids, "/exe"), "", lines)
+function process_info_list(paths, uid, gid, program,    lines, count, i, word, pid) {
+    count = procfs_each("ls -ldn", paths, "", lines)
     for (i = 1; i <= count; i++) {
         if (lines[i] !~ /^[dl][-rwx]/ || !match(lines[i], / proc\/[0-9]+/)) {
             program[pid] = program[pid] "\n" lines[i]
             continue
         }
         pid = substr(lines[i], RSTART + 6, RLENGTH - 6)
-        if (lines[i] ~ /^l/)
-            program[pid] = substr(lines[i], RSTART + RLENGTH + length("/exe -> "))
-        else if (split(lines[i], word, " "))
+        if (lines[i] ~ /^l/) {
+            program[pid] = match(lines[i], /\/exe -> /) ? substr(lines[i], RSTART + RLENGTH) : ""
+        } else if (split(lines[i], word, " ")) {
             uid[pid] = word[3]
+            gid[pid] = word[4]
+        }
     }
 }
 
-function process_info_send(pids,    texts, uid, program, pid, field) {
+function process_info_send(pids,    texts, uid, gid, program, pid, field) {
     procfs_strings(process_info_paths(pids, "/cmdline"), texts)
-    process_info_list(pids, uid, program)
+    process_info_list(process_info_paths(pids, "") process_info_paths(pids, "/exe"),
+        uid, gid, program)
     for (pid in pids) {
         procfs_stat(stat_text[pid], field)
         match(program[pid], /[^\/]*$/)
@@ -180,8 +199,9 @@ function process_info_send(pids,    texts, uid, program, pid, field) {
         out_send("process", out_number("pid", pid) out_number("parent", field[2]) \
             out_number("start", field[20]) out_number("flags", field[7]) \
             out_number("tty", field[5] != 0) out_number("uid", pid in uid ? uid[pid] : -1) \
+            out_number("gid", pid in gid ? gid[pid] : -1) \
             out_text("name", field[0]) out_text("program", program[pid]) variables[pid] \
-            process_info_options(texts["proc/" pid "/cmdline"]) \
+            process_info_options(texts[process_info_path(pid, "/cmdline")]) \
             (pid in confinement ? confinement[pid] : out_text("cgroup", "") out_list("cpusets")) \
             out_list("libraries", libraries[pid]))
     }

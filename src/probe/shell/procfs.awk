@@ -53,11 +53,12 @@ function procfs_each(before, paths, after, lines,    count, cut) {
 }
 
 # Splits head's output into texts[path] and order[]. Returns the count of files, or
-# -1 if a heading came twice.
+# -1 if a heading came twice. A process's name can hold a heading, but only one that is too short
+# for a real path.
 function procfs_split(lines, count, texts, order,    i, line, path, text, fresh, files) {
     for (i = 1; i <= count; i++) {
         line = lines[i]
-        if (line == "" || substr(line, 1, 4) != "==> " || line !~ / <==$/) {
+        if (line == "" || substr(line, 1, 4) != "==> " || line !~ / <==$/ || length(line) < 14) {
             text = fresh ? line : text "\n" line
             fresh = 0
             continue

@@ -1,5 +1,5 @@
-# Keeps track of a node's processes, and picks those worth telling of by the rules of
-# src/probe/table.c: the ones that match, their ancestors, and any other busy one.
+# Keeps track of a node's processes, and picks those to report by the rules of src/probe/table.c:
+# the ones that match, their descendants and ancestors, and any other busy one.
 
 BEGIN {
     QUIET_SAMPLES = 5
@@ -12,7 +12,10 @@ BEGIN {
 
 function table_forget(pid) {
     if (pid in sent)
-        out_send("gone", out_number("pid", pid))
+        out_send("gone", out_number("pid", pid) \
+            out_number("ticks", pid in matches ? unlisted_accounted(pid) : 0))
+    unlisted_forget(pid)
+    delete readable[pid]; delete live_thread[pid]
     threads_forget(pid, "")
     if (pid in cgroups_of)
         cgroups_changed = 1
@@ -35,6 +38,13 @@ function table_is_own(pid,    depth) {
     return pid == probe
 }
 
+function table_find_live_thread(pid,    lines, tids, count) {
+    procfs_run("cd proc/" pid "/task && echo [0-9]*", lines)
+    for (count = split(lines[1], tids, " "); count; count--)
+        if (tids[count] != pid)
+            live_thread[pid] = tids[count]
+}
+
 # Takes in a process's stat file, or its main thread's, and splits it into field[]. A new program
 # goes into fresh[] with its name. False if the process is gone.
 function table_poll(pid, text, field, fresh,    program) {
@@ -44,6 +54,10 @@ function table_poll(pid, text, field, fresh,    program) {
     }
     if (pid in start && start[pid] != field[20])
         table_forget(pid)
+    if (field[1] == "Z")
+        table_find_live_thread(pid)
+    else
+        delete live_thread[pid]
     program = field[25] " " field[49] " " field[0]
     if (pid in sent && (parent[pid] != field[2] || image[pid] != program))
         must_send[pid] = 1
@@ -57,13 +71,25 @@ function table_poll(pid, text, field, fresh,    program) {
     parent[pid] = field[2]
     start[pid] = field[20]
     thread_count[pid] = field[18]
-    size[pid] = field[21]
-    rss[pid] = field[22] * page_kib
+    if (field[1] != "Z") {
+        size[pid] = field[21]
+        rss[pid] = field[22] * page_kib
+    }
     return 1
 }
 
+# A container or `env -i` may have dropped their variables.
+function table_match_descendants(    pid, more) {
+    do {
+        more = 0
+        for (pid in parent)
+            if (parent[pid] in matches && !(pid in matches || pid in own))
+                more = matches[pid] = watched[pid] = 1
+    } while (more)
+}
+
 # An environment is fixed when a program starts, so it is read once per program.
-function table_examine(fresh,    pid, found) {
+function table_examine(fresh,    pid, found, any) {
     for (pid in fresh) {
         if (table_is_own(pid)) {
             own[pid] = 1
@@ -72,6 +98,7 @@ function table_examine(fresh,    pid, found) {
     }
     process_info_read_variables(fresh, found)
     for (pid in fresh) {
+        any = 1
         age[pid] = mapped_size[pid] = 0
         if (pid in found || ("name", fresh[pid]) in is_wanted) {
             matches[pid] = watched[pid] = 1
@@ -80,6 +107,8 @@ function table_examine(fresh,    pid, found) {
             quiet[pid] = QUIET_SAMPLES
         }
     }
+    if (any)
+        table_match_descendants()
 }
 
 # Forgets the processes that have ended, and returns the stat files of those that are due for a
@@ -108,12 +137,14 @@ function table_list(backs_off,    lines, pids, count, pid, alive, paths) {
 # Looks at the processes that are not watched. One that has become busy goes into busy[] with the
 # share of a PU that it used. A sleeping one's stat file stays the same, and is not parsed again.
 function table_scan(first, busy,
-    paths, backs_off, before, texts, order, i, pid, field, fresh, ran) {
+    paths, backs_off, before, texts, order, i, pid, field, fresh, ran, born) {
     paths = table_list(backs_off)
     before = table_time
     table_time = procfs_clock()
     for (i = procfs_read(paths, texts, order); i > 0; i--) {
         pid = substr(order[i], 6, length(order[i]) - 10)
+        if (!first && !(pid in start))
+            born[pid] = 1
         if (stat_text[pid] == texts[order[i]] || !table_poll(pid, texts[order[i]], field, fresh))
             continue
         if (pid in run_ticks && !(pid in backs_off))
@@ -122,6 +153,9 @@ function table_scan(first, busy,
         idle_samples[pid] = 0
     }
     table_examine(fresh)
+    for (pid in born)
+        if (pid in watched)
+            unlisted_start_at_zero(pid)
     for (pid in ran)
         if (!first && !(pid in watched) && table_time > before &&
             table_is_busy(ran[pid], table_time - before) && !(pid in own))
@@ -159,7 +193,9 @@ function table_recheck(    pid, samples, grew, due, grown) {
 }
 
 function table_mark_ancestors(    pid, above, depth, seen) {
-    for (pid in matches) {
+    for (pid in watched) {
+        if (!(pid in matches) && !readable[pid])
+            continue
         above = parent[pid]
         for (depth = 0; depth < MAX_ANCESTORS && above in variables && !seen[above]++; depth++) {
             if (!(above in sent))
@@ -169,14 +205,27 @@ function table_mark_ancestors(    pid, above, depth, seen) {
     }
 }
 
+# `listed` is what its threads ran. field[] is the process's stat file if `is_split`.
+function table_update_unlisted(pid, text, listed, field, is_split) {
+    if (is_split || procfs_stat(text, field))
+        unlisted_rows = unlisted_rows \
+            unlisted_update(pid, field[12] + field[13], field[14] + field[15], listed)
+}
+
 # Takes in the threads' files, and sends the facts that changed, or all facts if `whole`.
 function table_update(elapsed, busy, texts, tasks, whole,
-    pid, main, field, fresh, ticks, took) {
+    pid, main, field, fresh, ticks, took, same) {
+    unlisted_rows = ""
     split("", threads_changed)
     for (pid in watched) {
         main = "proc/" pid "/task/" pid
-        if (threads_is_same(main, texts) || table_poll(pid, texts[main "/stat"], field, fresh))
-            took[pid] = threads_update(pid, field, texts, tasks)
+        same = threads_is_same(main, texts)
+        if (!same && !table_poll(pid, texts[main "/stat"], field, fresh))
+            continue
+        took[pid] = threads_update(pid, field, texts, tasks)
+        if (took[pid] >= 0 && !(same && stands_in[main]))
+            table_update_unlisted(pid, texts["proc/" pid "/stat"], took[pid], field,
+                stands_in[main])
     }
     table_examine(fresh)
     for (pid in took) {
@@ -221,5 +270,5 @@ function table_fields(whole,    pid, rows, sizes, change) {
             rss_sent[pid] = rss[pid]
         }
     }
-    return ",\"threads\":\"" rows "\",\"rss\":\"" sizes "\""
+    return ",\"threads\":\"" rows "\",\"unlisted\":\"" unlisted_rows "\",\"rss\":\"" sizes "\""
 }

@@ -2,20 +2,29 @@
 
 # Reads their files and `more` into texts[]. Lists each process's tasks in tasks[], the main
 # thread first. Masks cost the most, so those of a settled rank are read only now and then.
+# For a process with one thread, the process's stat file stands in for the thread's.
 function threads_read(pids, more, texts, tasks,
-    all, pid, each, paths, statuses, order, count, i, part, task, lines) {
+    all, pid, each, paths, statuses, order, count, i, part, task, lines, depth) {
+    split("", stands_in)
     all = ++threads_reads % BACKOFF_SAMPLES == 0 || interval >= BACKOFF_BELOW_MS
     for (pid in pids) {
-        each = " proc/" pid "/task/" (thread_count[pid] == 1 ? pid : "*")
-        paths = paths each "/stat" each "/schedstat"
+        each = " proc/" pid "/task/"
+        paths = paths " proc/" pid "/stat" \
+            (thread_count[pid] == 1 ? each pid "/schedstat" : each "*/stat" each "*/schedstat")
     }
     threads_time = procfs_clock()
     count = procfs_read(more paths, texts, order)
     for (i = 1; i <= count; i++) {
-        if (!index(order[i], "/stat") || split(order[i], part, "/") != 5 || part[1] != "proc")
+        if (!index(order[i], "/stat") || (depth = split(order[i], part, "/")) < 3 ||
+            !(part[2] in pids) || (depth == 3 && thread_count[part[2]] != 1))
             continue
         pid = part[2]
+        if (depth == 3)
+            part[4] = pid
         task = "proc/" pid "/task/" part[4]
+        stands_in[task] = depth == 3
+        if (depth == 3)
+            texts[task "/stat"] = texts[order[i]]
         tasks[pid] = part[4] == pid ? task " " tasks[pid] : tasks[pid] " " task
         if (all || age[pid] < BACKOFF_SAMPLES || !(task in thread_mask))
             statuses = statuses " " task "/status"
@@ -36,8 +45,16 @@ function threads_is_same(task, texts) {
     return task in thread_text && thread_text[task] == texts[task "/stat"]
 }
 
+# A process's stat file also counts threads that have ended. schedstat, where the kernel fills it,
+# says how much of that was the thread's.
+function threads_own_share(task, ran, exact) {
+    if (stands_in[task] != stood_in[task])
+        return exact
+    return stands_in[task] && exact >= 0 && ran > exact + 1 ? exact : ran
+}
+
 # Takes in one thread. field[] is its stat file, unless that is the `same` as before.
-function threads_take(task, same, field, texts,    word, known, waits, ticks) {
+function threads_take(task, same, field, texts,    word, known, waits, ticks, runs) {
     known = task in thread_text
     waits = split(texts[task "/schedstat"], word, " ") ? int(word[2] / 10000000) : -1
     thread_waited[task] = threads_moved(waits, known ? thread_waits[task] : -1)
@@ -48,6 +65,12 @@ function threads_take(task, same, field, texts,    word, known, waits, ticks) {
         return
     ticks = field[12] + field[13]
     thread_ran[task] = threads_moved(ticks, known ? thread_ticks[task] : -1)
+    runs = word[1] > 0 ? int(word[1] / 10000000) : -1
+    if (known)
+        thread_ran[task] = threads_own_share(task, thread_ran[task],
+            threads_moved(runs, thread_runs[task]))
+    thread_runs[task] = runs
+    stood_in[task] = stands_in[task]
     if (thread_ran[task] || field[1] != thread_state[task] || field[37] != thread_cpu[task])
         thread_changed[task] = 1
     thread_text[task] = texts[task "/stat"]
@@ -71,6 +94,10 @@ function threads_update(pid, field, texts, tasks,
         if (i > 1 && (texts[task "/status"] == "" ||
             (!same && !procfs_stat(texts[task "/stat"], field))))
             continue
+        if (i > 1 && !same && pid in live_thread) { # the main thread shows no memory then
+            size[pid] = field[21]
+            rss[pid] = field[22] * page_kib
+        }
         thread_mask[task] = texts[task "/status"]
         threads_take(task, same, field, texts)
         kept = kept " " task
@@ -127,7 +154,7 @@ function threads_forget(pid, kept,    each, count, stays, task) {
         delete thread_ticks[task]; delete thread_ran[task]; delete thread_changed[task]
         delete thread_waits[task]; delete thread_waited[task]; delete thread_text[task]
         delete thread_state[task]; delete thread_cpu[task]; delete thread_name[task]
-        delete thread_mask[task]
+        delete thread_mask[task]; delete thread_runs[task]; delete stood_in[task]
     }
     delete threads_of[pid]; delete thread_list[pid]
 }

@@ -7,13 +7,27 @@
 #include "transport/stream_child.h"
 #include "transport/transport.h"
 #include "util/alloc.h"
+#include "util/child.h"
 #include "util/text.h"
+
+/* Before 22.05, the CPUs of an --overlap step count as used, and the job's next step waits. */
+enum { FIRST_YEAR_OF_OVERLAP = 22 };
+
+/* clang-format off */
+static const char *const step_options[] = {
+    "--overlap", "--ntasks-per-node=1", "--cpus-per-task=1", "--cpu-bind=none", "--mpi=none",
+    "--gres=none", "--mem=0", "--kill-on-bad-exit=0", "--wait=0", "--no-kill",
+    "--job-name=ranktop", "--chdir=/", "--export=ALL", "--input=all", "--label", "--quiet",
+    "/bin/sh", "-c",
+};
+/* clang-format on */
 
 /* srun takes the job's own settings from the environment, and they would override ours. */
 static char **plain_environment(void)
 {
     static const char *const settings[] = { "SLURM_*", "SRUN_*", "SLURMD_*", NULL };
-    static const char *const access[] = { "SLURM_CONF*", "SLURM_JWT=*", NULL };
+    static const char *const access[] = { "SLURM_CONF*", "SLURM_JWT=*", "SLURM_CLUSTERS=*",
+                                          "SLURM_SACK_*", NULL };
     char **kept = NULL;
     size_t count = 0;
     for (char **entry = environ; *entry; entry++)
@@ -34,40 +48,47 @@ static char *node_list(const struct host *const *hosts, size_t count)
     return list;
 }
 
+/* What `srun --version` says, from the first digit on: "22.05.8". Asked once. */
+static const char *slurm_version(struct transport_context *context)
+{
+    if (!context->state) {
+        struct buffer output = { 0 }, errors = { 0 };
+        struct error err;
+        const int status = child_run((const char *[]){ "srun", "--version", NULL },
+                                     context->settings->timeout_ms, &output, &errors, &err);
+        const char *digits = status == 0 ? strpbrk(buffer_text(&output), "0123456789") : NULL;
+        context->state =
+            digits ? alloc_check(strndup(digits, strspn(digits, "0123456789."))) : alloc_string("");
+        buffer_clear(&output);
+        buffer_clear(&errors);
+    }
+    return context->state;
+}
+
 static struct stream *open_step(struct transport_context *context, const struct host *const *hosts,
                                 size_t count, struct failure *failure)
 {
+    const char *version = slurm_version(context);
+    if (*version && strtol(version, NULL, 10) < FIRST_YEAR_OF_OVERLAP) {
+        failure->cause = CAUSE_OLD_SLURM;
+        error_set(&failure->detail, "%s", version);
+        return NULL;
+    }
     char *list = node_list(hosts, count), **environment = plain_environment();
     const struct label tasks = text_label("%zu", count);
-    const char *const argv[] = { "srun",
-                                 "--jobid",
-                                 context->settings->slurm_job,
-                                 "--overlap",
-                                 "--nodelist",
-                                 list,
-                                 "--nodes",
-                                 tasks.text,
-                                 "--ntasks",
-                                 tasks.text,
-                                 "--ntasks-per-node=1",
-                                 "--cpus-per-task=1",
-                                 "--cpu-bind=none",
-                                 "--mpi=none",
-                                 "--gres=none",
-                                 "--mem=0",
-                                 "--kill-on-bad-exit=0",
-                                 "--wait=0",
-                                 "--no-kill",
-                                 "--job-name=ranktop",
-                                 "--chdir=/",
-                                 "--export=ALL",
-                                 "--input=all",
-                                 "--label",
-                                 "--quiet",
-                                 "/bin/sh",
-                                 "-c",
-                                 context->bootstrap->script,
-                                 NULL };
+    const struct label part = text_label("--het-group=%d", hosts[0]->part);
+    const char *argv[COUNT_OF(step_options) + 16] = {
+        "srun",       "--jobid",  context->settings->batch_job,
+        "--nodelist", list,       "--nodes",
+        tasks.text,   "--ntasks", tasks.text,
+    };
+    const char **next = argv;
+    while (*next)
+        next++;
+    if (context->settings->has_parts)
+        *next++ = part.text;
+    next = mempcpy(next, step_options, sizeof step_options);
+    *next = context->bootstrap->script;
     struct stream *stream = stream_child_open(context->loop, argv, environment, failure);
     free(environment);
     free(list);
@@ -101,6 +122,12 @@ static void diagnose(const struct transport_context *context, const struct demux
         failure->cause = CAUSE_STEP_CANCELLED;
 }
 
-const struct transport srun_transport = { .open = open_step,
-                                          .read_label = read_label,
-                                          .diagnose = diagnose };
+static bool stop(struct transport_context *context)
+{
+    free(context->state);
+    return true;
+}
+
+const struct transport srun_transport = {
+    .open = open_step, .read_label = read_label, .diagnose = diagnose, .stop = stop
+};

@@ -1,0 +1,92 @@
+/* Which batch job a process belongs to, and what the watched one has on a node. */
+#include "model/batch.h"
+
+#include <stdio.h>
+
+#include "util/alloc.h"
+
+struct batch_id batch_id_of(const struct registry *registry, const char *scheduler,
+                            const struct process *process)
+{
+    struct batch_id id = { "" };
+    for (size_t i = 0; i < registry->count && !*id.text; i++) {
+        const struct ranktop_plugin *plugin = registry->plugins[i];
+        if (!plugin->scheduler || (scheduler && strcmp(scheduler, plugin->name) != 0))
+            continue;
+        const char *value =
+            ranktop_value(process->facts.variables, plugin->scheduler->job_variable);
+        if (!value)
+            continue;
+        snprintf(id.text, sizeof id.text, "%s", value);
+        if (plugin->scheduler->job_of)
+            plugin->scheduler->job_of(&process->facts, id.text, sizeof id.text);
+        text_clean(id.text);
+    }
+    return id;
+}
+
+/* A remote shell may be starting a launcher that we do not know. */
+static bool is_launcher(const struct registry *registry, const struct process *process)
+{
+    static const char *const shells[] = { "ssh",       "rsh",  "pdsh",    "clush", "pbsdsh",
+                                          "pbs_tmrsh", "qrsh", "blaunch", NULL };
+    return text_matches(process->facts.name, shells) ||
+           registry_is_helper(registry, process->facts.name);
+}
+
+static bool is_below(const struct process *process, const struct process *above)
+{
+    while (process && process != above)
+        process = process_parent(process);
+    return process;
+}
+
+/* A launcher's own helpers and remote shells do not count again, and nor do ours. Those above it
+ * count only if they are of its batch job: slurmstepd is above every batch script. */
+static bool is_spare_launcher(const struct node *node, const struct registry *registry,
+                              const struct process *process)
+{
+    if (!is_launcher(registry, process))
+        return false;
+    const struct process *parent = process_parent(process);
+    if (parent && process_is_ranktop(parent) && strcmp(process->facts.name, "ssh") == 0)
+        return false;
+    for (; parent && *batch_id_of(registry, NULL, parent).text; parent = process_parent(parent))
+        if (is_launcher(registry, parent))
+            return false;
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (is_below(node->ranks[i].process, process))
+            return false;
+    return true;
+}
+
+struct batch_presence batch_presence_on(const struct node *node, const struct registry *registry,
+                                        const struct session_info *info)
+{
+    struct batch_presence presence = { false };
+    for (size_t i = 0; info->batch_job && i < node->process_count; i++) {
+        const struct process *process = node->processes[i];
+        if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE"))
+            continue;
+        const struct batch_id id = batch_id_of(registry, info->scheduler, process);
+        const bool is_watched = strcmp(id.text, info->batch_job) == 0;
+        if (is_watched)
+            presence.has_processes = true;
+        if (!*id.text || process->rank >= 0 || !is_spare_launcher(node, registry, process))
+            continue;
+        if (is_watched)
+            presence.spare_launchers++;
+        else
+            presence.other_spare_launchers++;
+    }
+    return presence;
+}
+
+/* Slurm counts PUs. */
+int batch_cores(const struct session_info *info, size_t host, const struct topo *topo)
+{
+    const struct host *held = &info->hosts.hosts[host];
+    const long cpus = held->cpus ? held->cpus : held->slots;
+    const long cores = session_info_is_slurm(info) ? (cpus + topo->smt - 1) / topo->smt : cpus;
+    return cores < topo->core_count ? (int)cores : topo->core_count;
+}

@@ -1,0 +1,23 @@
+/* Which batch job a process belongs to, and what the watched one has on a node. */
+#ifndef RANKTOP_MODEL_BATCH_H
+#define RANKTOP_MODEL_BATCH_H
+
+#include "hosts/session_info.h"
+#include "model/node.h"
+#include "registry/registry.h"
+
+struct batch_id {
+    char text[128]; /* empty if the process names no job */
+};
+
+/* The id as the scheduler's plugin spells it. A NULL scheduler is any. */
+struct batch_id batch_id_of(const struct registry *registry, const char *scheduler,
+                            const struct process *process);
+/* The node's ranks must be up to date. */
+struct batch_presence batch_presence_on(const struct node *node, const struct registry *registry,
+                                        const struct session_info *info);
+/* How many cores the scheduler has given the job on one of its hosts. Where its slots count
+ * processes and it says no more, that is only the least. */
+int batch_cores(const struct session_info *info, size_t host, const struct topo *topo);
+
+#endif

@@ -1,0 +1,47 @@
+/* Tells why a node may have ranks that cannot be told from other processes. */
+#include "model/hidden.h"
+
+#include "model/batch.h"
+#include "model/other_load.h"
+
+/* slurmstepd is above batch scripts too, and those have their job's variable. */
+static bool is_launched(const struct registry *registry, const struct process *process)
+{
+    for (; process && !*batch_id_of(registry, NULL, process).text;
+         process = process_parent(process))
+        if (process->facts.parent && registry_is_helper(registry, process->facts.parent->name))
+            return true;
+    return false;
+}
+
+static enum hidden_cause cause_of(const struct registry *registry, const struct node *node,
+                                  const struct process *process)
+{
+    if (process->rank >= 0 || process->gone || !process->thread_count)
+        return HIDDEN_NOTHING;
+    const bool is_busy = process_is_other_work(process);
+    if (process->uid != node->uid && !process->readable)
+        return is_busy && process->uid > 0 ? HIDDEN_BY_OWNER : HIDDEN_NOTHING;
+    if (registry_is_helper(registry, process->facts.name) || process_is_ranktop(process))
+        return HIDDEN_NOTHING;
+    if (process->readable)
+        return is_busy && is_launched(registry, process) ? HIDDEN_BY_VARIABLES : HIDDEN_NOTHING;
+    if (process->gid != node->gid && process->gid >= 0 && node->gid >= 0)
+        return is_busy || (!process->is_shell && is_launched(registry, process)) ? HIDDEN_BY_GROUP
+                                                                                 : HIDDEN_NOTHING;
+    return is_busy && is_launched(registry, process) ? HIDDEN_BY_PRIVILEGE : HIDDEN_NOTHING;
+}
+
+struct hidden hidden_on(const struct cluster *cluster, const struct node *node)
+{
+    struct hidden hidden = { node->system.hides_processes ? HIDDEN_BY_HIDEPID : HIDDEN_NOTHING,
+                             NULL };
+    for (size_t i = 0; !node->processes_changed && i < node->process_count; i++) {
+        const struct process *process = node->processes[i];
+        const enum hidden_cause cause = cause_of(cluster->rules.registry, node, process);
+        if (cause > hidden.cause ||
+            (cause == hidden.cause && hidden.process && process->run > hidden.process->run))
+            hidden = (struct hidden){ cause, process };
+    }
+    return hidden;
+}
