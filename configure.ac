@@ -32,6 +32,8 @@ RANKTOP_NEED([ZLIB], [zlib], [1.2.11], [zlib1g-dev], [zlib-devel])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing:$missing
 Without root, see docs/installing.md.])])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_FUNC([memfd_create], [],
+  [AC_MSG_ERROR([the C library is too old: ranktop needs glibc 2.27 or newer here, though not on the nodes])])
 
 AC_ARG_ENABLE([binary-check],
   [AS_HELP_STRING([--disable-binary-check],

@@ -3,6 +3,7 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -90,6 +91,17 @@ static struct input read_mouse(void)
                            .key = event.bstate & BUTTON5_PRESSED ? INPUT_DOWN : 0 };
 }
 
+/* ncurses would wait for ever for the rest of half a mouse sequence. The shell shares the flags, so
+ * they are put back at once. */
+static int read_key(void)
+{
+    const int fd = fileno(keyboard), flags = fcntl(fd, F_GETFL);
+    fcntl(fd, F_SETFL, flags | O_NONBLOCK);
+    const int key = getch();
+    fcntl(fd, F_SETFL, flags);
+    return key;
+}
+
 struct input screen_read(void)
 {
     static const int named[][2] = {
@@ -107,7 +119,7 @@ struct input screen_read(void)
         { '\b', INPUT_BACKSPACE },
         { KEY_BACKSPACE, INPUT_BACKSPACE },
     };
-    const int key = getch();
+    const int key = read_key();
     if (key == ERR) {
         struct pollfd state = { fileno(keyboard), 0, 0 };
         return (struct input){ .kind = poll(&state, 1, 0) > 0 ? GOT_HANGUP : GOT_NOTHING };

@@ -245,10 +245,27 @@ static int read_operand(struct options *options, const char *text, int position)
                          : value_count("COUNT", text, 1, INT32_MAX, &options->count);
 }
 
+/* A later setting overrides an earlier one, as aliases need. But a second thing to look at or to
+ * write would silently drop the first. */
+static bool is_repeated(const struct option_entry *entry, const char *value, const char **given)
+{
+    static const int subjects[] = {
+        'j',          'r',         'o',        OPT_BINARY, OPT_HOSTFILE_OUT,
+        OPT_TOPOLOGY, OPT_PROCESS, OPT_EXPECT, OPT_POLICY
+    };
+    const char *earlier = given[entry - option_table];
+    given[entry - option_table] = value;
+    for (size_t i = 0; earlier && i < COUNT_OF(subjects); i++)
+        if (subjects[i] == entry->id)
+            return strcmp(earlier, value) != 0;
+    return false;
+}
+
 static int read_arguments(struct options *options, const struct getopt_tables *tables, int argc,
                           char **argv)
 {
     int status = STATUS_CONTINUE, operands = 0;
+    const char *given[MAX_OPTIONS] = { NULL };
     for (optind = 0; status == STATUS_CONTINUE && optind < argc;) {
         const int at = optind ? optind : 1,
                   id = getopt_long(argc, argv, tables->shorts, tables->longs, NULL);
@@ -268,6 +285,8 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
         else if (!(entry->commands >> options->command & 1))
             status = complain("--%s is not an option of 'ranktop%s%s'", entry->name,
                               options->command ? " " : "", command_table[options->command].name);
+        else if (is_repeated(entry, optarg, given))
+            status = complain("--%s is given twice, and takes one %s", entry->name, entry->value);
         else
             status = apply(options, id, text_label("--%s", entry->name).text, optarg);
     }

@@ -12,7 +12,7 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 
-enum { KEY_EVERY_INTERVALS = 120, MAX_USERS = 4096 };
+enum { KEY_EVERY_INTERVALS = 120 };
 
 struct live {
     struct event_source source; /* first, so that its address is ours */
@@ -136,7 +136,7 @@ static void note_sample(struct live *live, size_t node, const struct message_sam
 /* Nodes have no directory service that a static probe could ask, so names are looked up here. */
 static void name_user(struct live *live, int64_t uid)
 {
-    if (uid < 0 || cluster_user(live->cluster, uid) || live->cluster->user_count >= MAX_USERS)
+    if (uid < 0 || cluster_user(live->cluster, uid) || live->cluster->users.count >= MAX_USERS)
         return;
     const struct passwd *user = getpwuid((uid_t)uid);
     const struct label number = text_label("%" PRId64, uid);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "hosts/dialects.h"
 #include "hosts/hostline.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -38,17 +39,34 @@ static char *cut_line(char *line, size_t *ends)
     }
 }
 
+static int parse_line(struct hostline_reader *reader, char *line, struct error *err)
+{
+    struct buffer rewritten = { 0 };
+    int result = dialects_rewrite(line, &rewritten, err);
+    if (result >= 0)
+        result = hostline_parse(reader, result ? rewritten.data : line, err);
+    buffer_clear(&rewritten);
+    return result;
+}
+
 static int parse_lines(struct hostlist *list, const char *origin, char *text, struct error *err)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     struct hostline_reader reader = { .list = list };
+    dialects_plain_spaces(text);
+    const bool lists_cpus = dialects_is_affinity_file(origin, text);
     for (size_t ends = 0; text;) {
         const size_t number = ends + 1;
         /* Joined files have one mark each. */
         char *line = text + (text_starts(text, byte_order_mark) ? sizeof byte_order_mark - 1 : 0);
         text = cut_line(line, &ends);
         line[strcspn(line, "#")] = '\0';
-        if (hostline_parse(&reader, line, err) < 0)
+        line += strspn(line, " \t");
+        if (lists_cpus)
+            line[strcspn(line, " \t")] = '\0';
+        if (!reader.names && text && dialects_is_header(line))
+            continue;
+        if (parse_line(&reader, line, err) < 0)
             return error_set(err, "%s:%zu: %s", origin, number, err->text);
     }
     return reader.names ? 0 : error_set(err, "%s: no hosts, only blank lines or comments", origin);
@@ -75,7 +93,8 @@ int hostfile_parse_list(struct hostlist *list, const char *text, struct error *e
     struct hostline_reader reader = { .list = list };
     struct buffer copy = { 0 };
     buffer_add(&copy, text, strlen(text));
-    const int result = hostline_parse(&reader, copy.data, err);
+    dialects_plain_spaces(copy.data);
+    const int result = parse_line(&reader, copy.data, err);
     buffer_clear(&copy);
     return result == 0 && !reader.names ? error_set(err, "the list of hosts is empty") : result;
 }

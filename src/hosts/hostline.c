@@ -56,10 +56,20 @@ static bool take_count(const char **text, long *count)
     return *count <= MAX_SLOTS;
 }
 
+static bool is_decimal(const char *text)
+{
+    const size_t whole = strspn(text, DIGITS);
+    return whole && text[whole] == '.' && is_number(text + whole + 1);
+}
+
+/* A spreadsheet writes 4 as 4.0. Three zeros may be thousands. */
 static int read_slots(const char *text, long *slots, struct error *err)
 {
+    static const char *const whole_numbers[] = { "*.0", "*.00", NULL };
+    const bool has_point = is_decimal(text) && text_matches(text, whole_numbers);
+    const struct label digits = text_label("%.*s", (int)strcspn(text, has_point ? "." : ""), text);
     long value;
-    if (!text_to_long(text, 0, MAX_SLOTS, &value))
+    if (!text_to_long(digits.text, 0, MAX_SLOTS, &value))
         return error_set(err, "'%.60s' is no number of slots (0 to %d)", text, MAX_SLOTS);
     if (*slots >= 0 && *slots != value)
         return error_set(err, "slots are given twice, as %ld and %ld", *slots, value);
@@ -252,6 +262,8 @@ static void cut_port(char *name)
 
 static int read_word(struct entry *entry, char *word, struct error *err)
 {
+    if (entry->hosts && is_decimal(word))
+        return read_slots(word, &entry->slots, err);
     const bool counts = !word[strspn(word, DIGITS "(x),")] && isdigit((unsigned char)*word);
     const bool address = *word == '(' && word[strlen(word) - 1] == ')';
     const bool attribute = *word != '-' && strchr(word, '=');

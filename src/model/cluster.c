@@ -1,6 +1,7 @@
 /* All nodes, as the events so far describe them. */
 #include "model/cluster.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,11 +57,9 @@ void cluster_destroy(struct cluster *cluster)
         free(cluster->topos[i].fingerprint);
         topo_destroy(cluster->topos[i].topo);
     }
-    for (size_t i = 0; i < cluster->user_count; i++)
-        free(cluster->users[i].name);
+    map_clear(&cluster->users, free);
     free(cluster->jobs.jobs);
     free(cluster->topos);
-    free(cluster->users);
     free(cluster->nodes);
     free(cluster);
 }
@@ -128,8 +127,7 @@ static void add_user(struct cluster *cluster, char *text)
 {
     const int64_t uid = strtoll(text, &text, 10);
     if (*text == ' ' && !cluster_user(cluster, uid))
-        *ARRAY_PUSH(cluster->users, cluster->user_count) =
-            (struct user){ uid, alloc_string(text + 1) };
+        map_set(&cluster->users, text_label("%" PRId64, uid).text, alloc_string(text + 1));
 }
 
 static void end_batch_job(struct cluster *cluster, struct node *node)
@@ -300,10 +298,7 @@ const struct topo *cluster_topo(const struct cluster *cluster, const char *finge
 
 const char *cluster_user(const struct cluster *cluster, int64_t uid)
 {
-    for (size_t i = 0; i < cluster->user_count; i++)
-        if (cluster->users[i].uid == uid)
-            return cluster->users[i].name;
-    return NULL;
+    return map_get(&cluster->users, text_label("%" PRId64, uid).text);
 }
 
 size_t cluster_count_state(const struct cluster *cluster, enum node_state state)

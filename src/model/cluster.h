@@ -13,11 +13,6 @@ struct known_topo {
     struct topo *topo;
 };
 
-struct user {
-    int64_t uid;
-    char *name;
-};
-
 struct cluster {
     const struct session_info *info;
     struct rank_rules rules;
@@ -27,8 +22,7 @@ struct cluster {
     struct known_topo *topos;
     size_t topo_count;
     struct job_table jobs;
-    struct user *users;
-    size_t user_count;
+    struct map users;                      /* names, by uid in decimal */
     int64_t now;                           /* the time of the last event */
     int64_t ranks_seen;                    /* the end of the last interval with ranks, or -1 */
     bool batch_job_ended;                  /* the batch job has taken its nodes with it */

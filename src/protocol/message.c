@@ -9,6 +9,7 @@
 
 #include "protocol/request.h"
 #include "util/alloc.h"
+#include "util/json_load.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -323,10 +324,10 @@ static const struct {
 
 int message_parse(struct message *message, char *line, struct error *err)
 {
-    json_error_t why;
-    *message = (struct message){ .json = json_loads(text_clean(line), 0, &why) };
+    enum { MAX_CONTAINERS = 256 };
+    *message = (struct message){ .json = json_load_limited(text_clean(line), MAX_CONTAINERS, err) };
     if (!message->json)
-        return error_set(err, "bad message from the probe: %s", why.text);
+        return error_set(err, "bad message from the probe: %s", err->text);
     struct reader reader = { message->json, err, false };
     const char *name = read_text(&reader, "t");
     for (size_t type = MESSAGE_HELLO; type < COUNT_OF(types); type++) {

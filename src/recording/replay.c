@@ -9,6 +9,7 @@
 
 #include "util/alloc.h"
 #include "util/buffer.h"
+#include "util/json_load.h"
 #include "util/text.h"
 
 /* A longer recording keeps every second key, then every fourth, and so on. */
@@ -126,6 +127,20 @@ static int read_header(json_t *header, struct session_info *info, struct error *
     return info->hosts.count ? 0 : error_set(err, "the header names no node");
 }
 
+static int load_header(struct replay *replay, struct session_info *info, struct error *err)
+{
+    enum { MAX_CONTAINERS = MAX_HOSTS + 64 };
+    const bool is_whole = read_line(replay);
+    if (replay->line.len >= MAX_EVENT_TEXT)
+        return error_set(err, "its first line is longer than the limit of 32 MiB");
+    json_t *header = is_whole ? json_load_limited(replay->line.data, MAX_CONTAINERS, err) : NULL;
+    if (is_whole && !header)
+        return error_set(err, "not a ranktop recording, or its header is damaged: %s", err->text);
+    const int result = read_header(header, info, err);
+    json_decref(header);
+    return result;
+}
+
 static void add_key(struct replay *replay, int64_t time)
 {
     if (replay->key_count == MAX_KEYS) {
@@ -136,10 +151,13 @@ static void add_key(struct replay *replay, int64_t time)
     replay->keys[replay->key_count++] = time;
 }
 
-static void scan(struct replay *replay)
+static int scan(struct replay *replay, struct error *err)
 {
     struct event event;
+    size_t users = 0;
     for (uint64_t count = 1; read_event(replay, &event); count++) {
+        if (event.kind == EVENT_USER && ++users > MAX_USERS)
+            return error_set(err, "it names more than the limit of %d users", MAX_USERS);
         if (event.kind == EVENT_KEY)
             add_key(replay, event.time);
         if (event.kind == EVENT_INTERVAL) {
@@ -150,6 +168,7 @@ static void scan(struct replay *replay)
     int code;
     gzerror(replay->file, &code);
     replay->cut = code != Z_OK || replay->line.len > 0;
+    return 0;
 }
 
 struct replay *replay_open(int fd, const char *name, struct session_info *info, struct error *err)
@@ -158,16 +177,14 @@ struct replay *replay_open(int fd, const char *name, struct session_info *info, 
     const bool seekable = lseek(fd, 0, SEEK_CUR) >= 0;
     replay->file = alloc_check(gzdopen(fd, "rb"));
     gzbuffer(replay->file, 65536);
-    json_t *header = seekable && read_line(replay) ? json_loads(replay->line.data, 0, NULL) : NULL;
-    int result = seekable ? read_header(header, info, err)
+    int result = seekable ? load_header(replay, info, err)
                           : error_set(err, "a recording must be a file, not a pipe");
-    json_decref(header);
     if (result == 0) {
         replay->nodes = info->front_end ? info->hosts.count + 1 : info->hosts.count;
         if (info->batch_job)
             replay->job_ended_text = alloc_printf("job %s has ended", info->batch_job);
-        scan(replay);
-        if (!replay->events)
+        result = scan(replay, err);
+        if (result == 0 && !replay->events)
             result = error_set(err, "the recording ends before its first whole interval");
     }
     if (result < 0) {

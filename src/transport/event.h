@@ -8,6 +8,7 @@
 #include "transport/cause.h"
 
 enum { MAX_EVENT_TEXT = 32 << 20 };
+enum { MAX_USERS = 65536 }; /* EVENT_USER in one session */
 
 /* The values are the letters that recordings use. */
 enum event_kind {

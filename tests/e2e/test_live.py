@@ -165,3 +165,14 @@ def test_the_live_view_records(terminal, tmp_path):
     os.kill(int(view.ask("pane_pid")), signal.SIGTERM)
     assert view.status() == 0 and gzip.decompress(path.read_bytes())
     assert document("report", "-r", path)["nodes"][0]["state"] == "up"
+
+
+def test_half_a_mouse_sequence_does_not_freeze_the_view(terminal):
+    view = terminal([RANKTOP, "demo"])
+    view.expect("DEMO")
+    view.keys("-H", "1b", "5b", "3c")
+    for _ in range(3):
+        before = view.screen()
+        until(lambda: view.screen() != before)
+    view.keys("q")
+    assert view.status() == 0

@@ -76,3 +76,9 @@ def test_run_leaves_the_rest_to_its_command(line):
 def test_run_takes_a_command_that_looks_like_an_option(tmp_path):
     done = run("run", "--", "--json", status=127, env={"PATH": tmp_path})
     assert "--json: No such file" in done.stderr
+
+
+@pytest.mark.parametrize("line", ["report -r a -r b", "arch --binary a --binary b", "-j 1 --job=2",
+                                  "record -o a -o b", "check --expect bunch --expect scatter"])
+def test_a_second_subject_does_not_replace_the_first(line):
+    assert "is given twice" in run(*line.split(), status=2).stderr

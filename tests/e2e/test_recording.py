@@ -215,3 +215,17 @@ def test_force_keeps_the_earlier_file_until_a_node_is_read(nodes, tmp_path):
     run("record", "--force", "-o", path, "-d", 0.1, "--duration", 0.3)
     done = run("hosts", "-r", path)
     assert done.stdout == run("hosts").stdout and done.stderr == ""
+
+
+def test_input_past_a_limit_is_refused(simulate, tmp_path):
+    header, *events = gzip.decompress(simulate(Node("n", REFERENCE)).read_bytes()).splitlines(True)
+    users = b"".join(b"0 0 u %d x\n" % uid for uid in range(300_000))
+    for content, limit in (
+            (b"[" + b"{}," * 10 ** 7 + b"{}]\n", "limit of 65600 arrays and objects"),
+            (b"[" + b"0," * 10 ** 7 + b"0]\n", "limit of 2097152 values"),
+            (header + users + b"".join(events), "limit of 65536 users")):
+        (tmp_path / "big.rt").write_bytes(gzip.compress(content, 1))
+        assert limit in run("report", "-r", tmp_path / "big.rt", status=2).stderr
+    message = b'0 0 < {"t":"sample","x":[' + b"[]," * 10 ** 6 + b"[]]}\n"
+    (tmp_path / "big.rt").write_bytes(header + message + events[-1])
+    assert "limit of 256 arrays" in run("report", "-r", tmp_path / "big.rt", status=3).stderr

@@ -183,3 +183,20 @@ def test_passphrase_is_asked_once(nodes, terminal, tmp_path, transport, ending):
     else:
         os.kill(int(screen.ask("pane_pid")), signal.SIGKILL)
     until(lambda: not (tmp_path / "agent").exists())
+
+
+def test_an_ssh_without_remote_command(nodes, tmp_path):
+    nodes.add("a")
+    (tmp_path / "bin").mkdir()
+    old = tmp_path / "bin/ssh"
+    old.write_text(f"""#!/bin/sh
+        case $* in
+        -V) echo 'OpenSSH_7.4p1, OpenSSL 1.0.2k-fips' >&2; exit ;;
+        *-oRemoteCommand*) echo 'Bad configuration option: remotecommand' >&2; exit 255 ;;
+        esac
+        exec {shutil.which("ssh")} "$@"
+    """)
+    old.chmod(0o755)
+    found = harness.document("report", "-w", "a", "-d", 0.1, "--transport", "openssh",
+                             *nodes.options, env={"PATH": old.parent})
+    assert found["nodes"][0]["state"] == "up"

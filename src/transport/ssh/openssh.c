@@ -7,17 +7,37 @@
 #include "transport/stream_child.h"
 #include "transport/transport.h"
 #include "util/alloc.h"
+#include "util/child.h"
+#include "util/text.h"
+
+/* It came with 7.6, and an older ssh refuses the option. The answer holds for the process. */
+static bool knows_remote_command(int timeout_ms)
+{
+    static const char *const older[] = { "OpenSSH_[1-6].*", "OpenSSH_7.[0-5]*", NULL };
+    static bool asked, knows;
+    if (!asked) {
+        struct buffer printed = { 0 };
+        struct error err;
+        child_run((const char *[]){ "ssh", "-V", NULL }, timeout_ms, &printed, &printed, &err);
+        knows = !text_matches(buffer_text(&printed), older);
+        buffer_clear(&printed);
+        asked = true;
+    }
+    return knows;
+}
 
 void openssh_prepare(struct openssh_call *call, const struct host *host,
                      const struct openssh_settings *settings, const char *command)
 {
     /* As a master, our ssh would take the user's other sessions with it when it ends. */
     *call = (struct openssh_call){ .argv = { "ssh", "-Txa", "-oBatchMode=yes", "-oControlMaster=no",
-                                             "-oClearAllForwardings=yes", "-oRemoteCommand=none",
-                                             "-oPermitLocalCommand=no", "-oUpdateHostKeys=no" } };
+                                             "-oClearAllForwardings=yes", "-oPermitLocalCommand=no",
+                                             "-oUpdateHostKeys=no" } };
     const char **next = call->argv;
     while (*next)
         next++;
+    if (knows_remote_command(settings->timeout_ms))
+        *next++ = "-oRemoteCommand=none";
     /* Under "LogLevel QUIET" it would give no reasons. */
     *next++ = settings->verbose ? "-v" : "-oLogLevel=INFO";
     /* Our own deadlines come first. These end an ssh that waits on a dead node if we are killed. */

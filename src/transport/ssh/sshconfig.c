@@ -115,8 +115,11 @@ void sshconfig_read(struct sshconfig *config, const char *path)
          *own = alloc_printf("%s/config", directory);
     if (!path || strcmp(path, "none") != 0)
         read_file(config, path ? path : own, directory, 0, 0);
+    /* SUSE's ssh has its defaults under /usr, for as long as the site has made no file. */
+    const char *system = "/etc/ssh/ssh_config";
     if (!path)
-        read_file(config, "/etc/ssh/ssh_config", "/etc/ssh", 0, 0);
+        read_file(config, access(system, F_OK) == 0 ? system : "/usr/etc/ssh/ssh_config",
+                  "/etc/ssh", 0, 0);
     free(own);
     free(directory);
 }
