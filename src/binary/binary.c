@@ -23,6 +23,7 @@ struct loaded {
 struct loader {
     struct binary *binary;
     struct object_cache *cache;
+    const struct map *fellows;
     struct search_path system;
     struct loaded *files;
     size_t file_count;
@@ -132,6 +133,8 @@ static void load(struct loader *loader, size_t file, const char *name,
         try_directories(loader, library, directories);
         try_directories(loader, library, &loader->system);
     }
+    if (!library->path && loader->fellows && map_get(loader->fellows, name))
+        try_path(loader, library, alloc_string(map_get(loader->fellows, name)));
     if (library->object)
         *ARRAY_PUSH(loader->files, loader->file_count) =
             (struct loaded){ library->object, directory_of(library->path), file, library->system };
@@ -163,7 +166,8 @@ static char *origin_of(const struct binary *binary)
     return origin;
 }
 
-struct binary *binary_open_cached(const char *path, struct object_cache *cache, struct error *err)
+struct binary *binary_open_cached(const char *path, struct object_cache *cache,
+                                  const struct map *fellows, struct error *err)
 {
     const struct object *object = object_read(cache, path, err);
     if (!object)
@@ -173,7 +177,7 @@ struct binary *binary_open_cached(const char *path, struct object_cache *cache, 
                                .machine = object->machine,
                                .scanned = object->scanned,
                                .object = object };
-    struct loader loader = { .binary = binary, .cache = cache };
+    struct loader loader = { .binary = binary, .cache = cache, .fellows = fellows };
     search_path_add_system(&loader.system, "/etc/ld.so.conf");
     *ARRAY_PUSH(loader.files, loader.file_count) =
         (struct loaded){ .object = object, .origin = origin_of(binary) };
@@ -190,17 +194,6 @@ struct binary *binary_open_cached(const char *path, struct object_cache *cache, 
     return NULL;
 }
 
-struct binary *binary_open(const char *path, struct error *err)
-{
-    struct object_cache *cache = object_cache_create();
-    struct binary *binary = binary_open_cached(path, cache, err);
-    if (binary)
-        binary->cache = cache;
-    else
-        object_cache_destroy(cache);
-    return binary;
-}
-
 void binary_destroy(struct binary *binary)
 {
     if (!binary)
@@ -211,6 +204,10 @@ void binary_destroy(struct binary *binary)
         free(binary->libraries[i].file);
     }
     free(binary->libraries);
+    for (size_t i = 0; i < binary->file_count; i++)
+        binary_destroy(binary->files[i]);
+    free(binary->files);
+    free(binary->unreadable);
     object_cache_destroy(binary->cache);
     free(binary->path);
     free(binary);

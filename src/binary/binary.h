@@ -8,6 +8,7 @@
 
 #include "model/cpuinfo.h"
 #include "util/error.h"
+#include "util/map.h"
 
 /* Names and paths come from an untrusted file: they may hold any byte. */
 struct binary_library {
@@ -28,16 +29,29 @@ struct binary {
     size_t library_count;
     const struct object *object; /* for binary_judge */
     struct object_cache *cache;  /* NULL when the objects are borrowed */
+    /* A directory has no object, but these files, and the libraries of them all. */
+    struct binary **files;
+    size_t file_count;
+    char *unreadable; /* a file in it that could not be read, or NULL */
 };
 
-/* Read a file and the libraries that it needs. NULL if it is no ELF program or shared object. */
-struct binary *binary_open(const char *path, struct error *err);
-/* The same for one of many files. The cache must outlive the result. */
-struct binary *binary_open_cached(const char *path, struct object_cache *cache, struct error *err);
+/* Read a file, a program in PATH or all such files below a directory, and the libraries that they
+ * need. NULL if there is no ELF program or shared object. */
+struct binary *binary_open(const char *name, struct error *err);
+/* The same for one of many files. The cache must outlive the result. `fellows`, which may be NULL,
+ * has paths by file name, for libraries that are found nowhere else. */
+struct binary *binary_open_cached(const char *path, struct object_cache *cache,
+                                  const struct map *fellows, struct error *err);
 void binary_destroy(struct binary *binary); /* NULL is fine */
 
 /* From best to worst. */
-enum verdict { VERDICT_NO_CONFLICT, VERDICT_DISPATCHES, VERDICT_LIKELY_FAILS, VERDICT_CANNOT_RUN };
+enum verdict {
+    VERDICT_NO_CONFLICT,
+    VERDICT_DISPATCHES,
+    VERDICT_UNKNOWN,
+    VERDICT_LIKELY_FAILS,
+    VERDICT_CANNOT_RUN
+};
 
 const char *binary_verdict_name(enum verdict verdict); /* "likely-fails" */
 
@@ -56,8 +70,8 @@ struct binary_judgement {
     char *reason;              /* one sentence with no full stop, free of control characters */
 };
 
-/* glibc is the node's, "2.28", or NULL if unknown. What is unknown of a node raises no alarm, and
- * the reason says that it was not checked. */
+/* glibc is the node's, "2.28", or NULL if unknown. A directory gets the verdict of its worst file.
+ */
 void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
                   struct binary_judgement *out);
 void binary_judgement_clear(struct binary_judgement *judgement);

@@ -28,6 +28,7 @@ struct code_regions {
     struct function *declared;
     size_t declared_count;
     struct span unwind;
+    struct span initialisers; /* .init_array */
 };
 
 static void declare(struct code_regions *layout, uint64_t address, uint64_t size, const char *name)
@@ -64,13 +65,40 @@ static void read_symbols(struct code *code, struct code_regions *layout, const s
     }
 }
 
-static void read_relocations(struct code *code, const struct image *image, const GElf_Shdr *section)
+/* A linker may leave the addresses in .init_array to the relocations. */
+static void read_relocations(struct code *code, const struct code_regions *layout,
+                             const struct image *image, const GElf_Shdr *section)
 {
     Elf_Data *relocations = image_records(image, image_of_section(image, section), ELF_T_RELA);
+    GElf_Shdr table;
+    Elf_Data *symbols = gelf_getshdr(elf_getscn(image->elf, section->sh_link), &table)
+                            ? image_records(image, image_of_section(image, &table), ELF_T_SYM)
+                            : NULL;
     GElf_Rela relocation;
-    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
+    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+        GElf_Sym symbol = { 0 };
         if (GELF_R_TYPE(relocation.r_info) == R_X86_64_IRELATIVE)
             *ARRAY_PUSH(code->resolvers, code->resolver_count) = (uint64_t)relocation.r_addend;
+        if (relocation.r_offset - layout->initialisers.address >= layout->initialisers.size)
+            continue;
+        gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol);
+        *ARRAY_PUSH(code->initialisers, code->initialiser_count) =
+            symbol.st_value + (uint64_t)relocation.r_addend;
+    }
+}
+
+static void read_initialisers(struct code *code, struct code_regions *layout,
+                              const struct image *image)
+{
+    GElf_Shdr section;
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(image->elf, at)) && gelf_getshdr(at, &section);)
+        if (section.sh_type == SHT_INIT_ARRAY)
+            layout->initialisers = image_of_section(image, &section);
+    uint64_t address;
+    for (size_t at = 0; at + sizeof address <= layout->initialisers.size; at += sizeof address) {
+        memcpy(&address, layout->initialisers.bytes + at, sizeof address);
+        *ARRAY_PUSH(code->initialisers, code->initialiser_count) = le64toh(address);
+    }
 }
 
 static void read_sections(struct code *code, struct code_regions *layout, const struct image *image)
@@ -88,7 +116,7 @@ static void read_sections(struct code *code, struct code_regions *layout, const 
         if (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM)
             read_symbols(code, layout, image, &section);
         else if (section.sh_type == SHT_RELA)
-            read_relocations(code, image, &section);
+            read_relocations(code, layout, image, &section);
         else if (section.sh_flags & SHF_EXECINSTR)
             ARRAY_PUSH(layout->regions, layout->region_count)->span = span;
         else if (name && strcmp(name, ".eh_frame") == 0)
@@ -179,6 +207,7 @@ void code_map(struct code *code, const struct image *image)
 {
     struct code_regions layout = { 0 };
     *code = (struct code){ 0 };
+    read_initialisers(code, &layout, image);
     read_sections(code, &layout, image);
     if (!layout.region_count)
         read_segments(&layout, image);
@@ -197,6 +226,7 @@ void code_clear(struct code *code)
 {
     free(code->functions);
     free(code->resolvers);
+    free(code->initialisers);
 }
 
 static int against_function(const void *key, const void *element)

@@ -18,6 +18,8 @@ struct code {
     size_t function_count;
     uint64_t *resolvers; /* of GNU indirect functions */
     size_t resolver_count;
+    uint64_t *initialisers; /* which the loader calls */
+    size_t initialiser_count;
     bool imports_cpu_test; /* it has another library tell it what the CPU can do */
     bool vector_variants;  /* it has functions in several vector widths, for callers to pick from */
 };

@@ -2,6 +2,7 @@
 #include "binary/decode.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "util/alloc.h"
@@ -22,12 +23,39 @@ struct decoder *decode_create(void)
     return decoder;
 }
 
+enum { VEX_3 = 0xc4, VEX_3_WITH_OPCODE = 4 };
+
+/* What the instruction needs if it is one that Zydis 4.0 does not know. */
+static extension_set newer_extension_at(struct span span, size_t at)
+{
+    const uint8_t *bytes = span.bytes + at;
+    if (span.size - at < VEX_3_WITH_OPCODE || bytes[0] != VEX_3)
+        return 0;
+    return extensions_of_opcode((struct vex_opcode){ bytes[1] & 0x1f, bytes[2] & 3, bytes[3] });
+}
+
+/* A newer instruction is decoded as VPSHUFB or VPALIGNR with its operands, which is as long. */
 static bool decode_at(const struct decoder *decoder, struct span span, size_t at,
                       ZydisDecodedInstruction *instruction)
 {
-    return at < span.size &&
-           ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder->zydis, NULL, span.bytes + at,
-                                                      span.size - at, instruction));
+    if (at >= span.size)
+        return false;
+    const uint8_t *bytes = span.bytes + at;
+    uint8_t older[ZYDIS_MAX_INSTRUCTION_LENGTH];
+    const size_t size = MIN(span.size - at, sizeof older);
+    if (newer_extension_at(span, at)) {
+        bytes = memcpy(older, bytes, size);
+        older[2] = (older[2] & ~3) | 1;
+        older[3] = (older[1] & 0x1f) == 2 ? 0x00 : 0x0f;
+    }
+    return ZYAN_SUCCESS(
+        ZydisDecoderDecodeInstruction(&decoder->zydis, NULL, bytes, size, instruction));
+}
+
+/* New instructions come with the prefixes VEX, EVEX or REX2. */
+static bool may_be_new(uint8_t first)
+{
+    return first == VEX_3 || first == 0x62 || first == 0xd5;
 }
 
 static void note_instruction(struct decode_summary *summary, const struct decoder *decoder,
@@ -52,6 +80,8 @@ struct decode_summary decode_summary(const struct decoder *decoder, const struct
     for (size_t at = 0; at < function->span.size;) {
         ZydisDecodedInstruction instruction;
         if (!decode_at(decoder, function->span, at, &instruction)) {
+            if (!in_data && may_be_new(function->span.bytes[at]))
+                summary.needs |= EXTENSION_UNKNOWN;
             /* Tables between functions decode as anything. Linkers pad with zeros. */
             if (function->span.bytes[at] != 0)
                 in_data = true;
@@ -60,8 +90,10 @@ struct decode_summary decode_summary(const struct decoder *decoder, const struct
         }
         if (instruction.mnemonic == ZYDIS_MNEMONIC_CPUID)
             cpuid = true;
-        if (!in_data)
+        if (!in_data) {
             note_instruction(&summary, decoder, &instruction);
+            summary.needs |= newer_extension_at(function->span, at);
+        }
         at += instruction.length;
     }
     if (in_data && !function->declared)

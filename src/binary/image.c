@@ -1,6 +1,7 @@
 /* An open ELF file, with bounds-checked access to its bytes. */
 #include "binary/image.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -64,6 +65,18 @@ static const char *read_headers(struct image *image)
             return damaged;
     }
     return image_segment(image, PT_LOAD) ? NULL : damaged;
+}
+
+bool image_is_loadable(const char *path)
+{
+    Elf32_Ehdr header = { 0 }; /* it starts as the 64-bit one does */
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const bool is_elf =
+        read(fd, &header, sizeof header) > 0 && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    close(fd);
+    const unsigned type =
+        header.e_ident[EI_DATA] == ELFDATA2MSB ? be16toh(header.e_type) : le16toh(header.e_type);
+    return is_elf && (type == ET_EXEC || type == ET_DYN);
 }
 
 int image_open(struct image *image, const char *path, struct error *err)

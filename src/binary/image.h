@@ -3,6 +3,7 @@
 #define RANKTOP_BINARY_IMAGE_H
 
 #include <gelf.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,6 +25,8 @@ struct image {
     struct span file;
 };
 
+/* Whether a regular file starts as a program or shared object does. */
+bool image_is_loadable(const char *path);
 /* Open a regular file. Fails unless it is a whole program or shared object. */
 int image_open(struct image *image, const char *path, struct error *err);
 void image_close(struct image *image);

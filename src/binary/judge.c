@@ -1,6 +1,7 @@
 /* The verdict on a binary for one node. */
 #include "binary/binary.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 struct verdict_context {
     const struct binary *binary;
     const char *glibc;
-    extension_set lacking;
+    extension_set lacking, unsure;
     /* The program, then the libraries that could be read. */
     struct binary_library *files;
     size_t file_count;
@@ -26,9 +27,8 @@ struct verdict_context {
 const char *binary_verdict_name(enum verdict verdict)
 {
     static const char *const names[] = {
-        [VERDICT_NO_CONFLICT] = "no-conflict",
-        [VERDICT_DISPATCHES] = "dispatches",
-        [VERDICT_LIKELY_FAILS] = "likely-fails",
+        [VERDICT_NO_CONFLICT] = "no-conflict", [VERDICT_DISPATCHES] = "dispatches",
+        [VERDICT_UNKNOWN] = "unknown",         [VERDICT_LIKELY_FAILS] = "likely-fails",
         [VERDICT_CANNOT_RUN] = "cannot-run",
     };
     return names[verdict];
@@ -153,24 +153,48 @@ static bool dispatches(struct verdict_context *context)
     return true;
 }
 
-static void word_blind_spots(struct verdict_context *context)
+static void word_unsure_instructions(const struct verdict_context *context, struct buffer *words)
+{
+    for (size_t i = 0; i < context->file_count; i++) {
+        const struct binary_library *file = &context->files[i];
+        const extension_set unsure = file->object->usage.unguarded & context->unsure;
+        if (file->system || !unsure)
+            continue;
+        const int first = __builtin_ctzll(unsure);
+        if (unsure == EXTENSION_UNKNOWN)
+            buffer_printf(words, "; %s has an instruction in %s that is too new to be decoded",
+                          basename(file->path), file->object->usage.example[first]);
+        else
+            buffer_printf(words, "; %s uses %s, and the CPU does not say whether it has that",
+                          basename(file->path), extension_flag(first));
+        return;
+    }
+}
+
+/* Each starts with "; ". The caller frees the text. */
+static char *blind_spots(const struct verdict_context *context)
 {
     const struct binary *binary = context->binary;
+    struct buffer words = { 0 };
     if (!binary->scanned)
-        buffer_printf(&context->reason, "; instructions are checked for x86-64 only");
+        buffer_printf(&words, "; instructions are checked for x86-64 only");
     else if (!context->out->instructions_checked)
-        buffer_printf(&context->reason, "; instructions were not checked, as the CPU is unknown");
+        buffer_printf(&words, "; instructions were not checked, as the CPU is unknown");
+    else if (!binary->object->usage.has_code)
+        buffer_printf(&words, "; %s has no code", basename(binary->path));
+    word_unsure_instructions(context, &words);
     if (!context->glibc && newest_glibc_user(context))
-        buffer_printf(&context->reason, "; the node's glibc is unknown");
+        buffer_printf(&words, "; the node's glibc is unknown");
     const size_t unread = binary->library_count + 1 - context->file_count;
     for (size_t i = 0; i < binary->library_count; i++)
         if (!binary->libraries[i].object) {
-            buffer_printf(&context->reason, "; %s", binary->libraries[i].name);
+            buffer_printf(&words, "; %s", binary->libraries[i].name);
             if (unread > 1)
-                buffer_printf(&context->reason, " and %zu more", unread - 1);
-            buffer_printf(&context->reason, " could not be read on the front end");
+                buffer_printf(&words, " and %zu more", unread - 1);
+            buffer_printf(&words, " could not be read on the front end");
             break;
         }
+    return buffer_take(&words);
 }
 
 static enum verdict decide(struct verdict_context *context, const char *machine)
@@ -180,23 +204,28 @@ static enum verdict decide(struct verdict_context *context, const char *machine)
     if (runs_unguarded(context, false) ||
         (shares_system(context->glibc) && runs_unguarded(context, true)))
         return VERDICT_LIKELY_FAILS;
-    const bool chooses = dispatches(context);
-    if (!chooses)
-        buffer_printf(&context->reason, "no conflict was found");
-    word_blind_spots(context);
-    return chooses ? VERDICT_DISPATCHES : VERDICT_NO_CONFLICT;
+    char *unseen = blind_spots(context);
+    const bool is_unknown = *unseen;
+    if (is_unknown)
+        buffer_printf(&context->reason, "%s", unseen + strlen("; "));
+    free(unseen);
+    if (is_unknown)
+        return VERDICT_UNKNOWN;
+    if (dispatches(context))
+        return VERDICT_DISPATCHES;
+    buffer_printf(&context->reason, "no conflict was found");
+    return VERDICT_NO_CONFLICT;
 }
 
-void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
-                  struct binary_judgement *out)
+static void judge_file(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
+                       struct binary_judgement *out)
 {
     struct verdict_context context = { .binary = binary, .glibc = glibc, .out = out };
     *out = (struct binary_judgement){
         .instructions_checked = binary->scanned && cpu && cpuinfo_has(cpu, "sse2"),
     };
-    for (int i = 0; out->instructions_checked && i < EXTENSION_COUNT; i++)
-        if (!cpuinfo_has(cpu, extension_flag(i)))
-            context.lacking |= EXTENSION_BIT(i);
+    if (out->instructions_checked)
+        context.lacking = extensions_lacking(cpu, &context.unsure);
     *ARRAY_PUSH(context.files, context.file_count) =
         (struct binary_library){ .path = binary->path, .object = binary->object };
     for (size_t i = 0; i < binary->library_count; i++)
@@ -205,6 +234,71 @@ void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const 
     out->verdict = decide(&context, cpu ? cpu->machine : NULL);
     out->reason = text_clean(buffer_take(&context.reason));
     free(context.files);
+}
+
+/* MKL, llama.cpp and others have a library for each kind of CPU, and load the one that fits. */
+static bool is_variant(const struct binary *file)
+{
+    static const char *const names[] = { "*avx*",    "*sse[34]*", "*fma*",  "*amx*",
+                                         "*bridge*", "*haswell*", "*lake*", "*rapids*",
+                                         "*znver*",  "libmkl_*",  NULL };
+    struct label name = text_label("%s", basename(file->path));
+    for (char *at = name.text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return !file->object->interpreter &&
+           (text_matches(name.text, names) || strstr(file->path, "/glibc-hwcaps/"));
+}
+
+/* Files of data and debugging information have no code, and matter only if something needs them. */
+static void judge_member(const struct binary *file, const struct cpuinfo *cpu, const char *glibc,
+                         struct binary_judgement *out)
+{
+    judge_file(file, cpu, glibc, out);
+    if (out->verdict == VERDICT_UNKNOWN && file->scanned && !file->object->usage.has_code) {
+        out->verdict = VERDICT_NO_CONFLICT;
+        alloc_replace(&out->reason, "no conflict was found");
+    } else if (out->gap_count && out->verdict > VERDICT_DISPATCHES && is_variant(file)) {
+        out->verdict = VERDICT_DISPATCHES;
+        free(out->reason);
+        out->reason = text_clean(
+            alloc_printf("%s is for other CPUs, but appears to be one of several variants",
+                         basename(file->path)));
+    }
+}
+
+static void judge_directory(const struct binary *directory, const struct cpuinfo *cpu,
+                            const char *glibc, struct binary_judgement *worst)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < directory->file_count; i++) {
+        struct binary_judgement next;
+        judge_member(directory->files[i], cpu, glibc, &next);
+        if (i == 0 || next.verdict > worst->verdict) {
+            binary_judgement_clear(worst);
+            *worst = next;
+            alike = 1;
+            continue;
+        }
+        if (next.verdict == worst->verdict)
+            alike++;
+        binary_judgement_clear(&next);
+    }
+    char *reason = worst->reason;
+    if (directory->unreadable && worst->verdict < VERDICT_UNKNOWN) {
+        worst->verdict = VERDICT_UNKNOWN;
+        worst->reason = text_clean(alloc_printf("%s could not be read", directory->unreadable));
+    } else {
+        worst->reason = alloc_printf("%s (%zu of %s)", reason, alike,
+                                     text_count(directory->file_count, "file").text);
+    }
+    free(reason);
+}
+
+void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
+                  struct binary_judgement *out)
+{
+    *out = (struct binary_judgement){ 0 };
+    (binary->object ? judge_file : judge_directory)(binary, cpu, glibc, out);
 }
 
 void binary_judgement_clear(struct binary_judgement *judgement)

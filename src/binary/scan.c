@@ -140,6 +140,16 @@ static void blame_main(struct scan *scan, const struct image *image)
     walk(scan, scan->main, may_guard ? REFERENCE_CERTAIN : any_link, MARK_RUNS);
 }
 
+/* The loader runs them as surely as main. */
+static void blame_initialisers(struct scan *scan)
+{
+    for (size_t i = 0; i < scan->code.initialiser_count; i++) {
+        const struct function *function = code_find(&scan->code, scan->code.initialisers[i]);
+        if (function && function->declared)
+            walk(scan, function, REFERENCE_CERTAIN, MARK_RUNS);
+    }
+}
+
 struct versions {
     const struct function *modest;
     bool several;
@@ -205,6 +215,7 @@ void extension_use_scan(struct extension_use *usage, const struct image *image)
 {
     struct scan scan = { .decoder = decode_create(), .usage = usage };
     code_map(&scan.code, image);
+    usage->has_code = scan.code.function_count > 0;
     scan.facts = alloc_zeroed(scan.code.function_count, sizeof *scan.facts);
     for (size_t i = 0; i < scan.code.function_count; i++) {
         scan.facts[i].summary = decode_summary(scan.decoder, &scan.code.functions[i]);
@@ -213,6 +224,7 @@ void extension_use_scan(struct extension_use *usage, const struct image *image)
     if (!scan.code.resolver_count && !scan.code.vector_variants && !asks_cpu(&scan, 0)) {
         usage->unguarded = usage->used;
     } else if (usage->used) {
+        blame_initialisers(&scan);
         blame_main(&scan, image);
         if (!scan.code.vector_variants) {
             for (size_t i = 0; i < scan.code.resolver_count; i++)

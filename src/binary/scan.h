@@ -4,9 +4,12 @@
 
 #include "binary/extensions.h"
 
+#include <stdbool.h>
+
 struct image;
 
 struct extension_use {
+    bool has_code;
     extension_set used;
     extension_set unguarded;
     /* For each that is used, a function's name or address: an unguarded one if there is one. */

@@ -29,6 +29,13 @@ static size_t judge_node(struct verdicts *verdicts, const struct node *node)
     return verdicts->outcome_count - 1;
 }
 
+static bool is_like_previous(const struct node *node)
+{
+    const struct node *previous = node - 1;
+    return node_has_data(previous) && previous->topo == node->topo && node->system.glibc &&
+           previous->system.glibc && strcmp(previous->system.glibc, node->system.glibc) == 0;
+}
+
 struct verdicts verdicts_create(const struct binary *binary, const struct cluster *cluster)
 {
     struct verdicts verdicts = { binary, cluster,
@@ -38,11 +45,14 @@ struct verdicts verdicts_create(const struct binary *binary, const struct cluste
         verdicts.outcome_of[i] = SIZE_MAX;
         if (!node_has_data(&cluster->nodes[i]))
             continue;
-        verdicts.outcome_of[i] = judge_node(&verdicts, &cluster->nodes[i]);
+        verdicts.outcome_of[i] = i && is_like_previous(&cluster->nodes[i])
+                                     ? verdicts.outcome_of[i - 1]
+                                     : judge_node(&verdicts, &cluster->nodes[i]);
         struct outcome *outcome = &verdicts.outcomes[verdicts.outcome_of[i]];
         index_list_add(&outcome->nodes, i);
-        verdicts.compatible[i] = outcome->judgement.verdict < VERDICT_LIKELY_FAILS;
-        verdicts.fails = verdicts.fails || !verdicts.compatible[i];
+        verdicts.compatible[i] = outcome->judgement.verdict < VERDICT_UNKNOWN;
+        if (outcome->judgement.verdict > VERDICT_UNKNOWN)
+            verdicts.fails = true;
     }
     return verdicts;
 }

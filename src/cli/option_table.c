@@ -23,7 +23,7 @@ const struct option_entry option_table[] = {
     { "at", OPT_AT, "SECONDS", (REPLAYING & ~ONLY(HOSTS)) | ONLY(DEMO), "go to this time in the recording" },
     { "expect", OPT_EXPECT, "POLICY[:LEVEL]", ONLY(CHECK), "fail unless ranks are placed so" },
     { "wait", OPT_WAIT, "SECONDS", ONLY(CHECK), "wait at most so long for a job to start" },
-    { "binary", OPT_BINARY, "FILE", ONLY(ARCH), "check whether this program runs on each node" },
+    { "binary", OPT_BINARY, "FILE", ONLY(ARCH), "check whether this program, or directory, runs" },
     { "all", OPT_ALL, NULL, ONLY(ARCH), "show also what does not differ" },
     { "hostfile-out", OPT_HOSTFILE_OUT, "FILE", ONLY(ARCH), "write the compatible hosts" },
     { "per", OPT_PER, "UNIT", ONLY(STAT), "node (default), socket, core, pu or rank" },

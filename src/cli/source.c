@@ -57,6 +57,12 @@ static int open_replay(struct source *source, const char *path, struct error *er
     return source->replay ? 0 : -1;
 }
 
+/* "job 1595539457" and "job n1:37821" are launches, which no scheduler knows. */
+static bool looks_like_launch(const char *id)
+{
+    return strspn(id, "0123456789") >= 9 || strpbrk(id, ":@");
+}
+
 static int ask_schedulers(struct source *source, const struct options *options, struct error *err)
 {
     struct session_info *info = &source->info;
@@ -69,6 +75,11 @@ static int ask_schedulers(struct source *source, const struct options *options, 
         info->batch_job_has_parts = allocation.is_heterogeneous;
         info->batch_job_is_part = allocation.is_part;
     }
+    if (found < 0 && options->batch_job && looks_like_launch(options->batch_job))
+        error_set(err,
+                  "%s. If that is the id of a launch, give -j that of its batch job, or name "
+                  "its hosts with -w",
+                  err->text);
     if (found)
         return found;
     source->is_local = true;

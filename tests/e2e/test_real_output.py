@@ -135,3 +135,8 @@ def test_grid_engine(install, listing, job, expected):
 def test_slurm(install, job):
     env = install("scontrol", '[ "$4" = 2 ] && cat slurm-cgroup-scontrol.txt')
     assert answer(job, env) == "v 8"
+
+
+def test_the_id_of_a_launch_gets_the_true_cause(pbs):
+    assert "give -j that of its batch job" in answer("1595539457", pbs)
+    assert "launch" not in answer("99", pbs)

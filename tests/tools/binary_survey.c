@@ -41,7 +41,7 @@ int main(int argc, char **argv)
     size_t totals[VERDICT_CANNOT_RUN + 1] = { 0 }, refused = 0;
     for (int i = 2; i < argc; i++) {
         struct error err;
-        struct binary *binary = binary_open_cached(argv[i], cache, &err);
+        struct binary *binary = binary_open_cached(argv[i], cache, NULL, &err);
         if (!binary) {
             printf("refused\t%s\n", err.text);
             refused++;

@@ -91,7 +91,7 @@ static void damaged_files_are_judged_or_refused(void **state)
         mutate(bytes, original.len, &seed);
         write_file(path.text, bytes, original.len);
         struct error err;
-        struct binary *binary = binary_open_cached(path.text, cache, &err);
+        struct binary *binary = binary_open_cached(path.text, cache, NULL, &err);
         if (!binary) {
             assert_non_null(strstr(err.text, path.text));
             refused++;

@@ -16,6 +16,7 @@
 #define SANDY_BRIDGE WESTMERE " avx xsave"
 #define HASWELL SANDY_BRIDGE " avx2 fma f16c bmi1 bmi2 abm movbe rdrand"
 #define SKYLAKE HASWELL " avx512f avx512bw avx512dq avx512vl avx512cd"
+#define GLIBC "9.9" /* new enough for anything */
 
 /* Run a command in the scratch directory, where the samples are. `out` may be NULL. */
 static inline int kit_run(const char *command, struct buffer *out)

@@ -59,7 +59,7 @@ static void the_search_order_is_the_loaders(void **state)
     expect_directory("bin/link", "", "a");
     expect_directory("neither", "nowhere;arm:b:a", "b");
     expect_directory("neither", "arm", NULL);
-    kit_expect("neither", "x86_64", HASWELL, NULL, VERDICT_NO_CONFLICT,
+    kit_expect("neither", "x86_64", HASWELL, GLIBC, VERDICT_UNKNOWN,
                "libwork.so could not be read");
 }
 
@@ -94,7 +94,7 @@ static void other_machines_are_named_and_not_scanned(void **state)
     (void)state;
     build_libraries();
     kit_expect("arm/libwork.so", "x86_64", HASWELL, NULL, VERDICT_CANNOT_RUN, "built for aarch64");
-    kit_expect("arm/libwork.so", "aarch64", "", NULL, VERDICT_NO_CONFLICT, "x86-64 only");
+    kit_expect("arm/libwork.so", "aarch64", "", NULL, VERDICT_UNKNOWN, "x86-64 only");
 }
 
 /* A stand-in for a C library with one version, and a library that needs it. */
@@ -104,7 +104,7 @@ static void build_glibc_user(void)
               "cc -shared -nostdlib -fPIC -o own/libc.so.6 plain.c "
               "-Wl,-soname,libc.so.6,--version-script=map && "
               "cc -shared -nostdlib -fPIC -o libnew.so main.c own/libc.so.6 && "
-              "cc -shared -nostdlib -o outer.so -Wl,--no-as-needed ./libnew.so");
+              "cc -shared -nostdlib -o outer.so -fPIC lzcnt.c -Wl,--no-as-needed ./libnew.so");
 }
 
 static void glibc_versions_compare_as_numbers(void **state)
@@ -114,7 +114,7 @@ static void glibc_versions_compare_as_numbers(void **state)
     kit_expect("outer.so", "x86_64", HASWELL, "2.28", VERDICT_CANNOT_RUN,
                "libnew.so needs glibc 2.100, and the node has 2.28");
     kit_expect("outer.so", "x86_64", HASWELL, "2.100", VERDICT_NO_CONFLICT, "");
-    kit_expect("outer.so", "x86_64", HASWELL, NULL, VERDICT_NO_CONFLICT, "glibc is unknown");
+    kit_expect("outer.so", "x86_64", HASWELL, NULL, VERDICT_UNKNOWN, "glibc is unknown");
     setenv("LD_LIBRARY_PATH", "own", 1);
     kit_expect("outer.so", "x86_64", HASWELL, "2.28", VERDICT_NO_CONFLICT, "");
     unsetenv("LD_LIBRARY_PATH");
@@ -123,7 +123,7 @@ static void glibc_versions_compare_as_numbers(void **state)
 static void a_node_has_its_own_system_libraries(void **state)
 {
     (void)state;
-    kit_build("cc -shared -nostdlib -o math.so -Wl,--no-as-needed -lm");
+    kit_build("cc -shared -nostdlib -o math.so -fPIC lzcnt.c -Wl,--no-as-needed -lm");
     struct binary *binary = kit_open("math.so");
     const struct binary_library *libc = library_named(binary, "libc.so.6");
     assert_true(libc->system);
@@ -142,7 +142,7 @@ static void a_system_library_counts_on_a_node_like_the_front_end(void **state)
 {
     (void)state;
     kit_build("cc -O2 -march=haswell -shared -fPIC -o libsite.so plain.c && "
-              "cc -shared -nostdlib -o site-user.so -Wl,--no-as-needed ./libsite.so");
+              "cc -shared -nostdlib -o site-user.so -fPIC lzcnt.c -Wl,--no-as-needed ./libsite.so");
     struct binary *binary = kit_open("site-user.so");
     library_named(binary, "./libsite.so")->system = true;
     struct binary_judgement alike = kit_judge(binary, "x86_64", WESTMERE, gnu_get_libc_version());

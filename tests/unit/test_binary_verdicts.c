@@ -42,7 +42,7 @@ static struct label build(const struct recipe *recipe, size_t march)
 
 static enum verdict verdict_on(const struct binary *binary, const char *flags)
 {
-    struct binary_judgement judgement = kit_judge(binary, "x86_64", flags, NULL);
+    struct binary_judgement judgement = kit_judge(binary, "x86_64", flags, GLIBC);
     const enum verdict verdict = judgement.verdict;
     binary_judgement_clear(&judgement);
     return verdict;
@@ -113,7 +113,7 @@ static void asking_the_cpu_raises_no_alarm(void **state)
     static const char *const options[] = { "-O0", "-O2", "-O2 -s -static" };
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         kit_build("cc -march=x86-64 %s -o guarded main.c guarded.c", options[i]);
-        kit_expect("guarded", "x86_64", WESTMERE, NULL, VERDICT_DISPATCHES, "choose at run time");
+        kit_expect("guarded", "x86_64", WESTMERE, GLIBC, VERDICT_DISPATCHES, "choose at run time");
     }
     need_qemu();
     expect_as_emulated("guarded");
@@ -123,7 +123,7 @@ static void avx_throughout_is_no_choice(void **state)
 {
     (void)state;
     kit_build("cc -O2 -march=sandybridge -shared -fPIC -o throughout.so throughout.c");
-    kit_expect("throughout.so", "x86_64", WESTMERE, NULL, VERDICT_LIKELY_FAILS, "uses avx,");
+    kit_expect("throughout.so", "x86_64", WESTMERE, GLIBC, VERDICT_LIKELY_FAILS, "uses avx,");
 }
 
 static void callers_pick_among_vector_variants(void **state)
@@ -139,15 +139,15 @@ static void data_and_tzcnt_are_no_new_code(void **state)
 {
     (void)state;
     kit_build("cc -O2 -march=x86-64 -o table main.c table.c");
-    kit_expect("table", "x86_64", "sse sse2", NULL, VERDICT_NO_CONFLICT, "no conflict");
+    kit_expect("table", "x86_64", "sse sse2", GLIBC, VERDICT_NO_CONFLICT, "no conflict");
 }
 
 static void lzcnt_gives_wrong_results(void **state)
 {
     (void)state;
     kit_build("cc -O2 -march=x86-64 -mlzcnt -o lzcnt main.c lzcnt.c");
-    kit_expect("lzcnt", "x86_64", WESTMERE, NULL, VERDICT_LIKELY_FAILS, "expect wrong results");
-    kit_expect("lzcnt", "x86_64", HASWELL, NULL, VERDICT_NO_CONFLICT, "");
+    kit_expect("lzcnt", "x86_64", WESTMERE, GLIBC, VERDICT_LIKELY_FAILS, "expect wrong results");
+    kit_expect("lzcnt", "x86_64", HASWELL, GLIBC, VERDICT_NO_CONFLICT, "");
     need_qemu();
     struct buffer answers = { 0 };
     assert_int_equal(emulate("lzcnt", "Westmere", &answers), 0);
@@ -159,7 +159,7 @@ static void lzcnt_gives_wrong_results(void **state)
 static void expect_vbmi_gap(const char *program, const char *file, const char *function)
 {
     struct binary *binary = kit_open(program);
-    struct binary_judgement judgement = kit_judge(binary, "x86_64", SKYLAKE, NULL);
+    struct binary_judgement judgement = kit_judge(binary, "x86_64", SKYLAKE, GLIBC);
     assert_int_equal(judgement.verdict, VERDICT_LIKELY_FAILS);
     assert_int_equal(judgement.gap_count, 1);
     assert_string_equal(judgement.gaps[0].flag, "avx512vbmi");
@@ -186,16 +186,16 @@ static void a_note_above_the_level_cannot_run(void **state)
     kit_build("cc -O2 -march=x86-64 -c main.c plain.c");
     if (kit_run("cc -Wl,--fatal-warnings,-z,x86-64-v3 -o noted main.o plain.o", NULL) != 0)
         skip(); /* binutils before 2.36 */
-    kit_expect("noted", "x86_64", SANDY_BRIDGE, NULL, VERDICT_CANNOT_RUN, "x86-64-v3");
-    kit_expect("noted", "x86_64", HASWELL, NULL, VERDICT_NO_CONFLICT, "");
+    kit_expect("noted", "x86_64", SANDY_BRIDGE, GLIBC, VERDICT_CANNOT_RUN, "x86-64-v3");
+    kit_expect("noted", "x86_64", HASWELL, GLIBC, VERDICT_NO_CONFLICT, "");
 }
 
 static void an_unknown_cpu_raises_no_alarm(void **state)
 {
     (void)state;
     const struct label program = build(&recipes[0], 2);
-    kit_expect(program.text, "x86_64", "", NULL, VERDICT_NO_CONFLICT, "were not checked");
-    kit_expect(program.text, "aarch64", "", NULL, VERDICT_CANNOT_RUN, "built for x86_64");
+    kit_expect(program.text, "x86_64", "", GLIBC, VERDICT_UNKNOWN, "were not checked");
+    kit_expect(program.text, "aarch64", "", GLIBC, VERDICT_CANNOT_RUN, "built for x86_64");
 }
 
 int main(void)
