@@ -192,7 +192,7 @@ def test_alike_nodes_raise_nothing_and_a_newer_front_end_only_in_arch(simulate):
 def compile_c(folder, name, source, *flags):
     if (
         os.uname().machine != "x86_64"
-        or "not built in" in run("arch", "--binary", "/", status=2).stderr
+        or "not built in" in run("arch", "--binary", "/dev/null", status=2).stderr
     ):
         pytest.skip("needs x86-64 and the binary check")
     subprocess.run(
