@@ -269,26 +269,25 @@ static void judge_member(const struct binary *file, const struct cpuinfo *cpu, c
 static void judge_directory(const struct binary *directory, const struct cpuinfo *cpu,
                             const char *glibc, struct binary_judgement *worst)
 {
-    size_t alike = 0;
+    size_t counts[VERDICT_CANNOT_RUN + 1] = { 0 }, first = 0;
+    enum verdict verdict = VERDICT_NO_CONFLICT;
     for (size_t i = 0; i < directory->file_count; i++) {
         struct binary_judgement next;
         judge_member(directory->files[i], cpu, glibc, &next);
-        if (i == 0 || next.verdict > worst->verdict) {
-            binary_judgement_clear(worst);
-            *worst = next;
-            alike = 1;
-            continue;
+        counts[next.verdict]++;
+        if (next.verdict > verdict) {
+            verdict = next.verdict;
+            first = i;
         }
-        if (next.verdict == worst->verdict)
-            alike++;
         binary_judgement_clear(&next);
     }
+    judge_member(directory->files[first], cpu, glibc, worst);
     char *reason = worst->reason;
     if (directory->unreadable && worst->verdict < VERDICT_UNKNOWN) {
         worst->verdict = VERDICT_UNKNOWN;
         worst->reason = text_clean(alloc_printf("%s could not be read", directory->unreadable));
     } else {
-        worst->reason = alloc_printf("%s (%zu of %s)", reason, alike,
+        worst->reason = alloc_printf("%s (%zu of %s)", reason, counts[verdict],
                                      text_count(directory->file_count, "file").text);
     }
     free(reason);
