@@ -68,8 +68,9 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
                launcher_say_numbers(text, size, request, request->cpus, "+", ",");
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "-bind-to none");
+    default:
+        return false;
     }
-    return false;
 }
 
 static const struct ranktop_launcher launcher = {
@@ -100,6 +101,8 @@ static const struct ranktop_launcher launcher_mvapich2 = {
     .helpers = LIST("hydra_pmi_proxy", "mpiexec*", "mpirun*"),
     .identify = identify_mvapich2,
     .advise = mvapich2_advise,
+    .binding_variables = mvapich2_variables,
+    .binds_in_library = true,
 };
 
 const struct ranktop_plugin ranktop_hydra_mvapich2 = {

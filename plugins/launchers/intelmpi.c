@@ -37,12 +37,14 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
         return request->domain_cores && launcher_packs(request) &&
                say_domain(request, "compact", text, size);
     case RANKTOP_KEEP_TO:
-        return request->threads == 1 && request->cpus &&
+        /* Under Slurm such a list fails. */
+        return request->threads == 1 && request->cpus && !request->is_confined &&
                launcher_say(text, size, "I_MPI_PIN_PROCESSOR_LIST=%s", request->cpus);
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "I_MPI_PIN=off");
+    default:
+        return false;
     }
-    return false;
 }
 
 static const struct ranktop_launcher launcher = {
@@ -54,6 +56,8 @@ static const struct ranktop_launcher launcher = {
     .libraries = LIST("libmpi.so"),
     .identify = identify,
     .advise = advise,
+    .binding_variables = LIST("I_MPI_PIN", "I_MPI_PIN_DOMAIN", "I_MPI_PIN_ORDER", "I_MPI_PIN_CELL",
+                              "I_MPI_PIN_PROCESSOR_LIST"),
 };
 
 const struct ranktop_plugin ranktop_intelmpi = {

@@ -29,6 +29,8 @@ static const struct ranktop_launcher launcher_2 = {
     .libraries = LIST("libmpi.so", "libmpich.so"),
     .identify = identify_2,
     .advise = mvapich2_advise,
+    .binding_variables = mvapich2_variables,
+    .binds_in_library = true,
 };
 
 /* Version 4 has lost the binding variables of version 3, and nothing tells the two apart. */
@@ -41,6 +43,7 @@ static const struct ranktop_launcher launcher_3 = {
     .helpers = LIST("mpirun_rsh", "mpispawn"),
     .libraries = LIST("libmpi.so"),
     .identify = identify_3,
+    .binds_in_library = true,
 };
 
 const struct ranktop_plugin ranktop_mpirun_rsh = {

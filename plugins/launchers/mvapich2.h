@@ -4,6 +4,16 @@
 
 #include "launcher.h"
 
+static const char *const mvapich2_variables[] = {
+    "MV2_ENABLE_AFFINITY",
+    "MV2_CPU_MAPPING",
+    "MV2_CPU_BINDING_POLICY",
+    "MV2_CPU_BINDING_LEVEL",
+    "MV2_HYBRID_BINDING_POLICY",
+    "MV2_THREADS_PER_PROCESS",
+    NULL,
+};
+
 static inline bool mvapich2_say_packed(const struct ranktop_placement_request *request, char *text,
                                        size_t size)
 {
@@ -27,7 +37,8 @@ static inline bool mvapich2_advise(const struct ranktop_placement_request *reque
     case RANKTOP_OWN_CORES:
         return mvapich2_say_packed(request, text, size);
     case RANKTOP_ONE_SOCKET:
-        return launcher_say(text, size,
+        return request->ranks <= request->domains &&
+               launcher_say(text, size,
                             "MV2_CPU_BINDING_POLICY=scatter MV2_CPU_BINDING_LEVEL=socket");
     case RANKTOP_KEEP_TO:
         return launcher_say(text, size, "MV2_CPU_MAPPING=") &&

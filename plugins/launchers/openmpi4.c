@@ -1,46 +1,59 @@
 /* Open MPI up to version 4, whose runtime is ORTE. */
-#include "launcher.h"
+#include "openmpi.h"
 
 static bool identify(const struct ranktop_process *process, struct ranktop_rank *rank)
 {
-    /* The id is a hash of mpirun's host and pid, which repeat in PID namespaces. Its port does not.
-     */
+    /* The id hashes mpirun's host and pid, which repeat in PID namespaces. Its port does not. */
     launcher_instance(rank, launcher_text(process, "OMPI_MCA_orte_hnp_uri"));
     return launcher_rank(process, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", rank) &&
            launcher_job(rank, launcher_text(process, "OMPI_MCA_ess_base_jobid"));
 }
 
+static bool is_ascending(const char *list)
+{
+    long first, last, before = -1;
+    for (; ranktop_next_range(&list, &first, &last); before = last)
+        if (first < before)
+            return false;
+    return true;
+}
+
 static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
     const char *level = launcher_level(request);
-    char width[24] = "";
-    if (request->threads > 1)
-        snprintf(width, sizeof width, ":PE=%d", request->threads);
+    char ranking[48];
+    snprintf(ranking, sizeof ranking, " --rank-by %s%s", level,
+             request->goal == RANKTOP_SPREAD ? ":fill" : "");
+    if (request->spans_nodes)
+        return openmpi_advise_nodes(request, level, ranking, text, size);
     switch (request->goal) {
     case RANKTOP_SCATTER:
-        return *level && launcher_say(text, size, "--map-by %s%s --bind-to core", level, width);
+        return openmpi_say_mapping(request, level, "", text, size);
     case RANKTOP_SPREAD:
-        return *level && launcher_say(text, size, "--map-by %s%s --rank-by %s:fill --bind-to core",
-                                      level, width, level);
+        return openmpi_say_mapping(request, level, ranking, text, size);
     case RANKTOP_BUNCH:
     case RANKTOP_OWN_CORES:
         /* It refuses core:PE=2. */
         return (request->goal != RANKTOP_BUNCH || launcher_packs(request)) &&
-               launcher_say(text, size, "--map-by %s%s --bind-to core", *width ? "slot" : "core",
-                            width);
+               openmpi_say_mapping(request, request->threads > 1 ? "slot" : "core", "", text, size);
     case RANKTOP_ONE_SOCKET:
-        return launcher_say(text, size, "--map-by socket%s --bind-to core", width);
+        return openmpi_say_mapping(request, "socket", "", text, size);
     case RANKTOP_KEEP_TO:
-        if (!request->cores)
-            return false;
-        /* An ordered list hands out single PUs, so siblings would come before free cores. */
-        if (request->threads > 1 || request->smt > 1)
-            return launcher_say(text, size, "--cpu-set %s", request->cores);
-        return launcher_say(text, size, "--cpu-list %s --bind-to cpu-list:ordered", request->cores);
+        /* It sorts the list and hands out single PUs, so siblings would come before free cores. */
+        return request->threads == 1 && request->smt == 1 && is_ascending(request->cores) &&
+               launcher_say(text, size, "--cpu-list %s --bind-to cpu-list:ordered", request->cores);
+    case RANKTOP_SHARE:
+        return launcher_say(text, size, "--cpu-set %s", request->cores);
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "--bind-to none");
     }
     return false;
+}
+
+static bool bound_to(const struct ranktop_process *process, char *text, size_t size)
+{
+    const char *policy = launcher_text(process, "OMPI_MCA_hwloc_base_binding_policy");
+    return policy && strcmp(policy, "none") == 0 && launcher_say(text, size, "0-");
 }
 
 static const struct ranktop_launcher launcher = {
@@ -48,11 +61,14 @@ static const struct ranktop_launcher launcher = {
     .family = "openmpi",
     .priority = PRIORITY_OWN,
     .rank_variables = LIST("OMPI_COMM_WORLD_RANK"),
-    .variables = LIST("OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_hnp_uri"),
+    .variables = LIST("OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_hnp_uri",
+                      "OMPI_MCA_hwloc_base_binding_policy"),
     .helpers = LIST("orted", "orterun", "mpirun*", "mpiexec*", "oshrun"),
     .libraries = LIST("libmpi.so"),
     .identify = identify,
     .advise = advise,
+    .forward_option = "-x",
+    .bound_to = bound_to,
 };
 
 const struct ranktop_plugin ranktop_openmpi4 = {

@@ -1,5 +1,5 @@
 /* Open MPI 5, whose runtime is PRRTE. */
-#include "launcher.h"
+#include "openmpi.h"
 
 static bool identify(const struct ranktop_process *process, struct ranktop_rank *rank)
 {
@@ -18,34 +18,35 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
            launcher_job(rank, space);
 }
 
-static bool say_mapping(char *text, size_t size, const char *by, int threads, const char *ranking)
+/* A pe-list takes no ranges. */
+static bool say_list(const struct ranktop_placement_request *request, const char *end, char *text,
+                     size_t size)
 {
-    if (threads == 1)
-        return *by && launcher_say(text, size, "--map-by %s%s --bind-to core", by, ranking);
-    return *by &&
-           launcher_say(text, size, "--map-by %s:PE=%d%s --bind-to core", by, threads, ranking);
+    return launcher_say(text, size, "--map-by pe-list=") &&
+           launcher_say_numbers(text, size, request, request->cores, ",", ",") &&
+           launcher_say(text + strlen(text), size - strlen(text), "%s", end);
 }
 
 static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
     const char *level = launcher_by_socket(request) ? "package" : launcher_level(request);
+    if (request->spans_nodes)
+        return openmpi_advise_nodes(request, level, " --rank-by span", text, size);
     switch (request->goal) {
     case RANKTOP_SCATTER:
-        return say_mapping(text, size, level, request->threads, " --rank-by slot");
+        return openmpi_say_mapping(request, level, " --rank-by slot", text, size);
     case RANKTOP_SPREAD:
-        return say_mapping(text, size, level, request->threads, " --rank-by fill");
+        return openmpi_say_mapping(request, level, " --rank-by fill", text, size);
     case RANKTOP_BUNCH:
     case RANKTOP_OWN_CORES:
         return (request->goal != RANKTOP_BUNCH || launcher_packs(request)) &&
-               say_mapping(text, size, request->threads > 1 ? "slot" : "core", request->threads,
-                           "");
+               openmpi_say_mapping(request, request->threads > 1 ? "slot" : "core", "", text, size);
     case RANKTOP_ONE_SOCKET:
-        return say_mapping(text, size, "package", request->threads, "");
-    case RANKTOP_KEEP_TO:
-        /* An ordered pe-list takes no ranges, and gives a rank one core whatever PE says. */
-        return request->threads == 1 && launcher_say(text, size, "--map-by pe-list=") &&
-               launcher_say_numbers(text, size, request, request->cores, ",", ",") &&
-               launcher_say(text + strlen(text), size - strlen(text), ":ordered");
+        return openmpi_say_mapping(request, "package", "", text, size);
+    case RANKTOP_KEEP_TO: /* in order, a rank gets one core whatever PE says */
+        return request->threads == 1 && say_list(request, ":ordered", text, size);
+    case RANKTOP_SHARE:
+        return say_list(request, "", text, size);
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "--bind-to none");
     }
@@ -63,6 +64,7 @@ static const struct ranktop_launcher launcher = {
     .libraries = LIST("libmpi.so"),
     .identify = identify,
     .advise = advise,
+    .forward_option = "-x",
 };
 
 const struct ranktop_plugin ranktop_openmpi5 = {

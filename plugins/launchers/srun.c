@@ -12,25 +12,27 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
            snprintf(rank->job, sizeof rank->job, "%ld.%ld", job, step) > 0;
 }
 
+/* `order` is that over sockets. */
 static bool say_cores(const struct ranktop_placement_request *request, const char *order,
                       char *text, size_t size)
 {
     /* --threads-per-core makes -c count cores, whatever the site calls a CPU. */
-    return launcher_say(text, size, "-c %d%s --cpu-bind=cores%s", request->threads,
-                        request->smt > 1 ? " --threads-per-core=1" : "", order);
+    return launcher_say(text, size, "-c %d%s --cpu-bind=cores -m %s:%s", request->threads,
+                        request->smt > 1 ? " --threads-per-core=1" : "",
+                        request->is_cyclic ? "cyclic" : "block", order);
 }
 
 static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
     switch (launcher_goal(request)) {
     case RANKTOP_SCATTER:
-        return launcher_by_socket(request) && say_cores(request, " -m block:cyclic", text, size);
+        return launcher_by_socket(request) && say_cores(request, "cyclic", text, size);
     case RANKTOP_BUNCH:
-        return launcher_packs(request) && say_cores(request, " -m block:block", text, size);
+        return launcher_packs(request) && say_cores(request, "block", text, size);
     case RANKTOP_OWN_CORES:
-        return say_cores(request, "", text, size);
+        return say_cores(request, "block", text, size);
     case RANKTOP_ONE_SOCKET:
-        return say_cores(request, " -m block:cyclic", text, size);
+        return say_cores(request, "cyclic", text, size);
     case RANKTOP_UNBIND:
         return launcher_say(text, size, "--cpu-bind=none");
     default:
@@ -40,15 +42,46 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
     }
 }
 
+/* SLURM_CPU_BIND_LIST has a mask in hexadecimal for each task of the node, and may have been cut.
+ */
+static bool bound_to(const struct ranktop_process *process, char *text, size_t size)
+{
+    enum { MAX_VALUE = 255 };
+    const char *type = launcher_text(process, "SLURM_CPU_BIND_TYPE");
+    const char *list = launcher_text(process, "SLURM_CPU_BIND_LIST"), *mask = list;
+    long task = ranktop_number(process, "SLURM_LOCALID");
+    for (; mask && task > 0; task--)
+        mask = strchr(mask, ',') ? strchr(mask, ',') + 1 : NULL;
+    if (!mask || task < 0 || !type || strncmp(type, "mask_cpu", strlen("mask_cpu")) != 0 ||
+        strncmp(mask, "0x", 2) != 0)
+        return false;
+    const char *digit = mask + strcspn(mask, ",");
+    if (digit - list >= MAX_VALUE)
+        return false;
+    *text = '\0';
+    for (int first = 0; --digit >= mask + 2; first += 4) {
+        const long bits = strtol((const char[]){ *digit, '\0' }, NULL, 16);
+        for (int bit = 0; bit < 4; bit++) {
+            const size_t used = strlen(text);
+            if (bits >> bit & 1 &&
+                !launcher_say(text + used, size - used, "%s%d", used ? "," : "", first + bit))
+                return false;
+        }
+    }
+    return *text;
+}
+
 static const struct ranktop_launcher launcher = {
     .title = "Slurm (srun)",
     .priority = PRIORITY_SCHEDULER,
     .rank_variables = LIST("SLURM_PROCID"),
-    .variables = LIST("SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS"),
+    .variables = LIST("SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
+                      "SLURM_CPU_BIND_TYPE", "SLURM_CPU_BIND_LIST"),
     .helpers = LIST("srun", "slurmstepd"),
     .libraries = LIST("libmpi.so", "libmpich.so"),
     .identify = identify,
     .advise = advise,
+    .bound_to = bound_to,
 };
 
 const struct ranktop_plugin ranktop_srun = {

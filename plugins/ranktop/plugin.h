@@ -44,21 +44,27 @@ enum ranktop_goal {
     RANKTOP_SPREAD,     /* domains get equal shares, numbered domain by domain */
     RANKTOP_OWN_CORES,  /* each rank gets `threads` whole cores of its own */
     RANKTOP_ONE_SOCKET, /* each rank gets `threads` cores, all in one socket */
-    RANKTOP_KEEP_TO,    /* the job is bound within `cpus` */
+    RANKTOP_KEEP_TO,    /* each rank gets the next `threads` of `cores` */
     RANKTOP_UNBIND,     /* the launcher or its library binds nothing */
+    RANKTOP_SHARE,      /* since ABI 2: each rank may use all of `cores` */
 };
 
 /* A placement that a user wants. */
 struct ranktop_placement_request {
     enum ranktop_goal goal;
     const char *level; /* "socket", "numa", "l3" or "l2" */
-    int domains;       /* of that level, per node */
+    int domains;       /* of that level, in the job's cpuset on a node */
     int ranks;         /* per node */
     int threads;       /* cores per rank, at least 1 */
     int smt;           /* PUs per core */
-    const char *cpus;  /* RANKTOP_KEEP_TO: one free PU per core, as a kernel list of P# */
-    const char *cores; /* RANKTOP_KEEP_TO: the same cores as a list of logical indexes */
+    const char *cpus; /* RANKTOP_KEEP_TO: one PU per core in rank order, as a list of P#: "4-7,0" */
+    const char *cores; /* RANKTOP_KEEP_TO: the same cores, counted from 0 within the job's cpuset */
     int domain_cores;  /* cores in one domain; 0 if unknown or unequal */
+    /* Since ABI 2. */
+    bool spans_nodes; /* the flags must keep `ranks` ranks on each of several nodes */
+    bool is_uneven;   /* but some node before the last has fewer */
+    bool is_cyclic;   /* consecutive ranks are on different nodes */
+    bool is_confined; /* a scheduler or a cpuset has given the job its CPUs */
 };
 
 struct ranktop_launcher {
@@ -77,6 +83,14 @@ struct ranktop_launcher {
     /* Write the flags or variables that ask for the placement, ready to paste. False if there are
      * none. May be NULL. */
     bool (*advise)(const struct ranktop_placement_request *request, char *text, size_t size);
+    /* Since ABI 2. Variables that steer its binding. ranktop shows them, and unsets those that
+     * advise() does not set. */
+    const char *const *binding_variables;
+    const char *forward_option; /* "-x", if remote ranks get a variable only with such an option */
+    bool binds_in_library;      /* its MPI library binds a rank after the start */
+    /* Write the kernel list of CPUs that it bound the process to, or "0-" if it bound nothing.
+     * False if that is not known. May be NULL. */
+    bool (*bound_to)(const struct ranktop_process *process, char *text, size_t size);
 };
 
 /* What ranktop does for a scheduler plugin. Returned texts stay ranktop's. */

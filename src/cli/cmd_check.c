@@ -89,9 +89,11 @@ static void print_json(const struct options *options, const struct analysis *ana
             free(line);
         }
         json_object_set_new(document, "expect",
-                            json_pack("{ss sb so}", "policy",
+                            json_pack("{ss sb so so}", "policy",
                                       expectation_name(options->expectation).text, "holds",
-                                      !failures->count, "failures", lines));
+                                      !failures->count, "failures", lines, "remedy",
+                                      failures->count ? document_remedy(&failures->items[0]->remedy)
+                                                      : json_null()));
     }
     document_print(stdout, document);
 }

@@ -2,19 +2,31 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "model/batch.h"
 #include "model/planned.h"
 #include "placement/advice.h"
 #include "placement/plan.h"
 #include "report/document.h"
 
+/* Launchers do not pass over a domain that is full. */
+static bool is_launchable(struct plan plan, const struct topo *topo)
+{
+    struct error err;
+    plan.as_launched = true;
+    hwloc_bitmap_t *masks = plan_masks(&plan, topo, &err);
+    const bool fits = masks != NULL;
+    plan_masks_destroy(masks);
+    return fits;
+}
+
 static json_t *list_flags(const struct registry *registry, const struct plan *plan,
                           const struct topo *topo)
 {
     const struct ranktop_placement_request request =
-        advice_request(topo, advice_goal(plan->goal.policy), plan_level(plan, topo),
-                       (size_t)plan->ranks, plan->threads);
+        advice_request(topo, plan, advice_goal(plan->goal.policy));
     json_t *list = json_array();
-    for (size_t i = 0; i < registry->count; i++) {
+    const bool has_flags = is_launchable(*plan, topo);
+    for (size_t i = 0; has_flags && i < registry->count; i++) {
         const struct ranktop_plugin *plugin = registry->plugins[i];
         char *flags = advice_flags(plugin, &request);
         if (flags)
@@ -64,9 +76,10 @@ static void print_plan(const struct options *options, const struct plan *plan,
 }
 
 static int plan_on(const struct options *options, const struct registry *registry, const char *name,
-                   const struct topo *topo)
+                   const struct topo *topo, hwloc_const_bitmap_t open)
 {
-    const struct plan plan = { options->expectation, (int)options->ranks, (int)options->threads };
+    const struct plan plan = { options->expectation, (int)options->ranks, (int)options->threads,
+                               .open = open };
     struct error err;
     hwloc_bitmap_t *masks = plan_masks(&plan, topo, &err);
     if (!masks)
@@ -74,7 +87,7 @@ static int plan_on(const struct options *options, const struct registry *registr
     struct session_info info = { .interval_ms = 1000 };
     hostlist_add(&info.hosts, name, NULL, topo->core_count, &err);
     struct cluster *cluster =
-        planned_cluster_create(&info, registry, options->rank_base, topo, masks);
+        planned_cluster_create(&info, registry, options->rank_base, topo, open, masks);
     print_plan(options, &plan, cluster);
     cluster_destroy(cluster);
     session_info_clear(&info);
@@ -89,7 +102,7 @@ static int plan_on_description(const struct options *options)
     if (!topo)
         return complain("--topology '%s': %s", options->topology, err.text);
     struct registry *registry = source_registry();
-    const int status = plan_on(options, registry, "plan", topo);
+    const int status = plan_on(options, registry, "plan", topo, topo->pus);
     registry_destroy(registry);
     topo_destroy(topo);
     return status;
@@ -105,7 +118,10 @@ int cmd_plan(const struct options *options)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     const struct node *node = session.cluster->nodes;
-    return session_close(&session, node_has_data(node) ? plan_on(options, session.source.registry,
-                                                                 node->name, node->topo)
-                                                       : session_report_unread(&session));
+    if (!node_has_data(node))
+        return session_close(&session, session_report_unread(&session));
+    LOCAL_BITMAP(open);
+    batch_open_cpus(node, session.source.registry, session.cluster->info, open);
+    return session_close(&session,
+                         plan_on(options, session.source.registry, node->name, node->topo, open));
 }

@@ -91,6 +91,7 @@ static int ask_schedulers(struct source *source, const struct options *options, 
 static int find_hosts(struct source *source, const struct options *options, struct error *err)
 {
     source->info.start = clock_wall_ms();
+    source->info.knows_runtimes = true;
     source->info.interval_ms = (int)options->interval_ms;
     for (size_t i = 0; i < options->source_count; i++)
         if ((options->sources[i].letter == 'f' ? hostfile_read : hostfile_parse_list)(

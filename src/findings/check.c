@@ -10,6 +10,7 @@
     ROW(threads_confined_check) \
     ROW(cpu_quota_check) \
     ROW(foreign_load_check) \
+    ROW(waiting_for_cpu_check) \
     ROW(remote_memory_check) \
     ROW(isa_mismatch_check) \
     ROW(front_end_newer_check) \
@@ -22,6 +23,7 @@
     ROW(duplicate_rank_check) \
     ROW(idle_rank_check) \
     ROW(idle_node_check) \
+    ROW(unused_cores_check) \
     ROW(library_missing_check) \
     ROW(library_differs_check) \
     ROW(library_unresolved_check) \
@@ -67,4 +69,19 @@ struct job_on_node check_job_on_node(const struct check_input *input, const stru
     while (placement->job != job)
         placement++;
     return job_on_node_of(input->cluster, input->node, placement);
+}
+
+bool checks_find_misplaced(const struct check_input *input)
+{
+    bool found = false;
+    for (const struct check *const *check = checks; !found && *check; check++) {
+        struct facts facts = { 0 };
+        if ((*check)->remedy == REMEDY_OF_PLACEMENT && (*check)->scope <= SCOPE_JOB_ON_NODE)
+            (*check)->run(input, &facts);
+        for (size_t i = 0; i < facts.count && !found; i++)
+            found = (*check)->scope == SCOPE_JOB_ON_NODE ||
+                    fact_has_job(facts.items[i], input->job.job);
+        facts_clear(&facts);
+    }
+    return found;
 }

@@ -21,7 +21,7 @@ enum check_scope {
 /* When run() must be called again. Until then its facts, and their words, are kept. */
 enum check_trigger {
     ON_SAMPLE,   /* it uses figures */
-    ON_BINDING,  /* it uses only ranks, their masks and their number of busy threads */
+    ON_BINDING,  /* it uses only ranks, their busy threads and the masks of both */
     ON_HARDWARE, /* it uses only the comparison. Hardware does not flicker, so it is never held */
     TRIGGER_COUNT,
 };
@@ -32,6 +32,14 @@ enum check_topic {
     ABOUT_MACHINES,    /* all */
     ABOUT_BINARY,      /* `arch --binary`, on live nodes */
     ABOUT_EXPECTATION, /* `check --expect`, as its failures */
+};
+
+/* Which findings share the job's one tested fix. A trial runs the checks of the second kind. */
+enum check_remedy {
+    REMEDY_NONE,
+    REMEDY_OF_PLACEMENT,
+    REMEDY_OF_BINDING, /* the same, and the job must come out bound */
+    REMEDY_IF_NO_FIX,  /* the same, unless describe() gives a fix */
 };
 
 /* What the user asked. Zeroed is the live view's. */
@@ -55,7 +63,8 @@ struct check_input {
 /* For the caller to free. A message about one node neither names it nor starts with a capital: the
  * engine puts "On n1, " before it. */
 struct wording {
-    char *message, *fix;
+    char *message;
+    char *fix; /* for a check with a remedy: what to say if none is found, or NULL */
 };
 
 struct check {
@@ -64,8 +73,11 @@ struct check {
     enum check_trigger trigger;
     enum check_topic topic;
     enum severity severity;
-    bool warns_in_arch; /* `arch` makes a warning of it */
-    unsigned needs;     /* capabilities of a node's probe, without which it is not run there */
+    enum check_remedy remedy;
+    bool explains_waiting; /* ranks that it is about may wait for a CPU */
+    bool is_last_resort;   /* it is left out where such a check has found the job */
+    bool warns_in_arch;    /* `arch` makes a warning of it */
+    unsigned needs;        /* capabilities of a node's probe, without which it is not run there */
 
     /* Add facts to an empty list. It must not ask whose job it is: the engine filters. The engine
      * also adds the node, and the job where the scope has one. */
@@ -78,6 +90,8 @@ struct check {
 /* Of equal severity, findings come in this order. Ends with NULL. */
 extern const struct check *const checks[];
 
+/* Whether a check with REMEDY_OF_PLACEMENT finds a fault of `input->job` on its node. */
+bool checks_find_misplaced(const struct check_input *input);
 bool check_is_wanted(const struct check *check, const struct check_settings *settings);
 bool check_can_run_on(const struct check *check, const struct node *node);
 enum severity check_severity(const struct check *check, const struct check_settings *settings);

@@ -1,7 +1,7 @@
 /* Makes findings, in five steps:
  *
  *   run     the checks whose input has changed; the facts of the others are kept
- *   filter  out the facts of lost nodes, and those that involve no watched job
+ *   filter  out the facts of lost nodes, those that involve no watched job, and the explained
  *   hold    back a fact until it has been there for long enough, by check, job and node
  *   merge   the facts of one check about the same jobs
  *   word    each finding, unless it is made of the same facts as last time */
@@ -9,7 +9,9 @@
 
 #include <stdlib.h>
 
+#include "findings/fix.h"
 #include "util/alloc.h"
+#include "util/hash.h"
 
 /* The facts of one node, or of everything else. */
 struct fact_cache {
@@ -183,6 +185,17 @@ static void merge(struct engine_pass *pass, struct fact *fact, const struct job 
     }
 }
 
+static bool is_explained(const struct fact_cache *cache, const struct fact *fact,
+                         const struct job *job)
+{
+    for (enum check_trigger t = 0; fact->check->is_last_resort && t < TRIGGER_COUNT; t++)
+        for (size_t i = 0; i < cache->by_trigger[t].count; i++)
+            if (cache->by_trigger[t].items[i]->check->explains_waiting &&
+                fact_has_job(cache->by_trigger[t].items[i], job))
+                return true;
+    return false;
+}
+
 static void take_facts(struct engine_pass *pass, const struct fact_cache *cache)
 {
     static const enum check_trigger order[] = { ON_HARDWARE, ON_BINDING, ON_SAMPLE };
@@ -191,22 +204,31 @@ static void take_facts(struct engine_pass *pass, const struct fact_cache *cache)
         for (size_t i = 0; i < facts->count; i++) {
             struct fact *fact = facts->items[i];
             const struct job *job = first_watched_job(pass->input, fact);
-            if ((job || !fact->job_count) && has_held(pass, cache, fact, job))
+            if ((job || !fact->job_count) && !is_explained(cache, fact, job) &&
+                has_held(pass, cache, fact, job))
                 merge(pass, fact, job);
         }
     }
 }
 
-static void word(const struct engine *engine, const struct check_input *input,
-                 struct finding *finding)
+/* A remedy depends on all nodes of the job. */
+static void word(struct engine_pass *pass, struct finding *finding)
 {
-    const struct finding *before = map_get(&engine->by_key, finding->key);
+    const struct finding *before = map_get(&pass->engine->by_key, finding->key);
+    if (finding->check->remedy != REMEDY_NONE)
+        finding->facts_hash = hash_add(finding->facts_hash, pass->input->placements->version);
     if (!before || before->facts_hash != finding->facts_hash) {
-        finding_word(finding, *input);
+        finding_word(finding, *pass->input, &pass->engine->fixes);
         return;
     }
     finding->message = alloc_string(before->message);
     finding->fix = alloc_string(before->fix);
+    finding->remedy = remedy_copy(&before->remedy);
+}
+
+static void free_fix(void *fix)
+{
+    fix_destroy(fix);
 }
 
 static void publish(struct engine *engine, const struct findings *merged, enum severity severity)
@@ -245,6 +267,8 @@ void engine_update(struct engine *engine, const struct check_input *input,
                    unsigned hardware_version)
 {
     struct engine_pass pass = { .engine = engine, .input = input };
+    if (engine->job_facts->binding_version != input->placements->version)
+        map_clear(&engine->fixes, free_fix);
     run_changed(engine, input, hardware_version);
     clear_nodes(engine);
     for (size_t i = 0; i < engine->node_count; i++)
@@ -252,7 +276,7 @@ void engine_update(struct engine *engine, const struct check_input *input,
             take_facts(&pass, &engine->node_facts[i]);
     take_facts(&pass, engine->job_facts);
     for (size_t i = 0; i < pass.merged.count; i++)
-        word(engine, input, pass.merged.items[i]);
+        word(&pass, pass.merged.items[i]);
 
     clear_results(engine);
     engine->held = pass.held;
@@ -275,6 +299,7 @@ void engine_clear(struct engine *engine)
     for (size_t i = 0; i < engine->node_count; i++)
         cache_clear(&engine->node_facts[i]);
     cache_clear(engine->job_facts);
+    map_clear(&engine->fixes, free_fix);
     free(engine->nodes);
     free(engine->node_facts);
     free(engine->job_facts);

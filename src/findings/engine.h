@@ -22,6 +22,7 @@ struct engine {
     struct fact_cache *job_facts;  /* of the checks of jobs and of the cluster */
     struct map held;               /* since when each fact has been there */
     struct map by_key;             /* the findings and failures */
+    struct map fixes;              /* of the jobs, until their placements change */
     uint64_t next_serial;
 };
 

@@ -63,3 +63,11 @@ size_t fact_rank_count(const struct fact *fact)
         count += fact->jobs[i].ranks.count;
     return count;
 }
+
+bool fact_has_job(const struct fact *fact, const struct job *job)
+{
+    for (size_t i = 0; i < fact->job_count; i++)
+        if (fact->jobs[i].job == job)
+            return true;
+    return false;
+}

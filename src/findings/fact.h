@@ -41,4 +41,6 @@ void fact_add_rank(struct fact *fact, const struct rank *rank);
 void fact_add_cpus(struct fact *fact, hwloc_const_bitmap_t cpus);
 size_t fact_rank_count(const struct fact *fact); /* of all its jobs */
 
+bool fact_has_job(const struct fact *fact, const struct job *job);
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "findings/fix.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 
@@ -68,7 +69,46 @@ static char *name_nodes(const struct finding *finding, const struct check_input 
     return buffer_take(&text);
 }
 
-void finding_word(struct finding *finding, struct check_input input)
+static const struct fix *fix_of(const struct check_input *input, enum check_remedy kind,
+                                struct map *fixes)
+{
+    const bool must_bind = kind == REMEDY_OF_BINDING;
+    const struct label key = text_label("%p %d", (const void *)input->placement->job, must_bind);
+    if (!map_get(fixes, key.text))
+        map_set(fixes, key.text, fix_create(input, must_bind));
+    return map_get(fixes, key.text);
+}
+
+/* A change to one job is a fix only if no job of the user's is left in a collision. */
+static bool needs_more_jobs(const struct check_input *input, const struct fact *fact)
+{
+    size_t ours = 0;
+    for (size_t i = 0; i < fact->job_count; i++)
+        if (!placements_find(input->placements, fact->jobs[i].job)->is_other)
+            ours++;
+    return fact->job_count > 2 && ours > 1;
+}
+
+/* A failed expectation is one line, with no more than what to paste. */
+static void add_fix(struct finding *finding, const struct fix *fix, struct wording *wording)
+{
+    const bool is_tested = remedy_is_change(&fix->remedy);
+    if (is_tested)
+        finding->remedy = remedy_copy(&fix->remedy);
+    if (is_tested && finding->check->topic == ABOUT_EXPECTATION) {
+        free(wording->fix);
+        wording->fix = remedy_text(&fix->remedy, NULL);
+    } else if (is_tested || !fix->is_vague || !wording->fix) {
+        alloc_replace(&wording->fix, fix->text);
+    }
+    if (finding_is_on_node(finding) && finding->check->remedy == REMEDY_OF_PLACEMENT) {
+        char *message = alloc_printf("%s%s", wording->message, fix->cause);
+        free(wording->message);
+        wording->message = message;
+    }
+}
+
+void finding_word(struct finding *finding, struct check_input input, struct map *fixes)
 {
     if (finding->job)
         input.placement = placements_find(input.placements, finding->job);
@@ -77,7 +117,11 @@ void finding_word(struct finding *finding, struct check_input input)
         input.on_node = &input.placements->nodes[finding->nodes.items[0]];
         input.job = check_job_on_node(&input, finding->job);
     }
-    const struct wording wording = finding->check->describe(&input, &finding->facts);
+    struct wording wording = finding->check->describe(&input, &finding->facts);
+    const enum check_remedy remedy = finding->check->remedy;
+    if (remedy != REMEDY_NONE && (remedy != REMEDY_IF_NO_FIX || !wording.fix) &&
+        !needs_more_jobs(&input, finding->facts.items[0]))
+        add_fix(finding, fix_of(&input, remedy, fixes), &wording);
     finding->fix = wording.fix;
     finding->message = wording.message;
     if (finding_is_on_node(finding)) {
@@ -95,6 +139,7 @@ void finding_destroy(struct finding *finding)
     free(finding->facts.items);
     free(finding->message);
     free(finding->fix);
+    remedy_clear(&finding->remedy);
     free(finding);
 }
 

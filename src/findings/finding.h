@@ -4,6 +4,7 @@
 #define RANKTOP_FINDINGS_FINDING_H
 
 #include "findings/check.h"
+#include "findings/remedy.h"
 
 struct finding {
     const struct check *check;
@@ -19,6 +20,7 @@ struct finding {
     uint64_t facts_hash; /* of all its facts' serials */
     char *message;       /* whole sentences that name the nodes and the evidence */
     char *fix;
+    struct remedy remedy; /* no change if there is none */
 };
 
 /* Zeroed is empty. */
@@ -34,8 +36,9 @@ struct finding *finding_create(char *key, struct fact *fact, const struct job *j
                                const struct check_settings *settings);
 /* Facts must come in the order of their nodes. */
 void finding_add_fact(struct finding *finding, struct fact *fact);
-/* Fill in `message` and `fix`. Only the input's members that every check gets need to be set. */
-void finding_word(struct finding *finding, struct check_input input);
+/* Fill in `message`, `fix` and `remedy`. Only the input's members that every check gets need to be
+ * set. `fixes` keeps each job's struct fix for its other findings. */
+void finding_word(struct finding *finding, struct check_input input, struct map *fixes);
 void finding_destroy(struct finding *finding);
 bool finding_is_on_node(const struct finding *finding); /* its check looks at one node at a time */
 

@@ -1,10 +1,10 @@
-/* Ranks with too few places. */
+/* Demands with too few places. */
 #include "findings/sharing.h"
 
 #include <stdlib.h>
 
 #include "findings/helpers.h"
-#include "placement/advice.h"
+#include "placement/threading.h"
 #include "util/alloc.h"
 
 enum { MAX_JOBS_NAMED = 6 };
@@ -18,29 +18,34 @@ static void places_of(const struct topo *topo, hwloc_const_bitmap_t cpus, enum p
         hwloc_bitmap_copy(places, cpus);
 }
 
-struct oversubscriptions sharing_find(const struct node *node, enum place_kind kind)
+struct oversubscriptions sharing_find(const struct node *node, const struct demand *demands,
+                                      size_t count, enum place_kind kind)
 {
-    hwloc_bitmap_t *places = alloc_zeroed(node->rank_count, sizeof *places);
-    for (size_t i = 0; i < node->rank_count; i++) {
-        places[i] = cpus_create();
-        if (!node->ranks[i].stopped)
-            places_of(node->topo, node->ranks[i].cpus, kind, places[i]);
+    hwloc_bitmap_t *places = alloc_zeroed(count, sizeof *places);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = kind == PLACE_CORE ? cpus_create() : demands[i].cpus;
+        if (kind == PLACE_CORE)
+            topo_cores_of(node->topo, demands[i].cpus, places[i]);
     }
     const struct oversubscriptions found =
-        oversubscriptions_find((const hwloc_const_bitmap_t *)places, node->rank_count);
-    for (size_t i = 0; i < node->rank_count; i++)
+        oversubscriptions_find((const hwloc_const_bitmap_t *)places, count);
+    for (size_t i = 0; kind == PLACE_CORE && i < count; i++)
         hwloc_bitmap_free(places[i]);
     free(places);
     return found;
 }
 
-void sharing_add_fact(struct facts *facts, const struct node *node,
+void sharing_add_fact(struct facts *facts, const struct demands *demands,
                       const struct oversubscription *group)
 {
     struct fact *fact = facts_add(facts);
+    const struct rank *last = NULL;
     EACH_BIT (task, group->tasks) {
-        fact_add_rank(fact, &node->ranks[task]);
-        fact_add_cpus(fact, node->ranks[task].cpus);
+        const struct demand *demand = &demands->items[task];
+        if (demand->rank != last)
+            fact_add_rank(fact, demand->rank);
+        last = demand->rank;
+        fact_add_cpus(fact, demand->cpus);
     }
     fact->value = (double)hwloc_bitmap_weight(group->tasks) / hwloc_bitmap_weight(group->places);
 }
@@ -51,19 +56,27 @@ static bool is_ours(const struct check_input *input, const struct job *job)
 }
 
 struct job_on_node sharing_job_to_move(const struct check_input *input,
+                                       const struct demands *demands,
                                        const struct oversubscription *group)
 {
-    const struct rank *ranks = input->node->ranks;
-    const struct job *job = ranks[hwloc_bitmap_last(group->tasks)].job;
-    EACH_BIT (task, group->tasks)
-        if (is_ours(input, ranks[task].job))
-            job = ranks[task].job;
-    return check_job_on_node(input, job);
+    int task = hwloc_bitmap_first(group->tasks);
+    while (task != hwloc_bitmap_last(group->tasks) &&
+           !is_ours(input, demands->items[task].rank->job))
+        task = hwloc_bitmap_next(group->tasks, task);
+    return check_job_on_node(input, demands->items[task].rank->job);
+}
+
+const char *sharing_busy_noun(const struct job_on_node *job)
+{
+    struct demands demands = demands_on(job->node);
+    const bool has_workers = threading_of(job, &demands).has_workers;
+    demands_clear(&demands);
+    return has_workers ? "busy processes" : "busy threads";
 }
 
 /* What several groups of the same jobs come to. */
 struct sharing_total {
-    int ranks, places;
+    int demands, places;
     hwloc_bitmap_t cpus; /* the caller's */
 };
 
@@ -73,7 +86,8 @@ static struct sharing_total add_up(const struct topo *topo, const struct facts *
     struct sharing_total total = { .cpus = cpus };
     LOCAL_BITMAP(places);
     for (size_t i = 0; i < facts->count; i++) {
-        total.ranks += (int)fact_rank_count(facts->items[i]);
+        places_of(topo, facts->items[i]->cpus, kind, places);
+        total.demands += (int)lround(facts->items[i]->value * hwloc_bitmap_weight(places));
         hwloc_bitmap_or(cpus, cpus, facts->items[i]->cpus);
     }
     places_of(topo, cpus, kind, places);
@@ -107,59 +121,62 @@ static char *jobs_text(const struct fact *fact)
     return buffer_take(&text);
 }
 
+static bool has_threads(const struct node *node)
+{
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (node->ranks[i].busy_threads > 1)
+            return true;
+    return false;
+}
+
+/* "4 ranks", or "8 busy threads" where ranks have several. */
+static struct label demands_text(const struct check_input *input, struct sharing_total total)
+{
+    return text_label("%d %s", total.demands,
+                      has_threads(input->node) ? sharing_busy_noun(&input->job) : "ranks");
+}
+
 static struct wording describe_collision(const struct check_input *input, const struct fact *fact,
                                          struct sharing_total total, enum place_kind kind)
 {
-    struct job_on_node moved = input->job;
-    size_t ours = 0;
-    for (size_t i = 0; i < fact->job_count; i++) {
-        if (is_ours(input, fact->jobs[i].job)) {
-            moved = check_job_on_node(input, fact->jobs[i].job);
-            ours++;
-        }
-    }
     LOCAL_BITMAP(free_cores);
-    job_on_node_free_cores(&moved, free_cores);
+    job_on_node_free_cores(&input->job, free_cores);
     char *jobs = jobs_text(fact);
-    char *what = alloc_printf("Give the jobs disjoint CPU sets, with job %s", moved.job->id);
-    /* Flags for one job are a fix only if no job of the user's is left in a collision. */
-    const bool moving_helps = (fact->job_count == 2 || ours == 1) &&
-                              (size_t)hwloc_bitmap_weight(free_cores) >= moved.count;
     const struct wording wording = {
-        alloc_printf("jobs %s have %d ranks on %s (P#%s)%s.", jobs, total.ranks,
+        alloc_printf("jobs %s have %s on %s (P#%s)%s.", jobs, demands_text(input, total).text,
                      places_text(total.places, kind).text, cpus_label(total.cpus, 30).text,
                      free_cores_text(free_cores).text),
-        moving_helps ? advice_keep_to(&moved, free_cores, what)
-                     : alloc_string("Give the jobs disjoint CPU sets, or run one after the other."),
+        alloc_string("Give the jobs disjoint CPU sets, or run one after the other."),
     };
     free(jobs);
-    free(what);
     return wording;
 }
 
 static struct wording describe_one_job(const struct check_input *input, const struct facts *facts,
                                        struct sharing_total total, enum place_kind kind)
 {
-    const struct fact *first = facts->items[0];
+    const struct number_list *ranks = &facts->items[0]->jobs[0].ranks;
     LOCAL_BITMAP(free_cores);
+    LOCAL_BITMAP(cpus);
     LOCAL_BITMAP(places);
     job_on_node_free_cores(&input->job, free_cores);
-    places_of(input->node->topo, first->cpus, kind, places);
+    const struct sharing_total first =
+        add_up(input->node->topo, &(struct facts){ facts->items, 1 }, kind, cpus);
+    places_of(input->node->topo, cpus, kind, places);
     struct buffer message = { 0 };
-    buffer_printf(&message, "%s %s%s%s.", ranks_text(&first->jobs[0].ranks).text,
-                  kind == PLACE_CORE ? "are on the hardware threads of core " : "share P#",
-                  cpus_label(places, 30).text, free_cores_text(free_cores).text);
+    buffer_printf(&message, "%s ", ranks_text(ranks).text);
+    if (has_threads(input->node))
+        buffer_printf(&message, "%s %s on %s", ranks->count == 1 ? "has" : "have",
+                      demands_text(input, first).text, kind == PLACE_CORE ? "" : "P#");
+    else
+        buffer_printf(&message, "%s", kind == PLACE_CORE ? "are on " : "share P#");
+    if (kind == PLACE_CORE)
+        buffer_printf(&message, "the hardware threads of core%s ", first.places > 1 ? "s" : "");
+    buffer_printf(&message, "%s%s.", cpus_label(places, 30).text, free_cores_text(free_cores).text);
     if (facts->count > 1)
-        buffer_printf(&message, " In all, %d ranks have %s.", total.ranks,
+        buffer_printf(&message, " In all, %s have %s.", demands_text(input, total).text,
                       places_text(total.places, kind).text);
-    const int excess = total.ranks - total.places;
-    if (kind == PLACE_CORE || hwloc_bitmap_weight(free_cores) >= excess)
-        return (struct wording){ buffer_take(&message),
-                                 advice_for_goal(&input->job, RANKTOP_OWN_CORES, 1,
-                                                 "Give each rank a core of its own") };
-    return (struct wording){ buffer_take(&message),
-                             alloc_printf("Start %s fewer on the node, or give the job more CPUs.",
-                                          text_count((size_t)excess, "rank").text) };
+    return (struct wording){ .message = buffer_take(&message) };
 }
 
 struct wording sharing_describe(const struct check_input *input, const struct facts *facts,

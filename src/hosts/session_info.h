@@ -14,6 +14,7 @@ struct session_info {
     char *batch_job;          /* that scheduler's id for the job */
     bool batch_job_is_part;   /* it has further hosts */
     bool batch_job_has_parts; /* it is heterogeneous. A recording does not say */
+    bool knows_runtimes;      /* the probes are asked for what protocol/runtimes.h lists */
     char *process;            /* the program whose processes count as ranks: --process */
     char *label;              /* for the title row: "DEMO" */
     int64_t start;            /* ms since 1970 */

@@ -90,3 +90,21 @@ int batch_cores(const struct session_info *info, size_t host, const struct topo 
     const long cores = session_info_is_slurm(info) ? (cpus + topo->smt - 1) / topo->smt : cpus;
     return cores < topo->core_count ? (int)cores : topo->core_count;
 }
+
+void batch_open_cpus(const struct node *node, const struct registry *registry,
+                     const struct session_info *info, hwloc_bitmap_t open)
+{
+    hwloc_bitmap_zero(open);
+    for (size_t i = 0; info->batch_job && i < node->process_count; i++) {
+        const struct process *process = node->processes[i];
+        if (strcmp(batch_id_of(registry, info->scheduler, process).text, info->batch_job) != 0)
+            continue;
+        hwloc_bitmap_t cpuset = process_job_cpuset(process);
+        if (cpuset)
+            hwloc_bitmap_or(open, open, cpuset);
+        hwloc_bitmap_free(cpuset);
+    }
+    hwloc_bitmap_and(open, open, node->topo->pus);
+    if (hwloc_bitmap_iszero(open))
+        hwloc_bitmap_copy(open, node->topo->pus);
+}

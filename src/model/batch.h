@@ -20,4 +20,8 @@ struct batch_presence batch_presence_on(const struct node *node, const struct re
  * processes and it says no more, that is only the least. */
 int batch_cores(const struct session_info *info, size_t host, const struct topo *topo);
 
+/* Set `open` to the cpuset of the watched job's processes on a node, or else to the machine. */
+void batch_open_cpus(const struct node *node, const struct registry *registry,
+                     const struct session_info *info, hwloc_bitmap_t open);
+
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/hash.h"
 
 hwloc_bitmap_t cpus_create(void)
 {
@@ -36,4 +37,11 @@ struct label cpus_label(hwloc_const_bitmap_t set, size_t width)
 void cpus_free_local(hwloc_bitmap_t *set)
 {
     hwloc_bitmap_free(*set);
+}
+
+uint64_t cpus_hash(uint64_t hash, hwloc_const_bitmap_t set)
+{
+    for (int word = hwloc_bitmap_nr_ulongs(set); word-- > 0;)
+        hash = hash_add(hash, hwloc_bitmap_to_ith_ulong(set, (unsigned)word));
+    return hash;
 }

@@ -20,4 +20,6 @@ char *cpus_text(hwloc_const_bitmap_t set);   /* "0-3,8"; the caller frees it */
 /* The same, cut after a whole item with ",..." if it is longer than `width`. */
 struct label cpus_label(hwloc_const_bitmap_t set, size_t width);
 
+uint64_t cpus_hash(uint64_t hash, hwloc_const_bitmap_t set); /* as hash_add() */
+
 #endif

@@ -73,6 +73,8 @@ struct node {
     bool masks_changed;
     bool rank_is_ambiguous;      /* which process is a rank depends on their load */
     unsigned binding_generation; /* counts changes to its ranks, their masks or its topology */
+    uint64_t
+        thread_hash;    /* of the ranks' busy threads and their masks, but for lone main threads */
     uint64_t rank_hash; /* of all that, to tell a change from finding the same ranks again */
 };
 

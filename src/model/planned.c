@@ -7,21 +7,39 @@
 
 static const char program[] = "plan";
 
-static void add_process(struct node *node, int pid, hwloc_const_bitmap_t mask)
+static void add_threads(struct process *process, const struct topo *topo, hwloc_const_bitmap_t mask)
 {
-    char *list = cpus_text(mask);
-    const struct label tid = text_label("%d", pid);
-    const char *thread[] = { tid.text, program, list };
+    LOCAL_BITMAP(cores);
+    topo_cores_of(topo, mask, cores);
+    process->threads = alloc_zeroed((size_t)hwloc_bitmap_weight(cores), sizeof *process->threads);
+    EACH_BIT (core, cores) {
+        struct thread *thread = &process->threads[process->thread_count++];
+        *thread = (struct thread){ .mask = cpus_create(), .run = 100, .was_busy = true };
+        hwloc_bitmap_and(thread->mask, mask, topo->cores[core]->cpuset);
+        thread->cpu = hwloc_bitmap_first(thread->mask);
+    }
+}
+
+static void add_process(struct node *node, int pid, hwloc_const_bitmap_t open,
+                        hwloc_const_bitmap_t mask)
+{
+    char *list = cpus_text(open);
+    const char *cpusets[] = { list };
+    const bool has_cpuset = !hwloc_bitmap_isincluded(node->topo->pus, open);
     struct process *process = node_add_process(node, pid);
     process_set_facts(process,
-                      &(struct message_process){ .name = program, .program = "", .cgroup = "" });
-    process_set_threads(process, &(struct strings){ thread, COUNT_OF(thread) });
+                      &(struct message_process){ .name = program,
+                                                 .program = "",
+                                                 .cgroup = "",
+                                                 .cpusets = { cpusets, has_cpuset ? 1 : 0 } });
+    add_threads(process, node->topo, mask);
     free(list);
 }
 
 struct cluster *planned_cluster_create(const struct session_info *info,
                                        const struct registry *registry, long rank_base,
-                                       const struct topo *topo, const hwloc_bitmap_t *masks)
+                                       const struct topo *topo, hwloc_const_bitmap_t open,
+                                       const hwloc_bitmap_t *masks)
 {
     struct cluster *cluster =
         cluster_create(info, (struct rank_rules){ registry, program, .base = rank_base });
@@ -30,7 +48,7 @@ struct cluster *planned_cluster_create(const struct session_info *info,
     node->state = NODE_UP;
     node->identity = alloc_string(".");
     for (int rank = 0; masks[rank]; rank++)
-        add_process(node, rank + 1, masks[rank]);
+        add_process(node, rank + 1, open, masks[rank]);
     ranks_update(node, &cluster->rules, &cluster->jobs);
     cluster_settle(cluster);
     return cluster;

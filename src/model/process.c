@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/runtimes.h"
 #include "util/alloc.h"
 
 enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15 };
@@ -61,6 +62,21 @@ static void *pack(const struct strings *lists, size_t count, const char *const *
     return block;
 }
 
+static void set_libraries(struct process *process, const char **paths)
+{
+    const char **kept = paths;
+    process->libraries = paths;
+    process->runtimes = 0;
+    for (; *paths; paths++) {
+        const enum runtime runtime = runtime_of_library(*paths);
+        if (runtime == RUNTIME_COUNT)
+            *kept++ = *paths;
+        else
+            process->runtimes |= 1U << runtime;
+    }
+    *kept = NULL;
+}
+
 void process_set_facts(struct process *process, const struct message_process *facts)
 {
     /* The kernel cuts a name short, and gives a script's where the program is its interpreter. */
@@ -76,7 +92,7 @@ void process_set_facts(struct process *process, const struct message_process *fa
         (struct ranktop_process){ process->pid, packed[0][0], packed[1], packed[2], NULL };
     process->command = packed[0][1];
     process->cgroup = packed[0][2];
-    process->libraries = packed[3];
+    set_libraries(process, (const char **)packed[3]);
     process->cpusets = packed[4];
     process->cgroups = packed[5];
     process->descriptions++;

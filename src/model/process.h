@@ -48,7 +48,8 @@ struct process {
     bool is_new;           /* there has been no sample since it was first described */
     bool gone;
     const char *command, *cgroup;
-    const char *const *libraries; /* paths */
+    const char *const *libraries; /* paths, but for those of `runtimes` */
+    unsigned runtimes;            /* that it has mapped: bit 1 << runtime */
     const char *const *cpusets;   /* CPU lists or "", from its cgroup upwards */
     const char *const *cgroups;   /* "CONTROLLER:PATH", in the hierarchies that have metrics */
     void *texts;                  /* owns all of the above */

@@ -310,10 +310,20 @@ static uint64_t hash_ranks(const struct node *node)
                                    rank->stopped };
         for (size_t p = 0; p < COUNT_OF(parts); p++)
             hash = hash_add(hash, parts[p]);
-        for (int word = hwloc_bitmap_nr_ulongs(rank->cpus); word-- > 0;)
-            hash = hash_add(hash, hwloc_bitmap_to_ith_ulong(rank->cpus, (unsigned)word));
+        hash = cpus_hash(hash, rank->cpus);
     }
     return hash;
+}
+
+static void count_busy_threads(struct node *node, struct rank *rank, const struct process *process)
+{
+    for (size_t t = 0; t < process->thread_count; t++) {
+        if (!thread_is_busy(&process->threads[t]))
+            continue;
+        if (rank->busy_threads++ || t || process != rank->process)
+            node->thread_hash = cpus_hash(hash_add(node->thread_hash, (uint64_t)process->pid),
+                                          process->threads[t].mask);
+    }
 }
 
 void ranks_update(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
@@ -322,6 +332,7 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
     if (found)
         find_ranks(node, rules, jobs);
     bool changed = found || node->masks_changed;
+    node->thread_hash = 0;
     for (size_t i = 0; i < node->rank_count; i++) {
         struct rank *rank = &node->ranks[i];
         const struct process *process = rank->process;
@@ -343,9 +354,7 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
             if (process->ended_children > 0)
                 rank->run = add_known(rank->run, process->ended_children);
             rank->wait = add_known(rank->wait, process->wait);
-            for (size_t t = 0; t < process->thread_count; t++)
-                if (thread_is_busy(&process->threads[t]))
-                    rank->busy_threads++;
+            count_busy_threads(node, rank, process);
         }
     }
     if (changed && hash_ranks(node) != node->rank_hash) {

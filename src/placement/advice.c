@@ -5,24 +5,30 @@
 
 #include "util/alloc.h"
 
-struct ranktop_placement_request advice_request(const struct topo *topo, enum ranktop_goal goal,
-                                                enum level level, size_t ranks, int threads)
+struct ranktop_placement_request advice_request(const struct topo *topo, const struct plan *plan,
+                                                enum ranktop_goal goal)
 {
-    level = level == LEVEL_NONE ? LEVEL_SOCKET : level;
-    const int domains = topo->levels[level].count;
-    const int each = domains ? topo->core_count / domains : topo->core_count;
-    bool equal = true;
-    for (int core = 0; domains && core < topo->core_count; core++)
-        equal = equal && topo->levels[level].of_core[core] == core / each;
-    return (struct ranktop_placement_request){
-        .domain_cores = equal ? each : 0,
+    const enum level level =
+        plan_level(plan, topo) == LEVEL_NONE ? LEVEL_SOCKET : plan_level(plan, topo);
+    struct ranktop_placement_request request = {
         .goal = goal,
         .level = level_names[level].id,
-        .domains = domains ? domains : 1,
-        .ranks = (int)ranks,
-        .threads = threads > 1 ? threads : 1,
+        .ranks = plan->ranks,
+        .threads = plan->threads,
         .smt = topo->smt,
+        .is_confined = !hwloc_bitmap_isincluded(topo->pus, plan->open),
     };
+    LOCAL_BITMAP(cores);
+    topo_cores_of(topo, plan->open, cores);
+    int *sizes = alloc_zeroed((size_t)topo->levels[level].count + 1, sizeof *sizes);
+    EACH_BIT (core, cores)
+        sizes[topo->levels[level].count ? topo->levels[level].of_core[core] + 1 : 0]++;
+    for (int i = 0; i <= topo->levels[level].count; i++)
+        if (sizes[i])
+            request.domain_cores =
+                !request.domains++ || request.domain_cores == sizes[i] ? sizes[i] : 0;
+    free(sizes);
+    return request;
 }
 
 enum ranktop_goal advice_goal(enum policy policy)
@@ -39,44 +45,63 @@ char *advice_flags(const struct ranktop_plugin *plugin,
 {
     char flags[2048] = "";
     const struct ranktop_launcher *launcher = plugin ? plugin->launcher : NULL;
-    if (!launcher || !launcher->advise || !launcher->advise(request, flags, sizeof flags - 1))
+    if (!launcher || !launcher->advise || (request->goal == RANKTOP_SHARE && plugin->abi < 2) ||
+        !launcher->advise(request, flags, sizeof flags - 1))
         return NULL;
     return alloc_string(text_clean(flags));
 }
 
-char *advice_sentence(const struct job *job, const struct ranktop_placement_request *request,
-                      const char *what)
+/* Unlike a kernel list, it keeps the order. */
+struct ordered_list {
+    struct buffer text;
+    int first, last; /* of the range that is not written yet; `last` is -1 if there is none */
+};
+
+static void write_range(struct ordered_list *list)
 {
-    char *flags = advice_flags(job->plugin, request);
-    char *sentence = flags ? alloc_printf("%s: with %s, use %s", what, job_title(job), flags)
-                           : alloc_printf("%s.", what);
-    free(flags);
-    return sentence;
+    if (list->last < 0)
+        return;
+    buffer_separate(&list->text, ",");
+    buffer_printf(&list->text, "%d", list->first);
+    if (list->last > list->first)
+        buffer_printf(&list->text, "-%d", list->last);
 }
 
-char *advice_for_goal(const struct job_on_node *job, enum ranktop_goal goal, int threads,
-                      const char *what)
+static void add_number(struct ordered_list *list, int number)
 {
-    const struct ranktop_placement_request request =
-        advice_request(job->node->topo, goal, LEVEL_NONE, job->count, threads);
-    return advice_sentence(job->job, &request, what);
+    if (list->last < 0 || number != list->last + 1) {
+        write_range(list);
+        list->first = number;
+    }
+    list->last = number;
 }
 
-char *advice_keep_to(const struct job_on_node *job, hwloc_const_bitmap_t cores, const char *what)
+char *advice_flags_for_masks(const struct ranktop_plugin *plugin,
+                             struct ranktop_placement_request request, const struct topo *topo,
+                             hwloc_const_bitmap_t open, const hwloc_bitmap_t *masks)
 {
-    const struct topo *topo = job->node->topo;
-    struct ranktop_placement_request request =
-        advice_request(topo, RANKTOP_KEEP_TO, LEVEL_NONE, job->count, 1);
+    LOCAL_BITMAP(cores);
     LOCAL_BITMAP(pus);
+    int *position = alloc_zeroed((size_t)topo->core_count, sizeof *position), count = 0;
+    topo_cores_of(topo, open, cores);
     EACH_BIT (core, cores)
-        hwloc_bitmap_set(pus, (unsigned)hwloc_bitmap_first(topo->cores[core]->cpuset));
-    char *pu_list = cpus_text(pus), *core_list = cpus_text(cores);
-    char *goal = alloc_printf("%s, on P#%s", what, cpus_label(pus, 40).text);
-    request.cpus = pu_list;
-    request.cores = core_list;
-    char *sentence = advice_sentence(job->job, &request, goal);
-    free(goal);
-    free(pu_list);
-    free(core_list);
-    return sentence;
+        position[core] = count++;
+    struct ordered_list pu_list = { .last = -1 }, core_list = { .last = -1 };
+    for (; *masks; masks++) {
+        topo_cores_of(topo, *masks, cores);
+        EACH_BIT (core, cores) {
+            hwloc_bitmap_and(pus, *masks, topo->cores[core]->cpuset);
+            add_number(&pu_list, hwloc_bitmap_first(pus));
+            add_number(&core_list, position[core]);
+        }
+    }
+    write_range(&pu_list);
+    write_range(&core_list);
+    request.cpus = pu_list.text.data;
+    request.cores = core_list.text.data;
+    char *flags = advice_flags(plugin, &request);
+    buffer_clear(&pu_list.text);
+    buffer_clear(&core_list.text);
+    free(position);
+    return flags;
 }

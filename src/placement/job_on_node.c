@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/batch.h"
+#include "model/demands.h"
 
 struct job_on_node job_on_node_of(const struct cluster *cluster, const struct node *node,
                                   const struct node_placement *placement)
@@ -39,9 +40,10 @@ void job_on_node_free_cores(const struct job_on_node *job, hwloc_bitmap_t cores)
     LOCAL_BITMAP(used_cores);
     if (!job_on_node_may_be_shared(job))
         node_placement_open_cpus(node, job->placement, open);
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (!node->ranks[i].stopped)
-            hwloc_bitmap_or(used, used, node->ranks[i].cpus);
+    struct demands demands = demands_on(node);
+    for (size_t i = 0; i < demands.count; i++)
+        hwloc_bitmap_or(used, used, demands.items[i].cpus);
+    demands_clear(&demands);
     topo_cores_of(node->topo, open, cores);
     topo_cores_of(node->topo, used, used_cores);
     hwloc_bitmap_andnot(cores, cores, used_cores);

@@ -37,14 +37,10 @@ static bool counts(const struct node *node)
     return node_has_data(node) && !node->same_as;
 }
 
-/* Besides the masks, how many threads are busy decides when a domain is full. */
 static uint64_t hash_input(const struct node *node)
 {
-    uint64_t hash = hash_add(hash_add(1, node->binding_generation), counts(node));
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (node->ranks[i].busy_threads > 1)
-            hash = hash_add(hash_add(hash, i), (uint64_t)node->ranks[i].busy_threads);
-    return hash;
+    return hash_add(hash_add(hash_add(1, node->binding_generation), counts(node)),
+                    node->thread_hash);
 }
 
 /* Returns whether they have changed. */

@@ -20,6 +20,8 @@ struct slot_order {
 
 enum level plan_level(const struct plan *plan, const struct topo *topo)
 {
+    if (plan->ignores_domains)
+        return LEVEL_NONE;
     enum level level = plan->goal.level == LEVEL_NONE ? 0 : plan->goal.level;
     while (plan->goal.level == LEVEL_NONE && level < LEVEL_COUNT &&
            !topo->levels[level].is_significant)
@@ -53,7 +55,7 @@ static void order_slots(struct planned_domain *domain, const struct topo *topo,
             order[s].place[level] = order[s - 1].place[level];
         order[s].place[level] = order[s - 1].place[level] + 1;
     }
-    if (plan->goal.policy == POLICY_SCATTER)
+    if (plan->goal.policy == POLICY_SCATTER && !plan->as_launched)
         qsort(order, (size_t)domain->slot_count, sizeof *order, farthest_first);
     for (int s = 0; s < domain->slot_count; s++)
         domain->slots[s] = order[s].start;
@@ -76,7 +78,8 @@ static int next_domain(const struct plan *plan, const struct planned_domain *dom
         const int next = (first + step) % count;
         if (domains[next].taken < domains[next].slot_count)
             return next;
-        if (domains[next].core_count % (size_t)plan->threads)
+        if (domains[next].core_count % (size_t)plan->threads ||
+            (plan->as_launched && plan->goal.policy == POLICY_SCATTER))
             break;
     }
     return -1;
@@ -93,28 +96,47 @@ static int place_ranks(const struct plan *plan, const struct topo *topo,
         const int *cores = domain->cores + domain->slots[domain->taken++];
         for (int i = 0; i < plan->threads; i++)
             hwloc_bitmap_or(masks[rank], masks[rank], topo->cores[cores[i]]->cpuset);
+        hwloc_bitmap_and(masks[rank], masks[rank], plan->open);
     }
     return 0;
+}
+
+/* Those that have any of the cores, but at least one. */
+static struct planned_domain *list_domains(const struct topo *topo, enum level level,
+                                           hwloc_const_bitmap_t cores, int *count)
+{
+    const int all = level == LEVEL_NONE ? 1 : topo->levels[level].count;
+    struct planned_domain *domains = alloc_zeroed((size_t)all, sizeof *domains);
+    EACH_BIT (core, cores) {
+        const int domain = level == LEVEL_NONE ? 0 : topo->levels[level].of_core[core];
+        if (domain >= 0)
+            *ARRAY_PUSH(domains[domain].cores, domains[domain].core_count) = core;
+    }
+    int kept = 0;
+    for (int i = 0; i < all; i++)
+        if (domains[i].core_count)
+            domains[kept++] = domains[i];
+    *count = kept ? kept : 1;
+    return domains;
 }
 
 static int fill_masks(const struct plan *plan, const struct topo *topo, hwloc_bitmap_t *masks,
                       struct error *err)
 {
     const enum level level = plan_level(plan, topo);
-    if ((int64_t)plan->ranks * plan->threads > topo->core_count)
-        return error_set(err, "%s of %s do not fit on %s",
-                         text_count((size_t)plan->ranks, "rank").text,
-                         text_count((size_t)plan->threads, "thread").text,
-                         text_count((size_t)topo->core_count, "core").text);
+    LOCAL_BITMAP(open_cores);
+    topo_cores_of(topo, plan->open, open_cores);
+    const int open_count = hwloc_bitmap_weight(open_cores);
+    if ((int64_t)plan->ranks * plan->threads > open_count)
+        return error_set(
+            err, "%s of %s do not fit on %s%s", text_count((size_t)plan->ranks, "rank").text,
+            text_count((size_t)plan->threads, "thread").text,
+            text_count((size_t)open_count, "core").text,
+            open_count < topo->core_count ? ", which is all that the job has there" : "");
     if (level != LEVEL_NONE && !topo->levels[level].is_significant)
         return error_set(err, "the machine has no %ss to place ranks by", level_names[level].noun);
-    const int count = level == LEVEL_NONE ? 1 : topo->levels[level].count;
-    struct planned_domain *domains = alloc_zeroed((size_t)count, sizeof *domains);
-    for (int core = 0; core < topo->core_count; core++) {
-        const int domain = level == LEVEL_NONE ? 0 : topo->levels[level].of_core[core];
-        if (domain >= 0)
-            *ARRAY_PUSH(domains[domain].cores, domains[domain].core_count) = core;
-    }
+    int count;
+    struct planned_domain *domains = list_domains(topo, level, open_cores, &count);
     for (int i = 0; i < count; i++)
         order_slots(&domains[i], topo, plan);
     const int result = place_ranks(plan, topo, domains, count, masks);

@@ -7,6 +7,10 @@
 struct plan {
     struct expectation goal; /* a bound policy */
     int ranks, threads;
+    hwloc_const_bitmap_t open; /* the CPUs that may be used */
+    /* Take a domain's cores in order, as launchers do, and never pass over a domain to scatter. */
+    bool as_launched;
+    bool ignores_domains; /* take the machine for one */
 };
 
 /* The level asked for, or else the highest that the machine can be judged by. */

@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+#include "protocol/runtimes.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -104,6 +105,7 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
         if (plugin->launcher) {
             add_each(out, "match", plugin->launcher->rank_variables);
             add_each(out, "variable", plugin->launcher->variables);
+            add_each(out, "variable", plugin->launcher->binding_variables);
             add_each(out, "option", plugin->launcher->options);
             add_each(out, "library", plugin->launcher->libraries);
         }
@@ -115,6 +117,11 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
         }
     }
     buffer_printf(out, "* variable RANKTOP_PROBE\n");
+    for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+        buffer_printf(out, "* variable %s\n", runtimes[runtime].count_variable);
+        add_each(out, "library", runtimes[runtime].libraries);
+    }
+    add_each(out, "variable", pinning_variables);
     add_each(out, "library", fabric_libraries);
     add_each(out, "cpuset", cpusets);
     add_each(out, "counter", counters);

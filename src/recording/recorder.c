@@ -37,6 +37,7 @@ static void write_header(gzFile file, const struct session_info *info)
                   RECORDING_FORMAT, "start", (json_int_t)info->start, "interval", info->interval_ms,
                   "scheduler", info->scheduler, "job", info->batch_job, "process", info->process,
                   "label", info->label, "front_end", info->front_end, "nodes", nodes);
+    json_object_set_new(header, "runtimes", json_boolean(info->knows_runtimes));
     if (info->batch_job_is_part)
         json_object_set_new(header, "job_is_part", json_true());
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));

@@ -48,6 +48,9 @@ static int check_launcher(const struct ranktop_launcher *launcher, struct error 
         (launcher->family && check_word(launcher->family, "family", WORD "-", err) < 0) ||
         check_list(launcher->rank_variables, "rank variable", WORD, err) < 0 ||
         check_list(launcher->variables, "variable", WORD, err) < 0 ||
+        check_list(launcher->binding_variables, "binding variable", WORD, err) < 0 ||
+        (launcher->forward_option &&
+         check_word(launcher->forward_option, "forward option", WORD "-", err) < 0) ||
         check_list(launcher->options, "option", WORD "-", err) < 0)
         return -1;
     return check_list(launcher->libraries, "library", WORD "-.+", err);
@@ -63,7 +66,15 @@ static int check_scheduler(const struct ranktop_scheduler *scheduler, struct err
     return check_word(scheduler->job_variable, "job variable", WORD, err);
 }
 
-/* The plugin's own struct ends where that of its ABI did. */
+/* The plugin's own structs end where those of its ABI did. */
+static struct ranktop_launcher whole_launcher(const struct ranktop_plugin *plugin)
+{
+    struct ranktop_launcher whole = { 0 };
+    memcpy(&whole, plugin->launcher,
+           plugin->abi == 1 ? offsetof(struct ranktop_launcher, binding_variables) : sizeof whole);
+    return whole;
+}
+
 static struct ranktop_scheduler whole_scheduler(const struct ranktop_plugin *plugin)
 {
     struct ranktop_scheduler whole = { 0 };
@@ -82,8 +93,11 @@ int descriptor_check(const struct ranktop_plugin *plugin, struct error *err)
         return -1;
     if (!plugin->launcher && !plugin->scheduler)
         return error_set(err, "it has neither a launcher nor a scheduler");
-    if (plugin->launcher && check_launcher(plugin->launcher, err) < 0)
-        return -1;
+    if (plugin->launcher) {
+        const struct ranktop_launcher launcher = whole_launcher(plugin);
+        if (check_launcher(&launcher, err) < 0)
+            return -1;
+    }
     if (!plugin->scheduler)
         return 0;
     const struct ranktop_scheduler scheduler = whole_scheduler(plugin);
@@ -94,6 +108,10 @@ struct descriptor *descriptor_copy(const struct ranktop_plugin *plugin)
 {
     struct descriptor *copy = alloc_zeroed(1, sizeof *copy);
     copy->plugin = *plugin;
+    if (plugin->launcher) {
+        copy->launcher = whole_launcher(plugin);
+        copy->plugin.launcher = &copy->launcher;
+    }
     if (plugin->scheduler) {
         copy->scheduler = whole_scheduler(plugin);
         copy->plugin.scheduler = &copy->scheduler;

@@ -12,6 +12,7 @@ int descriptor_check(const struct ranktop_plugin *plugin, struct error *err);
 /* A site's plugin, with zero in the fields that are later than its ABI. */
 struct descriptor {
     struct ranktop_plugin plugin;
+    struct ranktop_launcher launcher;
     struct ranktop_scheduler scheduler;
 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "model/other_load.h"
+#include "placement/threading.h"
 #include "util/alloc.h"
 
 enum { FORMAT = 1 };
@@ -165,7 +166,44 @@ static json_t *node_of(const struct cluster *cluster, const struct node *node)
     return with_figures(object, OF_NODE, (struct figure_target){ .node = node }, false);
 }
 
-static json_t *rank_of(const struct node *node, const struct rank *rank, bool is_plan)
+static json_t *percent(float value, bool is_plan)
+{
+    return is_plan || isnan(value) ? json_null() : json_real(round(value * 100.0) / 100);
+}
+
+static json_t *busy_threads_of(const struct demands *demands, size_t rank, bool is_plan)
+{
+    json_t *list = json_array();
+    for (size_t i = demands->first[rank]; i < demands->first[rank + 1]; i++) {
+        const struct demand *demand = &demands->items[i];
+        const struct thread *thread = demand->thread;
+        if (demand->rank->busy_threads)
+            json_array_append_new(list, json_pack("{so so so so so so so}", "pid",
+                                                  known(is_plan ? -1 : demand->process->pid), "tid",
+                                                  known(is_plan ? -1 : thread->tid), "name",
+                                                  document_text(is_plan ? NULL : thread->name),
+                                                  "cpus", cpu_list(demand->cpus), "last_cpu",
+                                                  known(is_plan ? -1 : thread->cpu), "cpu",
+                                                  percent(thread->run, is_plan), "wait",
+                                                  percent(thread->wait, is_plan)));
+    }
+    return list;
+}
+
+static json_t *settings_of(const struct rank *rank)
+{
+    json_t *object = json_object();
+    for (const char *const *setting = rank->process->facts.variables; *setting; setting++) {
+        const size_t name = strcspn(*setting, "=");
+        if ((*setting)[name] && threading_is_setting(rank, *setting))
+            json_object_set_new(object, text_label("%.*s", (int)name, *setting).text,
+                                document_text(*setting + name + 1));
+    }
+    return object;
+}
+
+static json_t *rank_of(const struct node *node, const struct demands *demands,
+                       const struct rank *rank, bool is_plan)
 {
     const struct process *process = rank->process;
     json_t *numa = process->memory ? json_object() : NULL;
@@ -178,10 +216,15 @@ static json_t *rank_of(const struct node *node, const struct rank *rank, bool is
                   document_text(is_plan ? NULL : process->command), "cpus", cpu_list(rank->cpus),
                   "cpuset", cpu_list(rank->cpuset), "stopped", rank->stopped, "numa_memory", numa,
                   "variable", document_text(rank->variable));
+    json_object_set_new(object, "busy_threads",
+                        busy_threads_of(demands, (size_t)(rank - node->ranks), is_plan));
+    json_object_set_new(object, "settings", settings_of(rank));
     return with_figures(object, OF_RANK, (struct figure_target){ node, .rank = rank }, is_plan);
 }
 
-static json_t *job_of(const struct analysis *analysis, size_t index, bool is_plan)
+/* `demands` are by node. */
+static json_t *job_of(const struct analysis *analysis, const struct demands *demands, size_t index,
+                      bool is_plan)
 {
     const struct cluster *cluster = analysis->cluster;
     const struct placement *placement = &analysis->placements.jobs[index];
@@ -192,7 +235,8 @@ static json_t *job_of(const struct analysis *analysis, size_t index, bool is_pla
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct node *node = &cluster->nodes[placement->ranks[i].node];
         json_array_append_new(ranks,
-                              rank_of(node, placement_rank(cluster, placement->ranks[i]), is_plan));
+                              rank_of(node, &demands[placement->ranks[i].node],
+                                      placement_rank(cluster, placement->ranks[i]), is_plan));
     }
     return json_pack("{so so so so so s{ss ss? so ss so so} so}", "id",
                      document_text(placement->job->id), "launcher",
@@ -207,6 +251,17 @@ static json_t *job_of(const struct analysis *analysis, size_t index, bool is_pla
                      document_text(placement->verdict), "ranks", ranks);
 }
 
+json_t *document_remedy(const struct remedy *remedy)
+{
+    if (!remedy_is_change(remedy))
+        return json_null();
+    json_t *variables = json_object();
+    for (size_t i = 0; i < remedy->variable_count; i++)
+        json_object_set_new(variables, remedy->variables[i].name,
+                            document_text(remedy->variables[i].value));
+    return json_pack("{so so}", "flags", document_text(remedy->flags), "variables", variables);
+}
+
 static json_t *finding_of(const struct cluster *cluster, const struct finding *finding)
 {
     char *ranks = finding->ranks.count ? number_list_text(&finding->ranks) : NULL;
@@ -218,6 +273,7 @@ static json_t *finding_of(const struct cluster *cluster, const struct finding *f
         cpu_list(hwloc_bitmap_iszero(finding->cpus) ? NULL : finding->cpus), "value",
         isfinite(finding->value) ? json_real(round(finding->value * 100) / 100) : json_null(),
         "message", document_text(finding->message), "fix", document_text(finding->fix));
+    json_object_set_new(object, "remedy", document_remedy(&finding->remedy));
     free(ranks);
     return object;
 }
@@ -228,8 +284,10 @@ json_t *document_create(const struct analysis *analysis, bool is_plan)
     json_t *nodes = json_array(), *jobs = json_array(), *findings = json_array();
     for (size_t i = 0; i < cluster->count; i++)
         json_array_append_new(nodes, node_of(cluster, &cluster->nodes[i]));
+    struct demands *demands = demands_on_each(cluster);
     for (size_t j = 0; j < analysis->placements.job_count; j++)
-        json_array_append_new(jobs, job_of(analysis, j, is_plan));
+        json_array_append_new(jobs, job_of(analysis, demands, j, is_plan));
+    demands_destroy_each(demands, cluster);
     for (size_t f = 0; f < analysis->engine.findings.count; f++)
         json_array_append_new(findings, finding_of(cluster, analysis->engine.findings.items[f]));
     return alloc_check(json_pack("{si so so so}", "format", FORMAT, "nodes", nodes, "jobs", jobs,

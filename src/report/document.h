@@ -18,4 +18,6 @@ json_t *document_figure(enum figure_unit unit, double value);
 
 json_t *document_text(const char *string); /* null for NULL */
 
+json_t *document_remedy(const struct remedy *remedy); /* null if it is no change */
+
 #endif

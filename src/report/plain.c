@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "model/other_load.h"
+#include "placement/threading.h"
+#include "util/alloc.h"
 
 /* The title has the percent sign, so that a script finds plain numbers. */
 static void print_figure_titles(FILE *out)
@@ -35,8 +37,47 @@ static int widest_name(const struct cluster *cluster, const struct placement *pl
     return (int)widest;
 }
 
-static void print_ranks(FILE *out, const struct cluster *cluster, const struct placement *placement)
+/* A line for each run of threads of one process with one mask. It starts with no number, so that a
+ * script that reads the ranks' lines can tell them apart. */
+static void print_threads(FILE *out, const struct demand *first, const struct demand *end)
 {
+    for (const struct demand *at = first, *next; at < end; at = next) {
+        float run = 0, wait = 0;
+        LOCAL_BITMAP(seen);
+        for (next = at; next < end && next->process == at->process &&
+                        hwloc_bitmap_isequal(next->cpus, at->cpus);
+             next++) {
+            run += next->thread->run;
+            wait += next->thread->wait;
+            if (next->thread->cpu >= 0)
+                hwloc_bitmap_set(seen, (unsigned)next->thread->cpu);
+        }
+        struct label who = text_label("thread %d", at->thread->tid);
+        if (next - at > 1)
+            who = text_label("%td threads", next - at);
+        if (at->process != at->rank->process)
+            who = text_label("%s%sprocess %d", next - at > 1 ? who.text : "",
+                             next - at > 1 ? " of " : "", at->process->pid);
+        fprintf(out, "         + %s: mask %s, seen on %s, CPU %s, wait %s\n", who.text,
+                cpus_label(at->cpus, 40).text, cpus_label(seen, 30).text,
+                figure_text(UNIT_PERCENT, run).text, figure_text(UNIT_PERCENT, wait).text);
+    }
+}
+
+static void print_settings(FILE *out, const struct rank *rank, char **before)
+{
+    char *settings = threading_settings_text(rank);
+    if (*before ? strcmp(settings, *before) != 0 : *settings)
+        fprintf(out, "         + from this rank on: %s\n", *settings ? settings : "no settings");
+    free(*before);
+    *before = settings;
+}
+
+/* `demands` are by node. */
+static void print_ranks(FILE *out, const struct cluster *cluster, const struct demands *demands,
+                        const struct placement *placement)
+{
+    char *settings = NULL;
     const int width = widest_name(cluster, placement);
     fprintf(out, "%6s %-*s %7s %-15s", "RANK", width, "NODE", "PID", "COMMAND");
     print_figure_titles(out);
@@ -53,19 +94,28 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct p
             fprintf(out, "  (cpuset %s)", cpus_label(rank->cpuset, 60).text);
         fputc('\n', out);
         free(mask);
+        print_settings(out, rank, &settings);
+        const struct demands *own = &demands[placement->ranks[i].node];
+        const size_t *first = &own->first[rank - node->ranks];
+        if (rank->busy_threads > 1)
+            print_threads(out, &own->items[first[0]], &own->items[first[1]]);
     }
+    free(settings);
     fputc('\n', out);
 }
 
 void plain_jobs(FILE *out, const struct analysis *analysis, bool with_ranks)
 {
+    struct demands *demands = with_ranks ? demands_on_each(analysis->cluster) : NULL;
     for (size_t j = 0; j < analysis->placements.job_count; j++) {
         char *line = placement_line(&analysis->placements.jobs[j]);
         fprintf(out, "%s\n", line);
         free(line);
         if (with_ranks)
-            print_ranks(out, analysis->cluster, &analysis->placements.jobs[j]);
+            print_ranks(out, analysis->cluster, demands, &analysis->placements.jobs[j]);
     }
+    if (with_ranks)
+        demands_destroy_each(demands, analysis->cluster);
 }
 
 void plain_others(FILE *out, const struct cluster *cluster)

@@ -133,10 +133,23 @@ CASES = {
         [throttled(600_000)],
         "the CPU quota of cgroup /slurm holds up rank 0, which gets 40% of a PU",
         [
-            [throttled(0)],
-            [throttled(90_000)],
-            [throttled(600_000, cgroup="/slurm/uid_1000/job_70")],
+            [throttled(90_000, quota=0.85)],
+            [throttled(600_000, cgroup="/slurm/uid_1000/job_70", quota=0.85)],
             [throttled(600_000, quota=1)],
+        ],
+    ),
+    "waiting-for-cpu": (
+        [throttled(0)],
+        "rank 0 waits for a CPU 60% of the time, on P#0",
+        [[throttled(0, quota=0.8)], [on(SMT, job(["0-3"], threads=[Thread()] * 4, quota=0.9))]],
+    ),
+    "unused-cores": (
+        [on(SMT, job([0, 1], cgroup=STEP, cpusets=["0-3,8-11"] * 2))],
+        "2 of the job's 4 cores are idle",
+        [
+            [on(SMT, job([0, 1, 2], cgroup=STEP, cpusets=["0-3,8-11"] * 2))],
+            [on(SMT, job([0, 1]))],  # nothing says that the other cores are its
+            [on(SMT, job([0, 1], cgroup=STEP, cpusets=["0-3"] * 2, threads=[Thread(demand=0)]))],
         ],
     ),
     "idle-rank": (
@@ -151,15 +164,17 @@ CASES = {
 FACTS = {
     "shared-cpu": ("4714", "0-1", "0", 2, "with Open MPI 4, use --map-by core --bind-to core"),
     "shared-core": ("4714", "0-1", "0,8", 2, "use --map-by core --bind-to core"),
-    "threads-confined": ("4714", "0", "0", 4, "use --bind-to none"),
-    "spans-domains": ("4714", "0-1", "0-3", None, "use --map-by socket:PE=2 --bind-to core"),
+    "threads-confined": ("4714", "0", "0", 4, "use --map-by slot:PE=4 --bind-to core"),
+    "spans-domains": ("4714", "0-1", "0-3", None, "use --map-by slot:PE=2 --bind-to core"),
     "remote-memory": ("4714", "0", "0", 90 << 20, "Drop any numactl --membind"),
     "foreign-load": ("4714", "0", "0", 50, "Have pid 500 stopped or moved"),
-    "slow-cores": ("4714", "1", "16", None, "at most 8 ranks per node, on P#0,2,4,6,8,10,12,14"),
+    "slow-cores": ("4714", "1", "16", None, "Give each rank a core of its own"),
     "software-mismatch": ("4714", "1", None, None, "Load the same modules on all nodes"),
     "unbound": ("4714", "0-1", None, None, "use --map-by core --bind-to core"),
     "idle-node": (None, None, None, None, "that the launcher is given the hostfile"),
     "cpu-quota": ("4714", "0", None, 60, "Ask for more CPUs"),
+    "waiting-for-cpu": ("4714", "0", "0", 60, "ranktop cannot tell why"),
+    "unused-cores": ("4714", None, None, 2, "ask for 2 cores there"),
     "idle-rank": ("4714", "1", "0", 0, "look for slow input or output"),
 }
 
@@ -269,7 +284,7 @@ def test_scenario_jobs_collide(simulate):
         "jobs A and B have 128 ranks on 64 PUs (P#0-63) while 192 cores are free"
         in finding["message"]
     )
-    assert "disjoint CPU sets" in finding["fix"] and "64-255" in finding["fix"]
+    assert "disjoint CPU sets" in finding["fix"] and "--cpu-list 64-127" in finding["fix"]
 
 
 def test_scenario_ranks_on_one_core(findings):
@@ -294,9 +309,11 @@ def test_scenario_hyperthread_siblings(findings):
 
 def test_scenario_openmp_confined(findings):
     rank = job([0], threads=[Thread()] * 128, cgroup=STEP, cpusets=["0-127"] * 2, **IN_JOB)
-    (finding,) = findings(Node("n1", regular(2, 64), rank, slots=128), **SCHEDULED).values()
+    found = findings(Node("n1", regular(2, 64), rank, slots=128), **SCHEDULED)
+    finding = found["threads-confined"]
+    assert found["unused-cores"]["fix"] == finding["fix"]
     assert "128 busy threads on 1 PU" in finding["message"]
-    assert "more CPUs than the mask" in finding["fix"] and "--bind-to none" in finding["fix"]
+    assert finding["remedy"] == {"flags": "--bind-to none", "variables": {"OMP_NUM_THREADS": "128"}}
 
 
 def test_scenario_cpuset_oversubscribed(findings):
@@ -313,7 +330,8 @@ def test_scenario_cpuset_against_affinity(simulate):
     machine = regular(2, 64, smt=2)
     masks = [cpu_list([0, 1, 128, 129]), cpu_list([2, 3, 130, 131])]
     nodes = [
-        Node(name, machine, job(masks, first, 4, cgroup=STEP, cpusets=[cpuset] * 2))
+        Node(name, machine, job(masks, first, 4, cgroup=STEP, cpusets=[cpuset] * 2,
+                                threads=[Thread()] * 2))
         for name, first, cpuset in [("whole", 0, "0-255"), ("part", 2, "0-3,128-131")]
     ]
     found = document("check", "-r", simulate(*nodes, intervals=1))
@@ -338,9 +356,10 @@ def test_a_rank_may_straddle_sockets_if_the_scheduler_gave_it_those_cpus(finding
     assert findings(on(regular(2, 12), ranks), **SCHEDULED) == {}
 
 
-def test_forked_workers_count_as_threads(findings):
+def test_forked_workers_count_as_processes(findings):
     workers = [open_mpi(0, 1, "0", pid=30 + n, parent=20000, flags=0x40) for n in range(3)]
-    assert "4 busy threads" in findings(on(SMT, job([0]) + workers))["threads-confined"]["message"]
+    finding = findings(on(SMT, job([0]) + workers))["threads-confined"]
+    assert "4 busy processes" in finding["message"] and finding["remedy"]["variables"] == {}
 
 
 def test_another_batch_jobs_fault_is_ours_only_if_it_collides(findings):

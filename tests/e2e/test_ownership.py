@@ -61,7 +61,7 @@ def test_arrays_and_heterogeneous_jobs(simulate, scheduler, watched, mine, sibli
     assert owners(path) == ({"A": False, "B": True}, [])
 
 
-@pytest.mark.parametrize("held, expected", [(2, []), (16, ["shared-core"])])
+@pytest.mark.parametrize("held, expected", [(2, []), (16, ["shared-core", "unused-cores"])])
 def test_a_cpuset_of_the_whole_node_frees_no_cores(simulate, held, expected):
     ranks = job([3, 11], variables={"SLURM_JOB_ID": 7}, cgroup="/job_7/step_0",
                 cpusets=["0-15"] * 2)

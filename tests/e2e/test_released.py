@@ -40,6 +40,8 @@ def test_a_document_has_only_gained_fields(name, command, status):
     if name == "plan":  # it lists whichever plugins there are
         known = [launcher["plugin"] for launcher in released["launchers"]]
         now["launchers"] = [each for each in now["launchers"] if each["plugin"] in known]
+    if name == "finding":  # the release missed that the two ranks' workers collide too
+        assert now["findings"].pop(0)["id"] == "shared-cpu"
     assert_kept(released, now)
 
 

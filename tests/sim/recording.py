@@ -46,8 +46,10 @@ def write(
     job=None,
     label=None,
     level=6,
+    runtimes=False,
 ):
-    """`front_end` is a machine. The file is flushed after each interval, as a real one is."""
+    """`front_end` is a machine. `runtimes` says that the threads' libraries and variables are there.
+    The file is flushed after each interval, as a real one is."""
     header = {
         "ranktop_recording": 1,
         "start": 1_790_000_000_000,
@@ -58,6 +60,8 @@ def write(
         "front_end": "login" if front_end else None,
         "nodes": [[node.name, node.slots] for node in nodes],
     }
+    if runtimes:
+        header["runtimes"] = True
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:
         out.write(json.dumps(header).encode() + b"\n")
         for time, index, kind, text in events(

@@ -40,7 +40,7 @@ static bool check_plan(const struct plan *plan, const struct topo *topo,
     if (!masks)
         return false;
     hostlist_add(&info.hosts, "n", NULL, 1, &err);
-    struct cluster *cluster = planned_cluster_create(&info, registry, 0, topo, masks);
+    struct cluster *cluster = planned_cluster_create(&info, registry, 0, topo, plan->open, masks);
     struct analysis *analysis = analysis_create(
         cluster, (struct analysis_settings){ .hold = 1, .checks.expectation = &plan->goal });
     analysis_update(analysis);
@@ -65,7 +65,9 @@ static void plans_are_classified_as_their_own_policy(void **state)
     int made = 0;
     for (int round = 0; round < ROUNDS; round++) {
         struct topo *topo = random_topo(&seed);
-        struct plan plan = { { (enum policy)(round % 3), LEVEL_NONE }, 0, between(&seed, 1, 3) };
+        struct plan plan = {
+            { (enum policy)(round % 3), LEVEL_NONE }, 0, between(&seed, 1, 3), .open = topo->pus
+        };
         const enum level level = (enum level)between(&seed, 0, 2 * LEVEL_COUNT);
         if (level < LEVEL_COUNT && topo->levels[level].is_significant)
             plan.goal.level = level;

@@ -16,26 +16,61 @@ static void add_to_core(struct core_entry *entry, const struct rank *rank, enum 
     }
 }
 
+static bool is_one_core(const struct topo *topo, hwloc_const_bitmap_t cpus)
+{
+    const int core = topo_core_of(topo, hwloc_bitmap_first(cpus));
+    return core >= 0 && hwloc_bitmap_isincluded(cpus, topo->cores[core]->cpuset);
+}
+
+int core_map_core_of(const struct core_map *map, const struct demand *demand)
+{
+    const struct topo *topo = map->node->topo;
+    const bool was_seen =
+        demand->thread->cpu >= 0 && hwloc_bitmap_isset(demand->cpus, (unsigned)demand->thread->cpu);
+    return topo_core_of(topo, was_seen ? demand->thread->cpu : hwloc_bitmap_first(demand->cpus));
+}
+
+/* Adds their cores to the rank's. Returns whether each is pinned to one. */
+static bool place_threads(struct core_map *map, size_t index)
+{
+    const struct demands *demands = &map->demands;
+    const int busy = map->node->ranks[index].busy_threads;
+    bool pinned = busy > 0;
+    for (size_t i = demands->first[index]; busy && i < demands->first[index + 1]; i++) {
+        const int core = core_map_core_of(map, &demands->items[i]);
+        pinned = pinned && is_one_core(map->node->topo, demands->items[i].cpus);
+        if (core < 0)
+            continue;
+        hwloc_bitmap_set(map->ranks[index].cores, (unsigned)core);
+        if (busy > 1 && !map->cores[core].threads++)
+            map->cores[core].first_thread = (int)(i - demands->first[index]);
+    }
+    return pinned;
+}
+
 static void place_rank(struct core_map *map, size_t index, hwloc_const_bitmap_t shared,
-                       hwloc_bitmap_t cores)
+                       hwloc_bitmap_t mask_cores)
 {
     const struct topo *topo = map->node->topo;
     const struct rank *rank = &map->node->ranks[index];
     struct placed_rank *placed = &map->ranks[index];
-    topo_cores_of(topo, rank->cpus, cores);
-    placed->unpinned =
-        hwloc_bitmap_weight(cores) > 1 && (hwloc_bitmap_intersects(rank->cpus, shared) ||
-                                           hwloc_bitmap_isequal(rank->cpus, topo->pus));
+    hwloc_bitmap_t cores = placed->cores = cpus_create();
+    topo_cores_of(topo, rank->cpus, mask_cores);
+    const bool threads_are_pinned = place_threads(map, index);
+    const bool is_loose =
+        hwloc_bitmap_weight(mask_cores) > 1 && (hwloc_bitmap_intersects(rank->cpus, shared) ||
+                                                hwloc_bitmap_isequal(rank->cpus, topo->pus));
+    placed->unpinned = is_loose && !threads_are_pinned;
     const int seen = topo_core_of(topo, rank->process->last_cpu);
-    placed->core = placed->unpinned && seen >= 0 ? seen : hwloc_bitmap_first(cores);
-    if (placed->unpinned) {
-        add_to_core(&map->cores[placed->core], rank, CORE_UNPINNED);
-        return;
+    if (!is_loose)
+        hwloc_bitmap_or(cores, cores, mask_cores);
+    else if (hwloc_bitmap_iszero(cores))
+        hwloc_bitmap_set(cores, (unsigned)(seen >= 0 ? seen : hwloc_bitmap_first(mask_cores)));
+    EACH_BIT (core, cores) {
+        const bool continues = !is_loose && core && hwloc_bitmap_isset(cores, (unsigned)core - 1);
+        enum core_use kind = continues ? CORE_CONTINUED : CORE_BOUND;
+        add_to_core(&map->cores[core], rank, placed->unpinned ? CORE_UNPINNED : kind);
     }
-    EACH_BIT (core, cores)
-        add_to_core(&map->cores[core], rank,
-                    core && hwloc_bitmap_isset(cores, (unsigned)core - 1) ? CORE_CONTINUED
-                                                                          : CORE_BOUND);
 }
 
 static void place_other_work(struct core_map *map)
@@ -56,6 +91,7 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
 {
     const struct node *node = &analysis->cluster->nodes[index];
     struct core_map map = { node,
+                            demands_on(node),
                             alloc_zeroed((size_t)node->topo->core_count, sizeof *map.cores),
                             alloc_zeroed(node->rank_count, sizeof *map.ranks),
                             1,
@@ -92,6 +128,9 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
 
 void core_map_clear(struct core_map *map)
 {
+    for (size_t i = 0; map->node && i < map->node->rank_count; i++)
+        hwloc_bitmap_free(map->ranks[i].cores);
+    demands_clear(&map->demands);
     free(map->cores);
     free(map->ranks);
 }
@@ -111,8 +150,5 @@ int core_map_bar_style(const struct core_map *map, int core)
 
 bool core_map_has(const struct core_map *map, int core, size_t rank)
 {
-    if (map->ranks[rank].unpinned)
-        return map->ranks[rank].core == core;
-    return hwloc_bitmap_intersects(map->node->ranks[rank].cpus,
-                                   map->node->topo->cores[core]->cpuset);
+    return hwloc_bitmap_isset(map->ranks[rank].cores, (unsigned)core);
 }

@@ -3,24 +3,27 @@
 #define RANKTOP_UI_TREE_CORE_MAP_H
 
 #include "findings/analysis.h"
+#include "model/demands.h"
 
 enum core_use {
     CORE_EMPTY,
     CORE_BOUND,     /* the rank's only or first core */
     CORE_CONTINUED, /* a further core of a rank that has them to itself */
-    CORE_UNPINNED,  /* where a rank with a shared or machine-wide mask was last seen */
+    CORE_UNPINNED,  /* where a thread with a shared or machine-wide mask was last seen */
 };
 
 struct core_entry {
     const struct rank *rank; /* the first here, or NULL */
     enum core_use kind;
     int count;                   /* of ranks */
+    int threads;                 /* busy here, of ranks that have several */
+    int first_thread;            /* which of its rank's busy threads the first is, from 0 */
     bool marked;                 /* a finding points here */
     const struct process *other; /* busy here, and no rank */
 };
 
 struct placed_rank {
-    int core;      /* its first or last-seen core, or -1 */
+    hwloc_bitmap_t cores; /* that it is drawn on */
     bool unpinned; /* it may move: its mask has several cores, and is shared or machine-wide */
     bool dimmed;   /* of another batch job than the one watched */
 };
@@ -28,6 +31,7 @@ struct placed_rank {
 /* Valid until the model changes. */
 struct core_map {
     const struct node *node;
+    struct demands demands;
     struct core_entry *cores;
     struct placed_rank *ranks;
     int digits; /* of the highest rank */
@@ -40,6 +44,8 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index);
 void core_map_clear(struct core_map *map);
 int core_map_badge_style(const struct core_map *map, const struct rank *rank);
 int core_map_bar_style(const struct core_map *map, int core);
+/* The core that a busy thread is pinned to, or else was last seen on; or -1. */
+int core_map_core_of(const struct core_map *map, const struct demand *demand);
 bool core_map_has(const struct core_map *map, int core, size_t rank);
 
 #endif

@@ -39,6 +39,12 @@ static void paint_occupants(struct region region, const struct core_map *map, in
         region_put(region, inner.row, --end, ROLE_ALERT, '!');
     if (entry->other && entry->count)
         region_put(region, inner.row, --end, ROLE_WARNING, '*');
+    const struct label threads = entry->threads == 1 ? text_label("t%d", entry->first_thread)
+                                                     : text_label("%d thr", entry->threads);
+    if (entry->threads &&
+        end - inner.col >= text_cols(threads.text) + entry->count * (map->digits + 3))
+        end = region_right(region, inner.row, end, entry->threads > 1 ? ROLE_TEXT : ROLE_MUTED,
+                           threads.text);
     if (entry->count)
         paint_badges(region, map, inner.row, inner.col, end, here, true);
     else

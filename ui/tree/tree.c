@@ -110,7 +110,8 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
     size_t count = 0;
     long numbers[2] = { 0 };
     for (size_t i = 0; i < map->node->rank_count; i++) {
-        if (map->ranks[i].core < frame->first || map->ranks[i].core >= frame->first + frame->count)
+        const int core = hwloc_bitmap_first(map->ranks[i].cores);
+        if (core < frame->first || core >= frame->first + frame->count)
             continue;
         numbers[count ? 1 : 0] = map->node->ranks[i].number;
         count++;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/other_load.h"
+#include "placement/threading.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
 #include "ui/tree/tree.h"
@@ -141,6 +142,23 @@ static struct label node_figures(const struct node *node)
             : text_label("   %s probe: %.2f%% of a PU", node->probe, node->probe_cost).text);
 }
 
+/* The busy threads on the cursor's core, if their ranks have several; else NULL. */
+static char *threads_text(const struct ui *ui, const struct core_map *map)
+{
+    struct buffer text = { 0 };
+    for (size_t i = 0; i < map->demands.count && text.len < (size_t)ui->size.cols; i++) {
+        const struct demand *demand = &map->demands.items[i];
+        if (demand->rank->busy_threads < 2 || core_map_core_of(map, demand) != ui->core)
+            continue;
+        buffer_separate(&text, "   ");
+        buffer_printf(&text, "rank %ld %s %d: %s, mask %s", demand->rank->number,
+                      demand->process == demand->rank->process ? "thread" : "process",
+                      demand->thread->tid, percent_text(demand->thread->run).text,
+                      cpus_label(demand->cpus, 16).text);
+    }
+    return text.data;
+}
+
 /* Further lines on the cursor's core and the node, the most useful first, while rows last. Returns
  * the rows that they took. */
 static int paint_extras(const struct ui *ui, struct region region, const struct core_map *map)
@@ -154,6 +172,8 @@ static int paint_extras(const struct ui *ui, struct region region, const struct 
     char *binding = rank ? rank_binding_text(node, rank) : NULL;
     const struct label trail = rank ? rank_trail_text(rank) : text_label("%s", "");
     char *lines[] = {
+        threads_text(ui, map),
+        rank ? threading_settings_text(rank) : NULL,
         who ? alloc_printf("* %s", who) : NULL,
         *trail.text ? alloc_string(trail.text) : NULL,
         hwloc_bitmap_iszero(node->topo->offline)
@@ -164,7 +184,7 @@ static int paint_extras(const struct ui *ui, struct region region, const struct 
     };
     int row = 0;
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        if (lines[i] && row < region.rows)
+        if (lines[i] && *lines[i] && row < region.rows)
             region_print(region, row++, 3, ROLE_MUTED, "%s", lines[i]);
         free(lines[i]);
     }

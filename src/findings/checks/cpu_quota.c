@@ -46,6 +46,7 @@ const struct check cpu_quota_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .needs = 1U << CAN_READ_METRICS,
+    .explains_waiting = true,
     .run = run,
     .describe = describe,
 };

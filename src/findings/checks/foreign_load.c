@@ -78,6 +78,7 @@ const struct check foreign_load_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .explains_waiting = true,
     .run = run,
     .describe = describe,
 };

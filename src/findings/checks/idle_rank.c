@@ -18,7 +18,7 @@ static size_t sort_ranks(const struct check_input *input, struct facts *facts)
         for (size_t i = 0;
              input->cluster->nodes[share->node].state == NODE_UP && i < share->placement.count;
              i++) {
-            if (ranks[i].run >= BUSY_FROM)
+            if (add_known(ranks[i].run, ranks[i].wait) >= BUSY_FROM)
                 busy++;
             if (!facts || !is_idle(&ranks[i]))
                 continue;

@@ -1,7 +1,6 @@
 /* remote-memory: most of a bound rank's own memory is on other sockets. */
 #include "findings/check.h"
 #include "findings/helpers.h"
-#include "placement/advice.h"
 #include "util/alloc.h"
 
 /* Less is not worth a warning, wherever it is. */
@@ -57,9 +56,8 @@ static struct wording describe(const struct check_input *input, const struct fac
         alloc_printf("rank %ld runs on socket %d, but %s of its %s are on other sockets.%s",
                      rank->number, split.socket, text_bytes(split.far).text,
                      text_bytes(split.total).text, other_ranks_text(facts->items[0]).text),
-        advice_for_goal(&input->job, RANKTOP_OWN_CORES, rank->busy_threads,
-                        "Drop any numactl --membind, see that the socket's memory is not full, and "
-                        "bind ranks before they first touch theirs"),
+        alloc_string("Drop any numactl --membind, see that the socket's memory is not full, and "
+                     "bind ranks before they first touch theirs."),
     };
 }
 

@@ -1,13 +1,19 @@
-/* shared-cpu: more ranks are confined to some PUs than there are PUs. */
+/* shared-cpu: several ranks have more busy threads on some PUs than there are PUs. */
 #include "findings/check.h"
 #include "findings/sharing.h"
 
+/* One rank's own threads are for threads-confined. */
 static void run(const struct check_input *input, struct facts *facts)
 {
-    struct oversubscriptions found = sharing_find(input->node, PLACE_PU);
-    for (size_t i = 0; i < found.count; i++)
-        sharing_add_fact(facts, input->node, &found.groups[i]);
+    struct demands demands = demands_on(input->node);
+    struct oversubscriptions found =
+        sharing_find(input->node, demands.items, demands.count, PLACE_PU);
+    for (const struct oversubscription *at = found.groups; at < found.groups + found.count; at++)
+        if (demands.items[hwloc_bitmap_first(at->tasks)].rank !=
+            demands.items[hwloc_bitmap_last(at->tasks)].rank)
+            sharing_add_fact(facts, &demands, at);
     oversubscriptions_clear(&found);
+    demands_clear(&demands);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
@@ -21,6 +27,8 @@ const struct check shared_cpu_check = {
     .trigger = ON_BINDING,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .remedy = REMEDY_OF_PLACEMENT,
+    .explains_waiting = true,
     .run = run,
     .describe = describe,
 };

@@ -1,7 +1,6 @@
 /* slow-cores: a job has ranks on cores of different types. */
 #include "findings/check.h"
 #include "findings/helpers.h"
-#include "placement/advice.h"
 #include "util/alloc.h"
 
 static void find_fast(const struct topo *topo, hwloc_bitmap_t pus)
@@ -48,14 +47,13 @@ static struct wording describe(const struct check_input *input, const struct fac
     LOCAL_BITMAP(fast_cores);
     find_fast(input->node->topo, fast);
     topo_cores_of(input->node->topo, fast, fast_cores);
-    const struct label goal =
-        text_label("Run at most %d ranks per node", hwloc_bitmap_weight(fast_cores));
     return (struct wording){
         alloc_printf(
             "%s %s on efficiency cores (P#%s), and will hold up the %zu on performance cores.",
             ranks_text(ranks).text, ranks->count == 1 ? "is" : "are",
             cpus_label(fact->cpus, 30).text, count_within(&input->job, fast)),
-        advice_keep_to(&input->job, fast_cores, goal.text),
+        alloc_printf("Run at most %d ranks per node, on P#%s.", hwloc_bitmap_weight(fast_cores),
+                     cpus_label(fast, 40).text),
     };
 }
 
@@ -65,6 +63,7 @@ const struct check slow_cores_check = {
     .trigger = ON_BINDING,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .remedy = REMEDY_OF_PLACEMENT,
     .run = run,
     .describe = describe,
 };

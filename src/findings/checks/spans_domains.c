@@ -3,7 +3,6 @@
 
 #include "findings/check.h"
 #include "findings/helpers.h"
-#include "placement/advice.h"
 #include "util/alloc.h"
 
 static int descending(const void *a, const void *b)
@@ -74,16 +73,12 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     const struct number_list *ranks = &facts->items[0]->jobs[0].ranks;
     const struct rank *rank = example_rank(input, facts->items[0]);
-    int *widths = widths_of(&input->job);
-    const int widest = widths[0];
-    free(widths);
     return (struct wording){
         alloc_printf(
             "%s straddle%s sockets (rank %ld has P#%s), though all ranks would fit without.",
             ranks_text(ranks).text, ranks->count == 1 ? "s" : "", rank->number,
             cpus_label(rank->cpus, 30).text),
-        advice_for_goal(&input->job, RANKTOP_ONE_SOCKET, widest,
-                        "Keep each rank within one socket"),
+        alloc_string("Keep each rank within one socket."),
     };
 }
 
@@ -93,6 +88,7 @@ const struct check spans_domains_check = {
     .trigger = ON_BINDING,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .remedy = REMEDY_OF_PLACEMENT,
     .run = run,
     .describe = describe,
 };

@@ -1,0 +1,87 @@
+/* unused-cores: half or more of the cores that a batch job holds on a node are idle. */
+#include "findings/check.h"
+#include "findings/helpers.h"
+#include "model/batch.h"
+#include "util/alloc.h"
+
+/* 0 if nothing says that any cores are the job's. */
+static int cores_held(const struct check_input *input, const struct rank *rank)
+{
+    const struct topo *topo = input->node->topo;
+    LOCAL_BITMAP(cores);
+    if (rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset)) {
+        topo_cores_of(topo, rank->cpuset, cores);
+        return hwloc_bitmap_weight(cores);
+    }
+    if (!input->cluster->info->batch_job)
+        return 0;
+    return batch_cores(input->cluster->info, (size_t)(input->node - input->cluster->nodes), topo);
+}
+
+/* In a cpuset any work counts, since the job's script may use the cores too. Elsewhere the job's
+ * cores cannot be told from others', and its ranks' work must do. 0 if no rank is busy. */
+static int cores_used(const struct check_input *input, const struct rank *example)
+{
+    const struct node *node = input->node;
+    float run = 0;
+    int busy = 0;
+    LOCAL_BITMAP(cpus);
+    LOCAL_BITMAP(cores);
+    for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++) {
+        if (placements_find(input->placements, rank->job)->is_other)
+            continue;
+        hwloc_bitmap_or(cpus, cpus, rank->cpus);
+        run += isnan(rank->run) ? 100 : rank->run;
+        busy += rank->run >= MIN_BUSY_PERCENT && !rank->busy_threads ? 1 : rank->busy_threads;
+    }
+    if (!busy)
+        return 0;
+    topo_cores_of(node->topo, cpus, cores);
+    if (!example->cpuset || hwloc_bitmap_isincluded(node->topo->pus, example->cpuset))
+        return (int)fmaxf(fminf((float)busy, (float)hwloc_bitmap_weight(cores)), roundf(run / 100));
+    int used = 0;
+    topo_cores_of(node->topo, example->cpuset, cores);
+    EACH_BIT (core, cores)
+        if (!(node_core_busy(node, core) < MIN_BUSY_PERCENT))
+            used++;
+    return used;
+}
+
+/* It is told once on a node, for the first launch that is watched. */
+static void run(const struct check_input *input, struct facts *facts)
+{
+    const struct rank *rank = input->node->ranks, *end = rank + input->node->rank_count;
+    while (rank < end && placements_find(input->placements, rank->job)->is_other)
+        rank++;
+    const int held = rank < end ? cores_held(input, rank) : 0;
+    const int used = held > 1 ? cores_used(input, rank) : 0;
+    if (!used || 2 * used > held)
+        return;
+    struct fact *fact = facts_add(facts);
+    fact->value = held - used;
+    fact_add_job(fact, rank->job);
+}
+
+static struct wording describe(const struct check_input *input, const struct facts *facts)
+{
+    const int held = cores_held(input, input->job.ranks), idle = (int)facts->items[0]->value;
+    return (struct wording){
+        alloc_printf("%d of the job's %d cores %s idle.", idle, held, idle == 1 ? "is" : "are"),
+        checks_find_misplaced(input)
+            ? NULL
+            : alloc_printf("Unless that is for the sake of memory, ask for %s there, or run more "
+                           "ranks or threads.",
+                           text_count((size_t)(held - idle), "core").text),
+    };
+}
+
+const struct check unused_cores_check = {
+    .id = "unused-cores",
+    .scope = SCOPE_NODE,
+    .trigger = ON_SAMPLE,
+    .topic = ABOUT_RANKS,
+    .severity = SEVERITY_INFO,
+    .remedy = REMEDY_IF_NO_FIX,
+    .run = run,
+    .describe = describe,
+};

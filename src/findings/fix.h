@@ -1,0 +1,19 @@
+/* The fix that all findings about one job's placement share, in words and as a remedy. */
+#ifndef RANKTOP_FINDINGS_FIX_H
+#define RANKTOP_FINDINGS_FIX_H
+
+#include "findings/check.h"
+#include "findings/remedy.h"
+
+struct fix {
+    struct remedy remedy; /* no change if none has passed its trial */
+    char *text;           /* with the remedy; or else what to look at */
+    bool is_vague;        /* that says less than a check may know */
+    char *cause;          /* sentences that each start with a space; or "" */
+};
+
+/* For `input->placement`. With `must_bind`, an unbound job may not stay so. */
+struct fix *fix_create(const struct check_input *input, bool must_bind);
+void fix_destroy(struct fix *fix);
+
+#endif

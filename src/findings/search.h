@@ -1,0 +1,21 @@
+/* Looks for the smallest change to a job that passes its trial. */
+#ifndef RANKTOP_FINDINGS_SEARCH_H
+#define RANKTOP_FINDINGS_SEARCH_H
+
+#include "findings/remedy.h"
+#include "findings/trial.h"
+
+struct search_result {
+    struct remedy remedy; /* no change if none was found */
+    struct change change;
+    bool repins;         /* it changes the variables that pin threads */
+    hwloc_bitmap_t used; /* the job's CPUs on the first node, if the flags change */
+};
+
+/* With `must_bind`, an unbound job may not stay so. The caller clears the result. */
+struct search_result search_remedy(struct trial *trial, bool must_bind);
+void search_result_clear(struct search_result *result);
+/* The most cores that each rank can have on every node. */
+int search_cores_per_rank(const struct trial *trial);
+
+#endif

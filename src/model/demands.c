@@ -1,0 +1,73 @@
+/* What wants a CPU on a node. */
+#include "model/demands.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+static size_t count_of(const struct rank *rank)
+{
+    if (rank->stopped)
+        return 0;
+    return rank->busy_threads ? (size_t)rank->busy_threads : 1;
+}
+
+static struct demand demand_of(const struct node *node, const struct rank *rank,
+                               const struct process *process, const struct thread *thread)
+{
+    const struct demand demand = { rank, process, thread, cpus_create() };
+    hwloc_bitmap_and(demand.cpus, rank->busy_threads ? thread->mask : rank->cpus, node->topo->pus);
+    return demand;
+}
+
+/* Between two samples a list of threads may be newer than the ranks' counts, so a rank's demands
+ * are cut to its count, or filled up with its main thread. */
+struct demands demands_on(const struct node *node)
+{
+    struct demands demands = { .first = alloc_zeroed(node->rank_count + 1, sizeof(size_t)) };
+    size_t *next = alloc_zeroed(node->rank_count, sizeof *next);
+    for (size_t i = 0; i < node->rank_count; i++) {
+        next[i] = demands.count;
+        demands.first[i + 1] = demands.count += count_of(&node->ranks[i]);
+    }
+    demands.items = alloc_zeroed(demands.count, sizeof *demands.items);
+    for (size_t p = 0; p < node->process_count; p++) {
+        const struct process *process = node->processes[p];
+        const int i = process->rank;
+        for (size_t t = 0; i >= 0 && t < process->thread_count; t++)
+            if (thread_is_busy(&process->threads[t]) && next[i] < demands.first[i + 1])
+                demands.items[next[i]++] =
+                    demand_of(node, &node->ranks[i], process, &process->threads[t]);
+    }
+    for (size_t i = 0; i < node->rank_count; i++) {
+        const struct rank *rank = &node->ranks[i];
+        while (next[i] < demands.first[i + 1])
+            demands.items[next[i]++] = demand_of(node, rank, rank->process, rank->process->threads);
+    }
+    free(next);
+    return demands;
+}
+
+void demands_clear(struct demands *demands)
+{
+    for (size_t i = 0; i < demands->count; i++)
+        hwloc_bitmap_free(demands->items[i].cpus);
+    free(demands->items);
+    free(demands->first);
+}
+
+struct demands *demands_on_each(const struct cluster *cluster)
+{
+    struct demands *each = alloc_zeroed(cluster->count, sizeof *each);
+    for (size_t i = 0; i < cluster->count; i++)
+        if (cluster->nodes[i].topo)
+            each[i] = demands_on(&cluster->nodes[i]);
+    return each;
+}
+
+void demands_destroy_each(struct demands *each, const struct cluster *cluster)
+{
+    for (size_t i = 0; i < cluster->count; i++)
+        demands_clear(&each[i]);
+    free(each);
+}

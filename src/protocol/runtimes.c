@@ -1,0 +1,46 @@
+/* The libraries that start threads, and the variables that steer them. */
+#include "protocol/runtimes.h"
+
+#include <string.h>
+
+#include "util/text.h"
+
+const struct runtime_info runtimes[RUNTIME_COUNT] = {
+    [RUNTIME_OPENMP] = { "OMP_NUM_THREADS",
+                         { "libgomp", "libomp.", "libomp-", "libiomp5", "libnvomp", "libcraymp",
+                           "libxlsmp" } },
+    [RUNTIME_OPENBLAS] = { "OPENBLAS_NUM_THREADS", { "libopenblas", "libscipy_openblas" } },
+    [RUNTIME_MKL] = { "MKL_NUM_THREADS", { "libmkl_core" } },
+    [RUNTIME_BLIS] = { "BLIS_NUM_THREADS", { "libblis" } },
+    [RUNTIME_JULIA] = { "JULIA_NUM_THREADS", { "libjulia." } },
+};
+
+const char *const pinning_variables[] = {
+    "OMP_PROC_BIND",   "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY", "KMP_HW_SUBSET",
+    "JULIA_EXCLUSIVE", NULL
+};
+
+enum runtime runtime_of_library(const char *path)
+{
+    for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+        for (const char *const *start = runtimes[runtime].libraries; *start; start++)
+            if (text_starts(basename(path), *start))
+                return runtime;
+    return RUNTIME_COUNT;
+}
+
+static bool sets(const char *setting, const char *name)
+{
+    return text_starts(setting, name) && setting[strlen(name)] == '=';
+}
+
+bool runtime_is_setting(const char *setting)
+{
+    for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+        if (sets(setting, runtimes[runtime].count_variable))
+            return true;
+    for (const char *const *name = pinning_variables; *name; name++)
+        if (sets(setting, *name))
+            return true;
+    return false;
+}

@@ -1,0 +1,30 @@
+/* The libraries that start threads, and the variables that steer them. Probes are asked for both.
+ */
+#ifndef RANKTOP_PROTOCOL_RUNTIMES_H
+#define RANKTOP_PROTOCOL_RUNTIMES_H
+
+#include <stdbool.h>
+
+enum runtime {
+    RUNTIME_OPENMP,
+    RUNTIME_OPENBLAS,
+    RUNTIME_MKL,
+    RUNTIME_BLIS,
+    RUNTIME_JULIA,
+    RUNTIME_COUNT
+};
+
+struct runtime_info {
+    const char *count_variable; /* that sets its number of threads */
+    const char *libraries[8];   /* how their file names start; ends with NULL */
+};
+
+extern const struct runtime_info runtimes[RUNTIME_COUNT];
+/* Those that make a runtime pin its threads. Ends with NULL. */
+extern const char *const pinning_variables[];
+
+enum runtime runtime_of_library(const char *path); /* RUNTIME_COUNT if it is none */
+/* Whether "NAME=VALUE" sets a count, or a variable that pins. */
+bool runtime_is_setting(const char *setting);
+
+#endif
