@@ -35,13 +35,15 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         alloc_printf("rank %ld waits for a CPU %.0f%% of the time, on P#%s.%s", rank->number,
                      fact->value, cpus_label(rank->cpus, 30).text, other_ranks_text(fact).text),
-        alloc_string(
-            has_brief_work
-                ? "Its own short-lived threads or children compete with it: start fewer at "
-                  "once, or give it more cores."
-                : "ranktop cannot tell why. Look for threads that are busy in bursts, for "
-                  "masks that overlap, and for isolated CPUs, between which the kernel "
-                  "moves nothing."),
+        checks_find_misplaced(input)
+            ? NULL
+            : alloc_string(
+                  has_brief_work
+                      ? "Its own short-lived threads or children compete with it: start fewer at "
+                        "once, or give it more cores."
+                      : "ranktop cannot tell why. Look for threads that are busy in bursts, for "
+                        "masks that overlap, and for isolated CPUs, between which the kernel "
+                        "moves nothing."),
     };
 }
 
@@ -52,6 +54,7 @@ const struct check waiting_for_cpu_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .is_last_resort = true,
+    .remedy = REMEDY_IF_NO_FIX,
     .run = run,
     .describe = describe,
 };
