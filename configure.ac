@@ -53,6 +53,14 @@ AS_IF([test "x$enable_binary_check" != xno], [
 AC_SUBST([BINARY_CHECK])
 AC_SUBST([BINARY_LIBS])
 
+AC_ARG_ENABLE([stacks],
+  [AS_HELP_STRING([--disable-stacks], [leave out 'where' (default: build it when libdw is there)])])
+AS_IF([test "x$enable_stacks" != xno], [
+  need="'where' needs libdw: install libdw-dev (Debian) or elfutils-devel (RHEL)"
+  PKG_CHECK_MODULES([LIBDW], [libdw >= 0.176 libelf],
+    [AC_DEFINE([HAVE_LIBDW], [1], [Whether stacks can be unwound.])],
+    [AS_IF([test "x$enable_stacks" = xyes], [AC_MSG_ERROR([$need])], [AC_MSG_WARN([$need])])])])
+
 dnl The probe runs on nodes that may be older than this machine, so it never sees CFLAGS.
 AC_ARG_VAR([PROBE_CC], [C compiler for the probe (default: musl-gcc if there is one, else CC)])
 AS_IF([test -z "$PROBE_CC" && test "$cross_compiling" = no], [AC_CHECK_PROG([PROBE_CC], [musl-gcc], [musl-gcc])])

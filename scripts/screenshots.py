@@ -36,17 +36,20 @@ SHOTS = [
     Shot("ranks", "3 / 298 Enter m Down Down", "shares", 132, 24),
     Shot("compare", "4", "Can it run?"),
     Shot("history", "5", "InfiniBand in"),
+    Shot("waiting", "/ epyc05 Enter Enter", "░"),
+    Shot("where", "6 End", "out.h5", 100),
     Shot("light", "n Enter", "> Core 42", light=True),
     Shot("plain", "Enter", "scatter over", settings="NO_COLOR=1 LC_ALL=C"),
 ]
 TOUR = [
-    ("", "11 live"),
+    ("", "13 live"),
     ("Enter", "scatter over"),
     ("]", "bunch over"),
     ("n", "shared-cpu"),
     ("3", "[3 Ranks]"),
     ("4", "[4 Compare]"),
     ("5", "[5 History]"),
+    ("6 End", "[6 Where]"),
 ]
 
 

@@ -25,7 +25,8 @@ packages_install() {
     command -v dpkg-query >/dev/null || return 0
     # shellcheck disable=SC2046 # one word a package
     set -- $(packages_missing gcc libc6-dev make pkg-config,pkgconf libncurses-dev libhwloc-dev \
-        libssh-dev libjansson-dev zlib1g-dev libelf-dev libzydis-dev musl-tools openssh-client "$@")
+        libssh-dev libjansson-dev zlib1g-dev libelf-dev libdw-dev libzydis-dev musl-tools \
+        openssh-client "$@")
     [ $# -gt 0 ] || return 0
     say "installing missing Debian packages: $*"
     case " $* " in *" openssh-server "*)

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "model/activity.h"
 #include "ui/messages.h"
 #include "ui/widgets.h"
 #include "util/alloc.h"
@@ -146,6 +147,18 @@ static int note_jobs(const struct ui *ui, struct region region)
     return row;
 }
 
+static int note_sampling(const struct ui *ui, struct region region)
+{
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    const char *reason = node->rank_count && ui->cluster->info->samples
+                             ? activity_not_sampled(ui->cluster, node)
+                             : NULL;
+    char *line = reason ? alloc_printf("MPI time unknown: %s", reason) : NULL;
+    const int rows = line ? chrome_note(region, 'i', line) : 0;
+    free(line);
+    return rows;
+}
+
 void chrome_notes(const struct ui *ui, struct region region)
 {
     const struct findings *findings = &ui->analysis->engine.findings;
@@ -157,6 +170,8 @@ void chrome_notes(const struct ui *ui, struct region region)
     int row = 0;
     if (comes_first)
         row += note_finding(ui, region_rows(region, 0, int_max(region.rows - 1, 1)), position);
+    if (ui->view == VIEW_RANKS)
+        row += note_sampling(ui, region_below(region, row));
     row += note_jobs(ui, region_below(region, row));
     const char *advice = no_ranks_text(ui);
     if (advice)

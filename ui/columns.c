@@ -1,12 +1,28 @@
 /* The columns of a table. */
 #include "ui/columns.h"
 
+/* The one that asks for the widest terminal goes first. */
+static void drop_until_they_fit(struct column *columns, size_t count, int terminal_cols, int margin)
+{
+    for (;;) {
+        struct column *least = NULL;
+        int cols = margin;
+        for (struct column *column = columns; column < columns + count; column++) {
+            cols += column->cols ? column->gap + column->cols : 0;
+            if (column->cols && column->terminal_cols > (least ? least->terminal_cols : 0))
+                least = column;
+        }
+        if (!least || (cols <= terminal_cols && least->terminal_cols <= terminal_cols))
+            return;
+        least->cols = 0;
+    }
+}
+
 void columns_fit(struct column *columns, size_t count, int terminal_cols, int margin)
 {
+    drop_until_they_fit(columns, count, terminal_cols, margin);
     int spare = terminal_cols - margin, shares = 0;
     for (struct column *column = columns; column < columns + count; column++) {
-        if (terminal_cols < column->terminal_cols)
-            column->cols = 0;
         if (!column->cols)
             column->gap = column->share = 0;
         spare -= column->gap + column->cols;

@@ -13,6 +13,7 @@ static const struct {
     int style;
     const char *meaning;
 } glyphs[] = {
+    { L"░", ROLE_ACCENT, "busy, but waiting in MPI or the OpenMP runtime" },
     { L" 12 ", ROLE_BADGE + 5, "rank 12; a rank has one colour in every view" },
     { L" 12 ", ROLE_MUTED, "a rank of another batch job" },
     { L"──┤", ROLE_BAR + 5, "further cores of the rank to the left" },
@@ -29,7 +30,8 @@ static const struct {
     { L"P# L#", ROLE_TEXT, "a PU (hardware thread) as the kernel and as hwloc number it" },
     { L"BUSY", ROLE_TEXT, "the mean over cores; a core's load is that of its busiest PU" },
     { L"C/ch", ROLE_TEXT, "cores per character; the one furthest from the node's median is shown" },
-    { L"WAIT", ROLE_TEXT, "time spent ready to run, while something else had the PU" },
+    { L"QUEUED", ROLE_TEXT, "time spent ready to run, while something else had the PU" },
+    { L"MPI OMP", ROLE_TEXT, "the share of a rank's CPU time in MPI and in the OpenMP runtime" },
 };
 
 static int entry(struct region page, int row, const char *text)
@@ -52,8 +54,9 @@ static int paint_glyphs(struct region page, int row)
             region_put(page, row, 3 + i, glyphs[g].style, glyphs[g].sample[i]);
         row = entry(page, row, glyphs[g].meaning);
     }
-    return entry(page, row + 1,
-                 "A rank that waits in MPI usually spins, so 100% is no proof of progress.");
+    return entry(
+        page, row + 1,
+        "Where ranks are not sampled, their waiting is drawn as work. View 3 then says why.");
 }
 
 static int paint_keys(struct region page, int row, const struct ui *ui)

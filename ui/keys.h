@@ -5,7 +5,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum view_id { VIEW_CLUSTER, VIEW_NODE, VIEW_RANKS, VIEW_COMPARE, VIEW_HISTORY, VIEW_COUNT };
+enum view_id {
+    VIEW_CLUSTER,
+    VIEW_NODE,
+    VIEW_RANKS,
+    VIEW_COMPARE,
+    VIEW_HISTORY,
+    VIEW_WHERE,
+    VIEW_COUNT
+};
 
 /* Keys that are no characters. */
 enum {

@@ -15,12 +15,19 @@ static int arms_of(wchar_t glyph)
 
 static bool is_shape(wchar_t glyph)
 {
-    return arms_of(glyph) || (glyph >= L'▁' && glyph <= L'█');
+    return arms_of(glyph) || glyph == L'░' || (glyph >= L'▁' && glyph <= L'█');
 }
 
 static void print_shape(FILE *out, wchar_t glyph, int x, int y, int count, unsigned ink)
 {
     const int arms = arms_of(glyph);
+    if (glyph == L'░') {
+        fprintf(
+            out,
+            "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"#%06x\"/>",
+            x, y + HIGH / 8, count * WIDE, HIGH * 7 / 8, ink);
+        return;
+    }
     if (!arms) {
         const int height = HIGH * (int)(glyph - L'▁' + 1) / 8;
         fprintf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#%06x\"/>", x,

@@ -62,8 +62,8 @@ static struct cell *cell_at(const struct region *region, int row, int col)
 
 static wchar_t to_ascii(wchar_t glyph)
 {
-    static const wchar_t fancy[] = L"─│┌┐└┘├┤┬┴┼═║╔╗╚╝·…▇█";
-    static const char plain[] = "-|+++++++++=|++++.~##";
+    static const wchar_t fancy[] = L"─│┌┐└┘├┤┬┴┼═║╔╗╚╝·…▇█░";
+    static const char plain[] = "-|+++++++++=|++++.~##:";
     const wchar_t *found = wcschr(fancy, glyph);
     return found ? plain[found - fancy] : '?';
 }

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-const struct view *const views[VIEW_COUNT] = { &cluster_view, &node_view, &ranks_view,
-                                               &compare_view, &history_view };
+const struct view *const views[VIEW_COUNT] = { &cluster_view, &node_view,    &ranks_view,
+                                               &compare_view, &history_view, &where_view };
 
 void state_show(struct ui *ui, enum view_id view)
 {

@@ -62,7 +62,8 @@ struct view {
     void (*click)(void *state, struct ui *ui, int row, int col); /* from the corner of ui->body */
 };
 
-extern const struct view cluster_view, node_view, ranks_view, compare_view, history_view;
+extern const struct view cluster_view, node_view, ranks_view, compare_view, history_view,
+    where_view;
 extern const struct view *const views[VIEW_COUNT];
 
 /* How a view's rows are sorted. */

@@ -21,17 +21,30 @@ void draw_load(struct region cell, int style, float percent, bool beside_digit)
         region_put(cell, 0, 0, style, load_glyph(percent, cell.ascii, beside_digit));
 }
 
-void draw_bar(struct region line, int style, float percent)
+void draw_work(struct region cell, int style, struct core_load load, bool beside_digit)
 {
-    if (isnan(percent)) {
+    if (load.busy >= IDLE_BELOW && 2 * load.waiting > load.busy)
+        region_put(cell, 0, 0, style, L'░');
+    else
+        draw_load(cell, style, load.busy - load.waiting, beside_digit);
+}
+
+static struct region bar_part(struct region line, float percent)
+{
+    const int cols =
+        percent < IDLE_BELOW ? 0 : int_max((int)lroundf(percent * (float)line.cols / 100), 1);
+    return region_line(line, 0, 0, cols);
+}
+
+void draw_bar(struct region line, int style, struct core_load load)
+{
+    if (isnan(load.busy)) {
         region_put(line, 0, 0, ROLE_MUTED, '?');
         return;
     }
     region_fill(line, ROLE_MUTED, L'·');
-    if (percent >= IDLE_BELOW)
-        region_fill(
-            region_line(line, 0, 0, int_max((int)lroundf(percent * (float)line.cols / 100), 1)),
-            style, L'▇');
+    region_fill(bar_part(line, load.busy), style, L'░');
+    region_fill(bar_part(line, load.busy - load.waiting), style, L'▇');
 }
 
 void draw_graph(struct region region, int style, struct series series, uint64_t intervals)

@@ -5,10 +5,19 @@
 #include "model/history.h"
 #include "ui/region.h"
 
+/* Percent of a PU. */
+struct core_load {
+    float busy;
+    float waiting; /* of that: spinning in MPI or the OpenMP runtime */
+};
+
 /* One cell whose height shows the percentage. In ASCII it is a digit, unless it stands
  * beside one. */
 void draw_load(struct region cell, int style, float percent, bool beside_digit);
-void draw_bar(struct region line, int style, float percent);
+/* The same for a core or PU: the height is its work, and it is hollow if it mostly waits. */
+void draw_work(struct region cell, int style, struct core_load load, bool beside_digit);
+/* Solid for work, then hollow for waiting. */
+void draw_bar(struct region line, int style, struct core_load load);
 /* The newest percentages of a series with so many intervals, as columns of the region's height. */
 void draw_graph(struct region region, int style, struct series series, uint64_t intervals);
 int badge_style(long rank); /* of its number */

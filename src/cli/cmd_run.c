@@ -55,12 +55,12 @@ static int watch(const struct options *options, int parent)
         complain("the command runs on, unwatched");
         return session_close(session, STATUS_USAGE);
     }
-    watcher.summary = summary_create(live_began(session->live) - started);
+    watcher.summary = summary_create(stderr, live_began(session->live) - started);
     loop_watch(session->collector->loop, parent, false, on_parent, &watcher);
     while (!watcher.over)
         session_step(session);
     live_stop_recording(session->live);
-    summary_finish(watcher.summary, session->cluster, stderr);
+    summary_finish(watcher.summary, session->cluster);
     for (size_t i = 0; i < session->cluster->count; i++)
         if (session->cluster->nodes[i].error)
             complain("%s: %s", session->cluster->nodes[i].name, session->cluster->nodes[i].error);

@@ -13,7 +13,7 @@
 
 /* While nodes come and go, the screen follows at once, within a share of the time. */
 enum { MIN_PAUSE_MS = 100, ANALYSIS_SHARE = 5, IDLE_FRAME_MS = 1000, MEMORY_AFTER_MS = 300 };
-enum { MAX_SPEED = 64, SEEK_STEPS = 10 };
+enum { MAX_SPEED = 64, SEEK_STEPS = 10, STACK_INTERVALS = 4 };
 
 struct top {
     struct session session;
@@ -23,9 +23,9 @@ struct top {
     bool dirty;          /* a frame is due */
     bool afresh;         /* and the terminal is to be cleared first */
     unsigned generation; /* the cluster's, at the last analysis between intervals */
-    int64_t next_analysis, next_frame, next_step; /* on the steady clock */
-    struct rank_ref pointed;                      /* the rank under the cursor */
-    int64_t memory_due;                           /* 0 once it has been asked for */
+    int64_t next_analysis, next_frame, next_step, next_stacks; /* on the steady clock */
+    struct rank_ref pointed;                                   /* the rank under the cursor */
+    int64_t memory_due;                                        /* 0 once it has been asked for */
 };
 
 static void on_interval(void *context)
@@ -161,6 +161,11 @@ static void follow_nodes(struct top *top)
                  "The recording has stopped: the file cannot be written.");
     }
     ask_memory(top, now);
+    if (top->ui->view == VIEW_WHERE && !top->ui->playback.paused && now >= top->next_stacks) {
+        const int64_t interval = session->cluster->info->interval_ms;
+        live_ask_stacks(session->live, STACK_INTERVALS * interval);
+        top->next_stacks = now + interval;
+    }
 }
 
 static void follow_replay(struct top *top)

@@ -7,6 +7,7 @@
 int cmd_top(const struct options *options); /* also the demo */
 int cmd_report(const struct options *options);
 int cmd_check(const struct options *options);
+int cmd_where(const struct options *options);
 int cmd_arch(const struct options *options);
 int cmd_stat(const struct options *options);
 int cmd_record(const struct options *options);

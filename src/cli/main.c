@@ -31,9 +31,10 @@ static char **shield_hwloc(void)
 static int run(const struct options *options, char *const *environment)
 {
     static int (*const commands[CMD_COUNT])(const struct options *) = {
-        [CMD_TOP] = cmd_top,   [CMD_REPORT] = cmd_report, [CMD_CHECK] = cmd_check,
-        [CMD_ARCH] = cmd_arch, [CMD_STAT] = cmd_stat,     [CMD_RECORD] = cmd_record,
-        [CMD_PLAN] = cmd_plan, [CMD_HOSTS] = cmd_hosts,   [CMD_DEMO] = cmd_top,
+        [CMD_TOP] = cmd_top,     [CMD_REPORT] = cmd_report, [CMD_CHECK] = cmd_check,
+        [CMD_ARCH] = cmd_arch,   [CMD_STAT] = cmd_stat,     [CMD_RECORD] = cmd_record,
+        [CMD_PLAN] = cmd_plan,   [CMD_HOSTS] = cmd_hosts,   [CMD_DEMO] = cmd_top,
+        [CMD_WHERE] = cmd_where,
     };
     if (options->command == CMD_RUN)
         return cmd_run(options, environment);

@@ -29,15 +29,16 @@ const struct option_entry option_table[] = {
     { "per", OPT_PER, "UNIT", ONLY(STAT), "node (default), socket, core, pu or rank" },
     { "output", 'o', "FILE", RECORDING, "record to this file" },
     { "force", OPT_FORCE, NULL, RECORDING, "overwrite it" },
-    { "duration", OPT_DURATION, "SECONDS", ONLY(RECORD), "stop after so long" },
+    { "duration", OPT_DURATION, "SECONDS", ONLY(RECORD) | ONLY(WHERE), "stop after so long" },
     { "policy", OPT_POLICY, "POLICY[:LEVEL]", ONLY(PLAN), "scatter, bunch or spread" },
     { "ranks", 'n', "N", ONLY(PLAN), "so many ranks on the node" },
     { "threads", OPT_THREADS, "T", ONLY(PLAN), "so many cores for each (default 1)" },
     { "topology", OPT_TOPOLOGY, "TOPOLOGY", ONLY(PLAN), "an hwloc XML file or synthetic description" },
-    { "json", OPT_JSON, NULL, DOCUMENTING | ONLY(STAT) | ONLY(DEMO), "print JSON" },
+    { "json", OPT_JSON, NULL, DOCUMENTING | ONLY(WHERE) | ONLY(STAT) | ONLY(DEMO), "print JSON" },
     { "csv", OPT_CSV, NULL, ONLY(STAT), "print CSV" },
     { "svg", OPT_SVG, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(DEMO), "print a picture as SVG" },
     { "process", OPT_PROCESS, "NAME", CONNECTING, "show this program's processes as ranks" },
+    { "no-sampling", OPT_NO_SAMPLING, NULL, CONNECTING, "do not sample where the ranks are in their code" },
     { "rank-base", OPT_RANK_BASE, "0|1", EVERY, "number ranks from 1, as coarray images are" },
     { "interval", 'd', "SECONDS", EVERY, "time between samples (default 1)" },
     { "timeout", OPT_TIMEOUT, "SECONDS", EVERY, "give up on a node after so long (default 10)" },
@@ -70,6 +71,10 @@ const struct command_entry command_table[CMD_COUNT] = {
         "  mpirun ./solver & ranktop check --wait 30 --expect scatter:socket\n\n"
         "POLICY is scatter, bunch, spread, unbound or irregular; LEVEL is socket, numa,\n"
         "l3 or l2.\n" },
+    [CMD_WHERE] = { "where", "[SOURCE] [--duration SECONDS] [--json]",
+        "Show where the ranks are in their code, without stopping them",
+        "  ranktop where -j 4714\n"
+        "  ranktop where -j 4714 --duration 10\n" },
     [CMD_ARCH] = { "arch", "[SOURCE] [--binary FILE] [--json]",
         "Compare the nodes, and say whether a program will run on them",
         "  ranktop arch -w 'n[01-16]'\n"

@@ -16,6 +16,7 @@ enum {
     OPT_ASCII,
     OPT_COLOR,
     OPT_NO_MOUSE,
+    OPT_NO_SAMPLING,
     OPT_JSON,
     OPT_CSV,
     OPT_SVG,

@@ -84,6 +84,7 @@ static bool set_plain(struct options *options, int id, const char *value)
         { OPT_ACCEPT, NULL, &options->accept_new_keys },
         { OPT_ASCII, NULL, &options->ascii },
         { OPT_NO_MOUSE, NULL, &options->no_mouse },
+        { OPT_NO_SAMPLING, NULL, &options->no_sampling },
         { OPT_FORCE, NULL, &options->force },
         { OPT_ALL, NULL, &options->all_rows },
     };
@@ -323,6 +324,17 @@ static int check_together(const struct options *options)
     return STATUS_CONTINUE;
 }
 
+static int read_sampling_variable(struct options *options)
+{
+    static const char *const settings[] = { "on", "off" };
+    const char *value = getenv("RANKTOP_SAMPLING");
+    const int choice =
+        value && *value ? value_choice("RANKTOP_SAMPLING", value, settings, COUNT_OF(settings)) : 0;
+    options->no_sampling = options->no_sampling || choice != 0;
+    /* `run` must start its command whatever the environment holds. */
+    return choice < 0 && options->command != CMD_RUN ? STATUS_USAGE : STATUS_CONTINUE;
+}
+
 int options_parse(struct options *options, int argc, char **argv)
 {
     *options = (struct options){ .at_ms = -1,
@@ -336,6 +348,8 @@ int options_parse(struct options *options, int argc, char **argv)
     int status = find_command(options, &tables, argc, argv);
     if (status == STATUS_CONTINUE)
         status = read_arguments(options, &tables, argc, argv);
+    if (status == STATUS_CONTINUE)
+        status = read_sampling_variable(options);
     if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
         options->ascii = true;
     const char *no_colour = getenv("NO_COLOR");

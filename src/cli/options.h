@@ -12,6 +12,7 @@ enum command {
     CMD_TOP,
     CMD_REPORT,
     CMD_CHECK,
+    CMD_WHERE,
     CMD_ARCH,
     CMD_STAT,
     CMD_RECORD,
@@ -37,7 +38,7 @@ struct options {
     int64_t at_ms, interval_ms, timeout_ms, wait_ms, duration_ms;
     enum method transport;
     const char *probe, *ssh_config, *process;
-    bool accept_new_keys, verbose, ascii, no_mouse, force, all_rows;
+    bool accept_new_keys, verbose, ascii, no_mouse, no_sampling, force, all_rows;
     enum colour colour;
     long rank_base;
     enum format format;

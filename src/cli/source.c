@@ -92,6 +92,7 @@ static int find_hosts(struct source *source, const struct options *options, stru
 {
     source->info.start = clock_wall_ms();
     source->info.knows_runtimes = true;
+    source->info.samples = !options->no_sampling;
     source->info.interval_ms = (int)options->interval_ms;
     for (size_t i = 0; i < options->source_count; i++)
         if ((options->sources[i].letter == 'f' ? hostfile_read : hostfile_parse_list)(

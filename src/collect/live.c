@@ -8,6 +8,8 @@
 
 #include "collect/job_end.h"
 #include "collect/snapshot.h"
+#include "collect/stack_requests.h"
+#include "stacks/unwinder.h"
 #include "transport/ssh/agent.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -22,6 +24,8 @@ struct live {
     struct agent *agent;
     struct recorder *recorder;
     struct job_end *job_end; /* or NULL */
+    struct unwinder *unwinder;
+    struct stack_requests stack_requests;
     char *initial_requests, *front_end_requests, *ping;
     bool once, paused, recording_failed;
     int64_t began; /* on the steady clock; other times count from here */
@@ -50,9 +54,11 @@ static void on_transport_change(void *context, const char *host, const char *why
     log_line(context, LOG_DETAIL, host, why);
 }
 
+/* The request may be NULL, and is freed. */
 static void broadcast(struct live *live, char *request)
 {
-    pool_broadcast(live->pool, request);
+    if (request)
+        pool_broadcast(live->pool, request);
     free(request);
 }
 
@@ -102,6 +108,8 @@ static void end_interval(struct live *live)
     const bool has_figures = live->sample_count > 0;
     start_interval(live);
     emit(live, EVENT_INTERVAL, "");
+    if (!live->paused)
+        broadcast(live, stack_requests_check(&live->stack_requests, live->cluster));
     if (live->recorder && has_figures && recorder_replace_earlier(live->recorder, &err) < 0)
         fail_recording(live, &err);
     if (live->recorder && ++live->intervals_since_key >= KEY_EVERY_INTERVALS) {
@@ -153,6 +161,10 @@ static int take_message(struct live *live, struct event *event, const struct mes
             record(live, event);
         return 0;
     }
+    if (message->type == MESSAGE_CODE) {
+        unwinder_add_code(live->unwinder, event->node, &message->code);
+        return 0;
+    }
     if (message->type == MESSAGE_SAMPLE)
         note_sample(live, event->node, &message->sample);
     if (message->type == MESSAGE_PROCESS)
@@ -169,6 +181,21 @@ static int take_message(struct live *live, struct event *event, const struct mes
     return 0;
 }
 
+/* Only its names are recorded, and reach the model. */
+static int take_stack(struct live *live, struct event event, const struct message *stack,
+                      struct error *err)
+{
+    struct message frames;
+    event.text = unwinder_name(live->unwinder, event.node, stack);
+    event.len = strlen(event.text);
+    int result = message_parse(&frames, event.text, err);
+    if (result == 0 && node_process(&live->cluster->nodes[event.node], stack->pid))
+        result = take_message(live, &event, &frames, err);
+    message_clear(&frames);
+    free(event.text);
+    return result;
+}
+
 static void on_event(void *context, struct event *event)
 {
     struct live *live = context;
@@ -180,7 +207,8 @@ static void on_event(void *context, struct event *event)
     struct message message;
     struct error err;
     if (message_parse(&message, event->text, &err) < 0 ||
-        take_message(live, event, &message, &err) < 0)
+        (message.type == MESSAGE_STACK ? take_stack(live, *event, &message, &err)
+                                       : take_message(live, event, &message, &err)) < 0)
         pool_fail(live->pool, event->node, err.text);
     message_clear(&message);
 }
@@ -224,6 +252,7 @@ static bool destroy(struct event_source *source)
     struct live *live = (struct live *)source;
     const bool threads_ended = pool_destroy(live->pool);
     job_end_destroy(live->job_end);
+    unwinder_destroy(live->unwinder);
     agent_stop(live->agent);
     free(live->initial_requests);
     free(live->front_end_requests);
@@ -243,15 +272,19 @@ static bool starts_with_ssh(const struct transport_settings *transport)
 struct live *live_start(struct collector *collector, const struct live_settings *settings)
 {
     const struct session_info *info = collector->settings.info;
-    const struct request_watch watch = { collector->settings.rules.registry, info->process,
+    const struct request_watch watch = { collector->settings.rules.registry,
+                                         info->process,
                                          info->batch_job ? info->scheduler : NULL,
-                                         info->interval_ms, settings->once };
+                                         info->interval_ms,
+                                         info->samples,
+                                         settings->once };
     struct live *live = alloc_zeroed(1, sizeof *live);
     *live = (struct live){
         .source = { step, snapshot, fail, destroy },
         .collector = collector,
         .cluster = collector->cluster,
         .recorder = settings->recorder,
+        .unwinder = unwinder_create(cluster_count_all(collector->cluster)),
         .initial_requests = request_initial(&watch, settings->files),
         .front_end_requests = info->front_end ? request_initial(NULL, settings->files) : NULL,
         .ping = request_ping(),
@@ -320,6 +353,11 @@ void live_ask_memory(struct live *live, size_t node, int pid)
 void live_ask_all_memory(struct live *live)
 {
     broadcast(live, request_memory(NULL, 0));
+}
+
+void live_ask_stacks(struct live *live, int64_t ms)
+{
+    broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms));
 }
 
 void live_stop_recording(struct live *live)

@@ -30,6 +30,8 @@ void live_pause(struct live *live, bool paused);
 /* Have the next sample say where a rank's memory is, or every rank's. This stalls it briefly. */
 void live_ask_memory(struct live *live, size_t node, int pid);
 void live_ask_all_memory(struct live *live);
+/* Have the ranks' stacks sent for so long. */
+void live_ask_stacks(struct live *live, int64_t ms);
 
 /* Finish the recording, if there is one. */
 void live_stop_recording(struct live *live);

@@ -3,6 +3,7 @@
 
 /* clang-format off */
 #define EACH_CHECK(ROW) \
+    ROW(no_progress_check) \
     ROW(shared_cpu_check) \
     ROW(shared_core_check) \
     ROW(spans_domains_check) \
@@ -12,6 +13,7 @@
     ROW(foreign_load_check) \
     ROW(waiting_for_cpu_check) \
     ROW(remote_memory_check) \
+    ROW(load_imbalance_check) \
     ROW(isa_mismatch_check) \
     ROW(front_end_newer_check) \
     ROW(topology_mismatch_check) \

@@ -21,6 +21,7 @@ struct fact {
     struct index_list nodes;
     hwloc_bitmap_t cpus; /* on the first of the nodes; may be empty */
     double value;        /* the figure measured, or NAN */
+    bool is_mild;        /* its finding is only info */
     int pid;             /* of the first rank that was added, as an example; or 0 */
 };
 

@@ -26,7 +26,7 @@ struct finding *finding_create(char *key, struct fact *fact, const struct job *j
     struct finding *finding = alloc_zeroed(1, sizeof *finding);
     finding->check = fact->check;
     finding->id = fact->check->id;
-    finding->severity = check_severity(fact->check, settings);
+    finding->severity = fact->is_mild ? SEVERITY_INFO : check_severity(fact->check, settings);
     finding->key = key;
     finding->job = job;
     finding->cpus = cpus_create();

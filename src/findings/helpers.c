@@ -54,6 +54,14 @@ void facts_add_marked(struct facts *facts, const struct comparison *comparison, 
     free(marks);
 }
 
+void fact_add_rank_on(struct fact *fact, size_t node, const struct rank *rank)
+{
+    fact_add_rank(fact, rank);
+    index_list_add(&fact->nodes, node);
+    if (fact->nodes.count == 1 && rank->process->last_cpu >= 0)
+        hwloc_bitmap_set(fact->cpus, (unsigned)rank->process->last_cpu);
+}
+
 bool sees_whole_job(const struct check_input *input)
 {
     const struct cluster *cluster = input->cluster;

@@ -15,6 +15,7 @@ struct session_info {
     bool batch_job_is_part;   /* it has further hosts */
     bool batch_job_has_parts; /* it is heterogeneous. A recording does not say */
     bool knows_runtimes;      /* the probes are asked for what protocol/runtimes.h lists */
+    bool samples;             /* they are asked to sample busy threads */
     char *process;            /* the program whose processes count as ranks: --process */
     char *label;              /* for the title row: "DEMO" */
     int64_t start;            /* ms since 1970 */

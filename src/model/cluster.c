@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "hosts/fold.h"
+#include "model/activity.h"
 #include "util/alloc.h"
 #include "util/numbers.h"
 
@@ -206,6 +207,7 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
         if (node_apply_sample(node, &message->sample, err) < 0)
             return -1;
         ranks_update(node, &cluster->rules, &cluster->jobs);
+        activity_update(node);
         node->sampled = cluster->now;
         node->is_sampling = true;
         bring_up(cluster, node);
@@ -215,7 +217,10 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
             *ARRAY_PUSH(node->located, node->located_count) =
                 (struct located){ alloc_string(found->name), alloc_string(found->file),
                                   found->size };
-    } else if (message->pid) {
+    } else if (message->type == MESSAGE_FRAMES && node_process(node, message->pid)) {
+        stacks_add(&node_process(node, message->pid)->stacks, &message->stack,
+                   cluster->keeps_all_stacks ? 0 : STACK_WINDOW_MS);
+    } else if (message->type >= MESSAGE_PROCESS && message->type <= MESSAGE_MEMORY) {
         return node_apply_process(node, message, err);
     }
     return 0;

@@ -4,6 +4,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "model/activity.h"
+
 static double known(int64_t value)
 {
     return value < 0 ? NAN : (double)value;
@@ -65,6 +67,23 @@ static double get_of_rank(const struct figure *figure, struct figure_target targ
     }
 }
 
+static double get_share(const struct figure *figure, struct figure_target target)
+{
+    return activity_shares(target.rank).percent[figure->argument];
+}
+
+/* Of the CPU time of its sampled ranks. */
+static double get_node_share(const struct figure *figure, struct figure_target target)
+{
+    struct sample_counts sum = { 0 };
+    for (size_t i = 0; i < target.node->rank_count; i++) {
+        const struct rank *rank = &target.node->ranks[i];
+        if (rank->has_runtime && rank->process->sampled)
+            sample_counts_add(&sum, 1, &rank->process->sampled->recent);
+    }
+    return shares_of(&sum).percent[figure->argument];
+}
+
 enum { RANK_COLUMN = IN_DOCUMENT | IN_RANKS_VIEW };
 
 /* clang-format off */
@@ -74,6 +93,8 @@ const struct figure figures[] = {
       .get = get_traffic, .argument = IB_IN },
     { "ethernet", "Ethernet", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
       .get = get_traffic, .argument = ETHERNET_IN },
+    { "mpi", "In MPI", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA | IN_STAT_TABLE,
+      .get = get_node_share, .argument = CODE_MPI },
     { "memory", "Memory", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
       .get = get_node_memory, .argument = MEMORY_TOTAL },
     { "memory_available", "Available", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
@@ -98,9 +119,10 @@ const struct figure figures[] = {
     { "cpu", "CPU", OF_RANK, UNIT_PERCENT,
       RANK_COLUMN | IN_STAT | IN_REPORT | SORTABLE | OF_THREADS_TOO | SHOWS_STOP,
       .get = get_of_rank, .argument = RUN, .cols = 5 },
-    { "wait", "WAIT", OF_RANK, UNIT_PERCENT,
+    { "wait", "QUEUED", OF_RANK, UNIT_PERCENT,
       RANK_COLUMN | IN_STAT | IN_REPORT | SORTABLE | OF_THREADS_TOO,
-      .get = get_of_rank, .argument = WAIT, .cols = 5, .terminal_cols = 44, .warns_from = MIN_WAIT },
+      .get = get_of_rank, .argument = WAIT, .heading = "queued",
+      .cols = 7, .terminal_cols = 46, .warns_from = MIN_WAIT },
     { "memory", "MEMORY", OF_RANK, UNIT_BYTES, RANK_COLUMN | SORTABLE,
       .get = get_of_rank, .argument = RSS, .cols = 8, .terminal_cols = 72 },
     { "threads", "THR", OF_RANK, UNIT_NUMBER, RANK_COLUMN | IN_REPORT | SORTABLE,
@@ -108,8 +130,16 @@ const struct figure figures[] = {
     { "throttled", "THROTTLED", OF_RANK, UNIT_PERCENT, RANK_COLUMN | IN_STAT_DATA | HIDES_IF_ZERO,
       .metrics = { { "throttled_usec", 1e-4, true }, { "throttled_time", 1e-7, true } },
       .cols = 9, .terminal_cols = 100, .warns_from = MIN_WAIT },
-    { "cpu_per_thread", "HISTORY", OF_RANK, UNIT_PERCENT, IN_HISTORY,
+    { "mpi", "MPI", OF_RANK, UNIT_PERCENT,
+      IN_RANKS_VIEW | IN_REPORT | IN_STAT_DATA | IN_STAT_TABLE | SORTABLE | HIDES_IF_ZERO,
+      .get = get_share, .argument = CODE_MPI, .cols = 4, .terminal_cols = 50 },
+    { "openmp", "OMP", OF_RANK, UNIT_PERCENT, IN_RANKS_VIEW | IN_REPORT | IN_STAT_DATA | HIDES_IF_ZERO,
+      .get = get_share, .argument = CODE_OPENMP, .cols = 4, .terminal_cols = 90 },
+    { "own", "OWN", OF_RANK, UNIT_PERCENT, IN_STAT_DATA, .get = get_share, .argument = CODE_OWN },
+    { "cpu_per_thread", "CPU", OF_RANK, UNIT_PERCENT, IN_HISTORY,
       .get = get_of_rank, .argument = RUN_PER_THREAD },
+    { "mpi_history", "In MPI", OF_RANK, UNIT_PERCENT, IN_HISTORY,
+      .get = get_share, .argument = CODE_MPI },
     { NULL },
 };
 /* clang-format on */

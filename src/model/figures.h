@@ -20,6 +20,7 @@ enum figure_flags {
     OF_THREADS_TOO = 1 << 7, /* a rank's figure that each of its threads has as well */
     SHOWS_STOP = 1 << 8,     /* tables say "stop" in its place while the rank is stopped */
     HIDES_IF_ZERO = 1 << 9,  /* its column appears once some rank's has been above 0 */
+    IN_STAT_TABLE = 1 << 10, /* a column of its table, if ranks are sampled */
 };
 
 /* What a figure is asked of. */
@@ -50,9 +51,10 @@ struct figure {
     double (*get)(const struct figure *figure, struct figure_target target);
     int argument; /* for a getter that serves several figures */
     struct figure_metric metrics[MAX_FIGURE_METRICS];
-    int cols;          /* of its column */
-    int terminal_cols; /* that a view needs to have room for that column */
-    double warns_from; /* it is drawn as a warning from this value on; 0 for never */
+    const char *heading; /* in the table of `stat`, if it is not the id */
+    int cols;            /* of its column */
+    int terminal_cols;   /* that a view needs to have room for that column */
+    double warns_from;   /* it is drawn as a warning from this value on; 0 for never */
 };
 
 /* In the order of the columns. Ends with a NULL id. */

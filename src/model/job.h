@@ -35,6 +35,7 @@ struct rank {
     float run, wait;       /* with its children's */
     int busy_threads;      /* likewise */
     bool stopped;
+    bool has_runtime; /* it has MPI as a library, or is named by --process: samples can be sorted */
 };
 
 /* The job, made if need be, with one more reference. */

@@ -194,6 +194,23 @@ static void apply_figures(struct node *node, const struct message_sample *sample
         node->samples++;
 }
 
+static void apply_samples(struct node *node, const struct message_sample *sample)
+{
+    for (size_t i = 0; i < sample->samples.count; i++) {
+        const int64_t *row = sample->samples.values + i * SAMPLES_COLUMNS;
+        struct process *process = node_process(node, row[SAMPLES_PID]);
+        if (process)
+            process_apply_samples(process, row);
+    }
+    for (size_t i = 0; i < sample->blocked.count; i++) {
+        struct process *process = node_process(node, sample->blocked.values[i]);
+        if (process)
+            process->is_blocked = true;
+    }
+    if (node->unsampled || sample->unsampled)
+        alloc_replace(&node->unsampled, sample->unsampled);
+}
+
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err)
 {
     if (readings_apply(&node->readings, &sample->metrics, err) < 0)
@@ -223,6 +240,7 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
         if (process)
             process_apply_unlisted(process, row, sample->ms, node->load_count);
     }
+    apply_samples(node, sample);
     for (size_t i = 0; i < sample->rss.count; i++) {
         const int64_t *row = sample->rss.values + i * 2;
         struct process *process = node_process(node, row[0]);
@@ -292,9 +310,9 @@ void node_clear(struct node *node)
         free(node->located[i].name);
         free(node->located[i].file);
     }
-    void *const owned[] = { node->error,        node->transport, node->probe, node->identity,
-                            node->fingerprint,  node->located,   node->loads, node->history,
-                            node->core_history, node->processes };
+    void *const owned[] = { node->error,        node->transport, node->probe,    node->identity,
+                            node->fingerprint,  node->located,   node->loads,    node->history,
+                            node->core_history, node->processes, node->unsampled };
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     system_info_clear(&node->system);

@@ -38,6 +38,7 @@ struct node {
     enum cause cause;        /* the same as a code; CAUSE_NONE while it is up */
     char *transport, *probe; /* their kinds: "libssh", "native" */
     unsigned capabilities;   /* of the probe: bit 1 << capability */
+    char *unsampled;         /* the probe's word for why sampling has failed, or NULL */
     char *identity;          /* equal for two probes that see the same processes */
     char *fingerprint;       /* equal for nodes with the same topology files */
     int64_t uid, gid;        /* that the probe runs as; the second may be -1 */

@@ -38,6 +38,8 @@ void process_destroy(struct process *process)
     free(process->texts);
     free(process->memory);
     free(process->history);
+    free(process->sampled);
+    stacks_clear(&process->stacks);
     free(process);
 }
 
@@ -149,7 +151,9 @@ void process_set_memory(struct process *process, const struct rows *memory)
 
 void process_begin_sample(struct process *process)
 {
-    process->is_new = false;
+    process->is_new = process->is_blocked = false;
+    if (process->sampled)
+        process->sampled->last = (struct sample_counts){ 0 };
     process->ended_threads = process->ended_children = 0;
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
@@ -192,6 +196,15 @@ void process_apply_unlisted(struct process *process, const int64_t *row, int64_t
     process->counted_ticks -= again;
     process->ended_threads = percent_of(row[UNLISTED_THREADS], ms, pus);
     process->ended_children = percent_of(children - again, ms, pus);
+}
+
+void process_apply_samples(struct process *process, const int64_t *row)
+{
+    if (!process->sampled)
+        process->sampled = alloc_zeroed(1, sizeof *process->sampled);
+    process->sampled->last = sample_counts_of_row(row);
+    process->sampled->did_io = row[SAMPLES_DID_IO] != 0;
+    process->sampled->woke = row[SAMPLES_WOKE] != 0;
 }
 
 bool thread_is_busy(const struct thread *thread)

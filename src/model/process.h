@@ -5,6 +5,8 @@
 #include <math.h>
 
 #include "model/cpus.h"
+#include "model/shares.h"
+#include "model/stacks.h"
 #include "protocol/message.h"
 #include "ranktop/plugin.h"
 
@@ -33,6 +35,17 @@ struct thread {
 struct numa_share {
     unsigned node; /* P# */
     uint64_t bytes;
+};
+
+/* Of a process that the probe samples. */
+struct process_samples {
+    struct sample_counts last; /* of the last interval */
+    bool did_io;               /* in it; known only if it ran none of its own code */
+    bool woke;                 /* its main thread ran in it */
+    int64_t asleep_ms;         /* since that was last so */
+    /* The rest is of the whole rank, if the process stands for one. */
+    struct sample_counts rank_last, recent;
+    int64_t quiet_ms; /* since it last ran its own code or did I/O */
 };
 
 struct process {
@@ -68,6 +81,10 @@ struct process {
     struct numa_share *memory; /* NULL unless it was asked for */
     size_t memory_count;
 
+    bool is_blocked;                 /* its main thread sleeps and cannot be interrupted */
+    struct process_samples *sampled; /* or NULL */
+    struct stacks stacks;
+
     int16_t trail[TRAIL_LENGTH]; /* a ring of last_cpu */
     unsigned samples, moves;     /* in how many it was seen, and on another PU than before */
     uint8_t *history;            /* see history.c; NULL unless it has been a rank */
@@ -92,6 +109,7 @@ void process_set_memory(struct process *process, const struct rows *memory);
 void process_begin_sample(struct process *process);
 void process_apply_row(struct process *process, const int64_t *row, int64_t ms);
 void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus);
+void process_apply_samples(struct process *process, const int64_t *row);
 bool process_end_sample(struct process *process);
 
 /* The sum of what is known. */

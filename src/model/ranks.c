@@ -247,6 +247,7 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
                                                                     : best->id.rank + rules->base,
         .size = best->id.size,
         .variable = best->id.variable,
+        .has_runtime = best->has_mpi,
         .cpus = cpus_create(),
         .cpuset = process_job_cpuset(best->process),
     };

@@ -10,6 +10,7 @@ struct system_info {
     uint64_t memory;
     struct numa_share *numa;
     size_t numa_count;
+    long paranoia;        /* kernel.perf_event_paranoid */
     bool hides_processes; /* /proc is mounted with hidepid, and that applies to the probe */
 };
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/activity.h"
 #include "model/batch.h"
 #include "util/alloc.h"
 #include "util/numbers.h"
@@ -295,4 +296,28 @@ enum expectation_result placement_meets(const struct placement *placement,
         if (!agrees(placement, cluster, &placement->shares[i], wanted, level))
             index_list_add(differing, placement->shares[i].node);
     return differing->count ? EXPECTATION_SOME_NODES : EXPECTATION_MET;
+}
+
+struct job_shares placement_job_shares(const struct placement *placement,
+                                       const struct cluster *cluster)
+{
+    struct job_shares job = { 0 };
+    for (size_t s = 0; s < placement->share_count; s++) {
+        const struct node_share *share = &placement->shares[s];
+        const struct rank *ranks = placement_ranks(cluster, share);
+        if (cluster->nodes[share->node].state != NODE_UP)
+            job.lacks_some = true;
+        else
+            for (size_t i = 0; i < share->placement.count; i++)
+                job_shares_add(&job, activity_recent(&ranks[i]));
+    }
+    return job;
+}
+
+const char *placement_not_sampled(const struct placement *placement, const struct cluster *cluster)
+{
+    const char *reason = NULL;
+    for (size_t s = 0; !reason && s < placement->share_count; s++)
+        reason = activity_not_sampled(cluster, &cluster->nodes[placement->shares[s].node]);
+    return reason;
 }

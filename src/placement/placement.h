@@ -52,6 +52,10 @@ char *placement_line(const struct placement *placement);
 /* The rest need the nodes to be as they were when it was judged. */
 const struct rank *placement_ranks(const struct cluster *cluster, const struct node_share *share);
 const struct rank *placement_rank(const struct cluster *cluster, struct rank_ref ref);
+struct job_shares placement_job_shares(const struct placement *placement,
+                                       const struct cluster *cluster);
+/* Why some of its ranks are not sampled, or NULL. */
+const char *placement_not_sampled(const struct placement *placement, const struct cluster *cluster);
 /* Whether it is of the watched batch job, and on some node that is up. What a lost node last showed
  * may have ended long ago. */
 bool placement_is_watched(const struct placement *placement, const struct cluster *cluster);

@@ -141,6 +141,7 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_list("capabilities");
     out_item("quit");
     out_item("metrics");
+    out_item("sampling");
     out_list_end();
     out_text("id", machine_identity());
     out_number("uid", getuid());

@@ -14,6 +14,7 @@
 #include "metrics.h"
 #include "out.h"
 #include "procfs.h"
+#include "sampler.h"
 #include "table.h"
 
 static const char name[] = "ranktop-probe";
@@ -48,6 +49,7 @@ static void sample(struct probe *probe, bool first)
 
     const struct load_changes changes = load_read();
     table_update(&probe->wanted, elapsed, changes.forked, probe->whole);
+    probe->wanted.stacks_ms -= elapsed;
     metrics_read();
     if (changes.hotplug)
         machine_send_hello(&probe->wanted, true);
@@ -73,11 +75,18 @@ static struct string_list *list_named(struct wanted *wanted, const char *verb)
         const char *verb;
         struct string_list *list;
     } lists[] = {
-        { "match", &wanted->matches },     { "variable", &wanted->variables },
-        { "option", &wanted->options },    { "library", &wanted->libraries },
-        { "topology", &wanted->topology }, { "ignore", &wanted->ignored },
-        { "fact", &wanted->facts },        { "cpuset", &wanted->cpusets },
+        { "match", &wanted->matches },
+        { "variable", &wanted->variables },
+        { "option", &wanted->options },
+        { "library", &wanted->libraries },
+        { "topology", &wanted->topology },
+        { "ignore", &wanted->ignored },
+        { "fact", &wanted->facts },
+        { "cpuset", &wanted->cpusets },
         { "name", &wanted->names },
+        { "mpi-code", &wanted->code[CODE_MPI] },
+        { "openmp-code", &wanted->code[CODE_OPENMP] },
+        { "system-code", &wanted->code[CODE_SYSTEM] },
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         if (strcmp(verb, lists[i].verb) == 0)
@@ -120,12 +129,18 @@ static void handle_request(struct probe *probe, char *line)
         probe->whole = true;
     } else if (strcmp(verb, "memory") == 0) {
         probe->memory_pid = (int)number;
+    } else if (strcmp(verb, "sample") == 0 && number > 0) {
+        probe->wanted.period_us = number;
+        sampler_try_kernel();
+    } else if (strcmp(verb, "stacks") == 0 && line) {
+        probe->wanted.stacks = (int)number;
+        probe->wanted.stacks_ms = strtol(rest, NULL, 10);
     } else if (strcmp(verb, "lease") == 0 && number > 0) {
         probe->lease = (unsigned)number;
         alarm(probe->lease);
     } else if (strcmp(verb, "watch") == 0 && number > 0) {
         const long count = strtol(rest, NULL, 10);
-        probe->interval = number;
+        probe->wanted.interval_ms = probe->interval = number;
         probe->samples_left = count > 0 ? count : -1;
         sample(probe, true);
     }

@@ -78,6 +78,11 @@ char *procfs_read(int *kept, size_t *len, const char *format, ...)
     return content;
 }
 
+bool procfs_may_keep(int fd)
+{
+    return fd < keep_below;
+}
+
 void procfs_close(int *kept)
 {
     if (*kept)
@@ -139,6 +144,7 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
         .tty = (int)field[7],
         .flags = (unsigned)field[9],
         .ticks = (int64_t)(field[14] + field[15]),
+        .system_ticks = (int64_t)field[15],
         .child_ticks = (int64_t)(field[16] + field[17]),
         .threads = (int)field[20],
         .start = (int64_t)field[22],

@@ -14,7 +14,8 @@ struct procfs_stat {
     int parent, tty, threads, cpu;
     unsigned flags;
     int64_t ticks, start, rss_pages;
-    int64_t child_ticks; /* of the children that it has waited for */
+    int64_t system_ticks; /* of `ticks` */
+    int64_t child_ticks;  /* of the children that it has waited for */
     uint64_t size;
     uint64_t image; /* changes when the process runs another program */
 };
@@ -27,6 +28,7 @@ bool procfs_open(const char *root);
 char *procfs_read(int *kept, size_t *len, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void procfs_close(int *kept);
+bool procfs_may_keep(int fd); /* open, and still leave enough for reading */
 
 /* The numbered entries of a directory, ascending. The caller frees them. */
 int *procfs_list(const char *directory, size_t *count);

@@ -10,6 +10,7 @@
 #include "metrics.h"
 #include "out.h"
 #include "process_info.h"
+#include "sampler.h"
 #include "threads.h"
 #include "unlisted.h"
 
@@ -34,6 +35,7 @@ struct tracked_process {
     struct process_info info;
     struct threads threads;
     struct unlisted unlisted;
+    struct sampler *sampler; /* or NULL */
 };
 
 static struct tracked_process *table;
@@ -70,9 +72,11 @@ static void forget(struct tracked_process *process)
         cgroups_changed = true;
     process_info_clear(&process->info);
     threads_clear(&process->threads);
+    sampler_destroy(process->sampler);
     free(process->stat);
     *process = (struct tracked_process){ .pid = process->pid, .cpu_time = -1 };
     process->stat = NULL; /* clang-tidy does not see that the line above does this */
+    process->sampler = NULL;
 }
 
 /* All the time of a process that was not there before belongs to this interval. */
@@ -124,6 +128,8 @@ static void examine(struct tracked_process *process, const struct wanted *wanted
     process->image = stat->image;
     process->age = 0;
     process->mapped_size = 0;
+    sampler_destroy(process->sampler);
+    process->sampler = NULL;
     process->must_send = process->sent;
     process->matches = false;
     if (stat->flags & KERNEL_THREAD)
@@ -311,6 +317,9 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
         }
         if (process->threads.count && (whole || process->threads.changed))
             threads_send_list(&process->threads, process->pid);
+        if (process->threads.count && process->matches && process->readable)
+            sampler_update(&process->sampler, wanted, &process->info, &process->threads,
+                           process->pid, elapsed_ms);
     }
 }
 
@@ -319,6 +328,23 @@ void table_send_memory(int pid)
     for (size_t i = 0; i < table_count; i++)
         if (table[i].matches && (!pid || table[i].pid == pid))
             process_info_send_memory(process_directory_of(table[i].pid, table[i].stat));
+}
+
+static void send_samples_and_states(void)
+{
+    out_key("samples");
+    putchar('"');
+    for (size_t i = 0; i < table_count; i++)
+        sampler_send_row(table[i].sampler, table[i].pid);
+    putchar('"');
+    if (perf_failure())
+        out_text("unsampled", perf_failure());
+    out_key("blocked");
+    putchar('"');
+    for (size_t i = 0; i < table_count; i++)
+        if (table[i].threads.count && table[i].threads.items->state == 'D')
+            printf("%d;", table[i].pid);
+    putchar('"');
 }
 
 void table_send(bool whole)
@@ -333,6 +359,7 @@ void table_send(bool whole)
     for (size_t i = 0; i < table_count; i++)
         unlisted_send_row(&table[i].unlisted, table[i].pid);
     putchar('"');
+    send_samples_and_states();
     out_key("rss");
     putchar('"');
     for (size_t i = 0; i < table_count; i++) {

@@ -13,23 +13,11 @@
 
 enum { LIGHT_SAMPLES = 8 };
 
-struct tracked_thread {
-    int tid;
-    int stat, schedstat; /* kept files */
-    char name[16];
-    char *mask; /* NULL until first read */
-    char state;
-    int cpu;
-    int64_t ticks, run_ns, wait_ticks; /* totals; the first two as of the last stat */
-    unsigned age;
-    int64_t ran, waited; /* ticks in the last interval; -1 is unknown */
-    bool changed;
-};
-
 static void thread_clear(struct tracked_thread *thread)
 {
     procfs_close(&thread->stat);
     procfs_close(&thread->schedstat);
+    perf_close(&thread->perf);
     free(thread->mask);
 }
 
@@ -63,15 +51,19 @@ static bool read_thread(struct threads *threads, struct tracked_thread *thread, 
     thread->waited = moved(wait_ticks, thread->wait_ticks, known);
     thread->wait_ticks = wait_ticks;
     thread->changed = thread->ran < 0 || thread->waited > 0;
-    thread->ran = 0;
+    thread->ran = thread->ran_in_system = 0;
     if (light && thread->waited <= 1 && (++thread->age + (unsigned)thread->tid) % LIGHT_SAMPLES)
         return true;
     if (!procfs_stat(&thread->stat, pid, thread->tid, stat))
         return false;
-    thread->run_ns = run_ns;
     thread->ran = moved(stat->ticks, thread->ticks, known);
+    thread->woke = thread->ran || run_ns != thread->run_ns;
+    thread->run_ns = run_ns;
     if (thread->ran || stat->state != thread->state || stat->cpu != thread->cpu)
         thread->changed = true;
+    const int64_t in_system = moved(stat->system_ticks, thread->system_ticks, known);
+    thread->ran_in_system = in_system > 0 && in_system <= thread->ran ? in_system : 0;
+    thread->system_ticks = stat->system_ticks;
     thread->ticks = stat->ticks;
     thread->state = stat->state;
     thread->cpu = stat->cpu;

@@ -2,9 +2,24 @@
 #ifndef RANKTOP_PROBE_THREADS_H
 #define RANKTOP_PROBE_THREADS_H
 
+#include "perf.h"
 #include "procfs.h"
 
-struct tracked_thread;
+struct tracked_thread {
+    int tid;
+    int stat, schedstat; /* kept files */
+    char name[16];
+    char *mask; /* NULL until first read */
+    char state;
+    int cpu;
+    int64_t ticks, run_ns, wait_ticks; /* totals; the first two as of the last stat */
+    unsigned age;
+    int64_t ran, waited;                 /* ticks in the last interval; -1 is unknown */
+    int64_t system_ticks, ran_in_system; /* of `ticks` and of `ran` */
+    bool woke;                           /* it ran at all in the last interval */
+    bool changed;
+    struct perf perf; /* open once it has been busy */
+};
 
 /* Zeroed is empty. */
 struct threads {

@@ -2,6 +2,7 @@
 #ifndef RANKTOP_PROBE_WANTED_H
 #define RANKTOP_PROBE_WANTED_H
 
+#include "protocol/constants.h"
 #include "util.h"
 
 struct wanted {
@@ -14,6 +15,11 @@ struct wanted {
     struct string_list ignored;   /* how lines start that are left out of those files */
     struct string_list facts;     /* "PATTERN" or "PATTERN TEXT": files, or their lines with TEXT */
     struct string_list cpusets;   /* "DIRECTORY FILE": where a cgroup's CPUs may be listed */
+    struct string_list code[CODE_SYSTEM + 1]; /* how the names of each kind's files start */
+    int64_t interval_ms;
+    int64_t period_us; /* between two samples of a thread; 0 for none */
+    int stacks;        /* of each main thread in an interval */
+    int64_t stacks_ms; /* for so much longer */
 };
 
 #endif

@@ -18,7 +18,7 @@
 enum { MAX_TEXT = 4096, MAX_WORD = 95, MAX_METRIC_DIGITS = 24 };
 
 const char *const capability_names[CAPABILITY_COUNT] = {
-    [CAN_QUIT] = "quit", [CAN_READ_METRICS] = "metrics"
+    [CAN_QUIT] = "quit", [CAN_READ_METRICS] = "metrics", [CAN_SAMPLE] = "sampling"
 };
 
 /* The first error is kept, so that a message can be read without a check at each field. */
@@ -301,10 +301,44 @@ static void read_sample(struct reader *reader, struct message *message)
     };
     if (json_object_get(reader->json, "unlisted"))
         sample->unlisted = read_rows(reader, "unlisted", UNLISTED_COLUMNS, SIZE_MAX);
+    if (json_object_get(reader->json, "samples"))
+        sample->samples = read_rows(reader, "samples", SAMPLES_COLUMNS, SIZE_MAX);
+    if (json_object_get(reader->json, "blocked"))
+        sample->blocked = read_rows(reader, "blocked", 1, SIZE_MAX);
+    if (json_object_get(reader->json, "unsampled"))
+        sample->unsampled = read_word(reader, "unsampled");
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
         fail(reader, "pus", "does not have one row per online PU");
     if (sample->node.count != 1)
         fail(reader, "node", "is not one row");
+}
+
+static void read_code(struct reader *reader, struct message *message)
+{
+    message->code = (struct message_code){
+        (int)read_number(reader, "number", 1, MAX_CODE_FILES),
+        (enum code_kind)read_number(reader, "kind", CODE_OWN, CODE_SYSTEM),
+        read_text(reader, "path"),
+        read_text(reader, "id"),
+    };
+}
+
+static void read_stack(struct reader *reader, struct message *message)
+{
+    struct message_stack *stack = &message->stack;
+    read_pid(reader, message);
+    *stack = (struct message_stack){ .ms = read_number(reader, "ms", 0, INT_MAX),
+                                     .call = read_text(reader, "call"),
+                                     .file = read_text(reader, "file") };
+    if (message->type == MESSAGE_STACK) {
+        stack->slots = read_rows(reader, "slots", SLOT_COLUMNS, SIZE_MAX);
+        return;
+    }
+    stack->frames = read_strings(reader, "frames", 1, true);
+    stack->place = read_text(reader, "place");
+    for (size_t i = 0; i < stack->frames.count; i++)
+        if (i >= MAX_FRAMES || strlen(stack->frames.items[i]) > MAX_WORD)
+            fail(reader, "frames", "is too long");
 }
 
 static const struct {
@@ -320,6 +354,9 @@ static const struct {
     [MESSAGE_GONE] = { "gone", read_gone, true },
     [MESSAGE_MEMORY] = { "memory", read_memory, true },
     [MESSAGE_SAMPLE] = { "sample", read_sample, true },
+    [MESSAGE_CODE] = { "code", read_code },
+    [MESSAGE_STACK] = { "stack", read_stack, true },
+    [MESSAGE_FRAMES] = { "frames", read_stack, true },
 };
 
 int message_parse(struct message *message, char *line, struct error *err)
@@ -349,7 +386,9 @@ void message_clear(struct message *message)
         message->sample.pus.values,       message->sample.node.values,
         message->sample.threads.values,   message->sample.rss.values,
         message->process.cgroups.items,   message->sample.metrics.items,
-        message->sample.unlisted.values,
+        message->sample.unlisted.values,  message->sample.samples.values,
+        message->sample.blocked.values,   message->stack.slots.values,
+        message->stack.frames.items,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);

@@ -10,7 +10,7 @@
 #include "util/error.h"
 
 /* What a probe can do besides the requests of release 0cf156e. A set of them is their bits. */
-enum capability { CAN_QUIT, CAN_READ_METRICS, CAPABILITY_COUNT };
+enum capability { CAN_QUIT, CAN_READ_METRICS, CAN_SAMPLE, CAPABILITY_COUNT };
 extern const char *const capability_names[CAPABILITY_COUNT];
 
 enum message_type {
@@ -23,6 +23,9 @@ enum message_type {
     MESSAGE_GONE,
     MESSAGE_MEMORY,
     MESSAGE_SAMPLE,
+    MESSAGE_CODE,
+    MESSAGE_STACK,
+    MESSAGE_FRAMES, /* no probe sends it: it is a stack that the front end has named */
 };
 
 /* Free of control characters, but for the contents of files. */
@@ -41,6 +44,18 @@ struct rows {
 enum { PU_USER, PU_SYSTEM, PU_IOWAIT, PU_STEAL, PU_IDLE, PU_COLUMNS };
 enum { ROW_PID, ROW_TID_OFFSET, ROW_RAN, ROW_WAITED, ROW_CPU, ROW_STOPPED, ROW_COLUMNS };
 enum { UNLISTED_PID, UNLISTED_THREADS, UNLISTED_CHILDREN, UNLISTED_COLUMNS };
+enum {
+    SAMPLES_PID,
+    SAMPLES_ALL,                                    /* by kind of code */
+    SAMPLES_IN_SYSTEM = SAMPLES_ALL + CALLER_KINDS, /* likewise */
+    SAMPLES_USER_TICKS = SAMPLES_IN_SYSTEM + CALLER_KINDS,
+    SAMPLES_SYSTEM_TICKS,
+    SAMPLES_DID_IO,
+    SAMPLES_WOKE,
+    SAMPLES_COLUMNS,
+};
+enum { SLOT_NUMBER, SLOT_FILE, SLOT_OFFSET, SLOT_COLUMNS }; /* file 0 is the stack */
+enum { MAX_CODE_FILES = 65535, MAX_FRAMES = 128 };
 enum traffic { IB_IN, IB_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
 enum {
     NODE_UPTIME,
@@ -83,15 +98,32 @@ struct message_sample {
     int64_t cost;       /* the probe's own CPU time, in us */
     const char *online; /* a CPU list, with one row of `pus` each */
     struct rows pus, node, threads;
-    struct rows unlisted;   /* time that `threads` lacks */
-    struct rows rss;        /* pid, KiB */
-    struct strings metrics; /* name, instance, value...: those that have changed */
+    struct rows unlisted;         /* time that `threads` lacks */
+    struct rows samples, blocked; /* the second has only pids */
+    const char *unsampled;        /* why sampling has failed, or NULL */
+    struct rows rss;              /* pid, KiB */
+    struct strings metrics;       /* name, instance, value...: those that have changed */
+};
+
+struct message_code {
+    int number;
+    enum code_kind kind;
+    const char *path, *id;
+};
+
+/* Of STACK and FRAMES. Texts are empty where there is nothing to say. */
+struct message_stack {
+    int64_t ms;              /* that it stands for */
+    const char *call, *file; /* that the thread sleeps in, and on */
+    struct rows slots;       /* of STACK */
+    struct strings frames;   /* of FRAMES: outermost first */
+    const char *place;       /* of FRAMES: "solver.c:12" */
 };
 
 /* CPU lists in it are well formed and below MAX_PUS. */
 struct message {
     enum message_type type;
-    int pid;       /* of PROCESS, THREADS, GONE and MEMORY */
+    int pid;       /* of those about one process */
     int64_t ticks; /* of GONE: its CPU time that is known already; or -1 */
     struct message_hello hello;
     struct message_files files;
@@ -100,6 +132,8 @@ struct message {
     struct strings threads; /* tid, name, mask...; the main thread is first */
     struct rows memory;     /* NUMA node, KiB */
     struct message_sample sample;
+    struct message_code code;
+    struct message_stack stack;
     struct json_t *json; /* owns the texts */
 };
 

@@ -57,6 +57,7 @@ static const char *const facts[] = {
     "sys/module/efa/version",
     "proc/self/mounts hidepid=",
     "proc/1/comm",
+    "proc/sys/kernel/perf_event_paranoid",
     NULL,
 };
 
@@ -92,10 +93,37 @@ static const char *const metrics[] = {
 static const char *const fabric_libraries[] = { "libfabric.so", "libucp.so", "libpsm2.so",
                                                 "libibverbs.so", NULL };
 
+/* Besides the launchers' own libraries: where MPI waits, and its bindings. */
+static const char *const mpi_code[] = {
+    "libmpi.",     "libmpi_",    "libmpich",  "libmpifort", "libmpicxx", "libopen-pal",
+    "libopen-rte", "mca_",       "libmca_",   "libevent",   "libpmi",    "libucp.",
+    "libuct",      "libucs",     "libucm",    "libucc",     "libhcoll",  "libfabric",
+    "libpsm",      "libibverbs", "libmlx",    "libefa",     "libcxi",    "libxpmem",
+    "librxm-fi",   "libshm-fi",  "libtcp-fi", "libverbs-",  NULL,
+};
+static const char *const system_code[] = { "libc.so", "libc-",  "libpthread", "librt",
+                                           "ld-",     "[vdso]", NULL };
+
 static void add_each(struct buffer *out, const char *verb, const char *const *words)
 {
     for (; words && *words; words++)
         buffer_printf(out, "* %s %s\n", verb, *words);
+}
+
+/* Neither period keeps step with a round time step. One interval alone must give enough samples,
+ * and a long one no more than a node can hold. */
+static void add_sampling(struct buffer *out, const struct request_watch *watch)
+{
+    enum { PERIOD_US = 97001, MOST_PER_INTERVAL = 173, MIN_PERIOD_US = 1031 };
+    const long shortest = watch->interval_ms * 1000L / MOST_PER_INTERVAL;
+    const long usual = watch->once ? MIN_PERIOD_US : PERIOD_US;
+    for (size_t i = 0; i < watch->registry->count; i++)
+        if (watch->registry->plugins[i]->launcher)
+            add_each(out, "mpi-code", watch->registry->plugins[i]->launcher->libraries);
+    add_each(out, "mpi-code", mpi_code);
+    add_each(out, "openmp-code", runtimes[RUNTIME_OPENMP].libraries);
+    add_each(out, "system-code", system_code);
+    buffer_printf(out, "* sample %ld\n", shortest > usual ? shortest : usual);
 }
 
 static void add_watch(struct buffer *out, const struct request_watch *watch)
@@ -126,6 +154,8 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     add_each(out, "cpuset", cpusets);
     add_each(out, "counter", counters);
     add_each(out, "metric", metrics);
+    if (watch->samples)
+        add_sampling(out, watch);
     if (watch->process)
         buffer_printf(out, "* name %.15s\n", watch->process);
     if (watch->once)
@@ -160,6 +190,11 @@ char *request_sample(const char *probe, int interval_ms)
 char *request_memory(const char *probe, int pid)
 {
     return alloc_printf("%s memory %d\n", probe ? probe : "*", pid);
+}
+
+char *request_stacks(int per_interval, int64_t ms)
+{
+    return alloc_printf("* stacks %d %lld\n", per_interval, (long long)ms);
 }
 
 char *request_state(void)

@@ -5,6 +5,8 @@
 
 #include "registry/registry.h"
 
+#include <stdint.h>
+
 /* Does the node have this file? The answer is a `located` message with the same number. */
 struct request_file {
     size_t number;
@@ -21,7 +23,8 @@ struct request_watch {
     const char *process;   /* a program to watch though it has no ranks, or NULL */
     const char *scheduler; /* the plugin whose jobs' processes are watched too, or NULL */
     int interval_ms;
-    bool once; /* one interval, with where the ranks' memory is */
+    bool samples; /* the busy threads */
+    bool once;    /* one interval, with where the ranks' memory is */
 };
 
 /* The first requests to a probe. With a NULL watch, it only describes the machine. */
@@ -29,6 +32,7 @@ char *request_initial(const struct request_watch *watch, struct request_files fi
 char *request_topology(const char *probe);
 char *request_sample(const char *probe, int interval_ms); /* one more interval */
 char *request_memory(const char *probe, int pid);         /* NULL and 0: of every rank */
+char *request_stacks(int per_interval, int64_t ms);       /* of each rank, for so long */
 char *request_state(void);
 char *request_ping(void);
 char *request_quit(const char *name); /* by the name that the bootstrap announced */

@@ -38,6 +38,7 @@ static void write_header(gzFile file, const struct session_info *info)
                   "scheduler", info->scheduler, "job", info->batch_job, "process", info->process,
                   "label", info->label, "front_end", info->front_end, "nodes", nodes);
     json_object_set_new(header, "runtimes", json_boolean(info->knows_runtimes));
+    json_object_set_new(header, "sampling", json_boolean(info->samples));
     if (info->batch_job_is_part)
         json_object_set_new(header, "job_is_part", json_true());
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));

@@ -123,6 +123,7 @@ static int read_header(json_t *header, struct session_info *info, struct error *
     info->batch_job = text_of(header, "job");
     info->batch_job_is_part = json_is_true(json_object_get(header, "job_is_part"));
     info->knows_runtimes = json_is_true(json_object_get(header, "runtimes"));
+    info->samples = json_is_true(json_object_get(header, "sampling"));
     info->process = text_of(header, "process");
     info->label = text_of(header, "label");
     return info->hosts.count ? 0 : error_set(err, "the header names no node");

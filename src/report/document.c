@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "model/activity.h"
 #include "model/other_load.h"
 #include "placement/threading.h"
 #include "util/alloc.h"
@@ -155,6 +156,8 @@ static json_t *node_of(const struct cluster *cluster, const struct node *node)
     json_object_set_new(object, "transport", document_text(node->transport));
     json_object_set_new(object, "probe", document_text(node->probe));
     json_object_set_new(object, "not_checked", not_checked_on(node));
+    json_object_set_new(object, "not_sampled",
+                        document_text(node->probe ? activity_not_sampled(cluster, node) : NULL));
     json_object_set_new(object, "same_as",
                         document_text(node->same_as ? node->same_as->name : NULL));
     json_object_set_new(object, "arch", arch_of(node));
@@ -202,6 +205,17 @@ static json_t *settings_of(const struct rank *rank)
     return object;
 }
 
+/* They are rounded so that their sum is 100. */
+static json_t *shares_json(const struct shares *shares)
+{
+    if (!shares_are_known(shares))
+        return json_null();
+    const double own = round(10.0 * shares->percent[CODE_OWN]);
+    const double with_mpi = round(10.0 * (shares->percent[CODE_OWN] + shares->percent[CODE_MPI]));
+    return json_pack("{sf sf sf}", "own", own / 10, "mpi", (with_mpi - own) / 10, "openmp",
+                     (1000 - with_mpi) / 10);
+}
+
 static json_t *rank_of(const struct node *node, const struct demands *demands,
                        const struct rank *rank, bool is_plan)
 {
@@ -219,6 +233,13 @@ static json_t *rank_of(const struct node *node, const struct demands *demands,
     json_object_set_new(object, "busy_threads",
                         busy_threads_of(demands, (size_t)(rank - node->ranks), is_plan));
     json_object_set_new(object, "settings", settings_of(rank));
+    const struct shares shares = activity_shares(rank);
+    json_object_set_new(object, "state",
+                        document_text(is_plan ? NULL : rank_state_names[activity_state(rank)]));
+    json_object_set_new(
+        object, "samples",
+        document_figure(UNIT_NUMBER, rank->process->sampled ? shares.samples : NAN));
+    json_object_set_new(object, "shares", shares_json(&shares));
     return with_figures(object, OF_RANK, (struct figure_target){ node, .rank = rank }, is_plan);
 }
 
@@ -238,7 +259,9 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
                               rank_of(node, &demands[placement->ranks[i].node],
                                       placement_rank(cluster, placement->ranks[i]), is_plan));
     }
-    return json_pack("{so so so so so s{ss ss? so ss so so} so}", "id",
+    const struct job_shares job = placement_job_shares(placement, cluster);
+    const struct shares shares = shares_of(&job.counts);
+    return json_pack("{so so so so so s{ss ss? so ss so so} so so so}", "id",
                      document_text(placement->job->id), "launcher",
                      document_text(job_launcher(placement->job)), "size",
                      known(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
@@ -248,7 +271,8 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
                      placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id,
                      "policies", policies, "distribution", placement->distribution.text,
                      "differing", names_of(cluster, &placement->differing), "summary",
-                     document_text(placement->verdict), "ranks", ranks);
+                     document_text(placement->verdict), "shares", shares_json(&shares), "imbalance",
+                     document_figure(UNIT_PERCENT, job_shares_imbalance(&job)), "ranks", ranks);
 }
 
 json_t *document_remedy(const struct remedy *remedy)

@@ -4,26 +4,46 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/activity.h"
 #include "model/other_load.h"
 #include "placement/threading.h"
 #include "util/alloc.h"
 
+/* Bit N: the Nth figure has a column. */
+static uint64_t shown_figures(const struct cluster *cluster, const struct placement *placement)
+{
+    uint64_t shown = 0;
+    EACH_FIGURE (figure, OF_RANK, IN_REPORT) {
+        bool shows = !(figure->flags & HIDES_IF_ZERO);
+        for (size_t i = 0; !shows && i < placement->rank_count; i++)
+            shows = figure_value(figure,
+                                 (struct figure_target){
+                                     &cluster->nodes[placement->ranks[i].node],
+                                     .rank = placement_rank(cluster, placement->ranks[i]) }) > 0;
+        shown |= (uint64_t)shows << (figure - figures);
+    }
+    return shown;
+}
+
 /* The title has the percent sign, so that a script finds plain numbers. */
-static void print_figure_titles(FILE *out)
+static void print_figure_titles(FILE *out, uint64_t shown)
 {
     EACH_FIGURE (figure, OF_RANK, IN_REPORT)
-        fprintf(out, " %*s", figure->cols,
+        if (shown >> (figure - figures) & 1)
+            fprintf(
+                out, " %*s", figure->cols,
                 text_label("%s%s", figure->title, figure->unit == UNIT_PERCENT ? "%" : "").text);
 }
 
-static void print_figures(FILE *out, struct figure_target target)
+static void print_figures(FILE *out, uint64_t shown, struct figure_target target)
 {
     EACH_FIGURE (figure, OF_RANK, IN_REPORT) {
         const enum figure_unit unit = figure->unit == UNIT_PERCENT ? UNIT_NUMBER : figure->unit;
-        fprintf(out, " %*s", figure->cols,
-                figure_shows_stop(figure, target)
-                    ? "stop"
-                    : figure_text(unit, figure_value(figure, target)).text);
+        if (shown >> (figure - figures) & 1)
+            fprintf(out, " %*s", figure->cols,
+                    figure_shows_stop(figure, target)
+                        ? "stop"
+                        : figure_text(unit, figure_value(figure, target)).text);
     }
 }
 
@@ -58,7 +78,7 @@ static void print_threads(FILE *out, const struct demand *first, const struct de
         if (at->process != at->rank->process)
             who = text_label("%s%sprocess %d", next - at > 1 ? who.text : "",
                              next - at > 1 ? " of " : "", at->process->pid);
-        fprintf(out, "         + %s: mask %s, seen on %s, CPU %s, wait %s\n", who.text,
+        fprintf(out, "         + %s: mask %s, seen on %s, CPU %s, queued %s\n", who.text,
                 cpus_label(at->cpus, 40).text, cpus_label(seen, 30).text,
                 figure_text(UNIT_PERCENT, run).text, figure_text(UNIT_PERCENT, wait).text);
     }
@@ -79,8 +99,9 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
 {
     char *settings = NULL;
     const int width = widest_name(cluster, placement);
+    const uint64_t shown = shown_figures(cluster, placement);
     fprintf(out, "%6s %-*s %7s %-15s", "RANK", width, "NODE", "PID", "COMMAND");
-    print_figure_titles(out);
+    print_figure_titles(out, shown);
     fputs("  MASK\n", out);
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct node *node = &cluster->nodes[placement->ranks[i].node];
@@ -88,10 +109,13 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
         char *mask = cpus_text(rank->cpus);
         fprintf(out, "%6ld %-*s %7d %-15s", rank->number, width, node->name, rank->process->pid,
                 rank->process->command);
-        print_figures(out, (struct figure_target){ node, .rank = rank });
+        print_figures(out, shown, (struct figure_target){ node, .rank = rank });
         fprintf(out, "  %s", mask);
         if (rank->cpuset && !hwloc_bitmap_isincluded(node->topo->pus, rank->cpuset))
             fprintf(out, "  (cpuset %s)", cpus_label(rank->cpuset, 60).text);
+        const enum rank_state state = activity_state(rank);
+        if (state == RANK_SLEEPING || state == RANK_BLOCKED)
+            fprintf(out, "  (%s)", rank_state_names[state]);
         fputc('\n', out);
         free(mask);
         print_settings(out, rank, &settings);
@@ -104,13 +128,31 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
     fputc('\n', out);
 }
 
+/* `said` is the last reason that was printed. */
+static void print_shares(FILE *out, const struct cluster *cluster,
+                         const struct placement *placement, const char **said)
+{
+    const struct job_shares job = placement_job_shares(placement, cluster);
+    const struct label text = job_shares_text(&job);
+    const char *reason = placement_not_sampled(placement, cluster);
+    if (*text.text)
+        fprintf(out, "  CPU time: %s%s\n", text.text,
+                job.counts.samples[CODE_OWN] > 0 ? "" : "; 'ranktop where' shows whether it hangs");
+    if (reason && reason != *said)
+        fprintf(out, "  time in MPI is unknown%s: %s\n", *text.text ? " for some ranks" : "",
+                reason);
+    *said = reason ? reason : *said;
+}
+
 void plain_jobs(FILE *out, const struct analysis *analysis, bool with_ranks)
 {
+    const char *said = NULL;
     struct demands *demands = with_ranks ? demands_on_each(analysis->cluster) : NULL;
     for (size_t j = 0; j < analysis->placements.job_count; j++) {
         char *line = placement_line(&analysis->placements.jobs[j]);
         fprintf(out, "%s\n", line);
         free(line);
+        print_shares(out, analysis->cluster, &analysis->placements.jobs[j], &said);
         if (with_ranks)
             print_ranks(out, analysis->cluster, demands, &analysis->placements.jobs[j]);
     }

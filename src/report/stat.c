@@ -64,6 +64,8 @@ struct stat_output *stat_create(const struct cluster *cluster, enum stat_unit un
     output->leading_count = output->column_count;
     if (format != STAT_TABLE)
         add_columns(output, IN_STAT_DATA);
+    else if (cluster->info->samples)
+        add_columns(output, IN_STAT_TABLE);
     output->values = alloc_zeroed(output->column_count, sizeof *output->values);
     output->printed = alloc_zeroed(cluster->count, sizeof *output->printed);
     for (size_t i = 0; i < cluster->count; i++)
@@ -120,7 +122,10 @@ static void print_table_heading(const struct stat_output *output)
     if (output->unit != PER_NODE)
         fprintf(output->out, " %6s", stat_unit_names[output->unit]);
     for (size_t c = 0; c < output->column_count; c++)
-        fprintf(output->out, " %8s", text_label("%%%s", output->columns[c]->id).text);
+        fprintf(output->out, " %8s",
+                text_label("%%%s", output->columns[c]->heading ? output->columns[c]->heading
+                                                               : output->columns[c]->id)
+                    .text);
     fputs(output->unit == PER_RANK ? "  command\n" : "\n", output->out);
 }
 

@@ -4,21 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/activity.h"
 #include "model/batch.h"
 #include "util/alloc.h"
 
 /* A process this much older than the command is not of it. */
 enum { EARLIER_MS = 1000, MAX_RANKS = 1 << 22, MAX_JOBS_SHOWN = 8, MAX_ALIKE_SHOWN = 3 };
-
-struct mean {
-    double sum;
-    unsigned count;
-};
+enum { MIN_NAMED_IMBALANCE = 10 };
 
 struct job_summary {
     char *line;
     size_t max_ranks;
-    struct mean *ranks; /* CPU, by number */
+    const char *not_sampled;
+    struct sample_counts *ranks; /* by number */
     size_t rank_count;
 };
 
@@ -31,6 +29,7 @@ struct episode {
 };
 
 struct summary {
+    FILE *out;
     int64_t lead_ms;
     struct job_summary **jobs;
     size_t job_count;
@@ -48,9 +47,10 @@ struct node_use {
     hwloc_bitmap_t bound;    /* the masks that are narrower than the machine */
 };
 
-struct summary *summary_create(int64_t lead_ms)
+struct summary *summary_create(FILE *out, int64_t lead_ms)
 {
     struct summary *summary = alloc_zeroed(1, sizeof *summary);
+    summary->out = out;
     summary->lead_ms = lead_ms;
     return summary;
 }
@@ -82,6 +82,7 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
         job->max_ranks = placement->rank_count;
         free(job->line);
         job->line = placement_line(placement);
+        job->not_sampled = placement_not_sampled(placement, analysis->cluster);
     }
     for (const struct rank_ref *ref = placement->ranks;
          ref < placement->ranks + placement->rank_count; ref++) {
@@ -92,8 +93,8 @@ static void add_job(struct summary *summary, const struct analysis *analysis,
             continue;
         while (job->rank_count <= (size_t)ref->number)
             (void)ARRAY_PUSH(job->ranks, job->rank_count);
-        job->ranks[ref->number].sum += run;
-        job->ranks[ref->number].count++;
+        if (activity_recent(rank)->ms > 0)
+            sample_counts_add(&job->ranks[ref->number], 1, &rank->process->sampled->rank_last);
         struct node_use *share = &shares[ref->node];
         if (!share->rank)
             share->bound = cpus_create();
@@ -139,6 +140,9 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
             (struct episode){ finding->check, finding->severity, alloc_string(finding->message),
                               alloc_string(finding->fix), .first = now - held_ms };
         map_set(&summary->episode_by_key, finding->key, episode);
+        if (finding->check->is_urgent)
+            fprintf(summary->out, "ranktop: %s [%s]: %s\n", severity_names[finding->severity],
+                    finding->id, finding->message);
     }
     episode->last = now;
 }
@@ -171,25 +175,25 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     free(shares);
 }
 
-static void print_balance(const struct job_summary *job, FILE *out)
+static void print_shares(const struct job_summary *job, bool says_why_not, FILE *out)
 {
-    size_t low = 0, high = 0, known = 0;
-    double least = 0, most = 0, sum = 0;
+    struct job_shares shares = { 0 };
+    size_t busiest = 0;
     for (size_t i = 0; i < job->rank_count; i++) {
-        if (!job->ranks[i].count)
-            continue;
-        const double mean = job->ranks[i].sum / job->ranks[i].count;
-        if (!known || mean < least)
-            low = i, least = mean;
-        if (!known || mean > most)
-            high = i, most = mean;
-        sum += mean;
-        known++;
+        const float highest = shares.highest;
+        if (job->ranks[i].ms > 0)
+            job_shares_add(&shares, &job->ranks[i]);
+        busiest = shares.highest > highest ? i : busiest;
     }
-    if (known > 1 && most > 0)
-        fprintf(out,
-                "  imbalance %.0f%%: CPU per rank from %.0f%% (rank %zu) to %.0f%% (rank %zu)\n",
-                100 * (1 - sum / (double)known / most), least, low, most, high);
+    shares.lacks_some = shares.lacks_some || (size_t)shares.rank_count < job->max_ranks;
+    const struct label text = job_shares_text(&shares);
+    if (*text.text)
+        fprintf(out, "  CPU time: %s%s\n", text.text,
+                job_shares_imbalance(&shares) >= MIN_NAMED_IMBALANCE
+                    ? text_label(", rank %zu works most", busiest).text
+                    : "");
+    else if (job->not_sampled && says_why_not)
+        fprintf(out, "  time in MPI is unknown: %s\n", job->not_sampled);
 }
 
 static void print_episode(const struct episode *episode, FILE *out)
@@ -236,8 +240,9 @@ static void free_episode(void *value)
     free(episode);
 }
 
-void summary_finish(struct summary *summary, const struct cluster *cluster, FILE *out)
+void summary_finish(struct summary *summary, const struct cluster *cluster)
 {
+    FILE *out = summary->out;
     if (cluster->intervals)
         fprintf(out, "ranktop: watched %s for %s\n", text_count(cluster->count, "node").text,
                 text_duration((double)cluster->now / 1000).text);
@@ -245,7 +250,7 @@ void summary_finish(struct summary *summary, const struct cluster *cluster, FILE
         struct job_summary *job = summary->jobs[j];
         if (j < MAX_JOBS_SHOWN) {
             fprintf(out, "  %s\n", job->line);
-            print_balance(job, out);
+            print_shares(job, j == 0, out);
         } else if (j == MAX_JOBS_SHOWN) {
             fprintf(out, "  and %s more\n", text_count(summary->job_count - j, "job").text);
         }

@@ -175,7 +175,7 @@ FACTS = {
     "cpu-quota": ("4714", "0", None, 60, "Ask for more CPUs"),
     "waiting-for-cpu": ("4714", "0", "0", 60, "ranktop cannot tell why"),
     "unused-cores": ("4714", None, None, 2, "ask for 2 cores there"),
-    "idle-rank": ("4714", "1", "0", 0, "look for slow input or output"),
+    "idle-rank": ("4714", "1", "0", 0, "'ranktop where' shows"),
 }
 
 

@@ -32,8 +32,11 @@ def populate(root):
 
 def report(kind, root, directory):
     program = probes.install(kind, directory / "bin")
-    found = harness.document("report", "--probe", program, "-d", 0.1, env=root.env)
+    found = harness.document("report", "--probe", program, "-d", 0.1, "--no-sampling",
+                             env=root.env)
     assert found["nodes"][0].pop("probe") == ("native" if kind == "native" else "shell")
+    needs_native = [] if kind == "native" else ["no-progress", "load-imbalance"]
+    assert found["nodes"][0].pop("not_checked") == needs_native
     return found
 
 

@@ -213,7 +213,7 @@ def test_pinned_workers_are_drawn_as_their_ranks(simulate):
     path = simulate(Node("n", regular(1, 4), ranks))
     report = run("report", "-r", path).stdout
     assert "0 1 2 thr!" in " ".join(report.split())
-    assert "+ thread 120001: mask 3, seen on 3, CPU 50%, wait 50%" in report
+    assert "+ thread 120001: mask 3, seen on 3, CPU 50%, queued 50%" in report
     assert "+ from this rank on: OMP_PLACES={0},{3}" in report
     assert "rank 0 thread 120000: 50%, mask 3   rank 1 thread" in screen(path, "2 End")
     rank = document("report", "-r", path)["jobs"][0]["ranks"][1]

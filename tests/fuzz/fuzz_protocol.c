@@ -3,6 +3,7 @@
  * interval. Trees are synthetic, since hwloc reads a node's files in a process of its own. */
 #include "fuzz.h"
 #include "report/document.h"
+#include "stacks/unwinder.h"
 #include "ui/keys.h"
 #include "ui/ui.h"
 
@@ -27,7 +28,7 @@ static void give_topology(struct cluster *cluster, const struct node *node)
                          alloc_check(topo_from_description(shape, &err)));
 }
 
-static void take_line(struct cluster *cluster, size_t index, char *line)
+static void take_line(struct cluster *cluster, struct unwinder *unwinder, size_t index, char *line)
 {
     struct node *node = &cluster->nodes[index];
     struct message message;
@@ -35,6 +36,10 @@ static void take_line(struct cluster *cluster, size_t index, char *line)
     if (!node->transport || node->error)
         send_event(cluster, EVENT_OPEN, index, "libssh");
     int result = message_parse(&message, line, &err);
+    if (result == 0 && message.type == MESSAGE_CODE)
+        unwinder_add_code(unwinder, index, &message.code);
+    if (result == 0 && message.type == MESSAGE_STACK)
+        free(unwinder_name(unwinder, index, &message));
     if (result == 0 && message.type != MESSAGE_FILES)
         result = cluster_apply_message(cluster, node, &message, &err);
     message_clear(&message);
@@ -67,7 +72,7 @@ static void show(struct analysis *analysis)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct session_info info = { .interval_ms = INTERVAL_MS };
+    struct session_info info = { .interval_ms = INTERVAL_MS, .samples = true };
     struct error err;
     setenv("HWLOC_PLUGINS_PATH", "/nonexistent", 0); /* as ranktop does */
     hostlist_add(&info.hosts, "n1", NULL, 4, &err);
@@ -76,10 +81,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cluster *cluster =
         cluster_create(&info, (struct rank_rules){ registry, .process = "named" });
     struct analysis *analysis = analysis_create(cluster, (struct analysis_settings){ .hold = 1 });
+    struct unwinder *unwinder = unwinder_create(cluster->count);
     char *text = fuzz_text(data, size);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         if (*line)
-            take_line(cluster, *line == '+', line + (*line == '+'));
+            take_line(cluster, unwinder, *line == '+', line + (*line == '+'));
         if (*line && rest)
             continue;
         cluster->now += INTERVAL_MS;
@@ -88,6 +94,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     show(analysis);
     free(text);
+    unwinder_destroy(unwinder);
     analysis_destroy(analysis);
     cluster_destroy(cluster);
     registry_destroy(registry);

@@ -3,7 +3,7 @@ import sys
 
 from . import recording
 from .machines import EPYC, HASWELL, REFERENCE, SKYLAKE, cpu_list, regular
-from .nodes import Node, Process, Thread, job, open_mpi
+from .nodes import Node, Process, Stack, Thread, job, open_mpi
 
 INTERVALS = 60
 
@@ -18,11 +18,37 @@ def fabric(step):
     return words, words, 10**5, 10**5 if phases(step) == 1 else 9 * 10**7
 
 
+def once(mpi, frames, place):
+    """A rank's stacks, as if somebody had looked at the start."""
+    outer = frames.rpartition(" > ")[0]
+    stacks = [Stack(frames, place, share=1 - mpi),
+              Stack(f"{outer} > MPI_Allreduce", "step.c:58", share=mpi)]
+    return lambda step: [stack for stack in stacks if stack.share and step == 1]
+
+
+def uneven():
+    """All ranks wait for one."""
+    ranks = job(range(128), job="4716", name="particles", mpi=0.7,
+                stacks=once(0.7, "main > advance > push", "push.c:40"))
+    ranks[77].mpi, ranks[77].stacks = 0, once(0, "main > advance > push", "push.c:40")
+    return Node("epyc05", EPYC, ranks, 128, jitter=0.01)
+
+
+def hung():
+    """One rank is blocked on a file."""
+    waits = Stack("main > solve > MPI_Allreduce", "solve.f90:214")
+    writes = Stack("main > write_output > write", "output.f90:88", "write", "/scratch/out.h5")
+    ranks = job(range(24), job="4717", name="ocean", mpi=1, stacks=lambda step: [waits] * (step > 10))
+    ranks[3].threads, ranks[3].stacks = [Thread(demand=0)], lambda step: [writes] * (step > 10)
+    return Node("has03", HASWELL, ranks, 24)
+
+
 def epyc(index):
     masks = list(range(128))
     if index == 2:
         masks[43] = 42
-    ranks = job(masks, 128 * index, 512, job="4711", threads=[Thread(demand=phases)])
+    ranks = job(masks, 128 * index, 512, job="4711", threads=[Thread(demand=phases)], mpi=0.05,
+                stacks=once(0.05, "main > step > smooth", "smooth.c:112"))
     if index == 3:
         for rank in ranks[80:88]:
             rank.threads = [Thread(demand=0.45)]
@@ -38,7 +64,8 @@ def skylake(index):
     return Node(
         f"sky{index + 1:02}",
         SKYLAKE,
-        job(masks, 8 * index, 16, job="4712", name="climate", threads=threads),
+        job(masks, 8 * index, 16, job="4712", name="climate", threads=threads, mpi=0.1,
+            openmp=0.15, stacks=once(0.1, "MAIN > dynamics::advect", "advect.f90:73")),
         40,
         jitter=0.1,
         traffic=fabric,
@@ -53,6 +80,7 @@ def roaming():
             "0-23",
             job="4713",
             name="montecarlo",
+            stacks=once(0, "main > walk", "walk.c:31"),
             threads=[
                 Thread(
                     cpu=lambda step, n=n: (4 * n + step // (5 + 3 * n) % 3 + step // 11 * 12) % 24
@@ -71,7 +99,8 @@ def roaming():
 
 def nodes():
     small = [
-        Node(name, REFERENCE, job(masks, job=number, name="daxpy"), 8, jitter=0.06)
+        Node(name, REFERENCE, job(masks, job=number, name="daxpy",
+                                  stacks=once(0, "main > daxpy", "daxpy.c:9")), 8, jitter=0.06)
         for name, number, masks in [
             ("old01", "4714", [0, 1, 2, 3, 4]),
             ("old02", "4715", [0, 4, 2, 6, 1]),
@@ -86,5 +115,12 @@ def nodes():
     )
 
 
+def sampled_nodes():
+    found = sorted(nodes() + [uneven(), hung()], key=lambda node: "oesh".index(node.name[0]))
+    for node in found:
+        node.samples = True
+    return found
+
+
 if __name__ == "__main__":
-    recording.write(sys.argv[1], nodes(), INTERVALS, front_end=SKYLAKE, label="DEMO", level=9)
+    recording.write(sys.argv[1], sampled_nodes(), INTERVALS, front_end=SKYLAKE, label="DEMO", level=9)

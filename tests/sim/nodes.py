@@ -17,6 +17,15 @@ class Thread:
 
 
 @dataclass
+class Stack:
+    frames: str  # "main > solve"
+    place: str = ""
+    call: str = ""
+    file: str = ""
+    share: float = 1.0
+
+
+@dataclass
 class Process:
     pid: int
     mask: str = None  # None: only an ancestor
@@ -38,6 +47,11 @@ class Process:
     operands: int = 1
     stopped: bool = False
     quota: float = 1.0  # the most of a PU that each thread gets
+    mpi: object = 0.0  # the share of its CPU time in MPI, or a function of the interval's number
+    openmp: float = 0.0
+    does_io: bool = False
+    wakes: bool = False  # though it uses no CPU time to speak of
+    stacks: object = ()  # of Stack, or a function of the interval's number
     start: int = UPTIME - 60_000
     alive: range = range(10 ** 9)  # in these intervals
 
@@ -70,9 +84,10 @@ def at(value, step):
 class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
                  identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None,
-                 facts=None):
+                 facts=None, samples=False, unsampled=None):
         """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
-        `metrics` has the readings by name and instance."""
+        `metrics` has the readings by name and instance. `unsampled` is why sampling fails."""
+        self.samples, self.unsampled = samples, unsampled
         self.name, self.machine, self.processes = name, machine, list(processes)
         self.slots, self.down, self.lost_at = slots, down, lost_at
         self.identity, self.jitter = identity or f"boot-{name}.1", jitter
@@ -85,7 +100,7 @@ class Node:
         return line("hello", version=1, probe="native", again=0, id=self.identity, uid=1000,
                     gid=1000,
                     fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
-                    capabilities=["quit", "metrics"])
+                    capabilities=["quit", "metrics"] + ["sampling"] * self.samples)
 
     def files(self):
         return line("files", files=[text for pair in self.machine.files().items() for text in pair],
@@ -122,6 +137,20 @@ class Node:
                 placed.append((p, i, pu, demand))
         return wanted, placed
 
+    def _sampled(self, processes, threads):
+        """The fields that sampling adds. Ten samples a second are drawn, or with no jitter dealt."""
+        found = []
+        for p, mpi in processes:
+            ticks = 0 if self.unsampled else sum(max(t[2], 0) for t in threads if t[0] == p.pid)
+            shares = (1 - mpi - p.openmp, mpi, p.openmp)
+            counts = [round(share * ticks / 10) for share in shares]
+            if self.jitter:
+                drawn = self.random.choices(range(3), shares, k=round(ticks / 10))
+                counts = [drawn.count(kind) for kind in range(3)]
+            found.append((p.pid, *counts, 0, 0, 0, ticks, 0, int(p.does_io),
+                          int(p.wakes or ticks > 0)))
+        return {"samples": rows(found), **({"unsampled": self.unsampled} if self.unsampled else {})}
+
     def sample(self, step, interval_ms, whole=False):
         """The messages of one interval. Interval 0 is the start, which has no figures."""
         alive = [p for p in self.processes if step in p.alive]
@@ -146,11 +175,18 @@ class Node:
             busy = round(ticks * min(wanted[pu], 1))
             system = min(busy, self.random.randrange(3)) if self.jitter else 0
             pus.append((busy - system, system, 0, 0, ticks - busy))
+        for p in watched:
+            for stack in at(p.stacks, step) if step else ():
+                yield line("frames", pid=p.pid, ms=round(interval_ms * stack.share),
+                           frames=stack.frames.split(" > "), place=stack.place, call=stack.call,
+                           file=stack.file)
+        with_mpi = [(p, at(p.mpi, step)) for p in watched if MPI in p.libraries]
+        sampled = self._sampled(with_mpi, threads) if self.samples else {}
         kib = self.machine.gib << 20
         load = round(100 * sum(wanted.values()))
         yield line(
             "sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
-            pus=rows(pus), threads=rows(threads),
+            pus=rows(pus), threads=rows(threads), **sampled,
             metrics=[text for key, value in self.metrics.items()
                      for text in (*key, str(at(value, step)))],
             node=rows([(UPTIME + step * ticks, kib, max(kib - (len(watched) << 20), 0),

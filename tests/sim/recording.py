@@ -60,6 +60,8 @@ def write(
         "front_end": "login" if front_end else None,
         "nodes": [[node.name, node.slots] for node in nodes],
     }
+    if any(node.samples for node in nodes):
+        header["sampling"] = True
     if runtimes:
         header["runtimes"] = True
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:

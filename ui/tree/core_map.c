@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/activity.h"
 #include "model/other_load.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 static void add_to_core(struct core_entry *entry, const struct rank *rank, enum core_use kind)
@@ -87,6 +87,17 @@ static void place_other_work(struct core_map *map)
     }
 }
 
+/* All threads of a rank get its share. */
+static void place_waiting(struct core_map *map)
+{
+    for (const struct demand *demand = map->demands.items;
+         demand < map->demands.items + map->demands.count; demand++) {
+        const struct thread *thread = demand->thread;
+        if (thread->run > 0 && topo_core_of(map->node->topo, thread->cpu) >= 0)
+            map->waiting[thread->cpu] += thread->run * activity_waiting(demand->rank);
+    }
+}
+
 struct core_map core_map_of(const struct analysis *analysis, size_t index)
 {
     const struct node *node = &analysis->cluster->nodes[index];
@@ -94,6 +105,8 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
                             demands_on(node),
                             alloc_zeroed((size_t)node->topo->core_count, sizeof *map.cores),
                             alloc_zeroed(node->rank_count, sizeof *map.ranks),
+                            alloc_zeroed((size_t)hwloc_bitmap_last(node->topo->pus) + 1,
+                                         sizeof *map.waiting),
                             1,
                             0,
                             1 };
@@ -117,6 +130,7 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
             if (map.ranks[i].dimmed == dimmed)
                 place_rank(&map, i, shared, scratch);
     place_other_work(&map);
+    place_waiting(&map);
     hwloc_const_bitmap_t marked = analysis->engine.nodes[index].marked;
     if (marked) {
         topo_cores_of(node->topo, marked, scratch);
@@ -133,6 +147,7 @@ void core_map_clear(struct core_map *map)
     demands_clear(&map->demands);
     free(map->cores);
     free(map->ranks);
+    free(map->waiting);
 }
 
 int core_map_badge_style(const struct core_map *map, const struct rank *rank)
@@ -151,4 +166,22 @@ int core_map_bar_style(const struct core_map *map, int core)
 bool core_map_has(const struct core_map *map, int core, size_t rank)
 {
     return hwloc_bitmap_isset(map->ranks[rank].cores, (unsigned)core);
+}
+
+struct core_load core_map_pu_load(const struct core_map *map, int pu)
+{
+    const float busy = node_pu_busy(map->node, pu);
+    return (struct core_load){ busy, isnan(busy) ? 0 : fminf(map->waiting[pu], busy) };
+}
+
+struct core_load core_map_core_load(const struct core_map *map, int core)
+{
+    const struct topo *topo = map->node->topo;
+    const float busy = node_core_busy(map->node, core);
+    float work = 0;
+    for (int i = topo->core_start[core]; i < topo->core_start[core + 1]; i++) {
+        const struct core_load load = core_map_pu_load(map, topo->pu_order[i]);
+        work = fmaxf(work, load.busy - load.waiting);
+    }
+    return (struct core_load){ busy, fmaxf(busy - work, 0) };
 }

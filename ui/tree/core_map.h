@@ -4,6 +4,7 @@
 
 #include "findings/analysis.h"
 #include "model/demands.h"
+#include "ui/widgets.h"
 
 enum core_use {
     CORE_EMPTY,
@@ -34,7 +35,8 @@ struct core_map {
     struct demands demands;
     struct core_entry *cores;
     struct placed_rank *ranks;
-    int digits; /* of the highest rank */
+    float *waiting; /* by P#: see struct core_load */
+    int digits;     /* of the highest rank */
     long lowest;
     int span_digits; /* of the highest less the lowest */
 };
@@ -44,6 +46,8 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index);
 void core_map_clear(struct core_map *map);
 int core_map_badge_style(const struct core_map *map, const struct rank *rank);
 int core_map_bar_style(const struct core_map *map, int core);
+struct core_load core_map_pu_load(const struct core_map *map, int pu);
+struct core_load core_map_core_load(const struct core_map *map, int core); /* as its busiest PUs */
 /* The core that a busy thread is pinned to, or else was last seen on; or -1. */
 int core_map_core_of(const struct core_map *map, const struct demand *demand);
 bool core_map_has(const struct core_map *map, int core, size_t rank);

@@ -87,7 +87,8 @@ static void paint_core(struct region region, const struct tree *tree, int core)
     paint_occupants(region, tree->map, core, inner);
     for (int i = topo->core_start[core]; !tree->unloaded && i < topo->core_start[core + 1]; i++) {
         const float busy = node_pu_busy(node, topo->pu_order[i]);
-        draw_bar(region_line(region, ++inner.row, inner.col, inner.cols - 5), style, busy);
+        draw_bar(region_line(region, ++inner.row, inner.col, inner.cols - 5), style,
+                 core_map_pu_load(tree->map, topo->pu_order[i]));
         region_right(region, inner.row, inner.col + inner.cols,
                      busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, percent_text(busy).text);
     }

@@ -53,19 +53,19 @@ static void paint_loads(struct region region, const struct tree *tree, int core)
     const struct rect rect = tree->layout->cores[core];
     const int style = core_map_bar_style(tree->map, core), digits = tree->layout->digits;
     if (tree->layout->zoom != ZOOM_GRID) {
-        draw_load(region_line(region, rect.row, rect.col + digits, 1),
-                  tree->map->cores[core].marked ? ROLE_ALERT : style, node_core_busy(node, core),
-                  digits > 0);
+        draw_work(region_line(region, rect.row, rect.col + digits, 1),
+                  tree->map->cores[core].marked ? ROLE_ALERT : style,
+                  core_map_core_load(tree->map, core), digits > 0);
         return;
     }
     const int each = (rect.cols - digits - 1) / topo->smt;
     for (int i = topo->core_start[core], col = rect.col + digits + 1;
          i < topo->core_start[core + 1]; i++) {
-        const float busy = node_pu_busy(node, topo->pu_order[i]);
+        const struct core_load load = core_map_pu_load(tree->map, topo->pu_order[i]);
         if (each > MIN_BAR)
-            draw_bar(region_line(region, rect.row, col, each - 1), style, busy);
+            draw_bar(region_line(region, rect.row, col, each - 1), style, load);
         else
-            draw_load(region_line(region, rect.row, col, 1), style, busy, true);
+            draw_work(region_line(region, rect.row, col, 1), style, load, true);
         col += each > MIN_BAR ? each : 1;
     }
 }
@@ -154,7 +154,8 @@ static void paint_legend(struct region region, const struct tree *tree)
     static const char *const cells[] = { [ZOOM_GRID] = " rank + one bar per PU ",
                                          [ZOOM_DENSE] = " rank + one bar per core ",
                                          [ZOOM_STRIP] = " one bar per core " };
-    const char *marks = " - no rank  ~ unbound  + several  * other work ";
+    const char *marks = region.ascii ? " : waits  - no rank  ~ unbound  + several  * other "
+                                     : " ░ waits  - no rank  ~ unbound  + several  * other ";
     struct label what = text_label("%s", tree->unloaded ? "" : cells[tree->layout->zoom]);
     if (offset_of(tree))
         what = text_label(" add %ld to each rank ", offset_of(tree));

@@ -269,8 +269,8 @@ static void draw(const void *state, const struct ui *ui, struct region region)
         paint_preview(ui, region_below(body, row));
     chrome_rule(
         foot,
-        region.ascii ? " . idle  1-9 busy  C/ch cores per character "
-                     : " · idle  ▁▂▃▄▅▆▇ busy  C/ch cores per character ",
+        region.ascii ? " . idle  1-9 work  : waits  C/ch cores per character "
+                     : " · idle  ▁▂▃▄▅▆▇ work  ░ waits  C/ch cores per character ",
         view->used_rows > body.rows
             ? text_label(" row %zu of %zu goes on: Enter shows it all ", view->end, list->count)
                   .text

@@ -16,7 +16,7 @@ struct time_axis {
 
 struct history_state {
     enum row_kind rows;
-    const struct figure *figure; /* that the rows of nodes show */
+    const struct figure *figure; /* that the rows of nodes or ranks show */
     struct list list;
     int age; /* of the cursor, in intervals */
     struct time_axis axis;
@@ -43,10 +43,11 @@ static void *create(void)
 
 static enum figure_unit unit_of(const struct history_state *view)
 {
-    return view->rows == ROWS_NODES ? view->figure->unit : UNIT_PERCENT;
+    return view->figure->unit;
 }
 
-static struct history_row rank_row(const struct ui *ui, size_t position)
+static struct history_row rank_row(const struct ui *ui, const struct figure *figure,
+                                   size_t position)
 {
     const struct placement *placement = ui->analysis->placements.jobs;
     for (; position >= placement->rank_count; placement++)
@@ -57,7 +58,7 @@ static struct history_row rank_row(const struct ui *ui, size_t position)
                                .node = ref.node,
                                .rank = node_rank_of(node, ref.pid) };
     if (row.rank)
-        row.series = history_of_rank(row.rank, first_figure(OF_RANK));
+        row.series = history_of_rank(row.rank, figure);
     return row;
 }
 
@@ -74,7 +75,7 @@ static struct history_row row_at(const struct history_state *view, const struct 
                                  size_t position)
 {
     if (view->rows == ROWS_RANKS)
-        return rank_row(ui, position);
+        return rank_row(ui, view->figure, position);
     if (view->rows == ROWS_CORES)
         return core_row(ui, (int)position);
     const struct node *node = &ui->cluster->nodes[position];
@@ -182,7 +183,7 @@ static void paint_axis(const struct history_state *view, const struct ui *ui, st
 {
     const char *const titles[ROW_KINDS] = { [ROWS_NODES] = view->figure->title,
                                             [ROWS_CORES] = ui->cluster->nodes[ui->node].name,
-                                            [ROWS_RANKS] = " RANK NODE" };
+                                            [ROWS_RANKS] = view->figure->title };
     const struct time_axis *axis = &view->axis;
     const int style = ROLE_MUTED | STYLE_BOLD, step = axis->width > 1 ? 10 : 20;
     region_text(region_line(line, 0, 1, NAME_COLS - 1), style, titles[view->rows]);
@@ -247,12 +248,12 @@ static void act(void *state, struct ui *ui, enum action action)
         state_show(ui, VIEW_NODE);
     } else if (action == ACT_ROWS) {
         view->rows = (view->rows + 1) % ROW_KINDS;
-        view->figure = first_figure(OF_NODE);
+        view->figure = first_figure(view->rows == ROWS_RANKS ? OF_RANK : OF_NODE);
         ui->outdated = true;
     } else if (action == ACT_FIGURE) {
-        const struct figure *next = figure_next(view->figure, OF_NODE, IN_HISTORY);
-        view->rows = ROWS_NODES;
-        view->figure = next ? next : first_figure(OF_NODE);
+        const struct figure *next = figure_next(view->figure, view->figure->scope, IN_HISTORY);
+        view->rows = view->rows == ROWS_CORES ? ROWS_NODES : view->rows;
+        view->figure = next ? next : first_figure(view->figure->scope);
         ui->outdated = true;
     }
 }

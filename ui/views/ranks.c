@@ -1,6 +1,7 @@
 /* The ranks view: a table of all ranks, which unfold to their threads. */
 #include <stdlib.h>
 
+#include "model/activity.h"
 #include "ui/chrome.h"
 #include "ui/columns.h"
 #include "ui/messages.h"
@@ -10,19 +11,20 @@
 
 /* A column for each figure that is IN_RANKS_VIEW stands between these two lists. */
 enum { RANK, NODE, PID, COMMAND, MASK, FIRST_FIGURE };
-enum { JOB, HISTORY, LAST_COLUMNS };
+enum { STATE, JOB, HISTORY, LAST_COLUMNS };
 
 static const struct column first_columns[FIRST_FIGURE] = {
     [RANK] = { "RANK", .cols = 6, .gap = 1 },
     [NODE] = { "NODE", .cols = 8, .gap = 1, .share = 2, .left = true },
     [PID] = { "PID", .cols = 7, .gap = 1, .terminal_cols = 62 },
-    [COMMAND] = { "COMMAND", .cols = 9, .gap = 1, .share = 2, .terminal_cols = 54, .left = true },
+    [COMMAND] = { "COMMAND", .cols = 9, .gap = 1, .share = 4, .terminal_cols = 54, .left = true },
     [MASK] = { "MASK", .cols = 8, .gap = 1, .share = 3, .left = true },
 };
 
 static const struct column last_columns[LAST_COLUMNS] = {
-    [JOB] = { "JOB", .cols = 10, .gap = 1, .share = 2, .terminal_cols = 104, .left = true },
-    [HISTORY] = { "HISTORY", .cols = 10, .gap = 1, .share = 6, .terminal_cols = 120, .left = true },
+    [STATE] = { "STATE", .cols = 8, .gap = 1, .terminal_cols = 96, .left = true },
+    [JOB] = { "JOB", .cols = 10, .gap = 1, .share = 2, .terminal_cols = 116, .left = true },
+    [HISTORY] = { "HISTORY", .cols = 10, .gap = 1, .share = 6, .terminal_cols = 132, .left = true },
 };
 
 struct ranks_state {
@@ -149,6 +151,12 @@ static void paint_thread(const struct ranks_state *view, struct region line,
     paint_figures(view, line, target, ROLE_MUTED);
 }
 
+static const char *state_text(const struct rank *rank)
+{
+    const char *name = rank_state_names[activity_state(rank)];
+    return name ? name : "?";
+}
+
 static void paint_rank(const struct ranks_state *view, const struct ui *ui, struct region line,
                        struct figure_target target)
 {
@@ -165,6 +173,7 @@ static void paint_rank(const struct ranks_state *view, const struct ui *ui, stru
     column_print(line, &columns[MASK], style,
                  cpus_label(rank->cpus, (size_t)columns[MASK].cols).text);
     paint_figures(view, line, target, style);
+    column_print(line, last_column(view, STATE), style, state_text(rank));
     column_print(line, last_column(view, JOB), style, rank->job->id);
     draw_graph(column_cell(line, last_column(view, HISTORY)),
                dimmed ? ROLE_MUTED : bar_style(rank->number), load_history(rank),
@@ -205,7 +214,7 @@ static int paint_detail(const struct ui *ui, struct region region)
         return 0;
     char *binding = rank_binding_text(node, rank), *relations = rank_relations_text(ui, node, rank);
     int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> rank %ld  ", rank->number);
-    col = region_print(region, 0, col, ROLE_TEXT, "%s", binding);
+    col = region_print(region, 0, col, ROLE_TEXT, "%s   %s", state_text(rank), binding);
     chrome_sparkline(ui, region, col, load_history(rank));
     col = region_print(region, 1, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");
     const struct label trail = rank_trail_text(rank);

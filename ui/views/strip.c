@@ -20,26 +20,32 @@ static int ascending(const void *a, const void *b)
     return COMPARE(*(const float *)a, *(const float *)b);
 }
 
-static float median_load(const struct node *node)
+static float work_of(const struct core_map *map, int core)
 {
-    float *loads = alloc_zeroed((size_t)node->topo->core_count, sizeof *loads);
+    const struct core_load load = core_map_core_load(map, core);
+    return load.busy - load.waiting;
+}
+
+static float median_work(const struct core_map *map)
+{
+    const int cores = map->node->topo->core_count;
+    float *loads = alloc_zeroed((size_t)cores, sizeof *loads);
     size_t count = 0;
-    for (int core = 0; core < node->topo->core_count; core++)
-        if (!isnan(node_core_busy(node, core)))
-            loads[count++] = node_core_busy(node, core);
+    for (int core = 0; core < cores; core++)
+        if (!isnan(loads[count] = work_of(map, core)))
+            count++;
     qsort(loads, count, sizeof *loads, ascending);
     const float median = count ? loads[count / 2] : 0;
     free(loads);
     return median;
 }
 
-/* A mean would hide one idle core among busy ones. */
-static int furthest_from_median(const struct node *node, int first, int end, float median)
+/* A mean would hide one idle core among busy ones, or one that works while the others wait. */
+static int furthest_from_median(const struct core_map *map, int first, int end, float median)
 {
     int best = first;
     for (int core = first + 1; core < end; core++)
-        if (!(fabsf(node_core_busy(node, core) - median) <=
-              fabsf(node_core_busy(node, best) - median)))
+        if (!(fabsf(work_of(map, core) - median) <= fabsf(work_of(map, best) - median)))
             best = core;
     return best;
 }
@@ -57,7 +63,8 @@ static int representative_core(const struct core_map *map, int first, int end)
 }
 
 /* With room to spare, a core shows its rank too. */
-static void paint_core(struct region cell, const struct core_map *map, int core, float busy)
+static void paint_core(struct region cell, const struct core_map *map, int core,
+                       struct core_load load)
 {
     const struct core_entry *entry = &map->cores[core];
     const bool stale = map->node->state != NODE_UP, roomy = cell.cols > map->digits + 1;
@@ -71,7 +78,7 @@ static void paint_core(struct region cell, const struct core_map *map, int core,
                            "%*ld", map->digits, entry->rank->number);
     const int end = cell.cols > 2 ? cell.cols - 1 : cell.cols; /* a gap, if there is room */
     for (; col < end; col++)
-        draw_load(region_line(cell, 0, col, 1), style, busy, roomy);
+        draw_work(region_line(cell, 0, col, 1), style, load, roomy);
 }
 
 /* The level whose borders get gaps: the outermost within a part for which there is room. */
@@ -105,14 +112,14 @@ int strip_paint(struct region line, const struct core_map *map, int part)
         each *= 2;
     const int chars = 1 + (widest - 1) / each, width = int_min(line.cols / chars, MAX_CORE_COLS);
     const enum level gaps = gap_level(topo, parts, line.cols - chars * width);
-    const float median = each > 1 ? median_load(map->node) : 0;
+    const float median = each > 1 ? median_work(map) : 0;
     for (int core = first, col = 0; core < first + count; core += each, col += width) {
         if (gaps != LEVEL_NONE && core > first &&
             layout_run(topo, gaps, core - each, core + 1) <= each)
             col++;
         const int end = int_min(core + each, first + count);
         paint_core(region_line(line, 0, col, width), map, representative_core(map, core, end),
-                   node_core_busy(map->node, furthest_from_median(map->node, core, end, median)));
+                   core_map_core_load(map, furthest_from_median(map, core, end, median)));
     }
     return each;
 }

@@ -25,10 +25,7 @@ static size_t sort_ranks(const struct check_input *input, struct facts *facts)
             struct fact *fact = facts_only(facts);
             if (!fact->pid)
                 fact->value = ranks[i].run;
-            fact_add_rank(fact, &ranks[i]);
-            index_list_add(&fact->nodes, share->node);
-            if (fact->nodes.count == 1 && ranks[i].process->last_cpu >= 0)
-                hwloc_bitmap_set(fact->cpus, (unsigned)ranks[i].process->last_cpu);
+            fact_add_rank_on(fact, share->node, &ranks[i]);
         }
     }
     return busy;
@@ -49,8 +46,8 @@ static struct wording describe(const struct check_input *input, const struct fac
                      idle->count == 1 ? "Rank" : "Ranks", number_list_label(idle, 40).text,
                      input->placement->job->id, idle->count == 1 ? "is" : "are",
                      nodes_text(input, facts->items[0]).text, busy, busy == 1 ? "is" : "are"),
-        alloc_string("Ranks that wait in MPI look busy, so this may be what they wait for: look "
-                     "for slow input or output."),
+        alloc_string("Ranks that wait in MPI look busy, so this may be what they wait for: "
+                     "'ranktop where' shows what it does."),
     };
 }
 

@@ -1,0 +1,58 @@
+/* Decides when to ask the nodes for stacks, and for how many. */
+#include "collect/stack_requests.h"
+
+#include <stdlib.h>
+
+#include "model/activity.h"
+#include "protocol/request.h"
+#include "stacks/module.h"
+#include "util/alloc.h"
+
+enum { MAX_PER_SECOND = 2000 }; /* of all ranks, but each sends at least one in an interval */
+enum { QUIET_MS = STUCK_MS - STACK_WINDOW_MS, PAUSE_MS = 120000 };
+
+char *stack_requests_extend(struct stack_requests *requests, const struct cluster *cluster,
+                            int64_t ms)
+{
+    if (!cluster->info->samples || !module_is_supported() || cluster->now + ms <= requests->until)
+        return NULL;
+    int64_t ranks = 1;
+    for (size_t i = 0; i < cluster->count; i++)
+        ranks += (int64_t)cluster->nodes[i].rank_count;
+    const int64_t each = MAX_PER_SECOND * (int64_t)cluster->info->interval_ms / 1000 / ranks;
+    requests->until = cluster->now + ms;
+    return request_stacks((int)fmin(fmax((double)each, 1), MAX_STACKS_PER_INTERVAL), ms);
+}
+
+static bool has_quiet_job(const struct cluster *cluster)
+{
+    enum job_state {
+        UNSEEN,
+        QUIET,
+        ACTIVE
+    } *states = alloc_zeroed(cluster->jobs.count, sizeof *states);
+    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
+        for (size_t i = 0; node->state == NODE_UP && i < node->rank_count; i++) {
+            enum job_state *state = &states[node->ranks[i].job->index];
+            if (*state != ACTIVE)
+                *state = activity_quiet_ms(&node->ranks[i]) >= QUIET_MS ? QUIET : ACTIVE;
+        }
+    bool found = false;
+    for (size_t i = 0; i < cluster->jobs.count; i++)
+        found = found || states[i] == QUIET;
+    free(states);
+    return found;
+}
+
+char *stack_requests_check(struct stack_requests *requests, const struct cluster *cluster)
+{
+    if (!has_quiet_job(cluster)) {
+        requests->next_check = 0;
+        return NULL;
+    }
+    if (cluster->now < requests->next_check)
+        return NULL;
+    const int64_t ms = STACK_WINDOW_MS + 2 * (int64_t)cluster->info->interval_ms;
+    requests->next_check = cluster->now + ms + PAUSE_MS;
+    return stack_requests_extend(requests, cluster, ms);
+}

@@ -1,0 +1,52 @@
+/* Whose code a rank's CPU time goes to, from samples. */
+#ifndef RANKTOP_MODEL_SHARES_H
+#define RANKTOP_MODEL_SHARES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "protocol/constants.h"
+#include "util/text.h"
+
+/* Sums over some intervals. Zeroed is none. */
+struct sample_counts {
+    float samples[CALLER_KINDS];
+    float in_system[CALLER_KINDS]; /* of those: in system code */
+    float user_ms, system_ms;      /* of the threads that were sampled */
+    float other_ms;                /* CPU time that was not sampled */
+    float ms;                      /* of the clock */
+};
+
+/* NAN where there are too few samples. */
+struct shares {
+    float percent[CALLER_KINDS]; /* of the CPU time */
+    float own_load;              /* percent of one PU that goes to its own code */
+    float error;                 /* of `own_load`: one standard deviation */
+    float samples;
+};
+
+/* The times of a row of `samples`. Its `other_ms` and `ms` are 0. */
+struct sample_counts sample_counts_of_row(const int64_t *row);
+/* Add an interval's, after weighing what is there by `kept`. */
+void sample_counts_add(struct sample_counts *sum, float kept, const struct sample_counts *more);
+/* The weight with which recent intervals are kept, so that those of 15 s ago count a third. */
+float sample_counts_kept(int64_t ms);
+struct shares shares_of(const struct sample_counts *counts);
+bool shares_are_known(const struct shares *shares);
+
+/* The shares of a job's ranks together. Zeroed has none. */
+struct job_shares {
+    struct sample_counts counts;
+    double own_load; /* the sum */
+    long rank_count;
+    float highest, error; /* the `own_load` of the highest rank, and its error */
+    bool lacks_some;
+};
+
+void job_shares_add(struct job_shares *job, const struct sample_counts *rank);
+/* 100 x (1 - mean / highest) of `own_load`, or NAN unless it is right to within 10 points. */
+double job_shares_imbalance(const struct job_shares *job);
+/* "33% own code, 67% MPI; imbalance 40%", or "" if they are not known. */
+struct label job_shares_text(const struct job_shares *job);
+
+#endif

@@ -1,0 +1,33 @@
+/* Where a process's main thread has lately been. */
+#ifndef RANKTOP_MODEL_STACKS_H
+#define RANKTOP_MODEL_STACKS_H
+
+#include "protocol/message.h"
+#include "util/text.h"
+
+struct stack {
+    char *frames;      /* outermost first, each followed by a newline */
+    char *call, *file; /* that it sleeps in, and on; or empty */
+    char *place;       /* "solver.c:12", or empty */
+    double ms;
+    int64_t seen; /* on the clock of its list */
+};
+
+/* Its clock runs only while stacks come. Zeroed is empty. */
+struct stacks {
+    struct stack *items;
+    size_t count;
+    int64_t clock;
+    int64_t last_progress; /* on that clock */
+};
+
+/* Stacks fade, and go once they are older than `window_ms`. With 0, all are kept as they are. */
+void stacks_add(struct stacks *stacks, const struct message_stack *frames, int64_t window_ms);
+void stacks_clear(struct stacks *stacks);
+void stack_clear(struct stack *stack);
+bool stack_is_in_mpi(const struct stack *stack);
+struct label stack_call(const struct stack *stack); /* that it sleeps in, or else its last frame */
+/* The one place that it has been in since `last_progress`, if it was watched for long; or NULL. */
+const struct stack *stacks_only_since_progress(const struct stacks *stacks);
+
+#endif

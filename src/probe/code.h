@@ -1,0 +1,27 @@
+/* Where a process has code, and whose it is. */
+#ifndef RANKTOP_PROBE_CODE_H
+#define RANKTOP_PROBE_CODE_H
+
+#include "wanted.h"
+
+struct code_range {
+    uint64_t start, end, offset;
+    enum code_kind kind;
+    int file; /* an index into the files of all processes */
+};
+
+/* Zeroed is empty. */
+struct code_map {
+    struct code_range *ranges; /* ascending */
+    size_t count;
+    bool has_missed; /* an address was in none, so a library may have come */
+};
+
+enum code_kind code_kind_of(const struct wanted *wanted, const char *path);
+void code_map_read(struct code_map *map, const struct wanted *wanted, int pid);
+void code_map_clear(struct code_map *map);
+const struct code_range *code_find(const struct code_map *map, uint64_t address); /* or NULL */
+/* The number by which the front end knows the range's file. The first call tells it of the file. */
+int code_announce(const struct code_range *range, int pid);
+
+#endif

@@ -1,0 +1,41 @@
+/* The kernel's sampling of one thread, by its CPU time in user mode. It neither stops nor signals
+ * the thread, and ends with the descriptor. */
+#ifndef RANKTOP_PROBE_PERF_H
+#define RANKTOP_PROBE_PERF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "protocol/constants.h"
+
+/* Zeroed is closed. */
+struct perf {
+    int fd;
+    char *ring;
+    size_t size; /* of its data */
+    bool has_registers;
+};
+
+struct perf_sample {
+    uint64_t registers[FIRST_WORD_SLOT]; /* 0 where unknown; the one of SLOT_IP never is */
+    size_t word_count;
+    uint64_t words[STACK_WORDS];
+};
+
+struct perf_settings {
+    int64_t period_us;
+    size_t words;   /* of the stack, with each sample */
+    size_t samples; /* that the ring must hold */
+    bool registers; /* only on x86-64 */
+};
+
+/* False if it fails; perf_failure() then says why. */
+bool perf_open(struct perf *perf, int tid, struct perf_settings settings);
+void perf_set_period(const struct perf *perf, int64_t period_us);
+bool perf_next(struct perf *perf, struct perf_sample *sample); /* false if there is none */
+void perf_close(struct perf *perf);
+/* The worst that has happened so far: "denied", "memory", "files", "unsupported", or NULL. */
+const char *perf_failure(void);
+
+#endif

@@ -1,0 +1,166 @@
+/* Samples the busy threads of one process, and sorts the samples by whose code they are in. */
+#include "sampler.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stacks.h"
+
+enum { CALLER_WORDS = 32, MS_PER_TICK = 1000 / TICKS_PER_SECOND };
+
+struct interval {
+    int samples[CALLER_KINDS];
+    int in_system[CALLER_KINDS];      /* of those: in system code, and counted for its caller */
+    int64_t user_ticks, system_ticks; /* of the threads that were sampled */
+    bool did_io, woke;
+};
+
+struct sampler {
+    struct code_map code;
+    unsigned misses; /* intervals with an address in no known code */
+    bool counts;     /* the process has MPI or OpenMP */
+    struct interval last;
+    uint64_t io_bytes; /* when they were last read */
+    struct stacks stacks;
+};
+
+void sampler_try_kernel(void)
+{
+    struct perf perf = { 0 };
+    perf_open(&perf, 0, (struct perf_settings){ .period_us = 1000000, .words = CALLER_WORDS });
+    perf_close(&perf);
+}
+
+/* Without frame pointers, the first word that points into other code is the best sign of the
+ * caller. */
+static void sort_sample(struct sampler *sampler, const struct perf_sample *sample)
+{
+    const struct code_range *range = code_find(&sampler->code, sample->registers[SLOT_IP]);
+    enum code_kind kind = range ? range->kind : CODE_OWN;
+    if (!range)
+        sampler->code.has_missed = true;
+    if (!range && !sampler->misses) /* it may be in a part of MPI that has just been loaded */
+        return;
+    const bool is_in_system = kind == CODE_SYSTEM;
+    for (size_t i = 0; kind == CODE_SYSTEM && i < sample->word_count; i++) {
+        range = code_find(&sampler->code, sample->words[i]);
+        kind = range ? range->kind : CODE_SYSTEM;
+    }
+    if (kind == CODE_SYSTEM) /* it says nothing of the caller */
+        return;
+    sampler->last.samples[kind]++;
+    sampler->last.in_system[kind] += is_in_system;
+}
+
+static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
+                          struct tracked_thread *thread, int64_t elapsed_ms)
+{
+    static struct perf_sample sample;
+    if (thread->perf.ring) {
+        while (perf_next(&thread->perf, &sample))
+            sort_sample(sampler, &sample);
+        if (thread->ran > 0) {
+            sampler->last.user_ticks += thread->ran - thread->ran_in_system;
+            sampler->last.system_ticks += thread->ran_in_system;
+        }
+        return;
+    }
+    const bool is_busy = thread->ran < 0 || !elapsed_ms
+                             ? thread->state == 'R'
+                             : thread->ran * MS_PER_TICK * 100 >= elapsed_ms * MIN_BUSY_PERCENT;
+    const size_t per_interval = (size_t)(wanted->interval_ms * 1000 / wanted->period_us) + 1;
+    if (is_busy && !perf_failure())
+        perf_open(&thread->perf, thread->tid,
+                  (struct perf_settings){ wanted->period_us, CALLER_WORDS, per_interval, false });
+}
+
+/* It matters only to a process that has run none of its own code. */
+static void check_io(struct sampler *sampler, int pid)
+{
+    uint64_t bytes = 0;
+    char *rest = procfs_read(NULL, NULL, "proc/%d/io", pid);
+    for (const char *line; (line = strsep(&rest, "\n")) && strchr(line, ' ');)
+        if (strncmp(line, "sysc", 4) != 0) /* polling makes calls, but moves no bytes */
+            bytes += strtoull(strchr(line, ' '), NULL, 10);
+    sampler->last.did_io = bytes != sampler->io_bytes;
+    sampler->io_bytes = bytes;
+}
+
+static bool has_runtime(const struct wanted *wanted, const struct process_info *info)
+{
+    for (size_t i = 0; i < info->libraries.count; i++)
+        if (code_kind_of(wanted, info->libraries.items[i]) != CODE_OWN)
+            return true;
+    return false;
+}
+
+/* Reading the maps holds the process up for a moment, so misses that go on are heeded ever less. */
+static void refresh_code(struct sampler *sampler, const struct wanted *wanted, int pid)
+{
+    if (sampler->code.has_missed)
+        sampler->misses++;
+    if (!sampler->code.count ||
+        (sampler->code.has_missed && !(sampler->misses & (sampler->misses - 1))))
+        code_map_read(&sampler->code, wanted, pid);
+    sampler->code.has_missed = false;
+}
+
+static struct thread_time time_of(const struct tracked_thread *thread, int64_t elapsed_ms)
+{
+    if (thread->ran < 0)
+        return (struct thread_time){ 0 };
+    const int64_t awake = thread->ran + (thread->waited > 0 ? thread->waited : 0);
+    return (struct thread_time){ (thread->ran - thread->ran_in_system) * MS_PER_TICK,
+                                 thread->ran_in_system * MS_PER_TICK,
+                                 elapsed_ms - awake * MS_PER_TICK };
+}
+
+void sampler_update(struct sampler **slot, const struct wanted *wanted,
+                    const struct process_info *info, struct threads *threads, int pid,
+                    int64_t elapsed_ms)
+{
+    const bool counts =
+        wanted->period_us && ((*slot && (*slot)->counts) || has_runtime(wanted, info));
+    const bool wants_stacks = wanted->stacks > 0 && wanted->stacks_ms > 0;
+    if (!*slot && (counts || wants_stacks))
+        *slot = array_resize(NULL, 0, 1, sizeof **slot);
+    struct sampler *sampler = *slot;
+    if (!sampler)
+        return;
+    if (counts && !sampler->counts)
+        code_map_clear(&sampler->code);
+    sampler->counts = counts;
+    sampler->last = (struct interval){ .woke = threads->items->woke };
+    refresh_code(sampler, wanted, pid);
+    for (size_t i = 0; counts && i < threads->count; i++)
+        sample_thread(sampler, wanted, &threads->items[i], elapsed_ms);
+    if (counts && !sampler->last.samples[CODE_OWN])
+        check_io(sampler, pid);
+    if (wants_stacks)
+        stacks_send(&sampler->stacks, wanted, &sampler->code, pid, threads->items->state,
+                    time_of(threads->items, elapsed_ms));
+    else
+        stacks_stop(&sampler->stacks);
+}
+
+void sampler_send_row(const struct sampler *sampler, int pid)
+{
+    if (!sampler || !sampler->counts)
+        return;
+    const struct interval *last = &sampler->last;
+    printf("%d %d %d %d %d %d %d %" PRId64 " %" PRId64 " %d %d;", pid, last->samples[CODE_OWN],
+           last->samples[CODE_MPI], last->samples[CODE_OPENMP], last->in_system[CODE_OWN],
+           last->in_system[CODE_MPI], last->in_system[CODE_OPENMP], last->user_ticks,
+           last->system_ticks, last->did_io, last->woke);
+}
+
+void sampler_destroy(struct sampler *sampler)
+{
+    if (!sampler)
+        return;
+    stacks_stop(&sampler->stacks);
+    code_map_clear(&sampler->code);
+    free(sampler);
+}

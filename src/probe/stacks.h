@@ -1,0 +1,24 @@
+/* Sends the stacks of a process's main thread, without the program's data. */
+#ifndef RANKTOP_PROBE_STACKS_H
+#define RANKTOP_PROBE_STACKS_H
+
+#include "code.h"
+#include "perf.h"
+
+/* Zeroed takes none. */
+struct stacks {
+    struct perf perf;
+    int64_t period_us;
+};
+
+/* How the thread spent the last interval, in ms. */
+struct thread_time {
+    int64_t user, system, asleep;
+};
+
+/* Send what has been sampled since the last call, and where the thread is if it is not running. */
+void stacks_send(struct stacks *stacks, const struct wanted *wanted, struct code_map *code, int pid,
+                 char state, struct thread_time time);
+void stacks_stop(struct stacks *stacks);
+
+#endif

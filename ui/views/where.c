@@ -1,0 +1,181 @@
+/* The where view: the ranks' stacks, merged into a tree for each job. */
+#include <stdlib.h>
+
+#include "placement/stack_tree.h"
+#include "ui/chrome.h"
+#include "ui/messages.h"
+#include "ui/widgets.h"
+#include "util/alloc.h"
+
+enum { SHARE_END = 8, RANKS_COL = 10, MAX_RANKS_COLS = 17, DETAIL_ROWS = 2 };
+
+/* Either a row of a tree, or a text. */
+struct where_line {
+    const struct stack_row *row;
+    char *text;
+    int style;
+};
+
+struct where_state {
+    struct stack_tree *trees;
+    size_t tree_count;
+    struct where_line *lines;
+    struct list list;
+};
+
+static void *create(void)
+{
+    return alloc_zeroed(1, sizeof(struct where_state));
+}
+
+static void clear(struct where_state *view)
+{
+    for (size_t i = 0; i < view->tree_count; i++)
+        stack_tree_clear(&view->trees[i]);
+    for (size_t i = 0; i < view->list.count; i++)
+        free(view->lines[i].text);
+    free(view->trees);
+    free(view->lines);
+    *view = (struct where_state){ .list = { 0, view->list.cursor, view->list.top } };
+}
+
+static void destroy(void *state)
+{
+    clear(state);
+    free(state);
+}
+
+static void add_line(struct where_state *view, struct where_line line)
+{
+    *ARRAY_PUSH(view->lines, view->list.count) = line;
+}
+
+static void add_job(struct where_state *view, const struct ui *ui,
+                    const struct placement *placement)
+{
+    const struct stack_tree tree = *ARRAY_PUSH(view->trees, view->tree_count) =
+        stack_tree_of(placement, ui->cluster);
+    add_line(view,
+             (struct where_line){ NULL,
+                                  alloc_printf("job %s (%s, %s)", placement->job->id,
+                                               job_title(placement->job),
+                                               text_count(placement->rank_count, "rank").text),
+                                  ROLE_TEXT | STYLE_BOLD });
+    for (size_t i = 0; i < tree.count; i++)
+        add_line(view, (struct where_line){ .row = &tree.rows[i] });
+    if (tree.missing.count)
+        add_line(view, (struct where_line){
+                           NULL,
+                           alloc_printf("no stack of %s: %s",
+                                        number_list_label(&tree.missing, MAX_RANKS_COLS).text,
+                                        stack_tree_missing_reason(placement, ui->cluster,
+                                                                  ui->playback.replaying)),
+                           ROLE_MUTED });
+}
+
+static void refresh(void *state, struct ui *ui)
+{
+    const struct placements *placements = &ui->analysis->placements;
+    clear(state);
+    for (size_t j = 0; j < placements->job_count; j++)
+        if (!placements->jobs[j].is_other)
+            add_job(state, ui, &placements->jobs[j]);
+}
+
+static void layout(void *state, struct ui *ui)
+{
+    struct where_state *view = state;
+    ui->body = (struct rect){ 2, 0, ui->size.rows - chrome_note_rows(ui) - DETAIL_ROWS - 4,
+                              ui->size.cols };
+    list_fit(&view->list, ui->body.rows);
+}
+
+static int calls_col(struct region region)
+{
+    return RANKS_COL + int_min(region.cols / 6, MAX_RANKS_COLS) + 1;
+}
+
+static void paint_row(struct region line, const struct stack_row *row)
+{
+    const int col = calls_col(line);
+    const bool is_blocked = row->end.call && *row->end.call;
+    char *text = stack_row_text(row, (size_t)int_max(line.cols - col - 1, 1), line.ascii);
+    region_right(line, 0, SHARE_END, ROLE_TEXT, stack_row_share_text(row).text);
+    region_text(region_line(line, 0, RANKS_COL, col - RANKS_COL - 1), ROLE_ACCENT,
+                number_list_label(&row->ranks, (size_t)(col - RANKS_COL - 1)).text);
+    region_text(region_line(line, 0, col, line.cols - col - 1),
+                is_blocked ? ROLE_WARNING : ROLE_TEXT, text);
+    free(text);
+}
+
+/* The line under the cursor in full. */
+static void paint_detail(const struct where_line *line, struct region region)
+{
+    char *text = line->row ? stack_text(line->row->path, &line->row->end, MAX_FRAMES) : NULL;
+    chrome_note(region, '>', text ? text : line->text);
+    free(text);
+}
+
+static void draw(const void *state, const struct ui *ui, struct region region)
+{
+    const struct where_state *view = state;
+    const struct list *list = &view->list;
+    const struct region body = region_part(region, ui->body),
+                        foot = region_below(region, ui->body.row + ui->body.rows);
+    const size_t end = list_end(list, body.rows);
+    chrome_title(ui, region, "");
+    region_right(region, 1, SHARE_END, ROLE_MUTED | STYLE_BOLD, "TIME");
+    region_print(region, 1, RANKS_COL, ROLE_MUTED | STYLE_BOLD, "RANKS");
+    region_print(region, 1, calls_col(region), ROLE_MUTED | STYLE_BOLD, "WHERE");
+    for (size_t i = list->top; i < end; i++) {
+        const struct region line = region_rows(body, (int)(i - list->top), 1);
+        if (view->lines[i].row)
+            paint_row(line, view->lines[i].row);
+        else
+            region_text(region_line(line, 0, 1, line.cols - 2), view->lines[i].style,
+                        view->lines[i].text);
+        if (i == list->cursor)
+            region_put(line, 0, 0, ROLE_ACCENT | STYLE_BOLD, '>');
+    }
+    chrome_rule(foot, " main threads, over the last seconds ", list_position(list, end).text);
+    if (!list->count) {
+        chrome_empty(body, no_ranks_text(ui) ? no_ranks_text(ui) : "Connecting.");
+        return;
+    }
+    paint_detail(&view->lines[list->cursor], region_rows(foot, 1, DETAIL_ROWS));
+    chrome_notes(ui, region_below(foot, 1 + DETAIL_ROWS));
+}
+
+static void follow_cursor(const struct where_state *view, struct ui *ui)
+{
+    const struct stack_row *row = view->lines[view->list.cursor].row;
+    if (row)
+        state_go_to(ui, row->example.node,
+                    node_rank_of(&ui->cluster->nodes[row->example.node], row->example.pid));
+}
+
+static void act(void *state, struct ui *ui, enum action action)
+{
+    struct where_state *view = state;
+    if (list_move(&view->list, action, ui->body.rows) || (action == ACT_OPEN && view->list.count))
+        follow_cursor(view, ui);
+    if (action == ACT_OPEN)
+        state_show(ui, VIEW_NODE);
+}
+
+static void click(void *state, struct ui *ui, int row, int col)
+{
+    (void)col;
+    struct where_state *view = state;
+    if (list_pick(&view->list, row))
+        follow_cursor(view, ui);
+}
+
+const struct view where_view = { .name = "Where",
+                                 .create = create,
+                                 .destroy = destroy,
+                                 .refresh = refresh,
+                                 .layout = layout,
+                                 .draw = draw,
+                                 .act = act,
+                                 .click = click };
