@@ -172,7 +172,7 @@ int search_cores_per_rank(const struct trial *trial)
     int least = MAX_PUS;
     for (const struct trial_node *node = trial->nodes; node < trial->nodes + trial->node_count;
          node++)
-        if (node->cores / (int)node->job.count < least)
+        if (node->job.count && node->cores / (int)node->job.count < least)
             least = node->cores / (int)node->job.count;
     return least;
 }

@@ -112,7 +112,7 @@ static struct thread_time time_of(const struct tracked_thread *thread, int64_t e
     if (thread->ran < 0)
         return (struct thread_time){ 0 };
     const int64_t awake = thread->ran + (thread->waited > 0 ? thread->waited : 0);
-    return (struct thread_time){ (thread->ran - thread->ran_in_system) * MS_PER_TICK,
+    return (struct thread_time){ (awake - thread->ran_in_system) * MS_PER_TICK,
                                  thread->ran_in_system * MS_PER_TICK,
                                  elapsed_ms - awake * MS_PER_TICK };
 }

@@ -9,9 +9,9 @@ struct sampler;
 
 /* Try whether the kernel allows it at all. */
 void sampler_try_kernel(void);
-/* Take the last interval's samples. *sampler starts as NULL, and stays so for a process that has
+/* Take the last interval's samples. *slot starts as NULL, and stays so for a process that has
  * neither MPI nor OpenMP, unless stacks are wanted. */
-void sampler_update(struct sampler **sampler, const struct wanted *wanted,
+void sampler_update(struct sampler **slot, const struct wanted *wanted,
                     const struct process_info *info, struct threads *threads, int pid,
                     int64_t elapsed_ms);
 void sampler_send_row(const struct sampler *sampler, int pid); /* NULL is fine */

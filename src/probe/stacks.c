@@ -74,6 +74,9 @@ static void send_running(struct stacks *stacks, struct code_map *code, int pid,
     int count = 0, in_system = 0;
     for (; count < MAX_STACKS_PER_INTERVAL && perf_next(&stacks->perf, &samples[count]); count++)
         in_system += is_in_system_code(&samples[count], code);
+    time.user += stacks->unsent.user;
+    time.system += stacks->unsent.system;
+    stacks->unsent = count ? (struct thread_time){ 0 } : time;
     for (int i = 0; i < count; i++) {
         int64_t ms = time.user / count;
         if (!in_system || is_in_system_code(&samples[i], code))

@@ -5,15 +5,16 @@
 #include "code.h"
 #include "perf.h"
 
+/* How the thread spent its time, in ms. Waiting for a CPU counts as `user`. */
+struct thread_time {
+    int64_t user, system, asleep;
+};
+
 /* Zeroed takes none. */
 struct stacks {
     struct perf perf;
     int64_t period_us;
-};
-
-/* How the thread spent the last interval, in ms. */
-struct thread_time {
-    int64_t user, system, asleep;
+    struct thread_time unsent; /* of the intervals since the last sample */
 };
 
 /* Send what has been sampled since the last call, and where the thread is if it is not running. */

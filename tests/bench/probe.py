@@ -27,8 +27,8 @@ work()
 """
 
 
-def start(stack, *command, stdout=subprocess.DEVNULL, **env):
-    process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, stdout=stdout,
+def start(stack, *command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, **env):
+    process = subprocess.Popen(list(map(str, command)), stdin=stdin, stdout=stdout,
                                env=harness.environment(**env), start_new_session=True)
     stack.callback(harness.stop, process)
     return process

@@ -86,14 +86,14 @@ def may_attach():
 
 
 def test_where_names_the_file_that_a_rank_is_blocked_on(launch, tmp_path):
-    os.mkfifo(tmp_path / "fifo")
-    launch("blocked", "fifo", tmp_path / "fifo", ranks=3)
+    os.mkfifo(tmp_path / "pipe")
+    launch("blocked", "fifo", tmp_path / "pipe", ranks=3)
     odd, rest = stacks_of("blocked")
     assert (odd["ranks"], rest["ranks"], rest["frames"][-1]) == ("2", "0-1", "MPI_Barrier")
     assert odd["blocked"]["call"]
     if may_attach():
         assert odd["frames"] == ["main", "read_input", "read"]
-        assert odd["blocked"] == {"call": "read", "file": str(tmp_path / "fifo")}
+        assert odd["blocked"] == {"call": "read", "file": str(tmp_path / "pipe")}
 
 
 def test_a_program_that_was_replaced_is_not_used_for_names(launch):
@@ -106,8 +106,8 @@ def test_a_program_that_was_replaced_is_not_used_for_names(launch):
 
 
 def test_only_offsets_into_code_and_the_stack_leave_the_node(launch, spawn, tmp_path):
-    os.mkfifo(tmp_path / "fifo")
-    launch("secretive", "fifo", tmp_path / "fifo")
+    os.mkfifo(tmp_path / "pipe")
+    launch("secretive", "fifo", tmp_path / "pipe")
     probe = tmp_path / "probe"
     probe.write_text(f'#!/bin/sh\n{RANKTOP}-probe "$@" | tee {tmp_path}/sent\n')
     probe.chmod(0o755)
@@ -138,10 +138,10 @@ def test_a_wrong_switch_is_refused():
 
 @pytest.mark.quiet
 def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, tmp_path):
-    os.mkfifo(tmp_path / "fifo")
+    os.mkfifo(tmp_path / "pipe")
     for mode in ("pingpong", "compute", "poll", "write"):
         launch(mode, mode, tmp_path / "output", launcher="mpich")
-    launch("fifo", "fifo", tmp_path / "fifo")
+    launch("fifo", "fifo", tmp_path / "pipe")
     said, path = tmp_path / "said", tmp_path / "hang.rt"
     with said.open("w") as errors:
         launch("deadlock", "deadlock", before=(RANKTOP, "run", "-o", path, "--"), stderr=errors)
