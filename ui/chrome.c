@@ -76,6 +76,13 @@ void chrome_title(const struct ui *ui, struct region region, const char *status)
     chrome_status(ui, region, col, status);
 }
 
+void chrome_batch_job(const struct ui *ui, struct region line)
+{
+    char *text = session_info_job_text(ui->cluster->info, ui->cluster->now);
+    region_text(region_line(line, 0, 1, line.cols - 2), ROLE_TEXT | STYLE_BOLD, text);
+    free(text);
+}
+
 void chrome_rule(struct region region, const char *legend, const char *position)
 {
     region_fill(region_rows(region, 0, 1), ROLE_FRAME, L'─');
@@ -150,9 +157,10 @@ static int note_jobs(const struct ui *ui, struct region region)
 static int note_sampling(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    const char *reason = node->rank_count && ui->cluster->info->samples
-                             ? activity_not_sampled(ui->cluster, node)
-                             : NULL;
+    const char *reason =
+        node->rank_count && !node->ranks->job->is_tasks && ui->cluster->info->samples
+            ? activity_not_sampled(ui->cluster, node)
+            : NULL;
     char *line = reason ? alloc_printf("MPI time unknown: %s", reason) : NULL;
     const int rows = line ? chrome_note(region, 'i', line) : 0;
     free(line);

@@ -6,6 +6,7 @@
 
 /* In the region's first row: the tabs, and on the right `status` and how time passes. */
 void chrome_title(const struct ui *ui, struct region region, const char *status);
+void chrome_batch_job(const struct ui *ui, struct region line);
 /* Only the right part, as far as it fits after column `left`. Returns where it starts. */
 int chrome_status(const struct ui *ui, struct region region, int left, const char *status);
 enum view_id chrome_tab_at(const struct ui *ui, int col); /* or VIEW_COUNT */

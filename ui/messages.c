@@ -55,7 +55,7 @@ const char *no_ranks_reason_text(const struct cluster *cluster)
     if (surest != HIDDEN_NOTHING)
         return hidden_texts[surest];
     return cluster->info->batch_job
-               ? "The job has no ranks now. Without a launcher, name its program: --process NAME."
+               ? "The job runs no program on these nodes now."
                : "No ranks found. Start a job, or name its program with --process NAME.";
 }
 

@@ -30,6 +30,8 @@ static char *heading_text(const struct node *node, const char *status_text)
         buffer_printf(&text, "%s", topo_shape(node->topo).text);
     if (node_has_data(node) && !hwloc_bitmap_iszero(node->topo->offline))
         buffer_printf(&text, ", P#%s offline", cpus_label(node->topo->offline, 40).text);
+    if (!isnan(node_clock(node)))
+        buffer_printf(&text, ", busy at %.0f MHz", node_clock(node));
     if (node->same_as)
         buffer_printf(&text, ", the same node as %s", node->same_as->name);
     if (status_text) {
@@ -91,6 +93,10 @@ void report_page_print_svg(FILE *out, const struct report_page *page)
     size_t count = 0;
     for (size_t i = 0; i < analysis->cluster->count; i++)
         *ARRAY_PUSH(parts, count) = paint_node(page, i);
+    char *heading = session_info_heading(analysis->cluster->info, analysis->cluster->now);
+    if (!page->unloaded)
+        *ARRAY_PUSH(parts, count) = paint_note(page, ' ', heading);
+    free(heading);
     for (size_t j = 0; j < analysis->placements.job_count; j++) {
         char *line = placement_line(&analysis->placements.jobs[j]);
         *ARRAY_PUSH(parts, count) = paint_note(page, 'i', line);

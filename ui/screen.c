@@ -142,7 +142,8 @@ bool screen_show(const struct canvas *canvas, bool afresh)
     if (poll(&output, 1, 0) == 0)
         return false;
     cchar_t *line = alloc_zeroed((size_t)canvas->cols, sizeof *line);
-    for (int row = 0; row < canvas->rows; row++) {
+    /* ncurses writes the last cell by way of the one before it, which a single column lacks. */
+    for (int row = 0; row < canvas->rows - (canvas->cols == 1); row++) {
         for (int col = 0; col < canvas->cols; col++) {
             const struct cell cell = canvas->cells[row * canvas->cols + col];
             const struct look look = palette_look(cell.style, depth);

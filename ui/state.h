@@ -23,7 +23,8 @@ struct ui {
     enum view_id view;
     enum view_id back; /* that Esc leads to from the node view */
     void *view_states[VIEW_COUNT];
-    struct size size; /* of the terminal */
+    int job_rows;     /* at the top of the terminal, which name the batch job */
+    struct size size; /* of the rest */
     struct rect body; /* where the view's rows are, as of its last layout */
     bool outdated;    /* the view's rows must be made again */
     bool had_ranks;

@@ -73,9 +73,11 @@ static bool fit_view(struct ui *ui)
     return true;
 }
 
+/* The batch job has a row above all else, where there is room. */
 void ui_layout(struct ui *ui, struct size size)
 {
-    ui->size = size;
+    ui->job_rows = ui->cluster->info->batch_job && size.rows > MIN_ROWS;
+    ui->size = (struct size){ size.rows - ui->job_rows, size.cols };
     if (ui->help)
         help_layout(ui);
     else
@@ -84,7 +86,9 @@ void ui_layout(struct ui *ui, struct size size)
 
 void ui_draw(const struct ui *ui, struct canvas *canvas)
 {
-    const struct region screen = region_of(canvas);
+    const struct region screen = region_below(region_of(canvas), ui->job_rows);
+    if (ui->job_rows)
+        chrome_batch_job(ui, region_rows(region_of(canvas), 0, 1));
     if (is_too_small(ui)) {
         region_wrap(
             screen, ROLE_TEXT,
@@ -248,6 +252,7 @@ enum action ui_key(struct ui *ui, int key)
 
 enum action ui_click(struct ui *ui, int row, int col)
 {
+    row -= ui->job_rows;
     if (row == ui->size.rows - 1 && !ui->prompt && !*ui->notice)
         return act(ui, key_bar_action_at(ui, col));
     act(ui, ACT_NONE);

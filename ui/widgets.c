@@ -47,20 +47,23 @@ void draw_bar(struct region line, int style, struct core_load load)
     region_fill(bar_part(line, load.busy - load.waiting), style, L'▇');
 }
 
+void draw_column(struct region column, int style, float percent)
+{
+    for (int up = 0; !isnan(percent) && up < column.rows; up++) {
+        const float part = (percent * (float)column.rows) - (float)up * 100;
+        const struct region cell = region_line(column, column.rows - 1 - up, 0, 1);
+        if (part >= 100 + IDLE_BELOW)
+            region_put(cell, 0, 0, style, L'█');
+        else if (up == 0 || part >= IDLE_BELOW)
+            draw_load(cell, style, fminf(part, 100), true);
+    }
+}
+
 void draw_graph(struct region region, int style, struct series series, uint64_t intervals)
 {
-    for (int age = 0; age < region.cols; age++) {
-        const float percent = series_value(series, intervals, age);
-        for (int up = 0; !isnan(percent) && up < region.rows; up++) {
-            const float part = (percent * (float)region.rows) - (float)up * 100;
-            const struct region cell =
-                region_line(region, region.rows - 1 - up, region.cols - 1 - age, 1);
-            if (part >= 100 + IDLE_BELOW)
-                region_put(cell, 0, 0, style, L'█');
-            else if (up == 0 || part >= IDLE_BELOW)
-                draw_load(cell, style, fminf(part, 100), true);
-        }
-    }
+    for (int age = 0; age < region.cols; age++)
+        draw_column(region_part(region, (struct rect){ 0, region.cols - 1 - age, region.rows, 1 }),
+                    style, series_value(series, intervals, age));
 }
 
 int badge_style(long rank)

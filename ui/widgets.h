@@ -18,6 +18,7 @@ void draw_load(struct region cell, int style, float percent, bool beside_digit);
 void draw_work(struct region cell, int style, struct core_load load, bool beside_digit);
 /* Solid for work, then hollow for waiting. */
 void draw_bar(struct region line, int style, struct core_load load);
+void draw_column(struct region column, int style, float percent); /* nothing if it is unknown */
 /* The newest percentages of a series with so many intervals, as columns of the region's height. */
 void draw_graph(struct region region, int style, struct series series, uint64_t intervals);
 int badge_style(long rank); /* of its number */

@@ -105,6 +105,13 @@ struct ranktop_host_api {
 
 #define RANKTOP_NOT_INSTALLED (-2)
 
+/* Since ABI 2. A job as its user knows it. What is not known stays zeroed. */
+struct ranktop_job_details {
+    char name[128], user[64];
+    bool has_elapsed;
+    long elapsed, limit; /* seconds */
+};
+
 /* A scheduler's job. ranktop zeroes it before a call and frees the pointers after. */
 struct ranktop_batch_job {
     char id[128];      /* as `job_variable` or job_of() gives it for its processes */
@@ -118,6 +125,15 @@ struct ranktop_batch_job {
     bool is_part;       /* the job has further hosts than these */
     bool has_ended;     /* it failed since the job is finished or unknown */
     bool no_answer;     /* it failed since the scheduler could not be asked */
+    struct ranktop_job_details details;
+};
+
+/* Since ABI 2. */
+struct ranktop_job_list {
+    /* A zeroed job for the plugin to fill in: `id`, `hosts` and `details`. It lasts until the next
+     * call. */
+    struct ranktop_batch_job *(*add)(struct ranktop_job_list *list);
+    struct ranktop_batch_job failure; /* for its `message` */
 };
 
 enum ranktop_answer {
@@ -141,6 +157,9 @@ struct ranktop_scheduler {
      * `job_variable`: add the task of an array, say. May be NULL. */
     void (*job_of)(const struct ranktop_process *process, char *id, size_t size);
     const char *const *variables; /* further ones that job_of() reads */
+    /* A user's running jobs. May be NULL. */
+    enum ranktop_answer (*list)(const struct ranktop_host_api *api, const char *user,
+                                struct ranktop_job_list *list);
 };
 
 /* A loadable plugin exports one of these as `ranktop_plugin`. */

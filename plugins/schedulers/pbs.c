@@ -20,6 +20,26 @@ static enum ranktop_answer fail_array(struct ranktop_batch_job *job, const char 
                           (int)strspn(id, "0123456789"), id);
 }
 
+/* The server hears of the time used only now and then, so the start is better. */
+static void read_details(const char *text, const char *end, struct ranktop_job_details *details)
+{
+    const char *used = scheduler_after(text, end, "\n    resources_used.walltime = ");
+    SCHEDULER_COPY(details->name, scheduler_after(text, end, "\n    Job_Name = "), "\n");
+    SCHEDULER_COPY(details->user, scheduler_after(text, end, "\n    Job_Owner = "), "@\n");
+    details->limit =
+        scheduler_seconds(scheduler_after(text, end, "\n    Resource_List.walltime = "));
+    details->has_elapsed = used;
+    details->elapsed = scheduler_seconds(used);
+    scheduler_set_start(details, scheduler_after(text, end, "\n    stime = "), "%a %b %d %T %Y");
+}
+
+/* The value ends where the next attribute starts. ranktop joins its folded lines. */
+static void add_hosts(const char *hosts, const char *end, struct ranktop_batch_job *job)
+{
+    const char *next = memmem(hosts, end - hosts, "\n ", 2);
+    scheduler_add(&job->hosts, "exec_host = %.*s", (int)((next ? next : end) - hosts), hosts);
+}
+
 static enum ranktop_answer read_job(const char *output, const char *id,
                                     struct ranktop_batch_job *job)
 {
@@ -37,9 +57,8 @@ static enum ranktop_answer read_job(const char *output, const char *id,
     }
     if (!strchr("RSU", *state) || !hosts)
         return scheduler_fail(job, "job %s is pending (state %c) and has no nodes yet", id, *state);
-    /* The value ends where the next attribute starts. ranktop joins its folded lines. */
-    const char *next = strstr(hosts, "\n ");
-    scheduler_add(&job->hosts, "exec_host = %.*s", (int)((next ? next : end) - hosts), hosts);
+    add_hosts(hosts, end, job);
+    read_details(output, end, &job->details);
     return scheduler_found(job, full_id);
 }
 
@@ -97,10 +116,56 @@ static enum ranktop_answer current(const struct ranktop_host_api *api,
         return RANKTOP_NOT_MINE;
     struct ranktop_batch_job asked = { 0 };
     const char *each = api->variable(api, "NCPUS");
-    if (*job->id && lookup(api, job->id, &asked) == RANKTOP_FOUND)
+    scheduler_name_from(api, "PBS_JOBNAME", &job->details);
+    if (*job->id && lookup(api, job->id, &asked) == RANKTOP_FOUND) {
         job->cpus = asked.hosts;
-    else if (each)
+        job->details = asked.details;
+    } else if (each) {
         job->cpus_per_slot = strtol(each, NULL, 10);
+    }
+    return RANKTOP_FOUND;
+}
+
+static void read_jobs(const char *text, struct ranktop_job_list *jobs)
+{
+    const char *all_end = text + strlen(text);
+    for (const char *id = scheduler_after(text, all_end, "Job Id: "), *next; id; id = next) {
+        next = scheduler_after(id, all_end, "\nJob Id: ");
+        const char *end = next ? next : all_end,
+                   *hosts = scheduler_after(id, end, "\n    exec_host = ");
+        if (!hosts || !scheduler_after(id, end, "\n    job_state = R"))
+            continue;
+        struct ranktop_batch_job *job = jobs->add(jobs);
+        add_hosts(hosts, end, job);
+        read_details(id, end, &job->details);
+        scheduler_found(job, id);
+    }
+}
+
+/* qstat cannot give one user's jobs in full, so qselect names them. State B, of an array that has
+ * begun, is unknown to Torque. */
+static enum ranktop_answer list(const struct ranktop_host_api *api, const char *user,
+                                struct ranktop_job_list *jobs)
+{
+    enum { MAX_JOBS = 4096, LEADING = 3 };
+    const char *output, *errors;
+    if (!is_installed(api))
+        return RANKTOP_NOT_MINE;
+    if (api->run(api, (const char *[]){ "qselect", "-u", user, "-s", "RB", NULL }, &output,
+                 &errors) != 0 &&
+        api->run(api, (const char *[]){ "qselect", "-u", user, "-s", "R", NULL }, &output,
+                 &errors) != 0)
+        return scheduler_fail_command(&jobs->failure, "qselect", errors);
+    const char *argv[LEADING + MAX_JOBS + 1] = { "qstat", "-f", "-t" };
+    char *ids = NULL;
+    size_t count = LEADING;
+    scheduler_add(&ids, "%s", output);
+    for (char *rest = ids, *id; count < LEADING + MAX_JOBS && (id = strsep(&rest, "\n"));)
+        if (isdigit((unsigned char)*id))
+            argv[count++] = id;
+    if (count > LEADING && api->run(api, argv, &output, &errors) >= 0) /* one may have ended */
+        read_jobs(output, jobs);
+    free(ids);
     return RANKTOP_FOUND;
 }
 
@@ -109,6 +174,7 @@ static const struct ranktop_scheduler scheduler = {
     .job_variable = "PBS_JOBID",
     .current = current,
     .lookup = lookup,
+    .list = list,
 };
 
 const struct ranktop_plugin ranktop_pbs = {

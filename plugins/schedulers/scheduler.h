@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "ranktop/plugin.h"
 
@@ -103,6 +104,58 @@ static inline const char *scheduler_after(const char *text, const char *end, con
 {
     const char *found = memmem(text, end - text, key, strlen(key));
     return found ? found + strlen(key) : NULL;
+}
+
+/* Copy text, which may be NULL, up to any of `ends`. */
+#define SCHEDULER_COPY(array, text, ends) scheduler_copy((array), sizeof(array), (text), (ends))
+static inline void scheduler_copy(char *into, size_t size, const char *text, const char *ends)
+{
+    snprintf(into, size, "%.*s", text ? (int)strcspn(text, ends) : 0, text ? text : "");
+}
+
+/* "[DAYS-][HOURS:]MINUTES:SECONDS" or "SECONDS", in seconds; 0 for anything else. */
+static inline long scheduler_seconds(const char *text)
+{
+    enum { MOST = 100000000 };
+    long days = 0, seconds = 0;
+    for (char *end; text && *text >= '0' && *text <= '9'; text = end + 1) {
+        const long number = strtol(text, &end, 10);
+        if (number > MOST || seconds > MOST)
+            return 0;
+        if (*end == '-')
+            days = number;
+        else
+            seconds = seconds * 60 + number;
+        if (*end != '-' && *end != ':')
+            break;
+    }
+    return days * 86400 + seconds;
+}
+
+/* A local time in a format of strptime(), which may be NULL. */
+static inline void scheduler_set_start(struct ranktop_job_details *details, const char *text,
+                                       const char *format)
+{
+    struct tm start = { .tm_isdst = -1 };
+    if (!text || !strptime(text, format, &start))
+        return;
+    details->elapsed = (long)difftime(time(NULL), mktime(&start));
+    details->has_elapsed = details->elapsed >= 0;
+}
+
+/* Of the job that we run in. */
+static inline void scheduler_name_from(const struct ranktop_host_api *api, const char *variable,
+                                       struct ranktop_job_details *details)
+{
+    SCHEDULER_COPY(details->name, api->variable(api, variable), "");
+    SCHEDULER_COPY(details->user, api->variable(api, "USER"), "");
+}
+
+/* The next line, or the end. */
+static inline const char *scheduler_next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return *line ? line + 1 : line;
 }
 
 #endif

@@ -18,6 +18,7 @@ static enum ranktop_answer current(const struct ranktop_host_api *api,
 {
     const enum ranktop_answer answer = scheduler_from_file(api, "PE_HOSTFILE", "JOB_ID", job);
     scheduler_add_task(job->id, sizeof job->id, api->variable(api, "SGE_TASK_ID"), ".", "");
+    scheduler_name_from(api, "JOB_NAME", &job->details);
     return answer;
 }
 
@@ -25,6 +26,15 @@ static long number_in(const char *text, const char *end, const char *tag)
 {
     const char *value = scheduler_after(text, end, tag);
     return value ? strtol(value, NULL, 10) : 0;
+}
+
+static void read_details(const char *text, const char *end, struct ranktop_job_details *details)
+{
+    const char *limit = scheduler_after(text, end, "<hard_request name=\"h_rt\"");
+    SCHEDULER_COPY(details->name, scheduler_after(text, end, "<JB_name>"), "<");
+    SCHEDULER_COPY(details->user, scheduler_after(text, end, "<JB_owner>"), "<");
+    details->limit = scheduler_seconds(limit ? scheduler_after(limit, end, ">") : NULL);
+    scheduler_set_start(details, scheduler_after(text, end, "<JAT_start_time>"), "%Y-%m-%dT%T");
 }
 
 /* Look through the jobs between text and end. Those that run, run on `host`. */
@@ -42,6 +52,7 @@ static void read_jobs(const char *text, const char *end, const char *host, struc
             if (job->hosts && task != search->running_task)
                 search->several = true;
             search->running_task = task;
+            read_details(text, close, &job->details);
             scheduler_add(&job->hosts, "%.*s %ld\n", (int)strcspn(host, "<"), host,
                           number_in(text, close, "<slots>"));
         }
@@ -83,20 +94,53 @@ static enum ranktop_answer read_listing(const char *text, const char *id,
     return RANKTOP_FOUND;
 }
 
-static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
-                                  struct ranktop_batch_job *job)
+/* Only the listing by queue has the slots per host, and only XML leaves long names whole. */
+static enum ranktop_answer ask_qstat(const struct ranktop_host_api *api, const char *user,
+                                     const char **output, struct ranktop_batch_job *failure)
 {
-    /* Only the listing by queue has the slots per host, and only XML leaves long names whole. */
-    const char *const argv[] = { "qstat", "-xml", "-f", "-ne", "-u", "*", NULL };
-    const char *output, *errors;
-    const int status = api->run(api, argv, &output, &errors);
-    if (status == 0 && strstr(output, "<job_info"))
-        return read_listing(output, id, job);
+    const char *const argv[] = { "qstat", "-xml", "-f", "-ne", "-r", "-u", user, NULL };
+    const char *errors;
+    const int status = api->run(api, argv, output, &errors);
+    if (status == 0 && strstr(*output, "<job_info"))
+        return RANKTOP_FOUND;
     /* Otherwise this may well be the qstat of PBS or Slurm. */
     if (status == RANKTOP_NOT_INSTALLED ||
         !(api->variable(api, "SGE_ROOT") || strstr(errors, "qmaster")))
         return RANKTOP_NOT_MINE;
-    return scheduler_fail_command(job, "qstat", errors);
+    return scheduler_fail_command(failure, "qstat", errors);
+}
+
+static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *id,
+                                  struct ranktop_batch_job *job)
+{
+    const char *output;
+    const enum ranktop_answer answer = ask_qstat(api, "*", &output, job);
+    return answer == RANKTOP_FOUND ? read_listing(output, id, job) : answer;
+}
+
+/* A job comes once for each of its hosts, and ranktop joins those. */
+static enum ranktop_answer list(const struct ranktop_host_api *api, const char *user,
+                                struct ranktop_job_list *jobs)
+{
+    const char *text;
+    const enum ranktop_answer answer = ask_qstat(api, user, &text, &jobs->failure);
+    const char *end = text + strlen(text);
+    for (const char *queue_end;
+         answer == RANKTOP_FOUND && (queue_end = scheduler_after(text, end, "</Queue-List>"));
+         text = queue_end) {
+        const char *host = scheduler_after(text, queue_end, "<name>");
+        host = host ? scheduler_after(host, queue_end, "@") : NULL;
+        for (const char *close; host && (close = scheduler_after(text, queue_end, "</job_list>"));
+             text = close) {
+            struct ranktop_batch_job *job = jobs->add(jobs);
+            SCHEDULER_COPY(job->id, scheduler_after(text, close, "<JB_job_number>"), "<");
+            scheduler_add_task(job->id, sizeof job->id, scheduler_after(text, close, "<tasks>"),
+                               ".", "");
+            scheduler_add(&job->hosts, "%.*s\n", (int)strcspn(host, "<"), host);
+            read_details(text, close, &job->details);
+        }
+    }
+    return answer;
 }
 
 static const struct ranktop_scheduler scheduler = {
@@ -105,6 +149,7 @@ static const struct ranktop_scheduler scheduler = {
     .current = current,
     .lookup = lookup,
     .job_of = job_of,
+    .list = list,
     .variables = (const char *const[]){ "SGE_TASK_ID", NULL },
 };
 

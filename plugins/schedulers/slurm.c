@@ -65,6 +65,15 @@ static void add_nodes(struct job_record record, struct ranktop_batch_job *job)
         scheduler_add(&job->hosts, "%.*s\n", word_length(nodes), nodes);
 }
 
+static void read_details(struct job_record record, struct ranktop_job_details *details)
+{
+    SCHEDULER_COPY(details->name, field(record, " JobName="), "\n");
+    SCHEDULER_COPY(details->user, field(record, "\n   UserId="), "( \n");
+    details->has_elapsed = *field(record, "\n   RunTime=");
+    details->elapsed = scheduler_seconds(field(record, "\n   RunTime="));
+    details->limit = scheduler_seconds(field(record, " TimeLimit="));
+}
+
 static enum ranktop_answer explain(struct job_record record, const char *id,
                                    struct ranktop_batch_job *job)
 {
@@ -109,6 +118,7 @@ static enum ranktop_answer read_jobs(const char *output, const char *id,
     }
     if (!running)
         return explain(first, id, job);
+    read_details(chosen, &job->details);
     job->is_part = job->parts && running == 1;
     if (job->parts)
         return RANKTOP_FOUND;
@@ -175,6 +185,24 @@ static const char *add_variables(const struct ranktop_host_api *api, const char 
     return nodes;
 }
 
+/* Since 23.02 the variables have the times, and nobody need be asked. */
+static void find_own_details(const struct ranktop_host_api *api, const char *id,
+                             struct ranktop_job_details *details)
+{
+    const char *start = api->variable(api, "SLURM_JOB_START_TIME"),
+               *end = api->variable(api, "SLURM_JOB_END_TIME");
+    struct ranktop_batch_job asked = { 0 };
+    scheduler_name_from(api, "SLURM_JOB_NAME", details);
+    scheduler_set_start(details, start, "%s");
+    if (start && end)
+        details->limit = strtol(end, NULL, 10) - strtol(start, NULL, 10);
+    else if (*details->name && id && !id[strspn(id, "0123456789")] &&
+             lookup(api, id, &asked) == RANKTOP_FOUND)
+        *details = asked.details;
+    free(asked.hosts);
+    free(asked.parts);
+}
+
 static enum ranktop_answer current(const struct ranktop_host_api *api,
                                    struct ranktop_batch_job *job)
 {
@@ -189,8 +217,10 @@ static enum ranktop_answer current(const struct ranktop_host_api *api,
     const char *id = api->variable(api, "SLURM_JOB_ID");
     if (job->parts && api->variable(api, "SLURM_JOB_ID_HET_GROUP_0"))
         id = api->variable(api, "SLURM_JOB_ID_HET_GROUP_0");
-    if (job->hosts || add_variables(api, "", job))
+    if (job->hosts || add_variables(api, "", job)) {
+        find_own_details(api, id, &job->details);
         return scheduler_found(job, id);
+    }
     /* A login that pam_slurm_adopt let in has only the id. */
     return id && !id[strspn(id, "0123456789")] ? lookup(api, id, job) : RANKTOP_NOT_MINE;
 }
@@ -203,6 +233,38 @@ static void job_of(const struct ranktop_process *process, char *id, size_t size)
     const long part = ranktop_number(process, "SLURM_JOB_ID") - first;
     if (first >= 0 && part > 0 && part < ranktop_number(process, "SLURM_HET_SIZE"))
         snprintf(id, size, "%ld", first);
+}
+
+static enum ranktop_answer list(const struct ranktop_host_api *api, const char *user,
+                                struct ranktop_job_list *jobs)
+{
+    const char *const argv[] = { "squeue", "--noheader", "--states=RUNNING",
+                                 "--user", user,         "--format=%i %u %M %l %N %j",
+                                 NULL };
+    const char *output, *errors;
+    const int status = api->run(api, argv, &output, &errors);
+    if (status == RANKTOP_NOT_INSTALLED)
+        return RANKTOP_NOT_MINE;
+    if (status != 0 || strstr(errors, "Invalid user"))
+        return scheduler_fail_command(&jobs->failure, "squeue", errors);
+    for (const char *line = output; *line; line = scheduler_next_line(line)) {
+        enum { ID, USER, ELAPSED, LIMIT, NODES, NAME, FIELDS };
+        const char *fields[FIELDS] = { line };
+        size_t count = 1;
+        for (; count < FIELDS && fields[count - 1][word_length(fields[count - 1])] == ' '; count++)
+            fields[count] = fields[count - 1] + word_length(fields[count - 1]) + 1;
+        if (count < FIELDS || *line < '0' || *line > '9')
+            continue;
+        struct ranktop_batch_job *job = jobs->add(jobs);
+        job->details = (struct ranktop_job_details){ .has_elapsed = true,
+                                                     .elapsed = scheduler_seconds(fields[ELAPSED]),
+                                                     .limit = scheduler_seconds(fields[LIMIT]) };
+        SCHEDULER_COPY(job->details.user, fields[USER], " ");
+        SCHEDULER_COPY(job->details.name, fields[NAME], "\n");
+        scheduler_add(&job->hosts, "%.*s\n", word_length(fields[NODES]), fields[NODES]);
+        scheduler_found(job, line);
+    }
+    return RANKTOP_FOUND;
 }
 
 static const char *features(const struct ranktop_host_api *api)
@@ -219,6 +281,7 @@ static const struct ranktop_scheduler scheduler = {
     .lookup = lookup,
     .features = features,
     .job_of = job_of,
+    .list = list,
     .variables = (const char *const[]){ "SLURM_JOB_ID_HET_GROUP_0", "SLURM_HET_SIZE", NULL },
 };
 

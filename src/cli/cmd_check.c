@@ -21,7 +21,7 @@ static bool has_whole_job(const struct analysis *analysis)
     bool any = false;
     for (size_t j = 0; j < analysis->placements.job_count; j++) {
         const struct placement *placement = &analysis->placements.jobs[j];
-        if (!placement_is_watched(placement, analysis->cluster))
+        if (placement->job->is_tasks || !placement_is_watched(placement, analysis->cluster))
             continue;
         if (placement->size > (long)placement->rank_count && sees_all_nodes)
             return false;
@@ -101,6 +101,8 @@ static void print_json(const struct options *options, const struct analysis *ana
 static void print_text(const struct options *options, const struct analysis *analysis)
 {
     const struct findings *failures = &analysis->engine.failures;
+    if (analysis->cluster->info->batch_job)
+        plain_heading(stdout, analysis->cluster);
     plain_jobs(stdout, analysis, false);
     plain_findings(stdout, &analysis->engine.findings);
     for (size_t i = 0; i < failures->count; i++) {

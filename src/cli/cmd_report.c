@@ -37,6 +37,7 @@ static void print_text(const struct options *options, const struct analysis *ana
     if (cluster->info->label)
         printf("%s\n\n", cluster->info->label);
     cmd_print_trees(options, analysis, false);
+    plain_heading(stdout, cluster);
     plain_jobs(stdout, analysis, true);
     if (!analysis->placements.job_count && cluster_count_state(cluster, NODE_UP))
         puts(no_ranks_reason_text(cluster));

@@ -8,28 +8,55 @@
 
 #include "cli/commands.h"
 #include "cli/wrapper.h"
-#include "report/summary.h"
+#include "findings/summary_text.h"
+#include "report/document.h"
+#include "report/summary_json.h"
 #include "util/alloc.h"
-#include "util/clock.h"
 
-enum { SUMMARY_WAIT_MS = 1000 };
+enum { SUMMARY_WAIT_MS = 1000, LAST_SAMPLE_MS = 400 };
 
 struct watcher {
     struct session session;
-    struct summary *summary;
-    bool over;
+    struct summary summary;
+    int parent;
+    bool over, has_failed; /* the command */
 };
 
 static void on_interval(void *context)
 {
     struct watcher *watcher = context;
     session_analyse(&watcher->session);
-    summary_add(watcher->summary, watcher->session.analysis);
+    const size_t known = watcher->summary.episode_count;
+    summary_add(&watcher->summary, watcher->session.analysis);
+    for (size_t i = known; !watcher->over && i < watcher->summary.episode_count; i++) {
+        const struct episode *episode = watcher->summary.episodes[i];
+        if (episode->check->is_urgent)
+            complain("%s [%s]: %s", severity_names[episode->severity], episode->check->id,
+                     episode->message);
+    }
 }
 
 static void on_parent(void *context)
 {
-    ((struct watcher *)context)->over = true;
+    struct watcher *watcher = context;
+    char failed;
+    if (read(watcher->parent, &failed, 1) == 1)
+        watcher->has_failed = true;
+    watcher->over = true;
+}
+
+static void write_summary(const struct watcher *watcher)
+{
+    const struct cluster *cluster = watcher->session.cluster;
+    const char *path = watcher->session.options->summary;
+    char *text = summary_text(&watcher->summary, cluster, false);
+    fputs(text, stderr);
+    free(text);
+    FILE *file = path ? fopen(path, "we") : NULL;
+    if (file)
+        document_print(file, summary_json(&watcher->summary, cluster));
+    if (path && (!file || fclose(file) != 0))
+        complain("%s: %m", path);
 }
 
 static void point_at_null(int fd)
@@ -43,9 +70,8 @@ static void point_at_null(int fd)
  * signals stay blocked, so that what a job does after a warning or SIGTERM is watched too. */
 static int watch(const struct options *options, int parent)
 {
-    struct watcher watcher = { .over = false };
+    struct watcher watcher = { .parent = parent };
     struct session *session = &watcher.session;
-    const int64_t started = clock_steady_ms();
     setsid();
     point_at_null(STDIN_FILENO);
     point_at_null(STDOUT_FILENO);
@@ -55,12 +81,15 @@ static int watch(const struct options *options, int parent)
         complain("the command runs on, unwatched");
         return session_close(session, STATUS_USAGE);
     }
-    watcher.summary = summary_create(stderr, live_began(session->live) - started);
     loop_watch(session->collector->loop, parent, false, on_parent, &watcher);
     while (!watcher.over)
         session_step(session);
+    loop_forget(session->collector->loop, parent);
+    if (watcher.has_failed) /* it may have been killed for memory */
+        live_take_last_sample(session->live, LAST_SAMPLE_MS);
     live_stop_recording(session->live);
-    summary_finish(watcher.summary, session->cluster);
+    write_summary(&watcher);
+    summary_clear(&watcher.summary);
     for (size_t i = 0; i < session->cluster->count; i++)
         if (session->cluster->nodes[i].error)
             complain("%s: %s", session->cluster->nodes[i].name, session->cluster->nodes[i].error);
@@ -69,9 +98,11 @@ static int watch(const struct options *options, int parent)
     return session_close(session, STATUS_FINE);
 }
 
-static void await_summary(pid_t watcher, int channel)
+static void await_summary(pid_t watcher, int channel, bool has_failed)
 {
     struct pollfd closed = { channel, POLLIN, 0 };
+    if (has_failed)
+        send(channel, "!", 1, MSG_NOSIGNAL);
     shutdown(channel, SHUT_WR);
     if (poll(&closed, 1, SUMMARY_WAIT_MS) == 0)
         kill(watcher, SIGKILL);
@@ -101,7 +132,9 @@ int cmd_run(const struct options *options, char *const *environment)
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) < 0 ? -1 : fork();
     if (watcher == 0) {
         close(channel[0]);
-        return watch(options, channel[1]);
+        struct options watching = *options;
+        watching.command_pid = wrapper.command;
+        return watch(&watching, channel[1]);
     }
     if (watcher > 0)
         close(channel[1]);
@@ -112,6 +145,6 @@ int cmd_run(const struct options *options, char *const *environment)
     point_at_null(STDOUT_FILENO);
     const int status = wrapper_wait(&wrapper);
     if (watcher > 0)
-        await_summary(watcher, channel[0]);
+        await_summary(watcher, channel[0], status != 0);
     return wrapper_end(status);
 }

@@ -243,15 +243,20 @@ static int watch(struct top *top)
     return STATUS_FINE;
 }
 
-int cmd_top(const struct options *options)
+int cmd_top(const struct options *given)
 {
+    struct options offering = *given;
+    const struct options *options = &offering;
     if (!isatty(STDOUT_FILENO) || options->format != FORMAT_TEXT)
         return options->output ? complain("without a terminal, record with 'ranktop record'")
                                : cmd_report(options);
+    offering.offers_jobs = !options->process && options->transport == METHOD_AUTO;
     struct top top = { .dirty = true };
     const int status = session_open(
         &top.session, options,
         (struct session_mode){
             .front_end = true, .quiet = true, .on_interval = on_interval, .context = &top });
+    if (status == STATUS_CONTINUE)
+        return session_close(&top.session, STATUS_FINE);
     return session_close(&top.session, status ? status : watch(&top));
 }

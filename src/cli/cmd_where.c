@@ -1,6 +1,7 @@
 /* ranktop where */
 #include "cli/commands.h"
 #include "report/document.h"
+#include "report/plain.h"
 #include "report/where.h"
 #include "stacks/module.h"
 #include "ui/messages.h"
@@ -49,6 +50,8 @@ static void print(const struct options *options, const struct analysis *analysis
         document_print(stdout, document);
         return;
     }
+    if (cluster->info->batch_job)
+        plain_heading(stdout, cluster);
     where_print(stdout, analysis, options->replay != NULL, options->ascii);
     if (!analysis->placements.job_count && cluster_count_state(cluster, NODE_UP))
         puts(no_ranks_reason_text(cluster));

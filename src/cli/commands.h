@@ -12,6 +12,9 @@ int cmd_arch(const struct options *options);
 int cmd_stat(const struct options *options);
 int cmd_record(const struct options *options);
 int cmd_run(const struct options *options, char *const *environment);
+int cmd_summary(const struct options *options);
+int cmd_diff(const struct options *options);
+int cmd_jobs(const struct options *options);
 int cmd_plan(const struct options *options);
 int cmd_hosts(const struct options *options);
 

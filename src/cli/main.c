@@ -34,7 +34,8 @@ static int run(const struct options *options, char *const *environment)
         [CMD_TOP] = cmd_top,     [CMD_REPORT] = cmd_report, [CMD_CHECK] = cmd_check,
         [CMD_ARCH] = cmd_arch,   [CMD_STAT] = cmd_stat,     [CMD_RECORD] = cmd_record,
         [CMD_PLAN] = cmd_plan,   [CMD_HOSTS] = cmd_hosts,   [CMD_DEMO] = cmd_top,
-        [CMD_WHERE] = cmd_where,
+        [CMD_WHERE] = cmd_where, [CMD_JOBS] = cmd_jobs,     [CMD_SUMMARY] = cmd_summary,
+        [CMD_DIFF] = cmd_diff,
     };
     if (options->command == CMD_RUN)
         return cmd_run(options, environment);

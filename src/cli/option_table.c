@@ -8,7 +8,8 @@
 
 #define ONLY(command) (1U << CMD_##command)
 #define EVERY ((1U << CMD_COUNT) - 1)
-#define WITH_HOSTS (EVERY & ~ONLY(DEMO))
+#define UNCONNECTED (ONLY(DEMO) | ONLY(SUMMARY) | ONLY(DIFF) | ONLY(JOBS))
+#define WITH_HOSTS (EVERY & ~UNCONNECTED)
 #define CONNECTING (WITH_HOSTS & ~ONLY(HOSTS))
 #define REPLAYING (WITH_HOSTS & ~(ONLY(RECORD) | ONLY(RUN)))
 #define RECORDING (ONLY(TOP) | ONLY(RECORD) | ONLY(RUN))
@@ -18,8 +19,8 @@
 const struct option_entry option_table[] = {
     { "hostfile", 'f', "FILE", WITH_HOSTS, "read hosts from a file of any dialect; - is stdin" },
     { "hosts", 'w', "LIST", WITH_HOSTS, "use these hosts: n1,n[02-09]" },
-    { "job", 'j', "ID", WITH_HOSTS, "ask the scheduler for this job's hosts" },
-    { "replay", 'r', "FILE", REPLAYING, "read a recording instead" },
+    { "job", 'j', "ID", WITH_HOSTS, "take the hosts of the job with this id or name" },
+    { "replay", 'r', "FILE", REPLAYING | ONLY(SUMMARY), "read a recording instead" },
     { "at", OPT_AT, "SECONDS", (REPLAYING & ~ONLY(HOSTS)) | ONLY(DEMO), "go to this time in the recording" },
     { "expect", OPT_EXPECT, "POLICY[:LEVEL]", ONLY(CHECK), "fail unless ranks are placed so" },
     { "wait", OPT_WAIT, "SECONDS", ONLY(CHECK), "wait at most so long for a job to start" },
@@ -29,14 +30,16 @@ const struct option_entry option_table[] = {
     { "per", OPT_PER, "UNIT", ONLY(STAT), "node (default), socket, core, pu or rank" },
     { "output", 'o', "FILE", RECORDING, "record to this file" },
     { "force", OPT_FORCE, NULL, RECORDING, "overwrite it" },
+    { "summary", OPT_SUMMARY, "FILE", ONLY(RUN), "also write the summary there, as JSON" },
+    { "user", 'u', "USER", ONLY(JOBS), "list this user's jobs, not your own" },
     { "duration", OPT_DURATION, "SECONDS", ONLY(RECORD) | ONLY(WHERE), "stop after so long" },
     { "policy", OPT_POLICY, "POLICY[:LEVEL]", ONLY(PLAN), "scatter, bunch or spread" },
     { "ranks", 'n', "N", ONLY(PLAN), "so many ranks on the node" },
     { "threads", OPT_THREADS, "T", ONLY(PLAN), "so many cores for each (default 1)" },
     { "topology", OPT_TOPOLOGY, "TOPOLOGY", ONLY(PLAN), "an hwloc XML file or synthetic description" },
-    { "json", OPT_JSON, NULL, DOCUMENTING | ONLY(WHERE) | ONLY(STAT) | ONLY(DEMO), "print JSON" },
+    { "json", OPT_JSON, NULL, DOCUMENTING | ONLY(WHERE) | ONLY(STAT) | UNCONNECTED, "print JSON" },
     { "csv", OPT_CSV, NULL, ONLY(STAT), "print CSV" },
-    { "svg", OPT_SVG, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(DEMO), "print a picture as SVG" },
+    { "svg", OPT_SVG, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(SUMMARY) | ONLY(DEMO), "print a picture as SVG" },
     { "process", OPT_PROCESS, "NAME", CONNECTING, "show this program's processes as ranks" },
     { "no-sampling", OPT_NO_SAMPLING, NULL, CONNECTING, "do not sample where the ranks are in their code" },
     { "rank-base", OPT_RANK_BASE, "0|1", EVERY, "number ranks from 1, as coarray images are" },
@@ -58,7 +61,7 @@ const struct option_entry option_table[] = {
 const struct command_entry command_table[CMD_COUNT] = {
     [CMD_TOP] = { "", "[COMMAND] [SOURCE] [OPTION...]",
         "Show where a parallel job's ranks are and how busy each core is, live",
-        "  ranktop                     inside a job: all its nodes; else this machine\n"
+        "  ranktop                     inside a job: all its nodes; else pick a job\n"
         "  ranktop -j 4714             a job of yours, from the login node\n"
         "  ranktop -w 'n[01-16]'       these nodes\n" },
     [CMD_REPORT] = { "report", "[SOURCE] [--json | --svg]",
@@ -91,6 +94,14 @@ const struct command_entry command_table[CMD_COUNT] = {
         "Run a command, and sum up its placement and load at the end",
         "  ranktop run -- mpirun ./solver\n"
         "  ranktop run -o job.rt -- srun ./solver\n" },
+    [CMD_SUMMARY] = { "summary", "-r FILE [--json | --svg]",
+        "Sum up a recorded run, and say what to request next time",
+        "  ranktop summary -r job.rt\n"
+        "  ranktop summary -r job.rt --svg >ticket.svg\n" },
+    [CMD_DIFF] = { "diff", "FILE FILE [--json]", "Put two recorded runs side by side, differences first",
+        "  ranktop diff scatter.rt bunch.rt\n" },
+    [CMD_JOBS] = { "jobs", "[-u USER] [--json]", "List running batch jobs",
+        "  ranktop jobs\n" },
     [CMD_PLAN] = { "plan", "[SOURCE | --topology TOPOLOGY] --policy POLICY -n N",
         "Draw where a policy would put ranks, with the flags for it",
         "  ranktop plan -w n01 --policy scatter -n 8 --threads 4\n"
@@ -108,7 +119,7 @@ _Static_assert(COUNT_OF(option_table) <= MAX_OPTIONS, "the tables for getopt_lon
 static bool is_listed(const struct option_entry *option, enum command command)
 {
     const bool idle =
-        (command == CMD_HOSTS || command == CMD_DEMO) && option->commands == EVERY &&
+        (UNCONNECTED | ONLY(HOSTS)) >> command & 1 && option->commands == EVERY &&
         !strchr("hV", option->id < OPT_AT ? option->id : '?') &&
         !(command == CMD_DEMO && (option->id == OPT_ASCII || option->id == OPT_COLOR));
     return option->commands >> command & 1 && !idle;
@@ -123,7 +134,7 @@ void help_print(enum command command)
         printf("%s  %-8s %s\n",
                other == CMD_REPORT ? "\nCommands, each with its own --help:\n" : "",
                command_table[other].name, command_table[other].summary);
-    if (command != CMD_DEMO)
+    if (WITH_HOSTS >> command & 1)
         printf("\nSOURCE is -f, -w, -j or -r. With none, ranktop takes the nodes of the batch job\n"
                "that it runs in, or else this machine.\n");
     printf("\nOptions:\n");

@@ -31,6 +31,7 @@ enum {
     OPT_TOPOLOGY,
     OPT_POLICY,
     OPT_THREADS,
+    OPT_SUMMARY,
 };
 
 struct option_entry {

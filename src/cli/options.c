@@ -77,6 +77,8 @@ static bool set_plain(struct options *options, int id, const char *value)
         { 'r', &options->replay, NULL },
         { 'o', &options->output, NULL },
         { 'F', &options->ssh_config, NULL },
+        { 'u', &options->user, NULL },
+        { OPT_SUMMARY, &options->summary, NULL },
         { OPT_BINARY, &options->binary, NULL },
         { OPT_HOSTFILE_OUT, &options->hostfile_out, NULL },
         { OPT_TOPOLOGY, &options->topology, NULL },
@@ -239,6 +241,10 @@ static int find_command(struct options *options, const struct getopt_tables *tab
 
 static int read_operand(struct options *options, const char *text, int position)
 {
+    if (options->command == CMD_DIFF && position <= 2) {
+        options->compared[position - 1] = text;
+        return STATUS_CONTINUE;
+    }
     if (options->command != CMD_STAT || position > 2)
         return complain("unexpected '%s'; see 'ranktop %s --help'", text,
                         command_table[options->command].name);
@@ -252,7 +258,8 @@ static bool is_repeated(const struct option_entry *entry, const char *value, con
 {
     static const int subjects[] = {
         'j',          'r',         'o',        OPT_BINARY, OPT_HOSTFILE_OUT,
-        OPT_TOPOLOGY, OPT_PROCESS, OPT_EXPECT, OPT_POLICY
+        OPT_TOPOLOGY, OPT_PROCESS, OPT_EXPECT, OPT_POLICY, OPT_SUMMARY,
+        'u'
     };
     const char *earlier = given[entry - option_table];
     given[entry - option_table] = value;
@@ -317,6 +324,12 @@ static int check_together(const struct options *options)
         return complain("a replay cannot be recorded: copy the file");
     if (command == CMD_RECORD && !options->output)
         return complain("record needs -o FILE");
+    if (command == CMD_SUMMARY && !options->replay)
+        return complain("summary needs a recording: -r FILE");
+    if (command == CMD_DIFF && !options->compared[1])
+        return complain("diff needs two recordings: ranktop diff FILE FILE");
+    if (options->summary && options->output && strcmp(options->summary, options->output) == 0)
+        return complain("--summary and --output need a file each");
     if (command == CMD_RUN && !options->operands)
         return complain("run needs a command: ranktop run -- mpirun ./solver");
     if (command == CMD_PLAN && (!options->has_expectation || !options->ranks))

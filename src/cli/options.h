@@ -17,7 +17,10 @@ enum command {
     CMD_STAT,
     CMD_RECORD,
     CMD_RUN,
+    CMD_SUMMARY,
+    CMD_DIFF,
     CMD_PLAN,
+    CMD_JOBS,
     CMD_HOSTS,
     CMD_DEMO,
     CMD_COUNT,
@@ -42,13 +45,17 @@ struct options {
     enum colour colour;
     long rank_base;
     enum format format;
-    const char *output, *binary, *hostfile_out, *topology;
-    bool has_interval;    /* it was given */
-    bool has_expectation; /* of --expect or --policy */
+    const char *output, *binary, *hostfile_out, *topology, *user, *summary;
+    const char *compared[2]; /* the recordings of `diff` */
+    bool has_interval;       /* it was given */
+    bool has_expectation;    /* of --expect or --policy */
     struct expectation expectation;
     long ranks, threads, count;
     enum stat_unit per;
     char **operands; /* the command of `run` */
+    /* A command sets these in its own copy. */
+    int command_pid;  /* of that command */
+    bool offers_jobs; /* in place of this machine */
 };
 
 /* Returns STATUS_CONTINUE, or the status to end with, having printed the help or what is wrong. */

@@ -70,7 +70,7 @@ static int connect_nodes(struct session *session)
                        .accept_new_keys = options->accept_new_keys,
                        .timeout_ms = (int)options->timeout_ms },
         .probe = options->probe,
-        .batch_job = info->batch_job ? options->batch_job : NULL,
+        .batch_job = info->batch_job ? session->source.job_id : NULL,
         .once = session->mode.once,
         .may_prompt = !session->mode.unattended,
         .files = session->mode.files,

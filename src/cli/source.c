@@ -1,16 +1,20 @@
 /* Where the hosts come from. */
 #include "cli/source.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/find_job.h"
 #include "collect/job_end.h"
 #include "hosts/hostfile.h"
 #include "registry/allocation.h"
+#include "registry/host_api.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/embed.h"
@@ -63,35 +67,89 @@ static bool looks_like_launch(const char *id)
     return strspn(id, "0123456789") >= 9 || strpbrk(id, ":@");
 }
 
-static int ask_schedulers(struct source *source, const struct options *options, struct error *err)
+/* 1 if it is found, as allocation_find() returns it. `source->job_id` may be NULL. */
+static int look_up(struct source *source, const struct options *options, struct error *err)
 {
     struct session_info *info = &source->info;
     struct allocation allocation;
-    const int found = allocation_find(source->registry, options->batch_job,
-                                      (int)options->timeout_ms, &info->hosts, &allocation, err);
+    const int found = allocation_find(source->registry, source->job_id, (int)options->timeout_ms,
+                                      &info->hosts, &allocation, err);
     if (found > 0) {
         info->scheduler = alloc_string(allocation.plugin->name);
         info->batch_job = *allocation.id ? alloc_string(allocation.id) : NULL;
         info->batch_job_has_parts = allocation.is_heterogeneous;
         info->batch_job_is_part = allocation.is_part;
+        info->details = host_api_take_details(&allocation.details);
     }
-    if (found < 0 && options->batch_job && looks_like_launch(options->batch_job))
-        error_set(err,
-                  "%s. If that is the id of a launch, give -j that of its batch job, or name "
-                  "its hosts with -w",
-                  err->text);
+    return found;
+}
+
+/* What starts with a digit is first tried as an id, and anything else as a name. */
+static int find_named_job(struct source *source, const struct options *options, struct error *err)
+{
+    const char *typed = options->batch_job;
+    const bool is_like_id = isdigit((unsigned char)*typed);
+    char *named = NULL;
+    source->job_id = alloc_string(typed);
+    if (is_like_id && look_up(source, options, err) > 0)
+        return 1;
+    if (typed[strspn(typed, "0123456789._+[]")] &&
+        find_job_by_name(source->registry, options, &named, err) < 0)
+        return -1;
+    if (named) {
+        free(source->job_id);
+        source->job_id = named;
+    }
+    if ((named || !is_like_id) && look_up(source, options, err) > 0)
+        return 1;
+    if (looks_like_launch(typed))
+        return error_set(err,
+                         "%s. If that is the id of a launch, give -j that of its batch job, or "
+                         "name its hosts with -w",
+                         err->text);
+    return named || is_like_id
+               ? -1
+               : error_set(err, "%s. No running job of yours has that name; see 'ranktop jobs'",
+                           err->text);
+}
+
+static int ask_schedulers(struct source *source, const struct options *options, struct error *err)
+{
+    struct session_info *info = &source->info;
+    const int found =
+        options->batch_job ? find_named_job(source, options, err) : look_up(source, options, err);
     if (found)
         return found;
+    if (options->offers_jobs)
+        source->is_declined = !find_job_by_asking(source->registry, options, &source->job_id);
+    if (source->job_id)
+        return look_up(source, options, err);
     source->is_local = true;
     return hostlist_add(&info->hosts, source_own_name().text, NULL, 1, err) < 0
                ? hostlist_add(&info->hosts, "localhost", NULL, 1, err)
                : 0;
 }
 
+/* As a probe on this machine works it out. */
+static char *own_identity(void)
+{
+    char boot[sizeof "00000000-0000-0000-0000-000000000000"] = "";
+    struct stat space = { 0 };
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (file && !fgets(boot, sizeof boot, file))
+        *boot = '\0';
+    if (file)
+        fclose(file);
+    stat("/proc/self/ns/pid", &space);
+    return alloc_printf("%s.%lu", boot, (unsigned long)space.st_ino);
+}
+
 static int find_hosts(struct source *source, const struct options *options, struct error *err)
 {
-    source->info.start = clock_wall_ms();
-    source->info.knows_runtimes = true;
+    if (options->command_pid)
+        source->info.command =
+            (struct command_info){ own_identity(), options->command_pid, clock_wall_ms() };
+    source->info.knows_runtimes = source->info.knows_limits = true;
     source->info.samples = !options->no_sampling;
     source->info.interval_ms = (int)options->interval_ms;
     for (size_t i = 0; i < options->source_count; i++)
@@ -108,12 +166,17 @@ int source_open(struct source *source, const struct options *options)
     const int result = options->replay || options->command == CMD_DEMO
                            ? open_replay(source, options->replay, &err)
                            : find_hosts(source, options, &err);
-    return result < 0 ? complain("%s", err.text) : STATUS_FINE;
+    if (!source->replay)
+        source->info.start = clock_wall_ms();
+    if (result < 0)
+        return complain("%s", err.text);
+    return source->is_declined ? STATUS_CONTINUE : STATUS_FINE;
 }
 
 void source_clear(struct source *source)
 {
     replay_close(source->replay);
+    free(source->job_id);
     session_info_clear(&source->info);
     registry_destroy(source->registry);
 }

@@ -9,7 +9,9 @@ struct source {
     struct registry *registry;
     struct session_info info;
     struct replay *replay; /* or NULL */
-    bool is_local;         /* the one host is this machine, reached without SSH */
+    char *job_id;     /* as the scheduler was asked for it; NULL unless it was named or picked */
+    bool is_declined; /* the user quit the list of jobs, and source_open() gave STATUS_CONTINUE */
+    bool is_local;    /* the one host is this machine, reached without SSH */
 };
 
 /* Returns a status, having said what is wrong. source_clear() must follow either way. */

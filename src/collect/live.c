@@ -275,6 +275,8 @@ struct live *live_start(struct collector *collector, const struct live_settings 
     const struct request_watch watch = { collector->settings.rules.registry,
                                          info->process,
                                          info->batch_job ? info->scheduler : NULL,
+                                         info->command.node,
+                                         info->command.pid,
                                          info->interval_ms,
                                          info->samples,
                                          settings->once };
@@ -312,11 +314,6 @@ struct live *live_start(struct collector *collector, const struct live_settings 
     live->pool = pool_create(collector->loop, &pool);
     collector->source = &live->source;
     return live;
-}
-
-int64_t live_began(const struct live *live)
-{
-    return live->began;
 }
 
 static bool is_any_connected(const struct cluster *cluster)
@@ -358,6 +355,23 @@ void live_ask_all_memory(struct live *live)
 void live_ask_stacks(struct live *live, int64_t ms)
 {
     broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms));
+}
+
+void live_take_last_sample(struct live *live, int wait_ms)
+{
+    const struct cluster *cluster = live->cluster;
+    const int64_t asked = elapsed(live);
+    if (!cluster->intervals)
+        return;
+    broadcast(live, request_sample("*", cluster->info->interval_ms));
+    for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
+        const struct node *node = &cluster->nodes[next];
+        if (node->state != NODE_UP || (node->sampled >= asked && !node->interval_ms))
+            next++;
+        else
+            step(&live->source);
+    }
+    end_interval(live);
 }
 
 void live_stop_recording(struct live *live)

@@ -21,7 +21,6 @@ struct live;
 /* Become the collector's source, which frees the result. */
 struct live *live_start(struct collector *collector, const struct live_settings *settings);
 
-int64_t live_began(const struct live *live); /* on the steady clock */
 /* Whether there is no point in watching on: no node was ever read, or none will be again. If
  * `impatient`, it is enough that none is connected now. */
 bool live_is_lost(const struct live *live, bool impatient);
@@ -33,6 +32,8 @@ void live_ask_all_memory(struct live *live);
 /* Have the ranks' stacks sent for so long. */
 void live_ask_stacks(struct live *live, int64_t ms);
 
+/* Ask for a sample at once, wait at most so long for it, and end the interval. */
+void live_take_last_sample(struct live *live, int wait_ms);
 /* Finish the recording, if there is one. */
 void live_stop_recording(struct live *live);
 bool live_recording_failed(const struct live *live);

@@ -35,7 +35,10 @@ static bool has_quiet_job(const struct cluster *cluster)
         for (size_t i = 0; node->state == NODE_UP && i < node->rank_count; i++) {
             enum job_state *state = &states[node->ranks[i].job->index];
             if (*state != ACTIVE)
-                *state = activity_quiet_ms(&node->ranks[i]) >= QUIET_MS ? QUIET : ACTIVE;
+                *state =
+                    activity_quiet_ms(&node->ranks[i]) >= QUIET_MS && !node->ranks[i].job->is_tasks
+                        ? QUIET
+                        : ACTIVE;
         }
     bool found = false;
     for (size_t i = 0; i < cluster->jobs.count; i++)

@@ -3,7 +3,9 @@
 
 /* clang-format off */
 #define EACH_CHECK(ROW) \
+    ROW(oom_kill_check) \
     ROW(no_progress_check) \
+    ROW(memory_limit_check) \
     ROW(shared_cpu_check) \
     ROW(shared_core_check) \
     ROW(spans_domains_check) \
@@ -13,6 +15,7 @@
     ROW(foreign_load_check) \
     ROW(waiting_for_cpu_check) \
     ROW(remote_memory_check) \
+    ROW(slow_clock_check) \
     ROW(load_imbalance_check) \
     ROW(isa_mismatch_check) \
     ROW(front_end_newer_check) \

@@ -76,7 +76,9 @@ struct check {
     enum check_remedy remedy;
     bool explains_waiting; /* ranks that it is about may wait for a CPU */
     bool is_last_resort;   /* it is left out where such a check has found the job */
-    bool is_urgent;        /* `run` prints it at once */
+    bool needs_launcher;   /* it is not run on tasks */
+    bool is_event;         /* it tells of what has happened, so its job may have ended */
+    bool is_urgent;        /* it is never held, and `run` prints it at once */
     bool warns_in_arch;    /* `arch` makes a warning of it */
     unsigned needs;        /* capabilities of a node's probe, without which it is not run there */
 

@@ -47,6 +47,9 @@ struct engine engine_create(size_t node_count, unsigned hold)
 static void run_check(struct engine *engine, const struct check *check,
                       const struct check_input *input, struct facts *into)
 {
+    const struct job *job = input->placement ? input->placement->job : input->job.job;
+    if (check->needs_launcher && job && job->is_tasks)
+        return;
     struct facts found = { 0 };
     check->run(input, &found);
     for (size_t i = 0; i < found.count; i++) {
@@ -134,7 +137,8 @@ static void run_changed(struct engine *engine, const struct check_input *input,
 static const struct job *first_watched_job(const struct check_input *input, const struct fact *fact)
 {
     for (size_t i = 0; i < fact->job_count; i++)
-        if (placement_is_watched(placements_find(input->placements, fact->jobs[i].job),
+        if (fact->check->is_event ||
+            placement_is_watched(placements_find(input->placements, fact->jobs[i].job),
                                  input->cluster))
             return fact->jobs[i].job;
     return NULL;
@@ -145,7 +149,7 @@ static bool has_held(struct engine_pass *pass, const struct fact_cache *cache,
                      const struct fact *fact, const struct job *job)
 {
     const struct engine *engine = pass->engine;
-    if (engine->hold <= 1 || fact->check->trigger == ON_HARDWARE)
+    if (engine->hold <= 1 || fact->check->trigger == ON_HARDWARE || fact->check->is_urgent)
         return true;
     char *key = alloc_printf("%s %zd %s", fact->check->id,
                              cache == engine->job_facts ? -1 : cache - engine->node_facts,

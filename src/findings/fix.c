@@ -51,8 +51,8 @@ static char *cause_text(const struct threading *threading)
         if (threading_is_pinned_by(process, *name))
             print_setting(process, *name, &pins);
     if (threading->pinning == PINNING_PROGRAM)
-        buffer_printf(&text, " The masks of rank %ld were narrowed after its start.",
-                      threading->example->number);
+        buffer_printf(&text, " The masks of %s %ld were narrowed after its start.",
+                      job_noun(threading->example->job), threading->example->number);
     else if (threading->pinning != PINNING_NONE && threading->has_workers)
         buffer_printf(&text, " %s pins the main thread, and the workers inherit its mask.",
                       pins.data);
@@ -86,7 +86,8 @@ static char *remedy_sentence(const struct trial *trial, const struct search_resu
     const struct change *change = &found->change;
     struct buffer text = { 0 };
     if (change->threads < trial->threading.threads)
-        buffer_printf(&text, "run %s per rank", text_count((size_t)change->threads, "thread").text);
+        buffer_printf(&text, "run %s per %s", text_count((size_t)change->threads, "thread").text,
+                      job_noun(trial->input->placement->job));
     if (found->repins) {
         buffer_separate(&text, change->keeps_flags ? ", and " : ", ");
         buffer_printf(&text, "%s",
@@ -123,6 +124,19 @@ static char *own_pinning_text(const struct trial *trial)
         variables);
 }
 
+static char *tasks_text(const struct trial_node *node)
+{
+    int busy = 0;
+    for (size_t i = 0; i < node->job.count; i++)
+        busy += node->job.ranks[i].busy_threads;
+    if (busy <= node->cores)
+        return alloc_string(
+            "Do not pin them, with taskset or otherwise, to fewer cores than the job has.");
+    return alloc_printf("Have the program run at most %d workers or threads at once, or ask for %d "
+                        "cores. A pool that counts the node's CPUs must be told the job's.",
+                        node->cores, busy);
+}
+
 static void word_obstacle(const struct trial *trial, struct fix *fix)
 {
     const struct threading *threading = &trial->threading;
@@ -132,6 +146,8 @@ static void word_obstacle(const struct trial *trial, struct fix *fix)
     fix->is_vague = threading->pinning != PINNING_PROGRAM;
     if (threading->pinning == PINNING_PROGRAM)
         fix->text = own_pinning_text(trial);
+    else if (node->job.job->is_tasks)
+        fix->text = tasks_text(node);
     else if (excess > 0)
         fix->text = alloc_printf("Start %s fewer on the node, or give the job more CPUs.",
                                  text_count((size_t)excess, "rank").text);

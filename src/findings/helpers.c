@@ -14,18 +14,25 @@ const struct rank *example_rank(const struct check_input *input, const struct fa
                           (struct rank_ref){ (uint32_t)fact->nodes.items[0], fact->pid, 0 });
 }
 
-struct label ranks_text(const struct number_list *ranks)
+struct label ranks_text(const struct job *job, const struct number_list *ranks)
 {
+    const struct label noun = text_plural(ranks->count, job_noun(job));
     if (ranks->count == 2)
-        return text_label("ranks %ld and %ld", ranks->ranges[0].first,
+        return text_label("%s %ld and %ld", noun.text, ranks->ranges[0].first,
                           ranks->ranges[ranks->range_count - 1].last);
-    return text_label("rank%s %s", ranks->count == 1 ? "" : "s", number_list_label(ranks, 40).text);
+    return text_label("%s %s", noun.text, number_list_label(ranks, 40).text);
+}
+
+struct label rank_text(const struct rank *rank)
+{
+    return text_label("%s %ld", job_noun(rank->job), rank->number);
 }
 
 struct label other_ranks_text(const struct fact *fact)
 {
-    const size_t more = fact_rank_count(fact) - 1;
-    return more ? text_label(" So it is for %s more.", text_count(more, "rank").text)
+    const size_t count = fact_rank_count(fact), more = count ? count - 1 : 0;
+    return more ? text_label(" So it is for %s more.",
+                             text_count(more, job_noun(fact->jobs->job)).text)
                 : text_label("%s", "");
 }
 
@@ -99,4 +106,10 @@ bool any_node_has_watched_ranks(const struct check_input *input)
         if (!input->placements->jobs[i].is_other)
             return true;
     return false;
+}
+
+const char *memory_advice(bool is_of_node)
+{
+    return is_of_node ? "spread it over more nodes, or take larger ones; or look for a leak"
+                      : "ask for more memory, or look for a leak";
 }

@@ -6,8 +6,9 @@
 
 /* The rank that a fact about one node gives as its example. */
 const struct rank *example_rank(const struct check_input *input, const struct fact *fact);
-struct label
-ranks_text(const struct number_list *ranks); /* "rank 3", "ranks 3 and 5", "ranks 0-7,9" */
+/* "rank 3", "ranks 3 and 5", "processes 0-7,9" */
+struct label ranks_text(const struct job *job, const struct number_list *ranks);
+struct label rank_text(const struct rank *rank); /* "rank 3", "process 3" */
 /* " So it is for 3 ranks more.", or "" if the example is the fact's only rank. */
 struct label other_ranks_text(const struct fact *fact);
 struct label nodes_text(const struct check_input *input, const struct fact *fact);
@@ -24,5 +25,7 @@ bool sees_whole_job(const struct check_input *input);
 
 bool node_has_watched_ranks(const struct check_input *input, size_t node);
 bool any_node_has_watched_ranks(const struct check_input *input);
+
+const char *memory_advice(bool is_of_node); /* for a job that is short of it */
 
 #endif

@@ -133,7 +133,8 @@ static bool has_threads(const struct node *node)
 static struct label demands_text(const struct check_input *input, struct sharing_total total)
 {
     return text_label("%d %s", total.demands,
-                      has_threads(input->node) ? sharing_busy_noun(&input->job) : "ranks");
+                      has_threads(input->node) ? sharing_busy_noun(&input->job)
+                                               : text_plural(2, job_noun(input->job.job)).text);
 }
 
 static struct wording describe_collision(const struct check_input *input, const struct fact *fact,
@@ -164,7 +165,7 @@ static struct wording describe_one_job(const struct check_input *input, const st
         add_up(input->node->topo, &(struct facts){ facts->items, 1 }, kind, cpus);
     places_of(input->node->topo, cpus, kind, places);
     struct buffer message = { 0 };
-    buffer_printf(&message, "%s ", ranks_text(ranks).text);
+    buffer_printf(&message, "%s ", ranks_text(input->job.job, ranks).text);
     if (has_threads(input->node))
         buffer_printf(&message, "%s %s on %s", ranks->count == 1 ? "has" : "have",
                       demands_text(input, first).text, kind == PLACE_CORE ? "" : "P#");

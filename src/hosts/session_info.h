@@ -5,16 +5,36 @@
 #include <stdint.h>
 
 #include "hosts/hostlist.h"
+#include "util/text.h"
+
+/* A batch job as its user knows it. */
+struct batch_details {
+    char *name, *user; /* or NULL */
+    bool has_elapsed;
+    long elapsed; /* seconds, at the session's start */
+    long limit;   /* seconds, or 0 */
+};
+
+/* The command of `run`. */
+struct command_info {
+    char
+        *node; /* the identity of this machine, as a probe on it gives it; NULL without a command */
+    int pid;
+    int64_t start; /* ms since 1970 */
+};
 
 /* Its texts may be NULL. */
 struct session_info {
     struct hostlist hosts;
-    char *front_end;          /* this machine's name, if it is probed as one more node */
-    char *scheduler;          /* the name of the plugin that named the hosts, if one did */
-    char *batch_job;          /* that scheduler's id for the job */
+    char *front_end; /* this machine's name, if it is probed as one more node */
+    char *scheduler; /* the name of the plugin that named the hosts, if one did */
+    char *batch_job; /* that scheduler's id for the job */
+    struct batch_details details;
+    struct command_info command;
     bool batch_job_is_part;   /* it has further hosts */
     bool batch_job_has_parts; /* it is heterogeneous. A recording does not say */
     bool knows_runtimes;      /* the probes are asked for what protocol/runtimes.h lists */
+    bool knows_limits;        /* and for the memory limits of cgroups */
     bool samples;             /* they are asked to sample busy threads */
     char *process;            /* the program whose processes count as ranks: --process */
     char *label;              /* for the title row: "DEMO" */
@@ -24,6 +44,14 @@ struct session_info {
 
 /* Slurm is the one scheduler that can carry probes, and for which there is advice. */
 bool session_info_is_slurm(const struct session_info *info);
+/* Seconds of the batch job at a time of the session, or -1. */
+long session_info_elapsed(const struct session_info *info, int64_t now);
+/* 'batch job 14 "solver" of ann, 12m05s of 2h00m', or NULL without one. The caller frees it. */
+char *session_info_job_text(const struct session_info *info, int64_t now);
+struct label session_info_date(const struct session_info *info, int64_t now); /* ISO 8601, UTC */
+/* Both of those in one line. The caller frees it. */
+char *session_info_heading(const struct session_info *info, int64_t now);
+void batch_details_clear(struct batch_details *details);
 void session_info_clear(struct session_info *info);
 
 #endif

@@ -25,8 +25,7 @@ struct batch_id batch_id_of(const struct registry *registry, const char *schedul
     return id;
 }
 
-/* A remote shell may be starting a launcher that we do not know. */
-static bool is_launcher(const struct registry *registry, const struct process *process)
+bool batch_is_launcher(const struct registry *registry, const struct process *process)
 {
     static const char *const shells[] = { "ssh",       "rsh",  "pdsh",    "clush", "pbsdsh",
                                           "pbs_tmrsh", "qrsh", "blaunch", NULL };
@@ -46,13 +45,13 @@ static bool is_below(const struct process *process, const struct process *above)
 static bool is_spare_launcher(const struct node *node, const struct registry *registry,
                               const struct process *process)
 {
-    if (!is_launcher(registry, process))
+    if (!batch_is_launcher(registry, process))
         return false;
     const struct process *parent = process_parent(process);
     if (parent && process_is_ranktop(parent) && strcmp(process->facts.name, "ssh") == 0)
         return false;
     for (; parent && *batch_id_of(registry, NULL, parent).text; parent = process_parent(parent))
-        if (is_launcher(registry, parent))
+        if (batch_is_launcher(registry, parent))
             return false;
     for (size_t i = 0; i < node->rank_count; i++)
         if (is_below(node->ranks[i].process, process))

@@ -204,10 +204,14 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
     } else if (!node->identity && message->type != MESSAGE_UNKNOWN) {
         return error_set(err, "the probe did not say hello");
     } else if (message->type == MESSAGE_SAMPLE) {
+        oom_kills_note_ended(node, &cluster->rules, cluster->now);
         if (node_apply_sample(node, &message->sample, err) < 0)
             return -1;
         ranks_update(node, &cluster->rules, &cluster->jobs);
         activity_update(node);
+        memory_limits_update(&node->limits, &node->readings, node->memory, node->available,
+                             cluster->now);
+        oom_kills_update(node, &cluster->rules, cluster->now);
         node->sampled = cluster->now;
         node->is_sampling = true;
         bring_up(cluster, node);
@@ -288,7 +292,7 @@ void cluster_settle(struct cluster *cluster)
     if (cluster->settled != cluster->generation)
         find_aliases(cluster);
     cluster->settled = cluster->generation;
-    if (cluster->rules.process)
+    if (cluster->rules.process || cluster->info->batch_job || cluster->info->command.node)
         number_processes(cluster);
     job_sweep(&cluster->jobs);
 }

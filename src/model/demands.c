@@ -7,7 +7,7 @@
 
 static size_t count_of(const struct rank *rank)
 {
-    if (rank->stopped)
+    if (rank->stopped || (rank->job->is_tasks && !rank->busy_threads))
         return 0;
     return rank->busy_threads ? (size_t)rank->busy_threads : 1;
 }

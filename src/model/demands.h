@@ -4,7 +4,8 @@
 
 #include "model/cluster.h"
 
-/* A rank with no busy thread has one demand too, since it may wake up. A stopped one has none. */
+/* A rank with no busy thread has one demand too, since it may wake up. A stopped one has none, and
+ * nor has an idle task. */
 struct demand {
     const struct rank *rank;
     const struct process *process;

@@ -31,6 +31,23 @@ static double get_node_memory(const struct figure *figure, struct figure_target 
     return known(figure->argument == MEMORY_TOTAL ? target.node->memory : target.node->available);
 }
 
+/* Of the limit that is closest to being reached. */
+static double get_memory_used(const struct figure *figure, struct figure_target target)
+{
+    (void)figure;
+    double percent = NAN;
+    for (size_t i = 0; i < target.node->limits.count; i++)
+        percent = fmax(percent, 100 * target.node->limits.items[i].used /
+                                    target.node->limits.items[i].bytes);
+    return percent;
+}
+
+static double get_clock(const struct figure *figure, struct figure_target target)
+{
+    (void)figure;
+    return node_clock(target.node);
+}
+
 static double get_pu_busy(const struct figure *figure, struct figure_target target)
 {
     (void)figure;
@@ -43,7 +60,7 @@ static double get_pu_share(const struct figure *figure, struct figure_target tar
     return target.pu < node->load_count ? node->loads[target.pu].share[figure->argument] : NAN;
 }
 
-enum { LAST_CPU, MOVES, RUN, WAIT, RSS, THREADS, RUN_PER_THREAD };
+enum { LAST_CPU, MOVES, RUN, WAIT, RSS, PEAK, GROWTH, READ, WRITTEN, THREADS, RUN_PER_THREAD };
 
 static double get_of_rank(const struct figure *figure, struct figure_target target)
 {
@@ -60,6 +77,14 @@ static double get_of_rank(const struct figure *figure, struct figure_target targ
         return thread ? thread->wait : rank->wait;
     case RSS:
         return known(rank->process->rss);
+    case PEAK:
+        return known(rank->process->peak);
+    case GROWTH:
+        return rank->process->growth < 0 ? 0 : rank->process->growth;
+    case READ:
+        return rank->read;
+    case WRITTEN:
+        return rank->written;
     case THREADS:
         return (double)rank->process->thread_count;
     default:
@@ -95,6 +120,9 @@ const struct figure figures[] = {
       .get = get_traffic, .argument = ETHERNET_IN },
     { "mpi", "In MPI", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA | IN_STAT_TABLE,
       .get = get_node_share, .argument = CODE_MPI },
+    { "memory_used", "Memory", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA,
+      .get = get_memory_used },
+    { "clock", "Clock", OF_NODE, UNIT_NUMBER, IN_DOCUMENT | IN_STAT_DATA, .get = get_clock },
     { "memory", "Memory", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
       .get = get_node_memory, .argument = MEMORY_TOTAL },
     { "memory_available", "Available", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
@@ -136,6 +164,16 @@ const struct figure figures[] = {
     { "openmp", "OMP", OF_RANK, UNIT_PERCENT, IN_RANKS_VIEW | IN_REPORT | IN_STAT_DATA | HIDES_IF_ZERO,
       .get = get_share, .argument = CODE_OPENMP, .cols = 4, .terminal_cols = 90 },
     { "own", "OWN", OF_RANK, UNIT_PERCENT, IN_STAT_DATA, .get = get_share, .argument = CODE_OWN },
+    { "memory_peak", "PEAK", OF_RANK, UNIT_BYTES, RANK_COLUMN | IN_REPORT | IN_STAT_DATA | SORTABLE,
+      .get = get_of_rank, .argument = PEAK, .cols = 8, .terminal_cols = 110 },
+    { "memory_growth", "GROWTH", OF_RANK, UNIT_BYTES_PER_SECOND, RANK_COLUMN | HIDES_IF_ZERO,
+      .get = get_of_rank, .argument = GROWTH, .cols = 10, .terminal_cols = 150 },
+    { "read", "READ", OF_RANK, UNIT_BYTES_PER_SECOND,
+      RANK_COLUMN | IN_REPORT | IN_STAT_DATA | SORTABLE | HIDES_IF_ZERO,
+      .get = get_of_rank, .argument = READ, .cols = 10, .terminal_cols = 101 },
+    { "written", "WRITTEN", OF_RANK, UNIT_BYTES_PER_SECOND,
+      RANK_COLUMN | IN_REPORT | IN_STAT_DATA | SORTABLE | HIDES_IF_ZERO,
+      .get = get_of_rank, .argument = WRITTEN, .cols = 10, .terminal_cols = 100 },
     { "cpu_per_thread", "CPU", OF_RANK, UNIT_PERCENT, IN_HISTORY,
       .get = get_of_rank, .argument = RUN_PER_THREAD },
     { "mpi_history", "In MPI", OF_RANK, UNIT_PERCENT, IN_HISTORY,

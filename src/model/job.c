@@ -1,6 +1,7 @@
 /* The table of jobs. */
 #include "model/job.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +47,15 @@ struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *pl
     return job;
 }
 
+struct job *job_acquire_tasks(struct job_table *table, const char *id)
+{
+    struct ranktop_rank rank = { .instance = "tasks" };
+    snprintf(rank.job, sizeof rank.job, "%s", id);
+    struct job *job = job_acquire(table, NULL, &rank);
+    job->is_tasks = true;
+    return job;
+}
+
 void job_sweep(struct job_table *table)
 {
     size_t kept = 0;
@@ -64,6 +74,7 @@ void job_sweep(struct job_table *table)
             free(job);
         }
     }
+    table->sweeps += kept < table->count;
     table->count = kept;
 }
 
@@ -77,6 +88,11 @@ const char *job_launcher(const struct job *job)
 const char *job_title(const struct job *job)
 {
     return job->plugin ? job->plugin->launcher->title : "no launcher";
+}
+
+const char *job_noun(const struct job *job)
+{
+    return job->is_tasks ? "process" : "rank";
 }
 
 void ranks_shared_pus(const struct rank *ranks, size_t count, hwloc_bitmap_t shared)

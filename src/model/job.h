@@ -8,19 +8,21 @@
 /* One launch: one mpirun or srun, of which a batch job may have many. It lives until job_sweep()
  * finds it without ranks. */
 struct job {
-    const struct ranktop_plugin *plugin; /* NULL for a program named by --process */
-    char *id;                            /* as it is shown: no other job of the plugin has it */
-    char *identity;                      /* as the plugin gave it, with its instance */
-    bool is_guess;                       /* it may be several launches */
-    bool was_whole;                      /* all its ranks were there at the end of some interval */
-    size_t references;                   /* by ranks, under all names of their nodes */
-    size_t index;                        /* in the table, as of the last sweep */
+    const struct ranktop_plugin *plugin; /* NULL for a program named by --process, and for tasks */
+    bool is_tasks;  /* its ranks are the processes of a batch job or command without a launcher */
+    char *id;       /* as it is shown: no other job of the plugin has it */
+    char *identity; /* as the plugin gave it, with its instance */
+    bool is_guess;  /* it may be several launches */
+    bool was_whole; /* all its ranks were there at the end of some interval */
+    size_t references; /* by ranks, under all names of their nodes */
+    size_t index;      /* in the table, as of the last sweep */
 };
 
 /* Zeroed is empty. */
 struct job_table {
     struct job **jobs;
     size_t count;
+    unsigned sweeps; /* counts those that freed a job, and so moved the others */
     struct map by_identity, by_key;
 };
 
@@ -33,6 +35,7 @@ struct rank {
     hwloc_bitmap_t cpus;   /* the online PUs in the masks of its main and busy threads */
     hwloc_bitmap_t cpuset; /* of its job's cgroup, or NULL */
     float run, wait;       /* with its children's */
+    float read, written;   /* likewise, in bytes a second */
     int busy_threads;      /* likewise */
     bool stopped;
     bool has_runtime; /* it has MPI as a library, or is named by --process: samples can be sorted */
@@ -41,12 +44,15 @@ struct rank {
 /* The job, made if need be, with one more reference. */
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
                         const struct ranktop_rank *rank);
+struct job *job_acquire_tasks(struct job_table *table, const char *id);
 /* Free the jobs without ranks. */
 void job_sweep(struct job_table *table);
 /* "ID PLUGIN", which no other job has. The caller frees it. */
 char *job_key(const struct job *job);
 const char *job_launcher(const struct job *job); /* "openmpi" */
 const char *job_title(const struct job *job);    /* "Open MPI 4" */
+
+const char *job_noun(const struct job *job); /* "rank", or "process" */
 
 /* Set `shared` to the PUs that are in the masks of more than one of the ranks. */
 void ranks_shared_pus(const struct rank *ranks, size_t count, hwloc_bitmap_t shared);

@@ -70,7 +70,7 @@ const struct reading *readings_find(const struct readings *readings, const char 
     return at < readings->count ? &readings->items[at] : NULL;
 }
 
-static bool holds_any(const char *cgroup, const char *const *cgroups)
+bool cgroup_holds_any(const char *cgroup, const char *const *cgroups)
 {
     const size_t length = strlen(cgroup);
     for (; *cgroups; cgroups++)
@@ -87,7 +87,7 @@ const struct reading *readings_highest(const struct readings *readings, const ch
     for (size_t i = 0; i < readings->count; i++) {
         const struct reading *reading = &readings->items[i];
         if ((!best || reading->value > best->value) && strcmp(reading->name, name) == 0 &&
-            holds_any(reading->instance, cgroups))
+            cgroup_holds_any(reading->instance, cgroups))
             best = reading;
     }
     return best;

@@ -28,4 +28,7 @@ const struct reading *readings_find(const struct readings *readings, const char 
 const struct reading *readings_highest(const struct readings *readings, const char *name,
                                        const char *const *cgroups);
 
+/* Whether a cgroup is one of those in the list, or above one. */
+bool cgroup_holds_any(const char *cgroup, const char *const *cgroups);
+
 #endif

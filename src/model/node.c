@@ -211,6 +211,36 @@ static void apply_samples(struct node *node, const struct message_sample *sample
         alloc_replace(&node->unsampled, sample->unsampled);
 }
 
+static void apply_usage(struct node *node, const struct message_sample *sample)
+{
+    for (size_t i = 0; i < sample->usage.count; i++) {
+        const int64_t *row = sample->usage.values + i * USAGE_COLUMNS;
+        struct process *process = node_process(node, row[USAGE_PID]);
+        if (process)
+            process_apply_usage(process, row);
+    }
+}
+
+static void apply_clock(struct node *node, const struct message_sample *sample)
+{
+    enum { MEMORY_MS = 10000 };
+    const double kept =
+        sample->clock.count || !sample->ms ? exp(-(double)sample->ms / MEMORY_MS) : 0;
+    node->clock.sum *= kept;
+    node->clock.count *= kept;
+    for (size_t i = 0; i < sample->clock.count; i++) {
+        if (sample->clock.values[i] > 0) {
+            node->clock.sum += (double)sample->clock.values[i] / 1000;
+            node->clock.count++;
+        }
+    }
+}
+
+double node_clock(const struct node *node)
+{
+    return node->clock.count > 0 ? node->clock.sum / node->clock.count : NAN;
+}
+
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err)
 {
     if (readings_apply(&node->readings, &sample->metrics, err) < 0)
@@ -227,7 +257,7 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
     apply_figures(node, sample);
     node->busy = node->topo ? node_cores_busy(node, 0, node->topo->core_count) : NAN;
     for (size_t i = 0; i < node->process_count; i++)
-        process_begin_sample(node->processes[i]);
+        process_begin_sample(node->processes[i], sample->ms);
     for (size_t i = 0; i < sample->threads.count; i++) {
         const int64_t *row = sample->threads.values + i * ROW_COLUMNS;
         struct process *process = node_process(node, row[ROW_PID]);
@@ -245,8 +275,10 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
         const int64_t *row = sample->rss.values + i * 2;
         struct process *process = node_process(node, row[0]);
         if (process)
-            process->rss = row[1] < 0 ? -1 : row[1] * 1024;
+            process_apply_rss(process, row[1], sample->ms);
     }
+    apply_usage(node, sample);
+    apply_clock(node, sample);
     for (size_t i = 0; i < node->process_count; i++)
         if (process_end_sample(node->processes[i]))
             node->masks_changed = true;
@@ -317,6 +349,8 @@ void node_clear(struct node *node)
         free(owned[i]);
     system_info_clear(&node->system);
     readings_clear(&node->readings);
+    memory_limits_clear(&node->limits);
+    oom_kills_clear(&node->oom);
     *node = (struct node){
         .name = node->name,
         .slots = node->slots,

@@ -4,7 +4,9 @@
 #define RANKTOP_MODEL_NODE_H
 
 #include "model/job.h"
+#include "model/memory_limits.h"
 #include "model/metrics.h"
+#include "model/oom_kills.h"
 #include "model/system_info.h"
 #include "model/topo.h"
 #include "transport/cause.h"
@@ -63,6 +65,11 @@ struct node {
     unsigned samples;             /* so many with figures have arrived */
     bool is_sampling;             /* the probe that spoke last has sent a sample */
     struct readings readings;
+    struct {
+        double sum, count; /* of recent readings, in MHz */
+    } clock;
+    struct memory_limits limits;
+    struct oom_kills oom;
     uint8_t *history, *core_history; /* see history.c; NULL before the first interval */
 
     struct process **processes; /* by pid */
@@ -94,6 +101,7 @@ struct process *node_process(const struct node *node, int64_t pid); /* or NULL *
 const struct rank *node_rank_of(const struct node *node, int pid);  /* or NULL */
 bool node_has_data(const struct node *node);                        /* up or stale */
 const char *node_down_reason(const struct node *node);              /* why it is not up, in words */
+double node_clock(const struct node *node); /* MHz of its busy PUs, or NAN */
 float node_pu_busy(const struct node *node, int pu);
 float node_core_busy(const struct node *node, int core);              /* that of its busiest PU */
 float node_cores_busy(const struct node *node, int first, int count); /* their mean */

@@ -8,7 +8,7 @@
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
 
-enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15 };
+enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15, GROWTH_MS = 10000 };
 
 static const char step_cgroup[] = "/step_";
 static const char *const shells[] = { "sh",   "bash", "dash", "ash",   "ksh*",    "mksh",
@@ -18,9 +18,9 @@ struct process *process_create(int pid)
 {
     struct process *process = alloc_zeroed(1, sizeof *process);
     process->pid = pid;
-    process->run = process->wait = NAN;
+    process->run = process->wait = process->read = process->written = process->growth = NAN;
     process->last_cpu = process->rank = -1;
-    process->rss = process->named_number = -1;
+    process->rss = process->peak = process->named_number = -1;
     process->is_new = true;
     return process;
 }
@@ -149,8 +149,11 @@ void process_set_memory(struct process *process, const struct rows *memory)
                 (struct numa_share){ (unsigned)row[0], (uint64_t)row[1] * 1024 };
 }
 
-void process_begin_sample(struct process *process)
+void process_begin_sample(struct process *process, int64_t ms)
 {
+    if (ms && process->rss >= 0)
+        process->growth =
+            isnan(process->growth) ? 0 : process->growth * expf(-(float)ms / GROWTH_MS);
     process->is_new = process->is_blocked = false;
     if (process->sampled)
         process->sampled->last = (struct sample_counts){ 0 };
@@ -198,6 +201,25 @@ void process_apply_unlisted(struct process *process, const int64_t *row, int64_t
     process->ended_children = percent_of(children - again, ms, pus);
 }
 
+void process_apply_usage(struct process *process, const int64_t *row)
+{
+    process->read = row[USAGE_READ] < 0 ? NAN : (float)row[USAGE_READ];
+    process->written = row[USAGE_WRITTEN] < 0 ? NAN : (float)row[USAGE_WRITTEN];
+    if (row[USAGE_PEAK] > 0 && row[USAGE_PEAK] * 1024 > process->peak)
+        process->peak = row[USAGE_PEAK] * 1024;
+}
+
+void process_apply_rss(struct process *process, int64_t kib, int64_t ms)
+{
+    const int64_t rss = kib < 0 ? -1 : kib * 1024;
+    if (ms && rss >= 0 && process->rss >= 0)
+        process->growth +=
+            (float)(rss - process->rss) * 1000 / (float)ms * (1 - expf(-(float)ms / GROWTH_MS));
+    process->rss = rss;
+    if (rss > process->peak)
+        process->peak = rss;
+}
+
 void process_apply_samples(struct process *process, const int64_t *row)
 {
     if (!process->sampled)
@@ -233,6 +255,9 @@ bool process_end_sample(struct process *process)
             leading = thread;
     }
     process->ran += isnan(process->run) ? 0 : process->run;
+    if (add_known(process->run, process->wait) >= MIN_BUSY_PERCENT ||
+        process->ended_children >= MIN_BUSY_PERCENT)
+        process->has_worked = true;
     if (leading->moved)
         process->moves++;
     process->last_cpu = leading->cpu;

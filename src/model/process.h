@@ -60,6 +60,8 @@ struct process {
     unsigned descriptions; /* counts the `process` messages about it */
     bool is_new;           /* there has been no sample since it was first described */
     bool gone;
+    bool is_of_job;  /* it has been found to be of the batch job or command that is watched */
+    bool has_worked; /* it, or children too brief to be seen, were busy in some interval */
     const char *command, *cgroup;
     const char *const *libraries; /* paths, but for those of `runtimes` */
     unsigned runtimes;            /* that it has mapped: bit 1 << runtime */
@@ -78,6 +80,9 @@ struct process {
     double ran;                /* sum of `run` so far */
     int last_cpu;              /* of the first busy thread, else of the main one; or -1 */
     int64_t rss;               /* bytes, or -1 */
+    int64_t peak;              /* likewise */
+    float growth;              /* of `rss` lately, in bytes a second */
+    float read, written;       /* likewise */
     struct numa_share *memory; /* NULL unless it was asked for */
     size_t memory_count;
 
@@ -106,9 +111,11 @@ void process_set_memory(struct process *process, const struct rows *memory);
 
 /* A sample: begin, its rows of threads and of unlisted time, end. The end returns whether a
  * thread is busy for the first time. */
-void process_begin_sample(struct process *process);
+void process_begin_sample(struct process *process, int64_t ms);
 void process_apply_row(struct process *process, const int64_t *row, int64_t ms);
 void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus);
+void process_apply_usage(struct process *process, const int64_t *row);
+void process_apply_rss(struct process *process, int64_t kib, int64_t ms);
 void process_apply_samples(struct process *process, const int64_t *row);
 bool process_end_sample(struct process *process);
 

@@ -17,6 +17,7 @@
 #include <string.h>
 
 #include "model/batch.h"
+#include "model/tasks.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 #include "util/numbers.h"
@@ -280,6 +281,7 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
         add_rank(node, rules, jobs, &candidates[first], end - first);
     }
     free(candidates);
+    tasks_add(node, rules, jobs);
     node->batch = batch_presence_on(node, rules->registry, rules->info);
 }
 
@@ -321,7 +323,7 @@ static void count_busy_threads(struct node *node, struct rank *rank, const struc
     for (size_t t = 0; t < process->thread_count; t++) {
         if (!thread_is_busy(&process->threads[t]))
             continue;
-        if (rank->busy_threads++ || t || process != rank->process)
+        if (rank->busy_threads++ || t || process != rank->process || rank->job->is_tasks)
             node->thread_hash = cpus_hash(hash_add(node->thread_hash, (uint64_t)process->pid),
                                           process->threads[t].mask);
     }
@@ -345,7 +347,7 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
             changed = true;
         rank->busy_threads = 0;
         rank->stopped = stopped;
-        rank->run = rank->wait = NAN;
+        rank->run = rank->wait = rank->read = rank->written = NAN;
     }
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *process = node->processes[i];
@@ -355,6 +357,8 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
             if (process->ended_children > 0)
                 rank->run = add_known(rank->run, process->ended_children);
             rank->wait = add_known(rank->wait, process->wait);
+            rank->read = add_known(rank->read, process->read);
+            rank->written = add_known(rank->written, process->written);
             count_busy_threads(node, rank, process);
         }
     }

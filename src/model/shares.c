@@ -46,7 +46,7 @@ static float sum_of(const float *counts)
 
 /* Time in the kernel gives no samples. It is split as those in system code are, since that is the
  * way there. */
-struct shares shares_of(const struct sample_counts *counts)
+static struct shares shares_from(const struct sample_counts *counts, float min_samples)
 {
     const float samples = sum_of(counts->samples), in_system = sum_of(counts->in_system);
     const float sampled_ms = counts->user_ms + counts->system_ms;
@@ -54,8 +54,7 @@ struct shares shares_of(const struct sample_counts *counts)
     struct shares shares = { { NAN, NAN, NAN }, NAN, NAN, samples };
     if (counts->ms > 0 && 100 * all_ms < IDLE_BELOW * counts->ms)
         shares.own_load = shares.error = 0;
-    if (samples < (sampled_ms >= LONG_MS ? MIN_SAMPLES_IF_LONG : MIN_SAMPLES) ||
-        sampled_ms <= counts->other_ms)
+    if (samples < min_samples || sampled_ms <= counts->other_ms)
         return shares;
     for (int kind = 0; kind < CALLER_KINDS; kind++) {
         const float of_user = counts->samples[kind] / samples;
@@ -67,6 +66,17 @@ struct shares shares_of(const struct sample_counts *counts)
     shares.own_load = 100 * load * own;
     shares.error = 100 * load * sqrtf((own * (1 - own) + 1 / samples) / samples);
     return shares;
+}
+
+struct shares shares_of(const struct sample_counts *counts)
+{
+    return shares_from(counts, counts->user_ms + counts->system_ms >= LONG_MS ? MIN_SAMPLES_IF_LONG
+                                                                              : MIN_SAMPLES);
+}
+
+struct shares shares_of_few(const struct sample_counts *counts)
+{
+    return shares_from(counts, 1);
 }
 
 bool shares_are_known(const struct shares *shares)

@@ -32,6 +32,7 @@ void sample_counts_add(struct sample_counts *sum, float kept, const struct sampl
 /* The weight with which recent intervals are kept, so that those of 15 s ago count a third. */
 float sample_counts_kept(int64_t ms);
 struct shares shares_of(const struct sample_counts *counts);
+struct shares shares_of_few(const struct sample_counts *counts); /* however rough */
 bool shares_are_known(const struct shares *shares);
 
 /* The shares of a job's ranks together. Zeroed has none. */

@@ -35,6 +35,8 @@ static struct evidence gather(const struct placement *jobs, size_t count,
         evidence.nodes.other_spare_launchers += node->batch.other_spare_launchers;
     }
     for (size_t j = 0; j < count; j++) {
+        if (jobs[j].job->is_tasks)
+            continue;
         if (jobs[j].batch_job && strcmp(jobs[j].batch_job, cluster->info->batch_job) == 0)
             evidence.has_launch = true;
         else if (!jobs[j].batch_job && is_whole(&jobs[j]))

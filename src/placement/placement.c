@@ -22,6 +22,8 @@ static int by_number(const void *left, const void *right)
 /* A rank that has lost its variables is of the batch job of the process that it took them from. */
 static char *batch_job_of(const struct cluster *cluster, const struct rank *rank)
 {
+    if (rank->job->is_tasks)
+        return alloc_string(cluster->info->batch_job);
     for (const struct process *at = rank->process; at && at->rank == rank->process->rank;
          at = process_parent(at)) {
         const struct batch_id id =
@@ -248,13 +250,25 @@ void placement_clear(struct placement *placement)
     free(placement->batch_job);
 }
 
+char *placement_name(const struct placement *placement)
+{
+    const struct job *job = placement->job;
+    struct label whose =
+        text_label("%s", placement->may_be_other ? ", perhaps of another batch job" : "");
+    if (placement->is_other)
+        whose = text_label(", another batch job");
+    else if (placement->batch_job && !text_starts(job->id, placement->batch_job))
+        whose = text_label(", in batch job %s", placement->batch_job);
+    return alloc_printf("job %s (%s, %s%s)", job->id, job_title(job),
+                        text_count(placement->rank_count, job_noun(job)).text, whose.text);
+}
+
 char *placement_line(const struct placement *placement)
 {
-    const char *whose = placement->is_other ? ", another batch job" : "";
-    if (placement->may_be_other)
-        whose = ", perhaps of another batch job";
-    return alloc_printf("job %s (%s, %s%s): %s", placement->job->id, job_title(placement->job),
-                        text_count(placement->rank_count, "rank").text, whose, placement->verdict);
+    char *name = placement_name(placement),
+         *line = alloc_printf("%s: %s", name, placement->verdict);
+    free(name);
+    return line;
 }
 
 const struct rank *placement_ranks(const struct cluster *cluster, const struct node_share *share)
@@ -301,7 +315,7 @@ enum expectation_result placement_meets(const struct placement *placement,
 struct job_shares placement_job_shares(const struct placement *placement,
                                        const struct cluster *cluster)
 {
-    struct job_shares job = { 0 };
+    struct job_shares job = { .lacks_some = placement->job->is_tasks }; /* which are not peers */
     for (size_t s = 0; s < placement->share_count; s++) {
         const struct node_share *share = &placement->shares[s];
         const struct rank *ranks = placement_ranks(cluster, share);
@@ -317,6 +331,8 @@ struct job_shares placement_job_shares(const struct placement *placement,
 const char *placement_not_sampled(const struct placement *placement, const struct cluster *cluster)
 {
     const char *reason = NULL;
+    if (placement->job->is_tasks)
+        return NULL;
     for (size_t s = 0; !reason && s < placement->share_count; s++)
         reason = activity_not_sampled(cluster, &cluster->nodes[placement->shares[s].node]);
     return reason;

@@ -46,7 +46,8 @@ struct expectation {
 void placement_judge(struct placement *placement, const struct cluster *cluster);
 void placement_clear(struct placement *placement);
 
-/* "job 4714 (Open MPI 4, 5 ranks): scatter over sockets...". The caller frees it. */
+/* "job 4714 (Open MPI 4, 5 ranks)", and the same with its verdict. The caller frees them. */
+char *placement_name(const struct placement *placement);
 char *placement_line(const struct placement *placement);
 
 /* The rest need the nodes to be as they were when it was judged. */

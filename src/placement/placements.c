@@ -103,7 +103,9 @@ static void judge_jobs(struct placements *placements, const struct cluster *clus
 
 void placements_update(struct placements *placements, const struct cluster *cluster)
 {
-    bool changed = placements->generation != cluster->generation;
+    bool changed =
+        placements->generation != cluster->generation || placements->sweeps != cluster->jobs.sweeps;
+    placements->sweeps = cluster->jobs.sweeps;
     placements->generation = cluster->generation;
     for (size_t i = 0; i < cluster->count; i++)
         if (update_node(&placements->nodes[i], &cluster->nodes[i]))

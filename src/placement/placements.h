@@ -22,6 +22,7 @@ struct placements {
     struct placement **by_job; /* by the job's index in the model */
     size_t by_job_count;
     unsigned generation;  /* the cluster's, at the last update */
+    unsigned sweeps;      /* of its jobs, likewise */
     uint64_t others_hash; /* of the launches that were judged to be of another batch job */
 };
 

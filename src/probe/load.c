@@ -82,6 +82,17 @@ struct load_changes load_read(void)
     return changes;
 }
 
+int *load_busy_pus(size_t *count)
+{
+    int *busy = array_resize(NULL, 0, node.pu_count + 1, sizeof *busy);
+    *count = 0;
+    for (const struct pu *pu = node.pus; pu < node.pus + node.pu_count; pu++)
+        if (pu->moved[USER] + pu->moved[NICE] + pu->moved[SYSTEM] >
+            9 * (pu->moved[IDLE] + pu->moved[IOWAIT]))
+            busy[(*count)++] = pu->os;
+    return busy;
+}
+
 static long long meminfo_value(const char *text, const char *key)
 {
     const char *line = text ? strstr(text, key) : NULL;

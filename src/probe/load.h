@@ -3,6 +3,7 @@
 #define RANKTOP_PROBE_LOAD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct load_changes {
     bool hotplug; /* the online PUs have changed */
@@ -13,5 +14,7 @@ struct load_changes {
 struct load_changes load_read(void);
 /* Add how far they have moved since the read before to a sample message. */
 void load_send(void);
+/* The PUs that were all but fully busy. The caller frees them. */
+int *load_busy_pus(size_t *count);
 
 #endif

@@ -142,6 +142,7 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_item("quit");
     out_item("metrics");
     out_item("sampling");
+    out_item("clock");
     out_list_end();
     out_text("id", machine_identity());
     out_number("uid", getuid());

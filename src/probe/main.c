@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "clock_speed.h"
 #include "load.h"
 #include "machine.h"
 #include "metrics.h"
@@ -62,6 +63,7 @@ static void sample(struct probe *probe, bool first)
     out_number("ms", elapsed);
     out_number("cost", cpu_us - probe->cpu_us);
     load_send();
+    clock_speed_send();
     table_send(probe->whole);
     metrics_send(probe->whole);
     out_end();
@@ -135,6 +137,10 @@ static void handle_request(struct probe *probe, char *line)
     } else if (strcmp(verb, "stacks") == 0 && line) {
         probe->wanted.stacks = (int)number;
         probe->wanted.stacks_ms = strtol(rest, NULL, 10);
+    } else if (strcmp(verb, "pid") == 0) {
+        probe->wanted.pid = (int)number;
+    } else if (strcmp(verb, "clock") == 0 && line) {
+        clock_speed_set(line);
     } else if (strcmp(verb, "lease") == 0 && number > 0) {
         probe->lease = (unsigned)number;
         alarm(probe->lease);

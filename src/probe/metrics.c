@@ -12,6 +12,8 @@
 #include "out.h"
 #include "procfs.h"
 
+#define NO_LIMIT (INT64_C(1) << 62) /* cgroup v1 has a huge number for none */
+
 struct metric_file {
     char *path;
     int kept;
@@ -24,12 +26,15 @@ struct metric_reading {
     size_t file_count;
     int64_t value, sent; /* -1 is unknown */
     bool wanted;
+    bool
+        lingers; /* it is read once more, since what has ended may have been killed at this limit */
 };
 
 struct metric {
     const char *name;
     int slot; /* of a `counter` request, whose sum goes into the node's row; else -1 */
     bool is_counter;
+    bool is_limit, is_limited; /* the second is read only where the limit before it is set */
     bool needs_search, by_instance;
     const char *controller; /* NULL unless it is read from cgroups */
     const char *pattern;
@@ -101,7 +106,8 @@ void metrics_add(const char *request)
     const char *kind = strsep(&rest, " ");
     char *controller = strsep(&rest, " ");
     const char *scope = strsep(&controller, ":"), *pattern = strsep(&rest, " ");
-    if (!pattern || (strcmp(kind, "gauge") != 0 && strcmp(kind, "counter") != 0)) {
+    if (!pattern || (strcmp(kind, "gauge") != 0 && strcmp(kind, "counter") != 0 &&
+                     strcmp(kind, "limit") != 0)) {
         free(name);
         return;
     }
@@ -112,7 +118,9 @@ void metrics_add(const char *request)
                                                         .key = rest });
     metric->by_instance = strcmp(scope, "pu") == 0 || strcmp(scope, "device") == 0;
     metric->needs_search = metric->by_instance || strcmp(scope, "node") == 0;
-    if (strcmp(scope, "cgroup") == 0 && strchr(pattern, '%'))
+    metric->is_limit = strcmp(kind, "limit") == 0;
+    metric->is_limited = strcmp(scope, "limited") == 0;
+    if ((strcmp(scope, "cgroup") == 0 || metric->is_limited) && strchr(pattern, '%'))
         metric->controller = controller ? controller : "";
 }
 
@@ -134,32 +142,48 @@ bool metrics_use_hierarchy(const char *controller)
     return false;
 }
 
+static void want_one_cgroup(struct metric *metric, const char *instance)
+{
+    struct metric_reading *reading = want_reading(metric, instance);
+    const char *hole = strchr(metric->pattern, '%');
+    char file[PATH_MAX];
+    if (reading->file_count)
+        return;
+    snprintf(file, sizeof file, "%.*s%s%s", (int)(hole - metric->pattern), metric->pattern,
+             strchr(instance, ':') + 1, hole + 1);
+    add_file(reading, file);
+}
+
 /* The root's path is empty. It counts too, since in a container it is the container's cgroup. */
 static void want_cgroup(struct metric *metric, const char *cgroup)
 {
     char *instance = string_copy(cgroup), *path = strchr(instance, ':') + 1;
-    const char *hole = strchr(metric->pattern, '%');
     for (char *end = strchr(path, '\0'); end; end = strrchr(path, '/')) {
         *end = '\0';
-        struct metric_reading *reading = want_reading(metric, instance);
-        if (reading->file_count)
-            continue;
-        char file[PATH_MAX];
-        snprintf(file, sizeof file, "%.*s%s%s", (int)(hole - metric->pattern), metric->pattern,
-                 path, hole + 1);
-        add_file(reading, file);
+        want_one_cgroup(metric, instance);
     }
     free(instance);
+}
+
+static void want_limited(struct metric *metric, const struct metric *limit)
+{
+    for (size_t i = 0; i < metric->reading_count; i++)
+        metric->readings[i].wanted = false;
+    for (size_t i = 0; i < limit->reading_count; i++)
+        if (limit->readings[i].value >= 0)
+            want_one_cgroup(metric, limit->readings[i].instance);
 }
 
 void metrics_set_cgroups(const struct string_list *cgroups)
 {
     for (struct metric *metric = metrics; metric && metric < metrics + metric_count; metric++) {
-        if (!metric->controller)
+        if (!metric->controller || metric->is_limited)
             continue;
         const size_t length = strlen(metric->controller);
-        for (size_t i = 0; i < metric->reading_count; i++)
+        for (size_t i = 0; i < metric->reading_count; i++) {
+            metric->readings[i].lingers = metric->is_limit && metric->readings[i].wanted;
             metric->readings[i].wanted = false;
+        }
         for (size_t i = 0; i < cgroups->count; i++)
             if (strncmp(cgroups->items[i], metric->controller, length) == 0 &&
                 cgroups->items[i][length] == ':')
@@ -196,6 +220,8 @@ static int64_t read_file(const struct metric *metric, struct metric_file *file)
     if (!text) /* it may be made again */
         procfs_close(&file->kept);
     file->last = find_number(text, metric->key);
+    if (metric->is_limit && file->last >= NO_LIMIT)
+        return -1;
     if (!metric->is_counter)
         return file->last;
     return before >= 0 && file->last >= before ? file->last - before : -1;
@@ -203,13 +229,19 @@ static int64_t read_file(const struct metric *metric, struct metric_file *file)
 
 void metrics_read(void)
 {
+    const struct metric *limit = NULL;
     for (size_t m = 0; m < metric_count; m++) {
+        if (metrics[m].is_limit && metrics[m].controller)
+            limit = &metrics[m];
+        else if (limit && metrics[m].is_limited && metrics[m].controller)
+            want_limited(&metrics[m], limit);
         if (metrics[m].needs_search)
             find_files(&metrics[m]);
         for (size_t r = 0; r < metrics[m].reading_count; r++) {
             struct metric_reading *reading = &metrics[m].readings[r];
             reading->value = -1;
-            for (size_t f = 0; reading->wanted && f < reading->file_count; f++)
+            for (size_t f = 0; (reading->wanted || reading->lingers) && f < reading->file_count;
+                 f++)
                 reading->value =
                     add_known(reading->value, read_file(&metrics[m], &reading->files[f]));
         }
@@ -249,7 +281,9 @@ static void send_readings(struct metric *metric, bool all)
             out_item(value);
             reading->sent = reading->value;
         }
-        if (reading->wanted)
+        const bool stays = reading->wanted || reading->lingers;
+        reading->lingers = false;
+        if (stays)
             metric->readings[kept++] = *reading;
         else
             reading_clear(reading);

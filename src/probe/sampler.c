@@ -20,7 +20,7 @@ struct interval {
 struct sampler {
     struct code_map code;
     unsigned misses; /* intervals with an address in no known code */
-    bool counts;     /* the process has MPI or OpenMP */
+    bool counts;     /* the process has MPI or OpenMP, or has been busy */
     struct interval last;
     uint64_t io_bytes; /* when they were last read */
     struct stacks stacks;
@@ -67,11 +67,11 @@ static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
         }
         return;
     }
-    const bool is_busy = thread->ran < 0 || !elapsed_ms
-                             ? thread->state == 'R'
-                             : thread->ran * MS_PER_TICK * 100 >= elapsed_ms * MIN_BUSY_PERCENT;
+    const bool is_due = thread->ran < 0 || !elapsed_ms
+                            ? thread->state == 'R'
+                            : thread->ran * MS_PER_TICK * 100 >= elapsed_ms * MIN_BUSY_PERCENT;
     const size_t per_interval = (size_t)(wanted->interval_ms * 1000 / wanted->period_us) + 1;
-    if (is_busy && !perf_failure())
+    if (is_due && !perf_failure())
         perf_open(&thread->perf, thread->tid,
                   (struct perf_settings){ wanted->period_us, CALLER_WORDS, per_interval, false });
 }
@@ -94,6 +94,12 @@ static bool has_runtime(const struct wanted *wanted, const struct process_info *
         if (code_kind_of(wanted, info->libraries.items[i]) != CODE_OWN)
             return true;
     return false;
+}
+
+static bool is_busy(const struct threads *threads, int64_t elapsed_ms)
+{
+    return elapsed_ms ? threads->ticks * MS_PER_TICK * 100 >= elapsed_ms * MIN_BUSY_PERCENT
+                      : threads->items->state == 'R';
 }
 
 /* Reading the maps holds the process up for a moment, so misses that go on are heeded ever less. */
@@ -122,7 +128,8 @@ void sampler_update(struct sampler **slot, const struct wanted *wanted,
                     int64_t elapsed_ms)
 {
     const bool counts =
-        wanted->period_us && ((*slot && (*slot)->counts) || has_runtime(wanted, info));
+        wanted->period_us &&
+        ((*slot && (*slot)->counts) || has_runtime(wanted, info) || is_busy(threads, elapsed_ms));
     const bool wants_stacks = wanted->stacks > 0 && wanted->stacks_ms > 0;
     if (!*slot && (counts || wants_stacks))
         *slot = array_resize(NULL, 0, 1, sizeof **slot);

@@ -9,7 +9,7 @@ struct sampler;
 
 /* Try whether the kernel allows it at all. */
 void sampler_try_kernel(void);
-/* Take the last interval's samples. *slot starts as NULL, and stays so for a process that has
+/* Take the last interval's samples. *slot starts as NULL, and stays so for an idle process that has
  * neither MPI nor OpenMP, unless stacks are wanted. */
 void sampler_update(struct sampler **slot, const struct wanted *wanted,
                     const struct process_info *info, struct threads *threads, int pid,

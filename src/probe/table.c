@@ -13,6 +13,7 @@
 #include "sampler.h"
 #include "threads.h"
 #include "unlisted.h"
+#include "usage.h"
 
 enum {
     MIN_BUSY_TICKS = 3,      /* fewer are noise in a short interval */
@@ -35,6 +36,7 @@ struct tracked_process {
     struct process_info info;
     struct threads threads;
     struct unlisted unlisted;
+    struct usage *usage;     /* of a match, or NULL */
     struct sampler *sampler; /* or NULL */
 };
 
@@ -74,9 +76,11 @@ static void forget(struct tracked_process *process)
     threads_clear(&process->threads);
     sampler_destroy(process->sampler);
     free(process->stat);
+    free(process->usage);
     *process = (struct tracked_process){ .pid = process->pid, .cpu_time = -1 };
     process->stat = NULL; /* clang-tidy does not see that the line above does this */
     process->sampler = NULL;
+    process->usage = NULL;
 }
 
 /* All the time of a process that was not there before belongs to this interval. */
@@ -139,7 +143,7 @@ static void examine(struct tracked_process *process, const struct wanted *wanted
     any_examined = true;
     process->readable = environment >= ENVIRONMENT_PLAIN;
     process->matches = environment == ENVIRONMENT_MATCHES ||
-                       environment == ENVIRONMENT_OTHER_GROUP ||
+                       environment == ENVIRONMENT_OTHER_GROUP || process->pid == wanted->pid ||
                        string_list_have(&wanted->names, stat->name, strlen(stat->name)) ||
                        has_matching_parent(process);
 }
@@ -185,11 +189,13 @@ static void recheck(struct tracked_process *process, const struct wanted *wanted
     const unsigned age = process->age++;
     const bool grew = process->mapped_size != process->stat->size;
     const bool due = age < 2 || age % RECHECK_SAMPLES == 0 || (grew && (age & (age - 1)) == 0);
-    if (!process->matches || !(due || process->threads.changed))
+    /* Any process of the user's may be of the batch job by its cgroup alone. */
+    if (!(process->matches || process->readable) || !(due || process->threads.changed))
         return;
     process->mapped_size = process->stat->size;
     if (process_info_refresh(&process->info, wanted,
-                             process_directory_of(process->pid, process->stat), grew))
+                             process_directory_of(process->pid, process->stat),
+                             grew && process->matches))
         process->must_send = cgroups_changed = true;
 }
 
@@ -287,6 +293,16 @@ static void update_metric_cgroups(void)
     cgroups_changed = false;
 }
 
+static void measure(struct tracked_process *process, const struct wanted *wanted,
+                    int64_t elapsed_ms)
+{
+    if (!process->usage)
+        process->usage = array_resize(NULL, 0, 1, sizeof *process->usage);
+    usage_update(process->usage, process->pid, process->stat, elapsed_ms);
+    sampler_update(&process->sampler, wanted, &process->info, &process->threads, process->pid,
+                   elapsed_ms);
+}
+
 void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, bool whole)
 {
     const int self = getpid();
@@ -318,8 +334,7 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
         if (process->threads.count && (whole || process->threads.changed))
             threads_send_list(&process->threads, process->pid);
         if (process->threads.count && process->matches && process->readable)
-            sampler_update(&process->sampler, wanted, &process->info, &process->threads,
-                           process->pid, elapsed_ms);
+            measure(process, wanted, elapsed_ms);
     }
 }
 
@@ -360,6 +375,12 @@ void table_send(bool whole)
         unlisted_send_row(&table[i].unlisted, table[i].pid);
     putchar('"');
     send_samples_and_states();
+    out_key("usage");
+    putchar('"');
+    for (size_t i = 0; i < table_count; i++)
+        if (table[i].usage)
+            usage_send_row(table[i].usage, table[i].pid, whole);
+    putchar('"');
     out_key("rss");
     putchar('"');
     for (size_t i = 0; i < table_count; i++) {

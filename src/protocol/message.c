@@ -17,9 +17,10 @@
 
 enum { MAX_TEXT = 4096, MAX_WORD = 95, MAX_METRIC_DIGITS = 24 };
 
-const char *const capability_names[CAPABILITY_COUNT] = {
-    [CAN_QUIT] = "quit", [CAN_READ_METRICS] = "metrics", [CAN_SAMPLE] = "sampling"
-};
+const char *const capability_names[CAPABILITY_COUNT] = { [CAN_QUIT] = "quit",
+                                                         [CAN_READ_METRICS] = "metrics",
+                                                         [CAN_SAMPLE] = "sampling",
+                                                         [CAN_READ_CLOCK] = "clock" };
 
 /* The first error is kept, so that a message can be read without a check at each field. */
 struct reader {
@@ -303,6 +304,10 @@ static void read_sample(struct reader *reader, struct message *message)
         sample->unlisted = read_rows(reader, "unlisted", UNLISTED_COLUMNS, SIZE_MAX);
     if (json_object_get(reader->json, "samples"))
         sample->samples = read_rows(reader, "samples", SAMPLES_COLUMNS, SIZE_MAX);
+    if (json_object_get(reader->json, "usage"))
+        sample->usage = read_rows(reader, "usage", USAGE_COLUMNS, SIZE_MAX);
+    if (json_object_get(reader->json, "clock"))
+        sample->clock = read_rows(reader, "clock", 1, SIZE_MAX);
     if (json_object_get(reader->json, "blocked"))
         sample->blocked = read_rows(reader, "blocked", 1, SIZE_MAX);
     if (json_object_get(reader->json, "unsampled"))
@@ -387,7 +392,8 @@ void message_clear(struct message *message)
         message->sample.threads.values,   message->sample.rss.values,
         message->process.cgroups.items,   message->sample.metrics.items,
         message->sample.unlisted.values,  message->sample.samples.values,
-        message->sample.blocked.values,   message->stack.slots.values,
+        message->sample.blocked.values,   message->sample.usage.values,
+        message->sample.clock.values,     message->stack.slots.values,
         message->stack.frames.items,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

@@ -10,7 +10,7 @@
 #include "util/error.h"
 
 /* What a probe can do besides the requests of release 0cf156e. A set of them is their bits. */
-enum capability { CAN_QUIT, CAN_READ_METRICS, CAN_SAMPLE, CAPABILITY_COUNT };
+enum capability { CAN_QUIT, CAN_READ_METRICS, CAN_SAMPLE, CAN_READ_CLOCK, CAPABILITY_COUNT };
 extern const char *const capability_names[CAPABILITY_COUNT];
 
 enum message_type {
@@ -54,6 +54,7 @@ enum {
     SAMPLES_WOKE,
     SAMPLES_COLUMNS,
 };
+enum { USAGE_PID, USAGE_READ, USAGE_WRITTEN, USAGE_PEAK, USAGE_COLUMNS };
 enum { SLOT_NUMBER, SLOT_FILE, SLOT_OFFSET, SLOT_COLUMNS }; /* file 0 is the stack */
 enum { MAX_CODE_FILES = 65535, MAX_FRAMES = 128 };
 enum traffic { IB_IN, IB_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
@@ -101,8 +102,10 @@ struct message_sample {
     struct rows unlisted;         /* time that `threads` lacks */
     struct rows samples, blocked; /* the second has only pids */
     const char *unsampled;        /* why sampling has failed, or NULL */
-    struct rows rss;              /* pid, KiB */
-    struct strings metrics;       /* name, instance, value...: those that have changed */
+    struct rows usage;
+    struct rows clock;      /* kHz of some busy PUs */
+    struct rows rss;        /* pid, KiB */
+    struct strings metrics; /* name, instance, value...: those that have changed */
 };
 
 struct message_code {

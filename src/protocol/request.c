@@ -86,6 +86,16 @@ static const char *const counters[] = {
 static const char *const metrics[] = {
     "throttled_usec counter cgroup sys/fs/cgroup%/cpu.stat throttled_usec",
     "throttled_time counter cgroup:cpu sys/fs/cgroup/cpu%/cpu.stat throttled_time",
+    "memory_limit limit cgroup sys/fs/cgroup%/memory.max",
+    "memory_anon gauge limited sys/fs/cgroup%/memory.stat anon",
+    "memory_shared gauge limited sys/fs/cgroup%/memory.stat shmem",
+    "oom_kills counter limited sys/fs/cgroup%/memory.events oom_kill",
+    "memory_limit limit cgroup:memory sys/fs/cgroup/memory%/memory.limit_in_bytes",
+    "memory_anon gauge limited:memory sys/fs/cgroup/memory%/memory.stat total_rss",
+    "memory_shared gauge limited:memory sys/fs/cgroup/memory%/memory.stat total_shmem",
+    "oom_kills counter limited:memory sys/fs/cgroup/memory%/memory.oom_control oom_kill",
+    "oom_kills counter node proc/vmstat oom_kill",
+    "hot_ms counter pu sys/devices/system/cpu/cpu*[05]/thermal_throttle/package_throttle_total_time_ms",
     NULL,
 };
 /* clang-format on */
@@ -158,6 +168,9 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
         add_sampling(out, watch);
     if (watch->process)
         buffer_printf(out, "* name %.15s\n", watch->process);
+    if (watch->command_node)
+        buffer_printf(out, "%s pid %d\n", watch->command_node, watch->command_pid);
+    buffer_printf(out, "* clock sys/devices/system/cpu/cpu%%/cpufreq/scaling_cur_freq\n");
     if (watch->once)
         buffer_printf(out, "* memory 0\n");
     buffer_printf(out, "* watch %d %d\n", watch->interval_ms, watch->once ? 1 : 0);

@@ -20,8 +20,10 @@ struct request_files {
 
 struct request_watch {
     const struct registry *registry;
-    const char *process;   /* a program to watch though it has no ranks, or NULL */
-    const char *scheduler; /* the plugin whose jobs' processes are watched too, or NULL */
+    const char *process;      /* a program to watch though it has no ranks, or NULL */
+    const char *scheduler;    /* the plugin whose jobs' processes are watched too, or NULL */
+    const char *command_node; /* the probe that is to watch `command_pid` too, or NULL */
+    int command_pid;
     int interval_ms;
     bool samples; /* the busy threads */
     bool once;    /* one interval, with where the ranks' memory is */

@@ -38,7 +38,18 @@ static void write_header(gzFile file, const struct session_info *info)
                   "scheduler", info->scheduler, "job", info->batch_job, "process", info->process,
                   "label", info->label, "front_end", info->front_end, "nodes", nodes);
     json_object_set_new(header, "runtimes", json_boolean(info->knows_runtimes));
+    json_object_set_new(header, "limits", json_boolean(info->knows_limits));
     json_object_set_new(header, "sampling", json_boolean(info->samples));
+    json_object_set_new(header, "job_name", json_string(info->details.name));
+    json_object_set_new(header, "job_user", json_string(info->details.user));
+    if (info->details.has_elapsed)
+        json_object_set_new(header, "job_elapsed", json_integer(info->details.elapsed));
+    if (info->details.limit)
+        json_object_set_new(header, "job_limit", json_integer(info->details.limit));
+    if (info->command.node)
+        json_object_set_new(header, "command",
+                            json_pack("{ss si sI}", "node", info->command.node, "pid",
+                                      info->command.pid, "start", (json_int_t)info->command.start));
     if (info->batch_job_is_part)
         json_object_set_new(header, "job_is_part", json_true());
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));

@@ -91,6 +91,26 @@ static char *text_of(const json_t *header, const char *key)
     return text ? text_clean(text) : NULL;
 }
 
+/* 0 if it is missing or makes no sense. */
+static int64_t number_of(const json_t *object, const char *key, int64_t most)
+{
+    const json_int_t number = json_integer_value(json_object_get(object, key));
+    return number > 0 && number <= most ? number : 0;
+}
+
+static void read_job(const json_t *header, struct session_info *info)
+{
+    const json_t *command = json_object_get(header, "command");
+    info->details =
+        (struct batch_details){ text_of(header, "job_name"), text_of(header, "job_user"),
+                                json_object_get(header, "job_elapsed") != NULL,
+                                (long)number_of(header, "job_elapsed", INT32_MAX),
+                                (long)number_of(header, "job_limit", INT32_MAX) };
+    info->command =
+        (struct command_info){ text_of(command, "node"), (int)number_of(command, "pid", INT32_MAX),
+                               number_of(command, "start", MAX_TIME) };
+}
+
 static int read_header(json_t *header, struct session_info *info, struct error *err)
 {
     json_int_t format, start, interval;
@@ -123,9 +143,11 @@ static int read_header(json_t *header, struct session_info *info, struct error *
     info->batch_job = text_of(header, "job");
     info->batch_job_is_part = json_is_true(json_object_get(header, "job_is_part"));
     info->knows_runtimes = json_is_true(json_object_get(header, "runtimes"));
+    info->knows_limits = json_is_true(json_object_get(header, "limits"));
     info->samples = json_is_true(json_object_get(header, "sampling"));
     info->process = text_of(header, "process");
     info->label = text_of(header, "label");
+    read_job(header, info);
     return info->hosts.count ? 0 : error_set(err, "the header names no node");
 }
 

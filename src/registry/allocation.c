@@ -1,65 +1,14 @@
-/* Asks the scheduler plugins, and runs their commands for them. */
+/* Asks the scheduler plugins. */
 #include "registry/allocation.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 
 #include "hosts/hostfile.h"
+#include "registry/host_api.h"
 #include "util/alloc.h"
-#include "util/child.h"
+#include "util/buffer.h"
 #include "util/text.h"
-
-struct host_api {
-    struct ranktop_host_api calls; /* first, so that a plugin's pointer leads back here */
-    int timeout_ms;
-    char **texts; /* lent to the plugin */
-    size_t text_count;
-};
-
-static const char *api_variable(const struct ranktop_host_api *calls, const char *name)
-{
-    (void)calls;
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static const char *api_lend(struct host_api *api, struct buffer *text)
-{
-    return *ARRAY_PUSH(api->texts, api->text_count) = buffer_take(text);
-}
-
-static int api_run(const struct ranktop_host_api *calls, const char *const *argv,
-                   const char **output, const char **errors)
-{
-    struct host_api *api = (struct host_api *)calls;
-    struct buffer printed = { 0 }, complaints = { 0 };
-    struct error err;
-    errno = 0;
-    int status = child_run(argv, api->timeout_ms, &printed, &complaints, &err);
-    if (status < 0) {
-        /* A directory in PATH that we may not search turns ENOENT into EACCES. */
-        if (errno == ENOENT || errno == EACCES)
-            status = RANKTOP_NOT_INSTALLED;
-        buffer_clear(&complaints);
-        buffer_printf(&complaints, "%s", err.text);
-    }
-    *output = api_lend(api, &printed);
-    *errors = api_lend(api, &complaints);
-    return status;
-}
-
-static struct host_api api_open(int timeout_ms)
-{
-    return (struct host_api){ .calls = { api_variable, api_run }, .timeout_ms = timeout_ms };
-}
-
-static void api_close(struct host_api *api)
-{
-    for (size_t i = 0; i < api->text_count; i++)
-        free(api->texts[i]);
-    free(api->texts);
-}
 
 /* Whether the first `len` characters are letters, digits or among `others`. */
 static bool is_plain(const char *text, size_t len, const char *others)
@@ -139,10 +88,10 @@ static enum ranktop_answer ask(const struct ranktop_scheduler *scheduler, const 
 {
     if (!scheduler || (id && !scheduler->lookup))
         return RANKTOP_NOT_MINE;
-    struct host_api api = api_open(timeout_ms);
+    struct host_api api = host_api_open(timeout_ms);
     const enum ranktop_answer answer =
         id ? scheduler->lookup(&api.calls, id, job) : scheduler->current(&api.calls, job);
-    api_close(&api);
+    host_api_close(&api);
     job->id[sizeof job->id - 1] = job->message[sizeof job->message - 1] = '\0';
     if (answer == RANKTOP_FAILED) {
         struct buffer *reasons = job->no_answer ? &refusals->silences : &refusals->answers;
@@ -173,14 +122,12 @@ int allocation_find(const struct registry *registry, const char *id, int timeout
             snprintf(allocation->id, sizeof allocation->id, "%s", text_clean(job.id));
             allocation->is_heterogeneous = job.parts != NULL;
             allocation->is_part = job.is_part;
+            allocation->details = job.details;
             result = 1;
             if (add_hosts(&job, hosts, err) < 0)
                 result = error_set(err, "%s: %s", scheduler->title, err->text);
         }
-        free(job.hosts);
-        free(job.hostfile);
-        free(job.cpus);
-        free(job.parts);
+        host_api_free_job(&job);
     }
     const struct buffer *reasons = refusals.answers.len ? &refusals.answers : &refusals.silences;
     allocation->has_ended = result == 0 && refusals.has_ended && !refusals.is_known;
@@ -213,12 +160,12 @@ static void keep_features(struct buffer *kept, const char *line)
 char *allocation_features(const struct registry *registry, int timeout_ms)
 {
     struct buffer kept = { 0 };
-    struct host_api api = api_open(timeout_ms);
+    struct host_api api = host_api_open(timeout_ms);
     for (size_t i = 0; i < registry->count && !kept.len; i++) {
         const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
         if (scheduler && scheduler->features)
             keep_features(&kept, scheduler->features(&api.calls));
     }
-    api_close(&api);
+    host_api_close(&api);
     return kept.data;
 }

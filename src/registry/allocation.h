@@ -9,9 +9,10 @@
 struct allocation {
     const struct ranktop_plugin *plugin; /* the scheduler that answered: "slurm", "pbs", ... */
     char id[128];                        /* empty if it named hosts but no job */
-    bool is_heterogeneous;               /* its hosts have parts */
-    bool is_part;                        /* the job has further hosts */
-    bool has_ended;                      /* it was not found, and a scheduler said it is over */
+    struct ranktop_job_details details;
+    bool is_heterogeneous; /* its hosts have parts */
+    bool is_part;          /* the job has further hosts */
+    bool has_ended;        /* it was not found, and a scheduler said it is over */
 };
 
 /* Add the hosts of job `id` to `hosts`, or with a NULL id those of the job that we run in.

@@ -5,10 +5,9 @@
 
 #include "model/activity.h"
 #include "model/other_load.h"
+#include "placement/job_memory.h"
 #include "placement/threading.h"
 #include "util/alloc.h"
-
-enum { FORMAT = 1 };
 
 json_t *document_figure(enum figure_unit unit, double value)
 {
@@ -17,6 +16,11 @@ json_t *document_figure(enum figure_unit unit, double value)
     if (unit == UNIT_PERCENT)
         return json_real(round(value * 10) / 10);
     return json_integer((json_int_t)round(fmin(value, 9e18)));
+}
+
+json_t *document_value(double value)
+{
+    return isfinite(value) ? json_real(round(value * 100) / 100) : json_null();
 }
 
 /* A plan's ranks do not run, so all their figures are unknown. */
@@ -52,7 +56,7 @@ static json_t *cpu_list(hwloc_const_bitmap_t cpus)
     return value;
 }
 
-static json_t *names_of(const struct cluster *cluster, const struct index_list *nodes)
+json_t *document_nodes(const struct cluster *cluster, const struct index_list *nodes)
 {
     json_t *names = json_array();
     for (size_t i = 0; i < nodes->count; i++)
@@ -171,7 +175,7 @@ static json_t *node_of(const struct cluster *cluster, const struct node *node)
 
 static json_t *percent(float value, bool is_plan)
 {
-    return is_plan || isnan(value) ? json_null() : json_real(round(value * 100.0) / 100);
+    return document_value(is_plan ? NAN : value);
 }
 
 static json_t *busy_threads_of(const struct demands *demands, size_t rank, bool is_plan)
@@ -206,7 +210,7 @@ static json_t *settings_of(const struct rank *rank)
 }
 
 /* They are rounded so that their sum is 100. */
-static json_t *shares_json(const struct shares *shares)
+json_t *document_shares(const struct shares *shares)
 {
     if (!shares_are_known(shares))
         return json_null();
@@ -239,8 +243,25 @@ static json_t *rank_of(const struct node *node, const struct demands *demands,
     json_object_set_new(
         object, "samples",
         document_figure(UNIT_NUMBER, rank->process->sampled ? shares.samples : NAN));
-    json_object_set_new(object, "shares", shares_json(&shares));
+    json_object_set_new(object, "shares", document_shares(&shares));
     return with_figures(object, OF_RANK, (struct figure_target){ node, .rank = rank }, is_plan);
+}
+
+json_t *document_policies(policy_set policies)
+{
+    json_t *names = json_array();
+    for (enum policy policy = 0; policy < POLICY_COUNT; policy++)
+        if (policies >> policy & 1)
+            json_array_append_new(names, json_string(policy_names[policy]));
+    return names;
+}
+
+static json_t *memory_of(struct job_memory memory)
+{
+    return json_pack("{so so so so}", "used", document_figure(UNIT_BYTES, memory.used), "peak",
+                     document_figure(UNIT_BYTES, memory.peak), "growth",
+                     document_figure(UNIT_BYTES_PER_SECOND, memory.growth), "limit",
+                     document_figure(UNIT_BYTES, memory.limit));
 }
 
 /* `demands` are by node. */
@@ -249,10 +270,7 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
 {
     const struct cluster *cluster = analysis->cluster;
     const struct placement *placement = &analysis->placements.jobs[index];
-    json_t *policies = json_array(), *ranks = json_array();
-    for (enum policy policy = 0; policy < POLICY_COUNT; policy++)
-        if (placement->policies >> policy & 1)
-            json_array_append_new(policies, json_string(policy_names[policy]));
+    json_t *policies = document_policies(placement->policies), *ranks = json_array();
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct node *node = &cluster->nodes[placement->ranks[i].node];
         json_array_append_new(ranks,
@@ -261,18 +279,19 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
     }
     const struct job_shares job = placement_job_shares(placement, cluster);
     const struct shares shares = shares_of(&job.counts);
-    return json_pack("{so so so so so s{ss ss? so ss so so} so so so}", "id",
-                     document_text(placement->job->id), "launcher",
-                     document_text(job_launcher(placement->job)), "size",
-                     known(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
-                     document_text(placement->batch_job), "other_batch_job",
-                     placement->may_be_other ? json_null() : json_boolean(placement->is_other),
-                     "placement", "binding", binding_name(placement->width.binding), "level",
-                     placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id,
-                     "policies", policies, "distribution", placement->distribution.text,
-                     "differing", names_of(cluster, &placement->differing), "summary",
-                     document_text(placement->verdict), "shares", shares_json(&shares), "imbalance",
-                     document_figure(UNIT_PERCENT, job_shares_imbalance(&job)), "ranks", ranks);
+    return json_pack(
+        "{so so so so so s{ss ss? so ss so so} sb so so so so}", "id",
+        document_text(placement->job->id), "launcher", document_text(job_launcher(placement->job)),
+        "size", known(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
+        document_text(placement->batch_job), "other_batch_job",
+        placement->may_be_other ? json_null() : json_boolean(placement->is_other), "placement",
+        "binding", binding_name(placement->width.binding), "level",
+        placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id, "policies",
+        policies, "distribution", placement->distribution.text, "differing",
+        document_nodes(cluster, &placement->differing), "summary",
+        document_text(placement->verdict), "tasks", placement->job->is_tasks, "memory",
+        memory_of(job_memory_of(placement, cluster)), "shares", document_shares(&shares),
+        "imbalance", document_figure(UNIT_PERCENT, job_shares_imbalance(&job)), "ranks", ranks);
 }
 
 json_t *document_remedy(const struct remedy *remedy)
@@ -289,17 +308,27 @@ json_t *document_remedy(const struct remedy *remedy)
 static json_t *finding_of(const struct cluster *cluster, const struct finding *finding)
 {
     char *ranks = finding->ranks.count ? number_list_text(&finding->ranks) : NULL;
-    json_t *object = json_pack(
-        "{ss ss so so so so so so so}", "id", finding->id, "severity",
-        severity_names[finding->severity], "job",
-        document_text(finding->job ? finding->job->id : NULL), "nodes",
-        names_of(cluster, &finding->nodes), "ranks", document_text(ranks), "cpus",
-        cpu_list(hwloc_bitmap_iszero(finding->cpus) ? NULL : finding->cpus), "value",
-        isfinite(finding->value) ? json_real(round(finding->value * 100) / 100) : json_null(),
-        "message", document_text(finding->message), "fix", document_text(finding->fix));
+    json_t *object =
+        json_pack("{ss ss so so so so so so so}", "id", finding->id, "severity",
+                  severity_names[finding->severity], "job",
+                  document_text(finding->job ? finding->job->id : NULL), "nodes",
+                  document_nodes(cluster, &finding->nodes), "ranks", document_text(ranks), "cpus",
+                  cpu_list(hwloc_bitmap_iszero(finding->cpus) ? NULL : finding->cpus), "value",
+                  document_value(finding->value), "message", document_text(finding->message), "fix",
+                  document_text(finding->fix));
     json_object_set_new(object, "remedy", document_remedy(&finding->remedy));
     free(ranks);
     return object;
+}
+
+json_t *document_batch_job(const char *id, const struct batch_details *details, int64_t now)
+{
+    if (!id)
+        return json_null();
+    return json_pack("{so so so so so}", "id", document_text(id), "name",
+                     document_text(details->name), "user", document_text(details->user), "elapsed",
+                     known(details->has_elapsed ? details->elapsed + now / 1000 : -1), "limit",
+                     known(details->limit ? details->limit : -1));
 }
 
 json_t *document_create(const struct analysis *analysis, bool is_plan)
@@ -314,8 +343,11 @@ json_t *document_create(const struct analysis *analysis, bool is_plan)
     demands_destroy_each(demands, cluster);
     for (size_t f = 0; f < analysis->engine.findings.count; f++)
         json_array_append_new(findings, finding_of(cluster, analysis->engine.findings.items[f]));
-    return alloc_check(json_pack("{si so so so}", "format", FORMAT, "nodes", nodes, "jobs", jobs,
-                                 "findings", findings));
+    return alloc_check(json_pack(
+        "{si ss? so so so so}", "format", DOCUMENT_FORMAT, "time",
+        is_plan ? NULL : session_info_date(cluster->info, cluster->now).text, "batch_job",
+        document_batch_job(cluster->info->batch_job, &cluster->info->details, cluster->now),
+        "nodes", nodes, "jobs", jobs, "findings", findings));
 }
 
 void document_add_arch(json_t *document, const struct analysis *analysis)

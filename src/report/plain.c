@@ -6,6 +6,7 @@
 
 #include "model/activity.h"
 #include "model/other_load.h"
+#include "placement/job_memory.h"
 #include "placement/threading.h"
 #include "util/alloc.h"
 
@@ -88,7 +89,8 @@ static void print_settings(FILE *out, const struct rank *rank, char **before)
 {
     char *settings = threading_settings_text(rank);
     if (*before ? strcmp(settings, *before) != 0 : *settings)
-        fprintf(out, "         + from this rank on: %s\n", *settings ? settings : "no settings");
+        fprintf(out, "         + from this %s on: %s\n", job_noun(rank->job),
+                *settings ? settings : "no settings");
     free(*before);
     *before = settings;
 }
@@ -100,7 +102,8 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
     char *settings = NULL;
     const int width = widest_name(cluster, placement);
     const uint64_t shown = shown_figures(cluster, placement);
-    fprintf(out, "%6s %-*s %7s %-15s", "RANK", width, "NODE", "PID", "COMMAND");
+    fprintf(out, "%6s %-*s %7s %-15s", placement->job->is_tasks ? "PROC" : "RANK", width, "NODE",
+            "PID", "COMMAND");
     print_figure_titles(out, shown);
     fputs("  MASK\n", out);
     for (size_t i = 0; i < placement->rank_count; i++) {
@@ -135,13 +138,20 @@ static void print_shares(FILE *out, const struct cluster *cluster,
     const struct job_shares job = placement_job_shares(placement, cluster);
     const struct label text = job_shares_text(&job);
     const char *reason = placement_not_sampled(placement, cluster);
-    if (*text.text)
+    if (*text.text && (!placement->job->is_tasks || job.counts.samples[CODE_OPENMP] > 0))
         fprintf(out, "  CPU time: %s%s\n", text.text,
                 job.counts.samples[CODE_OWN] > 0 ? "" : "; 'ranktop where' shows whether it hangs");
     if (reason && reason != *said)
         fprintf(out, "  time in MPI is unknown%s: %s\n", *text.text ? " for some ranks" : "",
                 reason);
     *said = reason ? reason : *said;
+}
+
+void plain_heading(FILE *out, const struct cluster *cluster)
+{
+    char *heading = session_info_heading(cluster->info, cluster->now);
+    fprintf(out, "%s\n", heading);
+    free(heading);
 }
 
 void plain_jobs(FILE *out, const struct analysis *analysis, bool with_ranks)
@@ -153,6 +163,10 @@ void plain_jobs(FILE *out, const struct analysis *analysis, bool with_ranks)
         fprintf(out, "%s\n", line);
         free(line);
         print_shares(out, analysis->cluster, &analysis->placements.jobs[j], &said);
+        const struct job_memory memory =
+            job_memory_of(&analysis->placements.jobs[j], analysis->cluster);
+        if (with_ranks && !isnan(memory.used))
+            fprintf(out, "  memory: %s\n", job_memory_text(&memory).text);
         if (with_ranks)
             print_ranks(out, analysis->cluster, demands, &analysis->placements.jobs[j]);
     }

@@ -9,14 +9,14 @@
 
 enum { MAX_RANKS_COLS = 24, MAX_CALLS_COLS = 160 };
 
-static void print_tree(FILE *out, const struct stack_tree *tree, bool ascii)
+static void print_tree(FILE *out, const struct stack_tree *tree, const char *title, bool ascii)
 {
-    int cols = (int)strlen("RANKS");
+    int cols = (int)strlen(title);
     for (size_t i = 0; i < tree->count; i++)
         cols = (int)fmax(
             cols, (double)strlen(number_list_label(&tree->rows[i].ranks, MAX_RANKS_COLS).text));
     if (tree->count)
-        fprintf(out, "%7s  %-*s  WHERE\n", "TIME", cols, "RANKS");
+        fprintf(out, "%7s  %-*s  WHERE\n", "TIME", cols, title);
     for (const struct stack_row *row = tree->rows; row < tree->rows + tree->count; row++) {
         char *text = stack_row_text(row, MAX_CALLS_COLS, ascii);
         fprintf(out, "%7s  %-*s  %s\n", stack_row_share_text(row).text, cols,
@@ -32,11 +32,13 @@ void where_print(FILE *out, const struct analysis *analysis, bool is_replay, boo
         if (!placement_is_watched(placement, analysis->cluster))
             continue;
         struct stack_tree tree = stack_tree_of(placement, analysis->cluster);
-        fprintf(out, "job %s (%s, %s)\n", placement->job->id, job_title(placement->job),
-                text_count(placement->rank_count, "rank").text);
-        print_tree(out, &tree, ascii);
+        char *name = placement_name(placement);
+        fprintf(out, "%s\n", name);
+        free(name);
+        print_tree(out, &tree, placement->job->is_tasks ? "PROCESSES" : "RANKS", ascii);
         if (tree.missing.count)
-            fprintf(out, "no stack of rank%s %s: %s\n", tree.missing.count == 1 ? "" : "s",
+            fprintf(out, "no stack of %s %s: %s\n",
+                    text_plural(tree.missing.count, job_noun(placement->job)).text,
                     number_list_label(&tree.missing, MAX_RANKS_COLS).text,
                     stack_tree_missing_reason(placement, analysis->cluster, is_replay));
         stack_tree_clear(&tree);

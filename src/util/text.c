@@ -61,9 +61,15 @@ struct label text_duration(double seconds)
     return text_label("%ldh%02ldm", whole / 3600, whole / 60 % 60);
 }
 
+struct label text_plural(size_t count, const char *noun)
+{
+    const char *ending = *noun && noun[strlen(noun) - 1] == 's' ? "es" : "s";
+    return text_label("%s%s", noun, count == 1 ? "" : ending);
+}
+
 struct label text_count(size_t count, const char *noun)
 {
-    return text_label("%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return text_label("%zu %s", count, text_plural(count, noun).text);
 }
 
 /* The length of the printable character that text starts with, or 0. Text is UTF-8 whatever the

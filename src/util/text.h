@@ -13,10 +13,11 @@ struct label {
 };
 
 struct label text_label(const char *format, ...) __attribute__((format(printf, 1, 2)));
-struct label text_bytes(uint64_t bytes);                 /* "32 KiB", "27.5 MiB" */
-struct label text_cache_size(uint64_t bytes);            /* "32K", "27.5M" */
-struct label text_duration(double seconds);              /* "47s", "3m05s", "2h10m" */
-struct label text_count(size_t count, const char *noun); /* "1 node", "2 nodes" */
+struct label text_bytes(uint64_t bytes);                  /* "32 KiB", "27.5 MiB" */
+struct label text_cache_size(uint64_t bytes);             /* "32K", "27.5M" */
+struct label text_duration(double seconds);               /* "47s", "3m05s", "2h10m" */
+struct label text_plural(size_t count, const char *noun); /* "node", "nodes" */
+struct label text_count(size_t count, const char *noun);  /* "1 node", "2 nodes" */
 
 /* A comma-separated list, cut after a whole item with ",..." if it is longer than `width`. */
 struct label text_shorten(const char *list, size_t width);

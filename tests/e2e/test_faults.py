@@ -87,7 +87,7 @@ def test_stat_tells_of_a_broken_link_and_goes_on(nodes, relay, spawn, transport)
     link.kill()
     lines_until(stat, lambda line: line.startswith("ranktop: far: connection lost"))
     relay()
-    lines_until(stat, lambda line: ",far," in line and ",," not in line)
+    lines_until(stat, lambda line: ",far," in line and all(line.split(",")[:7]))
 
 
 def test_a_reboot_brings_the_new_machine_and_its_figures(nodes, spawn, tmp_path):

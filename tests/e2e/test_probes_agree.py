@@ -18,6 +18,8 @@ def populate(root):
     step = "/slurm/job_7/step_0"
     for path in "/slurm/job_7", step:
         root.write(f"sys/fs/cgroup{path}/cpuset.cpus.effective", "0-5\n")
+    root.write("sys/fs/cgroup/slurm/job_7/memory.max", f"{2 ** 36}\n")
+    root.write("sys/fs/cgroup/slurm/job_7/memory.stat", "anon_thp 1\nanon 4096\nfile 9999\nshmem 1024\n")
     root.write("etc/os-release", 'NAME=x\nPRETTY_NAME="Made-up Linux"\n')
     root.write("sys/class/dmi/id/product_name", "Rack server\n")
     root.process(PID + 90, "mpirun", state="S")
@@ -35,8 +37,9 @@ def report(kind, root, directory):
     found = harness.document("report", "--probe", program, "-d", 0.1, "--no-sampling",
                              env=root.env)
     assert found["nodes"][0].pop("probe") == ("native" if kind == "native" else "shell")
-    needs_native = [] if kind == "native" else ["no-progress", "load-imbalance"]
+    needs_native = [] if kind == "native" else ["no-progress", "slow-clock", "load-imbalance"]
     assert found["nodes"][0].pop("not_checked") == needs_native
+    found.pop("time")
     return found
 
 
@@ -47,5 +50,6 @@ def test_the_documents_are_equal(tmp_path, kind, shape):
     populate(root)
     native = report("native", root, tmp_path)
     assert [rank["cpus"] for rank in native["jobs"][0]["ranks"]] == ["0", "0", "4-5", "1"]
+    assert native["jobs"][0]["memory"] == {"used": 5120, "peak": 5120, "growth": 0, "limit": 2 ** 36}
     assert "shared-cpu" in [finding["id"] for finding in native["findings"]]
     assert report(kind, root, tmp_path) == native

@@ -39,6 +39,7 @@ class Process:
     cgroup: str = "/"
     cpusets: list = field(default_factory=list)
     memory: dict = None  # KiB by NUMA node
+    rss: object = 1 << 20  # KiB, or a function of the interval's number
     uid: int = 1000
     gid: int = 1000
     readable: bool = True
@@ -84,10 +85,11 @@ def at(value, step):
 class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
                  identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None,
-                 facts=None, samples=False, unsampled=None):
+                 facts=None, samples=False, unsampled=None, available=None, clock=None):
         """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
         `metrics` has the readings by name and instance. `unsampled` is why sampling fails."""
         self.samples, self.unsampled = samples, unsampled
+        self.available, self.clock = available, clock  # KiB and MHz
         self.name, self.machine, self.processes = name, machine, list(processes)
         self.slots, self.down, self.lost_at = slots, down, lost_at
         self.identity, self.jitter = identity or f"boot-{name}.1", jitter
@@ -100,7 +102,8 @@ class Node:
         return line("hello", version=1, probe="native", again=0, id=self.identity, uid=1000,
                     gid=1000,
                     fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
-                    capabilities=["quit", "metrics"] + ["sampling"] * self.samples)
+                    capabilities=["quit", "metrics"] + ["sampling"] * self.samples
+                    + ["clock"] * bool(self.clock))
 
     def files(self):
         return line("files", files=[text for pair in self.machine.files().items() for text in pair],
@@ -112,7 +115,7 @@ class Node:
                    readable=int(p.readable), variables=[f"{k}={v}" for k, v in p.variables.items()],
                    options=p.options, operands=p.operands, cgroup=p.cgroup, cpusets=p.cpusets,
                    gid=p.gid,
-                   cgroups=[f"{hierarchy}:{p.cgroup.rstrip('/')}" for hierarchy in ("", "cpu")],
+                   cgroups=[f"{hierarchy}:{p.cgroup.rstrip('/')}" for hierarchy in ("", "cpu", "memory")],
                    libraries=p.libraries)
         if p.mask is not None:
             yield line("threads", pid=p.pid, threads=[
@@ -187,8 +190,10 @@ class Node:
         yield line(
             "sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
             pus=rows(pus), threads=rows(threads), **sampled,
+            **({"clock": rows([(self.clock * 1000,)] * 8)} if self.clock and step else {}),
             metrics=[text for key, value in self.metrics.items()
                      for text in (*key, str(at(value, step)))],
-            node=rows([(UPTIME + step * ticks, kib, max(kib - (len(watched) << 20), 0),
+            node=rows([(UPTIME + step * ticks, kib, at(self.available, step) or max(kib - (len(watched) << 20), kib // 2),
                         load, load, load, *at(self.traffic, step))]),
-            rss=rows((p.pid, 1 << 20) for p in watched if whole or p.pid in new))
+            rss=rows((p.pid, at(p.rss, step)) for p in watched
+                     if whole or p.pid in new or callable(p.rss)))

@@ -63,7 +63,7 @@ def write(
     if any(node.samples for node in nodes):
         header["sampling"] = True
     if runtimes:
-        header["runtimes"] = True
+        header["runtimes"] = header["limits"] = True
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:
         out.write(json.dumps(header).encode() + b"\n")
         for time, index, kind, text in events(

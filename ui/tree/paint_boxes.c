@@ -12,7 +12,7 @@ static void paint_badges(struct region region, const struct core_map *map, int r
     EACH_BIT (i, wanted) {
         const struct rank *rank = &map->node->ranks[i];
         const char *mark = marks_unpinned && map->ranks[i].unpinned ? "~" : "";
-        struct label badge = text_label(" rank %s%ld ", mark, rank->number);
+        struct label badge = text_label(" %s %s%ld ", job_noun(rank->job), mark, rank->number);
         if (!alone || col + text_cols(badge.text) > end)
             badge = text_label(" %s%ld ", mark, rank->number);
         const int reserved = left > 1 ? text_cols(text_label("+%d", left - 1).text) : 0;

@@ -120,7 +120,9 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
         return text_label(" shared by %ld,%ld ", numbers[0], numbers[1]);
     if (frame->level == LEVEL_L2)
         return count > 2 ? text_label(" shared by %zu ", count) : text_label("%s", "");
-    const struct label ranks = count ? text_count(count, "rank") : text_label("no ranks");
+    const char *noun = map->node->rank_count ? job_noun(map->node->ranks->job) : "rank";
+    const struct label ranks =
+        count ? text_count(count, noun) : text_label("no %s", text_plural(0, noun).text);
     if (tree->unloaded)
         return text_label(" %s ", ranks.text);
     return text_label(" %s %4s ", ranks.text,

@@ -213,9 +213,11 @@ static void paint_counts(const struct ui *ui, struct region line)
         separator = ",";
     }
     if (line.cols >= 70)
-        col = region_print(line, 0, col + 3, ROLE_TEXT, "%s   %s",
-                           text_count(placements->job_count, "job").text,
-                           text_count(placements->rank_count, "rank").text);
+        col = region_print(
+            line, 0, col + 3, ROLE_TEXT, "%s   %s", text_count(placements->job_count, "job").text,
+            text_count(placements->rank_count,
+                       placements->job_count == 1 ? job_noun(placements->jobs->job) : "rank")
+                .text);
     region_print(line, 0, col + 3,
                  findings_warnings(findings) ? ROLE_WARNING | STYLE_BOLD : ROLE_TEXT, "%s",
                  text_count(findings->count, "finding").text);

@@ -111,9 +111,10 @@ static int paint_core_detail(const struct ui *ui, struct region line, const stru
     col = paint_pus(ui, line, col, node) + 1;
     for (size_t i = 0; i < node->rank_count && col < line.cols; i++)
         if (core_map_has(map, ui->core, i))
-            col = region_print(line, 0, col, core_map_badge_style(map, &node->ranks[i]),
-                               map->cores[ui->core].count > 1 ? " %ld " : " rank %ld ",
-                               node->ranks[i].number);
+            col =
+                region_print(line, 0, col, core_map_badge_style(map, &node->ranks[i]), " %s%s%ld ",
+                             map->cores[ui->core].count > 1 ? "" : job_noun(node->ranks[i].job),
+                             map->cores[ui->core].count > 1 ? "" : " ", node->ranks[i].number);
     if (!rank)
         return region_print(line, 0, col, ROLE_MUTED, "no rank");
     if (ui->marked.pid) {
@@ -151,10 +152,10 @@ static char *threads_text(const struct ui *ui, const struct core_map *map)
         if (demand->rank->busy_threads < 2 || core_map_core_of(map, demand) != ui->core)
             continue;
         buffer_separate(&text, "   ");
-        buffer_printf(&text, "rank %ld %s %d: %s, mask %s", demand->rank->number,
-                      demand->process == demand->rank->process ? "thread" : "process",
-                      demand->thread->tid, percent_text(demand->thread->run).text,
-                      cpus_label(demand->cpus, 16).text);
+        buffer_printf(
+            &text, "%s %ld %s %d: %s, mask %s", job_noun(demand->rank->job), demand->rank->number,
+            demand->process == demand->rank->process ? "thread" : "process", demand->thread->tid,
+            percent_text(demand->thread->run).text, cpus_label(demand->cpus, 16).text);
     }
     return text.data;
 }

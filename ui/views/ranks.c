@@ -13,6 +13,8 @@
 enum { RANK, NODE, PID, COMMAND, MASK, FIRST_FIGURE };
 enum { STATE, JOB, HISTORY, LAST_COLUMNS };
 
+enum { WIDE_COLS = 100, WIDE_COMMAND_COLS = 13 };
+
 static const struct column first_columns[FIRST_FIGURE] = {
     [RANK] = { "RANK", .cols = 6, .gap = 1 },
     [NODE] = { "NODE", .cols = 8, .gap = 1, .share = 2, .left = true },
@@ -106,6 +108,8 @@ static void layout(void *state, struct ui *ui)
     view->column_count = 0;
     for (size_t i = 0; i < COUNT_OF(first_columns); i++)
         add_column(view, first_columns[i]);
+    if (ui->size.cols >= WIDE_COLS)
+        view->columns[COMMAND].cols = WIDE_COMMAND_COLS;
     add_figure_columns(view, ui);
     for (size_t i = 0; i < COUNT_OF(last_columns); i++)
         add_column(view, last_columns[i]);
@@ -213,7 +217,8 @@ static int paint_detail(const struct ui *ui, struct region region)
     if (!rank)
         return 0;
     char *binding = rank_binding_text(node, rank), *relations = rank_relations_text(ui, node, rank);
-    int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> rank %ld  ", rank->number);
+    int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> %s %ld  ", job_noun(rank->job),
+                           rank->number);
     col = region_print(region, 0, col, ROLE_TEXT, "%s   %s", state_text(rank), binding);
     chrome_sparkline(ui, region, col, load_history(rank));
     col = region_print(region, 1, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");

@@ -55,12 +55,7 @@ static void add_job(struct where_state *view, const struct ui *ui,
 {
     const struct stack_tree tree = *ARRAY_PUSH(view->trees, view->tree_count) =
         stack_tree_of(placement, ui->cluster);
-    add_line(view,
-             (struct where_line){ NULL,
-                                  alloc_printf("job %s (%s, %s)", placement->job->id,
-                                               job_title(placement->job),
-                                               text_count(placement->rank_count, "rank").text),
-                                  ROLE_TEXT | STYLE_BOLD });
+    add_line(view, (struct where_line){ NULL, placement_name(placement), ROLE_TEXT | STYLE_BOLD });
     for (size_t i = 0; i < tree.count; i++)
         add_line(view, (struct where_line){ .row = &tree.rows[i] });
     if (tree.missing.count)

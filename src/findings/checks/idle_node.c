@@ -27,10 +27,13 @@ static void run(const struct check_input *input, struct facts *facts)
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
+    const struct job *job = input->placements->jobs->job;
     return (struct wording){
-        alloc_printf("No rank runs on %s.", nodes_text(input, facts->items[0]).text),
-        alloc_string("If the job should use them all, check its rank count, and that the launcher "
-                     "is given the hostfile."),
+        alloc_printf("No %s runs on %s.", job_noun(job), nodes_text(input, facts->items[0]).text),
+        alloc_string(job->is_tasks ? "Without a launcher such as mpirun or srun, a program stays "
+                                     "on the first node: ask for one node only."
+                                   : "If the job should use them all, check its rank count, and "
+                                     "that the launcher is given the hostfile."),
     };
 }
 

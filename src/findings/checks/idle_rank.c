@@ -57,6 +57,7 @@ const struct check idle_rank_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
+    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

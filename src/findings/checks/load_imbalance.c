@@ -35,7 +35,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         alloc_printf("Job %s waits for %s on %s: its own code keeps up to %.0f%% of a PU busy "
                      "there, and %.0f%% in the mean rank.",
-                     input->placement->job->id, ranks_text(&fact->jobs[0].ranks).text,
+                     input->placement->job->id,
+                     ranks_text(input->placement->job, &fact->jobs[0].ranks).text,
                      nodes_text(input, fact).text, job.highest, mean_of(&job)),
         alloc_printf("Evenly spread, the work would take up to %.0f%% less time. 'ranktop where' "
                      "shows what those ranks do.",

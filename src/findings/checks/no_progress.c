@@ -95,7 +95,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     for (size_t i = 0; i < count; i++) {
         const char *text = places[i].text;
         if (i < MAX_PLACES_SHOWN)
-            buffer_printf(&message, "%s %s in %s", i ? ";" : ":", ranks_text(&places[i].ranks).text,
+            buffer_printf(&message, "%s %s in %s", i ? ";" : ":",
+                          ranks_text(input->placement->job, &places[i].ranks).text,
                           text_starts(text, "... > ") ? text + strlen("... > ") : text);
         free(places[i].text);
         number_list_clear(&places[i].ranks);
@@ -118,6 +119,7 @@ const struct check no_progress_check = {
     .severity = SEVERITY_WARNING,
     .is_urgent = true,
     .needs = 1U << CAN_SAMPLE,
+    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

@@ -5,7 +5,8 @@
 static void run(const struct check_input *input, struct facts *facts)
 {
     for (size_t i = 0; i < input->placements->job_count; i++)
-        if (placement_is_watched(&input->placements->jobs[i], input->cluster))
+        if (!input->placements->jobs[i].job->is_tasks &&
+            placement_is_watched(&input->placements->jobs[i], input->cluster))
             return;
     facts_add(facts);
 }

@@ -50,7 +50,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         alloc_printf(
             "%s %s on efficiency cores (P#%s), and will hold up the %zu on performance cores.",
-            ranks_text(ranks).text, ranks->count == 1 ? "is" : "are",
+            ranks_text(facts->items[0]->jobs->job, ranks).text, ranks->count == 1 ? "is" : "are",
             cpus_label(fact->cpus, 30).text, count_within(&input->job, fast)),
         alloc_printf("Run at most %d ranks per node, on P#%s.", hwloc_bitmap_weight(fast_cores),
                      cpus_label(fast, 40).text),
@@ -64,6 +64,7 @@ const struct check slow_cores_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
+    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

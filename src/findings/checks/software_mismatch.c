@@ -127,6 +127,7 @@ const struct check software_mismatch_check = {
     .trigger = ON_BINDING,
     .topic = ABOUT_MACHINES,
     .severity = SEVERITY_WARNING,
+    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

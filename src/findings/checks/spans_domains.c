@@ -76,8 +76,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         alloc_printf(
             "%s straddle%s sockets (rank %ld has P#%s), though all ranks would fit without.",
-            ranks_text(ranks).text, ranks->count == 1 ? "s" : "", rank->number,
-            cpus_label(rank->cpus, 30).text),
+            ranks_text(facts->items[0]->jobs->job, ranks).text, ranks->count == 1 ? "s" : "",
+            rank->number, cpus_label(rank->cpus, 30).text),
         alloc_string("Keep each rank within one socket."),
     };
 }
@@ -89,6 +89,7 @@ const struct check spans_domains_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
+    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

@@ -30,6 +30,7 @@ const struct check unbound_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
     .remedy = REMEDY_OF_BINDING,
+    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

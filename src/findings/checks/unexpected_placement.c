@@ -50,6 +50,7 @@ const struct check unexpected_placement_check = {
     .topic = ABOUT_EXPECTATION,
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
+    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

@@ -2,6 +2,7 @@
 #include "findings/check.h"
 #include "findings/helpers.h"
 #include "model/batch.h"
+#include "protocol/runtimes.h"
 #include "util/alloc.h"
 
 /* 0 if nothing says that any cores are the job's. */
@@ -62,16 +63,40 @@ static void run(const struct check_input *input, struct facts *facts)
     fact_add_job(fact, rank->job);
 }
 
+/* A count of threads that is set, and is what keeps a lone task from using more. */
+static const char *limiting_variable(const struct job_on_node *job, int used)
+{
+    const struct process *process = job->ranks->process;
+    for (enum runtime runtime = 0; job->count == 1 && runtime < RUNTIME_COUNT; runtime++) {
+        const char *name = runtimes[runtime].count_variable;
+        if (process->runtimes >> runtime & 1 && ranktop_number(&process->facts, name) == used)
+            return name;
+    }
+    return NULL;
+}
+
+static char *advice_for(const struct job_on_node *job, int held, int used)
+{
+    const struct label cores = text_count((size_t)used, "core");
+    const char *variable = limiting_variable(job, used);
+    if (!job->job->is_tasks)
+        return alloc_printf("Unless that is for the sake of memory, ask for %s there, or run more "
+                            "ranks or threads.",
+                            cores.text);
+    if (variable)
+        return alloc_printf("%s=%d limits its threads: export %s=%d, or ask for %s.", variable,
+                            used, variable, held, cores.text);
+    return alloc_printf("The program keeps only %s busy, so more do not make it faster. Ask for "
+                        "%s, or have it start %d threads or workers.",
+                        cores.text, cores.text, held);
+}
+
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const int held = cores_held(input, input->job.ranks), idle = (int)facts->items[0]->value;
     return (struct wording){
         alloc_printf("%d of the job's %d cores %s idle.", idle, held, idle == 1 ? "is" : "are"),
-        checks_find_misplaced(input)
-            ? NULL
-            : alloc_printf("Unless that is for the sake of memory, ask for %s there, or run more "
-                           "ranks or threads.",
-                           text_count((size_t)(held - idle), "core").text),
+        checks_find_misplaced(input) ? NULL : advice_for(&input->job, held, held - idle),
     };
 }
 

@@ -33,7 +33,7 @@ static struct wording describe(const struct check_input *input, const struct fac
         rank->run > 100 * (float)rank->busy_threads + MIN_BUSY_PERCENT ||
         rank->process->ended_threads + rank->process->ended_children >= MIN_BUSY_PERCENT;
     return (struct wording){
-        alloc_printf("rank %ld waits for a CPU %.0f%% of the time, on P#%s.%s", rank->number,
+        alloc_printf("%s waits for a CPU %.0f%% of the time, on P#%s.%s", rank_text(rank).text,
                      fact->value, cpus_label(rank->cpus, 30).text, other_ranks_text(fact).text),
         checks_find_misplaced(input)
             ? NULL

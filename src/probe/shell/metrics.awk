@@ -30,15 +30,17 @@ function metrics_find_files(    metric, command, lines, count, i, path, part) {
 
 # "NAME KIND SCOPE PATTERN [KEY]". unexpanded[] gets the part of a path that names its instance.
 function metrics_add(request,    word, metric, part) {
-    if (split(request, word, " ") < 4 || word[2] !~ /^(gauge|counter)$/)
+    if (split(request, word, " ") < 4 || word[2] !~ /^(gauge|counter|limit)$/)
         return
     metric = ++metric_count
     metric_name[metric] = word[1]
     metric_is_counter[metric] = word[2] == "counter"
     metric_pattern[metric] = word[4]
     metric_key[metric] = word[5]
-    if (word[3] ~ /^cgroup(:|$)/ && index(word[4], "%")) {
-        metric_controller[metric] = substr(word[3], length("cgroup:") + 1)
+    metric_is_limit[metric] = word[2] == "limit"
+    metric_is_limited[metric] = word[3] ~ /^limited/
+    if (sub(/^(cgroup|limited)(:|$)/, "", word[3]) && index(word[4], "%")) {
+        metric_controller[metric] = word[3]
         is_metric_hierarchy[metric_controller[metric]] = 1
     } else if (word[3] == "node") {
         unexpanded[metric] = 0
@@ -64,9 +66,10 @@ function metrics_want_cgroup(metric, cgroup,    hole, path) {
     hole = index(metric_pattern[metric], "%")
     path = substr(cgroup, index(cgroup, ":") + 1)
     do {
-        metrics_add_file(metric, metric_controller[metric] ":" path,
-            substr(metric_pattern[metric], 1, hole - 1) path \
-            substr(metric_pattern[metric], hole + 1))
+        if (!metric_is_limited[metric] || (metric_controller[metric] ":" path) in has_limit)
+            metrics_add_file(metric, metric_controller[metric] ":" path,
+                substr(metric_pattern[metric], 1, hole - 1) path \
+                substr(metric_pattern[metric], hole + 1))
     } while (sub(/\/[^\/]*$/, "", path))
 }
 
@@ -103,6 +106,8 @@ function metrics_paths(asked,    file, paths) {
 
 # The number that the text starts with or, given a key, that follows it at the start of a line.
 function metrics_number(text, key,    lines, count, i, word) {
+    if (key != "")
+        text = substr(text, index("\n" text, "\n" key), 4096)
     count = split(text, lines, /\n/)
     for (i = 1; i <= count; i++) {
         split(lines[i], word, " ")
@@ -112,6 +117,15 @@ function metrics_number(text, key,    lines, count, i, word) {
             return word[2] ~ /^[0-9]/ ? int(word[2]) : -1
     }
     return -1
+}
+
+# What depends on a limit is read from the next sample on. Cgroup v1 has a huge number for none.
+function metrics_limit(cgroup, value) {
+    if (value < 0 || value >= 4e18)
+        return -1
+    if (!(cgroup in has_limit))
+        has_limit[cgroup] = cgroups_changed = 1
+    return value
 }
 
 function metrics_sum(sum, value) {
@@ -134,6 +148,8 @@ function metrics_update(texts, asked,    paths, order, file, metric, reading, be
         before = file_last[file]
         value = file_path[file] in texts ? texts[file_path[file]] : ""
         value = file_last[file] = metrics_number(value, metric_key[metric])
+        if (metric_is_limit[metric])
+            value = metrics_limit(substr(reading, index(reading, SUBSEP) + 1), value)
         if (metric_is_counter[metric])
             value = before >= 0 && value >= before ? value - before : -1
         if (metric in metric_slot)

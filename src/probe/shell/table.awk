@@ -100,7 +100,7 @@ function table_examine(fresh,    pid, found, any) {
     for (pid in fresh) {
         any = 1
         age[pid] = mapped_size[pid] = 0
-        if (pid in found || ("name", fresh[pid]) in is_wanted) {
+        if (pid in found || ("name", fresh[pid]) in is_wanted || ("pid", pid) in is_wanted) {
             matches[pid] = watched[pid] = 1
         } else if (pid in matches) {
             delete matches[pid]

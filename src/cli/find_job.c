@@ -1,0 +1,62 @@
+/* Finds the batch job that the user means, other than by its id. */
+#include "cli/find_job.h"
+
+#include "registry/job_list.h"
+#include "ui/picker.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
+
+enum { OFFER_TIMEOUT_MS = 3000, MAX_IDS_COLS = 60 };
+
+int find_job_by_name(const struct registry *registry, const struct options *options, char **id,
+                     struct error *err)
+{
+    struct job_list list = { 0 };
+    struct buffer ids = { 0 };
+    struct error ignored;
+    size_t count = 0;
+    job_list_ask(&list, registry, NULL, (int)options->timeout_ms, &ignored);
+    for (const struct listed_job *job = list.items; job < list.items + list.count; job++) {
+        if (job->details.name && strcmp(job->details.name, options->batch_job) == 0) {
+            buffer_printf(&ids, "%s%s", count ? "," : "", job->id);
+            count++;
+        }
+    }
+    job_list_clear(&list);
+    if (count == 1)
+        *id = buffer_take(&ids);
+    if (count > 1)
+        error_set(err, "%zu running jobs are named '%s': give one of %s", count, options->batch_job,
+                  text_shorten(ids.data, MAX_IDS_COLS).text);
+    buffer_clear(&ids);
+    return count > 1 ? -1 : 0;
+}
+
+static int pick(const struct job_list *list, const struct options *options)
+{
+    char **lines = alloc_zeroed(list->count + 1, sizeof *lines),
+         *titles = job_list_line(list, NULL);
+    for (size_t i = 0; i < list->count; i++)
+        lines[i] = job_list_line(list, &list->items[i]);
+    lines[list->count] = alloc_string("this machine");
+    const int choice = picker_run(
+        &(struct picker){ "Which of your jobs shall ranktop watch?", titles, lines, list->count + 1,
+                          options->ascii, options->colour != COLOUR_NEVER, !options->no_mouse });
+    for (size_t i = 0; i <= list->count; i++)
+        free(lines[i]);
+    free(lines);
+    free(titles);
+    return choice;
+}
+
+bool find_job_by_asking(const struct registry *registry, const struct options *options, char **id)
+{
+    struct job_list list = { 0 };
+    struct error ignored;
+    job_list_ask(&list, registry, NULL, OFFER_TIMEOUT_MS, &ignored);
+    const int choice = list.count ? pick(&list, options) : 0;
+    if (choice >= 0 && (size_t)choice < list.count)
+        *id = alloc_string(list.items[choice].id);
+    job_list_clear(&list);
+    return choice >= 0;
+}

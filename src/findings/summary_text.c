@@ -1,0 +1,115 @@
+/* A run's summary in words. */
+#include "findings/summary_text.h"
+
+#include "findings/next_request.h"
+#include "model/figures.h"
+#include "util/buffer.h"
+
+enum { MAX_JOBS_SHOWN = 8, MAX_ALIKE_SHOWN = 3, MIN_NAMED_IMBALANCE = 10 };
+
+static void print_job(struct buffer *out, const struct job_summary *job, bool says_why_not)
+{
+    size_t busiest;
+    const struct job_shares shares = summary_job_shares(job, &busiest);
+    const struct label text = job_shares_text(&shares);
+    buffer_printf(out, "  %s\n", job->line);
+    if (*text.text && (!job->is_tasks || shares.counts.samples[CODE_OPENMP] > 0))
+        buffer_printf(out, "  CPU time: %s%s\n", text.text,
+                      job_shares_imbalance(&shares) >= MIN_NAMED_IMBALANCE
+                          ? text_label(", rank %zu works most", busiest).text
+                          : "");
+    else if (job->not_sampled && says_why_not)
+        buffer_printf(out, "  time in MPI is unknown: %s\n", job->not_sampled);
+}
+
+static void print_jobs(struct buffer *out, const struct summary *summary)
+{
+    size_t count = 0;
+    for (size_t j = 0; j < summary->job_count; j++)
+        if (summary_shows(summary, summary->jobs[j]) && ++count <= MAX_JOBS_SHOWN)
+            print_job(out, summary->jobs[j], count == 1);
+    if (count > MAX_JOBS_SHOWN)
+        buffer_printf(out, "  and %s more\n", text_count(count - MAX_JOBS_SHOWN, "job").text);
+}
+
+static void print_use(struct buffer *out, const struct summary *summary,
+                      const struct cluster *cluster)
+{
+    const struct stretch *whole = &summary->whole;
+    const struct job_memory *memory = &summary->memory;
+    if (whole->allocated > 0)
+        buffer_printf(out, "  used %.0f%% of the allocated cores (%.1f of %.0f) while %s ran\n",
+                      100 * whole->used / whole->allocated, whole->used / whole->intervals,
+                      whole->allocated / whole->intervals,
+                      summary->jobs[summary->job_count - 1]->is_tasks ? "it" : "ranks");
+    else
+        buffer_printf(out, "  nothing of the job ran for a whole interval\n");
+    if (memory->peak > 0)
+        buffer_printf(
+            out, "  memory: at most %s%s%s\n", job_memory_of_limit_text(memory, memory->peak).text,
+            cluster->count > 1 ? ", on the fullest node" : "",
+            summary_ended_growing(summary)
+                ? text_label(", and still growing by %s when last seen",
+                             figure_text(UNIT_BYTES_PER_SECOND, summary->last_growth).text)
+                      .text
+                : "");
+}
+
+static void print_episode(struct buffer *out, const struct episode *episode, size_t number)
+{
+    const struct label first = text_duration((double)episode->first / 1000),
+                       last = text_duration((double)episode->last / 1000);
+    buffer_printf(out, "  %s%s [%s] %s: %s\n    fix: %s\n",
+                  number ? text_label("(%zu) ", number).text : "",
+                  severity_names[episode->severity], episode->check->id,
+                  (episode->check->is_event ? text_label("at %s", first.text)
+                                            : text_label("from %s to %s", first.text, last.text))
+                      .text,
+                  episode->message, episode->fix);
+}
+
+static bool is_first_of_its_check(const struct summary *summary, size_t index)
+{
+    for (size_t i = index; i-- > 0;)
+        if (summary->episodes[i]->check == summary->episodes[index]->check)
+            return false;
+    return true;
+}
+
+/* A script may make the same mistake in each of a hundred launches. */
+static void print_episodes(struct buffer *out, const struct summary *summary, size_t first,
+                           bool numbers)
+{
+    const struct check *check = summary->episodes[first]->check;
+    size_t count = 0;
+    for (size_t i = first; i < summary->episode_count; i++)
+        if (summary->episodes[i]->check == check && ++count <= MAX_ALIKE_SHOWN)
+            print_episode(out, summary->episodes[i], numbers ? i + 1 : 0);
+    if (count > MAX_ALIKE_SHOWN)
+        buffer_printf(out, "  and [%s] for %s more\n", check->id,
+                      text_count(count - MAX_ALIKE_SHOWN, "job").text);
+}
+
+char *summary_text(const struct summary *summary, const struct cluster *cluster,
+                   bool numbers_findings)
+{
+    struct buffer out = { 0 };
+    if (!cluster->intervals)
+        return buffer_take(&out);
+    char *heading = session_info_heading(cluster->info, summary->end);
+    buffer_printf(&out, "ranktop: watched %s for %s\n  %s\n",
+                  text_count(cluster->count, "node").text,
+                  text_duration((double)summary->end / 1000).text, heading);
+    print_jobs(&out, summary);
+    print_use(&out, summary, cluster);
+    for (size_t i = 0; i < summary->episode_count; i++)
+        if (is_first_of_its_check(summary, i))
+            print_episodes(&out, summary, i, numbers_findings);
+    const struct next_request request = next_request_of(summary, cluster);
+    char *next = next_request_text(&request, cluster);
+    if (next)
+        buffer_printf(&out, "  next time, %s\n", next);
+    free(next);
+    free(heading);
+    return buffer_take(&out);
+}

@@ -1,0 +1,32 @@
+/* The limits on memory that hold on a node: its own size, and those of the watched cgroups. */
+#ifndef RANKTOP_MODEL_MEMORY_LIMITS_H
+#define RANKTOP_MODEL_MEMORY_LIMITS_H
+
+#include "model/metrics.h"
+#include "model/process.h"
+#include "model/trend.h"
+
+struct memory_limit {
+    char *cgroup; /* "CONTROLLER:PATH", or NULL for the node */
+    double bytes;
+    double used, peak; /* what cannot be reclaimed, so no page cache */
+    struct trend trend;
+};
+
+/* Zeroed is empty. */
+struct memory_limits {
+    struct memory_limit *items;
+    size_t count;
+};
+
+/* Take in a sample. `total` and `available` are the node's, or -1. */
+void memory_limits_update(struct memory_limits *limits, const struct readings *readings,
+                          int64_t total, int64_t available, int64_t now);
+void memory_limits_clear(struct memory_limits *limits);
+/* Of those that hold for the process, the one with the least room left; or NULL. */
+const struct memory_limit *memory_limits_tightest(const struct memory_limits *limits,
+                                                  const struct process *process);
+double
+memory_limit_growth(const struct memory_limit *limit); /* bytes a second, if it is steady; or 0 */
+
+#endif

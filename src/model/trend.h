@@ -1,0 +1,33 @@
+/* Tells steady growth from a step, over the last few seconds and over the later half of all time.
+ */
+#ifndef RANKTOP_MODEL_TREND_H
+#define RANKTOP_MODEL_TREND_H
+
+#include <stdint.h>
+
+enum { TREND_POINTS = 16 };
+
+struct trend_points {
+    struct trend_point {
+        int64_t ms;
+        double value;
+    } items[TREND_POINTS];
+    int count;
+};
+
+/* Zeroed is empty. */
+struct trend {
+    struct trend_points recent, all;
+    int64_t spacing_ms; /* of `all` */
+};
+
+struct growth {
+    double per_second; /* 0 unless it grew all through that time, and has not slowed much */
+    double seconds;
+};
+
+void trend_add(struct trend *trend, int64_t ms, double value);
+struct growth trend_recent(const struct trend *trend);
+struct growth trend_long(const struct trend *trend);
+
+#endif

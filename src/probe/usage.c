@@ -1,0 +1,60 @@
+/* A process's rate of I/O and its peak memory. */
+#include "usage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { IO_EVERY_MS = 4500, PEAK_SAMPLES = 64 };
+
+static int64_t number_after(const char *text, const char *key)
+{
+    const char *found = text ? strstr(text, key) : NULL;
+    return found ? strtoll(found + strlen(key), NULL, 10) : -1;
+}
+
+static int64_t rate_of(int64_t now, int64_t before, int64_t ms)
+{
+    return ms && before >= 0 && now >= before
+               ? (int64_t)((double)(now - before) * 1000 / (double)ms)
+               : -1;
+}
+
+/* All the bytes of a child are added to its parent's when it ends. */
+static void read_io(struct usage *usage, int pid, const struct procfs_stat *stat)
+{
+    const char *text = procfs_read(NULL, NULL, "proc/%d/io", pid);
+    const int64_t read = number_after(text, "rchar:"), written = number_after(text, "wchar:");
+    const int64_t ms = usage->age && stat->child_ticks == usage->child_ticks ? usage->ms : 0;
+    const int64_t read_rate = rate_of(read, usage->read, ms),
+                  write_rate = rate_of(written, usage->written, ms);
+    *usage = (struct usage){ read,
+                             written,
+                             stat->child_ticks,
+                             0,
+                             usage->age,
+                             read_rate,
+                             write_rate,
+                             usage->peak_kib,
+                             read_rate != usage->read_rate || write_rate != usage->write_rate };
+}
+
+void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms)
+{
+    usage->ms += elapsed_ms;
+    usage->changed = false;
+    if (usage->age < 2 || usage->ms >= IO_EVERY_MS)
+        read_io(usage, pid, stat);
+    if (usage->age++ % PEAK_SAMPLES == 0) {
+        usage->peak_kib = number_after(procfs_read(NULL, NULL, "proc/%d/status", pid), "VmHWM:");
+        usage->changed = true;
+    }
+}
+
+void usage_send_row(const struct usage *usage, int pid, bool whole)
+{
+    if (usage->age && (usage->changed || whole))
+        printf("%d %" PRId64 " %" PRId64 " %" PRId64 ";", pid, usage->read_rate, usage->write_rate,
+               usage->peak_kib);
+}

@@ -1,0 +1,27 @@
+/* Asks the scheduler plugins for a user's running jobs. */
+#ifndef RANKTOP_REGISTRY_JOB_LIST_H
+#define RANKTOP_REGISTRY_JOB_LIST_H
+
+#include "hosts/session_info.h"
+#include "registry/registry.h"
+
+struct listed_job {
+    char *id;
+    struct batch_details details;
+    struct hostlist hosts;
+};
+
+/* Zeroed is empty. */
+struct job_list {
+    struct listed_job *items;
+    size_t count;
+};
+
+/* A NULL user is ourselves. Fails if no scheduler has answered. */
+int job_list_ask(struct job_list *list, const struct registry *registry, const char *user,
+                 int timeout_ms, struct error *err);
+void job_list_clear(struct job_list *list);
+/* Its line in a table, or for NULL the titles. The caller frees it. */
+char *job_list_line(const struct job_list *list, const struct listed_job *job);
+
+#endif

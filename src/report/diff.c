@@ -1,0 +1,246 @@
+/* Two runs side by side. Of a run with several jobs, the one with most CPU time speaks. */
+#include "report/diff.h"
+
+#include "model/figures.h"
+#include "report/document.h"
+#include "report/summary_json.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
+
+enum { TITLE_COLS = 16, VALUE_COLS = 30 };
+
+/* `text` is NULL if it is unknown, and `number` NAN unless it is one. */
+struct cell {
+    char *text;
+    double number;
+};
+
+enum relation { DIFFERENT, ALIKE, NOT_KNOWN, RELATION_COUNT };
+
+static const struct job_summary *main_job(const struct summary *summary)
+{
+    const struct job_summary *main = NULL;
+    double most = -1;
+    for (size_t j = 0; j < summary->job_count; j++) {
+        double cpu = 0;
+        for (size_t i = 0; i < summary->jobs[j]->rank_count; i++)
+            cpu += summary->jobs[j]->ranks[i].cpu;
+        main = cpu > most ? summary->jobs[j] : main;
+        most = fmax(most, cpu);
+    }
+    return main;
+}
+
+static struct cell words(const char *text)
+{
+    return (struct cell){ alloc_string(text && !*text ? "none" : text), NAN };
+}
+
+static struct cell number(double value, struct label text)
+{
+    return (struct cell){ isfinite(value) ? alloc_string(text.text) : NULL, value };
+}
+
+static struct cell figure(enum figure_unit unit, double value)
+{
+    return number(value, figure_text(unit, value));
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Each once, in order. It frees the array. */
+static struct cell distinct(const char **texts, size_t count)
+{
+    struct buffer joined = { 0 };
+    qsort(texts, count, sizeof *texts, by_text);
+    for (size_t i = 0; i < count; i++)
+        if (!i || strcmp(texts[i], texts[i - 1]) != 0)
+            buffer_printf(&joined, "%s%s", i ? ", " : "", texts[i]);
+    free(texts);
+    return (struct cell){ joined.data, NAN };
+}
+
+static const char *model_of(const struct node *node)
+{
+    return node->topo ? node->topo->cpu->model : NULL;
+}
+
+static const char *kernel_of(const struct node *node)
+{
+    return node->system.kernel;
+}
+
+static struct cell of_nodes(const struct cluster *cluster, const char *(*get)(const struct node *))
+{
+    const char **texts = alloc_zeroed(cluster->count, sizeof *texts);
+    size_t count = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        if ((texts[count] = get(&cluster->nodes[i])))
+            count++;
+    return distinct(texts, count);
+}
+
+static struct cell findings_of(const struct summary *summary)
+{
+    const char **ids = alloc_zeroed(summary->episode_count + 1, sizeof *ids);
+    *ids = "none";
+    for (size_t i = 0; i < summary->episode_count; i++)
+        ids[i] = summary->episodes[i]->check->id;
+    return distinct(ids, summary->episode_count ? summary->episode_count : 1);
+}
+
+/* Numbers are alike within a percentage of the larger, or within so many points. */
+static const struct {
+    const char *title;
+    double percent, points;
+} rows[] = {
+    { "run time", 3, 1 },     { "command", 0, 0 },     { "launcher", 0, 0 },
+    { "ranks", 0, 0 },        { "placement", 0, 0 },   { "settings", 0, 0 },
+    { "libraries", 0, 0 },    { "nodes", 0, 0 },       { "CPU", 0, 0 },
+    { "clock", 3, 0 },        { "kernel", 0, 0 },      { "cores allocated", 0, 0 },
+    { "cores used", 5, 0 },   { "own code", 0, 3 },    { "in MPI", 0, 3 },
+    { "in OpenMP", 0, 3 },    { "imbalance", 0, 5 },   { "peak memory", 5, 0 },
+    { "memory limit", 1, 0 }, { "read", 10, 1 << 20 }, { "written", 10, 1 << 20 },
+    { "findings", 0, 0 },
+};
+enum { ROW_COUNT = COUNT_OF(rows) };
+
+struct column {
+    struct cell cells[ROW_COUNT];
+};
+
+/* In the order of `rows`. */
+static struct column column_of(const struct diff_run *run)
+{
+    static const struct job_summary none;
+    const struct summary *summary = run->summary;
+    const struct stretch *whole = &summary->whole;
+    const struct job_summary *found = main_job(summary), *job = found ? found : &none;
+    size_t busiest;
+    const struct job_shares sum = summary_job_shares(job, &busiest);
+    const struct shares shares = shares_of(&sum.counts);
+    const double seconds = run->cluster->info->command.node
+                               ? (double)summary->end / 1000
+                               : (double)(whole->end - summary->began) / 1000;
+    const double used = whole->used / whole->intervals;
+    const bool has_memory = summary->memory.peak > 0;
+    return (struct column){ {
+        number(seconds > 0 ? seconds : NAN, text_duration(seconds)),
+        words(found ? job->command.text : NULL),
+        words(found ? job->launcher.text : NULL),
+        figure(UNIT_NUMBER, found ? (double)job->max_ranks : NAN),
+        words(job->verdict),
+        words(run->cluster->info->knows_runtimes ? job->settings : NULL),
+        words(job->libraries),
+        figure(UNIT_NUMBER, (double)run->cluster->count),
+        of_nodes(run->cluster, model_of),
+        number(summary->clock / summary->clock_count,
+               text_label("%.0f MHz", summary->clock / summary->clock_count)),
+        of_nodes(run->cluster, kernel_of),
+        figure(UNIT_NUMBER, round(whole->allocated / whole->intervals)),
+        number(used, text_label("%.1f", used)),
+        figure(UNIT_PERCENT, shares.percent[CODE_OWN]),
+        figure(UNIT_PERCENT, shares.percent[CODE_MPI]),
+        figure(UNIT_PERCENT, shares.percent[CODE_OPENMP]),
+        figure(UNIT_PERCENT, job_shares_imbalance(&sum)),
+        figure(UNIT_BYTES, has_memory ? summary->memory.peak : NAN),
+        figure(UNIT_BYTES, has_memory ? summary->memory.limit : NAN),
+        figure(UNIT_BYTES, summary->knows_io ? summary->read : NAN),
+        figure(UNIT_BYTES, summary->knows_io ? summary->written : NAN),
+        findings_of(summary),
+    } };
+}
+
+static enum relation relation_of(size_t row, const struct column columns[2])
+{
+    const struct cell *a = &columns[0].cells[row], *b = &columns[1].cells[row];
+    if (!a->text || !b->text)
+        return NOT_KNOWN;
+    const double allowed =
+        fmax(rows[row].points, fmax(a->number, b->number) * rows[row].percent / 100);
+    return strcmp(a->text, b->text) == 0 || fabs(a->number - b->number) <= allowed ? ALIKE
+                                                                                   : DIFFERENT;
+}
+
+static void columns_clear(struct column columns[2])
+{
+    for (size_t row = 0; row < ROW_COUNT; row++) {
+        free(columns[0].cells[row].text);
+        free(columns[1].cells[row].text);
+    }
+}
+
+/* A long value gets a line of its own. */
+static void print_row(FILE *out, const char *title, const char *a, const char *b)
+{
+    fprintf(out, "%-*s  %-*s", TITLE_COLS, title, VALUE_COLS, a);
+    if (strlen(a) <= VALUE_COLS)
+        fprintf(out, "  %s\n", b);
+    else if (strcmp(a, b) != 0)
+        fprintf(out, "\n%*s  %s\n", TITLE_COLS, "against", b);
+    else
+        fputc('\n', out);
+}
+
+static void print_verdict(FILE *out, const struct diff_run runs[2], const struct column columns[2])
+{
+    const double a = columns[0].cells->number, b = columns[1].cells->number;
+    if (relation_of(0, columns) == DIFFERENT)
+        fprintf(out, "%s ran %.0f%% %s than %s.\n\n", runs[1].name, fabs(100 * (b / a - 1)),
+                b > a ? "longer" : "shorter", runs[0].name);
+    else if (relation_of(0, columns) == ALIKE)
+        fputs("Both ran about as long.\n\n", out);
+}
+
+void diff_print(FILE *out, const struct diff_run runs[2])
+{
+    static const char *const headings[RELATION_COUNT] = { "Different:", "Alike:",
+                                                          "Not known of both:" };
+    struct column columns[2] = { column_of(&runs[0]), column_of(&runs[1]) };
+    print_verdict(out, runs, columns);
+    print_row(out, "", runs[0].name, runs[1].name);
+    print_row(out, "", session_info_date(runs[0].cluster->info, 0).text,
+              session_info_date(runs[1].cluster->info, 0).text);
+    char *jobs[2] = { session_info_job_text(runs[0].cluster->info, runs[0].summary->end),
+                      session_info_job_text(runs[1].cluster->info, runs[1].summary->end) };
+    if (jobs[0] || jobs[1])
+        print_row(out, "", jobs[0] ? jobs[0] : "no batch job", jobs[1] ? jobs[1] : "no batch job");
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++) {
+        for (size_t row = 0, count = 0; row < ROW_COUNT; row++) {
+            const char *a = columns[0].cells[row].text, *b = columns[1].cells[row].text;
+            if (relation_of(row, columns) != relation)
+                continue;
+            if (!count++)
+                fprintf(out, "%s\n", headings[relation]);
+            print_row(out, text_label(" %s", rows[row].title).text, a ? a : "unknown",
+                      b ? b : "unknown");
+        }
+    }
+    free(jobs[0]);
+    free(jobs[1]);
+    columns_clear(columns);
+}
+
+static json_t *value_of(const struct cell *cell)
+{
+    return isnan(cell->number) ? document_text(cell->text) : document_value(cell->number);
+}
+
+json_t *diff_json(const struct diff_run runs[2])
+{
+    struct column columns[2] = { column_of(&runs[0]), column_of(&runs[1]) };
+    json_t *lists[RELATION_COUNT] = { json_array(), json_array(), json_array() };
+    for (size_t row = 0; row < ROW_COUNT; row++)
+        json_array_append_new(lists[relation_of(row, columns)],
+                              json_pack("{ss s[oo]}", "what", rows[row].title, "values",
+                                        value_of(&columns[0].cells[row]),
+                                        value_of(&columns[1].cells[row])));
+    columns_clear(columns);
+    return json_pack("{si so so so s[oo]}", "format", DOCUMENT_FORMAT, "different",
+                     lists[DIFFERENT], "alike", lists[ALIKE], "unknown", lists[NOT_KNOWN], "runs",
+                     summary_json(runs[0].summary, runs[0].cluster),
+                     summary_json(runs[1].summary, runs[1].cluster));
+}
