@@ -37,12 +37,13 @@ SHOTS = [
     Shot("compare", "4", "Can it run?"),
     Shot("history", "5", "InfiniBand in"),
     Shot("waiting", "/ epyc05 Enter Enter", "░"),
+    Shot("gpus", "/ gpu01 Enter Enter", "gpu3"),
     Shot("where", "6 End", "out.h5", 100),
     Shot("light", "n Enter", "> Core 42", light=True),
     Shot("plain", "Enter", "scatter over", settings="NO_COLOR=1 LC_ALL=C"),
 ]
 TOUR = [
-    ("", "13 live"),
+    ("", "14 live"),
     ("Enter", "scatter over"),
     ("]", "bunch over"),
     ("n", "shared-cpu"),

@@ -31,6 +31,7 @@ static const struct {
     { L"BUSY", ROLE_TEXT, "the mean over cores; a core's load is that of its busiest PU" },
     { L"C/ch", ROLE_TEXT, "cores per character; the one furthest from the node's median is shown" },
     { L"QUEUED", ROLE_TEXT, "time spent ready to run, while something else had the PU" },
+    { L"12? far", ROLE_MUTED, "beside a GPU: rank 12 may use it; the rank is on other cores" },
     { L"MPI OMP", ROLE_TEXT, "the share of a rank's CPU time in MPI and in the OpenMP runtime" },
 };
 

@@ -27,7 +27,7 @@ const struct key_binding key_bindings[] = {
     { { 'b' }, ACT_BASELINE, COMPARE, "b", "compare with the class under the cursor", "b", "Baseline" },
     { { 'd' }, ACT_DIFFERENCES, COMPARE, "d", "show all rows, or only differences", "d", "All rows" },
     { { 'g' }, ACT_ROWS, HISTORY, "g", "show nodes, cores or ranks", "g", "Rows" },
-    { { 't' }, ACT_FIGURE, HISTORY, "t", "show CPU, traffic, time in MPI or memory", "t", "Figure" },
+    { { 't' }, ACT_FIGURE, HISTORY, "t", "show CPU, traffic, time in MPI, memory or GPUs", "t", "Figure" },
     { { '/', F(3) }, ACT_FIND, ALL & ~(COMPARE | WHERE), "/ F3", "find a host or a rank", "/", "Find" },
     { { '+', '=' }, ACT_ZOOM_IN, CLUSTER | NODE | RANKS, "+ =", "zoom in, or unfold a rank's threads", "+/-", "Zoom" },
     { { '-' }, ACT_ZOOM_OUT, CLUSTER | NODE | RANKS, "-", "zoom out, or fold them", NULL, NULL },

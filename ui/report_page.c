@@ -6,6 +6,7 @@
 #include "ui/chrome.h"
 #include "ui/messages.h"
 #include "ui/print.h"
+#include "ui/tree/device_rows.h"
 #include "ui/tree/tree.h"
 #include "util/alloc.h"
 
@@ -30,6 +31,8 @@ static char *heading_text(const struct node *node, const char *status_text)
         buffer_printf(&text, "%s", topo_shape(node->topo).text);
     if (node_has_data(node) && !hwloc_bitmap_iszero(node->topo->offline))
         buffer_printf(&text, ", P#%s offline", cpus_label(node->topo->offline, 40).text);
+    if (node->devices.gpu_count)
+        buffer_printf(&text, ", %s", devices_text(&node->devices, DEVICE_GPU).text);
     if (!isnan(node_clock(node)))
         buffer_printf(&text, ", busy at %.0f MHz", node_clock(node));
     if (node->same_as)
@@ -53,8 +56,13 @@ static struct canvas paint_node(const struct report_page *page, size_t index)
         layout = layout_of(page, &map);
     }
     /* The heading stays one line, however long, so that it can be searched for. */
-    const int cols = int_max(layout.size.cols, text_cols(node->name) + 2 + text_cols(heading));
-    struct canvas canvas = canvas_create((struct size){ layout.size.rows + 2, cols }, page->ascii);
+    const int device_rows =
+        map.node ? device_rows_paint(region_to_measure(page->cols, false), &map) : 0;
+    const int cols = int_max(device_rows ? page->cols : layout.size.cols,
+                             text_cols(node->name) + 2 + text_cols(heading));
+    struct canvas canvas = canvas_create(
+        (struct size){ layout.size.rows + device_rows + 2, int_max(cols, layout.size.cols) },
+        page->ascii);
     const struct region region = region_of(&canvas);
     const int col = region_text(region, ROLE_TEXT | STYLE_BOLD, node->name);
     region_text(region_line(region, 0, col + 2, cols), status_text ? ROLE_WARNING : ROLE_TEXT,
@@ -62,6 +70,10 @@ static struct canvas paint_node(const struct report_page *page, size_t index)
     if (node_has_data(node))
         tree_paint(region_below(region, 1),
                    &(struct tree){ &map, &layout, -1, false, page->unloaded, 0 }, 0, 0);
+    if (device_rows)
+        device_rows_paint(
+            region_part(region, (struct rect){ 1 + layout.size.rows, 0, device_rows, page->cols }),
+            &map);
     layout_clear(&layout);
     core_map_clear(&map);
     free(heading);

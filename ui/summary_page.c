@@ -40,6 +40,12 @@ static double waiting_part(const struct summary *summary, const struct stretch *
     return 1 - own / 100;
 }
 
+static double gpu_part(const struct summary *summary, const struct stretch *stretch)
+{
+    (void)summary;
+    return stretch->gpu_busy / stretch->gpus / 100;
+}
+
 /* A limit that is far away would leave nothing to see. */
 static double memory_top(const struct summary *summary)
 {
@@ -130,6 +136,7 @@ void summary_page_print_svg(FILE *out, const struct summary *summary, const stru
     const struct graph graphs[] = {
         { "Cores in use", text_label("%.0f", summary->whole.allocated / summary->whole.intervals),
           ROLE_ACCENT, cores_part },
+        { "Load of the GPUs in use", text_label("100%%"), ROLE_ACCENT, gpu_part },
         { "CPU time in MPI and the OpenMP runtime", text_label("100%%"), ROLE_BAR + 3,
           waiting_part },
         { memory_top(summary) != summary->memory.limit

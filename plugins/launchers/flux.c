@@ -24,6 +24,7 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
 
 static const struct ranktop_launcher launcher = {
     .title = "Flux",
+    .local_rank_variable = "FLUX_TASK_LOCAL_ID",
     .priority = PRIORITY_OWN,
     .rank_variables = LIST("FLUX_TASK_RANK"),
     .variables = LIST("FLUX_JOB_SIZE", "FLUX_JOB_ID"),

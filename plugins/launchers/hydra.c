@@ -75,6 +75,7 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
 
 static const struct ranktop_launcher launcher = {
     .title = "MPICH (Hydra)",
+    .local_rank_variable = "MPI_LOCALRANKID",
     .priority = PRIORITY_PMI,
     .rank_variables = LIST("PMI_RANK", "PMI_ID"),
     .variables = LIST("PMI_SIZE", "PMI_PORT", "PMI_FD", "MPI_LOCALRANKID"),
@@ -93,6 +94,7 @@ const struct ranktop_plugin ranktop_hydra = {
 
 static const struct ranktop_launcher launcher_mvapich2 = {
     .title = "MVAPICH2 (Hydra)",
+    .local_rank_variable = "MPI_LOCALRANKID",
     .family = "hydra",
     .priority = PRIORITY_PMI + 1,
     .rank_variables = LIST("PMI_RANK", "PMI_ID"),

@@ -49,6 +49,7 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
 
 static const struct ranktop_launcher launcher = {
     .title = "Intel MPI",
+    .local_rank_variable = "MPI_LOCALRANKID",
     .priority = PRIORITY_PMI + 1,
     .rank_variables = LIST("PMI_RANK"),
     .variables = LIST("PMI_SIZE", "I_MPI_HYDRA_UUID"),

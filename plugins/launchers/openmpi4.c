@@ -58,6 +58,7 @@ static bool bound_to(const struct ranktop_process *process, char *text, size_t s
 
 static const struct ranktop_launcher launcher = {
     .title = "Open MPI 4",
+    .local_rank_variable = "OMPI_COMM_WORLD_LOCAL_RANK",
     .family = "openmpi",
     .priority = PRIORITY_OWN,
     .rank_variables = LIST("OMPI_COMM_WORLD_RANK"),

@@ -55,6 +55,7 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
 
 static const struct ranktop_launcher launcher = {
     .title = "Open MPI 5",
+    .local_rank_variable = "OMPI_COMM_WORLD_LOCAL_RANK",
     .family = "openmpi",
     .priority = PRIORITY_OWN + 1,
     .rank_variables = LIST("OMPI_COMM_WORLD_RANK"),

@@ -13,6 +13,7 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
 
 static const struct ranktop_launcher launcher = {
     .title = "Open MPI",
+    .local_rank_variable = "OMPI_COMM_WORLD_LOCAL_RANK",
     .family = "openmpi",
     .priority = PRIORITY_GUESS + 1,
     .rank_variables = LIST("OMPI_COMM_WORLD_RANK"),

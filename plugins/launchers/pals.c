@@ -21,6 +21,7 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
 
 static const struct ranktop_launcher launcher = {
     .title = "Cray PALS",
+    .local_rank_variable = "PALS_LOCAL_RANKID",
     .priority = PRIORITY_OWN,
     .rank_variables = LIST("PALS_RANKID"),
     .variables = LIST("PALS_APID", "PMI_RANK", "PMI_SIZE", "SLURM_PROCID", "SLURM_STEP_ID"),

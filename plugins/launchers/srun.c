@@ -73,6 +73,7 @@ static bool bound_to(const struct ranktop_process *process, char *text, size_t s
 
 static const struct ranktop_launcher launcher = {
     .title = "Slurm (srun)",
+    .local_rank_variable = "SLURM_LOCALID",
     .priority = PRIORITY_SCHEDULER,
     .rank_variables = LIST("SLURM_PROCID"),
     .variables = LIST("SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",

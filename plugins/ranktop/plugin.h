@@ -87,7 +87,8 @@ struct ranktop_launcher {
      * advise() does not set. */
     const char *const *binding_variables;
     const char *forward_option; /* "-x", if remote ranks get a variable only with such an option */
-    bool binds_in_library;      /* its MPI library binds a rank after the start */
+    const char *local_rank_variable; /* that counts the ranks of a node from 0, or NULL */
+    bool binds_in_library;           /* its MPI library binds a rank after the start */
     /* Write the kernel list of CPUs that it bound the process to, or "0-" if it bound nothing.
      * False if that is not known. May be NULL. */
     bool (*bound_to)(const struct ranktop_process *process, char *text, size_t size);
@@ -110,6 +111,7 @@ struct ranktop_job_details {
     char name[128], user[64];
     bool has_elapsed;
     long elapsed, limit; /* seconds */
+    long gpus;           /* on the node that has fewest */
 };
 
 /* A scheduler's job. ranktop zeroes it before a call and frees the pointers after. */

@@ -65,10 +65,29 @@ static void add_nodes(struct job_record record, struct ranktop_batch_job *job)
         scheduler_add(&job->hosts, "%.*s\n", word_length(nodes), nodes);
 }
 
+/* A node's line ends in "GRES=gpu:a100:2(IDX:0-1),gpu:v100:1(IDX:3)", or the same without counts.
+ */
+static long fewest_gpus(struct job_record record)
+{
+    long fewest = -1;
+    for (const char *at = record.id; (at = scheduler_after(at, record.end, "\n     Nodes="));) {
+        const char *end = at + strcspn(at, "\n");
+        long count = 0;
+        for (const char *gres = scheduler_after(at, end, " GRES="), *list;
+             gres && (list = scheduler_after(gres, end, "("));
+             gres = scheduler_after(list, end, "),"))
+            if (scheduler_starts(gres, "gpu") && scheduler_starts(list, "IDX:"))
+                count += count_cpus(list + strlen("IDX:"));
+        fewest = fewest < 0 || count < fewest ? count : fewest;
+    }
+    return fewest > 0 ? fewest : 0;
+}
+
 static void read_details(struct job_record record, struct ranktop_job_details *details)
 {
     SCHEDULER_COPY(details->name, field(record, " JobName="), "\n");
     SCHEDULER_COPY(details->user, field(record, "\n   UserId="), "( \n");
+    details->gpus = *field(record, " HetJobOffset=") ? 0 : fewest_gpus(record);
     details->has_elapsed = *field(record, "\n   RunTime=");
     details->elapsed = scheduler_seconds(field(record, "\n   RunTime="));
     details->limit = scheduler_seconds(field(record, " TimeLimit="));
@@ -185,7 +204,7 @@ static const char *add_variables(const struct ranktop_host_api *api, const char 
     return nodes;
 }
 
-/* Since 23.02 the variables have the times, and nobody need be asked. */
+/* Since 23.02 the variables have the times, and only its GPUs need be asked for. */
 static void find_own_details(const struct ranktop_host_api *api, const char *id,
                              struct ranktop_job_details *details)
 {
@@ -196,8 +215,8 @@ static void find_own_details(const struct ranktop_host_api *api, const char *id,
     scheduler_set_start(details, start, "%s");
     if (start && end)
         details->limit = strtol(end, NULL, 10) - strtol(start, NULL, 10);
-    else if (*details->name && id && !id[strspn(id, "0123456789")] &&
-             lookup(api, id, &asked) == RANKTOP_FOUND)
+    if ((!start || !end || api->variable(api, "SLURM_GPUS_ON_NODE")) && *details->name && id &&
+        !id[strspn(id, "0123456789")] && lookup(api, id, &asked) == RANKTOP_FOUND)
         *details = asked.details;
     free(asked.hosts);
     free(asked.parts);

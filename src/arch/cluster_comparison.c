@@ -35,6 +35,8 @@ static struct profile profile_of(const struct cluster *cluster, const struct nod
         .memory = node->system.memory,
         .vendor = node->system.vendor,
         .platform = node->system.platform,
+        .gpus = devices_text(&node->devices, DEVICE_GPU),
+        .nics = devices_text(&node->devices, DEVICE_NIC),
         .kernel = node->system.kernel,
         .os = node->system.os,
         .glibc = node->system.glibc,

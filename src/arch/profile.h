@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "model/cpuinfo.h"
+#include "util/text.h"
 
 struct profile_cache {
     uint64_t bytes; /* 0 when the machine has no such cache */
@@ -20,9 +21,10 @@ struct profile {
     unsigned packages, numa, cores, pus;
     unsigned smt; /* PUs of the widest core */
     struct profile_cache l2, l3;
-    uint64_t memory;      /* bytes */
-    const char *vendor;   /* DMI: "Dell Inc." */
-    const char *platform; /* DMI: "PowerEdge R630" */
+    uint64_t memory;         /* bytes */
+    const char *vendor;      /* DMI: "Dell Inc." */
+    const char *platform;    /* DMI: "PowerEdge R630" */
+    struct label gpus, nics; /* "4 x A100", or "none" */
     const char *kernel;
     const char *os;
     const char *glibc; /* "2.36" */

@@ -138,6 +138,16 @@ static struct label key_mpi(const struct compared_node *node)
     return plain(node->profile.mpi);
 }
 
+static struct label key_gpus(const struct compared_node *node)
+{
+    return node->profile.gpus;
+}
+
+static struct label key_nics(const struct compared_node *node)
+{
+    return node->profile.nics;
+}
+
 static struct label key_same_model(const struct compared_node *node)
 {
     return text_label("%s/%s", key_shape(node).text, key_cpu(node).text);
@@ -153,6 +163,12 @@ static const struct row_spec hardware[] = {
     { "Shape", "Memory", key_memory, MENTION_ALL },
     { "Shape", "L2 / cores", key_l2, MENTION_SAME_MODEL },
     { "Shape", "L3 / cores", key_l3, MENTION_SAME_MODEL },
+};
+
+/* Each is there only if some node has such a device. */
+static const struct row_spec devices[] = {
+    { "Shape", "GPUs", key_gpus, MENTION_ALL },
+    { "Shape", "Fabric cards", key_nics, MENTION_ALL },
 };
 
 static const struct row_spec isa_version_row = { "ISA", "x86-64 level", key_isa_version,
@@ -239,6 +255,13 @@ void rows_add(struct comparison *comparison, const struct compared_nodes *compar
 
     for (size_t i = 0; i < COUNT_OF(hardware); i++)
         add_row(comparison, compared, &hardware[i]);
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        bool any = false;
+        for (size_t n = 0; n < compared->nodes.count && !any; n++)
+            any = strchr(devices[i].key(&compared->all[n]).text, ' ');
+        if (any)
+            add_row(comparison, compared, &devices[i]);
+    }
     if (present[ISA_X86])
         add_row(comparison, compared, &isa_version_row);
     for (enum isa_family family = ISA_X86; family < ISA_FAMILY_COUNT; family++)

@@ -42,6 +42,7 @@ const struct option_entry option_table[] = {
     { "svg", OPT_SVG, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(SUMMARY) | ONLY(DEMO), "print a picture as SVG" },
     { "process", OPT_PROCESS, "NAME", CONNECTING, "show this program's processes as ranks" },
     { "no-sampling", OPT_NO_SAMPLING, NULL, CONNECTING, "do not sample where the ranks are in their code" },
+    { "no-nvidia-smi", OPT_NO_NVIDIA_SMI, NULL, CONNECTING, "never run nvidia-smi on a node" },
     { "rank-base", OPT_RANK_BASE, "0|1", EVERY, "number ranks from 1, as coarray images are" },
     { "interval", 'd', "SECONDS", EVERY, "time between samples (default 1)" },
     { "timeout", OPT_TIMEOUT, "SECONDS", EVERY, "give up on a node after so long (default 10)" },

@@ -17,6 +17,7 @@ enum {
     OPT_COLOR,
     OPT_NO_MOUSE,
     OPT_NO_SAMPLING,
+    OPT_NO_NVIDIA_SMI,
     OPT_JSON,
     OPT_CSV,
     OPT_SVG,

@@ -87,6 +87,7 @@ static bool set_plain(struct options *options, int id, const char *value)
         { OPT_ASCII, NULL, &options->ascii },
         { OPT_NO_MOUSE, NULL, &options->no_mouse },
         { OPT_NO_SAMPLING, NULL, &options->no_sampling },
+        { OPT_NO_NVIDIA_SMI, NULL, &options->no_nvidia_smi },
         { OPT_FORCE, NULL, &options->force },
         { OPT_ALL, NULL, &options->all_rows },
     };
@@ -337,13 +338,13 @@ static int check_together(const struct options *options)
     return STATUS_CONTINUE;
 }
 
-static int read_sampling_variable(struct options *options)
+static int read_switch(const struct options *options, const char *name, bool *is_off)
 {
     static const char *const settings[] = { "on", "off" };
-    const char *value = getenv("RANKTOP_SAMPLING");
+    const char *value = getenv(name);
     const int choice =
-        value && *value ? value_choice("RANKTOP_SAMPLING", value, settings, COUNT_OF(settings)) : 0;
-    options->no_sampling = options->no_sampling || choice != 0;
+        value && *value ? value_choice(name, value, settings, COUNT_OF(settings)) : 0;
+    *is_off = *is_off || choice != 0;
     /* `run` must start its command whatever the environment holds. */
     return choice < 0 && options->command != CMD_RUN ? STATUS_USAGE : STATUS_CONTINUE;
 }
@@ -362,7 +363,9 @@ int options_parse(struct options *options, int argc, char **argv)
     if (status == STATUS_CONTINUE)
         status = read_arguments(options, &tables, argc, argv);
     if (status == STATUS_CONTINUE)
-        status = read_sampling_variable(options);
+        status = read_switch(options, "RANKTOP_SAMPLING", &options->no_sampling);
+    if (status == STATUS_CONTINUE)
+        status = read_switch(options, "RANKTOP_NVIDIA_SMI", &options->no_nvidia_smi);
     if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
         options->ascii = true;
     const char *no_colour = getenv("NO_COLOR");

@@ -65,6 +65,7 @@ static int connect_nodes(struct session *session)
         .transport = { .method = is_local ? METHOD_LOCAL : options->transport,
                        .batch_job = info->batch_job,
                        .has_srun = info->batch_job && session_info_is_slurm(info),
+                       .gpus = info->batch_job_gpus,
                        .has_parts = info->batch_job_has_parts,
                        .ssh_config = options->ssh_config,
                        .accept_new_keys = options->accept_new_keys,
@@ -72,6 +73,7 @@ static int connect_nodes(struct session *session)
         .probe = options->probe,
         .batch_job = info->batch_job ? session->source.job_id : NULL,
         .once = session->mode.once,
+        .runs_nvidia_smi = !options->no_nvidia_smi,
         .may_prompt = !session->mode.unattended,
         .files = session->mode.files,
     };

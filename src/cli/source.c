@@ -13,6 +13,7 @@
 #include "cli/find_job.h"
 #include "collect/job_end.h"
 #include "hosts/hostfile.h"
+#include "model/devices.h"
 #include "registry/allocation.h"
 #include "registry/host_api.h"
 #include "util/alloc.h"
@@ -79,6 +80,9 @@ static int look_up(struct source *source, const struct options *options, struct 
         info->batch_job = *allocation.id ? alloc_string(allocation.id) : NULL;
         info->batch_job_has_parts = allocation.is_heterogeneous;
         info->batch_job_is_part = allocation.is_part;
+        info->batch_job_gpus = allocation.details.gpus > 0 && allocation.details.gpus <= MAX_DEVICES
+                                   ? (int)allocation.details.gpus
+                                   : 0;
         info->details = host_api_take_details(&allocation.details);
     }
     return found;

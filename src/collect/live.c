@@ -279,6 +279,7 @@ struct live *live_start(struct collector *collector, const struct live_settings 
                                          info->command.pid,
                                          info->interval_ms,
                                          info->samples,
+                                         settings->runs_nvidia_smi,
                                          settings->once };
     struct live *live = alloc_zeroed(1, sizeof *live);
     *live = (struct live){

@@ -15,11 +15,15 @@
     ROW(foreign_load_check) \
     ROW(waiting_for_cpu_check) \
     ROW(remote_memory_check) \
+    ROW(shared_gpu_check) \
+    ROW(far_device_check) \
     ROW(slow_clock_check) \
     ROW(load_imbalance_check) \
     ROW(isa_mismatch_check) \
     ROW(front_end_newer_check) \
     ROW(topology_mismatch_check) \
+    ROW(device_mismatch_check) \
+    ROW(slow_link_check) \
     ROW(platform_differs_check) \
     ROW(software_mismatch_check) \
     ROW(hidden_ranks_check) \
@@ -29,6 +33,7 @@
     ROW(idle_rank_check) \
     ROW(idle_node_check) \
     ROW(unused_cores_check) \
+    ROW(idle_gpu_check) \
     ROW(library_missing_check) \
     ROW(library_differs_check) \
     ROW(library_unresolved_check) \

@@ -15,8 +15,9 @@ enum { EARLIER_MS = 1000, MAX_RANKS = 1 << 22 };
 /* What our ranks have of one node in an interval. */
 struct node_use {
     const struct rank *rank; /* any of them; NULL if there is none */
-    double used, wanted;     /* cores' worth of time */
-    hwloc_bitmap_t bound;    /* the masks that are narrower than the machine */
+    device_set devices;
+    double used, wanted;  /* cores' worth of time */
+    hwloc_bitmap_t bound; /* the masks that are narrower than the machine */
 };
 
 static bool is_ours(const struct cluster *cluster, const struct placement *placement)
@@ -97,6 +98,7 @@ static void add_use(struct node_use *use, const struct node *node, const struct 
     if (!use->rank)
         use->bound = cpus_create();
     use->rank = rank;
+    use->devices |= rank->uses;
     use->used += rank->run / 100;
     use->wanted += fmax(rank->busy_threads, rank->run / 100);
     if (!hwloc_bitmap_isequal(rank->cpus, node->topo->pus))
@@ -178,6 +180,12 @@ static void add_nodes(struct summary *summary, const struct analysis *analysis,
         now->allocated += cores;
         now->used += fmin(uses[i].used, cores);
         wanted += uses[i].wanted;
+        for (size_t gpu = 0; gpu < node->devices.gpu_count; gpu++) {
+            if (uses[i].devices >> gpu & 1 && !isnan(node->devices.items[gpu].busy)) {
+                now->gpu_busy += node->devices.items[gpu].busy;
+                now->gpus++;
+            }
+        }
         if (uses[i].rank && !isnan(node_clock(node))) {
             summary->clock += node_clock(node);
             summary->clock_count++;
@@ -194,6 +202,8 @@ void stretch_add(struct stretch *sum, const struct stretch *more)
     sum->end = more->end;
     sum->intervals += more->intervals;
     sum->used += more->used;
+    sum->gpu_busy += more->gpu_busy;
+    sum->gpus += more->gpus;
     sum->allocated += more->allocated;
     sum->memory = fmax(sum->memory, more->memory);
     sample_counts_add(&sum->samples, 1, &more->samples);

@@ -42,7 +42,8 @@ struct stretch {
     unsigned intervals;
     double used, allocated; /* cores */
     struct sample_counts samples;
-    double memory; /* the most on one node; 0 if unknown */
+    double gpu_busy, gpus; /* percent, and how many were measured, of those that ranks use */
+    double memory;         /* the most on one node; 0 if unknown */
 };
 
 enum { MAX_STRETCHES = 256, SUSTAINED_INTERVALS = 3 };

@@ -44,6 +44,8 @@ static void print_use(struct buffer *out, const struct summary *summary,
                       summary->jobs[summary->job_count - 1]->is_tasks ? "it" : "ranks");
     else
         buffer_printf(out, "  nothing of the job ran for a whole interval\n");
+    if (whole->gpus > 0)
+        buffer_printf(out, "  the GPUs in use were %.0f%% busy\n", whole->gpu_busy / whole->gpus);
     if (memory->peak > 0)
         buffer_printf(
             out, "  memory: at most %s%s%s\n", job_memory_of_limit_text(memory, memory->peak).text,

@@ -31,6 +31,7 @@ struct session_info {
     char *batch_job; /* that scheduler's id for the job */
     struct batch_details details;
     struct command_info command;
+    int batch_job_gpus;       /* that it holds on every node, or 0 if that is not known */
     bool batch_job_is_part;   /* it has further hosts */
     bool batch_job_has_parts; /* it is heterogeneous. A recording does not say */
     bool knows_runtimes;      /* the probes are asked for what protocol/runtimes.h lists */

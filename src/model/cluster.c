@@ -190,6 +190,10 @@ static void apply_hello(struct cluster *cluster, struct node *node,
     node->lacks_topo = true;
     node->hellos++;
     system_info_set(&node->system, hello);
+    devices_set(&node->devices, &hello->devices);
+    device_use_clear(&node->device_use);
+    for (size_t i = 0; i < node->rank_count; i++)
+        node->ranks[i].uses = node->ranks[i].may_use = 0;
     cluster->generation++;
     const struct topo *topo = cluster_topo(cluster, hello->fingerprint);
     if (topo)
@@ -209,6 +213,8 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
             return -1;
         ranks_update(node, &cluster->rules, &cluster->jobs);
         activity_update(node);
+        if (device_use_update(node, &message->sample))
+            cluster->generation++;
         memory_limits_update(&node->limits, &node->readings, node->memory, node->available,
                              cluster->now);
         oom_kills_update(node, &cluster->rules, cluster->now);
@@ -308,6 +314,15 @@ const struct topo *cluster_topo(const struct cluster *cluster, const char *finge
 const char *cluster_user(const struct cluster *cluster, int64_t uid)
 {
     return map_get(&cluster->users, text_label("%" PRId64, uid).text);
+}
+
+size_t cluster_most_gpus(const struct cluster *cluster)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        most =
+            cluster->nodes[i].devices.gpu_count > most ? cluster->nodes[i].devices.gpu_count : most;
+    return most;
 }
 
 size_t cluster_count_state(const struct cluster *cluster, enum node_state state)

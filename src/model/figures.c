@@ -42,6 +42,35 @@ static double get_memory_used(const struct figure *figure, struct figure_target 
     return percent;
 }
 
+/* The mean of those that are measured. */
+static double get_node_gpus(const struct figure *figure, struct figure_target target)
+{
+    (void)figure;
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < target.node->devices.gpu_count; i++) {
+        if (!isnan(target.node->devices.items[i].busy)) {
+            sum += target.node->devices.items[i].busy;
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+enum { GPU_INDEX, GPU_BUSY };
+
+/* A GPU's load is a rank's only if no other rank uses it. */
+static double get_rank_gpu(const struct figure *figure, struct figure_target target)
+{
+    const struct node *node = target.node;
+    const int gpu = device_set_only(&node->devices, target.rank->uses, DEVICE_GPU);
+    if (gpu < 0 || figure->argument == GPU_INDEX)
+        return known(gpu);
+    for (const struct rank *other = node->ranks; other < node->ranks + node->rank_count; other++)
+        if (other != target.rank && other->uses >> gpu & 1)
+            return NAN;
+    return node->devices.items[gpu].busy;
+}
+
 static double get_clock(const struct figure *figure, struct figure_target target)
 {
     (void)figure;
@@ -123,6 +152,8 @@ const struct figure figures[] = {
     { "memory_used", "Memory", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA,
       .get = get_memory_used },
     { "clock", "Clock", OF_NODE, UNIT_NUMBER, IN_DOCUMENT | IN_STAT_DATA, .get = get_clock },
+    { "gpu", "GPU", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA | IN_STAT_TABLE | OF_GPUS,
+      .get = get_node_gpus },
     { "memory", "Memory", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
       .get = get_node_memory, .argument = MEMORY_TOTAL },
     { "memory_available", "Available", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
@@ -174,6 +205,11 @@ const struct figure figures[] = {
     { "written", "WRITTEN", OF_RANK, UNIT_BYTES_PER_SECOND,
       RANK_COLUMN | IN_REPORT | IN_STAT_DATA | SORTABLE | HIDES_IF_ZERO,
       .get = get_of_rank, .argument = WRITTEN, .cols = 10, .terminal_cols = 100 },
+    { "gpu", "GPU", OF_RANK, UNIT_NUMBER, IN_RANKS_VIEW | IN_STAT_DATA | SORTABLE | OF_GPUS,
+      .get = get_rank_gpu, .argument = GPU_INDEX, .cols = 3, .terminal_cols = 51 },
+    { "gpu_busy", "ITS LOAD", OF_RANK, UNIT_PERCENT,
+      IN_RANKS_VIEW | IN_STAT_DATA | IN_STAT_TABLE | OF_GPUS, .get = get_rank_gpu,
+      .argument = GPU_BUSY, .heading = "gpu", .cols = 8, .terminal_cols = 70 },
     { "cpu_per_thread", "CPU", OF_RANK, UNIT_PERCENT, IN_HISTORY,
       .get = get_of_rank, .argument = RUN_PER_THREAD },
     { "mpi_history", "In MPI", OF_RANK, UNIT_PERCENT, IN_HISTORY,

@@ -2,6 +2,7 @@
 #ifndef RANKTOP_MODEL_JOB_H
 #define RANKTOP_MODEL_JOB_H
 
+#include "model/devices.h"
 #include "model/process.h"
 #include "util/map.h"
 
@@ -30,13 +31,14 @@ struct rank {
     struct process *process;
     struct job *job;
     long number;
-    long size;             /* or -1 */
-    const char *variable;  /* that gave the number, or NULL */
-    hwloc_bitmap_t cpus;   /* the online PUs in the masks of its main and busy threads */
-    hwloc_bitmap_t cpuset; /* of its job's cgroup, or NULL */
-    float run, wait;       /* with its children's */
-    float read, written;   /* likewise, in bytes a second */
-    int busy_threads;      /* likewise */
+    long size;                /* or -1 */
+    const char *variable;     /* that gave the number, or NULL */
+    hwloc_bitmap_t cpus;      /* the online PUs in the masks of its main and busy threads */
+    hwloc_bitmap_t cpuset;    /* of its job's cgroup, or NULL */
+    float run, wait;          /* with its children's */
+    float read, written;      /* likewise, in bytes a second */
+    int busy_threads;         /* likewise */
+    device_set uses, may_use; /* of its node */
     bool stopped;
     bool has_runtime; /* it has MPI as a library, or is named by --process: samples can be sorted */
 };

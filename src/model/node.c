@@ -349,6 +349,8 @@ void node_clear(struct node *node)
         free(owned[i]);
     system_info_clear(&node->system);
     readings_clear(&node->readings);
+    devices_clear(&node->devices);
+    device_use_clear(&node->device_use);
     memory_limits_clear(&node->limits);
     oom_kills_clear(&node->oom);
     *node = (struct node){

@@ -3,6 +3,7 @@
 #ifndef RANKTOP_MODEL_NODE_H
 #define RANKTOP_MODEL_NODE_H
 
+#include "model/device_use.h"
 #include "model/job.h"
 #include "model/memory_limits.h"
 #include "model/metrics.h"
@@ -68,6 +69,8 @@ struct node {
     struct {
         double sum, count; /* of recent readings, in MHz */
     } clock;
+    struct devices devices;
+    struct device_use device_use;
     struct memory_limits limits;
     struct oom_kills oom;
     uint8_t *history, *core_history; /* see history.c; NULL before the first interval */

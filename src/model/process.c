@@ -71,10 +71,10 @@ static void set_libraries(struct process *process, const char **paths)
     process->runtimes = 0;
     for (; *paths; paths++) {
         const enum runtime runtime = runtime_of_library(*paths);
-        if (runtime == RUNTIME_COUNT)
-            *kept++ = *paths;
-        else
+        if (runtime != RUNTIME_COUNT)
             process->runtimes |= 1U << runtime;
+        else if (!runtime_is_device_file(*paths))
+            *kept++ = *paths;
     }
     *kept = NULL;
 }
@@ -85,8 +85,17 @@ void process_set_facts(struct process *process, const struct message_process *fa
     const bool cut =
         strlen(facts->name) == KERNEL_NAME_LENGTH && text_starts(facts->program, facts->name);
     const char *names[] = { facts->name, cut ? facts->program : facts->name, facts->cgroup };
-    const struct strings lists[] = { { names, COUNT_OF(names) }, facts->variables, facts->options,
-                                     facts->libraries,           facts->cpusets,   facts->cgroups };
+    struct strings devices = { alloc_zeroed(facts->libraries.count, sizeof(char *)), 0 };
+    for (size_t i = 0; i < facts->libraries.count; i++)
+        if (runtime_is_device_file(facts->libraries.items[i]))
+            devices.items[devices.count++] = facts->libraries.items[i];
+    const struct strings lists[] = { { names, COUNT_OF(names) },
+                                     facts->variables,
+                                     facts->options,
+                                     facts->libraries,
+                                     facts->cpusets,
+                                     facts->cgroups,
+                                     devices };
     const char *const *packed[COUNT_OF(lists)];
     free(process->texts);
     process->texts = pack(lists, COUNT_OF(lists), packed);
@@ -97,6 +106,8 @@ void process_set_facts(struct process *process, const struct message_process *fa
     set_libraries(process, (const char **)packed[3]);
     process->cpusets = packed[4];
     process->cgroups = packed[5];
+    process->device_files = packed[6];
+    free(devices.items);
     process->descriptions++;
     process->parent = facts->parent;
     process->start = facts->start;

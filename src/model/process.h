@@ -63,11 +63,12 @@ struct process {
     bool is_of_job;  /* it has been found to be of the batch job or command that is watched */
     bool has_worked; /* it, or children too brief to be seen, were busy in some interval */
     const char *command, *cgroup;
-    const char *const *libraries; /* paths, but for those of `runtimes` */
-    unsigned runtimes;            /* that it has mapped: bit 1 << runtime */
-    const char *const *cpusets;   /* CPU lists or "", from its cgroup upwards */
-    const char *const *cgroups;   /* "CONTROLLER:PATH", in the hierarchies that have metrics */
-    void *texts;                  /* owns all of the above */
+    const char *const *libraries;    /* paths, but for those of the next two */
+    const char *const *device_files; /* that it has mapped */
+    unsigned runtimes;               /* that it has mapped: bit 1 << runtime */
+    const char *const *cpusets;      /* CPU lists or "", from its cgroup upwards */
+    const char *const *cgroups;      /* "CONTROLLER:PATH", in the hierarchies that have metrics */
+    void *texts;                     /* owns all of the above */
 
     struct thread *threads; /* main first; none for a process that is only an ancestor */
     size_t thread_count;

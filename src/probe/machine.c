@@ -10,6 +10,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "facts.h"
 #include "out.h"
 #include "procfs.h"
 
@@ -91,45 +92,6 @@ static void send_fingerprint(uint64_t hash, const char *machine)
     out_text("machine", machine);
 }
 
-/* The first line that holds `needle`. A NUL ends a line too, so that a library can be searched. */
-static void send_fact(const char *path, const char *needle)
-{
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return;
-    char block[32768], *line = NULL; /* musl would read a library in pieces of 1 KiB */
-    size_t room = 0;
-    setvbuf(file, block, _IOFBF, sizeof block);
-    for (ssize_t len; (len = getline(&line, &room, file)) > 0;) {
-        char *hit = memmem(line, (size_t)len, needle, strlen(needle));
-        if (!hit)
-            continue;
-        hit[strcspn(hit, "\n")] = '\0';
-        out_item(path);
-        out_item(hit);
-        break;
-    }
-    free(line);
-    fclose(file);
-}
-
-static void send_facts(const struct string_list *facts)
-{
-    out_list("facts");
-    for (size_t f = 0; f < facts->count; f++) {
-        char *pattern = string_copy(facts->items[f]), *needle = pattern;
-        strsep(&needle, " ");
-        glob_t found;
-        if (glob(pattern, 0, NULL, &found) == 0) {
-            for (size_t i = 0; i < found.gl_pathc; i++)
-                send_fact(found.gl_pathv[i], needle ? needle : "");
-            globfree(&found);
-        }
-        free(pattern);
-    }
-    out_list_end();
-}
-
 void machine_send_hello(const struct wanted *wanted, bool again)
 {
     struct utsname system;
@@ -149,7 +111,8 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_number("gid", getgid());
     send_fingerprint(walk_topology(wanted, false), machine_type(&system));
     out_text("kernel", system.release);
-    send_facts(&wanted->facts);
+    facts_send(wanted);
+    facts_send_devices(wanted);
     out_end();
 }
 

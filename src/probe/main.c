@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "clock_speed.h"
+#include "gpu_use.h"
 #include "load.h"
 #include "machine.h"
 #include "metrics.h"
@@ -64,6 +65,7 @@ static void sample(struct probe *probe, bool first)
     out_number("cost", cpu_us - probe->cpu_us);
     load_send();
     clock_speed_send();
+    gpu_use_send(&probe->wanted, elapsed);
     table_send(probe->whole);
     metrics_send(probe->whole);
     out_end();
@@ -86,6 +88,9 @@ static struct string_list *list_named(struct wanted *wanted, const char *verb)
         { "fact", &wanted->facts },
         { "cpuset", &wanted->cpusets },
         { "name", &wanted->names },
+        { "device", &wanted->devices },
+        { "device-fact", &wanted->device_facts },
+        { "driver-fact", &wanted->driver_facts },
         { "mpi-code", &wanted->code[CODE_MPI] },
         { "openmp-code", &wanted->code[CODE_OPENMP] },
         { "system-code", &wanted->code[CODE_SYSTEM] },
@@ -137,6 +142,8 @@ static void handle_request(struct probe *probe, char *line)
     } else if (strcmp(verb, "stacks") == 0 && line) {
         probe->wanted.stacks = (int)number;
         probe->wanted.stacks_ms = strtol(rest, NULL, 10);
+    } else if (strcmp(verb, "nvidia-smi") == 0) {
+        probe->wanted.may_run_nvidia_smi = true;
     } else if (strcmp(verb, "pid") == 0) {
         probe->wanted.pid = (int)number;
     } else if (strcmp(verb, "clock") == 0 && line) {

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "gpu_use.h"
 #include "metrics.h"
 #include "out.h"
 #include "process_info.h"
@@ -298,6 +299,7 @@ static void measure(struct tracked_process *process, const struct wanted *wanted
 {
     if (!process->usage)
         process->usage = array_resize(NULL, 0, 1, sizeof *process->usage);
+    gpu_use_note(process->pid, &process->info.libraries);
     usage_update(process->usage, process->pid, process->stat, elapsed_ms);
     sampler_update(&process->sampler, wanted, &process->info, &process->threads, process->pid,
                    elapsed_ms);

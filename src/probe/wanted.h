@@ -16,7 +16,11 @@ struct wanted {
     struct string_list facts;     /* "PATTERN" or "PATTERN TEXT": files, or their lines with TEXT */
     struct string_list cpusets;   /* "DIRECTORY FILE": where a cgroup's CPUs may be listed */
     struct string_list code[CODE_SYSTEM + 1]; /* how the names of each kind's files start */
-    int pid;                                  /* a process that is a match whatever it has, or 0 */
+    struct string_list devices;               /* "PATTERN [START]": files that mark a device */
+    struct string_list device_facts,
+        driver_facts; /* like `facts`: in its directory, and elsewhere */
+    bool may_run_nvidia_smi;
+    int pid; /* a process that is a match whatever it has, or 0 */
     int64_t interval_ms;
     int64_t period_us; /* between two samples of a thread; 0 for none */
     int stacks;        /* of each main thread in an interval */

@@ -99,6 +99,12 @@ static struct strings read_strings(struct reader *reader, const char *key, size_
     return (struct strings){ items, count };
 }
 
+static struct strings read_if_there(struct reader *reader, const char *key, size_t group)
+{
+    return json_object_get(reader->json, key) ? read_strings(reader, key, group, true)
+                                              : (struct strings){ 0 };
+}
+
 /* For a field that was added after release 0cf156e. If it is absent, the list is empty. */
 static struct strings read_optional_strings(struct reader *reader, const char *key, size_t group)
 {
@@ -197,6 +203,7 @@ static void read_hello(struct reader *reader, struct message *message)
         .gid = read_optional_number(reader, "gid"),
         .capabilities = read_capabilities(reader),
         .facts = read_strings(reader, "facts", 2, true),
+        .devices = read_if_there(reader, "devices", 2),
     };
 }
 
@@ -304,6 +311,10 @@ static void read_sample(struct reader *reader, struct message *message)
         sample->unlisted = read_rows(reader, "unlisted", UNLISTED_COLUMNS, SIZE_MAX);
     if (json_object_get(reader->json, "samples"))
         sample->samples = read_rows(reader, "samples", SAMPLES_COLUMNS, SIZE_MAX);
+    sample->devices = read_if_there(reader, "devices", 2);
+    sample->gpu_users = read_if_there(reader, "gpu_users", 1);
+    sample->nvidia_gpus = read_if_there(reader, "nvidia_gpus", 1);
+    sample->nvidia_processes = read_if_there(reader, "nvidia_processes", 1);
     if (json_object_get(reader->json, "usage"))
         sample->usage = read_rows(reader, "usage", USAGE_COLUMNS, SIZE_MAX);
     if (json_object_get(reader->json, "clock"))
@@ -384,16 +395,31 @@ int message_parse(struct message *message, char *line, struct error *err)
 void message_clear(struct message *message)
 {
     void *const arrays[] = {
-        message->hello.facts.items,       message->files.files.items,
-        message->process.variables.items, message->process.options.items,
-        message->process.libraries.items, message->process.cpusets.items,
-        message->threads.items,           message->memory.values,
-        message->sample.pus.values,       message->sample.node.values,
-        message->sample.threads.values,   message->sample.rss.values,
-        message->process.cgroups.items,   message->sample.metrics.items,
-        message->sample.unlisted.values,  message->sample.samples.values,
-        message->sample.blocked.values,   message->sample.usage.values,
-        message->sample.clock.values,     message->stack.slots.values,
+        message->hello.facts.items,
+        message->hello.devices.items,
+        message->sample.devices.items,
+        message->sample.gpu_users.items,
+        message->sample.nvidia_gpus.items,
+        message->sample.nvidia_processes.items,
+        message->files.files.items,
+        message->process.variables.items,
+        message->process.options.items,
+        message->process.libraries.items,
+        message->process.cpusets.items,
+        message->threads.items,
+        message->memory.values,
+        message->sample.pus.values,
+        message->sample.node.values,
+        message->sample.threads.values,
+        message->sample.rss.values,
+        message->process.cgroups.items,
+        message->sample.metrics.items,
+        message->sample.unlisted.values,
+        message->sample.samples.values,
+        message->sample.blocked.values,
+        message->sample.usage.values,
+        message->sample.clock.values,
+        message->stack.slots.values,
         message->stack.frames.items,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

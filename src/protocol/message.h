@@ -69,10 +69,11 @@ enum {
 
 struct message_hello {
     const char *probe, *id, *fingerprint, *machine, *kernel;
-    int again;             /* the same probe has said hello before */
-    int64_t uid, gid;      /* the second may be -1 */
-    unsigned capabilities; /* bit 1 << capability */
-    struct strings facts;  /* path, line, path, line... */
+    int again;              /* the same probe has said hello before */
+    int64_t uid, gid;       /* the second may be -1 */
+    unsigned capabilities;  /* bit 1 << capability */
+    struct strings devices; /* like `facts` */
+    struct strings facts;   /* path, line, path, line... */
 };
 
 struct message_files {
@@ -102,6 +103,8 @@ struct message_sample {
     struct rows unlisted;         /* time that `threads` lacks */
     struct rows samples, blocked; /* the second has only pids */
     const char *unsampled;        /* why sampling has failed, or NULL */
+    /* Each of these has NULL `items` if it is absent. */
+    struct strings devices, gpu_users, nvidia_gpus, nvidia_processes;
     struct rows usage;
     struct rows clock;      /* kHz of some busy PUs */
     struct rows rss;        /* pid, KiB */

@@ -61,6 +61,30 @@ static const char *const facts[] = {
     NULL,
 };
 
+static const char *const devices[] = {
+    "sys/bus/pci/devices/*/class 0x03",
+    "sys/bus/pci/devices/*/class 0x12",
+    "sys/bus/pci/devices/*/class 0x0207",
+    "sys/bus/pci/devices/*/infiniband/*/ports/1/link_layer",
+    "sys/bus/pci/devices/*/cxi/*/dev",
+    NULL,
+};
+
+static const char *const device_facts[] = {
+    "class", "vendor", "device", "product_name", "local_cpus", "local_cpulist",
+    "current_link_speed", "current_link_width", "infiniband/*/ports/*/state",
+    "infiniband/*/ports/*/rate", "infiniband_verbs/*/ibdev", "cxi/*/dev", NULL,
+};
+
+static const char *const driver_facts[] = {
+    "proc/driver/nvidia/gpus/*/information Model:",
+    "proc/driver/nvidia/gpus/*/information Device Minor:",
+    "sys/class/kfd/kfd/topology/nodes/*/gpu_id",
+    "sys/class/kfd/kfd/topology/nodes/*/properties domain ",
+    "sys/class/kfd/kfd/topology/nodes/*/properties location_id ",
+    NULL,
+};
+
 static const char *const cpusets[] = {
     "sys/fs/cgroup/cpuset cpuset.effective_cpus",
     "sys/fs/cgroup/cpuset cpuset.cpus",
@@ -94,6 +118,9 @@ static const char *const metrics[] = {
     "memory_anon gauge limited:memory sys/fs/cgroup/memory%/memory.stat total_rss",
     "memory_shared gauge limited:memory sys/fs/cgroup/memory%/memory.stat total_shmem",
     "oom_kills counter limited:memory sys/fs/cgroup/memory%/memory.oom_control oom_kill",
+    "gpu_busy gauge device sys/bus/pci/devices/*/gpu_busy_percent",
+    "gpu_used gauge device sys/bus/pci/devices/*/mem_info_vram_used",
+    "gpu_total gauge device sys/bus/pci/devices/*/mem_info_vram_total",
     "oom_kills counter node proc/vmstat oom_kill",
     "hot_ms counter pu sys/devices/system/cpu/cpu*[05]/thermal_throttle/package_throttle_total_time_ms",
     NULL,
@@ -161,6 +188,10 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     }
     add_each(out, "variable", pinning_variables);
     add_each(out, "library", fabric_libraries);
+    add_each(out, "library", device_files);
+    add_each(out, "variable", gpu_variables);
+    if (watch->runs_nvidia_smi)
+        buffer_printf(out, "* nvidia-smi\n");
     add_each(out, "cpuset", cpusets);
     add_each(out, "counter", counters);
     add_each(out, "metric", metrics);
@@ -182,6 +213,9 @@ char *request_initial(const struct request_watch *watch, struct request_files fi
     add_each(&out, "topology", topology);
     add_each(&out, "ignore", ignored);
     add_each(&out, "fact", facts);
+    add_each(&out, "device", devices);
+    add_each(&out, "device-fact", device_facts);
+    add_each(&out, "driver-fact", driver_facts);
     buffer_printf(&out, "* hello\n");
     for (size_t i = 0; i < files.count; i++)
         buffer_printf(&out, "* locate %zu %s\n", files.items[i].number, files.items[i].path);

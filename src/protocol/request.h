@@ -26,7 +26,8 @@ struct request_watch {
     int command_pid;
     int interval_ms;
     bool samples; /* the busy threads */
-    bool once;    /* one interval, with where the ranks' memory is */
+    bool runs_nvidia_smi;
+    bool once; /* one interval, with where the ranks' memory is */
 };
 
 /* The first requests to a probe. With a NULL watch, it only describes the machine. */

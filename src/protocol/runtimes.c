@@ -20,6 +20,19 @@ const char *const pinning_variables[] = {
     "JULIA_EXCLUSIVE", NULL
 };
 
+const char *const gpu_variables[] = { "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                      "HIP_VISIBLE_DEVICES", "ZE_AFFINITY_MASK", NULL };
+const char *const device_files[] = { "nvidia", "kfd", "libze_intel_gpu", "uverbs", "cxi",
+                                     "hfi1_",  NULL };
+
+bool runtime_is_device_file(const char *path)
+{
+    for (const char *const *start = device_files; *start; start++)
+        if (text_starts(basename(path), *start))
+            return true;
+    return false;
+}
+
 enum runtime runtime_of_library(const char *path)
 {
     for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
@@ -38,6 +51,9 @@ bool runtime_is_setting(const char *setting)
 {
     for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
         if (sets(setting, runtimes[runtime].count_variable))
+            return true;
+    for (const char *const *name = gpu_variables; *name; name++)
+        if (sets(setting, *name))
             return true;
     for (const char *const *name = pinning_variables; *name; name++)
         if (sets(setting, *name))

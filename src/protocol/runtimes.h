@@ -27,4 +27,9 @@ enum runtime runtime_of_library(const char *path); /* RUNTIME_COUNT if it is non
 /* Whether "NAME=VALUE" sets a count, or a variable that pins. */
 bool runtime_is_setting(const char *setting);
 
+extern const char *const gpu_variables[]; /* that say which GPUs a process may use */
+extern const char
+    *const device_files[]; /* how the names of mapped files start that show a device's use */
+bool runtime_is_device_file(const char *path);
+
 #endif

@@ -44,6 +44,8 @@ static void write_header(gzFile file, const struct session_info *info)
     json_object_set_new(header, "job_user", json_string(info->details.user));
     if (info->details.has_elapsed)
         json_object_set_new(header, "job_elapsed", json_integer(info->details.elapsed));
+    if (info->batch_job_gpus)
+        json_object_set_new(header, "job_gpus", json_integer(info->batch_job_gpus));
     if (info->details.limit)
         json_object_set_new(header, "job_limit", json_integer(info->details.limit));
     if (info->command.node)

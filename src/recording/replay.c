@@ -106,6 +106,7 @@ static void read_job(const json_t *header, struct session_info *info)
                                 json_object_get(header, "job_elapsed") != NULL,
                                 (long)number_of(header, "job_elapsed", INT32_MAX),
                                 (long)number_of(header, "job_limit", INT32_MAX) };
+    info->batch_job_gpus = (int)number_of(header, "job_gpus", INT16_MAX);
     info->command =
         (struct command_info){ text_of(command, "node"), (int)number_of(command, "pid", INT32_MAX),
                                number_of(command, "start", MAX_TIME) };

@@ -51,6 +51,8 @@ static int check_launcher(const struct ranktop_launcher *launcher, struct error 
         check_list(launcher->binding_variables, "binding variable", WORD, err) < 0 ||
         (launcher->forward_option &&
          check_word(launcher->forward_option, "forward option", WORD "-", err) < 0) ||
+        (launcher->local_rank_variable &&
+         check_word(launcher->local_rank_variable, "local rank variable", WORD, err) < 0) ||
         check_list(launcher->options, "option", WORD "-", err) < 0)
         return -1;
     return check_list(launcher->libraries, "library", WORD "-.+", err);

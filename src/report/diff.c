@@ -97,14 +97,14 @@ static const struct {
     const char *title;
     double percent, points;
 } rows[] = {
-    { "run time", 3, 1 },     { "command", 0, 0 },     { "launcher", 0, 0 },
-    { "ranks", 0, 0 },        { "placement", 0, 0 },   { "settings", 0, 0 },
-    { "libraries", 0, 0 },    { "nodes", 0, 0 },       { "CPU", 0, 0 },
-    { "clock", 3, 0 },        { "kernel", 0, 0 },      { "cores allocated", 0, 0 },
-    { "cores used", 5, 0 },   { "own code", 0, 3 },    { "in MPI", 0, 3 },
-    { "in OpenMP", 0, 3 },    { "imbalance", 0, 5 },   { "peak memory", 5, 0 },
-    { "memory limit", 1, 0 }, { "read", 10, 1 << 20 }, { "written", 10, 1 << 20 },
-    { "findings", 0, 0 },
+    { "run time", 3, 1 },       { "command", 0, 0 },      { "launcher", 0, 0 },
+    { "ranks", 0, 0 },          { "placement", 0, 0 },    { "settings", 0, 0 },
+    { "libraries", 0, 0 },      { "nodes", 0, 0 },        { "CPU", 0, 0 },
+    { "clock", 3, 0 },          { "kernel", 0, 0 },       { "cores allocated", 0, 0 },
+    { "cores used", 5, 0 },     { "GPU load", 0, 5 },     { "own code", 0, 3 },
+    { "in MPI", 0, 3 },         { "in OpenMP", 0, 3 },    { "imbalance", 0, 5 },
+    { "peak memory", 5, 0 },    { "memory limit", 1, 0 }, { "read", 10, 1 << 20 },
+    { "written", 10, 1 << 20 }, { "findings", 0, 0 },
 };
 enum { ROW_COUNT = COUNT_OF(rows) };
 
@@ -142,6 +142,7 @@ static struct column column_of(const struct diff_run *run)
         of_nodes(run->cluster, kernel_of),
         figure(UNIT_NUMBER, round(whole->allocated / whole->intervals)),
         number(used, text_label("%.1f", used)),
+        figure(UNIT_PERCENT, whole->gpu_busy / whole->gpus),
         figure(UNIT_PERCENT, shares.percent[CODE_OWN]),
         figure(UNIT_PERCENT, shares.percent[CODE_MPI]),
         figure(UNIT_PERCENT, shares.percent[CODE_OPENMP]),

@@ -135,6 +135,41 @@ static json_t *load_average_of(const struct node *node)
     return load;
 }
 
+static json_t *devices_of(const struct node *node)
+{
+    json_t *list = json_array();
+    for (const struct device *device = node->devices.items;
+         device < node->devices.items + node->devices.count; device++) {
+        const bool has_place = !hwloc_bitmap_iszero(device->cpus) &&
+                               !(node->topo->levels[LEVEL_SOCKET].count > 1 &&
+                                 hwloc_bitmap_isincluded(node->topo->pus, device->cpus));
+        json_array_append_new(
+            list,
+            json_pack("{ss so so so so so so so so}", "kind",
+                      device->kind == DEVICE_GPU ? "gpu" : "nic", "address",
+                      document_text(device->address), "name", document_text(device->name), "model",
+                      document_text(device->model), "cpus",
+                      cpu_list(has_place ? device->cpus : NULL), "busy",
+                      document_figure(UNIT_PERCENT, device->busy), "memory",
+                      document_figure(UNIT_BYTES, device->used), "memory_total",
+                      document_figure(UNIT_BYTES, device->memory), "link",
+                      document_value(device_link_now(device) > 0 ? device_link_now(device) : NAN)));
+    }
+    return list;
+}
+
+static json_t *devices_used_by(const struct node *node, const struct rank *rank,
+                               enum device_kind kind)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < node->devices.count; i++)
+        if (node->devices.items[i].kind == kind && (rank->uses | rank->may_use) >> i & 1)
+            json_array_append_new(
+                list, json_pack("{so ss}", "address", document_text(node->devices.items[i].address),
+                                "evidence", rank->uses >> i & 1 ? "uses" : "may-use"));
+    return list;
+}
+
 /* The checks that need more than the node's probe can do. */
 static json_t *not_checked_on(const struct node *node)
 {
@@ -167,6 +202,7 @@ static json_t *node_of(const struct cluster *cluster, const struct node *node)
     json_object_set_new(object, "arch", arch_of(node));
     json_object_set_new(object, "counts", topo ? counts_of(topo) : json_null());
     json_object_set_new(object, "pus", topo ? pus_of(node) : json_null());
+    json_object_set_new(object, "devices", topo ? devices_of(node) : json_null());
     json_object_set_new(object, "offline", cpu_list(topo ? topo->offline : NULL));
     json_object_set_new(object, "load_average", load_average_of(node));
     json_object_set_new(object, "others", topo ? others_of(cluster, node) : json_null());
@@ -237,6 +273,8 @@ static json_t *rank_of(const struct node *node, const struct demands *demands,
     json_object_set_new(object, "busy_threads",
                         busy_threads_of(demands, (size_t)(rank - node->ranks), is_plan));
     json_object_set_new(object, "settings", settings_of(rank));
+    json_object_set_new(object, "gpus", devices_used_by(node, rank, DEVICE_GPU));
+    json_object_set_new(object, "nics", devices_used_by(node, rank, DEVICE_NIC));
     const struct shares shares = activity_shares(rank);
     json_object_set_new(object, "state",
                         document_text(is_plan ? NULL : rank_state_names[activity_state(rank)]));

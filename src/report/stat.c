@@ -50,9 +50,23 @@ static void add_columns(struct stat_output *output, unsigned flag)
         const bool fits = figure->scope == OF_PU ||
                           (figure->scope == OF_NODE && output->unit == PER_NODE) ||
                           (figure->scope == OF_RANK && output->unit == PER_RANK);
-        if (fits && figure->flags & flag)
+        const bool is_hidden = output->format == STAT_TABLE && figure->flags & IN_STAT_TABLE &&
+                               !(figure->flags & OF_GPUS ? cluster_most_gpus(output->cluster)
+                                                         : output->cluster->info->samples);
+        if (fits && figure->flags & flag && !is_hidden)
             *ARRAY_PUSH(output->columns, output->column_count) = figure;
     }
+}
+
+/* Not before the first line, since the nodes must have said what they have. */
+static void choose_columns(struct stat_output *output)
+{
+    if (output->values)
+        return;
+    add_columns(output, IN_STAT);
+    output->leading_count = output->column_count;
+    add_columns(output, output->format == STAT_TABLE ? IN_STAT_TABLE : IN_STAT_DATA);
+    output->values = alloc_zeroed(output->column_count, sizeof *output->values);
 }
 
 struct stat_output *stat_create(const struct cluster *cluster, enum stat_unit unit,
@@ -60,13 +74,6 @@ struct stat_output *stat_create(const struct cluster *cluster, enum stat_unit un
 {
     struct stat_output *output = alloc_zeroed(1, sizeof *output);
     *output = (struct stat_output){ cluster, unit, format, out, .name_cols = (int)strlen("node") };
-    add_columns(output, IN_STAT);
-    output->leading_count = output->column_count;
-    if (format != STAT_TABLE)
-        add_columns(output, IN_STAT_DATA);
-    else if (cluster->info->samples)
-        add_columns(output, IN_STAT_TABLE);
-    output->values = alloc_zeroed(output->column_count, sizeof *output->values);
     output->printed = alloc_zeroed(cluster->count, sizeof *output->printed);
     for (size_t i = 0; i < cluster->count; i++)
         if ((int)strlen(cluster->nodes[i].name) > output->name_cols)
@@ -298,6 +305,7 @@ bool stat_print(struct stat_output *output)
             continue;
         if (!any && output->has_heading && output->format == STAT_TABLE && output->total_count > 1)
             fputc('\n', output->out);
+        choose_columns(output);
         output->printed[i] = node->samples;
         emit_node(output, i);
         any = true;
@@ -326,6 +334,7 @@ static void free_total(void *value)
 
 void stat_finish(struct stat_output *output)
 {
+    choose_columns(output);
     output->time = text_label("Average:");
     if (output->total_count) {
         qsort(output->totals, output->total_count, sizeof *output->totals, by_place);

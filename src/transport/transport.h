@@ -14,6 +14,7 @@ struct transport_settings {
     enum method method;
     const char *batch_job;  /* or NULL */
     bool has_srun;          /* it is Slurm's */
+    int gpus;               /* that it holds on every node, or 0 */
     bool has_parts;         /* it is heterogeneous */
     const char *ssh_config; /* or NULL */
     bool accept_new_keys;
@@ -26,6 +27,7 @@ struct transport_context {
     struct loop *loop;
     const struct bootstrap *bootstrap;
     bool has_worked; /* it has carried a probe's message */
+    unsigned opened; /* streams so far */
     void *state;     /* the transport's own; NULL at first */
 };
 

@@ -76,7 +76,7 @@ def test_the_terminal_is_left_as_it_was(terminal, key):
 
 def test_resizing_keeps_the_cursor_and_survives_one_cell(terminal):
     view = terminal([RANKTOP, "demo"])
-    view.expect("DEMO", "13 live")
+    view.expect("DEMO", "14 live")
     view.keys("/", "300", "Enter", "Enter")
     view.expect("> Core 44 ")
     for cols, rows, text in [
@@ -93,7 +93,7 @@ def test_resizing_keeps_the_cursor_and_survives_one_cell(terminal):
 
 def test_a_click_selects_and_the_wheel_moves(terminal):
     view = terminal([RANKTOP, "demo"])
-    view.expect("13 live")
+    view.expect("14 live")
     view.keys("-l", "\x1b[M #&\x1b[M##&")  # a press and a release in column 3 of row 6
     view.expect("> epyc01 ")
     view.keys("-l", "\x1b[Ma#&")
@@ -111,7 +111,7 @@ def test_a_click_selects_and_the_wheel_moves(terminal):
 )
 def test_colours_follow_the_terminal(terminal, settings, options, has, lacks):
     view = terminal(f"exec env {settings} {RANKTOP} demo {options}")
-    view.expect("13 live")
+    view.expect("14 live")
     drawn = view.screen(colour=True).replace("[49m", "")
     assert has in drawn and lacks not in drawn
 
@@ -131,7 +131,7 @@ def test_hosts_may_come_from_a_pipe(nodes, terminal):
 
 def test_a_key_saves_the_screen(terminal, tmp_path):
     view = terminal([RANKTOP, "demo", "--at", 5], cwd=tmp_path)
-    shown = view.expect("PAUSED", "13 live")
+    shown = view.expect("PAUSED", "14 live")
     view.keys("w")
     view.expect("Saved ranktop-")
     (saved,) = tmp_path.glob("ranktop-*.txt")

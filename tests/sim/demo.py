@@ -1,7 +1,7 @@
 """The cluster of `ranktop demo`: python3 -m sim.demo FILE."""
 import sys
 
-from . import recording
+from . import devices, recording
 from .machines import EPYC, HASWELL, REFERENCE, SKYLAKE, cpu_list, regular
 from .nodes import Node, Process, Stack, Thread, job, open_mpi
 
@@ -41,6 +41,16 @@ def hung():
     ranks = job(range(24), job="4717", name="ocean", mpi=1, stacks=lambda step: [waits] * (step > 10))
     ranks[3].threads, ranks[3].stacks = [Thread(demand=0)], lambda step: [writes] * (step > 10)
     return Node("has03", HASWELL, ranks, 24)
+
+
+def gpu_node():
+    """Each rank has the GPU of its own number, which is the farthest."""
+    machine, attached = devices.POLARIS
+    ranks = job([cpu_list(range(8 * n, 8 * n + 8)) for n in range(4)], job="4718", name="train",
+                stacks=once(0, "main > step > cuStreamSynchronize", "train.cu:64"))
+    for number, rank in enumerate(ranks):
+        rank.gpu = number
+    return Node("gpu01", machine, ranks, 32, jitter=0.02, devices=attached)
 
 
 def epyc(index):
@@ -116,7 +126,8 @@ def nodes():
 
 
 def sampled_nodes():
-    found = sorted(nodes() + [uneven(), hung()], key=lambda node: "oesh".index(node.name[0]))
+    found = sorted(nodes() + [uneven(), hung(), gpu_node()],
+                   key=lambda node: "oeshg".index(node.name[0]))
     for node in found:
         node.samples = True
     return found

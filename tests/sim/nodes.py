@@ -3,6 +3,7 @@ import json
 import random
 from dataclasses import dataclass, field
 
+from . import devices as sim_devices
 from .machines import cpu_list, parse_list
 
 MPI = "/opt/mpi/lib/libmpi.so.40"
@@ -40,6 +41,7 @@ class Process:
     cpusets: list = field(default_factory=list)
     memory: dict = None  # KiB by NUMA node
     rss: object = 1 << 20  # KiB, or a function of the interval's number
+    gpu: int = None  # the index of the device that it uses
     uid: int = 1000
     gid: int = 1000
     readable: bool = True
@@ -85,10 +87,11 @@ def at(value, step):
 class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
                  identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None,
-                 facts=None, samples=False, unsampled=None, available=None, clock=None):
+                 facts=None, samples=False, unsampled=None, available=None, clock=None, devices=()):
         """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
         `metrics` has the readings by name and instance. `unsampled` is why sampling fails."""
         self.samples, self.unsampled = samples, unsampled
+        self.devices = devices
         self.available, self.clock = available, clock  # KiB and MHz
         self.name, self.machine, self.processes = name, machine, list(processes)
         self.slots, self.down, self.lost_at = slots, down, lost_at
@@ -97,11 +100,16 @@ class Node:
         self.random, self.sent = random.Random(name), set()
         self.pus, self.facts = machine.pus, facts or {}
 
+    def _device_facts(self):
+        pairs = sim_devices.facts(self.machine, self.devices)
+        return {"devices": [text for pair in pairs for text in pair]} if pairs else {}
+
     def hello(self, fingerprint):
         facts = [text for pair in {**self.machine.facts(), **self.facts}.items() for text in pair]
         return line("hello", version=1, probe="native", again=0, id=self.identity, uid=1000,
                     gid=1000,
                     fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
+                    **self._device_facts(),
                     capabilities=["quit", "metrics"] + ["sampling"] * self.samples
                     + ["clock"] * bool(self.clock))
 
@@ -185,6 +193,9 @@ class Node:
                            file=stack.file)
         with_mpi = [(p, at(p.mpi, step)) for p in watched if MPI in p.libraries]
         sampled = self._sampled(with_mpi, threads) if self.samples else {}
+        of_gpus, gpu_metrics = sim_devices.sample_fields(self.devices, watched, step)
+        if self.devices:
+            sampled.update(of_gpus, **(self._device_facts() if step % 30 == 1 else {}))
         kib = self.machine.gib << 20
         load = round(100 * sum(wanted.values()))
         yield line(
@@ -192,7 +203,7 @@ class Node:
             pus=rows(pus), threads=rows(threads), **sampled,
             **({"clock": rows([(self.clock * 1000,)] * 8)} if self.clock and step else {}),
             metrics=[text for key, value in self.metrics.items()
-                     for text in (*key, str(at(value, step)))],
+                     for text in (*key, str(at(value, step)))] + gpu_metrics,
             node=rows([(UPTIME + step * ticks, kib, at(self.available, step) or max(kib - (len(watched) << 20), kib // 2),
                         load, load, load, *at(self.traffic, step))]),
             rss=rows((p.pid, at(p.rss, step)) for p in watched

@@ -47,6 +47,7 @@ def write(
     label=None,
     level=6,
     runtimes=False,
+    gpus=None,
 ):
     """`front_end` is a machine. `runtimes` says that the threads' libraries and variables are there.
     The file is flushed after each interval, as a real one is."""
@@ -62,6 +63,8 @@ def write(
     }
     if any(node.samples for node in nodes):
         header["sampling"] = True
+    if gpus:
+        header["job_gpus"] = gpus
     if runtimes:
         header["runtimes"] = header["limits"] = True
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:

@@ -11,6 +11,7 @@ enum {
     LINE_STRIP,
     LINE_CORES_EACH,
     LINE_BUSY,
+    LINE_GPUS,
     LINE_JOB,
     LINE_RANKS,
     LINE_FLAGS,

@@ -76,6 +76,7 @@ static size_t choose_nodes(struct cluster_rows *rows, const struct ui *ui)
     rows->job_cols = 4;
     rows->ranks_cols = 5;
     rows->sockets = 0;
+    rows->gpus = (int)cluster_most_gpus(ui->cluster);
     for (size_t i = 0; i < ui->cluster->count; i++) {
         const struct node *node = &ui->cluster->nodes[i];
         if (!passes(ui, node))

@@ -21,6 +21,7 @@ struct cluster_rows {
     struct sort_order order;
     bool unfolded;
     int name_cols, job_cols, ranks_cols; /* that the longest texts need */
+    int gpus;                            /* the most of any node */
     int sockets;                         /* of every node, or -1 if they differ */
 };
 

@@ -253,6 +253,8 @@ static void act(void *state, struct ui *ui, enum action action)
         ui->outdated = true;
     } else if (action == ACT_FIGURE) {
         const struct figure *next = figure_next(view->figure, view->figure->scope, IN_HISTORY);
+        if (next && next->flags & OF_GPUS && !cluster_most_gpus(ui->cluster))
+            next = figure_next(next, next->scope, IN_HISTORY);
         view->rows = view->rows == ROWS_CORES ? ROWS_NODES : view->rows;
         view->figure = next ? next : first_figure(view->figure->scope);
         ui->outdated = true;

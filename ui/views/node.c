@@ -5,6 +5,7 @@
 #include "placement/threading.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
+#include "ui/tree/device_rows.h"
 #include "ui/tree/tree.h"
 #include "ui/widgets.h"
 #include "util/alloc.h"
@@ -15,8 +16,9 @@ enum { TITLE_ROWS = 1, FOOT_ROWS = 3 };
 struct node_view_state {
     int zoom;             /* an enum zoom, or ZOOM_AUTO */
     struct layout layout; /* the last one; zeroed if the node has no data */
-    bool scrolls;         /* it is larger than the room */
-    int top, left;        /* scrolled off */
+    int device_rows;
+    bool scrolls;  /* it is larger than the room */
+    int top, left; /* scrolled off */
 };
 
 static void *create(void)
@@ -56,13 +58,16 @@ static void layout(void *state, struct ui *ui)
 {
     struct node_view_state *view = state;
     const struct node *node = &ui->cluster->nodes[ui->node];
-    const struct size room = { ui->size.rows - TITLE_ROWS - FOOT_ROWS, ui->size.cols };
+    struct size room = { ui->size.rows - TITLE_ROWS - FOOT_ROWS, ui->size.cols };
     ui->body = (struct rect){ TITLE_ROWS, 0, room.rows, room.cols };
     layout_clear(&view->layout);
     view->layout = (struct layout){ 0 };
     if (!node_has_data(node))
         return;
     struct core_map map = core_map_of(ui->analysis, ui->node);
+    view->device_rows =
+        int_min(device_rows_paint(region_to_measure(room.cols, false), &map), room.rows / 2);
+    room.rows -= view->device_rows;
     view->layout = view->zoom == ZOOM_AUTO
                        ? layout_best(node->topo, room, tree_digits(&map))
                        : layout_create(node->topo, view->zoom, room, tree_digits(&map));
@@ -241,7 +246,8 @@ static void draw(const void *state, const struct ui *ui, struct region region)
         int row = TITLE_ROWS + body.rows;
         if (view->scrolls)
             paint_cores_in_sight(view, ui, region_rows(region, row++, 1), node->topo->core_count);
-        paint_foot(ui, region_below(region, row), &map, status_text);
+        device_rows_paint(region_rows(region, row, view->device_rows), &map);
+        paint_foot(ui, region_below(region, row + view->device_rows), &map, status_text);
         core_map_clear(&map);
     } else {
         chrome_empty(body, status_text);

@@ -68,14 +68,15 @@ static void refresh(void *state, struct ui *ui)
         follow_cursor(view, ui);
 }
 
-static bool is_above_zero_in_sight(const struct ranks_state *view, const struct ui *ui,
-                                   const struct figure *figure)
+static bool matters_in_sight(const struct ranks_state *view, const struct ui *ui,
+                             const struct figure *figure)
 {
     for (size_t i = view->rows.list.top; i < list_end(&view->rows.list, ui->body.rows); i++) {
         const struct rank_ref ref = view->rows.items[i].ref;
         const struct figure_target target = { &ui->cluster->nodes[ref.node],
                                               .rank = rank_of(ui, ref) };
-        if (target.rank && figure_value(figure, target) > 0)
+        if (target.rank && (figure->flags & OF_GPUS ? target.node->devices.gpu_count > 0
+                                                    : figure_value(figure, target) > 0))
             return true;
     }
     return false;
@@ -91,7 +92,7 @@ static void add_figure_columns(struct ranks_state *view, const struct ui *ui)
 {
     uint64_t bit = 1;
     EACH_FIGURE (figure, OF_RANK, IN_RANKS_VIEW) {
-        if (!(figure->flags & HIDES_IF_ZERO) || is_above_zero_in_sight(view, ui, figure))
+        if (!(figure->flags & (HIDES_IF_ZERO | OF_GPUS)) || matters_in_sight(view, ui, figure))
             view->seen_figures |= bit;
         add_column(view, (struct column){ figure->title,
                                           .cols = view->seen_figures & bit ? figure->cols : 0,

@@ -19,8 +19,9 @@ static int cores_held(const struct check_input *input, const struct rank *rank)
     return batch_cores(input->cluster->info, (size_t)(input->node - input->cluster->nodes), topo);
 }
 
-/* In a cpuset any work counts, since the job's script may use the cores too. Elsewhere the job's
- * cores cannot be told from others', and its ranks' work must do. 0 if no rank is busy. */
+/* In a cpuset any work counts, since the job's script may use the cores too; but tasks are all that
+ * it runs. Elsewhere the job's cores cannot be told from others', and its ranks' work must do. 0 if
+ * no rank is busy. */
 static int cores_used(const struct check_input *input, const struct rank *example)
 {
     const struct node *node = input->node;
@@ -38,7 +39,8 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     if (!busy)
         return 0;
     topo_cores_of(node->topo, cpus, cores);
-    if (!example->cpuset || hwloc_bitmap_isincluded(node->topo->pus, example->cpuset))
+    if (example->job->is_tasks || !example->cpuset ||
+        hwloc_bitmap_isincluded(node->topo->pus, example->cpuset))
         return (int)fmaxf(fminf((float)busy, (float)hwloc_bitmap_weight(cores)), roundf(run / 100));
     int used = 0;
     topo_cores_of(node->topo, example->cpuset, cores);

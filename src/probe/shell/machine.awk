@@ -27,25 +27,49 @@ function machine_describe(about,    lines, word, machine) {
     own_gid = word[2]
 }
 
-# A NUL ends a line too, so that a library can be searched.
-function machine_facts(    i, fact, space, command, lines, count, colon, items, path, before) {
-    for (i = 1; i <= wanted["fact"]; i++) {
-        fact = wanted["fact", i]
+# A command that quotes the facts of one list, below a directory. It may be a shell's variable.
+function machine_quote(list, directory,    i, fact, space, command) {
+    for (i = 1; i <= wanted[list]; i++) {
+        fact = wanted[list, i]
         space = index(fact " ", " ")
         command = command "grep -a -H -o -m 1 -e" \
-            procfs_quote(procfs_literal(substr(fact, space + 1)) ".*") " --" \
-            procfs_pattern(substr(fact, 1, space - 1)) "; "
+            procfs_quote(procfs_literal(substr(fact, space + 1)) ".*") " -- " directory \
+            substr(procfs_pattern(substr(fact, 1, space - 1)), 2) "; "
     }
-    count = procfs_run("{ " command ":; } | tr '\\000' '\\001'", lines)
+    return command
+}
+
+# A NUL ends a line too, so that a library can be searched.
+function machine_facts(key, command,    i, lines, count, colon, items, path, before) {
+    count = command == "" ? 0 : procfs_run("{ " command ":; } | tr '\\000' '\\001'", lines)
     for (i = 1; i <= count; i++) {
         sub(/\001.*/, "", lines[i])
-        colon = index(lines[i], ":")
+        # A PCI address has colons of its own.
+        colon = match(lines[i], /^[^:]*\/[0-9a-f]+:[0-9a-f]+:[0-9a-f.]+\/[^:]*:/) ? RLENGTH : \
+            index(lines[i], ":")
         path = substr(lines[i], 1, colon - 1)
         if (path != before)
             items = items out_item(path) out_item(substr(lines[i], colon + 1))
         before = path
     }
-    return out_list("facts", items)
+    return out_list(key, items)
+}
+
+# A command that quotes the facts of the devices and their drivers; empty if there is no device.
+function machine_quote_devices(    i, word, command, lines, count, part, seen, directories) {
+    for (i = 1; i <= wanted["device"]; i++) {
+        split(wanted["device", i], word, " ")
+        command = command "grep -l -e" procfs_quote("^" word[2]) " --" procfs_pattern(word[1]) "; "
+    }
+    count = procfs_run(command ":", lines)
+    for (i = 1; i <= count; i++) {
+        part = match(lines[i], /:[0-9a-f.]+\//) ? substr(lines[i], 1, RSTART + RLENGTH - 1) : ""
+        if (part != "" && !(part in seen))
+            directories = directories procfs_quote(part)
+        seen[part] = 1
+    }
+    return directories == "" ? "" : "for d in" directories "; do " \
+        machine_quote("device-fact", "\"$d\"") ":; done; " machine_quote("driver-fact", "")
 }
 
 function machine_send_hello(again,    about) {
@@ -54,7 +78,9 @@ function machine_send_hello(again,    about) {
         out_number("again", again) out_text("id", identity) out_number("uid", own_uid) \
         out_number("gid", own_gid) \
         out_list("capabilities", out_item("quit") out_item("metrics")) \
-        about["fields"] out_text("kernel", about["kernel"]) machine_facts())
+        about["fields"] out_text("kernel", about["kernel"]) \
+        machine_facts("facts", machine_quote("fact", "")) \
+        machine_facts("devices", machine_quote_devices()))
 }
 
 # The files are read apart from their checksum, so that is taken before and after them.

@@ -16,7 +16,7 @@ enum { FIRST_YEAR_OF_OVERLAP = 22 };
 /* clang-format off */
 static const char *const step_options[] = {
     "--overlap", "--ntasks-per-node=1", "--cpus-per-task=1", "--cpu-bind=none", "--mpi=none",
-    "--gres=none", "--mem=0", "--kill-on-bad-exit=0", "--wait=0", "--no-kill",
+    "--mem=0", "--kill-on-bad-exit=0", "--wait=0", "--no-kill",
     "--job-name=ranktop", "--chdir=/", "--export=ALL", "--input=all", "--label", "--quiet",
     "/bin/sh", "-c",
 };
@@ -87,6 +87,11 @@ static struct stream *open_step(struct transport_context *context, const struct 
         next++;
     if (context->settings->has_parts)
         *next++ = part.text;
+    /* A step sees only the GPUs that it asks for, and shares them. If that was refused, it does
+     * without. */
+    const int gpus = context->opened++ && !context->has_worked ? 0 : context->settings->gpus;
+    const struct label gres = gpus ? text_label("--gres=gpu:%d", gpus) : text_label("--gres=none");
+    *next++ = gres.text;
     next = mempcpy(next, step_options, sizeof step_options);
     *next = context->bootstrap->script;
     struct stream *stream = stream_child_open(context->loop, argv, environment, failure);

@@ -1,0 +1,64 @@
+/* idle-gpu: a GPU of the job has no process, or has had no work for a minute. */
+#include "findings/gpu_layout.h"
+#include "findings/helpers.h"
+#include "util/alloc.h"
+
+enum { IDLE_MS = 60000 };
+
+static device_set resting_of(const struct gpu_layout *layout, const struct node *node)
+{
+    device_set resting = 0;
+    for (size_t r = 0; r < layout->count; r++)
+        if (node->devices.items[layout->has[r]].idle_ms >= IDLE_MS &&
+            layout->ranks[r]->run >= MIN_BUSY_PERCENT)
+            resting |= (device_set)1 << layout->has[r];
+    return resting;
+}
+
+/* Where ranks share, shared-gpu tells of the spare ones. */
+static device_set unused_of(const struct gpu_layout *layout)
+{
+    return layout->count <= (size_t)__builtin_popcountll(layout->used) ? layout->spare : 0;
+}
+
+static void run(const struct check_input *input, struct facts *facts)
+{
+    struct gpu_layout layout = gpu_layout_of(input);
+    const device_set idle = unused_of(&layout) | resting_of(&layout, input->node);
+    if (idle)
+        facts_add(facts)->value = __builtin_popcountll(idle);
+    gpu_layout_clear(&layout);
+}
+
+static struct wording describe(const struct check_input *input, const struct facts *facts)
+{
+    struct gpu_layout layout = gpu_layout_of(input);
+    const device_set resting = resting_of(&layout, input->node), unused = unused_of(&layout);
+    const int used = __builtin_popcountll(layout.used);
+    gpu_layout_clear(&layout);
+    if (resting)
+        return (struct wording){
+            alloc_printf("%s had no work for a minute, while the CPUs are busy.",
+                         devices_named(input->node, resting).text),
+            alloc_string("'ranktop where' shows what the program does in its place.")
+        };
+    if (input->cluster->info->batch_job_gpus)
+        return (struct wording){ alloc_printf("%.0f of the job's %d GPUs had no process.",
+                                              facts->items[0]->value,
+                                              input->cluster->info->batch_job_gpus),
+                                 alloc_printf("Ask for %s per node, or start a rank for each.",
+                                              text_count((size_t)used, "GPU").text) };
+    return (struct wording){ alloc_printf("the job leaves %s unused.",
+                                          devices_named(input->node, unused).text),
+                             alloc_string("If it should use them, start a rank for each GPU.") };
+}
+
+const struct check idle_gpu_check = {
+    .id = "idle-gpu",
+    .scope = SCOPE_JOB_ON_NODE,
+    .trigger = ON_SAMPLE,
+    .topic = ABOUT_RANKS,
+    .severity = SEVERITY_INFO,
+    .run = run,
+    .describe = describe,
+};

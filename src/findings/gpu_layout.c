@@ -1,0 +1,145 @@
+/* Which GPU each of a job's ranks on a node has, and which it had better have. */
+#include "findings/gpu_layout.h"
+
+#include "model/batch.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
+
+static device_set bit_of(size_t device)
+{
+    return (device_set)1 << device;
+}
+
+/* On a node that it shares, only the scheduler's count says that a GPU is the job's. */
+static int gpus_held(const struct check_input *input)
+{
+    const struct session_info *info = input->cluster->info;
+    const struct node *node = input->node;
+    if (info->batch_job_gpus)
+        return info->batch_job_gpus;
+    const bool has_node =
+        !info->scheduler ||
+        (!session_info_is_slurm(info) && batch_cores(info, (size_t)(node - input->cluster->nodes),
+                                                     node->topo) == node->topo->core_count);
+    return has_node ? (int)node->devices.gpu_count : 0;
+}
+
+static void find_spare(struct gpu_layout *layout, const struct check_input *input)
+{
+    const struct node *node = input->node;
+    const device_set gpus = node->devices.gpu_count < MAX_DEVICES
+                                ? bit_of(node->devices.gpu_count) - 1
+                                : ~(device_set)0;
+    for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++)
+        if (!placements_find(input->placements, rank->job)->is_other)
+            layout->used |= rank->uses & gpus;
+    int left = gpus_held(input) - __builtin_popcountll(layout->used);
+    for (size_t i = 0; layout->count && i < node->devices.gpu_count; i++)
+        if (device_use_is_free(node, i) && left-- > 0)
+            layout->spare |= bit_of(i);
+}
+
+/* Each GPU takes an equal part: first of the ranks that are near it, in which they keep theirs if
+ * they can. */
+static void deal(struct gpu_layout *layout, const struct devices *devices)
+{
+    enum { KEEP_NEAR, TAKE_NEAR, TAKE_ANY, PASSES };
+    device_set open = 0;
+    size_t taken[MAX_DEVICES] = { 0 };
+    for (size_t r = 0; r < layout->count; r++) {
+        open |= bit_of((size_t)layout->has[r]);
+        layout->better[r] = -1;
+    }
+    if ((size_t)__builtin_popcountll(open) < layout->count)
+        open |= layout->spare;
+    const size_t gpus = (size_t)__builtin_popcountll(open),
+                 each = gpus ? (layout->count + gpus - 1) / gpus : 0;
+    for (int pass = 0; pass < PASSES; pass++) {
+        for (size_t r = 0; r < layout->count; r++) {
+            for (size_t i = 0; layout->better[r] < 0 && i < devices->gpu_count; i++) {
+                if (!(open & bit_of(i)) || taken[i] == each ||
+                    (pass == KEEP_NEAR && (int)i != layout->has[r]) ||
+                    (pass != TAKE_ANY && device_is_far(&devices->items[i], layout->ranks[r]->cpus)))
+                    continue;
+                layout->better[r] = (int)i;
+                taken[i]++;
+            }
+        }
+    }
+}
+
+struct gpu_layout gpu_layout_of(const struct check_input *input)
+{
+    const struct job_on_node *job = &input->job;
+    const struct devices *devices = &job->node->devices;
+    struct gpu_layout layout = { 0 };
+    if (!devices->gpu_count)
+        return layout;
+    layout.ranks = alloc_zeroed(job->count, sizeof *layout.ranks);
+    layout.has = alloc_zeroed(job->count, sizeof *layout.has);
+    layout.better = alloc_zeroed(job->count, sizeof *layout.better);
+    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+        layout.has[layout.count] = device_set_only(devices, rank->uses, DEVICE_GPU);
+        if (layout.has[layout.count] >= 0 && !devices->items[layout.has[layout.count]].is_divided)
+            layout.ranks[layout.count++] = rank;
+    }
+    find_spare(&layout, input);
+    deal(&layout, devices);
+    return layout;
+}
+
+void gpu_layout_clear(struct gpu_layout *layout)
+{
+    free(layout->ranks);
+    free(layout->has);
+    free(layout->better);
+}
+
+static const char *variable_for(const struct device *gpu)
+{
+    if (gpu->vendor == VENDOR_NVIDIA)
+        return "CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES";
+    return gpu->vendor == VENDOR_AMD ? "ROCR_VISIBLE_DEVICES"
+                                     : "ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE ZE_AFFINITY_MASK";
+}
+
+/* A wrapper's numbers hold only where a rank sees all GPUs of the node, and every rank has one. */
+char *gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *input)
+{
+    const struct job *job = input->job.job;
+    const struct devices *devices = &input->node->devices;
+    const char *local = job->plugin ? job->plugin->launcher->local_rank_variable : NULL;
+    const size_t gpus = (size_t)__builtin_popcountll(layout->used | layout->spare);
+    struct buffer text = { 0 };
+    if (local && layout->count == input->job.count && gpus_held(input) == (int)devices->gpu_count) {
+        buffer_printf(&text,
+                      "Let each rank see all GPUs%s, and start it through a bash script: g=(",
+                      strcmp(local, "SLURM_LOCALID") == 0 ? " (--gpu-bind=none)" : "");
+        for (size_t r = 0; r < layout->count; r++)
+            buffer_printf(&text, "%s%d", r ? " " : "", layout->better[r]);
+        buffer_printf(&text, "); export %s=${g[$%s]}; exec \"$@\"",
+                      variable_for(&devices->items[*layout->has]), local);
+    } else if (local && strcmp(local, "SLURM_LOCALID") == 0 && gpus && layout->count % gpus == 0) {
+        buffer_printf(&text, "Have srun give each rank its nearest GPU: %s --gpu-bind=closest",
+                      layout->count == gpus
+                          ? "--gpus-per-task=1"
+                          : text_label("--ntasks-per-gpu=%zu", layout->count / gpus).text);
+    } else {
+        buffer_printf(&text,
+                      "Have each %s choose another of the job's GPUs, one near its cores, by its "
+                      "number on the node.",
+                      job_noun(job));
+    }
+    return buffer_take(&text);
+}
+
+struct label devices_named(const struct node *node, device_set set)
+{
+    struct buffer text = { 0 };
+    for (size_t i = 0; i < node->devices.count; i++)
+        if (set & bit_of(i))
+            buffer_printf(&text, "%s%s", text.len ? ", " : "", node->devices.items[i].name);
+    const struct label label = text_label("%s", buffer_text(&text));
+    buffer_clear(&text);
+    return label;
+}
