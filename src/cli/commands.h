@@ -4,10 +4,10 @@
 
 #include "cli/session.h"
 
-int cmd_top(const struct options *options); /* also the demo */
+int cmd_top(const struct options *given); /* also the demo */
 int cmd_report(const struct options *options);
 int cmd_check(const struct options *options);
-int cmd_where(const struct options *options);
+int cmd_where(const struct options *given);
 int cmd_arch(const struct options *options);
 int cmd_stat(const struct options *options);
 int cmd_record(const struct options *options);

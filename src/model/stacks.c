@@ -46,12 +46,13 @@ static void fade(struct stacks *stacks, int64_t ms, int64_t window_ms)
 {
     const double kept = exp(-(double)ms * FADES_PER_WINDOW / (double)window_ms);
     size_t count = 0;
-    for (struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
-        stack->ms *= kept;
-        if (stacks->clock - stack->seen > window_ms)
-            stack_clear(stack);
+    for (size_t i = 0; i < stacks->count; i++) {
+        struct stack stack = stacks->items[i];
+        stack.ms *= kept;
+        if (stacks->clock - stack.seen > window_ms)
+            stack_clear(&stack);
         else
-            stacks->items[count++] = *stack;
+            stacks->items[count++] = stack;
     }
     stacks->count = count;
 }
@@ -60,7 +61,8 @@ static void fade(struct stacks *stacks, int64_t ms, int64_t window_ms)
 static struct stack *room_for(struct stacks *stacks, const struct stack *added)
 {
     struct stack *rarest = stacks->items;
-    for (struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
+    for (size_t i = 0; i < stacks->count; i++) {
+        struct stack *stack = &stacks->items[i];
         if (are_alike(stack, added))
             return stack;
         rarest = stack->ms < rarest->ms ? stack : rarest;

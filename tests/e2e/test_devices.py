@@ -23,7 +23,9 @@ def node(site, cpus, gpus=(), cards=(), name="n1", first=0):
 
 
 def findings(path, command="check"):
-    return {f["id"]: f for f in document(command, "-r", path, status=(0, 1))["findings"] if f["id"] in IDS}
+    return {
+        f["id"]: f for f in document(command, "-r", path, status=(0, 1))["findings"]
+        if f["id"] in IDS}
 
 
 @pytest.mark.parametrize("site, cpus, gpus, cards", [
@@ -55,18 +57,23 @@ def test_a_job_that_is_bound_as_its_site_advises_raises_nothing(simulate, site, 
 def test_a_wrong_gpu_is_found_and_its_fix_clears_it(simulate, site, cpus, gpus, expected, better):
     found = findings(simulate(node(site, cpus, gpus)))
     assert list(found) == [expected]
-    dealt = list(map(int, re.search(r"g=\((.*?)\).*g\[\$OMPI_COMM_WORLD_LOCAL_RANK\]", found[expected]["fix"])[1].split()))
+    dealt = list(
+        map(
+            int,
+            re.search(r"g=\((.*?)\).*g\[\$OMPI_COMM_WORLD_LOCAL_RANK\]",
+                      found[expected]["fix"])[1].split()))
     assert dealt == (better or dealt) and findings(simulate(node(site, cpus, dealt))) == {}
 
 
 def test_ranks_that_must_move_are_told_so(simulate):
     assert "P#0-17" in findings(simulate(node(ONE_CARD, [18, 19], [0, 1])))["far-device"]["fix"]
-    assert "MPICH_OFI" not in findings(simulate(node(GH200, [0, 72], [], [[4], [4]])))["far-device"]["fix"]
+    assert "MPICH_OFI" not in findings(simulate(node(GH200, [0, 72], [],
+                                                     [[4], [4]])))["far-device"]["fix"]
 
 
 def test_only_gpus_that_are_the_jobs_and_were_measured_are_idle(simulate):
-    def found(gpus, devices=POLARIS[1], **more):
-        return findings(simulate(node((POLARIS[0], devices), [24, 25], gpus), **more))
+    def found(used, devices=POLARIS[1], **more):
+        return findings(simulate(node((POLARIS[0], devices), [24, 25], used), **more))
     slurm = {"scheduler": "slurm", "job": "7"}
     assert "leaves gpu1, gpu2, gpu3 unused" in found([0])["idle-gpu"]["message"]
     assert "Ask for 1 GPU per node" in found([0], **slurm, gpus=2)["idle-gpu"]["fix"]
@@ -84,31 +91,40 @@ def test_mapped_files_are_evidence_by_degrees(simulate):
         rank.libraries = [MPI, *(f"/dev/nvidia{name}" for name in files)]
     idle.processes[3].variables["CUDA_VISIBLE_DEVICES"] = "2"
     ranks = document("report", "-r", simulate(idle))["jobs"][0]["ranks"]
-    assert [[(gpu["address"], gpu["evidence"]) for gpu in rank["gpus"]] for rank in ranks] == [
-        [(address(1), "uses")], [(address(1), "may-use")], [(address(0), "may-use"), (address(1), "may-use")], [(address(2), "may-use")]]
+    assert [[(gpu["address"], gpu["evidence"]) for gpu in rank["gpus"]]
+            for rank in ranks] == [[(address(1), "uses")], [(address(1), "may-use")],
+                                   [(address(0), "may-use"), (address(1), "may-use")],
+                                   [(address(2), "may-use")]]
 
 
 @pytest.mark.parametrize("index, odd, expected", [
-    (3, None, ["device-mismatch"]), (4, Card(0, rate=100), ["slow-link"]), (0, Gpu(3, lanes=8), ["slow-link"]),
-    (0, Gpu(3, lanes=8, busy=0), []), (4, Card(0, rate=10, is_active=False), []),
-])
+    (3, None, ["device-mismatch"]),
+    (4, Card(0, rate=100), ["slow-link"]),
+    (0, Gpu(3, lanes=8), ["slow-link"]),
+    (0, Gpu(3, lanes=8, busy=0), []),
+    (4, Card(0, rate=10, is_active=False), []), ])
 def test_arch_finds_the_node_whose_devices_differ(simulate, index, odd, expected):
     devices = [dataclasses.replace(each) for each in POLARIS[1]]
     devices[index:index + 1] = [odd] if odd else []
-    nodes = [node((POLARIS[0], each), [24], [0], name=f"n{n}", first=n) for n, each in enumerate([POLARIS[1], POLARIS[1], devices])]
+    nodes = [
+        node((POLARIS[0], each), [24], [0], name=f"n{n}", first=n)
+        for n, each in enumerate([POLARIS[1], POLARIS[1], devices])]
     found = findings(simulate(*nodes), "arch")
-    assert [(key, each["nodes"]) for key, each in found.items()] == [(key, ["n2"]) for key in expected]
+    assert [(key, each["nodes"]) for key, each in found.items()] == [
+        (key, ["n2"]) for key in expected]
 
 
 def test_devices_are_in_every_output(simulate):
     path = simulate(node(POLARIS, [0, 8, 16, 24], [3, 2, 1, 0]), Node("plain", REFERENCE))
     line = "NUMA 0 ├ gpu3 ▇▇▇▇▇ 90% 12/80G 0 mlx5_4 200G"
-    assert line in " ".join(run("report", "-r", path).stdout.split()) and line in " ".join(screen(path, "2").split())
+    assert line in " ".join(run("report", "-r", path).stdout.split()) and line in " ".join(
+        screen(path, "2").split())
     assert "▇▇▇▇ 4714" in screen(path, "1") and re.search(r" 3 +90%", screen(path, "3"))
     assert " GPU " in screen(path, "5 t t t t t")
     assert run("stat", "-r", path).stdout.split()[7] == "%gpu"
     assert document("summary", "-r", path)["gpu_busy"] == 90
     assert "4 x A100" in run("arch", "-r", path, status=(0, 1)).stdout
     assert document("report", "-r", path)["nodes"][0]["devices"][0] == {
-        "kind": "gpu", "address": address(0), "name": "gpu0", "model": "A100", "cpus": "24-31,56-63", "busy": 90,
-        "memory": 12000 << 20, "memory_total": 80 << 30, "link": 256}
+        "kind": "gpu", "address": address(0), "name": "gpu0", "model": "A100",
+        "cpus": "24-31,56-63", "busy": 90, "memory": 12000 << 20, "memory_total": 80 << 30,
+        "link": 256}

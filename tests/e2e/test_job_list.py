@@ -5,13 +5,19 @@ from harness import RANKTOP, SOURCE, document, run
 
 CASES = SOURCE / "tests/cases/schedulers"
 SLURM = {
-    "squeue": r"printf '2 user 1-02:03:04 UNLIMITED v my solver\n5_1 user 0:07 30:00 n[1-2] twin\n6 user 0:07 1:00 n3 twin\n'",
-    "scontrol": f"[ $4 = 2 ] && exec cat {CASES}/slurm-cgroup-scontrol.txt; echo Invalid job id >&2; exit 1",
+    "squeue": r"printf '2 user 1-02:03:04 UNLIMITED v my solver\n"
+              r"5_1 user 0:07 30:00 n[1-2] twin\n6 user 0:07 1:00 n3 twin\n'",
+    "scontrol": f"[ $4 = 2 ] && exec cat {CASES}/slurm-cgroup-scontrol.txt; "
+                "echo Invalid job id >&2; exit 1",
 }
-PBS = {"qselect": "echo 0.front",
-       "qstat": f"case $1 in --version) echo pbs_version ;; *) cat {CASES}/pbs-qstat-f-running.txt ;; esac"}
+PBS = {
+    "qselect": "echo 0.front",
+    "qstat": f"case $1 in --version) echo pbs_version ;; "
+             f"*) cat {CASES}/pbs-qstat-f-running.txt ;; esac"
+}
 GRID_ENGINE = {"qstat": f"[ $1 = -xml ] && cat {CASES}/sge-qstat-running-pending.xml"}
-LSF = {"bjobs": "case $1 in -V) echo LSF ;; *) echo '14|3|ann|75 second(s)|60.0/h|2*a:b|x|y' ;; esac"}
+LSF = {
+    "bjobs": "case $1 in -V) echo LSF ;; *) echo '14|3|ann|75 second(s)|60.0/h|2*a:b|x|y' ;; esac"}
 
 
 @pytest.fixture
@@ -19,18 +25,22 @@ def site(tmp_path):
     """Returns the environment in which these commands are all that there is."""
     def install(commands):
         for name, text in commands.items():
-            (tmp_path / name).write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\necho {name} >>{tmp_path}/asked\n{text}\n")
+            (tmp_path / name).write_text(
+                f"#!/bin/sh\nPATH=/usr/bin:/bin\necho {name} >>{tmp_path}/asked\n{text}\n")
             (tmp_path / name).chmod(0o755)
         return {"PATH": tmp_path}
     return install
 
 
 @pytest.mark.parametrize("commands, first", [
-    (SLURM, {"id": "2", "name": "my solver", "user": "user", "elapsed": 93784, "limit": None, "nodes": ["v"]}),
+    (SLURM, {
+        "id": "2", "name": "my solver", "user": "user", "elapsed": 93784, "limit": None, "nodes": [
+            "v"]}),
     (PBS, {"id": "0.front", "name": "solver", "user": "user", "nodes": ["a", "b"]}),
     (GRID_ENGINE, {"id": "1", "name": "job.sh", "user": "user", "nodes": ["a", "b"]}),
-    (LSF, {"id": "14[3]", "name": "x|y", "user": "ann", "elapsed": 75, "limit": 3600, "nodes": ["a", "b"]}),
-])
+    (LSF, {
+        "id": "14[3]", "name": "x|y", "user": "ann", "elapsed": 75, "limit": 3600, "nodes": [
+            "a", "b"]}), ])
 def test_running_jobs_are_listed(site, commands, first):
     found = document("jobs", env=site(commands))["batch_jobs"][0]
     assert {key: found[key] for key in first} == first
@@ -39,7 +49,8 @@ def test_running_jobs_are_listed(site, commands, first):
 
 def test_no_answer_is_not_an_empty_list(site):
     assert "no scheduler" in run("jobs", env=site({}), status=2).stderr
-    assert "squeue failed: down" in run("jobs", env=site({"squeue": "echo down >&2; exit 1"}), status=2).stderr
+    assert "squeue failed: down" in run("jobs", env=site({"squeue": "echo down >&2; exit 1"}),
+                                        status=2).stderr
     assert run("jobs", env=site({"squeue": ""})).stdout == "no job is running\n"
 
 
@@ -52,10 +63,13 @@ def test_a_job_is_found_by_its_name(site):
 
 def test_reports_name_the_job(site):
     found = document("report", "-j", 2, "--transport", "openssh", env=site(SLURM), status=3)
-    assert found["batch_job"] == {"id": "2", "name": "no-shell", "user": "user", "elapsed": pytest.approx(0, abs=60), "limit": None}
+    assert found["batch_job"] == {
+        "id": "2", "name": "no-shell", "user": "user", "elapsed": pytest.approx(0, abs=60),
+        "limit": None}
 
 
-@pytest.mark.parametrize("keys, shows", [(["Enter"], 'batch job 2 "no-shell" of user'), (["End", "Enter"], "Core 0"), (["q"], None)])
+@pytest.mark.parametrize("keys, shows", [(["Enter"], 'batch job 2 "no-shell" of user'),
+                                         (["End", "Enter"], "Core 0"), (["q"], None)])
 def test_a_bare_ranktop_offers_the_users_jobs(site, terminal, tmp_path, keys, shows):
     view = terminal(f"PATH={site(SLURM)['PATH']}:$PATH exec {RANKTOP}")
     view.expect("my solver", "n[1-2]", "this machine")
@@ -65,5 +79,6 @@ def test_a_bare_ranktop_offers_the_users_jobs(site, terminal, tmp_path, keys, sh
 
 
 def test_without_a_terminal_nobody_is_asked(site, tmp_path):
-    assert document("-d", 0.1, env={"PATH": f"{site(SLURM)['PATH']}:/usr/bin:/bin"})["batch_job"] is None
+    assert document("-d", 0.1, env={"PATH": f"{site(SLURM)['PATH']}:/usr/bin:/bin"
+                                    })["batch_job"] is None
     assert not (tmp_path / "asked").exists()

@@ -26,7 +26,9 @@ def limited(mib, hierarchy="", kills=lambda step: 0, node_kills=lambda step: 0, 
 
 
 def findings(path, *options):
-    return {each["id"]: each for each in document("check", "-r", path, *options, status=(0, 1))["findings"]}
+    return {
+        each["id"]: each
+        for each in document("check", "-r", path, *options, status=(0, 1))["findings"]}
 
 
 @pytest.mark.parametrize("hierarchy", ["", "memory"])
@@ -69,45 +71,62 @@ def gone_at_20(step):
 def test_a_kill_names_the_rank_after_the_job_has_gone(simulate, mib, kills, node_kills, is_found):
     path = simulate(limited(mib, "", kills, node_kills, ends=20), intervals=30, runtimes=True)
     kill = findings(path).get("oom-kill")
-    assert (kill and (kill["job"], kill["ranks"], kill["nodes"])) == (("4714", "1", ["n1"]) if is_found else None)
+    assert (kill and
+            (kill["job"], kill["ranks"], kill["nodes"])) == (("4714", "1",
+                                                              ["n1"]) if is_found else None)
     text = run("summary", "-r", path).stdout
-    assert ("[oom-kill] at 20s" in text, "more than 1000 MiB of memory" in text) == (is_found, is_found)
+    assert ("[oom-kill] at 20s" in text, "more than 1000 MiB of memory"
+            in text) == (is_found, is_found)
 
 
 @pytest.mark.parametrize("kind", probes.KINDS)
 @pytest.mark.parametrize("cgroup, files", [
-    ("0::/job/step", {"job/memory.max": 1000 * MIB, "job/step/memory.max": "max",
-                      "job/memory.stat": f"anon {100 * MIB}\nfile {890 * MIB}\nshmem {10 * MIB}"}),
-    ("4:memory:/job/step", {"memory/job/memory.limit_in_bytes": 1000 * MIB,
-                            "memory/job/step/memory.limit_in_bytes": 2 ** 63 - 4096,
-                            "memory/job/memory.stat": f"rss 0\ntotal_cache {890 * MIB}\ntotal_rss {100 * MIB}\ntotal_shmem {10 * MIB}"}),
-])
+    ("0::/job/step", {
+        "job/memory.max": 1000 * MIB, "job/step/memory.max": "max",
+        "job/memory.stat": f"anon {100 * MIB}\nfile {890 * MIB}\nshmem {10 * MIB}"}),
+    ("4:memory:/job/step", {
+        "memory/job/memory.limit_in_bytes": 1000 * MIB,
+        "memory/job/step/memory.limit_in_bytes": 2**63 - 4096,
+        "memory/job/memory.stat": f"rss 0\ntotal_cache {890 * MIB}\n"
+                                  f"total_rss {100 * MIB}\ntotal_shmem {10 * MIB}"
+    }), ])
 def test_page_cache_that_fills_the_limit_is_no_alarm(tmp_path, kind, cgroup, files):
     root = Root(tmp_path / "root", machines.SMT)
     root.rank(0, 1, cgroup=cgroup + "\n")
     for path, text in files.items():
         root.write(f"sys/fs/cgroup/{path}", f"{text}\n")
-    found = document("check", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1, env=root.env)
-    assert (found["jobs"][0]["memory"]["used"], found["jobs"][0]["memory"]["limit"]) == (110 * MIB, 1000 * MIB)
+    found = document("check", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1,
+                     env=root.env)
+    assert (found["jobs"][0]["memory"]["used"], found["jobs"][0]["memory"]["limit"]) == (110 * MIB,
+                                                                                         1000 * MIB)
 
 
 def test_a_real_ranks_peak_and_writes_are_read(spawn):
-    program = "import os, time\nb = b'x' * 2 ** 27\ndel b\nfd = os.open('/dev/null', 1)\nwhile 1: os.write(fd, bytes(2 ** 20)), time.sleep(0.01)"
-    pid = spawn(sys.executable, "-c", program, env={"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": 1, "PMIX_NAMESPACE": "io"}).pid
+    program = ("import os, time\nb = b'x' * 2 ** 27\ndel b\nfd = os.open('/dev/null', 1)\n"
+               "while 1: os.write(fd, bytes(2 ** 20)), time.sleep(0.01)")
+    pid = spawn(sys.executable, "-c", program,
+                env={"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": 1,
+                     "PMIX_NAMESPACE": "io"}).pid
 
     def writing():
         ranks = [rank for each in document("report", "-d", 0.3)["jobs"] for rank in each["ranks"]]
-        return [rank for rank in ranks if rank["pid"] == pid and (rank["written"] or 0) > MIB and not rank["read"]]
+        return [
+            rank for rank in ranks
+            if rank["pid"] == pid and (rank["written"] or 0) > MIB and not rank["read"]]
     (rank,) = until(writing)
     assert rank["memory"] < 2 ** 27 < rank["memory_peak"] and rank["written"] <= 110 * MIB
 
 
 @pytest.mark.parametrize("last, slow", [
-    ({"clock": 2400}, 20), ({"clock": 2700}, None), ({"clock": 2000, "machine": REFERENCE}, None),
-    ({"clock": 2400, "cores": 2}, None), ({"clock": 3000, "metrics": {("hot_ms", "cpu0"): 400}}, "hot"),
-])
+    ({"clock": 2400}, 20),
+    ({"clock": 2700}, None),
+    ({"clock": 2000, "machine": REFERENCE}, None),
+    ({"clock": 2400, "cores": 2}, None),
+    ({"clock": 3000, "metrics": {("hot_ms", "cpu0"): 400}}, "hot"), ])
 def test_a_slow_node_among_equals(simulate, last, slow):
     def node(n, machine=HASWELL, cores=8, **more):
         return Node(f"n{n}", machine, job(range(cores), 8 * n), **more)
-    found = findings(simulate(node(0, clock=3000), node(1, clock=3000), node(2, **last))).get("slow-clock")
+
+    found = findings(simulate(node(0, clock=3000), node(1, clock=3000),
+                              node(2, **last))).get("slow-clock")
     assert (found and (found["nodes"], found["value"] or "hot")) == (slow and (["n2"], slow))

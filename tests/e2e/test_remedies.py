@@ -194,8 +194,10 @@ def test_a_recorded_fault(name, first, words):
         assert warnings(document("check", "-r", RECORDINGS / f"{name}-healthy.rt")) == []
 
 
-@pytest.mark.parametrize("ranks, threads, flags, pins", [
-    (4, 2, "PE=2", PINS[3]), (2, 2, "socket:PE=2", {}), (4, 4, "PE=2", {}), (8, 2, "core", PINS[4])])
+@pytest.mark.parametrize("ranks, threads, flags, pins", [(4, 2, "PE=2", PINS[3]),
+                                                         (2, 2, "socket:PE=2", {}),
+                                                         (4, 4, "PE=2", {}),
+                                                         (8, 2, "core", PINS[4])])
 def test_a_healthy_hybrid_job_raises_no_warning(simulate, ranks, threads, flags, pins):
     each = Job(simulate, (2, 4, 2), "openmpi4", ranks)
     assert warnings(each.check(flags, {"OMP_NUM_THREADS": threads, **pins})) == []

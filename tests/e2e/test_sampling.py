@@ -12,9 +12,9 @@ from harness import RANKTOP, SOURCE, document, run, until
 OPEN_MPI = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 LAUNCHERS = {
     "shared memory": ("mpicc.openmpi", [*OPEN_MPI, "--mca", "btl", "self,vader"]),
-    "tcp": ("mpicc.openmpi", [*OPEN_MPI, "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]),
-    "mpich": ("mpicc.mpich", ["mpiexec.mpich"]),
-}
+    "tcp": ("mpicc.openmpi",
+            [*OPEN_MPI, "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]),
+    "mpich": ("mpicc.mpich", ["mpiexec.mpich"]), }
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,9 @@ def launch(spawn, tmp_path):
     def start(name, *arguments, launcher="shared memory", ranks=2, threads=1, before=(), **more):
         compiler, command = LAUNCHERS[launcher]
         program = tmp_path / name
-        subprocess.run([compiler, "-O2", "-g", "-fopenmp", "-o", program, SOURCE / "tests/mpi/timed.c"], check=True)
+        subprocess.run(
+            [compiler, "-O2", "-g", "-fopenmp", "-o", program, SOURCE / "tests/mpi/timed.c"],
+            check=True)
         started = spawn(*before, *command, "-n", ranks, program, *arguments, stdout=subprocess.PIPE,
                         env={"OMP_NUM_THREADS": threads, "OMP_WAIT_POLICY": "active"}, **more)
         assert all(started.stdout.readline().startswith(b"started") for _ in range(ranks))
@@ -54,8 +56,10 @@ def stacks_of(name, *options):
 
 
 @pytest.mark.quiet
-@pytest.mark.parametrize("launcher, ranks, threads", [(name, 2, 1) for name in LAUNCHERS] + [("shared memory", 1, 2)])
-def test_shares_are_within_5_points_of_the_programs_own_timers(launch, nodes, tmp_path, launcher, ranks, threads):
+@pytest.mark.parametrize("launcher, ranks, threads",
+                         [(name, 2, 1) for name in LAUNCHERS] + [("shared memory", 1, 2)])
+def test_shares_are_within_5_points_of_the_programs_own_timers(launch, nodes, tmp_path, launcher,
+                                                               ranks, threads):
     launch("timed", "uneven", tmp_path / "own", launcher=launcher, ranks=ranks, threads=threads)
     nodes.add("a")
     timers = [tmp_path / f"own.{rank}" for rank in range(ranks)]
@@ -66,7 +70,8 @@ def test_shares_are_within_5_points_of_the_programs_own_timers(launch, nodes, tm
         sampled.append(job_named(found, "timed")["ranks"][-1]["shares"])
         own.append([float(each) for each in timers[-1].read_text().split()])
     for column, kind in enumerate(("mpi", "openmp")):
-        assert sum(s[kind] for s in sampled) / 8 == pytest.approx(sum(o[column] for o in own) / 8, abs=5)
+        assert sum(s[kind]
+                   for s in sampled) / 8 == pytest.approx(sum(o[column] for o in own) / 8, abs=5)
     assert sum(own[-1]) > 15
 
 
@@ -75,9 +80,10 @@ def test_where_explains_a_deadlock(launch, nodes, launcher):
     name = "stuck-" + launcher[:3]
     launch(name, "deadlock", launcher=launcher)
     nodes.add("a")
-    assert [(s["ranks"], s["frames"], s["line"][:8], s["blocked"]) for s in stacks_of(name, *nodes.options, "-w", "a")] == [
-        ("0", ["main", "receive", "MPI_Recv"], "timed.c:", None),
-        ("1", ["main", "MPI_Barrier"], "timed.c:", None)]
+    assert [(s["ranks"], s["frames"], s["line"][:8], s["blocked"])
+            for s in stacks_of(name, *nodes.options, "-w", "a")] == [
+                ("0", ["main", "receive", "MPI_Recv"], "timed.c:", None),
+                ("1", ["main", "MPI_Barrier"], "timed.c:", None)]
 
 
 def may_attach():
@@ -101,7 +107,9 @@ def test_a_program_that_was_replaced_is_not_used_for_names(launch):
     shutil.copy(program, f"{program}.new")
     os.rename(f"{program}.new", program)
     found = document("where", "--duration", 1)
-    frames = [f for s in found["stacks"] if s["job"] == job_named(found, "replaced")["id"] for f in s["frames"]]
+    frames = [
+        f for s in found["stacks"] if s["job"] == job_named(found, "replaced")["id"]
+        for f in s["frames"]]
     assert "MPI_Recv" in frames and not {"main", "receive"} & set(frames)
 
 
@@ -113,8 +121,11 @@ def test_only_offsets_into_code_and_the_stack_leave_the_node(launch, spawn, tmp_
     probe.chmod(0o755)
     stacks_of("secretive", "--probe", probe)
     sent = (tmp_path / "sent").read_text()
-    stacks = [json.loads(line) for line in sent.splitlines() if line.startswith('{"t":"stack"') and line.endswith("}")]
-    slots = [list(map(int, row.split())) for stack in stacks for row in stack["slots"].split(";")[:-1]]
+    stacks = [
+        json.loads(line) for line in sent.splitlines()
+        if line.startswith('{"t":"stack"') and line.endswith("}")]
+    slots = [
+        list(map(int, row.split())) for stack in stacks for row in stack["slots"].split(";")[:-1]]
     assert len(slots) > 100 and "a secret" not in sent
     assert all(offset < (1 << 30 if file else 16384) for _, file, offset in slots)
 
@@ -150,12 +161,15 @@ def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, tmp_path):
     def warned():
         found = document("check", "-r", path, status=(0, 1))
         names = {job["id"]: job["ranks"][0]["command"] for job in found["jobs"]}
-        stuck = {names[f["job"]] for f in found["findings"] if (f["id"], f["severity"]) == ("no-progress", "warning")}
+        stuck = {
+            names[f["job"]] for f in found["findings"]
+            if (f["id"], f["severity"]) == ("no-progress", "warning")}
         return "deadlock" in stuck and stuck
     assert until(warned) == {"deadlock", "fifo"}
     with gzip.open(path) as recording:
         kinds = set()
         with pytest.raises(EOFError):  # it is still being written
             for line in recording:
-                kinds.update(kind for kind in (b"frames", b"stack", b"code") if b'"t":"%s"' % kind in line)
+                kinds.update(kind for kind in (b"frames", b"stack", b"code")
+                             if b'"t":"%s"' % kind in line)
     assert kinds == {b"frames"}

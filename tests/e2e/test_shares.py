@@ -46,7 +46,8 @@ def test_shares_and_imbalance_are_in_every_output(simulate):
     assert "CPU time: 55% own code" in text and "OpenMP runtime; imbalance 45%" in text
     assert "▇░" in text and "#:" in run("report", "-r", path, "--ascii").stdout
     assert 'fill="none"' in run("report", "-r", path, "--svg").stdout
-    rows = list(csv.DictReader(io.StringIO(run("stat", "-r", path, "--per", "rank", "--csv").stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(run("stat", "-r", path, "--per", "rank", "--csv").stdout)))
     assert (rows[0]["mpi"], rows[-1]["mpi"], rows[-1]["own"]) == ("", "60.00", "40.00")
     assert run("stat", "-r", path).stdout.split()[-1] == "42.50"
     assert "60%" in screen(path, "3")
@@ -63,7 +64,8 @@ def test_the_rank_that_all_wait_for_stands_out_among_128(simulate):
 @pytest.mark.parametrize("seed", range(8))
 def test_noise_is_not_imbalance(simulate, seed):
     draw = random.Random(seed)
-    even = node(*[{"mpi": draw.choice([0.1, 0.5, 0.8, 0.95])}] * draw.choice([2, 8, 128]), jitter=0.01)
+    even = node(*[{"mpi": draw.choice([0.1, 0.5, 0.8, 0.95])}] * draw.choice([2, 8, 128]),
+                jitter=0.01)
     even.random = draw
     path = simulate(even, intervals=40)
     for at in (3, 6, 12, 40):
@@ -71,11 +73,11 @@ def test_noise_is_not_imbalance(simulate, seed):
 
 
 @pytest.mark.parametrize("more, reason", [
-    ({"unsampled": "denied", "facts": {"proc/sys/kernel/perf_event_paranoid": "3"}}, "perf_event_paranoid=2"),
+    ({"unsampled": "denied", "facts": {"proc/sys/kernel/perf_event_paranoid": "3"}
+      }, "perf_event_paranoid=2"),
     ({"unsampled": "denied"}, "seccomp"),
     ({"unsampled": "memory"}, "locked memory"),
-    ({"samples": False}, "sampling is off"),
-])
+    ({"samples": False}, "sampling is off"), ])
 def test_without_samples_shares_are_unknown_and_one_line_says_why(simulate, more, reason):
     path = simulate(node({}, {"mpi": 1}, **more), intervals=40)
     found = document("check", "-r", path)
@@ -111,9 +113,13 @@ def test_stacks_are_merged_with_the_odd_rank_first(simulate):
 
 
 def test_a_rare_call_counts_for_its_caller(simulate):
-    stacks = [Stack("main > work", share=0.94), Stack("main > a", share=0.03), Stack("main > b", share=0.03)]
+    stacks = [
+        Stack("main > work", share=0.94),
+        Stack("main > a", share=0.03),
+        Stack("main > b", share=0.03)]
     found = document("where", "-r", simulate(node({"stacks": stacks}), intervals=30))["stacks"]
-    assert [(each["frames"], round(each["share"])) for each in found] == [(["main", "work"], 94), (["main"], 6)]
+    assert [(each["frames"], round(each["share"])) for each in found] == [(["main", "work"], 94),
+                                                                          (["main"], 6)]
 
 
 TO_AND_FRO = waits(*(Stack(s.frames, s.place, share=0.5) for s in (SEND, RECEIVE)))
@@ -143,4 +149,5 @@ def test_what_counts_as_no_progress(simulate, other, more, severity):
 def test_a_suspended_job_does_not_hang(simulate):
     path = simulate(node(STOPPED, STOPPED), intervals=45)
     found = document("check", "-r", path)
-    assert ([rank["state"] for rank in found["jobs"][0]["ranks"]], found["findings"]) == (["stopped"] * 2, [])
+    assert ([rank["state"]
+             for rank in found["jobs"][0]["ranks"]], found["findings"]) == (["stopped"] * 2, [])

@@ -1,4 +1,5 @@
 """The srun transport, with a stand-in that labels and cuts lines as Slurm's does."""
+import getpass
 import json
 import os
 import signal
@@ -12,8 +13,8 @@ import harness
 import probes
 from harness import RANKTOP, until
 
-# Files beside it: "hung" names nodes that never start, "refusal" makes it fail with that text, and
-# "version" is what it claims to be.
+# Files beside it: "hung" names nodes that never start, "refusal" makes it fail with that text,
+# "gpu-refusal" does so if GPUs are asked for, and "version" is what it claims to be.
 SRUN = r"""
 import json, os, pathlib, re, select, signal, subprocess, sys, threading
 here, args = pathlib.Path(sys.argv[0]).parent, sys.argv[1:]
@@ -24,6 +25,8 @@ with open(here / "calls", "a") as calls:
     print(json.dumps({"pid": os.getpid(), "args": args, "env": list(os.environ)}), file=calls)
 if read("refusal"):
     sys.exit(read("refusal"))
+if read("gpu-refusal") and "--gres=none" not in args:
+    sys.exit(read("gpu-refusal"))
 names = re.findall(r"\w+", args[args.index("--nodelist") + 1])
 hung = set(names) & set(read("hung").split())
 tasks = {n: subprocess.Popen(args[-3:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
@@ -61,6 +64,17 @@ class Slurm:
         self.env = {"PATH": f"{folder}:{os.environ['PATH']}", "SLURM_JOB_ID": 77,
                     "SLURM_JOB_NODELIST": "a,b,c", "SLURM_JOB_CPUS_PER_NODE": "2(x3)",
                     "SLURM_NTASKS": 6}
+
+    def hold_gpus(self, first, others):
+        (self.folder / "scontrol").write_text(f"""#!/bin/sh\ncat <<END
+JobId=77 JobName=train
+   UserId={getpass.getuser()}({os.getuid()}) GroupId=users(100)
+   JobState=RUNNING Reason=None
+   NodeList=a,b,c
+     Nodes=a CPU_IDs=0-1 Mem=0 GRES={first}
+     Nodes=b,c CPU_IDs=0-1 Mem=0 GRES={others}
+END""")
+        (self.folder / "scontrol").chmod(0o755)
 
     def calls(self):
         return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
@@ -178,3 +192,22 @@ def test_srun_keeps_what_it_needs_to_find_its_cluster(slurm):
     slurm.env.update(needed, PBS_NODEFILE=slurm.folder / "nodes")
     assert slurm.report("--timeout", 50) == ["srun"] * 3
     assert set(needed) <= set(slurm.calls()[0]["env"])
+
+
+@pytest.mark.parametrize("first, second, asked", [
+    ("gpu:4(IDX:0-3)", "gpu:4(IDX:0-3)", "gpu:4"),
+    ("gpu:a100:2(IDX:0-1),gpu:v100:1(IDX:3)", "gpu(IDX:0-3)", "gpu:3"),
+    ("gpu:4(IDX:0-3)", "", "none"),
+    ("mps:100(IDX:0)", "mps:100(IDX:0)", "none"),
+])
+def test_the_step_asks_for_the_gpus_that_every_node_has(slurm, first, second, asked):
+    slurm.hold_gpus(first, second)
+    assert slurm.report("-j", 77, "--timeout", 50) == ["srun"] * 3
+    assert f"--gres={asked}" in slurm.calls()[0]["args"]
+
+
+def test_a_step_that_is_refused_its_gpus_does_without(slurm, spawn):
+    slurm.hold_gpus("gpu:1(IDX:0)", "gpu:1(IDX:0)")
+    (slurm.folder / "gpu-refusal").write_text("srun: error: Invalid generic resource")
+    slurm.watch(spawn, "-j", 77, "--transport", "srun", "--timeout", 50)
+    assert "--gres=gpu:1" in slurm.calls()[0]["args"] and "--gres=none" in slurm.calls()[1]["args"]

@@ -9,23 +9,30 @@ OUT_OF_MEMORY = SOURCE / "tests/cases/recordings/out-of-memory.rt"
 
 
 def recorded(simulate, masks, seconds, mpi, machine=REFERENCE):
-    return simulate(Node("n1", machine, job(masks, mpi=mpi, name="<a&b>"), samples=True), intervals=seconds, runtimes=True)
+    return simulate(Node("n1", machine, job(masks, mpi=mpi, name="<a&b>"), samples=True),
+                    intervals=seconds, runtimes=True)
 
 
 def test_the_summary_has_the_whole_run(simulate):
     path = recorded(simulate, [0, 0, 1], 600, lambda step: 0.2 if step <= 300 else 0.6)
     found = document("summary", "-r", path)
-    assert (found["seconds"], found["cores"], found["memory"]) == (600, {"allocated": 8, "used": 2}, {"peak": 3 << 30, "limit": 16 << 30})
-    assert found["jobs"][0]["shares"]["mpi"] == 40 and [rank["cpu"] for rank in found["jobs"][0]["ranks"]] == [50, 50, 100]
-    assert [(f["from"], f["to"]) for f in found["findings"] if f["id"] == "shared-cpu"] == [(0, 600)]
+    assert (found["seconds"], found["cores"],
+            found["memory"]) == (600, {"allocated": 8,
+                                       "used": 2}, {"peak": 3 << 30, "limit": 16 << 30})
+    assert found["jobs"][0]["shares"]["mpi"] == 40 and [
+        rank["cpu"] for rank in found["jobs"][0]["ranks"]] == [50, 50, 100]
+    assert [(f["from"], f["to"]) for f in found["findings"] if f["id"] == "shared-cpu"] == [
+        (0, 600)]
     page = xml.dom.minidom.parseString(run("summary", "-r", path, "--svg").stdout)
     words = " ".join(text.firstChild.data for text in page.getElementsByTagName("text"))
-    assert all(each in words for each in ("Cores in use", "CPU time in MPI", "Memory on", "(1) shared-cpu", "next time"))
+    assert all(each in words for each in ("Cores in use", "CPU time in MPI", "Memory on",
+                                          "(1) shared-cpu", "next time"))
 
 
 def test_a_released_recording_shows_its_growth_and_no_limit():
     found = document("summary", "-r", OUT_OF_MEMORY)
-    assert (found["memory"]["limit"], found["jobs"][0]["shares"], found["request"]["needs_more_memory"]) == (None, None, True)
+    assert (found["memory"]["limit"], found["jobs"][0]["shares"],
+            found["request"]["needs_more_memory"]) == (None, None, True)
     assert "at most 345 MiB, and still growing" in run("summary", "-r", OUT_OF_MEMORY).stdout
 
 
@@ -37,9 +44,12 @@ def test_differences_come_first(simulate):
     assert list(different) == ["run time", "placement", "own code", "in MPI"]
     assert (different["run time"], different["in MPI"]) == ([100, 150], [10, 40])
     text = run("diff", scatter, bunch).stdout
-    assert "ran 50% longer" in text and text.index("bunch over") < text.index("Alike:") < text.index("E5450")
+    assert "ran 50% longer" in text and text.index("bunch over") < text.index(
+        "Alike:") < text.index("E5450")
     assert document("diff", scatter, scatter)["different"] == []
-    assert "CPU" in [row["what"] for row in document("diff", scatter, recorded(simulate, [0], 5, 0, HASWELL))["different"]]
+    assert "CPU" in [
+        row["what"]
+        for row in document("diff", scatter, recorded(simulate, [0], 5, 0, HASWELL))["different"]]
 
 
 def test_what_a_released_recording_lacks_is_no_difference(simulate):

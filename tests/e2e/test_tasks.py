@@ -40,9 +40,11 @@ def test_a_serial_job_is_told_what_to_ask_for(batch):
     assert (pids, list(findings)) == ([[11]], ["unused-cores"])
     assert "Ask for 1 core" in findings["unused-cores"]["fix"]
     text = run("report", "-r", path).stdout
-    assert "job 7 (no launcher, 1 process)" in text and "rank" not in text and "other work" not in text
+    assert "job 7 (no launcher, 1 process)" in text
+    assert "rank" not in text and "other work" not in text
     assert screen(path, "3").startswith(" batch job 7\n")
-    assert run("summary", "-r", path).stdout.splitlines()[-1].startswith("  next time, request 1 core and")
+    assert run("summary", "-r",
+               path).stdout.splitlines()[-1].startswith("  next time, request 1 core and")
 
 
 def test_a_count_of_threads_that_holds_it_back_is_named(batch):
@@ -58,7 +60,8 @@ def test_a_pool_is_judged_by_its_busy_workers(batch, workers, ids):
     _, findings = check(path)
     assert list(findings) == ids
     for finding in findings.values():
-        assert "processes 1-4 share P#0-1" in finding["message"] and "at most 2 workers" in finding["fix"]
+        assert "processes 1-4 share P#0-1" in finding["message"] and "at most 2 workers" in finding[
+            "fix"]
         assert "[shared-cpu]" in run("summary", "-r", path).stdout
 
 
@@ -83,7 +86,8 @@ def test_a_node_that_a_serial_job_cannot_use_is_named(batch):
 
 
 def test_tasks_do_not_meet_an_expectation(batch):
-    assert "no ranks" in run("check", "-r", batch(process(11)), "--expect", "bunch", status=1).stdout
+    assert "no ranks" in run("check", "-r", batch(process(11)), "--expect", "bunch",
+                             status=1).stdout
 
 
 @pytest.mark.parametrize("probe", ["auto", "shell"])
@@ -91,13 +95,16 @@ def test_run_finds_its_commands_processes_by_descent(spawn, tmp_path, probe):
     path, said = tmp_path / "run.rt", tmp_path / "summary.json"
     spawn(BURN)
     os.mkfifo(tmp_path / "end")
-    script = f"env -i {sys.executable} -c 'while True: pass' & echo $! >{tmp_path}/pid; read x <{tmp_path}/end; kill $!"
-    started = spawn(RANKTOP, "run", "-d", 0.2, "--probe", probe, "-o", path, "--summary", said, "--", "sh", "-c", script)
+    script = (f"env -i {sys.executable} -c 'while True: pass' & echo $! >{tmp_path}/pid; "
+              f"read x <{tmp_path}/end; kill $!")
+    started = spawn(RANKTOP, "run", "-d", 0.2, "--probe", probe, "-o", path, "--summary", said,
+                    "--", "sh", "-c", script)
 
     def tasks():
         done = run("report", "--json", "-r", path, status=(0, 2, 3))
         jobs = json.loads(done.stdout)["jobs"] if done.stdout else []
-        return [rank["pid"] for each in jobs if each["tasks"] for rank in each["ranks"] if rank["cpu"]]
+        return [
+            rank["pid"] for each in jobs if each["tasks"] for rank in each["ranks"] if rank["cpu"]]
     assert until(tasks) == [int((tmp_path / "pid").read_text())]
     (tmp_path / "end").write_text("\n")
     assert started.wait() == 0

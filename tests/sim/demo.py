@@ -38,7 +38,8 @@ def hung():
     """One rank is blocked on a file."""
     waits = Stack("main > solve > MPI_Allreduce", "solve.f90:214")
     writes = Stack("main > write_output > write", "output.f90:88", "write", "/scratch/out.h5")
-    ranks = job(range(24), job="4717", name="ocean", mpi=1, stacks=lambda step: [waits] * (step > 10))
+    ranks = job(range(24), job="4717", name="ocean", mpi=1, stacks=lambda step: [waits] *
+                (step > 10))
     ranks[3].threads, ranks[3].stacks = [Thread(demand=0)], lambda step: [writes] * (step > 10)
     return Node("has03", HASWELL, ranks, 24)
 
@@ -134,4 +135,5 @@ def sampled_nodes():
 
 
 if __name__ == "__main__":
-    recording.write(sys.argv[1], sampled_nodes(), INTERVALS, front_end=SKYLAKE, label="DEMO", level=9)
+    recording.write(sys.argv[1], sampled_nodes(), INTERVALS, front_end=SKYLAKE, label="DEMO",
+                    level=9)

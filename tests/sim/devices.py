@@ -1,4 +1,4 @@
-"""GPUs and fabric cards of simulated nodes. The maps are those that the sites publish; the files are made up."""
+"""GPUs and fabric cards of simulated nodes: the sites' published maps, in made-up files."""
 from dataclasses import dataclass
 
 from .machines import cpu_list, regular
@@ -30,23 +30,32 @@ def facts(machine, devices):
     """Pairs of a path and a line, in a probe's order."""
     found, drivers = [], []
     for index, device in enumerate(devices):
-        near = cpu_list(sorted(pu for core in machine.cores if core.numa == device.numa for pu in core.pus))
+        near = cpu_list(
+            sorted(pu for core in machine.cores if core.numa == device.numa for pu in core.pus))
         is_gpu = isinstance(device, Gpu)
-        files = {"class": "0x030200" if is_gpu else "0x020700", "vendor": hex(device.vendor if is_gpu else 0x15B3),
-                 "device": "0x7408" if is_gpu else "0x101b", "local_cpulist": near,
-                 "current_link_speed": "16.0 GT/s PCIe", "current_link_width": str(device.lanes if is_gpu else 16)}
+        files = {
+            "class": "0x030200" if is_gpu else "0x020700",
+            "vendor": hex(device.vendor if is_gpu else 0x15B3),
+            "device": "0x7408" if is_gpu else "0x101b", "local_cpulist": near,
+            "current_link_speed": "16.0 GT/s PCIe",
+            "current_link_width": str(device.lanes if is_gpu else 16)}
         if not is_gpu:
             port = f"infiniband/mlx5_{index}/ports/1"
-            files.update({f"{port}/link_layer": "InfiniBand", f"{port}/state": "4: ACTIVE" if device.is_active else "1: DOWN",
-                          f"{port}/rate": f"{device.rate} Gb/sec (4X HDR)", f"infiniband_verbs/uverbs{index}/ibdev": f"mlx5_{index}"})
+            files.update({
+                f"{port}/link_layer": "InfiniBand",
+                f"{port}/state": "4: ACTIVE" if device.is_active else "1: DOWN",
+                f"{port}/rate": f"{device.rate} Gb/sec (4X HDR)",
+                f"infiniband_verbs/uverbs{index}/ibdev": f"mlx5_{index}"})
         elif device.vendor == NVIDIA:  # a minor number is not the index
             path = f"proc/driver/nvidia/gpus/{address(index)}/information"
-            drivers += [(path, "Model: \t\t NVIDIA A100"), (path, f"Device Minor: \t {minor(index)}")]
+            drivers += [(path, "Model: \t\t NVIDIA A100"),
+                        (path, f"Device Minor: \t {minor(index)}")]
         elif device.vendor == AMD:
             path = f"sys/class/kfd/kfd/topology/nodes/{index + 4}"
             drivers += [(f"{path}/gpu_id", str(kfd_id(index))), (f"{path}/properties", "domain 0"),
                         (f"{path}/properties", f"location_id {(0x10 + 8 * index) << 8}")]
-        found += [(f"sys/bus/pci/devices/{address(index)}/{name}", line) for name, line in files.items()]
+        found += [
+            (f"sys/bus/pci/devices/{address(index)}/{name}", line) for name, line in files.items()]
     return found + drivers
 
 
@@ -65,7 +74,8 @@ def sample_fields(devices, processes, step):
         if not isinstance(gpu, Gpu):
             continue
         pids = [p.pid for p in processes if p.gpu == index]
-        busy = gpu.busy(step) if callable(gpu.busy) else 90 * bool(pids) if gpu.busy is None else gpu.busy
+        busy = gpu.busy(step) if callable(
+            gpu.busy) else 90 * bool(pids) if gpu.busy is None else gpu.busy
         bus, mib = "0000" + address(index).upper(), 12000 * len(pids)
         if gpu.vendor == NVIDIA:
             load, mode = ("[N/A]", "Enabled") if gpu.mig else (busy, "Disabled")
@@ -78,8 +88,13 @@ def sample_fields(devices, processes, step):
     return fields, metrics
 
 
-LUMI_G = regular(1, 64, smt=2, numa=4, l3=8), [Gpu(n, AMD) for n in (3, 3, 1, 1, 0, 0, 2, 2)] + [Card(n) for n in (3, 1, 0, 2)]
+LUMI_G = regular(1, 64, smt=2, numa=4,
+                 l3=8), [Gpu(n, AMD)
+                         for n in (3, 3, 1, 1, 0, 0, 2, 2)] + [Card(n) for n in (3, 1, 0, 2)]
 POLARIS = regular(1, 32, smt=2, numa=4, l3=4), [Gpu(3 - n) for n in range(4)] + [Card(0), Card(2)]
-DGX_A100 = regular(2, 64, smt=2, numa=4, l3=16), [Gpu(n) for n in (3, 3, 1, 1, 7, 7, 5, 5)] + [Card(n) for n in (3, 3, 1, 1, 7, 7, 5, 5)]
+DGX_A100 = regular(
+    2, 64, smt=2, numa=4,
+    l3=16), [Gpu(n)
+             for n in (3, 3, 1, 1, 7, 7, 5, 5)] + [Card(n) for n in (3, 3, 1, 1, 7, 7, 5, 5)]
 GH200 = regular(4, 72), [Gpu(n) for n in range(4)] + [Card(n) for n in range(4)]
 ONE_CARD = regular(2, 18), [Gpu(0), Gpu(0), Card(0)]

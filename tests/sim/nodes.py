@@ -118,13 +118,13 @@ class Node:
                     fingerprint=self.machine.fingerprint(), machine="x86_64")
 
     def _describe(self, p):
-        yield line("process", pid=p.pid, parent=p.parent, start=p.start, flags=p.flags,
-                   tty=int(p.tty), uid=p.uid, name=p.name[:15], program=p.program or p.name,
-                   readable=int(p.readable), variables=[f"{k}={v}" for k, v in p.variables.items()],
-                   options=p.options, operands=p.operands, cgroup=p.cgroup, cpusets=p.cpusets,
-                   gid=p.gid,
-                   cgroups=[f"{hierarchy}:{p.cgroup.rstrip('/')}" for hierarchy in ("", "cpu", "memory")],
-                   libraries=p.libraries)
+        yield line(
+            "process", pid=p.pid, parent=p.parent, start=p.start, flags=p.flags, tty=int(p.tty),
+            uid=p.uid, name=p.name[:15], program=p.program or p.name, readable=int(p.readable),
+            variables=[f"{k}={v}" for k, v in p.variables.items()], options=p.options,
+            operands=p.operands, cgroup=p.cgroup, cpusets=p.cpusets, gid=p.gid,
+            cgroups=[f"{hierarchy}:{p.cgroup.rstrip('/')}"
+                     for hierarchy in ("", "cpu", "memory")], libraries=p.libraries)
         if p.mask is not None:
             yield line("threads", pid=p.pid, threads=[
                 text for i, t in enumerate(p.threads)
@@ -149,7 +149,7 @@ class Node:
         return wanted, placed
 
     def _sampled(self, processes, threads):
-        """The fields that sampling adds. Ten samples a second are drawn, or with no jitter dealt."""
+        """What sampling adds. Ten samples a second are drawn, or with no jitter dealt."""
         found = []
         for p, mpi in processes:
             ticks = 0 if self.unsampled else sum(max(t[2], 0) for t in threads if t[0] == p.pid)
@@ -201,10 +201,12 @@ class Node:
         yield line(
             "sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
             pus=rows(pus), threads=rows(threads), **sampled,
-            **({"clock": rows([(self.clock * 1000,)] * 8)} if self.clock and step else {}),
-            metrics=[text for key, value in self.metrics.items()
-                     for text in (*key, str(at(value, step)))] + gpu_metrics,
-            node=rows([(UPTIME + step * ticks, kib, at(self.available, step) or max(kib - (len(watched) << 20), kib // 2),
-                        load, load, load, *at(self.traffic, step))]),
-            rss=rows((p.pid, at(p.rss, step)) for p in watched
-                     if whole or p.pid in new or callable(p.rss)))
+            **({"clock": rows([
+                (self.clock * 1000, )] * 8)} if self.clock and step else {}), metrics=[
+                    text for key, value in self.metrics.items()
+                    for text in (*key, str(at(value, step)))] + gpu_metrics, node=rows([
+                        (UPTIME + step * ticks, kib, at(self.available, step) or
+                         max(kib - (len(watched) << 20), kib // 2), load, load, load,
+                         *at(self.traffic, step))]), rss=rows(
+                             (p.pid, at(p.rss, step)) for p in watched
+                             if whole or p.pid in new or callable(p.rss)))

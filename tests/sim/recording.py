@@ -49,7 +49,7 @@ def write(
     runtimes=False,
     gpus=None,
 ):
-    """`front_end` is a machine. `runtimes` says that the threads' libraries and variables are there.
+    """`front_end` is a machine. `runtimes` adds the threads' libraries and variables.
     The file is flushed after each interval, as a real one is."""
     header = {
         "ranktop_recording": 1,

@@ -34,12 +34,12 @@ function machine_quote(list, directory,    i, fact, space, command) {
         space = index(fact " ", " ")
         command = command "grep -a -H -o -m 1 -e" \
             procfs_quote(procfs_literal(substr(fact, space + 1)) ".*") " -- " directory \
-            substr(procfs_pattern(substr(fact, 1, space - 1)), 2) "; "
+            substr(procfs_pattern(substr(fact, 1, space - 1)), 2) "; echo; "
     }
     return command
 }
 
-# A NUL ends a line too, so that a library can be searched.
+# A NUL ends a line too, so that a library can be searched. An empty line ends each search.
 function machine_facts(key, command,    i, lines, count, colon, items, path, before) {
     count = command == "" ? 0 : procfs_run("{ " command ":; } | tr '\\000' '\\001'", lines)
     for (i = 1; i <= count; i++) {
@@ -48,7 +48,7 @@ function machine_facts(key, command,    i, lines, count, colon, items, path, bef
         colon = match(lines[i], /^[^:]*\/[0-9a-f]+:[0-9a-f]+:[0-9a-f.]+\/[^:]*:/) ? RLENGTH : \
             index(lines[i], ":")
         path = substr(lines[i], 1, colon - 1)
-        if (path != before)
+        if (path != "" && path != before)
             items = items out_item(path) out_item(substr(lines[i], colon + 1))
         before = path
     }
