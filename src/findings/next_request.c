@@ -34,8 +34,9 @@ struct next_request next_request_of(const struct summary *summary, const struct 
             request.comes_after_fix = true;
         if (strcmp(check->id, "oom-kill") == 0)
             request.needs_more_memory = true;
-        if (check->is_urgent && summary->episodes[i]->last >= summary->whole.end &&
-            strcmp(check->id, "memory-limit") != 0)
+        if (request.needs_more_memory ||
+            (check->is_urgent && summary->episodes[i]->last >= summary->whole.end &&
+             strcmp(check->id, "memory-limit") != 0))
             request.seconds = 0; /* it was killed, or it hung */
     }
     if (summary->whole.intervals) {

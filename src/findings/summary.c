@@ -100,7 +100,7 @@ static void add_use(struct node_use *use, const struct node *node, const struct 
     use->rank = rank;
     use->devices |= rank->uses;
     use->used += rank->run / 100;
-    use->wanted += fmax(rank->busy_threads, rank->run / 100);
+    use->wanted += fmax(fmax(rank->busy_threads, rank->run / 100), !rank->job->is_tasks);
     if (!hwloc_bitmap_isequal(rank->cpus, node->topo->pus))
         hwloc_bitmap_or(use->bound, use->bound, rank->cpus);
 }

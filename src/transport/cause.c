@@ -22,6 +22,7 @@ const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_OLD_SLURM] = "old-slurm",
     [CAUSE_STEP_NOT_STARTED] = "step-not-started",
     [CAUSE_STEP_HELD_UP] = "step-held-up",
+    [CAUSE_GPUS_REFUSED] = "gpus-refused",
     [CAUSE_STEP_CANCELLED] = "step-cancelled",
     [CAUSE_JOB_ENDED] = "job-ended",
 };

@@ -24,6 +24,7 @@ enum cause {
     CAUSE_OLD_SLURM,        /* the detail is its version */
     CAUSE_STEP_NOT_STARTED, /* on this node, while it was on others */
     CAUSE_STEP_HELD_UP,     /* by another node that did not start it */
+    CAUSE_GPUS_REFUSED,     /* the first step failed, and it asked for GPUs */
     CAUSE_STEP_CANCELLED,
     CAUSE_JOB_ENDED, /* the batch job is over */
     CAUSE_COUNT,

@@ -92,6 +92,8 @@ static char *cause_text(const struct failed_attempt *attempt, const char *name, 
         return alloc_string("the node did not start the step");
     case CAUSE_STEP_HELD_UP:
         return alloc_string("another node holds up the first");
+    case CAUSE_GPUS_REFUSED:
+        return with_last_output(attempt, "a step with the job's GPUs was refused");
     case CAUSE_STEP_CANCELLED:
         return alloc_string("Slurm cancelled the probes' step, as it does when a job ends");
     case CAUSE_JOB_ENDED:

@@ -30,7 +30,7 @@ enum method retry_next_method(const struct failed_attempt *attempt, enum method 
     const enum cause cause = attempt->failure->cause;
     if (method == METHOD_LIBSSH && is_for_openssh(attempt->settings, cause))
         return METHOD_OPENSSH;
-    if (cause == CAUSE_STEP_HELD_UP)
+    if (cause == CAUSE_STEP_HELD_UP || cause == CAUSE_GPUS_REFUSED)
         return METHOD_SRUN;
     if (method == METHOD_SRUN && attempt->settings->method == METHOD_AUTO &&
         attempt->progress != PROGRESS_PROBE && cause != CAUSE_JOB_ENDED && cause != CAUSE_UNUSABLE)

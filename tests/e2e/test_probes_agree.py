@@ -18,7 +18,7 @@ def populate(root):
     step = "/slurm/job_7/step_0"
     for path in "/slurm/job_7", step:
         root.write(f"sys/fs/cgroup{path}/cpuset.cpus.effective", "0-5\n")
-    root.write("sys/fs/cgroup/slurm/job_7/memory.max", f"{2 ** 36}\n")
+    root.write("sys/fs/cgroup/slurm/job_7/memory.max", f"{2 ** 33}\n")
     root.write("sys/fs/cgroup/slurm/job_7/memory.stat",
                "anon_thp 1\nanon 4096\nfile 9999\nshmem 1024\n")
     root.write("etc/os-release", 'NAME=x\nPRETTY_NAME="Made-up Linux"\n')
@@ -51,6 +51,6 @@ def test_the_documents_are_equal(tmp_path, kind, shape):
     populate(root)
     native = report("native", root, tmp_path)
     assert [rank["cpus"] for rank in native["jobs"][0]["ranks"]] == ["0", "0", "4-5", "1"]
-    assert native["jobs"][0]["memory"] == {"used": 5120, "peak": 5120, "growth": 0, "limit": 2**36}
+    assert native["jobs"][0]["memory"] == {"used": 5120, "peak": 5120, "growth": 0, "limit": 2**33}
     assert "shared-cpu" in [finding["id"] for finding in native["findings"]]
     assert report(kind, root, tmp_path) == native

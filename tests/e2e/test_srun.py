@@ -1,4 +1,5 @@
 """The srun transport, with a stand-in that labels and cuts lines as Slurm's does."""
+import csv
 import getpass
 import json
 import os
@@ -86,11 +87,13 @@ END""")
     def watch(self, spawn, *options):
         stat = spawn(RANKTOP, "stat", "-v", "--csv", *options, 0.2, env=self.env, text=True,
                      stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        unseen = set("abc")
-        while unseen:
-            row = stat.stdout.readline()
-            assert row
-            unseen -= set(row.split(",")) if ",," not in row else set()
+        unseen, rows = set("abc"), csv.DictReader(stat.stdout)
+
+        def all_were_read():
+            row = next(rows)
+            unseen.discard(row["node"] if row["idle"] else None)
+            return not unseen
+        until(all_were_read, lambda: f"rows of {unseen}")
         return stat
 
 
@@ -206,8 +209,8 @@ def test_the_step_asks_for_the_gpus_that_every_node_has(slurm, first, second, as
     assert f"--gres={asked}" in slurm.calls()[0]["args"]
 
 
-def test_a_step_that_is_refused_its_gpus_does_without(slurm, spawn):
+def test_a_step_that_is_refused_its_gpus_does_without(slurm):
     slurm.hold_gpus("gpu:1(IDX:0)", "gpu:1(IDX:0)")
     (slurm.folder / "gpu-refusal").write_text("srun: error: Invalid generic resource")
-    slurm.watch(spawn, "-j", 77, "--transport", "srun", "--timeout", 50)
+    assert slurm.report("-j", 77, "--timeout", 50) == ["srun"] * 3
     assert "--gres=gpu:1" in slurm.calls()[0]["args"] and "--gres=none" in slurm.calls()[1]["args"]

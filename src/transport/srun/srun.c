@@ -125,6 +125,8 @@ static void diagnose(const struct transport_context *context, const struct demux
         failure->cause = CAUSE_JOB_ENDED;
     else if (text_matches(printed, cancelled))
         failure->cause = CAUSE_STEP_CANCELLED;
+    else if (!demux->sent_payload && context->settings->gpus && context->opened == 1)
+        failure->cause = CAUSE_GPUS_REFUSED;
 }
 
 static bool stop(struct transport_context *context)
