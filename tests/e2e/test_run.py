@@ -73,7 +73,7 @@ def test_nor_does_a_watcher_that_dies_or_hangs(spawn, blow):
 
 
 @pytest.mark.quiet
-def test_the_summary_has_the_verdict_use_imbalance_and_findings(spawn, tmp_path):
+def test_the_summary_has_the_verdict_use_and_findings(spawn, tmp_path):
     cpu, path = min(os.sched_getaffinity(0)), tmp_path / "job.rt"
     script = (
         f'[ "$PMI_RANK" = 0 ] && exec taskset -c {cpu} {BURN} || exec taskset -c {cpu} sleep 60'
@@ -102,9 +102,7 @@ def test_the_summary_has_the_verdict_use_imbalance_and_findings(spawn, tmp_path)
     job.terminate()
     said = job.communicate()[1]
     assert re.search(r"job \S+ \(MPICH \(Hydra\), 2 ranks\): ", said)
-    assert re.search(
-        r"imbalance (49|50)%: CPU per rank from 0% \(rank 1\) to \d+% \(rank 0\)", said
-    )
+    assert "imbalance" not in said  # without an MPI library, work cannot be told from waiting
     assert re.search(r"used \d+% of the allocated cores", said)
     assert re.search(r"warning \[shared-cpu\] from \d+s to \d+s", said)
     assert document("report", "-r", path)["nodes"][0]["state"] == "up"
