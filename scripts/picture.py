@@ -1,5 +1,6 @@
 """Turns what `tmux capture-pane -e` prints into an image."""
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import Iterator, Optional
 
@@ -54,7 +55,7 @@ def cells(screen: str) -> Iterator[tuple[int, int, str, Pen]]:
         for codes, glyph in re.findall(r"\x1b\[([\d;]*)m|(.)", line):
             if glyph:
                 yield row, col, glyph, pen
-                col += 1
+                col += 2 if unicodedata.east_asian_width(glyph) in "WF" else 1
             else:
                 pen = restyle(pen, [int(code or 0) for code in codes.split(";")])
 

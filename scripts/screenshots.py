@@ -31,22 +31,24 @@ SHOTS = [
     Shot("cluster", "", "Socket 1", 132, 43),
     Shot("scatter", "Enter", "scatter over"),
     Shot("bunch", "Down Enter", "bunch over"),
-    Shot("node-256", "n Enter", "> Core 42"),
+    Shot("node-256", "7 Down Enter", "> Core 42"),
     Shot("node-wide", "/ sky01 Enter Enter", "Core 39", 200, 60),
     Shot("ranks", "3 / 298 Enter m Down Down", "shares", 132, 24),
-    Shot("compare", "4", "Can it run?"),
-    Shot("history", "5", "InfiniBand in"),
+    Shot("compare", "4", "On this class"),
+    Shot("history", "/ epyc03 Enter 5", "InfiniBand in", 132, 43),
+    Shot("findings", "7", "--bind-to core", 100, 32),
     Shot("waiting", "/ epyc05 Enter Enter", "░"),
     Shot("gpus", "/ gpu01 Enter Enter", "gpu3"),
     Shot("where", "6 End", "out.h5", 100),
-    Shot("light", "n Enter", "> Core 42", light=True),
+    Shot("light", "7 Down Enter", "> Core 42", light=True),
     Shot("plain", "Enter", "scatter over", settings="NO_COLOR=1 LC_ALL=C"),
 ]
 TOUR = [
     ("", "14 live"),
     ("Enter", "scatter over"),
     ("]", "bunch over"),
-    ("n", "shared-cpu"),
+    ("7", "[7 Findings]"),
+    ("Down Enter", "> Core 42"),
     ("3", "[3 Ranks]"),
     ("4", "[4 Compare]"),
     ("5", "[5 History]"),
@@ -129,17 +131,33 @@ def real_job(ranktop: str, folder: pathlib.Path) -> None:
             job.terminate()
 
 
+def order(ranktop: str, folder: pathlib.Path) -> None:
+    cols, rows = 80, 21
+    halves = []
+    for policy in "bunch", "scatter":
+        command = [ranktop, "plan", "--topology", "pack:2 l3:8 core:8 pu:2", "--policy", policy,
+                   "-n", "128", "--color", "always"]
+        text = subprocess.check_output(command, text=True,
+                                       env={"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"})
+        halves.append(picture.draw(text, cols, rows))
+    both = Image.new("RGB", (2 * halves[0].width, halves[0].height))
+    for index, half in enumerate(halves):
+        both.paste(half, (index * half.width, 0))
+    save(both, folder / "order.png")
+
+
 def main(ranktop: str, folder: pathlib.Path) -> None:
     folder.mkdir(exist_ok=True)
     for shot in SHOTS:
-        with running(shot, ranktop, "demo", "--at", "50") as pane:
+        with running(shot, ranktop, "demo", "--at", "52") as pane:
             save(pane.take(shot.keys, shot.shows), folder / f"{shot.name}.png")
-    with running(Shot("tour", "", "", 100, 28), ranktop, "demo", "--at", "50") as pane:
+    with running(Shot("tour", "", "", 100, 28), ranktop, "demo", "--at", "52") as pane:
         first, *rest = [
             pane.take(*step).quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
             for step in TOUR
         ]
         first.save(folder / "tour.gif", save_all=True, append_images=rest, duration=2500, loop=0)
+    order(ranktop, folder)
     real_job(ranktop, folder)
 
 

@@ -15,8 +15,10 @@ struct rect {
     int row, col, rows, cols;
 };
 
+enum { RIGHT_HALF = 1 };
+
 struct cell {
-    wchar_t glyph; /* one column wide, and printable */
+    wchar_t glyph; /* printable, or RIGHT_HALF after one that is two columns wide */
     int style;
 };
 

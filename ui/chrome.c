@@ -8,14 +8,19 @@
 #include "ui/widgets.h"
 #include "util/alloc.h"
 
-enum { NAMED_TABS_FROM = 76, MAX_SPARKLINE_COLS = 60 };
+enum { NAMED_TABS_FROM = 76, SPACED_TABS_FROM = 100, MAX_SPARKLINE_COLS = 60 };
 
 static struct label tab_label(const struct ui *ui, enum view_id view)
 {
     if (view == ui->view)
         return text_label("[%d %s]", view + 1, views[view]->name);
-    return ui->size.cols < NAMED_TABS_FROM ? text_label(" %d ", view + 1)
-                                           : text_label(" %d %s ", view + 1, views[view]->name);
+    const struct label name = ui->size.cols < NAMED_TABS_FROM
+                                  ? text_label("%d", view + 1)
+                                  : text_label("%d %s", view + 1, views[view]->name);
+    /* Where room is short, two tabs share the space between them. */
+    const bool is_spaced = ui->size.cols >= SPACED_TABS_FROM;
+    return text_label("%s%s%s", is_spaced || view > ui->view ? " " : "", name.text,
+                      is_spaced || view < ui->view ? " " : "");
 }
 
 enum view_id chrome_tab_at(const struct ui *ui, int col)
@@ -47,7 +52,8 @@ static const char *mode_text(const struct ui *ui)
     return ui->playback.recording ? "REC" : "";
 }
 
-int chrome_status(const struct ui *ui, struct region region, int left, const char *status)
+/* As much as fits after column `left`. */
+static void paint_status(const struct ui *ui, struct region region, int left, const char *status)
 {
     const struct playback *playback = &ui->playback;
     const struct label time = time_text(ui);
@@ -55,8 +61,8 @@ int chrome_status(const struct ui *ui, struct region region, int left, const cha
         const char *text;
         int style;
     } parts[] = {
-        { playback->paused ? " PAUSED " : "", ROLE_ALERT },
-        { mode_text(ui), ROLE_WARNING | STYLE_BOLD },
+        { playback->paused ? " PAUSED " : "", ROLE_TAB },
+        { mode_text(ui), ROLE_ACCENT | STYLE_BOLD },
         { playback->replaying ? time.text : status, ROLE_TEXT },
         { playback->replaying ? status : time.text, ROLE_MUTED },
     };
@@ -64,16 +70,28 @@ int chrome_status(const struct ui *ui, struct region region, int left, const cha
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (*parts[i].text && (end - text_cols(parts[i].text) > left || i == 0))
             end = region_right(region, 0, end, parts[i].style, parts[i].text) - 2;
-    return end;
+}
+
+static int tab_style(const struct ui *ui, enum view_id view)
+{
+    if (view == ui->view)
+        return ROLE_TAB | STYLE_BOLD;
+    return view == VIEW_FINDINGS && findings_warnings(&ui->analysis->engine.findings)
+               ? ROLE_WARNING | STYLE_BOLD
+               : ROLE_TEXT;
 }
 
 void chrome_title(const struct ui *ui, struct region region, const char *status)
 {
     int col = 1;
-    for (enum view_id view = 0; view < VIEW_COUNT; view++)
-        col = region_print(region, 0, col, view == ui->view ? ROLE_TAB | STYLE_BOLD : ROLE_TEXT,
-                           "%s", tab_label(ui, view).text);
-    chrome_status(ui, region, col, status);
+    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
+        const struct label label = tab_label(ui, view);
+        const int key_col = col + (*label.text == ' ');
+        col = region_print(region, 0, col, tab_style(ui, view), "%s", label.text);
+        if (view != ui->view)
+            region_put(region, 0, key_col, ROLE_ACCENT | STYLE_BOLD, (wchar_t)('1' + view));
+    }
+    paint_status(ui, region, col, status);
 }
 
 void chrome_batch_job(const struct ui *ui, struct region line)
@@ -88,6 +106,19 @@ void chrome_rule(struct region region, const char *legend, const char *position)
     region_fill(region_rows(region, 0, 1), ROLE_FRAME, L'─');
     const int end = region_right(region, 0, region.cols - 1, ROLE_TEXT, position);
     if (1 + text_cols(legend) < end)
+        region_print(region, 0, 1, ROLE_MUTED, "%s", legend);
+}
+
+/* The colours come first once the user has chosen them. */
+void chrome_rule_with_colours(const struct ui *ui, struct region region, const char *legend,
+                              const char *position)
+{
+    chrome_rule(region, "", position);
+    const int first = ui->colouring.by == COLOUR_BY_RANK ? 2 + text_cols(legend) : 1;
+    int end = region.cols - 2 - text_cols(position);
+    if (ui->has_colour)
+        end = colouring_legend(ui->colouring, ui->most_ranks, region, first, end);
+    if (text_cols(legend) < end)
         region_print(region, 0, 1, ROLE_MUTED, "%s", legend);
 }
 
@@ -125,17 +156,43 @@ static int note_finding(const struct ui *ui, struct region region, size_t positi
                        chrome_sign(findings->items[position]), findings->items[position]->message);
 }
 
-/* The position of the first finding on the cursor's node, or the count if there is none. A view of
- * many nodes shows a warning about another rather than none. */
+static bool is_about_node(const struct finding *finding, const struct ui *ui)
+{
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    for (size_t i = 0; finding->check->scope == SCOPE_JOB && i < node->rank_count; i++)
+        if (node->ranks[i].job == finding->job)
+            return true;
+    return index_list_has(&finding->nodes, ui->node);
+}
+
+/* How much a finding matters to someone who looks at the cursor's node; 0 for not at all. What
+ * befalls a job matters more than what its machines are like. */
+static int weight_of(const struct finding *finding, const struct ui *ui)
+{
+    const bool is_here = is_about_node(finding, ui), warns = finding->severity == SEVERITY_WARNING;
+    if (!is_here && (!warns || ui->view == VIEW_NODE))
+        return 0;
+    if (finding->check->is_urgent && warns)
+        return 8 + is_here;
+    if (finding->check->topic != ABOUT_RANKS)
+        return warns ? 2 + is_here : 1;
+    return warns ? 6 + is_here : 4;
+}
+
+/* Its position, or the count if there is none. */
 static size_t finding_to_note(const struct ui *ui)
 {
     const struct findings *findings = &ui->analysis->engine.findings;
-    size_t position = 0;
-    while (position < findings->count &&
-           !index_list_has(&findings->items[position]->nodes, ui->node))
-        position++;
-    const size_t warnings = findings_warnings(findings);
-    return warnings && position >= warnings && ui->view != VIEW_NODE ? 0 : position;
+    size_t best = findings->count;
+    int most = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        const int weight = weight_of(findings->items[i], ui);
+        if (weight > most) {
+            most = weight;
+            best = i;
+        }
+    }
+    return best;
 }
 
 static int note_jobs(const struct ui *ui, struct region region)
@@ -154,7 +211,7 @@ static int note_jobs(const struct ui *ui, struct region region)
     return row;
 }
 
-static int note_sampling(const struct ui *ui, struct region region)
+int chrome_note_sampling(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
     const char *reason =
@@ -173,13 +230,16 @@ void chrome_notes(const struct ui *ui, struct region region)
     const size_t position = finding_to_note(ui);
     const struct finding *finding = position < findings->count ? findings->items[position] : NULL;
     /* On one node, how it differs from others matters less than how its job is placed. */
-    const bool comes_first = finding && finding->severity == SEVERITY_WARNING &&
-                             (ui->view != VIEW_NODE || finding_is_on_node(finding));
+    const bool comes_first =
+        finding &&
+        (finding->severity == SEVERITY_WARNING
+             ? finding->check->topic == ABOUT_RANKS || ui->view != VIEW_NODE
+             : finding->check->scope == SCOPE_JOB && finding->check->trigger == ON_SAMPLE);
     int row = 0;
     if (comes_first)
         row += note_finding(ui, region_rows(region, 0, int_max(region.rows - 1, 1)), position);
     if (ui->view == VIEW_RANKS)
-        row += note_sampling(ui, region_below(region, row));
+        row += chrome_note_sampling(ui, region_below(region, row));
     row += note_jobs(ui, region_below(region, row));
     const char *advice = no_ranks_text(ui);
     if (advice)
@@ -210,8 +270,12 @@ int chrome_note_rows(const struct ui *ui)
 
 void chrome_sparkline(const struct ui *ui, struct region line, int after, struct series series)
 {
-    const int cols = int_min(line.cols - after - 3, MAX_SPARKLINE_COLS);
-    if (cols >= 5)
-        draw_graph(region_line(line, 0, line.cols - 1 - cols, cols), ROLE_ACCENT, series,
-                   ui->cluster->intervals);
+    static const char title[] = "CPU history ";
+    const int room = int_min(line.cols - after - 3 - text_cols(title), MAX_SPARKLINE_COLS);
+    if (room < 5 || !ui->cluster->intervals)
+        return;
+    const int cols = (uint64_t)room < ui->cluster->intervals ? room : (int)ui->cluster->intervals;
+    region_right(line, 0, line.cols - 1 - cols, ROLE_MUTED, title);
+    draw_graph(region_line(line, 0, line.cols - 1 - cols, cols), ROLE_ACCENT, series,
+               ui->cluster->intervals);
 }

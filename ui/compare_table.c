@@ -134,35 +134,40 @@ static void paint_values(struct table_painter *painter, const struct arch_row *r
         const char *cell = row->cells[compare_table_column_at(painter->table, i)];
         const bool known = strcmp(cell, "?") != 0, compared = i && known && strcmp(base, "?") != 0;
         if (compared && *row->section && strcmp(cell, base) == 0)
-            paint_cell(painter, i, ROLE_MUTED, "=");
+            paint_cell(painter, i, ROLE_MUTED, row->is_feature ? cell : "=");
         else if (compared && row->is_feature &&
                  (strcmp(base, "yes") == 0 || strcmp(cell, "no") == 0))
             paint_cell(painter, i, ROLE_WARNING | STYLE_BOLD,
-                       strcmp(cell, "no") == 0 ? "- MISSING" : "- part");
+                       strcmp(cell, "no") == 0 ? "MISSING" : "PART");
         else if (compared && row->is_feature)
-            paint_cell(painter, i, ROLE_GOOD, strcmp(cell, "yes") == 0 ? "+ extra" : "+ part");
+            paint_cell(painter, i, ROLE_GOOD, cell);
         else
             paint_cell(painter, i, known ? ROLE_TEXT : ROLE_MUTED, cell);
     }
     end_row(painter, row->label);
 }
 
-/* "flags ok" claims no more than that: libraries can still stop a program. */
+/* No more than "should": libraries can still stop a program. */
 static void paint_runs(struct table_painter *painter)
 {
     const struct comparison *comparison = painter->table->comparison;
     const size_t base = painter->table->baseline;
-    paint_rule(painter, text_label("Built on %s", column_name(comparison, base).text).text, L'┼');
+    paint_rule(painter,
+               text_label("Code built with %s=native on %s",
+                          isa_option(comparison->compared.all->isa),
+                          column_name(comparison, base).text)
+                   .text,
+               L'┼');
     for (size_t i = 0; i < painter->shown; i++) {
         const size_t column = compare_table_column_at(painter->table, i);
         if (i && !(comparison->known[base] && comparison->known[column]))
             paint_cell(painter, i, ROLE_MUTED, "?");
         else if (!i || comparison->runs[base * comparison->columns + column])
-            paint_cell(painter, i, ROLE_GOOD, i ? "flags ok" : "yes");
+            paint_cell(painter, i, ROLE_GOOD, i ? "should run" : "runs");
         else
-            paint_cell(painter, i, ROLE_ALERT, "NO");
+            paint_cell(painter, i, ROLE_ALERT, "MAY CRASH");
     }
-    end_row(painter, "Can it run?");
+    end_row(painter, "On this class");
 }
 
 static int table_cols(const struct compare_table *table)
@@ -183,7 +188,7 @@ static int paint(struct region region, const struct compare_table *table)
     const struct arch_row *row = comparison->rows, *end = row + comparison->row_count;
     for (; row < end && !*row->section; row++)
         paint_values(&painter, row);
-    if (comparison->columns > 1)
+    if (comparison->columns > 1 && !table->has_verdict)
         paint_runs(&painter);
     for (const char *section = ""; row < end; row++) {
         if (!is_shown(table, row))

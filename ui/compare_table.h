@@ -7,11 +7,12 @@
 
 struct compare_table {
     const struct comparison *comparison;
-    size_t baseline; /* the column that stays put, and that the others are compared with */
-    size_t first;    /* how many of the others are scrolled off */
-    size_t cursor;   /* a column, or SIZE_MAX */
-    bool all_rows;   /* also those that do not differ */
-    int cols;        /* of the room; 0 for as many as the whole table needs */
+    size_t baseline;  /* the column that stays put, and that the others are compared with */
+    size_t first;     /* how many of the others are scrolled off */
+    size_t cursor;    /* a column, or SIZE_MAX */
+    bool all_rows;    /* also those that do not differ */
+    int cols;         /* of the room; 0 for as many as the whole table needs */
+    bool has_verdict; /* on a program, so that nothing is said of native code in general */
 };
 
 enum { TABLE_LABEL_COLS = 15, TABLE_HEAD_ROWS = 2 };

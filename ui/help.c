@@ -1,4 +1,4 @@
-/* The help screen: every glyph, and the table of keys. */
+/* The help screen: the placements, every glyph, and the table of keys. */
 #include "ui/help.h"
 
 #include "config.h"
@@ -14,23 +14,27 @@ static const struct {
     const char *meaning;
 } glyphs[] = {
     { L"░", ROLE_ACCENT, "busy, but waiting in MPI or the OpenMP runtime" },
-    { L" 12 ", ROLE_BADGE + 5, "rank 12; a rank has one colour in every view" },
+    { L" 12 ", ROLE_BADGE + 4,
+      "rank 12. With more than 8 on a node, the colour follows their order; c makes it show "
+      "something else" },
     { L" 12 ", ROLE_MUTED, "a rank of another batch job" },
-    { L"──┤", ROLE_BAR + 5, "further cores of the rank to the left" },
+    { L"──┤", ROLE_BAR + 4, "further cores of the rank to the left" },
     { L"~", ROLE_TEXT, "the rank may move: this is where it was last seen" },
     { L"+", ROLE_TEXT, "more ranks than one on this core" },
     { L"-", ROLE_MUTED, "no rank" },
     { L"*", ROLE_WARNING, "other work: a busy process that is no rank" },
-    { L"!", ROLE_ALERT, "a finding points here; after a node, how many name it" },
+    { L"!", ROLE_ALERT, "a warning points here; after a node, how many name it" },
+    { L"i", STYLE_REVERSE | STYLE_BOLD, "a note points here, as at the rank that others wait for" },
     { L"·", ROLE_MUTED, "idle: under 3%" },
     { L"?", ROLE_MUTED, "not known, which is not the same as idle" },
-    { L"x", ROLE_TEXT, "offline PUs, listed below the tree" },
+    { L"x", ROLE_TEXT, "offline CPUs, listed below the tree" },
     { L">", ROLE_TEXT, "the cursor; in boxes, a double frame" },
-    { L"ISA", ROLE_WARNING, "the node's instruction set differs from most; see view 4" },
-    { L"P# L#", ROLE_TEXT, "a PU (hardware thread) as the kernel and as hwloc number it" },
-    { L"BUSY", ROLE_TEXT, "the mean over cores; a core's load is that of its busiest PU" },
-    { L"C/ch", ROLE_TEXT, "cores per character; the one furthest from the node's median is shown" },
-    { L"QUEUED", ROLE_TEXT, "time spent ready to run, while something else had the PU" },
+    { L"arch", ROLE_WARNING, "the node's instruction set differs from that of most; see view 4" },
+    { L"P# L#", ROLE_TEXT,
+      "a CPU (one hardware thread of a core), as the kernel and as hwloc number it" },
+    { L"BUSY", ROLE_TEXT, "the mean over cores; a core's load is that of its busiest CPU" },
+    { L"x4", ROLE_MUTED, "each bar stands for 4 cores, and shows the most unusual of them" },
+    { L"QUEUED", ROLE_TEXT, "time spent ready to run, while something else had the CPU" },
     { L"12? far", ROLE_MUTED, "beside a GPU: rank 12 may use it; the rank is on other cores" },
     { L"MPI OMP", ROLE_TEXT, "the share of a rank's CPU time in MPI and in the OpenMP runtime" },
 };
@@ -60,6 +64,36 @@ static int paint_glyphs(struct region page, int row)
         "Where ranks are not sampled, their waiting is drawn as work. View 3 then says why.");
 }
 
+/* Four ranks on two sockets of four cores. */
+static int paint_policies(struct region page, int row)
+{
+    static const struct {
+        const char *name, *cores, *meaning;
+    } policies[] = {
+        { "bunch", "0123----", "fills one socket, then the next" },
+        { "scatter", "02--13--", "deals ranks to the sockets in turn" },
+        { "spread", "01--23--", "gives each socket an equal run of ranks" },
+    };
+    enum { PICTURE_COL = 11, MEANING_COL = 32 };
+    region_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "Placement, of 4 ranks on 2 sockets");
+    for (size_t p = 0; p < COUNT_OF(policies); p++) {
+        region_print(page, row, 3, ROLE_TEXT, "%s", policies[p].name);
+        region_print(page, row, PICTURE_COL, ROLE_FRAME, "[       ] [       ]");
+        for (int core = 0; core < 8; core++) {
+            const char rank = policies[p].cores[core];
+            region_put(page, row, PICTURE_COL + 1 + 2 * core + core / 4 * 2,
+                       rank == '-' ? ROLE_MUTED
+                                   : ROLE_BADGE + palette_distinct_step((size_t)(rank - '0')),
+                       rank);
+        }
+        row += int_max(region_wrap(region_part(page, (struct rect){ row, MEANING_COL, MAX_ROWS,
+                                                                    page.cols - MEANING_COL - 1 }),
+                                   ROLE_TEXT, policies[p].meaning),
+                       1);
+    }
+    return row + 1;
+}
+
 static int paint_keys(struct region page, int row, const struct ui *ui)
 {
     region_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "Keys in the %s view",
@@ -77,9 +111,10 @@ static int paint_keys(struct region page, int row, const struct ui *ui)
 static int paint_page(struct region page, const struct ui *ui)
 {
     if (page.cols < 2 * TEXT_COL + COLUMN_COLS)
-        return paint_keys(page, paint_glyphs(page, 0) + 1, ui);
+        return paint_keys(page, paint_glyphs(page, paint_policies(page, 0)) + 1, ui);
     const int half = page.cols / 2;
-    return int_max(paint_glyphs(region_part(page, (struct rect){ 0, 0, page.rows, half }), 0),
+    const struct region left = region_part(page, (struct rect){ 0, 0, page.rows, half });
+    return int_max(paint_glyphs(left, paint_policies(left, 0)),
                    paint_keys(region_part(page, (struct rect){ 0, half, page.rows, half }), 0, ui));
 }
 

@@ -12,6 +12,7 @@ enum view_id {
     VIEW_COMPARE,
     VIEW_HISTORY,
     VIEW_WHERE,
+    VIEW_FINDINGS,
     VIEW_COUNT
 };
 
@@ -61,6 +62,7 @@ enum action {
     ACT_ZOOM_OUT,
     ACT_NUMBERING,
     ACT_MARK,
+    ACT_COLOUR,
     ACT_BASELINE,
     ACT_DIFFERENCES,
     ACT_ROWS,

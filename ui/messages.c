@@ -74,8 +74,9 @@ const char *no_ranks_text(const struct ui *ui)
 
 char *rank_binding_text(const struct node *node, const struct rank *rank)
 {
-    return alloc_printf("mask %s   cpuset %s   machine %s", cpus_label(rank->cpus, 30).text,
-                        rank->cpuset ? cpus_label(rank->cpuset, 30).text : "none",
+    return alloc_printf("CPUs of the %s: %s   of the job: %s   of the node: %s",
+                        job_noun(rank->job), cpus_label(rank->cpus, 30).text,
+                        rank->cpuset ? cpus_label(rank->cpuset, 30).text : "all",
                         node->topo ? cpus_label(node->topo->pus, 30).text : "?");
 }
 
@@ -93,7 +94,7 @@ struct label rank_trail_text(const struct rank *rank)
         return text_label("%s", "");
     LOCAL_BITMAP(seen);
     add_trail(process, seen);
-    return text_label("seen on P#%s, %s in %u samples", cpus_label(seen, 24).text,
+    return text_label("seen on %s, %s in %u samples", cpus_named(seen).text,
                       text_count(process->moves, "move").text, process->samples);
 }
 
@@ -102,7 +103,7 @@ static struct label shared_thing(const struct topo *topo, const struct rank *a,
                                  const struct rank *b)
 {
     if (hwloc_bitmap_intersects(a->cpus, b->cpus))
-        return text_label("%s", hwloc_bitmap_weight(a->cpus) == 1 ? "a PU" : "PUs");
+        return text_label("%s", hwloc_bitmap_weight(a->cpus) == 1 ? "a CPU" : "CPUs");
     struct label thing = { "only the node" };
     int narrowest = topo->pu_count + 1;
     for (enum level level = 0; level < LEVEL_COUNT; level++) {

@@ -3,8 +3,9 @@
 #define RANKTOP_UI_PALETTE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
-enum { HUES = 7, HEATS = 5 };
+enum { RAMP_STEPS = 12, DISTINCT_STEPS = 8 };
 
 enum role {
     ROLE_TEXT,
@@ -13,12 +14,11 @@ enum role {
     ROLE_ACCENT,
     ROLE_WARNING,
     ROLE_GOOD,
-    ROLE_TAB,                     /* the current view, and keys in the key bar */
-    ROLE_ALERT,                   /* a badge that warns */
-    ROLE_BADGE,                   /* + hue: a rank's number */
-    ROLE_BAR = ROLE_BADGE + HUES, /* + hue: a rank's load */
-    ROLE_HEAT = ROLE_BAR + HUES,  /* + 0 to HEATS - 1 */
-    ROLE_COUNT = ROLE_HEAT + HEATS,
+    ROLE_TAB,                           /* the current view */
+    ROLE_ALERT,                         /* a badge that warns */
+    ROLE_BADGE,                         /* + a step of the ramp: a rank's number */
+    ROLE_BAR = ROLE_BADGE + RAMP_STEPS, /* + a step: its load, in the same colour */
+    ROLE_COUNT = ROLE_BAR + RAMP_STEPS,
 };
 
 /* A style is a role with these. */
@@ -31,6 +31,11 @@ struct look {
     short foreground, background;
     bool bold, reverse;
 };
+
+/* The step of the ramp for a part from 0 to 1. */
+int palette_step(double part);
+/* The step for the Nth of a few things: each is far from the one before. */
+int palette_distinct_step(size_t n);
 
 struct look palette_look(int style, enum depth depth);
 unsigned palette_rgb(short colour); /* of one from 16 up */

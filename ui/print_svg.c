@@ -53,7 +53,8 @@ static void print_word(FILE *out, const struct cell *cells, int x, int y, int co
             count * WIDE, ink, look.bold ? " font-weight=\"bold\"" : "");
     for (int i = 0; i < count; i++) {
         const wchar_t glyph = cells[i].glyph;
-        fprintf(out, glyph > '~' || wcschr(L"<>&\"'", glyph) ? "&#%d;" : "%c", (int)glyph);
+        if (glyph != RIGHT_HALF)
+            fprintf(out, glyph > '~' || wcschr(L"<>&\"'", glyph) ? "&#%d;" : "%c", (int)glyph);
     }
     fputs("</text>", out);
 }

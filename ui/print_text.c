@@ -22,6 +22,8 @@ void print_text(FILE *out, const struct canvas *canvas, enum depth depth)
         for (int col = 0; col < end; col++) {
             if (depth != DEPTH_PLAIN && cells[col].style != style)
                 set_style(out, style = cells[col].style, depth);
+            if (cells[col].glyph == RIGHT_HALF)
+                continue;
             if (cells[col].glyph <= '~')
                 fputc_unlocked((int)cells[col].glyph, out);
             else

@@ -68,11 +68,33 @@ static wchar_t to_ascii(wchar_t glyph)
     return found ? plain[found - fancy] : '?';
 }
 
+/* A wide character goes whole if either half is drawn over. */
+static void set_cell(const struct canvas *canvas, struct cell *cell, struct cell value)
+{
+    if (cell->glyph == RIGHT_HALF)
+        cell[-1].glyph = ' ';
+    else if (cell + 1 < canvas->cells + (ptrdiff_t)canvas->rows * canvas->cols &&
+             cell[1].glyph == RIGHT_HALF)
+        cell[1].glyph = ' ';
+    *cell = value;
+}
+
 void region_put(struct region region, int row, int col, int style, wchar_t glyph)
 {
     struct cell *cell = cell_at(&region, row, col);
     if (cell)
-        *cell = (struct cell){ region.ascii && glyph > '~' ? to_ascii(glyph) : glyph, style };
+        set_cell(region.canvas, cell,
+                 (struct cell){ region.ascii && glyph > '~' ? to_ascii(glyph) : glyph, style });
+}
+
+static void put_wide(struct region region, int col, int style, wchar_t glyph)
+{
+    struct cell *left = cell_at(&region, 0, col), *right = cell_at(&region, 0, col + 1);
+    region_fill(region_line(region, 0, col, 2), style, '?');
+    if (left && right && !region.ascii) {
+        left->glyph = glyph;
+        right->glyph = RIGHT_HALF;
+    }
 }
 
 wchar_t region_glyph(struct region region, int row, int col)
@@ -113,7 +135,7 @@ void region_box(struct region region, int style, bool doubled)
     }
 }
 
-/* Each character takes one cell. One that cannot is shown as a question mark. */
+/* A character that takes no column of its own is shown as a question mark. */
 static wchar_t next_glyph(const char **text)
 {
     wchar_t glyph = (unsigned char)**text;
@@ -121,23 +143,37 @@ static wchar_t next_glyph(const char **text)
         return *(*text)++;
     const int length = mbtowc(&glyph, *text, MB_CUR_MAX);
     *text += length > 0 ? length : 1;
-    return length > 0 && wcwidth(glyph) == 1 ? glyph : '?';
+    return length > 0 && wcwidth(glyph) > 0 ? glyph : '?';
+}
+
+static int glyph_cols(wchar_t glyph)
+{
+    return glyph > '~' ? wcwidth(glyph) : 1;
 }
 
 int text_cols(const char *text)
 {
     int width = 0;
-    for (; *text; width++)
-        next_glyph(&text);
+    while (*text)
+        width += glyph_cols(next_glyph(&text));
     return width;
 }
 
 int region_text(struct region region, int style, const char *text)
 {
     int col = 0;
-    for (; *text && col < region.cols; col++) {
+    while (*text && col < region.cols) {
         const wchar_t glyph = next_glyph(&text);
-        region_put(region, 0, col, style, *text && col == region.cols - 1 ? L'…' : glyph);
+        const int cols = glyph_cols(glyph);
+        if (col + cols > region.cols - (*text ? 1 : 0)) {
+            region_put(region, 0, col, style, L'…');
+            return col + 1;
+        }
+        if (cols > 1)
+            put_wide(region, col, style, glyph);
+        else
+            region_put(region, 0, col, style, glyph);
+        col += cols;
     }
     return col;
 }
@@ -163,8 +199,12 @@ int region_right(struct region region, int row, int end, int style, const char *
 static const char *line_end(const char *text, int cols)
 {
     const char *end = text, *gap = NULL;
-    for (int col = 0; *end && col < cols; col++) {
-        next_glyph(&end);
+    for (int col = 0; *end;) {
+        const char *next = end;
+        col += glyph_cols(next_glyph(&next));
+        if (col > cols && end > text)
+            break;
+        end = next;
         if (*end == ' ' || end[-1] == ',')
             gap = end;
     }

@@ -30,7 +30,7 @@ static char *heading_text(const struct node *node, const char *status_text)
     if (node_has_data(node))
         buffer_printf(&text, "%s", topo_shape(node->topo).text);
     if (node_has_data(node) && !hwloc_bitmap_iszero(node->topo->offline))
-        buffer_printf(&text, ", P#%s offline", cpus_label(node->topo->offline, 40).text);
+        buffer_printf(&text, ", %s offline", cpus_named(node->topo->offline).text);
     if (node->devices.gpu_count)
         buffer_printf(&text, ", %s", devices_text(&node->devices, DEVICE_GPU).text);
     if (!isnan(node_clock(node)))
@@ -44,7 +44,7 @@ static char *heading_text(const struct node *node, const char *status_text)
     return buffer_take(&text);
 }
 
-static struct canvas paint_node(const struct report_page *page, size_t index)
+static struct canvas paint_node(const struct report_page *page, size_t index, bool has_colour)
 {
     const struct cluster *cluster = page->analysis->cluster;
     const struct node *node = &cluster->nodes[index];
@@ -52,7 +52,7 @@ static struct canvas paint_node(const struct report_page *page, size_t index)
     struct core_map map = { 0 };
     struct layout layout = { 0 };
     if (node_has_data(node)) {
-        map = core_map_of(page->analysis, index);
+        map = core_map_of(page->analysis, index, (struct colouring){ COLOUR_BY_RANK, 0 });
         layout = layout_of(page, &map);
     }
     /* The heading stays one line, however long, so that it can be searched for. */
@@ -69,7 +69,8 @@ static struct canvas paint_node(const struct report_page *page, size_t index)
                 heading);
     if (node_has_data(node))
         tree_paint(region_below(region, 1),
-                   &(struct tree){ &map, &layout, -1, false, page->unloaded, 0 }, 0, 0);
+                   &(struct tree){ &map, &layout, -1, false, page->unloaded, 0, has_colour, false },
+                   0, 0);
     if (device_rows)
         device_rows_paint(
             region_part(region, (struct rect){ 1 + layout.size.rows, 0, device_rows, page->cols }),
@@ -84,7 +85,7 @@ static struct canvas paint_node(const struct report_page *page, size_t index)
 void report_page_print_text(FILE *out, const struct report_page *page, enum depth depth)
 {
     for (size_t i = 0; i < page->analysis->cluster->count; i++) {
-        struct canvas canvas = paint_node(page, i);
+        struct canvas canvas = paint_node(page, i, depth >= DEPTH_8);
         print_text(out, &canvas, depth);
         canvas_destroy(&canvas);
     }
@@ -104,7 +105,7 @@ void report_page_print_svg(FILE *out, const struct report_page *page)
     struct canvas *parts = NULL;
     size_t count = 0;
     for (size_t i = 0; i < analysis->cluster->count; i++)
-        *ARRAY_PUSH(parts, count) = paint_node(page, i);
+        *ARRAY_PUSH(parts, count) = paint_node(page, i, true);
     char *heading = session_info_heading(analysis->cluster->info, analysis->cluster->now);
     if (!page->unloaded)
         *ARRAY_PUSH(parts, count) = paint_note(page, ' ', heading);

@@ -73,6 +73,11 @@ void screen_close(void)
         fclose(keyboard);
 }
 
+bool screen_has_colour(void)
+{
+    return depth >= DEPTH_8;
+}
+
 struct size screen_size(void)
 {
     return (struct size){ LINES, COLS };
@@ -144,14 +149,17 @@ bool screen_show(const struct canvas *canvas, bool afresh)
     cchar_t *line = alloc_zeroed((size_t)canvas->cols, sizeof *line);
     /* ncurses writes the last cell by way of the one before it, which a single column lacks. */
     for (int row = 0; row < canvas->rows - (canvas->cols == 1); row++) {
+        int count = 0;
         for (int col = 0; col < canvas->cols; col++) {
             const struct cell cell = canvas->cells[row * canvas->cols + col];
+            if (cell.glyph == RIGHT_HALF)
+                continue;
             const struct look look = palette_look(cell.style, depth);
-            setcchar(&line[col], (const wchar_t[]){ cell.glyph, 0 },
+            setcchar(&line[count++], (const wchar_t[]){ cell.glyph, 0 },
                      (look.bold ? A_BOLD : 0) | (look.reverse ? A_REVERSE : 0),
                      (short)(depth < DEPTH_8 ? 0 : (cell.style & STYLE_ROLE) + 1), NULL);
         }
-        mvadd_wchnstr(row, 0, line, canvas->cols);
+        mvadd_wchnstr(row, 0, line, count);
     }
     free(line);
     if (afresh)

@@ -15,6 +15,7 @@ struct input {
  * given back on a crash too. */
 int screen_open(bool colour, bool mouse, struct error *err);
 void screen_close(void);
+bool screen_has_colour(void);
 struct size screen_size(void);
 struct input screen_read(void); /* does not wait */
 /* False, with nothing sent, while the terminal has not taken the last frame. */

@@ -4,7 +4,8 @@
 #include <string.h>
 
 const struct view *const views[VIEW_COUNT] = { &cluster_view, &node_view,    &ranks_view,
-                                               &compare_view, &history_view, &where_view };
+                                               &compare_view, &history_view, &where_view,
+                                               &findings_view };
 
 void state_show(struct ui *ui, enum view_id view)
 {
@@ -23,6 +24,35 @@ void state_go_to(struct ui *ui, size_t node, const struct rank *rank)
     const int last = rank->process->last_cpu;
     const bool ran_there = last >= 0 && hwloc_bitmap_isset(rank->cpus, (unsigned)last);
     ui->core = int_max(topo_core_of(topo, ran_there ? last : hwloc_bitmap_first(rank->cpus)), 0);
+}
+
+static bool go_to_suspect(struct ui *ui, const struct finding *finding)
+{
+    const struct placement *placement = placements_find(&ui->analysis->placements, finding->job);
+    for (size_t i = 0; placement && i < placement->rank_count; i++) {
+        const struct rank_ref ref = placement->ranks[i];
+        if (number_list_has(finding_suspects(finding), ref.number)) {
+            state_go_to(ui, ref.node, node_rank_of(&ui->cluster->nodes[ref.node], ref.pid));
+            return true;
+        }
+    }
+    return false;
+}
+
+void state_go_to_finding(struct ui *ui, const struct finding *finding)
+{
+    ui->outdated = true;
+    if (!finding->nodes.count || (finding->check->scope == SCOPE_JOB && go_to_suspect(ui, finding)))
+        return;
+    const struct node *node = &ui->cluster->nodes[finding->nodes.items[0]];
+    const int pu = hwloc_bitmap_first(finding->cpus);
+    const struct rank *rank = NULL;
+    for (size_t i = 0; pu >= 0 && !rank && i < node->rank_count; i++)
+        if (hwloc_bitmap_isset(node->ranks[i].cpus, (unsigned)pu))
+            rank = &node->ranks[i];
+    state_go_to(ui, finding->nodes.items[0], rank);
+    if (node->topo && topo_core_of(node->topo, pu) >= 0)
+        ui->core = topo_core_of(node->topo, pu);
 }
 
 void state_step_node(struct ui *ui, int step)

@@ -3,6 +3,7 @@
 #define RANKTOP_UI_STATE_H
 
 #include "findings/analysis.h"
+#include "ui/colouring.h"
 #include "ui/keys.h"
 #include "ui/list.h"
 #include "ui/region.h"
@@ -20,6 +21,8 @@ struct ui {
     const struct analysis *analysis;
     const struct cluster *cluster;
     struct playback playback;
+    bool has_colour; /* set by the owner too */
+    struct colouring colouring;
     enum view_id view;
     enum view_id back; /* that Esc leads to from the node view */
     void *view_states[VIEW_COUNT];
@@ -28,6 +31,7 @@ struct ui {
     struct rect body; /* where the view's rows are, as of its last layout */
     bool outdated;    /* the view's rows must be made again */
     bool had_ranks;
+    size_t most_ranks;                 /* on one node */
     size_t node_counts[NODE_DOWN + 1]; /* by state */
 
     size_t node; /* under the cursor */
@@ -64,7 +68,7 @@ struct view {
 };
 
 extern const struct view cluster_view, node_view, ranks_view, compare_view, history_view,
-    where_view;
+    where_view, findings_view;
 extern const struct view *const views[VIEW_COUNT];
 
 /* How a view's rows are sorted. */
@@ -76,6 +80,8 @@ struct sort_order {
 void state_show(struct ui *ui, enum view_id view);
 /* Put the cursor on a node, and on a rank of it unless that is NULL. */
 void state_go_to(struct ui *ui, size_t node, const struct rank *rank);
+/* Put it on the first node, core and rank that a finding names. */
+void state_go_to_finding(struct ui *ui, const struct finding *finding);
 /* `[` and `]`. */
 void state_step_node(struct ui *ui, int step);
 /* Whether the filter, if any, occurs in the node's name or in the rank's job or command. */

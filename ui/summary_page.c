@@ -137,7 +137,7 @@ void summary_page_print_svg(FILE *out, const struct summary *summary, const stru
         { "Cores in use", text_label("%.0f", summary->whole.allocated / summary->whole.intervals),
           ROLE_ACCENT, cores_part },
         { "Load of the GPUs in use", text_label("100%%"), ROLE_ACCENT, gpu_part },
-        { "CPU time in MPI and the OpenMP runtime", text_label("100%%"), ROLE_BAR + 3,
+        { "CPU time in MPI and the OpenMP runtime", text_label("100%%"), ROLE_BAR + 1,
           waiting_part },
         { memory_top(summary) != summary->memory.limit
               ? "Memory on the fullest node"

@@ -48,8 +48,13 @@ void ui_refresh(struct ui *ui)
 {
     for (enum node_state state = 0; state <= NODE_DOWN; state++)
         ui->node_counts[state] = cluster_count_state(ui->cluster, state);
-    if (ui->analysis->placements.rank_count)
+    ui->most_ranks = 0;
+    for (size_t i = 0; i < ui->cluster->count; i++)
+        if (ui->cluster->nodes[i].rank_count > ui->most_ranks)
+            ui->most_ranks = ui->cluster->nodes[i].rank_count;
+    if (ui->most_ranks)
         ui->had_ranks = true;
+    ui->colouring = colouring_of(ui->colouring.by, ui->cluster);
     if (ui->finding_key)
         follow_finding(ui);
     ui->outdated = true;
@@ -152,21 +157,10 @@ static void visit_finding(struct ui *ui, int step)
         ui->finding = step > 0 ? 0 : count - 1;
     else
         ui->finding = (ui->finding + step + count) % count;
-    ui->finding_open = true;
+    ui->finding_open = ui->view != VIEW_FINDINGS;
     const struct finding *finding = ui->analysis->engine.findings.items[ui->finding];
     alloc_replace(&ui->finding_key, finding->key);
-    if (!finding->nodes.count)
-        return;
-    const struct node *node = &ui->cluster->nodes[finding->nodes.items[0]];
-    const int pu = hwloc_bitmap_first(finding->cpus);
-    const struct rank *rank = NULL;
-    for (size_t i = 0; pu >= 0 && !rank && i < node->rank_count; i++)
-        if (hwloc_bitmap_isset(node->ranks[i].cpus, (unsigned)pu))
-            rank = &node->ranks[i];
-    state_go_to(ui, finding->nodes.items[0], rank);
-    if (node->topo && topo_core_of(node->topo, pu) >= 0)
-        ui->core = topo_core_of(node->topo, pu);
-    ui->outdated = true;
+    state_go_to_finding(ui, finding);
 }
 
 static void type_key(struct ui *ui, int key)
@@ -199,6 +193,13 @@ static void go_back(struct ui *ui)
     ui->outdated = true;
 }
 
+static void next_colouring(struct ui *ui)
+{
+    ui->colouring = colouring_of((ui->colouring.by + 1) % COLOUR_BY_COUNT, ui->cluster);
+    snprintf(ui->notice, sizeof ui->notice, "Colour shows %s.%s", colour_by_names[ui->colouring.by],
+             ui->has_colour ? "" : " But colour is turned off, or this terminal has none.");
+}
+
 static enum action act(struct ui *ui, enum action action)
 {
     const bool was_open = ui->finding_open;
@@ -226,6 +227,8 @@ static enum action act(struct ui *ui, enum action action)
         find(ui, action == ACT_NEXT ? 1 : -1, 1);
     else if (action == ACT_NEXT || action == ACT_PREVIOUS)
         visit_finding(ui, action == ACT_NEXT ? 1 : -1);
+    else if (action == ACT_COLOUR)
+        next_colouring(ui);
     else if (action == ACT_MARK) {
         const bool again = ui->marked.node == ui->node && ui->marked.pid == ui->pid;
         ui->marked = (struct rank_ref){ (uint32_t)ui->node, again ? 0 : ui->pid, 0 };
@@ -258,9 +261,7 @@ enum action ui_click(struct ui *ui, int row, int col)
     act(ui, ACT_NONE);
     if (ui->help)
         return ACT_NONE;
-    if (row == 0 && ui->view == VIEW_NODE)
-        state_show(ui, VIEW_CLUSTER);
-    else if (row == 0 && chrome_tab_at(ui, col) < VIEW_COUNT)
+    if (row == 0 && chrome_tab_at(ui, col) < VIEW_COUNT)
         state_show(ui, chrome_tab_at(ui, col));
     else if (fit_view(ui) && rect_has(ui->body, row, col))
         views[ui->view]->click(ui->view_states[ui->view], ui, row - ui->body.row,

@@ -59,6 +59,20 @@ void draw_column(struct region column, int style, float percent)
     }
 }
 
+/* Where there is a hollow part, both go by whole rows, so that no gap is left between them. */
+void draw_work_column(struct region column, int style, struct core_load load)
+{
+    const float rows = (float)column.rows / 100;
+    if (isnan(load.busy) || load.waiting * rows < 0.5F) {
+        draw_column(column, style, load.busy - load.waiting);
+        return;
+    }
+    const int busy = int_clamp((int)lroundf(load.busy * rows), 1, column.rows);
+    const int work = int_min((int)lroundf((load.busy - load.waiting) * rows), busy - 1);
+    region_fill(region_below(column, column.rows - busy), style, L'░');
+    region_fill(region_below(column, column.rows - work), style, L'█');
+}
+
 void draw_graph(struct region region, int style, struct series series, uint64_t intervals)
 {
     for (int age = 0; age < region.cols; age++)
@@ -66,19 +80,10 @@ void draw_graph(struct region region, int style, struct series series, uint64_t 
                     style, series_value(series, intervals, age));
 }
 
-int badge_style(long rank)
-{
-    return ROLE_BADGE + (int)(rank % HUES);
-}
-
-int bar_style(long rank)
-{
-    return ROLE_BAR + (int)(rank % HUES);
-}
-
+/* Only the calm middle of the ramp: a screen full of busy rows is good news. */
 int heat_style(float percent)
 {
-    return ROLE_HEAT + (isnan(percent) ? 0 : int_clamp((int)(percent * HEATS / 100), 0, HEATS - 1));
+    return ROLE_BAR + palette_step(0.25 + 0.48 * fmin(percent / 100, 1));
 }
 
 struct label percent_text(float value)

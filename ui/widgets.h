@@ -1,4 +1,4 @@
-/* The small things that all views draw alike: loads, bars, graphs and the colours of ranks. */
+/* The small things that all views draw alike: loads, bars and graphs. */
 #ifndef RANKTOP_UI_WIDGETS_H
 #define RANKTOP_UI_WIDGETS_H
 
@@ -19,10 +19,9 @@ void draw_work(struct region cell, int style, struct core_load load, bool beside
 /* Solid for work, then hollow for waiting. */
 void draw_bar(struct region line, int style, struct core_load load);
 void draw_column(struct region column, int style, float percent); /* nothing if it is unknown */
+void draw_work_column(struct region column, int style, struct core_load load); /* hollow on top */
 /* The newest percentages of a series with so many intervals, as columns of the region's height. */
 void draw_graph(struct region region, int style, struct series series, uint64_t intervals);
-int badge_style(long rank); /* of its number */
-int bar_style(long rank);   /* of its load */
 int heat_style(float percent);
 struct label percent_text(float value); /* "97%" or "?" */
 

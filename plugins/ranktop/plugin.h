@@ -162,6 +162,9 @@ struct ranktop_scheduler {
     /* A user's running jobs. May be NULL. */
     enum ranktop_answer (*list)(const struct ranktop_host_api *api, const char *user,
                                 struct ranktop_job_list *list);
+    /* The nodes of a partition that are up, as `hosts`. May be NULL. */
+    enum ranktop_answer (*partition)(const struct ranktop_host_api *api, const char *name,
+                                     struct ranktop_batch_job *nodes);
 };
 
 /* A loadable plugin exports one of these as `ranktop_plugin`. */

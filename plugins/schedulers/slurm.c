@@ -293,6 +293,31 @@ static const char *features(const struct ranktop_host_api *api)
     return api->run(api, argv, &output, &errors) == 0 ? output : NULL;
 }
 
+/* A node has a line for each of the partitions that it is in. */
+static enum ranktop_answer partition(const struct ranktop_host_api *api, const char *name,
+                                     struct ranktop_batch_job *nodes)
+{
+    const char *const argv[] = { "sinfo",       "--noheader", "--Node",         "--responding",
+                                 "--partition", name,         "--format=%N %c", NULL };
+    const char *output, *errors;
+    const int status = api->run(api, argv, &output, &errors);
+    if (status == RANKTOP_NOT_INSTALLED)
+        return RANKTOP_NOT_MINE;
+    if (status != 0)
+        return scheduler_fail_command(nodes, "sinfo", errors);
+    for (const char *line = output, *before = ""; *line;
+         before = line, line = scheduler_next_line(line)) {
+        const int length = word_length(line);
+        if (length && line[length] == ' ' && strncmp(line, before, (size_t)length + 1) != 0)
+            scheduler_add(&nodes->hosts, "%.*s:%ld\n", length, line,
+                          strtol(line + length, NULL, 10));
+    }
+    return nodes->hosts
+               ? RANKTOP_FOUND
+               : scheduler_fail(
+                     nodes, "no node of partition %s is up; 'sinfo' lists the partitions", name);
+}
+
 static const struct ranktop_scheduler scheduler = {
     .title = "Slurm",
     .job_variable = "SLURM_JOB_ID",
@@ -301,6 +326,7 @@ static const struct ranktop_scheduler scheduler = {
     .features = features,
     .job_of = job_of,
     .list = list,
+    .partition = partition,
     .variables = (const char *const[]){ "SLURM_JOB_ID_HET_GROUP_0", "SLURM_HET_SIZE", NULL },
 };
 

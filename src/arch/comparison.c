@@ -51,6 +51,7 @@ struct comparison *comparison_create(const struct profile *profiles, size_t coun
         targets_advise(comparison, compared, options->compatible);
         if (options->slurm)
             sbatch_advise(comparison, compared, options);
+        comparison->action_count = comparison->advice_count;
         conflicts_mark_odd(comparison, compared);
         outliers_find(comparison, compared);
     }

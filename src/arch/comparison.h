@@ -41,7 +41,8 @@ struct comparison {
     const char *march;       /* gcc's best for all nodes; NULL if none */
     char **advice;           /* lines to print; those to paste start with "#SBATCH" */
     size_t advice_count;
-    bool *compatible; /* per profile: the compatible hosts, for --hostfile-out and --exclude= */
+    size_t action_count; /* so many of them say what to do; the rest are notes on the table */
+    bool *compatible;    /* per profile: the compatible hosts, for --hostfile-out and --exclude= */
     struct compared_nodes compared; /* what it was made from */
 };
 

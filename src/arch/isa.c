@@ -8,8 +8,8 @@
 #include "util/text.h"
 
 /* Left out: what firmware, kernels and hypervisors switch off at will (pku, hle, rtm, sgx, rdrand,
- * rdseed), and 3dnowprefetch, which Haswell does not list but runs. sse4a counts as emitted since
- * clang uses it for shuffles. */
+ * rdseed), and 3dnowprefetch, which Haswell does not list but runs. sse4a does not count as
+ * emitted: gcc never uses it unasked, and clang only for some shuffles. */
 static const struct isa_feature x86_features[] = {
     { "pni", "SSE3 CX16", true },
     { "cx16", "SSE3 CX16", true },
@@ -26,24 +26,24 @@ static const struct isa_feature x86_features[] = {
     { "bmi2", "AVX2 FMA BMI", true },
     { "abm", "LZCNT MOVBE", true },
     { "movbe", "LZCNT MOVBE", true },
-    { "avx512f", "AVX-512 F CD", true },
-    { "avx512cd", "AVX-512 F CD", true },
-    { "avx512bw", "512 BW DQ VL", true },
-    { "avx512dq", "512 BW DQ VL", true },
-    { "avx512vl", "512 BW DQ VL", true },
-    { "avx512_vnni", "512 VNNI", true },
-    { "avx512vbmi", "512 VBMI IFMA", true },
-    { "avx512ifma", "512 VBMI IFMA", true },
-    { "avx512_vbmi2", "512 VBMI2 BIT", true },
-    { "avx512_bitalg", "512 VBMI2 BIT", true },
-    { "avx512_vpopcntdq", "512 VBMI2 BIT", true },
-    { "avx512_bf16", "512 BF16", true },
-    { "avx512_fp16", "512 FP16", true },
-    { "avx512er", "512 ER PF", true },
-    { "avx512pf", "512 ER PF", true },
+    { "avx512f", "AVX-512", true },
+    { "avx512cd", "AVX-512", true },
+    { "avx512bw", "AVX-512", true },
+    { "avx512dq", "AVX-512", true },
+    { "avx512vl", "AVX-512", true },
+    { "avx512_vnni", "AVX-512 VNNI", true },
+    { "avx512vbmi", "AVX-512 VBMI", true },
+    { "avx512ifma", "AVX-512 VBMI", true },
+    { "avx512_vbmi2", "AVX-512 VBMI", true },
+    { "avx512_bitalg", "AVX-512 VBMI", true },
+    { "avx512_vpopcntdq", "AVX-512 VBMI", true },
+    { "avx512_bf16", "AVX-512 BF16", true },
+    { "avx512_fp16", "AVX-512 FP16", true },
+    { "avx512er", "AVX-512 ER PF", true },
+    { "avx512pf", "AVX-512 ER PF", true },
     { "avx_vnni", "AVX-VNNI", true },
     { "gfni", "GFNI", true },
-    { "sse4a", "SSE4a", true },
+    { "sse4a", "SSE4a", false },
     { "xop", "XOP FMA4", true },
     { "fma4", "XOP FMA4", true },
     { "tbm", "TBM", true },
@@ -197,15 +197,44 @@ bool isa_has(struct isa isa, const char *flags)
     return true;
 }
 
+/* A family is named for all its flags, if its first is among them. */
+static const struct {
+    const char *name;
+    const char *const *flags; /* patterns */
+} x86_families[] = {
+    { "SSE3", (const char *const[]){ "pni", "cx16", "lahf_lm", NULL } },
+    { "SSSE3", (const char *const[]){ "ssse3", NULL } },
+    { "SSE4.1", (const char *const[]){ "sse4_1", NULL } },
+    { "SSE4.2", (const char *const[]){ "sse4_2", "popcnt", NULL } },
+    { "AVX", (const char *const[]){ "avx", NULL } },
+    { "AVX2", (const char *const[]){ "avx2", "fma", "f16c", "bmi?", "abm", "movbe", NULL } },
+    { "AVX-512", (const char *const[]){ "avx512f", "avx512*", NULL } },
+};
+
+static const char *feature_name(struct isa set, const struct isa_feature *feature)
+{
+    for (size_t i = 0; set.family == ISA_X86 && i < COUNT_OF(x86_families); i++)
+        if (isa_has(set, x86_families[i].flags[0]) &&
+            text_matches(feature->flag, x86_families[i].flags))
+            return x86_families[i].name;
+    if (set.family == ISA_X86 && text_starts(feature->flag, "avx512") && feature->row &&
+        strcmp(feature->row, "AVX-512") != 0)
+        return feature->row;
+    return feature->flag;
+}
+
 char *isa_flags_text(enum isa_family family, uint64_t features)
 {
+    const struct isa set = { .family = family, .features = features };
     const struct isa_feature *all = isa_features(family);
     struct buffer text = { 0 };
+    const char *last = "";
     for (unsigned i = 0; all[i].flag; i++) {
-        if (features >> i & 1) {
-            buffer_separate(&text, " ");
-            buffer_printf(&text, "%s", all[i].flag);
-        }
+        const char *name = feature_name(set, &all[i]);
+        if (!(features >> i & 1) || strcmp(name, last) == 0)
+            continue;
+        buffer_separate(&text, ", ");
+        buffer_printf(&text, "%s", last = name);
     }
     return buffer_take(&text);
 }

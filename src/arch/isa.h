@@ -40,7 +40,7 @@ bool isa_runs_on(struct isa built, struct isa target);
 
 /* Whether it has every flag of a list with spaces between. */
 bool isa_has(struct isa isa, const char *flags);
-/* Such a list. The caller frees it. */
+/* "SSE4.2, AVX-512, gfni": by family where there is one. The caller frees it. */
 char *isa_flags_text(enum isa_family family, uint64_t features);
 const char *isa_option(struct isa isa); /* gcc's "-march", or on POWER "-mcpu" */
 

@@ -92,7 +92,7 @@ static bool shape_differs(const struct compared_node *odd_node,
             buffer_printf(text, "SMT%u (not SMT%u)", odd->smt, usual->smt);
     }
     if (smt || !cores)
-        count_differs(odd->pus, usual->pus, "PU", text);
+        count_differs(odd->pus, usual->pus, "CPU", text);
     count_differs(odd->numa, usual->numa, "NUMA node", text);
     return text->len > 0;
 }

@@ -142,6 +142,22 @@ static void choose_compatible(struct comparison *comparison, const struct compar
         comparison->compatible[i] = comparison->class_of[i] == 0;
 }
 
+/* The one difference that is no conflict, and yet is not always harmless. */
+static void advise_sse4a(struct comparison *comparison, const struct compared_nodes *compared)
+{
+    bool has = compared->front_end && isa_has(compared->front_end->isa, "sse4a"), lacks = false;
+    for (size_t i = 0; i < compared->nodes.count; i++) {
+        const struct isa isa = compared->all[i].isa;
+        if (isa_has(isa, "sse4a"))
+            has = true;
+        else if (isa.family == ISA_X86)
+            lacks = true;
+    }
+    if (has && lacks)
+        comparison_advise(comparison, alloc_string("Only AMD has SSE4a, which native code rarely "
+                                                   "uses. --binary tells whether a program does."));
+}
+
 void targets_advise(struct comparison *comparison, const struct compared_nodes *compared,
                     const bool *compatible)
 {
@@ -160,4 +176,6 @@ void targets_advise(struct comparison *comparison, const struct compared_nodes *
         memcpy(comparison->compatible, compatible, compared->nodes.count * sizeof *compatible);
     else
         choose_compatible(comparison, compared);
+    if (!compatible)
+        advise_sse4a(comparison, compared);
 }

@@ -8,9 +8,7 @@
 #include "findings/libraries.h"
 #include "registry/allocation.h"
 #include "report/document.h"
-#include "report/plain.h"
-#include "ui/compare_table.h"
-#include "ui/print.h"
+#include "ui/arch_page.h"
 
 /* A line per slot is the one form that every launcher reads. Returns how many hosts have any. With
  * a NULL file, it only counts. */
@@ -48,21 +46,6 @@ static int write_hostfile(const char *path, const struct analysis *analysis)
     return STATUS_FINE;
 }
 
-static void print_comparison(const struct options *options, const struct comparison *comparison)
-{
-    if (!comparison->class_count)
-        return;
-    const struct compare_table table = { comparison, 0, 0, SIZE_MAX, options->all_rows, 0 };
-    struct canvas canvas = canvas_create(compare_table_size(&table), options->ascii);
-    compare_table_paint(region_of(&canvas), &table, 0);
-    print_text(stdout, &canvas, options_depth(options));
-    canvas_destroy(&canvas);
-    for (size_t c = 0; c < comparison->class_count; c++)
-        printf("%s: %s\n", comparison->classes[c].label, comparison->classes[c].hosts);
-    for (size_t i = 0; i < comparison->advice_count; i++)
-        printf("%s%s\n", i ? "" : "\n", comparison->advice[i]);
-}
-
 /* `verdicts` is NULL without --binary. */
 static void print_result(const struct options *options, const struct analysis *analysis,
                          const struct verdicts *verdicts)
@@ -74,11 +57,11 @@ static void print_result(const struct options *options, const struct analysis *a
             json_object_set_new(document, "binary", verdicts_json(verdicts));
         document_print(stdout, document);
     } else {
-        print_comparison(options, analysis->hardware.comparison);
+        const struct arch_page page = { analysis, verdicts != NULL, verdicts && verdicts->fails,
+                                        options->all_rows, options->ascii };
         if (verdicts)
             verdicts_print(stdout, verdicts);
-        fputs(analysis->engine.findings.count ? "\n" : "", stdout);
-        plain_findings(stdout, &analysis->engine.findings);
+        arch_page_print(stdout, &page, options_depth(options));
     }
     fflush(stdout);
 }

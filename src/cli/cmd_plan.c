@@ -40,16 +40,16 @@ static json_t *list_flags(const struct registry *registry, const struct plan *pl
 static void print_text(const struct analysis *analysis, const json_t *flags)
 {
     const struct node *node = analysis->cluster->nodes;
-    printf("%s: %s\nP# by rank:", text_count(node->rank_count, "rank").text,
+    printf("%s: %s\nCPUs by rank:", text_count(node->rank_count, "rank").text,
            analysis->placements.jobs->verdict);
     for (size_t i = 0; i < node->rank_count; i++) {
         char *mask = cpus_text(node->ranks[i].cpus);
         printf(" %s", mask);
         free(mask);
     }
-    puts(json_array_size(flags)
-             ? "\n\nTo ask for this policy (a launcher may take other cores within a domain):"
-             : "");
+    puts(json_array_size(flags) ? "\n\nTo ask for this policy (a launcher may take other cores of "
+                                  "the same socket or cache):"
+                                : "");
     for (size_t i = 0; i < json_array_size(flags); i++)
         printf("  %-22s %s\n",
                json_string_value(json_object_get(json_array_get(flags, i), "title")),

@@ -217,6 +217,7 @@ static int watch(struct top *top)
     loop_watch(session->collector->loop, keyboard, false, wake, NULL);
     session_analyse(session);
     top->ui = ui_create(session->analysis);
+    top->ui->has_colour = screen_has_colour();
     top->ui->playback.recording = options->output != NULL;
     if (session->source.replay) {
         top->ui->playback.replaying = true;

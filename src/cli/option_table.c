@@ -20,6 +20,7 @@ const struct option_entry option_table[] = {
     { "hostfile", 'f', "FILE", WITH_HOSTS, "read hosts from a file of any dialect; - is stdin" },
     { "hosts", 'w', "LIST", WITH_HOSTS, "use these hosts: n1,n[02-09]" },
     { "job", 'j', "ID", WITH_HOSTS, "take the hosts of the job with this id or name" },
+    { "partition", 'p', "NAME", ONLY(ARCH) | ONLY(HOSTS), "take the nodes of this Slurm partition" },
     { "replay", 'r', "FILE", REPLAYING | ONLY(SUMMARY), "read a recording instead" },
     { "at", OPT_AT, "SECONDS", (REPLAYING & ~ONLY(HOSTS)) | ONLY(DEMO), "go to this time in the recording" },
     { "expect", OPT_EXPECT, "POLICY[:LEVEL]", ONLY(CHECK), "fail unless ranks are placed so" },

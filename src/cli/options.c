@@ -74,6 +74,7 @@ static bool set_plain(struct options *options, int id, const char *value)
         bool *flag;
     } slots[] = {
         { 'j', &options->batch_job, NULL },
+        { 'p', &options->partition, NULL },
         { 'r', &options->replay, NULL },
         { 'o', &options->output, NULL },
         { 'F', &options->ssh_config, NULL },
@@ -305,7 +306,7 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
 static int count_sources(const struct options *options)
 {
     const void *const sources[] = { options->sources, options->batch_job, options->replay,
-                                    options->topology };
+                                    options->topology, options->partition };
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         if (sources[i])
@@ -318,7 +319,9 @@ static int check_together(const struct options *options)
     const enum command command = options->command;
     if (count_sources(options) > 1)
         return complain("give only one source: hosts (-f, -w), a job (-j), a recording (-r)%s",
-                        command == CMD_PLAN ? " or --topology" : "");
+                        command == CMD_PLAN  ? " or --topology"
+                        : options->partition ? " or a partition (-p)"
+                                             : "");
     if (options->at_ms >= 0 && !options->replay && command != CMD_DEMO)
         return complain("--at needs a recording: -r FILE");
     if (options->output && options->replay)

@@ -37,7 +37,7 @@ struct options {
         const char *text;
     } * sources;
     size_t source_count;
-    const char *batch_job, *replay;
+    const char *batch_job, *partition, *replay;
     int64_t at_ms, interval_ms, timeout_ms, wait_ms, duration_ms;
     enum method transport;
     const char *probe, *ssh_config, *process;

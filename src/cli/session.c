@@ -126,6 +126,7 @@ int session_open(struct session *session, const struct options *options, struct 
                                         options->command == CMD_CHECK && options->has_expectation
                                             ? &options->expectation
                                             : NULL,
+                                    .checks.for_json = options->format == FORMAT_JSON,
                                     .compares_front_end = mode.front_end });
     if (session->source.replay)
         session->player = player_start(session->collector, session->source.replay);

@@ -160,6 +160,13 @@ static int find_hosts(struct source *source, const struct options *options, stru
         if ((options->sources[i].letter == 'f' ? hostfile_read : hostfile_parse_list)(
                 &source->info.hosts, options->sources[i].text, err) < 0)
             return -1;
+    if (options->partition) {
+        const struct ranktop_plugin *plugin =
+            allocation_partition(source->registry, options->partition, (int)options->timeout_ms,
+                                 &source->info.hosts, err);
+        source->info.scheduler = alloc_string(plugin ? plugin->name : NULL);
+        return plugin ? 0 : -1;
+    }
     return options->source_count ? 0 : ask_schedulers(source, options, err);
 }
 

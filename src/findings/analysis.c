@@ -21,6 +21,7 @@ void analysis_destroy(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    timeline_clear(&analysis->timeline);
     engine_clear(&analysis->engine);
     cluster_comparison_clear(&analysis->hardware);
     placements_clear(&analysis->placements);
@@ -53,4 +54,6 @@ void analysis_update(struct analysis *analysis)
                                        .placements = &analysis->placements,
                                        .comparison = analysis->hardware.comparison };
     engine_update(&analysis->engine, &input, analysis->hardware.version);
+    timeline_update(&analysis->timeline, &analysis->engine.findings, analysis->cluster,
+                    analysis->settings.hold);
 }

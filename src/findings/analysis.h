@@ -4,6 +4,7 @@
 
 #include "arch/cluster_comparison.h"
 #include "findings/engine.h"
+#include "findings/timeline.h"
 
 /* The analysis borrows what this points to. */
 struct analysis_settings {
@@ -21,6 +22,7 @@ struct analysis {
     struct placements placements;
     struct cluster_comparison hardware;
     struct engine engine;
+    struct timeline timeline;
     bool *odd; /* by node: its instruction set is not the majority's */
 };
 

@@ -45,7 +45,8 @@ enum check_remedy {
 /* What the user asked. Zeroed is the live view's. */
 struct check_settings {
     bool for_arch;
-    const struct binary *binary;           /* whose libraries the nodes looked for, or NULL */
+    bool for_json;               /* a failed expectation names policies as the JSON spells them */
+    const struct binary *binary; /* whose libraries the nodes looked for, or NULL */
     const struct expectation *expectation; /* or NULL */
 };
 
@@ -64,7 +65,8 @@ struct check_input {
  * engine puts "On n1, " before it. */
 struct wording {
     char *message;
-    char *fix; /* for a check with a remedy: what to say if none is found, or NULL */
+    char *fix;    /* for a check with a remedy: what to say if none is found, or NULL */
+    char *script; /* the part of the fix that is a script to copy, or NULL */
 };
 
 struct check {
@@ -90,7 +92,7 @@ struct check {
     struct wording (*describe)(const struct check_input *input, const struct facts *facts);
 };
 
-/* Of equal severity, findings come in this order. Ends with NULL. */
+/* Equally grave findings on one node come in this order. Ends with NULL. */
 extern const struct check *const checks[];
 
 /* Whether a check with REMEDY_OF_PLACEMENT finds a fault of `input->job` on its node. */

@@ -178,6 +178,7 @@ static void merge(struct engine_pass *pass, struct fact *fact, const struct job 
         free(key);
     } else {
         finding = finding_create(key, fact, job, pass->input->settings);
+        finding->order = pass->merged.count;
         map_set(&pass->by_key, key, finding);
         findings_add(&pass->merged, finding);
     }
@@ -227,6 +228,7 @@ static void word(struct engine_pass *pass, struct finding *finding)
     }
     finding->message = alloc_string(before->message);
     finding->fix = alloc_string(before->fix);
+    finding->script = alloc_string(before->script);
     finding->remedy = remedy_copy(&before->remedy);
 }
 
@@ -235,18 +237,32 @@ static void free_fix(void *fix)
     fix_destroy(fix);
 }
 
-static void publish(struct engine *engine, const struct findings *merged, enum severity severity)
+/* What ends or stops a job, then what slows it, then how its machines differ. */
+static int gravity(const struct finding *finding)
+{
+    const bool warns = finding->severity == SEVERITY_WARNING;
+    return 4 * warns + 2 * (finding->check->is_urgent ? 1 : 0) +
+           (finding->check->topic == ABOUT_RANKS);
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    const struct finding *first = *(struct finding *const *)a,
+                         *second = *(struct finding *const *)b;
+    const int order = gravity(second) - gravity(first);
+    return order ? order : COMPARE(first->order, second->order);
+}
+
+static void publish(struct engine *engine, const struct findings *merged)
 {
     for (size_t i = 0; i < merged->count; i++) {
         struct finding *finding = merged->items[i];
-        if (finding->severity != severity)
-            continue;
         if (finding->check->topic == ABOUT_EXPECTATION) {
             findings_add(&engine->failures, finding);
             continue;
         }
         findings_add(&engine->findings, finding);
-        for (size_t n = 0; severity == SEVERITY_WARNING && n < finding->nodes.count; n++)
+        for (size_t n = 0; finding->severity == SEVERITY_WARNING && n < finding->nodes.count; n++)
             engine->nodes[finding->nodes.items[n]].warnings++;
     }
 }
@@ -285,8 +301,9 @@ void engine_update(struct engine *engine, const struct check_input *input,
     clear_results(engine);
     engine->held = pass.held;
     engine->by_key = pass.by_key;
-    publish(engine, &pass.merged, SEVERITY_WARNING);
-    publish(engine, &pass.merged, SEVERITY_INFO);
+    if (pass.merged.count)
+        qsort(pass.merged.items, pass.merged.count, sizeof(struct finding *), worst_first);
+    publish(engine, &pass.merged);
     free(pass.merged.items);
 }
 

@@ -12,7 +12,7 @@ struct node_findings {
 };
 
 struct engine {
-    struct findings findings; /* warnings first */
+    struct findings findings; /* the worst first */
     struct findings failures; /* of the expectation */
     struct node_findings *nodes;
 

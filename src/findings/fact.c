@@ -25,6 +25,7 @@ void facts_clear(struct facts *facts)
         for (size_t j = 0; j < fact->job_count; j++)
             number_list_clear(&fact->jobs[j].ranks);
         free(fact->jobs);
+        number_list_clear(&fact->suspects);
         index_list_clear(&fact->nodes);
         hwloc_bitmap_free(fact->cpus);
         free(fact);

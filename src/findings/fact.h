@@ -19,10 +19,11 @@ struct fact {
     struct fact_job *jobs; /* none for a fact about machines; several if they collide */
     size_t job_count;
     struct index_list nodes;
-    hwloc_bitmap_t cpus; /* on the first of the nodes; may be empty */
-    double value;        /* the figure measured, or NAN */
-    bool is_mild;        /* its finding is only info */
-    int pid;             /* of the first rank that was added, as an example; or 0 */
+    hwloc_bitmap_t cpus;         /* on the first of the nodes; may be empty */
+    double value;                /* the figure measured, or NAN */
+    bool is_mild;                /* its finding is only info */
+    int pid;                     /* of the first rank that was added, as an example; or 0 */
+    struct number_list suspects; /* those of its ranks that are the likely cause, if it can tell */
 };
 
 /* Zeroed is empty. */

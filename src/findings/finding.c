@@ -123,11 +123,18 @@ void finding_word(struct finding *finding, struct check_input input, struct map 
         !needs_more_jobs(&input, finding->facts.items[0]))
         add_fix(finding, fix_of(&input, remedy, fixes), &wording);
     finding->fix = wording.fix;
+    finding->script = wording.script;
     finding->message = wording.message;
     if (finding_is_on_node(finding)) {
         finding->message = name_nodes(finding, &input, wording.message);
         free(wording.message);
     }
+}
+
+const struct number_list *finding_suspects(const struct finding *finding)
+{
+    const struct number_list *suspects = &finding->facts.items[0]->suspects;
+    return suspects->count ? suspects : &finding->ranks;
 }
 
 void finding_destroy(struct finding *finding)
@@ -139,6 +146,7 @@ void finding_destroy(struct finding *finding)
     free(finding->facts.items);
     free(finding->message);
     free(finding->fix);
+    free(finding->script);
     remedy_clear(&finding->remedy);
     free(finding);
 }

@@ -10,6 +10,7 @@ struct finding {
     const struct check *check;
     const char *id; /* the check's */
     enum severity severity;
+    size_t order;             /* in which it was found: it decides between equally grave ones */
     char *key;                /* the same in every update, for as long as it is the same finding */
     const struct job *job;    /* the first watched job that is involved, or NULL */
     struct number_list ranks; /* of that job, on all the nodes */
@@ -20,6 +21,7 @@ struct finding {
     uint64_t facts_hash; /* of all its facts' serials */
     char *message;       /* whole sentences that name the nodes and the evidence */
     char *fix;
+    char *script;         /* see struct wording */
     struct remedy remedy; /* no change if there is none */
 };
 
@@ -40,6 +42,8 @@ void finding_add_fact(struct finding *finding, struct fact *fact);
  * set. `fixes` keeps each job's struct fix for its other findings. */
 void finding_word(struct finding *finding, struct check_input input, struct map *fixes);
 void finding_destroy(struct finding *finding);
+/* The ranks to look at first: its suspects, or else all that it names. */
+const struct number_list *finding_suspects(const struct finding *finding);
 bool finding_is_on_node(const struct finding *finding); /* its check looks at one node at a time */
 
 void findings_add(struct findings *findings, struct finding *finding);   /* it is taken over */

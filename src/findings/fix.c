@@ -71,10 +71,10 @@ static void print_flags_goal(const struct trial *trial, const struct search_resu
         buffer_printf(text, "leave the ranks unbound");
     else if ((change->goal == RANKTOP_KEEP_TO || change->goal == RANKTOP_SHARE) &&
              job->count < job->node->rank_count)
-        buffer_printf(text, "give the jobs disjoint CPU sets, with job %s on P#%s", job->job->id,
-                      cpus_label(found->used, 40).text);
+        buffer_printf(text, "give each job CPUs of its own, with job %s on %s", job->job->id,
+                      cpus_named(found->used).text);
     else if (change->goal == RANKTOP_KEEP_TO || change->goal == RANKTOP_SHARE)
-        buffer_printf(text, "keep the job to P#%s", cpus_label(found->used, 40).text);
+        buffer_printf(text, "keep the job to %s", cpus_named(found->used).text);
     else if (change->width == 1)
         buffer_printf(text, "give each rank a core of its own");
     else

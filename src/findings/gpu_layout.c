@@ -104,7 +104,8 @@ static const char *variable_for(const struct device *gpu)
 }
 
 /* A wrapper's numbers hold only where a rank sees all GPUs of the node, and every rank has one. */
-char *gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *input)
+void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *input,
+                    struct wording *wording)
 {
     const struct job *job = input->job.job;
     const struct devices *devices = &input->node->devices;
@@ -112,13 +113,15 @@ char *gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *
     const size_t gpus = (size_t)__builtin_popcountll(layout->used | layout->spare);
     struct buffer text = { 0 };
     if (local && layout->count == input->job.count && gpus_held(input) == (int)devices->gpu_count) {
-        buffer_printf(&text,
-                      "Let each rank see all GPUs%s, and start it through a bash script: g=(",
-                      strcmp(local, "SLURM_LOCALID") == 0 ? " (--gpu-bind=none)" : "");
+        buffer_printf(&text, "g=(");
         for (size_t r = 0; r < layout->count; r++)
             buffer_printf(&text, "%s%d", r ? " " : "", layout->better[r]);
         buffer_printf(&text, "); export %s=${g[$%s]}; exec \"$@\"",
                       variable_for(&devices->items[*layout->has]), local);
+        wording->script = buffer_take(&text);
+        buffer_printf(&text, "Let each rank see all GPUs%s, and start it through a bash script: %s",
+                      strcmp(local, "SLURM_LOCALID") == 0 ? " (--gpu-bind=none)" : "",
+                      wording->script);
     } else if (local && strcmp(local, "SLURM_LOCALID") == 0 && gpus && layout->count % gpus == 0) {
         buffer_printf(&text, "Have srun give each rank its nearest GPU: %s --gpu-bind=closest",
                       layout->count == gpus
@@ -130,7 +133,7 @@ char *gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *
                       "number on the node.",
                       job_noun(job));
     }
-    return buffer_take(&text);
+    wording->fix = buffer_take(&text);
 }
 
 struct label devices_named(const struct node *node, device_set set)

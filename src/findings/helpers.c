@@ -31,8 +31,9 @@ struct label rank_text(const struct rank *rank)
 struct label other_ranks_text(const struct fact *fact)
 {
     const size_t count = fact_rank_count(fact), more = count ? count - 1 : 0;
-    return more ? text_label(" So it is for %s more.",
-                             text_count(more, job_noun(fact->jobs->job)).text)
+    return more ? text_label(
+                      " The same goes for %s.",
+                      text_count(more, text_label("other %s", job_noun(fact->jobs->job)).text).text)
                 : text_label("%s", "");
 }
 

@@ -9,7 +9,7 @@ const struct rank *example_rank(const struct check_input *input, const struct fa
 /* "rank 3", "ranks 3 and 5", "processes 0-7,9" */
 struct label ranks_text(const struct job *job, const struct number_list *ranks);
 struct label rank_text(const struct rank *rank); /* "rank 3", "process 3" */
-/* " So it is for 3 ranks more.", or "" if the example is the fact's only rank. */
+/* " The same goes for 3 other ranks.", or "" if the example is the fact's only rank. */
 struct label other_ranks_text(const struct fact *fact);
 struct label nodes_text(const struct check_input *input, const struct fact *fact);
 

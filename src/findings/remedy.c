@@ -57,11 +57,22 @@ static void print_variables(const struct remedy *remedy, bool set, struct buffer
     }
 }
 
-char *remedy_text(const struct remedy *remedy, const char *launcher)
+static struct buffer commands_of(const struct remedy *remedy)
 {
     struct buffer text = { 0 };
     print_variables(remedy, true, &text);
     print_variables(remedy, false, &text);
+    return text;
+}
+
+char *remedy_commands(const struct remedy *remedy)
+{
+    return commands_of(remedy).data;
+}
+
+char *remedy_text(const struct remedy *remedy, const char *launcher)
+{
+    struct buffer text = commands_of(remedy);
     if (remedy->flags) {
         buffer_separate(&text, "; ");
         if (launcher)

@@ -22,6 +22,8 @@ bool remedy_has(const struct remedy *remedy, const char *name);
 void remedy_set(struct remedy *remedy, const char *name, const char *value);
 /* Take a launcher's advice, whose first words may be variables. */
 void remedy_take_advice(struct remedy *remedy, const char *advice);
+/* "export A=1; unset B", or NULL. The caller frees it. */
+char *remedy_commands(const struct remedy *remedy);
 /* "export A=1; unset B; with LAUNCHER, use FLAGS". `launcher` may be NULL. The caller frees it. */
 char *remedy_text(const struct remedy *remedy, const char *launcher);
 struct remedy remedy_copy(const struct remedy *remedy);

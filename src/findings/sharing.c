@@ -105,7 +105,7 @@ static struct label free_cores_text(hwloc_const_bitmap_t cores)
 
 static struct label places_text(int count, enum place_kind kind)
 {
-    return text_count((size_t)count, kind == PLACE_CORE ? "core" : "PU");
+    return text_count((size_t)count, kind == PLACE_CORE ? "core" : "CPU");
 }
 
 /* "A and B", "A, B and C". */
@@ -144,10 +144,13 @@ static struct wording describe_collision(const struct check_input *input, const 
     job_on_node_free_cores(&input->job, free_cores);
     char *jobs = jobs_text(fact);
     const struct wording wording = {
-        alloc_printf("jobs %s have %s on %s (P#%s)%s.", jobs, demands_text(input, total).text,
-                     places_text(total.places, kind).text, cpus_label(total.cpus, 30).text,
-                     free_cores_text(free_cores).text),
-        alloc_string("Give the jobs disjoint CPU sets, or run one after the other."),
+        .message = alloc_printf("jobs %s have %s on %s%s%s.", jobs, demands_text(input, total).text,
+                                cpus_named(total.cpus).text,
+                                kind == PLACE_CORE
+                                    ? text_label(" (%s)", places_text(total.places, kind).text).text
+                                    : "",
+                                free_cores_text(free_cores).text),
+        .fix = alloc_string("Give each job CPUs of its own, or run one after the other."),
     };
     free(jobs);
     return wording;
@@ -167,15 +170,18 @@ static struct wording describe_one_job(const struct check_input *input, const st
     struct buffer message = { 0 };
     buffer_printf(&message, "%s ", ranks_text(input->job.job, ranks).text);
     if (has_threads(input->node))
-        buffer_printf(&message, "%s %s on %s", ranks->count == 1 ? "has" : "have",
-                      demands_text(input, first).text, kind == PLACE_CORE ? "" : "P#");
+        buffer_printf(&message, "%s %s on ", ranks->count == 1 ? "has" : "have",
+                      demands_text(input, first).text);
     else
-        buffer_printf(&message, "%s", kind == PLACE_CORE ? "are on " : "share P#");
+        buffer_printf(&message, "%s", kind == PLACE_CORE ? "are on " : "share ");
     if (kind == PLACE_CORE)
-        buffer_printf(&message, "the hardware threads of core%s ", first.places > 1 ? "s" : "");
-    buffer_printf(&message, "%s%s.", cpus_label(places, 30).text, free_cores_text(free_cores).text);
+        buffer_printf(&message, "the hardware threads of core%s %s", first.places > 1 ? "s" : "",
+                      cpus_label(places, 30).text);
+    else
+        buffer_printf(&message, "%s", cpus_named(places).text);
+    buffer_printf(&message, "%s.", free_cores_text(free_cores).text);
     if (facts->count > 1)
-        buffer_printf(&message, " In all, %s have %s.", demands_text(input, total).text,
+        buffer_printf(&message, " In all, %s share %s.", demands_text(input, total).text,
                       places_text(total.places, kind).text);
     return (struct wording){ .message = buffer_take(&message) };
 }

@@ -229,14 +229,14 @@ static void add_to_timeline(struct summary *summary, const struct stretch *now)
 }
 
 /* A finding that comes back goes on. */
-static void add_finding(struct summary *summary, const struct finding *finding, int64_t now,
-                        int64_t held_ms)
+static void add_finding(struct summary *summary, const struct finding *finding,
+                        const struct analysis *analysis)
 {
+    const struct finding_span *span = timeline_span(&analysis->timeline, finding);
     struct episode *episode = map_get(&summary->episode_by_key, finding->key);
     if (!episode) {
         episode = *ARRAY_PUSH(summary->episodes, summary->episode_count) =
             alloc_zeroed(1, sizeof *episode);
-        const int64_t first = finding->check->is_urgent ? now : now - held_ms;
         *episode =
             (struct episode){ finding->check,
                               finding->severity,
@@ -246,13 +246,11 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
                               alloc_string(finding->fix),
                               .value = finding->value,
                               .remedy = remedy_copy(&finding->remedy),
-                              .first = first > 0 ? first : 0,
-                              .last = now };
+                              .first = span->first };
         index_list_add_all(&episode->nodes, &finding->nodes);
         map_set(&summary->episode_by_key, finding->key, episode);
     }
-    if (!finding->check->is_event)
-        episode->last = now;
+    episode->last = span->last;
 }
 
 void summary_add(struct summary *summary, const struct analysis *analysis)
@@ -277,8 +275,7 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     summary->end = now.end;
     add_to_timeline(summary, &now);
     for (size_t f = 0; f < analysis->engine.findings.count; f++)
-        add_finding(summary, analysis->engine.findings.items[f], cluster->now,
-                    (int64_t)analysis->settings.hold * cluster->info->interval_ms);
+        add_finding(summary, analysis->engine.findings.items[f], analysis);
     for (size_t i = 0; i < cluster->count; i++)
         hwloc_bitmap_free(uses[i].bound);
     free(uses);

@@ -119,8 +119,8 @@ static void end_interval(struct cluster *cluster)
             cluster->ranks_seen = cluster->now;
         history_add(node, cluster->intervals);
     }
-    cluster->intervals++;
     cluster_settle(cluster);
+    job_history_add(&cluster->job_history, cluster->nodes, cluster->count, cluster->intervals++);
     mark_whole_jobs(cluster);
 }
 

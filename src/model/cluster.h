@@ -3,7 +3,7 @@
 #define RANKTOP_MODEL_CLUSTER_H
 
 #include "hosts/session_info.h"
-#include "model/history.h"
+#include "model/job_history.h"
 #include "model/ranks.h"
 #include "transport/event.h"
 #include "util/index_list.h"
@@ -31,6 +31,7 @@ struct cluster {
     bool batch_job_ended;                  /* the batch job has taken its nodes with it */
     uint64_t intervals;                    /* complete intervals */
     int64_t interval_ends[HISTORY_LENGTH]; /* a ring */
+    struct job_history job_history;
     unsigned generation; /* counts changes to a node's state, identity or hardware */
     unsigned settled;    /* `generation` at the last cluster_settle() */
 };

@@ -34,6 +34,13 @@ struct label cpus_label(hwloc_const_bitmap_t set, size_t width)
     return label;
 }
 
+struct label cpus_named(hwloc_const_bitmap_t set)
+{
+    enum { MAX_COLS = 40 };
+    return text_label("CPU%s %s", hwloc_bitmap_weight(set) == 1 ? "" : "s",
+                      cpus_label(set, MAX_COLS).text);
+}
+
 void cpus_free_local(hwloc_bitmap_t *set)
 {
     hwloc_bitmap_free(*set);

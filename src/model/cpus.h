@@ -20,6 +20,8 @@ char *cpus_text(hwloc_const_bitmap_t set);   /* "0-3,8"; the caller frees it */
 /* The same, cut after a whole item with ",..." if it is longer than `width`. */
 struct label cpus_label(hwloc_const_bitmap_t set, size_t width);
 
+struct label cpus_named(hwloc_const_bitmap_t set); /* for a sentence: "CPU 3", "CPUs 0-3,8" */
+
 uint64_t cpus_hash(uint64_t hash, hwloc_const_bitmap_t set); /* as hash_add() */
 
 #endif

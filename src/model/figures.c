@@ -17,6 +17,18 @@ static double get_node_busy(const struct figure *figure, struct figure_target ta
     return target.node->busy;
 }
 
+/* The part of `busy` that ranks spend in MPI or the OpenMP runtime. */
+static double get_node_waiting(const struct figure *figure, struct figure_target target)
+{
+    (void)figure;
+    const struct node *node = target.node;
+    double waiting = NAN;
+    for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++)
+        if (rank->has_runtime && rank->process->sampled)
+            waiting = add_known((float)waiting, rank->run * activity_waiting(rank));
+    return isnan(waiting) ? NAN : fmin(waiting / node->topo->core_count, node->busy);
+}
+
 /* Both ways together. The argument is the inward kind. */
 static double get_traffic(const struct figure *figure, struct figure_target target)
 {
@@ -147,8 +159,9 @@ const struct figure figures[] = {
       .get = get_traffic, .argument = IB_IN },
     { "ethernet", "Ethernet", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
       .get = get_traffic, .argument = ETHERNET_IN },
-    { "mpi", "In MPI", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA | IN_STAT_TABLE,
+    { "mpi", "In MPI", OF_NODE, UNIT_PERCENT, IN_STAT_DATA | IN_STAT_TABLE,
       .get = get_node_share, .argument = CODE_MPI },
+    { "waiting", "Waiting", OF_NODE, UNIT_PERCENT, IN_HISTORY, .get = get_node_waiting },
     { "memory_used", "Memory", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA,
       .get = get_memory_used },
     { "clock", "Clock", OF_NODE, UNIT_NUMBER, IN_DOCUMENT | IN_STAT_DATA, .get = get_clock },

@@ -136,9 +136,9 @@ static int load(const char *directory, const struct message_files *files, struct
     if (pid < 0 || waitpid(pid, &status, 0) < 0)
         return error_set(err, "cannot run hwloc: %s", strerror(errno));
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_INCOMPLETE)
-        return error_set(err, "its topology files do not cover its online PUs");
+        return error_set(err, "its topology files do not cover its online CPUs");
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_TOO_LARGE)
-        return error_set(err, "its topology is past the limit of %d PUs", MAX_PUS);
+        return error_set(err, "its topology is past the limit of %d CPUs", MAX_PUS);
     return status ? error_set(err, "hwloc cannot read its topology files") : 0;
 }
 
@@ -163,7 +163,7 @@ static bool is_numbered_past_limit(const struct message_files *files)
 int sysfs_print_xml(const struct message_files *files, struct error *err)
 {
     if (is_numbered_past_limit(files))
-        return error_set(err, "its topology is past the limit of %d PUs", MAX_PUS);
+        return error_set(err, "its topology is past the limit of %d CPUs", MAX_PUS);
     const char *const places[] = { "/dev/shm", getenv("TMPDIR"), "/tmp", "/var/tmp" };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!places[i])

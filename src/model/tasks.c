@@ -65,8 +65,8 @@ static size_t add_each(struct node *node, const struct rank_rules *rules, struct
         process->rank = (int)node->rank_count;
         *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
             .process = process,
-            .job = job_acquire_tasks(jobs,
-                                     rules->info->batch_job ? rules->info->batch_job : "command"),
+            .job =
+                job_acquire_tasks(jobs, rules->info->batch_job ? rules->info->batch_job : "local"),
             .number = process->named_number >= 0 ? process->named_number : 0,
             .size = -1,
             .has_runtime = true,

@@ -117,7 +117,7 @@ static struct topo *finish(struct topo *topo, bool is_set, struct error *err)
     topo->pu_limit = hwloc_bitmap_last(topo->pus) + 1;
     if (topo->pu_count < 1 || topo->pu_limit > MAX_PUS ||
         topo->pu_count != hwloc_get_nbobjs_by_type(topo->tree, HWLOC_OBJ_PU)) {
-        error_set(err, "the topology has no PUs, or is past the limit of %d", MAX_PUS);
+        error_set(err, "the topology has no CPUs, or is past the limit of %d", MAX_PUS);
         topo_destroy(topo);
         return NULL;
     }
@@ -160,7 +160,7 @@ struct topo *topo_from_description(const char *description, struct error *err)
 {
     const bool is_file = access(description, F_OK) == 0;
     if (!is_file && synthetic_size(description) > MAX_PUS) {
-        error_set(err, "the topology is past the limit of %d PUs", MAX_PUS);
+        error_set(err, "the topology is past the limit of %d CPUs", MAX_PUS);
         return NULL;
     }
     struct topo *topo = begin(cpuinfo_parse("unknown", "", 0));
@@ -221,5 +221,5 @@ struct label topo_shape(const struct topo *topo)
     const int sockets = topo->levels[LEVEL_SOCKET].count;
     return text_label("%s%s%s, %s", sockets ? text_count((size_t)sockets, "socket").text : "",
                       sockets ? ", " : "", text_count((size_t)topo->core_count, "core").text,
-                      text_count((size_t)topo->pu_count, "PU").text);
+                      text_count((size_t)topo->pu_count, "CPU").text);
 }

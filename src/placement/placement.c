@@ -157,10 +157,9 @@ static bool agrees(const struct placement *placement, const struct cluster *clus
                                  &reference->placement, level);
 }
 
-struct label placement_policy_text(policy_set policies, enum level level)
+/* "scatter", "bunch and spread". */
+static struct label policies_text(policy_set policies)
 {
-    if (policies == BOUND_POLICIES && level == LEVEL_NONE)
-        return text_label("scatter, bunch and spread alike (one domain)");
     struct label words = { "" };
     for (enum policy policy = 0; policy < POLICY_COUNT; policy++) {
         if (!(policies >> policy & 1))
@@ -168,11 +167,47 @@ struct label placement_policy_text(policy_set policies, enum level level)
         const char *joint = policies >> (policy + 1) ? ", " : " and ";
         words = text_label("%s%s%s", words.text, *words.text ? joint : "", policy_names[policy]);
     }
+    return words;
+}
+
+/* As `summary` in the JSON has always spelled it. */
+static struct label policy_summary(policy_set policies, enum level level)
+{
+    const struct label words = policies_text(policies);
     if (level == LEVEL_NONE)
-        return words;
-    const bool several = policies & (policies - 1);
-    return text_label("%s%s over %ss", words.text, several ? " alike" : "",
+        return text_label("%s%s", words.text,
+                          policies == BOUND_POLICIES ? " alike (one domain)" : "");
+    return text_label("%s%s over %ss", words.text, policies & (policies - 1) ? " alike" : "",
                       level_names[level].noun);
+}
+
+/* Where several policies fit, it says what that looks like. */
+static struct label policy_words(policy_set policies, enum level level,
+                                 const struct node_share *share, const struct cluster *cluster)
+{
+    const char *noun = job_noun(share->placement.job);
+    const enum policy first = (enum policy)__builtin_ctz(policies | 1U << POLICY_IRREGULAR);
+    const policy_set others = policies & (policies - 1);
+    if (!others)
+        return policy_summary(policies, level);
+    if (share->placement.count == 1)
+        return text_label("one %s per node", noun);
+    if (level == LEVEL_NONE)
+        return text_label("side by side (scatter and bunch are the same on this node)");
+    if (first == POLICY_SCATTER &&
+        share->placement.count <= (size_t)cluster->nodes[share->node].topo->levels[level].count)
+        return text_label("one %s per %s", noun, level_names[level].noun);
+    return text_label("%s (and %s) over %ss", policy_names[first], policies_text(others).text,
+                      level_names[level].noun);
+}
+
+struct label placement_policy_text(const struct placement *placement, const struct cluster *cluster,
+                                   bool for_json)
+{
+    if (for_json)
+        return policy_summary(placement->policies, placement->level);
+    return policy_words(placement->policies, placement->level,
+                        &placement->shares[placement->reference], cluster);
 }
 
 static struct label width_text(struct width width)
@@ -194,12 +229,13 @@ static struct label width_text(struct width width)
     }
 }
 
-static char *verdict_text(const struct placement *placement, const struct cluster *cluster)
+static char *verdict_text(const struct placement *placement, const struct cluster *cluster,
+                          bool for_json)
 {
     struct buffer words = { 0 };
     const struct node_placement *reference = &placement->shares[placement->reference].placement;
     const struct index_list *differing = &placement->differing;
-    buffer_printf(&words, "%s%s", placement_policy_text(placement->policies, placement->level).text,
+    buffer_printf(&words, "%s%s", placement_policy_text(placement, cluster, for_json).text,
                   width_text(placement->width).text);
     if (placement->share_count > 1)
         buffer_printf(&words, ", %s across %zu nodes", placement->distribution.text,
@@ -210,10 +246,12 @@ static char *verdict_text(const struct placement *placement, const struct cluste
         const uint32_t first = (uint32_t)differing->items[0];
         const struct node_share *share =
             bsearch(&first, placement->shares, placement->share_count, sizeof *share, with_node);
-        buffer_printf(
-            &words, "; differs on %s (%s)",
-            cluster_names(cluster, differing->items, differing->count).text,
-            placement_policy_text(share->placement.policies, share->placement.level).text);
+        buffer_printf(&words, "; differs on %s (%s)",
+                      cluster_names(cluster, differing->items, differing->count).text,
+                      (for_json ? policy_summary(share->placement.policies, share->placement.level)
+                                : policy_words(share->placement.policies, share->placement.level,
+                                               share, cluster))
+                          .text);
     }
     if (placement->size > (long)placement->rank_count)
         buffer_printf(&words, "; %zu of %ld ranks seen", placement->rank_count, placement->size);
@@ -238,7 +276,12 @@ void placement_judge(struct placement *placement, const struct cluster *cluster)
     }
     if (placement->policies == 1 << POLICY_UNBOUND && !placement->differing.count)
         placement->width.binding = BINDING_NONE;
-    placement->verdict = verdict_text(placement, cluster);
+    placement->verdict = verdict_text(placement, cluster, false);
+}
+
+char *placement_summary(const struct placement *placement, const struct cluster *cluster)
+{
+    return verdict_text(placement, cluster, true);
 }
 
 void placement_clear(struct placement *placement)

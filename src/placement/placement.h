@@ -71,6 +71,9 @@ enum expectation_result placement_meets(const struct placement *placement,
                                         const struct cluster *cluster, struct expectation expected,
                                         struct index_list *differing);
 /* "scatter over sockets", "bunch and spread alike over sockets", "unbound". */
-struct label placement_policy_text(policy_set policies, enum level level);
+struct label placement_policy_text(const struct placement *placement, const struct cluster *cluster,
+                                   bool for_json);
+/* The verdict as the JSON spells it. The caller frees it. */
+char *placement_summary(const struct placement *placement, const struct cluster *cluster);
 
 #endif

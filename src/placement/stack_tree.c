@@ -223,7 +223,7 @@ char *stack_text(const char *frames, const struct stack *end, size_t most)
         buffer_printf(&text, "blocked %s %s", *end->file ? "on" : "in",
                       *end->file ? end->file : end->call);
     else if (!text.len)
-        buffer_printf(&text, "itself, and brief calls");
+        buffer_printf(&text, "its own lines, and brief calls");
     if (end->place && *end->place)
         buffer_printf(&text, " (%s)", end->place);
     return buffer_take(&text);

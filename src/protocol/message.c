@@ -126,7 +126,7 @@ static size_t check_cpu_list(struct reader *reader, const char *key, const char 
             break;
         }
         if (range.last >= MAX_PUS) {
-            fail(reader, key, text_label("is past the limit of %d PUs", MAX_PUS).text);
+            fail(reader, key, text_label("is past the limit of %d CPUs", MAX_PUS).text);
             break;
         }
         count += (size_t)(range.last - range.first + 1);
@@ -324,7 +324,7 @@ static void read_sample(struct reader *reader, struct message *message)
     if (json_object_get(reader->json, "unsampled"))
         sample->unsampled = read_word(reader, "unsampled");
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
-        fail(reader, "pus", "does not have one row per online PU");
+        fail(reader, "pus", "does not have one row per online CPU");
     if (sample->node.count != 1)
         fail(reader, "node", "is not one row");
 }

@@ -140,6 +140,33 @@ int allocation_find(const struct registry *registry, const char *id, int timeout
     return result;
 }
 
+const struct ranktop_plugin *allocation_partition(const struct registry *registry, const char *name,
+                                                  int timeout_ms, struct hostlist *hosts,
+                                                  struct error *err)
+{
+    if (!isalnum((unsigned char)*name) || !is_plain(name, strlen(name), "._-+,")) {
+        error_set(err, "'%.60s' is no name of a partition", name);
+        return NULL;
+    }
+    for (size_t i = 0; i < registry->count; i++) {
+        const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
+        if (!scheduler || !scheduler->partition)
+            continue;
+        struct ranktop_batch_job nodes = { 0 };
+        struct host_api api = host_api_open(timeout_ms);
+        const enum ranktop_answer answer = scheduler->partition(&api.calls, name, &nodes);
+        host_api_close(&api);
+        const bool found = answer == RANKTOP_FOUND && add_hosts(&nodes, hosts, err) == 0;
+        if (answer == RANKTOP_FAILED)
+            error_set(err, "%s: %.*s", scheduler->title, (int)sizeof nodes.message, nodes.message);
+        host_api_free_job(&nodes);
+        if (answer != RANKTOP_NOT_MINE)
+            return found ? registry->plugins[i] : NULL;
+    }
+    error_set(err, "cannot look up partition %s: Slurm's sinfo is not in PATH", name);
+    return NULL;
+}
+
 /* Features end up in commands to paste, so only lines of plain words are kept. That also drops
  * Slurm's "(null)". A node has a line for each of its partitions. */
 static void keep_features(struct buffer *kept, const char *line)

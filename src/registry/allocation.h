@@ -20,6 +20,12 @@ struct allocation {
 int allocation_find(const struct registry *registry, const char *id, int timeout_ms,
                     struct hostlist *hosts, struct allocation *allocation, struct error *err);
 
+/* Add the nodes of a partition to `hosts`. Returns the plugin that knew it, or NULL with the reason
+ * in err. */
+const struct ranktop_plugin *allocation_partition(const struct registry *registry, const char *name,
+                                                  int timeout_ms, struct hostlist *hosts,
+                                                  struct error *err);
+
 /* Lines of "NODE FEATURE,FEATURE" from the first scheduler that has any, or NULL.
  * The caller frees the result. */
 char *allocation_features(const struct registry *registry, int timeout_ms);

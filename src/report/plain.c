@@ -189,11 +189,14 @@ void plain_others(FILE *out, const struct cluster *cluster)
     }
 }
 
+void plain_finding(FILE *out, const struct finding *finding)
+{
+    fprintf(out, "%s [%s]: %s\n  fix: %s\n", severity_names[finding->severity], finding->id,
+            finding->message, finding->fix);
+}
+
 void plain_findings(FILE *out, const struct findings *findings)
 {
-    for (size_t f = 0; f < findings->count; f++) {
-        const struct finding *finding = findings->items[f];
-        fprintf(out, "%s [%s]: %s\n  fix: %s\n", severity_names[finding->severity], finding->id,
-                finding->message, finding->fix);
-    }
+    for (size_t f = 0; f < findings->count; f++)
+        plain_finding(out, findings->items[f]);
 }

@@ -44,20 +44,48 @@ static void print_clean(FILE *out, char *line)
     free(line);
 }
 
+static size_t count_nodes(const struct verdicts *verdicts, enum verdict least, enum verdict most)
+{
+    size_t count = 0;
+    for (size_t o = 0; o < verdicts->outcome_count; o++)
+        if (verdicts->outcomes[o].judgement.verdict >= least &&
+            verdicts->outcomes[o].judgement.verdict <= most)
+            count += verdicts->outcomes[o].nodes.count;
+    return count;
+}
+
+static struct label answer_text(const struct verdicts *verdicts)
+{
+    const size_t all = verdicts->cluster->count,
+                 failing = count_nodes(verdicts, VERDICT_LIKELY_FAILS, VERDICT_CANNOT_RUN),
+                 fine = count_nodes(verdicts, VERDICT_NO_CONFLICT, VERDICT_DISPATCHES);
+    const struct label nodes = text_count(all, "node");
+    if (failing)
+        return text_label("is expected to fail on %zu of %s", failing, nodes.text);
+    if (fine < all)
+        return text_label("could not be judged on %zu of %s", all - fine, nodes.text);
+    return all == 1 ? text_label("should run on this node")
+                    : text_label("should run on all %s", nodes.text);
+}
+
+static void print_outcome(FILE *out, const struct cluster *cluster, const struct outcome *outcome)
+{
+    const struct binary_judgement *judgement = &outcome->judgement;
+    char *names = cluster_fold(cluster, outcome->nodes.items, outcome->nodes.count);
+    fprintf(out, "  %s on %s: %s\n", binary_verdict_name(judgement->verdict), names,
+            judgement->reason);
+    free(names);
+    for (size_t i = 0; judgement->verdict >= VERDICT_LIKELY_FAILS && i < judgement->gap_count; i++)
+        print_clean(out, alloc_printf("    %-12s %s in %s", judgement->gaps[i].flag,
+                                      judgement->gaps[i].function, judgement->gaps[i].file));
+}
+
 void verdicts_print(FILE *out, const struct verdicts *verdicts)
 {
-    fputc('\n', out);
-    print_clean(out, alloc_printf("%s (%s):", verdicts->binary->path, verdicts->binary->machine));
-    for (size_t o = 0; o < verdicts->outcome_count; o++) {
-        const struct outcome *outcome = &verdicts->outcomes[o];
-        const struct binary_judgement *judgement = &outcome->judgement;
-        char *names = cluster_fold(verdicts->cluster, outcome->nodes.items, outcome->nodes.count);
-        fprintf(out, "  %s on %s: %s\n", binary_verdict_name(judgement->verdict), names,
-                judgement->reason);
-        free(names);
-        for (size_t i = 0; judgement->verdict >= VERDICT_LIKELY_FAILS && i < judgement->gap_count;
-             i++)
-            print_clean(out, alloc_printf("    %-12s %s in %s", judgement->gaps[i].flag,
-                                          judgement->gaps[i].function, judgement->gaps[i].file));
-    }
+    print_clean(out, alloc_printf("%s (%s) %s.", verdicts->binary->path, verdicts->binary->machine,
+                                  answer_text(verdicts).text));
+    for (int verdict = VERDICT_CANNOT_RUN; verdict >= VERDICT_NO_CONFLICT; verdict--)
+        for (size_t o = 0; o < verdicts->outcome_count; o++)
+            if ((int)verdicts->outcomes[o].judgement.verdict == verdict)
+                print_outcome(out, verdicts->cluster, &verdicts->outcomes[o]);
 }

@@ -83,6 +83,14 @@ struct label number_list_label(const struct number_list *list, size_t width)
     return label;
 }
 
+bool number_list_has(const struct number_list *list, long number)
+{
+    for (size_t i = 0; i < list->range_count; i++)
+        if (number >= list->ranges[i].first && number <= list->ranges[i].last)
+            return true;
+    return false;
+}
+
 void number_list_clear(struct number_list *list)
 {
     free(list->ranges);

@@ -24,6 +24,7 @@ struct number_list {
 void number_list_add(struct number_list *list, long number);
 void number_list_add_range(struct number_list *list, long first, long last);
 void number_list_add_all(struct number_list *list, const struct number_list *more);
+bool number_list_has(const struct number_list *list, long number);
 /* In ascending order, each number once. The caller frees the text. */
 char *number_list_text(const struct number_list *list);
 /* The same, shortened to `width` as by text_shorten(). */

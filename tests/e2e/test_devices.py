@@ -66,7 +66,7 @@ def test_a_wrong_gpu_is_found_and_its_fix_clears_it(simulate, site, cpus, gpus, 
 
 
 def test_ranks_that_must_move_are_told_so(simulate):
-    assert "P#0-17" in findings(simulate(node(ONE_CARD, [18, 19], [0, 1])))["far-device"]["fix"]
+    assert "CPUs 0-17" in findings(simulate(node(ONE_CARD, [18, 19], [0, 1])))["far-device"]["fix"]
     assert "MPICH_OFI" not in findings(simulate(node(GH200, [0, 72], [],
                                                      [[4], [4]])))["far-device"]["fix"]
 

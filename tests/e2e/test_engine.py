@@ -27,12 +27,12 @@ def facts(path, status=1):
 def test_three_jobs_on_one_pu_are_all_named():
     (finding,) = document("check", "-r", RECORDINGS / "three-jobs.rt", status=1)["findings"]
     assert (finding["id"], finding["job"], finding["value"]) == ("shared-cpu", "B", 3)
-    assert "jobs A, B and C have 3 ranks on 1 PU (P#0)" in finding["message"]
+    assert "jobs A, B and C have 3 ranks on CPU 0" in finding["message"]
 
 
 def test_jobs_that_pile_up_apart_do_not_collide():
     (finding,) = document("check", "-r", RECORDINGS / "disjoint-jobs.rt", status=1)["findings"]
-    assert finding["message"] == "On n1, in job A, ranks 0 and 1 share P#0."
+    assert finding["message"] == "On n1, in job A, ranks 0 and 1 share CPU 0."
     assert "disjoint" not in finding["fix"]
 
 
@@ -100,4 +100,4 @@ def test_the_open_finding_stays_open_when_one_before_it_goes(simulate):
     path = simulate(Node("n", SMT, ranks), intervals=6)
     for script in "n n", "n n next next":
         drawn = screen(path, script, "--at", 4)
-        assert "in job B, ranks 0 and 1 share P#5" in drawn and "share P#6" not in drawn
+        assert "in job B, ranks 0 and 1 share CPU 5" in drawn and "share P#6" not in drawn

@@ -44,7 +44,7 @@ def throttled(microseconds, cgroup="/slurm", quota=0.4):
 CASES = {
     "shared-cpu": (
         [on(REFERENCE, job([0, 0]))],
-        "ranks 0 and 1 share P#0 while 7 cores are free",
+        "ranks 0 and 1 share CPU 0 while 7 cores are free",
         [
             [on(REFERENCE, job([0, 4]))],
             [on(REFERENCE, job(["0,4", "0,4"]))],
@@ -63,7 +63,7 @@ CASES = {
     ),  # a scheduler without cpusets
     "threads-confined": (
         [on(SMT, job([0], threads=[Thread()] * 4))],
-        "4 busy threads on 1 PU",
+        "4 busy threads, but may use only CPU 0",
         [
             [on(SMT, job(["0-3"], threads=[Thread()] * 4))],
             [on(SMT, job([0], threads=[Thread()] + [Thread(demand=0.02)] * 3))],
@@ -89,7 +89,7 @@ CASES = {
     ),  # the same socket
     "foreign-load": (
         [on(SMT, job([0]) + [hog("0")])],
-        "gzip (pid 500, uid 0) takes 50% of P#0",
+        "gzip (pid 500, uid 0) takes 50% of CPU 0",
         [
             [on(SMT, job([0]) + [hog("1")])],
             [on(SMT, job([0]) + [hog("0", demand=0.1)])],
@@ -98,7 +98,7 @@ CASES = {
     ),
     "slow-cores": (
         [on(HYBRID, job([0, 16]))],
-        "rank 1 is on efficiency cores (P#16)",
+        "rank 1 is on efficiency cores (CPU 16)",
         [[on(HYBRID, job([0, 2]))], [on(HYBRID, job([16, 17]))]],
     ),
     "software-mismatch": (
@@ -131,7 +131,7 @@ CASES = {
     ),
     "cpu-quota": (
         [throttled(600_000)],
-        "the CPU quota of cgroup /slurm holds up rank 0, which gets 40% of a PU",
+        "the CPU quota of cgroup /slurm holds up rank 0, which gets 40% of a CPU",
         [
             [throttled(90_000, quota=0.85)],
             [throttled(600_000, cgroup="/slurm/uid_1000/job_70", quota=0.85)],
@@ -140,7 +140,7 @@ CASES = {
     ),
     "waiting-for-cpu": (
         [throttled(0)],
-        "rank 0 waits for a CPU 60% of the time, on P#0",
+        "rank 0 waits for a CPU 60% of the time, on CPU 0",
         [[throttled(0, quota=0.8)], [on(SMT, job(["0-3"], threads=[Thread()] * 4, quota=0.9))]],
     ),
     "unused-cores": (
@@ -281,10 +281,10 @@ def test_scenario_jobs_collide(simulate):
     ]
     (finding,) = found["findings"]
     assert (
-        "jobs A and B have 128 ranks on 64 PUs (P#0-63) while 192 cores are free"
+        "jobs A and B have 128 ranks on CPUs 0-63 while 192 cores are free"
         in finding["message"]
     )
-    assert "disjoint CPU sets" in finding["fix"] and "--cpu-list 64-127" in finding["fix"]
+    assert "CPUs of its own" in finding["fix"] and "--cpu-list 64-127" in finding["fix"]
 
 
 def test_scenario_ranks_on_one_core(findings):
@@ -297,14 +297,14 @@ def test_scenario_ranks_on_one_core(findings):
         for i in range(94)
     ]
     found = findings(*nodes)
-    assert "On h18, ranks 18 and 66 share P#0" in found["shared-cpu"]["message"]
+    assert "On h18, ranks 18 and 66 share CPU 0" in found["shared-cpu"]["message"]
     assert found["idle-node"]["nodes"] == ["h66"]
 
 
 def test_scenario_hyperthread_siblings(findings):
     (finding,) = findings(on(regular(2, 14, smt=2), job([0, 28, 14, 42]))).values()
     assert finding["id"] == "shared-core"
-    assert "26 cores are free. In all, 4 ranks have 2 cores" in finding["message"]
+    assert "26 cores are free. In all, 4 ranks share 2 cores" in finding["message"]
 
 
 def test_scenario_openmp_confined(findings):
@@ -312,7 +312,7 @@ def test_scenario_openmp_confined(findings):
     found = findings(Node("n1", regular(2, 64), rank, slots=128), **SCHEDULED)
     finding = found["threads-confined"]
     assert found["unused-cores"]["fix"] == finding["fix"]
-    assert "128 busy threads on 1 PU" in finding["message"]
+    assert "128 busy threads, but may use only CPU 0" in finding["message"]
     assert finding["remedy"] == {"flags": "--bind-to none", "variables": {"OMP_NUM_THREADS": "128"}}
 
 
@@ -322,7 +322,7 @@ def test_scenario_cpuset_oversubscribed(findings):
     )
     (finding,) = findings(on(regular(2, 8), rank)).values()
     assert (
-        "16 busy threads on 4 PUs" in finding["message"] and "OMP_NUM_THREADS=4" in finding["fix"]
+        "16 busy threads, but may use only CPUs 0-3" in finding["message"] and "OMP_NUM_THREADS=4" in finding["fix"]
     )
 
 

@@ -44,7 +44,7 @@ def test_a_pbs_job_is_watched_paused_and_followed_to_its_end(nodes, terminal, ra
     view = terminal(
         [RANKTOP, *nodes.options, "-d", 0.2], 132, 30, env={"PBS_NODEFILE": tmp_path / "nodefile"}
     )
-    view.expect("cluster >  a", "native probe")
+    view.expect("[2 Node]", "native probe")
     view.keys("3", "\\", name, "Enter")
     view.expect(str(process.pid), "ranktop-burn", "on NUMA")
     view.keys("Z")
@@ -103,10 +103,10 @@ def test_a_click_selects_and_the_wheel_moves(terminal):
 @pytest.mark.parametrize(
     "settings, options, has, lacks",
     [
-        ("TERM=tmux-256color", "", "[48;5;214m", "\t"),
-        ("TERM=screen", "", "[43m", ";5;"),
+        ("TERM=tmux-256color", "", "[48;5;32m", "\t"),
+        ("TERM=screen", "", "[44m", ";5;"),
         ("NO_COLOR=1", "", "[1m", "[4"),
-        ("NO_COLOR=1", "--color always", "[48;5;214m", "\t"),
+        ("NO_COLOR=1", "--color always", "[48;5;32m", "\t"),
     ],
 )
 def test_colours_follow_the_terminal(terminal, settings, options, has, lacks):
@@ -124,7 +124,7 @@ def test_a_terminal_that_cannot_draw_gets_a_message(terminal):
 def test_hosts_may_come_from_a_pipe(nodes, terminal):
     nodes.add("a")
     view = terminal(f"echo a | {RANKTOP} -F {nodes.config} -f -; echo status $?; read x")
-    view.expect("cluster >  a", "Core 0")
+    view.expect("[2 Node]", "Core 0")
     view.keys("q")
     view.expect("status 0")
 

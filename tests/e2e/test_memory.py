@@ -112,9 +112,11 @@ def test_a_real_ranks_peak_and_writes_are_read(spawn):
         ranks = [rank for each in document("report", "-d", 0.3)["jobs"] for rank in each["ranks"]]
         return [
             rank for rank in ranks
-            if rank["pid"] == pid and (rank["written"] or 0) > MIB and not rank["read"]]
+            if rank["pid"] == pid and (rank["written"] or 0) > MIB and not rank["read"]
+            and rank["memory_peak"] > 2 ** 27]
     (rank,) = until(writing)
-    assert rank["memory"] < 2 ** 27 < rank["memory_peak"] and rank["written"] <= 110 * MIB
+    assert rank["memory"] < 2 ** 27 and rank["memory_peak"] < 2 ** 28
+    assert rank["written"] <= 110 * MIB
 
 
 @pytest.mark.parametrize("last, slow", [

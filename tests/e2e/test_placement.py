@@ -208,7 +208,7 @@ def test_plan_on_the_reference_machine(policy, cpus):
     assert [rank["cpus"] for rank in planned["ranks"]] == cpus.split()
     assert planned["placement"]["policies"] == [policy] and planned["ranks"][0]["pid"] is None
     said = run(*args).stdout
-    assert f"P# by rank: {cpus}\n" in said and "Open MPI 4" in said and "?" not in said
+    assert f"CPUs by rank: {cpus}\n" in said and "Open MPI 4" in said and "?" not in said
 
 
 def test_plan_takes_a_nodes_topology_but_not_its_ranks(simulate):

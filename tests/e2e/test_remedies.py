@@ -102,7 +102,7 @@ def test_the_placement_after_each_remedy_is_clean(simulate, seed):
      ("--map-by slot:PE=4 --bind-to core", {})),
     ("openmpi5", (2, 4, 1), 4, "bind-to socket", {}, "8 busy threads",
      (None, {"OMP_NUM_THREADS": "2"})),
-    ("hydra", (1, 8, 1), 3, "user:0,0,1", {"OMP_NUM_THREADS": 2}, "4 busy threads on P#0",
+    ("hydra", (1, 8, 1), 3, "user:0,0,1", {"OMP_NUM_THREADS": 2}, "4 busy threads on CPU 0",
      ("-bind-to core:2", {}))])
 def test_the_remedy_for_a_known_mistake(simulate, launcher, shape, ranks, flags, variables, words,
                                         remedy):
@@ -183,7 +183,7 @@ def test_srun_tells_what_it_gave(simulate, masks, is_own):
 
 @pytest.mark.parametrize("name, first, words", [
     ("default-hybrid", "shared-cpu", "Run 2 threads per rank: export OMP_NUM_THREADS=2"),
-    ("same-cores", "shared-cpu", "In all, 32 busy threads have 8 PUs"),
+    ("same-cores", "shared-cpu", "In all, 32 busy threads share 8 CPUs"),
     ("self-pinned", "threads-confined", "turn off the program's own pinning"),
     ("forked-workers", "shared-cpu", "have each worker process widen its mask")])
 def test_a_recorded_fault(name, first, words):

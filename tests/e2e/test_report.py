@@ -82,7 +82,7 @@ def test_offline_pus_are_named_and_not_idle(simulate):
     path = simulate(Node("n", regular(1, 8, offline=(2, 3))))
     (node,) = document("report", "-r", path)["nodes"]
     assert ([pu["os"] for pu in node["pus"]], node["offline"]) == ([0, 1, 4, 5, 6, 7], "2-3")
-    assert "P#2-3 offline" in run("report", "-r", path).stdout
+    assert "CPUs 2-3 offline" in run("report", "-r", path).stdout
 
 
 def test_names_stay_text_in_svg_and_on_a_terminal(simulate):

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from harness import RANKTOP, SOURCE, document, run, until
+from sim.machines import parse_list
 
 OPEN_MPI = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 LAUNCHERS = {
@@ -46,12 +47,14 @@ def job_named(found, name):
 
 
 def stacks_of(name, *options):
-    """The most common stack of each group of ranks, once all ranks have one."""
+    """The most common stack of each group of ranks, once all are past their start."""
     def common():
         found = document("where", "--duration", 1, *options)
         job = job_named(found, name)
         stacks = [s for s in found["stacks"] if s["job"] == job["id"] and s["share"] > 50]
-        return len(stacks) == 2 and stacks
+        started = all(s["frames"][-1:] != ["MPI_Init_thread"] for s in stacks)
+        seen = sum(len(parse_list(s["ranks"])) for s in stacks)
+        return len(stacks) == 2 and started and seen == job["size"] and stacks
     return until(common)
 
 

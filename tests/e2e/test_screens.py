@@ -37,7 +37,9 @@ SCREENS = {
     "ranks": "3 m Down +",
     "compare": "4",
     "history": "5",
+    "history-wide": "132x43 /epyc01 Enter 5",
     "finding": "n",
+    "findings": "7",
     "help": "?",
 }
 
@@ -54,7 +56,7 @@ def test_a_screen_is_as_it_was_approved(cluster, name):
 
 
 def test_no_view_fails_at_any_size(cluster):
-    script = " sizes ".join(["1", "+", "++", "2", "/epyc01 Enter", "+", *"345n?", "1x1"])
+    script = " sizes ".join(["1", "+", "++", "2", "/epyc01 Enter", "+", *"34567n?", "1x1"])
     assert screen(cluster, script) == "…\n"
 
 
@@ -86,12 +88,12 @@ def test_every_core_of_a_large_node_shows_its_rank_and_load_at_80x24(simulate, m
 
 
 def test_without_utf8_the_screen_is_ascii(cluster):
-    assert all(screen(cluster, key, env={"LC_ALL": "C"}).isascii() for key in "12345?")
+    assert all(screen(cluster, key, env={"LC_ALL": "C"}).isascii() for key in "1234567?")
 
 
 def test_a_finding_appears_once_it_has_held_for_three_samples(simulate):
     path = simulate(Node("n", REFERENCE, job([0, 0])))
-    assert ["share P#0" in screen(path, "", "--at", at) for at in (1, 2, 3)] == [False, False, True]
+    assert ["share CPU 0" in screen(path, "", "--at", at) for at in (1, 2, 3)] == [False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +119,7 @@ def test_an_unbound_rank_shows_where_it_has_been(simulate):
     path = simulate(
         Node("n", SMT, job(["0-15"], threads=[Thread(cpu=lambda step: [0, 0, 5, 5, 2][step])]))
     )
-    assert "seen on P#0,2,5, 2 moves in 5 samples" in screen(path, "3")
+    assert "seen on CPUs 0,2,5, 2 moves in 5 samples" in screen(path, "3")
 
 
 def test_ranks_sort_filter_and_open(cluster):
@@ -147,7 +149,7 @@ def test_other_batch_jobs_are_dimmed(simulate):
     ]
     path = simulate(Node("n", REFERENCE, ranks), scheduler="pbs", job="0.pbs")
     drawn = screen(path, "", "--color", "always", env={"TERM": "xterm-256color"})
-    assert "48;5;214m rank 0" in drawn and "38;5;244m rank 0" in drawn
+    assert "48;5;32m rank 0" in drawn and "38;5;244m rank 0" in drawn
 
 
 @pytest.mark.parametrize(
@@ -165,7 +167,7 @@ def test_an_empty_view_says_what_to_do(simulate, processes, down, advice):
 
 def test_history_shows_traffic_and_unknown_apart_from_idle(simulate):
     path = simulate(Node("ib", SMT, traffic=(2**27, 2**27, 0, 0)), Node("none", SMT))
-    rows = screen(path, "5t").splitlines()[2:4]
+    rows = [row for row in screen(path, "5t").splitlines() if row.startswith((">ib", " none"))]
     assert re.search("▇+ +1 GiB/s$", rows[0]) and re.search(r"\?+ +-$", rows[1])
 
 
@@ -188,4 +190,4 @@ def test_a_node_may_come_back_with_fewer_pus(simulate):
         for text in (smaller.hello(REFERENCE.fingerprint()), smaller.files()):
             print("5000 0 <", text, file=out)
         print("5000 0 t ", file=out)
-    assert "machine 0-7" in screen(path, "3 m Down")
+    assert "of the node: 0-7" in screen(path, "3 m Down")

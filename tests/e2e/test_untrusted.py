@@ -76,8 +76,8 @@ def test_file_names_cannot_leave_the_folder(meet, tmp_path, name):
     (files({f"{CPU}/cpu1{'x' * 300}/online": "1"}), "impossible names"),
     (files({name: None for name in MACHINE.files() if "/cpu3/" in name}), "do not cover"),
     (files(ABORTING), "hwloc cannot read"),
-    (files({f"{CPU}/cpu9000/online": "0\n"}), "limit of 8192 PUs"),
-    (files({f"{CPU}/cpu4000000000/online": "0\n"}), "limit of 8192 PUs")], ids=range(6))
+    (files({f"{CPU}/cpu9000/online": "0\n"}), "limit of 8192 CPUs"),
+    (files({f"{CPU}/cpu4000000000/online": "0\n"}), "limit of 8192 CPUs")], ids=range(6))
 def test_broken_topology(meet, sends, expected):
     assert expected in reason(meet("--json", sends=sends))
 
@@ -86,7 +86,7 @@ def test_broken_topology(meet, sends, expected):
     ('{"t":"hello",', "", "bad message"),
     ('{"t":' + "[" * 100000, "", "bad message"),
     (SAMPLES, "", "did not say hello"),
-    (HELLO + "\n" + SAMPLES.replace('"0-7"', '"0-8192"'), "", "limit of 8192 PUs"),
+    (HELLO + "\n" + SAMPLES.replace('"0-7"', '"0-8192"'), "", "limit of 8192 CPUs"),
     (HELLO, "printf {; exec tr '\\0' x </dev/zero", "limit of 32 MiB")], ids=range(5))
 def test_broken_message(meet, says, then, expected):
     assert expected in reason(meet("--json", says=says, then=then))

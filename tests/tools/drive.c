@@ -75,7 +75,7 @@ static const char *broken_rule(struct driver *driver, const struct canvas *canva
         return "the key bar is missing";
     if (ui->help)
         return row_has(canvas, 0, L" help ") ? NULL : "the title of the help is missing";
-    if (!row_has(canvas, 0, ui->view == VIEW_NODE ? L"cluster > " : L"["))
+    if (!row_has(canvas, 0, L"["))
         return "the title is missing";
     return NULL;
 }
@@ -145,7 +145,7 @@ static void play_events(struct driver *driver, int count)
  * and goes. */
 static void monkey(struct driver *driver)
 {
-    static const char keys[] = "12345[]+-sIpmnNbdgt/\\?e0";
+    static const char keys[] = "1234567c[]+-sIpmnNbdgt/\\?e0";
     unsigned seed = 1;
     for (int step = 0; step < MONKEY_STEPS; step++) {
         const int dice = rand_r(&seed) % 100, pick = rand_r(&seed);
@@ -220,6 +220,7 @@ int main(int argc, char **argv)
     if (!status) {
         session_snapshot(&driver.session);
         driver.ui = ui_create(driver.session.analysis);
+        driver.ui->has_colour = options_depth(&options) >= DEPTH_8;
         draw(&driver, false);
         char *script = argv[1];
         for (const char *word; (word = strsep(&script, " "));)

@@ -22,7 +22,9 @@ static void levels_and_what_they_cost(void **state)
         advice(""), "Safe on all: -march=x86-64-v2.\n"
                     "Without n[1-2]: -march=x86-64-v3 (4 nodes).\n"
                     "Without n[1-4,6]: -march=skylake-avx512 (1 node).\n"
-                    "Code built with -march=native on the front end runs on n5 (1 of 6 nodes).\n");
+                    "Code built with -march=native on the front end runs on n5 (1 of 6 nodes).\n"
+                    "Only AMD has SSE4a, which native code rarely uses. --binary tells whether a "
+                    "program does.\n");
     assert_string_equal(marks(result->compatible), "000010");
 }
 

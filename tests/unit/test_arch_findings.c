@@ -33,10 +33,8 @@ static void intel_with_avx512_and_amd_without(void **state)
     (void)state;
     add_nodes("amd", 2, EPYC);
     add_nodes("sky", 2, SKYLAKE);
-    const struct finding *finding =
-        expect("isa-mismatch", "12",
-               "Compared with sky[3-4] (Skylake-SP): amd[1-2] (Zen) lack avx512f avx512cd "
-               "avx512bw avx512dq avx512vl but add sse4a.");
+    const struct finding *finding = expect(
+        "isa-mismatch", "12", "Compared with sky[3-4] (Skylake-SP): amd[1-2] (Zen) lack AVX-512.");
     assert_int_equal(finding->severity, SEVERITY_WARNING);
     assert_non_null(strstr(finding->fix, "-march=x86-64-v3"));
     assert_string_equal(marks(lab.result->odd), "1100");
@@ -53,7 +51,7 @@ static void two_classes_with_the_same_instructions(void **state)
     assert_string_equal(marks(lab.result->odd), "000");
     /* Together they outnumber a class that is as large as either. */
     add_nodes("sky", 2, SKYLAKE);
-    expect("isa-mismatch", "45", "sky[4-5] (Skylake-SP) add avx512f");
+    expect("isa-mismatch", "45", "sky[4-5] (Skylake-SP) add AVX-512.");
 }
 
 static void avx512_subsets(void **state)
@@ -62,7 +60,9 @@ static void avx512_subsets(void **state)
     add_nodes("sky", 1, SKYLAKE);
     set_front_end(INTEL(106, "Gold 6338") V3 AVX512 ICE_FLAGS);
     lab.settings.for_arch = true;
-    assert_int_equal(expect("front-end-newer", "1", "avx512vbmi")->severity, SEVERITY_WARNING);
+    assert_int_equal(
+        expect("front-end-newer", "1", "lacks AVX-512 VNNI, AVX-512 VBMI, gfni.")->severity,
+        SEVERITY_WARNING);
     assert_string_equal(lab.result->isa_version, "x86-64-v4");
     lab.settings.for_arch = false;
     assert_int_equal(find("front-end-newer")->severity, SEVERITY_INFO);
@@ -78,7 +78,7 @@ static void an_older_front_end_is_fine(void **state)
     assert_null(find("front-end-newer"));
     add_nodes("old", 1, SANDY_BRIDGE);
     set_front_end(HASWELL);
-    expect("front-end-newer", "3", "old3 (Sandy Bridge) lacks f16c avx2 fma bmi1 bmi2 abm movbe.");
+    expect("front-end-newer", "3", "old3 (Sandy Bridge) lacks AVX2.");
 }
 
 static void machine_types(void **state)
@@ -106,7 +106,7 @@ static void one_node_has_smt_on(void **state)
     nodes[2].numa = 4;
     const struct finding *finding =
         expect("topology-mismatch", "13",
-               "n1 has SMT on, 48 PUs (not 24); n3 has 4 NUMA nodes (not 2), unlike n[2,4] with "
+               "n1 has SMT on, 48 CPUs (not 24); n3 has 4 NUMA nodes (not 2), unlike n[2,4] with "
                "the same CPU (E5-2680 v3).");
     assert_int_equal(finding->severity, SEVERITY_WARNING);
     assert_int_equal(lab.result->classes[0].outliers, 2);

@@ -98,7 +98,28 @@ static void place_waiting(struct core_map *map)
     }
 }
 
-struct core_map core_map_of(const struct analysis *analysis, size_t index)
+/* A finding about a whole job points at ranks if it names few of them. */
+static void mark_named_ranks(struct core_map *map, const struct analysis *analysis,
+                             const struct finding *finding)
+{
+    const struct placement *placement = placements_find(&analysis->placements, finding->job);
+    const struct number_list *suspects = finding_suspects(finding);
+    if (!placement || suspects->count * 2 > placement->rank_count)
+        return;
+    for (size_t i = 0; i < map->node->rank_count; i++) {
+        const struct rank *rank = &map->node->ranks[i];
+        const int core = hwloc_bitmap_first(map->ranks[i].cores);
+        if (core < 0 || rank->job != finding->job || !number_list_has(suspects, rank->number))
+            continue;
+        if (finding->severity == SEVERITY_WARNING)
+            map->cores[core].marked = true;
+        else
+            map->cores[core].noted = true;
+    }
+}
+
+struct core_map core_map_of(const struct analysis *analysis, size_t index,
+                            struct colouring colouring)
 {
     const struct node *node = &analysis->cluster->nodes[index];
     struct core_map map = { node,
@@ -109,7 +130,8 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
                                          sizeof *map.waiting),
                             1,
                             0,
-                            1 };
+                            1,
+                            colouring };
     LOCAL_BITMAP(shared);
     LOCAL_BITMAP(scratch);
     ranks_shared_pus(node->ranks, node->rank_count, shared);
@@ -137,6 +159,11 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index)
         EACH_BIT (core, scratch)
             map.cores[core].marked = true;
     }
+    const struct findings *findings = &analysis->engine.findings;
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i]->check->scope == SCOPE_JOB &&
+            index_list_has(&findings->items[i]->nodes, index))
+            mark_named_ranks(&map, analysis, findings->items[i]);
     return map;
 }
 
@@ -150,17 +177,22 @@ void core_map_clear(struct core_map *map)
     free(map->waiting);
 }
 
+static int style_of(const struct core_map *map, enum role role, const struct rank *rank)
+{
+    if (map->ranks[rank - map->node->ranks].dimmed && map->colouring.by != COLOUR_BY_JOB)
+        return ROLE_MUTED;
+    return colouring_style(map->colouring, role, map->node, rank);
+}
+
 int core_map_badge_style(const struct core_map *map, const struct rank *rank)
 {
-    return map->ranks[rank - map->node->ranks].dimmed ? ROLE_MUTED : badge_style(rank->number);
+    return style_of(map, ROLE_BADGE, rank);
 }
 
 int core_map_bar_style(const struct core_map *map, int core)
 {
     const struct rank *rank = map->cores[core].rank;
-    if (!rank)
-        return ROLE_TEXT;
-    return map->ranks[rank - map->node->ranks].dimmed ? ROLE_MUTED : bar_style(rank->number);
+    return rank ? style_of(map, ROLE_BAR, rank) : ROLE_TEXT;
 }
 
 bool core_map_has(const struct core_map *map, int core, size_t rank)

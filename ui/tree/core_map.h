@@ -4,6 +4,7 @@
 
 #include "findings/analysis.h"
 #include "model/demands.h"
+#include "ui/colouring.h"
 #include "ui/widgets.h"
 
 enum core_use {
@@ -19,7 +20,8 @@ struct core_entry {
     int count;                   /* of ranks */
     int threads;                 /* busy here, of ranks that have several */
     int first_thread;            /* which of its rank's busy threads the first is, from 0 */
-    bool marked;                 /* a finding points here */
+    bool marked;                 /* a warning points here */
+    bool noted;                  /* a note does */
     const struct process *other; /* busy here, and no rank */
 };
 
@@ -39,10 +41,12 @@ struct core_map {
     int digits;     /* of the highest rank */
     long lowest;
     int span_digits; /* of the highest less the lowest */
+    struct colouring colouring;
 };
 
 /* The node must have a topology. */
-struct core_map core_map_of(const struct analysis *analysis, size_t index);
+struct core_map core_map_of(const struct analysis *analysis, size_t index,
+                            struct colouring colouring);
 void core_map_clear(struct core_map *map);
 int core_map_badge_style(const struct core_map *map, const struct rank *rank);
 int core_map_bar_style(const struct core_map *map, int core);

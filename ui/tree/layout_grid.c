@@ -3,7 +3,7 @@
 
 #include "util/alloc.h"
 
-enum { BUSY_COLS = 6, MAX_CELL_COLS = 22, HIGHEST_CELL = 3 };
+enum { BUSY_COLS = 6, MAX_CELL_COLS = 44, HIGHEST_CELL = 8 };
 
 struct grid {
     const struct topo *topo;
@@ -83,19 +83,27 @@ static bool fits(const struct grid *grid, struct size room)
     return grid->layout->size.rows <= room.rows && grid->layout->size.cols <= room.cols;
 }
 
-/* Take the highest cells that leave rows for notes, and then the widest. Cells of one row do not
- * widen at the price of more rows. */
+/* Take the cells that fill most of the room and leave rows for notes. Of those that are about as
+ * large, the widest: their bars say more. Cells of one row do not widen at the price of more rows.
+ */
 static void spread_out(struct grid *grid, struct size room)
 {
+    const struct size least = grid->cell;
     const int rows = grid->layout->size.rows;
-    room.rows -= NOTE_ROWS;
-    for (grid->cell.rows = HIGHEST_CELL; grid->cell.rows > 1 && !fits(grid, room);)
-        grid->cell.rows--;
-    room.rows = grid->cell.rows > 1 ? room.rows : rows;
-    do
-        grid->cell.cols++;
-    while (grid->cell.cols <= MAX_CELL_COLS && fits(grid, room));
-    grid->cell.cols--;
+    struct size best = least;
+    int most = 0;
+    for (grid->cell.rows = HIGHEST_CELL; grid->cell.rows >= 1; grid->cell.rows--) {
+        const struct size limit = { grid->cell.rows > 1 ? room.rows - NOTE_ROWS : rows, room.cols };
+        for (grid->cell.cols = least.cols; grid->cell.cols <= MAX_CELL_COLS && fits(grid, limit);
+             grid->cell.cols++) {
+            const int score = grid->cell.cols * grid->cell.rows * 8 + grid->cell.cols * 3;
+            if (score > most) {
+                most = score;
+                best = grid->cell;
+            }
+        }
+    }
+    grid->cell = best;
     arrange(grid, room.cols);
 }
 

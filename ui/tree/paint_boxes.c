@@ -1,6 +1,9 @@
 /* Paints a tree as nested boxes. */
+#include "model/activity.h"
 #include "ui/tree/tree.h"
 #include "ui/widgets.h"
+
+enum { MIN_PREFIX_COLS = 16 };
 
 /* Badges for the ranks that `wanted` picks, as many as fit before `end`, and a count of
  * the rest. */
@@ -37,6 +40,8 @@ static void paint_occupants(struct region region, const struct core_map *map, in
             hwloc_bitmap_set(here, (unsigned)i);
     if (entry->marked)
         region_put(region, inner.row, --end, ROLE_ALERT, '!');
+    else if (entry->noted)
+        region_put(region, inner.row, --end, STYLE_REVERSE | STYLE_BOLD, 'i');
     if (entry->other && entry->count)
         region_put(region, inner.row, --end, ROLE_WARNING, '*');
     const struct label threads = entry->threads == 1 ? text_label("t%d", entry->first_thread)
@@ -52,23 +57,43 @@ static void paint_occupants(struct region region, const struct core_map *map, in
                     entry->other ? text_label("* %s", entry->other->command).text : "-");
 }
 
-static void paint_hardware(struct region region, const struct tree *tree, int core,
-                           struct rect inner)
+/* What the core's first rank does, and the core's numbers. */
+static void paint_activity(struct region line, const struct tree *tree, int core)
 {
-    static const hwloc_obj_type_t caches[] = { HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE };
+    const struct rank *rank = tree->map->cores[core].rank;
+    const bool bars_have_numbers = tree->map->node->topo->smt > 1 && !tree->unloaded;
+    const int end = bars_have_numbers
+                        ? line.cols + 1
+                        : region_right(line, 0, line.cols, ROLE_MUTED,
+                                       tree_pu_label(tree, core, (size_t)line.cols).text);
+    if (!rank || tree->unloaded)
+        return;
+    const float mpi = activity_shares(rank).percent[CODE_MPI];
+    const struct label share = text_label("MPI %.0f%%", mpi),
+                       both = text_label("%.40s  %s", rank->process->command, share.text);
+    const char *text = rank->process->command;
+    if (mpi >= 1 && text_cols(share.text) < end)
+        text = text_cols(both.text) < end ? both.text : share.text;
+    region_text(region_line(line, 0, 0, end - 1), ROLE_MUTED, text);
+}
+
+/* A core's several bars have their numbers before them. */
+static void paint_bar(struct region line, const struct tree *tree, int index, int style)
+{
     const struct topo *topo = tree->map->node->topo;
-    const int end = region_right(region, inner.row, inner.col + inner.cols, ROLE_TEXT,
-                                 tree_pu_label(tree, core, (size_t)inner.cols).text);
-    for (int i = 0, col = inner.col; i < 2; i++) {
-        hwloc_obj_t cache =
-            hwloc_get_ancestor_obj_by_type(topo->tree, caches[i], topo->cores[core]);
-        if (!cache || !hwloc_bitmap_isequal(cache->cpuset, topo->cores[core]->cpuset))
-            continue;
-        const struct label size =
-            text_label("L%d %s ", i + 1, text_cache_size(cache->attr->cache.size).text);
-        if (col + text_cols(size.text) <= end)
-            col = region_print(region, inner.row, col, ROLE_MUTED, "%s", size.text) + 1;
-    }
+    const int pu = topo->pu_order[index];
+    const struct core_load load = core_map_pu_load(tree->map, pu);
+    int col = 0;
+    if (topo->smt > 1)
+        col = region_print(line, 0, 0, ROLE_MUTED, "%s%-*d ",
+                           line.cols < MIN_PREFIX_COLS ? ""
+                           : tree->logical             ? "L#"
+                                                       : "P#",
+                           text_cols(text_label("%d", hwloc_bitmap_last(topo->pus)).text),
+                           tree->logical ? index : pu);
+    draw_bar(region_line(line, 0, col, line.cols - 5 - col), style, load);
+    region_right(line, 0, line.cols, load.busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED,
+                 percent_text(load.busy).text);
 }
 
 static void paint_core(struct region region, const struct tree *tree, int core)
@@ -82,18 +107,17 @@ static void paint_core(struct region region, const struct tree *tree, int core)
     region_box(region_part(region, rect), chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_FRAME, chosen);
     region_print(region, rect.row, rect.col + 1, chosen ? ROLE_ACCENT | STYLE_BOLD : ROLE_TEXT,
                  " Core %d ", core);
-    paint_hardware(region, tree, core, inner);
-    inner.row++;
     paint_occupants(region, tree->map, core, inner);
+    inner.row++;
+    paint_activity(region_part(region, inner), tree, core);
     for (int i = topo->core_start[core]; !tree->unloaded && i < topo->core_start[core + 1]; i++) {
-        const float busy = node_pu_busy(node, topo->pu_order[i]);
-        draw_bar(region_line(region, ++inner.row, inner.col, inner.cols - 5), style,
-                 core_map_pu_load(tree->map, topo->pu_order[i]));
-        region_right(region, inner.row, inner.col + inner.cols,
-                     busy >= IDLE_BELOW ? ROLE_TEXT : ROLE_MUTED, percent_text(busy).text);
+        inner.row++;
+        paint_bar(region_part(region, inner), tree, i, style);
     }
-    inner.row = rect.row + 4 + topo->smt; /* after a blank row */
+    inner.row = rect.row + 4 + topo->smt;
     inner.rows = rect.row + rect.rows - 1 - inner.row;
+    if (inner.rows > 0 && tree->intervals)
+        region_print(region, inner.row - 1, inner.col, ROLE_MUTED, "history");
     draw_graph(region_part(region, inner), style == ROLE_TEXT ? ROLE_MUTED : style,
                history_of_core(node, core), tree->intervals);
 }
@@ -120,7 +144,8 @@ static void paint_unpinned(struct region region, const struct tree *tree)
         hwloc_bitmap_or(listed, listed, here);
         const struct rect rect = frame->rect;
         const int row = rect.row + rect.rows - 1;
-        const int col = region_print(region, row, rect.col + 1, ROLE_MUTED, " ~ roam here ");
+        const int col =
+            region_print(region, row, rect.col + 1, ROLE_MUTED, " ~ may move within this: ");
         paint_badges(region, map, row, col, rect.col + rect.cols - 1, here, false);
     }
 }
@@ -133,5 +158,6 @@ void tree_paint_boxes(struct region region, const struct tree *tree)
     }
     for (int core = 0; core < tree->map->node->topo->core_count; core++)
         paint_core(region, tree, core);
+    tree_paint_colours(region, tree, 1);
     paint_unpinned(region, tree);
 }

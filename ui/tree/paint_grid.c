@@ -1,8 +1,11 @@
 /* Paints a tree as rows of cells. */
+#include <stdlib.h>
+
 #include "ui/tree/tree.h"
 #include "ui/widgets.h"
+#include "util/buffer.h"
 
-enum { MIN_BAR = 3 };
+enum { MIN_BAR = 3, MIN_GRAPH_CELL_ROWS = 4 };
 
 /* The dense grid has no room for long numbers, so it counts from the node's lowest rank. */
 static long offset_of(const struct tree *tree)
@@ -40,6 +43,8 @@ static void paint_rank(struct region region, const struct tree *tree, int core)
                                      : "!");
     } else if (entry->marked) {
         region_put(region, rect.row, end, ROLE_ALERT, '!');
+    } else if (entry->noted) {
+        region_put(region, rect.row, end, STYLE_REVERSE | STYLE_BOLD, 'i');
     } else if (entry->count > 1 || (entry->other && entry->rank)) {
         region_put(region, rect.row, end, entry->count > 1 ? ROLE_TEXT : ROLE_WARNING,
                    entry->count > 1 ? '+' : '*');
@@ -53,9 +58,10 @@ static void paint_loads(struct region region, const struct tree *tree, int core)
     const struct rect rect = tree->layout->cores[core];
     const int style = core_map_bar_style(tree->map, core), digits = tree->layout->digits;
     if (tree->layout->zoom != ZOOM_GRID) {
-        draw_work(region_line(region, rect.row, rect.col + digits, 1),
-                  tree->map->cores[core].marked ? ROLE_ALERT : style,
+        draw_work(region_line(region, rect.row, rect.col + digits, 1), style,
                   core_map_core_load(tree->map, core), digits > 0);
+        if (tree->map->cores[core].marked)
+            region_put(region, rect.row, rect.col + digits, ROLE_ALERT, '!');
         return;
     }
     const int each = (rect.cols - digits - 1) / topo->smt;
@@ -86,6 +92,12 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
         if (width + 7 <= rect.cols && !tree->unloaded)
             region_print(region, rect.row + 1, rect.col + width + 2, ROLE_TEXT, "%s", busy.text);
     }
+    const int style = core_map_bar_style(tree->map, core);
+    if (rect.rows >= MIN_GRAPH_CELL_ROWS)
+        draw_graph(region_part(region, (struct rect){ rect.row + 2, rect.col + 1, rect.rows - 3,
+                                                      rect.cols - 2 }),
+                   style == ROLE_TEXT ? ROLE_MUTED : style, history_of_core(tree->map->node, core),
+                   tree->intervals);
     if (core != tree->cursor)
         return;
     if (tree->layout->digits && region_glyph(region, rect.row, rect.col) == ' ')
@@ -149,22 +161,52 @@ static void paint_heading(struct region region, const struct tree *tree, int fir
         region_right(region, 0, region.cols - 2, ROLE_MUTED, "busy");
 }
 
+/* The signs that are to be seen. The caller frees it. */
+static char *signs_text(const struct tree *tree, bool ascii)
+{
+    enum { WAITS, EMPTY, UNPINNED, SEVERAL, OTHER, SIGNS };
+    const char *const texts[SIGNS] = { ascii ? ": waits in MPI or OpenMP"
+                                             : "░ waits in MPI or OpenMP",
+                                       "- no rank", "~ may move", "+ several ranks",
+                                       "* other work" };
+    bool seen[SIGNS] = { false };
+    for (int core = 0; core < tree->map->node->topo->core_count; core++) {
+        const struct core_entry *entry = &tree->map->cores[core];
+        const struct core_load load = core_map_core_load(tree->map, core);
+        seen[WAITS] |= !tree->unloaded && 2 * load.waiting > load.busy;
+        seen[EMPTY] |= tree->layout->digits && !entry->rank;
+        seen[UNPINNED] |= tree->layout->digits && entry->kind == CORE_UNPINNED;
+        seen[SEVERAL] |= tree->layout->zoom == ZOOM_GRID && entry->count > 1 && !entry->marked;
+        seen[OTHER] |= tree->layout->digits && entry->other;
+    }
+    struct buffer text = { 0 };
+    for (int sign = 0; sign < SIGNS; sign++)
+        if (seen[sign])
+            buffer_printf(&text, " %s ", texts[sign]);
+    return buffer_take(&text);
+}
+
+/* What a cell holds is left out first. */
 static void paint_legend(struct region region, const struct tree *tree)
 {
-    static const char *const cells[] = { [ZOOM_GRID] = " rank + one bar per PU ",
-                                         [ZOOM_DENSE] = " rank + one bar per core ",
-                                         [ZOOM_STRIP] = " one bar per core " };
-    const char *marks = region.ascii ? " : waits  - no rank  ~ unbound  + several  * other "
-                                     : " ░ waits  - no rank  ~ unbound  + several  * other ";
-    struct label what = text_label("%s", tree->unloaded ? "" : cells[tree->layout->zoom]);
+    static const char *const cells[] = { [ZOOM_GRID] = " rank, then each CPU's load ",
+                                         [ZOOM_DENSE] = " rank, then the core's load ",
+                                         [ZOOM_STRIP] = " each core's load " };
+    const struct region line = region_line(region, region.rows - 1, 0, region.cols - 1);
+    char *signs = signs_text(tree, region.ascii);
+    int col = 1;
     if (offset_of(tree))
-        what = text_label(" add %ld to each rank ", offset_of(tree));
-    const int row = region.rows - 1;
-    const int col = 1 + region_text(region_line(region, row, 1, region.cols - 2),
-                                    offset_of(tree) ? ROLE_WARNING : ROLE_MUTED, what.text);
-    if (tree->layout->zoom == ZOOM_GRID && !tree->unloaded &&
-        col + text_cols(marks) < region.cols - 1)
-        region_right(region, row, region.cols - 1, ROLE_MUTED, marks);
+        col = region_print(line, 0, col, ROLE_TEXT | STYLE_BOLD, " add %ld to each rank ",
+                           offset_of(tree));
+    const int end = tree_paint_colours(
+        region, tree, col + (tree->map->colouring.by == COLOUR_BY_RANK ? text_cols(signs) : 0));
+    const char *what = tree->layout->cores->rows >= MIN_GRAPH_CELL_ROWS
+                           ? " rank, then each CPU's load; below, the core's history "
+                           : cells[tree->layout->zoom];
+    if (!tree->unloaded && col + text_cols(what) + text_cols(signs) <= end)
+        col = region_print(line, 0, col, ROLE_MUTED, "%s", what);
+    region_text(region_line(line, 0, col, end - col), ROLE_MUTED, signs);
+    free(signs);
 }
 
 void tree_paint_grid(struct region region, const struct tree *tree)

@@ -14,6 +14,13 @@ void tree_paint(struct region window, const struct tree *tree, int top, int left
         tree_paint_grid(whole, tree);
 }
 
+int tree_paint_colours(struct region region, const struct tree *tree, int first)
+{
+    return colouring_legend(tree->map->colouring,
+                            tree->has_colour ? tree->map->node->rank_count : 0,
+                            region_below(region, region.rows - 1), first, region.cols - 2);
+}
+
 struct digits tree_digits(const struct core_map *map)
 {
     return (struct digits){ map->digits, map->span_digits };
@@ -125,7 +132,7 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
         count ? text_count(count, noun) : text_label("no %s", text_plural(0, noun).text);
     if (tree->unloaded)
         return text_label(" %s ", ranks.text);
-    return text_label(" %s %4s ", ranks.text,
+    return text_label(" %s, %s busy ", ranks.text,
                       percent_text(node_cores_busy(map->node, frame->first, frame->count)).text);
 }
 
@@ -136,10 +143,12 @@ void tree_paint_title(struct region region, const struct tree *tree, const struc
     const struct rect rect = frame->rect;
     const struct label summary = frame_summary(tree, frame);
     int end = rect.col + rect.cols - 1;
-    int col =
-        rect.col + 1 +
-        region_text(region_line(region, rect.row, rect.col + 1, rect.cols - 2),
-                    ROLE_TEXT | STYLE_BOLD, text_label(" %s ", frame_name(topo, frame).text).text);
+    int col = rect.col + 1;
+    if (tree->names_node && frame == tree->layout->frames)
+        col += region_text(region_line(region, rect.row, col, rect.cols / 2), ROLE_TAB | STYLE_BOLD,
+                           text_label(" %s ", tree->map->node->name).text);
+    col += region_text(region_line(region, rect.row, col, end - col), ROLE_TEXT | STYLE_BOLD,
+                       text_label(" %s ", frame_name(topo, frame).text).text);
     if (col + text_cols(summary.text) <= end)
         end = region_right(region, rect.row, end, ROLE_TEXT, summary.text);
     const bool names_cpu = frame == tree->layout->frames || tree->layout->zoom != ZOOM_BOXES;

@@ -13,6 +13,8 @@ struct tree {
     bool logical;       /* number PUs as hwloc does, not as the kernel does */
     bool unloaded;      /* a plan: there is no load to show */
     uint64_t intervals; /* how many the cluster has had, for its history */
+    bool has_colour;    /* so that a legend of the colours is of use */
+    bool names_node;    /* in the first frame, since nothing else does */
 };
 
 /* Paint the part of the tree that starts so many rows and columns from its corner. */
@@ -24,6 +26,8 @@ struct label tree_pu_label(const struct tree *tree, int core, size_t width);
 /* For the two painters. */
 void tree_paint_boxes(struct region region, const struct tree *tree);
 void tree_paint_grid(struct region region, const struct tree *tree);
+/* On the bottom frame, from its right end to column `first` at most. Returns where it starts. */
+int tree_paint_colours(struct region region, const struct tree *tree, int first);
 void tree_paint_title(struct region region, const struct tree *tree, const struct frame *frame);
 
 #endif

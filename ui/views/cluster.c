@@ -74,7 +74,7 @@ static int height_of(const struct cluster_state *view, const struct ui *ui, size
     const size_t node = first_node(view, position);
     if (zoom == SHOW_SOCKETS)
         return strip_parts(ui->cluster->nodes[node].topo);
-    struct core_map map = core_map_of(ui->analysis, node);
+    struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
     struct layout layout = tree_layout(ui, &map, zoom);
     const int rows = 1 + layout.size.rows - rows_left_out(&layout);
     layout_clear(&layout);
@@ -136,7 +136,8 @@ static void layout(void *state, struct ui *ui)
 static void paint_tree(const struct ui *ui, struct region region, const struct core_map *map,
                        const struct layout *shown)
 {
-    const struct tree tree = { map, shown, -1, ui->logical_numbers, false, ui->cluster->intervals };
+    const struct tree tree = { map,   shown, -1, ui->logical_numbers, false, ui->cluster->intervals,
+                               false, false };
     tree_paint(region, &tree, rows_left_out(shown),
                -int_max(region.cols - shown->size.cols, 0) / 2);
 }
@@ -147,7 +148,7 @@ static void paint_preview(const struct ui *ui, struct region region)
     const struct node *node = &ui->cluster->nodes[ui->node];
     if (region.rows < MIN_PREVIEW_ROWS || !node_has_data(node))
         return;
-    struct core_map map = core_map_of(ui->analysis, ui->node);
+    struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
     const struct region room = region_below(region, 2);
     struct layout best =
         layout_best(node->topo, (struct size){ room.rows, room.cols }, tree_digits(&map));
@@ -159,13 +160,20 @@ static void paint_preview(const struct ui *ui, struct region region)
     core_map_clear(&map);
 }
 
+static bool has_trouble(const struct ui *ui, size_t node)
+{
+    return ui->analysis->engine.nodes[node].warnings > (ui->analysis->odd[node] ? 1 : 0);
+}
+
 static void paint_row(const struct cluster_state *view, const struct ui *ui, struct region region,
                       size_t position)
 {
     const struct cluster_row *row = &view->rows.items[position];
     const size_t node = first_node(view, position);
     const bool chosen = position == view->rows.list.cursor;
-    const int style = chosen ? STYLE_REVERSE | STYLE_BOLD : ROLE_TEXT;
+    const int style = chosen                  ? STYLE_REVERSE | STYLE_BOLD
+                      : has_trouble(ui, node) ? ROLE_WARNING | STYLE_BOLD
+                                              : ROLE_TEXT;
     region_put(region, 0, 0, ROLE_ACCENT | STYLE_BOLD, chosen ? '>' : ' ');
     if (row->count > 1) {
         const int col = region_print(region, 0, 1, style, "+ %s",
@@ -178,7 +186,7 @@ static void paint_row(const struct cluster_state *view, const struct ui *ui, str
         cluster_line_paint(&view->line, ui, region, node, NULL);
         return;
     }
-    struct core_map map = core_map_of(ui->analysis, node);
+    struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
     cluster_line_paint(&view->line, ui, region, node, &map);
     if (view->shown_zoom >= SHOW_GRID) {
         struct layout shown = tree_layout(ui, &map, view->shown_zoom);
@@ -269,10 +277,10 @@ static void draw(const void *state, const struct ui *ui, struct region region)
         chrome_empty(body, "No node matches the filter. Esc clears it.");
     else if (view->shown_zoom < SHOW_GRID)
         paint_preview(ui, region_below(body, row));
-    chrome_rule(
-        foot,
-        region.ascii ? " . idle  1-9 work  : waits  C/ch cores per character "
-                     : " · idle  ▁▂▃▄▅▆▇ work  ░ waits  C/ch cores per character ",
+    chrome_rule_with_colours(
+        ui, foot,
+        region.ascii ? " 1-9 works  : waits  x4: 4 cores in a bar "
+                     : " ▁▄▇ works  ░ waits  x4: 4 cores in a bar ",
         view->used_rows > body.rows
             ? text_label(" row %zu of %zu goes on: Enter shows it all ", view->end, list->count)
                   .text

@@ -15,12 +15,12 @@ struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, 
             [LINE_NAME] = { "NODE", .cols = int_min(rows->name_cols, cols / 4), .gap = 1, .left = true },
             /* A bar stands in its first cell, and another just behind its last. */
             [LINE_STRIP] = { "", .cols = 1, .gap = 1, .share = 1 },
-            [LINE_CORES_EACH] = { "C/ch", .cols = 4 },
+            [LINE_CORES_EACH] = { "", .cols = 4 },
             [LINE_BUSY] = { "BUSY", .cols = 5 },
             [LINE_GPUS] = { "GPU", .cols = rows->gpus ? int_clamp(rows->gpus, 3, 16) : 0, .gap = 1, .terminal_cols = 60, .left = true },
             [LINE_JOB] = { "JOB", .cols = int_min(rows->job_cols, cols / 9), .gap = cols < 100 ? 1 : 2, .terminal_cols = 70, .left = true },
             [LINE_RANKS] = { "RANKS", .cols = cols < 120 ? rows->ranks_cols : 15, .gap = 1, .terminal_cols = 50 },
-            [LINE_FLAGS] = { "", .cols = 6, .gap = 1, .left = true },
+            [LINE_FLAGS] = { "", .cols = 7, .gap = 1, .left = true },
         },
         .stacked = stacked,
         .sockets = rows->sockets,
@@ -108,7 +108,7 @@ static void paint_flags(const struct ui *ui, struct region cell, size_t index)
     } else {
         const int col = warnings ? region_print(cell, 0, 0, ROLE_ALERT, "!%zu", warnings) + 1 : 0;
         if (odd)
-            region_print(cell, 0, col, ROLE_WARNING | STYLE_BOLD, "ISA");
+            region_print(cell, 0, col, ROLE_WARNING, "arch");
     }
 }
 
@@ -126,8 +126,9 @@ static void paint_strips(const struct cluster_line *line, struct region region,
         region_put(region, row, strip->col + strip->cols, ROLE_FRAME, L'│');
         each = strip_paint(region_line(region, row, left + 1, cols), map, part);
     }
-    column_print(region, &line->columns[LINE_CORES_EACH], each > 1 ? ROLE_TEXT : ROLE_MUTED,
-                 text_label("%d", each).text);
+    if (each > 1)
+        column_print(region, &line->columns[LINE_CORES_EACH], ROLE_MUTED,
+                     text_label("x%d", each).text);
 }
 
 void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, struct region region,

@@ -106,7 +106,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     const int rows = view->table_rows + view->note_rows;
     const struct list list = { (size_t)rows, 0, (size_t)view->top };
     const size_t shown = compare_table_shown(&table);
-    struct label legend = { " = as the base " };
+    struct label legend = { " = is the same as the base " };
     if (shown < comparison->columns)
         legend = text_label("%s  %zu of %zu columns: Left, Right ", legend.text, shown,
                             comparison->columns);

@@ -1,25 +1,23 @@
-/* The history view: a heat map with time across, and nodes, cores or ranks down. */
+/* The history view: graphs, and below them a row over time for each node, core or rank. */
 #include <stdlib.h>
 
 #include "ui/chrome.h"
+#include "ui/views/history_graphs.h"
+#include "ui/views/time_axis.h"
 #include "ui/widgets.h"
 #include "util/alloc.h"
 
-enum { NAME_COLS = 16, NOW_COLS = 12, MAX_INTERVAL_COLS = 4, MIN_FULL_SCALE = 1 << 20 };
+enum { NAME_COLS = 16, NOW_COLS = 12, MIN_LIST_ROWS = 4, MIN_FULL_SCALE = 1 << 20 };
 
 enum row_kind { ROWS_NODES, ROWS_CORES, ROWS_RANKS, ROW_KINDS };
-
-/* It has `ages` intervals of `width` columns each, and ends before column `end`. */
-struct time_axis {
-    int end, ages, width;
-};
 
 struct history_state {
     enum row_kind rows;
     const struct figure *figure; /* that the rows of nodes or ranks show */
     struct list list;
-    int age; /* of the cursor, in intervals */
-    struct time_axis axis;
+    int age;               /* of the cursor, in intervals */
+    struct time_axis axis; /* of the rows */
+    int graph_rows;
 };
 
 struct history_row {
@@ -27,6 +25,7 @@ struct history_row {
     struct series series;
     size_t node;
     const struct rank *rank;
+    struct series waiting; /* the part of a node's CPU that is drawn hollow */
 };
 
 static const struct figure *first_figure(enum figure_scope scope)
@@ -68,7 +67,7 @@ static struct history_row core_row(const struct ui *ui, int core)
     const struct topo *topo = node->topo;
     const int pu = topo && core < topo->core_count ? topo->pu_order[topo->core_start[core]] : 0;
     return (struct history_row){ text_label("core %-3d P#%d", core, pu),
-                                 history_of_core(node, core), ui->node, NULL };
+                                 history_of_core(node, core), .node = ui->node };
 }
 
 static struct history_row row_at(const struct history_state *view, const struct ui *ui,
@@ -79,8 +78,11 @@ static struct history_row row_at(const struct history_state *view, const struct 
     if (view->rows == ROWS_CORES)
         return core_row(ui, (int)position);
     const struct node *node = &ui->cluster->nodes[position];
-    return (struct history_row){ text_label("%s", node->name), history_of_node(node, view->figure),
-                                 position, NULL };
+    struct history_row row = { text_label("%s", node->name), history_of_node(node, view->figure),
+                               .node = position };
+    if (view->figure == first_figure(OF_NODE))
+        row.waiting = history_of_node(node, figure_named(OF_NODE, "waiting"));
+    return row;
 }
 
 static void follow_cursor(const struct history_state *view, struct ui *ui)
@@ -122,16 +124,16 @@ static void refresh(void *state, struct ui *ui)
     }
 }
 
+/* The rows get a third of the room, or less if they are few. */
 static void layout(void *state, struct ui *ui)
 {
     struct history_state *view = state;
-    const int room = int_max(ui->size.cols - NAME_COLS - NOW_COLS - 1, 1);
-    const int known =
-        ui->cluster->intervals < HISTORY_LENGTH ? (int)ui->cluster->intervals : HISTORY_LENGTH;
-    const int width = int_clamp(room / int_max(known, 1), 1, MAX_INTERVAL_COLS);
-    view->axis = (struct time_axis){ NAME_COLS + 1 + room, int_min(room / width, known), width };
+    const int room = ui->size.rows - chrome_note_rows(ui) - 5;
+    const int rows = int_min(int_max(room / 3, MIN_LIST_ROWS), int_max((int)view->list.count, 1));
+    view->graph_rows = room - rows >= MIN_GRAPH_ROWS ? room - rows : 0;
+    view->axis = time_axis_fit(ui->cluster, ui->size.cols - NAME_COLS - NOW_COLS - 1);
     view->age = int_clamp(view->age, 0, view->axis.ages - 1);
-    ui->body = (struct rect){ 2, 0, ui->size.rows - chrome_note_rows(ui) - 5, ui->size.cols };
+    ui->body = (struct rect){ 2 + view->graph_rows, 0, room - view->graph_rows, ui->size.cols };
     list_fit(&view->list, ui->body.rows);
 }
 
@@ -158,11 +160,13 @@ static void paint_row(const struct history_state *view, const struct ui *ui, str
     region_put(line, 0, 0, ROLE_ACCENT | STYLE_BOLD, chosen ? '>' : ' ');
     region_text(region_line(line, 0, 1, NAME_COLS - 1),
                 chosen ? STYLE_REVERSE | STYLE_BOLD : ROLE_TEXT, row.name.text);
-    for (int age = 0; age < axis->ages; age++) {
+    for (int col = 0; col < axis->cols; col++) {
+        const int age = time_axis_age(axis, col);
         const float percent = series_value(row.series, ui->cluster->intervals, age) * (100 / full);
-        for (int i = 1; i <= axis->width; i++)
-            draw_load(region_line(line, 0, axis->end - age * axis->width - i, 1),
-                      heat_style(percent), percent, false);
+        const float waiting = fmaxf(series_value(row.waiting, ui->cluster->intervals, age), 0);
+        if (age < axis->ages)
+            draw_work(region_line(line, 0, NAME_COLS + 1 + col, 1), heat_style(percent),
+                      (struct core_load){ percent, waiting }, false);
     }
     region_right(
         line, 0, line.cols - 1, ROLE_TEXT,
@@ -170,30 +174,16 @@ static void paint_row(const struct history_state *view, const struct ui *ui, str
             .text);
 }
 
-static struct label ago(const struct cluster *cluster, int age)
-{
-    const int64_t then =
-        cluster->interval_ends[(cluster->intervals - 1 - (uint64_t)age) % HISTORY_LENGTH];
-    const int64_t last = cluster->interval_ends[(cluster->intervals - 1) % HISTORY_LENGTH];
-    return age ? text_label("-%s", text_duration((double)(last - then) / 1000).text)
-               : text_label("now");
-}
-
 static void paint_axis(const struct history_state *view, const struct ui *ui, struct region line)
 {
     const char *const titles[ROW_KINDS] = { [ROWS_NODES] = view->figure->title,
                                             [ROWS_CORES] = ui->cluster->nodes[ui->node].name,
                                             [ROWS_RANKS] = view->figure->title };
-    const struct time_axis *axis = &view->axis;
-    const int style = ROLE_MUTED | STYLE_BOLD, step = axis->width > 1 ? 10 : 20;
+    const int style = ROLE_MUTED | STYLE_BOLD;
     region_text(region_line(line, 0, 1, NAME_COLS - 1), style, titles[view->rows]);
-    for (int age = 0; age < axis->ages; age += step)
-        if (axis->end - age * axis->width > NAME_COLS + 7)
-            region_right(line, 0, axis->end - age * axis->width, ROLE_MUTED,
-                         ago(ui->cluster, age).text);
-    if (view->age)
-        region_put(line, 0, axis->end - view->age * axis->width - 1, ROLE_TAB, 'v');
-    region_right(line, 0, line.cols - 1, style, ago(ui->cluster, view->age).text);
+    time_axis_paint(&view->axis, ui->cluster, region_line(line, 0, NAME_COLS + 1, view->axis.cols),
+                    view->age, 'v');
+    region_right(line, 0, line.cols - 1, style, time_axis_label(ui->cluster, view->age).text);
 }
 
 static struct label rate_text(const struct node *node, enum traffic kind)
@@ -222,7 +212,10 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     const float full = full_scale(view, ui);
     chrome_title(ui, region, kinds[view->rows]);
     if (view->axis.ages) {
-        paint_axis(view, ui, region_rows(region, 1, 1));
+        if (view->graph_rows)
+            history_graphs_paint(ui, region_rows(region, 1, view->graph_rows), view->figure,
+                                 view->age);
+        paint_axis(view, ui, region_rows(region, 1 + view->graph_rows, 1));
         for (size_t i = view->list.top; i < end; i++)
             paint_row(view, ui, region_rows(body, (int)(i - view->list.top), 1), i, full);
         if (!view->list.count)
@@ -267,7 +260,7 @@ static void click(void *state, struct ui *ui, int row, int col)
     if (list_pick(&view->list, row))
         follow_cursor(view, ui);
     if (col > NAME_COLS)
-        view->age = (view->axis.end - 1 - col) / view->axis.width;
+        view->age = time_axis_age(&view->axis, col - NAME_COLS - 1);
 }
 
 const struct view history_view = { .name = "History",

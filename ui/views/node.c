@@ -10,13 +10,14 @@
 #include "ui/widgets.h"
 #include "util/alloc.h"
 
-/* The title above; the detail line, one note and the key bar below. */
+/* The tabs above; the detail line, one note and the key bar below. */
 enum { TITLE_ROWS = 1, FOOT_ROWS = 3 };
 
 struct node_view_state {
     int zoom;             /* an enum zoom, or ZOOM_AUTO */
     struct layout layout; /* the last one; zeroed if the node has no data */
     int device_rows;
+    int name_rows; /* 1, unless the tree needs the row */
     bool scrolls;  /* it is larger than the room */
     int top, left; /* scrolled off */
 };
@@ -54,6 +55,14 @@ static void scroll_to_cursor(struct node_view_state *view, const struct ui *ui)
     view->left = int_clamp(view->left, 0, size.cols - body.cols);
 }
 
+static struct layout layout_in(const struct node_view_state *view, const struct core_map *map,
+                               struct size room)
+{
+    return view->zoom == ZOOM_AUTO
+               ? layout_best(map->node->topo, room, tree_digits(map))
+               : layout_create(map->node->topo, view->zoom, room, tree_digits(map));
+}
+
 static void layout(void *state, struct ui *ui)
 {
     struct node_view_state *view = state;
@@ -64,13 +73,18 @@ static void layout(void *state, struct ui *ui)
     view->layout = (struct layout){ 0 };
     if (!node_has_data(node))
         return;
-    struct core_map map = core_map_of(ui->analysis, ui->node);
+    struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
     view->device_rows =
         int_min(device_rows_paint(region_to_measure(room.cols, false), &map), room.rows / 2);
     room.rows -= view->device_rows;
-    view->layout = view->zoom == ZOOM_AUTO
-                       ? layout_best(node->topo, room, tree_digits(&map))
-                       : layout_create(node->topo, view->zoom, room, tree_digits(&map));
+    view->layout = layout_in(view, &map, room);
+    struct layout lower = layout_in(view, &map, (struct size){ room.rows - 1, room.cols });
+    view->name_rows = lower.zoom == view->layout.zoom && lower.size.rows < room.rows;
+    layout_clear(view->name_rows ? &view->layout : &lower);
+    if (view->name_rows)
+        view->layout = lower;
+    room.rows -= view->name_rows;
+    ui->body.row += view->name_rows;
     const struct size size = view->layout.size;
     view->scrolls = size.rows > room.rows || size.cols > room.cols;
     ui->body.rows = int_min(size.rows, view->scrolls ? room.rows - 1 : room.rows);
@@ -81,17 +95,18 @@ static void layout(void *state, struct ui *ui)
     core_map_clear(&map);
 }
 
-static void paint_title(const struct ui *ui, struct region region, const struct node *node)
+static void paint_name(const struct ui *ui, struct region line, const struct node *node)
 {
+    const int col = region_print(line, 0, 1, ROLE_TAB | STYLE_BOLD, " %s ", node->name);
+    if (!node_has_data(node))
+        return;
     const struct label age = text_duration((double)(ui->cluster->now - node->sampled) / 1000);
-    int col = region_print(region, 0, 1, ROLE_MUTED, "cluster > ");
-    col = region_print(region, 0, col, ROLE_TAB | STYLE_BOLD, " %s ", node->name);
+    const int after = region_print(line, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->topo).text);
     if (node->state == NODE_STALE)
-        col = region_print(region, 0, col + 1, ROLE_ALERT, " STALE ");
-    const int end = chrome_status(ui, region, col + (region.cols < 70 ? 0 : 34),
-                                  node_has_data(node) ? text_label("%s old", age.text).text : "");
-    if (node_has_data(node) && col + 2 + text_cols(topo_shape(node->topo).text) <= end + 1)
-        region_print(region, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->topo).text);
+        region_right(line, 0, line.cols - 1, ROLE_ALERT,
+                     text_label(" STALE, %s old ", age.text).text);
+    else if (after + 12 < line.cols)
+        region_right(line, 0, line.cols - 1, ROLE_MUTED, text_label("%s old", age.text).text);
 }
 
 static int paint_pus(const struct ui *ui, struct region line, int col, const struct node *node)
@@ -127,10 +142,10 @@ static int paint_core_detail(const struct ui *ui, struct region line, const stru
         col = region_print(line, 0, col + 1, ROLE_ACCENT, "%s ", relations);
         free(relations);
     }
-    return region_print(line, 0, col + 1, ROLE_TEXT, "pid %d %s  %s P#%s", rank->process->pid,
+    return region_print(line, 0, col + 1, ROLE_TEXT, "pid %d %s  %s %s", rank->process->pid,
                         rank->process->command,
                         hwloc_bitmap_isequal(rank->cpus, node->topo->pus) ? "unbound:" : "bound to",
-                        cpus_label(rank->cpus, 24).text);
+                        cpus_named(rank->cpus).text);
 }
 
 static struct label node_figures(const struct node *node)
@@ -141,11 +156,11 @@ static struct label node_figures(const struct node *node)
             : text_label("%s of %s", text_bytes((uint64_t)(node->memory - node->available)).text,
                          text_bytes((uint64_t)node->memory).text);
     return text_label(
-        "memory %s   load %s%s", memory.text,
+        "memory %s   load average %s%s", memory.text,
         isnan(node->load_average[0]) ? "?" : text_label("%.1f", node->load_average[0]).text,
         isnan(node->probe_cost)
             ? ""
-            : text_label("   %s probe: %.2f%% of a PU", node->probe, node->probe_cost).text);
+            : text_label("   %s probe: %.2f%% of a CPU", node->probe, node->probe_cost).text);
 }
 
 /* The busy threads on the cursor's core, if their ranks have several; else NULL. */
@@ -184,7 +199,7 @@ static int paint_extras(const struct ui *ui, struct region region, const struct 
         *trail.text ? alloc_string(trail.text) : NULL,
         hwloc_bitmap_iszero(node->topo->offline)
             ? NULL
-            : alloc_printf("x offline: P#%s", cpus_label(node->topo->offline, 60).text),
+            : alloc_printf("x offline: %s", cpus_named(node->topo->offline).text),
         alloc_string(node_figures(node).text),
         binding ? alloc_printf("%s   %s", binding, relations) : NULL,
     };
@@ -237,20 +252,24 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     const struct node *node = &ui->cluster->nodes[ui->node];
     const struct region body = region_part(region, ui->body);
     char *status_text = node_status_text(ui->cluster, node);
-    paint_title(ui, region, node);
+    chrome_title(ui, region, "");
+    if (view->name_rows || !node_has_data(node))
+        paint_name(ui, region_rows(region, TITLE_ROWS, 1), node);
     if (node_has_data(node)) {
-        struct core_map map = core_map_of(ui->analysis, ui->node);
-        const struct tree tree = { &map,  &view->layout,         ui->core, ui->logical_numbers,
-                                   false, ui->cluster->intervals };
+        struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
+        const struct tree tree = { &map,           &view->layout,
+                                   ui->core,       ui->logical_numbers,
+                                   false,          ui->cluster->intervals,
+                                   ui->has_colour, !view->name_rows };
         tree_paint(body, &tree, view->top, view->left);
-        int row = TITLE_ROWS + body.rows;
+        int row = ui->body.row + body.rows;
         if (view->scrolls)
             paint_cores_in_sight(view, ui, region_rows(region, row++, 1), node->topo->core_count);
         device_rows_paint(region_rows(region, row, view->device_rows), &map);
         paint_foot(ui, region_below(region, row + view->device_rows), &map, status_text);
         core_map_clear(&map);
     } else {
-        chrome_empty(body, status_text);
+        chrome_empty(region_below(body, 1), status_text);
         chrome_notes(ui, region_below(region, region.rows - 1));
     }
     free(status_text);
@@ -258,7 +277,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
 
 static void move_to(struct ui *ui, int core)
 {
-    struct core_map map = core_map_of(ui->analysis, ui->node);
+    struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
     ui->core = core;
     choose_rank(ui, &map);
     core_map_clear(&map);

@@ -20,13 +20,14 @@ static const struct column first_columns[FIRST_FIGURE] = {
     [NODE] = { "NODE", .cols = 8, .gap = 1, .share = 2, .left = true },
     [PID] = { "PID", .cols = 7, .gap = 1, .terminal_cols = 62 },
     [COMMAND] = { "COMMAND", .cols = 9, .gap = 1, .share = 4, .terminal_cols = 54, .left = true },
-    [MASK] = { "MASK", .cols = 8, .gap = 1, .share = 3, .left = true },
+    [MASK] = { "BOUND TO", .cols = 8, .gap = 1, .share = 3, .left = true },
 };
 
 static const struct column last_columns[LAST_COLUMNS] = {
     [STATE] = { "STATE", .cols = 8, .gap = 1, .terminal_cols = 96, .left = true },
     [JOB] = { "JOB", .cols = 10, .gap = 1, .share = 2, .terminal_cols = 116, .left = true },
-    [HISTORY] = { "HISTORY", .cols = 10, .gap = 1, .share = 6, .terminal_cols = 132, .left = true },
+    [HISTORY] = { "CPU HISTORY", .cols = 11, .gap = 1, .share = 6, .terminal_cols = 132,
+                  .left = true },
 };
 
 struct ranks_state {
@@ -170,7 +171,9 @@ static void paint_rank(const struct ranks_state *view, const struct ui *ui, stru
     const struct placement *placement = placements_find(&ui->analysis->placements, rank->job);
     const bool dimmed = target.node->state != NODE_UP || (placement && placement->is_other);
     const int style = dimmed ? ROLE_MUTED : ROLE_TEXT;
-    column_print(line, &columns[RANK], dimmed ? ROLE_MUTED : badge_style(rank->number),
+    column_print(line, &columns[RANK],
+                 dimmed ? ROLE_MUTED
+                        : colouring_style(ui->colouring, ROLE_BADGE, target.node, rank),
                  text_label(rank->number > 9999 ? "%ld" : " %ld ", rank->number).text);
     column_print(line, &columns[NODE], style, target.node->name);
     column_print(line, &columns[PID], style, text_label("%d", rank->process->pid).text);
@@ -181,8 +184,8 @@ static void paint_rank(const struct ranks_state *view, const struct ui *ui, stru
     column_print(line, last_column(view, STATE), style, state_text(rank));
     column_print(line, last_column(view, JOB), style, rank->job->id);
     draw_graph(column_cell(line, last_column(view, HISTORY)),
-               dimmed ? ROLE_MUTED : bar_style(rank->number), load_history(rank),
-               ui->cluster->intervals);
+               dimmed ? ROLE_MUTED : colouring_style(ui->colouring, ROLE_BAR, target.node, rank),
+               load_history(rank), ui->cluster->intervals);
 }
 
 static void paint_row(const struct ranks_state *view, const struct ui *ui, struct region line,
@@ -254,7 +257,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     columns_print_titles(region_rows(region, 1, 1), view->columns, view->column_count);
     for (size_t i = list->top; i < end; i++)
         paint_row(view, ui, region_rows(body, (int)(i - list->top), 1), i);
-    chrome_rule(foot, " MASK and LAST are P#  + unfolds threads ", list_position(list, end).text);
+    chrome_rule_with_colours(ui, foot, " + unfolds threads ", list_position(list, end).text);
     if (list->count)
         chrome_notes(ui, region_below(foot, 1 + paint_detail(ui, region_below(foot, 1))));
     else

@@ -30,12 +30,13 @@ static struct wording describe(const struct check_input *input, const struct fac
         figure_named(OF_RANK, "throttled"), (struct figure_target){ input->node, .rank = rank });
     const char *path = strchr(reading->instance, ':');
     return (struct wording){
-        alloc_printf("the CPU quota of cgroup %s holds up %s, which gets %s of a PU.%s",
-                     path && path[1] ? path + 1 : "/", rank_text(rank).text,
-                     figure_text(UNIT_PERCENT, rank->run).text,
-                     other_ranks_text(facts->items[0]).text),
-        alloc_string("No binding helps. Ask for more CPUs from whatever set the quota: the batch "
-                     "system, or a container's --cpus. On a login node, submit a batch job."),
+        .message = alloc_printf("the CPU quota of cgroup %s holds up %s, which gets %s of a CPU.%s",
+                                path && path[1] ? path + 1 : "/", rank_text(rank).text,
+                                figure_text(UNIT_PERCENT, rank->run).text,
+                                other_ranks_text(facts->items[0]).text),
+        .fix = alloc_string(
+            "No binding helps. Ask for more CPUs from whatever set the quota: the batch "
+            "system, or a container's --cpus. On a login node, submit a batch job."),
     };
 }
 

@@ -72,13 +72,13 @@ static struct wording describe(const struct check_input *input, const struct fac
     const size_t usual = usual_above(&all, node, kind);
     map_clear(&all, free);
     return (struct wording){
-        alloc_printf(
-            "Devices are missing on %s: %s has %s, and equal nodes have %zu.", nodes.text,
+        .message = alloc_printf(
+            "Devices are missing on %s: %s has %s, and identical nodes have %zu.", nodes.text,
             node->name,
             text_count(count_of(node, kind), kind == DEVICE_GPU ? "GPU" : "fabric card").text,
             usual),
-        alloc_printf("Unless that is meant, leave %s out of the next job, and tell the site.",
-                     nodes.text),
+        .fix = alloc_printf(
+            "Unless that is meant, leave %s out of the next job, and tell the site.", nodes.text),
     };
 }
 

@@ -32,13 +32,14 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct rank_ref *second = &placement->ranks[next_duplicate(placement, 1)],
                           *first = second - 1;
     return (struct wording){
-        alloc_printf(
+        .message = alloc_printf(
             "Job %s has rank %s more than once: rank %ld is pid %d on %s and pid %d on %s.",
             placement->job->id, number_list_label(&facts->items[0]->jobs[0].ranks, 40).text,
             first->number, first->pid, input->cluster->nodes[first->node].name, second->pid,
             input->cluster->nodes[second->node].name),
-        alloc_string("Start the program with the launcher of its own MPI library, and look for "
-                     "processes left from an earlier run."),
+        .fix =
+            alloc_string("Start the program with the launcher of its own MPI library, and look for "
+                         "processes left from an earlier run."),
     };
 }
 

@@ -84,15 +84,17 @@ static void run(const struct check_input *input, struct facts *facts)
             fact_add_rank(facts_only(facts), &input->job.ranks[i]);
 }
 
-static char *gpu_fix(const struct check_input *input, const struct device *gpu)
+static void fix_gpu(const struct check_input *input, const struct device *gpu,
+                    struct wording *wording)
 {
     struct gpu_layout layout = gpu_layout_of(input);
-    char *fix =
-        count_far(&layout, input->node, layout.better) < count_far(&layout, input->node, layout.has)
-            ? gpu_layout_fix(&layout, input)
-            : alloc_printf("Bind it to the free cores among P#%s.", cpus_label(gpu->cpus, 40).text);
+    if (count_far(&layout, input->node, layout.better) <
+        count_far(&layout, input->node, layout.has))
+        gpu_layout_fix(&layout, input, wording);
+    else
+        wording->fix =
+            alloc_printf("Bind it to the free cores among %s.", cpus_named(gpu->cpus).text);
     gpu_layout_clear(&layout);
-    return fix;
 }
 
 static char *card_fix(const struct device *nearer)
@@ -113,13 +115,16 @@ static struct wording describe(const struct check_input *input, const struct fac
     const bool is_gpu = !isnan(fact->value);
     const struct device *device =
         &devices->items[device_set_only(devices, rank->uses, is_gpu ? DEVICE_GPU : DEVICE_NIC)];
-    return (struct wording){
-        alloc_printf("%s runs on P#%s, but uses %s (%s), which is near P#%s.%s",
-                     rank_text(rank).text, cpus_label(rank->cpus, 30).text, device->name,
-                     device->address, cpus_label(device->cpus, 30).text,
-                     other_ranks_text(fact).text),
-        is_gpu ? gpu_fix(input, device) : card_fix(nearer_card(devices, rank)),
-    };
+    struct wording wording = { .message = alloc_printf(
+                                   "%s runs on %s, but uses %s (%s), which is near %s.%s",
+                                   rank_text(rank).text, cpus_named(rank->cpus).text, device->name,
+                                   device->address, cpus_named(device->cpus).text,
+                                   other_ranks_text(fact).text) };
+    if (is_gpu)
+        fix_gpu(input, device, &wording);
+    else
+        wording.fix = card_fix(nearer_card(devices, rank));
+    return wording;
 }
 
 const struct check far_device_check = {

@@ -59,13 +59,15 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct process *culprit = pu >= 0 && pu < others.count ? others.pus[pu].process : NULL;
     char *who = culprit ? other_work_describe(input->cluster, culprit) : alloc_string("other work");
     const struct wording wording = {
-        alloc_printf("%s takes %.0f%% of P#%d, where %s waits %.0f%% of the time.%s", who,
-                     fact->value, pu, rank_text(rank).text, fminf(rank->wait, 100),
-                     other_ranks_text(fact).text),
-        culprit
-            ? alloc_printf("Have pid %d stopped or moved, or ask for whole nodes.", culprit->pid)
-            : alloc_string("It is interrupts, or processes that are hidden or short-lived: "
-                           "ask for whole nodes, or tell your site."),
+        .message = alloc_printf("%s takes %.0f%% of CPU %d, where %s waits %.0f%% of the time.%s",
+                                who, fact->value, pu, rank_text(rank).text, fminf(rank->wait, 100),
+                                other_ranks_text(fact).text),
+        .fix = culprit ? alloc_printf("Have pid %d stopped or moved, or ask for whole nodes.",
+                                      culprit->pid)
+                       : alloc_string(
+                             "The load comes from interrupts, or from processes that are hidden or "
+                             "short-lived: "
+                             "ask for whole nodes, or tell your site."),
     };
     free(who);
     other_load_clear(&others);

@@ -15,8 +15,8 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     (void)facts;
     const struct compared_nodes *compared = &input->comparison->compared;
-    return (struct wording){ conflicts_text(compared, CONFLICT_WITH_FRONT_END),
-                             conflicts_fix_text(compared, CONFLICT_WITH_FRONT_END) };
+    return (struct wording){ .message = conflicts_text(compared, CONFLICT_WITH_FRONT_END),
+                             .fix = conflicts_fix_text(compared, CONFLICT_WITH_FRONT_END) };
 }
 
 const struct check front_end_newer_check = {

@@ -66,18 +66,20 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct hidden hidden = hidden_on(input->cluster, node);
     if (!hidden.process)
         return (struct wording){
-            alloc_printf("Ranks may be hidden on %s: /proc is mounted with hidepid, so only "
-                         "processes of your own user and group are listed.",
-                         nodes_text(input, fact).text),
-            alloc_string("Have the job's owner run ranktop. If the job is yours under another "
-                         "group, log in to the node and run ranktop after newgrp."),
+            .message =
+                alloc_printf("Ranks may be hidden on %s: /proc is mounted with hidepid, so only "
+                             "processes of your own user and group are listed.",
+                             nodes_text(input, fact).text),
+            .fix =
+                alloc_string("Have the job's owner run ranktop. If the job is yours under another "
+                             "group, log in to the node and run ranktop after newgrp."),
         };
     char *who = other_work_describe(input->cluster, hidden.process);
     char *reason = reason_for(&hidden, node);
     const struct wording wording = {
-        alloc_printf("Ranks may be hidden on %s: %s %s.", nodes_text(input, fact).text, who,
-                     reason),
-        fix_for(&hidden),
+        .message = alloc_printf("Ranks may be hidden on %s: %s %s.", nodes_text(input, fact).text,
+                                who, reason),
+        .fix = fix_for(&hidden),
     };
     free(who);
     free(reason);

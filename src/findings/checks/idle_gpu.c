@@ -40,17 +40,19 @@ static struct wording describe(const struct check_input *input, const struct fac
         return (struct wording){
             alloc_printf("%s had no work for a minute, while the CPUs are busy.",
                          devices_named(input->node, resting).text),
-            alloc_string("'ranktop where' shows what the program does in its place.")
+            .fix = alloc_string("'ranktop where' shows what the program does instead.")
         };
     if (input->cluster->info->batch_job_gpus)
-        return (struct wording){ alloc_printf("%.0f of the job's %d GPUs had no process.",
-                                              facts->items[0]->value,
-                                              input->cluster->info->batch_job_gpus),
-                                 alloc_printf("Ask for %s per node, or start a rank for each.",
-                                              text_count((size_t)used, "GPU").text) };
-    return (struct wording){ alloc_printf("the job leaves %s unused.",
-                                          devices_named(input->node, unused).text),
-                             alloc_string("If it should use them, start a rank for each GPU.") };
+        return (struct wording){
+            .message = alloc_printf("%.0f of the job's %d GPUs had no process.",
+                                    facts->items[0]->value, input->cluster->info->batch_job_gpus),
+            .fix = alloc_printf("Ask for %s per node, or start a rank for each.",
+                                text_count((size_t)used, "GPU").text)
+        };
+    return (
+        struct wording){ .message = alloc_printf("the job leaves %s unused.",
+                                                 devices_named(input->node, unused).text),
+                         .fix = alloc_string("If it should use them, start a rank for each GPU.") };
 }
 
 const struct check idle_gpu_check = {

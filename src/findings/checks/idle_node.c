@@ -29,11 +29,13 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     const struct job *job = input->placements->jobs->job;
     return (struct wording){
-        alloc_printf("No %s runs on %s.", job_noun(job), nodes_text(input, facts->items[0]).text),
-        alloc_string(job->is_tasks ? "Without a launcher such as mpirun or srun, a program stays "
-                                     "on the first node: ask for one node only."
-                                   : "If the job should use them all, check its rank count, and "
-                                     "that the launcher is given the hostfile."),
+        .message = alloc_printf("No %s runs on %s.", job_noun(job),
+                                nodes_text(input, facts->items[0]).text),
+        .fix = alloc_string(job->is_tasks
+                                ? "Without a launcher such as mpirun or srun, a program stays "
+                                  "on the first node: ask for one node only."
+                                : "If the job should use them all, check its rank count, and "
+                                  "that the launcher is given the hostfile."),
     };
 }
 

@@ -42,12 +42,14 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct number_list *idle = &facts->items[0]->jobs[0].ranks;
     const size_t busy = sort_ranks(input, NULL);
     return (struct wording){
-        alloc_printf("%s %s of job %s %s idle on %s, while %zu %s busy.",
-                     idle->count == 1 ? "Rank" : "Ranks", number_list_label(idle, 40).text,
-                     input->placement->job->id, idle->count == 1 ? "is" : "are",
-                     nodes_text(input, facts->items[0]).text, busy, busy == 1 ? "is" : "are"),
-        alloc_string("Ranks that wait in MPI look busy, so this may be what they wait for: "
-                     "'ranktop where' shows what it does."),
+        .message = alloc_printf(
+            "%s %s of job %s %s idle on %s, while %s %s busy.", idle->count == 1 ? "Rank" : "Ranks",
+            number_list_label(idle, 40).text, input->placement->job->id,
+            idle->count == 1 ? "is" : "are", nodes_text(input, facts->items[0]).text,
+            text_count(busy, "other rank").text, busy == 1 ? "is" : "are"),
+        .fix = alloc_string(
+            "Ranks that wait in MPI look busy, so they may be waiting for an idle one. "
+            "'ranktop where' shows what each does."),
     };
 }
 

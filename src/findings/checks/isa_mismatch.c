@@ -14,8 +14,8 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     (void)facts;
     const struct compared_nodes *compared = &input->comparison->compared;
-    return (struct wording){ conflicts_text(compared, CONFLICT_WITH_MAJORITY),
-                             conflicts_fix_text(compared, CONFLICT_WITH_MAJORITY) };
+    return (struct wording){ .message = conflicts_text(compared, CONFLICT_WITH_MAJORITY),
+                             .fix = conflicts_fix_text(compared, CONFLICT_WITH_MAJORITY) };
 }
 
 const struct check isa_mismatch_check = {

@@ -29,9 +29,10 @@ static struct wording describe(const struct check_input *input, const struct fac
     char *message = alloc_printf("Not the front end's version on %s: %s.",
                                  nodes_text(input, facts->items[0]).text, names);
     free(names);
-    return (struct wording){ message,
-                             alloc_string("If these are MPI or fabric libraries, build on such a "
-                                          "node, or ask your site to bring them in line.") };
+    return (struct wording){ .message = message,
+                             .fix = alloc_string(
+                                 "If these are MPI or fabric libraries, build on such a "
+                                 "node, or ask your site to bring them in line.") };
 }
 
 const struct check library_differs_check = {

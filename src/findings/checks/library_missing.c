@@ -29,9 +29,10 @@ static struct wording describe(const struct check_input *input, const struct fac
     char *message =
         alloc_printf("Not found on %s: %s.", nodes_text(input, facts->items[0]).text, names);
     free(names);
-    return (struct wording){ message,
-                             alloc_string("Put it on a file system that the nodes share, load its "
-                                          "module there, or link it statically.") };
+    return (struct wording){ .message = message,
+                             .fix = alloc_string(
+                                 "Put it on a file system that the nodes share, load its "
+                                 "module there, or link it statically.") };
 }
 
 const struct check library_missing_check = {

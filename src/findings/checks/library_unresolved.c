@@ -24,9 +24,9 @@ static struct wording describe(const struct check_input *input, const struct fac
     char *names = name_list_finish(&list);
     char *message = alloc_printf("Not found on the front end, and so not checked: %s.", names);
     free(names);
-    return (struct wording){
-        message, alloc_string("Load the modules that the job loads, and run this again.")
-    };
+    return (struct wording){ .message = message,
+                             .fix = alloc_string(
+                                 "Load the modules that the job loads, and run this again.") };
 }
 
 const struct check library_unresolved_check = {

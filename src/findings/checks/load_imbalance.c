@@ -33,14 +33,14 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct fact *fact = facts->items[0];
     const struct job_shares job = placement_job_shares(input->placement, input->cluster);
     return (struct wording){
-        alloc_printf("Job %s waits for %s on %s: its own code keeps up to %.0f%% of a PU busy "
-                     "there, and %.0f%% in the mean rank.",
-                     input->placement->job->id,
-                     ranks_text(input->placement->job, &fact->jobs[0].ranks).text,
-                     nodes_text(input, fact).text, job.highest, mean_of(&job)),
-        alloc_printf("Evenly spread, the work would take up to %.0f%% less time. 'ranktop where' "
-                     "shows what those ranks do.",
-                     fact->value),
+        .message = alloc_printf(
+            "Job %s waits for %s on %s. The busiest rank uses %.0f%% of a CPU for its own "
+            "code, the average rank %.0f%%.",
+            input->placement->job->id, ranks_text(input->placement->job, &fact->jobs[0].ranks).text,
+            nodes_text(input, fact).text, job.highest, mean_of(&job)),
+        .fix = alloc_printf("Share the work more evenly: that would save up to %.0f%% of the time. "
+                            "'ranktop where' shows what the busy ranks do.",
+                            fact->value),
     };
 }
 

@@ -67,17 +67,19 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct label growth =
         isnan(seconds)
             ? text_label("%s", "")
-            : text_label(" At %s, the rest lasts %s.",
+            : text_label(" It grows by %s, which reaches the limit in %s.",
                          figure_text(UNIT_BYTES_PER_SECOND, memory_limit_growth(limit)).text,
                          text_duration(seconds).text);
     return (struct wording){
-        alloc_printf("%s of the %s's %s of memory are taken; %s has most, %s.%s",
-                     figure_text(UNIT_BYTES, limit->used).text, limit->cgroup ? "job" : "node",
-                     figure_text(UNIT_BYTES, limit->bytes).text, rank_text(rank).text,
-                     figure_text(UNIT_BYTES, (double)rank->process->rss).text, growth.text),
-        alloc_printf("At the limit, the kernel swaps or kills a process. Have the job save its "
-                     "state if it can. Next time, %s.",
-                     memory_advice(!limit->cgroup)),
+        .message =
+            alloc_printf("%s of the %s's %s of memory are in use; %s has the most, %s.%s",
+                         figure_text(UNIT_BYTES, limit->used).text, limit->cgroup ? "job" : "node",
+                         figure_text(UNIT_BYTES, limit->bytes).text, rank_text(rank).text,
+                         figure_text(UNIT_BYTES, (double)rank->process->rss).text, growth.text),
+        .fix =
+            alloc_printf("At the limit, the kernel swaps or kills a process. Have the job save its "
+                         "state if it can. Next time, %s.",
+                         memory_advice(!limit->cgroup)),
     };
 }
 

@@ -29,11 +29,12 @@ static void run(const struct check_input *input, struct facts *facts)
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     return (struct wording){
-        alloc_printf("Job %s should have %ld ranks, but none of its nodes has rank %s.",
-                     input->placement->job->id, input->placement->size,
-                     number_list_label(&facts->items[0]->jobs[0].ranks, 40).text),
-        alloc_string("Look in the job's output for a rank that ended early, and check that the "
-                     "launcher uses the scheduler's nodes."),
+        .message = alloc_printf("Job %s should have %ld ranks, but none of its nodes has rank %s.",
+                                input->placement->job->id, input->placement->size,
+                                number_list_label(&facts->items[0]->jobs[0].ranks, 40).text),
+        .fix =
+            alloc_string("Look in the job's output for a rank that ended early, and check that the "
+                         "launcher uses the scheduler's nodes."),
     };
 }
 

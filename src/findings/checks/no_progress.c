@@ -47,6 +47,8 @@ static void run(const struct check_input *input, struct facts *facts)
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct rank *rank = placement_rank(input->cluster, placement->ranks[i]);
         number_list_add(ranks, rank->number);
+        if (!stack_is_in_mpi(activity_stuck_at(rank)))
+            number_list_add(&fact->suspects, rank->number);
         fact->value = fmin(fact->value, (double)activity_quiet_ms(rank) / 1000);
         if (strcmp(stack_call(activity_stuck_at(rank)).text, call.text) != 0)
             fact->is_mild = false;
@@ -103,11 +105,13 @@ static struct wording describe(const struct check_input *input, const struct fac
     }
     buffer_printf(&message, "%s.", count > MAX_PLACES_SHOWN ? "; others elsewhere" : "");
     return (struct wording){
-        buffer_take(&message),
-        alloc_printf("%s 'ranktop where' shows the whole stacks.",
-                     fact->is_mild ? "All are at the same call: it hangs, unless it is meant to "
-                                     "make that call over and over, or to wait."
-                                   : "Look at what the first of these waits for."),
+        .message = buffer_take(&message),
+        .fix = alloc_printf(
+            "%s 'ranktop where' shows the whole stacks.",
+            fact->is_mild
+                ? "All ranks are in the same call. Unless the job is meant to wait there, or to "
+                  "repeat that call, it hangs."
+                : "The ranks named first are the likely cause: find out what they wait for."),
     };
 }
 

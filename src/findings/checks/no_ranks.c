@@ -14,8 +14,8 @@ static void run(const struct check_input *input, struct facts *facts)
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     (void)input, (void)facts;
-    return (struct wording){ alloc_string("no ranks were found"),
-                             alloc_string("--wait SECONDS waits for a job to start") };
+    return (struct wording){ .message = alloc_string("no ranks were found"),
+                             .fix = alloc_string("--wait SECONDS waits for a job to start") };
 }
 
 const struct check no_ranks_check = {

@@ -42,11 +42,11 @@ static struct wording describe(const struct check_input *input, const struct fac
                                               job_noun(kill->job), kill->rank, kill->command.text,
                                               kill->pid, figure_text(UNIT_BYTES, kill->peak).text);
     return (struct wording){
-        alloc_printf(
+        .message = alloc_printf(
             "Job %s ran out of memory on %s: the kernel killed %s at the %s's limit of %s.%s",
             kill->job->id, node->name, who.text, kill->is_of_node ? "node" : "job",
             figure_text(UNIT_BYTES, kill->limit).text, other_ranks_text(fact).text),
-        alloc_printf("Next time, %s.", memory_advice(kill->is_of_node)),
+        .fix = alloc_printf("Next time, %s.", memory_advice(kill->is_of_node)),
     };
 }
 

@@ -22,8 +22,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     free(marks);
     buffer_printf(&message, " They are binary compatible.");
     return (struct wording){
-        buffer_take(&message),
-        alloc_string(
+        .message = buffer_take(&message),
+        .fix = alloc_string(
             "No need to rebuild. For timings that can be compared, keep to one platform.")
     };
 }

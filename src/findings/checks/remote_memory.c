@@ -53,11 +53,13 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct rank *rank = example_rank(input, facts->items[0]);
     const struct memory_split split = split_memory(input->node->topo, rank);
     return (struct wording){
-        alloc_printf("%s runs on socket %d, but %s of its %s are on other sockets.%s",
-                     rank_text(rank).text, split.socket, text_bytes(split.far).text,
-                     text_bytes(split.total).text, other_ranks_text(facts->items[0]).text),
-        alloc_string("Drop any numactl --membind, see that the socket's memory is not full, and "
-                     "bind ranks before they first touch theirs."),
+        .message =
+            alloc_printf("%s runs on socket %d, but %s of its %s are on other sockets.%s",
+                         rank_text(rank).text, split.socket, text_bytes(split.far).text,
+                         text_bytes(split.total).text, other_ranks_text(facts->items[0]).text),
+        .fix = alloc_string(
+            "Drop any numactl --membind, see that the socket's memory is not full, and "
+            "bind ranks before they first touch theirs."),
     };
 }
 

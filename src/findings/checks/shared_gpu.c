@@ -34,12 +34,13 @@ static struct wording describe(const struct check_input *input, const struct fac
     struct gpu_layout layout = gpu_layout_of(input);
     size_t count;
     const struct device *gpu = &input->node->devices.items[fullest_of(&layout, &count)];
-    const struct wording wording = {
-        alloc_printf("%s share %s (%s) while nothing runs on %s.",
-                     ranks_text(input->job.job, &facts->items[0]->jobs->ranks).text, gpu->name,
-                     gpu->address, devices_named(input->node, layout.spare).text),
-        gpu_layout_fix(&layout, input),
+    struct wording wording = {
+        .message =
+            alloc_printf("%s share %s (%s) while nothing runs on %s.",
+                         ranks_text(input->job.job, &facts->items[0]->jobs->ranks).text, gpu->name,
+                         gpu->address, devices_named(input->node, layout.spare).text),
     };
+    gpu_layout_fix(&layout, input, &wording);
     gpu_layout_clear(&layout);
     return wording;
 }

@@ -76,15 +76,17 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct node *node = &input->cluster->nodes[fact->nodes.items[0]];
     const struct label nodes = nodes_text(input, fact);
     return (struct wording){
-        isnan(fact->value) ? alloc_printf("The CPUs of %s are throttled for heat.", nodes.text)
-                           : alloc_printf("The busy cores of %s run slowly: %.0f MHz on %s, "
-                                          "against %.0f MHz on equal nodes of job %s%s.",
-                                          nodes.text, node_clock(node), node->name,
-                                          usual_clock(input, node), input->placement->job->id,
-                                          is_hot(node) ? ". It is throttled for heat" : ""),
-        alloc_printf("Leave %s out of the next job, and tell the site: it may be cooling, a power "
-                     "cap or a setting.",
-                     nodes.text),
+        .message = isnan(fact->value)
+                       ? alloc_printf("The CPUs of %s are throttled for heat.", nodes.text)
+                       : alloc_printf("The busy cores of %s run slowly: %.0f MHz on %s, "
+                                      "against %.0f MHz on identical nodes of job %s%s.",
+                                      nodes.text, node_clock(node), node->name,
+                                      usual_clock(input, node), input->placement->job->id,
+                                      is_hot(node) ? ". It is throttled for heat" : ""),
+        .fix = alloc_printf(
+            "Leave %s out of the next job, and tell the site: it may be cooling, a power "
+            "cap or a setting.",
+            nodes.text),
     };
 }
 

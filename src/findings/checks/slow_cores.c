@@ -48,12 +48,12 @@ static struct wording describe(const struct check_input *input, const struct fac
     find_fast(input->node->topo, fast);
     topo_cores_of(input->node->topo, fast, fast_cores);
     return (struct wording){
-        alloc_printf(
-            "%s %s on efficiency cores (P#%s), and will hold up the %zu on performance cores.",
+        .message = alloc_printf(
+            "%s %s on efficiency cores (%s), and will hold up the others, on performance cores.",
             ranks_text(facts->items[0]->jobs->job, ranks).text, ranks->count == 1 ? "is" : "are",
-            cpus_label(fact->cpus, 30).text, count_within(&input->job, fast)),
-        alloc_printf("Run at most %d ranks per node, on P#%s.", hwloc_bitmap_weight(fast_cores),
-                     cpus_label(fast, 40).text),
+            cpus_named(fact->cpus).text),
+        .fix = alloc_printf("Run at most %d ranks per node, on %s.",
+                            hwloc_bitmap_weight(fast_cores), cpus_named(fast).text),
     };
 }
 

@@ -74,13 +74,15 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct device *device = slow_device(&all, node, &usual);
     map_clear(&all, free);
     return (struct wording){
-        alloc_printf("A link is slow on %s: %s (%s) of %s runs at %.0f Gb/s, against %.0f Gb/s on "
-                     "equal nodes.",
-                     nodes_text(input, fact).text, device->name, device->address, node->name,
-                     device->link, usual),
-        alloc_printf("Leave %s out of the next job, and tell the site: it may be a cable, or a "
-                     "card that needs reseating.",
-                     nodes_text(input, fact).text),
+        .message = alloc_printf(
+            "A link is slow on %s: %s (%s) of %s runs at %.0f Gb/s, against %.0f Gb/s on "
+            "identical nodes.",
+            nodes_text(input, fact).text, device->name, device->address, node->name, device->link,
+            usual),
+        .fix =
+            alloc_printf("Leave %s out of the next job, and tell the site: it may be a cable, or a "
+                         "card that needs reseating.",
+                         nodes_text(input, fact).text),
     };
 }
 

@@ -113,10 +113,10 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct library_pair pair =
         find_difference(input->cluster->rules.registry, example_rank(input, fact)->process, usual);
     return (struct wording){
-        alloc_printf("Job %s has %s on %s, but %s on %s.", input->placement->job->id, pair.odd,
-                     nodes_text(input, fact).text, pair.usual,
-                     input->cluster->nodes[usual_node].name),
-        alloc_string(
+        .message = alloc_printf("Job %s has %s on %s, but %s on %s.", input->placement->job->id,
+                                pair.odd, nodes_text(input, fact).text, pair.usual,
+                                input->cluster->nodes[usual_node].name),
+        .fix = alloc_string(
             "Load the same modules on all nodes, and have the launcher pass LD_LIBRARY_PATH on."),
     };
 }

@@ -1,4 +1,4 @@
-/* spans-domains: a bound rank straddles sockets, though all ranks would fit without. */
+/* spans-domains: a bound rank straddles sockets, though each rank could fit within one. */
 #include <stdlib.h>
 
 #include "findings/check.h"
@@ -74,11 +74,11 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct number_list *ranks = &facts->items[0]->jobs[0].ranks;
     const struct rank *rank = example_rank(input, facts->items[0]);
     return (struct wording){
-        alloc_printf(
-            "%s straddle%s sockets (rank %ld has P#%s), though all ranks would fit without.",
+        .message = alloc_printf(
+            "%s straddle%s sockets (rank %ld has %s), though all ranks would fit without.",
             ranks_text(facts->items[0]->jobs->job, ranks).text, ranks->count == 1 ? "s" : "",
-            rank->number, cpus_label(rank->cpus, 30).text),
-        alloc_string("Keep each rank within one socket."),
+            rank->number, cpus_named(rank->cpus).text),
+        .fix = alloc_string("Keep each rank within one socket."),
     };
 }
 

@@ -52,10 +52,10 @@ static struct wording describe(const struct check_input *input, const struct fac
     find_confined(input->node, &demands, rank, pus);
     demands_clear(&demands);
     return (struct wording){
-        .message = alloc_printf("%s has %.0f %s on %s (P#%s).%s", rank_text(rank).text, fact->value,
-                                sharing_busy_noun(&input->job),
-                                text_count((size_t)hwloc_bitmap_weight(pus), "PU").text,
-                                cpus_label(pus, 30).text, other_ranks_text(fact).text),
+        .message = alloc_printf("%s has %.0f %s, but may use only %s.%s", rank_text(rank).text,
+                                fact->value, sharing_busy_noun(&input->job),
+
+                                cpus_named(pus).text, other_ranks_text(fact).text),
     };
 }
 

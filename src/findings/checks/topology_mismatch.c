@@ -21,8 +21,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     outliers_by_topology(input->comparison, marks, &message);
     free(marks);
     return (struct wording){
-        buffer_take(&message),
-        alloc_string(
+        .message = buffer_take(&message),
+        .fix = alloc_string(
             "One rank count or binding will not suit both. Leave the odd nodes out, or ask the "
             "administrators to check their firmware settings (SMT, NUMA) and offline CPUs.")
     };

@@ -17,9 +17,10 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     (void)facts;
     return (struct wording){
-        alloc_printf("Job %s is not bound: the kernel may move its ranks between all its CPUs.",
-                     input->placement->job->id),
-        alloc_string("If that is not meant, give each rank cores of its own."),
+        .message =
+            alloc_printf("Job %s is not bound: the kernel may move its ranks between all its CPUs.",
+                         input->placement->job->id),
+        .fix = alloc_string("If that is not meant, give each rank cores of its own."),
     };
 }
 

@@ -28,8 +28,9 @@ static void print_reason(const struct check_input *input, struct buffer *text)
                       cluster_names(input->cluster, differing.items, differing.count).text);
         break;
     default:
-        buffer_printf(text, "it is %s",
-                      placement_policy_text(placement->policies, placement->level).text);
+        buffer_printf(
+            text, "it is %s",
+            placement_policy_text(placement, input->cluster, input->settings->for_json).text);
     }
     index_list_clear(&differing);
 }
@@ -40,7 +41,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     struct buffer message = { 0 };
     buffer_printf(&message, "job %s: ", input->placement->job->id);
     print_reason(input, &message);
-    return (struct wording){ buffer_take(&message), alloc_string("") };
+    return (struct wording){ .message = buffer_take(&message), .fix = alloc_string("") };
 }
 
 const struct check unexpected_placement_check = {

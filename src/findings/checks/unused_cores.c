@@ -97,8 +97,9 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     const int held = cores_held(input, input->job.ranks), idle = (int)facts->items[0]->value;
     return (struct wording){
-        alloc_printf("%d of the job's %d cores %s idle.", idle, held, idle == 1 ? "is" : "are"),
-        checks_find_misplaced(input) ? NULL : advice_for(&input->job, held, held - idle),
+        .message =
+            alloc_printf("%d of the job's %d cores %s idle.", idle, held, idle == 1 ? "is" : "are"),
+        .fix = checks_find_misplaced(input) ? NULL : advice_for(&input->job, held, held - idle),
     };
 }
 

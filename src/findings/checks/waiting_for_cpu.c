@@ -33,17 +33,21 @@ static struct wording describe(const struct check_input *input, const struct fac
         rank->run > 100 * (float)rank->busy_threads + MIN_BUSY_PERCENT ||
         rank->process->ended_threads + rank->process->ended_children >= MIN_BUSY_PERCENT;
     return (struct wording){
-        alloc_printf("%s waits for a CPU %.0f%% of the time, on P#%s.%s", rank_text(rank).text,
-                     fact->value, cpus_label(rank->cpus, 30).text, other_ranks_text(fact).text),
-        checks_find_misplaced(input)
-            ? NULL
-            : alloc_string(
-                  has_brief_work
-                      ? "Its own short-lived threads or children compete with it: start fewer at "
-                        "once, or give it more cores."
-                      : "ranktop cannot tell why. Look for threads that are busy in bursts, for "
-                        "masks that overlap, and for isolated CPUs, between which the kernel "
-                        "moves nothing."),
+        .message =
+            alloc_printf("%s waits for a CPU %.0f%% of the time, on %s.%s", rank_text(rank).text,
+                         fact->value, cpus_named(rank->cpus).text, other_ranks_text(fact).text),
+        .fix =
+            checks_find_misplaced(input)
+                ? NULL
+                : alloc_string(
+                      has_brief_work
+                          ? "Its own short-lived threads or children compete with it: start fewer "
+                            "at "
+                            "once, or give it more cores."
+                          : "ranktop cannot tell why. Look for threads that are busy in bursts, "
+                            "for "
+                            "masks that overlap, and for isolated CPUs, between which the kernel "
+                            "moves nothing."),
     };
 }
 
