@@ -66,12 +66,12 @@ static void save_screen(struct top *top)
                  strerror(errno));
 }
 
-/* Only the last few intervals on the way need analysing: enough for findings to have held. */
+/* Of the intervals on the way, only those that the history view shows need analysing. */
 static void seek(struct top *top, int64_t time)
 {
     struct session *session = &top->session;
-    const int64_t lead =
-        (int64_t)session->analysis->settings.hold * session->cluster->info->interval_ms;
+    const int64_t lead = (int64_t)(HISTORY_LENGTH + session->analysis->settings.hold) *
+                         session->cluster->info->interval_ms;
     session->mode.on_interval = NULL;
     player_seek(session->player, time - lead);
     session->mode.on_interval = on_interval;

@@ -66,7 +66,7 @@ struct check_input {
 struct wording {
     char *message;
     char *fix;    /* for a check with a remedy: what to say if none is found, or NULL */
-    char *script; /* the part of the fix that is a script to copy, or NULL */
+    char *script; /* the end of the fix, if that is a script to copy */
 };
 
 struct check {

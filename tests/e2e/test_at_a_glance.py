@@ -81,7 +81,7 @@ def test_findings_come_worst_first_and_lead_to_the_place():
 @pytest.mark.parametrize("size", ["40x40", "80x40", "200x40"])
 def test_a_script_that_is_copied_from_the_screen_works(size):
     drawn = screen(DEMO, f"{size} 7 Down Down")
-    script = drawn.split("into the script:\n")[1].split("\n\n")[0].split("\n─")[0]
+    script = drawn.split("script:\n")[1].split("\n\n")[0].split("\n─")[0]
     done = subprocess.run(["bash", "-c", script, "-", "printenv", "CUDA_VISIBLE_DEVICES"], text=True,
                           env={"OMPI_COMM_WORLD_LOCAL_RANK": "1"}, capture_output=True)
     assert (done.stdout, done.stderr) == ("2\n", "")

@@ -76,6 +76,16 @@ static void paint_loads(struct region region, const struct tree *tree, int core)
     }
 }
 
+/* Where the last core's numbers do not fit, all cores show just their first. */
+static struct label numbers_of(const struct tree *tree, int core, int cols)
+{
+    const struct topo *topo = tree->map->node->topo;
+    if (text_cols(tree_pu_label(tree, topo->core_count - 1, sizeof(struct label)).text) <= cols)
+        return tree_pu_label(tree, core, sizeof(struct label));
+    const int first = topo->core_start[core];
+    return tree->logical ? text_label("L#%d", first) : text_label("P#%d", topo->pu_order[first]);
+}
+
 static void paint_cell(struct region region, const struct tree *tree, int core)
 {
     const struct rect rect = tree->layout->cores[core];
@@ -84,7 +94,7 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
     if (!tree->unloaded)
         paint_loads(region, tree, core);
     if (rect.rows > 1) {
-        const struct label pus = tree_pu_label(tree, core, (size_t)rect.cols - 1);
+        const struct label pus = numbers_of(tree, core, rect.cols - 1);
         const struct label busy = percent_text(node_core_busy(tree->map->node, core));
         const int width = text_cols(pus.text);
         if (width < rect.cols)

@@ -89,11 +89,14 @@ static int paint_entry(const struct ui *ui, struct region region, size_t positio
     paint_heading(ui, region_rows(entry, 0, 1), finding, chosen);
     int row = paint_text(entry, 1, TEXT_COL, ROLE_TEXT, finding->message);
     region_print(entry, row, TEXT_COL, ROLE_GOOD | STYLE_BOLD, "Fix");
-    row = paint_text(entry, row, FIX_COL, ROLE_TEXT, finding->fix);
+    const size_t script = finding->script ? strlen(finding->script) : 0;
+    char *words = alloc_printf("%.*s", (int)(strlen(finding->fix) - script), finding->fix);
+    row = paint_to_copy(entry, paint_text(entry, row, FIX_COL, ROLE_TEXT, words), "",
+                        finding->script);
+    free(words);
     char *commands = remedy_commands(&finding->remedy);
     row = paint_to_copy(entry, row, "Copy this before the launcher:", commands);
     free(commands);
-    row = paint_to_copy(entry, row, "Copy this into the script:", finding->script);
     return 1 + paint_to_copy(entry, row, "Copy this in place of the launcher's placement flags:",
                              finding->remedy.flags);
 }

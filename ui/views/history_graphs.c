@@ -142,17 +142,22 @@ static bool paint_span(const struct panel *panel, struct region region,
     return false;
 }
 
-/* Those about ranks: warnings first, and of each kind the newest. The rest are counted. */
+static int weight_of(const struct finding_span *span)
+{
+    return span->severity == SEVERITY_WARNING ? 1 + span->check->is_urgent : 0;
+}
+
+/* Those about ranks: the worst first, and of each kind the newest. The rest are counted. */
 static void paint_findings(const struct panel *panel, struct region region)
 {
     const struct timeline *timeline = &panel->ui->analysis->timeline;
     const struct region marks =
         region_part(region, (struct rect){ 0, SCALE_COLS, region.rows, panel->axis.cols });
     int left_out = 0;
-    for (int severity = SEVERITY_WARNING; severity >= SEVERITY_INFO; severity--) {
+    for (int weight = 2; weight >= 0; weight--) {
         for (size_t i = timeline->count; i-- > 0;) {
             const struct finding_span *span = timeline->spans[i];
-            if ((int)span->severity == severity && span->check->topic == ABOUT_RANKS &&
+            if (weight_of(span) == weight && span->check->topic == ABOUT_RANKS &&
                 (!panel->node || index_list_has(&span->nodes, panel->ui->node)) &&
                 !paint_span(panel, marks, span))
                 left_out++;

@@ -20,7 +20,7 @@ static const struct column first_columns[FIRST_FIGURE] = {
     [NODE] = { "NODE", .cols = 8, .gap = 1, .share = 2, .left = true },
     [PID] = { "PID", .cols = 7, .gap = 1, .terminal_cols = 62 },
     [COMMAND] = { "COMMAND", .cols = 9, .gap = 1, .share = 4, .terminal_cols = 54, .left = true },
-    [MASK] = { "BOUND TO", .cols = 8, .gap = 1, .share = 3, .left = true },
+    [MASK] = { "ALLOWED", .cols = 8, .gap = 1, .share = 3, .left = true },
 };
 
 static const struct column last_columns[LAST_COLUMNS] = {
@@ -257,7 +257,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     columns_print_titles(region_rows(region, 1, 1), view->columns, view->column_count);
     for (size_t i = list->top; i < end; i++)
         paint_row(view, ui, region_rows(body, (int)(i - list->top), 1), i);
-    chrome_rule_with_colours(ui, foot, " + unfolds threads ", list_position(list, end).text);
+    chrome_rule_with_colours(ui, foot, " ALLOWED, LAST: its CPUs ", list_position(list, end).text);
     if (list->count)
         chrome_notes(ui, region_below(foot, 1 + paint_detail(ui, region_below(foot, 1))));
     else

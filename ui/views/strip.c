@@ -50,8 +50,9 @@ static int furthest_from_median(const struct core_map *map, int first, int end, 
     return best;
 }
 
-/* The core that speaks for several: one with a finding, or else the first with a rank. */
-static int representative_core(const struct core_map *map, int first, int end)
+/* The core that speaks for several: one with a warning, or else the first with a rank. Where colour
+ * shows a figure, it is that of the core whose load is drawn. */
+static int representative_core(const struct core_map *map, int first, int end, int unusual)
 {
     int best = first;
     for (int core = end - 1; core >= first; core--) {
@@ -59,7 +60,7 @@ static int representative_core(const struct core_map *map, int first, int end)
             return core;
         best = map->cores[core].rank ? core : best;
     }
-    return best;
+    return map->colouring.by != COLOUR_BY_RANK && map->cores[unusual].rank ? unusual : best;
 }
 
 /* With room to spare, a core shows its rank too. */
@@ -120,8 +121,9 @@ int strip_paint(struct region line, const struct core_map *map, int part)
             layout_run(topo, gaps, core - each, core + 1) <= each)
             col++;
         const int end = int_min(core + each, first + count);
-        paint_core(region_line(line, 0, col, width), map, representative_core(map, core, end),
-                   core_map_core_load(map, furthest_from_median(map, core, end, median)));
+        const int unusual = furthest_from_median(map, core, end, median);
+        paint_core(region_line(line, 0, col, width), map,
+                   representative_core(map, core, end, unusual), core_map_core_load(map, unusual));
     }
     return each;
 }

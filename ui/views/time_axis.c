@@ -7,7 +7,7 @@ struct time_axis time_axis_fit(const struct cluster *cluster, int cols)
 {
     const int known =
         cluster->intervals < HISTORY_LENGTH ? (int)cluster->intervals : HISTORY_LENGTH;
-    const int width = int_clamp(cols / int_max(known, 1), 1, MAX_INTERVAL_COLS);
+    const int width = int_clamp((cols + known / 2) / int_max(known, 1), 1, MAX_INTERVAL_COLS);
     return (struct time_axis){ cols, int_clamp(cols / width, 0, known), width };
 }
 
