@@ -23,7 +23,7 @@ static const struct {
     { L"+", ROLE_TEXT, "more ranks than one on this core" },
     { L"-", ROLE_MUTED, "no rank" },
     { L"*", ROLE_WARNING, "other work: a busy process that is no rank" },
-    { L"!", ROLE_ALERT, "a warning points here; after a node, how many name it" },
+    { L"!", ROLE_ALERT, "a warning points here; !2 after a node means that it has two" },
     { L"i", STYLE_REVERSE | STYLE_BOLD, "a note points here, as at the rank that others wait for" },
     { L"·", ROLE_MUTED, "idle: under 3%" },
     { L"?", ROLE_MUTED, "not known, which is not the same as idle" },

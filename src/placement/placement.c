@@ -193,12 +193,13 @@ static struct label policy_words(policy_set policies, enum level level,
     if (share->placement.count == 1)
         return text_label("one %s per node", noun);
     if (level == LEVEL_NONE)
-        return text_label("side by side (scatter and bunch are the same on this node)");
+        return text_label("side by side (scatter = bunch here)");
     if (first == POLICY_SCATTER &&
         share->placement.count <= (size_t)cluster->nodes[share->node].topo->levels[level].count)
         return text_label("one %s per %s", noun, level_names[level].noun);
-    return text_label("%s (and %s) over %ss", policy_names[first], policies_text(others).text,
-                      level_names[level].noun);
+    return text_label("%s over %ss (%s %s)", policy_names[first], level_names[level].noun,
+                      first == POLICY_BUNCH ? "all full, so also" : "and also",
+                      policies_text(others).text);
 }
 
 struct label placement_policy_text(const struct placement *placement, const struct cluster *cluster,

@@ -107,6 +107,12 @@ def test_history_marks_a_finding_from_its_start_to_its_end(simulate):
     assert now - re.search("─+", marks).end() in range(13, 17)
 
 
+def test_a_socket_that_waits_is_not_just_called_busy(simulate):
+    path = simulate(Node("n", HASWELL, job(range(24), mpi=0.7), samples=True), intervals=30)
+    titles = re.findall(r"12 ranks, (\d+)% work, (\d+)% waits", screen(path, ""))
+    assert [int(n) for pair in titles for n in pair] == pytest.approx([30, 70, 30, 70], abs=2)
+
+
 def test_history_has_the_jobs_own_work_and_waiting(simulate):
     path = simulate(Node("n", HASWELL, job(range(6), mpi=0.5), samples=True), intervals=30)
     figures = re.findall(r"(\d+)% work, (\d+)% ░ waits", screen(path, "132x43 5"))
@@ -133,6 +139,6 @@ def test_wide_characters_take_two_columns(simulate):
 
 @pytest.mark.parametrize("masks, words", [
     ([0, 1], "one rank per socket, bound"), ([0], "one rank per node, bound"),
-    ([0, 4, 2, 6, 1, 5, 3, 7], "bunch (and spread) over sockets")])
+    ([0, 4, 2, 6, 1, 5, 3, 7], "bunch over sockets (all full, so also spread)")])
 def test_a_verdict_says_what_it_looks_like(simulate, masks, words):
     assert words in run("check", "-r", simulate(Node("n", REFERENCE, job(masks)))).stdout

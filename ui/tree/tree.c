@@ -3,6 +3,8 @@
 
 #include "ui/widgets.h"
 
+enum { MIN_NAMED_WAITING = 20 };
+
 void tree_paint(struct region window, const struct tree *tree, int top, int left)
 {
     const struct size size = tree->layout->size;
@@ -132,8 +134,14 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
         count ? text_count(count, noun) : text_label("no %s", text_plural(0, noun).text);
     if (tree->unloaded)
         return text_label(" %s ", ranks.text);
-    return text_label(" %s, %s busy ", ranks.text,
-                      percent_text(node_cores_busy(map->node, frame->first, frame->count)).text);
+    const float busy = node_cores_busy(map->node, frame->first, frame->count);
+    float waiting = 0;
+    for (int core = frame->first; core < frame->first + frame->count; core++)
+        waiting += core_map_core_load(map, core).waiting / (float)frame->count;
+    if (waiting >= MIN_NAMED_WAITING)
+        return text_label(" %s, %s work, %s waits ", ranks.text,
+                          percent_text(fmaxf(busy - waiting, 0)).text, percent_text(waiting).text);
+    return text_label(" %s, %s busy ", ranks.text, percent_text(busy).text);
 }
 
 /* Parts that do not fit are left out whole. */

@@ -279,8 +279,8 @@ static void draw(const void *state, const struct ui *ui, struct region region)
         paint_preview(ui, region_below(body, row));
     chrome_rule_with_colours(
         ui, foot,
-        region.ascii ? " 1-9 works  : waits  x4: 4 cores in a bar "
-                     : " ▁▄▇ works  ░ waits  x4: 4 cores in a bar ",
+        region.ascii ? " 1-9 works  : waits  xN: N cores in a bar "
+                     : " ▁▄▇ works  ░ waits  xN: N cores in a bar ",
         view->used_rows > body.rows
             ? text_label(" row %zu of %zu goes on: Enter shows it all ", view->end, list->count)
                   .text
