@@ -15,11 +15,11 @@
 
 #include "util.h"
 
-/* An open /proc file costs the kernel a page, so only so many are kept. */
-enum { MAX_KEPT = 4096, SPARE_FDS = 16, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
+/* An open /proc file costs the kernel a page, so only half as many are kept. */
+enum { MAX_OPEN = 8192, SPARE_FDS = 16, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
 
 static bool is_real;
-static int keep_below;
+static int keep_below, open_below; /* what is between them is for sampling */
 static char *text;
 static size_t capacity;
 
@@ -28,9 +28,11 @@ bool procfs_open(const char *root)
     struct rlimit limit;
     is_real = !root;
     if (is_real && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max < MAX_KEPT ? limit.rlim_max : MAX_KEPT;
-        if (setrlimit(RLIMIT_NOFILE, &limit) == 0)
-            keep_below = (int)limit.rlim_cur - SPARE_FDS;
+        limit.rlim_cur = limit.rlim_max < MAX_OPEN ? limit.rlim_max : MAX_OPEN;
+        if (setrlimit(RLIMIT_NOFILE, &limit) == 0) {
+            open_below = (int)limit.rlim_cur - SPARE_FDS;
+            keep_below = open_below / 2;
+        }
     }
     return chdir(root ? root : "/") == 0;
 }
@@ -80,7 +82,7 @@ char *procfs_read(int *kept, size_t *len, const char *format, ...)
 
 bool procfs_may_keep(int fd)
 {
-    return fd < keep_below;
+    return fd < open_below;
 }
 
 void procfs_close(int *kept)

@@ -23,6 +23,7 @@ struct sampler {
     bool counts;     /* the process has MPI or OpenMP, or has been busy */
     struct interval last;
     uint64_t io_bytes; /* when they were last read */
+    int io;            /* a kept file */
     struct stacks stacks;
 };
 
@@ -80,7 +81,7 @@ static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
 static void check_io(struct sampler *sampler, int pid)
 {
     uint64_t bytes = 0;
-    char *rest = procfs_read(NULL, NULL, "proc/%d/io", pid);
+    char *rest = procfs_read(&sampler->io, NULL, "proc/%d/io", pid);
     for (const char *line; (line = strsep(&rest, "\n")) && strchr(line, ' ');)
         if (strncmp(line, "sysc", 4) != 0) /* polling makes calls, but moves no bytes */
             bytes += strtoull(strchr(line, ' '), NULL, 10);
@@ -169,5 +170,6 @@ void sampler_destroy(struct sampler *sampler)
         return;
     stacks_stop(&sampler->stacks);
     code_map_clear(&sampler->code);
+    procfs_close(&sampler->io);
     free(sampler);
 }

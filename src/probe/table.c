@@ -77,7 +77,7 @@ static void forget(struct tracked_process *process)
     threads_clear(&process->threads);
     sampler_destroy(process->sampler);
     free(process->stat);
-    free(process->usage);
+    usage_destroy(process->usage);
     *process = (struct tracked_process){ .pid = process->pid, .cpu_time = -1 };
     process->stat = NULL; /* clang-tidy does not see that the line above does this */
     process->sampler = NULL;

@@ -24,7 +24,7 @@ static int64_t rate_of(int64_t now, int64_t before, int64_t ms)
 /* All the bytes of a child are added to its parent's when it ends. */
 static void read_io(struct usage *usage, int pid, const struct procfs_stat *stat)
 {
-    const char *text = procfs_read(NULL, NULL, "proc/%d/io", pid);
+    const char *text = procfs_read(&usage->io, NULL, "proc/%d/io", pid);
     const int64_t read = number_after(text, "rchar:"), written = number_after(text, "wchar:");
     const int64_t ms = usage->age && stat->child_ticks == usage->child_ticks ? usage->ms : 0;
     const int64_t read_rate = rate_of(read, usage->read, ms),
@@ -37,7 +37,8 @@ static void read_io(struct usage *usage, int pid, const struct procfs_stat *stat
                              read_rate,
                              write_rate,
                              usage->peak_kib,
-                             read_rate != usage->read_rate || write_rate != usage->write_rate };
+                             read_rate != usage->read_rate || write_rate != usage->write_rate,
+                             usage->io };
 }
 
 void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms)
@@ -50,6 +51,13 @@ void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, 
         usage->peak_kib = number_after(procfs_read(NULL, NULL, "proc/%d/status", pid), "VmHWM:");
         usage->changed = true;
     }
+}
+
+void usage_destroy(struct usage *usage)
+{
+    if (usage)
+        procfs_close(&usage->io);
+    free(usage);
 }
 
 void usage_send_row(const struct usage *usage, int pid, bool whole)

@@ -11,9 +11,11 @@ struct usage {
     unsigned age;
     int64_t read_rate, write_rate, peak_kib; /* -1 is unknown */
     bool changed;
+    int io; /* a kept file */
 };
 
 void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms);
+void usage_destroy(struct usage *usage); /* NULL is fine */
 void usage_send_row(const struct usage *usage, int pid, bool whole);
 
 #endif
