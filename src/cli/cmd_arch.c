@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/arch_page.h"
 #include "cli/binary_check.h"
 #include "cli/commands.h"
 #include "findings/libraries.h"
 #include "registry/allocation.h"
 #include "report/document.h"
-#include "ui/arch_page.h"
 
 /* A line per slot is the one form that every launcher reads. Returns how many hosts have any. With
  * a NULL file, it only counts. */

@@ -18,14 +18,16 @@ def test_the_verdict_comes_first_then_what_to_do_then_the_table(simulate, tmp_pa
     run("-O2", "-march=haswell", "a.c", program="cc", cwd=tmp_path)
     path = simulate(Node("new", HASWELL), Node("old", REFERENCE), scheduler="slurm", job="1")
     said = run("arch", "-r", path, "--binary", "./a.out", cwd=tmp_path, status=1).stdout
-    assert said.startswith("./a.out (x86_64) is expected to fail on 1 of 2 nodes.\n  likely-fails on old")
+    assert said.startswith(
+        "./a.out (x86_64) is expected to fail on 1 of 2 nodes.\n  likely-fails on old")
     assert in_order(said, "no-conflict on new", "What to do:", "-march=", "--exclude=old", "Class")
     assert "CRASH" not in said
 
 
 def test_a_node_that_was_not_read_gets_no_all_clear(simulate):
     path = simulate(Node("a", HASWELL), Node("b", HASWELL, down="no route"))
-    assert run("arch", "-r", path, status=3).stdout.startswith("The instruction set of 1 of 2 nodes is unknown.")
+    assert run("arch", "-r", path,
+               status=3).stdout.startswith("The instruction set of 1 of 2 nodes is unknown.")
     assert "not be judged on 1 of 2" in run("arch", "-r", path, "--binary", "true", status=3).stdout
 
 
@@ -58,7 +60,11 @@ def test_a_partition_gives_each_of_its_nodes_once(sinfo, nodes):
     assert run("hosts", "-p", "big,all", env={"PATH": sinfo}).stdout == "a 4\nab 8\n"
     nodes.add("a")
     nodes.add("ab")
-    found = document("arch", *nodes.options, "-p", "big,all", env={"PATH": f"{sinfo}:/usr/bin:/bin"})
+    found = document("arch",
+                     *nodes.options,
+                     "-p",
+                     "big,all",
+                     env={"PATH": f"{sinfo}:/usr/bin:/bin"})
     assert [each["nodes"] for each in found["classes"]] == [["a", "ab"]]
 
 

@@ -61,8 +61,10 @@ def test_a_key_chooses_what_colour_shows(simulate):
 @pytest.mark.parametrize("keys", ["1", "2", "3", "5", "7"])
 def test_only_a_fault_brings_orange_or_red(simulate, keys):
     def cluster(last):
-        return simulate(*(Node(f"n{n}", EPYC, job([*range(127), last if n == 0 else 127], 128 * n, 512))
-                          for n in range(4)), front_end=EPYC)
+        return simulate(*(Node(f"n{n}", EPYC,
+                               job([*range(127), last if n == 0 else 127], 128 * n, 512))
+                          for n in range(4)),
+                        front_end=EPYC)
     assert not TROUBLE.search(coloured(cluster(127), keys))
     assert TROUBLE.search(coloured(cluster(126), keys))
 
@@ -82,8 +84,10 @@ def test_findings_come_worst_first_and_lead_to_the_place():
 def test_a_script_that_is_copied_from_the_screen_works(size):
     drawn = screen(DEMO, f"{size} 7 Down Down")
     script = drawn.split("script:\n")[1].split("\n\n")[0].split("\n─")[0]
-    done = subprocess.run(["bash", "-c", script, "-", "printenv", "CUDA_VISIBLE_DEVICES"], text=True,
-                          env={"OMPI_COMM_WORLD_LOCAL_RANK": "1"}, capture_output=True)
+    done = subprocess.run(["bash", "-c", script, "-", "printenv", "CUDA_VISIBLE_DEVICES"],
+                          text=True,
+                          env={"OMPI_COMM_WORLD_LOCAL_RANK": "1"},
+                          capture_output=True)
     assert (done.stdout, done.stderr) == ("2\n", "")
 
 
@@ -129,7 +133,9 @@ def test_96_cpus_leave_no_third_of_the_screen_empty(simulate, machine, size):
 
 
 def test_wide_characters_take_two_columns(simulate):
-    path = simulate(Node("n", REFERENCE, job([0], name="流体") + job([1], job="2", pid=9, name="abcd")))
+    path = simulate(
+        Node("n", REFERENCE,
+             job([0], name="流体") + job([1], job="2", pid=9, name="abcd")))
     lines = screen(path, "3").splitlines()
     wide, narrow = (next(line for line in lines if name in line) for name in ("流体", "abcd"))
     assert wide.index("100%") + 2 == narrow.index("100%")

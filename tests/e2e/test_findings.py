@@ -321,9 +321,8 @@ def test_scenario_cpuset_oversubscribed(findings):
         ["0-3"], threads=[Thread()] * 16, cgroup="/pbs_jobs.service/jobid/7.pbs", cpusets=["0-3"]
     )
     (finding,) = findings(on(regular(2, 8), rank)).values()
-    assert (
-        "16 busy threads, but may use only CPUs 0-3" in finding["message"] and "OMP_NUM_THREADS=4" in finding["fix"]
-    )
+    assert ("16 busy threads, but may use only CPUs 0-3" in finding["message"]
+            and "OMP_NUM_THREADS=4" in finding["fix"])
 
 
 def test_scenario_cpuset_against_affinity(simulate):

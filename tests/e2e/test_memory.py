@@ -33,9 +33,10 @@ def findings(path, *options):
 
 @pytest.mark.parametrize("hierarchy", ["", "memory"])
 @pytest.mark.parametrize("mib, intervals, words", [
-    (lambda step: 920, 3, "920 MiB of the job's 1000 MiB of memory are taken; rank 1 has most"),
-    (lambda step: 50 * step, 13, "At 50 MiB/s, the rest lasts 7s."),
-    (lambda step: 300 + step, 300, "At 1 MiB/s, the rest lasts 6m40s."),
+    (lambda step: 920, 3,
+     "920 MiB of the job's 1000 MiB of memory are in use; rank 1 has the most"),
+    (lambda step: 50 * step, 13, "It grows by 50 MiB/s, which reaches the limit in 7s."),
+    (lambda step: 300 + step, 300, "It grows by 1 MiB/s, which reaches the limit in 6m40s."),
     (lambda step: 850, 60, None),
     (lambda step: 100 if step < 9 else 800, 12, None),
     (lambda step: min(100 * step, 500), 60, None),

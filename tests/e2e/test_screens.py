@@ -93,7 +93,8 @@ def test_without_utf8_the_screen_is_ascii(cluster):
 
 def test_a_finding_appears_once_it_has_held_for_three_samples(simulate):
     path = simulate(Node("n", REFERENCE, job([0, 0])))
-    assert ["share CPU 0" in screen(path, "", "--at", at) for at in (1, 2, 3)] == [False, False, True]
+    assert ["share CPU 0" in screen(path, "", "--at", at)
+            for at in (1, 2, 3)] == [False, False, True]
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,8 @@ def test_a_pool_is_judged_by_its_busy_workers(batch, workers, ids):
     _, findings = check(path)
     assert list(findings) == ids
     for finding in findings.values():
-        assert "processes 1-4 share CPUs 0-1" in finding["message"] and "at most 2 workers" in finding[
-            "fix"]
+        assert "processes 1-4 share CPUs 0-1" in finding[
+            "message"] and "at most 2 workers" in finding["fix"]
         assert "[shared-cpu]" in run("summary", "-r", path).stdout
 
 

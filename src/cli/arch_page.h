@@ -1,6 +1,6 @@
 /* The page that `arch` prints: the answer, what to do, and then the table. */
-#ifndef RANKTOP_UI_ARCH_PAGE_H
-#define RANKTOP_UI_ARCH_PAGE_H
+#ifndef RANKTOP_CLI_ARCH_PAGE_H
+#define RANKTOP_CLI_ARCH_PAGE_H
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* The page that `arch` prints. */
-#include "ui/arch_page.h"
+#include "cli/arch_page.h"
 
 #include "report/plain.h"
 #include "ui/compare_table.h"
