@@ -147,7 +147,10 @@ bool screen_show(const struct canvas *canvas, bool afresh)
     if (poll(&output, 1, 0) == 0)
         return false;
     cchar_t *line = alloc_zeroed((size_t)canvas->cols, sizeof *line);
-    /* ncurses writes the last cell by way of the one before it, which a single column lacks. */
+    /* ncurses writes the last cell by way of the one before it, which a single column lacks.
+     * So that cell is left blank, and only ever cleared with the whole screen. */
+    if (canvas->cols == 1)
+        clear();
     for (int row = 0; row < canvas->rows - (canvas->cols == 1); row++) {
         int count = 0;
         for (int col = 0; col < canvas->cols; col++) {
