@@ -1,10 +1,19 @@
 import itertools
+import signal
 import subprocess
 
 import pytest
 
 import harness
 from sim import recording
+
+
+@pytest.fixture(autouse=True)
+def fail_if_hung():
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("it hangs"))
+    signal.alarm(240 + harness.PATIENCE)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture

@@ -158,7 +158,8 @@ class Terminal:
 
     def status(self):
         def reaped():
-            self.tmux("run-shell", "true")  # tmux can miss a child's end until another one ends
+            # tmux can miss a child's end until another one ends; that one's too, so do not wait.
+            self.tmux("run-shell", "-b", "true")
             return self.ask("pane_dead_status")
         return int(until(reaped, self.screen))
 
