@@ -154,7 +154,7 @@ static void paint_runs(struct table_painter *painter)
     const size_t base = painter->table->baseline;
     paint_rule(painter,
                text_label("Code built with %s=native on %s",
-                          isa_option(comparison->compared.all->isa),
+                          isa_option(comparison_first(comparison, base)->isa),
                           column_name(comparison, base).text)
                    .text,
                L'┼');

@@ -64,14 +64,14 @@ static void label_classes(struct comparison *comparison, const struct compared_n
     }
 }
 
-static void find_runs(struct comparison *comparison, const struct compared_nodes *compared)
+static void find_runs(struct comparison *comparison)
 {
     const size_t columns = comparison->columns;
     struct isa *isas = alloc_zeroed(columns, sizeof *isas);
     comparison->known = alloc_zeroed(columns, sizeof *comparison->known);
     comparison->runs = alloc_zeroed(columns * columns, sizeof *comparison->runs);
     for (size_t i = 0; i < columns; i++) {
-        isas[i] = compared_first(compared, comparison_column(comparison, compared, i))->isa;
+        isas[i] = comparison_first(comparison, i)->isa;
         comparison->known[i] = isas[i].family != ISA_UNKNOWN;
     }
     for (size_t built = 0; built < columns; built++)
@@ -96,5 +96,5 @@ void classes_find(struct comparison *comparison, const struct compared_nodes *co
     }
     free(grouping.groups); /* the classes have taken the members over */
     label_classes(comparison, compared);
-    find_runs(comparison, compared);
+    find_runs(comparison);
 }

@@ -35,6 +35,12 @@ struct index_list comparison_column(const struct comparison *comparison,
     return (struct index_list){ class->members, class->count };
 }
 
+const struct compared_node *comparison_first(const struct comparison *comparison, size_t column)
+{
+    const struct compared_nodes *compared = &comparison->compared;
+    return compared_first(compared, comparison_column(comparison, compared, column));
+}
+
 struct comparison *comparison_create(const struct profile *profiles, size_t count,
                                      const struct profile *front_end,
                                      const struct comparison_options *options)

@@ -63,5 +63,7 @@ void comparison_destroy(struct comparison *comparison); /* NULL is fine */
 
 /* The index in the cluster of the node behind a profile. */
 size_t comparison_node(const struct comparison *comparison, size_t profile);
+/* The first node of a column. */
+const struct compared_node *comparison_first(const struct comparison *comparison, size_t column);
 
 #endif

@@ -112,8 +112,7 @@ static void advise_compatible(struct comparison *comparison, const struct compar
 {
     const struct index_list kept = compared_select(compared, comparison->compatible, true);
     if (kept.count < compared->nodes.count) {
-        const struct compared_node *builder =
-            compared_first(compared, comparison_column(comparison, compared, built));
+        const struct compared_node *builder = comparison_first(comparison, built);
         struct buffer line = { 0 };
         buffer_printf(&line, "Code built with %s=native on %s runs on ", isa_option(builder->isa),
                       builder == compared->front_end ? "the front end" : builder->profile.name);

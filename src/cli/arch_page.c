@@ -59,11 +59,11 @@ void arch_page_print(FILE *out, const struct arch_page *page, enum depth depth)
 {
     const struct comparison *comparison = page->analysis->hardware.comparison;
     const struct findings *findings = &page->analysis->engine.findings;
-    if (!comparison->class_count)
-        return;
-    if (!page->has_verdict)
+    if (comparison->class_count && !page->has_verdict)
         print_answer(out, page->analysis);
     print_findings(out, findings, page->has_verdict ? ABOUT_BINARY : ABOUT_MACHINES, "");
+    if (!comparison->class_count)
+        return;
     if (comparison->action_count)
         fputs((page->has_verdict ? page->fails : findings_warnings(findings) > 0)
                   ? "\nWhat to do:\n"

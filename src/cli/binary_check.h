@@ -13,7 +13,7 @@
 #define verdicts_create(binary, cluster) ((struct verdicts){ 0 })
 #define verdicts_clear(verdicts) (void)(verdicts)
 #define verdicts_json(verdicts) NULL
-#define verdicts_print(out, verdicts) (void)(verdicts)
+#define verdicts_print(out, verdicts, lacking) (void)(lacking)
 #endif
 
 #endif

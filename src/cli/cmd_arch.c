@@ -46,6 +46,13 @@ static int write_hostfile(const char *path, const struct analysis *analysis)
     return STATUS_FINE;
 }
 
+/* The nodes that lack a library of the program. */
+static size_t count_lacking(const struct findings *findings)
+{
+    const int position = findings_position(findings, "library-missing");
+    return position < 0 ? 0 : findings->items[position]->nodes.count;
+}
+
 /* `verdicts` is NULL without --binary. */
 static void print_result(const struct options *options, const struct analysis *analysis,
                          const struct verdicts *verdicts)
@@ -60,7 +67,7 @@ static void print_result(const struct options *options, const struct analysis *a
         const struct arch_page page = { analysis, verdicts != NULL, verdicts && verdicts->fails,
                                         options->all_rows, options->ascii };
         if (verdicts)
-            verdicts_print(stdout, verdicts);
+            verdicts_print(stdout, verdicts, count_lacking(&analysis->engine.findings));
         arch_page_print(stdout, &page, options_depth(options));
     }
     fflush(stdout);

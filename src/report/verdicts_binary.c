@@ -54,7 +54,7 @@ static size_t count_nodes(const struct verdicts *verdicts, enum verdict least, e
     return count;
 }
 
-static struct label answer_text(const struct verdicts *verdicts)
+static struct label answer_text(const struct verdicts *verdicts, size_t lacking)
 {
     const size_t all = verdicts->cluster->count,
                  failing = count_nodes(verdicts, VERDICT_LIKELY_FAILS, VERDICT_CANNOT_RUN),
@@ -62,6 +62,8 @@ static struct label answer_text(const struct verdicts *verdicts)
     const struct label nodes = text_count(all, "node");
     if (failing)
         return text_label("is expected to fail on %zu of %s", failing, nodes.text);
+    if (lacking)
+        return text_label("lacks a library on %zu of %s", lacking, nodes.text);
     if (fine < all)
         return text_label("could not be judged on %zu of %s", all - fine, nodes.text);
     return all == 1 ? text_label("should run on this node")
@@ -80,10 +82,10 @@ static void print_outcome(FILE *out, const struct cluster *cluster, const struct
                                       judgement->gaps[i].function, judgement->gaps[i].file));
 }
 
-void verdicts_print(FILE *out, const struct verdicts *verdicts)
+void verdicts_print(FILE *out, const struct verdicts *verdicts, size_t lacking)
 {
     print_clean(out, alloc_printf("%s (%s) %s.", verdicts->binary->path, verdicts->binary->machine,
-                                  answer_text(verdicts).text));
+                                  answer_text(verdicts, lacking).text));
     for (int verdict = VERDICT_CANNOT_RUN; verdict >= VERDICT_NO_CONFLICT; verdict--)
         for (size_t o = 0; o < verdicts->outcome_count; o++)
             if ((int)verdicts->outcomes[o].judgement.verdict == verdict)

@@ -8,6 +8,7 @@
 #include "binary/verdicts.h"
 
 json_t *verdicts_json(const struct verdicts *verdicts);
-void verdicts_print(FILE *out, const struct verdicts *verdicts);
+/* `lacking` is the number of nodes on which one of its libraries is missing. */
+void verdicts_print(FILE *out, const struct verdicts *verdicts, size_t lacking);
 
 #endif

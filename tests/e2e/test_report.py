@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import RANKTOP, SHARED, SOURCE, document, run
+from harness import RANKTOP, SHARED, SOURCE, document, free_port, run
 from sim.machines import EPYC, HASWELL, HYBRID, REFERENCE, SKYLAKE, SNC, SPARSE, V2, regular
 from sim.nodes import Node, job
 
@@ -242,6 +242,10 @@ def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
         "library-missing": ["lacks"],
         "library-differs": ["differs"],
     }
+    options = *nodes.options, "-d", 0.1, "--binary", program
+    shown = run("arch", *options, "-w", "same,lacks", status=1).stdout
+    assert "lacks a library on 1 of 2 nodes." in shown
+    assert "should run on all 2 nodes." in run("arch", *options, "-w", "same,differs").stdout
 
 
 def test_a_hostfile_is_not_emptied(simulate, tmp_path):
@@ -268,3 +272,27 @@ def test_a_written_hostfile_keeps_users_and_leaves_out_hosts_without_slots(nodes
     options = "-f", tmp_path / "all", "-d", 0.1, "--hostfile-out", tmp_path / "good"
     assert "wrote 1 of 2 hosts" in run("arch", *nodes.options, *options).stderr
     assert (tmp_path / "good").read_text() == f"{getpass.getuser()}@a\n" * 2
+
+
+def test_a_library_that_the_front_end_lacks_is_named_though_no_node_is_read(nodes, tmp_path):
+    compile_c(tmp_path, "libours.so", "int f(void) { return 0; }", "-shared", "-fPIC")
+    source = "int f(void); int main(void) { return f(); }"
+    program = compile_c(tmp_path, "user", source, f"-L{tmp_path}", "-lours")
+    nodes.name("dead", free_port())
+    shown = run("arch", *nodes.options, "-w", "dead", "--binary", program, status=3).stdout
+    assert "could not be judged on 1 of 1 node." in shown and "libours.so" in shown
+
+
+class PowerNode(Node):
+    def hello(self, fingerprint):
+        return super().hello(fingerprint).replace("x86_64", "ppc64le")
+
+    def files(self):
+        files = super().files().replace("x86_64", "ppc64le")
+        return files.replace("vendor_id", "cpu").replace("GenuineIntel", "POWER9")
+
+
+def test_the_table_names_the_compiler_flag_of_its_base(simulate):
+    power = [PowerNode(f"p{n}", REFERENCE) for n in (1, 2)]
+    shown = run("arch", "-r", simulate(Node("a1", HASWELL), *power), status=1).stdout
+    assert "─ Code built with -mcpu=native on p" in shown
