@@ -193,7 +193,7 @@ static struct label policy_words(policy_set policies, enum level level,
     if (share->placement.count == 1)
         return text_label("one %s per node", noun);
     if (level == LEVEL_NONE)
-        return text_label("side by side (scatter = bunch here)");
+        return text_label("scatter or bunch (no difference here)");
     if (first == POLICY_SCATTER &&
         share->placement.count <= (size_t)cluster->nodes[share->node].topo->levels[level].count)
         return text_label("one %s per %s", noun, level_names[level].noun);

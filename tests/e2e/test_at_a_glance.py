@@ -148,3 +148,8 @@ def test_wide_characters_take_two_columns(simulate):
     ([0, 4, 2, 6, 1, 5, 3, 7], "bunch over sockets (all full, so also spread)")])
 def test_a_verdict_says_what_it_looks_like(simulate, masks, words):
     assert words in run("check", "-r", simulate(Node("n", REFERENCE, job(masks)))).stdout
+
+
+def test_ranks_on_one_cpu_are_not_called_side_by_side(simulate):
+    shown = run("check", "-r", simulate(Node("n", regular(1, 4), job([0, 0]))), status=1).stdout
+    assert "scatter or bunch (no difference here)" in shown
