@@ -33,7 +33,7 @@ def test_three_jobs_on_one_pu_are_all_named():
 def test_jobs_that_pile_up_apart_do_not_collide():
     (finding,) = document("check", "-r", RECORDINGS / "disjoint-jobs.rt", status=1)["findings"]
     assert finding["message"] == "On n1, in job A, ranks 0 and 1 share CPU 0."
-    assert "disjoint" not in finding["fix"]
+    assert "CPUs of its own" not in finding["fix"]
 
 
 @pytest.mark.parametrize("before, mine, after", itertools.permutations("ABC"))
@@ -100,4 +100,4 @@ def test_the_open_finding_stays_open_when_one_before_it_goes(simulate):
     path = simulate(Node("n", SMT, ranks), intervals=6)
     for script in "n n", "n n next next":
         drawn = screen(path, script, "--at", 4)
-        assert "in job B, ranks 0 and 1 share CPU 5" in drawn and "share P#6" not in drawn
+        assert "in job B, ranks 0 and 1 share CPU 5" in drawn and "share CPU 6" not in drawn

@@ -44,7 +44,7 @@ def test_a_pbs_job_is_watched_paused_and_followed_to_its_end(nodes, terminal, ra
     view = terminal(
         [RANKTOP, *nodes.options, "-d", 0.2], 132, 30, env={"PBS_NODEFILE": tmp_path / "nodefile"}
     )
-    view.expect("[2 Node]", "native probe")
+    view.expect("[2 Node]", "\n  a   ", "native probe")
     view.keys("3", "\\", name, "Enter")
     view.expect(str(process.pid), "ranktop-burn", "on NUMA")
     view.keys("Z")
@@ -124,7 +124,7 @@ def test_a_terminal_that_cannot_draw_gets_a_message(terminal):
 def test_hosts_may_come_from_a_pipe(nodes, terminal):
     nodes.add("a")
     view = terminal(f"echo a | {RANKTOP} -F {nodes.config} -f -; echo status $?; read x")
-    view.expect("[2 Node]", "Core 0")
+    view.expect("[2 Node]", "\n  a   ", "Core 0")
     view.keys("q")
     view.expect("status 0")
 
