@@ -59,6 +59,11 @@ enum rank_state activity_state(const struct rank *rank)
     return add_known(rank->run, rank->wait) >= IDLE_BELOW ? RANK_RUNNING : RANK_SLEEPING;
 }
 
+bool activity_is_sampled(const struct rank *rank)
+{
+    return samples_of(rank) != NULL;
+}
+
 const struct sample_counts *activity_recent(const struct rank *rank)
 {
     static const struct sample_counts none;

@@ -12,6 +12,7 @@ extern const char *const rank_state_names[]; /* NULL for the last */
 /* Add the last sample, once the ranks are up to date with it. */
 void activity_update(struct node *node);
 
+bool activity_is_sampled(const struct rank *rank);
 enum rank_state activity_state(const struct rank *rank);
 /* Both are over the last few seconds. */
 const struct sample_counts *activity_recent(const struct rank *rank);

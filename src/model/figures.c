@@ -24,7 +24,7 @@ static double get_node_waiting(const struct figure *figure, struct figure_target
     const struct node *node = target.node;
     double waiting = NAN;
     for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++)
-        if (rank->has_runtime && rank->process->sampled)
+        if (activity_is_sampled(rank))
             waiting = add_known((float)waiting, rank->run * activity_waiting(rank));
     return isnan(waiting) ? NAN : fmin(waiting / node->topo->core_count, node->busy);
 }
@@ -142,11 +142,8 @@ static double get_share(const struct figure *figure, struct figure_target target
 static double get_node_share(const struct figure *figure, struct figure_target target)
 {
     struct sample_counts sum = { 0 };
-    for (size_t i = 0; i < target.node->rank_count; i++) {
-        const struct rank *rank = &target.node->ranks[i];
-        if (rank->has_runtime && rank->process->sampled)
-            sample_counts_add(&sum, 1, &rank->process->sampled->recent);
-    }
+    for (size_t i = 0; i < target.node->rank_count; i++)
+        sample_counts_add(&sum, 1, activity_recent(&target.node->ranks[i]));
     return shares_of(&sum).percent[figure->argument];
 }
 

@@ -59,7 +59,7 @@ static void add_ranks(struct rank_sums *sums, const struct node *node)
         sums->run += rank->run;
         sums->waiting += rank->run * activity_waiting(rank);
         sums->threads += fmaxf(fmaxf((float)rank->busy_threads, rank->run / 100), 1);
-        sums->is_sampled = sums->is_sampled || (rank->has_runtime && rank->process->sampled);
+        sums->is_sampled = sums->is_sampled || activity_is_sampled(rank);
     }
 }
 

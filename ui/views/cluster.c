@@ -160,20 +160,15 @@ static void paint_preview(const struct ui *ui, struct region region)
     core_map_clear(&map);
 }
 
-static bool has_trouble(const struct ui *ui, size_t node)
-{
-    return ui->analysis->engine.nodes[node].warnings > (ui->analysis->odd[node] ? 1 : 0);
-}
-
 static void paint_row(const struct cluster_state *view, const struct ui *ui, struct region region,
                       size_t position)
 {
     const struct cluster_row *row = &view->rows.items[position];
     const size_t node = first_node(view, position);
     const bool chosen = position == view->rows.list.cursor;
-    const int style = chosen                  ? STYLE_REVERSE | STYLE_BOLD
-                      : has_trouble(ui, node) ? ROLE_WARNING | STYLE_BOLD
-                                              : ROLE_TEXT;
+    const int style = chosen                            ? STYLE_REVERSE | STYLE_BOLD
+                      : cluster_line_warnings(ui, node) ? ROLE_WARNING | STYLE_BOLD
+                                                        : ROLE_TEXT;
     region_put(region, 0, 0, ROLE_ACCENT | STYLE_BOLD, chosen ? '>' : ' ');
     if (row->count > 1) {
         const int col = region_print(region, 0, 1, style, "+ %s",

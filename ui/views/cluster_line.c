@@ -91,13 +91,17 @@ static void paint_jobs(const struct cluster_line *line, const struct ui *ui, str
     number_list_clear(&numbers);
 }
 
+size_t cluster_line_warnings(const struct ui *ui, size_t index)
+{
+    const size_t warnings = ui->analysis->engine.nodes[index].warnings;
+    return warnings && ui->analysis->odd[index] ? warnings - 1 : warnings;
+}
+
 static void paint_flags(const struct ui *ui, struct region cell, size_t index)
 {
     const struct node *node = &ui->cluster->nodes[index];
     const bool odd = ui->analysis->odd[index];
-    size_t warnings = ui->analysis->engine.nodes[index].warnings;
-    if (odd && warnings) /* that one has a flag of its own */
-        warnings--;
+    const size_t warnings = cluster_line_warnings(ui, index);
     if (node->state == NODE_DOWN) {
         region_text(cell, ROLE_ALERT, "DOWN");
     } else if (node->state == NODE_STALE) {

@@ -26,6 +26,8 @@ struct cluster_line {
 
 struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, bool stacked);
 void cluster_line_headings(const struct cluster_line *line, struct region region);
+/* Without the one for an odd architecture, which has a flag of its own. */
+size_t cluster_line_warnings(const struct ui *ui, size_t index);
 /* `map` is NULL for a node without data. The name is left to the caller. */
 void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, struct region region,
                         size_t index, const struct core_map *map);
