@@ -14,7 +14,7 @@ struct gpu_layout {
 
 struct gpu_layout gpu_layout_of(const struct check_input *input);
 void gpu_layout_clear(struct gpu_layout *layout);
-/* How to get `better`. The caller frees it. */
+/* Put how to get `better` into the wording. */
 void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *input,
                     struct wording *wording);
 struct label devices_named(const struct node *node, device_set set); /* "gpu1, gpu2" */

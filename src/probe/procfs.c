@@ -15,7 +15,7 @@
 
 #include "util.h"
 
-/* An open /proc file costs the kernel a page, so only half as many are kept. */
+/* An open /proc file costs the kernel a page, so the limit on them is raised only this far. */
 enum { MAX_OPEN = 8192, SPARE_FDS = 16, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
 
 static bool is_real;

@@ -43,7 +43,8 @@ int time_axis_age_at(const struct time_axis *axis, const struct cluster *cluster
 void time_axis_paint(const struct time_axis *axis, const struct cluster *cluster,
                      struct region line, int cursor, wchar_t mark)
 {
-    for (int age = 0; age<axis->ages; age += axis->width> 1 ? 10 : 20)
+    const int step = axis->width > 1 ? 10 : 20;
+    for (int age = 0; age < axis->ages; age += step)
         if (time_axis_col(axis, age) >= LABEL_COLS - 1)
             region_right(line, 0, time_axis_col(axis, age) + 1, ROLE_MUTED,
                          time_axis_label(cluster, age).text);

@@ -66,8 +66,7 @@ static struct wording describe(const struct check_input *input, const struct fac
                                       culprit->pid)
                        : alloc_string(
                              "The load comes from interrupts, or from processes that are hidden or "
-                             "short-lived: "
-                             "ask for whole nodes, or tell your site."),
+                             "short-lived: ask for whole nodes, or tell your site."),
     };
     free(who);
     other_load_clear(&others);

@@ -1,4 +1,4 @@
-/* spans-domains: a bound rank straddles sockets, though each rank could fit within one. */
+/* spans-domains: a bound rank straddles sockets, though all ranks would fit without. */
 #include <stdlib.h>
 
 #include "findings/check.h"

@@ -53,9 +53,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     demands_clear(&demands);
     return (struct wording){
         .message = alloc_printf("%s has %.0f %s, but may use only %s.%s", rank_text(rank).text,
-                                fact->value, sharing_busy_noun(&input->job),
-
-                                cpus_named(pus).text, other_ranks_text(fact).text),
+                                fact->value, sharing_busy_noun(&input->job), cpus_named(pus).text,
+                                other_ranks_text(fact).text),
     };
 }
 

@@ -42,12 +42,10 @@ static struct wording describe(const struct check_input *input, const struct fac
                 : alloc_string(
                       has_brief_work
                           ? "Its own short-lived threads or children compete with it: start fewer "
-                            "at "
-                            "once, or give it more cores."
+                            "at once, or give it more cores."
                           : "ranktop cannot tell why. Look for threads that are busy in bursts, "
-                            "for "
-                            "masks that overlap, and for isolated CPUs, between which the kernel "
-                            "moves nothing."),
+                            "for masks that overlap, and for isolated CPUs, between which the "
+                            "kernel moves nothing."),
     };
 }
 
