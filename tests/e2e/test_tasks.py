@@ -97,7 +97,8 @@ def test_run_finds_its_commands_processes_by_descent(spawn, tmp_path, probe):
     os.mkfifo(tmp_path / "end")
     script = (f"env -i {sys.executable} -c 'while True: pass' & echo $! >{tmp_path}/pid; "
               f"read x <{tmp_path}/end; kill $!")
-    started = spawn(RANKTOP, "run", "-d", 0.2, "--probe", probe, "-o", path, "--summary", said,
+    # The two summaries agree only if the topology is built within the first interval.
+    started = spawn(RANKTOP, "run", "-d", 1, "--probe", probe, "-o", path, "--summary", said,
                     "--", "sh", "-c", script)
 
     def tasks():
