@@ -82,9 +82,12 @@ char *rank_binding_text(const struct node *node, const struct rank *rank)
 
 static void add_trail(const struct process *process, hwloc_bitmap_t seen)
 {
-    for (unsigned i = 0; i < process->samples && i < TRAIL_LENGTH; i++)
-        if (process->trail[i] >= 0)
-            hwloc_bitmap_set(seen, (unsigned)process->trail[i]);
+    const struct process_details *details = process_details(process);
+    if (process->last_cpu >= 0)
+        hwloc_bitmap_set(seen, (unsigned)process->last_cpu);
+    for (size_t i = 0; details->has_trail && i < TRAIL_LENGTH; i++)
+        if (details->trail[i] >= 0)
+            hwloc_bitmap_set(seen, (unsigned)details->trail[i]);
 }
 
 struct label rank_trail_text(const struct rank *rank)
@@ -138,8 +141,8 @@ char *rank_relations_text(const struct ui *ui, const struct node *node, const st
                       home == node && node->topo ? shared_thing(node->topo, rank, marked).text
                                                  : "only the network",
                       marked->number);
-    for (size_t i = 0; i < rank->process->memory_count && i < 8; i++) {
-        const struct numa_share *share = &rank->process->memory[i];
+    for (size_t i = 0; i < process_details(rank->process)->memory_count && i < 8; i++) {
+        const struct numa_share *share = &process_details(rank->process)->memory[i];
         buffer_separate(&words, i ? ", " : "   ");
         buffer_printf(&words, "%s on NUMA %u", text_bytes(share->bytes).text, share->node);
     }

@@ -65,7 +65,7 @@ bool state_passes(const struct ui *ui, const struct node *node, const struct ran
 {
     return !*ui->filter || strcasestr(node->name, ui->filter) ||
            (rank && (strcasestr(rank->job->id, ui->filter) ||
-                     strcasestr(rank->process->command, ui->filter)));
+                     strcasestr(rank->process->program->command, ui->filter)));
 }
 
 void state_reorder(struct ui *ui, struct sort_order *order, enum action action, int columns)

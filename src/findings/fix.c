@@ -28,7 +28,7 @@ static void print_count_cause(const struct threading *threading, struct buffer *
         if (threading->count_runtimes >> runtime & 1 &&
             ranktop_value(process->facts.variables, name)) {
             print_setting(process, name, &set);
-        } else if ((threading->count_runtimes & process->runtimes) >> runtime & 1) {
+        } else if ((threading->count_runtimes & process->program->runtimes) >> runtime & 1) {
             buffer_separate(&unset, " or ");
             buffer_printf(&unset, "%s", name);
         }

@@ -228,7 +228,7 @@ static bool try_threads(const struct trial *trial, int threads, struct search_re
 {
     const struct threading *threading = &trial->threading;
     const bool may_pin = threading->pinning != PINNING_NONE && !threading->has_workers &&
-                         !(example_of(trial)->runtimes >> RUNTIME_JULIA & 1);
+                         !(example_of(trial)->program->runtimes >> RUNTIME_JULIA & 1);
     return (may_pin &&
             try_flags(trial, (struct change){ .threads = threads, .pins = PINS_TO_CORES },
                       result)) ||

@@ -34,7 +34,7 @@ static bool is_ours(const struct cluster *cluster, const struct placement *place
 static char *libraries_of(const struct process *process)
 {
     struct buffer text = { 0 };
-    for (const char *const *path = process->libraries; *path; path++)
+    for (const char *const *path = process->program->libraries; *path; path++)
         buffer_printf(&text, "%s%s", text.len ? " " : "", *path);
     return buffer_take(&text);
 }
@@ -57,7 +57,7 @@ static void describe_job(struct job_summary *job, const struct placement *placem
     job->verdict = alloc_string(placement->verdict);
     job->libraries = libraries_of(rank->process);
     job->settings = threading_settings_text(rank);
-    job->command = text_label("%s", rank->process->command);
+    job->command = text_label("%s", rank->process->program->command);
     job->launcher = text_label("%s", job_title(placement->job));
     job->binding = binding_name(placement->width.binding);
     job->level = placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id;
@@ -88,8 +88,8 @@ static void add_rank(struct job_summary *job, const struct node *node, const str
     own->intervals++;
     own->peak = fmax(own->peak, (double)rank->process->peak);
     if (activity_recent(rank)->ms > 0) {
-        sample_counts_add(&own->samples, 1, &rank->process->sampled->rank_last);
-        sample_counts_add(&now->samples, 1, &rank->process->sampled->rank_last);
+        sample_counts_add(&own->samples, 1, &rank->process->sampled->last);
+        sample_counts_add(&now->samples, 1, &rank->process->sampled->last);
     }
 }
 

@@ -1,51 +1,69 @@
 /* What a rank is doing. */
 #include "model/activity.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "util/alloc.h"
 
 const char *const rank_state_names[] = { "running", "sleeping", "blocked", "stopped", NULL };
 
-static struct process_samples *samples_of(const struct rank *rank)
+static struct rank_samples *samples_of(const struct rank *rank)
 {
     return rank->has_runtime ? rank->process->sampled : NULL;
 }
 
-static void add_interval(const struct node *node, const struct rank *rank, bool did_io)
+/* What a sample's rows say of all processes of a rank. */
+struct rank_rows {
+    struct sample_counts counts;
+    bool did_io; /* known only if it ran none of its own code */
+    bool woke;   /* the main thread ran */
+};
+
+static void add_interval(const struct rank *rank, const struct rank_rows *rows, int64_t interval_ms,
+                         float kept)
 {
-    struct process_samples *samples = samples_of(rank);
-    struct sample_counts *last = &samples->rank_last;
-    const float ms = (float)node->interval_ms, sampled_ms = last->user_ms + last->system_ms;
+    struct rank_samples *samples = samples_of(rank);
+    struct sample_counts *last = &samples->last;
+    *last = rows->counts;
+    const float ms = (float)interval_ms, sampled_ms = last->user_ms + last->system_ms;
     const float other_ms = isnan(rank->run) ? 0 : rank->run * ms / 100 - sampled_ms;
-    last->other_ms = fmaxf(other_ms, 0);
+    last->other_ms = other_ms > 0 ? other_ms : 0;
     last->ms = ms;
-    sample_counts_add(&samples->recent, sample_counts_kept(node->interval_ms), last);
-    samples->asleep_ms = samples->woke ? 0 : samples->asleep_ms + node->interval_ms;
-    samples->quiet_ms += node->interval_ms;
-    if (did_io || last->samples[CODE_OWN] > 0 || 100 * other_ms > MIN_BUSY_PERCENT * ms) {
+    sample_counts_add(&samples->recent, kept, last);
+    samples->asleep_ms = rows->woke ? 0 : samples->asleep_ms + interval_ms;
+    samples->quiet_ms += interval_ms;
+    if (rows->did_io || last->samples[CODE_OWN] > 0 || 100 * other_ms > MIN_BUSY_PERCENT * ms) {
+        struct process_details *details = rank->process->details;
         samples->quiet_ms = 0;
-        rank->process->stacks.last_progress = rank->process->stacks.clock;
+        if (details)
+            details->stacks.last_progress = details->stacks.clock;
     }
 }
 
-void activity_update(struct node *node)
+void activity_update(struct node *node, const struct rows *samples)
 {
-    if (!node->interval_ms || !(node->capabilities >> CAN_SAMPLE & 1))
-        return;
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (samples_of(&node->ranks[i]))
-            samples_of(&node->ranks[i])->rank_last = (struct sample_counts){ 0 };
-    for (size_t i = 0; i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
-        struct process_samples *own =
-            process->rank >= 0 ? samples_of(&node->ranks[process->rank]) : NULL;
-        if (own && process->sampled) {
-            sample_counts_add(&own->rank_last, 1, &process->sampled->last);
-            own->did_io = own->did_io || process->sampled->did_io;
-        }
+    struct rank_rows *by_rank = alloc_zeroed(node->rank_count, sizeof *by_rank);
+    for (size_t i = 0, near = 0; i < samples->count; i++) {
+        const int64_t *row = samples->values + i * SAMPLES_COLUMNS;
+        struct process *process = node_process_near(node, row[SAMPLES_PID], &near);
+        if (!process || process->rank < 0)
+            continue;
+        struct rank_rows *rows = &by_rank[process->rank];
+        sample_counts_add_row(&rows->counts, row);
+        rows->did_io = rows->did_io || row[SAMPLES_DID_IO];
+        if (node->ranks[process->rank].process != process)
+            continue;
+        rows->woke = row[SAMPLES_WOKE];
+        if (!process->sampled)
+            process->sampled = alloc_zeroed(1, sizeof *process->sampled);
     }
-    for (size_t i = 0; i < node->rank_count; i++)
+    const bool has_figures = node->interval_ms && node->capabilities >> CAN_SAMPLE & 1;
+    const float kept = sample_counts_kept(node->interval_ms);
+    for (size_t i = 0; has_figures && i < node->rank_count; i++)
         if (samples_of(&node->ranks[i]))
-            add_interval(node, &node->ranks[i], samples_of(&node->ranks[i])->did_io);
+            add_interval(&node->ranks[i], &by_rank[i], node->interval_ms, kept);
+    free(by_rank);
 }
 
 enum rank_state activity_state(const struct rank *rank)
@@ -77,8 +95,8 @@ struct shares activity_shares(const struct rank *rank)
 
 float activity_waiting(const struct rank *rank)
 {
-    const struct shares shares = activity_shares(rank);
-    return shares_are_known(&shares) ? 1 - shares.percent[CODE_OWN] / 100 : 0;
+    const float own = share_of(activity_recent(rank), CODE_OWN);
+    return isnan(own) ? 0 : 1 - own / 100;
 }
 
 int64_t activity_quiet_ms(const struct rank *rank)
@@ -91,7 +109,7 @@ const struct stack *activity_stuck_at(const struct rank *rank)
 {
     if (activity_quiet_ms(rank) < STUCK_MS)
         return NULL;
-    const struct stack *stack = stacks_only_since_progress(&rank->process->stacks);
+    const struct stack *stack = stacks_only_since_progress(&process_details(rank->process)->stacks);
     return stack && (stack_is_in_mpi(stack) || samples_of(rank)->asleep_ms >= STUCK_MS) ? stack
                                                                                         : NULL;
 }

@@ -9,8 +9,8 @@ enum { STUCK_MS = 30000 };
 enum rank_state { RANK_RUNNING, RANK_SLEEPING, RANK_BLOCKED, RANK_STOPPED, RANK_STATE_UNKNOWN };
 extern const char *const rank_state_names[]; /* NULL for the last */
 
-/* Add the last sample, once the ranks are up to date with it. */
-void activity_update(struct node *node);
+/* Add the `samples` of the last sample, once the ranks are up to date with it. */
+void activity_update(struct node *node, const struct rows *samples);
 
 bool activity_is_sampled(const struct rank *rank);
 enum rank_state activity_state(const struct rank *rank);

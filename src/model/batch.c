@@ -98,10 +98,8 @@ void batch_open_cpus(const struct node *node, const struct registry *registry,
         const struct process *process = node->processes[i];
         if (strcmp(batch_id_of(registry, info->scheduler, process).text, info->batch_job) != 0)
             continue;
-        hwloc_bitmap_t cpuset = process_job_cpuset(process);
-        if (cpuset)
-            hwloc_bitmap_or(open, open, cpuset);
-        hwloc_bitmap_free(cpuset);
+        if (process->program->cpuset)
+            hwloc_bitmap_or(open, open, process->program->cpuset);
     }
     hwloc_bitmap_and(open, open, node->topo->pus);
     if (hwloc_bitmap_iszero(open))

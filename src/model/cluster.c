@@ -67,9 +67,11 @@ void cluster_destroy(struct cluster *cluster)
 
 static void set_state(struct cluster *cluster, struct node *node, enum node_state state)
 {
-    if (node->state != state)
-        cluster->generation++;
+    if (node->state == state)
+        return;
+    cluster->generation++;
     node->state = state;
+    node->history_intervals = 0;
 }
 
 static void bring_up(struct cluster *cluster, struct node *node)
@@ -117,7 +119,8 @@ static void end_interval(struct cluster *cluster)
             set_state(cluster, node, NODE_STALE);
         if (node->state == NODE_UP && node->rank_count)
             cluster->ranks_seen = cluster->now;
-        history_add(node, cluster->intervals);
+        if (node->history_intervals != cluster->intervals + 1)
+            history_add(node, cluster->intervals);
     }
     cluster_settle(cluster);
     job_history_add(&cluster->job_history, cluster->nodes, cluster->count, cluster->intervals++);
@@ -164,6 +167,7 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
 static void adopt_topo(struct cluster *cluster, struct node *node, const struct topo *topo)
 {
     node->lacks_topo = false;
+    node->history_intervals = 0;
     if (node->topo != topo) {
         node_set_topo(node, topo);
         if (!node->processes_changed)
@@ -212,7 +216,7 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
         if (node_apply_sample(node, &message->sample, err) < 0)
             return -1;
         ranks_update(node, &cluster->rules, &cluster->jobs);
-        activity_update(node);
+        activity_update(node, &message->sample.samples);
         if (device_use_update(node, &message->sample))
             cluster->generation++;
         memory_limits_update(&node->limits, &node->readings, node->memory, node->available,
@@ -221,6 +225,7 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
         node->sampled = cluster->now;
         node->is_sampling = true;
         bring_up(cluster, node);
+        history_add(node, cluster->intervals); /* now, so that the end of the interval is brief */
     } else if (message->type == MESSAGE_LOCATED) {
         const struct message_located *found = &message->located;
         if (node->located_count < MAX_LOCATED)
@@ -228,7 +233,7 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
                 (struct located){ alloc_string(found->name), alloc_string(found->file),
                                   found->size };
     } else if (message->type == MESSAGE_FRAMES && node_process(node, message->pid)) {
-        stacks_add(&node_process(node, message->pid)->stacks, &message->stack,
+        stacks_add(&process_own_details(node_process(node, message->pid))->stacks, &message->stack,
                    cluster->keeps_all_stacks ? 0 : STACK_WINDOW_MS);
     } else if (message->type >= MESSAGE_PROCESS && message->type <= MESSAGE_MEMORY) {
         return node_apply_process(node, message, err);
@@ -288,7 +293,7 @@ static void number_processes(struct cluster *cluster)
             const long number = node->same_as ? alias_next++ : next++;
             if (number != rank->number)
                 node->binding_generation++;
-            rank->number = rank->process->named_number = number;
+            rank->number = rank->process->named_number = (int)number;
         }
     }
 }

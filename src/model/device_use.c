@@ -147,7 +147,7 @@ static bool update_gpu(const struct node *node, struct device *device,
 static device_set mapped_by(const struct devices *devices, const struct process *process)
 {
     device_set set = 0;
-    for (const char *const *path = process->device_files; *path; path++)
+    for (const char *const *path = process->program->device_files; *path; path++)
         for (size_t i = 0; i < devices->count; i++)
             if (text_starts(*path, "/dev/") && strcmp(basename(*path), devices->items[i].file) == 0)
                 set |= (device_set)1 << i;
@@ -169,7 +169,7 @@ int device_set_only(const struct devices *devices, device_set set, enum device_k
 /* Starting CUDA maps every GPU in sight. Only a context maps this too. */
 static bool has_cuda_context(const struct process *process)
 {
-    for (const char *const *path = process->device_files; *path; path++)
+    for (const char *const *path = process->program->device_files; *path; path++)
         if (strcmp(*path, "/dev/nvidia-uvm") == 0)
             return true;
     return false;
@@ -200,8 +200,8 @@ static device_set named_by(const struct node *node, const struct rank *rank)
     const char *list = ranktop_value(rank->process->facts.variables, "CUDA_VISIBLE_DEVICES");
     device_set set = 0;
     const bool is_confined = ranktop_value(rank->process->facts.variables, "SLURM_JOB_ID") ||
-                             strstr(rank->process->cgroup, "job") ||
-                             strstr(rank->process->cgroup, "docker");
+                             strstr(rank->process->program->cgroup, "job") ||
+                             strstr(rank->process->program->cgroup, "docker");
     for (long first, last; !is_confined && ranktop_next_range(&list, &first, &last) &&
                            (size_t)first < node->devices.gpu_count;)
         set |= (device_set)(node->devices.items[first].vendor == VENDOR_NVIDIA) << first;

@@ -135,7 +135,7 @@ static double get_of_rank(const struct figure *figure, struct figure_target targ
 
 static double get_share(const struct figure *figure, struct figure_target target)
 {
-    return activity_shares(target.rank).percent[figure->argument];
+    return share_of(activity_recent(target.rank), (enum code_kind)figure->argument);
 }
 
 /* Of the CPU time of its sampled ranks. */
@@ -252,7 +252,7 @@ static const struct reading *reading_of(const struct figure *figure, const char 
     const struct readings *readings = &target.node->readings;
     switch (figure->scope) {
     case OF_RANK:
-        return readings_highest(readings, name, target.rank->process->cgroups);
+        return readings_highest(readings, name, target.rank->process->program->cgroups);
     case OF_PU:
         return readings_find(readings, name, text_label("cpu%d", target.pu).text);
     default:

@@ -20,15 +20,16 @@ static enum hidden_cause cause_of(const struct registry *registry, const struct 
     if (process->rank >= 0 || process->gone || !process->thread_count)
         return HIDDEN_NOTHING;
     const bool is_busy = process_is_other_work(process);
-    if (process->uid != node->uid && !process->readable)
-        return is_busy && process->uid > 0 ? HIDDEN_BY_OWNER : HIDDEN_NOTHING;
+    if (process->program->uid != node->uid && !process->program->readable)
+        return is_busy && process->program->uid > 0 ? HIDDEN_BY_OWNER : HIDDEN_NOTHING;
     if (registry_is_helper(registry, process->facts.name) || process_is_ranktop(process))
         return HIDDEN_NOTHING;
-    if (process->readable)
+    if (process->program->readable)
         return is_busy && is_launched(registry, process) ? HIDDEN_BY_VARIABLES : HIDDEN_NOTHING;
-    if (process->gid != node->gid && process->gid >= 0 && node->gid >= 0)
-        return is_busy || (!process->is_shell && is_launched(registry, process)) ? HIDDEN_BY_GROUP
-                                                                                 : HIDDEN_NOTHING;
+    if (process->program->gid != node->gid && process->program->gid >= 0 && node->gid >= 0)
+        return is_busy || (!process->program->is_shell && is_launched(registry, process))
+                   ? HIDDEN_BY_GROUP
+                   : HIDDEN_NOTHING;
     return is_busy && is_launched(registry, process) ? HIDDEN_BY_PRIVILEGE : HIDDEN_NOTHING;
 }
 

@@ -1,97 +1,120 @@
-/* The last so many intervals. A node or a rank has one block, with a ring for each of its figures
- * in the order of the table. */
+/* The last so many intervals. A node, its cores and each rank have a ring, with a row of figures in
+ * each slot. A ring grows as it fills. */
 #include "model/history.h"
 
+#include <string.h>
+
+#include "model/activity.h"
 #include "util/alloc.h"
 
-/* 0 is unknown. */
+/* A row of zeros is unknown. */
+struct history {
+    uint8_t slots;
+    uint8_t rows[];
+};
+
 static uint8_t pack(double percent)
 {
-    return isnan(percent) ? 0 : (uint8_t)(fmin(percent, 100) + 1.5);
+    return isnan(percent) ? 0 : (uint8_t)((percent < 100 ? percent : 100) + 1.5);
 }
 
-static size_t ring_size(const struct figure *figure)
+static size_t size_of(const struct figure *figure)
 {
-    return HISTORY_LENGTH * (figure->unit == UNIT_PERCENT ? 1 : sizeof(float));
+    return figure->unit == UNIT_PERCENT ? 1 : sizeof(float);
 }
 
-/* Where a figure's ring starts. For NULL, the size of the block. */
+/* Where a figure is in a row. For NULL, the size of the row. */
 static size_t offset_of(enum figure_scope scope, const struct figure *wanted)
 {
     size_t offset = 0;
     EACH_FIGURE (figure, scope, IN_HISTORY) {
         if (figure == wanted)
             break;
-        offset += ring_size(figure);
+        offset += size_of(figure);
     }
     return offset;
 }
 
-static void store(const struct figure *figure, void *ring, size_t slot, double value)
+static uint8_t *row_at(struct history **history, size_t slot, size_t row_size)
 {
-    if (figure->unit == UNIT_PERCENT)
-        ((uint8_t *)ring)[slot] = pack(value);
-    else
-        ((float *)ring)[slot] = (float)value;
-}
-
-static uint8_t *create_block(enum figure_scope scope)
-{
-    uint8_t *block = alloc_zeroed(offset_of(scope, NULL), 1);
-    EACH_FIGURE (figure, scope, IN_HISTORY) {
-        uint8_t *ring = block + offset_of(scope, figure);
-        for (size_t slot = 0; slot < HISTORY_LENGTH; slot++)
-            store(figure, ring, slot, NAN);
+    const size_t slots = *history ? (*history)->slots : 0;
+    if (slot >= slots) {
+        const size_t more = slot < HISTORY_SLOTS / 4 ? 2 * slot + 4 : HISTORY_SLOTS;
+        *history = alloc_resize(*history, sizeof **history + more * row_size, 1);
+        (*history)->slots = (uint8_t)more;
+        memset((*history)->rows + slots * row_size, 0, (more - slots) * row_size);
     }
-    return block;
+    return (*history)->rows + slot * row_size;
 }
 
 /* The figures of a node that is not up are old, and count as unknown. */
-static double fresh_value(const struct figure *figure, struct figure_target target)
+static void store(uint8_t *place, const struct figure *figure, struct figure_target target)
 {
-    return target.node->state == NODE_UP ? figure_value(figure, target) : NAN;
+    const double value = target.node->state == NODE_UP ? figure_value(figure, target) : NAN;
+    if (figure->unit == UNIT_PERCENT) {
+        *place = pack(value);
+        return;
+    }
+    const union float_bits stored = { (float)value };
+    memcpy(place, &(uint32_t){ ~stored.bits }, sizeof stored);
 }
 
 static void add_ranks(const struct node *node, size_t slot)
 {
+    const size_t row_size = offset_of(OF_RANK, NULL);
     EACH_FIGURE (figure, OF_RANK, IN_HISTORY) {
         const size_t offset = offset_of(OF_RANK, figure);
-        for (size_t i = 0; i < node->rank_count; i++) {
-            const struct figure_target target = { node, .rank = &node->ranks[i] };
-            struct process *process = node->ranks[i].process;
-            if (!process->history)
-                process->history = create_block(OF_RANK);
-            store(figure, process->history + offset, slot, fresh_value(figure, target));
-        }
+        for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++)
+            store(row_at(&rank->process->history, slot, row_size) + offset, figure,
+                  (struct figure_target){ node, .rank = rank });
     }
+}
+
+/* Where some ranks are known to be the watched job's, the others are a neighbour's. */
+static struct rank_load rank_load_of(const struct node *node)
+{
+    const struct rank *end = node->ranks + node->rank_count;
+    struct rank_load load = { 0 };
+    bool knows_job = false;
+    for (const struct rank *rank = node->ranks; rank < end && !knows_job; rank++)
+        knows_job = rank->process->is_of_job;
+    for (const struct rank *rank = node->ranks; rank < end; rank++) {
+        if (isnan(rank->run) || (knows_job && !rank->process->is_of_job))
+            continue;
+        const float threads = rank->busy_threads > 1 ? (float)rank->busy_threads : 1;
+        load.run += rank->run;
+        load.waiting += rank->run * activity_waiting(rank);
+        load.threads += rank->run / 100 > threads ? rank->run / 100 : threads;
+        load.is_sampled = load.is_sampled || activity_is_sampled(rank);
+    }
+    return load;
 }
 
 void history_add(struct node *node, uint64_t interval)
 {
     if (!node->topo)
         return;
-    const size_t slot = interval % HISTORY_LENGTH, cores = (size_t)node->topo->core_count;
-    if (!node->history)
-        node->history = create_block(OF_NODE);
-    if (!node->core_history)
-        node->core_history = alloc_zeroed(HISTORY_LENGTH, cores);
-    EACH_FIGURE (figure, OF_NODE, IN_HISTORY)
-        store(figure, node->history + offset_of(OF_NODE, figure), slot,
-              fresh_value(figure, (struct figure_target){ .node = node }));
+    const size_t slot = interval % HISTORY_SLOTS, cores = (size_t)node->topo->core_count;
+    uint8_t *row = row_at(&node->history, slot, offset_of(OF_NODE, NULL));
+    EACH_FIGURE (figure, OF_NODE, IN_HISTORY) {
+        store(row, figure, (struct figure_target){ .node = node });
+        row += size_of(figure);
+    }
+    row = row_at(&node->core_history, slot, cores);
     for (size_t core = 0; core < cores; core++)
-        node->core_history[slot * cores + core] =
-            pack(node->state == NODE_UP ? node_core_busy(node, (int)core) : NAN);
+        row[core] = pack(node->state == NODE_UP ? node_core_busy(node, (int)core) : NAN);
     add_ranks(node, slot);
+    node->rank_load = rank_load_of(node);
+    node->history_intervals = interval + 1;
 }
 
-static struct series series_in(const uint8_t *block, const struct figure *figure)
+static struct series series_in(const struct history *history, const struct figure *figure)
 {
-    if (!block)
+    if (!history)
         return (struct series){ 0 };
-    const void *ring = block + offset_of(figure->scope, figure);
-    if (figure->unit == UNIT_PERCENT)
-        return (struct series){ .percents = ring, .stride = 1 };
-    return (struct series){ .values = ring };
+    return (struct series){ history->rows + offset_of(figure->scope, figure),
+                            offset_of(figure->scope, NULL), history->slots,
+                            figure->unit == UNIT_PERCENT };
 }
 
 struct series history_of_node(const struct node *node, const struct figure *figure)
@@ -108,17 +131,20 @@ struct series history_of_core(const struct node *node, int core)
 {
     if (!node->core_history || core >= node->topo->core_count)
         return (struct series){ 0 };
-    return (struct series){ .percents = node->core_history + core,
-                            .stride = (size_t)node->topo->core_count };
+    return (struct series){ node->core_history->rows + core, (size_t)node->topo->core_count,
+                            node->core_history->slots, true };
 }
 
 float series_value(struct series series, uint64_t intervals, int age)
 {
-    if (age >= HISTORY_LENGTH || (uint64_t)age >= intervals)
+    const size_t slot = (intervals - 1 - (uint64_t)age) % HISTORY_SLOTS;
+    if (age >= HISTORY_LENGTH || (uint64_t)age >= intervals || slot >= series.slots)
         return NAN;
-    const size_t slot = (intervals - 1 - (uint64_t)age) % HISTORY_LENGTH;
-    if (series.values)
-        return series.values[slot];
-    const uint8_t packed = series.percents ? series.percents[slot * series.stride] : 0;
-    return packed ? (float)(packed - 1) : NAN;
+    const uint8_t *place = series.first + slot * series.stride;
+    if (series.is_packed)
+        return *place ? (float)(*place - 1) : NAN;
+    union float_bits stored;
+    memcpy(&stored, place, sizeof stored);
+    stored.bits = ~stored.bits;
+    return stored.value;
 }

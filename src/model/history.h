@@ -6,15 +6,22 @@
 #include "model/figures.h"
 
 enum { HISTORY_LENGTH = 200 };
+enum { HISTORY_SLOTS = HISTORY_LENGTH + 1 }; /* one is for the interval that has not ended */
 
-/* One ring, borrowed. Zeroed has nothing. */
-struct series {
-    const uint8_t *percents; /* packed, since a large cluster has millions of them */
-    size_t stride;
-    const float *values; /* for any other unit */
+/* A ring has floats with their bits inverted, so that zeros are NAN. */
+union float_bits {
+    float value;
+    uint32_t bits;
 };
 
-/* Add the node's present figures as interval number `interval`. */
+/* One figure of a ring, borrowed. Zeroed has nothing. */
+struct series {
+    const uint8_t *first;
+    size_t stride, slots; /* the bytes from one slot to the next, and how many there are so far */
+    bool is_packed; /* a percentage in a byte, since a large cluster has millions; or floats */
+};
+
+/* Set the node's present figures as those of interval number `interval`, and its `rank_load`. */
 void history_add(struct node *node, uint64_t interval);
 
 struct series history_of_node(const struct node *node, const struct figure *figure);

@@ -31,14 +31,14 @@ struct rank {
     struct process *process;
     struct job *job;
     long number;
-    long size;                /* or -1 */
-    const char *variable;     /* that gave the number, or NULL */
-    hwloc_bitmap_t cpus;      /* the online PUs in the masks of its main and busy threads */
-    hwloc_bitmap_t cpuset;    /* of its job's cgroup, or NULL */
-    float run, wait;          /* with its children's */
-    float read, written;      /* likewise, in bytes a second */
-    int busy_threads;         /* likewise */
-    device_set uses, may_use; /* of its node */
+    long size;                   /* or -1 */
+    const char *variable;        /* that gave the number, or NULL */
+    hwloc_const_bitmap_t cpus;   /* the online PUs in the masks of its main and busy threads */
+    hwloc_const_bitmap_t cpuset; /* of its job's cgroup, or NULL. See masks.h for both */
+    device_set uses, may_use;    /* of its node */
+    float run, wait;             /* with its children's */
+    float read, written;         /* likewise, in bytes a second */
+    int busy_threads;            /* likewise */
     bool stopped;
     bool has_runtime; /* it has MPI as a library, or is named by --process: samples can be sorted */
 };

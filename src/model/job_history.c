@@ -4,8 +4,6 @@
 #include <assert.h>
 #include <string.h>
 
-#include "model/activity.h"
-
 static size_t ring_of(const struct figure *wanted)
 {
     size_t ring = 0;
@@ -41,47 +39,38 @@ static float combine(const struct figure *figure, const struct node *nodes, size
     return figure->unit == UNIT_PERCENT ? sum / known : sum;
 }
 
-struct rank_sums {
-    float run, waiting, threads;
-    bool is_sampled;
-};
-
-/* Where some ranks are known to be the watched job's, the others are a neighbour's. */
-static void add_ranks(struct rank_sums *sums, const struct node *node)
+static struct rank_load total_load(const struct node *nodes, size_t count)
 {
-    const struct rank *end = node->ranks + node->rank_count;
-    bool knows_job = false;
-    for (const struct rank *rank = node->ranks; rank < end && !knows_job; rank++)
-        knows_job = rank->process->is_of_job;
-    for (const struct rank *rank = node->ranks; rank < end; rank++) {
-        if (isnan(rank->run) || (knows_job && !rank->process->is_of_job))
+    struct rank_load total = { 0 };
+    for (const struct node *node = nodes; node < nodes + count; node++) {
+        if (!counts(node))
             continue;
-        sums->run += rank->run;
-        sums->waiting += rank->run * activity_waiting(rank);
-        sums->threads += fmaxf(fmaxf((float)rank->busy_threads, rank->run / 100), 1);
-        sums->is_sampled = sums->is_sampled || activity_is_sampled(rank);
+        total.run += node->rank_load.run;
+        total.waiting += node->rank_load.waiting;
+        total.threads += node->rank_load.threads;
+        total.is_sampled = total.is_sampled || node->rank_load.is_sampled;
     }
+    return total;
 }
 
 void job_history_add(struct job_history *history, const struct node *nodes, size_t count,
                      uint64_t interval)
 {
-    struct rank_sums sums = { 0 };
-    for (size_t i = 0; i < count; i++)
-        if (counts(&nodes[i]))
-            add_ranks(&sums, &nodes[i]);
+    const struct rank_load load = total_load(nodes, count);
     EACH_FIGURE (figure, OF_NODE, IN_HISTORY) {
-        float *value = &history->rings[ring_of(figure)][interval % HISTORY_LENGTH];
+        union float_bits stored;
         if (strcmp(figure->id, "busy") == 0)
-            *value = sums.threads > 0 ? sums.run / sums.threads : NAN;
+            stored.value = load.threads > 0 ? load.run / load.threads : NAN;
         else if (strcmp(figure->id, "waiting") == 0)
-            *value = sums.is_sampled ? sums.waiting / sums.threads : NAN;
+            stored.value = load.is_sampled ? load.waiting / load.threads : NAN;
         else
-            *value = combine(figure, nodes, count, interval);
+            stored.value = combine(figure, nodes, count, interval);
+        history->rings[ring_of(figure)][interval % HISTORY_SLOTS] = ~stored.bits;
     }
 }
 
 struct series job_history_series(const struct job_history *history, const struct figure *figure)
 {
-    return (struct series){ .values = history->rings[ring_of(figure)] };
+    return (struct series){ (const uint8_t *)history->rings[ring_of(figure)], sizeof(uint32_t),
+                            HISTORY_SLOTS, false };
 }

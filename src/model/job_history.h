@@ -10,7 +10,7 @@ enum { MAX_JOB_FIGURES = 8 };
  * threads, so that neither other work nor unused cores count. Memory is that of the fullest node,
  * other percentages are means, and rates are sums. */
 struct job_history {
-    float rings[MAX_JOB_FIGURES][HISTORY_LENGTH];
+    uint32_t rings[MAX_JOB_FIGURES][HISTORY_SLOTS]; /* see union float_bits */
 };
 
 /* After history_add() of the nodes. */

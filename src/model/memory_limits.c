@@ -63,7 +63,7 @@ const struct memory_limit *memory_limits_tightest(const struct memory_limits *li
     const struct memory_limit *tightest = NULL;
     for (size_t i = 0; i < limits->count; i++) {
         const struct memory_limit *limit = &limits->items[i];
-        if ((!limit->cgroup || cgroup_holds_any(limit->cgroup, process->cgroups)) &&
+        if ((!limit->cgroup || cgroup_holds_any(limit->cgroup, process->program->cgroups)) &&
             (!tightest || limit->bytes - limit->used < tightest->bytes - tightest->used))
             tightest = limit;
     }

@@ -13,6 +13,10 @@ const char *const node_state_names[] = { "connecting", "up", "stale", "down" };
 static size_t position_of(const struct node *node, int64_t pid)
 {
     size_t low = 0;
+    if (node->process_count && node->processes[node->process_count - 1]->pid <= pid)
+        low = node->process_count - 1; /* as it is for most messages about a new process */
+    while (low && node->processes[low - 1]->pid == pid)
+        low--;
     for (size_t high = node->process_count; low < high;) {
         const size_t middle = low + (high - low) / 2;
         if (node->processes[middle]->pid < pid)
@@ -30,6 +34,18 @@ struct process *node_process(const struct node *node, int64_t pid)
         if (!node->processes[i]->gone)
             return node->processes[i];
     return NULL;
+}
+
+struct process *node_process_near(const struct node *node, int64_t pid, size_t *near)
+{
+    for (size_t i = *near; i < node->process_count && i <= *near + 1; i++) {
+        if (node->processes[i]->pid == pid && !node->processes[i]->gone) {
+            *near = i;
+            return node->processes[i];
+        }
+    }
+    *near = position_of(node, pid);
+    return node_process(node, pid);
 }
 
 const struct rank *node_rank_of(const struct node *node, int pid)
@@ -107,8 +123,8 @@ void node_clear_ranks(struct node *node)
 {
     for (size_t i = 0; i < node->rank_count; i++) {
         node->ranks[i].job->references--;
-        hwloc_bitmap_free(node->ranks[i].cpus);
-        hwloc_bitmap_free(node->ranks[i].cpuset);
+        mask_release(node->ranks[i].cpus);
+        mask_release(node->ranks[i].cpuset);
     }
     for (size_t i = 0; i < node->process_count; i++)
         node->processes[i]->rank = -1;
@@ -194,14 +210,8 @@ static void apply_figures(struct node *node, const struct message_sample *sample
         node->samples++;
 }
 
-static void apply_samples(struct node *node, const struct message_sample *sample)
+static void apply_states(struct node *node, const struct message_sample *sample)
 {
-    for (size_t i = 0; i < sample->samples.count; i++) {
-        const int64_t *row = sample->samples.values + i * SAMPLES_COLUMNS;
-        struct process *process = node_process(node, row[SAMPLES_PID]);
-        if (process)
-            process_apply_samples(process, row);
-    }
     for (size_t i = 0; i < sample->blocked.count; i++) {
         struct process *process = node_process(node, sample->blocked.values[i]);
         if (process)
@@ -256,13 +266,14 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
     apply_loads(node, sample);
     apply_figures(node, sample);
     node->busy = node->topo ? node_cores_busy(node, 0, node->topo->core_count) : NAN;
+    const float growth_kept = process_growth_kept(sample->ms);
     for (size_t i = 0; i < node->process_count; i++)
-        process_begin_sample(node->processes[i], sample->ms);
-    for (size_t i = 0; i < sample->threads.count; i++) {
+        process_begin_sample(node->processes[i], growth_kept);
+    for (size_t i = 0, near = 0, thread = 0; i < sample->threads.count; i++) {
         const int64_t *row = sample->threads.values + i * ROW_COLUMNS;
-        struct process *process = node_process(node, row[ROW_PID]);
+        struct process *process = node_process_near(node, row[ROW_PID], &near);
         if (process)
-            process_apply_row(process, row, sample->ms);
+            process_apply_row(process, row, sample->ms, &thread);
     }
     for (size_t i = 0; i < sample->unlisted.count; i++) {
         const int64_t *row = sample->unlisted.values + i * UNLISTED_COLUMNS;
@@ -270,7 +281,7 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
         if (process)
             process_apply_unlisted(process, row, sample->ms, node->load_count);
     }
-    apply_samples(node, sample);
+    apply_states(node, sample);
     for (size_t i = 0; i < sample->rss.count; i++) {
         const int64_t *row = sample->rss.values + i * 2;
         struct process *process = node_process(node, row[0]);
@@ -291,8 +302,11 @@ void node_set_topo(struct node *node, const struct topo *topo)
     node->busy = node_cores_busy(node, 0, topo->core_count);
     node->masks_changed = true;
     node->binding_generation++;
-    for (size_t i = 0; i < node->rank_count; i++) /* they may not be found again for a while */
-        hwloc_bitmap_and(node->ranks[i].cpus, node->ranks[i].cpus, topo->pus);
+    LOCAL_BITMAP(online);
+    for (size_t i = 0; i < node->rank_count; i++) { /* they may not be found again for a while */
+        hwloc_bitmap_and(online, node->ranks[i].cpus, topo->pus);
+        mask_replace(&node->ranks[i].cpus, online);
+    }
     free(node->core_history);
     node->core_history = NULL;
 }

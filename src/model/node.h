@@ -33,6 +33,14 @@ struct batch_presence {
     unsigned other_spare_launchers;
 };
 
+/* Sums over some ranks, in percent of one PU. */
+struct rank_load {
+    float run;
+    float waiting; /* of that, in MPI or the OpenMP runtime */
+    float threads; /* how many are busy, but at least one for each rank */
+    bool is_sampled;
+};
+
 struct node {
     const char *name;
     long slots;
@@ -73,7 +81,9 @@ struct node {
     struct device_use device_use;
     struct memory_limits limits;
     struct oom_kills oom;
-    uint8_t *history, *core_history; /* see history.c; NULL before the first interval */
+    struct history *history, *core_history; /* NULL before the first interval */
+    struct rank_load rank_load;             /* as of the last sample */
+    uint64_t history_intervals; /* the history is up to date for so many; 0 if that is in doubt */
 
     struct process **processes; /* by pid */
     size_t process_count;
@@ -101,10 +111,12 @@ void node_set_topo(struct node *node, const struct topo *topo);
 void node_clear_ranks(struct node *node);
 
 struct process *node_process(const struct node *node, int64_t pid); /* or NULL */
-const struct rank *node_rank_of(const struct node *node, int pid);  /* or NULL */
-bool node_has_data(const struct node *node);                        /* up or stale */
-const char *node_down_reason(const struct node *node);              /* why it is not up, in words */
-double node_clock(const struct node *node); /* MHz of its busy PUs, or NAN */
+/* The same for pids that ascend. `near` starts as 0, and keeps the place. */
+struct process *node_process_near(const struct node *node, int64_t pid, size_t *near);
+const struct rank *node_rank_of(const struct node *node, int pid); /* or NULL */
+bool node_has_data(const struct node *node);                       /* up or stale */
+const char *node_down_reason(const struct node *node);             /* why it is not up, in words */
+double node_clock(const struct node *node);                        /* MHz of its busy PUs, or NAN */
 float node_pu_busy(const struct node *node, int pu);
 float node_core_busy(const struct node *node, int core);              /* that of its busiest PU */
 float node_cores_busy(const struct node *node, int first, int count); /* their mean */

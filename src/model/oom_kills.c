@@ -29,7 +29,7 @@ static struct oom_kill kill_of(const struct node *node, const struct rank *rank,
     return (struct oom_kill){ rank->job,
                               rank->number,
                               process->pid,
-                              text_label("%s", process->command),
+                              text_label("%s", process->program->command),
                               (double)process->peak,
                               limit ? limit->bytes : NAN,
                               !limit || !limit->cgroup,
@@ -116,7 +116,7 @@ static void add_unseen(struct node *node, const struct rank_rules *rules, int64_
     for (size_t i = 0; kills->counting_cgroup && kills->unclaimed_until && i < node->rank_count;
          i++) {
         const struct process *process = node->ranks[i].process;
-        if (!cgroup_holds_any(kills->counting_cgroup, process->cgroups) ||
+        if (!cgroup_holds_any(kills->counting_cgroup, process->program->cgroups) ||
             is_of_other_job(rules, process))
             continue;
         struct oom_kill kill = kill_of(node, &node->ranks[i], process, now - ENDING_MS);

@@ -54,13 +54,13 @@ void other_load_clear(struct other_load_map *others)
 
 char *other_work_describe(const struct cluster *cluster, const struct process *process)
 {
-    const char *user = cluster_user(cluster, process->uid);
+    const char *user = cluster_user(cluster, process->program->uid);
     if (user)
-        return alloc_printf("%s (pid %d, user %s)", process->command, process->pid, user);
-    if (process->uid >= 0)
-        return alloc_printf("%s (pid %d, uid %" PRId64 ")", process->command, process->pid,
-                            process->uid);
-    return alloc_printf("%s (pid %d)", process->command, process->pid);
+        return alloc_printf("%s (pid %d, user %s)", process->program->command, process->pid, user);
+    if (process->program->uid >= 0)
+        return alloc_printf("%s (pid %d, uid %" PRId64 ")", process->program->command, process->pid,
+                            process->program->uid);
+    return alloc_printf("%s (pid %d)", process->program->command, process->pid);
 }
 
 char *other_work_describe_fully(const struct cluster *cluster, const struct process *process)
@@ -69,7 +69,7 @@ char *other_work_describe_fully(const struct cluster *cluster, const struct proc
     char *words =
         alloc_printf("%s %.0f%%, mask %s%s", who, process->run,
                      process->thread_count ? cpus_label(process->threads[0].mask, 20).text : "?",
-                     process->readable ? "" : "; only its owner can see a rank");
+                     process->program->readable ? "" : "; only its owner can see a rank");
     free(who);
     return words;
 }

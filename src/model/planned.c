@@ -10,13 +10,14 @@ static const char program[] = "plan";
 static void add_threads(struct process *process, const struct topo *topo, hwloc_const_bitmap_t mask)
 {
     LOCAL_BITMAP(cores);
+    LOCAL_BITMAP(own);
     topo_cores_of(topo, mask, cores);
     process->threads = alloc_zeroed((size_t)hwloc_bitmap_weight(cores), sizeof *process->threads);
     EACH_BIT (core, cores) {
         struct thread *thread = &process->threads[process->thread_count++];
-        *thread = (struct thread){ .mask = cpus_create(), .run = 100, .was_busy = true };
-        hwloc_bitmap_and(thread->mask, mask, topo->cores[core]->cpuset);
-        thread->cpu = hwloc_bitmap_first(thread->mask);
+        hwloc_bitmap_and(own, mask, topo->cores[core]->cpuset);
+        *thread = (struct thread){ mask_share(own), .run = 100,
+                                   .cpu = (int16_t)hwloc_bitmap_first(own), .was_busy = true };
     }
 }
 

@@ -5,22 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/runtimes.h"
 #include "util/alloc.h"
 
-enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15, GROWTH_MS = 10000 };
-
-static const char step_cgroup[] = "/step_";
-static const char *const shells[] = { "sh",   "bash", "dash", "ash",   "ksh*",    "mksh",
-                                      "zsh*", "*csh", "fish", "rbash", "busybox", NULL };
+enum { GROWTH_MS = 10000 };
 
 struct process *process_create(int pid)
 {
     struct process *process = alloc_zeroed(1, sizeof *process);
     process->pid = pid;
     process->run = process->wait = process->read = process->written = process->growth = NAN;
-    process->last_cpu = process->rank = -1;
-    process->rss = process->peak = process->named_number = -1;
+    process->rank = process->named_number = process->last_cpu = -1;
+    process->rss = process->peak = -1;
     process->is_new = true;
     return process;
 }
@@ -28,104 +23,59 @@ struct process *process_create(int pid)
 static void free_threads(struct process *process)
 {
     for (size_t i = 0; i < process->thread_count; i++)
-        hwloc_bitmap_free(process->threads[i].mask);
+        mask_release(process->threads[i].mask);
     free(process->threads);
 }
 
 void process_destroy(struct process *process)
 {
     free_threads(process);
-    free(process->texts);
-    free(process->memory);
+    free((void *)process->facts.variables);
+    program_release(process->program);
+    if (process->details) {
+        free(process->details->memory);
+        stacks_clear(&process->details->stacks);
+    }
+    free(process->details);
     free(process->history);
     free(process->sampled);
-    stacks_clear(&process->stacks);
     free(process);
 }
 
-/* Copy lists of strings into one block, since a large cluster has a million processes. */
-static void *pack(const struct strings *lists, size_t count, const char *const **packed)
+const struct process_details *process_details(const struct process *process)
 {
-    size_t pointers = 0, bytes = 0;
-    for (size_t l = 0; l < count; l++) {
-        pointers += lists[l].count + 1;
-        for (size_t i = 0; i < lists[l].count; i++)
-            bytes += strlen(lists[l].items[i]) + 1;
-    }
-    const char **block = alloc_zeroed(pointers * sizeof *block + bytes, 1), **next = block;
-    char *text = (char *)(block + pointers);
-    for (size_t l = 0; l < count; l++, next++) {
-        packed[l] = next;
-        for (size_t i = 0; i < lists[l].count; i++) {
-            *next++ = text;
-            text = stpcpy(text, lists[l].items[i]) + 1;
-        }
-    }
-    return block;
+    static const struct process_details none;
+    return process->details ? process->details : &none;
 }
 
-static void set_libraries(struct process *process, const char **paths)
+struct process_details *process_own_details(struct process *process)
 {
-    const char **kept = paths;
-    process->libraries = paths;
-    process->runtimes = 0;
-    for (; *paths; paths++) {
-        const enum runtime runtime = runtime_of_library(*paths);
-        if (runtime != RUNTIME_COUNT)
-            process->runtimes |= 1U << runtime;
-        else if (!runtime_is_device_file(*paths))
-            *kept++ = *paths;
-    }
-    *kept = NULL;
+    if (!process->details)
+        process->details = alloc_zeroed(1, sizeof *process->details);
+    return process->details;
 }
 
 void process_set_facts(struct process *process, const struct message_process *facts)
 {
-    /* The kernel cuts a name short, and gives a script's where the program is its interpreter. */
-    const bool cut =
-        strlen(facts->name) == KERNEL_NAME_LENGTH && text_starts(facts->program, facts->name);
-    const char *names[] = { facts->name, cut ? facts->program : facts->name, facts->cgroup };
-    struct strings devices = { alloc_zeroed(facts->libraries.count, sizeof(char *)), 0 };
-    for (size_t i = 0; i < facts->libraries.count; i++)
-        if (runtime_is_device_file(facts->libraries.items[i]))
-            devices.items[devices.count++] = facts->libraries.items[i];
-    const struct strings lists[] = { { names, COUNT_OF(names) },
-                                     facts->variables,
-                                     facts->options,
-                                     facts->libraries,
-                                     facts->cpusets,
-                                     facts->cgroups,
-                                     devices };
-    const char *const *packed[COUNT_OF(lists)];
-    free(process->texts);
-    process->texts = pack(lists, COUNT_OF(lists), packed);
-    process->facts =
-        (struct ranktop_process){ process->pid, packed[0][0], packed[1], packed[2], NULL };
-    process->command = packed[0][1];
-    process->cgroup = packed[0][2];
-    set_libraries(process, (const char **)packed[3]);
-    process->cpusets = packed[4];
-    process->cgroups = packed[5];
-    process->device_files = packed[6];
-    free(devices.items);
+    const struct program *program = program_share(facts);
+    free((void *)process->facts.variables);
+    program_release(process->program);
+    process->program = program;
+    process->facts = (struct ranktop_process){ process->pid, program->described.name,
+                                               program_copy_variables(program, &facts->variables),
+                                               program->described.options.items, NULL };
     process->descriptions++;
     process->parent = facts->parent;
     process->start = facts->start;
-    process->uid = facts->uid;
-    process->gid = facts->gid;
-    process->readable = facts->readable;
-    process->forked = facts->flags & FORKED_WITHOUT_EXEC;
-    process->is_shell = text_matches(*facts->program ? facts->program : facts->name, shells);
-    process->is_interactive = process->is_shell && facts->tty && !facts->operands;
 }
 
 /* Threads are listed, and rows come, in one order: start where the last search ended. */
 static struct thread *find_thread(const struct process *process, int64_t tid, size_t *hint)
 {
-    for (size_t n = 0; n < process->thread_count; n++) {
-        const size_t i = (*hint + n) % process->thread_count;
+    for (size_t n = 0, i = *hint; n < process->thread_count; n++, i++) {
+        i = i < process->thread_count ? i : 0;
         if (process->threads[i].tid == tid) {
-            *hint = i;
+            *hint = i + 1;
             return &process->threads[i];
         }
     }
@@ -136,38 +86,41 @@ void process_set_threads(struct process *process, const struct strings *threads)
 {
     const size_t count = threads->count / 3;
     struct thread *fresh = alloc_zeroed(count, sizeof *fresh);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, hint = 0; i < count; i++) {
         const char *const *fields = threads->items + 3 * i;
         const int tid = (int)strtol(fields[0], NULL, 10);
-        const struct thread *old = find_thread(process, tid, &process->hint);
+        const struct thread *old = find_thread(process, tid, &hint);
         fresh[i] = old ? *old : (struct thread){ .tid = tid, .cpu = -1, .run = NAN, .wait = NAN };
-        fresh[i].mask = cpus_parse(fields[2]);
-        snprintf(fresh[i].name, sizeof fresh[i].name, "%s", fields[1]);
+        fresh[i].mask = mask_parse(fields[2]);
+        *stpncpy(fresh[i].name, fields[1], sizeof fresh[i].name - 1) = '\0';
         text_clean(fresh[i].name);
     }
     free_threads(process);
     process->threads = fresh;
-    process->thread_count = count;
+    process->thread_count = (unsigned)count;
 }
 
 void process_set_memory(struct process *process, const struct rows *memory)
 {
-    process->memory = alloc_resize(process->memory, memory->count, sizeof *process->memory);
-    process->memory_count = 0;
+    struct process_details *details = process_own_details(process);
+    details->memory = alloc_resize(details->memory, memory->count, sizeof *details->memory);
+    details->memory_count = 0;
     for (const int64_t *row = memory->values; row < memory->values + 2 * memory->count; row += 2)
         if (row[0] >= 0 && row[0] < MAX_PUS && row[1] > 0)
-            process->memory[process->memory_count++] =
+            details->memory[details->memory_count++] =
                 (struct numa_share){ (unsigned)row[0], (uint64_t)row[1] * 1024 };
 }
 
-void process_begin_sample(struct process *process, int64_t ms)
+float process_growth_kept(int64_t ms)
 {
-    if (ms && process->rss >= 0)
-        process->growth =
-            isnan(process->growth) ? 0 : process->growth * expf(-(float)ms / GROWTH_MS);
+    return ms ? expf(-(float)ms / GROWTH_MS) : NAN;
+}
+
+void process_begin_sample(struct process *process, float growth_kept)
+{
+    if (!isnan(growth_kept) && process->rss >= 0)
+        process->growth = isnan(process->growth) ? 0 : process->growth * growth_kept;
     process->is_new = process->is_blocked = false;
-    if (process->sampled)
-        process->sampled->last = (struct sample_counts){ 0 };
     process->ended_threads = process->ended_children = 0;
     for (size_t i = 0; i < process->thread_count; i++) {
         struct thread *thread = &process->threads[i];
@@ -182,18 +135,18 @@ static float percent_of(int64_t ticks, int64_t ms, int pus)
 {
     if (ticks < 0 || !ms)
         return NAN;
-    return fminf(100 * (float)pus, (float)ticks * 100000 / TICKS_PER_SECOND / (float)ms);
+    const float percent = (float)ticks * 100000 / TICKS_PER_SECOND / (float)ms;
+    return percent < 100 * (float)pus ? percent : 100 * (float)pus;
 }
 
-void process_apply_row(struct process *process, const int64_t *row, int64_t ms)
+void process_apply_row(struct process *process, const int64_t *row, int64_t ms, size_t *hint)
 {
-    struct thread *thread =
-        find_thread(process, process->pid + row[ROW_TID_OFFSET], &process->hint);
+    struct thread *thread = find_thread(process, process->pid + row[ROW_TID_OFFSET], hint);
     if (!thread)
         return;
     thread->run = percent_of(row[ROW_RAN], ms, 1);
     thread->wait = percent_of(row[ROW_WAITED], ms, 1);
-    const int cpu = row[ROW_CPU] < MAX_PUS ? (int)row[ROW_CPU] : -1;
+    const int16_t cpu = (int16_t)(row[ROW_CPU] < MAX_PUS ? row[ROW_CPU] : -1);
     thread->moved = thread->seen && cpu != thread->cpu;
     thread->cpu = cpu;
     thread->stopped = row[ROW_STOPPED] > 0;
@@ -225,24 +178,29 @@ void process_apply_rss(struct process *process, int64_t kib, int64_t ms)
     const int64_t rss = kib < 0 ? -1 : kib * 1024;
     if (ms && rss >= 0 && process->rss >= 0)
         process->growth +=
-            (float)(rss - process->rss) * 1000 / (float)ms * (1 - expf(-(float)ms / GROWTH_MS));
+            (float)(rss - process->rss) * 1000 / (float)ms * (1 - process_growth_kept(ms));
     process->rss = rss;
     if (rss > process->peak)
         process->peak = rss;
 }
 
-void process_apply_samples(struct process *process, const int64_t *row)
-{
-    if (!process->sampled)
-        process->sampled = alloc_zeroed(1, sizeof *process->sampled);
-    process->sampled->last = sample_counts_of_row(row);
-    process->sampled->did_io = row[SAMPLES_DID_IO] != 0;
-    process->sampled->woke = row[SAMPLES_WOKE] != 0;
-}
-
 bool thread_is_busy(const struct thread *thread)
 {
     return thread->run + (isnan(thread->wait) ? 0 : thread->wait) >= BUSY_FROM;
+}
+
+static void add_to_trail(struct process *process, int16_t cpu)
+{
+    if (cpu != process->last_cpu && process->last_cpu >= 0 &&
+        !process_details(process)->has_trail) {
+        process_own_details(process)->has_trail = true;
+        for (size_t i = 0; i < TRAIL_LENGTH; i++)
+            process->details->trail[i] = process->last_cpu;
+    }
+    if (process->details)
+        process->details->trail[process->samples % TRAIL_LENGTH] = cpu;
+    process->samples++;
+    process->last_cpu = cpu;
 }
 
 bool process_end_sample(struct process *process)
@@ -271,21 +229,8 @@ bool process_end_sample(struct process *process)
         process->has_worked = true;
     if (leading->moved)
         process->moves++;
-    process->last_cpu = leading->cpu;
-    process->trail[process->samples++ % TRAIL_LENGTH] = (int16_t)leading->cpu;
+    add_to_trail(process, leading->cpu);
     return newly_busy;
-}
-
-/* Slurm puts steps and tasks in narrower cgroups below the job's. Others have the one. */
-hwloc_bitmap_t process_job_cpuset(const struct process *process)
-{
-    const char *const *cpuset = process->cpusets;
-    for (const char *at = strstr(process->cgroup, step_cgroup); at && *cpuset;
-         at = strchr(at + 1, '/'))
-        cpuset++;
-    while (*cpuset && !**cpuset)
-        cpuset++;
-    return *cpuset ? cpus_parse(*cpuset) : NULL;
 }
 
 bool process_is_ranktop(const struct process *process)

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#include "model/cpus.h"
+#include "model/masks.h"
+#include "model/program.h"
 #include "model/shares.h"
 #include "model/stacks.h"
 #include "protocol/message.h"
@@ -19,16 +20,17 @@ enum {
     BUSY_FROM = 50,
 };
 
+/* A large cluster has millions of threads and processes, so both are packed closely. */
 struct thread {
+    hwloc_const_bitmap_t mask; /* see masks.h */
     int tid;
-    int cpu; /* where it last ran, or -1 */
-    hwloc_bitmap_t mask;
     float run, wait; /* percent of the last interval spent running, and waiting to */
-    bool stopped;
-    bool moved;    /* since the sample before */
-    bool was_busy; /* in any interval so far */
-    bool seen;     /* in a sample: from then on, one that leaves it out means that it slept */
-    bool has_wait; /* the kernel measures waiting */
+    int16_t cpu;     /* where it last ran, or -1 */
+    bool stopped : 1;
+    bool moved : 1;    /* since the sample before */
+    bool was_busy : 1; /* in any interval so far */
+    bool seen : 1;     /* in a sample: from then on, one that leaves it out means that it slept */
+    bool has_wait : 1; /* the kernel measures waiting */
     char name[16];
 };
 
@@ -37,65 +39,52 @@ struct numa_share {
     uint64_t bytes;
 };
 
-/* Of a process that the probe samples. */
-struct process_samples {
-    struct sample_counts last; /* of the last interval */
-    bool did_io;               /* in it; known only if it ran none of its own code */
-    bool woke;                 /* its main thread ran in it */
-    int64_t asleep_ms;         /* since that was last so */
-    /* The rest is of the whole rank, if the process stands for one. */
-    struct sample_counts rank_last, recent;
-    int64_t quiet_ms; /* since it last ran its own code or did I/O */
+/* Of a whole rank, and kept with the process that stands for it, if the probe samples that. */
+struct rank_samples {
+    struct sample_counts last, recent;
+    int64_t asleep_ms; /* since its main thread last ran */
+    int64_t quiet_ms;  /* since it last ran its own code or did I/O */
+};
+
+/* What most processes of a large job lack. */
+struct process_details {
+    struct numa_share *memory; /* NULL unless it was asked for */
+    size_t memory_count;
+    struct stacks stacks;
+    bool has_trail;              /* it has been on more than one PU */
+    int16_t trail[TRAIL_LENGTH]; /* a ring of last_cpu */
 };
 
 struct process {
-    struct ranktop_process facts; /* as plugins see it */
-    int pid, parent;
-    int64_t start; /* ticks after boot */
-    int64_t uid, gid;
-    bool readable; /* its environment */
-    bool forked;   /* it runs its parent's program */
-    bool is_shell, is_interactive;
-    bool launches;         /* it has started ranks that are not its own */
-    unsigned descriptions; /* counts the `process` messages about it */
-    bool is_new;           /* there has been no sample since it was first described */
-    bool gone;
-    bool is_of_job;  /* it has been found to be of the batch job or command that is watched */
-    bool has_worked; /* it, or children too brief to be seen, were busy in some interval */
-    const char *command, *cgroup;
-    const char *const *libraries;    /* paths, but for those of the next two */
-    const char *const *device_files; /* that it has mapped */
-    unsigned runtimes;               /* that it has mapped: bit 1 << runtime */
-    const char *const *cpusets;      /* CPU lists or "", from its cgroup upwards */
-    const char *const *cgroups;      /* "CONTROLLER:PATH", in the hierarchies that have metrics */
-    void *texts;                     /* owns all of the above */
-
-    struct thread *threads; /* main first; none for a process that is only an ancestor */
-    size_t thread_count;
-    size_t hint;                         /* the thread that was looked up last */
-    float run, wait;                     /* sums over the threads; `run` has `ended_threads` too */
-    float ended_threads, ended_children; /* what ran that is in no thread's figure */
+    struct ranktop_process facts; /* as plugins see it. It owns `variables` */
+    const struct program *program;
+    struct thread *threads;          /* main first; none for a process that is only an ancestor */
+    struct process_details *details; /* or NULL; see process_details() */
+    struct rank_samples *sampled;    /* or NULL */
+    struct history *history;         /* NULL unless it has been a rank */
+    int64_t start;                   /* ticks after boot */
     /* Its children's ticks that were counted while they lived, and will come again when it has
      * waited for them. Once it is gone, its own too. */
     int64_t counted_ticks;
-    double ran;                /* sum of `run` so far */
-    int last_cpu;              /* of the first busy thread, else of the main one; or -1 */
-    int64_t rss;               /* bytes, or -1 */
-    int64_t peak;              /* likewise */
-    float growth;              /* of `rss` lately, in bytes a second */
-    float read, written;       /* likewise */
-    struct numa_share *memory; /* NULL unless it was asked for */
-    size_t memory_count;
-
-    bool is_blocked;                 /* its main thread sleeps and cannot be interrupted */
-    struct process_samples *sampled; /* or NULL */
-    struct stacks stacks;
-
-    int16_t trail[TRAIL_LENGTH]; /* a ring of last_cpu */
-    unsigned samples, moves;     /* in how many it was seen, and on another PU than before */
-    uint8_t *history;            /* see history.c; NULL unless it has been a rank */
-    long named_number;           /* its number as a rank of --process, or -1 */
-    int rank;                    /* index of the node's rank that it works for, or -1 */
+    int64_t rss, peak; /* bytes, or -1 */
+    double ran;        /* sum of `run` so far */
+    int pid, parent;
+    int rank;         /* index of the node's rank that it works for, or -1 */
+    int named_number; /* its number as a rank of --process, or -1 */
+    unsigned thread_count;
+    unsigned samples, moves; /* in how many it was seen, and on another PU than before */
+    float run, wait;         /* sums over the threads; `run` has `ended_threads` too */
+    float ended_threads, ended_children; /* what ran that is in no thread's figure */
+    float growth;                        /* of `rss` lately, in bytes a second */
+    float read, written;                 /* likewise */
+    int16_t last_cpu;                    /* of the first busy thread, else of the main one; or -1 */
+    uint8_t descriptions; /* counts the `process` messages about it, round and round */
+    bool launches : 1;    /* it has started ranks that are not its own */
+    bool is_new : 1;      /* there has been no sample since it was first described */
+    bool gone : 1;
+    bool is_of_job : 1;  /* it has been found to be of the batch job or command that is watched */
+    bool has_worked : 1; /* it, or children too brief to be seen, were busy in some interval */
+    bool is_blocked : 1; /* its main thread sleeps and cannot be interrupted */
 };
 
 /* Valid from ranks_update() until the node next changes. */
@@ -109,16 +98,20 @@ void process_destroy(struct process *process);
 void process_set_facts(struct process *process, const struct message_process *facts);
 void process_set_threads(struct process *process, const struct strings *threads);
 void process_set_memory(struct process *process, const struct rows *memory);
+const struct process_details *process_details(const struct process *process); /* never NULL */
+struct process_details *process_own_details(struct process *process);         /* to change them */
 
 /* A sample: begin, its rows of threads and of unlisted time, end. The end returns whether a
  * thread is busy for the first time. */
-void process_begin_sample(struct process *process, int64_t ms);
-void process_apply_row(struct process *process, const int64_t *row, int64_t ms);
+void process_begin_sample(struct process *process, float growth_kept);
+/* `hint` is where the search for the thread starts, and becomes where it ended. */
+void process_apply_row(struct process *process, const int64_t *row, int64_t ms, size_t *hint);
 void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus);
 void process_apply_usage(struct process *process, const int64_t *row);
 void process_apply_rss(struct process *process, int64_t kib, int64_t ms);
-void process_apply_samples(struct process *process, const int64_t *row);
 bool process_end_sample(struct process *process);
+float process_growth_kept(
+    int64_t ms); /* the weight of the growth before such an interval; NAN for 0 */
 
 /* The sum of what is known. */
 static inline float add_known(float sum, float more)
@@ -130,8 +123,6 @@ static inline float add_known(float sum, float more)
 
 /* Running or waiting to for half of the interval. */
 bool thread_is_busy(const struct thread *thread);
-/* The CPUs of its job's cgroup, or NULL if it has no cpuset. The caller frees them. */
-hwloc_bitmap_t process_job_cpuset(const struct process *process);
 
 /* Whether it is ranktop itself, or part of a probe. */
 bool process_is_ranktop(const struct process *process);

@@ -46,7 +46,7 @@ bool ranks_is_mpi_library(const struct registry *registry, const char *path)
 
 const char *ranks_mpi_library(const struct registry *registry, const struct process *process)
 {
-    const char *const *path = process->libraries;
+    const char *const *path = process->program->libraries;
     while (*path && !ranks_is_mpi_library(registry, *path))
         path++;
     return *path;
@@ -83,13 +83,14 @@ static bool trace(const struct ranktop_plugin *plugin, const struct process *pro
     struct ranktop_rank id, above;
     if (!launcher || !identify(launcher, process, &id))
         return false;
-    *candidate = (struct candidate){ NULL, plugin, id, .interactive = process->is_interactive };
+    *candidate =
+        (struct candidate){ NULL, plugin, id, .interactive = process->program->is_interactive };
     const struct process *top = process, *parent;
     while ((parent = process_parent(top)) && identify(launcher, parent, &above) &&
            above.rank == id.rank && strcmp(above.job, id.job) == 0) {
         top = parent;
         candidate->depth++;
-        if (top->is_interactive)
+        if (top->program->is_interactive)
             candidate->interactive = true;
     }
     if (parent && text_matches(parent->facts.name, launcher->helpers))
@@ -147,7 +148,7 @@ static bool find_candidate(const struct rank_rules *rules, struct process *proce
     const struct process *at = process;
     int steps = 0;
     for (; !process_is_ranktop(at) && !find_own_identity(rules, at, found); steps++) {
-        if (at->is_interactive || !process_parent(at) ||
+        if (at->program->is_interactive || !process_parent(at) ||
             registry_is_helper(rules->registry, at->facts.name) ||
             registry_is_helper(rules->registry, at->facts.parent->name))
             return false;
@@ -193,7 +194,8 @@ static int by_rank(const void *left, const void *right)
 /* The topmost process with an MPI library; failing that, the busiest that is no shell. */
 static bool is_better(const struct candidate *a, const struct candidate *b)
 {
-    const struct process *p = a->process, *q = b->process;
+    const struct program *p = a->process->program, *q = b->process->program;
+    const double more = a->process->ran - b->process->ran;
     if (a->has_mpi != b->has_mpi)
         return a->has_mpi;
     if (a->has_mpi)
@@ -202,7 +204,7 @@ static bool is_better(const struct candidate *a, const struct candidate *b)
         return q->is_shell;
     if (p->forked != q->forked)
         return q->forked;
-    return p->ran != q->ran ? p->ran > q->ran : a->depth > b->depth;
+    return more != 0 ? more > 0 : a->depth > b->depth;
 }
 
 /* A script that only starts another launcher, under srun say, is no rank. Nor is a launcher. */
@@ -232,7 +234,7 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
         group[i].process->rank = (int)node->rank_count;
         if (count > 1 && registry_is_helper(rules->registry, group[i].process->facts.name))
             continue;
-        if (!group[i].process->is_shell)
+        if (!group[i].process->program->is_shell)
             programs++;
         if (!best || is_better(&group[i], best))
             best = &group[i];
@@ -249,8 +251,7 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
         .size = best->id.size,
         .variable = best->id.variable,
         .has_runtime = best->has_mpi,
-        .cpus = cpus_create(),
-        .cpuset = process_job_cpuset(best->process),
+        .cpuset = mask_share(best->process->program->cpuset),
     };
 }
 
@@ -289,12 +290,13 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
 static void find_cpus(const struct node *node, struct rank *rank)
 {
     const struct process *process = rank->process;
-    hwloc_bitmap_zero(rank->cpus);
+    LOCAL_BITMAP(cpus);
     for (size_t i = 0; i < process->thread_count; i++)
         if (i == 0 || process->threads[i].was_busy)
-            hwloc_bitmap_or(rank->cpus, rank->cpus, process->threads[i].mask);
+            hwloc_bitmap_or(cpus, cpus, process->threads[i].mask);
     if (node->topo)
-        hwloc_bitmap_and(rank->cpus, rank->cpus, node->topo->pus);
+        hwloc_bitmap_and(cpus, cpus, node->topo->pus);
+    mask_replace(&rank->cpus, cpus);
 }
 
 /* Of all that placements are made from. The numbers for --process are given later. */
@@ -362,9 +364,9 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
             count_busy_threads(node, rank, process);
         }
     }
-    if (changed && hash_ranks(node) != node->rank_hash) {
-        node->rank_hash = hash_ranks(node);
+    const uint64_t hash = changed ? hash_ranks(node) : node->rank_hash;
+    if (hash != node->rank_hash)
         node->binding_generation++;
-    }
+    node->rank_hash = hash;
     node->processes_changed = node->masks_changed = false;
 }

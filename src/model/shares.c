@@ -9,17 +9,20 @@ enum { MEMORY_MS = 15000, MIN_SAMPLES = 20, MAX_IMBALANCE_ERROR = 10 };
 /* A rank that polls in the kernel gives few samples, but over some time they are enough. */
 enum { MIN_SAMPLES_IF_LONG = 5, LONG_MS = 3000 };
 
-struct sample_counts sample_counts_of_row(const int64_t *row)
+static float count_of(int64_t column)
+{
+    return column > 0 ? (float)column : 0;
+}
+
+void sample_counts_add_row(struct sample_counts *sum, const int64_t *row)
 {
     const float tick = 1000.0F / TICKS_PER_SECOND;
-    struct sample_counts counts = { .user_ms = fmaxf((float)row[SAMPLES_USER_TICKS], 0) * tick,
-                                    .system_ms =
-                                        fmaxf((float)row[SAMPLES_SYSTEM_TICKS], 0) * tick };
+    sum->user_ms += count_of(row[SAMPLES_USER_TICKS]) * tick;
+    sum->system_ms += count_of(row[SAMPLES_SYSTEM_TICKS]) * tick;
     for (int kind = 0; kind < CALLER_KINDS; kind++) {
-        counts.samples[kind] = fmaxf((float)row[SAMPLES_ALL + kind], 0);
-        counts.in_system[kind] = fmaxf((float)row[SAMPLES_IN_SYSTEM + kind], 0);
+        sum->samples[kind] += count_of(row[SAMPLES_ALL + kind]);
+        sum->in_system[kind] += count_of(row[SAMPLES_IN_SYSTEM + kind]);
     }
-    return counts;
 }
 
 void sample_counts_add(struct sample_counts *sum, float kept, const struct sample_counts *more)
@@ -46,22 +49,38 @@ static float sum_of(const float *counts)
 
 /* Time in the kernel gives no samples. It is split as those in system code are, since that is the
  * way there. */
-static struct shares shares_from(const struct sample_counts *counts, float min_samples)
+static float share_from(const struct sample_counts *counts, float min_samples, int kind)
 {
     const float samples = sum_of(counts->samples), in_system = sum_of(counts->in_system);
     const float sampled_ms = counts->user_ms + counts->system_ms;
-    const float all_ms = sampled_ms + counts->other_ms;
-    struct shares shares = { { NAN, NAN, NAN }, NAN, NAN, samples };
+    if (samples < min_samples || sampled_ms <= counts->other_ms)
+        return NAN;
+    const float of_user = counts->samples[kind] / samples;
+    const float of_system = in_system >= 1 ? counts->in_system[kind] / in_system : of_user;
+    return 100 * (counts->user_ms * of_user + counts->system_ms * of_system) / sampled_ms;
+}
+
+static float min_samples_of(const struct sample_counts *counts)
+{
+    return counts->user_ms + counts->system_ms >= LONG_MS ? MIN_SAMPLES_IF_LONG : MIN_SAMPLES;
+}
+
+float share_of(const struct sample_counts *counts, enum code_kind kind)
+{
+    return share_from(counts, min_samples_of(counts), (int)kind);
+}
+
+static struct shares shares_from(const struct sample_counts *counts, float min_samples)
+{
+    const float samples = sum_of(counts->samples);
+    const float all_ms = counts->user_ms + counts->system_ms + counts->other_ms;
+    struct shares shares = { .own_load = NAN, .error = NAN, .samples = samples };
     if (counts->ms > 0 && 100 * all_ms < IDLE_BELOW * counts->ms)
         shares.own_load = shares.error = 0;
-    if (samples < min_samples || sampled_ms <= counts->other_ms)
+    for (int kind = 0; kind < CALLER_KINDS; kind++)
+        shares.percent[kind] = share_from(counts, min_samples, kind);
+    if (!shares_are_known(&shares))
         return shares;
-    for (int kind = 0; kind < CALLER_KINDS; kind++) {
-        const float of_user = counts->samples[kind] / samples;
-        const float of_system = in_system >= 1 ? counts->in_system[kind] / in_system : of_user;
-        shares.percent[kind] =
-            100 * (counts->user_ms * of_user + counts->system_ms * of_system) / sampled_ms;
-    }
     const float load = all_ms / counts->ms, own = shares.percent[CODE_OWN] / 100;
     shares.own_load = 100 * load * own;
     shares.error = 100 * load * sqrtf((own * (1 - own) + 1 / samples) / samples);
@@ -70,8 +89,7 @@ static struct shares shares_from(const struct sample_counts *counts, float min_s
 
 struct shares shares_of(const struct sample_counts *counts)
 {
-    return shares_from(counts, counts->user_ms + counts->system_ms >= LONG_MS ? MIN_SAMPLES_IF_LONG
-                                                                              : MIN_SAMPLES);
+    return shares_from(counts, min_samples_of(counts));
 }
 
 struct shares shares_of_few(const struct sample_counts *counts)

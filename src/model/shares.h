@@ -25,14 +25,15 @@ struct shares {
     float samples;
 };
 
-/* The times of a row of `samples`. Its `other_ms` and `ms` are 0. */
-struct sample_counts sample_counts_of_row(const int64_t *row);
+/* Add a row of `samples`, which has no `other_ms` and `ms`. */
+void sample_counts_add_row(struct sample_counts *sum, const int64_t *row);
 /* Add an interval's, after weighing what is there by `kept`. */
 void sample_counts_add(struct sample_counts *sum, float kept, const struct sample_counts *more);
 /* The weight with which recent intervals are kept, so that those of 15 s ago count a third. */
 float sample_counts_kept(int64_t ms);
 struct shares shares_of(const struct sample_counts *counts);
-struct shares shares_of_few(const struct sample_counts *counts); /* however rough */
+float share_of(const struct sample_counts *counts, enum code_kind kind); /* only that `percent` */
+struct shares shares_of_few(const struct sample_counts *counts);         /* however rough */
 bool shares_are_known(const struct shares *shares);
 
 /* The shares of a job's ranks together. Zeroed has none. */

@@ -38,7 +38,7 @@ static bool is_of_job(const struct node *node, const struct rank_rules *rules,
             return strcmp(id.text, info->batch_job) == 0;
     }
     return process->is_of_job ||
-           (info->batch_job && is_job_cgroup(process->cgroup, info->batch_job));
+           (info->batch_job && is_job_cgroup(process->program->cgroup, info->batch_job));
 }
 
 /* Whether the job has ranks here, or something that will start them. */
@@ -60,7 +60,7 @@ static size_t add_each(struct node *node, const struct rank_rules *rules, struct
     for (size_t i = 0; i < node->process_count; i++) {
         struct process *process = node->processes[i];
         if (!process->is_of_job || batch_is_launcher(rules->registry, process) ||
-            (must_work ? !process->has_worked : process->is_shell))
+            (must_work ? !process->has_worked : process->program->is_shell))
             continue;
         process->rank = (int)node->rank_count;
         *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
@@ -70,8 +70,7 @@ static size_t add_each(struct node *node, const struct rank_rules *rules, struct
             .number = process->named_number >= 0 ? process->named_number : 0,
             .size = -1,
             .has_runtime = true,
-            .cpus = cpus_create(),
-            .cpuset = process_job_cpuset(process),
+            .cpuset = mask_share(process->program->cpuset),
         };
     }
     return node->rank_count - before;

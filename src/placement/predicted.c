@@ -22,18 +22,19 @@ static void restart_rank(const struct topo *topo, struct rank *rank, struct proc
                          hwloc_const_bitmap_t mask, const struct prediction_input *input)
 {
     *process = *rank->process;
-    process->thread_count = (size_t)input->threads;
+    process->thread_count = (unsigned)input->threads;
     process->threads = alloc_zeroed(process->thread_count, sizeof *process->threads);
     rank->process = process;
-    rank->cpus = cpus_create();
+    hwloc_bitmap_t cpus = cpus_create(); /* not shared, since this may run in any thread */
+    rank->cpus = cpus;
     rank->busy_threads = input->threads;
     rank->stopped = false;
     for (int t = 0; t < input->threads; t++) {
-        struct thread *thread = &process->threads[t];
-        *thread = (struct thread){ .mask = alloc_check(hwloc_bitmap_dup(mask)), .run = 100 };
+        hwloc_bitmap_t own = alloc_check(hwloc_bitmap_dup(mask));
         if (input->pins_to_cores)
-            pin_thread(topo, thread->mask, t, input->threads);
-        hwloc_bitmap_or(rank->cpus, rank->cpus, thread->mask);
+            pin_thread(topo, own, t, input->threads);
+        hwloc_bitmap_or(cpus, cpus, own);
+        process->threads[t] = (struct thread){ own, .run = 100 };
     }
 }
 
@@ -88,9 +89,9 @@ void predicted_destroy(struct predicted *predicted)
     for (size_t i = 0; i < predicted->job.count; i++) {
         struct process *process = &predicted->processes[i];
         for (size_t t = 0; t < process->thread_count; t++)
-            hwloc_bitmap_free(process->threads[t].mask);
+            hwloc_bitmap_free((hwloc_bitmap_t)process->threads[t].mask);
         free(process->threads);
-        hwloc_bitmap_free(predicted->job.ranks[i].cpus);
+        hwloc_bitmap_free((hwloc_bitmap_t)predicted->job.ranks[i].cpus);
     }
     free(predicted->processes);
     free(predicted->on_node.jobs);

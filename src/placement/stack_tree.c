@@ -159,7 +159,7 @@ struct stack_tree stack_tree_of(const struct placement *placement, const struct 
          ref < placement->ranks + placement->rank_count; ref++) {
         const struct node *node = &cluster->nodes[ref->node];
         const struct rank *rank = node->state == NODE_UP ? node_rank_of(node, ref->pid) : NULL;
-        const struct stacks *stacks = rank ? &rank->process->stacks : NULL;
+        const struct stacks *stacks = rank ? &process_details(rank->process)->stacks : NULL;
         const double all_ms = stacks ? ms_within(stacks, "", 0) : 0;
         if (!stacks || !(all_ms > 0)) {
             number_list_add(&tree.missing, ref->number);

@@ -86,7 +86,8 @@ static enum pinning pinning_of(const struct job_on_node *job, const struct deman
     const size_t index = (size_t)(rank - job->node->ranks);
     const enum pinning by_variables = pinning_by_variables(rank->process);
     /* Nothing reads them in a program without threads. */
-    if (by_variables != PINNING_NONE && (rank->process->runtimes || rank->busy_threads > 1))
+    if (by_variables != PINNING_NONE &&
+        (rank->process->program->runtimes || rank->busy_threads > 1))
         return by_variables;
     LOCAL_BITMAP(given);
     threading_given_cpus(job, demands, rank, given);
@@ -111,7 +112,7 @@ static unsigned count_runtimes_of(const struct job_on_node *job, const struct ra
     long most = 0;
     for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
         const long count = count_set_by(process, runtime);
-        const bool is_mapped = process->runtimes >> runtime & 1;
+        const bool is_mapped = process->program->runtimes >> runtime & 1;
         if ((is_mapped && !count) || (count > 1 && (is_mapped || count == threads))) {
             deciding |= 1U << runtime;
             most += count ? count : threads;
@@ -127,8 +128,8 @@ static unsigned count_runtimes_of(const struct job_on_node *job, const struct ra
 static int threads_of(const struct rank *rank)
 {
     const long asked = count_set_by(rank->process, RUNTIME_OPENMP);
-    const bool has_them =
-        rank->process->runtimes >> RUNTIME_OPENMP & 1 && asked <= (long)rank->process->thread_count;
+    const bool has_them = rank->process->program->runtimes >> RUNTIME_OPENMP & 1 &&
+                          asked <= (long)rank->process->thread_count;
     const int threads = has_them && asked > rank->busy_threads ? (int)asked : rank->busy_threads;
     return threads > 1 ? threads : 1;
 }

@@ -2,14 +2,12 @@
 #include "protocol/message.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "protocol/request.h"
 #include "util/alloc.h"
-#include "util/json_load.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -24,7 +22,11 @@ const char *const capability_names[CAPABILITY_COUNT] = { [CAN_QUIT] = "quit",
 
 /* The first error is kept, so that a message can be read without a check at each field. */
 struct reader {
-    const json_t *json;
+    const struct fields *fields;
+    size_t length;    /* of the line */
+    bool has_escapes; /* the line is clean, so only these can hide a control character */
+    int64_t *numbers; /* of all rows; NULL before the first */
+    size_t number_count;
     struct error *err;
     bool failed;
 };
@@ -36,12 +38,16 @@ static void fail(struct reader *reader, const char *key, const char *why)
     reader->failed = true;
 }
 
+static bool has(const struct reader *reader, const char *key)
+{
+    return fields_get(reader->fields, key) != NULL;
+}
+
 static int64_t read_number(struct reader *reader, const char *key, int64_t min, int64_t max)
 {
-    const json_t *value = json_object_get(reader->json, key);
-    if (json_is_integer(value) && json_integer_value(value) >= min &&
-        json_integer_value(value) <= max)
-        return json_integer_value(value);
+    const struct field *field = fields_get(reader->fields, key);
+    if (field && field->type == FIELD_INTEGER && field->integer >= min && field->integer <= max)
+        return field->integer;
     fail(reader, key, "is missing or out of range");
     return min;
 }
@@ -49,26 +55,21 @@ static int64_t read_number(struct reader *reader, const char *key, int64_t min, 
 /* -1 if it is absent. */
 static int64_t read_optional_number(struct reader *reader, const char *key)
 {
-    return json_object_get(reader->json, key) ? read_number(reader, key, -1, MAX_NUMBER) : -1;
+    return has(reader, key) ? read_number(reader, key, -1, MAX_NUMBER) : -1;
 }
 
-static const char *raw_text(struct reader *reader, const char *key, const json_t *value)
+static char *raw_text(struct reader *reader, const char *key)
 {
-    if (json_is_string(value))
-        return json_string_value(value);
+    const struct field *field = fields_get(reader->fields, key);
+    if (field && field->type == FIELD_TEXT)
+        return field->text;
     fail(reader, key, "is no text");
     return "";
 }
 
-static const char *clean_text(struct reader *reader, const char *key, const json_t *value)
-{
-    const char *text = raw_text(reader, key, value);
-    return *text ? text_clean((char *)text) : text;
-}
-
 static const char *read_text(struct reader *reader, const char *key)
 {
-    const char *text = clean_text(reader, key, json_object_get(reader->json, key));
+    const char *text = text_clean(raw_text(reader, key));
     if (strlen(text) > MAX_TEXT)
         fail(reader, key, "is too long");
     return text;
@@ -87,28 +88,21 @@ static const char *read_word(struct reader *reader, const char *key)
 
 static struct strings read_strings(struct reader *reader, const char *key, size_t group, bool clean)
 {
-    const json_t *array = json_object_get(reader->json, key);
-    size_t count = json_array_size(array);
-    if (!json_is_array(array) || count % group) {
-        fail(reader, key, "is no list of the right length");
-        count = 0;
+    const struct field *field = fields_get(reader->fields, key);
+    if (!field || field->type != FIELD_TEXTS || field->count % group) {
+        fail(reader, key, "is no list of texts of the right length");
+        return (struct strings){ NULL, 0 };
     }
-    const char **items = alloc_zeroed(count + 1, sizeof *items);
-    for (size_t i = 0; i < count; i++)
-        items[i] = (clean ? clean_text : raw_text)(reader, key, json_array_get(array, i));
-    return (struct strings){ items, count };
-}
-
-static struct strings read_if_there(struct reader *reader, const char *key, size_t group)
-{
-    return json_object_get(reader->json, key) ? read_strings(reader, key, group, true)
-                                              : (struct strings){ 0 };
+    char **items = &reader->fields->texts[field->first];
+    for (size_t i = 0; clean && reader->has_escapes && i < field->count; i++)
+        text_clean(items[i]);
+    return (struct strings){ (const char **)items, field->count };
 }
 
 /* For a field that was added after release 0cf156e. If it is absent, the list is empty. */
 static struct strings read_optional_strings(struct reader *reader, const char *key, size_t group)
 {
-    if (!json_object_get(reader->json, key))
+    if (!has(reader, key))
         return (struct strings){ NULL, 0 };
     return read_strings(reader, key, group, true);
 }
@@ -154,8 +148,10 @@ static bool read_integer(const char **text, int64_t *value)
 static struct rows read_rows(struct reader *reader, const char *key, size_t columns,
                              size_t signed_column)
 {
-    const char *at = raw_text(reader, key, json_object_get(reader->json, key));
-    struct rows rows = { alloc_resize(NULL, strlen(at) / 2 + 1, sizeof *rows.values), 0 };
+    const char *at = raw_text(reader, key);
+    if (!reader->numbers) /* each takes two bytes or more */
+        reader->numbers = alloc_resize(NULL, reader->length / 2 + 1, sizeof *reader->numbers);
+    struct rows rows = { reader->numbers + reader->number_count, 0 };
     for (size_t column = 0; *at || column; at++) {
         int64_t value;
         const bool is_known = column < columns;
@@ -172,6 +168,7 @@ static struct rows read_rows(struct reader *reader, const char *key, size_t colu
             rows.count++;
         }
     }
+    reader->number_count += rows.count * columns;
     return rows;
 }
 
@@ -184,7 +181,6 @@ static unsigned read_capabilities(struct reader *reader)
         for (enum capability capability = 0; capability < CAPABILITY_COUNT; capability++)
             if (strcmp(names.items[i], capability_names[capability]) == 0)
                 set |= 1U << capability;
-    free(names.items);
     return set;
 }
 
@@ -203,7 +199,7 @@ static void read_hello(struct reader *reader, struct message *message)
         .gid = read_optional_number(reader, "gid"),
         .capabilities = read_capabilities(reader),
         .facts = read_strings(reader, "facts", 2, true),
-        .devices = read_if_there(reader, "devices", 2),
+        .devices = read_optional_strings(reader, "devices", 2),
     };
 }
 
@@ -300,28 +296,28 @@ static void read_sample(struct reader *reader, struct message *message)
     *sample = (struct message_sample){
         .ms = read_number(reader, "ms", 0, MAX_NUMBER),
         .cost = read_number(reader, "cost", -1, MAX_NUMBER),
-        .online = raw_text(reader, "online", json_object_get(reader->json, "online")),
+        .online = raw_text(reader, "online"),
         .pus = read_rows(reader, "pus", PU_COLUMNS, SIZE_MAX),
         .node = read_rows(reader, "node", NODE_COLUMNS, SIZE_MAX),
         .threads = read_rows(reader, "threads", ROW_COLUMNS, ROW_TID_OFFSET),
         .rss = read_rows(reader, "rss", 2, SIZE_MAX),
         .metrics = read_metrics(reader),
     };
-    if (json_object_get(reader->json, "unlisted"))
+    if (has(reader, "unlisted"))
         sample->unlisted = read_rows(reader, "unlisted", UNLISTED_COLUMNS, SIZE_MAX);
-    if (json_object_get(reader->json, "samples"))
+    if (has(reader, "samples"))
         sample->samples = read_rows(reader, "samples", SAMPLES_COLUMNS, SIZE_MAX);
-    sample->devices = read_if_there(reader, "devices", 2);
-    sample->gpu_users = read_if_there(reader, "gpu_users", 1);
-    sample->nvidia_gpus = read_if_there(reader, "nvidia_gpus", 1);
-    sample->nvidia_processes = read_if_there(reader, "nvidia_processes", 1);
-    if (json_object_get(reader->json, "usage"))
+    sample->devices = read_optional_strings(reader, "devices", 2);
+    sample->gpu_users = read_optional_strings(reader, "gpu_users", 1);
+    sample->nvidia_gpus = read_optional_strings(reader, "nvidia_gpus", 1);
+    sample->nvidia_processes = read_optional_strings(reader, "nvidia_processes", 1);
+    if (has(reader, "usage"))
         sample->usage = read_rows(reader, "usage", USAGE_COLUMNS, SIZE_MAX);
-    if (json_object_get(reader->json, "clock"))
+    if (has(reader, "clock"))
         sample->clock = read_rows(reader, "clock", 1, SIZE_MAX);
-    if (json_object_get(reader->json, "blocked"))
+    if (has(reader, "blocked"))
         sample->blocked = read_rows(reader, "blocked", 1, SIZE_MAX);
-    if (json_object_get(reader->json, "unsampled"))
+    if (has(reader, "unsampled"))
         sample->unsampled = read_word(reader, "unsampled");
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
         fail(reader, "pus", "does not have one row per online CPU");
@@ -377,11 +373,11 @@ static const struct {
 
 int message_parse(struct message *message, char *line, struct error *err)
 {
-    enum { MAX_CONTAINERS = 256 };
-    *message = (struct message){ .json = json_load_limited(text_clean(line), MAX_CONTAINERS, err) };
-    if (!message->json)
+    *message = (struct message){ 0 };
+    if (fields_parse(&message->fields, text_clean(line), err) < 0)
         return error_set(err, "bad message from the probe: %s", err->text);
-    struct reader reader = { message->json, err, false };
+    struct reader reader = { &message->fields, strlen(line), strchr(line, '\\') != NULL,
+                             .err = err };
     const char *name = read_text(&reader, "t");
     for (size_t type = MESSAGE_HELLO; type < COUNT_OF(types); type++) {
         if (strcmp(name, types[type].name) == 0) {
@@ -389,42 +385,14 @@ int message_parse(struct message *message, char *line, struct error *err)
             types[type].read(&reader, message);
         }
     }
+    message->numbers = reader.numbers;
     return reader.failed ? -1 : 0;
 }
 
 void message_clear(struct message *message)
 {
-    void *const arrays[] = {
-        message->hello.facts.items,
-        message->hello.devices.items,
-        message->sample.devices.items,
-        message->sample.gpu_users.items,
-        message->sample.nvidia_gpus.items,
-        message->sample.nvidia_processes.items,
-        message->files.files.items,
-        message->process.variables.items,
-        message->process.options.items,
-        message->process.libraries.items,
-        message->process.cpusets.items,
-        message->threads.items,
-        message->memory.values,
-        message->sample.pus.values,
-        message->sample.node.values,
-        message->sample.threads.values,
-        message->sample.rss.values,
-        message->process.cgroups.items,
-        message->sample.metrics.items,
-        message->sample.unlisted.values,
-        message->sample.samples.values,
-        message->sample.blocked.values,
-        message->sample.usage.values,
-        message->sample.clock.values,
-        message->stack.slots.values,
-        message->stack.frames.items,
-    };
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free(arrays[i]);
-    json_decref(message->json);
+    free(message->numbers);
+    fields_clear(&message->fields);
 }
 
 bool message_is_transient(const char *line)

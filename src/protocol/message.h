@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "protocol/constants.h"
+#include "protocol/fields.h"
 #include "util/error.h"
 
 /* What a probe can do besides the requests of release 0cf156e. A set of them is their bits. */
@@ -140,7 +141,8 @@ struct message {
     struct message_sample sample;
     struct message_code code;
     struct message_stack stack;
-    struct json_t *json; /* owns the texts */
+    struct fields fields; /* owns the texts and lists */
+    int64_t *numbers;     /* and this the rows */
 };
 
 /* Parse a line, which is changed. Whatever the result, message_clear() must follow. */

@@ -102,8 +102,9 @@ static json_t *others_of(const struct cluster *cluster, const struct node *node)
         if (process_is_other_work(process) && process->thread_count)
             json_array_append_new(
                 others, json_pack("{si so so so so so}", "pid", process->pid, "command",
-                                  document_text(process->command), "uid", known(process->uid),
-                                  "user", document_text(cluster_user(cluster, process->uid)),
+                                  document_text(process->program->command), "uid",
+                                  known(process->program->uid), "user",
+                                  document_text(cluster_user(cluster, process->program->uid)),
                                   "cpus", cpu_list(process->threads[0].mask), "cpu",
                                   document_figure(UNIT_PERCENT, process->run)));
     }
@@ -260,16 +261,17 @@ static json_t *rank_of(const struct node *node, const struct demands *demands,
                        const struct rank *rank, bool is_plan)
 {
     const struct process *process = rank->process;
-    json_t *numa = process->memory ? json_object() : NULL;
-    for (size_t i = 0; process->memory && i < process->memory_count; i++)
-        json_object_set_new(numa, text_label("%u", process->memory[i].node).text,
-                            json_integer((json_int_t)process->memory[i].bytes));
+    json_t *numa = process_details(process)->memory ? json_object() : NULL;
+    for (size_t i = 0;
+         process_details(process)->memory && i < process_details(process)->memory_count; i++)
+        json_object_set_new(numa, text_label("%u", process_details(process)->memory[i].node).text,
+                            json_integer((json_int_t)process_details(process)->memory[i].bytes));
     json_t *object =
         json_pack("{sI so so so so so sb so? so}", "rank", (json_int_t)rank->number, "node",
                   document_text(node->name), "pid", known(is_plan ? -1 : process->pid), "command",
-                  document_text(is_plan ? NULL : process->command), "cpus", cpu_list(rank->cpus),
-                  "cpuset", cpu_list(rank->cpuset), "stopped", rank->stopped, "numa_memory", numa,
-                  "variable", document_text(rank->variable));
+                  document_text(is_plan ? NULL : process->program->command), "cpus",
+                  cpu_list(rank->cpus), "cpuset", cpu_list(rank->cpuset), "stopped", rank->stopped,
+                  "numa_memory", numa, "variable", document_text(rank->variable));
     json_object_set_new(object, "busy_threads",
                         busy_threads_of(demands, (size_t)(rank - node->ranks), is_plan));
     json_object_set_new(object, "settings", settings_of(rank));

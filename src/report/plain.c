@@ -111,7 +111,7 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
         const struct rank *rank = placement_rank(cluster, placement->ranks[i]);
         char *mask = cpus_text(rank->cpus);
         fprintf(out, "%6ld %-*s %7d %-15s", rank->number, width, node->name, rank->process->pid,
-                rank->process->command);
+                rank->process->program->command);
         print_figures(out, shown, (struct figure_target){ node, .rank = rank });
         fprintf(out, "  %s", mask);
         if (rank->cpuset && !hwloc_bitmap_isincluded(node->topo->pus, rank->cpuset))

@@ -249,8 +249,8 @@ static void emit_rank(struct stat_output *output, size_t node, const struct rank
         if (thread->cpu >= 0 && (thread->cpu == process->last_cpu || thread_is_busy(thread)))
             hwloc_bitmap_set(pus, (unsigned)thread->cpu);
     emit(output,
-         (struct stat_line){ node, rank->number, process->pid, process->command, rank->job->id,
-                             NULL },
+         (struct stat_line){ node, rank->number, process->pid, process->program->command,
+                             rank->job->id, NULL },
          pus, rank);
 }
 

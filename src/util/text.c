@@ -96,9 +96,23 @@ static size_t printable_length(const unsigned char *text)
     return code < least[length] || reorders || invalid ? 0 : length;
 }
 
+/* Every byte from a node comes by here, so printable ASCII is passed eight bytes at a time. */
+static bool is_plain_word(const char *text)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return !(((word - ones * ' ') | (word + ones) | word) & ones * 0x80);
+}
+
 char *text_clean(char *text)
 {
-    for (char *at = text; *at;) {
+    const char *const end = text + strlen(text);
+    for (char *at = text; at < end;) {
+        if (end - at >= 8 && is_plain_word(at)) {
+            at += 8;
+            continue;
+        }
         const size_t length = printable_length((const unsigned char *)at);
         if (length)
             at += length;

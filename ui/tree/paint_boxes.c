@@ -54,7 +54,7 @@ static void paint_occupants(struct region region, const struct core_map *map, in
         paint_badges(region, map, inner.row, inner.col, end, here, true);
     else
         region_text(region_line(region, inner.row, inner.col, end - inner.col), ROLE_MUTED,
-                    entry->other ? text_label("* %s", entry->other->command).text : "-");
+                    entry->other ? text_label("* %s", entry->other->program->command).text : "-");
 }
 
 /* What the core's first rank does, and the core's numbers. */
@@ -70,8 +70,8 @@ static void paint_activity(struct region line, const struct tree *tree, int core
         return;
     const float mpi = activity_shares(rank).percent[CODE_MPI];
     const struct label share = text_label("MPI %.0f%%", mpi),
-                       both = text_label("%.40s  %s", rank->process->command, share.text);
-    const char *text = rank->process->command;
+                       both = text_label("%.40s  %s", rank->process->program->command, share.text);
+    const char *text = rank->process->program->command;
     if (mpi >= 1 && text_cols(share.text) < end)
         text = text_cols(both.text) < end ? both.text : share.text;
     region_text(region_line(line, 0, 0, end - 1), ROLE_MUTED, text);

@@ -243,7 +243,8 @@ static void paint_detail(const struct ui *ui, struct region region)
             col = region_print(region, 0, col, ROLE_TEXT, "   the same node as %s",
                                node->same_as->name);
         if (node->rank_count)
-            col = region_print(region, 0, col, ROLE_TEXT, "   %s", node->ranks[0].process->command);
+            col = region_print(region, 0, col, ROLE_TEXT, "   %s",
+                               node->ranks[0].process->program->command);
         chrome_sparkline(ui, region, col, history_of_node(node, figure_named(OF_NODE, "busy")));
     }
     free(status_text);

@@ -143,7 +143,7 @@ static int paint_core_detail(const struct ui *ui, struct region line, const stru
         free(relations);
     }
     return region_print(line, 0, col + 1, ROLE_TEXT, "pid %d %s  %s %s", rank->process->pid,
-                        rank->process->command,
+                        rank->process->program->command,
                         hwloc_bitmap_isequal(rank->cpus, node->topo->pus) ? "unbound:" : "bound to",
                         cpus_named(rank->cpus).text);
 }

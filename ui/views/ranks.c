@@ -177,7 +177,7 @@ static void paint_rank(const struct ranks_state *view, const struct ui *ui, stru
                  text_label(rank->number > 9999 ? "%ld" : " %ld ", rank->number).text);
     column_print(line, &columns[NODE], style, target.node->name);
     column_print(line, &columns[PID], style, text_label("%d", rank->process->pid).text);
-    column_print(line, &columns[COMMAND], style, rank->process->command);
+    column_print(line, &columns[COMMAND], style, rank->process->program->command);
     column_print(line, &columns[MASK], style,
                  cpus_label(rank->cpus, (size_t)columns[MASK].cols).text);
     paint_figures(view, line, target, style);

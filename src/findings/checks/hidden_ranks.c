@@ -32,7 +32,7 @@ static char *reason_for(const struct hidden *hidden, const struct node *node)
     case HIDDEN_BY_GROUP:
         return alloc_printf("runs under group %" PRId64 ", and ranktop under %" PRId64
                             ": Linux shows its variables only within one group",
-                            hidden->process->gid, node->gid);
+                            hidden->process->program->gid, node->gid);
     case HIDDEN_BY_PRIVILEGE:
         return alloc_string("is set-user-ID or has capabilities: only root can read its variables");
     case HIDDEN_BY_VARIABLES:
@@ -52,7 +52,7 @@ static char *fix_for(const struct hidden *hidden)
         buffer_printf(&fix,
                       " For their true numbers, log in to the node and run ranktop after: newgrp "
                       "$(getent group %" PRId64 " | cut -d: -f1)",
-                      hidden->process->gid);
+                      hidden->process->program->gid);
     if (hidden->cause == HIDDEN_BY_OWNER)
         buffer_printf(&fix, " For their true numbers, have the owner run ranktop.");
     free(name);

@@ -8,7 +8,7 @@
 static bool may_hide_ranks(const struct cluster *cluster, const struct node *node)
 {
     for (size_t i = 0; i < node->process_count; i++)
-        if (process_is_other_work(node->processes[i]) && !node->processes[i]->readable)
+        if (process_is_other_work(node->processes[i]) && !node->processes[i]->program->readable)
             return true;
     return hidden_is_own(hidden_on(cluster, node).cause);
 }

@@ -24,10 +24,10 @@ static struct memory_split split_memory(const struct topo *topo, const struct ra
 {
     const struct process *process = rank->process;
     struct memory_split split = { .socket = topo_domain_of(topo, LEVEL_SOCKET, rank->cpus) };
-    for (size_t i = 0; split.socket >= 0 && i < process->memory_count; i++) {
-        split.total += process->memory[i].bytes;
-        if (is_far(topo, split.socket, process->memory[i].node))
-            split.far += process->memory[i].bytes;
+    for (size_t i = 0; split.socket >= 0 && i < process_details(process)->memory_count; i++) {
+        split.total += process_details(process)->memory[i].bytes;
+        if (is_far(topo, split.socket, process_details(process)->memory[i].node))
+            split.far += process_details(process)->memory[i].bytes;
     }
     return split;
 }
@@ -36,7 +36,7 @@ static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
     for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
-        if (rank->stopped || !rank->process->memory_count)
+        if (rank->stopped || !process_details(rank->process)->memory_count)
             continue;
         const struct memory_split split = split_memory(job->node->topo, rank);
         if (split.far < MIN_FAR_BYTES || split.far * 2 <= split.total)

@@ -19,7 +19,7 @@ static bool is_same_file(const char *a, const char *b)
 static const char *counterpart(const struct process *process, const char *own)
 {
     const char *name = basename(own), *found = NULL;
-    for (const char *const *other = process->libraries; *other; other++) {
+    for (const char *const *other = process->program->libraries; *other; other++) {
         if (is_same_file(own, *other))
             return *other;
         if (strncmp(name, basename(*other), strcspn(name, ".") + 1) == 0)
@@ -32,7 +32,7 @@ static const char *counterpart(const struct process *process, const char *own)
 static const char *unmatched(const struct registry *registry, const struct process *process,
                              const struct process *other, bool mpi)
 {
-    for (const char *const *own = process->libraries; *own; own++)
+    for (const char *const *own = process->program->libraries; *own; own++)
         if (!counterpart(other, *own) && ranks_is_mpi_library(registry, *own) == mpi)
             return *own;
     return NULL;
@@ -48,7 +48,7 @@ static struct library_pair find_difference(const struct registry *registry,
                                            const struct process *process,
                                            const struct process *usual)
 {
-    for (const char *const *own = process->libraries; *own; own++) {
+    for (const char *const *own = process->program->libraries; *own; own++) {
         const char *other = counterpart(usual, *own);
         if (other && !is_same_file(*own, other))
             return (struct library_pair){ *own, other };
@@ -72,7 +72,7 @@ static const struct process *find_usual(const struct check_input *input, size_t 
         const struct rank *ranks = placement_ranks(input->cluster, &placement->shares[s]);
         for (size_t i = 0; i < placement->shares[s].placement.count; i++) {
             const struct process *process = ranks[i].process;
-            if (!process->libraries[0])
+            if (!process->program->libraries[0])
                 continue;
             if (usual && find_difference(input->cluster->rules.registry, process, usual).odd)
                 lead--;

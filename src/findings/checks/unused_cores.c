@@ -71,7 +71,8 @@ static const char *limiting_variable(const struct job_on_node *job, int used)
     const struct process *process = job->ranks->process;
     for (enum runtime runtime = 0; job->count == 1 && runtime < RUNTIME_COUNT; runtime++) {
         const char *name = runtimes[runtime].count_variable;
-        if (process->runtimes >> runtime & 1 && ranktop_number(&process->facts, name) == used)
+        if (process->program->runtimes >> runtime & 1 &&
+            ranktop_number(&process->facts, name) == used)
             return name;
     }
     return NULL;

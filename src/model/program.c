@@ -1,0 +1,171 @@
+/* What processes have in common. */
+#include "model/program.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/masks.h"
+#include "protocol/runtimes.h"
+#include "util/alloc.h"
+#include "util/numbers.h"
+
+enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15 };
+
+static const char step_cgroup[] = "/step_";
+static const char *const shells[] = { "sh",   "bash", "dash", "ash",   "ksh*",    "mksh",
+                                      "zsh*", "*csh", "fish", "rbash", "busybox", NULL };
+
+static void *root;
+
+static int compare_lists(const struct strings *a, const struct strings *b)
+{
+    int order = COMPARE(a->count, b->count);
+    for (size_t i = 0; !order && i < a->count; i++)
+        order = strcmp(a->items[i], b->items[i]);
+    return order;
+}
+
+static int64_t traits_of(const struct message_process *process)
+{
+    return (process->flags & FORKED_WITHOUT_EXEC) + 4 * !process->operands + 2 * process->tty +
+           process->readable;
+}
+
+/* A program starts with its description. */
+static int by_description(const void *left, const void *right)
+{
+    const struct message_process *a = left, *b = right;
+    int order = strcmp(a->cgroup, b->cgroup);
+    order = order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->program, b->program);
+    order = order ? order : COMPARE(a->uid, b->uid);
+    order = order ? order : COMPARE(a->gid, b->gid);
+    order = order ? order : COMPARE(traits_of(a), traits_of(b));
+    order = order ? order : compare_lists(&a->options, &b->options);
+    order = order ? order : compare_lists(&a->cpusets, &b->cpusets);
+    order = order ? order : compare_lists(&a->cgroups, &b->cgroups);
+    return order ? order : compare_lists(&a->libraries, &b->libraries);
+}
+
+static bool is_like(const struct strings *list, const struct strings *usual, size_t i)
+{
+    return i < usual->count && strcmp(list->items[i], usual->items[i]) == 0;
+}
+
+/* One block, without the texts that `usual` has in the same place. */
+static const char **copy_list(const struct strings *list, const struct strings *usual)
+{
+    size_t bytes = (list->count + 1) * sizeof(char *);
+    for (size_t i = 0; i < list->count; i++)
+        bytes += is_like(list, usual, i) ? 0 : strlen(list->items[i]) + 1;
+    const char **copy = alloc_resize(NULL, bytes, 1);
+    char *text = (char *)(copy + list->count + 1);
+    for (size_t i = 0; i < list->count; i++) {
+        copy[i] = is_like(list, usual, i) ? usual->items[i] : text;
+        if (copy[i] == text)
+            text = stpcpy(text, list->items[i]) + 1;
+    }
+    copy[list->count] = NULL;
+    return copy;
+}
+
+const char **program_copy_variables(const struct program *program, const struct strings *variables)
+{
+    return copy_list(variables, &program->described.variables);
+}
+
+static struct message_process copy_description(struct message_process described)
+{
+    struct strings *const lists[] = { &described.variables, &described.options,
+                                      &described.libraries, &described.cpusets,
+                                      &described.cgroups };
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        lists[i]->items = copy_list(lists[i], &(struct strings){ 0 });
+    described.name = alloc_string(described.name);
+    described.program = alloc_string(described.program);
+    described.cgroup = alloc_string(described.cgroup);
+    return described;
+}
+
+static void sort_mapped_files(struct program *program)
+{
+    const struct strings *paths = &program->described.libraries;
+    const char **library = program->libraries = alloc_zeroed(paths->count + 1, sizeof(char *));
+    const char **device = program->device_files = alloc_zeroed(paths->count + 1, sizeof(char *));
+    for (const char *const *path = paths->items; *path; path++) {
+        const enum runtime runtime = runtime_of_library(*path);
+        if (runtime_is_device_file(*path))
+            *device++ = *path;
+        else if (runtime != RUNTIME_COUNT)
+            program->runtimes |= 1U << runtime;
+        else
+            *library++ = *path;
+    }
+}
+
+/* Slurm puts steps and tasks in narrower cgroups below the job's. Others have the one. */
+static hwloc_const_bitmap_t job_cpuset(const struct message_process *described)
+{
+    const char *const *cpuset = described->cpusets.items;
+    for (const char *at = strstr(described->cgroup, step_cgroup); at && *cpuset;
+         at = strchr(at + 1, '/'))
+        cpuset++;
+    while (*cpuset && !**cpuset)
+        cpuset++;
+    return *cpuset ? mask_parse(*cpuset) : NULL;
+}
+
+static struct program *create(const struct message_process *original)
+{
+    const struct message_process own = copy_description(*original);
+    /* The kernel cuts a name short, and gives a script's where the program is its interpreter. */
+    const bool cut = strlen(own.name) == KERNEL_NAME_LENGTH && text_starts(own.program, own.name);
+    const bool is_shell = text_matches(*own.program ? own.program : own.name, shells);
+    struct program *program = alloc_zeroed(1, sizeof *program);
+    *program = (struct program){ own,
+                                 .command = cut ? own.program : own.name,
+                                 .cgroup = own.cgroup,
+                                 .cgroups = own.cgroups.items,
+                                 .cpuset = job_cpuset(&own),
+                                 .uid = own.uid,
+                                 .gid = own.gid,
+                                 .readable = own.readable,
+                                 .forked = own.flags & FORKED_WITHOUT_EXEC,
+                                 .is_shell = is_shell,
+                                 .is_interactive = is_shell && own.tty && !own.operands };
+    sort_mapped_files(program);
+    return program;
+}
+
+const struct program *program_share(const struct message_process *described)
+{
+    struct program *const *found = tfind(described, &root, by_description);
+    struct program *program = found ? *found : create(described);
+    if (!found)
+        alloc_check(tsearch(program, &root, by_description));
+    program->references++;
+    return program;
+}
+
+void program_release(const struct program *program)
+{
+    if (!program || --((struct program *)program)->references)
+        return;
+    tdelete(program, &root, by_description);
+    mask_release(program->cpuset);
+    const struct message_process *own = &program->described;
+    const void *const owned[] = { own->variables.items,
+                                  own->options.items,
+                                  own->libraries.items,
+                                  own->cpusets.items,
+                                  own->cgroups.items,
+                                  own->name,
+                                  own->program,
+                                  own->cgroup,
+                                  program->libraries,
+                                  program->device_files,
+                                  program };
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free((void *)owned[i]);
+}

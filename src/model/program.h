@@ -1,0 +1,32 @@
+/* What processes have in common that run one program, as one user and in one cgroup. The ranks of a
+ * job share it over all nodes. The functions are for one thread only. */
+#ifndef RANKTOP_MODEL_PROGRAM_H
+#define RANKTOP_MODEL_PROGRAM_H
+
+#include "model/cpus.h"
+#include "protocol/message.h"
+
+/* Every list ends with NULL. */
+struct program {
+    /* As its first process was described. `parent`, `start` and `variables` are that one's only. */
+    struct message_process described;
+    const char *command, *cgroup;
+    const char **libraries;      /* paths, but for those of the next two */
+    const char **device_files;   /* that it has mapped */
+    unsigned runtimes;           /* that it has mapped: bit 1 << runtime */
+    const char *const *cgroups;  /* "CONTROLLER:PATH", in the hierarchies that have metrics */
+    hwloc_const_bitmap_t cpuset; /* of its job's cgroup, or NULL if that has none */
+    int64_t uid, gid;
+    bool readable; /* its environment */
+    bool forked;   /* it is the parent's */
+    bool is_shell, is_interactive;
+    size_t references;
+};
+
+const struct program *program_share(const struct message_process *described);
+void program_release(const struct program *program); /* NULL is fine */
+/* A process's variables as a list in one block, which the caller frees. It borrows from the
+ * program those that are the same. */
+const char **program_copy_variables(const struct program *program, const struct strings *variables);
+
+#endif
