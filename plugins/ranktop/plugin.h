@@ -178,10 +178,13 @@ struct ranktop_plugin {
 /* The value of `name` in a list of "name=value", or NULL. */
 static inline const char *ranktop_value(const char *const *list, const char *name)
 {
-    const size_t length = strlen(name);
-    for (; list && *list; list++)
-        if (strncmp(*list, name, length) == 0 && (*list)[length] == '=')
-            return *list + length + 1;
+    for (; list && *list; list++) {
+        size_t same = 0;
+        while (name[same] && name[same] == (*list)[same])
+            same++;
+        if (!name[same] && (*list)[same] == '=')
+            return *list + same + 1;
+    }
     return NULL;
 }
 

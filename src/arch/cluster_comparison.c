@@ -99,7 +99,6 @@ void cluster_comparison_update(struct cluster_comparison *state, const struct cl
             changed = true;
     if (!changed)
         return;
-    comparison_destroy(state->comparison);
     state->comparison =
         compare(state, cluster, with_front_end ? cluster->front_end : NULL, options);
     state->generation = cluster->generation;

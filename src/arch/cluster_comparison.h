@@ -19,7 +19,8 @@ struct cluster_comparison {
 };
 
 /* Compare the nodes that have data, and the front end if asked. Here `options->compatible` is by
- * node. The options must be the same in every call. */
+ * node. The options must be the same in every call. If it makes a new comparison, the old one is
+ * the caller's to destroy. */
 void cluster_comparison_update(struct cluster_comparison *state, const struct cluster *cluster,
                                bool with_front_end, const struct comparison_options *options);
 void cluster_comparison_clear(struct cluster_comparison *state);

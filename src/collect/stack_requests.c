@@ -32,13 +32,11 @@ static bool has_quiet_job(const struct cluster *cluster)
         ACTIVE
     } *states = alloc_zeroed(cluster->jobs.count, sizeof *states);
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
-        for (size_t i = 0; node->state == NODE_UP && i < node->rank_count; i++) {
-            enum job_state *state = &states[node->ranks[i].job->index];
+        for (size_t i = 0; node->state == NODE_UP && i < node->job_count; i++) {
+            const struct node_job *own = &node->jobs[i];
+            enum job_state *state = &states[own->job->index];
             if (*state != ACTIVE)
-                *state =
-                    activity_quiet_ms(&node->ranks[i]) >= QUIET_MS && !node->ranks[i].job->is_tasks
-                        ? QUIET
-                        : ACTIVE;
+                *state = own->quiet_ms >= QUIET_MS && !own->job->is_tasks ? QUIET : ACTIVE;
         }
     bool found = false;
     for (size_t i = 0; i < cluster->jobs.count; i++)

@@ -38,22 +38,44 @@ static void compare_nodes(struct analysis *analysis)
         .slurm = settings->features || session_info_is_slurm(cluster->info),
         .compatible = settings->compatible,
     };
-    cluster_comparison_update(&analysis->hardware, cluster, settings->compares_front_end, &options);
-    const struct comparison *comparison = analysis->hardware.comparison;
-    memset(analysis->odd, 0, cluster->count * sizeof *analysis->odd);
+    cluster_comparison_update(&analysis->next_hardware, cluster, settings->compares_front_end,
+                              &options);
+}
+
+static void publish_comparison(struct analysis *analysis)
+{
+    const struct comparison *comparison = analysis->next_hardware.comparison;
+    if (comparison == analysis->hardware.comparison)
+        return;
+    comparison_destroy(analysis->hardware.comparison);
+    analysis->hardware = analysis->next_hardware;
+    memset(analysis->odd, 0, analysis->cluster->count * sizeof *analysis->odd);
     for (size_t i = 0; i < comparison->compared.nodes.count; i++)
         analysis->odd[comparison_node(comparison, i)] = comparison->odd[i];
 }
 
-void analysis_update(struct analysis *analysis)
+void analysis_prepare(struct analysis *analysis)
 {
-    placements_update(&analysis->placements, analysis->cluster);
+    analysis->next_placements = placements_next(&analysis->placements, analysis->cluster);
     compare_nodes(analysis);
     const struct check_input input = { .settings = &analysis->settings.checks,
                                        .cluster = analysis->cluster,
-                                       .placements = &analysis->placements,
-                                       .comparison = analysis->hardware.comparison };
-    engine_update(&analysis->engine, &input, analysis->hardware.version);
+                                       .placements = &analysis->next_placements,
+                                       .comparison = analysis->next_hardware.comparison };
+    engine_prepare(&analysis->engine, &input, analysis->next_hardware.version);
+}
+
+void analysis_publish(struct analysis *analysis)
+{
+    placements_replace(&analysis->placements, analysis->next_placements);
+    publish_comparison(analysis);
+    engine_publish(&analysis->engine);
     timeline_update(&analysis->timeline, &analysis->engine.findings, analysis->cluster,
                     analysis->settings.hold);
+}
+
+void analysis_update(struct analysis *analysis)
+{
+    analysis_prepare(analysis);
+    analysis_publish(analysis);
 }

@@ -15,7 +15,7 @@ struct analysis_settings {
     const bool *compatible; /* by node: whether a program will run there; or NULL */
 };
 
-/* Its job pointers last until the cluster is next settled; the model's ranks may change sooner. */
+/* Its job pointers outlast the end of one more interval; the model's ranks may change sooner. */
 struct analysis {
     const struct cluster *cluster;
     struct analysis_settings settings;
@@ -24,6 +24,9 @@ struct analysis {
     struct engine engine;
     struct timeline timeline;
     bool *odd; /* by node: its instruction set is not the majority's */
+
+    struct placements next_placements; /* these two are what is prepared */
+    struct cluster_comparison next_hardware;
 };
 
 /* There is nothing in it before the first update. */
@@ -31,5 +34,9 @@ struct analysis *analysis_create(const struct cluster *cluster, struct analysis_
 void analysis_destroy(struct analysis *analysis); /* NULL is fine */
 /* The cluster must be settled. It is not changed. */
 void analysis_update(struct analysis *analysis);
+/* The same in two steps. The first takes nearly all the time, and another thread may read the last
+ * conclusions meanwhile. The cluster must not change until the second is done. */
+void analysis_prepare(struct analysis *analysis);
+void analysis_publish(struct analysis *analysis);
 
 #endif

@@ -46,6 +46,7 @@
 
 EACH_CHECK(DECLARATION)
 const struct check *const checks[] = { EACH_CHECK(ADDRESS) NULL };
+_Static_assert(sizeof checks / sizeof *checks <= MAX_CHECKS, "raise MAX_CHECKS");
 
 const char *const severity_names[] = { "info", "warning" };
 

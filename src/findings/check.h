@@ -79,6 +79,7 @@ struct check {
     bool explains_waiting; /* ranks that it is about may wait for a CPU */
     bool is_last_resort;   /* it is left out where such a check has found the job */
     bool needs_launcher;   /* it is not run on tasks */
+    bool needs_devices;    /* it has nothing to find on a node without any */
     bool is_event;         /* it tells of what has happened, so its job may have ended */
     bool is_urgent;        /* it is never held, and `run` prints it at once */
     bool warns_in_arch;    /* `arch` makes a warning of it */
@@ -94,6 +95,7 @@ struct check {
 
 /* Equally grave findings on one node come in this order. Ends with NULL. */
 extern const struct check *const checks[];
+enum { MAX_CHECKS = 47 };
 
 /* Whether a check with REMEDY_OF_PLACEMENT finds a fault of `input->job` on its node. */
 bool checks_find_misplaced(const struct check_input *input);

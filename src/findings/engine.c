@@ -22,17 +22,13 @@ struct fact_cache {
     bool has_new_interval; /* since the update before */
 };
 
-/* Both count intervals as the fact's cache does. */
-struct held_fact {
-    uint64_t since, last;
-};
-
 /* One update's work. */
 struct engine_pass {
     struct engine *engine;
     const struct check_input *input;
     struct map held, by_key;
     struct findings merged;
+    struct node_findings *nodes;
 };
 
 struct engine engine_create(size_t node_count, unsigned hold)
@@ -52,6 +48,8 @@ static void run_check(struct engine *engine, const struct check *check,
         return;
     struct facts found = { 0 };
     check->run(input, &found);
+    if (!found.items)
+        return;
     for (size_t i = 0; i < found.count; i++) {
         struct fact *fact = found.items[i];
         fact->check = check;
@@ -67,13 +65,29 @@ static void run_check(struct engine *engine, const struct check *check,
     free(found.items);
 }
 
-static void run_checks(struct engine *engine, const struct check_input *input,
-                       enum check_scope scope, enum check_trigger trigger, struct facts *into)
+/* Those of one scope and trigger that the user wants. It ends with NULL. */
+struct check_list {
+    const struct check *items[MAX_CHECKS + 1];
+};
+
+static struct check_list list_checks(const struct check_input *input, enum check_scope scope,
+                                     enum check_trigger trigger)
 {
+    struct check_list list = { { NULL } };
+    const struct check **next = list.items;
     for (const struct check *const *check = checks; *check; check++)
         if ((*check)->scope == scope && (*check)->trigger == trigger &&
-            check_is_wanted(*check, input->settings) &&
-            (!input->node || check_can_run_on(*check, input->node)))
+            check_is_wanted(*check, input->settings))
+            *next++ = *check;
+    return list;
+}
+
+static void run_checks(struct engine *engine, const struct check_input *input,
+                       const struct check_list *list, struct facts *into)
+{
+    for (const struct check *const *check = list->items; *check; check++)
+        if (!input->node || (check_can_run_on(*check, input->node) &&
+                             (input->node->devices.count || !(*check)->needs_devices)))
             run_check(engine, *check, input, into);
 }
 
@@ -84,11 +98,13 @@ static void run_on_node(struct engine *engine, struct check_input input, size_t 
     facts_clear(facts);
     input.node = &input.cluster->nodes[index];
     input.on_node = &input.placements->nodes[index];
+    const struct check_list of_node = list_checks(&input, SCOPE_NODE, trigger),
+                            of_job = list_checks(&input, SCOPE_JOB_ON_NODE, trigger);
     if (input.on_node->count)
-        run_checks(engine, &input, SCOPE_NODE, trigger, facts);
+        run_checks(engine, &input, &of_node, facts);
     for (size_t i = 0; i < input.on_node->count; i++) {
         input.job = job_on_node_of(input.cluster, input.node, &input.on_node->jobs[i]);
-        run_checks(engine, &input, SCOPE_JOB_ON_NODE, trigger, facts);
+        run_checks(engine, &input, &of_job, facts);
     }
 }
 
@@ -96,12 +112,14 @@ static void run_on_jobs(struct engine *engine, struct check_input input, enum ch
 {
     struct facts *facts = &engine->job_facts->by_trigger[trigger];
     facts_clear(facts);
+    const struct check_list of_job = list_checks(&input, SCOPE_JOB, trigger),
+                            of_cluster = list_checks(&input, SCOPE_CLUSTER, trigger);
     for (size_t i = 0; i < input.placements->job_count; i++) {
         input.placement = &input.placements->jobs[i];
-        run_checks(engine, &input, SCOPE_JOB, trigger, facts);
+        run_checks(engine, &input, &of_job, facts);
     }
     input.placement = NULL;
-    run_checks(engine, &input, SCOPE_CLUSTER, trigger, facts);
+    run_checks(engine, &input, &of_cluster, facts);
 }
 
 static void note_intervals(struct fact_cache *cache, uint64_t intervals)
@@ -183,7 +201,7 @@ static void merge(struct engine_pass *pass, struct fact *fact, const struct job 
         findings_add(&pass->merged, finding);
     }
     if (finding_is_on_node(finding) && finding->severity == SEVERITY_WARNING) {
-        struct node_findings *node = &pass->engine->nodes[fact->nodes.items[0]];
+        struct node_findings *node = &pass->nodes[fact->nodes.items[0]];
         if (!node->marked)
             node->marked = cpus_create();
         hwloc_bitmap_or(node->marked, node->marked, fact->cpus);
@@ -253,7 +271,7 @@ static int worst_first(const void *a, const void *b)
     return order ? order : COMPARE(first->order, second->order);
 }
 
-static void publish(struct engine *engine, const struct findings *merged)
+static void add_findings(struct engine *engine, const struct findings *merged)
 {
     for (size_t i = 0; i < merged->count; i++) {
         struct finding *finding = merged->items[i];
@@ -267,44 +285,47 @@ static void publish(struct engine *engine, const struct findings *merged)
     }
 }
 
-static void clear_nodes(struct engine *engine)
-{
-    for (size_t i = 0; i < engine->node_count; i++) {
-        hwloc_bitmap_free(engine->nodes[i].marked);
-        engine->nodes[i] = (struct node_findings){ 0 };
-    }
-}
-
 static void clear_results(struct engine *engine)
 {
+    for (size_t i = 0; i < engine->node_count; i++)
+        hwloc_bitmap_free(engine->nodes[i].marked);
+    free(engine->nodes);
     findings_clear(&engine->findings);
     findings_clear(&engine->failures);
     map_clear(&engine->held, free);
     map_clear(&engine->by_key, NULL);
 }
 
-void engine_update(struct engine *engine, const struct check_input *input,
-                   unsigned hardware_version)
+void engine_prepare(struct engine *engine, const struct check_input *input,
+                    unsigned hardware_version)
 {
-    struct engine_pass pass = { .engine = engine, .input = input };
+    struct engine_pass *pass = engine->prepared = alloc_zeroed(1, sizeof *pass);
+    *pass = (struct engine_pass){ engine, input,
+                                  .nodes = alloc_zeroed(engine->node_count, sizeof *pass->nodes) };
     if (engine->job_facts->binding_version != input->placements->version)
         map_clear(&engine->fixes, free_fix);
     run_changed(engine, input, hardware_version);
-    clear_nodes(engine);
     for (size_t i = 0; i < engine->node_count; i++)
         if (input->cluster->nodes[i].state == NODE_UP)
-            take_facts(&pass, &engine->node_facts[i]);
-    take_facts(&pass, engine->job_facts);
-    for (size_t i = 0; i < pass.merged.count; i++)
-        word(&pass, pass.merged.items[i]);
+            take_facts(pass, &engine->node_facts[i]);
+    take_facts(pass, engine->job_facts);
+    for (size_t i = 0; i < pass->merged.count; i++)
+        word(pass, pass->merged.items[i]);
+    if (pass->merged.count)
+        qsort(pass->merged.items, pass->merged.count, sizeof(struct finding *), worst_first);
+}
 
+void engine_publish(struct engine *engine)
+{
+    struct engine_pass *pass = engine->prepared;
     clear_results(engine);
-    engine->held = pass.held;
-    engine->by_key = pass.by_key;
-    if (pass.merged.count)
-        qsort(pass.merged.items, pass.merged.count, sizeof(struct finding *), worst_first);
-    publish(engine, &pass.merged);
-    free(pass.merged.items);
+    engine->held = pass->held;
+    engine->by_key = pass->by_key;
+    engine->nodes = pass->nodes;
+    engine->prepared = NULL;
+    add_findings(engine, &pass->merged);
+    free(pass->merged.items);
+    free(pass);
 }
 
 static void cache_clear(struct fact_cache *cache)
@@ -316,12 +337,10 @@ static void cache_clear(struct fact_cache *cache)
 void engine_clear(struct engine *engine)
 {
     clear_results(engine);
-    clear_nodes(engine);
     for (size_t i = 0; i < engine->node_count; i++)
         cache_clear(&engine->node_facts[i]);
     cache_clear(engine->job_facts);
     map_clear(&engine->fixes, free_fix);
-    free(engine->nodes);
     free(engine->node_facts);
     free(engine->job_facts);
 }

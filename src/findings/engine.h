@@ -11,16 +11,23 @@ struct node_findings {
     hwloc_bitmap_t marked; /* the PUs that warnings point at, or NULL */
 };
 
+/* Since when a fact has been there. Both count the samples of its node, or the cluster's intervals.
+ */
+struct held_fact {
+    uint64_t since, last;
+};
+
 struct engine {
     struct findings findings; /* the worst first */
     struct findings failures; /* of the expectation */
     struct node_findings *nodes;
 
+    struct engine_pass *prepared; /* the next results, or NULL */
     unsigned hold;
     size_t node_count;
     struct fact_cache *node_facts; /* by node */
     struct fact_cache *job_facts;  /* of the checks of jobs and of the cluster */
-    struct map held;               /* since when each fact has been there */
+    struct map held;               /* of struct held_fact */
     struct map by_key;             /* the findings and failures */
     struct map fixes;              /* of the jobs, until their placements change */
     uint64_t next_serial;
@@ -29,9 +36,10 @@ struct engine {
 /* A finding appears once its fact has been there for `hold` intervals. */
 struct engine engine_create(size_t node_count, unsigned hold);
 /* The input has the members that every check gets. `hardware_version` counts the changes of its
- * comparison. */
-void engine_update(struct engine *engine, const struct check_input *input,
-                   unsigned hardware_version);
+ * comparison. The results can be read meanwhile, and stay as they are until engine_publish(). */
+void engine_prepare(struct engine *engine, const struct check_input *input,
+                    unsigned hardware_version);
+void engine_publish(struct engine *engine); /* what was prepared */
 void engine_clear(struct engine *engine);
 
 #endif

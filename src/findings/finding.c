@@ -31,6 +31,7 @@ struct finding *finding_create(char *key, struct fact *fact, const struct job *j
     finding->job = job;
     finding->cpus = cpus_create();
     finding->value = fact->value;
+    number_list_add_all(&finding->suspects, &fact->suspects);
     finding_add_fact(finding, fact);
     return finding;
 }
@@ -133,14 +134,14 @@ void finding_word(struct finding *finding, struct check_input input, struct map 
 
 const struct number_list *finding_suspects(const struct finding *finding)
 {
-    const struct number_list *suspects = &finding->facts.items[0]->suspects;
-    return suspects->count ? suspects : &finding->ranks;
+    return finding->suspects.count ? &finding->suspects : &finding->ranks;
 }
 
 void finding_destroy(struct finding *finding)
 {
     free(finding->key);
     number_list_clear(&finding->ranks);
+    number_list_clear(&finding->suspects);
     index_list_clear(&finding->nodes);
     hwloc_bitmap_free(finding->cpus);
     free(finding->facts.items);

@@ -14,10 +14,11 @@ struct finding {
     char *key;                /* the same in every update, for as long as it is the same finding */
     const struct job *job;    /* the first watched job that is involved, or NULL */
     struct number_list ranks; /* of that job, on all the nodes */
+    struct number_list suspects; /* of the first fact */
     struct index_list nodes;
     hwloc_bitmap_t cpus; /* on the first node */
     double value;        /* of the first fact, or NAN */
-    struct facts facts;  /* borrowed: those of the first node, or the only one */
+    struct facts facts;  /* borrowed while it is worded: those of the first node, or the only one */
     uint64_t facts_hash; /* of all its facts' serials */
     char *message;       /* whole sentences that name the nodes and the evidence */
     char *fix;

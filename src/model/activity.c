@@ -64,6 +64,12 @@ void activity_update(struct node *node, const struct rows *samples)
         if (samples_of(&node->ranks[i]))
             add_interval(&node->ranks[i], &by_rank[i], node->interval_ms, kept);
     free(by_rank);
+    for (struct node_job *own = node->jobs; own < node->jobs + node->job_count; own++) {
+        own->quiet_ms = INT64_MAX;
+        for (size_t i = own->first; own->quiet_ms && i < own->first + own->count; i++)
+            if (activity_quiet_ms(&node->ranks[i]) < own->quiet_ms)
+                own->quiet_ms = activity_quiet_ms(&node->ranks[i]);
+    }
 }
 
 enum rank_state activity_state(const struct rank *rank)

@@ -58,6 +58,7 @@ void cluster_destroy(struct cluster *cluster)
         free(cluster->topos[i].fingerprint);
         topo_destroy(cluster->topos[i].topo);
     }
+    job_sweep(&cluster->jobs); /* the second frees them */
     map_clear(&cluster->users, free);
     free(cluster->jobs.jobs);
     free(cluster->topos);
@@ -88,7 +89,8 @@ static void mark_whole_jobs(struct cluster *cluster)
 {
     bool all_whole = true;
     for (size_t j = 0; j < cluster->jobs.count; j++)
-        all_whole = all_whole && cluster->jobs.jobs[j]->was_whole;
+        if (cluster->jobs.jobs[j] && cluster->jobs.jobs[j]->references)
+            all_whole = all_whole && cluster->jobs.jobs[j]->was_whole;
     if (all_whole)
         return;
     struct {
@@ -96,11 +98,11 @@ static void mark_whole_jobs(struct cluster *cluster)
     } *counts = alloc_zeroed(cluster->jobs.count, sizeof *counts);
     for (size_t i = 0; i < cluster->count; i++) {
         const struct node *node = &cluster->nodes[i];
-        for (size_t r = 0; node_has_data(node) && !node->same_as && r < node->rank_count; r++) {
-            const struct rank *rank = &node->ranks[r];
-            counts[rank->job->index].ranks++;
-            if (rank->size > counts[rank->job->index].size)
-                counts[rank->job->index].size = rank->size;
+        for (size_t j = 0; node_has_data(node) && !node->same_as && j < node->job_count; j++) {
+            const struct node_job *own = &node->jobs[j];
+            counts[own->job->index].ranks += (long)own->count;
+            if (own->size > counts[own->job->index].size)
+                counts[own->job->index].size = own->size;
         }
     }
     for (size_t j = 0; j < cluster->jobs.count; j++)
@@ -123,6 +125,7 @@ static void end_interval(struct cluster *cluster)
             history_add(node, cluster->intervals);
     }
     cluster_settle(cluster);
+    job_sweep(&cluster->jobs);
     job_history_add(&cluster->job_history, cluster->nodes, cluster->count, cluster->intervals++);
     mark_whole_jobs(cluster);
 }
@@ -280,21 +283,25 @@ static void find_aliases(struct cluster *cluster)
     free(sorted);
 }
 
+static void number_ranks(struct node *node, const struct node_job *own, long *next)
+{
+    for (size_t r = own->first; r < own->first + own->count; r++) {
+        struct rank *rank = &node->ranks[r];
+        if (*next != rank->number)
+            node->binding_generation++;
+        rank->number = rank->process->named_number = (int)(*next)++;
+    }
+}
+
 static void number_processes(struct cluster *cluster)
 {
     long next = cluster->rules.base;
     for (size_t i = 0; i < cluster->count; i++) {
         struct node *node = &cluster->nodes[i];
         long alias_next = cluster->rules.base;
-        for (size_t r = 0; r < node->rank_count; r++) {
-            struct rank *rank = &node->ranks[r];
-            if (rank->job->plugin)
-                continue;
-            const long number = node->same_as ? alias_next++ : next++;
-            if (number != rank->number)
-                node->binding_generation++;
-            rank->number = rank->process->named_number = (int)number;
-        }
+        for (size_t j = 0; j < node->job_count; j++)
+            if (!node->jobs[j].job->plugin)
+                number_ranks(node, &node->jobs[j], node->same_as ? &alias_next : &next);
     }
 }
 
@@ -305,7 +312,6 @@ void cluster_settle(struct cluster *cluster)
     cluster->settled = cluster->generation;
     if (cluster->rules.process || cluster->info->batch_job || cluster->info->command.node)
         number_processes(cluster);
-    job_sweep(&cluster->jobs);
 }
 
 const struct topo *cluster_topo(const struct cluster *cluster, const char *fingerprint)

@@ -48,9 +48,8 @@ void cluster_apply_event(struct cluster *cluster, struct event *event);
 int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
                           struct error *err);
 void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct topo *topo);
-/* Work out what spans nodes: aliases, the numbers for --process, and the table of jobs. It frees
- * jobs that have ended, so an analysis must be updated before it is used again. The end of an
- * interval does this too. */
+/* Work out what spans nodes: aliases, and the numbers for --process. The end of an interval does
+ * this too. That also frees jobs, so an analysis that is in use must be updated after each. */
 void cluster_settle(struct cluster *cluster);
 
 const struct topo *cluster_topo(const struct cluster *cluster,

@@ -37,7 +37,8 @@ struct hidden hidden_on(const struct cluster *cluster, const struct node *node)
 {
     struct hidden hidden = { node->system.hides_processes ? HIDDEN_BY_HIDEPID : HIDDEN_NOTHING,
                              NULL };
-    for (size_t i = 0; !node->processes_changed && i < node->process_count; i++) {
+    const bool has_others = !node->processes_changed && node->process_count > node->rank_count;
+    for (size_t i = 0; has_others && i < node->process_count; i++) {
         const struct process *process = node->processes[i];
         const enum hidden_cause cause = cause_of(cluster->rules.registry, node, process);
         if (cause > hidden.cause ||

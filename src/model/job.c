@@ -37,10 +37,14 @@ struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *pl
         free(identity);
     } else {
         job = alloc_zeroed(1, sizeof *job);
+        while (table->first_free < table->count && table->jobs[table->first_free])
+            table->first_free++;
+        if (table->first_free == table->count)
+            (void)ARRAY_PUSH(table->jobs, table->count);
         *job = (struct job){ plugin, .identity = identity, .is_guess = rank->job_is_guess,
-                             .index = table->count };
+                             .index = table->first_free };
         name_job(table, job, rank->job);
-        *ARRAY_PUSH(table->jobs, table->count) = job;
+        table->jobs[job->index] = job;
         map_set(&table->by_identity, identity, job);
     }
     job->references++;
@@ -58,24 +62,22 @@ struct job *job_acquire_tasks(struct job_table *table, const char *id)
 
 void job_sweep(struct job_table *table)
 {
-    size_t kept = 0;
+    table->first_free = 0;
     for (size_t i = 0; i < table->count; i++) {
         struct job *job = table->jobs[i];
-        if (job->references) {
-            job->index = kept;
-            table->jobs[kept++] = job;
-        } else {
+        if (job && job->has_ended) {
+            free(job->identity);
+            free(job->id);
+            free(job);
+            table->jobs[i] = NULL;
+        } else if (job && !job->references) {
             char *key = job_key(job);
             map_remove(&table->by_key, key);
             map_remove(&table->by_identity, job->identity);
             free(key);
-            free(job->identity);
-            free(job->id);
-            free(job);
+            job->has_ended = true;
         }
     }
-    table->sweeps += kept < table->count;
-    table->count = kept;
 }
 
 const char *job_launcher(const struct job *job)

@@ -6,8 +6,9 @@
 #include "model/process.h"
 #include "util/map.h"
 
-/* One launch: one mpirun or srun, of which a batch job may have many. It lives until job_sweep()
- * finds it without ranks. */
+/* One launch: one mpirun or srun, of which a batch job may have many. It has ended once
+ * job_sweep() finds it without ranks, and is freed by the sweep after, so that the conclusions of
+ * the interval before can still be shown. */
 struct job {
     const struct ranktop_plugin *plugin; /* NULL for a program named by --process, and for tasks */
     bool is_tasks;  /* its ranks are the processes of a batch job or command without a launcher */
@@ -16,14 +17,15 @@ struct job {
     bool is_guess;  /* it may be several launches */
     bool was_whole; /* all its ranks were there at the end of some interval */
     size_t references; /* by ranks, under all names of their nodes */
-    size_t index;      /* in the table, as of the last sweep */
+    size_t index;      /* in the table */
+    bool has_ended;
 };
 
 /* Zeroed is empty. */
 struct job_table {
-    struct job **jobs;
+    struct job **jobs; /* NULL where one was freed */
     size_t count;
-    unsigned sweeps; /* counts those that freed a job, and so moved the others */
+    size_t first_free; /* no place before it is */
     struct map by_identity, by_key;
 };
 
@@ -47,7 +49,6 @@ struct rank {
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
                         const struct ranktop_rank *rank);
 struct job *job_acquire_tasks(struct job_table *table, const char *id);
-/* Free the jobs without ranks. */
 void job_sweep(struct job_table *table);
 /* "ID PLUGIN", which no other job has. The caller frees it. */
 char *job_key(const struct job *job);

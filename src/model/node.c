@@ -129,8 +129,23 @@ void node_clear_ranks(struct node *node)
     for (size_t i = 0; i < node->process_count; i++)
         node->processes[i]->rank = -1;
     free(node->ranks);
+    free(node->jobs);
     node->ranks = NULL;
-    node->rank_count = 0;
+    node->jobs = NULL;
+    node->rank_count = node->job_count = 0;
+}
+
+void node_list_jobs(struct node *node)
+{
+    for (size_t i = 0; i < node->rank_count; i++) {
+        const struct rank *rank = &node->ranks[i];
+        if (!i || rank->job != rank[-1].job)
+            *ARRAY_PUSH(node->jobs, node->job_count) =
+                (struct node_job){ rank->job, i, .size = -1 };
+        struct node_job *own = &node->jobs[node->job_count - 1];
+        own->count++;
+        own->size = rank->size > own->size ? rank->size : own->size;
+    }
 }
 
 /* The kernel adds an ended process's time to the parent that waits for it, and so on upwards. */
@@ -290,9 +305,13 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
     }
     apply_usage(node, sample);
     apply_clock(node, sample);
-    for (size_t i = 0; i < node->process_count; i++)
+    for (size_t i = 0; i < node->process_count; i++) {
+        const bool had_worked = node->processes[i]->has_worked;
         if (process_end_sample(node->processes[i]))
             node->masks_changed = true;
+        if (node->has_tasks && node->processes[i]->has_worked != had_worked)
+            node->processes_changed = true;
+    }
     return 0;
 }
 

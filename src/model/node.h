@@ -41,6 +41,14 @@ struct rank_load {
     bool is_sampled;
 };
 
+/* A job's ranks on a node, so that the cluster can be summed up without a look at each. */
+struct node_job {
+    const struct job *job;
+    size_t first, count; /* of the node's ranks */
+    long size;           /* the highest that any of them gives, or -1 */
+    int64_t quiet_ms;    /* since any of them last ran its own code or did I/O */
+};
+
 struct node {
     const char *name;
     long slots;
@@ -89,10 +97,12 @@ struct node {
     size_t process_count;
     struct rank *ranks; /* by job and number */
     size_t rank_count;
+    struct node_job *jobs;
+    size_t job_count;
     struct batch_presence batch;
     bool processes_changed; /* since the ranks were found */
     bool masks_changed;
-    bool rank_is_ambiguous;      /* which process is a rank depends on their load */
+    bool has_tasks;              /* or would have, if any process had worked */
     unsigned binding_generation; /* counts changes to its ranks, their masks or its topology */
     uint64_t
         thread_hash;    /* of the ranks' busy threads and their masks, but for lone main threads */
@@ -109,6 +119,7 @@ void node_forget_processes(struct node *node);
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err);
 void node_set_topo(struct node *node, const struct topo *topo);
 void node_clear_ranks(struct node *node);
+void node_list_jobs(struct node *node); /* of its ranks, once those are all there */
 
 struct process *node_process(const struct node *node, int64_t pid); /* or NULL */
 /* The same for pids that ascend. `near` starts as 0, and keeps the place. */

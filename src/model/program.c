@@ -8,6 +8,7 @@
 #include "model/masks.h"
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
+#include "util/hash.h"
 #include "util/numbers.h"
 
 enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15 };
@@ -102,6 +103,8 @@ static void sort_mapped_files(struct program *program)
         else
             *library++ = *path;
     }
+    for (library = program->libraries; *library; library++)
+        program->libraries_hash = hash_add_text(program->libraries_hash, *library);
 }
 
 /* Slurm puts steps and tasks in narrower cgroups below the job's. Others have the one. */

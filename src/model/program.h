@@ -11,7 +11,8 @@ struct program {
     /* As its first process was described. `parent`, `start` and `variables` are that one's only. */
     struct message_process described;
     const char *command, *cgroup;
-    const char **libraries;      /* paths, but for those of the next two */
+    const char **libraries; /* paths, but for those of the next two */
+    uint64_t libraries_hash;
     const char **device_files;   /* that it has mapped */
     unsigned runtimes;           /* that it has mapped: bit 1 << runtime */
     const char *const *cgroups;  /* "CONTROLLER:PATH", in the hierarchies that have metrics */

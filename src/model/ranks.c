@@ -229,19 +229,14 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
     if (only_launches(rules->registry, group, count))
         return;
     struct candidate *best = NULL;
-    size_t programs = 0;
     for (size_t i = 0; i < count; i++) {
         group[i].process->rank = (int)node->rank_count;
         if (count > 1 && registry_is_helper(rules->registry, group[i].process->facts.name))
             continue;
-        if (!group[i].process->program->is_shell)
-            programs++;
         if (!best || is_better(&group[i], best))
             best = &group[i];
     }
     best = best ? best : group;
-    if (!best->has_mpi && programs > 1)
-        node->rank_is_ambiguous = true;
     text_clean(best->id.job);
     *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
         .process = best->process,
@@ -261,7 +256,7 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
     size_t count = 0;
     node_clear_ranks(node);
     link_parents(node);
-    node->rank_is_ambiguous = false;
+    node->has_tasks = false;
     for (size_t i = 0; i < node->process_count; i++) {
         node->processes[i]->launches = node->processes[i]->is_new = false;
         if (find_candidate(rules, node->processes[i], &candidates[count]))
@@ -283,6 +278,7 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
     }
     free(candidates);
     tasks_add(node, rules, jobs);
+    node_list_jobs(node);
     node->batch = batch_presence_on(node, rules->registry, rules->info);
 }
 
@@ -322,18 +318,33 @@ static uint64_t hash_ranks(const struct node *node)
 
 static void count_busy_threads(struct node *node, struct rank *rank, const struct process *process)
 {
+    /* Where workers take turns, it is no change which of them is busy. */
+    const uint64_t owner = hash_add((uint64_t)rank->process->pid << 1, process == rank->process);
     for (size_t t = 0; t < process->thread_count; t++) {
         if (!thread_is_busy(&process->threads[t]))
             continue;
         if (rank->busy_threads++ || t || process != rank->process || rank->job->is_tasks)
-            node->thread_hash = cpus_hash(hash_add(node->thread_hash, (uint64_t)process->pid),
-                                          process->threads[t].mask);
+            node->thread_hash += cpus_hash(owner, process->threads[t].mask);
     }
+}
+
+/* Without an MPI library, it depends on their load which process stands for a rank. */
+static bool is_any_overtaken(const struct node *node)
+{
+    for (size_t i = 0; node->process_count > node->rank_count && i < node->process_count; i++) {
+        const struct process *process = node->processes[i];
+        const struct rank *rank = process->rank < 0 ? NULL : &node->ranks[process->rank];
+        if (rank && !rank->has_runtime && process->ran > rank->process->ran &&
+            !process->program->is_shell &&
+            process->program->forked == rank->process->program->forked)
+            return true;
+    }
+    return false;
 }
 
 void ranks_update(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
-    const bool found = node->processes_changed || node->rank_is_ambiguous;
+    const bool found = node->processes_changed || is_any_overtaken(node);
     if (found)
         find_ranks(node, rules, jobs);
     bool changed = found || node->masks_changed;

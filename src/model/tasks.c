@@ -89,7 +89,7 @@ void tasks_add(struct node *node, const struct rank_rules *rules, struct job_tab
     }
     if (!any || is_launched(node, rules))
         return;
-    node->rank_is_ambiguous = true;
+    node->has_tasks = true;
     if (!add_each(node, rules, jobs, true))
         add_each(node, rules, jobs, false);
 }

@@ -42,6 +42,7 @@ struct placement_input {
     const struct rank *ranks;
     size_t count;
     hwloc_bitmap_t open;
+    bool *is_open_core;    /* by core */
     hwloc_bitmap_t shared; /* PUs in more than one mask */
     hwloc_bitmap_t scratch;
 };
@@ -93,9 +94,9 @@ static policy_set judge_level(const struct placement_input *input, enum level le
     struct domain_use *domains = alloc_zeroed((size_t)map->count, sizeof *domains);
     LOCAL_BITMAP(used);
     int open_domains = 0;
-    topo_cores_of(input->topo, input->open, input->scratch);
-    EACH_BIT (core, input->scratch)
-        if (map->of_core[core] >= 0 && domains[map->of_core[core]].open++ == 0)
+    for (int core = 0; core < input->topo->core_count; core++)
+        if (input->is_open_core[core] && map->of_core[core] >= 0 &&
+            domains[map->of_core[core]].open++ == 0)
             open_domains++;
     *one_domain = open_domains == 1;
 
@@ -193,22 +194,35 @@ static void judge_policies(const struct placement_input *input, struct node_plac
         placement->policies = judged ? 1 << POLICY_IRREGULAR : BOUND_POLICIES;
 }
 
-struct node_placement node_placement_of(const struct node *node, size_t first)
+struct node_placement node_placement_of(const struct node *node, const struct node_job *own)
 {
-    struct node_placement placement = { node->ranks[first].job, first, .level = LEVEL_NONE,
-                                        .generation = node->binding_generation,
+    const size_t first = own->first;
+    struct node_placement placement = { own->job,
+                                        own->job->index,
+                                        first,
+                                        own->count,
+                                        node->binding_generation,
+                                        own->size,
+                                        node->ranks[first].process->program->libraries_hash,
+                                        .level = LEVEL_NONE,
                                         .fills_open_cpus = true };
-    while (first + placement.count < node->rank_count &&
-           node->ranks[first + placement.count].job == placement.job)
-        placement.count++;
     LOCAL_BITMAP(open);
     LOCAL_BITMAP(shared);
     LOCAL_BITMAP(scratch);
-    const struct placement_input input = { node->topo,      &node->ranks[first],
-                                           placement.count, open,
-                                           shared,          scratch };
+    const struct placement_input input = { node->topo,
+                                           &node->ranks[first],
+                                           placement.count,
+                                           open,
+                                           alloc_zeroed((size_t)node->topo->core_count,
+                                                        sizeof(bool)),
+                                           shared,
+                                           scratch };
     ranks_shared_pus(input.ranks, input.count, shared);
     node_placement_open_cpus(node, &placement, input.open);
+    const bool is_all_open = hwloc_bitmap_isequal(open, node->topo->pus);
+    for (int core = 0; core < node->topo->core_count; core++)
+        input.is_open_core[core] =
+            is_all_open || hwloc_bitmap_intersects(open, node->topo->cores[core]->cpuset);
     for (const struct rank *rank = input.ranks; rank < input.ranks + input.count; rank++) {
         topo_cores_of(input.topo, rank->cpus, input.scratch);
         const int cores = hwloc_bitmap_weight(input.scratch);
@@ -217,11 +231,14 @@ struct node_placement node_placement_of(const struct node *node, size_t first)
         placement.width = width_merge(placement.width, width);
         if (!hwloc_bitmap_isincluded(input.open, rank->cpus))
             placement.fills_open_cpus = false;
+        if (rank->process->program->libraries_hash != placement.libraries_hash)
+            placement.libraries_differ = true;
     }
     if (placement.width.binding == BINDING_NONE)
         placement.policies = 1 << POLICY_UNBOUND;
     else
         judge_policies(&input, &placement);
+    free(input.is_open_core);
     return placement;
 }
 

@@ -37,8 +37,12 @@ struct width {
 
 struct node_placement {
     const struct job *job;
-    size_t first, count; /* of the node's ranks */
-    unsigned generation; /* the node's binding_generation, for which `first` holds */
+    size_t job_index;        /* see struct placement */
+    size_t first, count;     /* of the node's ranks */
+    unsigned generation;     /* the node's binding_generation, for which `first` holds */
+    long size;               /* see struct node_job */
+    uint64_t libraries_hash; /* of the first rank's program */
+    bool libraries_differ;   /* among the ranks */
     struct width width;
     policy_set fits[LEVEL_COUNT];
     enum level level; /* the highest where any fits */
@@ -47,8 +51,7 @@ struct node_placement {
     bool one_domain;      /* the cpuset leaves the job just one domain at `level` */
 };
 
-/* Judge the ranks from `first` on that belong to one job. */
-struct node_placement node_placement_of(const struct node *node, size_t first);
+struct node_placement node_placement_of(const struct node *node, const struct node_job *own);
 /* The node must not have changed since it was judged. */
 const struct rank *node_placement_ranks(const struct node *node,
                                         const struct node_placement *placement);

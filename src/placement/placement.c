@@ -34,22 +34,79 @@ static char *batch_job_of(const struct cluster *cluster, const struct rank *rank
     return NULL;
 }
 
-static void list_ranks(struct placement *placement, const struct cluster *cluster)
+/* Marks the nodes whose ranks are as they were `before`. The caller frees the result. */
+static bool *find_unchanged(const struct placement *placement, const struct placement *before)
+{
+    const size_t nodes = before ? before->shares[before->share_count - 1].node + 1 : 0;
+    bool *is_same = alloc_zeroed(nodes, sizeof *is_same);
+    for (size_t now = 0, then = 0;
+         before && now < placement->share_count && then < before->share_count;) {
+        const struct node_share *a = &placement->shares[now], *b = &before->shares[then];
+        if (a->node == b->node)
+            is_same[a->node] = a->placement.generation == b->placement.generation;
+        now += a->node <= b->node;
+        then += b->node <= a->node;
+    }
+    return is_same;
+}
+
+static void add_ranks(struct placement *placement, const struct cluster *cluster,
+                      const struct node_share *share)
+{
+    const struct rank *ranks = placement_ranks(cluster, share);
+    for (const struct rank *rank = ranks; rank < ranks + share->placement.count; rank++)
+        placement->ranks[placement->rank_count++] =
+            (struct rank_ref){ (uint32_t)share->node, rank->process->pid, rank->number };
+}
+
+static void sort_ranks(struct placement *placement)
+{
+    size_t sorted = 1;
+    while (sorted < placement->rank_count &&
+           by_number(&placement->ranks[sorted - 1], &placement->ranks[sorted]) < 0)
+        sorted++;
+    if (sorted < placement->rank_count)
+        qsort(placement->ranks, placement->rank_count, sizeof *placement->ranks, by_number);
+}
+
+/* Only the nodes that have changed are looked at. The others' ranks are merged in from the end. */
+static void list_ranks(struct placement *placement, const struct placement *before,
+                       const struct cluster *cluster)
+{
+    bool *is_same = find_unchanged(placement, before);
+    size_t count = 0;
+    for (size_t s = 0; s < placement->share_count; s++)
+        count += placement->shares[s].placement.count;
+    struct rank_ref *ranks = placement->ranks = alloc_resize(NULL, count, sizeof *ranks);
+    for (const struct node_share *share = placement->shares;
+         share < placement->shares + placement->share_count; share++)
+        if (!before || share->node > before->shares[before->share_count - 1].node ||
+            !is_same[share->node])
+            add_ranks(placement, cluster, share);
+    sort_ranks(placement);
+    size_t fresh = placement->rank_count;
+    placement->rank_count = count;
+    for (size_t old = before ? before->rank_count : 0; old-- > 0;) {
+        const struct rank_ref *kept = &before->ranks[old];
+        while (is_same[kept->node] && fresh && by_number(&ranks[fresh - 1], kept) > 0)
+            ranks[--count] = ranks[--fresh];
+        if (is_same[kept->node])
+            ranks[--count] = *kept;
+    }
+    free(is_same);
+}
+
+static void sum_up_shares(struct placement *placement, const struct cluster *cluster)
 {
     placement->size = -1;
-    for (size_t p = 0; p < placement->share_count; p++) {
-        const struct node_share *share = &placement->shares[p];
-        const struct rank *ranks = placement_ranks(cluster, share);
-        for (const struct rank *rank = ranks; rank < ranks + share->placement.count; rank++) {
-            *ARRAY_PUSH(placement->ranks, placement->rank_count) =
-                (struct rank_ref){ (uint32_t)share->node, rank->process->pid, rank->number };
-            placement->size = rank->size > placement->size ? rank->size : placement->size;
-        }
+    for (const struct node_share *share = placement->shares;
+         share < placement->shares + placement->share_count; share++) {
+        if (share->placement.size > placement->size)
+            placement->size = share->placement.size;
         if (!placement->batch_job)
-            placement->batch_job = batch_job_of(cluster, ranks);
+            placement->batch_job = batch_job_of(cluster, placement_ranks(cluster, share));
         placement->width = width_merge(placement->width, share->placement.width);
     }
-    qsort(placement->ranks, placement->rank_count, sizeof *placement->ranks, by_number);
 }
 
 struct turn {
@@ -259,9 +316,11 @@ static char *verdict_text(const struct placement *placement, const struct cluste
     return buffer_take(&words);
 }
 
-void placement_judge(struct placement *placement, const struct cluster *cluster)
+void placement_judge(struct placement *placement, const struct placement *before,
+                     const struct cluster *cluster)
 {
-    list_ranks(placement, cluster);
+    list_ranks(placement, before, cluster);
+    sum_up_shares(placement, cluster);
     placement->distribution = judge_distribution(placement);
     placement->reference = find_reference(placement);
     const struct node_placement *reference = &placement->shares[placement->reference].placement;

@@ -20,6 +20,7 @@ struct node_share {
 
 struct placement {
     const struct job *job;
+    size_t job_index;          /* in the model. It is kept here too, since it may outlast the job */
     struct node_share *shares; /* in the order of the nodes */
     size_t share_count;
     struct rank_ref *ranks; /* by number */
@@ -42,8 +43,10 @@ struct expectation {
     enum level level; /* or LEVEL_NONE */
 };
 
-/* Fill in the rest from `job` and `shares`. */
-void placement_judge(struct placement *placement, const struct cluster *cluster);
+/* Fill in the rest from `job` and `shares`. `before`, the job's last placement or NULL, saves work.
+ */
+void placement_judge(struct placement *placement, const struct placement *before,
+                     const struct cluster *cluster);
 void placement_clear(struct placement *placement);
 
 /* "job 4714 (Open MPI 4, 5 ranks)", and the same with its verdict. The caller frees them. */

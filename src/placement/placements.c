@@ -14,13 +14,25 @@ struct placements placements_create(const struct cluster *cluster)
                                 .node_count = cluster->count };
 }
 
-static void clear_jobs(struct placements *placements)
+/* Placements that have not changed are shared with `next`. */
+static void clear_jobs(struct placements *old, const struct placements *next)
 {
-    for (size_t j = 0; j < placements->job_count; j++)
-        placement_clear(&placements->jobs[j]);
-    free(placements->jobs);
-    free(placements->by_job);
-    placements->job_count = placements->rank_count = 0;
+    if (old->jobs == next->jobs)
+        return;
+    for (struct placement *job = old->jobs; job < old->jobs + old->job_count; job++) {
+        const struct placement *kept =
+            next->jobs && job->job_index < next->by_job_count ? next->by_job[job->job_index] : NULL;
+        if (!kept || kept->shares != job->shares)
+            placement_clear(job);
+    }
+    free(old->jobs);
+    free(old->by_job);
+}
+
+void placements_replace(struct placements *old, struct placements next)
+{
+    clear_jobs(old, &next);
+    *old = next;
 }
 
 void placements_clear(struct placements *placements)
@@ -28,7 +40,7 @@ void placements_clear(struct placements *placements)
     for (size_t i = 0; i < placements->node_count; i++)
         free(placements->nodes[i].jobs);
     free(placements->nodes);
-    clear_jobs(placements);
+    clear_jobs(placements, &(struct placements){ 0 });
 }
 
 /* Under a second name of a node, its ranks would count twice. */
@@ -43,19 +55,22 @@ static uint64_t hash_input(const struct node *node)
                     node->thread_hash);
 }
 
-/* Returns whether they have changed. */
-static bool update_node(struct node_placements *placements, const struct node *node)
+/* Returns whether they have changed. If so, it marks the jobs that were or are there. */
+static bool update_node(struct node_placements *placements, const struct node *node,
+                        bool *is_changed_job)
 {
     const uint64_t hash = hash_input(node);
     if (hash == placements->input_hash)
         return false;
+    for (size_t j = 0; j < placements->count; j++)
+        is_changed_job[placements->jobs[j].job_index] = true;
     placements->input_hash = hash;
     placements->version++;
-    placements->count = 0;
-    for (size_t next = 0; counts(node) && next < node->rank_count;) {
-        const struct node_placement placement = node_placement_of(node, next);
-        *ARRAY_PUSH(placements->jobs, placements->count) = placement;
-        next += placement.count;
+    placements->count = counts(node) ? node->job_count : 0;
+    placements->jobs = alloc_resize(placements->jobs, placements->count, sizeof *placements->jobs);
+    for (size_t j = 0; j < placements->count; j++) {
+        placements->jobs[j] = node_placement_of(node, &node->jobs[j]);
+        is_changed_job[placements->jobs[j].job_index] = true;
     }
     return true;
 }
@@ -74,44 +89,57 @@ static void mark_other_jobs(struct placements *placements, const struct cluster 
     placements->others_hash = hash;
 }
 
-static void add_share(struct placements *placements, size_t node,
-                      const struct node_placement *share)
+static const struct placement *placement_before(const struct placements *old, const struct job *job)
 {
-    struct placement **slot = &placements->by_job[share->job->index];
-    if (!*slot)
-        *slot = &placements->jobs[placements->job_count++];
-    struct placement *placement = *slot;
-    placement->job = share->job;
-    *ARRAY_PUSH(placement->shares, placement->share_count) = (struct node_share){ node, *share };
-    placements->rank_count += share->count;
+    const struct placement *before = placements_find(old, job);
+    return before && before->job == job ? before : NULL;
 }
 
-static void judge_jobs(struct placements *placements, const struct cluster *cluster)
+static void add_share(struct placements *next, const struct placements *old,
+                      const bool *is_changed_job, size_t node, const struct node_placement *share)
 {
-    clear_jobs(placements);
-    placements->version++;
-    placements->by_job_count = cluster->jobs.count;
-    placements->by_job = alloc_zeroed(cluster->jobs.count, sizeof *placements->by_job);
-    placements->jobs = alloc_zeroed(cluster->jobs.count, sizeof *placements->jobs);
-    for (size_t i = 0; i < cluster->count; i++)
-        for (size_t j = 0; j < placements->nodes[i].count; j++)
-            add_share(placements, i, &placements->nodes[i].jobs[j]);
-    for (size_t j = 0; j < placements->job_count; j++)
-        placement_judge(&placements->jobs[j], cluster);
-    mark_other_jobs(placements, cluster);
+    const bool is_changed = is_changed_job[share->job_index];
+    struct placement **slot = &next->by_job[share->job_index];
+    if (!*slot) {
+        *slot = &next->jobs[next->job_count++];
+        **slot = is_changed ? (struct placement){ .job = share->job, .job_index = share->job_index }
+                            : *old->by_job[share->job_index];
+    }
+    if (is_changed)
+        *ARRAY_PUSH((*slot)->shares, (*slot)->share_count) = (struct node_share){ node, *share };
+    next->rank_count += share->count;
 }
 
-void placements_update(struct placements *placements, const struct cluster *cluster)
+static void judge_jobs(struct placements *next, const struct placements *old,
+                       const bool *is_changed_job, const struct cluster *cluster)
 {
-    bool changed =
-        placements->generation != cluster->generation || placements->sweeps != cluster->jobs.sweeps;
-    placements->sweeps = cluster->jobs.sweeps;
-    placements->generation = cluster->generation;
+    next->version++;
+    next->job_count = next->rank_count = 0;
+    next->by_job_count = cluster->jobs.count;
+    next->by_job = alloc_zeroed(cluster->jobs.count, sizeof *next->by_job);
+    next->jobs = alloc_resize(NULL, cluster->jobs.count, sizeof *next->jobs);
     for (size_t i = 0; i < cluster->count; i++)
-        if (update_node(&placements->nodes[i], &cluster->nodes[i]))
+        for (size_t j = 0; j < next->nodes[i].count; j++)
+            add_share(next, old, is_changed_job, i, &next->nodes[i].jobs[j]);
+    for (struct placement *job = next->jobs; job < next->jobs + next->job_count; job++)
+        if (is_changed_job[job->job_index])
+            placement_judge(job, placement_before(old, job->job), cluster);
+    mark_other_jobs(next, cluster);
+}
+
+struct placements placements_next(const struct placements *old, const struct cluster *cluster)
+{
+    struct placements next = *old;
+    bool *is_changed_job = alloc_zeroed(cluster->jobs.count, sizeof *is_changed_job);
+    bool changed = old->generation != cluster->generation;
+    next.generation = cluster->generation;
+    for (size_t i = 0; i < cluster->count; i++)
+        if (update_node(&next.nodes[i], &cluster->nodes[i], is_changed_job))
             changed = true;
     if (changed)
-        judge_jobs(placements, cluster);
+        judge_jobs(&next, old, is_changed_job, cluster);
+    free(is_changed_job);
+    return next;
 }
 
 const struct placement *placements_find(const struct placements *placements, const struct job *job)

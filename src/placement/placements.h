@@ -1,4 +1,5 @@
-/* The placements of all jobs. An update judges again only the nodes whose ranks have changed. */
+/* The placements of all jobs. An update judges again only the nodes whose ranks have changed,
+ * and the jobs on those. */
 #ifndef RANKTOP_PLACEMENT_PLACEMENTS_H
 #define RANKTOP_PLACEMENT_PLACEMENTS_H
 
@@ -11,7 +12,7 @@ struct node_placements {
     unsigned version;    /* counts their changes */
 };
 
-/* Its job pointers last until the cluster is next settled; the model's ranks may change sooner. */
+/* Its job pointers outlast the end of one more interval; the model's ranks may change sooner. */
 struct placements {
     struct node_placements *nodes;
     size_t node_count;
@@ -22,13 +23,14 @@ struct placements {
     struct placement **by_job; /* by the job's index in the model */
     size_t by_job_count;
     unsigned generation;  /* the cluster's, at the last update */
-    unsigned sweeps;      /* of its jobs, likewise */
     uint64_t others_hash; /* of the launches that were judged to be of another batch job */
 };
 
 struct placements placements_create(const struct cluster *cluster);
-/* The cluster must be settled. */
-void placements_update(struct placements *placements, const struct cluster *cluster);
+/* The cluster must be settled. The jobs of `old` can be read meanwhile, and until
+ * placements_replace(), which must follow. */
+struct placements placements_next(const struct placements *old, const struct cluster *cluster);
+void placements_replace(struct placements *old, struct placements next);
 void placements_clear(struct placements *placements);
 /* NULL for a job that has come since the update, or is only on nodes that do not count. */
 const struct placement *placements_find(const struct placements *placements, const struct job *job);

@@ -73,12 +73,11 @@ struct predicted *predicted_create(const struct job_on_node *job, struct predict
                                            .count = 1 };
     struct node_placements *on_node = &predicted->on_node;
     size_t own = 0;
-    for (size_t next = 0; next < predicted->node.rank_count;) {
-        if (next == job->placement->first)
-            own = on_node->count;
-        const struct node_placement placement = node_placement_of(&predicted->node, next);
-        *ARRAY_PUSH(on_node->jobs, on_node->count) = placement;
-        next += placement.count;
+    for (size_t j = 0; j < job->node->job_count; j++) {
+        if (job->node->jobs[j].job == job->job)
+            own = j;
+        *ARRAY_PUSH(on_node->jobs, on_node->count) =
+            node_placement_of(&predicted->node, &job->node->jobs[j]);
     }
     predicted->job = job_on_node_of(&predicted->cluster, &predicted->node, &on_node->jobs[own]);
     return predicted;

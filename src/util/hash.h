@@ -10,4 +10,11 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t value)
     return hash ^ hash >> 32;
 }
 
+static inline uint64_t hash_add_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = hash_add(hash, (unsigned char)*text);
+    return hash_add(hash, UINT64_MAX);
+}
+
 #endif

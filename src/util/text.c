@@ -151,11 +151,15 @@ bool text_starts(const char *text, const char *prefix)
 
 bool text_matches(const char *text, const char *const *patterns)
 {
-    /* fnmatch() is slow in a UTF-8 locale, and most patterns fail at their first letter. */
-    for (; patterns && *patterns; patterns++)
-        if ((**patterns == *text || !isalnum((unsigned char)**patterns)) &&
-            fnmatch(*patterns, text, 0) == 0)
+    /* fnmatch() is slow in a UTF-8 locale, and most patterns fail at one of their first letters. */
+    for (; patterns && *patterns; patterns++) {
+        const char *pattern = *patterns;
+        size_t same = 0;
+        while (isalnum((unsigned char)pattern[same]) && pattern[same] == text[same])
+            same++;
+        if (!isalnum((unsigned char)pattern[same]) && fnmatch(pattern, text, 0) == 0)
             return true;
+    }
     return false;
 }
 

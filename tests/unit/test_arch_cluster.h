@@ -106,12 +106,13 @@ static inline void find_findings(void)
     if (lab.engine.nodes)
         engine_clear(&lab.engine);
     lab.engine = engine_create(cluster.count, 1);
-    engine_update(&lab.engine,
-                  &(struct check_input){ .settings = &lab.settings,
-                                         .cluster = &cluster,
-                                         .placements = &placements,
-                                         .comparison = lab.result },
-                  1);
+    engine_prepare(&lab.engine,
+                   &(struct check_input){ .settings = &lab.settings,
+                                          .cluster = &cluster,
+                                          .placements = &placements,
+                                          .comparison = lab.result },
+                   1);
+    engine_publish(&lab.engine);
 }
 
 static inline const struct comparison *compare(void)

@@ -8,13 +8,12 @@
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    const struct figure *figure = figure_named(OF_RANK, "throttled");
     const struct job_on_node *job = &input->job;
     for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
         if (rank->stopped || rank->wait < MIN_WAIT) /* others in its cgroup may be held up */
             continue;
-        const double throttled =
-            figure_value(figure, (struct figure_target){ job->node, .rank = rank });
+        const double throttled = figure_value(figure_named(OF_RANK, "throttled"),
+                                              (struct figure_target){ job->node, .rank = rank });
         if (!(throttled >= MIN_WAIT))
             continue;
         if (!facts->count)

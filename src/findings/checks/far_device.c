@@ -133,6 +133,7 @@ const struct check far_device_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .needs_devices = true,
     .run = run,
     .describe = describe,
 };

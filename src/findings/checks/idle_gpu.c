@@ -61,6 +61,7 @@ const struct check idle_gpu_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
+    .needs_devices = true,
     .run = run,
     .describe = describe,
 };

@@ -34,6 +34,12 @@ static double seconds_left(const struct cluster *cluster, const struct memory_li
     return ends_first ? NAN : seconds;
 }
 
+static bool is_in_danger(const struct cluster *cluster, const struct memory_limit *limit)
+{
+    return percent_of(limit) >= NEAR_PERCENT ||
+           (percent_of(limit) >= LONG_FROM_PERCENT && !isnan(seconds_left(cluster, limit)));
+}
+
 /* It names the largest rank under the limit. */
 static void run(const struct check_input *input, struct facts *facts)
 {
@@ -42,14 +48,13 @@ static void run(const struct check_input *input, struct facts *facts)
     const struct memory_limit *limits = job->node->limits.items;
     bool any = false;
     for (size_t i = 0; i < job->node->limits.count; i++)
-        any = any || percent_of(&limits[i]) >= LONG_FROM_PERCENT;
+        any = any || is_in_danger(input->cluster, &limits[i]);
     for (const struct rank *rank = job->ranks; any && rank < job->ranks + job->count; rank++) {
         if (largest && rank->process->rss <= largest->process->rss)
             continue;
         const struct memory_limit *limit =
             memory_limits_tightest(&job->node->limits, rank->process);
-        if (limit &&
-            (percent_of(limit) >= NEAR_PERCENT || !isnan(seconds_left(input->cluster, limit))))
+        if (limit && is_in_danger(input->cluster, limit))
             largest = rank;
     }
     if (!largest)

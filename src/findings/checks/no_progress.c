@@ -23,6 +23,8 @@ static bool is_stuck(const struct check_input *input)
 {
     const struct placement *placement = input->placement;
     bool are_all_stopped = true;
+    if (!activity_stuck_at(placement_ranks(input->cluster, placement->shares)))
+        return false; /* as most are, without a search for the rank */
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct rank *rank = placement_rank(input->cluster, placement->ranks[i]);
         if (input->cluster->nodes[placement->ranks[i].node].state != NODE_UP ||

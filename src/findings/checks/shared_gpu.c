@@ -51,6 +51,7 @@ const struct check shared_gpu_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .needs_devices = true,
     .run = run,
     .describe = describe,
 };

@@ -88,9 +88,22 @@ static const struct process *find_usual(const struct check_input *input, size_t 
     return usual;
 }
 
+static bool are_all_alike(const struct placement *placement)
+{
+    for (size_t s = 0; s < placement->share_count; s++) {
+        const struct node_placement *on_node = &placement->shares[s].placement;
+        if (on_node->libraries_differ ||
+            on_node->libraries_hash != placement->shares->placement.libraries_hash)
+            return false;
+    }
+    return true;
+}
+
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct placement *placement = input->placement;
+    if (are_all_alike(placement))
+        return;
     size_t usual_node;
     const struct process *usual = find_usual(input, &usual_node);
     for (size_t s = 0; usual && s < placement->share_count; s++) {
