@@ -38,7 +38,7 @@ static struct label time_text(const struct ui *ui)
 {
     const struct playback *playback = &ui->playback;
     if (!playback->replaying)
-        return text_label("every %gs", ui->cluster->info->interval_ms / 1000.0);
+        return text_label("every %gs", ui->cluster->interval_ms / 1000.0);
     return text_label("%s/%s%s", text_duration((double)ui->cluster->now / 1000).text,
                       text_duration((double)playback->length / 1000).text,
                       playback->speed == 1 ? "" : text_label(" x%g", playback->speed).text);

@@ -81,3 +81,12 @@ void key_bar_draw(const struct ui *ui, struct region line)
         draw_keys(ui, line);
     }
 }
+
+void key_bar_draw_progress(struct canvas *canvas, double part)
+{
+    const struct region line = region_below(region_of(canvas), canvas->rows - 1);
+    region_fill(line, ROLE_TEXT, ' ');
+    int col = region_print(line, 0, 1, ROLE_TEXT | STYLE_BOLD, "Seeking: %2.0f%%   ", 100 * part);
+    col = region_print(line, 0, col, ROLE_ACCENT | STYLE_BOLD, "Esc ");
+    region_print(line, 0, col, ROLE_TEXT, "Stop here");
+}

@@ -26,10 +26,15 @@ int cmd_record(const struct options *options)
                      (struct session_mode){ .on_interval = on_interval, .context = &progress });
     if (status)
         return session_close(&session, status);
+    if (session.player) {
+        session_play_through(&session);
+        return session_close(&session,
+                             session_interrupted ? 128 + session_interrupted : STATUS_FINE);
+    }
     if (options->duration_ms < 0 && isatty(STDERR_FILENO))
         complain("recording %s to %s; Ctrl-C stops",
                  text_count(session.cluster->count, "node").text, options->output);
-    while (!progress.done && !session_interrupted && !live_recording_failed(session.live) &&
+    while (!progress.done && !session_interrupted && !session.recording_failed &&
            !live_is_lost(session.live, false))
         session_step(&session);
     return session_close(&session, session_report_unread(&session));

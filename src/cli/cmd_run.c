@@ -87,7 +87,7 @@ static int watch(const struct options *options, int parent)
     loop_forget(session->collector->loop, parent);
     if (watcher.has_failed) /* it may have been killed for memory */
         live_take_last_sample(session->live, LAST_SAMPLE_MS);
-    live_stop_recording(session->live);
+    session_stop_recording(session);
     write_summary(&watcher);
     summary_clear(&watcher.summary);
     for (size_t i = 0; i < session->cluster->count; i++)

@@ -58,6 +58,10 @@ int cmd_stat(const struct options *options)
                  cluster->info->interval_ms / 1000.0);
     printer.output = stat_create(cluster, options->per, formats[options->format], stdout);
     printer.reported = alloc_zeroed(cluster->count, sizeof *printer.reported);
+    if (session.player && replay_intervals_by(session.source.replay, options->at_ms - 1)) {
+        session_seek(&session, options->at_ms - 1);
+        session_finish_seek(&session);
+    }
     while (!is_done(&printer) && !cmd_reader_left()) {
         if (!session_step(&session) ||
             (session.live && live_is_lost(session.live, options->count > 0)))

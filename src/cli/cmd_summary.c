@@ -30,8 +30,7 @@ static int play(struct played_run *run, const struct options *options, const cha
                      (struct session_mode){ .on_interval = on_interval, .context = run });
     if (status != STATUS_FINE)
         return status;
-    while (session_step(&run->session))
-        continue;
+    session_play_through(&run->session);
     if (session_interrupted)
         return 128 + session_interrupted;
     return run->session.cluster->intervals ? STATUS_FINE

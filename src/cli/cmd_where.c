@@ -25,8 +25,8 @@ static void on_interval(void *context)
         return;
     }
     const int64_t duration = session->options->duration_ms;
-    const int64_t ms = (duration < 0 ? DURATION_MS : duration) +
-                       LEAD_INTERVALS * (int64_t)cluster->info->interval_ms;
+    const int64_t ms =
+        (duration < 0 ? DURATION_MS : duration) + LEAD_INTERVALS * (int64_t)cluster->interval_ms;
     session_analyse(session);
     live_ask_stacks(session->live, ms);
     watch->end = cluster->now + ms;

@@ -21,7 +21,7 @@ const struct option_entry option_table[] = {
     { "hosts", 'w', "LIST", WITH_HOSTS, "use these hosts: n1,n[02-09]" },
     { "job", 'j', "ID", WITH_HOSTS, "take the hosts of the job with this id or name" },
     { "partition", 'p', "NAME", ONLY(ARCH) | ONLY(HOSTS), "take the nodes of this Slurm partition" },
-    { "replay", 'r', "FILE", REPLAYING | ONLY(SUMMARY), "read a recording instead" },
+    { "replay", 'r', "FILE", REPLAYING | ONLY(SUMMARY) | ONLY(RECORD), "read a recording instead" },
     { "at", OPT_AT, "SECONDS", (REPLAYING & ~ONLY(HOSTS)) | ONLY(DEMO), "go to this time in the recording" },
     { "expect", OPT_EXPECT, "POLICY[:LEVEL]", ONLY(CHECK), "fail unless ranks are placed so" },
     { "wait", OPT_WAIT, "SECONDS", ONLY(CHECK), "wait at most so long for a job to start" },
@@ -91,7 +91,8 @@ const struct command_entry command_table[CMD_COUNT] = {
     [CMD_RECORD] = { "record", "[SOURCE] -o FILE [--duration SECONDS]",
         "Record to a file that the other commands can replay",
         "  ranktop record -j 4714 -o job.rt --duration 600\n"
-        "  ranktop -r job.rt\n" },
+        "  ranktop -r job.rt\n"
+        "  ranktop record -r old.rt -o new.rt      copy a recording, with a new index\n" },
     [CMD_RUN] = { "run", "[SOURCE] [-o FILE] -- COMMAND...",
         "Run a command, and sum up its placement and load at the end",
         "  ranktop run -- mpirun ./solver\n"

@@ -5,6 +5,7 @@
 #include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/option_table.h"
@@ -314,6 +315,13 @@ static int count_sources(const struct options *options)
     return count;
 }
 
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 static int check_together(const struct options *options)
 {
     const enum command command = options->command;
@@ -324,8 +332,10 @@ static int check_together(const struct options *options)
                                              : "");
     if (options->at_ms >= 0 && !options->replay && command != CMD_DEMO)
         return complain("--at needs a recording: -r FILE");
-    if (options->output && options->replay)
-        return complain("a replay cannot be recorded: copy the file");
+    if (options->output && options->replay && (command != CMD_RECORD || options->duration_ms >= 0))
+        return complain("a replay can only be recorded whole: ranktop record -r FILE -o FILE");
+    if (options->output && options->replay && is_same_file(options->output, options->replay))
+        return complain("-r and -o need a file each");
     if (command == CMD_RECORD && !options->output)
         return complain("record needs -o FILE");
     if (command == CMD_SUMMARY && !options->replay)

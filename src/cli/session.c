@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/progress.h"
+#include "findings/analysis_archive.h"
 #include "util/alloc.h"
 
 enum { HOLD_INTERVALS = 3, MAX_HELD_BACK = 1 << 20 };
@@ -45,15 +47,84 @@ static void on_interval(void *context)
         session->mode.on_interval(session->mode.context);
 }
 
-static void on_log(void *context, enum log_kind kind, const char *about, const char *text)
+static void say(struct session *session, const char *about, const char *text)
 {
-    struct session *session = context;
-    if (kind == LOG_DETAIL && !session->options->verbose)
-        return;
     if (!session->mode.quiet)
         complain("%s: %s", about, text);
     else if (session->held_back.len < MAX_HELD_BACK)
         buffer_printf(&session->held_back, "%s: %s\n", about, text);
+}
+
+static void on_log(void *context, enum log_kind kind, const char *about, const char *text)
+{
+    struct session *session = context;
+    if (kind == LOG_NOTE && session->mode.on_note)
+        session->mode.on_note(session->mode.context, text);
+    else if (kind == LOG_NOTE)
+        complain("%s", text);
+    else if (session->options->verbose)
+        say(session, about, text);
+}
+
+static void on_recording_failed(void *context, const char *reason)
+{
+    struct session *session = context;
+    say(session, "warning", reason);
+    session->recording_failed = true;
+}
+
+/* An analysis that has not begun is left so. */
+static void on_jump(void *context)
+{
+    struct session *session = context;
+    if (!session->analysis->hardware.comparison)
+        return;
+    if (session->cluster->intervals)
+        session_analyse(session);
+    else
+        analysis_update(session->analysis); /* the last conclusions are of nodes that have gone */
+    if (session->mode.on_jump)
+        session->mode.on_jump(session->mode.context);
+}
+
+static void on_checkpoint(void *context, struct archive *archive)
+{
+    const struct session *session = context;
+    analysis_archive(archive, session->analysis);
+    if (!archive->has_failed)
+        on_jump(context);
+}
+
+static int start_recording(struct session *session)
+{
+    const struct options *options = session->options;
+    struct error err;
+    session->recorder = recorder_open(options->output, options->force, &session->source.info, &err);
+    if (!session->recorder)
+        return complain("%s", err.text);
+    session->indexer = indexer_create(
+        &(struct indexer_settings){ session->recorder,
+                                    &session->source.info,
+                                    session->cluster->rules,
+                                    { .hold = HOLD_INTERVALS, .compares_front_end = true },
+                                    session->mode.background,
+                                    on_recording_failed,
+                                    session });
+    session->collector->tap = indexer_tap(session->indexer);
+    return STATUS_FINE;
+}
+
+void session_stop_recording(struct session *session)
+{
+    if (!session->indexer)
+        return;
+    if (session->live && session->cluster->batch_job_ended)
+        live_end_interval(session->live); /* or the recording would end on a lost connection */
+    if (recorder_has_kept_earlier(session->recorder))
+        say(session, "warning", "no node was read, so the earlier file is kept");
+    indexer_destroy(session->indexer);
+    session->indexer = NULL;
+    session->collector->tap = (struct event_tap){ 0 };
 }
 
 static int connect_nodes(struct session *session)
@@ -61,7 +132,7 @@ static int connect_nodes(struct session *session)
     const struct options *options = session->options;
     const struct session_info *info = &session->source.info;
     const bool is_local = session->source.is_local && options->transport == METHOD_AUTO;
-    struct live_settings settings = {
+    const struct live_settings settings = {
         .transport = { .method = is_local ? METHOD_LOCAL : options->transport,
                        .batch_job = info->batch_job,
                        .has_srun = info->batch_job && session_info_is_slurm(info),
@@ -76,18 +147,15 @@ static int connect_nodes(struct session *session)
         .runs_nvidia_smi = !options->no_nvidia_smi,
         .may_prompt = !session->mode.unattended,
         .files = session->mode.files,
+        .has_interval = options->has_interval,
     };
     if (options->transport == METHOD_SRUN && !settings.transport.has_srun)
         return complain("--transport srun needs a Slurm job: run inside one, or pass --job ID");
     if (options->ssh_config && access(options->ssh_config, R_OK) < 0 &&
         strcmp(options->ssh_config, "none") != 0)
         return complain("%s: %m", options->ssh_config);
-    if (options->output) {
-        struct error err;
-        settings.recorder = recorder_open(options->output, options->force, info, &err);
-        if (!settings.recorder)
-            return complain("%s", err.text);
-    }
+    if (options->output && start_recording(session) != STATUS_FINE)
+        return STATUS_USAGE;
     session->live = live_start(session->collector, &settings);
     return STATUS_FINE;
 }
@@ -129,9 +197,12 @@ int session_open(struct session *session, const struct options *options, struct 
                                     .checks.for_json = options->format == FORMAT_JSON,
                                     .compares_front_end = mode.front_end });
     if (session->source.replay)
-        session->player = player_start(session->collector, session->source.replay);
-    else
+        session->player = player_start(session->collector, session->source.replay,
+                                       (struct player_handlers){ on_jump, on_checkpoint, session });
+    if (!session->player)
         status = connect_nodes(session);
+    else if (options->output)
+        status = start_recording(session);
     catch_signals();
     return status;
 }
@@ -146,11 +217,11 @@ int session_open_snapshot(struct session *session, const struct options *options
 
 int session_close(struct session *session, int status)
 {
-    if (session->live) {
-        live_stop_recording(session->live);
-        if (live_recording_failed(session->live))
-            status = STATUS_USAGE;
-    }
+    session_stop_recording(session);
+    if (session->recording_failed)
+        status = STATUS_USAGE;
+    if (session->player && replay_is_damaged(session->source.replay))
+        status = complain("the recording is damaged: a part of it could not be played");
     char *rest = session->held_back.data;
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         complain("%s", line);
@@ -170,11 +241,43 @@ bool session_step(struct session *session)
     return session->collector->source->step(session->collector->source);
 }
 
+static bool draws_history(const struct options *options)
+{
+    const enum command command = options->command;
+    return (command == CMD_TOP || command == CMD_DEMO || command == CMD_REPORT) &&
+           options->format != FORMAT_JSON;
+}
+
+void session_seek(struct session *session, int64_t time)
+{
+    player_seek(session->player, replay_intervals_by(session->source.replay, time),
+                draws_history(session->options) ? HISTORY_LENGTH : 0);
+}
+
+void session_finish_seek(struct session *session)
+{
+    struct progress progress = { .what = "playing the recording" };
+    while (player_work(session->player, MAX_POLL_MS) && !session->recording_failed)
+        progress_show(&progress, player_progress(session->player));
+    progress_end(&progress);
+}
+
+void session_play_through(struct session *session)
+{
+    player_seek(session->player, UINT64_MAX, UINT64_MAX);
+    session_finish_seek(session);
+}
+
 int session_snapshot(struct session *session)
 {
     const struct cluster *cluster = session->cluster;
     const int64_t at = session->options->at_ms;
-    session->collector->source->snapshot(session->collector->source, at);
+    if (session->player) {
+        session_seek(session, at < 0 ? INT64_MAX : at);
+        session_finish_seek(session);
+    } else {
+        live_snapshot(session->live);
+    }
     if (session->player && at > replay_length(session->source.replay))
         complain("the recording ends at %.1f s", (double)cluster->now / 1000);
     if (session->player && at < 0 && cluster->ranks_seen >= 0 && cluster->ranks_seen < cluster->now)
@@ -183,10 +286,16 @@ int session_snapshot(struct session *session)
     return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
 }
 
+static void prepare(void *analysis)
+{
+    analysis_prepare(analysis);
+}
+
 void session_analyse(struct session *session)
 {
     cluster_settle(session->cluster);
-    analysis_update(session->analysis);
+    background_run(session->mode.background, prepare, session->analysis);
+    analysis_publish(session->analysis);
 }
 
 bool session_has_missed(const struct session *session, const struct node *node)

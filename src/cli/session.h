@@ -7,7 +7,7 @@
 #include "cli/source.h"
 #include "collect/live.h"
 #include "collect/player.h"
-#include "findings/analysis.h"
+#include "index/indexer.h"
 
 struct session_mode {
     bool once;                  /* one interval of each node, with where the ranks' memory is */
@@ -18,6 +18,10 @@ struct session_mode {
     bool unattended;            /* never ask for a passphrase */
     struct request_files files; /* to look for on every node */
     void (*on_interval)(void *context); /* an interval is complete; may be NULL */
+    void (*on_jump)(
+        void *context); /* a replay has changed the model and its analysis at a stroke; likewise */
+    void (*on_note)(void *context, const char *text); /* for the user; if NULL, it is printed */
+    struct background background;                     /* for the analysis and the recording */
     void *context;
 };
 
@@ -30,7 +34,10 @@ struct session {
     struct live *live;         /* NULL in a replay */
     struct player *player;     /* NULL unless it is one */
     struct analysis *analysis; /* see session_analyse() */
-    struct buffer held_back;   /* messages, while the mode is quiet */
+    struct indexer *indexer;   /* NULL unless it records */
+    struct recorder *recorder; /* the indexer's */
+    bool recording_failed;
+    struct buffer held_back; /* messages, while the mode is quiet */
 };
 
 /* Set by SIGINT, SIGTERM and SIGHUP once a session is open. */
@@ -50,6 +57,12 @@ bool session_step(struct session *session);
 /* Bring a `once` session, or any replay, to the state that one-shot commands show. Returns a
  * status other than 0 if it was interrupted. */
 int session_snapshot(struct session *session);
+/* Set out for the last interval of a replay that ends by that time, or the first. */
+void session_seek(struct session *session, int64_t time);
+/* Play a replay until it is there, or through all its intervals; both show their progress. */
+void session_finish_seek(struct session *session);
+void session_play_through(struct session *session);
+void session_stop_recording(struct session *session); /* if it records */
 /* Bring the analysis up to date. Once begun, this must be done at the end of every interval. */
 void session_analyse(struct session *session);
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/find_job.h"
+#include "cli/progress.h"
 #include "collect/job_end.h"
 #include "hosts/hostfile.h"
 #include "model/devices.h"
@@ -49,17 +50,29 @@ static int open_demo(void)
     return fd < 0 || pwrite(fd, demo_recording, demo_recording_size, 0) < 0 ? -1 : fd;
 }
 
-static int open_replay(struct source *source, const char *path, struct error *err)
+static void on_progress(void *progress, double part)
 {
-    const char *name = path ? path : "the demo";
-    const int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : open_demo();
+    progress_show(progress, part);
+}
+
+static int open_replay(struct source *source, const struct options *options, struct error *err)
+{
+    const char *name = options->replay ? options->replay : "the demo";
+    const int fd = options->replay ? open(name, O_RDONLY | O_CLOEXEC) : open_demo();
     if (fd < 0)
         return error_set(err, "%s: %s", name, strerror(errno));
     source->replay = replay_open(fd, name, &source->info, err);
-    if (source->replay && replay_is_cut(source->replay))
+    if (!source->replay)
+        return -1;
+    if (options->command == CMD_HOSTS)
+        return replay_check_start(source->replay, err);
+    struct progress progress = { .what = "reading a recording that has no index" };
+    const int result = replay_index(source->replay, on_progress, &progress, err);
+    progress_end(&progress);
+    if (result == 0 && replay_is_cut(source->replay))
         complain("%s was cut off; it is whole up to %.1f s", name,
                  (double)replay_length(source->replay) / 1000);
-    return source->replay ? 0 : -1;
+    return result;
 }
 
 /* "job 1595539457" and "job n1:37821" are launches, which no scheduler knows. */
@@ -175,7 +188,7 @@ int source_open(struct source *source, const struct options *options)
     struct error err;
     *source = (struct source){ .registry = source_registry() };
     const int result = options->replay || options->command == CMD_DEMO
-                           ? open_replay(source, options->replay, &err)
+                           ? open_replay(source, options, &err)
                            : find_hosts(source, options, &err);
     if (!source->replay)
         source->info.start = clock_wall_ms();

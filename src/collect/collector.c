@@ -2,6 +2,7 @@
 #include "collect/collector.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "util/child.h"
@@ -14,6 +15,18 @@ static void on_bad_topology(void *context, size_t node, const char *reason)
     source->fail(source, node, reason);
 }
 
+/* Files are recorded only now, so that a replay gets the tree at the same point. */
+static void on_topology(void *context, size_t node, char *line, const char *fingerprint,
+                        const struct topo *topo)
+{
+    struct collector *collector = context;
+    const struct event event = { EVENT_LINE, node,         collector->cluster->now,
+                                 line,       strlen(line), CAUSE_NONE };
+    if (collector->tap.topo)
+        collector->tap.topo(collector->tap.context, &event, fingerprint, topo);
+    cluster_add_topo(collector->cluster, fingerprint, topo);
+}
+
 struct collector *collector_create(const struct collector_settings *settings, struct error *err)
 {
     struct loop *loop = loop_create(err);
@@ -23,14 +36,15 @@ struct collector *collector_create(const struct collector_settings *settings, st
     collector->settings = *settings;
     collector->loop = loop;
     collector->cluster = cluster_create(settings->info, settings->rules);
-    collector->topologies = topologies_create(loop, collector->cluster, settings->timeout_ms,
-                                              on_bad_topology, collector);
+    collector->topologies =
+        topologies_create(loop, collector->cluster, settings->timeout_ms,
+                          (struct topology_handlers){ on_topology, on_bad_topology, collector });
     return collector;
 }
 
 bool collector_stop(struct collector *collector)
 {
-    topologies_destroy(collector->topologies);
+    topologies_stop(collector->topologies);
     const bool threads_ended = !collector->source || collector->source->destroy(collector->source);
     child_await_released(LAST_WAIT_MS);
     return threads_ended;
@@ -39,6 +53,7 @@ bool collector_stop(struct collector *collector)
 void collector_destroy(struct collector *collector)
 {
     cluster_destroy(collector->cluster);
+    topologies_destroy(collector->topologies);
     loop_destroy(collector->loop);
     free(collector);
 }
@@ -50,9 +65,9 @@ void collector_apply_event(struct collector *collector, struct event *event)
         collector->settings.on_interval(collector->settings.context);
 }
 
-bool collector_offer_files(struct collector *collector, const struct event *event,
-                           const struct message *message)
+void collector_tap(const struct collector *collector, const struct event *event,
+                   const struct message *message)
 {
-    return collector->cluster->nodes[event->node].lacks_topo &&
-           topologies_offer(collector->topologies, event->node, &message->files, event->text);
+    if (collector->tap.event)
+        collector->tap.event(collector->tap.context, event, message);
 }

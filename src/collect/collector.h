@@ -8,8 +8,18 @@
 #include "collect/topologies.h"
 
 enum log_kind {
-    LOG_DETAIL,  /* how a node is reached, or why it is not */
-    LOG_WARNING, /* the recording cannot be written */
+    LOG_DETAIL, /* how a node is reached, or why it is not */
+    LOG_NOTE,   /* the interval has changed */
+};
+
+/* Gets all that a recording would hold, in order, before the model does. */
+struct event_tap {
+    /* `message` is that of an EVENT_LINE, and else NULL. */
+    void (*event)(void *context, const struct event *event, const struct message *message);
+    /* `event` has the files that the tree was built from. The tree lasts as the collector does. */
+    void (*topo)(void *context, const struct event *event, const char *fingerprint,
+                 const struct topo *topo);
+    void *context;
 };
 
 /* The collector borrows all of this. */
@@ -27,9 +37,6 @@ struct collector_settings {
 struct event_source {
     /* Take in what comes within 100 ms, or a recording's next interval. False at its end. */
     bool (*step)(struct event_source *source);
-    /* Bring the model to the state that one-shot commands show. A recording's is its last whole
-     * interval, or the last that ends by `at_ms` if that is not negative. */
-    void (*snapshot)(struct event_source *source, int64_t at_ms);
     /* What a node sent is unusable. */
     void (*fail)(struct event_source *source, size_t node, const char *reason);
     /* Free the source. For the result, see pool_destroy(). */
@@ -42,6 +49,7 @@ struct collector {
     struct cluster *cluster;
     struct topologies *topologies;
     struct event_source *source; /* NULL until one is made */
+    struct event_tap tap;        /* zeroed for none */
 };
 
 enum { MAX_POLL_MS = 100 };
@@ -51,10 +59,9 @@ struct collector *collector_create(const struct collector_settings *settings, st
 bool collector_stop(struct collector *collector);
 void collector_destroy(struct collector *collector); /* after collector_stop() */
 
-/* For the sources. The first takes any event but EVENT_LINE. */
-void collector_apply_event(struct collector *collector, struct event *event);
-/* Offer a `files` message to the topologies. Returns whether it was wanted. */
-bool collector_offer_files(struct collector *collector, const struct event *event,
-                           const struct message *message);
+/* For the sources. */
+void collector_tap(const struct collector *collector, const struct event *event,
+                   const struct message *message);
+void collector_apply_event(struct collector *collector, struct event *event); /* but EVENT_LINE */
 
 #endif

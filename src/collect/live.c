@@ -1,20 +1,22 @@
-/* Events from the nodes. Each is stamped with the time, recorded, and applied to the model. */
+/* Events from the nodes. Each is stamped with the time, tapped, and applied to the model. */
 #include "collect/live.h"
 
 #include <inttypes.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "collect/job_end.h"
+#include "collect/pace.h"
 #include "collect/snapshot.h"
 #include "collect/stack_requests.h"
+#include "collect/user_names.h"
 #include "stacks/unwinder.h"
 #include "transport/ssh/agent.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/hash.h"
 
-enum { KEY_EVERY_INTERVALS = 120 };
+enum { NAMES_WAIT_MS = 2000 };
 
 struct live {
     struct event_source source; /* first, so that its address is ours */
@@ -22,19 +24,24 @@ struct live {
     struct cluster *cluster;
     struct pool *pool;
     struct agent *agent;
-    struct recorder *recorder;
+    struct user_names *user_names;
+    struct pace pace;
+    struct request_watch watch;
+    struct request_files files;
+    uint64_t *hello_hashes;  /* by node */
+    struct map by_hello;     /* the node that has the probe, by that hash */
     struct job_end *job_end; /* or NULL */
     struct unwinder *unwinder;
     struct stack_requests stack_requests;
     char *initial_requests, *front_end_requests, *ping;
-    bool once, paused, recording_failed;
+    bool once, paused;
     int64_t began; /* on the steady clock; other times count from here */
     int64_t interval_start;
-    int intervals_since_key;
+    uint64_t samples; /* with figures, so far */
     bool *has_sample; /* by node: it has sent one in this interval */
     size_t sample_count;
-    size_t up_count, down_count;
-    unsigned generation; /* the cluster's, when those two were counted */
+    size_t probe_count, down_count; /* nodes that are up and follow none; and those down */
+    unsigned generation;            /* the cluster's, when those two were counted */
 };
 
 static int64_t elapsed(const struct live *live)
@@ -62,34 +69,21 @@ static void broadcast(struct live *live, char *request)
     free(request);
 }
 
-static void fail_recording(struct live *live, const struct error *err)
-{
-    log_line(live, LOG_WARNING, "warning", err->text);
-    live->recording_failed = true;
-}
-
-static void record(struct live *live, const struct event *event)
-{
-    struct error err;
-    if (live->recorder && recorder_write(live->recorder, event, &err) < 0)
-        fail_recording(live, &err);
-}
-
 /* Any event but EVENT_LINE. */
 static void take_event(struct live *live, struct event *event)
 {
     text_clean(event->text);
-    record(live, event);
+    collector_tap(live->collector, event, NULL);
     if (event->kind == EVENT_DOWN && !live->once)
         log_line(live, LOG_DETAIL, live->cluster->nodes[event->node].name, event->text);
     if (event->kind != EVENT_INTERVAL || !live->paused)
         collector_apply_event(live->collector, event);
 }
 
-static void emit(struct live *live, enum event_kind kind, const char *text)
+static void emit(struct live *live, enum event_kind kind, size_t node, const char *text)
 {
     live->cluster->now = elapsed(live);
-    struct event event = { kind, .time = live->cluster->now, .text = alloc_string(text),
+    struct event event = { kind, node, .time = live->cluster->now, .text = alloc_string(text),
                            .len = strlen(text) };
     take_event(live, &event);
     free(event.text);
@@ -102,31 +96,60 @@ static void start_interval(struct live *live)
     live->interval_start = elapsed(live);
 }
 
+static void set_interval(struct live *live, int interval_ms)
+{
+    const struct cluster *cluster = live->cluster;
+    log_line(live, LOG_NOTE, "",
+             text_label(interval_ms > cluster->interval_ms
+                            ? "to keep up with %s, the interval is now %g s"
+                            : "there is less to do for %s, so the interval is now %g s",
+                        text_count(live->probe_count, "node").text, interval_ms / 1000.0)
+                 .text);
+    emit(live, EVENT_PACE, 0, text_label("%d", interval_ms).text);
+    live->watch.interval_ms = interval_ms;
+    free(live->initial_requests);
+    live->initial_requests = request_initial(&live->watch, live->files);
+    pool_set_interval(live->pool, interval_ms, live->initial_requests);
+    broadcast(live, request_interval(&live->watch));
+    for (size_t i = 0; i < cluster->count; i++) {
+        if (!cluster->nodes[i].identity || cluster->nodes[i].capabilities >> CAN_SET_INTERVAL & 1)
+            continue;
+        char *request = request_watch_again(cluster->nodes[i].identity, interval_ms);
+        pool_send(live->pool, i, request);
+        free(request);
+    }
+}
+
+static void keep_pace(struct live *live)
+{
+    const int64_t now = elapsed(live);
+    const struct pace_reading reading = { now, clock_cpu_ms(),
+                                          now - loop_waited_ms(live->collector->loop),
+                                          live->samples };
+    const int interval_ms =
+        pace_update(&live->pace, reading, live->probe_count, live->cluster->interval_ms);
+    if (interval_ms != live->cluster->interval_ms)
+        set_interval(live, interval_ms);
+}
+
 static void end_interval(struct live *live)
 {
-    struct error err;
-    const bool has_figures = live->sample_count > 0;
     start_interval(live);
-    emit(live, EVENT_INTERVAL, "");
-    if (!live->paused)
-        broadcast(live, stack_requests_check(&live->stack_requests, live->cluster));
-    if (live->recorder && has_figures && recorder_replace_earlier(live->recorder, &err) < 0)
-        fail_recording(live, &err);
-    if (live->recorder && ++live->intervals_since_key >= KEY_EVERY_INTERVALS) {
-        live->intervals_since_key = 0;
-        emit(live, EVENT_KEY, "");
-        broadcast(live, request_state());
-    }
+    emit(live, EVENT_INTERVAL, 0, "");
+    if (live->paused)
+        return;
+    broadcast(live, stack_requests_check(&live->stack_requests, live->cluster));
+    keep_pace(live);
 }
 
 /* An interval ends when all nodes have reported, or it is overdue. A probe's second sample may come
  * an interval and a half after its first. */
 static bool is_interval_over(const struct live *live)
 {
-    if (live->up_count && live->sample_count >= live->up_count &&
+    if (live->probe_count && live->sample_count >= live->probe_count &&
         !topologies_busy(live->collector->topologies))
         return true;
-    return elapsed(live) - live->interval_start > live->cluster->info->interval_ms * INT64_C(8) / 5;
+    return elapsed(live) - live->interval_start > live->cluster->interval_ms * INT64_C(8) / 5;
 }
 
 static void note_sample(struct live *live, size_t node, const struct message_sample *sample)
@@ -139,17 +162,37 @@ static void note_sample(struct live *live, size_t node, const struct message_sam
         end_interval(live);
     live->has_sample[node] = true;
     live->sample_count++;
+    live->samples++;
 }
 
-/* Nodes have no directory service that a static probe could ask, so names are looked up here. */
-static void name_user(struct live *live, int64_t uid)
+static void on_user_name(void *context, const char *text)
 {
-    if (uid < 0 || cluster_user(live->cluster, uid) || live->cluster->users.count >= MAX_USERS)
-        return;
-    const struct passwd *user = getpwuid((uid_t)uid);
-    const struct label number = text_label("%" PRId64, uid);
-    emit(live, EVENT_USER,
-         text_label("%s %s", number.text, user ? user->pw_name : number.text).text);
+    emit(context, EVENT_USER, 0, text);
+}
+
+/* Hosts that say the same hello are one node, which needs one probe. An identity without a boot id,
+ * which starts with its dot, proves nothing, and two logins may see different files. Returns
+ * whether this host now follows another. */
+static bool follow_namesake(struct live *live, const struct event *event,
+                            const struct message_hello *hello)
+{
+    struct cluster *cluster = live->cluster;
+    if (event->node >= cluster->count || hello->again || *hello->id == '.' || live->files.count)
+        return false;
+    const uint64_t hash = live->hello_hashes[event->node] = hash_add_text(0, event->text);
+    const struct label key = text_label("%" PRIx64, hash);
+    const struct node *leader = map_get(&live->by_hello, key.text);
+    struct node *node = &cluster->nodes[event->node];
+    if (!leader || leader == node || leader->error || leader->leader || node->first_follower ||
+        live->hello_hashes[leader - cluster->nodes] != hash ||
+        !pool_follow(live->pool, event->node, (size_t)(leader - cluster->nodes))) {
+        map_set(&live->by_hello, key.text, node);
+        return false;
+    }
+    emit(live, EVENT_FOLLOW, event->node, text_label("%td", leader - cluster->nodes).text);
+    log_line(live, LOG_DETAIL, node->name,
+             text_label("it is %s, and shares its probe", leader->name).text);
+    return true;
 }
 
 static int take_message(struct live *live, struct event *event, const struct message *message,
@@ -157,19 +200,21 @@ static int take_message(struct live *live, struct event *event, const struct mes
 {
     struct node *node = &live->cluster->nodes[event->node];
     if (message->type == MESSAGE_FILES) {
-        if (collector_offer_files(live->collector, event, message))
-            record(live, event);
+        topologies_offer(live->collector->topologies, event->node, &message->files, event->text);
         return 0;
     }
     if (message->type == MESSAGE_CODE) {
         unwinder_add_code(live->unwinder, event->node, &message->code);
         return 0;
     }
+    if (message->type == MESSAGE_HELLO && follow_namesake(live, event, &message->hello))
+        return 0;
     if (message->type == MESSAGE_SAMPLE)
         note_sample(live, event->node, &message->sample);
     if (message->type == MESSAGE_PROCESS)
-        name_user(live, message->process.uid);
-    record(live, event);
+        user_names_ask(live->user_names, message->process.uid);
+    event->time = live->cluster->now; /* the interval may have ended meanwhile */
+    collector_tap(live->collector, event, message);
     if (message->type == MESSAGE_SAMPLE && live->paused)
         return 0;
     if (cluster_apply_message(live->cluster, node, message, err) < 0)
@@ -227,7 +272,10 @@ static bool step(struct event_source *source)
         pool_end_batch_job(live->pool);
     if (live->generation != cluster->generation) {
         live->generation = cluster->generation;
-        live->up_count = cluster_count_state(cluster, NODE_UP);
+        live->probe_count = 0;
+        for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count;
+             node++)
+            live->probe_count += node->state == NODE_UP && !node->leader;
         live->down_count = cluster_count_state(cluster, NODE_DOWN);
     }
     if (!live->once && is_interval_over(live))
@@ -235,11 +283,13 @@ static bool step(struct event_source *source)
     return true;
 }
 
-static void snapshot(struct event_source *source, int64_t at_ms)
+void live_snapshot(struct live *live)
 {
-    (void)at_ms;
-    struct live *live = (struct live *)source;
     snapshot_take(live->collector, live->pool);
+    const int64_t end = elapsed(live) + NAMES_WAIT_MS;
+    while (user_names_busy(live->user_names) && elapsed(live) < end &&
+           !*live->collector->settings.interrupted)
+        loop_run(live->collector->loop, MAX_POLL_MS);
 }
 
 static void fail(struct event_source *source, size_t node, const char *reason)
@@ -250,7 +300,10 @@ static void fail(struct event_source *source, size_t node, const char *reason)
 static bool destroy(struct event_source *source)
 {
     struct live *live = (struct live *)source;
-    const bool threads_ended = pool_destroy(live->pool);
+    const bool has_all_names = user_names_destroy(live->user_names);
+    const bool threads_ended = pool_destroy(live->pool) && has_all_names;
+    map_clear(&live->by_hello, NULL);
+    free(live->hello_hashes);
     job_end_destroy(live->job_end);
     unwinder_destroy(live->unwinder);
     agent_stop(live->agent);
@@ -283,10 +336,14 @@ struct live *live_start(struct collector *collector, const struct live_settings 
                                          settings->once };
     struct live *live = alloc_zeroed(1, sizeof *live);
     *live = (struct live){
-        .source = { step, snapshot, fail, destroy },
+        .source = { step, fail, destroy },
         .collector = collector,
         .cluster = collector->cluster,
-        .recorder = settings->recorder,
+        .user_names = user_names_create(collector->loop, on_user_name, live),
+        .pace = { .wanted_ms = info->interval_ms, .was_asked_for = settings->has_interval },
+        .watch = watch,
+        .files = settings->files,
+        .hello_hashes = alloc_zeroed(info->hosts.count, sizeof(uint64_t)),
         .unwinder = unwinder_create(cluster_count_all(collector->cluster)),
         .initial_requests = request_initial(&watch, settings->files),
         .front_end_requests = info->front_end ? request_initial(NULL, settings->files) : NULL,
@@ -343,8 +400,10 @@ void live_pause(struct live *live, bool paused)
 
 void live_ask_memory(struct live *live, size_t node, int pid)
 {
-    char *request = request_memory(live->cluster->nodes[node].identity, pid);
-    pool_send(live->pool, node, request);
+    const struct node *own = &live->cluster->nodes[node];
+    char *request = request_memory(own->identity, pid);
+    pool_send(live->pool, own->leader ? (size_t)(own->leader - live->cluster->nodes) : node,
+              request);
     free(request);
 }
 
@@ -364,7 +423,7 @@ void live_take_last_sample(struct live *live, int wait_ms)
     const int64_t asked = elapsed(live);
     if (!cluster->intervals)
         return;
-    broadcast(live, request_sample("*", cluster->info->interval_ms));
+    broadcast(live, request_sample("*", cluster->interval_ms));
     for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
         const struct node *node = &cluster->nodes[next];
         if (node->state != NODE_UP || (node->sampled >= asked && !node->interval_ms))
@@ -375,21 +434,7 @@ void live_take_last_sample(struct live *live, int wait_ms)
     end_interval(live);
 }
 
-void live_stop_recording(struct live *live)
+void live_end_interval(struct live *live)
 {
-    struct error err;
-    if (!live->recorder)
-        return;
-    if (live->cluster->batch_job_ended)
-        end_interval(live); /* or the recording would end on a lost connection */
-    if (recorder_has_kept_earlier(live->recorder))
-        log_line(live, LOG_WARNING, "warning", "no node was read, so the earlier file is kept");
-    if (recorder_close(live->recorder, &err) < 0)
-        fail_recording(live, &err);
-    live->recorder = NULL;
-}
-
-bool live_recording_failed(const struct live *live)
-{
-    return live->recording_failed;
+    end_interval(live);
 }

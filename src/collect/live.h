@@ -1,10 +1,9 @@
-/* Events from the nodes: keeps the clock of intervals, and records if asked. */
+/* Events from the nodes: keeps the clock of intervals. */
 #ifndef RANKTOP_COLLECT_LIVE_H
 #define RANKTOP_COLLECT_LIVE_H
 
 #include "collect/collector.h"
 #include "protocol/request.h"
-#include "recording/recording.h"
 
 struct live_settings {
     struct transport_settings transport;
@@ -14,7 +13,7 @@ struct live_settings {
     bool runs_nvidia_smi;       /* on nodes, once a watched process has such a GPU open */
     bool may_prompt;            /* for the passphrase of a key */
     struct request_files files; /* to look for on every node */
-    struct recorder *recorder;  /* is taken over; or NULL */
+    bool has_interval;          /* the user has chosen it */
 };
 
 struct live;
@@ -22,10 +21,13 @@ struct live;
 /* Become the collector's source, which frees the result. */
 struct live *live_start(struct collector *collector, const struct live_settings *settings);
 
+/* Take one interval of every node. The settings must be `once`. */
+void live_snapshot(struct live *live);
+
 /* Whether there is no point in watching on: no node was ever read, or none will be again. If
  * `impatient`, it is enough that none is connected now. */
 bool live_is_lost(const struct live *live, bool impatient);
-/* During a pause, samples are recorded but kept from the model. */
+/* During a pause, samples are tapped but kept from the model. */
 void live_pause(struct live *live, bool paused);
 /* Have the next sample say where a rank's memory is, or every rank's. This stalls it briefly. */
 void live_ask_memory(struct live *live, size_t node, int pid);
@@ -35,8 +37,6 @@ void live_ask_stacks(struct live *live, int64_t ms);
 
 /* Ask for a sample at once, wait at most so long for it, and end the interval. */
 void live_take_last_sample(struct live *live, int wait_ms);
-/* Finish the recording, if there is one. */
-void live_stop_recording(struct live *live);
-bool live_recording_failed(const struct live *live);
+void live_end_interval(struct live *live); /* at once */
 
 #endif

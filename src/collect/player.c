@@ -1,15 +1,28 @@
-/* Events from a recording. */
+/* Events from a recording. A seek goes on from where it is or, if that is further, loads the last
+ * checkpoint that is early enough. Without one, it starts again. */
 #include "collect/player.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/archive/cluster_archive.h"
 #include "util/alloc.h"
+#include "util/clock.h"
+
+enum player_stage { PLAYING, STARTING_AGAIN, LOADING_TOPOLOGIES, LOADING_NODES };
 
 struct player {
     struct event_source source; /* first, so that its address is ours */
     struct collector *collector;
     struct replay *replay;
+    struct player_handlers handlers;
+    enum player_stage stage;
+    uint64_t from, played, goal;           /* intervals */
+    bool is_within_interval;               /* some of the next one's events have been played */
+    const struct replay_place *checkpoint; /* to start from, or NULL */
+    bool has_other_rules;                  /* its checkpoints are of no use */
+    size_t next;                           /* the place or node to load */
+    struct archive archive;
 };
 
 static void fail(struct event_source *source, size_t node, const char *reason)
@@ -17,87 +30,206 @@ static void fail(struct event_source *source, size_t node, const char *reason)
     struct collector *collector = ((struct player *)source)->collector;
     struct event event = { EVENT_DOWN,           node,           collector->cluster->now,
                            alloc_string(reason), strlen(reason), CAUSE_UNUSABLE };
+    collector_tap(collector, &event, NULL);
     collector_apply_event(collector, &event);
     free(event.text);
 }
 
 static void take_line(struct player *player, struct event *event)
 {
-    struct cluster *cluster = player->collector->cluster;
+    struct collector *collector = player->collector;
+    struct cluster *cluster = collector->cluster;
     struct message message;
     struct error err;
     cluster->now = event->time;
     int result = message_parse(&message, event->text, &err);
-    if (result == 0 && message.type == MESSAGE_FILES)
-        collector_offer_files(player->collector, event, &message);
-    else if (result == 0)
+    if (result == 0 && message.type == MESSAGE_FILES) {
+        topologies_offer(collector->topologies, event->node, &message.files, event->text);
+    } else if (result == 0) {
+        collector_tap(collector, event, &message);
         result = cluster_apply_message(cluster, &cluster->nodes[event->node], &message, &err);
+    }
     message_clear(&message);
     if (result < 0)
         fail(&player->source, event->node, err.text);
 }
 
-/* Whether a later key makes up for the event. */
-static bool is_transient(const struct event *event)
+static void play_event(struct player *player)
 {
-    return event->kind == EVENT_INTERVAL ||
-           (event->kind == EVENT_LINE && message_is_transient(event->text));
+    struct event event;
+    if (!replay_next(player->replay, &event)) {
+        player->goal = player->played;
+        player->is_within_interval = false;
+        return;
+    }
+    player->is_within_interval = event.kind != EVENT_INTERVAL;
+    player->played += event.kind == EVENT_INTERVAL;
+    if (event.kind == EVENT_LINE) {
+        take_line(player, &event);
+        return;
+    }
+    collector_tap(player->collector, &event, NULL);
+    collector_apply_event(player->collector, &event);
 }
 
-/* Before `key`, samples and processes are passed over. False at the end of the recording. */
-static bool play_interval(struct player *player, int64_t key)
+static void start_again(struct player *player)
+{
+    cluster_reset(player->collector->cluster);
+    player->handlers.reset(player->handlers.context);
+    job_table_clear(&player->collector->cluster->jobs);
+    replay_rewind(player->replay);
+    player->is_within_interval = false;
+    player->from = player->played = player->checkpoint ? player->checkpoint->intervals : 0;
+    player->next = 0;
+    player->stage = player->checkpoint ? LOADING_TOPOLOGIES : PLAYING;
+}
+
+static void do_without_checkpoints(struct player *player)
+{
+    player->has_other_rules = true;
+    player->checkpoint = NULL;
+    player->stage = STARTING_AGAIN;
+}
+
+static char *read_state(void *replay)
+{
+    return replay_read(replay, RECORDING_STATE);
+}
+
+static void begin_checkpoint(struct player *player)
+{
+    struct cluster *cluster = player->collector->cluster;
+    const char *rules = replay_read(player->replay, RECORDING_KEY);
+    player->archive =
+        (struct archive){ .get = read_state, .context = player->replay, .is_loading = true };
+    if (archive_require(&player->archive,
+                        rules && strtoull(rules, NULL, 16) == cluster_rules_hash(cluster)))
+        cluster_archive_start(&player->archive, cluster);
+    archive_require(&player->archive, cluster->intervals == player->played);
+    player->next = 0;
+    player->stage = LOADING_NODES;
+}
+
+static void load_topology(struct player *player)
+{
+    size_t count;
+    struct event event;
+    const struct replay_place *place = &replay_places(player->replay, &count)[player->next++];
+    if (place == player->checkpoint) {
+        replay_go_to(player->replay, place);
+        begin_checkpoint(player);
+    } else if (place->kind == MARK_TOPOLOGY) {
+        replay_go_to(player->replay, place);
+        if (replay_next(player->replay, &event) && event.kind == EVENT_LINE)
+            take_line(player, &event);
+    }
+}
+
+static void load_node(struct player *player)
+{
+    struct cluster *cluster = player->collector->cluster;
+    if (player->archive.has_failed) {
+        do_without_checkpoints(player);
+    } else if (player->next < cluster_count_all(cluster)) {
+        node_archive(&player->archive, cluster, &cluster->nodes[player->next++]);
+    } else {
+        cluster_archive_end(&player->archive, cluster);
+        player->handlers.load(player->handlers.context, &player->archive);
+        if (!player->archive.has_failed)
+            player->stage = PLAYING;
+    }
+}
+
+static bool has_work(const struct player *player)
+{
+    return player->stage != PLAYING || player->played < player->goal;
+}
+
+bool player_advance(struct player *player)
 {
     struct collector *collector = player->collector;
-    struct event event;
-    while (!*collector->settings.interrupted && replay_next(player->replay, &event)) {
-        if (event.time < key && is_transient(&event))
-            continue;
-        if (event.kind == EVENT_LINE)
-            take_line(player, &event);
-        else
-            collector_apply_event(collector, &event);
-        while (topologies_busy(collector->topologies)) {
-            loop_run(collector->loop, MAX_POLL_MS);
-            topologies_step(collector->topologies, NULL);
-        }
-        if (event.kind == EVENT_INTERVAL)
-            return true;
+    if (!has_work(player) || *collector->settings.interrupted)
+        return false;
+    if (topologies_busy(collector->topologies)) {
+        loop_run(collector->loop, MAX_POLL_MS);
+        topologies_step(collector->topologies, NULL);
+    } else if (player->stage == STARTING_AGAIN) {
+        start_again(player);
+    } else if (player->stage == LOADING_TOPOLOGIES) {
+        load_topology(player);
+    } else if (player->stage == LOADING_NODES) {
+        load_node(player);
+    } else {
+        play_event(player);
     }
+    return true;
+}
+
+bool player_work(struct player *player, int ms)
+{
+    const int64_t end = clock_steady_ms() + ms;
+    while (player_advance(player))
+        if (clock_steady_ms() >= end)
+            return true;
     return false;
 }
 
-static void play_until(struct player *player, int64_t key, int64_t time)
+/* Or NULL. */
+static const struct replay_place *last_checkpoint_by(const struct player *player,
+                                                     uint64_t intervals)
 {
-    const struct cluster *cluster = player->collector->cluster;
-    const uint64_t last = replay_position_at(player->replay, time);
-    while ((!cluster->intervals || replay_position(player->replay) < last) &&
-           play_interval(player, key))
-        continue;
+    size_t count;
+    const struct replay_place *places = replay_places(player->replay, &count);
+    while (count &&
+           (places[count - 1].kind != MARK_CHECKPOINT || places[count - 1].intervals > intervals))
+        count--;
+    return count && !player->has_other_rules ? &places[count - 1] : NULL;
 }
 
-void player_seek(struct player *player, int64_t time)
+void player_seek(struct player *player, uint64_t intervals, uint64_t history)
 {
-    /* Start early enough to fill the history. */
-    struct cluster *cluster = player->collector->cluster;
-    const int64_t key = replay_key_before(player->replay, time - (int64_t)HISTORY_LENGTH *
-                                                                     cluster->info->interval_ms);
-    if (time < cluster->now || key > cluster->now) {
-        replay_rewind(player->replay);
-        cluster_reset(cluster);
-        play_until(player, key, time);
-    } else {
-        play_until(player, 0, time);
+    const uint64_t count = replay_interval_count(player->replay);
+    const uint64_t goal = intervals > count ? count : intervals + !intervals;
+    const struct replay_place *checkpoint =
+        last_checkpoint_by(player, goal > history ? goal - history : 0);
+    if (!has_work(player))
+        player->from = player->played;
+    player->goal = goal;
+    /* The history starts at the checkpoint that was loaded. */
+    const uint64_t start = checkpoint ? checkpoint->intervals : 0;
+    if (player->stage == STARTING_AGAIN || goal < player->played + player->is_within_interval ||
+        start > player->played || (player->checkpoint && player->checkpoint->intervals > start)) {
+        player->checkpoint = checkpoint;
+        player->stage = STARTING_AGAIN;
     }
+}
+
+uint64_t player_goal(const struct player *player)
+{
+    return player->goal;
+}
+
+double player_progress(const struct player *player)
+{
+    if (player->stage != PLAYING || player->goal <= player->from)
+        return 0;
+    return (double)(player->played - player->from) / (double)(player->goal - player->from);
+}
+
+void player_stop(struct player *player)
+{
+    if (player->stage != STARTING_AGAIN && player->played < player->goal)
+        player->goal = player->played + 1;
 }
 
 static bool step(struct event_source *source)
 {
-    return play_interval((struct player *)source, 0);
-}
-
-static void snapshot(struct event_source *source, int64_t at_ms)
-{
-    play_until((struct player *)source, 0, at_ms < 0 ? INT64_MAX : at_ms);
+    struct player *player = (struct player *)source;
+    const uint64_t before = player->played;
+    player->goal = before + 1;
+    while (player_work(player, MAX_POLL_MS))
+        continue;
+    return player->played > before;
 }
 
 static bool destroy(struct event_source *source)
@@ -106,10 +238,12 @@ static bool destroy(struct event_source *source)
     return true;
 }
 
-struct player *player_start(struct collector *collector, struct replay *replay)
+struct player *player_start(struct collector *collector, struct replay *replay,
+                            struct player_handlers handlers)
 {
     struct player *player = alloc_zeroed(1, sizeof *player);
-    *player = (struct player){ { step, snapshot, fail, destroy }, collector, replay };
+    *player =
+        (struct player){ { step, fail, destroy }, collector, replay, handlers, .stage = PLAYING };
     collector->source = &player->source;
     return player;
 }

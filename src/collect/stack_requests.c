@@ -19,7 +19,7 @@ char *stack_requests_extend(struct stack_requests *requests, const struct cluste
     int64_t ranks = 1;
     for (size_t i = 0; i < cluster->count; i++)
         ranks += (int64_t)cluster->nodes[i].rank_count;
-    const int64_t each = MAX_PER_SECOND * (int64_t)cluster->info->interval_ms / 1000 / ranks;
+    const int64_t each = MAX_PER_SECOND * (int64_t)cluster->interval_ms / 1000 / ranks;
     requests->until = cluster->now + ms;
     return request_stacks((int)fmin(fmax((double)each, 1), MAX_STACKS_PER_INTERVAL), ms);
 }
@@ -53,7 +53,7 @@ char *stack_requests_check(struct stack_requests *requests, const struct cluster
     }
     if (cluster->now < requests->next_check)
         return NULL;
-    const int64_t ms = STACK_WINDOW_MS + 2 * (int64_t)cluster->info->interval_ms;
+    const int64_t ms = STACK_WINDOW_MS + 2 * (int64_t)cluster->interval_ms;
     requests->next_check = cluster->now + ms + PAUSE_MS;
     return stack_requests_extend(requests, cluster, ms);
 }

@@ -25,6 +25,7 @@ struct wanted_topo {
     int64_t asked_at;      /* or when the build began */
     size_t node;           /* that was asked last, or whose files are being built */
     struct stream *stream; /* to the child, once there are files */
+    char *line;            /* that has them */
     struct cpuinfo *cpu;
 };
 
@@ -35,9 +36,9 @@ struct files_request {
 
 struct topologies {
     struct loop *loop;
-    struct cluster *cluster;
-    void (*failed)(void *context, size_t node, const char *reason);
-    void *context;
+    const struct cluster *cluster;
+    struct topology_handlers handlers;
+    struct map built; /* by fingerprint. They outlast a reset of the cluster */
     struct wanted_topo *wanted;
     size_t count;
     unsigned generation;         /* the cluster's, when all nodes were last looked at */
@@ -47,15 +48,11 @@ struct topologies {
     bool is_live; /* files count only if they were asked for */
 };
 
-struct topologies *topologies_create(struct loop *loop, struct cluster *cluster, int timeout_ms,
-                                     void (*failed)(void *context, size_t node, const char *reason),
-                                     void *context)
+struct topologies *topologies_create(struct loop *loop, const struct cluster *cluster,
+                                     int timeout_ms, struct topology_handlers handlers)
 {
     struct topologies *topologies = alloc_zeroed(1, sizeof *topologies);
-    *topologies = (struct topologies){ loop,
-                                       cluster,
-                                       failed,
-                                       context,
+    *topologies = (struct topologies){ loop, cluster, handlers,
                                        .asked = alloc_zeroed(cluster->count + 1,
                                                              sizeof(struct files_request)),
                                        .timeout_ms = timeout_ms };
@@ -68,13 +65,24 @@ static void drop(struct topologies *topologies, struct wanted_topo *wanted)
         wanted->stream->close(wanted->stream, false); /* it has a directory to remove */
     cpuinfo_destroy(wanted->cpu);
     free(wanted->fingerprint);
+    free(wanted->line);
     *wanted = topologies->wanted[--topologies->count];
+}
+
+void topologies_stop(struct topologies *topologies)
+{
+    while (topologies->count)
+        drop(topologies, topologies->wanted);
+}
+
+static void free_topo(void *topo)
+{
+    topo_destroy(topo);
 }
 
 void topologies_destroy(struct topologies *topologies)
 {
-    while (topologies->count)
-        drop(topologies, topologies->wanted);
+    map_clear(&topologies->built, free_topo);
     free(topologies->wanted);
     free(topologies->asked);
     free(topologies);
@@ -110,37 +118,43 @@ static void ignore(void *context)
     (void)context;
 }
 
-bool topologies_offer(struct topologies *topologies, size_t node, const struct message_files *files,
-                      const char *line)
+void topologies_offer(struct topologies *topologies, size_t node, const struct message_files *files,
+                      char *line)
 {
     static const char *const argv[] = { "/proc/self/exe", TOPOLOGIES_ARGUMENT, NULL };
     struct files_request *asked = &topologies->asked[node];
     if (topologies->is_live &&
-        (!asked->due ||
+        (!asked->due || !topologies->cluster->nodes[node].lacks_topo ||
          strcmp(files->fingerprint, topologies->cluster->nodes[node].fingerprint) != 0))
-        return false;
+        return;
     /* It can be asked again, should another node's files come first and prove useless. */
     *asked = (struct files_request){ 0 };
     if (cluster_topo(topologies->cluster, files->fingerprint))
-        return false;
+        return;
+    const struct topo *known = map_get(&topologies->built, files->fingerprint);
+    if (known) {
+        topologies->handlers.built(topologies->handlers.context, node, line, files->fingerprint,
+                                   known);
+        return;
+    }
     struct wanted_topo *wanted = find_or_add(topologies, files->fingerprint);
     struct failure failure;
     if (wanted->stream)
-        return false;
+        return;
     wanted->node = node;
     wanted->asked_at = loop_now(topologies->loop);
     wanted->stream = stream_child_open(topologies->loop, argv, NULL, &failure);
     if (!wanted->stream) {
-        topologies->failed(topologies->context, node, failure.detail.text);
-        return false;
+        topologies->handlers.failed(topologies->handlers.context, node, failure.detail.text);
+        return;
     }
     const char *cpuinfo = sysfs_file(files, "proc/cpuinfo");
     wanted->cpu =
         cpuinfo_parse(files->machine, cpuinfo ? cpuinfo : "", cpuinfo ? strlen(cpuinfo) : 0);
+    wanted->line = alloc_string(line);
     wanted->stream->notify = ignore;
     buffer_printf(&wanted->stream->output, "%s\n", line);
     wanted->stream->flush(wanted->stream);
-    return true;
 }
 
 /* The child's last line on standard error is its reason; hwloc may have said things before. */
@@ -156,12 +170,15 @@ static void finish(struct topologies *topologies, struct wanted_topo *wanted)
         topo = topo_from_xml(stream->input.data, wanted->cpu, &err);
         wanted->cpu = NULL;
     }
-    if (topo && cluster_topo(topologies->cluster, wanted->fingerprint))
+    if (!topo) {
+        topologies->handlers.failed(topologies->handlers.context, wanted->node, err.text);
+    } else if (map_get(&topologies->built, wanted->fingerprint)) {
         topo_destroy(topo);
-    else if (topo)
-        cluster_add_topo(topologies->cluster, wanted->fingerprint, topo);
-    else
-        topologies->failed(topologies->context, wanted->node, err.text);
+    } else {
+        map_set(&topologies->built, wanted->fingerprint, topo);
+        topologies->handlers.built(topologies->handlers.context, wanted->node, wanted->line,
+                                   wanted->fingerprint, topo);
+    }
     drop(topologies, wanted);
 }
 
@@ -181,10 +198,10 @@ static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
     for (size_t i = 0; i < cluster_count_all(cluster); i++) {
         const struct node *node = &cluster->nodes[i];
         struct files_request *asked = &topologies->asked[i];
-        if (node->lacks_topo && asked->due && now > asked->due)
-            topologies->failed(topologies->context, i,
-                               "the probe does not send its topology files");
-        if (!node->lacks_topo) {
+        if (node->lacks_topo && !node->leader && asked->due && now > asked->due)
+            topologies->handlers.failed(topologies->handlers.context, i,
+                                        "the probe does not send its topology files");
+        if (!node->lacks_topo || node->leader) {
             asked->due = 0;
             continue;
         }

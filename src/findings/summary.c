@@ -267,9 +267,8 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     if (any) {
         add_nodes(summary, analysis, uses, &now);
         if (!summary->whole.intervals)
-            summary->began = cluster->now > cluster->info->interval_ms
-                                 ? cluster->now - cluster->info->interval_ms
-                                 : 0;
+            summary->began =
+                cluster->now > cluster->interval_ms ? cluster->now - cluster->interval_ms : 0;
         stretch_add(&summary->whole, &now);
     }
     summary->end = now.end;

@@ -16,15 +16,10 @@ static struct finding_span *add_span(struct timeline *timeline, const struct fin
                                      const struct cluster *cluster, unsigned hold)
 {
     struct finding_span *span = alloc_zeroed(1, sizeof *span);
-    const int64_t held = finding->check->is_urgent ? 0 : (int64_t)hold * cluster->info->interval_ms;
-    *span =
-        (struct finding_span){ alloc_string(finding->key),
-                               finding->check,
-                               finding->severity,
-                               .first = cluster->now > held ? cluster->now - held : 0,
-                               .last = cluster->now,
-                               .may_be_older = timeline->start &&
-                                               cluster->intervals <= timeline->start + hold + 1 };
+    const int64_t held = finding->check->is_urgent ? 0 : (int64_t)hold * cluster->interval_ms;
+    *span = (struct finding_span){ alloc_string(finding->key), finding->check, finding->severity,
+                                   .first = cluster->now > held ? cluster->now - held : 0,
+                                   .last = cluster->now };
     *ARRAY_PUSH(timeline->spans, timeline->count) = span;
     return span;
 }
@@ -48,10 +43,8 @@ static void forget_old(struct timeline *timeline, const struct cluster *cluster)
 void timeline_update(struct timeline *timeline, const struct findings *findings,
                      const struct cluster *cluster, unsigned hold)
 {
-    if (cluster->intervals < timeline->end || cluster->intervals > timeline->end + 1) {
+    if (cluster->intervals < timeline->end || cluster->intervals > timeline->end + 1)
         timeline_clear(timeline); /* a replay has jumped */
-        timeline->start = cluster->intervals;
-    }
     timeline->end = cluster->intervals;
     struct map present = { 0 };
     for (size_t i = 0; i < findings->count; i++) {

@@ -11,15 +11,14 @@ struct finding_span {
     enum severity severity;
     struct index_list nodes; /* that it named last */
     int64_t first, last;
-    bool may_be_older; /* a replay has jumped to about then */
 };
 
 /* Zeroed is empty. */
 struct timeline {
     struct finding_span **spans; /* the oldest first */
     size_t count;
-    struct map present;  /* those of the present findings, by key */
-    uint64_t start, end; /* the cluster's intervals at the first and last update without a gap */
+    struct map present; /* those of the present findings, by key */
+    uint64_t end;       /* the cluster's intervals at the last update */
 };
 
 /* `hold` is the engine's. */

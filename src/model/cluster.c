@@ -7,6 +7,7 @@
 
 #include "hosts/fold.h"
 #include "model/activity.h"
+#include "model/archive/node_archive.h"
 #include "util/alloc.h"
 #include "util/numbers.h"
 
@@ -42,6 +43,11 @@ void cluster_reset(struct cluster *cluster)
     for (size_t i = 0; i < cluster_count_all(cluster); i++)
         node_clear(&cluster->nodes[i]);
     job_sweep(&cluster->jobs);
+    while (cluster->topo_count)
+        free(cluster->topos[--cluster->topo_count].fingerprint);
+    map_clear(&cluster->users, free);
+    memset(&cluster->job_history, 0, sizeof cluster->job_history);
+    cluster->interval_ms = cluster->info->interval_ms;
     cluster->now = 0;
     cluster->intervals = 0;
     cluster->ranks_seen = -1;
@@ -54,13 +60,7 @@ void cluster_destroy(struct cluster *cluster)
     if (!cluster)
         return;
     cluster_reset(cluster);
-    for (size_t i = 0; i < cluster->topo_count; i++) {
-        free(cluster->topos[i].fingerprint);
-        topo_destroy(cluster->topos[i].topo);
-    }
-    job_sweep(&cluster->jobs); /* the second frees them */
-    map_clear(&cluster->users, free);
-    free(cluster->jobs.jobs);
+    job_table_clear(&cluster->jobs);
     free(cluster->topos);
     free(cluster->nodes);
     free(cluster);
@@ -111,9 +111,15 @@ static void mark_whole_jobs(struct cluster *cluster)
     free(counts);
 }
 
+static void add_history(const struct cluster *cluster, struct node *node)
+{
+    if (!cluster->keeps_no_history)
+        history_add(node, cluster->intervals);
+}
+
 static void end_interval(struct cluster *cluster)
 {
-    const int64_t max_age = cluster->info->interval_ms * INT64_C(5) / 2 + STALE_GRACE_MS;
+    const int64_t max_age = cluster->interval_ms * INT64_C(5) / 2 + STALE_GRACE_MS;
     cluster->interval_ends[cluster->intervals % HISTORY_LENGTH] = cluster->now;
     for (size_t i = 0; i < cluster->count; i++) {
         struct node *node = &cluster->nodes[i];
@@ -122,7 +128,7 @@ static void end_interval(struct cluster *cluster)
         if (node->state == NODE_UP && node->rank_count)
             cluster->ranks_seen = cluster->now;
         if (node->history_intervals != cluster->intervals + 1)
-            history_add(node, cluster->intervals);
+            add_history(cluster, node);
     }
     cluster_settle(cluster);
     job_sweep(&cluster->jobs);
@@ -146,9 +152,21 @@ static void end_batch_job(struct cluster *cluster, struct node *node)
     cluster->batch_job_ended = true;
 }
 
+static void follow(struct cluster *cluster, struct node *node, const char *text)
+{
+    long index;
+    node_unfollow(node);
+    if (!text_to_long(text, 0, (long)cluster->count - 1, &index) || node == cluster->front_end ||
+        !node_follow(node, &cluster->nodes[index]))
+        return;
+    node_copy(cluster, node, &cluster->nodes[index]);
+    node_follow(node, &cluster->nodes[index]);
+}
+
 void cluster_apply_event(struct cluster *cluster, struct event *event)
 {
     struct node *node = &cluster->nodes[event->node];
+    long ms;
     cluster->now = event->time;
     text_clean(event->text);
     if (event->kind == EVENT_OPEN) {
@@ -156,12 +174,18 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
     } else if (event->kind == EVENT_DOWN) {
         alloc_replace(&node->error, event->text);
         node->cause = event->cause;
+        node_unfollow(node);
+        node_release_followers(node);
         node->is_sampling = node->lacks_topo = false;
         if (node->samples && event->cause == CAUSE_JOB_ENDED)
             end_batch_job(cluster, node);
         set_state(cluster, node, node->topo && node->samples ? NODE_STALE : NODE_DOWN);
     } else if (event->kind == EVENT_USER) {
         add_user(cluster, event->text);
+    } else if (event->kind == EVENT_FOLLOW) {
+        follow(cluster, node, event->text);
+    } else if (event->kind == EVENT_PACE && text_to_long(event->text, 1, MAX_INTERVAL_MS, &ms)) {
+        cluster->interval_ms = (int)ms;
     } else if (event->kind == EVENT_INTERVAL) {
         end_interval(cluster);
     }
@@ -207,8 +231,8 @@ static void apply_hello(struct cluster *cluster, struct node *node,
         adopt_topo(cluster, node, topo);
 }
 
-int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
-                          struct error *err)
+static int apply_message(struct cluster *cluster, struct node *node, const struct message *message,
+                         struct error *err)
 {
     if (message->type == MESSAGE_HELLO) {
         apply_hello(cluster, node, &message->hello);
@@ -228,7 +252,7 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
         node->sampled = cluster->now;
         node->is_sampling = true;
         bring_up(cluster, node);
-        history_add(node, cluster->intervals); /* now, so that the end of the interval is brief */
+        add_history(cluster, node); /* now, so that the end of the interval is brief */
     } else if (message->type == MESSAGE_LOCATED) {
         const struct message_located *found = &message->located;
         if (node->located_count < MAX_LOCATED)
@@ -244,7 +268,16 @@ int cluster_apply_message(struct cluster *cluster, struct node *node, const stru
     return 0;
 }
 
-void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct topo *topo)
+int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
+                          struct error *err)
+{
+    node_unfollow(node); /* it has a probe of its own */
+    for (struct node *other = node->first_follower; other; other = other->next_follower)
+        apply_message(cluster, other, message, err); /* it fails as the leader does */
+    return apply_message(cluster, node, message, err);
+}
+
+void cluster_add_topo(struct cluster *cluster, const char *fingerprint, const struct topo *topo)
 {
     *ARRAY_PUSH(cluster->topos, cluster->topo_count) =
         (struct known_topo){ alloc_string(fingerprint), topo };

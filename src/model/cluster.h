@@ -12,7 +12,7 @@ enum { STACK_WINDOW_MS = 20000 };
 
 struct known_topo {
     char *fingerprint;
-    struct topo *topo;
+    const struct topo *topo;
 };
 
 struct cluster {
@@ -24,11 +24,13 @@ struct cluster {
     struct known_topo *topos;
     size_t topo_count;
     struct job_table jobs;
-    struct map users;                      /* names, by uid in decimal */
-    int64_t now;                           /* the time of the last event */
-    int64_t ranks_seen;                    /* the end of the last interval with ranks, or -1 */
-    bool keeps_all_stacks;                 /* and not only those of the last STACK_WINDOW_MS */
-    bool batch_job_ended;                  /* the batch job has taken its nodes with it */
+    struct map users;      /* names, by uid in decimal */
+    int64_t now;           /* the time of the last event */
+    int64_t ranks_seen;    /* the end of the last interval with ranks, or -1 */
+    bool keeps_all_stacks; /* and not only those of the last STACK_WINDOW_MS */
+    bool batch_job_ended;  /* the batch job has taken its nodes with it */
+    int interval_ms;       /* at first that of `info` */
+    bool keeps_no_history;
     uint64_t intervals;                    /* complete intervals */
     int64_t interval_ends[HISTORY_LENGTH]; /* a ring */
     struct job_history job_history;
@@ -39,7 +41,7 @@ struct cluster {
 /* It borrows `info` and what the rules point to. */
 struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules);
 void cluster_destroy(struct cluster *cluster); /* NULL is fine */
-/* Back to before the first event, but the topologies stay. */
+/* Back to before the first event. Its jobs end as in job_sweep(). */
 void cluster_reset(struct cluster *cluster);
 
 /* Any event but EVENT_LINE. */
@@ -47,7 +49,8 @@ void cluster_apply_event(struct cluster *cluster, struct event *event);
 /* Any message but MESSAGE_FILES, whose tree comes through cluster_add_topo(). */
 int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
                           struct error *err);
-void cluster_add_topo(struct cluster *cluster, const char *fingerprint, struct topo *topo);
+/* It borrows the tree. */
+void cluster_add_topo(struct cluster *cluster, const char *fingerprint, const struct topo *topo);
 /* Work out what spans nodes: aliases, and the numbers for --process. The end of an interval does
  * this too. That also frees jobs, so an analysis that is in use must be updated after each. */
 void cluster_settle(struct cluster *cluster);

@@ -6,7 +6,7 @@
 #include "model/node.h"
 #include "util/alloc.h"
 
-enum { MAX_CLAIMS = 4096, STALE_MS = 12000, FULL_SPEED_FROM = 50 };
+enum { STALE_MS = 12000, FULL_SPEED_FROM = 50 };
 #define MIB 1048576.0
 #define EMPTY_BYTES (256 * MIB) /* less than any context takes */
 

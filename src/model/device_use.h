@@ -6,6 +6,8 @@
 
 struct node;
 
+enum { MAX_CLAIMS = 4096 };
+
 /* What a driver says of one process on one GPU. */
 struct gpu_claim {
     int pid;

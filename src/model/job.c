@@ -23,8 +23,20 @@ static void name_job(struct job_table *table, struct job *job, const char *id)
         job->id = alloc_printf("%s#%d", id, number);
         key = job_key(job);
     }
-    map_set(&table->by_key, key, job);
     free(key);
+}
+
+bool job_register(struct job_table *table, struct job *job)
+{
+    char *key = job_key(job);
+    const bool is_new =
+        !map_get(&table->by_key, key) && !map_get(&table->by_identity, job->identity);
+    if (is_new) {
+        map_set(&table->by_key, key, job);
+        map_set(&table->by_identity, job->identity, job);
+    }
+    free(key);
+    return is_new;
 }
 
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
@@ -45,7 +57,7 @@ struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *pl
                              .index = table->first_free };
         name_job(table, job, rank->job);
         table->jobs[job->index] = job;
-        map_set(&table->by_identity, identity, job);
+        job_register(table, job);
     }
     job->references++;
     return job;
@@ -78,6 +90,14 @@ void job_sweep(struct job_table *table)
             job->has_ended = true;
         }
     }
+}
+
+void job_table_clear(struct job_table *table)
+{
+    job_sweep(table);
+    job_sweep(table);
+    free(table->jobs);
+    *table = (struct job_table){ 0 };
 }
 
 const char *job_launcher(const struct job *job)

@@ -49,7 +49,10 @@ struct rank {
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,
                         const struct ranktop_rank *rank);
 struct job *job_acquire_tasks(struct job_table *table, const char *id);
+/* Make a job of the table known by its names. False if another has one of them. */
+bool job_register(struct job_table *table, struct job *job);
 void job_sweep(struct job_table *table);
+void job_table_clear(struct job_table *table); /* no job may have a reference */
 /* "ID PLUGIN", which no other job has. The caller frees it. */
 char *job_key(const struct job *job);
 const char *job_launcher(const struct job *job); /* "openmpi" */

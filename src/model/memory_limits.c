@@ -5,8 +5,6 @@
 
 #include "util/alloc.h"
 
-enum { MAX_LIMITS = 512 };
-
 /* It moves from `old` to `limits`. */
 static void carry_over(struct memory_limits *limits, struct memory_limits *old, const char *cgroup,
                        double bytes, double used, int64_t now)

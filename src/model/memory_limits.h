@@ -6,6 +6,8 @@
 #include "model/process.h"
 #include "model/trend.h"
 
+enum { MAX_LIMITS = 512 };
+
 struct memory_limit {
     char *cgroup; /* "CONTROLLER:PATH", or NULL for the node */
     double bytes;

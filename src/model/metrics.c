@@ -6,8 +6,6 @@
 
 #include "util/alloc.h"
 
-enum { MAX_READINGS = 32768 };
-
 /* A probe keeps to one order, so the search starts at `from`. Returns the count if there
  * is none. */
 static size_t position_of(const struct readings *readings, const char *name, const char *instance,

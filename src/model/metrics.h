@@ -4,6 +4,8 @@
 
 #include "protocol/message.h"
 
+enum { MAX_READINGS = 32768 };
+
 /* A gauge's value, or how far a counter moved in the last interval. */
 struct reading {
     char *name;

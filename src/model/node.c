@@ -6,8 +6,6 @@
 
 #include "util/alloc.h"
 
-enum { MAX_PROCESSES = 65536 };
-
 const char *const node_state_names[] = { "connecting", "up", "stale", "down" };
 
 static size_t position_of(const struct node *node, int64_t pid)
@@ -48,6 +46,14 @@ struct process *node_process_near(const struct node *node, int64_t pid, size_t *
     return node_process(node, pid);
 }
 
+size_t node_position_of(const struct node *node, const struct process *process)
+{
+    size_t at = position_of(node, process->pid);
+    while (node->processes[at] != process)
+        at++;
+    return at;
+}
+
 const struct rank *node_rank_of(const struct node *node, int pid)
 {
     /* One that is gone is still a rank until the next sample, which a pause holds back. */
@@ -75,9 +81,7 @@ static struct process *end_process(struct node *node, struct process *process)
     process->gone = node->processes_changed = true;
     if (!process->is_new)
         return NULL;
-    size_t at = position_of(node, process->pid);
-    while (node->processes[at] != process)
-        at++;
+    const size_t at = node_position_of(node, process);
     node->process_count--;
     memmove(&node->processes[at], &node->processes[at + 1],
             (node->process_count - at) * sizeof *node->processes);
@@ -315,6 +319,33 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
     return 0;
 }
 
+bool node_follow(struct node *node, struct node *leader)
+{
+    if (node == leader || node->leader || node->first_follower || leader->leader)
+        return false;
+    node->leader = leader;
+    node->next_follower = leader->first_follower;
+    leader->first_follower = node;
+    return true;
+}
+
+void node_unfollow(struct node *node)
+{
+    if (!node->leader)
+        return;
+    struct node **link = &node->leader->first_follower;
+    while (*link != node)
+        link = &(*link)->next_follower;
+    *link = node->next_follower;
+    node->leader = node->next_follower = NULL;
+}
+
+void node_release_followers(struct node *node)
+{
+    while (node->first_follower)
+        node_unfollow(node->first_follower);
+}
+
 void node_set_topo(struct node *node, const struct topo *topo)
 {
     node->topo = topo;
@@ -369,8 +400,11 @@ float node_cores_busy(const struct node *node, int first, int count)
 
 void node_clear(struct node *node)
 {
-    node_forget_processes(node);
-    drop_gone(node);
+    node_unfollow(node);
+    node_release_followers(node);
+    node_clear_ranks(node);
+    for (size_t i = 0; i < node->process_count; i++)
+        process_destroy(node->processes[i]);
     for (size_t i = 0; i < node->located_count; i++) {
         free(node->located[i].name);
         free(node->located[i].file);

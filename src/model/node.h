@@ -12,6 +12,8 @@
 #include "model/topo.h"
 #include "transport/cause.h"
 
+enum { MAX_PROCESSES = 65536 };
+
 enum node_state { NODE_CONNECTING, NODE_UP, NODE_STALE, NODE_DOWN };
 extern const char *const node_state_names[];
 
@@ -68,6 +70,8 @@ struct node {
     bool lacks_topo;            /* it is connected, and its fingerprint has no tree yet */
     unsigned hellos;            /* counts its hello messages */
     const struct node *same_as; /* another name for it, under which its ranks count */
+    struct node *leader; /* another name for it, whose probe's messages are its own too; or NULL */
+    struct node *first_follower, *next_follower; /* a list of those that have one leader */
 
     struct load *loads; /* by P# */
     int load_count;
@@ -117,6 +121,10 @@ struct process *node_add_process(struct node *node, int pid); /* with nothing kn
 void node_forget_processes(struct node *node);
 /* ranks_update() must follow, unless it fails. */
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err);
+/* False, with nothing done, if that would make a chain. */
+bool node_follow(struct node *node, struct node *leader);
+void node_unfollow(struct node *node); /* if it has a leader */
+void node_release_followers(struct node *node);
 void node_set_topo(struct node *node, const struct topo *topo);
 void node_clear_ranks(struct node *node);
 void node_list_jobs(struct node *node); /* of its ranks, once those are all there */
@@ -124,6 +132,8 @@ void node_list_jobs(struct node *node); /* of its ranks, once those are all ther
 struct process *node_process(const struct node *node, int64_t pid); /* or NULL */
 /* The same for pids that ascend. `near` starts as 0, and keeps the place. */
 struct process *node_process_near(const struct node *node, int64_t pid, size_t *near);
+size_t node_position_of(const struct node *node,
+                        const struct process *process);            /* one of its own */
 const struct rank *node_rank_of(const struct node *node, int pid); /* or NULL */
 bool node_has_data(const struct node *node);                       /* up or stale */
 const char *node_down_reason(const struct node *node);             /* why it is not up, in words */

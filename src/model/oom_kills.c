@@ -12,7 +12,7 @@
 #include "model/ranks.h"
 #include "util/alloc.h"
 
-enum { MAX_KILLS = 64, ENDING_MS = 5000 };
+enum { ENDING_MS = 5000 };
 
 static void kill_clear(struct oom_kill *kill)
 {

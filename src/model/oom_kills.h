@@ -8,6 +8,8 @@
 struct node;
 struct rank_rules;
 
+enum { MAX_KILLS = 64 };
+
 struct oom_kill {
     struct job *job; /* it holds a reference; NULL for none */
     long rank;       /* or -1 if the process is not known */

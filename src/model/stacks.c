@@ -9,7 +9,7 @@
 #include "util/buffer.h"
 #include "util/text.h"
 
-enum { MAX_STACKS = 64, FADES_PER_WINDOW = 4 };
+enum { FADES_PER_WINDOW = 4 };
 /* Stacks may be of the interval before the one that they come in. */
 enum { MIN_WATCHED_MS = 10000, LATE_MS = 2000 };
 
@@ -27,6 +27,17 @@ static const char *stack_innermost(const struct stack *stack)
     const size_t length = strlen(stack->frames);
     const char *before = length ? memrchr(stack->frames, '\n', length - 1) : NULL;
     return before ? before + 1 : stack->frames;
+}
+
+bool stack_has_frames(const struct stack *stack)
+{
+    size_t count = 0;
+    for (const char *at = stack->frames; *at; at++) {
+        at = strchr(at, '\n');
+        if (!at || ++count > MAX_FRAMES)
+            return false;
+    }
+    return true;
 }
 
 bool stack_is_in_mpi(const struct stack *stack)

@@ -5,6 +5,8 @@
 #include "protocol/message.h"
 #include "util/text.h"
 
+enum { MAX_STACKS = 64 }; /* of one process */
+
 struct stack {
     char *frames;      /* outermost first, each followed by a newline */
     char *call, *file; /* that it sleeps in, and on; or empty */
@@ -25,6 +27,7 @@ struct stacks {
 void stacks_add(struct stacks *stacks, const struct message_stack *frames, int64_t window_ms);
 void stacks_clear(struct stacks *stacks);
 void stack_clear(struct stack *stack);
+bool stack_has_frames(const struct stack *stack); /* of the form above, and not too many */
 bool stack_is_in_mpi(const struct stack *stack);
 struct label stack_call(const struct stack *stack); /* that it sleeps in, or else its last frame */
 /* The one place that it has been in since `last_progress`, if it was watched for long; or NULL. */

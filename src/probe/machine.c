@@ -22,7 +22,9 @@ const char *machine_identity(void)
         if (readlink("proc/self/ns/pid", space, sizeof space - 1) < 0)
             *space = '\0';
         const char *inode = space + strcspn(space, "0123456789");
-        const char *boot = procfs_read(NULL, NULL, "proc/sys/kernel/random/boot_id");
+        const char *boot = getenv("RANKTOP_PROBE_BOOT_ID");
+        if (!boot)
+            boot = procfs_read(NULL, NULL, "proc/sys/kernel/random/boot_id");
         snprintf(identity, sizeof identity, "%.36s.%lu", boot ? boot : "",
                  strtoul(inode, NULL, 10));
         identity[strcspn(identity, "\n")] = '\0';
@@ -105,6 +107,7 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_item("metrics");
     out_item("sampling");
     out_item("clock");
+    out_item("interval");
     out_list_end();
     out_text("id", machine_identity());
     out_number("uid", getuid());

@@ -39,14 +39,20 @@ static int64_t read_us(clockid_t clock)
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-static void sample(struct probe *probe, bool first)
+/* All nodes wake at the same instant, so that a job in lockstep is disturbed only once. */
+static void plan_next_sample(struct probe *probe, bool first)
 {
-    const int64_t now = read_us(CLOCK_MONOTONIC) / 1000, elapsed = first ? 0 : now - probe->last;
-    /* All nodes wake at the same instant, so that a job in lockstep is disturbed only once. */
+    const int64_t now = read_us(CLOCK_MONOTONIC) / 1000;
     const int64_t to_instant = probe->interval - read_us(CLOCK_REALTIME) / 1000 % probe->interval;
     probe->next = now + (first ? probe->interval : to_instant);
     if (probe->next - now < probe->interval / 2)
         probe->next += probe->interval;
+}
+
+static void sample(struct probe *probe, bool first)
+{
+    const int64_t now = read_us(CLOCK_MONOTONIC) / 1000, elapsed = first ? 0 : now - probe->last;
+    plan_next_sample(probe, first);
     probe->last = now;
 
     const struct load_changes changes = load_read();
@@ -151,6 +157,9 @@ static void handle_request(struct probe *probe, char *line)
     } else if (strcmp(verb, "lease") == 0 && number > 0) {
         probe->lease = (unsigned)number;
         alarm(probe->lease);
+    } else if (strcmp(verb, "interval") == 0 && number > 0) {
+        probe->wanted.interval_ms = probe->interval = number;
+        plan_next_sample(probe, false);
     } else if (strcmp(verb, "watch") == 0 && number > 0) {
         const long count = strtol(rest, NULL, 10);
         probe->wanted.interval_ms = probe->interval = number;

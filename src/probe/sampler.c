@@ -66,8 +66,11 @@ static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
             sampler->last.user_ticks += thread->ran - thread->ran_in_system;
             sampler->last.system_ticks += thread->ran_in_system;
         }
-        return;
+        if (thread->perf_interval_ms == wanted->interval_ms)
+            return;
+        perf_close(&thread->perf); /* its ring was made for another interval */
     }
+    thread->perf_interval_ms = wanted->interval_ms;
     const bool is_due = thread->ran < 0 || !elapsed_ms
                             ? thread->state == 'R'
                             : thread->ran * MS_PER_TICK * 100 >= elapsed_ms * MIN_BUSY_PERCENT;

@@ -18,7 +18,8 @@ struct tracked_thread {
     int64_t system_ticks, ran_in_system; /* of `ticks` and of `ran` */
     bool woke;                           /* it ran at all in the last interval */
     bool changed;
-    struct perf perf; /* open once it has been busy */
+    struct perf perf;         /* open once it has been busy */
+    int64_t perf_interval_ms; /* for which it was opened */
 };
 
 /* Zeroed is empty. */

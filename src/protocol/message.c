@@ -18,7 +18,8 @@ enum { MAX_TEXT = 4096, MAX_WORD = 95, MAX_METRIC_DIGITS = 24 };
 const char *const capability_names[CAPABILITY_COUNT] = { [CAN_QUIT] = "quit",
                                                          [CAN_READ_METRICS] = "metrics",
                                                          [CAN_SAMPLE] = "sampling",
-                                                         [CAN_READ_CLOCK] = "clock" };
+                                                         [CAN_READ_CLOCK] = "clock",
+                                                         [CAN_SET_INTERVAL] = "interval" };
 
 /* The first error is kept, so that a message can be read without a check at each field. */
 struct reader {
@@ -356,19 +357,18 @@ static void read_stack(struct reader *reader, struct message *message)
 static const struct {
     const char *name;
     void (*read)(struct reader *reader, struct message *message);
-    bool is_transient; /* see message_is_transient() */
 } types[] = {
     [MESSAGE_HELLO] = { "hello", read_hello },
     [MESSAGE_FILES] = { "files", read_files },
     [MESSAGE_LOCATED] = { "located", read_located },
-    [MESSAGE_PROCESS] = { "process", read_process, true },
-    [MESSAGE_THREADS] = { "threads", read_threads, true },
-    [MESSAGE_GONE] = { "gone", read_gone, true },
-    [MESSAGE_MEMORY] = { "memory", read_memory, true },
-    [MESSAGE_SAMPLE] = { "sample", read_sample, true },
+    [MESSAGE_PROCESS] = { "process", read_process },
+    [MESSAGE_THREADS] = { "threads", read_threads },
+    [MESSAGE_GONE] = { "gone", read_gone },
+    [MESSAGE_MEMORY] = { "memory", read_memory },
+    [MESSAGE_SAMPLE] = { "sample", read_sample },
     [MESSAGE_CODE] = { "code", read_code },
-    [MESSAGE_STACK] = { "stack", read_stack, true },
-    [MESSAGE_FRAMES] = { "frames", read_stack, true },
+    [MESSAGE_STACK] = { "stack", read_stack },
+    [MESSAGE_FRAMES] = { "frames", read_stack },
 };
 
 int message_parse(struct message *message, char *line, struct error *err)
@@ -395,11 +395,10 @@ void message_clear(struct message *message)
     fields_clear(&message->fields);
 }
 
-bool message_is_transient(const char *line)
+bool message_is_cpu_list(const char *list)
 {
-    static const char start[] = "{\"t\":\"";
-    for (size_t type = MESSAGE_HELLO; text_starts(line, start) && type < COUNT_OF(types); type++)
-        if (types[type].is_transient && text_starts(line + strlen(start), types[type].name))
-            return true;
-    return false;
+    struct error err;
+    struct reader reader = { .err = &err };
+    check_cpu_list(&reader, "", list);
+    return !reader.failed;
 }

@@ -11,7 +11,14 @@
 #include "util/error.h"
 
 /* What a probe can do besides the requests of release 0cf156e. A set of them is their bits. */
-enum capability { CAN_QUIT, CAN_READ_METRICS, CAN_SAMPLE, CAN_READ_CLOCK, CAPABILITY_COUNT };
+enum capability {
+    CAN_QUIT,
+    CAN_READ_METRICS,
+    CAN_SAMPLE,
+    CAN_READ_CLOCK,
+    CAN_SET_INTERVAL,
+    CAPABILITY_COUNT
+};
 extern const char *const capability_names[CAPABILITY_COUNT];
 
 enum message_type {
@@ -148,7 +155,6 @@ struct message {
 /* Parse a line, which is changed. Whatever the result, message_clear() must follow. */
 int message_parse(struct message *message, char *line, struct error *err);
 void message_clear(struct message *message);
-/* Whether a line tells only of processes or load, which a later whole state makes up for. */
-bool message_is_transient(const char *line);
+bool message_is_cpu_list(const char *list); /* as a message may have it */
 
 #endif

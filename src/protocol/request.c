@@ -149,18 +149,23 @@ static void add_each(struct buffer *out, const char *verb, const char *const *wo
 
 /* Neither period keeps step with a round time step. One interval alone must give enough samples,
  * and a long one no more than a node can hold. */
-static void add_sampling(struct buffer *out, const struct request_watch *watch)
+static void add_period(struct buffer *out, const struct request_watch *watch)
 {
     enum { PERIOD_US = 97001, MOST_PER_INTERVAL = 173, MIN_PERIOD_US = 1031 };
     const long shortest = watch->interval_ms * 1000L / MOST_PER_INTERVAL;
     const long usual = watch->once ? MIN_PERIOD_US : PERIOD_US;
+    buffer_printf(out, "* sample %ld\n", shortest > usual ? shortest : usual);
+}
+
+static void add_sampling(struct buffer *out, const struct request_watch *watch)
+{
     for (size_t i = 0; i < watch->registry->count; i++)
         if (watch->registry->plugins[i]->launcher)
             add_each(out, "mpi-code", watch->registry->plugins[i]->launcher->libraries);
     add_each(out, "mpi-code", mpi_code);
     add_each(out, "openmp-code", runtimes[RUNTIME_OPENMP].libraries);
     add_each(out, "system-code", system_code);
-    buffer_printf(out, "* sample %ld\n", shortest > usual ? shortest : usual);
+    add_period(out, watch);
 }
 
 static void add_watch(struct buffer *out, const struct request_watch *watch)
@@ -232,6 +237,20 @@ char *request_topology(const char *probe)
 char *request_sample(const char *probe, int interval_ms)
 {
     return alloc_printf("%s watch %d 1\n", probe, interval_ms);
+}
+
+char *request_interval(const struct request_watch *watch)
+{
+    struct buffer out = { 0 };
+    if (watch->samples)
+        add_period(&out, watch);
+    buffer_printf(&out, "* interval %d\n", watch->interval_ms);
+    return buffer_take(&out);
+}
+
+char *request_watch_again(const char *probe, int interval_ms)
+{
+    return alloc_printf("%s watch %d 0\n", probe, interval_ms);
 }
 
 char *request_memory(const char *probe, int pid)

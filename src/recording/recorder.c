@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -14,52 +13,18 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "recording/header.h"
 #include "util/alloc.h"
 
 struct recorder {
     gzFile file;
     char *path;
-    int fd;      /* that `file` writes to */
+    int fd;                /* that `file` writes to */
+    struct mark next_mark; /* with the intervals since the last */
+    int64_t time;          /* of the last line */
     int earlier; /* a recording that is still to be replaced, while `fd` is in memory; or -1 */
     bool failed;
 };
-
-static void write_header(gzFile file, const struct session_info *info)
-{
-    json_t *nodes = json_array();
-    for (size_t i = 0; i < info->hosts.count; i++) {
-        const struct host *host = &info->hosts.hosts[i];
-        json_array_append_new(
-            nodes, json_pack("[sII]", host->name, (json_int_t)host->slots, (json_int_t)host->cpus));
-    }
-    json_t *header =
-        json_pack("{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording",
-                  RECORDING_FORMAT, "start", (json_int_t)info->start, "interval", info->interval_ms,
-                  "scheduler", info->scheduler, "job", info->batch_job, "process", info->process,
-                  "label", info->label, "front_end", info->front_end, "nodes", nodes);
-    json_object_set_new(header, "runtimes", json_boolean(info->knows_runtimes));
-    json_object_set_new(header, "limits", json_boolean(info->knows_limits));
-    json_object_set_new(header, "sampling", json_boolean(info->samples));
-    json_object_set_new(header, "job_name", json_string(info->details.name));
-    json_object_set_new(header, "job_user", json_string(info->details.user));
-    if (info->details.has_elapsed)
-        json_object_set_new(header, "job_elapsed", json_integer(info->details.elapsed));
-    if (info->batch_job_gpus)
-        json_object_set_new(header, "job_gpus", json_integer(info->batch_job_gpus));
-    if (info->details.limit)
-        json_object_set_new(header, "job_limit", json_integer(info->details.limit));
-    if (info->command.node)
-        json_object_set_new(header, "command",
-                            json_pack("{ss si sI}", "node", info->command.node, "pid",
-                                      info->command.pid, "start", (json_int_t)info->command.start));
-    if (info->batch_job_is_part)
-        json_object_set_new(header, "job_is_part", json_true());
-    char *line = alloc_check(json_dumps(header, JSON_COMPACT));
-    gzputs(file, line);
-    gzputc(file, '\n');
-    free(line);
-    json_decref(header);
-}
 
 /* Some file systems have no locks. They give another error, and the recording goes ahead. */
 static int open_locked(const char *path, bool force, struct stat *status, struct error *err)
@@ -95,7 +60,10 @@ struct recorder *recorder_open(const char *path, bool force, const struct sessio
                                    .path = alloc_string(path),
                                    .fd = first,
                                    .earlier = replaces ? fd : -1 };
-    write_header(recorder->file, info);
+    char *header = header_text(info);
+    gzputs(recorder->file, header);
+    gzputc(recorder->file, '\n');
+    free(header);
     return recorder;
 }
 
@@ -145,11 +113,33 @@ static bool write_event(gzFile file, const struct event *event)
 
 int recorder_write(struct recorder *recorder, const struct event *event, struct error *err)
 {
+    struct mark *mark = &recorder->next_mark;
+    recorder->time = event->time;
+    if (event->kind == EVENT_INTERVAL && mark->end_count < CHECKPOINT_EVERY)
+        mark->ends[mark->end_count++] = event->time;
     return recorder->failed || write_event(recorder->file, event) ? 0 : fail(recorder, err);
+}
+
+/* In a pipe the offset is not known, so such a recording gets no index. */
+int recorder_mark(struct recorder *recorder, enum mark_kind kind, struct error *err)
+{
+    struct mark *mark = &recorder->next_mark;
+    if (recorder->failed)
+        return 0;
+    if (gzflush(recorder->file, Z_FINISH) != Z_OK)
+        return fail(recorder, err);
+    mark->kind = kind;
+    mark->offset = lseek(recorder->fd, 0, SEEK_CUR);
+    if (mark->offset > 0 && mark_write(recorder->fd, mark) < 0)
+        return fail(recorder, err);
+    *mark = (struct mark){ .previous = mark->offset };
+    return 0;
 }
 
 int recorder_close(struct recorder *recorder, struct error *err)
 {
+    if (!recorder->failed)
+        write_line(recorder->file, &(struct event){ .time = recorder->time }, RECORDING_END, "", 0);
     const int result = gzclose(recorder->file) == Z_OK || recorder->failed
                            ? 0
                            : error_set(err, "%s: %s", recorder->path, strerror(errno));

@@ -5,11 +5,17 @@
 #include <stdbool.h>
 
 #include "hosts/session_info.h"
+#include "recording/mark.h"
 #include "transport/event.h"
 
-enum { RECORDING_FORMAT = 1 };
-/* The kind of line that gives the cause of the EVENT_DOWN behind it. It is no event itself. */
-enum { RECORDING_CAUSE = 'c' };
+enum { RECORDING_FORMAT = 2 };
+/* Kinds of lines that are no events. */
+enum {
+    RECORDING_CAUSE = 'c', /* of the EVENT_DOWN behind it */
+    RECORDING_KEY = 'k',   /* it starts a checkpoint, with the hash of the rules that made it */
+    RECORDING_STATE = 's', /* a line of the checkpoint */
+    RECORDING_END = 'e',   /* the recording was closed */
+};
 
 struct recorder;
 
@@ -19,6 +25,9 @@ struct recorder *recorder_open(const char *path, bool force, const struct sessio
 /* An interval is in the file once its EVENT_INTERVAL is written. After a failure the recorder
  * writes no more. */
 int recorder_write(struct recorder *recorder, const struct event *event, struct error *err);
+/* Enter what comes next in the index. A checkpoint must come after every CHECKPOINT_EVERY
+ * intervals. */
+int recorder_mark(struct recorder *recorder, enum mark_kind kind, struct error *err);
 /* A file that was there is kept as it is, and the new recording in memory, until this is called. */
 int recorder_replace_earlier(struct recorder *recorder, struct error *err);
 bool recorder_has_kept_earlier(const struct recorder *recorder);
@@ -26,19 +35,39 @@ int recorder_close(struct recorder *recorder, struct error *err);
 
 struct replay;
 
-/* Takes over fd, which errors call `name`. Fills `info`, which the caller clears. */
+/* Takes over fd, which errors call `name`. Reads only the header, into `info`, which the caller
+ * clears. The rest needs replay_index(). */
 struct replay *replay_open(int fd, const char *name, struct session_info *info, struct error *err);
-void replay_close(struct replay *replay); /* NULL is fine */
+void replay_close(struct replay *replay);                         /* NULL is fine */
+int replay_check_start(struct replay *replay, struct error *err); /* it has a whole interval */
+/* Find its intervals. A file without an index is read to its end, which may take long, so
+ * `progress` is told how far that is, from 0 to 1. */
+int replay_index(struct replay *replay, void (*progress)(void *context, double part), void *context,
+                 struct error *err);
+
+/* Places count intervals. Times cannot stand in for that: several intervals may end at one. */
+uint64_t replay_interval_count(const struct replay *replay);
+uint64_t replay_intervals_by(const struct replay *replay,
+                             int64_t time);          /* that end at or before it */
+int64_t replay_length(const struct replay *replay);  /* when its last interval ends */
+bool replay_is_cut(const struct replay *replay);     /* it was not closed properly */
+bool replay_is_damaged(const struct replay *replay); /* an event that should be there was not */
+
 /* The next event, whose text lasts until the next call. False after the last whole interval. */
 bool replay_next(struct replay *replay, struct event *event);
 void replay_rewind(struct replay *replay);
-int64_t replay_length(const struct replay *replay); /* when its last interval ends */
-bool replay_is_cut(const struct replay *replay);    /* it was not closed properly */
-/* A position counts events. Times cannot stand in for it: several intervals may end at one. */
-uint64_t replay_position(const struct replay *replay);
-/* The position after the last interval that ends at or before `time`, or 0. It reads the file. */
-uint64_t replay_position_at(struct replay *replay, int64_t time);
-/* The time of the last key at or before `time`, or 0. */
-int64_t replay_key_before(const struct replay *replay, int64_t time);
+
+/* A mark, and how many intervals are before it. */
+struct replay_place {
+    enum mark_kind kind;
+    int64_t offset;
+    uint64_t intervals;
+};
+
+/* In the order of the file. A whole interval follows each. */
+const struct replay_place *replay_places(const struct replay *replay, size_t *count);
+void replay_go_to(struct replay *replay, const struct replay_place *place);
+/* The text of the next line, if it is of that kind; else NULL. It lasts until the next call. */
+char *replay_read(struct replay *replay, int kind);
 
 #endif

@@ -1,32 +1,33 @@
-/* Reads a recording. It is read once on opening, to find its last whole interval. */
+/* Reads a recording. */
 #include "recording/recording.h"
 
-#include <jansson.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include "recording/header.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
-#include "util/json_load.h"
-#include "util/text.h"
 
-/* A longer recording keeps every second key, then every fourth, and so on. */
-enum { MAX_KEYS = 4096 };
-
-#define MAX_TIME (INT64_C(1) << 46)
+enum { MAX_INTERVALS = 1 << 26, PROGRESS_EVERY = 4096 };
 
 struct replay {
-    gzFile file;
+    int fd;
+    char *name;
+    gzFile file; /* from the start, or from a mark */
+    int format;
     size_t nodes;
     struct buffer line;
-    int64_t length;
-    uint64_t events, position; /* up to the end of the last interval; read so far */
-    bool cut;
+    int64_t *ends;            /* of its whole intervals */
+    uint64_t count, position; /* how many there are, and have been read */
+    struct replay_place *places;
+    size_t place_count;
+    bool is_closed; /* the last line said so */
+    bool is_cut, is_damaged;
     char *job_ended_text; /* see cause_of_old_event(); NULL without a batch job */
-    int64_t keys[MAX_KEYS];
-    size_t key_count;
 };
 
 /* False at the end, and for a last line that lacks its newline. */
@@ -53,7 +54,7 @@ static bool parse_line(struct replay *replay, struct event *event)
     event->time = strtoll(replay->line.data, &at, 10);
     event->node = strtoul(at, &at, 10);
     if (at[0] != ' ' || !at[1] || at[2] != ' ' || event->node >= replay->nodes || event->time < 0 ||
-        event->time > MAX_TIME)
+        event->time > MAX_EVENT_TIME)
         return false;
     event->kind = (enum event_kind)at[1];
     event->text = at + 3;
@@ -78,6 +79,10 @@ static bool read_event(struct replay *replay, struct event *event)
             event->cause = cause_named(event->text);
             continue;
         }
+        replay->is_closed = (int)event->kind == RECORDING_END;
+        if (replay->is_closed || (int)event->kind == RECORDING_KEY ||
+            (int)event->kind == RECORDING_STATE)
+            continue;
         if (event->kind == EVENT_DOWN && event->cause == CAUSE_NONE)
             event->cause = cause_of_old_event(replay, event);
         return true;
@@ -85,139 +90,51 @@ static bool read_event(struct replay *replay, struct event *event)
     return false;
 }
 
-static char *text_of(const json_t *header, const char *key)
+static void read_from(struct replay *replay, int64_t offset)
 {
-    char *text = alloc_string(json_string_value(json_object_get(header, key)));
-    return text ? text_clean(text) : NULL;
+    gzclose(replay->file);
+    lseek(replay->fd, offset, SEEK_SET);
+    replay->file = alloc_check(gzdopen(fcntl(replay->fd, F_DUPFD_CLOEXEC, 0), "rb"));
+    gzbuffer(replay->file, 65536);
 }
 
-/* 0 if it is missing or makes no sense. */
-static int64_t number_of(const json_t *object, const char *key, int64_t most)
+void replay_rewind(struct replay *replay)
 {
-    const json_int_t number = json_integer_value(json_object_get(object, key));
-    return number > 0 && number <= most ? number : 0;
+    read_from(replay, 0);
+    read_line(replay);
+    replay->position = 0;
 }
 
-static void read_job(const json_t *header, struct session_info *info)
+void replay_go_to(struct replay *replay, const struct replay_place *place)
 {
-    const json_t *command = json_object_get(header, "command");
-    info->details =
-        (struct batch_details){ text_of(header, "job_name"), text_of(header, "job_user"),
-                                json_object_get(header, "job_elapsed") != NULL,
-                                (long)number_of(header, "job_elapsed", INT32_MAX),
-                                (long)number_of(header, "job_limit", INT32_MAX) };
-    info->batch_job_gpus = (int)number_of(header, "job_gpus", INT16_MAX);
-    info->command =
-        (struct command_info){ text_of(command, "node"), (int)number_of(command, "pid", INT32_MAX),
-                               number_of(command, "start", MAX_TIME) };
+    read_from(replay, place->offset);
+    replay->position = place->intervals;
 }
 
-static int read_header(json_t *header, struct session_info *info, struct error *err)
+static int read_header(struct replay *replay, struct session_info *info, struct error *err)
 {
-    json_int_t format, start, interval;
-    json_t *nodes, *node;
-    size_t i;
-    if (json_unpack(header, "{s:I}", "ranktop_recording", &format) < 0)
-        return error_set(err, "not a ranktop recording, or cut off within its header");
-    if (format > RECORDING_FORMAT)
-        return error_set(err,
-                         "recorded in format %lld, and this ranktop reads up to %d: upgrade it",
-                         (long long)format, RECORDING_FORMAT);
-    if (json_unpack(header, "{s:I, s:I, s:o}", "start", &start, "interval", &interval, "nodes",
-                    &nodes) < 0 ||
-        interval < 1 || interval > INT32_MAX / 4 || start < 0 || start > MAX_TIME)
-        return error_set(err, "the header is damaged");
-    json_array_foreach (nodes, i, node) {
-        const char *name;
-        int slots;
-        if (json_unpack(node, "[si]", &name, &slots) < 0)
-            return error_set(err, "the header is damaged");
-        if (hostlist_add(&info->hosts, name, NULL, slots, err) < 0)
-            return -1;
-        const json_int_t cpus = json_integer_value(json_array_get(node, 2));
-        info->hosts.hosts[info->hosts.count - 1].cpus = cpus > 0 && cpus <= MAX_SLOTS ? cpus : 0;
-    }
-    info->start = start;
-    info->interval_ms = (int)interval;
-    info->front_end = text_of(header, "front_end");
-    info->scheduler = text_of(header, "scheduler");
-    info->batch_job = text_of(header, "job");
-    info->batch_job_is_part = json_is_true(json_object_get(header, "job_is_part"));
-    info->knows_runtimes = json_is_true(json_object_get(header, "runtimes"));
-    info->knows_limits = json_is_true(json_object_get(header, "limits"));
-    info->samples = json_is_true(json_object_get(header, "sampling"));
-    info->process = text_of(header, "process");
-    info->label = text_of(header, "label");
-    read_job(header, info);
-    return info->hosts.count ? 0 : error_set(err, "the header names no node");
-}
-
-static int load_header(struct replay *replay, struct session_info *info, struct error *err)
-{
-    enum { MAX_CONTAINERS = MAX_HOSTS + 64 };
+    if (lseek(replay->fd, 0, SEEK_CUR) < 0)
+        return error_set(err, "a recording must be a file, not a pipe");
+    read_from(replay, 0);
     const bool is_whole = read_line(replay);
     if (replay->line.len >= MAX_EVENT_TEXT)
         return error_set(err, "its first line is longer than the limit of 32 MiB");
-    json_t *header = is_whole ? json_load_limited(replay->line.data, MAX_CONTAINERS, err) : NULL;
-    if (is_whole && !header)
-        return error_set(err, "not a ranktop recording, or its header is damaged: %s", err->text);
-    const int result = read_header(header, info, err);
-    json_decref(header);
-    return result;
-}
-
-static void add_key(struct replay *replay, int64_t time)
-{
-    if (replay->key_count == MAX_KEYS) {
-        replay->key_count /= 2;
-        for (size_t i = 0; i < replay->key_count; i++)
-            replay->keys[i] = replay->keys[2 * i];
-    }
-    replay->keys[replay->key_count++] = time;
-}
-
-static int scan(struct replay *replay, struct error *err)
-{
-    struct event event;
-    size_t users = 0;
-    for (uint64_t count = 1; read_event(replay, &event); count++) {
-        if (event.kind == EVENT_USER && ++users > MAX_USERS)
-            return error_set(err, "it names more than the limit of %d users", MAX_USERS);
-        if (event.kind == EVENT_KEY)
-            add_key(replay, event.time);
-        if (event.kind == EVENT_INTERVAL) {
-            replay->length = event.time;
-            replay->events = count;
-        }
-    }
-    int code;
-    gzerror(replay->file, &code);
-    replay->cut = code != Z_OK || replay->line.len > 0;
-    return 0;
+    return header_read(is_whole ? replay->line.data : NULL, info, err);
 }
 
 struct replay *replay_open(int fd, const char *name, struct session_info *info, struct error *err)
 {
     struct replay *replay = alloc_zeroed(1, sizeof *replay);
-    const bool seekable = lseek(fd, 0, SEEK_CUR) >= 0;
-    replay->file = alloc_check(gzdopen(fd, "rb"));
-    gzbuffer(replay->file, 65536);
-    int result = seekable ? load_header(replay, info, err)
-                          : error_set(err, "a recording must be a file, not a pipe");
-    if (result == 0) {
-        replay->nodes = info->front_end ? info->hosts.count + 1 : info->hosts.count;
-        if (info->batch_job)
-            replay->job_ended_text = alloc_printf("job %s has ended", info->batch_job);
-        result = scan(replay, err);
-        if (result == 0 && !replay->events)
-            result = error_set(err, "the recording ends before its first whole interval");
-    }
-    if (result < 0) {
+    *replay = (struct replay){ .fd = fd, .name = alloc_string(name) };
+    replay->format = read_header(replay, info, err);
+    if (replay->format < 0) {
         error_set(err, "%s: %s", name, err->text);
         replay_close(replay);
         return NULL;
     }
-    replay_rewind(replay);
+    replay->nodes = info->front_end ? info->hosts.count + 1 : info->hosts.count;
+    if (info->batch_job)
+        replay->job_ended_text = alloc_printf("job %s has ended", info->batch_job);
     return replay;
 }
 
@@ -226,61 +143,147 @@ void replay_close(struct replay *replay)
     if (!replay)
         return;
     gzclose(replay->file);
+    close(replay->fd);
     buffer_clear(&replay->line);
+    free(replay->name);
+    free(replay->ends);
+    free(replay->places);
     free(replay->job_ended_text);
     free(replay);
 }
 
-bool replay_next(struct replay *replay, struct event *event)
+static int fail_empty(const struct replay *replay, struct error *err)
 {
-    return replay->position++ < replay->events && read_event(replay, event);
+    return error_set(err, "%s: the recording ends before its first whole interval", replay->name);
 }
 
-void replay_rewind(struct replay *replay)
+int replay_check_start(struct replay *replay, struct error *err)
 {
-    gzclearerr(replay->file);
-    gzrewind(replay->file);
-    read_line(replay);
-    replay->position = 0;
+    for (struct event event; read_event(replay, &event);)
+        if (event.kind == EVENT_INTERVAL)
+            return 0;
+    return fail_empty(replay, err);
+}
+
+/* If the chain of marks is broken, there is no index. */
+static void read_marks(struct replay *replay)
+{
+    struct mark mark;
+    int64_t *offsets = NULL;
+    size_t count = 0;
+    bool is_whole = replay->format >= 2 && mark_find_last(replay->fd, &mark);
+    for (; is_whole; is_whole = mark_read(replay->fd, mark.previous, &mark)) {
+        *ARRAY_PUSH(offsets, count) = mark.offset;
+        if (!mark.previous)
+            break;
+    }
+    while (is_whole && count && replay->count < MAX_INTERVALS &&
+           mark_read(replay->fd, offsets[--count], &mark)) {
+        for (size_t i = 0; i < mark.end_count; i++)
+            *ARRAY_PUSH(replay->ends, replay->count) = mark.ends[i];
+        *ARRAY_PUSH(replay->places, replay->place_count) =
+            (struct replay_place){ mark.kind, mark.offset, replay->count };
+    }
+    free(offsets);
+}
+
+static int read_to_end(struct replay *replay, void (*progress)(void *context, double part),
+                       void *context, struct error *err)
+{
+    struct stat status = { 0 };
+    struct event event;
+    size_t users = 0;
+    fstat(replay->fd, &status);
+    for (uint64_t events = 1; read_event(replay, &event); events++) {
+        if (event.kind == EVENT_USER && ++users > MAX_USERS)
+            return error_set(err, "%s: it names more than the limit of %d users", replay->name,
+                             MAX_USERS);
+        if (event.kind == EVENT_INTERVAL && replay->count >= MAX_INTERVALS)
+            return error_set(err, "%s: it has more than the limit of %d intervals", replay->name,
+                             MAX_INTERVALS);
+        if (event.kind == EVENT_INTERVAL)
+            *ARRAY_PUSH(replay->ends, replay->count) = event.time;
+        if (events % PROGRESS_EVERY == 0)
+            progress(context, (double)gzoffset(replay->file) / (double)status.st_size);
+    }
+    int code;
+    gzerror(replay->file, &code);
+    replay->is_cut =
+        code != Z_OK || replay->line.len > 0 || (replay->format >= 2 && !replay->is_closed);
+    return replay->count ? 0 : fail_empty(replay, err);
+}
+
+int replay_index(struct replay *replay, void (*progress)(void *context, double part), void *context,
+                 struct error *err)
+{
+    read_marks(replay);
+    if (replay->place_count)
+        replay_go_to(replay, &replay->places[replay->place_count - 1]);
+    else
+        replay_rewind(replay);
+    if (read_to_end(replay, progress, context, err) < 0)
+        return -1;
+    while (replay->place_count &&
+           replay->places[replay->place_count - 1].intervals >= replay->count)
+        replay->place_count--;
+    replay_rewind(replay);
+    return 0;
+}
+
+bool replay_next(struct replay *replay, struct event *event)
+{
+    if (replay->position >= replay->count)
+        return false;
+    if (!read_event(replay, event)) {
+        replay->is_damaged = true;
+        replay->position = replay->count;
+        return false;
+    }
+    replay->position += event->kind == EVENT_INTERVAL;
+    return true;
+}
+
+char *replay_read(struct replay *replay, int kind)
+{
+    struct event event;
+    return parse_line(replay, &event) && (int)event.kind == kind ? event.text : NULL;
+}
+
+const struct replay_place *replay_places(const struct replay *replay, size_t *count)
+{
+    *count = replay->place_count;
+    return replay->places;
+}
+
+uint64_t replay_interval_count(const struct replay *replay)
+{
+    return replay->count;
+}
+
+uint64_t replay_intervals_by(const struct replay *replay, int64_t time)
+{
+    uint64_t low = 0;
+    for (uint64_t high = replay->count; low < high;) {
+        const uint64_t middle = low + (high - low) / 2;
+        if (replay->ends[middle] <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 int64_t replay_length(const struct replay *replay)
 {
-    return replay->length;
+    return replay->ends[replay->count - 1];
 }
 
 bool replay_is_cut(const struct replay *replay)
 {
-    return replay->cut;
+    return replay->is_cut;
 }
 
-int64_t replay_key_before(const struct replay *replay, int64_t time)
+bool replay_is_damaged(const struct replay *replay)
 {
-    size_t count = replay->key_count;
-    while (count && replay->keys[count - 1] > time)
-        count--;
-    return count ? replay->keys[count - 1] : 0;
-}
-
-uint64_t replay_position(const struct replay *replay)
-{
-    return replay->position;
-}
-
-uint64_t replay_position_at(struct replay *replay, int64_t time)
-{
-    if (time >= replay->length)
-        return replay->events;
-    const z_off_t offset = gztell(replay->file);
-    const uint64_t position = replay->position;
-    uint64_t found = 0;
-    struct event event;
-    replay_rewind(replay);
-    while (replay_next(replay, &event) && event.time <= time)
-        if (event.kind == EVENT_INTERVAL)
-            found = replay->position;
-    gzclearerr(replay->file);
-    gzseek(replay->file, offset, SEEK_SET);
-    replay->position = position;
-    return found;
+    return replay->is_damaged;
 }

@@ -8,6 +8,8 @@
 #include "transport/cause.h"
 
 enum { MAX_EVENT_TEXT = 32 << 20 };
+#define MAX_EVENT_TIME (INT64_C(1) << 46)
+enum { MAX_INTERVAL_MS = INT32_MAX / 4 };
 enum { MAX_USERS = 65536 }; /* EVENT_USER in one session */
 
 /* The values are the letters that recordings use. */
@@ -17,7 +19,8 @@ enum event_kind {
     EVENT_DOWN = 'd',     /* the node was lost or not reached; the text says why */
     EVENT_USER = 'u',     /* "UID NAME", as the front end knows it */
     EVENT_INTERVAL = 't', /* an interval is complete */
-    EVENT_KEY = 'k',      /* every probe was asked for its whole state */
+    EVENT_FOLLOW = 'a',   /* it is another name for the node of this index, and shares its probe */
+    EVENT_PACE = 'i',     /* the interval is now so many ms */
 };
 
 struct event {

@@ -4,6 +4,7 @@
  *      ^                  |                    |                     |                   ^
  *      +------------------+------- fail() -----+---------------------+-------------------+
  *
+ * From RUNNING a host may also go to FOLLOWING, and from there to WAITING when its leader is lost.
  * An attempt lasts from WAITING to a failure that is reported. Within it, fail() may go back to
  * WAITING silently, to try the next transport or to reconnect. retry.c has the rules for that.
  * A connection is one stream with the hosts on it: one host, or many under srun. */
@@ -23,15 +24,24 @@ enum { SPARE_FDS = 24, FDS_PER_CONNECTION = 3 };
 /* Attempts that have taken over a second are probably hung, and make room for others. */
 enum { MAX_FRESH = 32, MAX_PENDING = 128, FRESH_MS = 1000 };
 
-enum host_state { HOST_WAITING, HOST_CONNECTING, HOST_STARTING, HOST_RUNNING, HOST_FINISHED };
+enum host_state {
+    HOST_WAITING,
+    HOST_CONNECTING,
+    HOST_STARTING,
+    HOST_RUNNING,
+    HOST_FOLLOWING,
+    HOST_FINISHED
+};
 
 struct pool_host {
     const struct host *host; /* NULL for the front end */
     enum host_state state;
-    enum method method;            /* of this attempt, or of the next */
-    struct connection *connection; /* NULL while waiting or finished */
-    int64_t due;                   /* while waiting, when to start; else the deadline */
-    int64_t started;               /* when this attempt did; 0 between attempts */
+    enum method method;             /* of this attempt, or of the next */
+    struct connection *connection;  /* NULL while waiting or finished */
+    int64_t due;                    /* while waiting, when to start; else the deadline */
+    int64_t started;                /* when this attempt did; 0 between attempts */
+    const struct pool_host *leader; /* while following */
+    bool has_followers;
     struct retry_count retries;
     int reconnects;   /* in this attempt */
     char *srun_error; /* why this attempt went on from srun to SSH, or NULL */
@@ -127,6 +137,18 @@ static bool reconnect(struct pool *pool, struct pool_host *host)
     return true;
 }
 
+static void release_followers(struct pool *pool, struct pool_host *leader)
+{
+    for (struct pool_host *host = pool->hosts;
+         leader->has_followers && host < pool->hosts + pool->count; host++) {
+        if (host->state == HOST_FOLLOWING && host->leader == leader) {
+            host->state = HOST_WAITING;
+            host->due = host->started = 0;
+        }
+    }
+    leader->has_followers = false;
+}
+
 static void end_attempt(struct pool *pool, struct pool_host *host,
                         const struct failed_attempt *attempt)
 {
@@ -143,6 +165,7 @@ static void end_attempt(struct pool *pool, struct pool_host *host,
     host->due = loop_now(pool->loop) + pause;
     host->started = host->reconnects = 0;
     host->method = first_method(pool, host);
+    release_followers(pool, host);
     deliver(pool, host,
             (struct event){ EVENT_DOWN, .text = text.data, .len = text.len,
                             .cause = attempt->failure->cause });
@@ -408,6 +431,26 @@ void pool_finish(struct pool *pool, size_t node)
 {
     if (pool->hosts[node].state != HOST_FINISHED)
         leave_connection(pool, &pool->hosts[node], HOST_FINISHED);
+}
+
+bool pool_follow(struct pool *pool, size_t node, size_t leader)
+{
+    struct pool_host *host = &pool->hosts[node];
+    if (carries_many(host->method))
+        return false;
+    leave_connection(pool, host, HOST_FOLLOWING);
+    host->leader = &pool->hosts[leader];
+    pool->hosts[leader].has_followers = true;
+    return true;
+}
+
+void pool_set_interval(struct pool *pool, int interval_ms, const char *initial)
+{
+    for (struct pool_host *host = pool->hosts; host < pool->hosts + pool->count; host++)
+        if (host->connection && interval_ms > pool->settings.interval_ms)
+            host->due += interval_ms * INT64_C(3) / 2;
+    pool->settings.interval_ms = interval_ms;
+    pool->settings.requests.initial = initial;
 }
 
 void pool_fail(struct pool *pool, size_t node, const char *reason)

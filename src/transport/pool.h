@@ -43,6 +43,11 @@ void pool_send(struct pool *pool, size_t node, const char *request);
 void pool_broadcast(struct pool *pool, const char *request);
 void pool_alive(struct pool *pool, size_t node);  /* it made progress: give it more time */
 void pool_finish(struct pool *pool, size_t node); /* no more is wanted of it */
+/* It is another name for `leader`, and needs no probe until that is lost. False, with nothing
+ * done, under srun: a scheduler's names are nodes of their own. */
+bool pool_follow(struct pool *pool, size_t node, size_t leader);
+/* `initial` replaces that of the settings. */
+void pool_set_interval(struct pool *pool, int interval_ms, const char *initial);
 void pool_fail(struct pool *pool, size_t node, const char *reason); /* what it sent is unusable */
 
 void pool_end_batch_job(struct pool *pool); /* leave all hosts, with CAUSE_JOB_ENDED */

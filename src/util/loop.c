@@ -10,7 +10,7 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 
-enum { MIN_STOP_MS = 1000 };
+enum { MIN_STOP_MS = 1000, TURN_MS = 3, MAX_EVENTS = 64 };
 
 struct watch {
     loop_handler *handler;
@@ -22,8 +22,10 @@ struct loop {
     int epoll;
     struct watch *watches; /* by descriptor, so that a handler may forget any other */
     size_t count;
+    struct epoll_event events[MAX_EVENTS];
+    int event_count, next_event;
     int64_t last_read; /* on the steady clock */
-    int64_t stopped_ms;
+    int64_t stopped_ms, waited_ms;
 };
 
 struct loop *loop_create(struct error *err)
@@ -81,13 +83,27 @@ void loop_forget(struct loop *loop, int fd)
     loop->watches[fd] = (struct watch){ 0 };
 }
 
+/* What is left over comes first in the next turn, so that a busy descriptor starves no other. */
 void loop_run(struct loop *loop, int timeout_ms)
 {
-    struct epoll_event events[256];
-    const int count = epoll_wait(loop->epoll, events, COUNT_OF(events), timeout_ms);
-    for (int i = 0; i < count; i++) {
-        const struct watch watch = loop->watches[events[i].data.fd];
+    int64_t start = clock_steady_ms();
+    if (loop->next_event >= loop->event_count) {
+        loop->event_count = epoll_wait(loop->epoll, loop->events, MAX_EVENTS, timeout_ms);
+        loop->next_event = 0;
+        loop->waited_ms -= start;
+        start = clock_steady_ms();
+        loop->waited_ms += start;
+    }
+    while (loop->next_event < loop->event_count) {
+        const struct watch watch = loop->watches[loop->events[loop->next_event++].data.fd];
         if (watch.handler)
             watch.handler(watch.context);
+        if (clock_steady_ms() - start >= TURN_MS)
+            return;
     }
+}
+
+int64_t loop_waited_ms(const struct loop *loop)
+{
+    return loop->waited_ms;
 }

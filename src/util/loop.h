@@ -18,8 +18,9 @@ void loop_destroy(struct loop *loop);        /* NULL is fine */
 void loop_watch(struct loop *loop, int fd, bool writable, loop_handler *handler, void *context);
 /* Call before closing fd. */
 void loop_forget(struct loop *loop, int fd);
-/* Wait for at most timeout_ms, or for a signal, and serve what is ready. */
+/* Wait for at most timeout_ms, or for a signal, and serve what is ready, for a few milliseconds. */
 void loop_run(struct loop *loop, int timeout_ms);
+int64_t loop_waited_ms(const struct loop *loop); /* in all */
 
 /* Milliseconds, for deadlines. Call it at every turn: a second or more between two calls does not
  * count, since we were then stopped or blocked, and a node's silence was our own. */

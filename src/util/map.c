@@ -56,6 +56,28 @@ void map_remove(struct map *map, const char *key)
         remove_entry(map, entry);
 }
 
+/* twalk_r() is too new for RHEL 8. */
+static _Thread_local struct {
+    void (*visit)(void *context, const char *key, void *value);
+    void *context;
+} walk;
+
+static void visit_entry(const void *node, VISIT turn, int depth)
+{
+    (void)depth;
+    const struct map_entry *entry = *(struct map_entry *const *)node;
+    if (turn == postorder || turn == leaf)
+        walk.visit(walk.context, entry->key, entry->value);
+}
+
+void map_each(const struct map *map, void (*visit)(void *context, const char *key, void *value),
+              void *context)
+{
+    walk.visit = visit;
+    walk.context = context;
+    twalk(map->root, visit_entry);
+}
+
 void map_clear(struct map *map, void (*free_value)(void *value))
 {
     while (map->root) {

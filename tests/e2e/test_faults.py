@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import harness
-from harness import RANKTOP, until
+from harness import RANKTOP, free_port, until
 from sim import machines
 from sim.nodes import Node
 
@@ -36,15 +36,17 @@ while True:
 
 @pytest.fixture
 def relay(nodes, spawn):
-    """Starts a relay through which host "far" is reached. Host "near" needs none."""
+    """Starts a relay through which host "far" is reached. Host "near" needs none, and
+    "behind" is the same node as "far"."""
     nodes.add("near")
+    nodes.add("behind", env={"RANKTOP_PROBE_BOOT_ID": "far"})
     started = []
     with socket.create_server(("127.0.0.1", 0)) as server:
         nodes.name("far", server.getsockname()[1])
 
         def start():
-            started.append(spawn(sys.executable, "-c", RELAY, server.fileno(), nodes.ports["near"],
-                                 pass_fds=[server.fileno()]))
+            started.append(spawn(sys.executable, "-c", RELAY, server.fileno(),
+                                 nodes.ports["behind"], pass_fds=[server.fileno()]))
             return started[-1]
         yield start
     for process in started:
@@ -76,6 +78,22 @@ def test_a_node_that_is_cut_off_goes_stale_and_comes_back(nodes, relay, terminal
     view.keys("1")
     link.send_signal(signal.SIGCONT)
     view.expect("2 live")
+
+
+def test_a_second_name_gets_its_own_probe_when_the_first_is_lost(nodes, relay, spawn):
+    link = relay()
+    nodes.name("late", free_port())
+    stat = spawn(RANKTOP, "stat", *nodes.options, "-w", "far,late", "-v", "--csv", 0.1,
+                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    lines_until(stat, lambda line: ",far," in line)
+    with socket.create_server(("127.0.0.1", nodes.ports["late"])) as late:
+        spawn(sys.executable, "-c", RELAY, late.fileno(), nodes.ports["behind"],
+              pass_fds=[late.fileno()])
+    lines_until(stat, lambda line: "late: it is far, and shares its probe" in line)
+    lines_until(stat, lambda line: ",late," in line)
+    link.kill()
+    lines_until(stat, lambda line: "late: reached through libssh" in line)
+    lines_until(stat, lambda line: ",late," in line)
 
 
 @pytest.mark.parametrize("transport", ["libssh", "openssh"])

@@ -169,7 +169,7 @@ def test_the_live_view_records(terminal, tmp_path):
 
 def test_half_a_mouse_sequence_does_not_freeze_the_view(terminal):
     view = terminal([RANKTOP, "demo"])
-    view.expect("DEMO")
+    view.expect("DEMO", "q Quit")
     view.keys("-H", "1b", "5b", "3c")
     for _ in range(3):
         before = view.screen()

@@ -40,7 +40,7 @@ REFUSED = {
     "--timeout 1e99": "--timeout takes seconds",
     "-w n1 -j 7": "give only one source",
     "report --at 3": "--at needs a recording",
-    "-r a -o b": "a replay cannot be recorded",
+    "-r a -o b": "can only be recorded whole",
     "record": "record needs -o FILE",
     "run": "run needs a command",
     "run --": "run needs a command",

@@ -1,31 +1,13 @@
-/* Takes what two nodes say through the model and the analysis to the JSON document and the views.
- * A line is a message of the first node or, after a '+', of the second. An empty line ends an
- * interval. Trees are synthetic, since hwloc reads a node's files in a process of its own. */
-#include "fuzz.h"
-#include "report/document.h"
+/* Takes what two nodes say through the model and the analysis to the JSON document and the views,
+ * and through a checkpoint. A line is a message of the first node or, after a '+', of the second.
+ * An empty line ends an interval, and "=" makes the second node another name for the first. */
+#include "fuzz_cluster.h"
 #include "stacks/unwinder.h"
-#include "ui/keys.h"
-#include "ui/ui.h"
-
-enum { INTERVAL_MS = 1000, MAX_TOPOLOGIES = 4 };
-
-static void send_event(struct cluster *cluster, enum event_kind kind, size_t node, const char *text)
-{
-    struct event event = { kind,         node,
-                           cluster->now, alloc_string(text),
-                           strlen(text), kind == EVENT_DOWN ? CAUSE_UNUSABLE : CAUSE_NONE };
-    cluster_apply_event(cluster, &event);
-    free(event.text);
-}
 
 static void give_topology(struct cluster *cluster, const struct node *node)
 {
-    struct error err;
-    const char *shape =
-        cluster->topo_count % 2 ? "pack:1 core:3 pu:1" : "pack:2 numa:1 l2:2 core:1 pu:2";
-    if (node->lacks_topo && cluster->topo_count < MAX_TOPOLOGIES)
-        cluster_add_topo(cluster, node->fingerprint,
-                         alloc_check(topo_from_description(shape, &err)));
+    if (node->lacks_topo && cluster->topo_count < TOPOLOGIES)
+        cluster_add_topo(cluster, node->fingerprint, topology(cluster->topo_count));
 }
 
 static void take_line(struct cluster *cluster, struct unwinder *unwinder, size_t index, char *line)
@@ -50,54 +32,54 @@ static void take_line(struct cluster *cluster, struct unwinder *unwinder, size_t
     give_topology(cluster, node);
 }
 
-static void show(struct analysis *analysis)
+static json_t *state_of(const struct model *model)
 {
-    json_t *document = document_create(analysis, false);
-    assert(json_array_size(json_object_get(document, "nodes")) == analysis->cluster->count);
-    json_decref(document);
-    for (size_t i = 0; i < analysis->cluster->count; i++) {
-        const float busy = analysis->cluster->nodes[i].busy;
-        assert(!(busy < 0) && !(busy > 100.1F));
+    json_t *document = document_create(model->analysis, false);
+    json_object_del(document, "findings"); /* their words are as of when they were found */
+    return document;
+}
+
+/* Absurd figures may be refused, but what is loaded must be the same. */
+static void try_checkpoint(struct model *original)
+{
+    struct model copy;
+    struct archive archive = { 0 };
+    model_start(&copy);
+    for (size_t i = 0; i < original->cluster->topo_count; i++)
+        cluster_add_topo(copy.cluster, original->cluster->topos[i].fingerprint, topology(i));
+    model_archive(&archive, original);
+    archive.is_loading = true;
+    archive.rest = archive.line.data;
+    model_archive(&archive, &copy);
+    if (!archive.has_failed) {
+        analysis_update(copy.analysis);
+        json_t *before = state_of(original), *after = state_of(&copy);
+        assert(json_equal(before, after) && !*archive.rest);
+        json_decref(before);
+        json_decref(after);
     }
-    struct ui *ui = ui_create(analysis);
-    struct canvas canvas = canvas_create((struct size){ 24, 80 }, false);
-    for (int view = 0; view < VIEW_COUNT; view++) {
-        ui_key(ui, '1' + view);
-        ui_layout(ui, (struct size){ canvas.rows, canvas.cols });
-        ui_draw(ui, &canvas);
-    }
-    canvas_destroy(&canvas);
-    ui_destroy(ui);
+    buffer_clear(&archive.line);
+    model_end(&copy);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct session_info info = { .interval_ms = INTERVAL_MS, .samples = true };
-    struct error err;
-    setenv("HWLOC_PLUGINS_PATH", "/nonexistent", 0); /* as ranktop does */
-    hostlist_add(&info.hosts, "n1", NULL, 4, &err);
-    hostlist_add(&info.hosts, "n2", NULL, 4, &err);
-    struct registry *registry = registry_create();
-    struct cluster *cluster =
-        cluster_create(&info, (struct rank_rules){ registry, .process = "named" });
-    struct analysis *analysis = analysis_create(cluster, (struct analysis_settings){ .hold = 1 });
-    struct unwinder *unwinder = unwinder_create(cluster->count);
+    struct model model;
+    model_start(&model);
+    struct unwinder *unwinder = unwinder_create(model.cluster->count);
     char *text = fuzz_text(data, size);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-        if (*line)
-            take_line(cluster, unwinder, *line == '+', line + (*line == '+'));
-        if (*line && rest)
-            continue;
-        cluster->now += INTERVAL_MS;
-        send_event(cluster, EVENT_INTERVAL, 0, "");
-        analysis_update(analysis);
+        if (*line == '=')
+            send_event(model.cluster, EVENT_FOLLOW, 1, "0");
+        else if (*line)
+            take_line(model.cluster, unwinder, *line == '+', line + (*line == '+'));
+        if (!*line || !rest)
+            end_interval(&model);
     }
-    show(analysis);
+    show(model.analysis);
+    try_checkpoint(&model);
     free(text);
     unwinder_destroy(unwinder);
-    analysis_destroy(analysis);
-    cluster_destroy(cluster);
-    registry_destroy(registry);
-    session_info_clear(&info);
+    model_end(&model);
     return 0;
 }

@@ -8,6 +8,7 @@
  *   sizes   draws it at many sizes;
  *   monkey  presses seeded random keys at random sizes;
  *   next    plays one more interval;
+ *   =MS     seeks to that time;
  *   time    prints the CPU seconds that a key and its frame take.
  *
  * It ends with a message if a frame of `sizes` or `monkey` breaks a rule of check_frame(). */
@@ -120,24 +121,22 @@ static void try_sizes(struct driver *driver)
     driver->size = kept;
 }
 
-/* As live, the model moves on between two analyses. The topologies must be known already. */
+static void seek(struct driver *driver, int64_t time)
+{
+    session_seek(&driver->session, time);
+    session_finish_seek(&driver->session);
+}
+
+/* As live, the model moves on between two analyses. */
 static void play_events(struct driver *driver, int count)
 {
-    struct session *session = &driver->session;
-    struct event event;
+    struct player *player = driver->session.player;
     for (; count > 0; count--) {
-        if (!replay_next(session->source.replay, &event)) {
-            player_seek(session->player, 0);
-        } else if (event.kind != EVENT_LINE) {
-            collector_apply_event(session->collector, &event);
-        } else {
-            struct message message;
-            struct error err;
-            if (message_parse(&message, event.text, &err) == 0)
-                cluster_apply_message(session->cluster, &session->cluster->nodes[event.node],
-                                      &message, &err);
-            message_clear(&message);
-        }
+        if (player_advance(player))
+            continue;
+        const bool is_over =
+            player_goal(player) == replay_interval_count(driver->session.source.replay);
+        player_seek(player, is_over ? 0 : player_goal(player) + 1, HISTORY_LENGTH);
     }
 }
 
@@ -181,6 +180,8 @@ static void run_word(struct driver *driver, const char *word)
     driver->checks = strcmp(word, "sizes") == 0 || strcmp(word, "monkey") == 0;
     if (*word == '@')
         ui_click(driver->ui, first, (int)strtol(end + 1, NULL, 10));
+    else if (*word == '=')
+        seek(driver, strtoll(word + 1, NULL, 10));
     else if (first && *end == 'x')
         driver->size = (struct size){ (int)strtol(end + 1, NULL, 10), first };
     else if (strcmp(word, "sizes") == 0)
@@ -197,12 +198,18 @@ static void run_word(struct driver *driver, const char *word)
     draw(driver, strcmp(word, "show") == 0);
 }
 
+static void on_jump(void *context)
+{
+    const struct driver *driver = context;
+    if (driver->ui)
+        ui_refresh(driver->ui);
+}
+
 static void on_interval(void *context)
 {
     struct driver *driver = context;
     session_analyse(&driver->session);
-    if (driver->ui)
-        ui_refresh(driver->ui);
+    on_jump(driver);
 }
 
 int main(int argc, char **argv)
@@ -214,10 +221,13 @@ int main(int argc, char **argv)
     struct driver driver = { .size = { 24, 80 } };
     if (argc < 3 || options_parse(&options, argc - 1, argv + 1) >= 0)
         return STATUS_USAGE;
-    const int status = session_open(
-        &driver.session, &options,
-        (struct session_mode){ .front_end = true, .on_interval = on_interval, .context = &driver });
+    const int status = session_open(&driver.session, &options,
+                                    (struct session_mode){ .front_end = true,
+                                                           .on_interval = on_interval,
+                                                           .on_jump = on_jump,
+                                                           .context = &driver });
     if (!status) {
+        session_analyse(&driver.session);
         session_snapshot(&driver.session);
         driver.ui = ui_create(driver.session.analysis);
         driver.ui->has_colour = options_depth(&options) >= DEPTH_8;

@@ -11,6 +11,7 @@ struct fixture {
     struct session_info info;
     struct registry *registry;
     struct cluster *cluster;
+    struct topo *topo;
     struct node *node;
     struct error err;
 };
@@ -82,8 +83,8 @@ static int set_up(void **state)
     fixture->cluster =
         cluster_create(&fixture->info, (struct rank_rules){ .registry = fixture->registry });
     fixture->node = fixture->cluster->nodes;
-    cluster_add_topo(fixture->cluster, "f",
-                     topo_from_description("pack:2 core:1 pu:1", &fixture->err));
+    fixture->topo = topo_from_description("pack:2 core:1 pu:1", &fixture->err);
+    cluster_add_topo(fixture->cluster, "f", fixture->topo);
     return hello(fixture, 1, "");
 }
 
@@ -91,6 +92,7 @@ static int tear_down(void **state)
 {
     struct fixture *fixture = *state;
     cluster_destroy(fixture->cluster);
+    topo_destroy(fixture->topo);
     registry_destroy(fixture->registry);
     session_info_clear(&fixture->info);
     free(fixture);

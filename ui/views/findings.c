@@ -32,8 +32,8 @@ static struct label age_text(const struct ui *ui, const struct finding *finding)
     if (finding->check->trigger == ON_HARDWARE)
         return text_label("all along");
     if (finding->check->is_event)
-        return text_label("%s ago%s", age.text, span->may_be_older ? " or more" : "");
-    return text_label("seen for %s%s", age.text, span->may_be_older ? " or more" : "");
+        return text_label("%s ago", age.text);
+    return text_label("seen for %s", age.text);
 }
 
 static void paint_heading(const struct ui *ui, struct region line, const struct finding *finding,

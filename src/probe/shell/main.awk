@@ -53,6 +53,8 @@ function main_alarm(    passed, lines) {
         interval = $2 + 0
         samples_left = $3 + 0 > 0 ? $3 + 0 : -1
         main_sample(1)
+    } else if ($1 == "interval") {
+        interval = $2 + 0
     } else if ($1 == "hello") {
         machine_send_hello(0)
     } else if ($1 == "files") {

@@ -19,7 +19,7 @@ fi
 space=$(readlink proc/self/ns/pid)
 space=${space#*\[}
 space=${space%\]}
-identity=$boot.${space:-0}
+identity=${RANKTOP_PROBE_BOOT_ID:-$boot}.${space:-0}
 
 # Unless told otherwise, mawk waits for a full buffer of input.
 case $(awk -W version 2>&1 </dev/null) in

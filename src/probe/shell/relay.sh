@@ -76,10 +76,10 @@ relay_run() {
         quit) break ;;
         ping) relay_renew ;;
         lease) relay_is_count "$argument" && lease=$argument && relay_renew ;;
-        watch)
+        watch | interval)
             relay_is_count "${argument%% *}" || continue
             relay_end_timer "$clock"
-            printf 'watch %s\n' "$argument"
+            printf '%s %s\n' "$verb" "$argument"
             relay_clock "${argument%% *}" &
             clock=$!
             ;;

@@ -1,0 +1,80 @@
+/* What an analysis remembers, in a checkpoint. */
+#include "findings/analysis_archive.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+static void held_fact_archive(struct archive *archive, struct held_fact *held)
+{
+    ARCHIVE_NUMBER(archive, held->since, 0, MAX_EVENT_TIME);
+    ARCHIVE_NUMBER(archive, held->last, (int64_t)held->since, MAX_EVENT_TIME);
+}
+
+static void save_held_fact(void *archive, const char *key, void *held)
+{
+    archive_borrowed_text(archive, key);
+    held_fact_archive(archive, held);
+}
+
+static void held_archive(struct archive *archive, struct map *all)
+{
+    int64_t count = archive_number(archive, (int64_t)all->count, 0, INT_MAX);
+    if (!archive->is_loading)
+        map_each(all, save_held_fact, archive);
+    for (; archive->is_loading && !archive->has_failed && count > 0; count--) {
+        struct held_fact *held = alloc_zeroed(1, sizeof *held);
+        char *key = NULL;
+        archive_known_text(archive, &key);
+        held_fact_archive(archive, held);
+        free(map_get(all, key));
+        map_set(all, key, held);
+        free(key);
+    }
+}
+
+static void check_archive(struct archive *archive, struct finding_span *span)
+{
+    const char *id = archive_borrowed_text(archive, span->check ? span->check->id : NULL);
+    span->check = checks[0];
+    for (const struct check *const *check = checks; id && *check; check++)
+        if (strcmp((*check)->id, id) == 0)
+            span->check = *check;
+    archive_require(archive, id && strcmp(span->check->id, id) == 0);
+}
+
+static void span_archive(struct archive *archive, struct analysis *analysis,
+                         struct finding_span *span)
+{
+    struct index_list *nodes = &span->nodes;
+    struct map *present = &analysis->timeline.present;
+    archive_lines(archive, &span->key);
+    check_archive(archive, span);
+    ARCHIVE_NUMBER(archive, span->severity, SEVERITY_INFO, SEVERITY_WARNING);
+    ARCHIVE_EACH(archive, i, nodes->items, nodes->count, (int64_t)analysis->cluster->count)
+    ARCHIVE_NUMBER(archive, nodes->items[i], 0, (int64_t)analysis->cluster->count - 1);
+    ARCHIVE_NUMBER(archive, span->first, 0, MAX_EVENT_TIME);
+    ARCHIVE_NUMBER(archive, span->last, 0, MAX_EVENT_TIME);
+    if (archive_number(archive, map_get(present, span->key) == span, 0, 1))
+        map_set(present, span->key, span);
+}
+
+void analysis_archive(struct archive *archive, struct analysis *analysis)
+{
+    struct timeline *timeline = &analysis->timeline;
+    if (archive->is_loading) {
+        map_clear(&analysis->engine.held, free);
+        timeline_clear(timeline);
+        timeline->end = analysis->cluster->intervals;
+    }
+    held_archive(archive, &analysis->engine.held);
+    ARCHIVE_EACH(archive, i, timeline->spans, timeline->count, INT_MAX)
+    {
+        if (archive->is_loading)
+            timeline->spans[i] = alloc_zeroed(1, sizeof(struct finding_span));
+        span_archive(archive, analysis, timeline->spans[i]);
+    }
+    archive_end_line(archive);
+}

@@ -1,0 +1,55 @@
+/* Saves values as lines of text, and loads them again. One function lists a struct's fields for
+ * both ways, so the two cannot differ. What is loaded is not trusted: every number has a range, and
+ * texts are cleaned. After a failure, numbers load as the least of their range and texts as empty.
+ */
+#ifndef RANKTOP_UTIL_ARCHIVE_H
+#define RANKTOP_UTIL_ARCHIVE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/buffer.h"
+
+/* Set `put` to save or `get` to load, and zero the rest. Without either, all stays in `line`. */
+struct archive {
+    void (*put)(void *context, char *line);
+    char *(*get)(void *context); /* NULL at the end. The line may be changed */
+    void *context;
+    bool is_loading, has_failed;
+    struct buffer line; /* that is being saved */
+    char *rest;         /* of the line that is being loaded */
+};
+
+#define ARCHIVE_MOST (INT64_C(1) << 61) /* two of them can be added */
+
+/* NOLINTBEGIN(bugprone-narrowing-conversions): the range is that of the field */
+#define ARCHIVE_NUMBER(archive, field, least, most)                                                \
+    ((field) = archive_number((archive), (int64_t)(field), (least), (most)))
+#define ARCHIVE_REAL(archive, field, least, most)                                                  \
+    ((field) = archive_real((archive), (field), (least), (most)))
+/* NOLINTEND(bugprone-narrowing-conversions) */
+#define ARCHIVE_FLAG(archive, field) ARCHIVE_NUMBER(archive, field, 0, 1)
+
+/* The count of an array that grows by ARRAY_PUSH(), and a loop over its items. It must be empty
+ * before it is loaded, and has as many as were begun if that fails. */
+#define ARCHIVE_EACH(archive, index, array, count, most)                                           \
+    for (size_t index = 0,                                                                         \
+                index##_end = (size_t)archive_number((archive), (int64_t)(count), 0, (most));      \
+         (index) < index##_end && !(archive)->has_failed &&                                        \
+         (!(archive)->is_loading || ARRAY_PUSH(array, count));                                     \
+         (index)++)
+
+/* These return the value that was saved or loaded. A real may also be NAN. */
+int64_t archive_number(struct archive *archive, int64_t value, int64_t least, int64_t most);
+double archive_real(struct archive *archive, double value, double least, double most);
+/* It may be NULL, and has no control characters. One that is loaded lasts until the next call. */
+const char *archive_borrowed_text(struct archive *archive, const char *text);
+void archive_text(struct archive *archive, char **text);       /* loaded as by alloc_replace() */
+void archive_known_text(struct archive *archive, char **text); /* the same, but never NULL */
+void archive_lines(struct archive *archive, char **text); /* likewise, but it may have newlines */
+void archive_chars(struct archive *archive, char *text, size_t size);
+/* Fail to load unless the condition holds. Returns whether all is well so far. */
+bool archive_require(struct archive *archive, bool condition);
+void archive_end_line(struct archive *archive); /* it must end what is saved */
+
+#endif
