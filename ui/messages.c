@@ -148,3 +148,8 @@ char *rank_relations_text(const struct ui *ui, const struct node *node, const st
     }
     return buffer_take(&words);
 }
+
+const char *waiting_text(const struct ui *ui)
+{
+    return ui->analysis->placements.rank_count ? "Going through the ranks." : "Connecting.";
+}

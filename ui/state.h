@@ -26,10 +26,12 @@ struct ui {
     enum view_id view;
     enum view_id back; /* that Esc leads to from the node view */
     void *view_states[VIEW_COUNT];
-    int job_rows;     /* at the top of the terminal, which name the batch job */
-    struct size size; /* of the rest */
-    struct rect body; /* where the view's rows are, as of its last layout */
-    bool outdated;    /* the view's rows must be made again */
+    int job_rows;         /* at the top of the terminal, which name the batch job */
+    struct size size;     /* of the rest */
+    struct rect body;     /* where the view's rows are, as of its last layout */
+    bool outdated;        /* the view's rows must be made again */
+    bool needs_gathering; /* and that is left to the owner: see ui_begin_gathering() */
+    bool owner_gathers;   /* set by the owner */
     bool had_ranks;
     size_t most_ranks;                 /* on one node */
     size_t node_counts[NODE_DOWN + 1]; /* by state */
@@ -57,6 +59,12 @@ struct view {
     bool points_at_rank; /* ui->pid is a rank that the user has chosen */
     void *(*create)(void);
     void (*destroy)(void *state);
+    /* For a view that goes through all ranks, these come before refresh(). The first makes a fresh
+     * state with what the user has chosen, the second fills it and may run in another thread, and
+     * the third swaps the rows of the two states. Otherwise they are NULL. */
+    void *(*begin_gathering)(const void *state);
+    void (*gather)(void *fresh, const struct ui *ui);
+    void (*swap_rows)(void *state, void *fresh);
     /* Make the rows again, and put the cursor on ui->node and ui->pid. May be NULL. */
     void (*refresh)(void *state, struct ui *ui);
     /* Fit the view to ui->size: set ui->body, choose a zoom, and scroll the cursor into sight. */

@@ -10,7 +10,12 @@
 #include "ui/key_bar.h"
 #include "util/alloc.h"
 
-enum { MIN_ROWS = 8, MIN_COLS = 30 };
+enum { MIN_ROWS = 8, MIN_COLS = 30, MANY_RANKS = 30000 };
+
+struct gathering {
+    struct ui ui; /* as it was */
+    void *fresh;
+};
 
 struct ui *ui_create(const struct analysis *analysis)
 {
@@ -65,14 +70,56 @@ static bool is_too_small(const struct ui *ui)
     return ui->size.rows < MIN_ROWS || ui->size.cols < MIN_COLS;
 }
 
+struct gathering *ui_begin_gathering(struct ui *ui)
+{
+    const struct view *view = views[ui->view];
+    if (!ui->needs_gathering || !view->gather)
+        return NULL;
+    ui->needs_gathering = false;
+    struct gathering *gathering = alloc_zeroed(1, sizeof *gathering);
+    *gathering = (struct gathering){ *ui, view->begin_gathering(ui->view_states[ui->view]) };
+    return gathering;
+}
+
+void ui_gather(void *gathering)
+{
+    struct gathering *own = gathering;
+    views[own->ui.view]->gather(own->fresh, &own->ui);
+}
+
+void ui_end_gathering(struct ui *ui, struct gathering *gathering)
+{
+    const struct view *view = views[gathering->ui.view];
+    if (ui->view == gathering->ui.view) {
+        view->swap_rows(ui->view_states[ui->view], gathering->fresh);
+        if (view->refresh)
+            view->refresh(ui->view_states[ui->view], ui);
+    }
+    view->destroy(gathering->fresh);
+    free(gathering);
+}
+
+static void refresh_view(struct ui *ui)
+{
+    const struct view *view = views[ui->view];
+    ui->needs_gathering = view->gather != NULL;
+    if (view->gather && (!ui->owner_gathers || ui->analysis->placements.rank_count < MANY_RANKS)) {
+        struct gathering *gathering = ui_begin_gathering(ui);
+        ui_gather(gathering);
+        ui_end_gathering(ui, gathering);
+    } else if (view->refresh) {
+        view->refresh(ui->view_states[ui->view], ui);
+    }
+}
+
 /* False if there is no room for it. */
 static bool fit_view(struct ui *ui)
 {
     const struct view *view = views[ui->view];
     if (is_too_small(ui))
         return false;
-    if (ui->outdated && view->refresh)
-        view->refresh(ui->view_states[ui->view], ui);
+    if (ui->outdated)
+        refresh_view(ui);
     ui->outdated = false;
     view->layout(ui->view_states[ui->view], ui);
     return true;

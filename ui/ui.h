@@ -14,6 +14,13 @@ void ui_draw(const struct ui *ui, struct canvas *canvas);
 int ui_pointed_pid(
     const struct ui *ui); /* of the rank that the user has chosen on ui->node, or 0 */
 
+/* With very many ranks, and if `owner_gathers`, a view goes on with its old rows until the owner
+ * has done these three. The first returns NULL if there is nothing to do. The second may run in
+ * another thread, while keys and frames go on; but the model and the analysis must not change. */
+struct gathering *ui_begin_gathering(struct ui *ui);
+void ui_gather(void *gathering);
+void ui_end_gathering(struct ui *ui, struct gathering *gathering);
+
 /* These return an action that is the owner's to carry out, such as ACT_QUIT, or ACT_NONE. */
 enum action ui_key(struct ui *ui, int key);
 enum action ui_click(struct ui *ui, int row, int col);

@@ -300,6 +300,17 @@ static void run_in_background(void *context, void (*work)(void *argument), void 
     worker_join(&worker);
 }
 
+static void gather_rows(struct top *top)
+{
+    struct gathering *gathering = top->updated ? NULL : ui_begin_gathering(top->ui);
+    if (!gathering)
+        return;
+    run_in_background(top, ui_gather, gathering);
+    ui_end_gathering(top->ui, gathering);
+    top->dirty = true;
+    show(top);
+}
+
 static int watch(struct top *top)
 {
     struct session *session = &top->session;
@@ -311,6 +322,7 @@ static int watch(struct top *top)
     loop_watch(session->collector->loop, top->keyboard, false, wake, NULL);
     session_analyse(session);
     top->ui = ui_create(session->analysis);
+    top->ui->owner_gathers = true;
     top->ui->has_colour = screen_has_colour();
     top->ui->playback.recording = options->output != NULL;
     if (session->source.replay) {
@@ -321,6 +333,7 @@ static int watch(struct top *top)
     }
     while (!top->quit && !session_interrupted) {
         show(top);
+        gather_rows(top);
         if (session->live)
             follow_nodes(top);
         else

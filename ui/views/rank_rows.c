@@ -101,28 +101,55 @@ static int threads_shown(const struct rank_rows *rows, const struct ui *ui, stru
     return rank ? (int)rank->process->thread_count : 0;
 }
 
-void rank_rows_refresh(struct rank_rows *rows, const struct ui *ui)
+struct rank_rows rank_rows_like(const struct rank_rows *rows)
 {
-    struct list *list = &rows->list;
-    const int thread = list->cursor < list->count ? rows->items[list->cursor].thread : -1;
-    const size_t offset = list->cursor - list->top;
+    struct rank_rows fresh = { .order = rows->order };
+    for (size_t i = 0; i < rows->unfolded_count; i++)
+        *ARRAY_PUSH(fresh.unfolded, fresh.unfolded_count) = rows->unfolded[i];
+    return fresh;
+}
+
+void rank_rows_gather(struct rank_rows *rows, const struct ui *ui)
+{
     size_t count;
     struct rank_row *ranks = list_ranks(rows->order, ui, &count);
-    bool found = false;
-    list->count = 0;
     for (size_t i = 0; i < count; i++) {
         struct rank_row row = ranks[rows->order.inverted ? count - 1 - i : i];
-        const bool chosen = row.ref.node == ui->node && (ui->pid ? row.ref.pid == ui->pid : !found);
         for (const int threads = threads_shown(rows, ui, row.ref); row.thread < threads;
-             row.thread++) {
-            if (chosen && row.thread <= thread)
-                list->cursor = list->count;
-            *ARRAY_PUSH(rows->items, list->count) = row;
-        }
-        found = found || chosen;
+             row.thread++)
+            *ARRAY_PUSH(rows->items, rows->list.count) = row;
     }
     free(ranks);
-    if (list->cursor >= list->count)
+}
+
+void rank_rows_swap(struct rank_rows *rows, struct rank_rows *fresh)
+{
+    struct rank_row *const old = rows->items;
+    rows->old_thread = rows->list.cursor < rows->list.count ? old[rows->list.cursor].thread : -1;
+    rows->is_fresh = true;
+    rows->items = fresh->items;
+    rows->list.count = fresh->list.count;
+    fresh->items = old;
+}
+
+void rank_rows_find_cursor(struct rank_rows *rows, const struct ui *ui)
+{
+    struct list *list = &rows->list;
+    const size_t offset = list->cursor - list->top;
+    const int thread = rows->is_fresh || list->cursor >= list->count
+                           ? rows->old_thread
+                           : rows->items[list->cursor].thread;
+    size_t at = 0;
+    while (at < list->count && (rows->items[at].ref.node != ui->node ||
+                                (ui->pid && rows->items[at].ref.pid != ui->pid)))
+        at++;
+    while (at + 1 < list->count && rows->items[at + 1].thread >= 0 &&
+           rows->items[at + 1].thread <= thread)
+        at++;
+    rows->is_fresh = false;
+    if (at < list->count)
+        list->cursor = at;
+    else if (list->cursor >= list->count)
         list->cursor = 0;
     list->top = list->cursor > offset ? list->cursor - offset : 0;
 }

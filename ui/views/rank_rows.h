@@ -17,10 +17,16 @@ struct rank_rows {
     struct sort_order order;
     struct rank_ref *unfolded;
     size_t unfolded_count;
+    bool is_fresh;  /* the cursor is still that of the rows before */
+    int old_thread; /* that it was on there */
 };
 
-/* Make them again, with the cursor on ui->node and ui->pid. */
-void rank_rows_refresh(struct rank_rows *rows, const struct ui *ui);
+/* For the three steps of gathering in struct view. */
+struct rank_rows rank_rows_like(const struct rank_rows *rows);
+void rank_rows_gather(struct rank_rows *rows, const struct ui *ui);
+void rank_rows_swap(struct rank_rows *rows, struct rank_rows *fresh);
+void rank_rows_find_cursor(struct rank_rows *rows,
+                           const struct ui *ui); /* on ui->node and ui->pid */
 void rank_rows_clear(struct rank_rows *rows);
 /* Show or hide the threads of the rank under the cursor, from the next refresh on. */
 void rank_rows_unfold(struct rank_rows *rows, bool unfolded);

@@ -61,10 +61,27 @@ static void follow_cursor(const struct ranks_state *view, struct ui *ui)
     state_go_to(ui, ref.node, rank_of(ui, ref));
 }
 
+static void *begin_gathering(const void *state)
+{
+    struct ranks_state *fresh = create();
+    fresh->rows = rank_rows_like(&((const struct ranks_state *)state)->rows);
+    return fresh;
+}
+
+static void gather(void *fresh, const struct ui *ui)
+{
+    rank_rows_gather(&((struct ranks_state *)fresh)->rows, ui);
+}
+
+static void swap_rows(void *state, void *fresh)
+{
+    rank_rows_swap(&((struct ranks_state *)state)->rows, &((struct ranks_state *)fresh)->rows);
+}
+
 static void refresh(void *state, struct ui *ui)
 {
     struct ranks_state *view = state;
-    rank_rows_refresh(&view->rows, ui);
+    rank_rows_find_cursor(&view->rows, ui);
     if (view->rows.list.count)
         follow_cursor(view, ui);
 }
@@ -241,7 +258,7 @@ static const char *empty_text(const struct ui *ui)
     const char *advice = no_ranks_text(ui);
     if (advice)
         return advice;
-    return *ui->filter ? "No rank matches the filter. Esc clears it." : "Connecting.";
+    return *ui->filter ? "No rank matches the filter. Esc clears it." : waiting_text(ui);
 }
 
 static void draw(const void *state, const struct ui *ui, struct region region)
@@ -295,6 +312,9 @@ const struct view ranks_view = { .name = "Ranks",
                                  .points_at_rank = true,
                                  .create = create,
                                  .destroy = destroy,
+                                 .begin_gathering = begin_gathering,
+                                 .gather = gather,
+                                 .swap_rows = swap_rows,
                                  .refresh = refresh,
                                  .layout = layout,
                                  .draw = draw,

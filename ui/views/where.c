@@ -28,21 +28,16 @@ static void *create(void)
     return alloc_zeroed(1, sizeof(struct where_state));
 }
 
-static void clear(struct where_state *view)
+static void destroy(void *state)
 {
+    struct where_state *view = state;
     for (size_t i = 0; i < view->tree_count; i++)
         stack_tree_clear(&view->trees[i]);
     for (size_t i = 0; i < view->list.count; i++)
         free(view->lines[i].text);
     free(view->trees);
     free(view->lines);
-    *view = (struct where_state){ .list = { 0, view->list.cursor, view->list.top } };
-}
-
-static void destroy(void *state)
-{
-    clear(state);
-    free(state);
+    free(view);
 }
 
 static void add_line(struct where_state *view, struct where_line line)
@@ -68,13 +63,28 @@ static void add_job(struct where_state *view, const struct ui *ui,
                            ROLE_MUTED });
 }
 
-static void refresh(void *state, struct ui *ui)
+static void *begin_gathering(const void *state)
+{
+    (void)state;
+    return create();
+}
+
+static void gather(void *state, const struct ui *ui)
 {
     const struct placements *placements = &ui->analysis->placements;
-    clear(state);
     for (size_t j = 0; j < placements->job_count; j++)
         if (!placements->jobs[j].is_other)
             add_job(state, ui, &placements->jobs[j]);
+}
+
+static void swap_rows(void *state, void *fresh)
+{
+    struct where_state *view = state;
+    const struct where_state old = *view;
+    *view = *(struct where_state *)fresh;
+    view->list.cursor = old.list.cursor;
+    view->list.top = old.list.top;
+    *(struct where_state *)fresh = old;
 }
 
 static void layout(void *state, struct ui *ui)
@@ -134,7 +144,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     }
     chrome_rule(foot, " main threads, over the last seconds ", list_position(list, end).text);
     if (!list->count) {
-        chrome_empty(body, no_ranks_text(ui) ? no_ranks_text(ui) : "Connecting.");
+        chrome_empty(body, no_ranks_text(ui) ? no_ranks_text(ui) : waiting_text(ui));
         return;
     }
     paint_detail(&view->lines[list->cursor], region_rows(foot, 1, DETAIL_ROWS));
@@ -169,7 +179,9 @@ static void click(void *state, struct ui *ui, int row, int col)
 const struct view where_view = { .name = "Where",
                                  .create = create,
                                  .destroy = destroy,
-                                 .refresh = refresh,
+                                 .begin_gathering = begin_gathering,
+                                 .gather = gather,
+                                 .swap_rows = swap_rows,
                                  .layout = layout,
                                  .draw = draw,
                                  .act = act,

@@ -1,0 +1,92 @@
+"""The live view of 10,000 nodes, in a terminal: from a key to its frame, and its share of a core.
+
+The nodes are simulated, behind a stand-in for srun. All else is the real program."""
+import contextlib
+import fcntl
+import os
+import pathlib
+import pty
+import random
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+
+from bench import probe
+from bench.figures import Figure
+
+NODES, FEW_NODES, SECONDS = 10000, 100, 20
+VIEWS = {"Cluster": "1", "Node": "2", "Ranks": "3", "Ranks by CPU": "3s", "History": "5",
+         "Where": "6"}
+
+
+class View:
+    def __init__(self, stack, build, nodes):
+        folder = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        (folder / "srun").write_text(f'#!/bin/sh\nexec {sys.executable} -B -m bench.fake_srun "$@"\n')
+        (folder / "srun").chmod(0o755)
+        self.terminal, other = pty.openpty()
+        stack.callback(os.close, self.terminal)
+        fcntl.ioctl(other, termios.TIOCSWINSZ, struct.pack("4H", 43, 132, 0, 0))
+        self.process = probe.start(
+            stack, build / "ranktop", "--timeout", 300, stdin=other, stdout=other,
+            TERM="xterm-256color", PATH=f"{folder}:{os.environ['PATH']}", FAKE_NODES=nodes,
+            SLURM_JOB_ID=4714, SLURM_JOB_NODELIST=f"n[00000-{nodes - 1:05}]",
+            SLURM_JOB_CPUS_PER_NODE=f"256(x{nodes})")
+        os.close(other)
+
+    def read(self, seconds, wanted=None):
+        """Until the time is up, or that text has come. Returns whether it has."""
+        seen, end = b"", time.monotonic() + seconds
+        while select.select([self.terminal], [], [], max(end - time.monotonic(), 0))[0]:
+            seen += os.read(self.terminal, 65536)
+            if wanted and wanted in seen:
+                return True
+        return False
+
+    def delays(self, seconds):
+        """Of keys at random moments. Each opens or closes the help."""
+        found, end, dice = [], time.monotonic() + seconds, random.Random(1)
+        while time.monotonic() < end:
+            for key, wanted in (b"?", b" help "), (b"?", b"Cluster"):
+                self.read(dice.uniform(0.01, 0.05))
+                start = time.monotonic()
+                os.write(self.terminal, key)
+                assert self.read(60, wanted), f"no frame after {key!r}"
+                found.append(1000 * (time.monotonic() - start))
+        return found
+
+    def cpu_seconds(self):
+        return sum(map(int, probe.stat(self.process.pid)[11:13])) * probe.TICK_MS / 1000
+
+
+def measure(build, nodes, seconds):
+    """The delays by phase, and the share of a core once it has settled."""
+    with contextlib.ExitStack() as stack:
+        view = View(stack, build, nodes)
+        assert view.read(60, b"Quit")
+        delays = {"while the nodes start": view.delays(2 * seconds)}
+        start, used = time.monotonic(), view.cpu_seconds()
+        view.read(seconds)
+        share = (view.cpu_seconds() - used) / (time.monotonic() - start)
+        for name, keys in VIEWS.items():
+            os.write(view.terminal, keys.encode())
+            delays[name] = view.delays(seconds / 2)
+        os.write(view.terminal, b"q")
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            view.read(60)
+        return delays, share
+
+
+def figures(build):
+    few, _ = measure(build, FEW_NODES, SECONDS / 5)
+    many, share = measure(build, NODES, SECONDS)
+    yield Figure(f"CPU of the live view of {NODES:,} nodes / a core", share, 1, "s", 0.5)
+    yield Figure(f"Key to frame, median, {NODES:,} nodes / {FEW_NODES}",
+                 *(statistics.median(sum(each.values(), [])) for each in (many, few)), "ms", 2)
+    for name, delays in many.items():
+        yield Figure(f"Key to frame, slowest, {name} / 100 ms", max(delays), 100, "ms", 1)
