@@ -126,8 +126,10 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
     const char *line = tid ? procfs_read(kept, NULL, "proc/%d/task/%d/stat", pid, tid)
                            : procfs_read(kept, NULL, "proc/%d/stat", pid);
     /* The name may hold anything, brackets too. */
-    const char *first = line ? strchr(line, '(') : NULL, *last = line ? strrchr(line, ')') : NULL;
-    if (!first || !last || last < first || strlen(last) < 4)
+    const char *first = line ? strchr(line, '(') : NULL, *last = NULL;
+    for (const char *at = first; at && (at = strchr(at + 1, ')'));) /* musl's strrchr() is slow */
+        last = at;
+    if (!last || strnlen(last, 4) < 4)
         return false;
     uint64_t field[53] = { 0 }; /* numbered as in proc(5) */
     size_t n = 4;

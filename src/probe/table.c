@@ -28,7 +28,7 @@ enum {
 
 struct tracked_process {
     int pid;
-    bool examined, readable, matches, busy, sent, must_send;
+    bool examined, is_kernel_thread, readable, matches, busy, sent, must_send;
     int parent;
     int64_t start, cpu_time, rss_sent;
     uint64_t image, mapped_size;
@@ -44,6 +44,7 @@ struct tracked_process {
 static struct tracked_process *table;
 static size_t table_count;
 static bool any_examined;    /* in this sample */
+static bool any_pid_taken;   /* in this interval or the one before, by a process or a thread */
 static bool cgroups_changed; /* since metrics_set_cgroups() */
 
 static int by_pid(const void *pid, const void *process)
@@ -137,7 +138,8 @@ static void examine(struct tracked_process *process, const struct wanted *wanted
     process->sampler = NULL;
     process->must_send = process->sent;
     process->matches = false;
-    if (stat->flags & KERNEL_THREAD)
+    process->is_kernel_thread = stat->flags & KERNEL_THREAD;
+    if (process->is_kernel_thread)
         return;
     const enum environment environment =
         process_info_environment(wanted, process_directory_of(process->pid, stat));
@@ -166,8 +168,14 @@ static int64_t poll_process(struct tracked_process *process, const struct wanted
         return 0;
     const int64_t before = process->cpu_time, now = procfs_cpu_time(process->pid);
     struct procfs_stat stat;
-    if (now == before && now > 0)
+    const int64_t ticks = (now - before) / (1000000000 / TICKS_PER_SECOND);
+    if (now == before && (now > 0 || process->is_kernel_thread))
         return 0;
+    /* A node has thousands of these. They start no program, so only their time matters. */
+    if (process->is_kernel_thread && now > before && ticks < MIN_BUSY_TICKS) {
+        process->cpu_time = now;
+        return 0;
+    }
     process->idle_samples = 0;
     if (now < 0 || !procfs_stat(NULL, process->pid, 0, &stat) || procfs_has_ended(&stat)) {
         forget(process);
@@ -176,7 +184,6 @@ static int64_t poll_process(struct tracked_process *process, const struct wanted
     const bool is_new = !process->examined || process->start != stat.start;
     examine(process, wanted, &stat);
     process->cpu_time = now;
-    const int64_t ticks = (now - before) / (1000000000 / TICKS_PER_SECOND);
     /* After skipped samples it is not known in which interval it ran. */
     process->busy =
         elapsed_ms && !is_new && !backs_off && !process->matches && is_busy(ticks, elapsed_ms);
@@ -213,6 +220,10 @@ static void take_memory_of_live_thread(int pid, struct procfs_stat *stat)
 
 static void update_unlisted(struct tracked_process *process)
 {
+    if (!any_pid_taken && !process->threads.changed && process->unlisted.has_totals) {
+        unlisted_pass(&process->unlisted, process->stat->child_ticks, process->threads.ticks);
+        return;
+    }
     const int64_t ns = procfs_cpu_time(process->pid);
     if (ns >= 0)
         unlisted_update(&process->unlisted, ns / (1000000000 / TICKS_PER_SECOND),
@@ -310,7 +321,8 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
     const int self = getpid();
     /* A pid is taken a moment before its process shows in /proc, so look once more. */
     static bool forked_before;
-    if (forked || forked_before)
+    any_pid_taken = forked || forked_before;
+    if (any_pid_taken)
         rescan(!elapsed_ms);
     forked_before = forked;
     for (size_t i = 0; i < table_count; i++)

@@ -2,6 +2,7 @@
 #include "unlisted.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 void unlisted_update(struct unlisted *unlisted, int64_t own, int64_t children, int64_t listed,
@@ -19,6 +20,11 @@ void unlisted_update(struct unlisted *unlisted, int64_t own, int64_t children, i
     unlisted->has_totals = own >= 0;
     unlisted->own = own;
     unlisted->children = children;
+}
+
+void unlisted_pass(struct unlisted *unlisted, int64_t children, int64_t listed)
+{
+    unlisted_update(unlisted, unlisted->own, children, listed, INT_MAX - 1);
 }
 
 void unlisted_send_row(const struct unlisted *unlisted, int pid)

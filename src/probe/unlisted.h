@@ -17,6 +17,8 @@ struct unlisted {
 /* `own` and `children` are the process's totals, and `listed` what its threads' rows have. */
 void unlisted_update(struct unlisted *unlisted, int64_t own, int64_t children, int64_t listed,
                      int threads);
+/* The same where no thread can have come or gone, so that `own` need not be read. */
+void unlisted_pass(struct unlisted *unlisted, int64_t children, int64_t listed);
 void unlisted_send_row(const struct unlisted *unlisted, int pid);
 /* What its parent's total will grow by when it has ended, but is not new. */
 int64_t unlisted_accounted(const struct unlisted *unlisted);

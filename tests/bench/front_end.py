@@ -1,41 +1,20 @@
 """The front end's costs: over real sshd, and on the streams of simulated nodes."""
-import os
+import contextlib
 import pathlib
-import shlex
 import statistics
 import subprocess
 import tempfile
-import time
-import zlib
 
 import harness
+from bench import probe, streams
+from bench.costs import cost, medians
 from bench.figures import Figure
-from sim import recording
-from sim.machines import EPYC
-from sim.nodes import Node, job
+from sim.nodes import Process, Thread, job
 
-HOSTS, RANKS, ROUNDS = 256, 128, 3
+HOSTS, NAMES = 256, 1000
 FULL_HISTORY = 200
-
-
-def cost(command, **env):
-    """CPU seconds with its children's, wall seconds, and peak memory in MB."""
-    start = time.monotonic()
-    process = subprocess.Popen(
-        list(map(str, command)),
-        env=harness.environment(**env),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6
-
-
-def medians(*runs):
-    """Take turns, so that a change in the machine's load hits all alike."""
-    rounds = [[run() for run in runs] for _ in range(ROUNDS)]
-    return [[statistics.median(column) for column in zip(*results)] for results in zip(*rounds)]
+# Each login takes itself for a node of its own.
+DISTINCT = 'ForceCommand export RANKTOP_PROBE_BOOT_ID=$$; eval "$SSH_ORIGINAL_COMMAND"'
 
 
 def ssh_child_megabytes(nodes):
@@ -63,6 +42,8 @@ def ssh_child_megabytes(nodes):
 
 def over_ssh(build, nodes):
     hosts = f"n[001-{HOSTS}]"
+    states = harness.document("report", *nodes.options, "-w", hosts, "-d", 0.2, "--timeout", 60)
+    assert not any(node["same_as"] for node in states["nodes"])
     ours, pdsh = medians(
         lambda: cost(
             [build / "ranktop", "report", *nodes.options, "-w", hosts, "-d", 0.2, "--timeout", 60]
@@ -72,43 +53,26 @@ def over_ssh(build, nodes):
         ),
     )
     yield Figure(f"Front-end CPU, report of {HOSTS} hosts / pdsh", ours[0], pdsh[0], "s", 1 / 4)
-    yield Figure("Wall time of that report / pdsh", ours[1], pdsh[1], "s", 1.5)
+    yield Figure("Wall time of that report / pdsh", ours[1], pdsh[1], "s", 1)
 
 
-def full_node(name, first, size):
-    return Node(name, EPYC, job(range(RANKS), first, size), jitter=0.03)
+def many_names(build, nodes):
+    nodes.add("m????", settings="KexAlgorithms curve25519-sha256")
+    with contextlib.ExitStack() as stack:
+        stat = probe.start(stack, build / "ranktop", "stat", *nodes.options, "-w",
+                           f"m[0001-{NAMES}]", "--timeout", 60, "--csv", 1, 10,
+                           stdout=subprocess.PIPE)
+        times = [stat.stdout.readline().split(b",")[0] for _ in range(1 + 5 * NAMES)][1:]
+        running = sum(pathlib.Path(f"/proc/{pid}/comm").read_text() == "ranktop-probe\n"
+                      for pid in probe.below(nodes.servers["m????"].pid))
+    yield Figure(f"Probes for {NAMES:,} names of one node / 1", running, 1, "", 1)
+    yield Figure("Its names / its rows in an interval", NAMES, times.count(times[2 * NAMES]), "", 1)
 
 
-class Copy(Node):
-    """Says what a model node said, with rank numbers of its own. Simulating each is too slow."""
-
-    model, said = full_node("model", 0, 999999999), {}
-
-    def __init__(self, index, count):
-        super().__init__(f"n{index:05}", EPYC)
-        self.first, self.size = index * RANKS, count * RANKS
-
-    def sample(self, step, interval_ms, whole=False):
-        key = step if step < 2 else 2 + (step + self.first // RANKS) % 16
-        if key not in self.said:
-            self.said[key] = list(self.model.sample(key, interval_ms))
-        for position, text in enumerate(self.said[key]):
-            yield text if step else text.replace(
-                f'RANK={position // 2}"', f'RANK={self.first + position // 2}"'
-            ).replace("999999999", str(self.size))
-
-
-def stream(folder, count, intervals):
-    return recording.write(
-        folder / f"{count}-{intervals}.rt",
-        [Copy(i, count) for i in range(count)],
-        intervals,
-        level=1,
-    )
-
-
-def from_streams(build, folder, ssh_megabytes):
-    tools = build / "obj/tests/tools"
+def by_node_count(tools, folder, ssh_megabytes):
+    def stream(count, intervals):
+        return streams.write(folder / f"{count}-{intervals}.rt", streams.full_nodes(count),
+                             intervals)
 
     def view(path):
         return cost([tools / "drive", "show", "-r", path])
@@ -116,68 +80,83 @@ def from_streams(build, folder, ssh_megabytes):
     def frame(path):
         return float(harness.run("132x43 time", "-r", path, program=tools / "drive").stdout) * 1e6
 
-    short, long = stream(folder, 1000, 3), stream(folder, 1000, FULL_HISTORY)
+    short, long = stream(1000, 3), stream(1000, FULL_HISTORY)
     (small,), whole = medians(lambda: view(short)), view(long)
     parsing = cost([tools / "parse_only", long])[0] - cost([tools / "parse_only", short])[0]
     per_sample = 1e6 / (1000 * (FULL_HISTORY - 3))
-    yield Figure(
-        "Front-end CPU per sample / only parsing it",
-        (whole[0] - small[0]) * per_sample,
-        parsing * per_sample,
-        "us",
-        3,
-    )
-    yield Figure(
-        "Front-end memory, 1,000 nodes / ssh children", whole[2], 1000 * ssh_megabytes, "MB", 1 / 4
-    )
-    huge = stream(folder, 10000, 3)
+    yield Figure("Front-end CPU per sample / only parsing it", (whole[0] - small[0]) * per_sample,
+                 parsing * per_sample, "us", 1.5)
+    yield Figure("Front-end memory, 1,000 nodes / ssh children", whole[2], 1000 * ssh_megabytes,
+                 "MB", 1 / 4)
+    huge = stream(10000, 3)
     (large,) = medians(lambda: view(huge))
     yield Figure("CPU, 10,000 nodes / 1,000", large[0], small[0], "s", 11)
     yield Figure("Memory, 10,000 nodes / 1,000", large[2], small[2], "MB", 11)
-    yield Figure(
-        "A frame after a key, 10,000 nodes / 100",
-        frame(huge),
-        frame(stream(folder, 100, 3)),
-        "us",
-        2,
-    )
+    yield Figure("A frame after a key, 10,000 nodes / 100", frame(huge), frame(stream(100, 3)),
+                 "us", 2)
 
 
-def recording_size(build, folder):
-    """A stand-in probe says an hour's messages at once, to the real recorder."""
-    node, messages = full_node("steady", 0, RANKS), folder / "messages"
-    with messages.open("w") as out:
-        for step in range(3601):
-            whole = step % recording.KEY_EVERY == 1
-            print(*node.sample(step, 1000, whole), sep="\n", file=out)
-    probe, path = folder / "probe", folder / "hour.rt"
-    (folder / "files").write_text(node.files() + "\n")
-    probe.write_text(f"""#!/bin/sh
-        echo {shlex.quote(node.hello(EPYC.fingerprint()))}
-        while read -r _ verb _; do
-            case $verb in files) cat {folder}/files ;; watch) cat {messages} ;; esac
-        done
-    """)
-    probe.chmod(0o755)
-    recorder = subprocess.Popen([build / "ranktop", "record", "--probe", probe, "-o", path])
-    harness.until(path.exists)
-    harness.until(lambda: zlib.decompressobj(31).decompress(path.read_bytes()).count(b" t ") > 3599)
-    recorder.terminate()
-    recorder.wait()
-    yield Figure(
-        "An hour's recording of a steady node / 3 MB", path.stat().st_size / 1e6, 3, "MB", 1
-    )
+def with_a_start_in_every_interval(processes):
+    """1,000 nodes, of which the last has these processes too."""
+    nodes = streams.full_nodes(999)
+    size = 1000 * streams.RANKS
+    last = streams.full_node("starts", size)
+    last.processes = job(range(streams.RANKS), size - streams.RANKS, size, mpi=0.2)
+    last.processes += processes
+    return [*nodes, last]
+
+
+def with_workers():
+    """A third of the ranks, so as many processes. A rank's two workers take turns."""
+    model = streams.full_node("model", streams.ANY_SIZE, ranks=streams.RANKS // 3, libraries=[])
+    for rank in list(model.processes):
+        for turn in 0, 1:
+            model.processes.append(Process(
+                rank.pid + 1000 * (turn + 1), str(int(rank.mask) + 64), parent=rank.pid,
+                variables=rank.variables, flags=0x40,
+                threads=[Thread(demand=lambda step, turn=turn: float(step % 2 == turn))]))
+    return streams.Copies(model, 1000).nodes
+
+
+def analysis(tools, folder):
+    def timed(name, nodes):
+        path = streams.write(folder / f"{name}.rt", nodes, 20)
+        return lambda: [1000 * float(harness.run("analyses", "-r", path, "--at", 5,
+                                                 program=tools / "drive").stdout)]
+
+    steps = range(1, 21)
+    cases = {
+        "a process starts on one": [Process(100 + n, "200", "other", alive=range(n, n + 2))
+                                    for n in steps],
+        "a rank starts on one": [job([128 + n], 10 ** 6 + n, 1000 * streams.RANKS, pid=30000 + n,
+                                     alive=range(n, 99), mpi=0.2)[0] for n in steps],
+    }
+    runs = {name: timed(name, with_a_start_in_every_interval(processes))
+            for name, processes in cases.items()}
+    runs["ranks have workers"] = timed("workers", with_workers())
+    (steady,), *others = medians(timed("steady", streams.full_nodes(1000)), *runs.values())
+    for name, (ms,) in zip(runs, others):
+        yield Figure(f"Analysis of 1,000 nodes, {name} / steady", ms, steady, "ms", 1.5)
+
+
+def one_rank_jobs(tools, folder):
+    def view(name, apart):
+        model = streams.full_node("model", streams.ANY_SIZE)
+        path = streams.write(folder / name, streams.Copies(model, 400, apart).nodes, 30)
+        return lambda: cost([tools / "drive", "show", "-r", path])
+
+    apart, together = medians(view("apart.rt", True), view("together.rt", False))
+    yield Figure("CPU, 51,200 one-rank jobs / one job", apart[0], together[0], "s", 2)
 
 
 def figures(build):
     with tempfile.TemporaryDirectory() as name:
-        folder = pathlib.Path(name)
-        nodes = harness.Nodes(folder / "ssh")
-        try:
-            nodes.add("n???", settings="KexAlgorithms curve25519-sha256")
+        folder, tools = pathlib.Path(name), build / "obj/tests/tools"
+        with contextlib.closing(harness.Nodes(folder / "ssh")) as nodes:
+            nodes.add("n???", settings=f"KexAlgorithms curve25519-sha256\n{DISTINCT}")
             yield from over_ssh(build, nodes)
             ssh_megabytes = ssh_child_megabytes(nodes)
-        finally:
-            nodes.close()
-        yield from recording_size(build, folder)
-        yield from from_streams(build, folder, ssh_megabytes)
+            yield from many_names(build, nodes)
+        yield from analysis(tools, folder)
+        yield from one_rank_jobs(tools, folder)
+        yield from by_node_count(tools, folder, ssh_megabytes)

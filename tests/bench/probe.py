@@ -120,6 +120,22 @@ def shell(build):
         yield Figure("Shell probe CPU per sample", *used, "ms", 2)
 
 
+def shell_among(build, count):
+    """Its CPU time per sample, with so many sleeping processes of which a quarter are ranks."""
+    with contextlib.ExitStack() as stack:
+        script = (f"for n in $(seq {count // 4}); do PMI_RANK=$((n - 1)) sleep 600 & "
+                  "sleep 600 & sleep 600 & sleep 600 & done; echo; wait")
+        start(stack, "sh", "-c", script, stdout=subprocess.PIPE, PMI_SIZE=count).stdout.readline()
+        front = start(stack, build / "ranktop", "stat", "--probe", "shell", "--timeout", 300,
+                      "--csv", 1, stdout=subprocess.PIPE)
+        used = []
+        for lines in 6, 8:  # the second has two whole rounds of what is read at every fourth
+            for _ in range(lines):
+                assert front.stdout.readline()
+            used.append(cpu_ms(below(front.pid)))
+        return (used[1] - used[0]) / 8
+
+
 def over_ssh(build):
     with tempfile.TemporaryDirectory() as folder, \
             contextlib.closing(harness.Nodes(Path(folder) / "ssh")) as nodes:
@@ -131,11 +147,13 @@ def over_ssh(build):
 
 
 def figures(build: Path) -> Iterator[Figure]:
+    yield Figure("Shell probe CPU per sample, 4,800 processes / 600", shell_among(build, 4800),
+                 shell_among(build, 600), "ms", 10)
     with contextlib.ExitStack() as stack:
         for _ in range(OTHERS):
             start(stack, "sleep", 600)
         with ranks(threads=1):
-            yield from native(build, "1 thread a rank", 1 / 8, memory=True)
+            yield from native(build, "1 thread a rank", 1 / 10, memory=True)
             yield from shell(build)
             yield from over_ssh(build)
         with ranks(threads=3):

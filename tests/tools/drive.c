@@ -9,6 +9,7 @@
  *   monkey  presses seeded random keys at random sizes;
  *   next    plays one more interval;
  *   =MS     seeks to that time;
+ *   analyses  plays on to the end, and prints the CPU seconds that an interval's analysis takes;
  *   time    prints the CPU seconds that a key and its frame take.
  *
  * It ends with a message if a frame of `sizes` or `monkey` breaks a rule of check_frame(). */
@@ -29,7 +30,8 @@ struct driver {
     struct session session;
     struct ui *ui;
     struct size size;
-    bool checks; /* each frame */
+    clock_t analysing; /* so far */
+    bool checks;       /* each frame */
 };
 
 static const struct {
@@ -167,6 +169,15 @@ static void time_frames(struct driver *driver)
     printf("%g\n", (double)(clock() - start) / CLOCKS_PER_SEC / TIMED_FRAMES);
 }
 
+static void time_analyses(struct driver *driver)
+{
+    int count = 0;
+    driver->analysing = 0;
+    while (session_step(&driver->session))
+        count++;
+    printf("%g\n", (double)driver->analysing / CLOCKS_PER_SEC / count);
+}
+
 static void run_word(struct driver *driver, const char *word)
 {
     char *end;
@@ -190,6 +201,8 @@ static void run_word(struct driver *driver, const char *word)
         monkey(driver);
     else if (strcmp(word, "next") == 0)
         session_step(&driver->session);
+    else if (strcmp(word, "analyses") == 0)
+        time_analyses(driver);
     else if (strcmp(word, "time") == 0)
         time_frames(driver);
     else
@@ -208,7 +221,9 @@ static void on_jump(void *context)
 static void on_interval(void *context)
 {
     struct driver *driver = context;
+    driver->analysing -= clock();
     session_analyse(&driver->session);
+    driver->analysing += clock();
     on_jump(driver);
 }
 

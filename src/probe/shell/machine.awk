@@ -89,7 +89,7 @@ function machine_send_files(    about, before, lines, texts, order, count, f, n,
     do {
         before = about["fields"]
         split("", texts)
-        count = procfs_split(lines, procfs_run(machine_topology(), lines), texts, order)
+        count = procfs_split(procfs_output(machine_topology()), texts, order)
         machine_describe(about)
     } while (before != about["fields"])
     printf "{\"t\":\"files\",\"files\":["

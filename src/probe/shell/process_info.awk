@@ -172,7 +172,7 @@ function process_info_options(text,    words, count, i, equals, name, items, ope
 
 # A program's path may go on over several lines.
 function process_info_list(paths, uid, gid, program,    lines, count, i, word, pid) {
-    count = procfs_each("ls -ldn", paths, "", lines)
+    count = procfs_each("ls -ldn", paths, lines)
     for (i = 1; i <= count; i++) {
         if (lines[i] !~ /^[dl][-rwx]/ || !match(lines[i], / proc\/[0-9]+/)) {
             program[pid] = program[pid] "\n" lines[i]

@@ -41,66 +41,96 @@ function procfs_run(command, lines, count,    line) {
     return count + 0
 }
 
-# The same for `before` PATHS `after`, in as many commands as the kernel's limit needs.
-function procfs_each(before, paths, after, lines,    count, cut) {
+# What a command prints, which must have no NUL, without its last newline. It is read in one piece,
+# since gawk goes through the whole command for each. mawk reads lines all the same, and copies a
+# text to add to it. Either would take the square of the time.
+function procfs_output(command,    text, recent, piece, count) {
+    command = "exec 2>/dev/null </dev/null; " command
+    RS = "\002"
+    while ((command | getline piece) > 0) {
+        if (length(recent) > 8192) {
+            text = text recent
+            recent = ""
+        }
+        recent = count++ ? recent "\n" piece : piece
+    }
+    RS = "\n"
+    close(command)
+    if (substr(piece, length(piece)) == "\n")
+        recent = substr(recent, 1, length(recent) - 1)
+    return text recent
+}
+
+# Cuts `paths` into as many parts as the kernel's limit on a command needs. Returns their count.
+function procfs_parts(paths, parts,    count, cut) {
     while (paths != "") {
         cut = index(substr(paths, MAX_COMMAND), " proc/")
         cut = cut ? cut + MAX_COMMAND - 2 : length(paths)
-        count = procfs_run(before substr(paths, 1, cut) after, lines, count)
+        parts[++count] = substr(paths, 1, cut)
         paths = substr(paths, cut + 1)
     }
     return count + 0
 }
 
-# Splits head's output into texts[path] and order[]. Returns the count of files, or
-# -1 if a heading came twice. A process's name can hold a heading, but only one that is too short
+# As procfs_run(), for `command` PATHS.
+function procfs_each(command, paths, lines,    parts, n, i, count) {
+    n = procfs_parts(paths, parts)
+    for (i = 1; i <= n; i++)
+        count = procfs_run(command parts[i], lines, count)
+    return count + 0
+}
+
+# Adds head's output to texts[path] and order[], which has so many `files`. Returns the new count,
+# or -1 if a heading came twice. A process's name can hold a heading, but only one that is too short
 # for a real path.
-function procfs_split(lines, count, texts, order,    i, line, path, text, fresh, files) {
-    for (i = 1; i <= count; i++) {
-        line = lines[i]
-        if (line == "" || substr(line, 1, 4) != "==> " || line !~ / <==$/ || length(line) < 14) {
-            text = fresh ? line : text "\n" line
-            fresh = 0
+function procfs_split(output, texts, order, files,    pieces, count, i, end, path) {
+    count = split("\n" output, pieces, /\n==> /)
+    for (i = 2; i <= count; i++) {
+        end = index(pieces[i] "\n", "\n") - 4
+        if (end < 7 || substr(pieces[i], end, 4) != " <==") {
+            texts[path] = texts[path] "\n==> " pieces[i]
             continue
         }
-        if (files)
-            texts[path] = text
-        path = substr(line, 5, length(line) - 8)
+        path = substr(pieces[i], 1, end - 1)
         if (path in texts)
             return -1
         order[++files] = path
-        text = ""
-        fresh = 1
+        texts[path] = substr(pieces[i], end + 5)
     }
-    if (files)
-        texts[path] = text
+    return files + 0
+}
+
+# Has `before` PATHS `after` print files as head does.
+function procfs_head(before, paths, after, texts, order,    parts, n, i, files) {
+    n = procfs_parts(paths, parts)
+    for (i = 1; i <= n && files >= 0; i++)
+        files = procfs_split(procfs_output(before parts[i] after), texts, order, files)
     return files + 0
 }
 
 # A file that cannot be opened is left out, and one that cannot be read is empty. The last one
 # loses its last newline.
-function procfs_read(paths, texts, order,    lines) {
-    return procfs_split(lines, procfs_each("exec " HEAD, paths, "", lines), texts, order)
+function procfs_read(paths, texts, order) {
+    return procfs_head("exec " HEAD, paths, "", texts, order)
 }
 
 # For files of NUL-terminated strings, which end in \001 here. Their owner can put a heading into
 # them; then each is read by itself.
-function procfs_strings(paths, texts,    filter, lines, order, each, count, n, i, path) {
+function procfs_strings(paths, texts,    filter, order, each, count, text) {
     filter = " | tr '\\000\\001' '\\001?'; echo"
-    if (procfs_split(lines, procfs_each(HEAD, paths, filter, lines), texts, order) >= 0)
+    if (procfs_head(HEAD, paths, filter, texts, order) >= 0)
         return
     split("", texts)
     for (count = split(paths, each, " "); count; count--) {
-        path = each[count]
-        n = procfs_run(HEAD " " path filter, lines)
-        for (i = 2; i <= n; i++)
-            texts[path] = i > 2 ? texts[path] "\n" lines[i] : lines[i]
+        text = procfs_output(HEAD " " each[count] filter)
+        if (sub(/^[^\n]+\n/, "", text))
+            texts[each[count]] = text
     }
 }
 
 # Fills lines[] with "PATH:LINE".
 function procfs_grep(options, paths, lines) {
-    return procfs_each("exec grep -a -H " options " --", paths, "", lines)
+    return procfs_each("exec grep -a -H " options " --", paths, lines)
 }
 
 # Splits a stat file so that field[N - 2] is proc(5)'s field N. The name, which may hold anything,

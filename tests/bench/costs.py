@@ -1,0 +1,29 @@
+"""What a command costs."""
+import os
+import statistics
+import subprocess
+import time
+
+import harness
+
+ROUNDS = 3
+
+
+def cost(command, **env):
+    """CPU seconds with its children's, wall seconds, and peak memory in MB."""
+    start = time.monotonic()
+    process = subprocess.Popen(
+        list(map(str, command)),
+        env=harness.environment(**env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def medians(*runs):
+    """Take turns, so that a change in the machine's load hits all alike."""
+    rounds = [[run() for run in runs] for _ in range(ROUNDS)]
+    return [[statistics.median(column) for column in zip(*results)] for results in zip(*rounds)]
