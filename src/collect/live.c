@@ -125,7 +125,8 @@ static void keep_pace(struct live *live)
     const int64_t now = elapsed(live);
     const struct pace_reading reading = { now, clock_cpu_ms(),
                                           now - loop_waited_ms(live->collector->loop),
-                                          live->samples };
+                                          live->samples,
+                                          cluster_count_state(live->cluster, NODE_CONNECTING) > 0 };
     const int interval_ms =
         pace_update(&live->pace, reading, live->probe_count, live->cluster->interval_ms);
     if (interval_ms != live->cluster->interval_ms)

@@ -22,8 +22,9 @@ int pace_update(struct pace *pace, struct pace_reading now, size_t nodes, int in
     const struct pace_reading then = pace->last;
     if (now.ms - then.ms < MIN_WINDOW_MS || now.samples == then.samples)
         return interval_ms;
-    const double cpu =
-        pace->was_asked_for ? 0 : (double)(now.cpu_ms - then.cpu_ms) * 100 / MOST_CPU;
+    const double cpu = pace->was_asked_for || now.is_connecting || then.is_connecting
+                           ? 0
+                           : (double)(now.cpu_ms - then.cpu_ms) * 100 / MOST_CPU;
     const double busy = (double)(now.busy_ms - then.busy_ms) * 100 / MOST_BUSY;
     pace->needed_ms[pace->windows++ % PACE_WINDOWS] =
         fmax(cpu, busy) * (double)nodes / (double)(now.samples - then.samples);

@@ -29,7 +29,8 @@ void string_list_add(struct string_list *list, const char *text)
 bool string_list_have(const struct string_list *list, const char *text, size_t len)
 {
     for (size_t i = 0; i < list->count; i++)
-        if (strncmp(list->items[i], text, len) == 0 && list->items[i][len] == '\0')
+        if ((!len || *list->items[i] == *text) && strncmp(list->items[i], text, len) == 0 &&
+            list->items[i][len] == '\0')
             return true;
     return false;
 }

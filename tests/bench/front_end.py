@@ -13,8 +13,9 @@ from sim.nodes import Process, Thread, job
 
 HOSTS, NAMES = 256, 1000
 FULL_HISTORY = 200
-# Each login takes itself for a node of its own.
-DISTINCT = 'ForceCommand export RANKTOP_PROBE_BOOT_ID=$$; eval "$SSH_ORIGINAL_COMMAND"'
+# Each login is a node of its own, which sees none of the others' processes.
+DISTINCT = ("ForceCommand RANKTOP_PROBE_BOOT_ID=$$ exec unshare --map-root-user --pid --fork "
+            '--mount-proc sh -c "$SSH_ORIGINAL_COMMAND"')
 
 
 def ssh_child_megabytes(nodes):

@@ -69,12 +69,21 @@ static void a_burst_changes_nothing(void **state)
     assert_int_equal(work(&front, 2, 9000, 9000), 1000);
 }
 
+static void logins_do_not_count(void **state)
+{
+    (void)state;
+    struct front_end front = start(false);
+    front.total.is_connecting = true;
+    assert_int_equal(work(&front, 10, 1500, 600), 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_settles_below_half_a_core_and_comes_back),
         cmocka_unit_test(an_interval_that_was_asked_for_stays_while_it_can_be_kept),
         cmocka_unit_test(a_full_machine_lengthens_it_too),
+        cmocka_unit_test(logins_do_not_count),
         cmocka_unit_test(a_burst_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
