@@ -76,7 +76,7 @@ char *rank_binding_text(const struct node *node, const struct rank *rank)
 {
     return alloc_printf("CPUs of the %s: %s   of the job: %s   of the node: %s",
                         job_noun(rank->job), cpus_label(rank->cpus, 30).text,
-                        rank->cpuset ? cpus_label(rank->cpuset, 30).text : "all",
+                        rank_cpuset(rank) ? cpus_label(rank_cpuset(rank), 30).text : "all",
                         node->topo ? cpus_label(node->topo->pus, 30).text : "?");
 }
 

@@ -9,7 +9,11 @@
 #include "findings/analysis_archive.h"
 #include "util/alloc.h"
 
-enum { HOLD_INTERVALS = 3, MAX_HELD_BACK = 1 << 20 };
+enum { HOLD_INTERVALS = 3, MAX_HELD_BACK = 1 << 20, MANY_NODES = 1000 };
+
+/* Freeing a million ranks one by one would hold up the exit for a second. A command has at most two
+ * sessions, and a leak checker can find them here. */
+__attribute__((used)) static struct session left_to_exit[2];
 
 volatile sig_atomic_t session_interrupted;
 
@@ -228,11 +232,15 @@ int session_close(struct session *session, int status)
     /* A thread may be stuck in a library whose exit handler would pull it apart. */
     if (session->collector && !collector_stop(session->collector))
         _exit(fflush(stdout) == 0 ? status : STATUS_USAGE);
+    buffer_clear(&session->held_back);
+    if (session->cluster && session->cluster->count >= MANY_NODES) {
+        left_to_exit[left_to_exit[0].cluster != NULL] = *session;
+        return status;
+    }
     analysis_destroy(session->analysis);
     if (session->collector)
         collector_destroy(session->collector);
     source_clear(&session->source);
-    buffer_clear(&session->held_back);
     return status;
 }
 

@@ -9,7 +9,7 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 
-enum player_stage { PLAYING, STARTING_AGAIN, LOADING_TOPOLOGIES, LOADING_NODES };
+enum player_stage { PLAYING, STARTING_AGAIN, CLEARING_NODES, LOADING_TOPOLOGIES, LOADING_NODES };
 
 struct player {
     struct event_source source; /* first, so that its address is ours */
@@ -72,11 +72,25 @@ static void play_event(struct player *player)
     collector_apply_event(player->collector, &event);
 }
 
+/* A million ranks take too long to free in one step. */
 static void start_again(struct player *player)
 {
-    cluster_reset(player->collector->cluster);
+    cluster_disconnect(player->collector->cluster);
     player->handlers.reset(player->handlers.context);
-    job_table_clear(&player->collector->cluster->jobs);
+    player->next = 0;
+    player->stage = CLEARING_NODES;
+}
+
+static void clear_node(struct player *player)
+{
+    struct cluster *cluster = player->collector->cluster;
+    if (player->next < cluster->count) {
+        node_clear(&cluster->nodes[player->next++]);
+        return;
+    }
+    cluster_reset(cluster);
+    player->handlers.reset(player->handlers.context);
+    job_table_clear(&cluster->jobs);
     replay_rewind(player->replay);
     player->is_within_interval = false;
     player->from = player->played = player->checkpoint ? player->checkpoint->intervals : 0;
@@ -155,6 +169,8 @@ bool player_advance(struct player *player)
         topologies_step(collector->topologies, NULL);
     } else if (player->stage == STARTING_AGAIN) {
         start_again(player);
+    } else if (player->stage == CLEARING_NODES) {
+        clear_node(player);
     } else if (player->stage == LOADING_TOPOLOGIES) {
         load_topology(player);
     } else if (player->stage == LOADING_NODES) {
@@ -172,6 +188,11 @@ bool player_work(struct player *player, int ms)
         if (clock_steady_ms() >= end)
             return true;
     return false;
+}
+
+static bool is_starting_again(const struct player *player)
+{
+    return player->stage == STARTING_AGAIN || player->stage == CLEARING_NODES;
 }
 
 /* Or NULL. */
@@ -197,8 +218,10 @@ void player_seek(struct player *player, uint64_t intervals, uint64_t history)
     player->goal = goal;
     /* The history starts at the checkpoint that was loaded. */
     const uint64_t start = checkpoint ? checkpoint->intervals : 0;
-    if (player->stage == STARTING_AGAIN || goal < player->played + player->is_within_interval ||
-        start > player->played || (player->checkpoint && player->checkpoint->intervals > start)) {
+    if (is_starting_again(player)) {
+        player->checkpoint = checkpoint;
+    } else if (goal < player->played + player->is_within_interval || start > player->played ||
+               (player->checkpoint && player->checkpoint->intervals > start)) {
         player->checkpoint = checkpoint;
         player->stage = STARTING_AGAIN;
     }
@@ -218,7 +241,7 @@ double player_progress(const struct player *player)
 
 void player_stop(struct player *player)
 {
-    if (player->stage != STARTING_AGAIN && player->played < player->goal)
+    if (!is_starting_again(player) && player->played < player->goal)
         player->goal = player->played + 1;
 }
 

@@ -8,7 +8,7 @@
 
 /* What the player needs of whoever draws conclusions from the model. */
 struct player_handlers {
-    void (*reset)(void *context); /* the model is empty: let go of its jobs */
+    void (*reset)(void *context); /* no node has data now: let go of the jobs */
     /* The model has been loaded from a checkpoint: load the rest of that. */
     void (*load)(void *context, struct archive *archive);
     void *context;

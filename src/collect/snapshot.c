@@ -10,10 +10,10 @@
 #include "protocol/request.h"
 #include "util/alloc.h"
 
-enum { QUIET_MS = 100, MAX_WAIT_MS = 2000 };
+enum { QUIET_MS = 100, MAX_WAIT_MS = 2000, MANY_NODES = 16 };
 
 /* The first two are also how many samples with figures have come before that measurement. */
-enum stage { STAGE_FIRST, STAGE_SECOND, STAGE_DONE };
+enum stage { STAGE_FIRST, STAGE_SECOND, STAGE_TO_ASK, STAGE_DONE };
 
 static bool has_waited(const struct node *node)
 {
@@ -36,14 +36,34 @@ static enum stage advance(const struct cluster *cluster, struct pool *pool, size
             pool_alive(pool, index);
             if (!quiet && cluster->now - node->sampled < MAX_WAIT_MS)
                 return stage;
-            char *request = request_sample(node->identity, cluster->info->interval_ms);
-            pool_send(pool, index, request);
-            free(request);
-            return STAGE_SECOND;
+            return STAGE_TO_ASK;
         }
     }
     pool_finish(pool, index);
     return STAGE_DONE;
+}
+
+/* srun passes every request to every node, so one for each would take the square of their number.
+ * Where no other node is still at work, one request for all does. */
+static void ask_again(const struct cluster *cluster, struct pool *pool, enum stage *stages)
+{
+    size_t counts[STAGE_DONE + 1] = { 0 };
+    for (size_t i = 0; i < cluster_count_all(cluster); i++)
+        counts[stages[i]]++;
+    const bool asks_all =
+        counts[STAGE_TO_ASK] >= MANY_NODES && !counts[STAGE_FIRST] && !counts[STAGE_SECOND];
+    for (size_t i = 0; counts[STAGE_TO_ASK] && i < cluster->count; i++) {
+        if (stages[i] != STAGE_TO_ASK)
+            continue;
+        stages[i] = STAGE_SECOND;
+        char *request =
+            request_sample(asks_all ? "*" : cluster->nodes[i].identity, cluster->interval_ms);
+        if (!asks_all)
+            pool_send(pool, i, request);
+        else if (!--counts[STAGE_TO_ASK])
+            pool_broadcast(pool, request);
+        free(request);
+    }
 }
 
 void snapshot_take(struct collector *collector, struct pool *pool)
@@ -65,6 +85,7 @@ void snapshot_take(struct collector *collector, struct pool *pool)
                     done++;
             }
         }
+        ask_again(cluster, pool, stages);
     }
     free(stages);
 }

@@ -18,6 +18,22 @@ static void places_of(const struct topo *topo, hwloc_const_bitmap_t cpus, enum p
         hwloc_bitmap_copy(places, cpus);
 }
 
+bool sharing_is_ruled_out(const struct node *node)
+{
+    bool *is_taken = alloc_zeroed((size_t)node->topo->core_count, sizeof *is_taken);
+    bool is_apart = !node->thread_hash && !node->masks_changed;
+    for (size_t i = 0; is_apart && i < node->rank_count; i++) {
+        const struct rank *rank = &node->ranks[i];
+        const int core = topo_core_of(node->topo, hwloc_bitmap_first(rank->cpus));
+        is_apart = rank->busy_threads <= 1 && core >= 0 && !is_taken[core] &&
+                   rank->process->thread_count && rank->cpus == rank->process->threads->mask;
+        if (is_apart)
+            is_taken[core] = true;
+    }
+    free(is_taken);
+    return is_apart;
+}
+
 struct oversubscriptions sharing_find(const struct node *node, const struct demand *demands,
                                       size_t count, enum place_kind kind)
 {

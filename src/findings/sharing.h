@@ -8,6 +8,9 @@
 
 enum place_kind { PLACE_PU, PLACE_CORE };
 
+/* A quick test for the usual healthy node: only main threads are busy, and each can have a core of
+ * its own. */
+bool sharing_is_ruled_out(const struct node *node);
 /* The tasks are indexes into the demands. */
 struct oversubscriptions sharing_find(const struct node *node, const struct demand *demands,
                                       size_t count, enum place_kind kind);

@@ -157,8 +157,8 @@ static double cores_allocated(const struct analysis *analysis, const struct node
 {
     const struct topo *topo = node->topo;
     const struct rank *rank = share->rank;
-    if (rank && rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset))
-        return count_cores(topo, rank->cpuset);
+    if (rank && rank_cpuset(rank) && !hwloc_bitmap_isincluded(topo->pus, rank_cpuset(rank)))
+        return count_cores(topo, rank_cpuset(rank));
     if (!analysis->cluster->info->scheduler)
         return topo->core_count;
     const double slots =

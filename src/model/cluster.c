@@ -38,6 +38,14 @@ struct cluster *cluster_create(const struct session_info *info, struct rank_rule
     return cluster;
 }
 
+void cluster_disconnect(struct cluster *cluster)
+{
+    for (size_t i = 0; i < cluster_count_all(cluster); i++)
+        cluster->nodes[i].state = NODE_CONNECTING;
+    cluster->intervals = 0;
+    cluster->generation++;
+}
+
 void cluster_reset(struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster_count_all(cluster); i++)

@@ -41,6 +41,8 @@ struct cluster {
 /* It borrows `info` and what the rules point to. */
 struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules);
 void cluster_destroy(struct cluster *cluster); /* NULL is fine */
+/* The first step of a reset, after which an analysis knows no node, and each can be cleared. */
+void cluster_disconnect(struct cluster *cluster);
 /* Back to before the first event. Its jobs end as in job_sweep(). */
 void cluster_reset(struct cluster *cluster);
 

@@ -97,8 +97,7 @@ static double get_pu_busy(const struct figure *figure, struct figure_target targ
 
 static double get_pu_share(const struct figure *figure, struct figure_target target)
 {
-    const struct node *node = target.node;
-    return target.pu < node->load_count ? node->loads[target.pu].share[figure->argument] : NAN;
+    return node_pu_share(target.node, target.pu, figure->argument);
 }
 
 enum { LAST_CPU, MOVES, RUN, WAIT, RSS, PEAK, GROWTH, READ, WRITTEN, THREADS, RUN_PER_THREAD };

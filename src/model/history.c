@@ -1,7 +1,8 @@
-/* The last so many intervals. A node, its cores and each rank have a ring, with a row of figures in
- * each slot. A ring grows as it fills. */
+/* The last so many intervals. A node has three rings, of its own figures, its cores' and its
+ * ranks', with a row in each slot. A ring grows as it fills. */
 #include "model/history.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/activity.h"
@@ -9,7 +10,7 @@
 
 /* A row of zeros is unknown. */
 struct history {
-    uint8_t slots;
+    size_t slots, row_size;
     uint8_t rows[];
 };
 
@@ -35,15 +36,25 @@ static size_t offset_of(enum figure_scope scope, const struct figure *wanted)
     return offset;
 }
 
+static struct history *grown(struct history *old, size_t slots, size_t row_size)
+{
+    struct history *history = alloc_zeroed(sizeof *history + slots * row_size, 1);
+    history->slots = slots;
+    history->row_size = row_size;
+    for (size_t slot = 0; old && slot < old->slots; slot++)
+        memcpy(history->rows + slot * row_size, old->rows + slot * old->row_size, old->row_size);
+    free(old);
+    return history;
+}
+
+/* `row_size` must not shrink. */
 static uint8_t *row_at(struct history **history, size_t slot, size_t row_size)
 {
-    const size_t slots = *history ? (*history)->slots : 0;
-    if (slot >= slots) {
-        const size_t more = slot < HISTORY_SLOTS / 4 ? 2 * slot + 4 : HISTORY_SLOTS;
-        *history = alloc_resize(*history, sizeof **history + more * row_size, 1);
-        (*history)->slots = (uint8_t)more;
-        memset((*history)->rows + slots * row_size, 0, (more - slots) * row_size);
-    }
+    size_t slots = *history ? (*history)->slots : 0;
+    if (slot >= slots)
+        slots = slot < HISTORY_SLOTS / 4 ? 2 * slot + 1 : HISTORY_SLOTS;
+    if (!*history || slots != (*history)->slots || row_size != (*history)->row_size)
+        *history = grown(*history, slots, row_size);
     return (*history)->rows + slot * row_size;
 }
 
@@ -59,14 +70,47 @@ static void store(uint8_t *place, const struct figure *figure, struct figure_tar
     memcpy(place, &(uint32_t){ ~stored.bits }, sizeof stored);
 }
 
-static void add_ranks(const struct node *node, size_t slot)
+/* A new rank takes the column of a process that has gone, if there is one. Returns how many the
+ * ring must have. */
+static size_t give_columns(struct node *node, size_t column_size)
 {
-    const size_t row_size = offset_of(OF_RANK, NULL);
+    struct history *history = node->rank_history;
+    const size_t before = history ? history->row_size / column_size : 0;
+    bool *is_taken = NULL;
+    size_t next = 0;
+    for (struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++) {
+        if (rank->process->history_column)
+            continue;
+        if (!is_taken) {
+            is_taken = alloc_zeroed(before + node->rank_count + 1, sizeof *is_taken);
+            for (size_t i = 0; i < node->process_count; i++)
+                is_taken[node->processes[i]->history_column] = true;
+        }
+        while (is_taken[next])
+            next++;
+        if (next > UINT16_MAX)
+            break;
+        is_taken[next] = true;
+        rank->process->history_column = (uint16_t)next;
+        for (size_t slot = 0; next <= before && slot < history->slots; slot++)
+            memset(history->rows + slot * history->row_size + (next - 1) * column_size, 0,
+                   column_size);
+    }
+    free(is_taken);
+    return next > before ? next : before;
+}
+
+static void add_ranks(struct node *node, size_t slot)
+{
+    const size_t column_size = offset_of(OF_RANK, NULL);
+    const size_t row_size = give_columns(node, column_size) * column_size;
+    uint8_t *place = memset(row_at(&node->rank_history, slot, row_size), 0, row_size);
     EACH_FIGURE (figure, OF_RANK, IN_HISTORY) {
-        const size_t offset = offset_of(OF_RANK, figure);
         for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++)
-            store(row_at(&rank->process->history, slot, row_size) + offset, figure,
-                  (struct figure_target){ node, .rank = rank });
+            if (rank->process->history_column)
+                store(place + (rank->process->history_column - 1) * column_size, figure,
+                      (struct figure_target){ node, .rank = rank });
+        place += size_of(figure);
     }
 }
 
@@ -108,23 +152,26 @@ void history_add(struct node *node, uint64_t interval)
     node->history_intervals = interval + 1;
 }
 
-static struct series series_in(const struct history *history, const struct figure *figure)
+static struct series series_in(const struct history *history, size_t column,
+                               const struct figure *figure)
 {
-    if (!history)
+    if (!history || !column)
         return (struct series){ 0 };
-    return (struct series){ history->rows + offset_of(figure->scope, figure),
-                            offset_of(figure->scope, NULL), history->slots,
+    const size_t offset =
+        (column - 1) * offset_of(figure->scope, NULL) + offset_of(figure->scope, figure);
+    return (struct series){ history->rows + offset, history->row_size, history->slots,
                             figure->unit == UNIT_PERCENT };
 }
 
 struct series history_of_node(const struct node *node, const struct figure *figure)
 {
-    return series_in(node->history, figure);
+    return series_in(node->history, 1, figure);
 }
 
-struct series history_of_rank(const struct rank *rank, const struct figure *figure)
+struct series history_of_rank(const struct node *node, const struct rank *rank,
+                              const struct figure *figure)
 {
-    return series_in(rank->process->history, figure);
+    return series_in(node->rank_history, rank->process->history_column, figure);
 }
 
 struct series history_of_core(const struct node *node, int core)

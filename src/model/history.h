@@ -25,7 +25,8 @@ struct series {
 void history_add(struct node *node, uint64_t interval);
 
 struct series history_of_node(const struct node *node, const struct figure *figure);
-struct series history_of_rank(const struct rank *rank, const struct figure *figure);
+struct series history_of_rank(const struct node *node, const struct rank *rank,
+                              const struct figure *figure);
 struct series history_of_core(const struct node *node, int core);
 /* The value `age` intervals before the last of so many, or NAN. */
 float series_value(struct series series, uint64_t intervals, int age);

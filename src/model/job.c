@@ -53,8 +53,8 @@ struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *pl
             table->first_free++;
         if (table->first_free == table->count)
             (void)ARRAY_PUSH(table->jobs, table->count);
-        *job = (struct job){ plugin, .identity = identity, .is_guess = rank->job_is_guess,
-                             .index = table->first_free };
+        *job = (struct job){ plugin, .identity = identity, .variable = rank->variable,
+                             .is_guess = rank->job_is_guess, .index = table->first_free };
         name_job(table, job, rank->job);
         table->jobs[job->index] = job;
         job_register(table, job);

@@ -14,10 +14,11 @@ struct job {
     bool is_tasks;  /* its ranks are the processes of a batch job or command without a launcher */
     char *id;       /* as it is shown: no other job of the plugin has it */
     char *identity; /* as the plugin gave it, with its instance */
-    bool is_guess;  /* it may be several launches */
-    bool was_whole; /* all its ranks were there at the end of some interval */
-    size_t references; /* by ranks, under all names of their nodes */
-    size_t index;      /* in the table */
+    const char *variable; /* that gave its first rank its number, or NULL */
+    bool is_guess;        /* it may be several launches */
+    bool was_whole;       /* all its ranks were there at the end of some interval */
+    size_t references;    /* by ranks, under all names of their nodes */
+    size_t index;         /* in the table */
     bool has_ended;
 };
 
@@ -29,21 +30,27 @@ struct job_table {
     struct map by_identity, by_key;
 };
 
+/* It is packed closely, as a process is. */
 struct rank {
     struct process *process;
     struct job *job;
     long number;
-    long size;                   /* or -1 */
-    const char *variable;        /* that gave the number, or NULL */
-    hwloc_const_bitmap_t cpus;   /* the online PUs in the masks of its main and busy threads */
-    hwloc_const_bitmap_t cpuset; /* of its job's cgroup, or NULL. See masks.h for both */
-    device_set uses, may_use;    /* of its node */
-    float run, wait;             /* with its children's */
-    float read, written;         /* likewise, in bytes a second */
-    int busy_threads;            /* likewise */
-    bool stopped;
-    bool has_runtime; /* it has MPI as a library, or is named by --process: samples can be sorted */
+    hwloc_const_bitmap_t cpus; /* the online PUs in the masks of its main and busy threads */
+    device_set uses, may_use;  /* of its node */
+    int size;                  /* or -1 */
+    float run, wait;           /* with its children's */
+    float read, written;       /* likewise, in bytes a second */
+    int busy_threads : 30;     /* likewise */
+    bool stopped : 1;
+    bool has_runtime : 1; /* it has MPI as a library, or is named by --process: samples can be
+                             sorted */
 };
+
+/* Of its job's cgroup, or NULL. */
+static inline hwloc_const_bitmap_t rank_cpuset(const struct rank *rank)
+{
+    return rank->process->program->cpuset;
+}
 
 /* The job, made if need be, with one more reference. */
 struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *plugin,

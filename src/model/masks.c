@@ -46,10 +46,11 @@ hwloc_const_bitmap_t mask_share(hwloc_const_bitmap_t cpus)
 
 hwloc_const_bitmap_t mask_parse(const char *list)
 {
-    hwloc_bitmap_t cpus = cpus_parse(list);
-    hwloc_const_bitmap_t mask = mask_share(cpus);
-    hwloc_bitmap_free(cpus);
-    return mask;
+    static hwloc_bitmap_t cpus; /* kept, since this is called for every thread */
+    if (!cpus)
+        cpus = cpus_create();
+    hwloc_bitmap_list_sscanf(cpus, list);
+    return mask_share(cpus);
 }
 
 void mask_release(hwloc_const_bitmap_t mask)
@@ -65,6 +66,8 @@ void mask_release(hwloc_const_bitmap_t mask)
 void mask_replace(hwloc_const_bitmap_t *mask, hwloc_const_bitmap_t cpus)
 {
     hwloc_const_bitmap_t old = *mask;
+    if (old == cpus)
+        return;
     *mask = mask_share(cpus);
     mask_release(old);
 }

@@ -110,7 +110,7 @@ int node_apply_process(struct node *node, const struct message *message, struct 
         process_set_memory(process, &message->memory);
     } else if (process) {
         if (message->ticks > 0)
-            process->counted_ticks += message->ticks;
+            process_count_ticks(process, message->ticks);
         end_process(node, process);
     }
     return 0;
@@ -128,7 +128,6 @@ void node_clear_ranks(struct node *node)
     for (size_t i = 0; i < node->rank_count; i++) {
         node->ranks[i].job->references--;
         mask_release(node->ranks[i].cpus);
-        mask_release(node->ranks[i].cpuset);
     }
     for (size_t i = 0; i < node->process_count; i++)
         node->processes[i]->rank = -1;
@@ -162,7 +161,7 @@ static void pass_up_counted_ticks(struct node *node, const struct process *ended
             return;
         struct process *parent = node->processes[at];
         if (!parent->gone) {
-            parent->counted_ticks += ticks < INT32_MAX ? ticks : INT32_MAX;
+            process_count_ticks(parent, ticks);
             ticks = 0;
         }
         ended = parent;
@@ -201,9 +200,11 @@ static void apply_loads(struct node *node, const struct message_sample *sample)
             signs |= row[column];
         }
         const bool known = sample->ms && total > 0 && signs >= 0;
-        const float scale = known ? 100 / (float)total : 0;
+        int shift = 0;
+        while (total >> shift > UINT16_MAX)
+            shift++;
         for (int column = 0; column < PU_COLUMNS; column++)
-            node->loads[pu].share[column] = known ? (float)row[column] * scale : NAN;
+            node->loads[pu].ticks[column] = known ? (uint16_t)(row[column] >> shift) : 0;
         row += listed ? PU_COLUMNS : 0;
     }
     hwloc_bitmap_free(online);
@@ -366,11 +367,29 @@ bool node_has_data(const struct node *node)
     return node->state == NODE_UP || node->state == NODE_STALE;
 }
 
+/* NAN if no tick is known. */
+static float percent_per_tick(const struct load *load)
+{
+    int total = 0;
+    for (int column = 0; column < PU_COLUMNS; column++)
+        total += load->ticks[column];
+    return total ? 100 / (float)total : NAN;
+}
+
+float node_pu_share(const struct node *node, int pu, int column)
+{
+    if (pu < 0 || pu >= node->load_count)
+        return NAN;
+    return (float)node->loads[pu].ticks[column] * percent_per_tick(&node->loads[pu]);
+}
+
 float node_pu_busy(const struct node *node, int pu)
 {
     if (pu < 0 || pu >= node->load_count)
         return NAN;
-    return node->loads[pu].share[PU_USER] + node->loads[pu].share[PU_SYSTEM];
+    const struct load *load = &node->loads[pu];
+    const float scale = percent_per_tick(load);
+    return (float)load->ticks[PU_USER] * scale + (float)load->ticks[PU_SYSTEM] * scale;
 }
 
 float node_core_busy(const struct node *node, int core)
@@ -409,9 +428,11 @@ void node_clear(struct node *node)
         free(node->located[i].name);
         free(node->located[i].file);
     }
-    void *const owned[] = { node->error,        node->transport, node->probe,    node->identity,
-                            node->fingerprint,  node->located,   node->loads,    node->history,
-                            node->core_history, node->processes, node->unsampled };
+    void *const owned[] = {
+        node->error,        node->transport,    node->probe,     node->identity,
+        node->fingerprint,  node->located,      node->loads,     node->history,
+        node->core_history, node->rank_history, node->processes, node->unsampled
+    };
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     system_info_clear(&node->system);

@@ -17,9 +17,9 @@ enum { MAX_PROCESSES = 65536 };
 enum node_state { NODE_CONNECTING, NODE_UP, NODE_STALE, NODE_DOWN };
 extern const char *const node_state_names[];
 
-/* Percentages, indexed by PU_USER to PU_IDLE. */
+/* Indexed by PU_USER to PU_IDLE, and scaled down if they are too many. All 0 is unknown. */
 struct load {
-    float share[PU_COLUMNS];
+    uint16_t ticks[PU_COLUMNS];
 };
 
 /* What a library that was asked about is on this node. */
@@ -93,8 +93,8 @@ struct node {
     struct device_use device_use;
     struct memory_limits limits;
     struct oom_kills oom;
-    struct history *history, *core_history; /* NULL before the first interval */
-    struct rank_load rank_load;             /* as of the last sample */
+    struct history *history, *core_history, *rank_history; /* NULL before the first interval */
+    struct rank_load rank_load;                            /* as of the last sample */
     uint64_t history_intervals; /* the history is up to date for so many; 0 if that is in doubt */
 
     struct process **processes; /* by pid */
@@ -138,6 +138,8 @@ const struct rank *node_rank_of(const struct node *node, int pid); /* or NULL */
 bool node_has_data(const struct node *node);                       /* up or stale */
 const char *node_down_reason(const struct node *node);             /* why it is not up, in words */
 double node_clock(const struct node *node);                        /* MHz of its busy PUs, or NAN */
+float node_pu_share(const struct node *node, int pu,
+                    int column); /* percent, of PU_USER and so on */
 float node_pu_busy(const struct node *node, int pu);
 float node_core_busy(const struct node *node, int core);              /* that of its busiest PU */
 float node_cores_busy(const struct node *node, int first, int count); /* their mean */

@@ -37,7 +37,6 @@ void process_destroy(struct process *process)
         stacks_clear(&process->details->stacks);
     }
     free(process->details);
-    free(process->history);
     free(process->sampled);
     free(process);
 }
@@ -111,6 +110,12 @@ void process_set_memory(struct process *process, const struct rows *memory)
                 (struct numa_share){ (unsigned)row[0], (uint64_t)row[1] * 1024 };
 }
 
+void process_count_ticks(struct process *process, int64_t ticks)
+{
+    ticks += process->counted_ticks;
+    process->counted_ticks = ticks < INT32_MAX ? (int32_t)ticks : INT32_MAX;
+}
+
 float process_growth_kept(int64_t ms)
 {
     return ms ? expf(-(float)ms / GROWTH_MS) : NAN;
@@ -160,7 +165,7 @@ void process_apply_unlisted(struct process *process, const int64_t *row, int64_t
     if (!ms || row[UNLISTED_THREADS] < 0 || children < 0)
         return;
     const int64_t again = children < process->counted_ticks ? children : process->counted_ticks;
-    process->counted_ticks -= again;
+    process->counted_ticks -= (int32_t)again;
     process->ended_threads = percent_of(row[UNLISTED_THREADS], ms, pus);
     process->ended_children = percent_of(children - again, ms, pus);
 }

@@ -61,13 +61,12 @@ struct process {
     struct thread *threads;          /* main first; none for a process that is only an ancestor */
     struct process_details *details; /* or NULL; see process_details() */
     struct rank_samples *sampled;    /* or NULL */
-    struct history *history;         /* NULL unless it has been a rank */
     int64_t start;                   /* ticks after boot */
+    int64_t rss, peak;               /* bytes, or -1 */
     /* Its children's ticks that were counted while they lived, and will come again when it has
      * waited for them. Once it is gone, its own too. */
-    int64_t counted_ticks;
-    int64_t rss, peak; /* bytes, or -1 */
-    double ran;        /* sum of `run` so far */
+    int32_t counted_ticks;
+    float ran; /* sum of `run` so far */
     int pid, parent;
     int rank;         /* index of the node's rank that it works for, or -1 */
     int named_number; /* its number as a rank of --process, or -1 */
@@ -78,9 +77,10 @@ struct process {
     float growth;                        /* of `rss` lately, in bytes a second */
     float read, written;                 /* likewise */
     int16_t last_cpu;                    /* of the first busy thread, else of the main one; or -1 */
-    uint8_t descriptions; /* counts the `process` messages about it, round and round */
-    bool launches : 1;    /* it has started ranks that are not its own */
-    bool is_new : 1;      /* there has been no sample since it was first described */
+    uint16_t history_column; /* of its node's ranks, from 1; 0 unless it has been a rank */
+    uint8_t descriptions;    /* counts the `process` messages about it, round and round */
+    bool launches : 1;       /* it has started ranks that are not its own */
+    bool is_new : 1;         /* there has been no sample since it was first described */
     bool gone : 1;
     bool is_of_job : 1;  /* it has been found to be of the batch job or command that is watched */
     bool has_worked : 1; /* it, or children too brief to be seen, were busy in some interval */
@@ -100,6 +100,8 @@ void process_set_threads(struct process *process, const struct strings *threads)
 void process_set_memory(struct process *process, const struct rows *memory);
 const struct process_details *process_details(const struct process *process); /* never NULL */
 struct process_details *process_own_details(struct process *process);         /* to change them */
+
+void process_count_ticks(struct process *process, int64_t ticks); /* add to `counted_ticks` */
 
 /* A sample: begin, its rows of threads and of unlisted time, end. The end returns whether a
  * thread is busy for the first time. */

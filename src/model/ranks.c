@@ -12,6 +12,7 @@
  *   4. One member of each group stands for the rank (is_better). The load of all counts as its. */
 #include "model/ranks.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,7 @@ struct candidate {
     int origin;       /* the topmost of them if a launcher started it, else 0 */
     bool interactive; /* it or one of them is an interactive shell */
     bool has_mpi;
+    bool is_helper; /* of any launcher */
 };
 
 bool ranks_is_mpi_library(const struct registry *registry, const char *path)
@@ -66,36 +68,42 @@ static void link_parents(struct node *node)
     }
 }
 
+/* `id` must be zeroed, or be from an earlier call. Most plugins write no text into it, and clearing
+ * it for each would take longer than they do. */
 static bool identify(const struct ranktop_launcher *launcher, const struct process *process,
                      struct ranktop_rank *id)
 {
-    *id = (struct ranktop_rank){ .size = -1 };
-    const bool found = launcher->identify(&process->facts, id) && id->rank >= 0;
+    if (*id->job || *id->instance)
+        *id = (struct ranktop_rank){ 0 };
+    id->rank = 0;
+    id->size = -1;
+    id->variable = NULL;
+    id->job_is_guess = false;
+    const bool found =
+        launcher->identify(&process->facts, id) && id->rank >= 0 && id->rank <= INT_MAX;
     id->job[sizeof id->job - 1] = id->instance[sizeof id->instance - 1] = '\0';
     return found;
 }
 
-/* Follow one launcher's identity up to where it was introduced. */
-static bool trace(const struct ranktop_plugin *plugin, const struct process *process,
-                  struct candidate *candidate)
+/* Follow the identity that a launcher has found up to where it was introduced. */
+static struct candidate trace(const struct ranktop_plugin *plugin, const struct process *process,
+                              const struct ranktop_rank *id)
 {
     const struct ranktop_launcher *launcher = plugin->launcher;
-    struct ranktop_rank id, above;
-    if (!launcher || !identify(launcher, process, &id))
-        return false;
-    *candidate =
-        (struct candidate){ NULL, plugin, id, .interactive = process->program->is_interactive };
+    struct ranktop_rank above = { 0 };
+    struct candidate candidate = { NULL, plugin, *id,
+                                   .interactive = process->program->is_interactive };
     const struct process *top = process, *parent;
     while ((parent = process_parent(top)) && identify(launcher, parent, &above) &&
-           above.rank == id.rank && strcmp(above.job, id.job) == 0) {
+           above.rank == id->rank && strcmp(above.job, id->job) == 0) {
         top = parent;
-        candidate->depth++;
+        candidate.depth++;
         if (top->program->is_interactive)
-            candidate->interactive = true;
+            candidate.interactive = true;
     }
     if (parent && text_matches(parent->facts.name, launcher->helpers))
-        candidate->origin = top->pid;
-    return true;
+        candidate.origin = top->pid;
+    return candidate;
 }
 
 static bool is_nearer(const struct candidate *a, const struct candidate *b)
@@ -116,13 +124,15 @@ static bool find_own_identity(const struct rank_rules *rules, const struct proce
                               struct candidate *best)
 {
     bool found = false;
+    struct ranktop_rank id = { 0 };
     for (size_t i = 0; i < rules->registry->count; i++) {
-        struct candidate candidate;
-        if (trace(rules->registry->plugins[i], process, &candidate) &&
-            (!found || is_nearer(&candidate, best))) {
+        const struct ranktop_plugin *plugin = rules->registry->plugins[i];
+        if (!plugin->launcher || !identify(plugin->launcher, process, &id))
+            continue;
+        const struct candidate candidate = trace(plugin, process, &id);
+        if (!found || is_nearer(&candidate, best))
             *best = candidate;
-            found = true;
-        }
+        found = true;
     }
     const bool has_mpi = found && ranks_mpi_library(rules->registry, process);
     if (found && (has_mpi || !best->interactive)) {
@@ -195,7 +205,7 @@ static int by_rank(const void *left, const void *right)
 static bool is_better(const struct candidate *a, const struct candidate *b)
 {
     const struct program *p = a->process->program, *q = b->process->program;
-    const double more = a->process->ran - b->process->ran;
+    const float more = a->process->ran - b->process->ran;
     if (a->has_mpi != b->has_mpi)
         return a->has_mpi;
     if (a->has_mpi)
@@ -208,13 +218,11 @@ static bool is_better(const struct candidate *a, const struct candidate *b)
 }
 
 /* A script that only starts another launcher, under srun say, is no rank. Nor is a launcher. */
-static bool only_launches(const struct registry *registry, const struct candidate *group,
-                          size_t count)
+static bool only_launches(const struct candidate *group, size_t count)
 {
     bool launches = false;
     for (size_t i = 0; i < count; i++) {
-        const bool helper =
-            group[i].plugin && registry_is_helper(registry, group[i].process->facts.name);
+        const bool helper = group[i].plugin && group[i].is_helper;
         if (group[i].has_mpi && !helper)
             return false;
         if (helper || group[i].process->launches)
@@ -226,12 +234,12 @@ static bool only_launches(const struct registry *registry, const struct candidat
 static void add_rank(struct node *node, const struct rank_rules *rules, struct job_table *jobs,
                      struct candidate *group, size_t count)
 {
-    if (only_launches(rules->registry, group, count))
+    if (only_launches(group, count))
         return;
     struct candidate *best = NULL;
     for (size_t i = 0; i < count; i++) {
         group[i].process->rank = (int)node->rank_count;
-        if (count > 1 && registry_is_helper(rules->registry, group[i].process->facts.name))
+        if (count > 1 && group[i].is_helper)
             continue;
         if (!best || is_better(&group[i], best))
             best = &group[i];
@@ -243,10 +251,8 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
         .job = job_acquire(jobs, best->plugin, &best->id),
         .number = !best->plugin && best->process->named_number >= 0 ? best->process->named_number
                                                                     : best->id.rank + rules->base,
-        .size = best->id.size,
-        .variable = best->id.variable,
+        .size = best->id.size > 0 && best->id.size <= INT_MAX ? (int)best->id.size : -1,
         .has_runtime = best->has_mpi,
-        .cpuset = mask_share(best->process->program->cpuset),
     };
 }
 
@@ -263,13 +269,17 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
             count++;
     }
     for (size_t i = 0; i < count; i++) {
-        const struct process *above = candidates[i].plugin ? candidates[i].process : NULL;
+        const struct process *process = candidates[i].process;
+        candidates[i].is_helper = i && process->program == candidates[i - 1].process->program
+                                      ? candidates[i - 1].is_helper
+                                      : registry_is_helper(rules->registry, process->facts.name);
+        const struct process *above = candidates[i].plugin ? process : NULL;
         for (int up = 0; above && up <= candidates[i].depth; up++)
             above = process_parent(above);
         if (above)
             node_process(node, above->pid)->launches = true;
     }
-    qsort(candidates, count, sizeof *candidates, by_rank);
+    sort_if_needed(candidates, count, sizeof *candidates, by_rank);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (++end < count && by_identity(&candidates[first], &candidates[end]) == 0 &&
                (!candidates[end].origin || candidates[end].origin == candidates[first].origin))
@@ -286,6 +296,11 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
 static void find_cpus(const struct node *node, struct rank *rank)
 {
     const struct process *process = rank->process;
+    if (process->thread_count == 1 && node->topo &&
+        hwloc_bitmap_isincluded(process->threads->mask, node->topo->pus)) {
+        mask_replace(&rank->cpus, process->threads->mask);
+        return;
+    }
     LOCAL_BITMAP(cpus);
     for (size_t i = 0; i < process->thread_count; i++)
         if (i == 0 || process->threads[i].was_busy)

@@ -70,7 +70,6 @@ static size_t add_each(struct node *node, const struct rank_rules *rules, struct
             .number = process->named_number >= 0 ? process->named_number : 0,
             .size = -1,
             .has_runtime = true,
-            .cpuset = mask_share(process->program->cpuset),
         };
     }
     return node->rank_count - before;

@@ -25,7 +25,7 @@ bool job_on_node_may_be_shared(const struct job_on_node *job)
         batch_id_of(job->cluster->rules.registry, info->scheduler, rank->process);
     if (!*id.text && !info->scheduler)
         return false;
-    if (rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset))
+    if (rank_cpuset(rank) && !hwloc_bitmap_isincluded(topo->pus, rank_cpuset(rank)))
         return false;
     const bool is_watched = info->batch_job && strcmp(id.text, info->batch_job) == 0;
     return !is_watched ||

@@ -171,7 +171,8 @@ void node_placement_open_cpus(const struct node *node, const struct node_placeme
     hwloc_bitmap_zero(open);
     for (size_t i = placement->first; i < placement->first + placement->count; i++)
         hwloc_bitmap_or(open, open,
-                        node->ranks[i].cpuset ? node->ranks[i].cpuset : node->topo->pus);
+                        rank_cpuset(&node->ranks[i]) ? rank_cpuset(&node->ranks[i])
+                                                     : node->topo->pus);
     hwloc_bitmap_and(open, open, node->topo->pus);
 }
 

@@ -56,17 +56,7 @@ static void add_ranks(struct placement *placement, const struct cluster *cluster
     const struct rank *ranks = placement_ranks(cluster, share);
     for (const struct rank *rank = ranks; rank < ranks + share->placement.count; rank++)
         placement->ranks[placement->rank_count++] =
-            (struct rank_ref){ (uint32_t)share->node, rank->process->pid, rank->number };
-}
-
-static void sort_ranks(struct placement *placement)
-{
-    size_t sorted = 1;
-    while (sorted < placement->rank_count &&
-           by_number(&placement->ranks[sorted - 1], &placement->ranks[sorted]) < 0)
-        sorted++;
-    if (sorted < placement->rank_count)
-        qsort(placement->ranks, placement->rank_count, sizeof *placement->ranks, by_number);
+            (struct rank_ref){ (uint32_t)share->node, rank->process->pid, (uint32_t)rank->number };
 }
 
 /* Only the nodes that have changed are looked at. The others' ranks are merged in from the end. */
@@ -83,7 +73,7 @@ static void list_ranks(struct placement *placement, const struct placement *befo
         if (!before || share->node > before->shares[before->share_count - 1].node ||
             !is_same[share->node])
             add_ranks(placement, cluster, share);
-    sort_ranks(placement);
+    sort_if_needed(ranks, placement->rank_count, sizeof *ranks, by_number);
     size_t fresh = placement->rank_count;
     placement->rank_count = count;
     for (size_t old = before ? before->rank_count : 0; old-- > 0;) {

@@ -9,7 +9,7 @@
 struct rank_ref {
     uint32_t node;
     int pid;
-    long number;
+    uint32_t number;
 };
 
 /* A job's share of one node. */

@@ -75,8 +75,8 @@ bool threading_given_cpus(const struct job_on_node *job, const struct demands *d
          at = process_parent(at))
         add_masks(at, given);
     hwloc_bitmap_and(given, given, job->node->topo->pus);
-    if (rank->cpuset)
-        hwloc_bitmap_and(given, given, rank->cpuset);
+    if (rank_cpuset(rank))
+        hwloc_bitmap_and(given, given, rank_cpuset(rank));
     return is_told || !hwloc_bitmap_isincluded(given, busy);
 }
 

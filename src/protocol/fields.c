@@ -209,7 +209,7 @@ const struct field *fields_get(const struct fields *fields, const char *key)
 {
     for (size_t i = fields->count; i-- > 0;) {
         const char *other = fields->items[i].key;
-        if (*other == *key && strcmp(other, key) == 0)
+        if (*other == *key && (!*key || other[1] == key[1]) && strcmp(other, key) == 0)
             return &fields->items[i];
     }
     return NULL;

@@ -33,11 +33,12 @@ struct replay {
 /* False at the end, and for a last line that lacks its newline. */
 static bool read_line(struct replay *replay)
 {
+    enum { PIECE = 16384 };
     struct buffer *line = &replay->line;
-    char piece[16384];
     line->len = 0;
-    while (line->len < MAX_EVENT_TEXT + sizeof piece && gzgets(replay->file, piece, sizeof piece)) {
-        buffer_add(line, piece, strlen(piece));
+    while (line->len < MAX_EVENT_TEXT + PIECE &&
+           gzgets(replay->file, buffer_reserve(line, PIECE), PIECE)) {
+        line->len += strlen(line->data + line->len);
         if (line->len && line->data[line->len - 1] == '\n') {
             line->data[--line->len] = '\0';
             return true;

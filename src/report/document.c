@@ -266,12 +266,12 @@ static json_t *rank_of(const struct node *node, const struct demands *demands,
          process_details(process)->memory && i < process_details(process)->memory_count; i++)
         json_object_set_new(numa, text_label("%u", process_details(process)->memory[i].node).text,
                             json_integer((json_int_t)process_details(process)->memory[i].bytes));
-    json_t *object =
-        json_pack("{sI so so so so so sb so? so}", "rank", (json_int_t)rank->number, "node",
-                  document_text(node->name), "pid", known(is_plan ? -1 : process->pid), "command",
-                  document_text(is_plan ? NULL : process->program->command), "cpus",
-                  cpu_list(rank->cpus), "cpuset", cpu_list(rank->cpuset), "stopped", rank->stopped,
-                  "numa_memory", numa, "variable", document_text(rank->variable));
+    json_t *object = json_pack(
+        "{sI so so so so so sb so? so}", "rank", (json_int_t)rank->number, "node",
+        document_text(node->name), "pid", known(is_plan ? -1 : process->pid), "command",
+        document_text(is_plan ? NULL : process->program->command), "cpus", cpu_list(rank->cpus),
+        "cpuset", cpu_list(rank_cpuset(rank)), "stopped", rank->stopped, "numa_memory", numa,
+        "variable", document_text(rank->job->variable));
     json_object_set_new(object, "busy_threads",
                         busy_threads_of(demands, (size_t)(rank - node->ranks), is_plan));
     json_object_set_new(object, "settings", settings_of(rank));

@@ -114,8 +114,8 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
                 rank->process->program->command);
         print_figures(out, shown, (struct figure_target){ node, .rank = rank });
         fprintf(out, "  %s", mask);
-        if (rank->cpuset && !hwloc_bitmap_isincluded(node->topo->pus, rank->cpuset))
-            fprintf(out, "  (cpuset %s)", cpus_label(rank->cpuset, 60).text);
+        if (rank_cpuset(rank) && !hwloc_bitmap_isincluded(node->topo->pus, rank_cpuset(rank)))
+            fprintf(out, "  (cpuset %s)", cpus_label(rank_cpuset(rank), 60).text);
         const enum rank_state state = activity_state(rank);
         if (state == RANK_SLEEPING || state == RANK_BLOCKED)
             fprintf(out, "  (%s)", rank_state_names[state]);

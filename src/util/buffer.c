@@ -8,13 +8,19 @@
 
 #include "util/alloc.h"
 
-void buffer_add(struct buffer *buffer, const void *bytes, size_t len)
+char *buffer_reserve(struct buffer *buffer, size_t len)
 {
     if (buffer->len + len >= buffer->capacity) {
         buffer->capacity = buffer->len * 2 + len + 32;
         buffer->data = alloc_resize(buffer->data, buffer->capacity, 1);
     }
-    memcpy(buffer->data + buffer->len, bytes, len);
+    buffer->data[buffer->len] = '\0';
+    return buffer->data + buffer->len;
+}
+
+void buffer_add(struct buffer *buffer, const void *bytes, size_t len)
+{
+    memcpy(buffer_reserve(buffer, len), bytes, len);
     buffer->len += len;
     buffer->data[buffer->len] = '\0';
 }

@@ -2,10 +2,24 @@
 #ifndef RANKTOP_UTIL_NUMBERS_H
 #define RANKTOP_UTIL_NUMBERS_H
 
+#include <stdlib.h>
+
 #include "util/text.h"
 
 /* -1, 0 or 1, as qsort() wants, for two numbers of any type. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* As qsort(), but quick where they are in order already. */
+static inline void sort_if_needed(void *items, size_t count, size_t size,
+                                  int (*compare)(const void *left, const void *right))
+{
+    size_t sorted = 1;
+    while (sorted < count &&
+           compare((char *)items + (sorted - 1) * size, (char *)items + sorted * size) <= 0)
+        sorted++;
+    if (sorted < count)
+        qsort(items, count, size, compare);
+}
 
 struct number_range {
     long first, last;

@@ -155,7 +155,7 @@ bool text_matches(const char *text, const char *const *patterns)
     for (; patterns && *patterns; patterns++) {
         const char *pattern = *patterns;
         size_t same = 0;
-        while (isalnum((unsigned char)pattern[same]) && pattern[same] == text[same])
+        while (pattern[same] == text[same] && isalnum((unsigned char)pattern[same]))
             same++;
         if (!isalnum((unsigned char)pattern[same]) && fnmatch(pattern, text, 0) == 0)
             return true;

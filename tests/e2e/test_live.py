@@ -145,6 +145,7 @@ def test_a_replay_steps_seeks_and_speeds_up(terminal, simulate):
     view = terminal(
         [RANKTOP, "-r", simulate(Node("n", REFERENCE, ranks), intervals=600), "--at", 10], 132
     )
+    view.expect("q Quit")
     for keys, texts in [
         ((), ("10s/10m00s", "job early")),
         ((".",), ("11s/",)),

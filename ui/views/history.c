@@ -53,11 +53,11 @@ static struct history_row rank_row(const struct ui *ui, const struct figure *fig
         position -= placement->rank_count;
     const struct rank_ref ref = placement->ranks[position];
     const struct node *node = &ui->cluster->nodes[ref.node];
-    struct history_row row = { .name = text_label("%5ld %s", ref.number, node->name),
+    struct history_row row = { .name = text_label("%5u %s", ref.number, node->name),
                                .node = ref.node,
                                .rank = node_rank_of(node, ref.pid) };
     if (row.rank)
-        row.series = history_of_rank(row.rank, figure);
+        row.series = history_of_rank(node, row.rank, figure);
     return row;
 }
 

@@ -140,9 +140,9 @@ static const struct column *last_column(const struct ranks_state *view, int whic
     return &view->columns[view->column_count - LAST_COLUMNS + (size_t)which];
 }
 
-static struct series load_history(const struct rank *rank)
+static struct series load_history(const struct node *node, const struct rank *rank)
 {
-    return history_of_rank(rank, figure_next(NULL, OF_RANK, IN_HISTORY));
+    return history_of_rank(node, rank, figure_next(NULL, OF_RANK, IN_HISTORY));
 }
 
 static void paint_figures(const struct ranks_state *view, struct region line,
@@ -202,7 +202,7 @@ static void paint_rank(const struct ranks_state *view, const struct ui *ui, stru
     column_print(line, last_column(view, JOB), style, rank->job->id);
     draw_graph(column_cell(line, last_column(view, HISTORY)),
                dimmed ? ROLE_MUTED : colouring_style(ui->colouring, ROLE_BAR, target.node, rank),
-               load_history(rank), ui->cluster->intervals);
+               load_history(target.node, rank), ui->cluster->intervals);
 }
 
 static void paint_row(const struct ranks_state *view, const struct ui *ui, struct region line,
@@ -241,13 +241,13 @@ static int paint_detail(const struct ui *ui, struct region region)
     int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> %s %ld  ", job_noun(rank->job),
                            rank->number);
     col = region_print(region, 0, col, ROLE_TEXT, "%s   %s", state_text(rank), binding);
-    chrome_sparkline(ui, region, col, load_history(rank));
+    chrome_sparkline(ui, region, col, load_history(node, rank));
     col = region_print(region, 1, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");
     const struct label trail = rank_trail_text(rank);
     col = region_print(region, 1, col, ROLE_MUTED, "%s%sjob %s", trail.text,
                        *trail.text ? "   " : "", rank->job->id);
-    if (rank->variable)
-        region_print(region, 1, col, ROLE_MUTED, ", by %s", rank->variable);
+    if (rank->job->variable)
+        region_print(region, 1, col, ROLE_MUTED, ", by %s", rank->job->variable);
     free(binding);
     free(relations);
     return 2;

@@ -13,8 +13,8 @@ static void run(const struct check_input *input, struct facts *facts)
     long next = input->cluster->rules.base;
     for (size_t i = 0; i < placement->rank_count && placement->ranks[i].number < end; i++) {
         if (placement->ranks[i].number > next)
-            number_list_add_range(&missing, next, placement->ranks[i].number - 1);
-        next = placement->ranks[i].number + 1;
+            number_list_add_range(&missing, next, placement->ranks[i].number - 1L);
+        next = placement->ranks[i].number + 1L;
     }
     if (next < end)
         number_list_add_range(&missing, next, end - 1);

@@ -31,7 +31,7 @@ static bool has_free_core(const struct job_on_node *job)
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct node *node = input->node;
-    if (node->topo->smt < 2)
+    if (node->topo->smt < 2 || sharing_is_ruled_out(node))
         return;
     struct demands demands = demands_on(node);
     struct oversubscriptions on_cores =

@@ -5,6 +5,8 @@
 /* One rank's own threads are for threads-confined. */
 static void run(const struct check_input *input, struct facts *facts)
 {
+    if (sharing_is_ruled_out(input->node))
+        return;
     struct demands demands = demands_on(input->node);
     struct oversubscriptions found =
         sharing_find(input->node, demands.items, demands.count, PLACE_PU);

@@ -10,8 +10,8 @@ static int cores_held(const struct check_input *input, const struct rank *rank)
 {
     const struct topo *topo = input->node->topo;
     LOCAL_BITMAP(cores);
-    if (rank->cpuset && !hwloc_bitmap_isincluded(topo->pus, rank->cpuset)) {
-        topo_cores_of(topo, rank->cpuset, cores);
+    if (rank_cpuset(rank) && !hwloc_bitmap_isincluded(topo->pus, rank_cpuset(rank))) {
+        topo_cores_of(topo, rank_cpuset(rank), cores);
         return hwloc_bitmap_weight(cores);
     }
     if (!input->cluster->info->batch_job)
@@ -39,11 +39,11 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     if (!busy)
         return 0;
     topo_cores_of(node->topo, cpus, cores);
-    if (example->job->is_tasks || !example->cpuset ||
-        hwloc_bitmap_isincluded(node->topo->pus, example->cpuset))
+    if (example->job->is_tasks || !rank_cpuset(example) ||
+        hwloc_bitmap_isincluded(node->topo->pus, rank_cpuset(example)))
         return (int)fmaxf(fminf((float)busy, (float)hwloc_bitmap_weight(cores)), roundf(run / 100));
     int used = 0;
-    topo_cores_of(node->topo, example->cpuset, cores);
+    topo_cores_of(node->topo, rank_cpuset(example), cores);
     EACH_BIT (core, cores)
         if (!(node_core_busy(node, core) < MIN_BUSY_PERCENT))
             used++;

@@ -65,7 +65,7 @@ static void figures_archive(struct archive *archive, struct node *node)
         node->loads = alloc_zeroed((size_t)node->load_count, sizeof *node->loads);
     for (int pu = 0; pu < node->load_count; pu++)
         for (int column = 0; column < PU_COLUMNS; column++)
-            ARCHIVE_REAL(archive, node->loads[pu].share[column], 0, most_share);
+            ARCHIVE_NUMBER(archive, node->loads[pu].ticks[column], 0, UINT16_MAX);
     ARCHIVE_REAL(archive, node->busy, 0, most_share);
     ARCHIVE_NUMBER(archive, node->uptime, -1, MOST_TIME);
     ARCHIVE_NUMBER(archive, node->memory, -1, ARCHIVE_MOST);

@@ -166,7 +166,7 @@ static void details_archive(struct archive *archive, struct process *process)
 
 static void figures_archive(struct archive *archive, struct process *process)
 {
-    ARCHIVE_NUMBER(archive, process->counted_ticks, 0, ARCHIVE_MOST);
+    ARCHIVE_NUMBER(archive, process->counted_ticks, 0, INT32_MAX);
     ARCHIVE_NUMBER(archive, process->rss, -1, ARCHIVE_MOST);
     ARCHIVE_NUMBER(archive, process->peak, -1, ARCHIVE_MOST);
     ARCHIVE_REAL(archive, process->ran, 0, MOST_REAL);

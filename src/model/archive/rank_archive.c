@@ -20,6 +20,24 @@ static void plugin_archive(struct archive *archive, const struct registry *regis
     archive_require(archive, job->plugin || !name);
 }
 
+static const char *find_name(const char *const *names, const char *name)
+{
+    while (names && *names && strcmp(*names, name) != 0)
+        names++;
+    return names ? *names : NULL;
+}
+
+/* The plugin's own copy of the name, which lasts. */
+static void variable_archive(struct archive *archive, struct job *job)
+{
+    const char *name = archive_borrowed_text(archive, job->variable);
+    if (job->variable || !name || !job->plugin)
+        return;
+    job->variable = find_name(job->plugin->launcher->rank_variables, name);
+    if (!job->variable)
+        job->variable = find_name(job->plugin->launcher->variables, name);
+}
+
 void jobs_archive(struct archive *archive, const struct registry *registry, struct job_table *table)
 {
     ARCHIVE_EACH(archive, i, table->jobs, table->count, INT_MAX)
@@ -33,6 +51,7 @@ void jobs_archive(struct archive *archive, const struct registry *registry, stru
         plugin_archive(archive, registry, job);
         archive_known_text(archive, &job->id);
         archive_lines(archive, &job->identity);
+        variable_archive(archive, job);
         ARCHIVE_FLAG(archive, job->is_tasks);
         ARCHIVE_FLAG(archive, job->is_guess);
         ARCHIVE_FLAG(archive, job->was_whole);
@@ -74,24 +93,6 @@ static void parent_archive(struct archive *archive, const struct node *node, str
         child->facts.parent = parent ? &parent->facts : NULL;
 }
 
-static const char *find_name(const char *const *names, const char *name)
-{
-    while (names && *names && strcmp(*names, name) != 0)
-        names++;
-    return names ? *names : NULL;
-}
-
-/* The plugin's own copy of the name, which lasts. */
-static void variable_archive(struct archive *archive, struct rank *rank)
-{
-    const char *name = archive_borrowed_text(archive, rank->variable);
-    if (rank->variable || !name || !rank->job->plugin)
-        return;
-    rank->variable = find_name(rank->job->plugin->launcher->rank_variables, name);
-    if (!rank->variable)
-        rank->variable = find_name(rank->job->plugin->launcher->variables, name);
-}
-
 static void rank_archive(struct archive *archive, const struct node *node, struct rank *rank)
 {
     const device_set all = node->devices.count < MAX_DEVICES
@@ -101,10 +102,8 @@ static void rank_archive(struct archive *archive, const struct node *node, struc
     archive_require(archive, rank->process && rank->process->rank == rank - node->ranks &&
                                  !rank->process->is_new);
     ARCHIVE_NUMBER(archive, rank->number, 0, UINT32_MAX);
-    ARCHIVE_NUMBER(archive, rank->size, -1, UINT32_MAX);
-    variable_archive(archive, rank);
+    ARCHIVE_NUMBER(archive, rank->size, -1, INT_MAX);
     mask_archive(archive, &rank->cpus);
-    mask_archive(archive, &rank->cpuset);
     ARCHIVE_NUMBER(archive, rank->uses, INT64_MIN, INT64_MAX);
     ARCHIVE_NUMBER(archive, rank->may_use, INT64_MIN, INT64_MAX);
     archive_require(archive,
