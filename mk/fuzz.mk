@@ -2,7 +2,9 @@
 # is left in obj/fuzz/. Add it to tests/fuzz/corpus/NAME/, which `make check` replays.
 FUZZ_CC = clang
 FUZZ_SECONDS = 60
-FUZZ_FLAGS = -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -pthread
+# clang takes NULL + 0, the end of an empty array, for an overflow.
+FUZZ_FLAGS = -g -O1 -fsanitize=address,undefined -fno-sanitize=pointer-overflow \
+	-fno-sanitize-recover=all -pthread
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(call find,tests/fuzz/fuzz_*.c))
 FUZZ_REPLAYS := $(FUZZ_NAMES:%=obj/tests/fuzz/fuzz_%)
 FUZZERS := $(FUZZ_NAMES:%=obj/fuzz/fuzz_%)
@@ -12,7 +14,7 @@ fuzz: $(FUZZ_NAMES:%=fuzz-%)
 
 $(FUZZ_NAMES:%=fuzz-%): fuzz-%: obj/fuzz/fuzz_%
 	@mkdir -p obj/fuzz/corpus/$*
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=8192 -verbosity=0 -print_final_stats=1 \
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=16384 -verbosity=0 -print_final_stats=1 \
 		-artifact_prefix=obj/fuzz/$*- obj/fuzz/corpus/$* $(srcdir)/tests/fuzz/corpus/$*
 
 $(FUZZERS): obj/fuzz/%: obj/fuzz/tests/fuzz/%.o obj/fuzz/libranktop.a

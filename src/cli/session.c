@@ -83,10 +83,12 @@ static void on_jump(void *context)
     struct session *session = context;
     if (!session->analysis->hardware.comparison)
         return;
-    if (session->cluster->intervals)
+    if (session->cluster->intervals) {
         session_analyse(session);
-    else
-        analysis_update(session->analysis); /* the last conclusions are of nodes that have gone */
+    } else { /* the last conclusions are of nodes that have gone, and must not be shown meanwhile */
+        timeline_clear(&session->analysis->timeline);
+        analysis_update(session->analysis);
+    }
     if (session->mode.on_jump)
         session->mode.on_jump(session->mode.context);
 }

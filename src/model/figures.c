@@ -301,6 +301,8 @@ bool figure_shows_stop(const struct figure *figure, struct figure_target target)
 
 struct label figure_text(enum figure_unit unit, double value)
 {
+    if (unit == UNIT_BYTES && value < 0) /* as the model has a size that is unknown */
+        value = NAN;
     if (isnan(value)) /* most nodes lack some kind of network, which is no open question */
         return text_label("%s", unit == UNIT_BYTES_PER_SECOND ? "-" : "?");
     switch (unit) {

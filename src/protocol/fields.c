@@ -84,7 +84,7 @@ static char *read_text(struct parser *parser)
             *out = '\0';
             return text;
         }
-        out = unescape(parser, out);
+        out = *parser->at ? unescape(parser, out) : NULL;
     }
     return NULL;
 }

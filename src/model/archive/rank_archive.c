@@ -56,9 +56,8 @@ void jobs_archive(struct archive *archive, const struct registry *registry, stru
         ARCHIVE_FLAG(archive, job->is_guess);
         ARCHIVE_FLAG(archive, job->was_whole);
         ARCHIVE_FLAG(archive, job->has_ended);
-        if (archive->is_loading && !job->has_ended &&
-            !archive_require(archive, job_register(table, job)))
-            job->has_ended = true;
+        if (archive->is_loading && !job->has_ended && !job_register(table, job))
+            job->has_ended = archive->has_failed = true;
     }
 }
 
