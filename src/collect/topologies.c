@@ -71,8 +71,8 @@ static void drop(struct topologies *topologies, struct wanted_topo *wanted)
 
 void topologies_stop(struct topologies *topologies)
 {
-    while (topologies->count)
-        drop(topologies, topologies->wanted);
+    for (size_t i = topologies->count; i-- > 0;)
+        drop(topologies, &topologies->wanted[i]);
 }
 
 static void free_topo(void *topo)

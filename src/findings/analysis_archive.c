@@ -39,10 +39,12 @@ static void check_archive(struct archive *archive, struct finding_span *span)
 {
     const char *id = archive_borrowed_text(archive, span->check ? span->check->id : NULL);
     span->check = checks[0];
-    for (const struct check *const *check = checks; id && *check; check++)
-        if (strcmp((*check)->id, id) == 0)
-            span->check = *check;
-    archive_require(archive, id && strcmp(span->check->id, id) == 0);
+    bool is_known = false;
+    for (const struct check *const *check = checks; id && *check && !is_known; check++) {
+        is_known = strcmp((*check)->id, id) == 0;
+        span->check = *check;
+    }
+    archive_require(archive, is_known);
 }
 
 static void span_archive(struct archive *archive, struct analysis *analysis,

@@ -92,7 +92,7 @@ static size_t give_columns(struct node *node, size_t column_size)
             break;
         is_taken[next] = true;
         rank->process->history_column = (uint16_t)next;
-        for (size_t slot = 0; next <= before && slot < history->slots; slot++)
+        for (size_t slot = 0; history && next <= before && slot < history->slots; slot++)
             memset(history->rows + slot * history->row_size + (next - 1) * column_size, 0,
                    column_size);
     }

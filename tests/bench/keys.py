@@ -27,7 +27,8 @@ VIEWS = {"Cluster": "1", "Node": "2", "Ranks": "3", "Ranks by CPU": "3s", "Histo
 class View:
     def __init__(self, stack, build, nodes):
         folder = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        (folder / "srun").write_text(f'#!/bin/sh\nexec {sys.executable} -B -m bench.fake_srun "$@"\n')
+        (folder / "srun").write_text(
+            f'#!/bin/sh\nexec {sys.executable} -B -m bench.fake_srun "$@"\n')
         (folder / "srun").chmod(0o755)
         self.terminal, other = pty.openpty()
         stack.callback(os.close, self.terminal)

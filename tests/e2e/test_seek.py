@@ -43,7 +43,9 @@ def long_memories():
 def pair(request, tmp_path_factory):
     """One recording, without an index and with one."""
     folder = tmp_path_factory.mktemp("seek")
-    nodes = list(long_memories() if request.param == "memories" else [node for node in demo.sampled_nodes() if node.name[0] in "og"])
+    nodes = list(long_memories())
+    if request.param == "demo":
+        nodes = [node for node in demo.sampled_nodes() if node.name[0] in "og"]
     plain = recording.write(folder / "plain.rt", nodes, INTERVALS, front_end=REFERENCE,
                             runtimes=True)
     run("record", "-r", plain, "-o", folder / "indexed.rt")

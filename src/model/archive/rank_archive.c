@@ -44,7 +44,7 @@ void jobs_archive(struct archive *archive, const struct registry *registry, stru
     {
         if (!archive_number(archive, table->jobs[i] != NULL, 0, 1))
             continue;
-        if (archive->is_loading)
+        if (!table->jobs[i])
             table->jobs[i] = alloc_zeroed(1, sizeof(struct job));
         struct job *job = table->jobs[i];
         job->index = i;
