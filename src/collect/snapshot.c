@@ -24,7 +24,7 @@ static bool has_waited(const struct node *node)
 }
 
 static enum stage advance(const struct cluster *cluster, struct pool *pool, size_t index,
-                          enum stage stage, bool quiet)
+                          enum stage stage, int64_t patience_ms)
 {
     const struct node *node = &cluster->nodes[index];
     if (node->state == NODE_CONNECTING || node->lacks_topo)
@@ -34,7 +34,7 @@ static enum stage advance(const struct cluster *cluster, struct pool *pool, size
             return stage;
         if (stage == STAGE_FIRST && has_waited(node)) {
             pool_alive(pool, index);
-            if (!quiet && cluster->now - node->sampled < MAX_WAIT_MS)
+            if (cluster->now - node->sampled < patience_ms)
                 return stage;
             return STAGE_TO_ASK;
         }
@@ -77,10 +77,12 @@ void snapshot_take(struct collector *collector, struct pool *pool)
         collector->source->step(collector->source);
         if (generation != cluster->generation || topologies_busy(collector->topologies))
             busy_at = cluster->now;
+        int64_t patience_ms = cluster->now - busy_at < QUIET_MS ? MAX_WAIT_MS : 0;
+        if (cluster->info->batch_job && count >= MANY_NODES && !cluster_has_answered(cluster))
+            patience_ms = collector->settings.timeout_ms; /* so that all can be asked at once */
         for (size_t i = 0; i < count; i++) {
             if (stages[i] != STAGE_DONE) {
-                stages[i] =
-                    advance(cluster, pool, i, stages[i], cluster->now - busy_at >= QUIET_MS);
+                stages[i] = advance(cluster, pool, i, stages[i], patience_ms);
                 if (stages[i] == STAGE_DONE)
                     done++;
             }
