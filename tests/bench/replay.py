@@ -40,7 +40,9 @@ def seeks(build, folder):
 def figures(build):
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
-        hour = recorded(folder, [streams.full_node("steady", streams.RANKS)], 3600)
-        yield Figure("An hour's recording of a steady node / 3 MB", hour.stat().st_size / 1e6, 3,
-                     "MB", 1)
+        for kind, is_sampled in ("steady", False), ("steady, sampled", True):
+            node = streams.full_node("steady", streams.RANKS)
+            node.samples = is_sampled
+            megabytes = recorded(folder, [node], 3600).stat().st_size / 1e6
+            yield Figure(f"An hour's recording of a {kind} node / 3 MB", megabytes, 3, "MB", 1)
         yield from seeks(build, folder)
