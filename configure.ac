@@ -72,9 +72,28 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM()], [PROBE_LDFLAGS=-static; AC_MSG_RESULT([yes])
   [AC_MSG_RESULT([no: nodes with an older libc will get the shell probe])])
 AC_CHECK_DECL([__x86_64__], [PROBE_CFLAGS=-march=x86-64], [], [ ])
 AC_CHECK_DECL([__aarch64__], [PROBE_CFLAGS=-march=armv8-a], [], [ ])
+
+dnl RANKTOP_CROSS_PROBE(MACHINE AS UNAME SPELLS IT, VARIABLE, USUAL COMPILER)
+AC_DEFUN([RANKTOP_CROSS_PROBE],
+  [AC_ARG_VAR([$2], [C compiler for the probe of $1 nodes, or "no" (default: $3 if there is one)])
+   AC_CHECK_PROG([$2], [$3], [$3], [no])
+   AS_IF([test "$$2" != no],
+     [CC=$$2
+      AC_MSG_CHECKING([whether a probe for $1 can be built])
+      AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <stdio.h>]])],
+        [CROSS_MACHINES="$CROSS_MACHINES $1"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])])])
+RANKTOP_CROSS_PROBE([aarch64], [PROBE_CC_AARCH64], [aarch64-linux-gnu-gcc])
+RANKTOP_CROSS_PROBE([ppc64le], [PROBE_CC_PPC64LE], [powerpc64le-linux-gnu-gcc])
+AC_SUBST([CROSS_MACHINES])
 CC=$saved_CC CFLAGS=$saved_CFLAGS CPPFLAGS=$saved_CPPFLAGS LDFLAGS=$saved_LDFLAGS LIBS=$saved_LIBS
 AC_SUBST([PROBE_CFLAGS])
 AC_SUBST([PROBE_LDFLAGS])
+
+AC_ARG_ENABLE([relocatable],
+  [AS_HELP_STRING([--enable-relocatable],
+     [find plugins and terminal descriptions from the program's own place, as the bundle does])])
+AS_IF([test "x$enable_relocatable" = xyes],
+      [AC_DEFINE([RELOCATABLE], [1], [Whether files are found from the program's own place.])])
 
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 AS_IF([test "x$enable_sanitizers" = xyes],

@@ -22,7 +22,7 @@ $(FUZZERS): obj/fuzz/%: obj/fuzz/tests/fuzz/%.o obj/fuzz/libranktop.a
 	$(QUIET)$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
 
 obj/fuzz/libranktop.a: $(SOURCES_STAMP) $(patsubst %.c,obj/fuzz/%.o,$(filter-out \
-		src/cli/% src/transport/bootstrap.c src/binary/% %_binary.c,$(LIBRARY_SOURCES)))
+		src/cli/% src/binary/% %_binary.c,$(LIBRARY_SOURCES)))
 	@rm -f $@
 	$(QUIET)$(AR) qcs $@ $(filter %.o,$^)
 

@@ -15,7 +15,7 @@
 #include "util/clock.h"
 #include "util/embed.h"
 
-EMBED(native_probe, "ranktop-probe");
+EMBED(native_probes, "obj/native-probes");
 EMBED(shell_probe, "obj/shell-probe");
 
 /* BusyBox's head reads a block past the bytes that it was asked for. */
@@ -34,8 +34,10 @@ static const char find_room[] =
     "chmod 700 $p && [ -x $p ] && printf %${n}s x >$p && break; "
     "p=; exec 3<&-; done 2>/dev/null; trap - " ENDING_SIGNALS "; }";
 
-/* The line after the upload shows that it was not cut short. */
+/* The upload follows a line with its machine type and size. The line after it shows that it was not
+ * cut short. */
 static const char run_native[] =
+    "read -r a n || exit; [ \"$a\" = \"$m\" ] || p=; "
     "head -c $n 1<>${p:-/dev/null} && read -r l || exit; "
     "[ -n \"$p\" ] && $p --runs </dev/null 2>/dev/null && exec $p; exec 3<&-; ";
 
@@ -53,39 +55,82 @@ static void add_shell_probe(struct buffer *payload)
     buffer_printf(payload, ".\n");
 }
 
+/* Makefile.in has the format. */
+static void list_natives(struct bootstrap *bootstrap)
+{
+    struct utsname system;
+    uname(&system);
+    for (const char *at = native_probes; at < native_probes + native_probes_size;) {
+        const char *space = strchr(at, ' ');
+        char *end;
+        const size_t size = strtoul(space, &end, 10);
+        const struct label machine = at == native_probes
+                                         ? text_label("%s", system.machine)
+                                         : text_label("%.*s", (int)(space - at), at);
+        *ARRAY_PUSH(bootstrap->natives, bootstrap->native_count) =
+            (struct native_probe){ machine, end + 1, size };
+        at = end + 1 + size;
+    }
+}
+
+/* It sets m to the machine type, and p to a file with room for its probe, if there is one. */
+static char *native_script(const struct bootstrap *bootstrap)
+{
+    struct buffer script = { 0 };
+    buffer_printf(&script, "umask 077; ulimit -c 0; n=; p=; "
+                           "{ read -r m </proc/sys/kernel/arch; } 2>/dev/null || m=$(uname -m); "
+                           "m=${RANKTOP_PROBE_MACHINE:-$m}; case $m in ");
+    for (size_t i = 0; i < bootstrap->native_count; i++)
+        buffer_printf(&script, "(%s) n=%zu;; ", bootstrap->natives[i].machine.text,
+                      bootstrap->natives[i].size);
+    buffer_printf(&script, "esac; [ -n \"$n\" ] && %s; ", find_room);
+    return buffer_take(&script);
+}
+
 void bootstrap_init(struct bootstrap *bootstrap, const char *probe)
 {
     *bootstrap = (struct bootstrap){ 0 };
     snprintf(bootstrap->marker, sizeof bootstrap->marker, "@ranktop-%" PRIx64,
              (uint64_t)clock_wall_ms() * 65537 + (uint64_t)getpid());
     char *ready = alloc_printf("export RANKTOP_PROBE_NAME=\"$SLURMD_NODENAME\"; "
-                               "echo; echo \"%s $RANKTOP_PROBE_NAME}\"; ",
+                               "echo; echo \"%s $m $RANKTOP_PROBE_NAME}\"; ",
                                bootstrap->marker);
     if (strcmp(probe, "auto") == 0) {
-        struct utsname system;
-        uname(&system);
-        bootstrap->script = alloc_printf(
-            "umask 077; ulimit -c 0; n=%" PRIu32 "; p=; "
-            "{ read -r m </proc/sys/kernel/arch; } 2>/dev/null || m=$(uname -m); "
-            "[ \"${RANKTOP_PROBE_MACHINE:-$m}\" = %s ] && %s; %s%s%s",
-            native_probe_size, system.machine, find_room, ready, run_native, run_shell);
-        buffer_add(&bootstrap->payload, native_probe, native_probe_size);
-        buffer_printf(&bootstrap->payload, "\n%*s\n", SLACK, "");
-        add_shell_probe(&bootstrap->payload);
+        list_natives(bootstrap);
+        char *start = native_script(bootstrap);
+        bootstrap->script = alloc_printf("%s%s%s%s", start, ready, run_native, run_shell);
+        free(start);
+        buffer_printf(&bootstrap->rest, "\n%*s\n", SLACK, "");
+        add_shell_probe(&bootstrap->rest);
     } else if (strcmp(probe, "shell") == 0) {
-        bootstrap->script = alloc_printf("%s%s", ready, run_shell);
-        add_shell_probe(&bootstrap->payload);
+        bootstrap->script = alloc_printf("m=; %s%s", ready, run_shell);
+        add_shell_probe(&bootstrap->rest);
     } else {
-        bootstrap->script = alloc_printf("%sIFS= read -r p && exec \"$p\"", ready);
-        buffer_printf(&bootstrap->payload, "%s\n", probe);
+        bootstrap->script = alloc_printf("m=; %sIFS= read -r p && exec \"$p\"", ready);
+        buffer_printf(&bootstrap->rest, "%s\n", probe);
     }
     bootstrap->command = alloc_printf("exec /bin/sh -c '%s'", bootstrap->script);
     free(ready);
+}
+
+void bootstrap_add_payload(const struct bootstrap *bootstrap, const char *machine,
+                           struct buffer *output)
+{
+    const struct native_probe *native = bootstrap->natives;
+    for (size_t i = 0; i < bootstrap->native_count; i++)
+        if (strcmp(bootstrap->natives[i].machine.text, machine) == 0)
+            native = &bootstrap->natives[i];
+    if (native) {
+        buffer_printf(output, "%s %zu\n", native->machine.text, native->size);
+        buffer_add(output, native->bytes, native->size);
+    }
+    buffer_add(output, bootstrap->rest.data, bootstrap->rest.len);
 }
 
 void bootstrap_clear(struct bootstrap *bootstrap)
 {
     free(bootstrap->script);
     free(bootstrap->command);
-    buffer_clear(&bootstrap->payload);
+    free(bootstrap->natives);
+    buffer_clear(&bootstrap->rest);
 }

@@ -16,15 +16,10 @@ struct demux_task {
     struct buffer fragments;
 };
 
-static void send_bytes(struct demux *demux, const char *bytes, size_t len)
-{
-    buffer_add(&demux->stream->output, bytes, len);
-    demux->stream->flush(demux->stream);
-}
-
 void demux_send(struct demux *demux, const char *text)
 {
-    send_bytes(demux, text, strlen(text));
+    buffer_add(&demux->stream->output, text, strlen(text));
+    demux->stream->flush(demux->stream);
 }
 
 static void add_other_output(struct demux *demux, const char *bytes, size_t len)
@@ -43,10 +38,14 @@ static void take_line(struct demux *demux, struct demux_task *task, char *line, 
         handlers->message(handlers->context, task->node, line, len);
     } else if (!task->ready && text_starts(line, marker) && line[strlen(marker)] == ' ') {
         line[len - 1] = '\0';
-        if (!demux->sent_payload)
-            send_bytes(demux, demux->bootstrap->payload.data, demux->bootstrap->payload.len);
+        char *name = line + strlen(marker) + 1;
+        const char *machine = strsep(&name, " ");
+        if (!demux->sent_payload) {
+            bootstrap_add_payload(demux->bootstrap, machine, &demux->stream->output);
+            demux->stream->flush(demux->stream);
+        }
         buffer_clear(&demux->other_output);
-        const long node = handlers->ready(handlers->context, line + strlen(marker) + 1);
+        const long node = handlers->ready(handlers->context, name ? name : "");
         demux->sent_payload = true;
         task->ready = node >= 0;
         task->node = (size_t)node;

@@ -19,7 +19,7 @@ def main():
     nodes = streams.full_nodes(int(os.environ["FAKE_NODES"]))
     marker, fingerprint = re.search(r"@ranktop-\w+", sys.argv[-1])[0], streams.EPYC.fingerprint()
     for task, node in enumerate(nodes):
-        say(task, [f"{marker} {node.name}}}"])
+        say(task, [f"{marker} x86_64 {node.name}}}"])
     seconds, step, started, heard = 1.0, 1, 0, b""
     while True:
         sys.stdout.flush()

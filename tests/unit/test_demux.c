@@ -36,7 +36,7 @@ static void expect_messages(size_t tasks, const char *bytes, const char *message
                             const char *other_output)
 {
     static const struct demux_handlers handlers = { .ready = on_ready, .message = on_line };
-    const struct bootstrap bootstrap = { .marker = "@mark", .payload = { (char *)"probe", 5, 6 } };
+    const struct bootstrap bootstrap = { .marker = "@mark", .rest = { (char *)"probe", 5, 6 } };
     for (size_t piece = 1; piece <= strlen(bytes); piece++) {
         struct stream stream = { .flush = flush, .close = close_stream };
         struct demux *demux = demux_create(
@@ -57,7 +57,7 @@ static void expect_messages(size_t tasks, const char *bytes, const char *message
 static void test_what_comes_before_the_marker_is_no_message(void **state)
 {
     (void)state;
-    expect_messages(1, "{motd}\n@mark }\n{1}\nbye\033\n{2}\n", "0{1}0{2}", "bye?");
+    expect_messages(1, "{motd}\n@mark x86_64 }\n{1}\nbye\033\n{2}\n", "0{1}0{2}", "bye?");
     expect_messages(1, "Welcome\nProject number: ", "", "Welcome / Project number: ");
 }
 
@@ -65,7 +65,7 @@ static void test_lines_cut_by_srun_are_mended(void **state)
 {
     (void)state;
     expect_messages(11,
-                    " 0: @ma\n10: @mark a}\n 0: rk b}\n 0: {one\n10: {two \n 0: 1: \n"
+                    " 0: @ma\n10: @mark x86_64 a}\n 0: rk b}\n 0: {one\n10: {two \n 0: 1: \n"
                     "11: {stray}\n10:  }\n10: \n 0: }\n",
                     "0{two  }1{one1: }", "");
 }
