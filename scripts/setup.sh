@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Sourced by scripts/run, scripts/test and .ci/run, which set $top to the top of the tree.
+# Sourced by the other scripts and .ci/run, which set $top to the top of the tree.
 # Nothing here reads stdin or writes to stdout: both belong to the program that runs afterwards.
 : "${top:?}"
 
@@ -40,6 +40,10 @@ packages_install() {
     rm -f "$top"/build/Makefile "$top"/build-sanitized/Makefile # configure must look again
 } </dev/null >&2
 
+project_version() {
+    sed -n 's/^AC_INIT(.*, \[\(.*\)\])$/\1/p' "$top/configure.ac"
+}
+
 # build DIRECTORY TARGET [CONFIGURE-OPTION...]
 build() (
     directory=$1 target=$2
@@ -48,7 +52,7 @@ build() (
     flock 9 || exit # two commands started at once take turns
     if [ ! -f Makefile ]; then
         say "building in $top/$directory"
-        ../configure --quiet "$@" || exit
+        "$(realpath --relative-to=. "$top")/configure" --quiet "$@" || exit
     fi
     make -s -j"$(nproc)" "$target"
 ) </dev/null >&2 9<"$top/configure.ac"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/installation.h"
 #include "ui/key_bar.h"
 #include "ui/print.h"
 #include "ui/screen.h"
@@ -354,6 +355,7 @@ int cmd_top(const struct options *given)
     if (!isatty(STDOUT_FILENO) || options->format != FORMAT_TEXT)
         return options->output ? complain("without a terminal, record with 'ranktop record'")
                                : cmd_report(options);
+    installation_add_terminals();
     offering.offers_jobs = !options->process && options->transport == METHOD_AUTO;
     struct top top = { .dirty = true };
     const int status =

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/find_job.h"
+#include "cli/installation.h"
 #include "cli/progress.h"
 #include "collect/job_end.h"
 #include "hosts/hostfile.h"
@@ -36,7 +37,9 @@ struct registry *source_registry(void)
     struct registry *registry = registry_create();
     struct buffer skipped = { 0 };
     registry_load(registry, getenv("RANKTOP_PLUGIN_PATH"), &skipped);
-    registry_load(registry, PLUGIN_DIR, &skipped);
+    char *installed = installation_plugins();
+    registry_load(registry, installed, &skipped);
+    free(installed);
     char *rest = skipped.data;
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         complain("plugin skipped: %s", line);
