@@ -21,16 +21,31 @@ static char *demangle(const char *symbol)
     return function ? function(symbol, NULL, NULL, &status) : NULL;
 }
 
-/* "void ns::f<int>(int) const" becomes "ns::f". */
+static bool is_in_identifier(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* Whether the keyword starts at `at`, and not a part of a name such as apply_operator. */
+static bool is_operator(const char *name, const char *at)
+{
+    return text_starts(at, "operator") && (at == name || !is_in_identifier(at[-1])) &&
+           !is_in_identifier(at[strlen("operator")]);
+}
+
+/* "void ns::f<int>(int) const" becomes "ns::f". A lambda gets the name of its function. */
 static struct label without_types(const char *name)
 {
     static const char anonymous[] = "(anonymous namespace)::";
+    const char *const whole = name;
     char *plain = alloc_zeroed(strlen(name) + 1, 1);
     size_t length = 0;
     for (int depth = 0; *name && (depth || *name != '(' || text_starts(name, anonymous)); name++) {
         if (text_starts(name, anonymous)) {
             name += strlen(anonymous) - 1;
-        } else if (!depth && text_starts(name, "operator")) {
+        } else if (!depth && text_starts(name, "::{lambda")) {
+            break;
+        } else if (!depth && is_operator(whole, name)) {
             const size_t sign = strlen("operator") + 1;
             strncpy(plain + length, name,
                     name[sign - 1] ? sign + strcspn(name + sign, "(") : sign - 1);
