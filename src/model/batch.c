@@ -2,8 +2,7 @@
 #include "model/batch.h"
 
 #include <stdio.h>
-
-#include "util/alloc.h"
+#include <string.h>
 
 struct batch_id batch_id_of(const struct registry *registry, const char *scheduler,
                             const struct process *process)

@@ -1,7 +1,6 @@
 /* The names of CPUs, from the numbers that they report. */
 #include "model/cpu_names.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>

@@ -6,12 +6,13 @@
 #include <string.h>
 
 #include "model/cpu_names.h"
+#include "protocol/constants.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
 
 /* Real CPUs have a few hundred flags, and names of 48 characters. */
-enum { MAX_PUS = 8192, MAX_FLAGS_LINE = 16384, MAX_NAME = 64 };
+enum { MAX_FLAGS_LINE = 16384, MAX_NAME = 64 };
 
 enum field {
     VENDOR,

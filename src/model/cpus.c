@@ -2,7 +2,6 @@
 #include "model/cpus.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/alloc.h"
 #include "util/hash.h"

@@ -156,8 +156,7 @@ static device_set mapped_by(const struct devices *devices, const struct process 
 
 static device_set all_gpus(const struct devices *devices)
 {
-    return devices->gpu_count < MAX_DEVICES ? ((device_set)1 << devices->gpu_count) - 1
-                                            : ~(device_set)0;
+    return device_set_below(devices->gpu_count);
 }
 
 int device_set_only(const struct devices *devices, device_set set, enum device_kind kind)

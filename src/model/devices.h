@@ -8,6 +8,11 @@
 enum { MAX_DEVICES = 64 };
 typedef uint64_t device_set; /* bit N is the node's Nth */
 
+static inline device_set device_set_below(size_t count)
+{
+    return count < MAX_DEVICES ? ((device_set)1 << count) - 1 : ~(device_set)0;
+}
+
 enum device_kind { DEVICE_GPU, DEVICE_NIC };
 enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de, VENDOR_INTEL = 0x8086 };
 

@@ -143,7 +143,7 @@ static double get_node_share(const struct figure *figure, struct figure_target t
     struct sample_counts sum = { 0 };
     for (size_t i = 0; i < target.node->rank_count; i++)
         sample_counts_add(&sum, 1, activity_recent(&target.node->ranks[i]));
-    return shares_of(&sum).percent[figure->argument];
+    return share_of(&sum, (enum code_kind)figure->argument);
 }
 
 enum { RANK_COLUMN = IN_DOCUMENT | IN_RANKS_VIEW };

@@ -1,7 +1,6 @@
 /* A process on a node, with its threads. */
 #include "model/process.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -11,7 +11,7 @@
 #include "util/hash.h"
 #include "util/numbers.h"
 
-enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_NAME_LENGTH = 15 };
+enum { FORKED_WITHOUT_EXEC = 0x40 };
 
 static const char step_cgroup[] = "/step_";
 static const char *const shells[] = { "sh",   "bash", "dash", "ash",   "ksh*",    "mksh",

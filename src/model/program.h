@@ -6,6 +6,8 @@
 #include "model/cpus.h"
 #include "protocol/message.h"
 
+enum { KERNEL_NAME_LENGTH = 15 }; /* to which the kernel cuts the name of a process */
+
 /* Every list ends with NULL. */
 struct program {
     /* As its first process was described. `parent`, `start` and `variables` are that one's only. */

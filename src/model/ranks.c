@@ -117,7 +117,8 @@ static bool is_nearer(const struct candidate *a, const struct candidate *b)
 
 static bool is_named(const struct rank_rules *rules, const struct process *process)
 {
-    return process && rules->process && strncmp(process->facts.name, rules->process, 15) == 0;
+    return process && rules->process &&
+           strncmp(process->facts.name, rules->process, KERNEL_NAME_LENGTH) == 0;
 }
 
 static bool find_own_identity(const struct rank_rules *rules, const struct process *process,

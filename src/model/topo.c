@@ -55,16 +55,22 @@ static void find_domains(struct topo *topo, enum level level)
     domains->is_significant = shared && domains->count > 1;
 }
 
-/* Types of core differ in their caches or designs; mere turbo limits do not. */
+static uint64_t cache_size(const struct topo *topo, int core, hwloc_obj_type_t type)
+{
+    hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(topo->tree, type, topo->cores[core]);
+    return cache ? cache->attr->cache.size : 0;
+}
+
+/* Types of core differ in their caches or designs; mere turbo limits do not. A core's mark orders
+ * it by L1 size, then L2 size, then design. */
 static void find_kinds(struct topo *topo)
 {
     uint64_t *marks = alloc_zeroed((size_t)topo->core_count, sizeof *marks), best = 0;
     for (int core = 0; core < topo->core_count; core++) {
         const int grade =
             cpuinfo_core_grade(topo->cpu, (unsigned)hwloc_bitmap_first(topo->cores[core]->cpuset));
-        marks[core] = topo_cache_size(topo, core, HWLOC_OBJ_L1CACHE) >> 10 << 44 |
-                      topo_cache_size(topo, core, HWLOC_OBJ_L2CACHE) >> 10 << 16 |
-                      (uint16_t)(grade + 1);
+        marks[core] = cache_size(topo, core, HWLOC_OBJ_L1CACHE) >> 10 << 44 |
+                      cache_size(topo, core, HWLOC_OBJ_L2CACHE) >> 10 << 16 | (uint16_t)(grade + 1);
         best = marks[core] > best ? marks[core] : best;
     }
     topo->is_slow_core = alloc_zeroed((size_t)topo->core_count, sizeof *topo->is_slow_core);
@@ -208,12 +214,6 @@ void topo_cores_of(const struct topo *topo, hwloc_const_bitmap_t cpus, hwloc_bit
     EACH_BIT (pu, cpus)
         if (topo_core_of(topo, pu) >= 0)
             hwloc_bitmap_set(cores, (unsigned)topo->core_of_pu[pu]);
-}
-
-uint64_t topo_cache_size(const struct topo *topo, int core, hwloc_obj_type_t type)
-{
-    hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(topo->tree, type, topo->cores[core]);
-    return cache ? cache->attr->cache.size : 0;
 }
 
 struct label topo_shape(const struct topo *topo)

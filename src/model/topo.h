@@ -58,7 +58,6 @@ int topo_core_of(const struct topo *topo, int pu); /* -1 unless that PU is onlin
 int topo_domain_of(const struct topo *topo, enum level level, hwloc_const_bitmap_t cpus);
 /* Set `cores` to the logical indexes of the cores that the CPUs touch. */
 void topo_cores_of(const struct topo *topo, hwloc_const_bitmap_t cpus, hwloc_bitmap_t cores);
-uint64_t topo_cache_size(const struct topo *topo, int core, hwloc_obj_type_t type); /* or 0 */
 struct label topo_shape(const struct topo *topo); /* "2 sockets, 8 cores, 8 PUs" */
 
 #endif

@@ -94,9 +94,7 @@ static void parent_archive(struct archive *archive, const struct node *node, str
 
 static void rank_archive(struct archive *archive, const struct node *node, struct rank *rank)
 {
-    const device_set all = node->devices.count < MAX_DEVICES
-                               ? ((device_set)1 << node->devices.count) - 1
-                               : ~(device_set)0;
+    const device_set all = device_set_below(node->devices.count);
     rank->process = process_reference_archive(archive, node, rank->process);
     archive_require(archive, rank->process && rank->process->rank == rank - node->ranks &&
                                  !rank->process->is_new);
