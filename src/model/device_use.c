@@ -70,6 +70,7 @@ static const struct device *kfd_device(const struct devices *devices, long id)
     return NULL;
 }
 
+/* The sum over the claims of that process on that GPU, or NAN. Sets `weight` to the last one's. */
 static double work_of(const struct gpu_claims *claims, const struct gpu_claim *like, double *weight)
 {
     double work = NAN;
@@ -106,12 +107,11 @@ static void read_users(struct node *node, const struct strings *lines)
                                                              : amount });
     }
     for (struct gpu_claim *claim = claims->items; claim < claims->items + claims->count; claim++) {
+        if (claim->weight >= 0) /* a "work" line has none yet */
+            continue;
         double before = 0, ignored;
-        const double growth = claim->weight < 0
-                                  ? work_of(claims, claim, &ignored) - work_of(&old, claim, &before)
-                                  : 0;
-        if (claim->weight < 0)
-            claim->weight = growth > 0 ? growth : fmin(before, 1);
+        const double growth = work_of(claims, claim, &ignored) - work_of(&old, claim, &before);
+        claim->weight = growth > 0 ? growth : fmin(before, 1);
     }
     free(old.items);
 }

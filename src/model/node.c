@@ -243,6 +243,12 @@ static void apply_states(struct node *node, const struct message_sample *sample)
 
 static void apply_usage(struct node *node, const struct message_sample *sample)
 {
+    for (size_t i = 0; i < sample->rss.count; i++) {
+        const int64_t *row = sample->rss.values + i * 2;
+        struct process *process = node_process(node, row[0]);
+        if (process)
+            process_apply_rss(process, row[1], sample->ms);
+    }
     for (size_t i = 0; i < sample->usage.count; i++) {
         const int64_t *row = sample->usage.values + i * USAGE_COLUMNS;
         struct process *process = node_process(node, row[USAGE_PID]);
@@ -302,12 +308,6 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
             process_apply_unlisted(process, row, sample->ms, node->load_count);
     }
     apply_states(node, sample);
-    for (size_t i = 0; i < sample->rss.count; i++) {
-        const int64_t *row = sample->rss.values + i * 2;
-        struct process *process = node_process(node, row[0]);
-        if (process)
-            process_apply_rss(process, row[1], sample->ms);
-    }
     apply_usage(node, sample);
     apply_clock(node, sample);
     for (size_t i = 0; i < node->process_count; i++) {

@@ -28,9 +28,10 @@ int64_t mark_write(int fd, const struct mark *mark)
         buffer_printf(&bytes, " %" PRId64, mark->ends[i] - (i ? mark->ends[i - 1] : 0));
     buffer_add(&bytes, end, sizeof end);
     ssize_t written = 0;
-    for (ssize_t more; written >= 0 && (size_t)written < bytes.len;
-         written = more < 0 ? -1 : written + more)
-        more = write(fd, bytes.data + written, bytes.len - (size_t)written);
+    while (written >= 0 && (size_t)written < bytes.len) {
+        const ssize_t more = write(fd, bytes.data + written, bytes.len - (size_t)written);
+        written = more < 0 ? -1 : written + more;
+    }
     const int code = errno;
     buffer_clear(&bytes);
     errno = code;
