@@ -34,7 +34,7 @@ static void note_result(struct indexer *indexer, int result)
         indexer->has_failed = true;
 }
 
-/* Never from the background. */
+/* The owner is told once, and never from the background thread. */
 static void tell_failure(struct indexer *indexer)
 {
     if (indexer->has_failed && !indexer->has_said_so)

@@ -168,7 +168,7 @@ static void follow(struct cluster *cluster, struct node *node, const char *text)
         !node_follow(node, &cluster->nodes[index]))
         return;
     node_copy(cluster, node, &cluster->nodes[index]);
-    node_follow(node, &cluster->nodes[index]);
+    node_follow(node, &cluster->nodes[index]); /* again, since copying clears the node */
 }
 
 void cluster_apply_event(struct cluster *cluster, struct event *event)

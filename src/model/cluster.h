@@ -57,10 +57,11 @@ void cluster_add_topo(struct cluster *cluster, const char *fingerprint, const st
  * this too. That also frees jobs, so an analysis that is in use must be updated after each. */
 void cluster_settle(struct cluster *cluster);
 
-const struct topo *cluster_topo(const struct cluster *cluster,
-                                const char *fingerprint);             /* or NULL */
-const char *cluster_user(const struct cluster *cluster, int64_t uid); /* or NULL */
-size_t cluster_most_gpus(const struct cluster *cluster);              /* of any one node */
+/* These two return NULL if there is none. */
+const struct topo *cluster_topo(const struct cluster *cluster, const char *fingerprint);
+const char *cluster_user(const struct cluster *cluster, int64_t uid);
+
+size_t cluster_most_gpus(const struct cluster *cluster); /* of any one node */
 size_t cluster_count_state(const struct cluster *cluster, enum node_state state);
 /* Whether every node has fresh figures or has failed. One that is merely late has neither. */
 bool cluster_has_answered(const struct cluster *cluster);

@@ -20,8 +20,8 @@ enum figure_flags {
     OF_THREADS_TOO = 1 << 7, /* a rank's figure that each of its threads has as well */
     SHOWS_STOP = 1 << 8,     /* tables say "stop" in its place while the rank is stopped */
     HIDES_IF_ZERO = 1 << 9,  /* its column appears once some rank's has been above 0 */
+    IN_STAT_TABLE = 1 << 10, /* a column of the table of `stat`, if ranks are sampled */
     OF_GPUS = 1 << 11,       /* people are shown it only where there are GPUs */
-    IN_STAT_TABLE = 1 << 10, /* a column of its table, if ranks are sampled */
 };
 
 /* What a figure is asked of. */

@@ -42,8 +42,8 @@ struct rank {
     float read, written;       /* likewise, in bytes a second */
     int busy_threads : 30;     /* likewise */
     bool stopped : 1;
-    bool has_runtime : 1; /* it has MPI as a library, or is named by --process: samples can be
-                             sorted */
+    /* Its samples can be sorted: it has MPI as a library, is named by --process or is a task. */
+    bool has_runtime : 1;
 };
 
 /* Of its job's cgroup, or NULL. */

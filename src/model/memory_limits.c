@@ -5,7 +5,7 @@
 
 #include "util/alloc.h"
 
-/* It moves from `old` to `limits`. */
+/* Add a limit to `limits`. If `old` has it, it is taken from there with its peak and trend. */
 static void carry_over(struct memory_limits *limits, struct memory_limits *old, const char *cgroup,
                        double bytes, double used, int64_t now)
 {

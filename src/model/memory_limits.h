@@ -28,7 +28,7 @@ void memory_limits_clear(struct memory_limits *limits);
 /* Of those that hold for the process, the one with the least room left; or NULL. */
 const struct memory_limit *memory_limits_tightest(const struct memory_limits *limits,
                                                   const struct process *process);
-double
-memory_limit_growth(const struct memory_limit *limit); /* bytes a second, if it is steady; or 0 */
+/* Of its use, in bytes a second, if that is steady; or 0. */
+double memory_limit_growth(const struct memory_limit *limit);
 
 #endif

@@ -108,9 +108,9 @@ struct node {
     bool masks_changed;
     bool has_tasks;              /* or would have, if any process had worked */
     unsigned binding_generation; /* counts changes to its ranks, their masks or its topology */
-    uint64_t
-        thread_hash;    /* of the ranks' busy threads and their masks, but for lone main threads */
-    uint64_t rank_hash; /* of all that, to tell a change from finding the same ranks again */
+    /* Of the ranks' busy threads and their masks, but for lone main threads. */
+    uint64_t thread_hash;
+    uint64_t rank_hash; /* of its ranks and their masks, to tell a change from finding them again */
 };
 
 void node_clear(struct node *node);
@@ -132,14 +132,14 @@ void node_list_jobs(struct node *node); /* of its ranks, once those are all ther
 struct process *node_process(const struct node *node, int64_t pid); /* or NULL */
 /* The same for pids that ascend. `near` starts as 0, and keeps the place. */
 struct process *node_process_near(const struct node *node, int64_t pid, size_t *near);
-size_t node_position_of(const struct node *node,
-                        const struct process *process);            /* one of its own */
+/* The index of one of its own processes. */
+size_t node_position_of(const struct node *node, const struct process *process);
 const struct rank *node_rank_of(const struct node *node, int pid); /* or NULL */
 bool node_has_data(const struct node *node);                       /* up or stale */
 const char *node_down_reason(const struct node *node);             /* why it is not up, in words */
 double node_clock(const struct node *node);                        /* MHz of its busy PUs, or NAN */
-float node_pu_share(const struct node *node, int pu,
-                    int column); /* percent, of PU_USER and so on */
+/* These are in percent. `column` is PU_USER or the like. */
+float node_pu_share(const struct node *node, int pu, int column);
 float node_pu_busy(const struct node *node, int pu);
 float node_core_busy(const struct node *node, int core);              /* that of its busiest PU */
 float node_cores_busy(const struct node *node, int first, int count); /* their mean */

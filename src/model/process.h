@@ -112,8 +112,8 @@ void process_apply_unlisted(struct process *process, const int64_t *row, int64_t
 void process_apply_usage(struct process *process, const int64_t *row);
 void process_apply_rss(struct process *process, int64_t kib, int64_t ms);
 bool process_end_sample(struct process *process);
-float process_growth_kept(
-    int64_t ms); /* the weight of the growth before such an interval; NAN for 0 */
+/* The weight that the growth so far keeps after an interval of `ms`; NAN for 0. */
+float process_growth_kept(int64_t ms);
 
 /* The sum of what is known. */
 static inline float add_known(float sum, float more)

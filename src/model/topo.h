@@ -25,9 +25,9 @@ extern const struct level_names level_names[LEVEL_COUNT];
 struct domains {
     hwloc_obj_t *objects;
     int count;
-    int *of_core;        /* -1 for a core in none */
-    bool is_significant; /* there are several, and some have several cores: ranks can be judged by
-                            them */
+    int *of_core; /* -1 for a core in none */
+    /* There are several, and some have several cores: ranks can be judged by them. */
+    bool is_significant;
 };
 
 struct topo {
@@ -47,7 +47,7 @@ struct topo {
     struct domains levels[LEVEL_COUNT];
 };
 
-/* Both take over `cpu`, and return NULL with the reason in err if there is no such tree. */
+/* Both return NULL, with the reason in err, if there is no such tree. This takes over `cpu`. */
 struct topo *topo_from_xml(const char *xml, struct cpuinfo *cpu, struct error *err);
 /* From the path of an XML file, or a synthetic description. */
 struct topo *topo_from_description(const char *description, struct error *err);
@@ -58,6 +58,6 @@ int topo_core_of(const struct topo *topo, int pu); /* -1 unless that PU is onlin
 int topo_domain_of(const struct topo *topo, enum level level, hwloc_const_bitmap_t cpus);
 /* Set `cores` to the logical indexes of the cores that the CPUs touch. */
 void topo_cores_of(const struct topo *topo, hwloc_const_bitmap_t cpus, hwloc_bitmap_t cores);
-struct label topo_shape(const struct topo *topo); /* "2 sockets, 8 cores, 8 PUs" */
+struct label topo_shape(const struct topo *topo); /* "2 sockets, 8 cores, 8 CPUs" */
 
 #endif

@@ -1,5 +1,4 @@
-/* Tells steady growth from a step, over the last few seconds and over the later half of all time.
- */
+/* Tells steady growth from a step, over the last few seconds and the later half of all time. */
 #ifndef RANKTOP_MODEL_TREND_H
 #define RANKTOP_MODEL_TREND_H
 

@@ -47,8 +47,8 @@ int replay_index(struct replay *replay, void (*progress)(void *context, double p
 
 /* Places count intervals. Times cannot stand in for that: several intervals may end at one. */
 uint64_t replay_interval_count(const struct replay *replay);
-uint64_t replay_intervals_by(const struct replay *replay,
-                             int64_t time);          /* that end at or before it */
+/* How many end at or before that time. */
+uint64_t replay_intervals_by(const struct replay *replay, int64_t time);
 int64_t replay_length(const struct replay *replay);  /* when its last interval ends */
 bool replay_is_cut(const struct replay *replay);     /* it was not closed properly */
 bool replay_is_damaged(const struct replay *replay); /* an event that should be there was not */

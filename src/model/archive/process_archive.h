@@ -12,8 +12,9 @@
 
 /* All but its history and its parent's address. To load, it must be fresh from process_create(). */
 void process_archive(struct archive *archive, struct process *process);
-/* These two load as mask_replace() does, and a bitmap of the caller's own. */
-void mask_archive(struct archive *archive, hwloc_const_bitmap_t *mask); /* it may be NULL */
+/* A shared mask, or NULL. It is loaded as by mask_replace(). */
+void mask_archive(struct archive *archive, hwloc_const_bitmap_t *mask);
+/* A bitmap of the caller's own, which must be empty to load. */
 void cpus_archive(struct archive *archive, hwloc_bitmap_t cpus);
 void numa_share_archive(struct archive *archive, struct numa_share *share);
 
