@@ -23,7 +23,7 @@ struct loaded {
 struct loader {
     struct binary *binary;
     struct object_cache *cache;
-    const struct map *fellows;
+    const struct map *siblings;
     struct search_path system;
     struct loaded *files;
     size_t file_count;
@@ -46,7 +46,7 @@ static bool in_system_directory(const struct loader *loader, const char *path)
 {
     char *directory = directory_of(path);
     char *real_path = realpath(directory, NULL);
-    const bool found = real_path && search_path_have(&loader->system, real_path);
+    const bool found = real_path && search_path_has(&loader->system, real_path);
     free(real_path);
     free(directory);
     return found;
@@ -133,8 +133,8 @@ static void load(struct loader *loader, size_t file, const char *name,
         try_directories(loader, library, directories);
         try_directories(loader, library, &loader->system);
     }
-    if (!library->path && loader->fellows && map_get(loader->fellows, name))
-        try_path(loader, library, alloc_string(map_get(loader->fellows, name)));
+    if (!library->path && loader->siblings && map_get(loader->siblings, name))
+        try_path(loader, library, alloc_string(map_get(loader->siblings, name)));
     if (library->object)
         *ARRAY_PUSH(loader->files, loader->file_count) =
             (struct loaded){ library->object, directory_of(library->path), file, library->system };
@@ -167,7 +167,7 @@ static char *origin_of(const struct binary *binary)
 }
 
 struct binary *binary_open_cached(const char *path, struct object_cache *cache,
-                                  const struct map *fellows, struct error *err)
+                                  const struct map *siblings, struct error *err)
 {
     const struct object *object = object_read(cache, path, err);
     if (!object)
@@ -177,7 +177,7 @@ struct binary *binary_open_cached(const char *path, struct object_cache *cache,
                                .machine = object->machine,
                                .scanned = object->scanned,
                                .object = object };
-    struct loader loader = { .binary = binary, .cache = cache, .fellows = fellows };
+    struct loader loader = { .binary = binary, .cache = cache, .siblings = siblings };
     search_path_add_system(&loader.system, "/etc/ld.so.conf");
     *ARRAY_PUSH(loader.files, loader.file_count) =
         (struct loaded){ .object = object, .origin = origin_of(binary) };

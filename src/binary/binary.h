@@ -38,10 +38,10 @@ struct binary {
 /* Read a file, a program in PATH or all such files below a directory, and the libraries that they
  * need. NULL if there is no ELF program or shared object. */
 struct binary *binary_open(const char *name, struct error *err);
-/* The same for one of many files. The cache must outlive the result. `fellows`, which may be NULL,
+/* The same for one of many files. The cache must outlive the result. `siblings`, which may be NULL,
  * has paths by file name, for libraries that are found nowhere else. */
 struct binary *binary_open_cached(const char *path, struct object_cache *cache,
-                                  const struct map *fellows, struct error *err);
+                                  const struct map *siblings, struct error *err);
 void binary_destroy(struct binary *binary); /* NULL is fine */
 
 /* From best to worst. */

@@ -96,13 +96,13 @@ static void keep_commonest_machine(struct binary *directory)
 static struct binary *open_listed(const char *path, struct object_cache *cache, struct error *err)
 {
     struct binary *directory = alloc_zeroed(1, sizeof *directory);
-    struct map fellows = { 0 }, seen = { 0 };
+    struct map siblings = { 0 }, seen = { 0 };
     directory->path = alloc_string(path);
     directory->unreadable = alloc_string(listing.unreadable);
     for (size_t i = 0; i < listing.count; i++)
-        map_set(&fellows, basename(listing.paths[i]), listing.paths[i]);
+        map_set(&siblings, basename(listing.paths[i]), listing.paths[i]);
     for (size_t i = 0; i < listing.count; i++) {
-        struct binary *file = binary_open_cached(listing.paths[i], cache, &fellows, err);
+        struct binary *file = binary_open_cached(listing.paths[i], cache, &siblings, err);
         if (file)
             *ARRAY_PUSH(directory->files, directory->file_count) = file;
         else if (!directory->unreadable)
@@ -111,7 +111,7 @@ static struct binary *open_listed(const char *path, struct object_cache *cache, 
     keep_commonest_machine(directory);
     for (size_t i = 0; i < directory->file_count; i++)
         add_libraries(directory, directory->files[i], &seen);
-    map_clear(&fellows, NULL);
+    map_clear(&siblings, NULL);
     map_clear(&seen, NULL);
     if (directory->file_count)
         return directory;

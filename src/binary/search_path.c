@@ -18,7 +18,7 @@ enum { MAX_INCLUDE_DEPTH = 4 };
 static void add(struct search_path *directories, const char *path)
 {
     char *real_path = realpath(path, NULL);
-    if (real_path && !search_path_have(directories, real_path))
+    if (real_path && !search_path_has(directories, real_path))
         *ARRAY_PUSH(directories->items, directories->count) =
             (struct directory){ alloc_string(path), real_path };
     else
@@ -139,7 +139,7 @@ void search_path_add_system(struct search_path *directories, const char *conf)
     search_path_add_list(directories, "/lib64:/usr/lib64:/lib:/usr/lib", ":", (struct tokens){ 0 });
 }
 
-bool search_path_have(const struct search_path *directories, const char *real_path)
+bool search_path_has(const struct search_path *directories, const char *real_path)
 {
     for (size_t i = 0; i < directories->count; i++)
         if (strcmp(directories->items[i].real_path, real_path) == 0)

@@ -27,7 +27,7 @@ void search_path_add_list(struct search_path *directories, const char *list, con
                           struct tokens tokens);
 /* Add those that an ld.so.conf names, then the loader's defaults. */
 void search_path_add_system(struct search_path *directories, const char *conf);
-bool search_path_have(const struct search_path *directories, const char *real_path);
+bool search_path_has(const struct search_path *directories, const char *real_path);
 void search_path_clear(struct search_path *directories);
 
 #endif
