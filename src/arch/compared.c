@@ -74,6 +74,11 @@ void compared_clear(struct compared_nodes *compared)
     *compared = (struct compared_nodes){ 0 };
 }
 
+struct label key_machine(const struct compared_node *node)
+{
+    return text_label("%s", node->isa.machine ? node->isa.machine : "");
+}
+
 struct keyed {
     struct label key;
     size_t member;

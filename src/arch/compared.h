@@ -34,6 +34,7 @@ struct grouping {
 
 /* One fact about a node. Empty means unknown. */
 typedef struct label compared_key(const struct compared_node *node);
+struct label key_machine(const struct compared_node *node); /* as uname -m */
 
 /* The result borrows what the profiles borrow. */
 struct compared_nodes compared_create(const struct profile *profiles, size_t count,

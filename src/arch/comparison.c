@@ -26,19 +26,17 @@ size_t comparison_node(const struct comparison *comparison, size_t profile)
     return comparison->compared.all[profile].profile.node;
 }
 
-struct index_list comparison_column(const struct comparison *comparison,
-                                    const struct compared_nodes *compared, size_t column)
+struct index_list comparison_column(const struct comparison *comparison, size_t column)
 {
     if (column == comparison->class_count)
-        return compared->front;
+        return comparison->compared.front;
     const struct arch_class *class = &comparison->classes[column];
     return (struct index_list){ class->members, class->count };
 }
 
 const struct compared_node *comparison_first(const struct comparison *comparison, size_t column)
 {
-    const struct compared_nodes *compared = &comparison->compared;
-    return compared_first(compared, comparison_column(comparison, compared, column));
+    return compared_first(&comparison->compared, comparison_column(comparison, column));
 }
 
 struct comparison *comparison_create(const struct profile *profiles, size_t count,

@@ -9,11 +9,6 @@
 #include "arch/stages.h"
 #include "util/alloc.h"
 
-static struct label key_machine(const struct compared_node *node)
-{
-    return text_label("%s", node->isa.machine ? node->isa.machine : "");
-}
-
 static struct label key_emitted(const struct compared_node *node)
 {
     const struct isa *isa = &node->isa;

@@ -63,9 +63,8 @@ void feature_rows_add(struct comparison *comparison, const struct compared_nodes
         for (; features[i].row && strcmp(features[i].row, row->label) == 0; i++)
             bits |= UINT64_C(1) << i;
         for (size_t column = 0; column < comparison->columns; column++)
-            row->cells[column] = alloc_string(
-                judge_features(comparison, compared,
-                               comparison_column(comparison, compared, column), family, bits));
+            row->cells[column] = alloc_string(judge_features(
+                comparison, compared, comparison_column(comparison, column), family, bits));
         row->is_feature = true;
         row->differs = features_differ(compared, family, bits);
     }

@@ -180,8 +180,7 @@ void outliers_by_platform(const struct comparison *comparison, bool *marks, stru
     const struct compared_nodes *compared = &comparison->compared;
     for (size_t i = 0; i < comparison->class_count; i++)
         if (comparison->known[i])
-            compare_models(compared, comparison_column(comparison, compared, i), &platform, marks,
-                           text);
+            compare_models(compared, comparison_column(comparison, i), &platform, marks, text);
 }
 
 void outliers_find(struct comparison *comparison, const struct compared_nodes *compared)
@@ -190,7 +189,7 @@ void outliers_find(struct comparison *comparison, const struct compared_nodes *c
     bool *outlier = alloc_zeroed(compared->nodes.count, sizeof *outlier);
     outliers_by_topology(comparison, other_topology, NULL);
     for (size_t i = 0; i < comparison->class_count; i++) {
-        const struct index_list class = comparison_column(comparison, compared, i);
+        const struct index_list class = comparison_column(comparison, i);
         struct buffer line = { 0 };
         comparison->classes[i].outliers = mark_unlike(compared, class, &topology, outlier, &line);
         /* Another model may well have another shape. That is no finding, but worth a line. */

@@ -29,11 +29,6 @@ static struct label number(unsigned value)
     return value ? text_label("%u", value) : plain(NULL);
 }
 
-static struct label key_machine(const struct compared_node *node)
-{
-    return plain(node->profile.cpu->machine);
-}
-
 static struct label key_cpu(const struct compared_node *node)
 {
     return plain(node->profile.cpu->short_model);
@@ -233,7 +228,7 @@ static void add_row(struct comparison *comparison, const struct compared_nodes *
 {
     struct arch_row *row = comparison_add_row(comparison, spec->section, spec->label);
     for (size_t column = 0; column < comparison->columns; column++) {
-        const struct index_list set = comparison_column(comparison, compared, column);
+        const struct index_list set = comparison_column(comparison, column);
         struct grouping values = compared_group(compared, set, spec->key);
         const struct label cell =
             values.count ? spec->key(compared_first(compared, values.groups[0])) : plain("?");

@@ -29,7 +29,6 @@ struct arch_row *comparison_add_row(struct comparison *comparison, const char *s
 /* Add a line of advice, which the comparison takes over. */
 void comparison_advise(struct comparison *comparison, char *line);
 /* The nodes of a column, borrowed. */
-struct index_list comparison_column(const struct comparison *comparison,
-                                    const struct compared_nodes *compared, size_t column);
+struct index_list comparison_column(const struct comparison *comparison, size_t column);
 
 #endif

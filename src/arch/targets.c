@@ -171,10 +171,10 @@ void targets_advise(struct comparison *comparison, const struct compared_nodes *
     grouping_clear(&machines);
     advise_unknown(comparison, compared);
 
-    if (compatible)
+    if (compatible) {
         memcpy(comparison->compatible, compatible, compared->nodes.count * sizeof *compatible);
-    else
+    } else {
         choose_compatible(comparison, compared);
-    if (!compatible)
         advise_sse4a(comparison, compared);
+    }
 }
