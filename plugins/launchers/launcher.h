@@ -51,7 +51,7 @@ static inline bool launcher_guess_job(struct ranktop_rank *rank, const char *pre
            snprintf(rank->job, sizeof rank->job, "%s-n%ld", prefix, rank->size) > 0;
 }
 
-/* `text` may be NULL. */
+/* Set what tells apart launches that have one job name. `text` may be NULL. */
 static inline void launcher_instance(struct ranktop_rank *rank, const char *text)
 {
     snprintf(rank->instance, sizeof rank->instance, "%s", text ? text : "");

@@ -132,7 +132,7 @@ static inline long scheduler_seconds(const char *text)
     return days * 86400 + seconds;
 }
 
-/* A local time in a format of strptime(), which may be NULL. */
+/* Set the elapsed time from a local start time in a format of strptime(). `text` may be NULL. */
 static inline void scheduler_set_start(struct ranktop_job_details *details, const char *text,
                                        const char *format)
 {
@@ -143,7 +143,7 @@ static inline void scheduler_set_start(struct ranktop_job_details *details, cons
     details->has_elapsed = details->elapsed >= 0;
 }
 
-/* Of the job that we run in. */
+/* Fill in the user of the job that we run in, and its name from `variable`. */
 static inline void scheduler_name_from(const struct ranktop_host_api *api, const char *variable,
                                        struct ranktop_job_details *details)
 {

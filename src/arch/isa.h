@@ -3,7 +3,6 @@
 #define RANKTOP_ARCH_ISA_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "model/cpuinfo.h"

@@ -2,7 +2,6 @@
 #ifndef RANKTOP_ARCH_PROFILE_H
 #define RANKTOP_ARCH_PROFILE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -251,7 +251,7 @@ void rows_add(struct comparison *comparison, const struct compared_nodes *compar
     for (size_t i = 0; i < COUNT_OF(hardware); i++)
         add_row(comparison, compared, &hardware[i]);
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
-        bool any = false;
+        bool any = false; /* "4 x A100" has a space, and "none" has not */
         for (size_t n = 0; n < compared->nodes.count && !any; n++)
             any = strchr(devices[i].key(&compared->all[n]).text, ' ');
         if (any)

@@ -13,7 +13,7 @@ void targets_advise(struct comparison *comparison, const struct compared_nodes *
 /* The #SBATCH lines that hold a job to `compatible`. */
 void sbatch_advise(struct comparison *comparison, const struct compared_nodes *compared,
                    const struct comparison_options *options);
-/* odd. */
+/* odd: the nodes in conflict with the majority. */
 void conflicts_mark_odd(struct comparison *comparison, const struct compared_nodes *compared);
 /* Each class's outliers, and the advice that names them. */
 void outliers_find(struct comparison *comparison, const struct compared_nodes *compared);

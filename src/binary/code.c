@@ -21,7 +21,8 @@ static const char *const cpu_tests[] = {
 /* The vector function ABI's names for AVX, AVX2 and AVX-512: libmvec, `omp declare simd`. */
 static const char *const vector_names[] = { "_ZGV[cde][NM][0-9]*", NULL };
 
-/* Both lists are in no order, and may overlap. */
+/* The executable regions, and the functions that symbols and unwind entries declare in them. Both
+ * lists are in no order, and may overlap. */
 struct code_regions {
     struct function *regions;
     size_t region_count;

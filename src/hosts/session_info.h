@@ -17,8 +17,8 @@ struct batch_details {
 
 /* The command of `run`. */
 struct command_info {
-    char
-        *node; /* the identity of this machine, as a probe on it gives it; NULL without a command */
+    /* The identity of this machine, as a probe on it gives it; NULL without a command. */
+    char *node;
     int pid;
     int64_t start; /* ms since 1970 */
 };
