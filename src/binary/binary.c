@@ -106,15 +106,19 @@ static void try_directories(const struct loader *loader, struct binary_library *
         try_path(loader, library, alloc_printf("%s/%s", directories->items[i].path, library->name));
 }
 
-static bool is_loaded(const struct loader *loader, const char *name)
+static bool has_soname(const struct object *object, const char *name)
 {
-    for (size_t i = 0; i < loader->binary->library_count; i++)
-        if (strcmp(loader->binary->libraries[i].name, name) == 0)
-            return true;
-    for (size_t i = 0; i < loader->file_count; i++)
-        if (loader->files[i].object->soname && strcmp(loader->files[i].object->soname, name) == 0)
-            return true;
-    return false;
+    return object && object->soname && strcmp(object->soname, name) == 0;
+}
+
+static struct binary_library *find_loaded(const struct binary *binary, const char *name)
+{
+    for (size_t i = 0; i < binary->library_count; i++) {
+        struct binary_library *library = &binary->libraries[i];
+        if (strcmp(library->name, name) == 0 || has_soname(library->object, name))
+            return library;
+    }
+    return NULL;
 }
 
 static void load(struct loader *loader, size_t file, const char *name,
@@ -147,10 +151,16 @@ static void load_all(struct loader *loader)
         const struct object *object = loader->files[file].object;
         struct search_path directories = { 0 };
         list_directories(loader, file, &directories);
-        for (size_t i = 0; i < object->needed_count; i++)
-            if (binary->library_count <= OBJECT_MAX_LIBRARIES &&
-                !is_loaded(loader, object->needed[i]))
-                load(loader, file, object->needed[i], &directories);
+        for (size_t i = 0; i < object->needed_count; i++) {
+            const char *name = object->needed[i];
+            if (binary->library_count > OBJECT_MAX_LIBRARIES || has_soname(binary->object, name))
+                continue;
+            struct binary_library *loaded = find_loaded(binary, name);
+            if (!loaded)
+                load(loader, file, name, &directories);
+            else if (!loader->files[file].system)
+                loaded->direct = true;
+        }
         search_path_clear(&directories);
     }
 }

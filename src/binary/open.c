@@ -51,14 +51,20 @@ static int list_files(const char *directory, struct error *err)
     return 0;
 }
 
+/* `seen` has the positions of the directory's libraries, by path or else by name. */
 static void add_libraries(struct binary *directory, const struct binary *file, struct map *seen)
 {
     for (size_t i = 0; i < file->library_count; i++) {
         struct binary_library library = file->libraries[i];
         const char *key = library.path ? library.path : library.name;
-        if (map_get(seen, key) || directory->library_count >= OBJECT_MAX_LIBRARIES)
+        size_t *position = map_get(seen, key);
+        if (position && library.direct)
+            directory->libraries[*position].direct = true;
+        if (position || directory->library_count >= OBJECT_MAX_LIBRARIES)
             continue;
-        map_set(seen, key, directory);
+        position = alloc_zeroed(1, sizeof *position);
+        *position = directory->library_count;
+        map_set(seen, key, position);
         library.name = alloc_string(library.name);
         library.path = alloc_string(library.path);
         library.file = alloc_string(library.file);
@@ -112,7 +118,7 @@ static struct binary *open_listed(const char *path, struct object_cache *cache, 
     for (size_t i = 0; i < directory->file_count; i++)
         add_libraries(directory, directory->files[i], &seen);
     map_clear(&siblings, NULL);
-    map_clear(&seen, NULL);
+    map_clear(&seen, free);
     if (directory->file_count)
         return directory;
     binary_destroy(directory);
