@@ -45,7 +45,7 @@ bool dialects_is_header(const char *line)
  * only the numbers can tell: no host is given 0 slots and then 1, or 4, 5 and then 6. */
 bool dialects_is_affinity_file(const char *origin, const char *text)
 {
-    bool is_sure = strcasestr(origin, "affinity") != NULL, has_slots = false;
+    bool is_sure = strcasestr(basename(origin), "affinity") != NULL, has_slots = false;
     const char *previous = NULL;
     long previous_cpu = 0, rises = 0;
     for (; *text; text += strcspn(text, "\r\n"), text += strspn(text, "\r\n")) {
