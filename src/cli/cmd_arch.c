@@ -64,10 +64,12 @@ static void print_result(const struct options *options, const struct analysis *a
             json_object_set_new(document, "binary", verdicts_json(verdicts));
         document_print(stdout, document);
     } else {
-        const struct arch_page page = { analysis, verdicts != NULL, verdicts && verdicts->fails,
-                                        options->all_rows, options->ascii };
+        const size_t lacking = count_lacking(&analysis->engine.findings);
+        const struct arch_page page = { analysis, verdicts != NULL,
+                                        verdicts && (verdicts->fails || lacking), options->all_rows,
+                                        options->ascii };
         if (verdicts)
-            verdicts_print(stdout, verdicts, count_lacking(&analysis->engine.findings));
+            verdicts_print(stdout, verdicts, lacking);
         arch_page_print(stdout, &page, options_depth(options));
     }
     fflush(stdout);
@@ -79,6 +81,10 @@ static int compare(const struct options *options, struct session *session,
     struct verdicts verdicts = { 0 };
     if (binary)
         verdicts = verdicts_create(binary, session->cluster);
+    /* A recording has no look-ups of libraries. */
+    for (size_t i = 0; binary && session->live && i < session->cluster->count; i++)
+        if (libraries_missing_on(binary, &session->cluster->nodes[i]))
+            verdicts.compatible[i] = false;
     char *features = session->live
                          ? allocation_features(session->source.registry, (int)options->timeout_ms)
                          : NULL;

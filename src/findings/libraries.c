@@ -62,6 +62,20 @@ static bool is_amiss_on(const struct binary *binary, size_t library, const struc
            is_amiss(&binary->libraries[library], copy_on(node, library));
 }
 
+/* A node's own system library brings its own needs, which are not the front end's. */
+bool library_is_missing(const struct binary_library *library, const struct located *copy)
+{
+    return !copy && (library->direct || !library->system);
+}
+
+bool libraries_missing_on(const struct binary *binary, const struct node *node)
+{
+    for (size_t library = 0; library < binary->library_count; library++)
+        if (is_amiss_on(binary, library, node, library_is_missing))
+            return true;
+    return false;
+}
+
 void libraries_check(const struct check_input *input, library_test *is_amiss, struct facts *facts)
 {
     const struct binary *binary = input->settings->binary;

@@ -15,6 +15,10 @@ typedef bool library_test(const struct binary_library *library, const struct loc
 /* The words for such a library. The caller frees them. */
 typedef char *library_namer(const struct binary_library *library, const struct located *copy);
 
+/* The test of library-missing, and whether any library fails it on a node. */
+bool library_is_missing(const struct binary_library *library, const struct located *copy);
+bool libraries_missing_on(const struct binary *binary, const struct node *node);
+
 /* Add a fact about the nodes on which any library fails the test, if there are such. */
 void libraries_check(const struct check_input *input, library_test *is_amiss, struct facts *facts);
 /* "A, B, C, D and 3 more". The caller frees it. */

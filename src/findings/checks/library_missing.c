@@ -6,12 +6,6 @@
 #include "findings/libraries.h"
 #include "util/alloc.h"
 
-/* A node's own system library brings its own needs, which are not the front end's. */
-static bool is_missing(const struct binary_library *library, const struct located *copy)
-{
-    return !copy && (library->direct || !library->system);
-}
-
 static char *name(const struct binary_library *library, const struct located *copy)
 {
     (void)copy;
@@ -20,12 +14,12 @@ static char *name(const struct binary_library *library, const struct located *co
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    libraries_check(input, is_missing, facts);
+    libraries_check(input, library_is_missing, facts);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
-    char *names = libraries_text(input, is_missing, name);
+    char *names = libraries_text(input, library_is_missing, name);
     char *message =
         alloc_printf("Not found on %s: %s.", nodes_text(input, facts->items[0]).text, names);
     free(names);
