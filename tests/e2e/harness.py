@@ -64,6 +64,14 @@ def stop(process):
     process.wait()
 
 
+def write_script(path, body, interpreter="/bin/sh"):
+    """Make a program, and its folder if need be. Returns the path."""
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!{interpreter}\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -36,10 +36,7 @@ def install(kind, folder):
     shell, awk = kind.split("-")
     path = link_tools(folder, awk, ["awk", *(TOOLS if awk == "busybox" else [])])
     command = need(shell) + (" sh" if shell == "busybox" else "")
-    program = folder / "probe"
-    program.write_text(f"#!/bin/sh\nPATH='{path}' exec {command} '{SCRIPT}'\n")
-    program.chmod(0o755)
-    return program
+    return harness.write_script(folder / "probe", f"PATH='{path}' exec {command} '{SCRIPT}'")
 
 
 def tagged(tag):

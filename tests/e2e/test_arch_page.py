@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import document, run
+from harness import document, run, write_script
 from sim.machines import EPYC, HASWELL, REFERENCE, SKYLAKE
 from sim.nodes import Node
 
@@ -49,10 +49,10 @@ def test_sse4a_alone_is_no_mismatch_but_is_told(simulate):
 
 @pytest.fixture
 def sinfo(tmp_path):
-    (tmp_path / "sinfo").write_text(
-        '#!/bin/sh\ncase "$*" in *--responding\\ --partition\\ big,all*) '
-        'printf "a 4\\na 4\\nab 8\\n";; *%f*) printf "a x\\nab x\\n";; esac\n')
-    (tmp_path / "sinfo").chmod(0o755)
+    write_script(tmp_path / "sinfo", r"""case "$*" in
+        *"--responding --partition big,all"*) printf 'a 4\na 4\nab 8\n' ;;
+        *%f*) printf 'a x\nab x\n' ;;
+    esac""")
     return tmp_path
 
 

@@ -104,9 +104,7 @@ def test_a_signal_during_the_start_leaves_no_file(tmp_path):
     """This mktemp signals its process group, as a front end that gives up does."""
     folder, tools = tmp_path / "run", tmp_path / "bin"
     folder.mkdir()
-    tools.mkdir()
-    (tools / "mktemp").write_text(f'#!/bin/sh\n{shutil.which("mktemp")} "$@"; kill -TERM 0\n')
-    (tools / "mktemp").chmod(0o755)
+    harness.write_script(tools / "mktemp", f'{shutil.which("mktemp")} "$@"; kill -TERM 0')
     os.utime(folder, (0, 0))
     harness.run("report", "-d", 0.1, status=(0, 3),
                 env={"XDG_RUNTIME_DIR": folder, "PATH": f"{tools}:{os.environ['PATH']}"})

@@ -9,7 +9,7 @@ import uuid
 import pytest
 
 import probes
-from harness import RANKTOP, SOURCE, document, run, until
+from harness import RANKTOP, SOURCE, document, run, until, write_script
 
 KINDS = ["native", "dash-gawk"]
 
@@ -68,12 +68,10 @@ def test_a_name_that_looks_like_a_heading_hides_no_rank(start_rank, job, tmp_pat
 @pytest.mark.parametrize("kind", probes.KINDS)
 def test_a_low_limit_on_open_files_hides_no_rank(start_rank, job, tmp_path, kind):
     rank = start_rank("sleep", 600)
-    program = tmp_path / "limited"
     probe = probes.install(kind, tmp_path / "bin")
-    program.write_text(f"#!/bin/sh\nulimit -S -n 12\nexec {probe}\n")
-    program.chmod(0o755)
+    program = write_script(tmp_path / "limited", f"ulimit -S -n 12\nexec {probe}")
     assert pids(job, program) == [rank.pid]
-    program.write_text(f"#!/bin/sh\nulimit -n 12\nexec {probe}\n")
+    write_script(program, f"ulimit -n 12\nexec {probe}")
     if kind == "native":
         assert pids(job, program) == [rank.pid]
     else:

@@ -7,7 +7,7 @@ import tarfile
 import pytest
 
 import probes
-from harness import RANKTOP, SHARED, document, until
+from harness import RANKTOP, SHARED, document, until, write_script
 from sim import devices, machines
 from sim.devices import AMD, INTEL, Card, Gpu, address
 from sim.procroot import PID, Root
@@ -115,10 +115,7 @@ def test_an_intel_gpu_is_known_by_work_that_grows(tmp_path, spawn):
 
 def stand_in(folder, script):
     """Returns an environment with that nvidia-smi, which notes its calls."""
-    program = folder / "bin/nvidia-smi"
-    program.parent.mkdir()
-    program.write_text(f'#!/bin/sh\necho "$*" >>{folder}/calls\n{script}\n')
-    program.chmod(0o755)
+    program = write_script(folder / "bin/nvidia-smi", f'echo "$*" >>{folder}/calls\n{script}')
     return {
         "PATH": f"{program.parent}:{os.environ['PATH']}",
         "TEST_TAG": folder.name + str(os.getpid())}

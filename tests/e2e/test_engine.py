@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import SOURCE, document, run, screen
+from harness import SOURCE, document, run, screen, write_script
 from sim.machines import SMT
 from sim.nodes import Node, job, open_mpi
 
@@ -75,11 +75,10 @@ def test_what_a_node_prints_does_not_end_the_job(tmp_path, words):
     (tmp_path / "start").write_text("\n".join(
         [node.hello(SMT.fingerprint()), *node.sample(0, 100), *node.sample(1, 100), ""]))
     (tmp_path / "files").write_text(node.files() + "\n")
-    probe.write_text(f"""#!/bin/sh
+    write_script(probe, f"""
         cd {tmp_path} && echo '{words}' >&2 && mkdir ran || exit
         cat start && grep -q ' files$' && cat files
     """)
-    probe.chmod(0o755)
     done = run("stat", "--probe", probe, 0.1, 12, status=3)
     assert words in done.stderr
     run("record", "--probe", probe, "-d", 0.1, "--duration", 0, "-o", path, status=3)

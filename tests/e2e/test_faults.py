@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import harness
-from harness import RANKTOP, free_port, until
+from harness import RANKTOP, free_port, until, write_script
 from sim import machines
 from sim.nodes import Node
 
@@ -51,12 +51,6 @@ def relay(nodes, spawn):
         yield start
     for process in started:
         process.kill()  # it may be stopped
-
-
-def script(path, text):
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-    return path
 
 
 def lines_until(process, wanted):
@@ -116,7 +110,7 @@ def test_a_reboot_brings_the_new_machine_and_its_figures(nodes, spawn, tmp_path)
             "\n".join([node.hello(machine.fingerprint()), *node.sample(0, 100), ""]))
         (tmp_path / f"files{boot}").write_text(node.files() + "\n")
         (tmp_path / f"sample{boot}").write_text("\n".join([*node.sample(1, 100), ""]))
-    probe = script(tmp_path / "probe", f"""cd {tmp_path}; boot=$(cat boot); cat hello$boot
+    probe = write_script(tmp_path / "probe", f"""cd {tmp_path}; boot=$(cat boot); cat hello$boot
         while read -r _ verb _ && [ "$verb" != files ]; do :; done; cat files$boot
         while [ "$(cat boot)" = $boot ] && cat sample$boot; do sleep 0.1; done""")
     (tmp_path / "boot").write_text("0")
@@ -138,7 +132,7 @@ def test_a_reboot_brings_the_new_machine_and_its_figures(nodes, spawn, tmp_path)
 
 def test_ctrl_z_past_the_lease(nodes, terminal, tmp_path):
     """The probe's lease is cut short by a request that follows ranktop's own."""
-    probe = script(tmp_path / "probe", f"""exec 3<&0; mkfifo {tmp_path}/in$$
+    probe = write_script(tmp_path / "probe", f"""exec 3<&0; mkfifo {tmp_path}/in$$
         tee -a {tmp_path}/in$$ <&3 >/dev/null 2>&1 &
         echo $$ >{tmp_path}/pid; exec {harness.BUILD}/ranktop-probe <{tmp_path}/in$$""")
     nodes.add("a")

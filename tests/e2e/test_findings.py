@@ -1,7 +1,7 @@
 """Each finding, and its healthy twin, which must raise nothing."""
 import pytest
 
-from harness import document
+from harness import document, write_script
 from sim.machines import HYBRID, REFERENCE, SMT, cpu_list, regular
 from sim.nodes import UPTIME, Node, Process, Thread, job, open_mpi
 
@@ -225,14 +225,11 @@ def test_load_while_we_connect_is_measured_again(tmp_path, load_after, ids):
     parts += [[node.files()], node.sample(2, 1000)]
     for number, lines in enumerate(parts):
         (tmp_path / str(number)).write_text("\n".join(lines) + "\n")
-    probe.write_text(
-        f"""#!/bin/sh
+    write_script(probe, f"""
         cd {tmp_path} && cat 0
         grep -q ' files$' && cat 1
         grep -q '^boot.* watch' && cat 2 -
-    """
-    )
-    probe.chmod(0o755)
+    """)
     found = document("check", "--probe", probe, status=len(ids))
     assert [finding["id"] for finding in found["findings"]] == ids
 

@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from harness import BUILD, BURN, SOURCE, document, run, until
+from harness import BUILD, BURN, SOURCE, document, run, until, write_script
 
 
 def make(*args):
@@ -84,8 +84,7 @@ def test_site_plugin_names_hosts(plugin, tmp_path):
     found = plugin()
     inside = {**found, "ACME_JOB": 7, "ACME_NODES": "a[1-2]"}
     assert run("hosts", env=inside).stdout == "a1 1\na2 1\n"
-    (tmp_path / "acme-nodes").write_text('#!/bin/sh\necho "node$1:4"\n')
-    (tmp_path / "acme-nodes").chmod(0o755)
+    write_script(tmp_path / "acme-nodes", 'echo "node$1:4"')
     assert run("hosts", "-j", 7, env={**found, "PATH": tmp_path}).stdout == "node7 4\n"
 
 

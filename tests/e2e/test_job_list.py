@@ -1,7 +1,7 @@
 """Listing, naming and picking batch jobs, with stand-ins for the schedulers' commands."""
 import pytest
 
-from harness import RANKTOP, SOURCE, document, run
+from harness import RANKTOP, SOURCE, document, run, write_script
 
 CASES = SOURCE / "tests/cases/schedulers"
 SLURM = {
@@ -25,9 +25,8 @@ def site(tmp_path):
     """Returns the environment in which these commands are all that there is."""
     def install(commands):
         for name, text in commands.items():
-            (tmp_path / name).write_text(
-                f"#!/bin/sh\nPATH=/usr/bin:/bin\necho {name} >>{tmp_path}/asked\n{text}\n")
-            (tmp_path / name).chmod(0o755)
+            write_script(tmp_path / name,
+                         f"PATH=/usr/bin:/bin\necho {name} >>{tmp_path}/asked\n{text}")
         return {"PATH": tmp_path}
     return install
 

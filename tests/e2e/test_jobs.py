@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import BURN, RANKTOP, SOURCE, document, run, until
+from harness import BURN, RANKTOP, SOURCE, document, run, until, write_script
 
 CPUS = sorted(os.sched_getaffinity(0))
 OPEN_MPI = [
@@ -44,9 +44,7 @@ def job_of(found, pid):
 def test_each_rank_is_seen_once_with_the_mask_that_it_set_late(nodes, spawn, tmp_path, launcher):
     command, compiler = LAUNCHERS[launcher]
     program = build(compiler, tmp_path)
-    wrapper = tmp_path / "wrapper.sh"
-    wrapper.write_text(f"#!/bin/sh\n{program}\necho done\n")
-    wrapper.chmod(0o755)
+    wrapper = write_script(tmp_path / "wrapper.sh", f"{program}\necho done")
     launches = [start(spawn, *command, "-n", 2, target) for target in (program, wrapper)]
     nodes.add("a")
     nodes.add("also-a")

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from harness import BURN, RANKTOP, document, run, until
+from harness import BURN, RANKTOP, document, run, until, write_script
 from sim.machines import SMT
 from sim.nodes import Node, Process, Thread, job, open_mpi
 
@@ -82,11 +82,11 @@ def test_watching_through_ssh_ends_with_the_job(nodes, spawn, tmp_path, command)
     nodes.add("a")
     state = tmp_path / "state"
     state.write_text("R")
-    (tmp_path / "qstat").write_text(
-        '#!/bin/sh\n[ "$1" = --version ] && echo pbs_version = 23 && exit\n'
-        f'read state <{state}\n'
-        'printf "Job Id: 12.head\\n    job_state = $state\\n    exec_host = a/0\\n"\n')
-    (tmp_path / "qstat").chmod(0o755)
+    write_script(tmp_path / "qstat", rf"""
+        [ "$1" = --version ] && echo pbs_version = 23 && exit
+        read state <{state}
+        printf "Job Id: 12.head\n    job_state = $state\n    exec_host = a/0\n"
+    """)
     script = spawn(BURN, env={"PBS_JOBID": "12.head"})
     path = tmp_path / "job.rt"
     watcher = spawn(RANKTOP, command, "-j", 12, "-d", 0.1, *nodes.options,

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import SOURCE, document, run
+from harness import SOURCE, document, run, write_script
 from sim.machines import SMT
 from sim.nodes import Node, Process, Thread
 
@@ -70,8 +70,7 @@ def test_a_container_that_drops_the_variables_keeps_its_rank(simulate):
 def install(tmp_path):
     """Makes a command of a shell script's body, and returns the environment that has only it."""
     def installed(name, body):
-        (tmp_path / name).write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\ncd {CASES}\n{body}\n")
-        (tmp_path / name).chmod(0o755)
+        write_script(tmp_path / name, f"PATH=/usr/bin:/bin\ncd {CASES}\n{body}")
         return {"PATH": tmp_path}
     return installed
 

@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from harness import RANKTOP, SOURCE, document, free_port, run, until
+from harness import RANKTOP, SOURCE, document, free_port, run, until, write_script
 from sim.machines import REFERENCE
 from sim.nodes import Node, job
 from sim.procroot import Root
@@ -170,14 +170,13 @@ def test_a_recording_does_not_end_on_a_node_that_is_merely_late(spawn, tmp_path)
     parts.update(watch=node.sample(0, 100), late=node.sample(1, 100))
     for name, lines in parts.items():
         (tmp_path / name).write_text("\n".join(lines) + "\n")
-    probe.write_text(f"""#!/bin/sh
+    write_script(probe, f"""
         cd {tmp_path}
         while read -r _ verb _; do
             case $verb in hello | files | watch) cat "$verb" ;; esac
             [ "$verb" = watch ] && until [ -e go ] && cat late; do sleep 0.1; done &
         done
     """)
-    probe.chmod(0o755)
     options = ["--probe", probe, "-d", 0.1, "--timeout", 50, "--duration", 0, "-o", path]
     recorder = spawn(RANKTOP, "record", *options)
     until(lambda: "no sample has come" in run("report", "-r", path, status=(0, 2, 3)).stderr)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import SOURCE, document, run
+from harness import SOURCE, document, run, write_script
 from sim.machines import REFERENCE
 from sim.nodes import Node, Process
 
@@ -73,8 +73,7 @@ def test_a_released_plugin_names_hosts_finds_ranks_and_advises(headers, simulate
     run("-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-I", headers, "-o", "acme.so",
         RELEASED / "plugin.c", program="cc", cwd=tmp_path)
     (tmp_path / "acme.so").chmod(0o755)
-    (tmp_path / "acme-nodes").write_text('#!/bin/sh\necho "node$1:4"\n')
-    (tmp_path / "acme-nodes").chmod(0o755)
+    write_script(tmp_path / "acme-nodes", 'echo "node$1:4"')
     env = {"RANKTOP_PLUGIN_PATH": tmp_path, "PATH": tmp_path}
     assert run("hosts", "-j", 7, env=env).stdout == "node7 4\n"
     assert run("hosts", env={**env, "ACME_JOB": 7, "ACME_NODES": "a1"}).stdout == "a1 1\n"

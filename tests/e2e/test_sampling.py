@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import RANKTOP, SOURCE, document, run, until
+from harness import RANKTOP, SOURCE, document, run, until, write_script
 from sim.machines import parse_list
 
 OPEN_MPI = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
@@ -119,9 +119,7 @@ def test_a_program_that_was_replaced_is_not_used_for_names(launch):
 def test_only_offsets_into_code_and_the_stack_leave_the_node(launch, spawn, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     launch("secretive", "fifo", tmp_path / "pipe")
-    probe = tmp_path / "probe"
-    probe.write_text(f'#!/bin/sh\n{RANKTOP}-probe "$@" | tee {tmp_path}/sent\n')
-    probe.chmod(0o755)
+    probe = write_script(tmp_path / "probe", f'{RANKTOP}-probe "$@" | tee {tmp_path}/sent')
     stacks_of("secretive", "--probe", probe)
     sent = (tmp_path / "sent").read_text()
     stacks = [

@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 import probes
-from harness import RANKTOP, document, run, until
+from harness import RANKTOP, document, run, until, write_script
 from sim.machines import REFERENCE
 from sim.nodes import Node, Process
 from sim.procroot import Root
@@ -50,9 +50,7 @@ def stand_in(folder, node):
     lines = [node.hello(REFERENCE.fingerprint()), node.files(), *node.sample(0, 1000),
              *node.sample(1, 1000)]
     (folder / "messages").write_text("\n".join(lines))
-    (folder / "probe").write_text(f"#!{sys.executable}\n{PROBE}")
-    (folder / "probe").chmod(0o755)
-    return folder / "probe"
+    return write_script(folder / "probe", PROBE, sys.executable)
 
 
 def test_many_names_for_one_node_share_one_probe(nodes, spawn, tmp_path):

@@ -12,7 +12,7 @@ import pytest
 
 import harness
 import probes
-from harness import RANKTOP, until
+from harness import RANKTOP, until, write_script
 
 # Files beside it: "hung" names nodes that never start, "refusal" makes it fail with that text,
 # "gpu-refusal" does so if GPUs are asked for, and "version" is what it claims to be.
@@ -60,14 +60,13 @@ while outputs:
 class Slurm:
     def __init__(self, folder):
         self.folder = folder
-        (folder / "srun").write_text(f"#!{sys.executable}\n{SRUN}")
-        (folder / "srun").chmod(0o755)
+        write_script(folder / "srun", SRUN, sys.executable)
         self.env = {"PATH": f"{folder}:{os.environ['PATH']}", "SLURM_JOB_ID": 77,
                     "SLURM_JOB_NODELIST": "a,b,c", "SLURM_JOB_CPUS_PER_NODE": "2(x3)",
                     "SLURM_NTASKS": 6}
 
     def hold_gpus(self, first, others):
-        (self.folder / "scontrol").write_text(f"""#!/bin/sh\ncat <<END
+        write_script(self.folder / "scontrol", f"""cat <<END
 JobId=77 JobName=train
    UserId={getpass.getuser()}({os.getuid()}) GroupId=users(100)
    JobState=RUNNING Reason=None
@@ -75,7 +74,6 @@ JobId=77 JobName=train
      Nodes=a CPU_IDs=0-1 Mem=0 GRES={first}
      Nodes=b,c CPU_IDs=0-1 Mem=0 GRES={others}
 END""")
-        (self.folder / "scontrol").chmod(0o755)
 
     def calls(self):
         return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
@@ -152,14 +150,13 @@ def test_a_node_that_fails_and_starts_again_has_one_probe(slurm, spawn, tmp_path
     """Node b's first probe is tagged, and sends a bad message once the test opens a pipe."""
     probe, tag = tmp_path / "probe", uuid.uuid4().hex
     os.mkfifo(tmp_path / "pipe")
-    probe.write_text(f"""#!/bin/sh
+    write_script(probe, f"""
         if [ "$SLURMD_NODENAME" = b ] && mkdir {tmp_path}/first 2>/dev/null; then
             cat {tmp_path}/pipe &
             export TEST_TAG={tag}
         fi
         exec {probes.install(kind, tmp_path / "bin")}
     """)
-    probe.chmod(0o755)
     stat = slurm.watch(spawn, "--timeout", 50, "--probe", probe)
     assert probes.tagged(tag)
     (tmp_path / "pipe").write_text('{"t":"sample"}\n')

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 import harness
-from harness import until
+from harness import until, write_script
 
 BOTH = pytest.mark.parametrize("transport", ["libssh", "openssh"])
 EACH = pytest.mark.parametrize("transport", ["auto", "libssh", "openssh"])
@@ -167,10 +167,8 @@ def test_passphrase_is_asked_once(nodes, terminal, tmp_path, transport, ending):
     harness.run("-p", "-a", "1", "-N", "sesame", "-f", nodes.folder / "id", program="ssh-keygen")
     harness.make_key(tmp_path / "unrelated", "other")
     configure(nodes, f"IdentityFile {tmp_path}/unrelated")
-    spy = tmp_path / "ssh-add"
-    spy.write_text(f'#!/bin/sh\nln -s "$SSH_AUTH_SOCK" {tmp_path}/agent\n'
-                   f'exec {shutil.which("ssh-add")} "$@"\n')
-    spy.chmod(0o755)
+    write_script(tmp_path / "ssh-add",
+                 f'ln -s "$SSH_AUTH_SOCK" {tmp_path}/agent; exec {shutil.which("ssh-add")} "$@"')
     screen = terminal([harness.RANKTOP, *nodes.options, "--transport", transport, "-w", "a,b"],
                       cols=200, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
     assert "unrelated" not in screen.expect("Enter passphrase")
@@ -187,16 +185,13 @@ def test_passphrase_is_asked_once(nodes, terminal, tmp_path, transport, ending):
 
 def test_an_ssh_without_remote_command(nodes, tmp_path):
     nodes.add("a")
-    (tmp_path / "bin").mkdir()
-    old = tmp_path / "bin/ssh"
-    old.write_text(f"""#!/bin/sh
+    old = write_script(tmp_path / "bin/ssh", f"""
         case $* in
         -V) echo 'OpenSSH_7.4p1, OpenSSL 1.0.2k-fips' >&2; exit ;;
         *-oRemoteCommand*) echo 'Bad configuration option: remotecommand' >&2; exit 255 ;;
         esac
         exec {shutil.which("ssh")} "$@"
     """)
-    old.chmod(0o755)
     found = harness.document("report", "-w", "a", "-d", 0.1, "--transport", "openssh",
                              *nodes.options, env={"PATH": old.parent})
     assert found["nodes"][0]["state"] == "up"

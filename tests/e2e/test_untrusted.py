@@ -17,7 +17,7 @@ SAMPLES = "\n".join(message for step in (0, 1) for message in NODE.sample(step, 
 ABORTING = {"sys/devices/system/node/online": "-1\n"}  # fails an assertion in hwloc
 
 # The twin holds back until the other has been dropped, or the twin's files might serve both.
-PROBE = """#!/bin/sh
+PROBE = """
 cd "$(dirname "$0")/$ROLE" || exit
 while [ "$ROLE" = twin ] && [ ! -e ../bad/done ]; do sleep 0.05; done
 . ./start
@@ -49,8 +49,7 @@ def meet(nodes, tmp_path):
                 f"{'' if sends else 'touch done'}\ncat says\n{more}\n")
             if not alone:
                 nodes.add(role, env={"ROLE": role})
-        (tmp_path / "probe").write_text(PROBE)
-        (tmp_path / "probe").chmod(0o755)
+        harness.write_script(tmp_path / "probe", PROBE)
         hosts = [] if alone else [*nodes.options, "-w", "bad,twin"]
         return harness.run("report", *hosts, "-d", "0.1", "--probe", tmp_path / "probe",
                            "--timeout", "50", *options, status=status, env={"ROLE": "bad"})
