@@ -40,6 +40,12 @@ def document(*args, **more):
     return json.loads(run(*args, "--json", **more).stdout)
 
 
+def findings(path, *options, command="check", status=(0, 1)):
+    """Those of a recording, by id."""
+    found = document(command, "-r", path, *options, status=status)
+    return {each["id"]: each for each in found["findings"]}
+
+
 def screen(path, script, *options, **more):
     """What the views show of a recording after the keys of a script: see tools/drive.c."""
     return run(f"{script} show".strip(), "-r", path, *options,

@@ -1,9 +1,9 @@
 """GPUs and fabric cards: their findings on simulated nodes."""
-import dataclasses
 import re
 
 import pytest
 
+import harness
 from harness import document, run, screen
 from sim.devices import DGX_A100, GH200, LUMI_G, ONE_CARD, POLARIS, Card, Gpu, address
 from sim.machines import REFERENCE
@@ -23,9 +23,8 @@ def node(site, cpus, gpus=(), cards=(), name="n1", first=0):
 
 
 def findings(path, command="check"):
-    return {
-        f["id"]: f for f in document(command, "-r", path, status=(0, 1))["findings"]
-        if f["id"] in IDS}
+    found = harness.findings(path, command=command)
+    return {name: each for name, each in found.items() if name in IDS}
 
 
 @pytest.mark.parametrize("site, cpus, gpus, cards", [
@@ -57,11 +56,8 @@ def test_a_job_that_is_bound_as_its_site_advises_raises_nothing(simulate, site, 
 def test_a_wrong_gpu_is_found_and_its_fix_clears_it(simulate, site, cpus, gpus, expected, better):
     found = findings(simulate(node(site, cpus, gpus)))
     assert list(found) == [expected]
-    dealt = list(
-        map(
-            int,
-            re.search(r"g=\((.*?)\).*g\[\$OMPI_COMM_WORLD_LOCAL_RANK\]",
-                      found[expected]["fix"])[1].split()))
+    table = re.search(r"g=\((.*?)\).*g\[\$OMPI_COMM_WORLD_LOCAL_RANK\]", found[expected]["fix"])
+    dealt = [int(gpu) for gpu in table[1].split()]
     assert dealt == (better or dealt) and findings(simulate(node(site, cpus, dealt))) == {}
 
 
@@ -86,7 +82,7 @@ def test_only_gpus_that_are_the_jobs_and_were_measured_are_idle(simulate):
 
 
 def test_mapped_files_are_evidence_by_degrees(simulate):
-    idle = node((POLARIS[0], POLARIS[1]), [0, 1, 2, 3])
+    idle = node(POLARIS, [0, 1, 2, 3])
     for rank, files in zip(idle.processes, (["0", "-uvm"], ["0"], ["0", "1", "-uvm"], [])):
         rank.libraries = [MPI, *(f"/dev/nvidia{name}" for name in files)]
     idle.processes[3].variables["CUDA_VISIBLE_DEVICES"] = "2"
@@ -104,7 +100,7 @@ def test_mapped_files_are_evidence_by_degrees(simulate):
     (0, Gpu(3, lanes=8, busy=0), []),
     (4, Card(0, rate=10, is_active=False), []), ])
 def test_arch_finds_the_node_whose_devices_differ(simulate, index, odd, expected):
-    devices = [dataclasses.replace(each) for each in POLARIS[1]]
+    devices = list(POLARIS[1])
     devices[index:index + 1] = [odd] if odd else []
     nodes = [
         node((POLARIS[0], each), [24], [0], name=f"n{n}", first=n)

@@ -1,6 +1,5 @@
 """How facts are filtered, held and merged: part A of cases/faults.md, and others of its kinds."""
 import itertools
-import json
 
 import pytest
 
@@ -82,7 +81,7 @@ def test_what_a_node_prints_does_not_end_the_job(tmp_path, words):
     done = run("stat", "--probe", probe, 0.1, 12, status=3)
     assert words in done.stderr
     run("record", "--probe", probe, "-d", 0.1, "--duration", 0, "-o", path, status=3)
-    (lost,) = json.loads(run("report", "--json", "-r", path, status=3).stdout)["nodes"]
+    (lost,) = document("report", "-r", path, status=3)["nodes"]
     assert lost["cause"] == "ended" and words in lost["error"]
 
 

@@ -1,6 +1,7 @@
 """Each finding, and its healthy twin, which must raise nothing."""
 import pytest
 
+import harness
 from harness import document, write_script
 from sim.machines import HYBRID, REFERENCE, SMT, cpu_list, regular
 from sim.nodes import UPTIME, Node, Process, Thread, job, open_mpi
@@ -13,11 +14,7 @@ STEP = "/slurm/uid_1000/job_7/step_0"
 
 @pytest.fixture
 def findings(simulate):
-    def of(*nodes, **more):
-        found = document("check", "-r", simulate(*nodes, intervals=2, **more), status=(0, 1))
-        return {finding["id"]: finding for finding in found["findings"]}
-
-    return of
+    return lambda *nodes, **more: harness.findings(simulate(*nodes, intervals=2, **more))
 
 
 def on(machine, processes, **more):
@@ -58,9 +55,9 @@ CASES = {
             [on(SMT, job([0, 1]))],
             [on(SMT, job(range(16)))],
             [on(SMT, job([0, 8], cgroup=STEP, cpusets=["0,8", "0,8"], **IN_JOB))],
-            [on(SMT, job([0, 8], **IN_JOB))],
+            [on(SMT, job([0, 8], **IN_JOB))],  # a scheduler without cpusets
         ],
-    ),  # a scheduler without cpusets
+    ),
     "threads-confined": (
         [on(SMT, job([0], threads=[Thread()] * 4))],
         "4 busy threads, but may use only CPU 0",
@@ -84,9 +81,9 @@ CASES = {
         [
             [on(SMT, job([0], memory={0: 90 * MIB, 1: 10 * MIB}))],
             [on(SMT, job([0], memory={1: 1 * MIB}))],
-            [on(regular(2, 4, numa=2), job([0], memory={1: 90 * MIB}))],
+            [on(regular(2, 4, numa=2), job([0], memory={1: 90 * MIB}))],  # the same socket
         ],
-    ),  # the same socket
+    ),
     "foreign-load": (
         [on(SMT, job([0]) + [hog("0")])],
         "gzip (pid 500, uid 0) takes 50% of CPU 0",

@@ -1,6 +1,7 @@
 """Ranks that ranktop cannot see: it says why, and what to do."""
 import pytest
 
+import harness
 from harness import document, run, screen
 from sim.machines import SMT
 from sim.nodes import Node, Process, Thread, open_mpi
@@ -13,8 +14,9 @@ def child(**details):
     return Process(11, "0", "my solver", parent=10, **details)
 
 
-def findings(path, *options):
-    return {each["id"]: each for each in document("check", "-r", path, *options)["findings"]}
+def findings(path):
+    """Ranks that are hidden are no reason to fail."""
+    return harness.findings(path, status=0)
 
 
 @pytest.mark.parametrize("process, words, fix", [

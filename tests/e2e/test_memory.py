@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import probes
-from harness import document, run, until
+from harness import document, findings, run, until
 from sim import machines
 from sim.machines import HASWELL, REFERENCE
 from sim.nodes import Node, job
@@ -23,12 +23,6 @@ def limited(mib, hierarchy="", kills=lambda step: 0, node_kills=lambda step: 0, 
     return Node("n1", REFERENCE, ranks, metrics={
         ("memory_limit", cgroup): 1000 * MIB, ("memory_anon", cgroup): lambda step: mib(step) * MIB,
         ("oom_kills", cgroup): kills, ("oom_kills", ""): node_kills})
-
-
-def findings(path, *options):
-    return {
-        each["id"]: each
-        for each in document("check", "-r", path, *options, status=(0, 1))["findings"]}
 
 
 @pytest.mark.parametrize("hierarchy", ["", "memory"])

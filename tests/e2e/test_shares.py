@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from harness import document, run, screen
+from harness import document, findings, run, screen
 from sim.machines import EPYC, REFERENCE
 from sim.nodes import Node, Stack, Thread, job
 
@@ -22,11 +22,6 @@ def node(*details, size=None, **more):
     for rank, attributes in zip(ranks, details):
         vars(rank).update(attributes)
     return Node("n1", EPYC if len(ranks) > 8 else REFERENCE, ranks, **{"samples": True, **more})
-
-
-def findings(path, *options):
-    found = document("check", "-r", path, *options, status=(0, 1))["findings"]
-    return {each["id"]: each for each in found}
 
 
 def waits(*stacks):
