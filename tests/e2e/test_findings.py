@@ -4,7 +4,7 @@ import pytest
 import harness
 from harness import document, write_script
 from sim.machines import HYBRID, REFERENCE, SMT, cpu_list, regular
-from sim.nodes import UPTIME, Node, Process, Thread, job, open_mpi
+from sim.nodes import FORKED, UPTIME, Node, Process, Thread, job, open_mpi
 
 MIB = 1024
 IN_JOB = {"variables": {"SLURM_JOB_ID": 7}}
@@ -350,7 +350,7 @@ def test_a_rank_may_straddle_sockets_if_the_scheduler_gave_it_those_cpus(finding
 
 
 def test_forked_workers_count_as_processes(findings):
-    workers = [open_mpi(0, 1, "0", pid=30 + n, parent=20000, flags=0x40) for n in range(3)]
+    workers = [open_mpi(0, 1, "0", pid=30 + n, parent=20000, flags=FORKED) for n in range(3)]
     finding = findings(on(SMT, job([0]) + workers))["threads-confined"]
     assert "4 busy processes" in finding["message"] and finding["remedy"]["variables"] == {}
 

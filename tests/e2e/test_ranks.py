@@ -3,9 +3,8 @@ import pytest
 
 from harness import document
 from sim.machines import SMT
-from sim.nodes import MPI, Node, Process, Thread, open_mpi
+from sim.nodes import FORKED, MPI, Node, Process, Thread, open_mpi
 
-FORKED = 0x40
 ASLEEP = [Thread(demand=0)]
 BATCH = {"SLURM_JOB_ID": 7, "SLURM_PROCID": 0}
 PROXY = ["--control-port=front:4000", "--pgid=0"]

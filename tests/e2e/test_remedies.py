@@ -7,7 +7,7 @@ from harness import SOURCE, document, run, screen
 from sim import launchers
 from sim.launchers import GOMP
 from sim.machines import cpu_list, regular
-from sim.nodes import MPI, Node, Process, Thread, job, open_mpi
+from sim.nodes import FORKED, MPI, Node, Process, Thread, job, open_mpi
 
 RECORDINGS = SOURCE / "tests/cases/recordings"
 STEP = "/job_7/step_0"
@@ -148,7 +148,7 @@ def test_threads_that_no_variable_limits_get_no_remedy(simulate):
 def test_workers_that_inherit_a_pinned_mask_lose_the_variable(simulate):
     variables = {"RANK": 0, "WORLD_SIZE": 1, "MASTER_ADDR": "a", "MASTER_PORT": 1,
                  "TORCHELASTIC_RUN_ID": "none", "OMP_PROC_BIND": "true"}
-    processes = [Process(10 + n, "0", parent=10 if n else 1, flags=0x40 if n else 0,
+    processes = [Process(10 + n, "0", parent=10 if n else 1, flags=FORKED if n else 0,
                          variables=variables, libraries=[GOMP]) for n in range(4)]
     finding = first_finding(simulate, Node("n", regular(1, 8), processes))
     assert "the workers inherit its mask" in finding["message"]

@@ -7,7 +7,7 @@ import pytest
 
 from harness import BURN, RANKTOP, document, run, screen, until
 from sim.machines import regular
-from sim.nodes import Node, Process, Thread, job
+from sim.nodes import FORKED, Node, Process, Thread, job
 
 CGROUP = "/slurm/job_7/step_batch"
 IDLE = [Thread(demand=0)]
@@ -56,7 +56,7 @@ def test_a_count_of_threads_that_holds_it_back_is_named(batch):
 @pytest.mark.parametrize("workers, ids", [(2, []), (4, ["shared-cpu"])])
 def test_a_pool_is_judged_by_its_busy_workers(batch, workers, ids):
     parent = process(11, threads=[Thread(demand=lambda step: step < 2)])
-    path = batch(parent, *(process(20 + n, parent=11, flags=0x40) for n in range(workers)))
+    path = batch(parent, *(process(20 + n, parent=11, flags=FORKED) for n in range(workers)))
     _, findings = check(path)
     assert list(findings) == ids
     for finding in findings.values():

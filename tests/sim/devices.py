@@ -74,8 +74,9 @@ def sample_fields(devices, processes, step):
         if not isinstance(gpu, Gpu):
             continue
         pids = [p.pid for p in processes if p.gpu == index]
-        busy = gpu.busy(step) if callable(
-            gpu.busy) else 90 * bool(pids) if gpu.busy is None else gpu.busy
+        busy = gpu.busy(step) if callable(gpu.busy) else gpu.busy
+        if busy is None:
+            busy = 90 if pids else 0
         bus, mib = "0000" + address(index).upper(), 12000 * len(pids)
         if gpu.vendor == NVIDIA:
             load, mode = ("[N/A]", "Enabled") if gpu.mig else (busy, "Disabled")
@@ -88,13 +89,11 @@ def sample_fields(devices, processes, step):
     return fields, metrics
 
 
-LUMI_G = regular(1, 64, smt=2, numa=4,
-                 l3=8), [Gpu(n, AMD)
-                         for n in (3, 3, 1, 1, 0, 0, 2, 2)] + [Card(n) for n in (3, 1, 0, 2)]
+# Each is a machine and its devices.
+LUMI_G = (regular(1, 64, smt=2, numa=4, l3=8),
+          [Gpu(n, AMD) for n in (3, 3, 1, 1, 0, 0, 2, 2)] + [Card(n) for n in (3, 1, 0, 2)])
 POLARIS = regular(1, 32, smt=2, numa=4, l3=4), [Gpu(3 - n) for n in range(4)] + [Card(0), Card(2)]
-DGX_A100 = regular(
-    2, 64, smt=2, numa=4,
-    l3=16), [Gpu(n)
-             for n in (3, 3, 1, 1, 7, 7, 5, 5)] + [Card(n) for n in (3, 3, 1, 1, 7, 7, 5, 5)]
+DGX_A100 = (regular(2, 64, smt=2, numa=4, l3=16),
+            [kind(n) for kind in (Gpu, Card) for n in (3, 3, 1, 1, 7, 7, 5, 5)])
 GH200 = regular(4, 72), [Gpu(n) for n in range(4)] + [Card(n) for n in range(4)]
 ONE_CARD = regular(2, 18), [Gpu(0), Gpu(0), Card(0)]

@@ -1,7 +1,7 @@
 """Where launchers put ranks for given flags, and where OpenMP then puts their threads."""
 import re
 
-from .machines import cpu_list
+from .machines import cpu_list, parse_list
 from .nodes import MPI, Process, Thread
 
 GOMP = "/usr/lib/libgomp.so.1"
@@ -23,12 +23,6 @@ def identity(launcher, rank, size, job):
     }[launcher]
 
 
-def numbers(text):
-    """Of a list such as "4-6,0", in its order."""
-    ranges = [[int(n) for n in part.split("-")] for part in text.split(",")]
-    return [n for each in ranges for n in range(each[0], each[-1] + 1)]
-
-
 def take(cores, count):
     if len(cores) < count:
         raise Refused("too few cores")
@@ -37,11 +31,11 @@ def take(cores, count):
 
 def named_masks(flags, cores, ranks):
     if found := re.search(r"--cpu-set (\S+)|pe-list=([\d,]+)$", flags):
-        return [[pu for n in numbers(found[1] or found[2]) for pu in cores[n]]] * ranks
+        return [[pu for n in parse_list(found[1] or found[2]) for pu in cores[n]]] * ranks
     if found := re.search(r"--cpu-list (\S+)", flags):
-        return [[pu] for n in sorted(numbers(found[1])) for pu in cores[n]][:ranks]
+        return [[pu] for n in sorted(parse_list(found[1])) for pu in cores[n]][:ranks]
     if found := re.search(r"pe-list=([\d,]+):ordered", flags):
-        return [cores[n] for n in numbers(found[1])]
+        return [cores[n] for n in parse_list(found[1])]
     if found := re.search(r"user:(\S+)", flags):
         return [[int(pu) for pu in mask.split("+")] for mask in found[1].split(",")]
     return None
@@ -73,7 +67,7 @@ def thread_masks(mask, cores, variables):
     count = int(variables.get("OMP_NUM_THREADS") or len(mask))
     places = [own for core in cores if (own := [pu for pu in core if pu in mask])]
     if "GOMP_CPU_AFFINITY" in variables:
-        pus = numbers(variables["GOMP_CPU_AFFINITY"])
+        pus = parse_list(variables["GOMP_CPU_AFFINITY"])
         return [[pus[n % len(pus)]] for n in range(count)]
     if variables.get("OMP_PLACES") == "threads":
         places = [[pu] for place in places for pu in place]

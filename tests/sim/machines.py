@@ -28,6 +28,7 @@ def cpu_list(pus):
 
 
 def parse_list(text):
+    """The numbers of a list such as "4-6,0", in its order."""
     spans = [[int(n) for n in item.split("-")] for item in text.split(",") if item]
     return [pu for span in spans for pu in range(span[0], span[-1] + 1)]
 

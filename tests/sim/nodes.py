@@ -8,6 +8,7 @@ from .machines import cpu_list, parse_list
 
 MPI = "/opt/mpi/lib/libmpi.so.40"
 UPTIME = 8_640_000
+FORKED = 0x40  # of a process's flags: it has not called exec since its fork
 
 
 @dataclass
@@ -192,21 +193,20 @@ class Node:
                            frames=stack.frames.split(" > "), place=stack.place, call=stack.call,
                            file=stack.file)
         with_mpi = [(p, at(p.mpi, step)) for p in watched if MPI in p.libraries]
-        sampled = self._sampled(with_mpi, threads) if self.samples else {}
+        optional = self._sampled(with_mpi, threads) if self.samples else {}
         of_gpus, gpu_metrics = sim_devices.sample_fields(self.devices, watched, step)
         if self.devices:
-            sampled.update(of_gpus, **(self._device_facts() if step % 30 == 1 else {}))
+            optional.update(of_gpus, **(self._device_facts() if step % 30 == 1 else {}))
+        if self.clock and step:
+            optional["clock"] = rows([[self.clock * 1000]] * 8)
+        metrics = [text for key, value in self.metrics.items()
+                   for text in (*key, str(at(value, step)))]
         kib = self.machine.gib << 20
+        available = at(self.available, step) or max(kib - (len(watched) << 20), kib // 2)
         load = round(100 * sum(wanted.values()))
-        yield line(
-            "sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
-            pus=rows(pus), threads=rows(threads), **sampled,
-            **({"clock": rows([
-                (self.clock * 1000, )] * 8)} if self.clock and step else {}), metrics=[
-                    text for key, value in self.metrics.items()
-                    for text in (*key, str(at(value, step)))] + gpu_metrics, node=rows([
-                        (UPTIME + step * ticks, kib, at(self.available, step) or
-                         max(kib - (len(watched) << 20), kib // 2), load, load, load,
-                         *at(self.traffic, step))]), rss=rows(
-                             (p.pid, at(p.rss, step)) for p in watched
-                             if whole or p.pid in new or callable(p.rss)))
+        node = (UPTIME + step * ticks, kib, available, load, load, load, *at(self.traffic, step))
+        rss = [(p.pid, at(p.rss, step)) for p in watched
+               if whole or p.pid in new or callable(p.rss)]
+        yield line("sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
+                   pus=rows(pus), threads=rows(threads), **optional,
+                   metrics=metrics + gpu_metrics, node=rows([node]), rss=rows(rss))
