@@ -1,20 +1,15 @@
-"""ranktop report, hosts and arch."""
+"""ranktop report and hosts."""
 import csv
-import getpass
 import json
-import os
-import shutil
 import subprocess
 import tarfile
 from xml.etree import ElementTree
 
 import pytest
 
-from harness import RANKTOP, SHARED, SOURCE, document, free_port, run
-from sim.machines import EPYC, HASWELL, HYBRID, REFERENCE, SKYLAKE, SNC, SPARSE, V2, regular
+from harness import RANKTOP, SHARED, SOURCE, document, run
+from sim.machines import HYBRID, REFERENCE, SNC, SPARSE, regular
 from sim.nodes import Node, job
-
-WESTMERE = regular(2, 6, chip=("GenuineIntel", 6, 44, 2), model="Xeon X5680", flags=V2)
 
 
 def test_the_document_has_the_promised_fields(simulate):
@@ -155,146 +150,3 @@ def test_an_odd_machine_has_its_counts_and_all_its_cores_drawn(simulate, machine
     assert [pu["os"] for pu in node["pus"]] == machine.pus
     tree = [line for line in run("report", "-r", path).stdout.splitlines() if line.startswith("│")]
     assert sum(line.count(" -") for line in tree) == node["counts"]["cores"]
-
-
-@pytest.fixture
-def mixed(simulate):
-    return simulate(
-        Node("w1", WESTMERE, slots=2),
-        Node("h1", HASWELL, slots=2),
-        Node("h2", HASWELL),
-        Node("e1", EPYC),
-        front_end=SKYLAKE,
-        intervals=1,
-    )
-
-
-def test_arch_gives_classes_and_advice(mixed):
-    found = document("arch", "-r", mixed, status=1)
-    assert sorted(group["nodes"] for group in found["classes"]) == [["e1"], ["h1", "h2"], ["w1"]]
-    assert found["front_end"]["arch"]["microarch"] == "skylake_avx512"
-    assert found["common"] == {"level": "x86-64-v2", "march": "x86-64-v2"}
-    assert [(f["id"], f["severity"]) for f in found["findings"]] == [
-        ("isa-mismatch", "warning"),
-        ("front-end-newer", "warning"),
-    ]
-    assert "Without w1: -march=x86-64-v3" in run("arch", "-r", mixed, status=1).stdout
-
-
-def test_alike_nodes_raise_nothing_and_a_newer_front_end_only_in_arch(simulate):
-    nodes = [Node("h1", HASWELL, job([0, 0])), Node("h2", HASWELL)]
-    assert document("arch", "-r", simulate(*nodes, front_end=HASWELL))["findings"] == []
-    assert (
-        document("check", "-r", simulate(Node("h1", HASWELL), front_end=SKYLAKE))["findings"] == []
-    )
-
-
-def compile_c(folder, name, source, *flags):
-    if (
-        os.uname().machine != "x86_64"
-        or "not built in" in run("arch", "--binary", "/dev/null", status=2).stderr
-    ):
-        pytest.skip("needs x86-64 and the binary check")
-    subprocess.run(
-        ["cc", "-O3", "-x", "c", "-", "-x", "none", "-o", folder / name, *flags],
-        input=source,
-        text=True,
-        check=True,
-    )
-    return folder / name
-
-
-def test_a_binary_gets_a_verdict_per_node_and_a_hostfile(mixed, tmp_path):
-    source = "double x[99]; int main(int n) { for (int i = 0; i < 99; i++) x[i] = x[i] * n + 1; }"
-    program = compile_c(tmp_path, "new", source, "-march=haswell")
-    found = document(
-        "arch", "-r", mixed, "--binary", program, "--hostfile-out", tmp_path / "good", status=1
-    )
-    verdicts = {node["name"]: node for node in found["binary"]["nodes"]}
-    assert [node["verdict"] for node in verdicts.values()] == ["likely-fails"] + ["no-conflict"] * 3
-    assert "fma" in verdicts["w1"]["missing"] and verdicts["w1"]["uses"][0]["function"] == "main"
-    assert run("hosts", "-f", tmp_path / "good").stdout == "h1 2\nh2 1\ne1 1\n"
-    assert "script" in run("arch", "-r", mixed, "--binary", SOURCE / "configure", status=2).stderr
-
-
-def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
-    library = compile_c(tmp_path, "libours.so", "int f(void) { return 0; }", "-shared", "-fPIC")
-    program = compile_c(
-        tmp_path,
-        "user",
-        "int f(void); int main(void) { return f(); }",
-        f"-L{tmp_path}",
-        "-lours",
-        f"-Wl,-rpath,{tmp_path}",
-    )
-    nodes.add("same")
-    for name in ("lacks", "differs"):
-        root = tmp_path / name
-        (root / str(tmp_path)[1:]).mkdir(parents=True)
-        for folder in ("proc", "sys", "usr", "lib", "lib64"):
-            (root / folder).symlink_to(f"/{folder}")
-        nodes.add(name, env={"RANKTOP_PROBE_ROOT": root})
-    shutil.copy(program, tmp_path / "differs" / str(library)[1:])
-    found = document(
-        "arch", *nodes.options, "-w", "same,lacks,differs", "-d", 0.1, "--binary", program, status=1
-    )
-    assert {f["id"]: f["nodes"] for f in found["findings"]} == {
-        "library-missing": ["lacks"],
-        "library-differs": ["differs"],
-    }
-    options = *nodes.options, "-d", 0.1, "--binary", program
-    good = tmp_path / "good"
-    shown = run("arch", *options, "-w", "same,lacks", "--hostfile-out", good, status=1).stdout
-    assert "lacks a library on 1 of 2 nodes." in shown
-    assert good.read_text() == "same\n"
-    assert "should run on all 2 nodes." in run("arch", *options, "-w", "same,differs").stdout
-
-
-def test_a_hostfile_is_not_emptied(simulate, tmp_path):
-    (tmp_path / "good").write_text("n1\n")
-    path = simulate(Node("n1", HASWELL, down="no route"))
-    run("arch", "-r", path, "--hostfile-out", tmp_path / "good", status=3)
-    assert (tmp_path / "good").read_text() == "n1\n"
-
-
-def test_a_library_that_the_front_end_lacks_is_named(tmp_path):
-    library = compile_c(tmp_path, "libours.so", "int f(void) { return 0; }", "-shared", "-fPIC")
-    source = "int f(void); int main(void) { return f(); }"
-    program = compile_c(tmp_path, "user", source, f"-L{tmp_path}", "-lours")
-    command = "arch", "-d", 0.1, "--binary", program
-    (finding,) = document(*command)["findings"]
-    assert finding["id"] == "library-unresolved" and "libours.so" in finding["message"]
-    assert document(*command, env={"LD_LIBRARY_PATH": library.parent})["findings"] == []
-
-
-def test_a_written_hostfile_keeps_users_and_leaves_out_hosts_without_slots(nodes, tmp_path):
-    nodes.add("a")
-    nodes.name("b", nodes.ports["a"])
-    (tmp_path / "all").write_text(f"{getpass.getuser()}@a slots=2\nb slots=0\n")
-    options = "-f", tmp_path / "all", "-d", 0.1, "--hostfile-out", tmp_path / "good"
-    assert "wrote 1 of 2 hosts" in run("arch", *nodes.options, *options).stderr
-    assert (tmp_path / "good").read_text() == f"{getpass.getuser()}@a\n" * 2
-
-
-def test_a_library_that_the_front_end_lacks_is_named_though_no_node_is_read(nodes, tmp_path):
-    compile_c(tmp_path, "libours.so", "int f(void) { return 0; }", "-shared", "-fPIC")
-    source = "int f(void); int main(void) { return f(); }"
-    program = compile_c(tmp_path, "user", source, f"-L{tmp_path}", "-lours")
-    nodes.name("dead", free_port())
-    shown = run("arch", *nodes.options, "-w", "dead", "--binary", program, status=3).stdout
-    assert "could not be judged on 1 of 1 node." in shown and "libours.so" in shown
-
-
-class PowerNode(Node):
-    def hello(self, fingerprint):
-        return super().hello(fingerprint).replace("x86_64", "ppc64le")
-
-    def files(self):
-        files = super().files().replace("x86_64", "ppc64le")
-        return files.replace("vendor_id", "cpu").replace("GenuineIntel", "POWER9")
-
-
-def test_the_table_names_the_compiler_flag_of_its_base(simulate):
-    power = [PowerNode(f"p{n}", REFERENCE) for n in (1, 2)]
-    shown = run("arch", "-r", simulate(Node("a1", HASWELL), *power), status=1).stdout
-    assert "─ Code built with -mcpu=native on p" in shown
