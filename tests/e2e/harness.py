@@ -16,11 +16,12 @@ BUILD = pathlib.Path(os.environ.get("RANKTOP_BUILD", SOURCE / "build")).resolve(
 RANKTOP, BURN = str(BUILD / "ranktop"), str(BUILD / "ranktop-burn")
 SHARED = SOURCE.parent / "shared"
 PATIENCE = int(os.environ.get("RANKTOP_TEST_PATIENCE", 60))  # seconds
-FOREIGN = ("PBS_", "SLURM", "LSB_", "PE_", "SGE_", "SSH_", "RANKTOP_P", "TMUX", "NO_COLOR", "MAKE")
+FOREIGN = ("PBS_", "SLURM", "LSB_", "PE_", "SGE_", "SSH_", "TMUX", "NO_COLOR", "MAKE",
+           "RANKTOP_P", "RANKTOP_SAMPLING", "RANKTOP_NVIDIA_SMI")
 
 
 def environment(**extra):
-    """Ours, without any batch job or agent that the tests happen to run in."""
+    """Ours, without the batch job, agent and settings of whoever runs the tests."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(FOREIGN)}
     return {**kept, "LC_ALL": "C.UTF-8", "TZ": "UTC", "ASAN_OPTIONS": "exitcode=99",
             "UBSAN_OPTIONS": "exitcode=99", **{k: str(v) for k, v in extra.items()}}

@@ -69,8 +69,10 @@ def test_reports_name_the_job(site):
 
 @pytest.mark.parametrize("keys, shows", [(["Enter"], 'batch job 2 "no-shell" of user'),
                                          (["End", "Enter"], "Core 0"), (["q"], None)])
-def test_a_bare_ranktop_offers_the_users_jobs(site, terminal, tmp_path, keys, shows):
-    view = terminal(f"PATH={site(SLURM)['PATH']}:$PATH exec {RANKTOP}")
+def test_a_bare_ranktop_offers_the_users_jobs(site, nodes, terminal, tmp_path, keys, shows):
+    nodes.add("v")  # the job's node: neither a real host of that name nor a real srun may be tried
+    commands = site({**SLURM, "srun": "exit 1"})["PATH"]
+    view = terminal(f"PATH={commands}:$PATH exec {RANKTOP} -F {nodes.config}")
     view.expect("my solver", "n[1-2]", "this machine")
     view.keys(*keys)
     assert view.expect(shows) if shows else view.status() == 0

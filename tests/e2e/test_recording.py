@@ -4,6 +4,7 @@ import os
 import resource
 import shutil
 import subprocess
+import sys
 import zlib
 
 import pytest
@@ -130,7 +131,7 @@ def test_at_picks_the_last_interval_that_has_ended(simulate):
 
 def test_the_demo_is_what_the_simulation_makes_and_shows_what_it_should(tmp_path):
     subprocess.run(
-        ["python3", "-B", "-m", "sim.demo", tmp_path / "demo"], cwd=SOURCE / "tests", check=True
+        [sys.executable, "-Bm", "sim.demo", tmp_path / "demo"], cwd=SOURCE / "tests", check=True
     )
     assert gzip.decompress((tmp_path / "demo").read_bytes()) == gzip.decompress(
         (SOURCE / "src/cli/demo.gz").read_bytes()
