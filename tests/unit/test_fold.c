@@ -9,9 +9,9 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-typedef char *directory(const char *const *names, size_t count);
+typedef char *fold_function(const char *const *names, size_t count);
 
-static char *fold_list(directory *fold, const struct hostlist *list)
+static char *fold_list(fold_function *fold, const struct hostlist *list)
 {
     const char **names = alloc_zeroed(list->count, sizeof *names);
     for (size_t i = 0; i < list->count; i++)
@@ -21,7 +21,7 @@ static char *fold_list(directory *fold, const struct hostlist *list)
     return folded;
 }
 
-static void assert_folds(directory *fold, const char *hosts, const char *expected)
+static void assert_folds(fold_function *fold, const char *hosts, const char *expected)
 {
     struct hostlist list = { 0 };
     struct error err;

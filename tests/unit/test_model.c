@@ -150,8 +150,8 @@ static void test_a_rank_has_the_highest_value_of_its_own_cgroups(void **state)
     start_rank(fixture, 10, 0);
     start_rank(fixture, 11, 1);
     sample(fixture, "",
-           ",'metrics':['m',':/job','2','m',':/job/step1','3','m',':/job/step','8','m','cpu:/"
-           "job','9']");
+           ",'metrics':['m',':/job','2','m',':/job/step1','3',"
+           "'m',':/job/step','8','m','cpu:/job','9']");
     for (int i = 0; i < 2; i++) {
         const struct figure_target target = { .node = fixture->node,
                                               .rank = &fixture->node->ranks[i] };

@@ -19,8 +19,8 @@
     "<job_list state=\"running\">\n<JB_job_number>" number "</JB_job_number>\n<slots>" slots       \
     "</slots>\n" rest "</job_list>\n"
 #define SGE_QUEUE(host, jobs)                                                                      \
-    "<Queue-List>\n<name>all.q@" host "</name>\n<slots_used>9</slots_used>\n" jobs "</"            \
-    "Queue-List>\n"
+    "<Queue-List>\n<name>all.q@" host "</name>\n"                                                  \
+    "<slots_used>9</slots_used>\n" jobs "</Queue-List>\n"
 
 static char directory[] = "/tmp/ranktop-schedulers-XXXXXX";
 static struct registry *registry;
