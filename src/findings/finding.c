@@ -85,7 +85,7 @@ static bool needs_more_jobs(const struct check_input *input, const struct fact *
 {
     size_t ours = 0;
     for (size_t i = 0; i < fact->job_count; i++)
-        if (!placements_find(input->placements, fact->jobs[i].job)->is_other)
+        if (!placements_is_other(input->placements, fact->jobs[i].job))
             ours++;
     return fact->job_count > 2 && ours > 1;
 }

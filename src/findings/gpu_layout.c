@@ -31,7 +31,7 @@ static void find_spare(struct gpu_layout *layout, const struct check_input *inpu
                                 ? bit_of(node->devices.gpu_count) - 1
                                 : ~(device_set)0;
     for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++)
-        if (!placements_find(input->placements, rank->job)->is_other)
+        if (!placements_is_other(input->placements, rank->job))
             layout->used |= rank->uses & gpus;
     int left = gpus_held(input) - __builtin_popcountll(layout->used);
     for (size_t i = 0; layout->count && i < node->devices.gpu_count; i++)

@@ -96,7 +96,7 @@ bool node_has_watched_ranks(const struct check_input *input, size_t node)
 {
     const struct node_placements *on_node = &input->placements->nodes[node];
     for (size_t i = 0; i < on_node->count; i++)
-        if (!placements_find(input->placements, on_node->jobs[i].job)->is_other)
+        if (!placements_is_other(input->placements, on_node->jobs[i].job))
             return true;
     return false;
 }

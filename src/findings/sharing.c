@@ -66,18 +66,13 @@ void sharing_add_fact(struct facts *facts, const struct demands *demands,
     fact->value = (double)hwloc_bitmap_weight(group->tasks) / hwloc_bitmap_weight(group->places);
 }
 
-static bool is_ours(const struct check_input *input, const struct job *job)
-{
-    return !placements_find(input->placements, job)->is_other;
-}
-
 struct job_on_node sharing_job_to_move(const struct check_input *input,
                                        const struct demands *demands,
                                        const struct oversubscription *group)
 {
     int task = hwloc_bitmap_first(group->tasks);
     while (task != hwloc_bitmap_last(group->tasks) &&
-           !is_ours(input, demands->items[task].rank->job))
+           placements_is_other(input->placements, demands->items[task].rank->job))
         task = hwloc_bitmap_next(group->tasks, task);
     return check_job_on_node(input, demands->items[task].rank->job);
 }

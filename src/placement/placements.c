@@ -146,3 +146,8 @@ const struct placement *placements_find(const struct placements *placements, con
 {
     return job->index < placements->by_job_count ? placements->by_job[job->index] : NULL;
 }
+
+bool placements_is_other(const struct placements *placements, const struct job *job)
+{
+    return placements_find(placements, job)->is_other;
+}

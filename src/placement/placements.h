@@ -34,5 +34,7 @@ void placements_replace(struct placements *old, struct placements next);
 void placements_clear(struct placements *placements);
 /* NULL for a job that has come since the update, or is only on nodes that do not count. */
 const struct placement *placements_find(const struct placements *placements, const struct job *job);
+/* Whether a job is of another batch job than the watched one. It must have a placement. */
+bool placements_is_other(const struct placements *placements, const struct job *job);
 
 #endif

@@ -30,7 +30,7 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     LOCAL_BITMAP(cpus);
     LOCAL_BITMAP(cores);
     for (const struct rank *rank = node->ranks; rank < node->ranks + node->rank_count; rank++) {
-        if (placements_find(input->placements, rank->job)->is_other)
+        if (placements_is_other(input->placements, rank->job))
             continue;
         hwloc_bitmap_or(cpus, cpus, rank->cpus);
         run += isnan(rank->run) ? 100 : rank->run;
@@ -54,7 +54,7 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct rank *rank = input->node->ranks, *end = rank + input->node->rank_count;
-    while (rank < end && placements_find(input->placements, rank->job)->is_other)
+    while (rank < end && placements_is_other(input->placements, rank->job))
         rank++;
     const int held = rank < end ? cores_held(input, rank) : 0;
     const int used = held > 1 ? cores_used(input, rank) : 0;
