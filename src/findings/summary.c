@@ -157,7 +157,7 @@ static double cores_allocated(const struct analysis *analysis, const struct node
 {
     const struct topo *topo = node->topo;
     const struct rank *rank = share->rank;
-    if (rank && rank_cpuset(rank) && !hwloc_bitmap_isincluded(topo->pus, rank_cpuset(rank)))
+    if (rank && confining_cpuset(topo, rank))
         return count_cores(topo, rank_cpuset(rank));
     if (!analysis->cluster->info->scheduler)
         return topo->core_count;

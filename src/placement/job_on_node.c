@@ -15,7 +15,12 @@ struct job_on_node job_on_node_of(const struct cluster *cluster, const struct no
     };
 }
 
-/* A cpuset of the whole node proves nothing: Slurm has one where it does not confine jobs. */
+hwloc_const_bitmap_t confining_cpuset(const struct topo *topo, const struct rank *rank)
+{
+    hwloc_const_bitmap_t cpuset = rank_cpuset(rank);
+    return cpuset && !hwloc_bitmap_isincluded(topo->pus, cpuset) ? cpuset : NULL;
+}
+
 bool job_on_node_may_be_shared(const struct job_on_node *job)
 {
     const struct rank *rank = job->ranks;
@@ -25,7 +30,7 @@ bool job_on_node_may_be_shared(const struct job_on_node *job)
         batch_id_of(job->cluster->rules.registry, info->scheduler, rank->process);
     if (!*id.text && !info->scheduler)
         return false;
-    if (rank_cpuset(rank) && !hwloc_bitmap_isincluded(topo->pus, rank_cpuset(rank)))
+    if (confining_cpuset(topo, rank))
         return false;
     const bool is_watched = info->batch_job && strcmp(id.text, info->batch_job) == 0;
     return !is_watched ||

@@ -16,6 +16,9 @@ struct job_on_node {
 
 struct job_on_node job_on_node_of(const struct cluster *cluster, const struct node *node,
                                   const struct node_placement *placement);
+/* The rank's cpuset if that is narrower than the machine, or else NULL. A cpuset of the whole node
+ * proves nothing: Slurm has one where it does not confine jobs. */
+hwloc_const_bitmap_t confining_cpuset(const struct topo *topo, const struct rank *rank);
 /* A scheduler that sets no cpuset may have given the rest of the node to others. */
 bool job_on_node_may_be_shared(const struct job_on_node *job);
 /* Set `cores` to those open to the job that no rank has. None if they may be someone else's. */

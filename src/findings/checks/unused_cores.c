@@ -10,7 +10,7 @@ static int cores_held(const struct check_input *input, const struct rank *rank)
 {
     const struct topo *topo = input->node->topo;
     LOCAL_BITMAP(cores);
-    if (rank_cpuset(rank) && !hwloc_bitmap_isincluded(topo->pus, rank_cpuset(rank))) {
+    if (confining_cpuset(topo, rank)) {
         topo_cores_of(topo, rank_cpuset(rank), cores);
         return hwloc_bitmap_weight(cores);
     }
@@ -39,8 +39,7 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     if (!busy)
         return 0;
     topo_cores_of(node->topo, cpus, cores);
-    if (example->job->is_tasks || !rank_cpuset(example) ||
-        hwloc_bitmap_isincluded(node->topo->pus, rank_cpuset(example)))
+    if (example->job->is_tasks || !confining_cpuset(node->topo, example))
         return (int)fmaxf(fminf((float)busy, (float)hwloc_bitmap_weight(cores)), roundf(run / 100));
     int used = 0;
     topo_cores_of(node->topo, rank_cpuset(example), cores);
