@@ -38,13 +38,11 @@ static void held_archive(struct archive *archive, struct map *all)
 static void check_archive(struct archive *archive, struct finding_span *span)
 {
     const char *id = archive_borrowed_text(archive, span->check ? span->check->id : NULL);
-    span->check = checks[0];
-    bool is_known = false;
-    for (const struct check *const *check = checks; id && *check && !is_known; check++) {
-        is_known = strcmp((*check)->id, id) == 0;
-        span->check = *check;
-    }
-    archive_require(archive, is_known);
+    const struct check *const *check = checks;
+    while (*check && (!id || strcmp((*check)->id, id) != 0))
+        check++;
+    archive_require(archive, *check != NULL);
+    span->check = *check ? *check : checks[0];
 }
 
 static void span_archive(struct archive *archive, struct analysis *analysis,

@@ -43,7 +43,7 @@ struct engine engine_create(size_t node_count, unsigned hold)
 static void run_check(struct engine *engine, const struct check *check,
                       const struct check_input *input, struct facts *into)
 {
-    const struct job *job = input->placement ? input->placement->job : input->job.job;
+    const struct job *job = input->placement ? input->placement->job : input->job.job; /* or NULL */
     if (check->needs_launcher && job && job->is_tasks)
         return;
     struct facts found = { 0 };
@@ -56,10 +56,8 @@ static void run_check(struct engine *engine, const struct check *check,
         fact->serial = ++engine->next_serial;
         if (input->node)
             index_list_add(&fact->nodes, (size_t)(input->node - input->cluster->nodes));
-        if (check->scope == SCOPE_JOB_ON_NODE)
-            fact_add_job(fact, input->job.job);
-        else if (check->scope == SCOPE_JOB)
-            fact_add_job(fact, input->placement->job);
+        if (job)
+            fact_add_job(fact, job);
         *ARRAY_PUSH(into->items, into->count) = fact;
     }
     free(found.items);

@@ -69,11 +69,10 @@ static void print_flags_goal(const struct trial *trial, const struct search_resu
     const struct job_on_node *job = &trial->nodes->job;
     if (change->goal == RANKTOP_UNBIND)
         buffer_printf(text, "leave the ranks unbound");
-    else if ((change->goal == RANKTOP_KEEP_TO || change->goal == RANKTOP_SHARE) &&
-             job->count < job->node->rank_count)
+    else if (change_names_cores(change) && job->count < job->node->rank_count)
         buffer_printf(text, "give each job CPUs of its own, with job %s on %s", job->job->id,
                       cpus_named(found->used).text);
-    else if (change->goal == RANKTOP_KEEP_TO || change->goal == RANKTOP_SHARE)
+    else if (change_names_cores(change))
         buffer_printf(text, "keep the job to %s", cpus_named(found->used).text);
     else if (change->width == 1)
         buffer_printf(text, "give each rank a core of its own");

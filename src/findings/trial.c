@@ -127,7 +127,7 @@ void trial_clear(struct trial *trial)
     free(trial->nodes);
 }
 
-static bool names_cores(const struct change *change)
+bool change_names_cores(const struct change *change)
 {
     return change->goal == RANKTOP_KEEP_TO || change->goal == RANKTOP_SHARE;
 }
@@ -140,7 +140,7 @@ static struct plan plan_of(const struct trial *trial, const struct trial_node *n
         [RANKTOP_SPREAD] = POLICY_SPREAD,      [RANKTOP_OWN_CORES] = POLICY_BUNCH,
         [RANKTOP_ONE_SOCKET] = POLICY_SCATTER, [RANKTOP_UNBIND] = POLICY_BUNCH,
     };
-    const enum policy policy = names_cores(change) ? change->order : policies[change->goal];
+    const enum policy policy = change_names_cores(change) ? change->order : policies[change->goal];
     const enum level level = change->goal == RANKTOP_ONE_SOCKET ? LEVEL_SOCKET : trial->level;
     return (struct plan){ { policy, level },   (int)node->job.count,
                           change->width,       node->open,
@@ -160,9 +160,9 @@ static hwloc_bitmap_t *masks_of(const struct trial *trial, const struct trial_no
     struct plan plan = plan_of(trial, node, change);
     struct error err;
     if ((int64_t)plan.ranks * plan.threads > node->cores ||
-        (names_cores(change) && !hwloc_bitmap_isincluded(change->on, node->open)))
+        (change_names_cores(change) && !hwloc_bitmap_isincluded(change->on, node->open)))
         return NULL;
-    if (names_cores(change))
+    if (change_names_cores(change))
         plan.open = change->on;
     return plan_masks(&plan, node->job.node->topo, &err);
 }
@@ -175,13 +175,13 @@ static char *advice_on(const struct trial *trial, const struct trial_node *node,
     struct plan plan = plan_of(trial, node, change);
     plan.ignores_domains = false;
     struct ranktop_placement_request request = advice_request(topo, &plan, change->goal);
-    if (!names_cores(change))
+    if (!change_names_cores(change))
         request.ranks = (int)trial->nodes->job.count;
     request.spans_nodes = placement->share_count > 1;
     request.is_uneven = trial->is_uneven;
     request.is_cyclic = strcmp(placement->distribution.text, "cyclic") == 0;
     request.is_confined = request.is_confined || placement->batch_job;
-    if (!names_cores(change))
+    if (!change_names_cores(change))
         return advice_flags(placement->job->plugin, &request);
     return advice_flags_for_masks(placement->job->plugin, request, topo, node->open, masks);
 }

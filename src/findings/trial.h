@@ -37,6 +37,8 @@ struct change {
     hwloc_const_bitmap_t on; /* and from which CPUs */
 };
 
+bool change_names_cores(const struct change *change); /* its flags list the cores to use */
+
 /* Of `input->placement`, which must be on some node that is up. */
 struct trial trial_create(const struct check_input *input);
 void trial_clear(struct trial *trial);

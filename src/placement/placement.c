@@ -122,10 +122,15 @@ static bool is_dealt(const struct placement *placement, struct turn *turns, size
     return true;
 }
 
-static int with_node(const void *node, const void *share)
+static int compare_node(const void *node, const void *share)
 {
-    const size_t a = *(const uint32_t *)node, b = ((const struct node_share *)share)->node;
-    return COMPARE(a, b);
+    return COMPARE(*(const size_t *)node, ((const struct node_share *)share)->node);
+}
+
+static const struct node_share *share_on(const struct placement *placement, size_t node)
+{
+    return bsearch(&node, placement->shares, placement->share_count, sizeof *placement->shares,
+                   compare_node);
 }
 
 static struct label judge_distribution(const struct placement *placement)
@@ -142,8 +147,7 @@ static struct label judge_distribution(const struct placement *placement)
             block = run;
         if (run > 1)
             continue;
-        const struct node_share *share =
-            bsearch(&node, placement->shares, placement->share_count, sizeof *share, with_node);
+        const struct node_share *share = share_on(placement, node);
         if (!met[share - placement->shares])
             turns[count++] = (struct turn){ node, share->placement.count };
         met[share - placement->shares] = true;
@@ -291,9 +295,7 @@ static char *verdict_text(const struct placement *placement, const struct cluste
     if (reference->one_domain && reference->count > 1)
         buffer_printf(&words, "; its cpuset holds only one %s", level_names[placement->level].noun);
     if (differing->count) {
-        const uint32_t first = (uint32_t)differing->items[0];
-        const struct node_share *share =
-            bsearch(&first, placement->shares, placement->share_count, sizeof *share, with_node);
+        const struct node_share *share = share_on(placement, differing->items[0]);
         buffer_printf(&words, "; differs on %s (%s)",
                       cluster_names(cluster, differing->items, differing->count).text,
                       (for_json ? policy_summary(share->placement.policies, share->placement.level)
