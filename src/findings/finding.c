@@ -137,7 +137,7 @@ const struct number_list *finding_suspects(const struct finding *finding)
     return finding->suspects.count ? &finding->suspects : &finding->ranks;
 }
 
-void finding_destroy(struct finding *finding)
+static void finding_destroy(struct finding *finding)
 {
     free(finding->key);
     number_list_clear(&finding->ranks);

@@ -42,7 +42,6 @@ void finding_add_fact(struct finding *finding, struct fact *fact);
 /* Fill in `message`, `fix` and `remedy`. Only the input's members that every check gets need to be
  * set. `fixes` keeps each job's struct fix for its other findings. */
 void finding_word(struct finding *finding, struct check_input input, struct map *fixes);
-void finding_destroy(struct finding *finding);
 /* The ranks to look at first: its suspects, or else all that it names. */
 const struct number_list *finding_suspects(const struct finding *finding);
 bool finding_is_on_node(const struct finding *finding); /* its check looks at one node at a time */

@@ -2,7 +2,6 @@
 #include "findings/summary.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "model/activity.h"
 #include "model/batch.h"

@@ -1,10 +1,11 @@
 /* How a job uses threads on a node, and what has given them their masks. */
 #include "placement/threading.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "protocol/runtimes.h"
-#include "util/alloc.h"
 #include "util/buffer.h"
 
 static const char *value_of(const struct process *process, const char *name)

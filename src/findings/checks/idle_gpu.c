@@ -1,6 +1,5 @@
 /* idle-gpu: a GPU of the job has no process, or has had no work for a minute. */
 #include "findings/gpu_layout.h"
-#include "findings/helpers.h"
 #include "util/alloc.h"
 
 enum { IDLE_MS = 60000 };

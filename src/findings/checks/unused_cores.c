@@ -1,6 +1,5 @@
 /* unused-cores: half or more of the cores that a batch job holds on a node are idle. */
 #include "findings/check.h"
-#include "findings/helpers.h"
 #include "model/batch.h"
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
