@@ -34,7 +34,7 @@ enum check_topic {
     ABOUT_EXPECTATION, /* `check --expect`, as its failures */
 };
 
-/* Which findings share the job's one tested fix. A trial runs the checks of the second kind. */
+/* Which findings share the job's one tested fix. A trial runs those with REMEDY_OF_PLACEMENT. */
 enum check_remedy {
     REMEDY_NONE,
     REMEDY_OF_PLACEMENT,
@@ -83,7 +83,9 @@ struct check {
     bool is_event;         /* it tells of what has happened, so its job may have ended */
     bool is_urgent;        /* it is never held, and `run` prints it at once */
     bool warns_in_arch;    /* `arch` makes a warning of it */
-    unsigned needs;        /* capabilities of a node's probe, without which it is not run there */
+    /* Capabilities of a node's probe. The JSON names it as not checked on a node that lacks one,
+     * and a check of single nodes is not run there. */
+    unsigned needs;
 
     /* Add facts to an empty list. It must not ask whose job it is: the engine filters. The engine
      * also adds the node, and the job where the scope has one. */

@@ -6,7 +6,7 @@
 #include "model/hidden.h"
 #include "util/alloc.h"
 
-enum { START_UP_SECONDS = 5 };
+enum { START_UP_SECONDS = 5 }; /* while a rank is younger, others may still be starting */
 
 const struct rank *example_rank(const struct check_input *input, const struct fact *fact)
 {

@@ -20,7 +20,7 @@ void fact_add_rank_on(struct fact *fact, size_t node, const struct rank *rank);
 /* Add a fact about the compared nodes whose marks are set, if there are any. Frees the marks. */
 void facts_add_marked(struct facts *facts, const struct comparison *comparison, bool *marks);
 bool *marks_create(const struct comparison *comparison); /* one for each compared node */
-/* Whether a rank of the job that is not seen is known not to be there. */
+/* Whether all ranks of `input->placement` must be in sight, so that one not seen does not exist. */
 bool sees_whole_job(const struct check_input *input);
 
 bool node_has_watched_ranks(const struct check_input *input, size_t node);

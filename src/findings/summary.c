@@ -8,8 +8,8 @@
 #include "placement/threading.h"
 #include "util/alloc.h"
 
-/* A process this much older than the command is not of it. */
-enum { EARLIER_MS = 1000, MAX_RANKS = 1 << 22 };
+enum { EARLIER_MS = 1000 };   /* a process this much older than the command is not of it */
+enum { MAX_RANKS = 1 << 22 }; /* ranks are kept in an array by number; higher ones are left out */
 
 /* What our ranks have of one node in an interval. */
 struct node_use {
@@ -121,6 +121,7 @@ static void add_job(struct summary *summary, const struct cluster *cluster,
 {
     struct job_summary *job = job_named(summary, placement->job->id);
     const bool works = placement_rank(cluster, placement->ranks[0])->process->has_worked;
+    /* It is described as it was with most ranks, but tasks that work beat idle ones. */
     if (works != job->has_worked && placement->job->is_tasks
             ? works
             : placement->rank_count >= job->max_ranks)
@@ -152,17 +153,17 @@ static int count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus)
 
 /* Its cpuset; else what the scheduler counts; else the whole node. */
 static double cores_allocated(const struct analysis *analysis, const struct node *node,
-                              const struct node_use *share)
+                              const struct node_use *use)
 {
     const struct topo *topo = node->topo;
-    const struct rank *rank = share->rank;
+    const struct rank *rank = use->rank;
     if (rank && confining_cpuset(topo, rank))
         return count_cores(topo, rank_cpuset(rank));
     if (!analysis->cluster->info->scheduler)
         return topo->core_count;
     const double slots =
         batch_cores(analysis->cluster->info, (size_t)(node - analysis->cluster->nodes), topo);
-    const double taken = rank ? fmax(count_cores(topo, share->bound), round(share->used)) : 0;
+    const double taken = rank ? fmax(count_cores(topo, use->bound), round(use->used)) : 0;
     return fmin(fmax(slots, taken), topo->core_count);
 }
 

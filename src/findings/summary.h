@@ -66,16 +66,17 @@ struct summary {
     struct job_memory memory; /* on the node where its peak came closest to the limit; or zeroed */
     double last_growth;       /* of that memory, when it was last about as full */
     int64_t last_full;
-    double wanted[SUSTAINED_INTERVALS], most_wanted; /* cores that were busy, or were waited for */
-    double clock, clock_count;                       /* a sum, in MHz */
-    double read, written;                            /* bytes */
+    double wanted[SUSTAINED_INTERVALS]; /* cores that were lately busy, or waited for */
+    double most_wanted;        /* the most that were wanted for that many intervals in a row */
+    double clock, clock_count; /* a sum, in MHz */
+    double read, written;      /* bytes */
     bool knows_io;
 };
 
 /* Call after the analysis of each interval. */
 void summary_add(struct summary *summary, const struct analysis *analysis);
 void summary_clear(struct summary *summary);
-void stretch_add(struct stretch *sum, const struct stretch *more); /* which follows it */
+void stretch_add(struct stretch *sum, const struct stretch *more); /* `more` is the later one */
 
 bool summary_ended_growing(const struct summary *summary); /* in memory, as fast as ever */
 /* Those worth telling of: a script's idle commands beside a launch are not. */

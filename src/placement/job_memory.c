@@ -3,7 +3,8 @@
 
 #include "model/figures.h"
 
-enum { NOTICED_WITHIN_SECONDS = 3600 }; /* for which growth would have to go on to double it */
+/* Growth that would take longer to double the memory counts as none. */
+enum { MAX_DOUBLING_SECONDS = 3600 };
 
 static struct job_memory memory_on(const struct cluster *cluster, const struct node_share *share)
 {
@@ -27,7 +28,7 @@ static struct job_memory memory_on(const struct cluster *cluster, const struct n
             memory.growth += isnan(process->growth) ? 0 : process->growth;
         }
     }
-    if (memory.growth < memory.used / NOTICED_WITHIN_SECONDS)
+    if (memory.growth < memory.used / MAX_DOUBLING_SECONDS)
         memory.growth = 0;
     return memory;
 }

@@ -13,7 +13,9 @@ struct job_memory {
 };
 
 struct job_memory job_memory_of(const struct placement *placement, const struct cluster *cluster);
-double job_memory_part(const struct job_memory *memory, double bytes); /* to compare fullness by */
+/* `bytes` as a fraction of the limit, or as they are if that is unknown: to compare fullness by. */
+double job_memory_part(const struct job_memory *memory, double bytes);
+/* "1.5 GiB of the job's 4 GiB" */
 struct label job_memory_of_limit_text(const struct job_memory *memory, double bytes);
 /* "1.5 GiB of the job's 4 GiB, peak 2 GiB, growing by 3 MiB/s" */
 struct label job_memory_text(const struct job_memory *memory);

@@ -73,7 +73,8 @@ static int cores_taken(const struct placement_input *input, const struct rank *r
     return hwloc_bitmap_weight(input->scratch);
 }
 
-static policy_set judge_shares(const struct domain_use *domains, int count, size_t ranks)
+/* The policies that fit the numbers of ranks in the domains, whatever their order. */
+static policy_set judge_counts(const struct domain_use *domains, int count, size_t ranks)
 {
     size_t least = ranks, most = 0;
     for (const struct domain_use *domain = domains; domain < domains + count; domain++) {
@@ -120,7 +121,7 @@ static policy_set judge_level(const struct placement_input *input, enum level le
         domain->last = i + 1;
         before = index;
     }
-    fits &= judge_shares(domains, map->count, input->count);
+    fits &= judge_counts(domains, map->count, input->count);
     free(domains);
     return fits;
 }

@@ -19,7 +19,7 @@ static struct label key_of(const struct node *node, enum device_kind kind)
     return text_label("%d %s/%s", kind, model ? model : "", platform ? platform : "");
 }
 
-static bool counts(const struct node *node)
+static bool is_counted(const struct node *node)
 {
     return node_has_data(node) && !node->same_as;
 }
@@ -28,7 +28,7 @@ static struct map take_census(const struct cluster *cluster)
 {
     struct map all = { 0 };
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
-        for (enum device_kind kind = DEVICE_GPU; counts(node) && kind <= DEVICE_NIC; kind++) {
+        for (enum device_kind kind = DEVICE_GPU; is_counted(node) && kind <= DEVICE_NIC; kind++) {
             struct census *census = map_get(&all, key_of(node, kind).text);
             if (!census)
                 map_set(&all, key_of(node, kind).text, census = alloc_zeroed(1, sizeof *census));
@@ -39,7 +39,8 @@ static struct map take_census(const struct cluster *cluster)
 }
 
 /* The usual number if the node has fewer, else 0. A site may well have some nodes without any. */
-static size_t usual_above(const struct map *all, const struct node *node, enum device_kind kind)
+static size_t usual_count_if_short(const struct map *all, const struct node *node,
+                                   enum device_kind kind)
 {
     const struct census *census = map_get(all, key_of(node, kind).text);
     const size_t own = count_of(node, kind);
@@ -56,8 +57,8 @@ static void run(const struct check_input *input, struct facts *facts)
     struct map all = take_census(input->cluster);
     for (size_t n = 0; n < input->cluster->count; n++) {
         const struct node *node = &input->cluster->nodes[n];
-        if (counts(node) &&
-            (usual_above(&all, node, DEVICE_GPU) || usual_above(&all, node, DEVICE_NIC)))
+        if (is_counted(node) && (usual_count_if_short(&all, node, DEVICE_GPU) ||
+                                 usual_count_if_short(&all, node, DEVICE_NIC)))
             index_list_add(&facts_only(facts)->nodes, n);
     }
     map_clear(&all, free);
@@ -68,8 +69,9 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct node *node = &input->cluster->nodes[facts->items[0]->nodes.items[0]];
     const struct label nodes = nodes_text(input, facts->items[0]);
     struct map all = take_census(input->cluster);
-    const enum device_kind kind = usual_above(&all, node, DEVICE_GPU) ? DEVICE_GPU : DEVICE_NIC;
-    const size_t usual = usual_above(&all, node, kind);
+    const enum device_kind kind =
+        usual_count_if_short(&all, node, DEVICE_GPU) ? DEVICE_GPU : DEVICE_NIC;
+    const size_t usual = usual_count_if_short(&all, node, kind);
     map_clear(&all, free);
     return (struct wording){
         .message = alloc_printf(

@@ -9,7 +9,7 @@ static bool is_idle(const struct rank *rank)
 }
 
 /* Returns how many ranks are busy. The idle ones are added to a fact, unless `facts` is NULL. */
-static size_t sort_ranks(const struct check_input *input, struct facts *facts)
+static size_t scan_ranks(const struct check_input *input, struct facts *facts)
 {
     size_t busy = 0;
     for (size_t s = 0; s < input->placement->share_count; s++) {
@@ -33,14 +33,14 @@ static size_t sort_ranks(const struct check_input *input, struct facts *facts)
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    if (sort_ranks(input, facts) * 2 < input->placement->rank_count)
+    if (scan_ranks(input, facts) * 2 < input->placement->rank_count)
         facts_clear(facts);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const struct number_list *idle = &facts->items[0]->jobs[0].ranks;
-    const size_t busy = sort_ranks(input, NULL);
+    const size_t busy = scan_ranks(input, NULL);
     return (struct wording){
         .message = alloc_printf(
             "%s %s of job %s %s idle on %s, while %s %s busy.", idle->count == 1 ? "Rank" : "Ranks",
