@@ -27,7 +27,10 @@ static void run(const struct check_input *input, struct facts *facts)
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
-    const struct job *job = input->placements->jobs->job;
+    const struct placement *watched = input->placements->jobs;
+    while (watched->is_other) /* run() has found one that is not */
+        watched++;
+    const struct job *job = watched->job;
     return (struct wording){
         .message = alloc_printf("No %s runs on %s.", job_noun(job),
                                 nodes_text(input, facts->items[0]).text),
