@@ -7,11 +7,18 @@
 #include "findings/helpers.h"
 #include "util/alloc.h"
 
-/* The kernel marks a file that was replaced after its path, and Spindle gives each node a copy. */
+/* Without the mark that the kernel puts after the path of a file that was replaced. */
+static size_t path_length(const char *path)
+{
+    const char *mark = strstr(path, " (deleted)");
+    return mark ? (size_t)(mark - path) : strlen(path);
+}
+
+/* Spindle gives each node a copy. */
 static bool is_same_file(const char *a, const char *b)
 {
-    const size_t length = strcspn(a, " ");
-    return (length == strcspn(b, " ") && strncmp(a, b, length) == 0) ||
+    const size_t length = path_length(a);
+    return (length == path_length(b) && strncmp(a, b, length) == 0) ||
            (strstr(a, "/spindle") && strstr(b, "/spindle"));
 }
 
