@@ -1,7 +1,6 @@
 /* Paints the comparison of node classes as a table. */
 #include "ui/compare_table.h"
 
-#include <stdint.h>
 #include <string.h>
 
 #include "util/text.h"

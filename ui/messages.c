@@ -1,10 +1,7 @@
 /* Sentences that several views say. */
 #include "ui/messages.h"
 
-#include <stdlib.h>
-
 #include "model/hidden.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 char *node_status_text(const struct cluster *cluster, const struct node *node)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "findings/analysis.h"
-#include "ui/canvas.h"
+#include "ui/palette.h"
 
 struct report_page {
     const struct analysis *analysis;

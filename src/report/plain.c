@@ -8,7 +8,6 @@
 #include "model/other_load.h"
 #include "placement/job_memory.h"
 #include "placement/threading.h"
-#include "util/alloc.h"
 
 /* Bit N: the Nth figure has a column. */
 static uint64_t shown_figures(const struct cluster *cluster, const struct placement *placement)

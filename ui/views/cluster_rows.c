@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "ui/views/strip.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum { FOLD_FROM_NODES = 17, MIN_RUN = 3, QUIET_CORE = 20 };

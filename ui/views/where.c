@@ -4,7 +4,6 @@
 #include "placement/stack_tree.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum { SHARE_END = 8, RANKS_COL = 10, MAX_RANKS_COLS = 17, DETAIL_ROWS = 2 };
