@@ -32,7 +32,7 @@ int compare_table_column_cols(const struct compare_table *table)
     return int_clamp(room / columns, MIN_COLUMN_COLS, int_max(widest, MAX_COLUMN_COLS));
 }
 
-size_t compare_table_shown(const struct compare_table *table)
+size_t compare_table_visible_columns(const struct compare_table *table)
 {
     const int columns = (int)table->comparison->columns;
     return (size_t)(table->cols ? int_clamp((table->cols - TABLE_LABEL_COLS) /
@@ -171,7 +171,8 @@ static void paint_runs(struct table_painter *painter)
 
 static int table_cols(const struct compare_table *table)
 {
-    return TABLE_LABEL_COLS + (int)compare_table_shown(table) * compare_table_column_cols(table);
+    return TABLE_LABEL_COLS +
+           (int)compare_table_visible_columns(table) * compare_table_column_cols(table);
 }
 
 /* Returns how many rows it takes. */
@@ -182,7 +183,7 @@ static int paint(struct region region, const struct compare_table *table)
                                      .table = table,
                                      .width = compare_table_column_cols(table),
                                      .height = 1,
-                                     .shown = compare_table_shown(table) };
+                                     .shown = compare_table_visible_columns(table) };
     paint_head(&painter);
     const struct arch_row *row = comparison->rows, *end = row + comparison->row_count;
     for (; row < end && !*row->section; row++)

@@ -21,8 +21,7 @@ struct size compare_table_size(const struct compare_table *table);
 /* Paint it from so many rows below its top on. */
 void compare_table_paint(struct region window, const struct compare_table *table, int top);
 int compare_table_column_cols(const struct compare_table *table);
-size_t
-compare_table_shown(const struct compare_table *table); /* how many columns there is room for */
+size_t compare_table_visible_columns(const struct compare_table *table);
 /* The column at a position from the left; the baseline is at 0. */
 size_t compare_table_column_at(const struct compare_table *table, size_t position);
 

@@ -146,7 +146,7 @@ char *rank_relations_text(const struct ui *ui, const struct node *node, const st
     return buffer_take(&words);
 }
 
-const char *waiting_text(const struct ui *ui)
+const char *no_rows_yet_text(const struct ui *ui)
 {
     return ui->analysis->placements.rank_count ? "Going through the ranks." : "Connecting.";
 }

@@ -18,6 +18,6 @@ struct label rank_trail_text(const struct rank *rank);
 /* What it shares with the marked rank, and where its memory is; either may be missing. */
 char *rank_relations_text(const struct ui *ui, const struct node *node, const struct rank *rank);
 
-const char *waiting_text(const struct ui *ui); /* for a view that has no rows yet */
+const char *no_rows_yet_text(const struct ui *ui);
 
 #endif

@@ -1,7 +1,7 @@
 /* A canvas as SVG. Lines and bars are shapes, so that they join up in any font. */
 #include "ui/print.h"
 
-enum { WIDE = 9, HIGH = 18, BASELINE = 13, INK = 0x1c1c1c, PAPER = 0xffffff };
+enum { CELL_WIDTH = 9, CELL_HEIGHT = 18, BASELINE = 13, INK = 0x1c1c1c, PAPER = 0xffffff };
 enum { LEFT = 1, RIGHT = 2, UP = 4, DOWN = 8 };
 
 static int arms_of(wchar_t glyph)
@@ -25,23 +25,23 @@ static void print_shape(FILE *out, wchar_t glyph, int x, int y, int count, unsig
         fprintf(
             out,
             "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"#%06x\"/>",
-            x, y + HIGH / 8, count * WIDE, HIGH * 7 / 8, ink);
+            x, y + CELL_HEIGHT / 8, count * CELL_WIDTH, CELL_HEIGHT * 7 / 8, ink);
         return;
     }
     if (!arms) {
-        const int height = HIGH * (int)(glyph - L'▁' + 1) / 8;
+        const int height = CELL_HEIGHT * (int)(glyph - L'▁' + 1) / 8;
         fprintf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#%06x\"/>", x,
-                y + HIGH - height, count * WIDE, height, ink);
+                y + CELL_HEIGHT - height, count * CELL_WIDTH, height, ink);
         return;
     }
     fprintf(out, "<path stroke=\"#%06x\" d=\"", ink);
     for (int i = 0; i < count; i++) {
-        const double cx = x + (i + 0.5) * WIDE, cy = y + HIGH / 2.0 + 0.5;
+        const double cx = x + (i + 0.5) * CELL_WIDTH, cy = y + CELL_HEIGHT / 2.0 + 0.5;
         if (arms & (LEFT | RIGHT))
-            fprintf(out, "M%g %gH%g", cx - (arms & LEFT ? WIDE / 2.0 : 0), cy,
-                    cx + (arms & RIGHT ? WIDE / 2.0 : 0));
+            fprintf(out, "M%g %gH%g", cx - (arms & LEFT ? CELL_WIDTH / 2.0 : 0), cy,
+                    cx + (arms & RIGHT ? CELL_WIDTH / 2.0 : 0));
         if (arms & (UP | DOWN))
-            fprintf(out, "M%g %gV%g", cx, arms & UP ? y : cy, arms & DOWN ? y + HIGH : cy);
+            fprintf(out, "M%g %gV%g", cx, arms & UP ? y : cy, arms & DOWN ? y + CELL_HEIGHT : cy);
     }
     fputs("\"/>", out);
 }
@@ -50,7 +50,7 @@ static void print_word(FILE *out, const struct cell *cells, int x, int y, int co
                        struct look look, unsigned ink)
 {
     fprintf(out, "<text x=\"%d\" y=\"%d\" textLength=\"%d\" fill=\"#%06x\"%s>", x, y + BASELINE,
-            count * WIDE, ink, look.bold ? " font-weight=\"bold\"" : "");
+            count * CELL_WIDTH, ink, look.bold ? " font-weight=\"bold\"" : "");
     for (int i = 0; i < count; i++) {
         const wchar_t glyph = cells[i].glyph;
         if (glyph != RIGHT_HALF)
@@ -77,11 +77,12 @@ static void print_row(FILE *out, const struct cell *cells, int cols, int y)
         const unsigned ink = look.foreground < 0 ? INK : palette_rgb(look.foreground);
         if (look.background >= 0)
             fprintf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#%06x\"/>",
-                    col * WIDE, y, count * WIDE, HIGH, palette_rgb(look.background));
+                    col * CELL_WIDTH, y, count * CELL_WIDTH, CELL_HEIGHT,
+                    palette_rgb(look.background));
         if (is_shape(cells[col].glyph))
-            print_shape(out, cells[col].glyph, col * WIDE, y, count, ink);
+            print_shape(out, cells[col].glyph, col * CELL_WIDTH, y, count, ink);
         else if (cells[col].glyph != ' ')
-            print_word(out, &cells[col], col * WIDE, y, count, look, ink);
+            print_word(out, &cells[col], col * CELL_WIDTH, y, count, look, ink);
     }
     fputc('\n', out);
 }
@@ -97,9 +98,9 @@ void print_svg(FILE *out, const struct canvas *canvases, size_t count)
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\" font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" "
             "font-size=\"15\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n",
-            cols * WIDE, rows * HIGH, cols * WIDE, rows * HIGH, PAPER);
+            cols * CELL_WIDTH, rows * CELL_HEIGHT, cols * CELL_WIDTH, rows * CELL_HEIGHT, PAPER);
     for (const struct canvas *canvas = canvases; canvas < canvases + count; canvas++)
-        for (int row = 0; row < canvas->rows; row++, y += HIGH)
+        for (int row = 0; row < canvas->rows; row++, y += CELL_HEIGHT)
             print_row(out, &canvas->cells[(size_t)row * (size_t)canvas->cols], canvas->cols, y);
     fputs("</svg>\n", out);
 }

@@ -69,7 +69,7 @@ static struct canvas paint_node(const struct report_page *page, size_t index, bo
                 heading);
     if (node_has_data(node))
         tree_paint(region_below(region, 1),
-                   &(struct tree){ &map, &layout, -1, false, page->unloaded, 0, has_colour, false },
+                   &(struct tree){ &map, &layout, -1, false, page->is_plan, 0, has_colour, false },
                    0, 0);
     if (device_rows)
         device_rows_paint(
@@ -107,7 +107,7 @@ void report_page_print_svg(FILE *out, const struct report_page *page)
     for (size_t i = 0; i < analysis->cluster->count; i++)
         *ARRAY_PUSH(parts, count) = paint_node(page, i, true);
     char *heading = session_info_heading(analysis->cluster->info, analysis->cluster->now);
-    if (!page->unloaded)
+    if (!page->is_plan)
         *ARRAY_PUSH(parts, count) = paint_note(page, ' ', heading);
     free(heading);
     for (size_t j = 0; j < analysis->placements.job_count; j++) {

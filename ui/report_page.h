@@ -11,7 +11,7 @@ struct report_page {
     const struct analysis *analysis;
     int cols;
     bool ascii;
-    bool unloaded; /* a plan: there is no load to show */
+    bool is_plan; /* so there is no load to show */
 };
 
 /* The trees alone: as text, jobs and findings are better left unwrapped. */

@@ -61,7 +61,7 @@ void state_step_node(struct ui *ui, int step)
     ui->outdated = true;
 }
 
-bool state_passes(const struct ui *ui, const struct node *node, const struct rank *rank)
+bool state_matches_filter(const struct ui *ui, const struct node *node, const struct rank *rank)
 {
     return !*ui->filter || strcasestr(node->name, ui->filter) ||
            (rank && (strcasestr(rank->job->id, ui->filter) ||

@@ -93,7 +93,7 @@ void state_go_to_finding(struct ui *ui, const struct finding *finding);
 /* `[` and `]`. */
 void state_step_node(struct ui *ui, int step);
 /* Whether the filter, if any, occurs in the node's name or in the rank's job or command. */
-bool state_passes(const struct ui *ui, const struct node *node, const struct rank *rank);
+bool state_matches_filter(const struct ui *ui, const struct node *node, const struct rank *rank);
 /* `s` and `I`, for a view with so many orders. */
 void state_reorder(struct ui *ui, struct sort_order *order, enum action action, int columns);
 

@@ -19,16 +19,16 @@ enum relation { DIFFERENT, ALIKE, NOT_KNOWN, RELATION_COUNT };
 
 static const struct job_summary *main_job(const struct summary *summary)
 {
-    const struct job_summary *main = NULL;
+    const struct job_summary *busiest = NULL;
     double most = -1;
     for (size_t j = 0; j < summary->job_count; j++) {
         double cpu = 0;
         for (size_t i = 0; i < summary->jobs[j]->rank_count; i++)
             cpu += summary->jobs[j]->ranks[i].cpu;
-        main = cpu > most ? summary->jobs[j] : main;
+        busiest = cpu > most ? summary->jobs[j] : busiest;
         most = fmax(most, cpu);
     }
-    return main;
+    return busiest;
 }
 
 static struct cell words(const char *text)
@@ -119,8 +119,8 @@ static struct column column_of(const struct diff_run *run)
     const struct summary *summary = run->summary;
     const struct stretch *whole = &summary->whole;
     const struct job_summary *found = main_job(summary), *job = found ? found : &none;
-    size_t busiest;
-    const struct job_shares sum = summary_job_shares(job, &busiest);
+    size_t busiest_rank;
+    const struct job_shares sum = summary_job_shares(job, &busiest_rank);
     const struct shares shares = shares_of(&sum.counts);
     const double seconds = run->cluster->info->command.node
                                ? (double)summary->end / 1000

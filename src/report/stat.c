@@ -286,12 +286,12 @@ static struct label time_of(const struct stat_output *output)
     const int64_t ms = output->cluster->info->start + output->cluster->now;
     const time_t seconds = ms / 1000;
     struct label label = { "" };
-    struct tm shares;
+    struct tm parts;
     if (output->format == STAT_TABLE) {
-        strftime(label.text, sizeof label.text, "%T", localtime_r(&seconds, &shares));
+        strftime(label.text, sizeof label.text, "%T", localtime_r(&seconds, &parts));
         return label;
     }
-    strftime(label.text, sizeof label.text, "%FT%T", gmtime_r(&seconds, &shares));
+    strftime(label.text, sizeof label.text, "%FT%T", gmtime_r(&seconds, &parts));
     return text_label("%s.%03dZ", label.text, (int)(ms % 1000));
 }
 

@@ -61,12 +61,12 @@ static void paint_occupants(struct region region, const struct core_map *map, in
 static void paint_activity(struct region line, const struct tree *tree, int core)
 {
     const struct rank *rank = tree->map->cores[core].rank;
-    const bool bars_have_numbers = tree->map->node->topo->smt > 1 && !tree->unloaded;
+    const bool bars_have_numbers = tree->map->node->topo->smt > 1 && !tree->is_plan;
     const int end = bars_have_numbers
                         ? line.cols + 1
                         : region_right(line, 0, line.cols, ROLE_MUTED,
                                        tree_pu_label(tree, core, (size_t)line.cols).text);
-    if (!rank || tree->unloaded)
+    if (!rank || tree->is_plan)
         return;
     const float mpi = activity_shares(rank).percent[CODE_MPI];
     const struct label share = text_label("MPI %.0f%%", mpi),
@@ -110,7 +110,7 @@ static void paint_core(struct region region, const struct tree *tree, int core)
     paint_occupants(region, tree->map, core, inner);
     inner.row++;
     paint_activity(region_part(region, inner), tree, core);
-    for (int i = topo->core_start[core]; !tree->unloaded && i < topo->core_start[core + 1]; i++) {
+    for (int i = topo->core_start[core]; !tree->is_plan && i < topo->core_start[core + 1]; i++) {
         inner.row++;
         paint_bar(region_part(region, inner), tree, i, style);
     }

@@ -91,7 +91,7 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
     const struct rect rect = tree->layout->cores[core];
     if (tree->layout->digits)
         paint_rank(region, tree, core);
-    if (!tree->unloaded)
+    if (!tree->is_plan)
         paint_loads(region, tree, core);
     if (rect.rows > 1) {
         const struct label pus = numbers_of(tree, core, rect.cols - 1);
@@ -99,7 +99,7 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
         const int width = text_cols(pus.text);
         if (width < rect.cols)
             region_print(region, rect.row + 1, rect.col + 1, ROLE_MUTED, "%s", pus.text);
-        if (width + 7 <= rect.cols && !tree->unloaded)
+        if (width + 7 <= rect.cols && !tree->is_plan)
             region_print(region, rect.row + 1, rect.col + width + 2, ROLE_TEXT, "%s", busy.text);
     }
     const int style = core_map_bar_style(tree->map, core);
@@ -148,7 +148,7 @@ static void paint_row(struct region region, const struct tree *tree, int first, 
         if (layout->cores[core].col > before.col + before.cols)
             region_put(region, row, layout->cores[core].col - 1, ROLE_FRAME, L'│');
     }
-    if (layout->busy_column && !tree->unloaded)
+    if (layout->busy_column && !tree->is_plan)
         region_right(region, row, region.cols - 2, ROLE_TEXT,
                      percent_text(node_cores_busy(tree->map->node, first, count)).text);
 }
@@ -167,7 +167,7 @@ static void paint_heading(struct region region, const struct tree *tree, int fir
         region_right(region, 0, col + (layout->digits ? layout->digits : text_cols(offset.text)),
                      ROLE_MUTED, offset.text);
     }
-    if (layout->busy_column && !tree->unloaded)
+    if (layout->busy_column && !tree->is_plan)
         region_right(region, 0, region.cols - 2, ROLE_MUTED, "busy");
 }
 
@@ -183,7 +183,7 @@ static char *signs_text(const struct tree *tree, bool ascii)
     for (int core = 0; core < tree->map->node->topo->core_count; core++) {
         const struct core_entry *entry = &tree->map->cores[core];
         const struct core_load load = core_map_core_load(tree->map, core);
-        seen[WAITS] |= !tree->unloaded && 2 * load.waiting > load.busy;
+        seen[WAITS] |= !tree->is_plan && 2 * load.waiting > load.busy;
         seen[EMPTY] |= tree->layout->digits && !entry->rank;
         seen[UNPINNED] |= tree->layout->digits && entry->kind == CORE_UNPINNED;
         seen[SEVERAL] |= tree->layout->zoom == ZOOM_GRID && entry->count > 1 && !entry->marked;
@@ -213,7 +213,7 @@ static void paint_legend(struct region region, const struct tree *tree)
     const char *what = tree->layout->cores->rows >= MIN_GRAPH_CELL_ROWS
                            ? " rank, then each CPU's load; below, the core's history "
                            : cells[tree->layout->zoom];
-    if (!tree->unloaded && col + text_cols(what) + text_cols(signs) <= end)
+    if (!tree->is_plan && col + text_cols(what) + text_cols(signs) <= end)
         col = region_print(line, 0, col, ROLE_MUTED, "%s", what);
     region_text(region_line(line, 0, col, end - col), ROLE_MUTED, signs);
     free(signs);

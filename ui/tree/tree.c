@@ -48,8 +48,8 @@ static bool has_frames(const struct layout *layout, enum level level)
 
 /* How many domains of a level lie wholly within the frame, and their size together.
  * *equal says whether they are about alike. */
-static int contents(const struct tree *tree, const struct frame *frame, enum level level,
-                    uint64_t *bytes, bool *equal)
+static int count_domains(const struct tree *tree, const struct frame *frame, enum level level,
+                         uint64_t *bytes, bool *equal)
 {
     const struct node *node = tree->map->node;
     const struct domains *domains = &node->topo->levels[level];
@@ -86,7 +86,7 @@ static struct label describe_level(const struct tree *tree, const struct frame *
         level < LEVEL_L3 ? text_label("%s", "") : text_label(" %s", level_names[level].title);
     uint64_t bytes;
     bool equal;
-    const int count = contents(tree, frame, level, &bytes, &equal);
+    const int count = count_domains(tree, frame, level, &bytes, &equal);
     const bool boxes = tree->layout->zoom == ZOOM_BOXES;
     if (level == LEVEL_NUMA && frame->level == LEVEL_NONE && tree->map->node->system.memory)
         return text_bytes(tree->map->node->system.memory);
@@ -132,7 +132,7 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
     const char *noun = map->node->rank_count ? job_noun(map->node->ranks->job) : "rank";
     const struct label ranks =
         count ? text_count(count, noun) : text_label("no %s", text_plural(0, noun).text);
-    if (tree->unloaded)
+    if (tree->is_plan)
         return text_label(" %s ", ranks.text);
     const float busy = node_cores_busy(map->node, frame->first, frame->count);
     float waiting = 0;

@@ -11,7 +11,7 @@ struct tree {
     const struct layout *layout;
     int cursor;         /* a core, or -1 */
     bool logical;       /* number PUs as hwloc does, not as the kernel does */
-    bool unloaded;      /* a plan: there is no load to show */
+    bool is_plan;       /* so there is no load to show */
     uint64_t intervals; /* how many the cluster has had, for its history */
     bool has_colour;    /* so that a legend of the colours is of use */
     bool names_node;    /* in the first frame, since nothing else does */

@@ -49,12 +49,12 @@ static int compare(const void *left, const void *right, void *context)
     return sorting->order.inverted ? -order : order;
 }
 
-static bool passes(const struct ui *ui, const struct node *node)
+static bool matches_filter(const struct ui *ui, const struct node *node)
 {
-    bool passed = state_passes(ui, node, NULL);
-    for (size_t i = 0; !passed && i < node->rank_count; i++)
-        passed = state_passes(ui, node, &node->ranks[i]);
-    return passed;
+    bool matches = state_matches_filter(ui, node, NULL);
+    for (size_t i = 0; !matches && i < node->rank_count; i++)
+        matches = state_matches_filter(ui, node, &node->ranks[i]);
+    return matches;
 }
 
 static bool may_fold(const struct ui *ui, size_t index)
@@ -78,7 +78,7 @@ static size_t choose_nodes(struct cluster_rows *rows, const struct ui *ui)
     rows->gpus = (int)cluster_most_gpus(ui->cluster);
     for (size_t i = 0; i < ui->cluster->count; i++) {
         const struct node *node = &ui->cluster->nodes[i];
-        if (!passes(ui, node))
+        if (!matches_filter(ui, node))
             continue;
         rows->nodes[count++] = i;
         rows->name_cols = int_max(rows->name_cols, (int)strlen(node->name));
@@ -132,6 +132,6 @@ void cluster_rows_refresh(struct cluster_rows *rows, struct ui *ui)
     rows->list.top = rows->list.cursor > offset ? rows->list.cursor - offset : 0;
     if (rows->list.cursor >= rows->list.count)
         rows->list.cursor = rows->list.top = 0;
-    if (count && !passes(ui, &ui->cluster->nodes[ui->node]))
+    if (count && !matches_filter(ui, &ui->cluster->nodes[ui->node]))
         state_go_to(ui, rows->nodes[rows->items[rows->list.cursor].first], NULL);
 }

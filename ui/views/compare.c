@@ -73,7 +73,7 @@ static void layout(void *state, struct ui *ui)
     if (view->cursor >= columns)
         view->cursor = columns - 1;
     struct compare_table table = table_of(view, ui);
-    const int others = (int)compare_table_shown(&table) - 1, position = (int)view->cursor;
+    const int others = (int)compare_table_visible_columns(&table) - 1, position = (int)view->cursor;
     const int first = position ? int_clamp((int)view->first, position - others, position - 1) : 0;
     table.first = view->first = (size_t)int_clamp(first, 0, (int)columns - 1 - others);
     view->table_rows = compare_table_size(&table).rows;
@@ -105,7 +105,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     const struct region foot = region_below(region, ui->body.row + body.rows);
     const int rows = view->table_rows + view->note_rows;
     const struct list list = { (size_t)rows, 0, (size_t)view->top };
-    const size_t shown = compare_table_shown(&table);
+    const size_t shown = compare_table_visible_columns(&table);
     struct label legend = { " = is the same as the base " };
     if (shown < comparison->columns)
         legend = text_label("%s  %zu of %zu columns: Left, Right ", legend.text, shown,

@@ -54,7 +54,7 @@ static bool examine(struct rank_row *row, const struct ui *ui, const struct figu
 {
     const struct node *node = &ui->cluster->nodes[row->ref.node];
     const struct rank *rank = node_rank_of(node, row->ref.pid);
-    if (!rank || !state_passes(ui, node, rank))
+    if (!rank || !state_matches_filter(ui, node, rank))
         return false;
     if (!figure) {
         row->key = -(double)row->ref.node;
@@ -101,7 +101,7 @@ static int threads_shown(const struct rank_rows *rows, const struct ui *ui, stru
     return rank ? (int)rank->process->thread_count : 0;
 }
 
-struct rank_rows rank_rows_like(const struct rank_rows *rows)
+struct rank_rows rank_rows_copy_settings(const struct rank_rows *rows)
 {
     struct rank_rows fresh = { .order = rows->order };
     for (size_t i = 0; i < rows->unfolded_count; i++)

@@ -22,7 +22,7 @@ struct rank_rows {
 };
 
 /* For the three steps of gathering in struct view. */
-struct rank_rows rank_rows_like(const struct rank_rows *rows);
+struct rank_rows rank_rows_copy_settings(const struct rank_rows *rows);
 void rank_rows_gather(struct rank_rows *rows, const struct ui *ui);
 void rank_rows_swap(struct rank_rows *rows, struct rank_rows *fresh);
 void rank_rows_find_cursor(struct rank_rows *rows,

@@ -64,7 +64,7 @@ static void follow_cursor(const struct ranks_state *view, struct ui *ui)
 static void *begin_gathering(const void *state)
 {
     struct ranks_state *fresh = create();
-    fresh->rows = rank_rows_like(&((const struct ranks_state *)state)->rows);
+    fresh->rows = rank_rows_copy_settings(&((const struct ranks_state *)state)->rows);
     return fresh;
 }
 
@@ -258,7 +258,7 @@ static const char *empty_text(const struct ui *ui)
     const char *advice = no_ranks_text(ui);
     if (advice)
         return advice;
-    return *ui->filter ? "No rank matches the filter. Esc clears it." : waiting_text(ui);
+    return *ui->filter ? "No rank matches the filter. Esc clears it." : no_rows_yet_text(ui);
 }
 
 static void draw(const void *state, const struct ui *ui, struct region region)

@@ -143,7 +143,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     }
     chrome_rule(foot, " main threads, over the last seconds ", list_position(list, end).text);
     if (!list->count) {
-        chrome_empty(body, no_ranks_text(ui) ? no_ranks_text(ui) : waiting_text(ui));
+        chrome_empty(body, no_ranks_text(ui) ? no_ranks_text(ui) : no_rows_yet_text(ui));
         return;
     }
     paint_detail(&view->lines[list->cursor], region_rows(foot, 1, DETAIL_ROWS));
