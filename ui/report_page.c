@@ -67,10 +67,10 @@ static struct canvas paint_node(const struct report_page *page, size_t index, bo
     const int col = region_text(region, ROLE_TEXT | STYLE_BOLD, node->name);
     region_text(region_line(region, 0, col + 2, cols), status_text ? ROLE_WARNING : ROLE_TEXT,
                 heading);
+    const struct tree tree = { &map, &layout, .cursor = -1, .is_plan = page->is_plan,
+                               .has_colour = has_colour };
     if (node_has_data(node))
-        tree_paint(region_below(region, 1),
-                   &(struct tree){ &map, &layout, -1, false, page->is_plan, 0, has_colour, false },
-                   0, 0);
+        tree_paint(region_below(region, 1), &tree, 0, 0);
     if (device_rows)
         device_rows_paint(
             region_part(region, (struct rect){ 1 + layout.size.rows, 0, device_rows, page->cols }),

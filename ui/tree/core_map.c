@@ -122,16 +122,15 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index,
                             struct colouring colouring)
 {
     const struct node *node = &analysis->cluster->nodes[index];
-    struct core_map map = { node,
-                            demands_on(node),
-                            alloc_zeroed((size_t)node->topo->core_count, sizeof *map.cores),
-                            alloc_zeroed(node->rank_count, sizeof *map.ranks),
-                            alloc_zeroed((size_t)hwloc_bitmap_last(node->topo->pus) + 1,
-                                         sizeof *map.waiting),
-                            1,
-                            0,
-                            1,
-                            colouring };
+    struct core_map map = {
+        .node = node,
+        .demands = demands_on(node),
+        .cores = alloc_zeroed((size_t)node->topo->core_count, sizeof *map.cores),
+        .ranks = alloc_zeroed(node->rank_count, sizeof *map.ranks),
+        .waiting =
+            alloc_zeroed((size_t)hwloc_bitmap_last(node->topo->pus) + 1, sizeof *map.waiting),
+        .colouring = colouring,
+    };
     LOCAL_BITMAP(shared);
     LOCAL_BITMAP(scratch);
     ranks_shared_pus(node->ranks, node->rank_count, shared);

@@ -136,8 +136,8 @@ static void layout(void *state, struct ui *ui)
 static void paint_tree(const struct ui *ui, struct region region, const struct core_map *map,
                        const struct layout *shown)
 {
-    const struct tree tree = { map,   shown, -1, ui->logical_numbers, false, ui->cluster->intervals,
-                               false, false };
+    const struct tree tree = { map, shown, .cursor = -1, .logical = ui->logical_numbers,
+                               .intervals = ui->cluster->intervals };
     tree_paint(region, &tree, rows_left_out(shown),
                -int_max(region.cols - shown->size.cols, 0) / 2);
 }

@@ -257,10 +257,13 @@ static void draw(const void *state, const struct ui *ui, struct region region)
         paint_name(ui, region_rows(region, TITLE_ROWS, 1), node);
     if (node_has_data(node)) {
         struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
-        const struct tree tree = { &map,           &view->layout,
-                                   ui->core,       ui->logical_numbers,
-                                   false,          ui->cluster->intervals,
-                                   ui->has_colour, !view->name_rows };
+        const struct tree tree = { .map = &map,
+                                   .layout = &view->layout,
+                                   .cursor = ui->core,
+                                   .logical = ui->logical_numbers,
+                                   .intervals = ui->cluster->intervals,
+                                   .has_colour = ui->has_colour,
+                                   .names_node = !view->name_rows };
         tree_paint(body, &tree, view->top, view->left);
         int row = ui->body.row + body.rows;
         if (view->scrolls)
