@@ -2,6 +2,8 @@
  * themselves, so each also has a plain key. */
 #include "ui/keys.h"
 
+#include "util/alloc.h"
+
 enum {
     CLUSTER = 1 << VIEW_CLUSTER,
     NODE = 1 << VIEW_NODE,
@@ -72,7 +74,7 @@ bool keys_apply(const struct key_binding *binding, enum view_id view, bool repla
 enum action keys_action(int key, enum view_id view, bool replaying)
 {
     for (const struct key_binding *binding = key_bindings; binding->action; binding++)
-        for (size_t i = 0; i < sizeof binding->keys / sizeof *binding->keys; i++)
+        for (size_t i = 0; i < COUNT_OF(binding->keys); i++)
             if (key && binding->keys[i] == key && keys_apply(binding, view, replaying))
                 return binding->action;
     return ACT_NONE;
@@ -83,7 +85,7 @@ bool action_is_owners(enum action action)
     static const enum action owners[] = { ACT_QUIT,   ACT_PAUSE,     ACT_SAVE, ACT_REDRAW,
                                           ACT_STEP,   ACT_STEP_BACK, ACT_SEEK, ACT_SEEK_BACK,
                                           ACT_FASTER, ACT_SLOWER };
-    for (size_t i = 0; i < sizeof owners / sizeof *owners; i++)
+    for (size_t i = 0; i < COUNT_OF(owners); i++)
         if (action == owners[i])
             return true;
     return false;

@@ -4,6 +4,11 @@
 #include "model/hidden.h"
 #include "util/alloc.h"
 
+struct label node_age_text(const struct cluster *cluster, const struct node *node)
+{
+    return text_duration((double)(cluster->now - node->sampled) / 1000);
+}
+
 char *node_status_text(const struct cluster *cluster, const struct node *node)
 {
     switch (node->state) {
@@ -13,8 +18,7 @@ char *node_status_text(const struct cluster *cluster, const struct node *node)
     case NODE_DOWN:
         return alloc_printf("down: %s", node->error);
     case NODE_STALE:
-        return alloc_printf("stale, %s old: %s",
-                            text_duration((double)(cluster->now - node->sampled) / 1000).text,
+        return alloc_printf("stale, %s old: %s", node_age_text(cluster, node).text,
                             node_down_reason(node));
     default:
         return NULL;

@@ -4,6 +4,8 @@
 
 #include "ui/state.h"
 
+/* The time since its last sample: "47s". */
+struct label node_age_text(const struct cluster *cluster, const struct node *node);
 /* Why a node has no fresh data, or NULL if it has. */
 char *node_status_text(const struct cluster *cluster, const struct node *node);
 /* The verdict first, since a line may be cut. */

@@ -7,6 +7,11 @@ const struct view *const views[VIEW_COUNT] = { &cluster_view, &node_view,    &ra
                                                &compare_view, &history_view, &where_view,
                                                &findings_view };
 
+const struct rank *state_find_rank(const struct ui *ui, struct rank_ref ref)
+{
+    return node_rank_of(&ui->cluster->nodes[ref.node], ref.pid);
+}
+
 void state_show(struct ui *ui, enum view_id view)
 {
     ui->back = view == VIEW_NODE && ui->view != VIEW_NODE ? ui->view : VIEW_CLUSTER;
@@ -32,7 +37,7 @@ static bool go_to_suspect(struct ui *ui, const struct finding *finding)
     for (size_t i = 0; placement && i < placement->rank_count; i++) {
         const struct rank_ref ref = placement->ranks[i];
         if (number_list_has(finding_suspects(finding), ref.number)) {
-            state_go_to(ui, ref.node, node_rank_of(&ui->cluster->nodes[ref.node], ref.pid));
+            state_go_to(ui, ref.node, state_find_rank(ui, ref));
             return true;
         }
     }

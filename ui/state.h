@@ -85,6 +85,8 @@ struct sort_order {
     bool inverted;
 };
 
+/* NULL if it has ended since the reference was made. */
+const struct rank *state_find_rank(const struct ui *ui, struct rank_ref ref);
 void state_show(struct ui *ui, enum view_id view);
 /* Put the cursor on a node, and on a rank of it unless that is NULL. */
 void state_go_to(struct ui *ui, size_t node, const struct rank *rank);

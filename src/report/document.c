@@ -132,7 +132,7 @@ static json_t *load_average_of(const struct node *node)
         return json_null();
     json_t *load = json_array();
     for (size_t i = 0; i < COUNT_OF(node->load_average); i++)
-        json_array_append_new(load, json_real(round((double)node->load_average[i] * 100) / 100));
+        json_array_append_new(load, document_value(node->load_average[i]));
     return load;
 }
 
@@ -257,21 +257,27 @@ json_t *document_shares(const struct shares *shares)
                      (1000 - with_mpi) / 10);
 }
 
+static json_t *numa_memory_of(const struct process_details *details)
+{
+    if (!details->memory)
+        return json_null();
+    json_t *object = json_object();
+    for (size_t i = 0; i < details->memory_count; i++)
+        json_object_set_new(object, text_label("%u", details->memory[i].node).text,
+                            json_integer((json_int_t)details->memory[i].bytes));
+    return object;
+}
+
 static json_t *rank_of(const struct node *node, const struct demands *demands,
                        const struct rank *rank, bool is_plan)
 {
     const struct process *process = rank->process;
-    json_t *numa = process_details(process)->memory ? json_object() : NULL;
-    for (size_t i = 0;
-         process_details(process)->memory && i < process_details(process)->memory_count; i++)
-        json_object_set_new(numa, text_label("%u", process_details(process)->memory[i].node).text,
-                            json_integer((json_int_t)process_details(process)->memory[i].bytes));
     json_t *object = json_pack(
-        "{sI so so so so so sb so? so}", "rank", (json_int_t)rank->number, "node",
+        "{sI so so so so so sb so so}", "rank", (json_int_t)rank->number, "node",
         document_text(node->name), "pid", known(is_plan ? -1 : process->pid), "command",
         document_text(is_plan ? NULL : process->program->command), "cpus", cpu_list(rank->cpus),
-        "cpuset", cpu_list(rank_cpuset(rank)), "stopped", rank->stopped, "numa_memory", numa,
-        "variable", document_text(rank->job->variable));
+        "cpuset", cpu_list(rank_cpuset(rank)), "stopped", rank->stopped, "numa_memory",
+        numa_memory_of(process_details(process)), "variable", document_text(rank->job->variable));
     json_object_set_new(object, "busy_threads",
                         busy_threads_of(demands, (size_t)(rank - node->ranks), is_plan));
     json_object_set_new(object, "settings", settings_of(rank));

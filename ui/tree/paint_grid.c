@@ -129,12 +129,8 @@ static void paint_row(struct region region, const struct tree *tree, int first, 
         const bool starts = !first || of_core[first - 1] != of_core[first];
         const bool goes_on = next < topo->core_count && of_core[next] == of_core[first];
         if (starts && of_core[first] >= 0)
-            region_right(
-                region, row, end - 1, ROLE_TEXT,
-                text_label("%u", level == LEVEL_NUMA
-                                     ? topo->levels[level].objects[of_core[first]]->os_index
-                                     : (unsigned)of_core[first])
-                    .text);
+            region_right(region, row, end - 1, ROLE_TEXT,
+                         text_label("%u", tree_domain_number(topo, level, of_core[first])).text);
         if (goes_on)
             region_fill(
                 region_part(region, (struct rect){ row, end - 1, layout->cores[first].rows, 1 }),

@@ -2,6 +2,7 @@
 #include "ui/tree/tree.h"
 
 #include "ui/widgets.h"
+#include "util/alloc.h"
 
 enum { MIN_NAMED_WAITING = 20 };
 
@@ -100,6 +101,11 @@ static struct label describe_level(const struct tree *tree, const struct frame *
                       level == frame->level ? "" : suffix.text);
 }
 
+unsigned tree_domain_number(const struct topo *topo, enum level level, int domain)
+{
+    return level == LEVEL_NUMA ? topo->levels[level].objects[domain]->os_index : (unsigned)domain;
+}
+
 static struct label frame_name(const struct topo *topo, const struct frame *frame)
 {
     if (frame->level == LEVEL_NONE)
@@ -108,9 +114,7 @@ static struct label frame_name(const struct topo *topo, const struct frame *fram
     if (domain < 0)
         return text_label("No %s", level_names[frame->level].title);
     return text_label("%s %u", level_names[frame->level].title,
-                      frame->level == LEVEL_NUMA
-                          ? topo->levels[LEVEL_NUMA].objects[domain]->os_index
-                          : (unsigned)domain);
+                      tree_domain_number(topo, frame->level, domain));
 }
 
 static struct label frame_summary(const struct tree *tree, const struct frame *frame)
@@ -166,7 +170,7 @@ void tree_paint_title(struct region region, const struct tree *tree, const struc
         describe_level(tree, frame, LEVEL_L3),
         describe_level(tree, frame, LEVEL_L2),
     };
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (*parts[i].text && col + text_cols(parts[i].text) + 2 < end)
             col = region_print(region, rect.row, col, ROLE_MUTED, " %s ", parts[i].text);
 }

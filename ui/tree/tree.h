@@ -28,6 +28,8 @@ void tree_paint_boxes(struct region region, const struct tree *tree);
 void tree_paint_grid(struct region region, const struct tree *tree);
 /* On the bottom frame, from its right end to column `first` at most. Returns where it starts. */
 int tree_paint_colours(struct region region, const struct tree *tree, int first);
+/* What a domain is called: a NUMA node by the kernel's number, the others by their position. */
+unsigned tree_domain_number(const struct topo *topo, enum level level, int domain);
 void tree_paint_title(struct region region, const struct tree *tree, const struct frame *frame);
 
 #endif

@@ -105,8 +105,7 @@ static void paint_flags(const struct ui *ui, struct region cell, size_t index)
     if (node->state == NODE_DOWN) {
         region_text(cell, ROLE_ALERT, "DOWN");
     } else if (node->state == NODE_STALE) {
-        region_text(cell, ROLE_ALERT,
-                    text_duration((double)(ui->cluster->now - node->sampled) / 1000).text);
+        region_text(cell, ROLE_ALERT, node_age_text(ui->cluster, node).text);
     } else if (node->same_as) {
         region_text(cell, ROLE_MUTED, "alias");
     } else {

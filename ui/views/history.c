@@ -40,11 +40,6 @@ static void *create(void)
     return view;
 }
 
-static enum figure_unit unit_of(const struct history_state *view)
-{
-    return view->figure->unit;
-}
-
 static struct history_row rank_row(const struct ui *ui, const struct figure *figure,
                                    size_t position)
 {
@@ -140,7 +135,7 @@ static void layout(void *state, struct ui *ui)
 /* The value that is drawn as full: the highest in sight, unless it is a percentage. */
 static float full_scale(const struct history_state *view, const struct ui *ui)
 {
-    if (unit_of(view) == UNIT_PERCENT)
+    if (view->figure->unit == UNIT_PERCENT)
         return 100;
     float highest = MIN_FULL_SCALE;
     for (size_t i = view->list.top; i < list_end(&view->list, ui->body.rows); i++) {
@@ -170,17 +165,16 @@ static void paint_row(const struct history_state *view, const struct ui *ui, str
     }
     region_right(
         line, 0, line.cols - 1, ROLE_TEXT,
-        figure_text(unit_of(view), series_value(row.series, ui->cluster->intervals, view->age))
+        figure_text(view->figure->unit, series_value(row.series, ui->cluster->intervals, view->age))
             .text);
 }
 
 static void paint_axis(const struct history_state *view, const struct ui *ui, struct region line)
 {
-    const char *const titles[ROW_KINDS] = { [ROWS_NODES] = view->figure->title,
-                                            [ROWS_CORES] = ui->cluster->nodes[ui->node].name,
-                                            [ROWS_RANKS] = view->figure->title };
+    const char *title =
+        view->rows == ROWS_CORES ? ui->cluster->nodes[ui->node].name : view->figure->title;
     const int style = ROLE_MUTED | STYLE_BOLD;
-    region_text(region_line(line, 0, 1, NAME_COLS - 1), style, titles[view->rows]);
+    region_text(region_line(line, 0, 1, NAME_COLS - 1), style, title);
     time_axis_paint(&view->axis, ui->cluster, region_line(line, 0, NAME_COLS + 1, view->axis.cols),
                     view->age, 'v');
     region_right(line, 0, line.cols - 1, style, time_axis_label(ui->cluster, view->age).text);
@@ -225,8 +219,8 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     }
     const struct label legend =
         text_label(" %s up to %s%s ", region.ascii ? ". idle  1-9" : "· idle  ▁▂▃▄▅▆▇",
-                   figure_text(unit_of(view), full).text,
-                   unit_of(view) == UNIT_BYTES_PER_SECOND ? ", in plus out" : "");
+                   figure_text(view->figure->unit, full).text,
+                   view->figure->unit == UNIT_BYTES_PER_SECOND ? ", in plus out" : "");
     chrome_rule(foot, legend.text, view->axis.ages ? list_position(&view->list, end).text : "");
     paint_detail(ui, region_below(foot, 1));
 }

@@ -100,7 +100,7 @@ static void paint_name(const struct ui *ui, struct region line, const struct nod
     const int col = region_print(line, 0, 1, ROLE_TAB | STYLE_BOLD, " %s ", node->name);
     if (!node_has_data(node))
         return;
-    const struct label age = text_duration((double)(ui->cluster->now - node->sampled) / 1000);
+    const struct label age = node_age_text(ui->cluster, node);
     const int after = region_print(line, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->topo).text);
     if (node->state == NODE_STALE)
         region_right(line, 0, line.cols - 1, ROLE_ALERT,

@@ -97,7 +97,7 @@ static int threads_shown(const struct rank_rows *rows, const struct ui *ui, stru
 {
     if (!find_unfolded(rows, ref))
         return 0;
-    const struct rank *rank = node_rank_of(&ui->cluster->nodes[ref.node], ref.pid);
+    const struct rank *rank = state_find_rank(ui, ref);
     return rank ? (int)rank->process->thread_count : 0;
 }
 

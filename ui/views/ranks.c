@@ -50,15 +50,10 @@ static void destroy(void *state)
     free(view);
 }
 
-static const struct rank *rank_of(const struct ui *ui, struct rank_ref ref)
-{
-    return node_rank_of(&ui->cluster->nodes[ref.node], ref.pid);
-}
-
 static void follow_cursor(const struct ranks_state *view, struct ui *ui)
 {
     const struct rank_ref ref = view->rows.items[view->rows.list.cursor].ref;
-    state_go_to(ui, ref.node, rank_of(ui, ref));
+    state_go_to(ui, ref.node, state_find_rank(ui, ref));
 }
 
 static void *begin_gathering(const void *state)
@@ -92,7 +87,7 @@ static bool matters_in_sight(const struct ranks_state *view, const struct ui *ui
     for (size_t i = view->rows.list.top; i < list_end(&view->rows.list, ui->body.rows); i++) {
         const struct rank_ref ref = view->rows.items[i].ref;
         const struct figure_target target = { &ui->cluster->nodes[ref.node],
-                                              .rank = rank_of(ui, ref) };
+                                              .rank = state_find_rank(ui, ref) };
         if (target.rank && (figure->flags & OF_GPUS ? target.node->devices.gpu_count > 0
                                                     : figure_value(figure, target) > 0))
             return true;
@@ -210,7 +205,7 @@ static void paint_row(const struct ranks_state *view, const struct ui *ui, struc
 {
     const struct rank_row *row = &view->rows.items[position];
     struct figure_target target = { &ui->cluster->nodes[row->ref.node],
-                                    .rank = rank_of(ui, row->ref) };
+                                    .rank = state_find_rank(ui, row->ref) };
     if (!target.rank || row->thread >= (int)target.rank->process->thread_count) {
         region_print(line, 0, view->columns[NODE].col, ROLE_MUTED, "ended");
     } else if (row->thread >= 0) {

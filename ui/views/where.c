@@ -154,8 +154,7 @@ static void follow_cursor(const struct where_state *view, struct ui *ui)
 {
     const struct stack_row *row = view->lines[view->list.cursor].row;
     if (row)
-        state_go_to(ui, row->example.node,
-                    node_rank_of(&ui->cluster->nodes[row->example.node], row->example.pid));
+        state_go_to(ui, row->example.node, state_find_rank(ui, row->example));
 }
 
 static void act(void *state, struct ui *ui, enum action action)
