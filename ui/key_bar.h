@@ -7,7 +7,7 @@
 void key_bar_draw(const struct ui *ui, struct region line);
 enum action key_bar_action_at(const struct ui *ui, int col);
 
-/* Put how far a seek has come, from 0 to 1, in its place. */
+/* Draw over the last row how far a seek has come, from 0 to 1. */
 void key_bar_draw_progress(struct canvas *canvas, double part);
 
 #endif

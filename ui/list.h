@@ -9,7 +9,7 @@ struct list {
     size_t count, cursor, top;
 };
 
-/* Returns whether the action moves through a list. */
+/* Move the cursor. False if the action is no movement, or the list is empty. */
 bool list_move(struct list *list, enum action action, int page);
 /* Put the cursor on a row of the screen, if the list has one there. */
 bool list_pick(struct list *list, int row);

@@ -15,7 +15,7 @@ const char *no_ranks_text(const struct ui *ui);
 const char *no_ranks_reason_text(const struct cluster *cluster);
 /* Its mask, its job's cpuset and the machine. */
 char *rank_binding_text(const struct node *node, const struct rank *rank);
-/* "seen on P#1,3, moved 2 times in 9 samples", or "" for a rank that cannot move. */
+/* "seen on CPUs 1,3, 2 moves in 9 samples", or "" for a rank that cannot move. */
 struct label rank_trail_text(const struct rank *rank);
 /* What it shares with the marked rank, and where its memory is; either may be missing. */
 char *rank_relations_text(const struct ui *ui, const struct node *node, const struct rank *rank);

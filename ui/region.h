@@ -27,6 +27,7 @@ struct region region_below(struct region region, int first); /* all rows from `f
 void region_put(struct region region, int row, int col, int style, wchar_t glyph);
 wchar_t region_glyph(struct region region, int row, int col); /* 0 if it is not visible */
 void region_fill(struct region region, int style, wchar_t glyph);
+/* Add STYLE_BOLD to its cells. With STYLE_REVERSE, `added` replaces their style. */
 void region_restyle(struct region region, int added);
 void region_box(struct region region, int style, bool doubled);
 

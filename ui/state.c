@@ -1,4 +1,4 @@
-/* Changes to what the user has chosen that several views make. */
+/* The table of views, and what several of them do to the state that they share. */
 #include "ui/state.h"
 
 #include <string.h>

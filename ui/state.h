@@ -1,4 +1,5 @@
-/* What all views share, and what a view is. Each view keeps the rest of its state to itself. */
+/* What all views share, and what a view is. Each view keeps the rest of its state to itself.
+ * "The owner" is the caller of ui_create(), which has the terminal and the source of the data. */
 #ifndef RANKTOP_UI_STATE_H
 #define RANKTOP_UI_STATE_H
 

@@ -11,8 +11,8 @@ void ui_refresh(struct ui *ui);
 /* A frame is these two, with no change to the model in between. The canvas has that size. */
 void ui_layout(struct ui *ui, struct size size);
 void ui_draw(const struct ui *ui, struct canvas *canvas);
-int ui_pointed_pid(
-    const struct ui *ui); /* of the rank that the user has chosen on ui->node, or 0 */
+/* Of the rank that the user has chosen on ui->node, or 0. */
+int ui_pointed_pid(const struct ui *ui);
 
 /* With very many ranks, and if `owner_gathers`, a view goes on with its old rows until the owner
  * has done these three. The first returns NULL if there is nothing to do. The second may run in

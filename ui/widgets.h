@@ -22,7 +22,7 @@ void draw_column(struct region column, int style, float percent); /* nothing if 
 void draw_work_column(struct region column, int style, struct core_load load); /* hollow on top */
 /* The newest percentages of a series with so many intervals, as columns of the region's height. */
 void draw_graph(struct region region, int style, struct series series, uint64_t intervals);
-int heat_style(float percent);
+int heat_style(float percent);          /* a bar's colour for a load */
 struct label percent_text(float value); /* "97%" or "?" */
 
 #endif

@@ -1,4 +1,4 @@
-/* Two runs side by side. Of a run with several jobs, the one with most CPU time speaks. */
+/* Two runs side by side. Of a run with several jobs, the one with most CPU time is compared. */
 #include "report/diff.h"
 
 #include "model/figures.h"

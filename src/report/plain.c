@@ -9,7 +9,7 @@
 #include "placement/job_memory.h"
 #include "placement/threading.h"
 
-/* Bit N: the Nth figure has a column. */
+/* Bit N: figures[N] has a column. */
 static uint64_t shown_figures(const struct cluster *cluster, const struct placement *placement)
 {
     uint64_t shown = 0;

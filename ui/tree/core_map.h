@@ -37,9 +37,9 @@ struct core_map {
     struct demands demands;
     struct core_entry *cores;
     struct placed_rank *ranks;
-    float *waiting; /* by P#: see struct core_load */
-    int digits;     /* of the highest rank */
-    long lowest;
+    float *waiting;  /* by P#: see struct core_load */
+    int digits;      /* of the highest rank */
+    long lowest;     /* rank number */
     int span_digits; /* of the highest less the lowest */
     struct colouring colouring;
 };

@@ -34,6 +34,7 @@ static struct compare_table table_of(const struct compare_state *view, const str
                                    .all_rows =
                                        view->all_rows != (comparison_of(ui)->class_count == 1),
                                    .cols = ui->size.cols };
+    /* The cursor counts the columns that are scrolled off, so `first` is set after it. */
     table.cursor = compare_table_column_at(&table, view->cursor);
     table.first = view->first;
     return table;

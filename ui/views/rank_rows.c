@@ -16,8 +16,8 @@ int rank_rows_order_count(void)
     return count;
 }
 
-/* NULL if the order is by rank or by node. CPU use is the most wanted, so the round
- * starts there. */
+/* NULL if the order is by rank or by node. The figures start with CPU use, which is the most
+ * wanted. */
 static const struct figure *figure_of(struct sort_order order)
 {
     if (order.column == BY_RANK || order.column == rank_rows_order_count() - 1)

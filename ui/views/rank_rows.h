@@ -25,8 +25,9 @@ struct rank_rows {
 struct rank_rows rank_rows_copy_settings(const struct rank_rows *rows);
 void rank_rows_gather(struct rank_rows *rows, const struct ui *ui);
 void rank_rows_swap(struct rank_rows *rows, struct rank_rows *fresh);
-void rank_rows_find_cursor(struct rank_rows *rows,
-                           const struct ui *ui); /* on ui->node and ui->pid */
+
+/* Put the cursor on ui->node and ui->pid. */
+void rank_rows_find_cursor(struct rank_rows *rows, const struct ui *ui);
 void rank_rows_clear(struct rank_rows *rows);
 /* Show or hide the threads of the rank under the cursor, from the next refresh on. */
 void rank_rows_unfold(struct rank_rows *rows, bool unfolded);
