@@ -69,7 +69,7 @@ static int paint_to_copy(struct region entry, int row, const char *where, const 
     if (!text)
         return row;
     row = paint_text(entry, row, FIX_COL, ROLE_MUTED, where);
-    const int col = FIX_COL + text_cols(text) <= entry.cols ? FIX_COL : 0;
+    const int col = FIX_COL + (int)strlen(text) <= entry.cols ? FIX_COL : 0;
     for (; (int)strlen(text) > entry.cols - col; row++) {
         const char *space = memrchr(text, ' ', (size_t)entry.cols - 1);
         const int length = space ? (int)(space + 1 - text) : entry.cols - 1;
