@@ -38,7 +38,8 @@ static enum action take_input(struct list *list, struct input input)
         input.kind == GOT_KEY ? keys_action(input.key, VIEW_CLUSTER, false) : ACT_NONE;
     if (input.kind == GOT_HANGUP || action == ACT_BACK)
         return ACT_QUIT;
-    if (input.kind == GOT_CLICK && input.row >= FIRST_ROW && list_pick(list, input.row - FIRST_ROW))
+    const int row = input.row - FIRST_ROW;
+    if (input.kind == GOT_CLICK && row >= 0 && row < rows_for_lines() && list_pick(list, row))
         return ACT_OPEN;
     list_move(list, action, rows_for_lines());
     return action;

@@ -120,6 +120,20 @@ static void paint_detail(const struct where_line *line, struct region region)
     free(text);
 }
 
+/* Other batch jobs have no rows here, so theirs are not worth waiting for. */
+static const char *empty_text(const struct ui *ui)
+{
+    const struct placements *placements = &ui->analysis->placements;
+    const char *advice = no_ranks_text(ui);
+    if (advice)
+        return advice;
+    size_t others = 0;
+    for (size_t j = 0; j < placements->job_count; j++)
+        others += placements->jobs[j].is_other;
+    return others && others == placements->job_count ? no_ranks_reason_text(ui->cluster)
+                                                     : no_rows_yet_text(ui);
+}
+
 static void draw(const void *state, const struct ui *ui, struct region region)
 {
     const struct where_state *view = state;
@@ -143,7 +157,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     }
     chrome_rule(foot, " main threads, over the last seconds ", list_position(list, end).text);
     if (!list->count) {
-        chrome_empty(body, no_ranks_text(ui) ? no_ranks_text(ui) : no_rows_yet_text(ui));
+        chrome_empty(body, empty_text(ui));
         return;
     }
     paint_detail(&view->lines[list->cursor], region_rows(foot, 1, DETAIL_ROWS));

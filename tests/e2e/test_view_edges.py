@@ -1,0 +1,21 @@
+"""The views where there is nothing to show or to click on."""
+from harness import RANKTOP, screen
+from sim.machines import SMT
+from sim.nodes import Node, job
+
+
+def test_where_does_not_wait_for_the_ranks_of_other_batch_jobs(simulate):
+    node = Node("n", SMT, job([0, 1], variables={"SLURM_JOB_ID": 8}))
+    shown = screen(simulate(node, scheduler="slurm", job="7"), "6")
+    assert "The job runs no program on these nodes now." in shown
+
+
+def test_a_click_below_the_list_of_jobs_picks_none(terminal, tmp_path):
+    squeue = tmp_path / "squeue"
+    squeue.write_text('#!/bin/sh\nfor id in 1 2 3; do echo "$id user 0:07 1:00 n1 job$id"; done\n')
+    squeue.chmod(0o755)
+    view = terminal(f"PATH={tmp_path}:$PATH exec {RANKTOP}", rows=6)
+    assert "job3" not in view.expect("job2", "q Quit")
+    view.keys("-l", "\x1b[M #&\x1b[M##&")  # a press and a release in column 3 of the last row
+    view.keys("End")
+    view.expect("this machine", "Enter Watch")
