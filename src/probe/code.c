@@ -20,10 +20,8 @@ enum code_kind code_kind_of(const struct wanted *wanted, const char *path)
 {
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     for (enum code_kind kind = CODE_MPI; kind <= CODE_SYSTEM; kind++)
-        for (size_t i = 0; i < wanted->code[kind].count; i++)
-            if (strncmp(name, wanted->code[kind].items[i], strlen(wanted->code[kind].items[i])) ==
-                0)
-                return kind;
+        if (string_list_have_prefix(&wanted->code[kind], name))
+            return kind;
     return CODE_OWN;
 }
 

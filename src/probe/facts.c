@@ -68,8 +68,7 @@ static void find_devices(struct string_list *directories, const char *request)
             if (!end || !text || (start && strncmp(text, start, strlen(start)) != 0))
                 continue;
             end[1] = '\0';
-            if (!string_list_have(directories, path, strlen(path)))
-                string_list_add(directories, path);
+            string_list_add_once(directories, path);
         }
         globfree(&found);
     }

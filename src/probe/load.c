@@ -93,12 +93,6 @@ int *load_busy_pus(size_t *count)
     return busy;
 }
 
-static long long meminfo_value(const char *text, const char *key)
-{
-    const char *line = text ? strstr(text, key) : NULL;
-    return line ? strtoll(line + strlen(key), NULL, 10) : -1;
-}
-
 static void send_pus(void)
 {
     char *list = array_resize(NULL, 0, node.pu_count + 1, 24), *end = list;
@@ -127,8 +121,9 @@ void load_send(void)
     const long ticks = uptime ? hundredths(&uptime) : -1;
     const char *meminfo = procfs_read(&node.meminfo, NULL, "proc/meminfo");
     out_key("node");
-    printf("\"%ld %lld %lld %ld %ld %ld", ticks, meminfo_value(meminfo, "MemTotal:"),
-           meminfo_value(meminfo, "MemAvailable:"), node.load[0], node.load[1], node.load[2]);
+    printf("\"%ld %" PRId64 " %" PRId64 " %ld %ld %ld", ticks,
+           procfs_number_after(meminfo, "MemTotal:"), procfs_number_after(meminfo, "MemAvailable:"),
+           node.load[0], node.load[1], node.load[2]);
     for (int slot = 0; slot < COUNTER_SLOTS; slot++)
         printf(" %" PRId64, metrics_counter(slot));
     fputs(";\"", stdout);

@@ -39,10 +39,7 @@ static size_t drop_ignored(char *text, size_t len, const struct string_list *ign
     for (size_t at = 0; at < len;) {
         const char *end = memchr(text + at, '\n', len - at);
         const size_t length = end ? (size_t)(end - text) + 1 - at : len - at;
-        bool keep = true;
-        for (size_t i = 0; keep && i < ignored->count; i++)
-            keep = strncmp(text + at, ignored->items[i], strlen(ignored->items[i])) != 0;
-        if (keep) {
+        if (!string_list_have_prefix(ignored, text + at)) {
             memmove(text + kept, text + at, length);
             kept += length;
         }

@@ -24,9 +24,8 @@ static const char name[] = "ranktop-probe";
 struct probe {
     struct wanted wanted;
     unsigned lease;     /* seconds that it lives without a request */
-    int64_t interval;   /* ms */
     long samples_left;  /* negative: no end */
-    int64_t last, next; /* on the steady clock */
+    int64_t last, next; /* samples, in ms on the monotonic clock */
     int64_t cpu_us;
     bool whole;
     int memory_pid; /* 0: all; -1: none */
@@ -43,10 +42,11 @@ static int64_t read_us(clockid_t clock)
 static void plan_next_sample(struct probe *probe, bool first)
 {
     const int64_t now = read_us(CLOCK_MONOTONIC) / 1000;
-    const int64_t to_instant = probe->interval - read_us(CLOCK_REALTIME) / 1000 % probe->interval;
-    probe->next = now + (first ? probe->interval : to_instant);
-    if (probe->next - now < probe->interval / 2)
-        probe->next += probe->interval;
+    const int64_t interval = probe->wanted.interval_ms;
+    const int64_t to_instant = interval - read_us(CLOCK_REALTIME) / 1000 % interval;
+    probe->next = now + (first ? interval : to_instant);
+    if (probe->next - now < interval / 2)
+        probe->next += interval;
 }
 
 static void sample(struct probe *probe, bool first)
@@ -158,11 +158,11 @@ static void handle_request(struct probe *probe, char *line)
         probe->lease = (unsigned)number;
         alarm(probe->lease);
     } else if (strcmp(verb, "interval") == 0 && number > 0) {
-        probe->wanted.interval_ms = probe->interval = number;
+        probe->wanted.interval_ms = number;
         plan_next_sample(probe, false);
     } else if (strcmp(verb, "watch") == 0 && number > 0) {
         const long count = strtol(rest, NULL, 10);
-        probe->wanted.interval_ms = probe->interval = number;
+        probe->wanted.interval_ms = number;
         probe->samples_left = count > 0 ? count : -1;
         sample(probe, true);
     }

@@ -108,11 +108,8 @@ static void read_libraries(struct string_list *found, const struct string_list *
         if (!path)
             continue;
         path[strcspn(path, "\n")] = '\0';
-        const char *name = strrchr(path, '/') + 1;
-        for (size_t i = 0; i < prefixes->count; i++)
-            if (strncmp(name, prefixes->items[i], strlen(prefixes->items[i])) == 0 &&
-                !string_list_have(found, path, strlen(path)))
-                string_list_add(found, path);
+        if (string_list_have_prefix(prefixes, strrchr(path, '/') + 1))
+            string_list_add_once(found, path);
     }
     if (maps)
         fclose(maps);

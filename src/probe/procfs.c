@@ -92,6 +92,12 @@ void procfs_close(int *kept)
     *kept = 0;
 }
 
+int64_t procfs_number_after(const char *content, const char *key)
+{
+    const char *found = content ? strstr(content, key) : NULL;
+    return found ? strtoll(found + strlen(key), NULL, 10) : -1;
+}
+
 static int by_number(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
@@ -185,7 +191,7 @@ int64_t procfs_cpu_time(int pid)
 {
     if (!is_real) {
         struct procfs_stat stat;
-        return procfs_stat(NULL, pid, 0, &stat) ? stat.ticks * (1000000000 / TICKS_PER_SECOND) : -1;
+        return procfs_stat(NULL, pid, 0, &stat) ? stat.ticks * NS_PER_TICK : -1;
     }
     /* The kernel's id for that clock. clock_getcpuclockid() would cost a second system call. */
     const clockid_t clock = (clockid_t)(~(unsigned)pid << 3 | 2);

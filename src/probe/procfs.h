@@ -8,6 +8,8 @@
 
 #include "protocol/constants.h"
 
+enum { NS_PER_TICK = 1000000000 / TICKS_PER_SECOND };
+
 struct procfs_stat {
     char name[64];
     char state;
@@ -29,6 +31,8 @@ char *procfs_read(int *kept, size_t *len, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void procfs_close(int *kept);
 bool procfs_may_keep(int fd); /* open, and still leave enough for reading */
+/* The number that follows `key` in a file's text, or -1. The text may be NULL. */
+int64_t procfs_number_after(const char *content, const char *key);
 
 /* The numbered entries of a directory, ascending. The caller frees them. */
 int *procfs_list(const char *directory, size_t *count);

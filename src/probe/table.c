@@ -168,7 +168,7 @@ static int64_t poll_process(struct tracked_process *process, const struct wanted
         return 0;
     const int64_t before = process->cpu_time, now = procfs_cpu_time(process->pid);
     struct procfs_stat stat;
-    const int64_t ticks = (now - before) / (1000000000 / TICKS_PER_SECOND);
+    const int64_t ticks = (now - before) / NS_PER_TICK;
     if (now == before && (now > 0 || process->is_kernel_thread))
         return 0;
     /* A node has thousands of these. They start no program, so only their time matters. */
@@ -226,9 +226,8 @@ static void update_unlisted(struct tracked_process *process)
     }
     const int64_t ns = procfs_cpu_time(process->pid);
     if (ns >= 0)
-        unlisted_update(&process->unlisted, ns / (1000000000 / TICKS_PER_SECOND),
-                        process->stat->child_ticks, process->threads.ticks,
-                        (int)process->threads.count);
+        unlisted_update(&process->unlisted, ns / NS_PER_TICK, process->stat->child_ticks,
+                        process->threads.ticks, (int)process->threads.count);
 }
 
 static void watch(struct tracked_process *process, const struct wanted *wanted, int64_t elapsed_ms)
@@ -297,8 +296,7 @@ static void update_metric_cgroups(void)
     for (size_t i = 0; i < table_count; i++) {
         const struct string_list *own = &table[i].info.cgroups;
         for (size_t c = 0; c < own->count; c++)
-            if (!string_list_have(&all, own->items[c], strlen(own->items[c])))
-                string_list_add(&all, own->items[c]);
+            string_list_add_once(&all, own->items[c]);
     }
     metrics_set_cgroups(&all);
     string_list_clear(&all);

@@ -9,8 +9,6 @@
 #include "out.h"
 #include "util.h"
 
-#define NS_PER_TICK (1000000000 / TICKS_PER_SECOND)
-
 enum { LIGHT_SAMPLES = 8 };
 
 static void thread_clear(struct tracked_thread *thread)

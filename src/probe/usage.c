@@ -4,15 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { IO_EVERY_MS = 4500, PEAK_SAMPLES = 64 };
-
-static int64_t number_after(const char *text, const char *key)
-{
-    const char *found = text ? strstr(text, key) : NULL;
-    return found ? strtoll(found + strlen(key), NULL, 10) : -1;
-}
 
 static int64_t rate_of(int64_t now, int64_t before, int64_t ms)
 {
@@ -25,7 +18,8 @@ static int64_t rate_of(int64_t now, int64_t before, int64_t ms)
 static void read_io(struct usage *usage, int pid, const struct procfs_stat *stat)
 {
     const char *text = procfs_read(&usage->io, NULL, "proc/%d/io", pid);
-    const int64_t read = number_after(text, "rchar:"), written = number_after(text, "wchar:");
+    const int64_t read = procfs_number_after(text, "rchar:");
+    const int64_t written = procfs_number_after(text, "wchar:");
     const int64_t ms = usage->age && stat->child_ticks == usage->child_ticks ? usage->ms : 0;
     const int64_t read_rate = rate_of(read, usage->read, ms),
                   write_rate = rate_of(written, usage->written, ms);
@@ -48,7 +42,8 @@ void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, 
     if (usage->age < 2 || usage->ms >= IO_EVERY_MS)
         read_io(usage, pid, stat);
     if (usage->age++ % PEAK_SAMPLES == 0) {
-        usage->peak_kib = number_after(procfs_read(NULL, NULL, "proc/%d/status", pid), "VmHWM:");
+        usage->peak_kib =
+            procfs_number_after(procfs_read(NULL, NULL, "proc/%d/status", pid), "VmHWM:");
         usage->changed = true;
     }
 }

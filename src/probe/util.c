@@ -26,11 +26,25 @@ void string_list_add(struct string_list *list, const char *text)
     list->items[list->count++] = string_copy(text);
 }
 
+void string_list_add_once(struct string_list *list, const char *text)
+{
+    if (!string_list_have(list, text, strlen(text)))
+        string_list_add(list, text);
+}
+
 bool string_list_have(const struct string_list *list, const char *text, size_t len)
 {
     for (size_t i = 0; i < list->count; i++)
         if ((!len || *list->items[i] == *text) && strncmp(list->items[i], text, len) == 0 &&
             list->items[i][len] == '\0')
+            return true;
+    return false;
+}
+
+bool string_list_have_prefix(const struct string_list *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strncmp(text, list->items[i], strlen(list->items[i])) == 0)
             return true;
     return false;
 }

@@ -13,7 +13,10 @@ struct string_list {
 };
 
 void string_list_add(struct string_list *list, const char *text);
+void string_list_add_once(struct string_list *list, const char *text); /* unless it is there */
 bool string_list_have(const struct string_list *list, const char *text, size_t len);
+/* Whether the text starts with one of the list's strings. */
+bool string_list_have_prefix(const struct string_list *list, const char *text);
 void string_list_clear(struct string_list *list);
 
 /* Resize an array, and zero the elements past `old`. */
