@@ -23,16 +23,13 @@ static void read_io(struct usage *usage, int pid, const struct procfs_stat *stat
     const int64_t ms = usage->age && stat->child_ticks == usage->child_ticks ? usage->ms : 0;
     const int64_t read_rate = rate_of(read, usage->read, ms),
                   write_rate = rate_of(written, usage->written, ms);
-    *usage = (struct usage){ read,
-                             written,
-                             stat->child_ticks,
-                             0,
-                             usage->age,
-                             read_rate,
-                             write_rate,
-                             usage->peak_kib,
-                             read_rate != usage->read_rate || write_rate != usage->write_rate,
-                             usage->io };
+    usage->changed = read_rate != usage->read_rate || write_rate != usage->write_rate;
+    usage->read_rate = read_rate;
+    usage->write_rate = write_rate;
+    usage->read = read;
+    usage->written = written;
+    usage->child_ticks = stat->child_ticks;
+    usage->ms = 0;
 }
 
 void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms)

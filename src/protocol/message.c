@@ -173,6 +173,12 @@ static struct rows read_rows(struct reader *reader, const char *key, size_t colu
     return rows;
 }
 
+/* If it is absent, there are no rows. */
+static struct rows read_optional_rows(struct reader *reader, const char *key, size_t columns)
+{
+    return has(reader, key) ? read_rows(reader, key, columns, SIZE_MAX) : (struct rows){ NULL, 0 };
+}
+
 /* Those of later versions are passed over. */
 static unsigned read_capabilities(struct reader *reader)
 {
@@ -304,20 +310,15 @@ static void read_sample(struct reader *reader, struct message *message)
         .rss = read_rows(reader, "rss", 2, SIZE_MAX),
         .metrics = read_metrics(reader),
     };
-    if (has(reader, "unlisted"))
-        sample->unlisted = read_rows(reader, "unlisted", UNLISTED_COLUMNS, SIZE_MAX);
-    if (has(reader, "samples"))
-        sample->samples = read_rows(reader, "samples", SAMPLES_COLUMNS, SIZE_MAX);
+    sample->unlisted = read_optional_rows(reader, "unlisted", UNLISTED_COLUMNS);
+    sample->samples = read_optional_rows(reader, "samples", SAMPLES_COLUMNS);
     sample->devices = read_optional_strings(reader, "devices", 2);
     sample->gpu_users = read_optional_strings(reader, "gpu_users", 1);
     sample->nvidia_gpus = read_optional_strings(reader, "nvidia_gpus", 1);
     sample->nvidia_processes = read_optional_strings(reader, "nvidia_processes", 1);
-    if (has(reader, "usage"))
-        sample->usage = read_rows(reader, "usage", USAGE_COLUMNS, SIZE_MAX);
-    if (has(reader, "clock"))
-        sample->clock = read_rows(reader, "clock", 1, SIZE_MAX);
-    if (has(reader, "blocked"))
-        sample->blocked = read_rows(reader, "blocked", 1, SIZE_MAX);
+    sample->usage = read_optional_rows(reader, "usage", USAGE_COLUMNS);
+    sample->clock = read_optional_rows(reader, "clock", 1);
+    sample->blocked = read_optional_rows(reader, "blocked", 1);
     if (has(reader, "unsampled"))
         sample->unsampled = read_word(reader, "unsampled");
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
