@@ -26,8 +26,8 @@ struct metric_reading {
     size_t file_count;
     int64_t value, sent; /* -1 is unknown */
     bool wanted;
-    bool
-        lingers; /* it is read once more, since what has ended may have been killed at this limit */
+    /* It is read once more, since what has ended may have been killed at this limit. */
+    bool lingers;
 };
 
 struct metric {

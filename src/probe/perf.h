@@ -35,7 +35,7 @@ bool perf_open(struct perf *perf, int tid, struct perf_settings settings);
 void perf_set_period(const struct perf *perf, int64_t period_us);
 bool perf_next(struct perf *perf, struct perf_sample *sample); /* false if there is none */
 void perf_close(struct perf *perf);
-/* The worst that has happened so far: "denied", "memory", "files", "unsupported", or NULL. */
+/* The latest failure: "denied", "memory", "files", "unsupported", or NULL. */
 const char *perf_failure(void);
 
 #endif

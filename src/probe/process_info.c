@@ -40,8 +40,8 @@ enum environment process_info_environment(const struct wanted *wanted,
 {
     size_t len = 0;
     const char *environment = procfs_read(NULL, &len, "%s/environ", home.path);
-    EACH_STRING (entry, environment,
-                 len) /* sshd and others clear most of it, to make room for a title */
+    /* Many entries may be empty: sshd and others clear them, to make room for a title. */
+    EACH_STRING (entry, environment, len)
         if (*entry &&
             string_list_have(&wanted->matches, entry, (size_t)(strchrnul(entry, '=') - entry)))
             return ENVIRONMENT_MATCHES;

@@ -17,8 +17,8 @@ struct wanted {
     struct string_list cpusets;   /* "DIRECTORY FILE": where a cgroup's CPUs may be listed */
     struct string_list code[CODE_SYSTEM + 1]; /* how the names of each kind's files start */
     struct string_list devices;               /* "PATTERN [START]": files that mark a device */
-    struct string_list device_facts,
-        driver_facts; /* like `facts`: in its directory, and elsewhere */
+    struct string_list device_facts;          /* like `facts`, in a device's directory */
+    struct string_list driver_facts;          /* like `facts`, if there is a device */
     bool may_run_nvidia_smi;
     int pid; /* a process that is a match whatever it has, or 0 */
     int64_t interval_ms;

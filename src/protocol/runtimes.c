@@ -1,4 +1,4 @@
-/* The libraries that start threads, and the variables that steer them. */
+/* The libraries that start threads, the files of devices, and the variables that steer either. */
 #include "protocol/runtimes.h"
 
 #include <string.h>

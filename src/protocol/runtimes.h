@@ -1,5 +1,5 @@
-/* The libraries that start threads, and the variables that steer them. Probes are asked for both.
- */
+/* The libraries that start threads, the files of devices, and the variables that steer either.
+ * Probes are asked for all of them. */
 #ifndef RANKTOP_PROTOCOL_RUNTIMES_H
 #define RANKTOP_PROTOCOL_RUNTIMES_H
 
@@ -24,12 +24,12 @@ extern const struct runtime_info runtimes[RUNTIME_COUNT];
 extern const char *const pinning_variables[];
 
 enum runtime runtime_of_library(const char *path); /* RUNTIME_COUNT if it is none */
-/* Whether "NAME=VALUE" sets a count, or a variable that pins. */
+/* Whether "NAME=VALUE" sets a count of threads, pins them, or picks GPUs. */
 bool runtime_is_setting(const char *setting);
 
 extern const char *const gpu_variables[]; /* that say which GPUs a process may use */
-extern const char
-    *const device_files[]; /* how the names of mapped files start that show a device's use */
+/* How the names of mapped files start that show a device's use. */
+extern const char *const device_files[];
 bool runtime_is_device_file(const char *path);
 
 #endif

@@ -222,8 +222,8 @@ struct ssh_target ssh_targets_find(struct ssh_targets *targets, const char *host
     const struct sshconfig *config = &targets->config;
     struct ssh_target target = { 0 };
     const char *values[SINGLES] = { 0 };
-    require(&target, *config->cause.text ? SSH_CLIENT_OPENSSH_ONLY : SSH_CLIENT_LIBSSH,
-            &config->cause);
+    require(&target, *config->error.text ? SSH_CLIENT_OPENSSH_ONLY : SSH_CLIENT_LIBSSH,
+            &config->error);
     take_lines(config, &target, values, host, false);
     set_address(&target, values[HOSTNAME] ? values[HOSTNAME] : "%h", host);
     if (config->twice)

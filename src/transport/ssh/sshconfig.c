@@ -66,9 +66,9 @@ static void include(struct sshconfig *config, char *patterns, const char *base, 
         char *pattern = absolute_path(config, base, word);
         glob_t found;
         if (strpbrk(word, "%$") || depth >= MAX_INCLUDE_DEPTH || config->count > MAX_LINES) {
-            error_set(&config->cause, "only ssh can follow 'Include %s'", word);
+            error_set(&config->error, "only ssh can follow 'Include %s'", word);
         } else if (*word && glob(pattern, 0, NULL, &found) == 0) {
-            for (size_t i = 0; i < found.gl_pathc && !*config->cause.text; i++)
+            for (size_t i = 0; i < found.gl_pathc && !*config->error.text; i++)
                 read_file(config, found.gl_pathv[i], base, block, depth + 1);
             globfree(&found);
         }
@@ -82,7 +82,7 @@ static void read_file(struct sshconfig *config, const char *path, const char *ba
     FILE *file = fopen(path, "re");
     if (!file) {
         if (!sshconfig_is_absent(errno))
-            error_set(&config->cause, "%s: %s", path, strerror(errno));
+            error_set(&config->error, "%s: %s", path, strerror(errno));
         return;
     }
     char *text = NULL;

@@ -17,7 +17,7 @@ struct sshconfig {
     struct sshconfig_line *lines; /* in ssh's order, with included files in place */
     size_t count;
     bool twice;         /* it has "Match final": ssh goes through again, with the real host name */
-    struct error cause; /* unless empty, some file could not be read */
+    struct error error; /* unless empty, some file could not be read */
 };
 
 enum sshconfig_fit { SSHCONFIG_NO, SSHCONFIG_PERHAPS, SSHCONFIG_YES };
