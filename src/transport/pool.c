@@ -209,6 +209,7 @@ static long on_marker(void *context, const char *name)
     if (!host || host->connection != connection || host->state != HOST_CONNECTING)
         return -1;
     host->state = HOST_STARTING;
+    pool->contexts[connection->method].has_worked = true;
     alloc_replace(&host->srun_error, NULL);
     connection->unannounced--;
     connection->last_marker = loop_now(pool->loop);
@@ -227,7 +228,6 @@ static void on_message(void *context, size_t node, char *text, size_t len)
     if (host->state == HOST_STARTING) {
         char *name = alloc_string(method_names[host->method]);
         host->state = HOST_RUNNING;
-        pool->contexts[host->method].has_worked = true;
         deliver(pool, host, (struct event){ EVENT_OPEN, .text = name, .len = strlen(name) });
         free(name);
     }

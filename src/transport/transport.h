@@ -26,7 +26,7 @@ struct transport_context {
     const struct transport_settings *settings;
     struct loop *loop;
     const struct bootstrap *bootstrap;
-    bool has_worked; /* it has carried a probe's message */
+    bool has_worked; /* it has started a bootstrap */
     unsigned opened; /* streams so far */
     void *state;     /* the transport's own; NULL at first */
 };
