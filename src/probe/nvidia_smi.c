@@ -5,12 +5,14 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "out.h"
+#include "procfs.h"
 
 enum { MAX_OUTPUT = 32768, MIN_LOOP_MS = 500, MAX_LOOP_MS = 5000 };
 
@@ -22,6 +24,17 @@ struct query {
     size_t used;
     char output[MAX_OUTPUT];
 };
+
+/* A perf event would go on interrupting its thread for as long as nvidia-smi held it. */
+static void close_other_files(void)
+{
+    size_t count;
+    int *descriptors = procfs_list("/proc/self/fd", &count);
+    for (size_t i = 0; i < count; i++)
+        if (descriptors[i] > STDERR_FILENO)
+            close(descriptors[i]);
+    free(descriptors);
+}
 
 static void start(struct query *query, const char *loop)
 {
@@ -36,8 +49,7 @@ static void start(struct query *query, const char *loop)
         if (getppid() != self || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDERR_FILENO) < 0 ||
             dup2(ends[1], STDOUT_FILENO) < 0)
             _exit(1);
-        for (int fd = STDERR_FILENO + 1; fd <= null || fd <= ends[1]; fd++)
-            close(fd);
+        close_other_files();
         execlp("nvidia-smi", "nvidia-smi", query->argument, "--format=csv,noheader,nounits", loop,
                (char *)NULL);
         _exit(1);
