@@ -32,7 +32,6 @@ static const char *const conveniences[] = {
     "pkcs11provider", NULL,
 };
 /* clang-format on */
-static const char *const negatives[] = { "[Nn][Oo]", "[Nn]one", "[Oo]ff", "[Ff]alse", NULL };
 
 /* The settings of which the first value counts, and that libssh is told. */
 enum { HOSTNAME, PORT, USER, USER_KNOWN, GLOBAL_KNOWN, SINGLES };
@@ -146,9 +145,15 @@ static const char *choose_known_file(struct ssh_targets *targets, struct ssh_tar
     return use_known_file(targets, target, configured ? configured : usual)->path;
 }
 
+static bool is_off(const char *value)
+{
+    return strcasecmp(value, "no") == 0 || strcasecmp(value, "none") == 0 ||
+           strcasecmp(value, "off") == 0 || strcasecmp(value, "false") == 0;
+}
+
 static enum ssh_client need_of(const char *keyword, const char *value)
 {
-    const bool off = text_matches(value, negatives);
+    const bool off = is_off(value);
     if (text_matches(keyword, harmless))
         return SSH_CLIENT_LIBSSH;
     if (strcmp(keyword, "pubkeyauthentication") == 0)
@@ -186,9 +191,8 @@ static void take_line(struct ssh_target *target, const char **values,
     }
     if (!algorithms_read(&target->algorithms, line->keyword, line->value))
         require_for_line(target, need_of(line->keyword, line->value), line);
-    if (strcmp(line->keyword, "stricthostkeychecking") == 0)
-        if (text_matches(line->value, negatives))
-            target->lenient = true;
+    if (strcmp(line->keyword, "stricthostkeychecking") == 0 && is_off(line->value))
+        target->lenient = true;
     if (strcmp(line->keyword, "identityfile") != 0 || !certain)
         return;
     for (size_t i = 0; i < target->identity_count; i++)
