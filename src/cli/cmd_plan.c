@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "model/batch.h"
 #include "model/planned.h"
 #include "placement/advice.h"
@@ -67,7 +68,7 @@ static void print_plan(const struct options *options, const struct plan *plan,
         json_object_set(document, "launchers", flags);
         document_print(stdout, document);
     } else {
-        cmd_print_trees(options, analysis, true);
+        output_print_trees(options, analysis, true);
     }
     if (options->format == FORMAT_TEXT)
         print_text(analysis, flags);

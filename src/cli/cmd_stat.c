@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "util/alloc.h"
 
 struct printer {
@@ -62,7 +63,7 @@ int cmd_stat(const struct options *options)
         session_seek(&session, options->at_ms - 1);
         session_finish_seek(&session);
     }
-    while (!is_done(&printer) && !cmd_reader_left()) {
+    while (!is_done(&printer) && !output_reader_left()) {
         if (!session_step(&session) ||
             (session.live && live_is_lost(session.live, options->count > 0)))
             break;
@@ -71,7 +72,7 @@ int cmd_stat(const struct options *options)
     fflush(stdout);
     bool unread = false;
     for (size_t i = 0; i < cluster->count; i++) {
-        if (cluster->nodes[i].state != NODE_UP && !cmd_reader_left()) {
+        if (cluster->nodes[i].state != NODE_UP && !output_reader_left()) {
             report_down(&printer, i, node_down_reason(&cluster->nodes[i]));
             if (session_has_missed(&session, &cluster->nodes[i]))
                 unread = true;

@@ -18,9 +18,4 @@ int cmd_jobs(const struct options *options);
 int cmd_plan(const struct options *options);
 int cmd_hosts(const struct options *options);
 
-/* Whether standard output is a pipe that nobody reads any more. */
-bool cmd_reader_left(void);
-/* Every node's tree on standard output, as text or SVG. */
-void cmd_print_trees(const struct options *options, const struct analysis *analysis, bool is_plan);
-
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "collect/job_end.h"
 #include "collect/topologies.h"
 #include "util/alloc.h"
@@ -60,7 +61,7 @@ int main(int argc, char **argv)
     options_clear(&options);
     free(environment);
     /* A reader that has had enough is no error. */
-    if ((fflush(stdout) != 0 || ferror(stdout)) && !cmd_reader_left())
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !output_reader_left())
         status = complain("cannot write the output");
     return status;
 }

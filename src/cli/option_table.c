@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/text.h"
 
 #define ONLY(command) (1U << CMD_##command)
 #define EVERY ((1U << CMD_COUNT) - 1)
@@ -151,39 +152,4 @@ void help_print(enum command command)
            "input,\n"
            "3 a node could not be read. 'man ranktop' tells more.\n",
            entry->examples);
-}
-
-/* Levenshtein's distance. */
-static size_t distance_between(const char *typed, const char *word)
-{
-    size_t row[sizeof(struct label)];
-    const size_t length = strnlen(word, sizeof row / sizeof *row - 1);
-    for (size_t i = 0; i <= length; i++)
-        row[i] = i;
-    for (; *typed; typed++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= length; i++) {
-            const size_t changed = *typed == word[i - 1] ? diagonal : diagonal + 1;
-            const size_t shifted = 1 + (row[i] < row[i - 1] ? row[i] : row[i - 1]);
-            diagonal = row[i];
-            row[i] = changed < shifted ? changed : shifted;
-        }
-    }
-    return row[length];
-}
-
-void guess_offer(struct guess *guess, const char *word)
-{
-    const size_t distance = distance_between(guess->typed, word);
-    if (distance <= 2 && distance < strlen(word) &&
-        (!*guess->best.text || distance < guess->distance)) {
-        guess->best = text_label("%s", word);
-        guess->distance = distance;
-    }
-}
-
-struct label guess_text(const struct guess *guess, const char *prefix)
-{
-    return *guess->best.text ? text_label("; did you mean '%s%s'?", prefix, guess->best.text)
-                             : text_label("%s", "");
 }

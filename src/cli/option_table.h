@@ -54,14 +54,5 @@ extern const struct option_entry option_table[]; /* ends with a NULL name */
 extern const struct command_entry command_table[CMD_COUNT];
 
 void help_print(enum command command);
-/* Of the words offered so far, the nearest to what was typed, if it is near at all. */
-struct guess {
-    const char *typed;
-    struct label best;
-    size_t distance;
-};
-void guess_offer(struct guess *guess, const char *word);
-struct label guess_text(const struct guess *guess,
-                        const char *prefix); /* "; did you mean 'x'?" or "" */
 
 #endif

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/guess.h"
 #include "cli/option_table.h"
 #include "cli/values.h"
 #include "config.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/option_table.h"
+#include "cli/guess.h"
 #include "util/buffer.h"
 
 int value_seconds(const char *name, const char *text, double least, double most, int64_t *ms)

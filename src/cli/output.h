@@ -1,0 +1,14 @@
+/* Standard output: what several commands print there, and whether it is still read. */
+#ifndef RANKTOP_CLI_OUTPUT_H
+#define RANKTOP_CLI_OUTPUT_H
+
+#include "cli/options.h"
+#include "findings/analysis.h"
+
+/* Whether it is a pipe that nobody reads any more. */
+bool output_reader_left(void);
+/* Every node's tree, as text or SVG. */
+void output_print_trees(const struct options *options, const struct analysis *analysis,
+                        bool is_plan);
+
+#endif
