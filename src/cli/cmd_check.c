@@ -62,7 +62,7 @@ static int open_and_wait(struct session *session, const struct options *options,
         return status;
     while (wait->stage != WAITING_DONE && !session_interrupted)
         session_step(session);
-    return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
+    return session_signal_status();
 }
 
 static struct label expectation_name(struct expectation expected)

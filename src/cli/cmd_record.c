@@ -28,8 +28,7 @@ int cmd_record(const struct options *options)
         return session_close(&session, status);
     if (session.player) {
         session_play_through(&session);
-        return session_close(&session,
-                             session_interrupted ? 128 + session_interrupted : STATUS_FINE);
+        return session_close(&session, session_signal_status());
     }
     if (options->duration_ms < 0 && isatty(STDERR_FILENO))
         complain("recording %s to %s; Ctrl-C stops",

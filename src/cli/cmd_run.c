@@ -11,7 +11,6 @@
 #include "findings/summary_text.h"
 #include "report/document.h"
 #include "report/summary_json.h"
-#include "util/alloc.h"
 
 enum { SUMMARY_WAIT_MS = 1000, LAST_SAMPLE_MS = 400 };
 

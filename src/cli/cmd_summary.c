@@ -32,7 +32,7 @@ static int play(struct played_run *run, const struct options *options, const cha
         return status;
     session_play_through(&run->session);
     if (session_interrupted)
-        return 128 + session_interrupted;
+        return session_signal_status();
     return run->session.cluster->intervals ? STATUS_FINE
                                            : complain("%s has no whole interval", path);
 }

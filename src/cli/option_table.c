@@ -2,7 +2,6 @@
 #include "cli/option_table.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "util/alloc.h"
 #include "util/text.h"
@@ -122,11 +121,12 @@ _Static_assert(COUNT_OF(option_table) <= MAX_OPTIONS, "the tables for getopt_lon
 /* Options that every command takes are listed only where they matter. */
 static bool is_listed(const struct option_entry *option, enum command command)
 {
-    const bool idle =
-        (UNCONNECTED | ONLY(HOSTS)) >> command & 1 && option->commands == EVERY &&
-        !strchr("hV", option->id < OPT_AT ? option->id : '?') &&
-        !(command == CMD_DEMO && (option->id == OPT_ASCII || option->id == OPT_COLOR));
-    return option->commands >> command & 1 && !idle;
+    if (!(option->commands >> command & 1))
+        return false;
+    if (option->commands != EVERY || CONNECTING >> command & 1)
+        return true;
+    return option->id == 'h' || option->id == 'V' ||
+           (command == CMD_DEMO && (option->id == OPT_ASCII || option->id == OPT_COLOR));
 }
 
 void help_print(enum command command)
@@ -145,7 +145,7 @@ void help_print(enum command command)
     for (const struct option_entry *option = option_table; option->name; option++)
         if (is_listed(option, command))
             printf("  %-4s--%-22s %s\n",
-                   option->id < OPT_AT ? text_label("-%c,", option->id).text : "",
+                   option_has_letter(option) ? text_label("-%c,", option->id).text : "",
                    text_label("%s %s", option->name, option->value ? option->value : "").text,
                    option->help);
     printf("\nExamples:\n%s\nExit status: 0 fine, 1 a warning of check or arch, 2 wrong usage or "

@@ -53,6 +53,11 @@ enum { MAX_OPTIONS = 64 };
 extern const struct option_entry option_table[]; /* ends with a NULL name */
 extern const struct command_entry command_table[CMD_COUNT];
 
+static inline bool option_has_letter(const struct option_entry *option)
+{
+    return option->id < OPT_AT;
+}
+
 void help_print(enum command command);
 
 #endif

@@ -201,9 +201,9 @@ static struct getopt_tables getopt_tables_create(void)
     for (size_t i = 0, end = strlen(tables.shorts); option_table[i].name; i++) {
         const struct option_entry *entry = &option_table[i];
         tables.longs[i] = (struct option){ entry->name, entry->value != NULL, NULL, entry->id };
-        if (entry->id < OPT_AT)
+        if (option_has_letter(entry))
             tables.shorts[end++] = (char)entry->id;
-        if (entry->id < OPT_AT && entry->value)
+        if (option_has_letter(entry) && entry->value)
             tables.shorts[end++] = ':';
     }
     return tables;

@@ -22,6 +22,11 @@ static void on_signal(int signal)
     session_interrupted = signal;
 }
 
+int session_signal_status(void)
+{
+    return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
+}
+
 static void catch_signals(void)
 {
     static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
@@ -293,7 +298,7 @@ int session_snapshot(struct session *session)
     if (session->player && at < 0 && cluster->ranks_seen >= 0 && cluster->ranks_seen < cluster->now)
         complain("this is the end of the recording; ranks were last seen with --at %.3f",
                  (double)cluster->ranks_seen / 1000);
-    return session_interrupted ? 128 + session_interrupted : STATUS_FINE;
+    return session_signal_status();
 }
 
 static void prepare(void *analysis)

@@ -42,6 +42,8 @@ struct session {
 
 /* Set by SIGINT, SIGTERM and SIGHUP once a session is open. */
 extern volatile sig_atomic_t session_interrupted;
+/* The exit status for that signal, as a shell gives it, or STATUS_FINE if none has come. */
+int session_signal_status(void);
 
 /* Returns a status, having said what is wrong. session_close() must follow either way. */
 int session_open(struct session *session, const struct options *options, struct session_mode mode);

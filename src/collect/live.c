@@ -133,7 +133,7 @@ static void keep_pace(struct live *live)
         set_interval(live, interval_ms);
 }
 
-static void end_interval(struct live *live)
+void live_end_interval(struct live *live)
 {
     start_interval(live);
     emit(live, EVENT_INTERVAL, 0, "");
@@ -160,7 +160,7 @@ static void note_sample(struct live *live, size_t node, const struct message_sam
     if (!sample->ms || live->once || node >= live->cluster->count)
         return;
     if (live->has_sample[node])
-        end_interval(live);
+        live_end_interval(live);
     live->has_sample[node] = true;
     live->sample_count++;
     live->samples++;
@@ -174,8 +174,8 @@ static void on_user_name(void *context, const char *text)
 /* Hosts that say the same hello are one node, which needs one probe. An identity without a boot id,
  * which starts with its dot, proves nothing, and two logins may see different files. Returns
  * whether this host now follows another. */
-static bool follow_namesake(struct live *live, const struct event *event,
-                            const struct message_hello *hello)
+static bool follow_same_node(struct live *live, const struct event *event,
+                             const struct message_hello *hello)
 {
     struct cluster *cluster = live->cluster;
     if (event->node >= cluster->count || hello->again || *hello->id == '.' || live->files.count)
@@ -208,7 +208,7 @@ static int take_message(struct live *live, struct event *event, const struct mes
         unwinder_add_code(live->unwinder, event->node, &message->code);
         return 0;
     }
-    if (message->type == MESSAGE_HELLO && follow_namesake(live, event, &message->hello))
+    if (message->type == MESSAGE_HELLO && follow_same_node(live, event, &message->hello))
         return 0;
     if (message->type == MESSAGE_SAMPLE)
         note_sample(live, event->node, &message->sample);
@@ -280,7 +280,7 @@ static bool step(struct event_source *source)
         live->down_count = cluster_count_state(cluster, NODE_DOWN);
     }
     if (!live->once && is_interval_over(live))
-        end_interval(live);
+        live_end_interval(live);
     return true;
 }
 
@@ -433,10 +433,5 @@ void live_take_last_sample(struct live *live, int wait_ms)
         else
             step(&live->source);
     }
-    end_interval(live);
-}
-
-void live_end_interval(struct live *live)
-{
-    end_interval(live);
+    live_end_interval(live);
 }

@@ -6,7 +6,6 @@
 
 #include "hosts/hostfile.h"
 #include "registry/host_api.h"
-#include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
 

@@ -34,8 +34,7 @@ static int check_list(const char *const *list, const char *field, const char *al
 
 static int check_title(const char *title, struct error *err)
 {
-    struct label clean = text_label("%s", title ? title : "");
-    if (!title || !*title || strcmp(text_clean(clean.text), title) != 0)
+    if (!title || !*title || strlen(title) >= sizeof(struct label) || !text_is_clean(title))
         return error_set(err, "its title must be one short line of text");
     return 0;
 }

@@ -90,9 +90,9 @@ void loop_run(struct loop *loop, int timeout_ms)
     if (loop->next_event >= loop->event_count) {
         loop->event_count = epoll_wait(loop->epoll, loop->events, MAX_EVENTS, timeout_ms);
         loop->next_event = 0;
-        loop->waited_ms -= start;
-        start = clock_steady_ms();
-        loop->waited_ms += start;
+        const int64_t woken = clock_steady_ms();
+        loop->waited_ms += woken - start;
+        start = woken;
     }
     while (loop->next_event < loop->event_count) {
         const struct watch watch = loop->watches[loop->events[loop->next_event++].data.fd];
