@@ -29,7 +29,7 @@ enum command {
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_SVG };
 enum colour { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 
-/* Texts point into argv. A time that was not given is -1. */
+/* Texts point into argv. A time that was not given, and has no default, is -1. */
 struct options {
     enum command command;
     struct source_option {

@@ -18,8 +18,7 @@ struct session_mode {
     bool unattended;            /* never ask for a passphrase */
     struct request_files files; /* to look for on every node */
     void (*on_interval)(void *context); /* an interval is complete; may be NULL */
-    void (*on_jump)(
-        void *context); /* a replay has changed the model and its analysis at a stroke; likewise */
+    void (*on_jump)(void *context); /* a seek has replaced the model and analysis; may be NULL */
     void (*on_note)(void *context, const char *text); /* for the user; if NULL, it is printed */
     struct background background;                     /* for the analysis and the recording */
     void *context;
@@ -59,7 +58,7 @@ bool session_step(struct session *session);
 /* Bring a `once` session, or any replay, to the state that one-shot commands show. Returns a
  * status other than 0 if it was interrupted. */
 int session_snapshot(struct session *session);
-/* Set out for the last interval of a replay that ends by that time, or the first. */
+/* Start a seek to the last interval of a replay that ends by that time, or the first. */
 void session_seek(struct session *session, int64_t time);
 /* Play a replay until it is there, or through all its intervals; both show their progress. */
 void session_finish_seek(struct session *session);

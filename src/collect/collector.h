@@ -62,6 +62,7 @@ void collector_destroy(struct collector *collector); /* after collector_stop() *
 /* For the sources. */
 void collector_tap(const struct collector *collector, const struct event *event,
                    const struct message *message);
-void collector_apply_event(struct collector *collector, struct event *event); /* but EVENT_LINE */
+/* Any event but EVENT_LINE. */
+void collector_apply_event(struct collector *collector, struct event *event);
 
 #endif

@@ -20,7 +20,7 @@ struct player {
     uint64_t from, played, goal;           /* intervals */
     bool is_within_interval;               /* some of the next one's events have been played */
     const struct replay_place *checkpoint; /* to start from, or NULL */
-    bool has_other_rules;                  /* its checkpoints are of no use */
+    bool ignores_checkpoints;              /* one failed to load, so none is used */
     size_t next;                           /* the place or node to load */
     struct archive archive;
 };
@@ -100,7 +100,7 @@ static void clear_node(struct player *player)
 
 static void do_without_checkpoints(struct player *player)
 {
-    player->has_other_rules = true;
+    player->ignores_checkpoints = true;
     player->checkpoint = NULL;
     player->stage = STARTING_AGAIN;
 }
@@ -204,7 +204,7 @@ static const struct replay_place *last_checkpoint_by(const struct player *player
     while (count &&
            (places[count - 1].kind != MARK_CHECKPOINT || places[count - 1].intervals > intervals))
         count--;
-    return count && !player->has_other_rules ? &places[count - 1] : NULL;
+    return count && !player->ignores_checkpoints ? &places[count - 1] : NULL;
 }
 
 void player_seek(struct player *player, uint64_t intervals, uint64_t history)

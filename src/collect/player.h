@@ -19,8 +19,8 @@ struct player;
 /* Become the collector's source, which frees the result. It borrows the replay. */
 struct player *player_start(struct collector *collector, struct replay *replay,
                             struct player_handlers handlers);
-/* Set out for the end of so many intervals, but at least one and at most all. The model will be as
- * if it had been played through, with the history of at least `history` intervals. */
+/* Start a seek to the end of so many intervals, but at least one and at most all. The model will be
+ * as if it had been played through, with the history of at least `history` intervals. */
 void player_seek(struct player *player, uint64_t intervals, uint64_t history);
 /* Take one small step, or steps for about so long. False once it is there. The model can be shown
  * in between. */

@@ -10,7 +10,8 @@
 
 #include "util/buffer.h"
 
-/* Set `put` to save or `get` to load, and zero the rest. Without either, all stays in `line`. */
+/* Set `put` to save, or `get` and `is_loading` to load, and zero the rest. Without `put`, all that
+ * is saved stays in `line`; without `get`, only `rest` is loaded. */
 struct archive {
     void (*put)(void *context, char *line);
     char *(*get)(void *context); /* NULL at the end. The line may be changed */
@@ -50,6 +51,7 @@ void archive_lines(struct archive *archive, char **text); /* likewise, but it ma
 void archive_chars(struct archive *archive, char *text, size_t size);
 /* Fail to load unless the condition holds. Returns whether all is well so far. */
 bool archive_require(struct archive *archive, bool condition);
-void archive_end_line(struct archive *archive); /* it must end what is saved */
+/* Pass what is in `line` to `put`. Call it after the last value is saved. */
+void archive_end_line(struct archive *archive);
 
 #endif

@@ -10,8 +10,8 @@ struct buffer {
     size_t capacity;
 };
 
-char *buffer_reserve(struct buffer *buffer,
-                     size_t len); /* room at its end, for the caller to fill */
+/* Room for len bytes at its end, for the caller to fill. The length is not changed. */
+char *buffer_reserve(struct buffer *buffer, size_t len);
 void buffer_add(struct buffer *buffer, const void *bytes, size_t len);
 void buffer_printf(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -14,12 +14,14 @@ struct child {
     int errors; /* a non-blocking socket: its standard error */
 };
 
-/* Start argv[0] from PATH in a session of its own. A NULL environment means ours. */
+/* Start argv[0] from PATH in a session of its own. A NULL environment means ours. Returns -1, with
+ * the reason in err and errno, on failure. */
 int child_start(struct child *child, const char *const *argv, char *const *environment,
                 struct error *err);
 
 /* Close our ends, which the child reads as end of input, and stop waiting for it. It is sent
- * `signal` unless that is 0, and is reaped by a later call of any of these three. */
+ * `signal` unless that is 0, and is reaped by a later child_release(),
+ * child_reap_released() or child_await_released(). */
 void child_release(struct child *child, int signal);
 void child_reap_released(void);
 

@@ -17,7 +17,8 @@ bool worker_start(struct worker *worker, void (*work)(void *context), void *cont
 bool worker_is_done(const struct worker *worker);
 void worker_join(struct worker *worker);
 
-/* How to do long work that changes nothing which the caller's owner reads. Zeroed just does it. */
+/* Runs long work and returns when it is done. The live view runs it in a thread and draws
+ * meanwhile, so the work must change nothing that a view reads. Zeroed runs it directly. */
 struct background {
     void (*run)(void *context, void (*work)(void *argument), void *argument);
     void *context;
