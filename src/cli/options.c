@@ -263,7 +263,7 @@ static bool is_repeated(const struct option_entry *entry, const char *value, con
     static const int subjects[] = {
         'j',          'r',         'o',        OPT_BINARY, OPT_HOSTFILE_OUT,
         OPT_TOPOLOGY, OPT_PROCESS, OPT_EXPECT, OPT_POLICY, OPT_SUMMARY,
-        'u'
+        'u',          'p'
     };
     const char *earlier = given[entry - option_table];
     given[entry - option_table] = value;
@@ -316,11 +316,26 @@ static int count_sources(const struct options *options)
     return count;
 }
 
-static bool is_same_file(const char *path, const char *other)
+static bool is_same_inode(const char *path, const char *other)
 {
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;
+}
+
+/* They need not exist yet. */
+static bool is_same_file(const char *path, const char *other)
+{
+    const char *name = basename(path), *other_name = basename(other);
+    if (strcmp(name, other_name) != 0)
+        return is_same_inode(path, other);
+    char *directory = alloc_printf("%.*s.", (int)(name - path), path);
+    char *other_directory = alloc_printf("%.*s.", (int)(other_name - other), other);
+    const bool is_same = strcmp(path, other) == 0 || is_same_inode(path, other) ||
+                         is_same_inode(directory, other_directory);
+    free(directory);
+    free(other_directory);
+    return is_same;
 }
 
 static int check_together(const struct options *options)
@@ -343,7 +358,7 @@ static int check_together(const struct options *options)
         return complain("summary needs a recording: -r FILE");
     if (command == CMD_DIFF && !options->compared[1])
         return complain("diff needs two recordings: ranktop diff FILE FILE");
-    if (options->summary && options->output && strcmp(options->summary, options->output) == 0)
+    if (options->summary && options->output && is_same_file(options->summary, options->output))
         return complain("--summary and --output need a file each");
     if (command == CMD_RUN && !options->operands)
         return complain("run needs a command: ranktop run -- mpirun ./solver");
