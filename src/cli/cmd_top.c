@@ -353,7 +353,7 @@ int cmd_top(const struct options *given)
     struct options offering = *given;
     const struct options *options = &offering;
     if (!isatty(STDOUT_FILENO) || options->format != FORMAT_TEXT)
-        return options->output ? complain("without a terminal, record with 'ranktop record'")
+        return options->output ? complain("without the live view, record with 'ranktop record'")
                                : cmd_report(options);
     installation_add_terminals();
     offering.offers_jobs = !options->process && options->transport == METHOD_AUTO;

@@ -53,8 +53,8 @@ static void span_archive(struct archive *archive, struct analysis *analysis,
     archive_lines(archive, &span->key);
     check_archive(archive, span);
     ARCHIVE_NUMBER(archive, span->severity, SEVERITY_INFO, SEVERITY_WARNING);
-    ARCHIVE_EACH(archive, i, nodes->items, nodes->count, (int64_t)analysis->cluster->count)
-    ARCHIVE_NUMBER(archive, nodes->items[i], 0, (int64_t)analysis->cluster->count - 1);
+    ARCHIVE_EACH (archive, i, nodes->items, nodes->count, (int64_t)analysis->cluster->count)
+        ARCHIVE_NUMBER(archive, nodes->items[i], 0, (int64_t)analysis->cluster->count - 1);
     ARCHIVE_NUMBER(archive, span->first, 0, MAX_EVENT_TIME);
     ARCHIVE_NUMBER(archive, span->last, 0, MAX_EVENT_TIME);
     if (archive_number(archive, map_get(present, span->key) == span, 0, 1))
@@ -70,8 +70,7 @@ void analysis_archive(struct archive *archive, struct analysis *analysis)
         timeline->end = analysis->cluster->intervals;
     }
     held_archive(archive, &analysis->engine.held);
-    ARCHIVE_EACH(archive, i, timeline->spans, timeline->count, INT_MAX)
-    {
+    ARCHIVE_EACH (archive, i, timeline->spans, timeline->count, INT_MAX) {
         if (archive->is_loading)
             timeline->spans[i] = alloc_zeroed(1, sizeof(struct finding_span));
         span_archive(archive, analysis, timeline->spans[i]);

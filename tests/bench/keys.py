@@ -10,7 +10,6 @@ import random
 import select
 import statistics
 import struct
-import subprocess
 import sys
 import tempfile
 import termios
@@ -78,7 +77,7 @@ def measure(build, nodes, seconds):
             os.write(view.terminal, keys.encode())
             delays[name] = view.delays(seconds / 2)
         os.write(view.terminal, b"q")
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        with contextlib.suppress(OSError):
             view.read(60)
         return delays, share
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 from bench.figures import Figure
-from e2e import harness
+import harness
 
 RANKS, OTHERS, CORES = 128, 400, 128
 WARM_UP, SAMPLES = 3, 9

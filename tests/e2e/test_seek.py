@@ -134,7 +134,8 @@ def test_a_recording_is_not_copied_onto_itself(pair, tmp_path):
 
 def test_a_pause_does_not_reach_the_checkpoints(spawn, terminal, tmp_path):
     path = tmp_path / "paused.rt"
-    spawn("sh", "-c", "while :; do sleep 0.01; done", env={"PMI_RANK": 0, "PMI_SIZE": 1})
+    spawn("sh", "-c", "while :; do sleep 0.01; done",
+          env={"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": 1})
     view = terminal([RANKTOP, "-d", 0.05, "-o", path])
     view.expect("REC")
     view.keys("Z")

@@ -103,6 +103,7 @@ static void test_what_libssh_lacks_goes_to_ssh(void **state)
         { "HostbasedAuthentication no", SSH_CLIENT_LIBSSH },
         { "IdentityAgent none", SSH_CLIENT_OPENSSH_BETTER },
         { "ProxyJump gate", SSH_CLIENT_OPENSSH_ONLY },
+        { "PubkeyAuthentication FALSE", SSH_CLIENT_OPENSSH_ONLY },
         { "Host other\nProxyJump gate", SSH_CLIENT_LIBSSH },
         { "HostKeyAlias x", SSH_CLIENT_OPENSSH_ONLY },
         { "UserKnownHostsFile &/known &/more", SSH_CLIENT_OPENSSH_ONLY },

@@ -36,8 +36,7 @@ static void state_archive(struct archive *archive, struct node *node)
     archive_require(archive, (node->probe && node->identity && node->fingerprint) ||
                                  (!node->identity && !node_has_data(node) && !node->lacks_topo &&
                                   !node->is_sampling));
-    ARCHIVE_EACH(archive, i, node->located, node->located_count, MAX_JSON_VALUES)
-    {
+    ARCHIVE_EACH (archive, i, node->located, node->located_count, MAX_JSON_VALUES) {
         archive_known_text(archive, &node->located[i].name);
         archive_known_text(archive, &node->located[i].file);
         ARCHIVE_NUMBER(archive, node->located[i].size, 0, ARCHIVE_MOST);
@@ -51,8 +50,8 @@ static void system_archive(struct archive *archive, struct system_info *system)
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         archive_text(archive, texts[i]);
     ARCHIVE_NUMBER(archive, system->memory, INT64_MIN, INT64_MAX);
-    ARCHIVE_EACH(archive, i, system->numa, system->numa_count, MAX_JSON_VALUES)
-    numa_share_archive(archive, &system->numa[i]);
+    ARCHIVE_EACH (archive, i, system->numa, system->numa_count, MAX_JSON_VALUES)
+        numa_share_archive(archive, &system->numa[i]);
     ARCHIVE_NUMBER(archive, system->paranoia, LONG_MIN, LONG_MAX);
     ARCHIVE_FLAG(archive, system->hides_processes);
 }
@@ -80,8 +79,7 @@ static void figures_archive(struct archive *archive, struct node *node)
     ARCHIVE_NUMBER(archive, node->samples, 0, UINT_MAX);
     ARCHIVE_REAL(archive, node->clock.sum, 0, MOST_REAL);
     ARCHIVE_REAL(archive, node->clock.count, 0, MOST_REAL);
-    ARCHIVE_EACH(archive, i, node->readings.items, node->readings.count, MAX_READINGS)
-    {
+    ARCHIVE_EACH (archive, i, node->readings.items, node->readings.count, MAX_READINGS) {
         archive_known_text(archive, &node->readings.items[i].name);
         archive_known_text(archive, &node->readings.items[i].instance);
         ARCHIVE_REAL(archive, node->readings.items[i].value, 0, MOST_REAL);
@@ -117,8 +115,7 @@ static void device_archive(struct archive *archive, struct device *device)
 
 static void claims_archive(struct archive *archive, struct gpu_claims *claims)
 {
-    ARCHIVE_EACH(archive, i, claims->items, claims->count, MAX_CLAIMS)
-    {
+    ARCHIVE_EACH (archive, i, claims->items, claims->count, MAX_CLAIMS) {
         ARCHIVE_NUMBER(archive, claims->items[i].pid, INT_MIN, INT_MAX);
         ARCHIVE_NUMBER(archive, claims->items[i].device, 0, MAX_DEVICES - 1);
         ARCHIVE_REAL(archive, claims->items[i].weight, -1, MOST_REAL);
@@ -130,8 +127,7 @@ static void devices_archive(struct archive *archive, struct node *node)
 {
     struct devices *devices = &node->devices;
     ARCHIVE_NUMBER(archive, devices->gpu_count, 0, MAX_DEVICES);
-    ARCHIVE_EACH(archive, i, devices->items, devices->count, MAX_DEVICES)
-    {
+    ARCHIVE_EACH (archive, i, devices->items, devices->count, MAX_DEVICES) {
         device_archive(archive, &devices->items[i]);
         archive_require(archive,
                         (devices->items[i].kind == DEVICE_GPU) == (i < devices->gpu_count));
@@ -177,10 +173,9 @@ static void kill_archive(struct archive *archive, struct cluster *cluster, struc
 static void memory_archive(struct archive *archive, struct cluster *cluster, struct node *node)
 {
     struct oom_kills *kills = &node->oom;
-    ARCHIVE_EACH(archive, i, node->limits.items, node->limits.count, MAX_LIMITS)
-    limit_archive(archive, &node->limits.items[i]);
-    ARCHIVE_EACH(archive, i, kills->items, kills->count, MAX_KILLS)
-    {
+    ARCHIVE_EACH (archive, i, node->limits.items, node->limits.count, MAX_LIMITS)
+        limit_archive(archive, &node->limits.items[i]);
+    ARCHIVE_EACH (archive, i, kills->items, kills->count, MAX_KILLS) {
         kill_archive(archive, cluster, &kills->items[i]);
         archive_require(archive, kills->items[i].job != NULL);
     }

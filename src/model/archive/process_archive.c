@@ -42,8 +42,8 @@ void numa_share_archive(struct archive *archive, struct numa_share *share)
 
 static void strings_archive(struct archive *archive, struct strings *list)
 {
-    ARCHIVE_EACH(archive, i, list->items, list->count, MAX_JSON_VALUES)
-    archive_known_text(archive, (char **)&list->items[i]);
+    ARCHIVE_EACH (archive, i, list->items, list->count, MAX_JSON_VALUES)
+        archive_known_text(archive, (char **)&list->items[i]);
 }
 
 static struct message_process description_of(const struct process *process)
@@ -135,8 +135,7 @@ static void stacks_archive(struct archive *archive, struct stacks *stacks)
 {
     ARCHIVE_NUMBER(archive, stacks->clock, 0, MOST_TIME);
     ARCHIVE_NUMBER(archive, stacks->last_progress, 0, MOST_TIME);
-    ARCHIVE_EACH(archive, i, stacks->items, stacks->count, MAX_STACKS)
-    {
+    ARCHIVE_EACH (archive, i, stacks->items, stacks->count, MAX_STACKS) {
         struct stack *stack = &stacks->items[i];
         archive_lines(archive, &stack->frames);
         archive_require(archive, stack_has_frames(stack));
@@ -154,8 +153,8 @@ static void details_archive(struct archive *archive, struct process *process)
         return;
     struct process_details *details = process_own_details(process);
     const bool has_memory = archive_number(archive, details->memory != NULL, 0, 1);
-    ARCHIVE_EACH(archive, i, details->memory, details->memory_count, MAX_JSON_VALUES)
-    numa_share_archive(archive, &details->memory[i]);
+    ARCHIVE_EACH (archive, i, details->memory, details->memory_count, MAX_JSON_VALUES)
+        numa_share_archive(archive, &details->memory[i]);
     if (has_memory && !details->memory)
         details->memory = alloc_zeroed(0, sizeof *details->memory);
     stacks_archive(archive, &details->stacks);
@@ -186,8 +185,8 @@ void process_archive(struct archive *archive, struct process *process)
 {
     ARCHIVE_NUMBER(archive, process->pid, 1, INT_MAX);
     description_archive(archive, process);
-    ARCHIVE_EACH(archive, i, process->threads, process->thread_count, MAX_JSON_VALUES)
-    thread_archive(archive, &process->threads[i]);
+    ARCHIVE_EACH (archive, i, process->threads, process->thread_count, MAX_JSON_VALUES)
+        thread_archive(archive, &process->threads[i]);
     details_archive(archive, process);
     samples_archive(archive, process);
     figures_archive(archive, process);

@@ -40,8 +40,7 @@ static void variable_archive(struct archive *archive, struct job *job)
 
 void jobs_archive(struct archive *archive, const struct registry *registry, struct job_table *table)
 {
-    ARCHIVE_EACH(archive, i, table->jobs, table->count, INT_MAX)
-    {
+    ARCHIVE_EACH (archive, i, table->jobs, table->count, INT_MAX) {
         if (!archive_number(archive, table->jobs[i] != NULL, 0, 1))
             continue;
         if (!table->jobs[i])
@@ -143,16 +142,14 @@ static bool is_consistent(const struct node *node, const struct job_table *jobs)
 
 void ranks_archive(struct archive *archive, struct cluster *cluster, struct node *node)
 {
-    ARCHIVE_EACH(archive, i, node->processes, node->process_count, MAX_PROCESSES)
-    {
+    ARCHIVE_EACH (archive, i, node->processes, node->process_count, MAX_PROCESSES) {
         if (archive->is_loading)
             node->processes[i] = process_create(0);
         process_archive(archive, node->processes[i]);
     }
     for (size_t i = 0; i < node->process_count && !archive->has_failed; i++)
         parent_archive(archive, node, node->processes[i]);
-    ARCHIVE_EACH(archive, i, node->ranks, node->rank_count, (int64_t)node->process_count)
-    {
+    ARCHIVE_EACH (archive, i, node->ranks, node->rank_count, (int64_t)node->process_count) {
         job_reference_archive(archive, &cluster->jobs, &node->ranks[i].job);
         if (archive_require(archive, node->ranks[i].job != NULL))
             rank_archive(archive, node, &node->ranks[i]);
