@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "ui/canvas.h"
 #include "ui/report_page.h"
 
 enum { PAGE_COLS = 80, MAX_PAGE_COLS = 132 };

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from bench.figures import Figure
 import harness
+from bench.figures import Figure
 
 RANKS, OTHERS, CORES = 128, 400, 128
 WARM_UP, SAMPLES = 3, 9
