@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "model/batch.h"
+#include "model/ranks.h"
 #include "util/alloc.h"
 
 /* As in /slurm/job_14/step_0, /torque/14.head and /lsf/cluster/job.14.1. */
@@ -41,13 +42,20 @@ static bool is_of_job(const struct node *node, const struct rank_rules *rules,
            (info->batch_job && is_job_cgroup(process->program->cgroup, info->batch_job));
 }
 
+/* An MPI program that is run without a launcher may start a helper for itself. */
+static bool starts_ranks(const struct registry *registry, const struct process *process)
+{
+    const struct process *parent = process_parent(process);
+    return registry_is_helper(registry, process->facts.name) &&
+           !(parent && !batch_is_launcher(registry, parent) && ranks_mpi_library(registry, parent));
+}
+
 /* Whether the job has ranks here, or something that will start them. */
 static bool is_launched(const struct node *node, const struct rank_rules *rules)
 {
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *process = node->processes[i];
-        if (process->is_of_job &&
-            (process->rank >= 0 || registry_is_helper(rules->registry, process->facts.name)))
+        if (process->is_of_job && (process->rank >= 0 || starts_ranks(rules->registry, process)))
             return true;
     }
     return false;

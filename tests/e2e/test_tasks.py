@@ -7,7 +7,7 @@ import pytest
 
 from harness import BURN, RANKTOP, document, run, screen, until
 from sim.machines import regular
-from sim.nodes import FORKED, Node, Process, Thread, job
+from sim.nodes import FORKED, MPI, Node, Process, Thread, job
 
 CGROUP = "/slurm/job_7/step_batch"
 IDLE = [Thread(demand=0)]
@@ -45,6 +45,13 @@ def test_a_serial_job_is_told_what_to_ask_for(batch):
     assert screen(path, "3").startswith(" batch job 7\n")
     assert run("summary", "-r",
                path).stdout.splitlines()[-1].startswith("  next time, request 1 core and")
+
+
+def test_an_mpi_program_without_its_launcher_is_a_serial_job(batch):
+    daemon = process(12, "orted", parent=11, threads=IDLE)
+    pids, findings = check(batch(process(11, "lmp", libraries=[MPI]), daemon))
+    assert (pids, list(findings)) == ([[11]], ["unused-cores"])
+    assert check(batch(process(11), daemon))[0] == []
 
 
 def test_a_count_of_threads_that_holds_it_back_is_named(batch):
