@@ -1,7 +1,7 @@
 #!/usr/bin/python3 -B
 """screenshots.py RANKTOP FOLDER: pictures of the real program, in tmux.
 
-Needs tmux, Pillow and the DejaVu fonts, and Open MPI for the picture of a real job.
+Needs tmux, Pillow and the DejaVu fonts, and Open MPI and LAMMPS for the picture of a real job.
 """
 import contextlib
 import os
@@ -122,11 +122,13 @@ def save(image: Image.Image, path: pathlib.Path) -> None:
 
 def real_job(ranktop: str, folder: pathlib.Path) -> None:
     with subprocess.Popen(
-        ["mpirun", "--allow-run-as-root", "-n", "2", "--bind-to", "core", f"{ranktop}-burn"]
+        ["mpirun", "--allow-run-as-root", "-n", "2", "--bind-to", "core",
+         "lmp", "-in", folder / "uneven.in", "-screen", "none", "-log", "none"],
+        env={**os.environ, "OMP_NUM_THREADS": "1"},
     ) as job:
         try:
-            with running(Shot("live", "", ""), ranktop, "-d", "0.5") as pane:
-                save(pane.take("", "█" * 20), folder / "live.png")
+            with running(Shot("live", "", "", 100, 20), ranktop) as pane:
+                save(pane.take("", "waits for rank"), folder / "live.png")
         finally:
             job.terminate()
 
