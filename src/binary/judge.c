@@ -1,7 +1,6 @@
 /* The verdict on a binary for one node. */
 #include "binary/binary.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -239,12 +238,27 @@ static void judge_file(const struct binary *binary, const struct cpuinfo *cpu, c
 /* MKL, llama.cpp and others have a library for each kind of CPU, and load the one that fits. */
 static bool is_variant(const struct binary *file)
 {
-    static const char *const names[] = { "*avx*",    "*sse[34]*", "*fma*",  "*amx*",
-                                         "*bridge*", "*haswell*", "*lake*", "*rapids*",
-                                         "*znver*",  "libmkl_*",  NULL };
+    static const char *const names[] = { "*avx*",
+                                         "*sse[34]*",
+                                         "*fma*",
+                                         "*amx*",
+                                         "*sandybridge*",
+                                         "*ivybridge*",
+                                         "*haswell*",
+                                         "*skylake*",
+                                         "*cascadelake*",
+                                         "*cooperlake*",
+                                         "*cannonlake*",
+                                         "*icelake*",
+                                         "*tigerlake*",
+                                         "*alderlake*",
+                                         "*sapphirerapids*",
+                                         "*graniterapids*",
+                                         "*znver*",
+                                         "libmkl_*",
+                                         NULL };
     struct label name = text_label("%s", basename(file->path));
-    for (char *at = name.text; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    text_lower(name.text);
     return !file->object->interpreter &&
            (text_matches(name.text, names) || strstr(file->path, "/glibc-hwcaps/"));
 }

@@ -53,7 +53,10 @@ static void print(const struct options *options, const struct analysis *analysis
     if (cluster->info->batch_job)
         plain_heading(stdout, cluster);
     where_print(stdout, analysis, options->replay != NULL, options->ascii);
-    if (!analysis->placements.job_count && cluster_count_state(cluster, NODE_UP))
+    bool has_ranks = false;
+    for (size_t i = 0; i < analysis->placements.job_count; i++)
+        has_ranks = has_ranks || placement_is_watched(&analysis->placements.jobs[i], cluster);
+    if (!has_ranks && cluster_count_state(cluster, NODE_UP))
         puts(no_ranks_reason_text(cluster));
 }
 

@@ -113,7 +113,7 @@ static char *read_state(void *replay)
 static void begin_checkpoint(struct player *player)
 {
     struct cluster *cluster = player->collector->cluster;
-    const char *rules = replay_read(player->replay, RECORDING_KEY);
+    const char *rules = replay_read(player->replay, RECORDING_CHECKPOINT);
     player->archive =
         (struct archive){ .get = read_state, .context = player->replay, .is_loading = true };
     if (archive_require(&player->archive,

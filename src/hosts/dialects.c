@@ -30,8 +30,7 @@ bool dialects_is_header(const char *line)
         "slots", "cpus", "ncpus", "cores", "count", "procs", NULL
     };
     struct label lower = text_label("%s", line + strspn(line, BLANKS));
-    for (char *at = lower.text; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    text_lower(lower.text);
     char *rest;
     const char *first = strtok_r(lower.text, BLANKS ",", &rest);
     const char *second = first ? strtok_r(NULL, BLANKS ",", &rest) : NULL;

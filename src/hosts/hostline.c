@@ -237,8 +237,7 @@ static int read_attribute(struct entry *entry, char *key, struct error *err)
                                           "boards", "sockets", "cores", "*[-_]per[-_]*", NULL };
     char *value = key;
     strsep(&value, "=");
-    for (char *at = key; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    text_lower(key);
     if (text_matches(key, slots))
         return read_slots(value, &entry->slots, err);
     if (text_matches(key, maxima))

@@ -63,7 +63,8 @@ static void write_checkpoint(struct indexer *indexer)
     struct cluster *cluster = indexer->cluster;
     struct archive archive = { .put = write_state, .context = indexer };
     note_result(indexer, recorder_mark(indexer->settings.recorder, MARK_CHECKPOINT, &indexer->err));
-    write_line(indexer, RECORDING_KEY, text_label("%" PRIx64, cluster_rules_hash(cluster)).text);
+    write_line(indexer, RECORDING_CHECKPOINT,
+               text_label("%" PRIx64, cluster_rules_hash(cluster)).text);
     cluster_archive_start(&archive, cluster);
     for (size_t i = 0; i < cluster_count_all(cluster); i++)
         node_archive(&archive, cluster, &cluster->nodes[i]);

@@ -12,7 +12,8 @@ enum { RECORDING_FORMAT = 2 };
 /* Kinds of lines that are no events. */
 enum {
     RECORDING_CAUSE = 'c', /* of the EVENT_DOWN behind it */
-    RECORDING_KEY = 'k',   /* it starts a checkpoint, with the hash of the rules that made it */
+    RECORDING_CHECKPOINT =
+        'k',               /* it starts a checkpoint, with the hash of the rules that made it */
     RECORDING_STATE = 's', /* a line of the checkpoint */
     RECORDING_END = 'e',   /* the recording was closed */
 };

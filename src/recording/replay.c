@@ -81,7 +81,7 @@ static bool read_event(struct replay *replay, struct event *event)
             continue;
         }
         replay->is_closed = (int)event->kind == RECORDING_END;
-        if (replay->is_closed || (int)event->kind == RECORDING_KEY ||
+        if (replay->is_closed || (int)event->kind == RECORDING_CHECKPOINT ||
             (int)event->kind == RECORDING_STATE)
             continue;
         if (event->kind == EVENT_DOWN && event->cause == CAUSE_NONE)

@@ -144,6 +144,12 @@ bool text_to_long(const char *text, long min, long max, long *value)
     return true;
 }
 
+void text_lower(char *text)
+{
+    for (char *at = text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+}
+
 bool text_starts(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

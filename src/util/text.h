@@ -28,6 +28,7 @@ bool text_is_clean(const char *text); /* text_clean() would change nothing */
 /* Read all of text as a decimal integer within [min, max]. */
 bool text_to_long(const char *text, long min, long max, long *value);
 bool text_starts(const char *text, const char *prefix);
+void text_lower(char *text);
 /* Whether text fits any shell pattern of a NULL-terminated list, which may itself be NULL. */
 bool text_matches(const char *text, const char *const *patterns);
 

@@ -1,13 +1,13 @@
 """The views where there is nothing to show or to click on."""
-from harness import RANKTOP, screen
+from harness import RANKTOP, run, screen
 from sim.machines import SMT
 from sim.nodes import Node, job
 
 
 def test_where_does_not_wait_for_the_ranks_of_other_batch_jobs(simulate):
     node = Node("n", SMT, job([0, 1], variables={"SLURM_JOB_ID": 8}))
-    shown = screen(simulate(node, scheduler="slurm", job="7"), "6")
-    assert "The job runs no program on these nodes now." in shown
+    path, message = simulate(node, scheduler="slurm", job="7"), "The job runs no program on these"
+    assert message in screen(path, "6") and message in run("where", "-r", path).stdout
 
 
 def test_a_click_below_the_list_of_jobs_picks_none(terminal, tmp_path):

@@ -78,8 +78,8 @@ static void a_directory_gets_the_verdict_of_its_worst_file(void **state)
     kit_expect("env", "x86_64", WESTMERE, GLIBC, VERDICT_DISPATCHES, "one of several variants");
     kit_build("head -c 100 env/b/module.so >env/cut.so");
     kit_expect("env", "x86_64", WESTMERE, GLIBC, VERDICT_UNKNOWN, "cut.so could not be read");
-    kit_build("rm env/cut.so && mv env/b/libkernel_avx2.so env/b/fast.so");
-    kit_expect("env", "x86_64", WESTMERE, GLIBC, VERDICT_LIKELY_FAILS, "fast.so uses avx");
+    kit_build("rm env/cut.so && mv env/b/libkernel_avx2.so env/b/snowflake.so");
+    kit_expect("env", "x86_64", WESTMERE, GLIBC, VERDICT_LIKELY_FAILS, "snowflake.so uses avx");
     kit_expect("env", "x86_64", HASWELL, GLIBC, VERDICT_NO_CONFLICT, "(3 of 3 files)");
 }
 

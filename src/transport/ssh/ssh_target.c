@@ -1,7 +1,6 @@
 /* Learns from the user's ssh set-up how to reach a host, and with which of libssh and ssh. */
 #include "transport/ssh/ssh_target.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -217,8 +216,7 @@ static void set_address(struct ssh_target *target, const char *pattern, const ch
     const char *token = strchrnul(pattern, '%');
     snprintf(target->address, sizeof target->address, "%.*s%s%s", (int)(token - pattern), pattern,
              *token ? host : "", *token ? token + 2 : "");
-    for (char *at = target->address; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    text_lower(target->address);
 }
 
 struct ssh_target ssh_targets_find(struct ssh_targets *targets, const char *host)

@@ -33,8 +33,7 @@ static char *split(char *line)
     strsep(&value, " \t=");
     if (!value || *line == '#')
         return NULL;
-    for (char *at = line; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    text_lower(line);
     value += strspn(value, " \t=");
     size_t end = 0;
     while (value[end] && !(isblank((unsigned char)value[end]) && value[end + 1] == '#'))
