@@ -412,3 +412,16 @@ def test_metrics_of_the_ranks_cgroups_and_those_above(start, root):
                                                                      ["cpu:/old"]]
     root.end(PID + 1)
     assert changes(probe) == {("old", "cpu:/old"): -1}
+
+
+def test_a_kill_is_counted_though_it_took_the_cgroups_last_process(start, root):
+    root.write("v2/job/max", "1000\n")
+    root.write("v2/job/events", "oom_kill 0\n")
+    root.rank(0, cgroup="0::/job\n")
+    probe = start(MATCH, "metric max limit cgroup v2%/max",
+                  "metric kills counter limited v2%/events oom_kill", env=root.env)
+    harness.until(lambda: changes(probe) == {("kills", ":/job"): 0})
+    root.write("v2/job/events", "oom_kill 1\n")
+    root.end(PID)
+    assert changes(probe) == {("kills", ":/job"): 1}
+    assert changes(probe) == {("kills", ":/job"): -1, ("max", ":/job"): -1}

@@ -73,24 +73,31 @@ function metrics_want_cgroup(metric, cgroup,    hole, path) {
     } while (sub(/\/[^\/]*$/, "", path))
 }
 
-# Reads the cgroups in cgroups_of[], a line each, from now on, and those above them.
-function metrics_set_cgroups(    file, pid, count, each, all, cgroup, metric) {
+# Reads the cgroups in cgroups_of[], a line each, from now on, and those above them. The limits of
+# one that has dropped out are read once more, since what has ended may have been killed at one.
+function metrics_set_cgroups(    file, pid, count, each, is_wanted_now, cgroup, metric) {
+    cgroups_changed = 0
     for (file in file_metric)
         if (file_metric[file] in metric_controller)
             delete file_reading[file]
     for (pid in cgroups_of)
         for (count = split(cgroups_of[pid], each, "\n"); count > 1; count--)
-            all[each[count]] = 1
-    for (cgroup in all)
+            is_wanted_now[each[count]] = known_cgroups[each[count]] = 1
+    for (cgroup in known_cgroups) {
         for (metric in metric_controller)
-            if (index(cgroup, metric_controller[metric] ":") == 1)
+            if (index(cgroup, metric_controller[metric] ":") == 1 &&
+                (cgroup in is_wanted_now || metric_is_limit[metric] || metric_is_limited[metric]))
                 metrics_want_cgroup(metric, cgroup)
+        if (!(cgroup in is_wanted_now)) {
+            delete known_cgroups[cgroup]
+            cgroups_changed = 1
+        }
+    }
     for (file in file_last) {
         if (!(file in file_reading)) {
             delete file_last[file]; delete file_path[file]; delete file_metric[file]
         }
     }
-    cgroups_changed = 0
 }
 
 # The paths that are not in asked[] yet, as many as fit into a command. It adds them there.
