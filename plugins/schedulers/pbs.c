@@ -142,12 +142,31 @@ static void read_jobs(const char *text, struct ranktop_job_list *jobs)
     }
 }
 
+/* Takes as many ids from the lines in *ids as fit into a command. Jobs may have ended meanwhile. */
+static bool read_next_jobs(const struct ranktop_host_api *api, char **ids,
+                           struct ranktop_job_list *jobs, const char **errors)
+{
+    enum { MAX_IDS = 1024, LEADING = 3 };
+    const char *argv[LEADING + MAX_IDS + 1] = { "qstat", "-f", "-t" }, *output;
+    size_t count = LEADING;
+    for (const char *id; count < LEADING + MAX_IDS && (id = strsep(ids, "\n"));)
+        if (isdigit((unsigned char)*id))
+            argv[count++] = id;
+    if (count == LEADING)
+        return true;
+    const int status = api->run(api, argv, &output, errors);
+    if (status < 0 ||
+        (status > 0 && !strstr(*errors, "Job has finished") && !strstr(*errors, "Unknown Job Id")))
+        return false;
+    read_jobs(output, jobs);
+    return true;
+}
+
 /* qstat cannot give one user's jobs in full, so qselect names them. State B, of an array that has
  * begun, is unknown to Torque. */
 static enum ranktop_answer list(const struct ranktop_host_api *api, const char *user,
                                 struct ranktop_job_list *jobs)
 {
-    enum { MAX_JOBS = 4096, LEADING = 3 };
     const char *output, *errors;
     if (!is_installed(api))
         return RANKTOP_NOT_MINE;
@@ -156,17 +175,13 @@ static enum ranktop_answer list(const struct ranktop_host_api *api, const char *
         api->run(api, (const char *[]){ "qselect", "-u", user, "-s", "R", NULL }, &output,
                  &errors) != 0)
         return scheduler_fail_command(&jobs->failure, "qselect", errors);
-    const char *argv[LEADING + MAX_JOBS + 1] = { "qstat", "-f", "-t" };
     char *ids = NULL;
-    size_t count = LEADING;
+    bool is_read = true;
     scheduler_add(&ids, "%s", output);
-    for (char *rest = ids, *id; count < LEADING + MAX_JOBS && (id = strsep(&rest, "\n"));)
-        if (isdigit((unsigned char)*id))
-            argv[count++] = id;
-    if (count > LEADING && api->run(api, argv, &output, &errors) >= 0) /* one may have ended */
-        read_jobs(output, jobs);
+    for (char *rest = ids; rest && is_read;)
+        is_read = read_next_jobs(api, &rest, jobs, &errors);
     free(ids);
-    return RANKTOP_FOUND;
+    return is_read ? RANKTOP_FOUND : scheduler_fail_command(&jobs->failure, "qstat", errors);
 }
 
 static const struct ranktop_scheduler scheduler = {

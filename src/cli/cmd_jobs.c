@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "registry/job_list.h"
 #include "report/document.h"
+#include "ui/job_lines.h"
 
 static void print_json(const struct job_list *list)
 {
@@ -18,13 +19,16 @@ static void print_json(const struct job_list *list)
 
 static void print_text(const struct job_list *list)
 {
-    if (!list->count)
+    if (!list->count) {
         puts("no job is running");
-    for (size_t i = 0; list->count && i <= list->count; i++) {
-        char *line = job_list_line(list, i ? &list->items[i - 1] : NULL);
-        puts(line);
-        free(line);
+        return;
     }
+    char **lines = job_lines(list);
+    for (size_t i = 0; i <= list->count; i++) {
+        puts(lines[i]);
+        free(lines[i]);
+    }
+    free(lines);
 }
 
 int cmd_jobs(const struct options *options)

@@ -2,6 +2,7 @@
 #include "cli/find_job.h"
 
 #include "registry/job_list.h"
+#include "ui/job_lines.h"
 #include "ui/picker.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
@@ -34,18 +35,15 @@ int find_job_by_name(const struct registry *registry, const struct options *opti
 
 static int pick(const struct job_list *list, const struct options *options)
 {
-    char **lines = alloc_zeroed(list->count + 1, sizeof *lines),
-         *titles = job_list_line(list, NULL);
-    for (size_t i = 0; i < list->count; i++)
-        lines[i] = job_list_line(list, &list->items[i]);
-    lines[list->count] = alloc_string("this machine");
+    const size_t choices = list->count + 1;
+    char **lines = alloc_check(reallocarray(job_lines(list), choices + 1, sizeof *lines));
+    lines[choices] = alloc_string("this machine");
     const int choice = picker_run(
-        &(struct picker){ "Which of your jobs shall ranktop watch?", titles, lines, list->count + 1,
+        &(struct picker){ "Which of your jobs shall ranktop watch?", lines[0], lines + 1, choices,
                           options->ascii, options->colour != COLOUR_NEVER, !options->no_mouse });
-    for (size_t i = 0; i <= list->count; i++)
+    for (size_t i = 0; i <= choices; i++)
         free(lines[i]);
     free(lines);
-    free(titles);
     return choice;
 }
 

@@ -4,7 +4,6 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "hosts/fold.h"
 #include "hosts/hostfile.h"
 #include "registry/host_api.h"
 #include "util/alloc.h"
@@ -62,6 +61,7 @@ int job_list_ask(struct job_list *list, const struct registry *registry, const c
         host_api_close(&api);
         if (answer == RANKTOP_FOUND)
             return 0;
+        job_list_clear(list);
         if (answer == RANKTOP_FAILED)
             error_set(err, "%s: %.255s", scheduler->title, collecting.calls.failure.message);
     }
@@ -77,38 +77,4 @@ void job_list_clear(struct job_list *list)
     }
     free(list->items);
     *list = (struct job_list){ 0 };
-}
-
-static const char *or_unknown(const char *text)
-{
-    return text ? text : "?";
-}
-
-char *job_list_line(const struct job_list *list, const struct listed_job *job)
-{
-    enum { MAX_NAME_COLS = 30 };
-    static const char format[] = "%-*s  %-*s  %-8s %7s %7s  %s";
-    size_t id_cols = strlen("JOB"), name_cols = strlen("NAME");
-    for (size_t i = 0; i < list->count; i++) {
-        const size_t id = strlen(list->items[i].id),
-                     name = strnlen(or_unknown(list->items[i].details.name), MAX_NAME_COLS);
-        id_cols = id > id_cols ? id : id_cols;
-        name_cols = name > name_cols ? name : name_cols;
-    }
-    if (!job)
-        return alloc_printf(format, (int)id_cols, "JOB", (int)name_cols, "NAME", "USER", "TIME",
-                            "LIMIT", "NODES");
-    const struct batch_details *details = &job->details;
-    const char **names = alloc_zeroed(job->hosts.count, sizeof *names);
-    for (size_t i = 0; i < job->hosts.count; i++)
-        names[i] = job->hosts.hosts[i].name;
-    char *nodes = fold_hosts_shortest(names, job->hosts.count);
-    char *line =
-        alloc_printf(format, (int)id_cols, job->id, (int)name_cols, or_unknown(details->name),
-                     or_unknown(details->user),
-                     details->has_elapsed ? text_duration((double)details->elapsed).text : "?",
-                     details->limit ? text_duration((double)details->limit).text : "-", nodes);
-    free(nodes);
-    free(names);
-    return line;
 }

@@ -21,7 +21,5 @@ struct job_list {
 int job_list_ask(struct job_list *list, const struct registry *registry, const char *user,
                  int timeout_ms, struct error *err);
 void job_list_clear(struct job_list *list);
-/* Its line in a table, or for NULL the titles. The caller frees it. */
-char *job_list_line(const struct job_list *list, const struct listed_job *job);
 
 #endif

@@ -83,3 +83,26 @@ def test_without_a_terminal_nobody_is_asked(site, tmp_path):
     assert document("-d", 0.1, env={"PATH": f"{site(SLURM)['PATH']}:/usr/bin:/bin"
                                     })["batch_job"] is None
     assert not (tmp_path / "asked").exists()
+
+
+def test_pbs_lists_all_of_many_jobs(site):
+    jobs = (r'for id; do printf "Job Id: $id\n    job_state = R\n    exec_host = a/0\n"; done')
+    env = site({"qselect": "seq 5000",
+                "qstat": f"[ $1 = --version ] && exec echo pbs_version; shift 2; {jobs}"})
+    assert len(document("jobs", env=env)["batch_jobs"]) == 5000
+
+
+@pytest.mark.parametrize("error, status, said", [
+    ("cannot connect to server", 2, "qstat failed: cannot connect"),
+    ("qstat: Unknown Job Id 0.front", 0, "no job is running")])
+def test_a_failed_qstat_is_no_empty_list_unless_the_job_has_ended(site, error, status, said):
+    qstat = f"[ $1 = --version ] && exec echo pbs_version; echo {error} >&2; exit 1"
+    done = run("jobs", env=site({**PBS, "qstat": qstat}), status=status)
+    assert said in done.stdout + done.stderr
+
+
+def test_names_with_accents_and_wide_characters_keep_the_columns(site):
+    squeue = r"printf '1 ann 0:07 1:00 n1 étude\n2 ann 0:07 1:00 n2 計算\n'"
+    assert [line.partition("ann")[0] for line in
+            run("jobs", env=site({"squeue": squeue})).stdout.splitlines()[1:]] == [
+        "1    étude  ", "2    計算   "]
