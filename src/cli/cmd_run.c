@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
@@ -44,6 +45,14 @@ static void on_parent(void *context)
     watcher->over = true;
 }
 
+/* As /dev/stdout does. To open that anew would wipe what the command has written there. */
+static bool names_stream(const char *path, FILE *stream)
+{
+    struct stat named, own;
+    return path && stat(path, &named) == 0 && fstat(fileno(stream), &own) == 0 &&
+           named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+}
+
 static void write_summary(const struct watcher *watcher)
 {
     const struct cluster *cluster = watcher->session.cluster;
@@ -51,10 +60,14 @@ static void write_summary(const struct watcher *watcher)
     char *text = summary_text(&watcher->summary, cluster, false);
     fputs(text, stderr);
     free(text);
-    FILE *file = path ? fopen(path, "we") : NULL;
+    if (!path)
+        return;
+    FILE *stream = names_stream(path, stdout) ? stdout : stderr;
+    const bool is_stream = names_stream(path, stream);
+    FILE *file = is_stream ? stream : fopen(path, "we");
     if (file)
         document_print(file, summary_json(&watcher->summary, cluster));
-    if (path && (!file || fclose(file) != 0))
+    if (!file || (is_stream ? fflush(file) : fclose(file)) != 0)
         complain("%s: %m", path);
 }
 
@@ -73,7 +86,8 @@ static int watch(const struct options *options, int parent)
     struct session *session = &watcher.session;
     setsid();
     point_at_null(STDIN_FILENO);
-    point_at_null(STDOUT_FILENO);
+    if (!names_stream(options->summary, stdout))
+        point_at_null(STDOUT_FILENO);
     if (session_open(session, options,
                      (struct session_mode){
                          .unattended = true, .on_interval = on_interval, .context = &watcher })) {
@@ -92,6 +106,7 @@ static int watch(const struct options *options, int parent)
     for (size_t i = 0; i < session->cluster->count; i++)
         if (session->cluster->nodes[i].error)
             complain("%s: %s", session->cluster->nodes[i].name, session->cluster->nodes[i].error);
+    point_at_null(STDOUT_FILENO);
     point_at_null(STDERR_FILENO);
     close(parent);
     return session_close(session, STATUS_FINE);

@@ -139,8 +139,9 @@ void help_print(enum command command)
                other == CMD_REPORT ? "\nCommands, each with its own --help:\n" : "",
                command_table[other].name, command_table[other].summary);
     if (WITH_HOSTS >> command & 1)
-        printf("\nSOURCE is -f, -w, -j or -r. With none, ranktop takes the nodes of the batch job\n"
-               "that it runs in, or else this machine.\n");
+        printf("\nSOURCE is %s. With none, ranktop takes the nodes of the batch job\n"
+               "that it runs in, or else this machine.\n",
+               command == CMD_RUN ? "-f, -w or -j" : "-f, -w, -j or -r");
     printf("\nOptions:\n");
     for (const struct option_entry *option = option_table; option->name; option++)
         if (is_listed(option, command))

@@ -286,11 +286,13 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
             options->operands = argv + optind;
             break;
         }
-        if (id == -1 && optind < argc && operands++)
-            status = read_operand(options, argv[optind], operands - 1);
-        if (id == -1)
-            optind++;
-        else if (!entry->name)
+        if (id == -1) {
+            /* Files may be named like options, so for diff "--" holds to the end. */
+            const int end = optind > at && options->command == CMD_DIFF ? argc : optind + 1;
+            for (; optind < end && status == STATUS_CONTINUE; optind++)
+                if (optind < argc && operands++)
+                    status = read_operand(options, argv[optind], operands - 1);
+        } else if (!entry->name)
             status = refuse_option(argv[at]);
         else if (id == ':')
             status = complain("--%s needs %s", entry->name, entry->value);
