@@ -62,6 +62,15 @@ static void refuse_oversize(struct demux *demux, struct demux_task *task)
     task->ready = false;
 }
 
+/* Or its first piece. A site's prolog may print anything before the marker. */
+static bool starts_message(const struct demux *demux, const struct demux_task *task,
+                           const char *text)
+{
+    const char *marker = demux->bootstrap->marker;
+    return task->ready ? *text == '{'
+                       : *text && (text_starts(text, marker) || text_starts(marker, text));
+}
+
 /* srun cuts lines anywhere. Only a message's last byte is a closing brace. */
 static void take_fragment(struct demux *demux, char *line, size_t len)
 {
@@ -71,7 +80,7 @@ static void take_fragment(struct demux *demux, char *line, size_t len)
         return;
     struct demux_task *task = &demux->tasks[number];
     struct buffer *fragments = &task->fragments;
-    if (!fragments->len && *text != '{' && *text != '@') {
+    if (!fragments->len && !starts_message(demux, task, text)) {
         take_line(demux, task, text, (size_t)(line + len - text));
         return;
     }

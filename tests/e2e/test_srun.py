@@ -64,6 +64,9 @@ class Slurm:
         self.env = {"PATH": f"{folder}:{os.environ['PATH']}", "SLURM_JOB_ID": 77,
                     "SLURM_JOB_NODELIST": "a,b,c", "SLURM_JOB_CPUS_PER_NODE": "2(x3)",
                     "SLURM_NTASKS": 6}
+        # If a step fails, ssh must not try real hosts of these names. A later -F overrides it.
+        (folder / "no-ssh").write_text(f"HostName 127.0.0.1\nPort {harness.free_port()}\n")
+        self.options = ["-F", folder / "no-ssh"]
 
     def hold_gpus(self, first, others):
         write_script(self.folder / "scontrol", f"""cat <<END
@@ -79,12 +82,13 @@ END""")
         return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
 
     def report(self, *options, status=0):
-        found = harness.document("report", "-d", 0.1, *options, env=self.env, status=status)
+        found = harness.document("report", "-d", 0.1, *self.options, *options, env=self.env,
+                                 status=status)
         return [node["error"] or node["transport"] for node in found["nodes"]]
 
     def watch(self, spawn, *options):
-        stat = spawn(RANKTOP, "stat", "-v", "--csv", *options, 0.2, env=self.env, text=True,
-                     stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        stat = spawn(RANKTOP, "stat", "-v", "--csv", *self.options, *options, 0.2, env=self.env,
+                     text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         unseen, rows = set("abc"), csv.DictReader(stat.stdout)
 
         def all_were_read():

@@ -68,6 +68,7 @@ static void test_lines_cut_by_srun_are_mended(void **state)
                     " 0: @ma\n10: @mark x86_64 a}\n 0: rk x86_64 b}\n 0: {one\n10: {two \n 0: 1: \n"
                     "11: {stray}\n10:  }\n10: \n 0: }\n",
                     "0{two  }1{one1: }", "");
+    expect_messages(2, "0: @@@ Welcome\n0: { to all\n0: @mark x86_64 a}\n0: {1}\n", "0{1}", "");
 }
 
 int main(void)
