@@ -136,9 +136,11 @@ static void choose_compatible(struct comparison *comparison, const struct compar
             return;
         }
     }
-    /* No instruction set is known, so the largest class is all that is known to be alike. */
-    for (size_t i = 0; i < compared->nodes.count; i++)
-        comparison->compatible[i] = comparison->class_of[i] == 0;
+    /* No instruction set is known, so take the largest class, if its CPUs could be read. */
+    for (size_t i = 0; i < compared->nodes.count; i++) {
+        const struct cpuinfo *cpu = compared->all[i].profile.cpu;
+        comparison->compatible[i] = comparison->class_of[i] == 0 && (cpu->model || cpu->vendor);
+    }
 }
 
 /* The one difference that is no conflict, and yet is not always harmless. */

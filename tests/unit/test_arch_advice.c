@@ -66,6 +66,13 @@ static void compatible_hosts(void **state)
     assert_string_equal(marks(compare()->compatible), "100001");
 }
 
+static void a_cpu_that_could_not_be_read_is_not_compatible(void **state)
+{
+    (void)state;
+    add_nodes("n", 2, "");
+    assert_string_equal(marks(compare()->compatible), "00");
+}
+
 static const char *directives(const char *features)
 {
     lab.options.slurm = true;
@@ -134,6 +141,7 @@ int main(void)
         LAB_TEST(levels_and_what_they_cost),
         LAB_TEST(targets_of_pairs),
         LAB_TEST(compatible_hosts),
+        LAB_TEST(a_cpu_that_could_not_be_read_is_not_compatible),
         LAB_TEST(constraints_in_both_forms),
         LAB_TEST(features_must_select_the_right_nodes),
         LAB_TEST(slurm_knows_hosts_without_their_domain),
