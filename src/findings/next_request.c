@@ -28,17 +28,21 @@ static long seconds_for(const struct summary *summary, const struct cluster *clu
 struct next_request next_request_of(const struct summary *summary, const struct cluster *cluster)
 {
     struct next_request request = { .seconds = seconds_for(summary, cluster) };
+    bool has_hung = false;
     for (size_t i = 0; i < summary->episode_count; i++) {
         const struct check *check = summary->episodes[i]->check;
         if (check->remedy == REMEDY_OF_PLACEMENT && remedy_is_change(&summary->episodes[i]->remedy))
             request.comes_after_fix = true;
-        if (strcmp(check->id, "oom-kill") == 0)
+        if (strcmp(check->id, "oom-kill") == 0) {
             request.needs_more_memory = true;
-        if (request.needs_more_memory ||
-            (check->is_urgent && summary->episodes[i]->last >= summary->whole.end &&
-             strcmp(check->id, "memory-limit") != 0))
-            request.seconds = 0; /* it was killed, or it hung */
+            request.seconds = 0;
+        }
+        if (strcmp(check->id, "no-progress") == 0 &&
+            summary->episodes[i]->last >= summary->whole.end)
+            has_hung = true;
     }
+    if (has_hung && !request.needs_more_memory) /* it never showed what it needs */
+        return (struct next_request){ 0 };
     if (summary->whole.intervals) {
         const double cores = request.comes_after_fix
                                  ? summary->whole.allocated / summary->whole.intervals

@@ -105,6 +105,7 @@ def test_stacks_are_merged_with_the_odd_rank_first(simulate):
         "Job 4714 has run none of its own code for 40s: rank 3 in write_output > write, blocked on "
         "/scratch/out.h5 (out.c:88); ranks 0-2,4-7 in solve > MPI_Barrier (solve.c:41).")
     assert "no-progress" not in findings(path, "--at", 29)
+    assert "next time" not in run("summary", "-r", path).stdout
 
 
 def test_a_rare_call_counts_for_its_caller(simulate):
