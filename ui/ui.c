@@ -195,17 +195,20 @@ static void find(struct ui *ui, int step, size_t skip)
 
 static void visit_finding(struct ui *ui, int step)
 {
-    const int count = (int)ui->analysis->engine.findings.count;
+    const struct findings *findings = &ui->analysis->engine.findings;
+    const int count = (int)findings->count;
     if (!count) {
         snprintf(ui->notice, sizeof ui->notice, "There are no findings.");
         return;
     }
     if (ui->finding < 0)
         ui->finding = step > 0 ? 0 : count - 1;
+    else if (step > 0 && ui->finding_key && findings_position(findings, ui->finding_key) < 0)
+        ui->finding = ui->finding < count ? ui->finding : 0; /* the next has taken its place */
     else
         ui->finding = (ui->finding + step + count) % count;
     ui->finding_open = ui->view != VIEW_FINDINGS;
-    const struct finding *finding = ui->analysis->engine.findings.items[ui->finding];
+    const struct finding *finding = findings->items[ui->finding];
     alloc_replace(&ui->finding_key, finding->key);
     state_go_to_finding(ui, finding);
 }

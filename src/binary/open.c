@@ -10,6 +10,7 @@
 #include "binary/image.h"
 #include "binary/object.h"
 #include "util/alloc.h"
+#include "util/text.h"
 
 enum { MAX_ENTRIES = 1000000, MAX_FILES = 20000, OPEN_DIRECTORIES = 16 };
 
@@ -31,11 +32,6 @@ static int on_entry(const char *path, const struct stat *status, int kind, struc
     return ++listing.entries > MAX_ENTRIES || listing.count > MAX_FILES;
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static int list_files(const char *directory, struct error *err)
 {
     const int result = nftw(directory, on_entry, OPEN_DIRECTORIES, 0);
@@ -47,7 +43,7 @@ static int list_files(const char *directory, struct error *err)
     if (!listing.count)
         return error_set(err, "%s is a directory without ELF programs or shared objects",
                          directory);
-    qsort(listing.paths, listing.count, sizeof *listing.paths, by_text);
+    qsort(listing.paths, listing.count, sizeof *listing.paths, text_compare);
     return 0;
 }
 

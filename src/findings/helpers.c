@@ -17,10 +17,10 @@ const struct rank *example_rank(const struct check_input *input, const struct fa
 struct label ranks_text(const struct job *job, const struct number_list *ranks)
 {
     const struct label noun = text_plural(ranks->count, job_noun(job));
-    if (ranks->count == 2)
-        return text_label("%s %ld and %ld", noun.text, ranks->ranges[0].first,
-                          ranks->ranges[ranks->range_count - 1].last);
-    return text_label("%s %s", noun.text, number_list_label(ranks, 40).text);
+    if (ranks->count != 2)
+        return text_label("%s %s", noun.text, number_list_label(ranks, 40).text);
+    const long a = ranks->ranges[0].first, b = ranks->ranges[ranks->range_count - 1].last;
+    return text_label("%s %ld and %ld", noun.text, a < b ? a : b, a < b ? b : a);
 }
 
 struct label rank_text(const struct rank *rank)

@@ -107,8 +107,8 @@ static void add_use(struct node_use *use, const struct node *node, const struct 
 static void add_memory(struct summary *summary, struct job_memory memory, struct stretch *now)
 {
     now->memory = fmax(now->memory, memory.used);
-    if (memory.peak > 0 && !(job_memory_part(&memory, memory.peak) <=
-                             job_memory_part(&summary->memory, summary->memory.peak)))
+    if (memory.peak > 0 && job_memory_is_fuller(memory.peak, memory.limit, summary->memory.peak,
+                                                summary->memory.limit))
         summary->memory = memory;
     if (memory.used >= 0.9 * summary->memory.used) {
         summary->last_growth = memory.growth;

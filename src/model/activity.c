@@ -14,14 +14,14 @@ static struct rank_samples *samples_of(const struct rank *rank)
 }
 
 /* What a sample's rows say of all processes of a rank. */
-struct rank_rows {
+struct rank_interval {
     struct sample_counts counts;
     bool did_io; /* known only if it ran none of its own code */
     bool woke;   /* the main thread ran */
 };
 
-static void add_interval(const struct rank *rank, const struct rank_rows *rows, int64_t interval_ms,
-                         float kept)
+static void add_interval(const struct rank *rank, const struct rank_interval *rows,
+                         int64_t interval_ms, float kept)
 {
     struct rank_samples *samples = samples_of(rank);
     struct sample_counts *last = &samples->last;
@@ -43,13 +43,13 @@ static void add_interval(const struct rank *rank, const struct rank_rows *rows, 
 
 void activity_update(struct node *node, const struct rows *samples)
 {
-    struct rank_rows *by_rank = alloc_zeroed(node->rank_count, sizeof *by_rank);
+    struct rank_interval *by_rank = alloc_zeroed(node->rank_count, sizeof *by_rank);
     for (size_t i = 0, near = 0; i < samples->count; i++) {
         const int64_t *row = samples->values + i * SAMPLES_COLUMNS;
         struct process *process = node_process_near(node, row[SAMPLES_PID], &near);
         if (!process || process->rank < 0)
             continue;
-        struct rank_rows *rows = &by_rank[process->rank];
+        struct rank_interval *rows = &by_rank[process->rank];
         sample_counts_add_row(&rows->counts, row);
         rows->did_io = rows->did_io || row[SAMPLES_DID_IO];
         if (node->ranks[process->rank].process != process)

@@ -45,14 +45,9 @@ struct cpuinfo_parser {
     const struct cpu_name *biggest_core;
 };
 
-static int compare_words(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool words_have(char *const *words, size_t count, const char *word)
 {
-    return count && bsearch(&word, words, count, sizeof *words, compare_words);
+    return count && bsearch(&word, words, count, sizeof *words, text_compare);
 }
 
 /* Cut a text into its words, sorted. The caller frees the array. */
@@ -63,7 +58,7 @@ static char **split_words(char *text, size_t *count)
     for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
         *ARRAY_PUSH(words, *count) = text_clean(word);
     if (words)
-        qsort(words, *count, sizeof *words, compare_words);
+        qsort(words, *count, sizeof *words, text_compare);
     return words;
 }
 

@@ -33,9 +33,11 @@ static struct job_memory memory_on(const struct cluster *cluster, const struct n
     return memory;
 }
 
-double job_memory_part(const struct job_memory *memory, double bytes)
+bool job_memory_is_fuller(double bytes, double limit, double other_bytes, double other_limit)
 {
-    return isnan(memory->limit) ? bytes : bytes / memory->limit;
+    if (isnan(limit) || isnan(other_limit))
+        return !(bytes <= other_bytes);
+    return !(bytes / limit <= other_bytes / other_limit);
 }
 
 struct label job_memory_of_limit_text(const struct job_memory *memory, double bytes)
@@ -53,7 +55,7 @@ struct job_memory job_memory_of(const struct placement *placement, const struct 
     for (size_t s = 0; s < placement->share_count; s++) {
         const struct job_memory memory = memory_on(cluster, &placement->shares[s]);
         if (memory.used > 0 &&
-            !(job_memory_part(&memory, memory.used) <= job_memory_part(&fullest, fullest.used)))
+            job_memory_is_fuller(memory.used, memory.limit, fullest.used, fullest.limit))
             fullest = memory;
     }
     return fullest;

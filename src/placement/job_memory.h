@@ -13,8 +13,8 @@ struct job_memory {
 };
 
 struct job_memory job_memory_of(const struct placement *placement, const struct cluster *cluster);
-/* `bytes` as a fraction of the limit, or as they are if that is unknown: to compare fullness by. */
-double job_memory_part(const struct job_memory *memory, double bytes);
+/* By the part of the limit, or by bytes if either limit is unknown. */
+bool job_memory_is_fuller(double bytes, double limit, double other_bytes, double other_limit);
 /* "1.5 GiB of the job's 4 GiB" */
 struct label job_memory_of_limit_text(const struct job_memory *memory, double bytes);
 /* "1.5 GiB of the job's 4 GiB, peak 2 GiB, growing by 3 MiB/s" */

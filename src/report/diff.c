@@ -6,6 +6,7 @@
 #include "report/summary_json.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
+#include "util/text.h"
 
 enum { TITLE_COLS = 16, VALUE_COLS = 30 };
 
@@ -46,16 +47,11 @@ static struct cell figure(enum figure_unit unit, double value)
     return number(value, figure_text(unit, value));
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Each once, in order. It frees the array. */
 static struct cell distinct(const char **texts, size_t count)
 {
     struct buffer joined = { 0 };
-    qsort(texts, count, sizeof *texts, by_text);
+    qsort(texts, count, sizeof *texts, text_compare);
     for (size_t i = 0; i < count; i++)
         if (!i || strcmp(texts[i], texts[i - 1]) != 0)
             buffer_printf(&joined, "%s%s", i ? ", " : "", texts[i]);

@@ -150,6 +150,11 @@ void text_lower(char *text)
         *at = (char)tolower((unsigned char)*at);
 }
 
+int text_compare(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 bool text_starts(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

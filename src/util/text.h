@@ -29,6 +29,7 @@ bool text_is_clean(const char *text); /* text_clean() would change nothing */
 bool text_to_long(const char *text, long min, long max, long *value);
 bool text_starts(const char *text, const char *prefix);
 void text_lower(char *text);
+int text_compare(const void *left, const void *right); /* for qsort() of an array of texts */
 /* Whether text fits any shell pattern of a NULL-terminated list, which may itself be NULL. */
 bool text_matches(const char *text, const char *const *patterns);
 
