@@ -253,6 +253,18 @@ static void add_finding(struct summary *summary, const struct finding *finding,
     episode->last = span->last;
 }
 
+static void note_beginning(struct summary *summary, const struct cluster *cluster,
+                           const struct node_use *uses)
+{
+    enum { CONNECT_MS = 3000 };
+    const int64_t young =
+        (2 * (int64_t)cluster->interval_ms + CONNECT_MS) * TICKS_PER_SECOND / 1000;
+    summary->began = cluster->now > cluster->interval_ms ? cluster->now - cluster->interval_ms : 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        if (uses[i].rank && cluster->nodes[i].uptime - uses[i].rank->process->start > young)
+            summary->missed_start = true;
+}
+
 void summary_add(struct summary *summary, const struct analysis *analysis)
 {
     const struct cluster *cluster = analysis->cluster;
@@ -267,8 +279,7 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     if (any) {
         add_nodes(summary, analysis, uses, &now);
         if (!summary->whole.intervals)
-            summary->began =
-                cluster->now > cluster->interval_ms ? cluster->now - cluster->interval_ms : 0;
+            note_beginning(summary, cluster, uses);
         stretch_add(&summary->whole, &now);
     }
     summary->end = now.end;
@@ -307,6 +318,13 @@ void summary_clear(struct summary *summary)
     map_clear(&summary->episode_by_key, free_episode);
     free(summary->jobs);
     free(summary->episodes);
+}
+
+bool summary_saw_whole_run(const struct summary *summary, const struct cluster *cluster)
+{
+    return cluster->info->command.node ||
+           (summary->whole.intervals && !summary->missed_start &&
+            (summary->whole.end < summary->end || cluster->batch_job_ended));
 }
 
 /* The first seconds of any program are growth. */

@@ -59,6 +59,7 @@ struct summary {
     int64_t end;          /* of the last interval */
     struct stretch whole; /* of the intervals in which ranks ran */
     int64_t began;        /* the first of those */
+    bool missed_start;    /* the ranks were old by then */
     struct stretch timeline[MAX_STRETCHES];
     size_t stretch_count;
     unsigned halvings; /* a stretch has 2 to this many intervals */
@@ -78,6 +79,7 @@ void summary_add(struct summary *summary, const struct analysis *analysis);
 void summary_clear(struct summary *summary);
 void stretch_add(struct stretch *sum, const struct stretch *more); /* `more` is the later one */
 
+bool summary_saw_whole_run(const struct summary *summary, const struct cluster *cluster);
 bool summary_ended_growing(const struct summary *summary); /* in memory, as fast as ever */
 /* Those worth telling of: a script's idle commands beside a launch are not. */
 bool summary_shows(const struct summary *summary, const struct job_summary *job);

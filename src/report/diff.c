@@ -182,10 +182,24 @@ static void print_row(FILE *out, const char *title, const char *a, const char *b
         fputc('\n', out);
 }
 
+static bool saw_whole_runs(const struct diff_run runs[2])
+{
+    return summary_saw_whole_run(runs[0].summary, runs[0].cluster) &&
+           summary_saw_whole_run(runs[1].summary, runs[1].cluster);
+}
+
+static const char *title_of(size_t row, const struct diff_run runs[2])
+{
+    return row == 0 && !saw_whole_runs(runs) ? "time watched" : rows[row].title;
+}
+
 static void print_verdict(FILE *out, const struct diff_run runs[2], const struct column columns[2])
 {
     const double a = columns[0].cells->number, b = columns[1].cells->number;
-    if (relation_of(0, columns) == DIFFERENT)
+    if (!saw_whole_runs(runs))
+        fputs("Which ran longer is unknown, since not both were watched from start to end.\n\n",
+              out);
+    else if (relation_of(0, columns) == DIFFERENT)
         fprintf(out, "%s ran %.0f%% %s than %s.\n\n", runs[1].name, fabs(100 * (b / a - 1)),
                 b > a ? "longer" : "shorter", runs[0].name);
     else if (relation_of(0, columns) == ALIKE)
@@ -212,7 +226,7 @@ void diff_print(FILE *out, const struct diff_run runs[2])
                 continue;
             if (!count++)
                 fprintf(out, "%s\n", headings[relation]);
-            print_row(out, text_label(" %s", rows[row].title).text, a ? a : "unknown",
+            print_row(out, text_label(" %s", title_of(row, runs)).text, a ? a : "unknown",
                       b ? b : "unknown");
         }
     }
@@ -232,7 +246,7 @@ json_t *diff_json(const struct diff_run runs[2])
     json_t *lists[RELATION_COUNT] = { json_array(), json_array(), json_array() };
     for (size_t row = 0; row < ROW_COUNT; row++)
         json_array_append_new(lists[relation_of(row, columns)],
-                              json_pack("{ss s[oo]}", "what", rows[row].title, "values",
+                              json_pack("{ss s[oo]}", "what", title_of(row, runs), "values",
                                         value_of(&columns[0].cells[row]),
                                         value_of(&columns[1].cells[row])));
     columns_clear(columns);

@@ -1,9 +1,11 @@
 """summary and diff."""
 import xml.dom.minidom
 
+import pytest
+
 from harness import SOURCE, document, run
 from sim.machines import HASWELL, REFERENCE
-from sim.nodes import Node, job
+from sim.nodes import UPTIME, Node, job
 
 OUT_OF_MEMORY = SOURCE / "tests/cases/recordings/out-of-memory.rt"
 
@@ -36,9 +38,22 @@ def test_a_released_recording_shows_its_growth_and_no_limit():
     assert "at most 345 MiB, and still growing" in run("summary", "-r", OUT_OF_MEMORY).stdout
 
 
+def whole_run(simulate, masks, seconds, mpi, start=UPTIME, after=3):
+    ranks = job(masks, mpi=mpi, start=start, alive=range(seconds + 1))
+    return simulate(Node("n1", REFERENCE, ranks, samples=True), intervals=seconds + after,
+                    runtimes=True)
+
+
+@pytest.mark.parametrize("part", [{"start": UPTIME - 6000}, {"after": 0}])
+def test_a_part_of_a_run_is_not_called_faster(simulate, part):
+    paths = whole_run(simulate, [0], 60, 0), whole_run(simulate, [0], 9, 0, **part)
+    text = run("diff", *paths).stdout
+    assert text.startswith("Which ran longer is unknown") and "time watched" in text
+
+
 def test_differences_come_first(simulate):
-    scatter = recorded(simulate, [0, 1, 2, 3], 100, 0.1)
-    bunch = recorded(simulate, [0, 4, 2, 6], 150, 0.4)
+    scatter = whole_run(simulate, [0, 1, 2, 3], 100, 0.1)
+    bunch = whole_run(simulate, [0, 4, 2, 6], 150, 0.4)
     found = document("diff", scatter, bunch)
     different = {row["what"]: row["values"] for row in found["different"]}
     assert list(different) == ["run time", "placement", "own code", "in MPI"]
