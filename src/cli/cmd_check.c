@@ -112,8 +112,12 @@ static void print_text(const struct options *options, const struct analysis *ana
     }
     if (options->has_expectation && !failures->count)
         printf("as expected: %s\n", expectation_name(options->expectation).text);
-    if (!options->has_expectation && !analysis->placements.job_count)
-        puts("no ranks were found");
+    if (options->has_expectation || analysis->placements.job_count)
+        return;
+    puts("no ranks were found");
+    if (!options->process && !options->replay && !analysis->cluster->info->batch_job &&
+        cluster_count_state(analysis->cluster, NODE_UP))
+        puts("  to check a program that has no launcher, name it with --process NAME");
 }
 
 int cmd_check(const struct options *options)

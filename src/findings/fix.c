@@ -85,8 +85,12 @@ static char *remedy_sentence(const struct trial *trial, const struct search_resu
     const struct change *change = &found->change;
     struct buffer text = { 0 };
     if (change->threads < trial->threading.threads)
-        buffer_printf(&text, "run %s per %s", text_count((size_t)change->threads, "thread").text,
-                      job_noun(trial->input->placement->job));
+        buffer_printf(&text, "run %s per %s%s", text_count((size_t)change->threads, "thread").text,
+                      job_noun(trial->input->placement->job),
+                      trial->input->cluster->info->knows_runtimes &&
+                              threading_is_chosen_by_program(&trial->threading)
+                          ? " (also in the program's own option, such as gmx -ntomp)"
+                          : "");
     if (found->repins) {
         buffer_separate(&text, change->keeps_flags ? ", and " : ", ");
         buffer_printf(&text, "%s",

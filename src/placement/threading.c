@@ -163,6 +163,16 @@ struct threading threading_of(const struct job_on_node *job, const struct demand
     return all;
 }
 
+bool threading_is_chosen_by_program(const struct threading *threading)
+{
+    const struct rank *rank = threading->example;
+    for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+        if (threading->count_runtimes >> runtime & 1 && count_set_by(rank->process, runtime))
+            return false;
+    return threading->pinning == PINNING_NONE &&
+           threading->threads > hwloc_bitmap_weight(rank->cpus);
+}
+
 bool threading_is_setting(const struct rank *rank, const char *setting)
 {
     const struct label name = text_label("%.*s", (int)strcspn(setting, "="), setting);

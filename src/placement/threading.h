@@ -24,6 +24,9 @@ struct threading {
 struct threading threading_of(const struct job_on_node *job, const struct demands *demands);
 /* Of two nodes, the threading that asks more. */
 struct threading threading_merge(struct threading a, struct threading b);
+/* Whether the program seems to have chosen its number of threads: no variable did, and they are
+ * more than the CPUs by which a runtime would go. */
+bool threading_is_chosen_by_program(const struct threading *threading);
 /* Set `given` to the CPUs that the launcher gave a rank, as far as anything shows. Returns whether
  * that is more than a guess. */
 bool threading_given_cpus(const struct job_on_node *job, const struct demands *demands,

@@ -113,6 +113,16 @@ def test_the_remedy_for_a_known_mistake(simulate, launcher, shape, ranks, flags,
     assert warnings(each.follow(flags, variables, finding["remedy"])) == []
 
 
+@pytest.mark.parametrize("masks, variables, is_own", [
+    ([0, 1], {}, True), ([0, 1], {"OMP_NUM_THREADS": 2}, False), (["0-1", "0-1"], {}, False)])
+def test_threads_that_the_program_chose_are_changed_in_its_option(simulate, masks, variables,
+                                                                  is_own):
+    ranks = job(masks, variables=variables, threads=[Thread()] * 2,
+                libraries=[GOMP])
+    fix = first_finding(simulate, Node("n", regular(1, 2), ranks))["fix"]
+    assert "Run 1 thread per rank" in fix and ("program's own option" in fix) == is_own
+
+
 def test_the_expected_policy_goes_before_the_present_one(simulate):
     each, variables = Job(simulate, (2, 4, 1), "openmpi4", 4), {"OMP_NUM_THREADS": 2}
     found = each.check("core", variables, "--expect", "scatter")

@@ -8,6 +8,7 @@ import pytest
 from harness import BURN, RANKTOP, document, run, screen, until
 from sim.machines import regular
 from sim.nodes import FORKED, MPI, Node, Process, Thread, job
+from sim.procroot import Root
 
 CGROUP = "/slurm/job_7/step_batch"
 IDLE = [Thread(demand=0)]
@@ -117,3 +118,8 @@ def test_run_finds_its_commands_processes_by_descent(spawn, tmp_path, probe):
     (tmp_path / "end").write_text("\n")
     assert started.wait() == 0
     assert json.loads(until(said.read_text)) == document("summary", "-r", path)
+
+
+def test_check_says_how_to_name_a_program_outside_a_job(tmp_path):
+    root = Root(tmp_path / "root")
+    assert "name it with --process NAME" in run("check", "-d", 0.1, env=root.env).stdout
