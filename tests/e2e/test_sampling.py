@@ -18,6 +18,12 @@ LAUNCHERS = {
     "mpich": ("mpicc.mpich", ["mpiexec.mpich"]), }
 
 
+@pytest.fixture
+def stacks():
+    if "without libdw" in run("where", "--no-sampling", status=2).stderr:
+        pytest.skip("stacks are not built in")
+
+
 @pytest.fixture(autouse=True)
 def kernel_allows_it():
     reason = document("report", "-d", 0.05)["nodes"][0]["not_sampled"] or ""
@@ -79,6 +85,7 @@ def test_shares_are_within_5_points_of_the_programs_own_timers(launch, nodes, tm
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
+@pytest.mark.usefixtures("stacks")
 def test_where_explains_a_deadlock(launch, nodes, launcher):
     name = "stuck-" + launcher[:3]
     launch(name, "deadlock", launcher=launcher)
@@ -94,6 +101,7 @@ def may_attach():
     return os.geteuid() == 0 or not os.path.exists(scope) or open(scope).read() == "0\n"
 
 
+@pytest.mark.usefixtures("stacks")
 def test_where_names_the_file_that_a_rank_is_blocked_on(launch, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     launch("blocked", "fifo", tmp_path / "pipe", ranks=3)
@@ -105,6 +113,7 @@ def test_where_names_the_file_that_a_rank_is_blocked_on(launch, tmp_path):
         assert odd["blocked"] == {"call": "read", "file": str(tmp_path / "pipe")}
 
 
+@pytest.mark.usefixtures("stacks")
 def test_a_program_that_was_replaced_is_not_used_for_names(launch):
     program = launch("replaced", "deadlock")
     shutil.copy(program, f"{program}.new")
@@ -116,6 +125,7 @@ def test_a_program_that_was_replaced_is_not_used_for_names(launch):
     assert "MPI_Recv" in frames and not {"main", "receive"} & set(frames)
 
 
+@pytest.mark.usefixtures("stacks")
 def test_only_offsets_into_code_and_the_stack_leave_the_node(launch, spawn, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     launch("secretive", "fifo", tmp_path / "pipe")
@@ -143,12 +153,14 @@ def test_all_else_works_without_sampling(launch, options, env, reason):
     assert {rank["shares"] for job in found["jobs"] for rank in job["ranks"]} == {None}
 
 
+@pytest.mark.usefixtures("stacks")
 def test_a_wrong_switch_is_refused():
     assert "RANKTOP_SAMPLING" in run("report", env={"RANKTOP_SAMPLING": "of"}, status=2).stderr
     assert "--no-sampling" in run("where", "--no-sampling", status=2).stderr
 
 
 @pytest.mark.quiet
+@pytest.mark.usefixtures("stacks")
 def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     for mode in ("pingpong", "compute", "poll", "write"):

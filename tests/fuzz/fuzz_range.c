@@ -2,6 +2,7 @@
 #include "fuzz.h"
 #include "hosts/fold.h"
 #include "hosts/hostfile.h"
+#include "util/alloc.h"
 
 enum { MAX_FOLDED = 2000 }; /* more only slows the fuzzer */
 
@@ -10,11 +11,13 @@ static void assert_expands_to(char *folded, const struct hostlist *list)
 {
     struct hostlist again = { 0 };
     struct error err;
-    assert(hostfile_parse_list(&again, folded, &err) == 0 && again.count == list->count);
+    char *hosts = alloc_printf(",%s", folded); /* alone, a name like 8x is refused as a count */
+    assert(hostfile_parse_list(&again, hosts, &err) == 0 && again.count == list->count);
     for (size_t i = 0; i < list->count; i++)
         assert(hostlist_add(&again, list->hosts[i].name, NULL, 0, &err) == 0);
     assert(again.count == list->count);
     hostlist_clear(&again);
+    free(hosts);
     free(folded);
 }
 
