@@ -98,8 +98,8 @@ static int watch(const struct options *options, int parent)
     while (!watcher.over)
         session_step(session);
     loop_forget(session->collector->loop, parent);
-    if (watcher.has_failed) /* it may have been killed for memory */
-        live_take_last_sample(session->live, LAST_SAMPLE_MS);
+    if (watcher.has_failed)
+        live_note_failure(session->live, LAST_SAMPLE_MS);
     session_stop_recording(session);
     write_summary(&watcher);
     summary_clear(&watcher.summary);

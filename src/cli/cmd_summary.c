@@ -30,6 +30,7 @@ static int play(struct played_run *run, const struct options *options, const cha
                      (struct session_mode){ .on_interval = on_interval, .context = run });
     if (status != STATUS_FINE)
         return status;
+    run->summary.missed_end = replay_is_cut(run->session.source.replay);
     session_play_through(&run->session);
     if (session_interrupted)
         return session_signal_status();

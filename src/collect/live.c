@@ -419,12 +419,13 @@ void live_ask_stacks(struct live *live, int64_t ms)
     broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms));
 }
 
-void live_take_last_sample(struct live *live, int wait_ms)
+void live_note_failure(struct live *live, int wait_ms)
 {
     const struct cluster *cluster = live->cluster;
     const int64_t asked = elapsed(live);
     if (!cluster->intervals)
         return;
+    emit(live, EVENT_FAILED, 0, "");
     broadcast(live, request_sample("*", cluster->interval_ms));
     for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
         const struct node *node = &cluster->nodes[next];

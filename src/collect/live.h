@@ -35,8 +35,9 @@ void live_ask_all_memory(struct live *live);
 /* Have the ranks' stacks sent for so long. */
 void live_ask_stacks(struct live *live, int64_t ms);
 
-/* Ask for a sample at once, wait at most so long for it, and end the interval. */
-void live_take_last_sample(struct live *live, int wait_ms);
+/* The command of `run` has failed, perhaps for lack of memory. Ask for a sample at once, wait at
+ * most so long for it, and end the interval. */
+void live_note_failure(struct live *live, int wait_ms);
 void live_end_interval(struct live *live); /* at once */
 
 #endif

@@ -19,16 +19,17 @@ static long seconds_for(const struct summary *summary, const struct cluster *clu
     enum { STEP = 300 };
     const struct session_info *info = cluster->info;
     const long elapsed = session_info_elapsed(info, summary->end);
-    if (elapsed < 0 || !(info->command.node || cluster->batch_job_ended) ||
-        !summary->whole.intervals)
+    const bool saw_end = (info->command.node && !summary->missed_end) || cluster->batch_job_ended;
+    if (elapsed < 0 || !saw_end || !summary->whole.intervals)
         return 0;
     return (long)ceil((double)elapsed * MARGIN / STEP + 0.001) * STEP;
 }
 
 struct next_request next_request_of(const struct summary *summary, const struct cluster *cluster)
 {
-    struct next_request request = { .seconds = seconds_for(summary, cluster) };
-    bool has_hung = false;
+    struct next_request request = { .seconds = seconds_for(summary, cluster),
+                                    .is_of_part = !summary_saw_whole_run(summary, cluster) };
+    bool is_unfinished = cluster->command_failed;
     for (size_t i = 0; i < summary->episode_count; i++) {
         const struct check *check = summary->episodes[i]->check;
         if (check->remedy == REMEDY_OF_PLACEMENT && remedy_is_change(&summary->episodes[i]->remedy))
@@ -39,9 +40,9 @@ struct next_request next_request_of(const struct summary *summary, const struct 
         }
         if (strcmp(check->id, "no-progress") == 0 &&
             summary->episodes[i]->last >= summary->whole.end)
-            has_hung = true;
+            is_unfinished = true;
     }
-    if (has_hung && !request.needs_more_memory) /* it never showed what it needs */
+    if (is_unfinished && !request.needs_more_memory) /* it never showed what it needs */
         return (struct next_request){ 0 };
     if (summary->whole.intervals) {
         const double cores = request.comes_after_fix
@@ -76,5 +77,7 @@ char *next_request_text(const struct next_request *request, const struct cluster
         buffer_printf(&text, " (--mem=%.0fM%s)", request->memory / MIB,
                       request->seconds ? text_label(" --time=%ld", request->seconds / 60).text
                                        : "");
+    if (request->is_of_part)
+        buffer_printf(&text, ", going by the part that was watched");
     return buffer_take(&text);
 }

@@ -11,6 +11,7 @@ struct next_request {
     bool needs_more_memory; /* than that: it was killed there, or was still growing */
     long seconds;
     bool comes_after_fix; /* the job is misplaced, so its cores are no guide */
+    bool is_of_part;      /* the run was not watched from start to end */
 };
 
 struct next_request next_request_of(const struct summary *summary, const struct cluster *cluster);

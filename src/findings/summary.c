@@ -322,9 +322,10 @@ void summary_clear(struct summary *summary)
 
 bool summary_saw_whole_run(const struct summary *summary, const struct cluster *cluster)
 {
-    return cluster->info->command.node ||
-           (summary->whole.intervals && !summary->missed_start &&
-            (summary->whole.end < summary->end || cluster->batch_job_ended));
+    if (cluster->info->command.node)
+        return !summary->missed_end;
+    return summary->whole.intervals && !summary->missed_start &&
+           (summary->whole.end < summary->end || cluster->batch_job_ended);
 }
 
 /* The first seconds of any program are growth. */

@@ -60,6 +60,7 @@ struct summary {
     struct stretch whole; /* of the intervals in which ranks ran */
     int64_t began;        /* the first of those */
     bool missed_start;    /* the ranks were old by then */
+    bool missed_end;      /* the recording is cut, or still growing; the caller sets this */
     struct stretch timeline[MAX_STRETCHES];
     size_t stretch_count;
     unsigned halvings; /* a stretch has 2 to this many intervals */

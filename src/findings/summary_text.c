@@ -107,6 +107,8 @@ char *summary_text(const struct summary *summary, const struct cluster *cluster,
     for (size_t i = 0; i < summary->episode_count; i++)
         if (is_first_of_its_check(summary, i))
             print_episodes(&out, summary, i, numbers_findings);
+    if (cluster->command_failed)
+        buffer_printf(&out, "  the command failed\n");
     const struct next_request request = next_request_of(summary, cluster);
     char *next = next_request_text(&request, cluster);
     if (next)

@@ -59,7 +59,7 @@ void cluster_reset(struct cluster *cluster)
     cluster->now = 0;
     cluster->intervals = 0;
     cluster->ranks_seen = -1;
-    cluster->batch_job_ended = false;
+    cluster->batch_job_ended = cluster->command_failed = false;
     cluster->generation++;
 }
 
@@ -194,6 +194,8 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
         follow(cluster, node, event->text);
     } else if (event->kind == EVENT_PACE && text_to_long(event->text, 1, MAX_INTERVAL_MS, &ms)) {
         cluster->interval_ms = (int)ms;
+    } else if (event->kind == EVENT_FAILED) {
+        cluster->command_failed = true;
     } else if (event->kind == EVENT_INTERVAL) {
         end_interval(cluster);
     }

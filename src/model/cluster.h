@@ -29,6 +29,7 @@ struct cluster {
     int64_t ranks_seen;    /* the end of the last interval with ranks, or -1 */
     bool keeps_all_stacks; /* and not only those of the last STACK_WINDOW_MS */
     bool batch_job_ended;  /* the batch job has taken its nodes with it */
+    bool command_failed;   /* that of `run` */
     int interval_ms;       /* at first that of `info` */
     bool keeps_no_history;
     uint64_t intervals;                    /* complete intervals */

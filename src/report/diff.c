@@ -196,7 +196,10 @@ static const char *title_of(size_t row, const struct diff_run runs[2])
 static void print_verdict(FILE *out, const struct diff_run runs[2], const struct column columns[2])
 {
     const double a = columns[0].cells->number, b = columns[1].cells->number;
-    if (!saw_whole_runs(runs))
+    if (runs[0].cluster->command_failed || runs[1].cluster->command_failed)
+        fprintf(out, "Which is faster is unknown, since the command of %s failed.\n\n",
+                runs[runs[0].cluster->command_failed ? 0 : 1].name);
+    else if (!saw_whole_runs(runs))
         fputs("Which ran longer is unknown, since not both were watched from start to end.\n\n",
               out);
     else if (relation_of(0, columns) == DIFFERENT)

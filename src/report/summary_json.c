@@ -62,12 +62,12 @@ json_t *summary_json(const struct summary *summary, const struct cluster *cluste
             json_array_append_new(jobs, job_of(summary->jobs[i]));
     for (size_t i = 0; i < summary->episode_count; i++)
         json_array_append_new(findings, episode_of(summary->episodes[i], cluster));
-    return json_pack("{si ss so so s{so so} s{so so} so so so s{so so sb so}}", "format",
+    return json_pack("{si ss so so sb s{so so} s{so so} so so so s{so so sb so}}", "format",
                      DOCUMENT_FORMAT, "time", session_info_date(info, summary->end).text,
                      "batch_job", document_batch_job(info->batch_job, &info->details, summary->end),
-                     "seconds", seconds_of(summary->end), "cores", "allocated",
-                     document_value(whole->allocated / whole->intervals), "used",
-                     document_value(whole->used / whole->intervals), "memory", "peak",
+                     "seconds", seconds_of(summary->end), "command_failed", cluster->command_failed,
+                     "cores", "allocated", document_value(whole->allocated / whole->intervals),
+                     "used", document_value(whole->used / whole->intervals), "memory", "peak",
                      if_above_zero(summary->memory.peak), "limit",
                      if_above_zero(summary->memory.limit), "gpu_busy",
                      document_figure(UNIT_PERCENT, whole->gpu_busy / whole->gpus), "jobs", jobs,

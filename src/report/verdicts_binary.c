@@ -66,8 +66,9 @@ static struct label answer_text(const struct verdicts *verdicts, size_t lacking)
         return text_label("lacks a library on %zu of %s", lacking, nodes.text);
     if (fine < all)
         return text_label("could not be judged on %zu of %s", all - fine, nodes.text);
-    return all == 1 ? text_label("should run on this node")
-                    : text_label("should run on all %s", nodes.text);
+    if (all <= 2)
+        return text_label("should run on %s", all == 1 ? "this node" : "both nodes");
+    return text_label("should run on all %s", nodes.text);
 }
 
 static void print_outcome(FILE *out, const struct cluster *cluster, const struct outcome *outcome)

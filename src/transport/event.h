@@ -21,6 +21,7 @@ enum event_kind {
     EVENT_INTERVAL = 't', /* an interval is complete */
     EVENT_FOLLOW = 'a',   /* it is another name for the node of this index, and shares its probe */
     EVENT_PACE = 'i',     /* the interval is now so many ms */
+    EVENT_FAILED = 'x',   /* the command of `run` has failed */
 };
 
 struct event {

@@ -169,7 +169,7 @@ def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
     shown = run("arch", *options, "-w", "same,lacks", "--hostfile-out", good, status=1).stdout
     assert "lacks a library on 1 of 2 nodes." in shown
     assert good.read_text() == "same\n"
-    assert "should run on all 2 nodes." in run("arch", *options, "-w", "same,differs").stdout
+    assert "should run on both nodes." in run("arch", *options, "-w", "same,differs").stdout
 
 
 def test_a_hostfile_is_not_emptied(simulate, tmp_path):

@@ -106,3 +106,14 @@ def test_the_summary_has_the_verdict_use_and_findings(spawn, tmp_path):
     assert re.search(r"used \d+% of the allocated cores", said)
     assert re.search(r"warning \[shared-cpu\] from \d+s to \d+s", said)
     assert document("report", "-r", path)["nodes"][0]["state"] == "up"
+
+
+@pytest.mark.parametrize("status", [0, 7])
+def test_a_failure_is_told_and_recorded(spawn, tmp_path, status):
+    path = tmp_path / "job.rt"
+    job = spawn(RANKTOP, "run", "-d", 0.1, "-o", path, "--", "sh", "-c", "read s; exit $s",
+                stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    until(lambda: run("summary", "-r", path, status=(0, 2, 3)).stdout)
+    said = job.communicate(f"{status}\n")[1]
+    assert (job.returncode, "the command failed" in said) == (status, status != 0)
+    assert document("summary", "-r", path)["command_failed"] == (status != 0)

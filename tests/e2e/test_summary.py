@@ -51,6 +51,36 @@ def test_a_part_of_a_run_is_not_called_faster(simulate, part):
     assert text.startswith("Which ran longer is unknown") and "time watched" in text
 
 
+@pytest.fixture
+def batch_run(simulate):
+    def write(seconds, **more):
+        header = {"command": {"node": "n1", "pid": 10, "start": UPTIME}, "job_elapsed": 0}
+        return simulate(Node("n1", REFERENCE, job([0, 1, 2, 3])), intervals=seconds // 10,
+                        interval_ms=10000, scheduler="slurm", job="7", more_header=header, **more)
+    return write
+
+
+def last_line(path):
+    return run("summary", "-r", path).stdout.splitlines()[-1]
+
+
+def test_only_a_whole_run_says_how_much_time_to_request(batch_run):
+    path = batch_run(900)
+    assert last_line(path).endswith(" --time=20)")
+    path.write_bytes(path.read_bytes()[:-20])
+    assert document("summary", "-r", path)["request"]["seconds"] is None
+    assert last_line(path).endswith("M), going by the part that was watched")
+    assert run("diff", batch_run(1800), path).stdout.startswith("Which ran longer is unknown")
+
+
+def test_a_failed_run_is_no_guide(batch_run):
+    path = batch_run(60, fails=True)
+    assert last_line(path) == "  the command failed"
+    assert not any(document("summary", "-r", path)["request"].values())
+    assert run("diff", batch_run(900), path).stdout.startswith(
+        f"Which is faster is unknown, since the command of {path} failed.")
+
+
 def test_differences_come_first(simulate):
     scatter = whole_run(simulate, [0, 1, 2, 3], 100, 0.1)
     bunch = whole_run(simulate, [0, 4, 2, 6], 150, 0.4)

@@ -7,7 +7,7 @@ from .nodes import Node
 KEY_EVERY = 120
 
 
-def events(nodes, intervals, interval_ms, front_end):
+def events(nodes, intervals, interval_ms, front_end, fails):
     fingerprints = {}
     for index, node in enumerate(nodes + ([front_end] if front_end else [])):
         if node.down:
@@ -30,6 +30,8 @@ def events(nodes, intervals, interval_ms, front_end):
                     step, interval_ms, whole=step % KEY_EVERY == 1 and step > 1
                 ):
                     yield time, index, "<", text
+        if fails and step == intervals:
+            yield time, 0, "x", ""
         if step:
             yield time, 0, "t", ""
         if step and step % KEY_EVERY == 0:
@@ -48,8 +50,11 @@ def write(
     level=6,
     runtimes=False,
     gpus=None,
+    more_header=None,
+    fails=False,
 ):
     """`front_end` is a machine. `runtimes` adds the threads' libraries and variables.
+    `fails` is said of the command of `run`.
     The file is flushed after each interval, as a real one is."""
     header = {
         "ranktop_recording": 1,
@@ -60,6 +65,7 @@ def write(
         "label": label,
         "front_end": "login" if front_end else None,
         "nodes": [[node.name, node.slots] for node in nodes],
+        **(more_header or {}),
     }
     if any(node.samples for node in nodes):
         header["sampling"] = True
@@ -70,7 +76,7 @@ def write(
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:
         out.write(json.dumps(header).encode() + b"\n")
         for time, index, kind, text in events(
-            nodes, intervals, interval_ms, front_end and Node("login", front_end)
+            nodes, intervals, interval_ms, front_end and Node("login", front_end), fails
         ):
             out.write(f"{time} {index} {kind} {text}\n".encode())
             if kind == "t":

@@ -45,6 +45,7 @@ void cluster_archive_start(struct archive *archive, struct cluster *cluster)
     ARCHIVE_NUMBER(archive, cluster->interval_ms, 1, MAX_INTERVAL_MS);
     ARCHIVE_NUMBER(archive, cluster->ranks_seen, -1, MAX_EVENT_TIME);
     ARCHIVE_FLAG(archive, cluster->batch_job_ended);
+    ARCHIVE_FLAG(archive, cluster->command_failed);
     for (size_t i = 0; i < HISTORY_LENGTH; i++)
         ARCHIVE_NUMBER(archive, cluster->interval_ends[i], 0, MAX_EVENT_TIME);
     users_archive(archive, &cluster->users);
