@@ -8,6 +8,13 @@ import harness
 from sim import recording
 
 
+def pytest_configure():
+    """`nohup` and a shell's `&` ignore these, and every process of a test would inherit that."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
 @pytest.fixture(autouse=True)
 def fail_if_hung():
     signal.signal(signal.SIGALRM, lambda *_: pytest.fail("it hangs"))
