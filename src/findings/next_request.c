@@ -79,5 +79,7 @@ char *next_request_text(const struct next_request *request, const struct cluster
                                        : "");
     if (request->is_of_part)
         buffer_printf(&text, ", going by the part that was watched");
+    if (request->seconds && !cluster->info->command.node) /* only `run` sees how it ended */
+        buffer_printf(&text, "; that time is enough only if this run finished its work");
     return buffer_take(&text);
 }

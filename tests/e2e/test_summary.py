@@ -73,6 +73,13 @@ def test_only_a_whole_run_says_how_much_time_to_request(batch_run):
     assert run("diff", batch_run(1800), path).stdout.startswith("Which ran longer is unknown")
 
 
+def test_a_job_that_was_watched_from_outside_may_have_been_cancelled(simulate):
+    path = simulate(Node("n1", REFERENCE, job([0, 1, 2, 3])), intervals=90, interval_ms=10000,
+                    scheduler="slurm", job="7", more_header={"job_elapsed": 0}, job_ends=True)
+    assert " --time=20)" in last_line(path)
+    assert last_line(path).endswith("; that time is enough only if this run finished its work")
+
+
 def test_a_failed_run_is_no_guide(batch_run):
     path = batch_run(60, fails=True)
     assert last_line(path) == "  the command failed"

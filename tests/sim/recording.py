@@ -7,7 +7,7 @@ from .nodes import Node
 KEY_EVERY = 120
 
 
-def events(nodes, intervals, interval_ms, front_end, fails):
+def events(nodes, intervals, interval_ms, front_end, fails, job_ends):
     fingerprints = {}
     for index, node in enumerate(nodes + ([front_end] if front_end else [])):
         if node.down:
@@ -36,6 +36,11 @@ def events(nodes, intervals, interval_ms, front_end, fails):
             yield time, 0, "t", ""
         if step and step % KEY_EVERY == 0:
             yield time, 0, "k", ""
+    if job_ends:
+        for index in range(len(nodes)):
+            yield time, index, "c", "job-ended"
+            yield time, index, "d", "the job has ended"
+        yield time, 0, "t", ""
 
 
 def write(
@@ -52,9 +57,10 @@ def write(
     gpus=None,
     more_header=None,
     fails=False,
+    job_ends=False,
 ):
     """`front_end` is a machine. `runtimes` adds the threads' libraries and variables.
-    `fails` is said of the command of `run`.
+    `fails` is said of the command of `run`, and `job_ends` of the batch job.
     The file is flushed after each interval, as a real one is."""
     header = {
         "ranktop_recording": 1,
@@ -76,7 +82,7 @@ def write(
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:
         out.write(json.dumps(header).encode() + b"\n")
         for time, index, kind, text in events(
-            nodes, intervals, interval_ms, front_end and Node("login", front_end), fails
+            nodes, intervals, interval_ms, front_end and Node("login", front_end), fails, job_ends
         ):
             out.write(f"{time} {index} {kind} {text}\n".encode())
             if kind == "t":
