@@ -1,5 +1,6 @@
 /* ranktop jobs */
 #include "cli/commands.h"
+#include "cli/plugins.h"
 #include "registry/job_list.h"
 #include "report/document.h"
 #include "ui/job_lines.h"
@@ -33,7 +34,7 @@ static void print_text(const struct job_list *list)
 
 int cmd_jobs(const struct options *options)
 {
-    struct registry *registry = source_registry();
+    struct registry *registry = plugins_load();
     struct job_list list = { 0 };
     struct error err;
     int status = STATUS_FINE;

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/plugins.h"
 #include "model/batch.h"
 #include "model/planned.h"
 #include "placement/advice.h"
@@ -102,7 +103,7 @@ static int plan_on_description(const struct options *options)
     struct topo *topo = topo_from_description(options->topology, &err);
     if (!topo)
         return complain("--topology '%s': %s", options->topology, err.text);
-    struct registry *registry = source_registry();
+    struct registry *registry = plugins_load();
     const int status = plan_on(options, registry, "plan", topo, topo->pus);
     registry_destroy(registry);
     topo_destroy(topo);

@@ -17,5 +17,6 @@ int cmd_diff(const struct options *options);
 int cmd_jobs(const struct options *options);
 int cmd_plan(const struct options *options);
 int cmd_hosts(const struct options *options);
+int cmd_job_end(const char *id, const char *timeout_ms); /* internal: see collect/job_end.h */
 
 #endif

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
     if (argc == 2 && strcmp(argv[1], TOPOLOGIES_ARGUMENT) == 0)
         return topologies_main();
     if (argc == 4 && strcmp(argv[1], JOB_END_ARGUMENT) == 0)
-        return source_job_end_main(argv[2], argv[3]);
+        return cmd_job_end(argv[2], argv[3]);
     setlocale(LC_CTYPE, ""); /* numbers keep their point */
     mallopt(M_ARENA_MAX, 2); /* what connecting threads free must be of use to the rest */
     char **environment = shield_hwloc();

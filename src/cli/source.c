@@ -11,9 +11,8 @@
 #include <unistd.h>
 
 #include "cli/find_job.h"
-#include "cli/installation.h"
+#include "cli/plugins.h"
 #include "cli/progress.h"
-#include "collect/job_end.h"
 #include "hosts/hostfile.h"
 #include "model/devices.h"
 #include "registry/allocation.h"
@@ -30,21 +29,6 @@ struct label source_own_name(void)
     gethostname(name.text, sizeof name.text - 1);
     text_clean(name.text);
     return name;
-}
-
-struct registry *source_registry(void)
-{
-    struct registry *registry = registry_create();
-    struct buffer skipped = { 0 };
-    registry_load(registry, getenv("RANKTOP_PLUGIN_PATH"), &skipped);
-    char *installed = installation_plugins();
-    registry_load(registry, installed, &skipped);
-    free(installed);
-    char *rest = skipped.data;
-    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
-        complain("plugin skipped: %s", line);
-    buffer_clear(&skipped);
-    return registry;
 }
 
 static int open_demo(void)
@@ -189,7 +173,7 @@ static int find_hosts(struct source *source, const struct options *options, stru
 int source_open(struct source *source, const struct options *options)
 {
     struct error err;
-    *source = (struct source){ .registry = source_registry() };
+    *source = (struct source){ .registry = plugins_load() };
     const int result = options->replay || options->command == CMD_DEMO
                            ? open_replay(source, options, &err)
                            : find_hosts(source, options, &err);
@@ -206,18 +190,4 @@ void source_clear(struct source *source)
     free(source->job_id);
     session_info_clear(&source->info);
     registry_destroy(source->registry);
-}
-
-int source_job_end_main(const char *id, const char *timeout_ms)
-{
-    struct registry *registry = source_registry();
-    struct hostlist hosts = { 0 };
-    struct allocation allocation;
-    struct error err;
-    allocation_find(registry, id, (int)strtol(timeout_ms, NULL, 10), &hosts, &allocation, &err);
-    hostlist_clear(&hosts);
-    registry_destroy(registry);
-    if (allocation.has_ended)
-        fputs(JOB_END_ANSWER, stdout);
-    return STATUS_FINE;
 }

@@ -1,4 +1,4 @@
-/* Where the hosts come from, and the plugins that know. */
+/* Where the hosts come from. */
 #ifndef RANKTOP_CLI_SOURCE_H
 #define RANKTOP_CLI_SOURCE_H
 
@@ -18,9 +18,5 @@ struct source {
 int source_open(struct source *source, const struct options *options);
 void source_clear(struct source *source);
 struct label source_own_name(void);
-struct registry *source_registry(void);
-
-/* The program that collect/job_end.h starts. */
-int source_job_end_main(const char *id, const char *timeout_ms);
 
 #endif
