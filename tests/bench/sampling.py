@@ -28,10 +28,11 @@ while True:
 
 @contextlib.contextmanager
 def probe_with_period(build, period_us):
+    """It ends if it is asked for another period than PERIOD_US, which would falsify the figures."""
+    edit = f"s/ sample {PERIOD_US}$/ sample {period_us}/; t; / sample [0-9]*$/Q"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "probe"
-        path.write_text(f"#!/bin/sh\nsed -u 's/ sample {PERIOD_US}$/ sample {period_us}/' |\n"
-                        f"{build}/ranktop-probe\n")
+        path.write_text(f"#!/bin/sh\nsed -u '{edit}' | {build}/ranktop-probe\n")
         path.chmod(0o755)
         yield path
 
