@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "findings/analysis_archive.h"
 #include "util/alloc.h"
@@ -19,6 +20,8 @@ volatile sig_atomic_t session_interrupted;
 
 static void on_signal(int signal)
 {
+    if (!session_interrupted)
+        output_stop_waiting();
     session_interrupted = signal;
 }
 

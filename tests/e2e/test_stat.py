@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness import BURN, RANKTOP, run
+from harness import BURN, RANKTOP, run, until
 from sim.machines import SMT
 from sim.nodes import Node, Thread, job
 
@@ -88,6 +88,17 @@ def test_a_closed_pipe_ends_it_quietly(spawn):
     stat.stdout.readline()
     stat.stdout.close()
     assert (stat.stderr.read(), stat.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("errors", [subprocess.PIPE, subprocess.STDOUT], ids=["apart", "together"])
+def test_a_signal_ends_it_though_its_reader_has_stopped(spawn, errors):
+    stat = spawn(RANKTOP, "stat", "--json", 0.05, stdout=subprocess.PIPE, stderr=errors,
+                 pipesize=4096)
+    until(lambda: "pipe_w" in open(f"/proc/{stat.pid}/wchan").read())
+    stat.terminate()
+    until(lambda: stat.poll() is not None)
+    assert stat.returncode == 2
+    assert not stat.stderr or b"cannot write the output" in stat.stderr.read()
 
 
 def ticks(cpu):
