@@ -14,7 +14,7 @@ NODES, MINUTES_10, HOURS_12 = 64, 600, 43200
 def recorded(folder, nodes, intervals):
     """By the real recorder."""
     plain, path = streams.write(folder / "plain.rt", nodes, intervals), folder / f"{intervals}.rt"
-    harness.run("record", "-r", plain, "-o", path)
+    harness.run("record", "-r", plain, "-o", path, "--force")
     plain.unlink()
     return path
 
