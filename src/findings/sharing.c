@@ -37,16 +37,17 @@ bool sharing_is_ruled_out(const struct node *node)
 struct oversubscriptions sharing_find(const struct node *node, const struct demand *demands,
                                       size_t count, enum place_kind kind)
 {
-    hwloc_bitmap_t *places = alloc_zeroed(count, sizeof *places);
+    hwloc_const_bitmap_t *places = alloc_zeroed(count, sizeof *places);
+    hwloc_bitmap_t *cores = alloc_zeroed(count, sizeof *cores);
     for (size_t i = 0; i < count; i++) {
-        places[i] = kind == PLACE_CORE ? cpus_create() : demands[i].cpus;
         if (kind == PLACE_CORE)
-            topo_cores_of(node->topo, demands[i].cpus, places[i]);
+            topo_cores_of(node->topo, demands[i].cpus, cores[i] = cpus_create());
+        places[i] = cores[i] ? cores[i] : demands[i].cpus;
     }
-    const struct oversubscriptions found =
-        oversubscriptions_find((const hwloc_const_bitmap_t *)places, count);
-    for (size_t i = 0; kind == PLACE_CORE && i < count; i++)
-        hwloc_bitmap_free(places[i]);
+    const struct oversubscriptions found = oversubscriptions_find(places, count);
+    for (size_t i = 0; i < count; i++)
+        hwloc_bitmap_free(cores[i]);
+    free(cores);
     free(places);
     return found;
 }

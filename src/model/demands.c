@@ -15,9 +15,12 @@ static size_t count_of(const struct rank *rank)
 static struct demand demand_of(const struct node *node, const struct rank *rank,
                                const struct process *process, const struct thread *thread)
 {
-    const struct demand demand = { rank, process, thread, cpus_create() };
-    hwloc_bitmap_and(demand.cpus, rank->busy_threads ? thread->mask : rank->cpus, node->topo->pus);
-    return demand;
+    hwloc_const_bitmap_t mask = rank->busy_threads ? thread->mask : rank->cpus;
+    if (hwloc_bitmap_isincluded(mask, node->topo->pus))
+        return (struct demand){ rank, process, thread, mask, NULL };
+    hwloc_bitmap_t online = cpus_create();
+    hwloc_bitmap_and(online, mask, node->topo->pus);
+    return (struct demand){ rank, process, thread, online, online };
 }
 
 /* Between two samples a list of threads may be newer than the ranks' counts, so a rank's demands
@@ -51,7 +54,7 @@ struct demands demands_on(const struct node *node)
 void demands_clear(struct demands *demands)
 {
     for (size_t i = 0; i < demands->count; i++)
-        hwloc_bitmap_free(demands->items[i].cpus);
+        hwloc_bitmap_free(demands->items[i].copy);
     free(demands->items);
     free(demands->first);
 }

@@ -10,7 +10,8 @@ struct demand {
     const struct rank *rank;
     const struct process *process;
     const struct thread *thread;
-    hwloc_bitmap_t cpus; /* the online PUs that it may run on */
+    hwloc_const_bitmap_t cpus; /* the online PUs that it may run on */
+    hwloc_bitmap_t copy;       /* owns them if the mask has offline PUs too; else NULL */
 };
 
 /* By rank. Valid until the node changes. */
