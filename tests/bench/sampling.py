@@ -59,7 +59,7 @@ def thread_cost(build):
             with contextlib.ExitStack() as inner:
                 front = probe.start(inner, build / "ranktop", "stat", "--probe", path, 0.1)
                 probe.between_samples(1)
-                assert events_of(front) == 1, "the kernel refuses sampling"
+                assert events_of(front) == 1, "the kernel refuses sampling, or PERIOD_US is stale"
                 sampled += [seconds() for _ in range(ROUNDS)]
     lost = (min(sampled) / min(alone) - 1) * SHORT_PERIOD_US / PERIOD_US
     yield Figure("Time that sampling takes from a busy thread, per second", lost * 1e6, 1e6, "us",
