@@ -113,7 +113,7 @@ def test_a_failure_is_told_and_recorded(spawn, tmp_path, status):
     path = tmp_path / "job.rt"
     job = spawn(RANKTOP, "run", "-d", 0.1, "-o", path, "--", "sh", "-c", "read s; exit $s",
                 stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    until(lambda: run("summary", "-r", path, status=(0, 2, 3)).stdout)
+    until(lambda: run("summary", "-r", path, status=(0, 2, 3)).returncode == 0)
     said = job.communicate(f"{status}\n")[1]
     assert (job.returncode, "the command failed" in said) == (status, status != 0)
     assert document("summary", "-r", path)["command_failed"] == (status != 0)
