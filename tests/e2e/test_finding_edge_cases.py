@@ -1,7 +1,7 @@
 """Findings beside a neighbour's job, and with odd paths."""
 from harness import document
-from sim.machines import SMT
-from sim.nodes import Node, Process, open_mpi
+from sim.machines import SMT, SPARSE
+from sim.nodes import Node, Process, Thread, open_mpi
 
 
 def findings(path):
@@ -22,3 +22,13 @@ def test_libraries_differ_behind_a_space_in_their_paths(simulate):
     nodes = [Node(f"n{n}", SMT, [open_mpi(n, 2, "0", libraries=[f"/my mpi/{n}/libmpi.so.40"])])
              for n in range(2)]
     assert list(findings(simulate(*nodes))) == ["software-mismatch"]
+
+
+def test_an_offline_cpu_in_a_mask_is_no_place_to_run(simulate):
+    """P#2 is offline, so both ranks have only P#3."""
+    ranks = [open_mpi(n, 2, "2-3", threads=[Thread(cpu=3)]) for n in range(2)]
+    path = simulate(Node("n1", SPARSE, ranks))
+    (found,) = document("report", "-r", path)["jobs"]
+    cpus = [thread["cpus"] for rank in found["ranks"] for thread in rank["busy_threads"]]
+    assert cpus == ["3", "3"]
+    assert "shared-cpu" in findings(path)
