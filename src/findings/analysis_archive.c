@@ -7,8 +7,9 @@
 
 #include "util/alloc.h"
 
-static void held_fact_archive(struct archive *archive, struct held_fact *held)
+static void held_fact_archive(struct archive *archive, struct held_fact *held, size_t node_count)
 {
+    ARCHIVE_NUMBER(archive, held->node, -1, (int64_t)node_count - 1);
     ARCHIVE_NUMBER(archive, held->since, 0, MAX_EVENT_TIME);
     ARCHIVE_NUMBER(archive, held->last, (int64_t)held->since, MAX_EVENT_TIME);
 }
@@ -16,11 +17,12 @@ static void held_fact_archive(struct archive *archive, struct held_fact *held)
 static void save_held_fact(void *archive, const char *key, void *held)
 {
     archive_borrowed_text(archive, key);
-    held_fact_archive(archive, held);
+    held_fact_archive(archive, held, MAX_HOSTS);
 }
 
-static void held_archive(struct archive *archive, struct map *all)
+static void held_archive(struct archive *archive, struct engine *engine)
 {
+    struct map *all = &engine->held;
     int64_t count = archive_number(archive, (int64_t)all->count, 0, INT_MAX);
     if (!archive->is_loading)
         map_each(all, save_held_fact, archive);
@@ -28,7 +30,7 @@ static void held_archive(struct archive *archive, struct map *all)
         struct held_fact *held = alloc_zeroed(1, sizeof *held);
         char *key = NULL;
         archive_known_text(archive, &key);
-        held_fact_archive(archive, held);
+        held_fact_archive(archive, held, engine->node_count);
         free(map_get(all, key));
         map_set(all, key, held);
         free(key);
@@ -69,7 +71,7 @@ void analysis_archive(struct archive *archive, struct analysis *analysis)
         timeline_clear(timeline);
         timeline->end = analysis->cluster->intervals;
     }
-    held_archive(archive, &analysis->engine.held);
+    held_archive(archive, &analysis->engine);
     ARCHIVE_EACH (archive, i, timeline->spans, timeline->count, INT_MAX) {
         if (archive->is_loading)
             timeline->spans[i] = alloc_zeroed(1, sizeof(struct finding_span));

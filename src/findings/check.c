@@ -50,6 +50,11 @@ _Static_assert(sizeof checks / sizeof *checks <= MAX_CHECKS, "raise MAX_CHECKS")
 
 const char *const severity_names[] = { "info", "warning" };
 
+bool check_is_of_node(const struct check *check)
+{
+    return check->scope == SCOPE_NODE || check->scope == SCOPE_JOB_ON_NODE;
+}
+
 bool check_is_wanted(const struct check *check, const struct check_settings *settings)
 {
     switch (check->topic) {
@@ -87,7 +92,7 @@ bool checks_find_misplaced(const struct check_input *input)
     bool found = false;
     for (const struct check *const *check = checks; !found && *check; check++) {
         struct facts facts = { 0 };
-        if ((*check)->remedy == REMEDY_OF_PLACEMENT && (*check)->scope <= SCOPE_JOB_ON_NODE)
+        if ((*check)->remedy == REMEDY_OF_PLACEMENT && check_is_of_node(*check))
             (*check)->run(input, &facts);
         for (size_t i = 0; i < facts.count && !found; i++)
             found = (*check)->scope == SCOPE_JOB_ON_NODE ||

@@ -59,14 +59,7 @@ struct check_input {
     const struct node_placements *on_node;
     struct job_on_node job;
     const struct placement *placement;
-};
-
-/* For the caller to free. A message about one node neither names it nor starts with a capital: the
- * engine puts "On n1, " before it. */
-struct wording {
-    char *message;
-    char *fix;    /* for a check with a remedy: what to say if none is found, or NULL */
-    char *script; /* the end of the fix, if that is a script to copy */
+    const struct facts *binding_facts; /* of `node`, for a check with the trigger ON_SAMPLE */
 };
 
 struct check {
@@ -90,8 +83,8 @@ struct check {
     /* Add facts to an empty list. It must not ask whose job it is: the engine filters. The engine
      * also adds the node, and the job where the scope has one. */
     void (*run)(const struct check_input *input, struct facts *facts);
-    /* Word the facts of one finding; of a finding on many nodes, those of the first. The input is
-     * as it was for run(), with `job` set for SCOPE_NODE too. */
+    /* Word those of run()'s facts that are about the same jobs. It is called straight after run(),
+     * with the same input, and with `job` set for SCOPE_NODE too. */
     struct wording (*describe)(const struct check_input *input, const struct facts *facts);
 };
 
@@ -101,6 +94,7 @@ enum { MAX_CHECKS = 47 };
 
 /* Whether a check with REMEDY_OF_PLACEMENT finds a fault of `input->job` on its node. */
 bool checks_find_misplaced(const struct check_input *input);
+bool check_is_of_node(const struct check *check); /* it looks at one node at a time */
 bool check_is_wanted(const struct check *check, const struct check_settings *settings);
 bool check_can_run_on(const struct check *check, const struct node *node);
 enum severity check_severity(const struct check *check, const struct check_settings *settings);

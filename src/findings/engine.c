@@ -1,24 +1,25 @@
-/* Makes findings, in five steps:
+/* Makes findings, in four steps:
  *
- *   run     the checks whose input has changed; the facts of the others are kept
- *   filter  out the facts of lost nodes, those that involve no watched job, and the explained
+ *   run     the checks whose input has changed; the facts of the others are kept, with their words
+ *   filter  out the facts of lost nodes, and those that another fact explains
  *   hold    back a fact until it has been there for long enough, by check, job and node
- *   merge   the facts of one check about the same jobs
- *   word    each finding, unless it is made of the same facts as last time */
+ *   merge   the facts of one check about the same jobs, and give each finding its fix */
 #include "findings/engine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "findings/check_run.h"
 #include "findings/fix.h"
 #include "util/alloc.h"
-#include "util/hash.h"
 
 /* The facts of one node, or of everything else. */
 struct fact_cache {
     struct facts by_trigger[TRIGGER_COUNT];
     unsigned binding_version, hardware_version; /* of the inputs that they were made from */
-    uint64_t
-        intervals; /* so many had been measured: the node's samples, or the cluster's intervals */
+    bool had_figures;                           /* the node, at that time */
+    /* So many had been measured: the node's samples, or the cluster's intervals. */
+    uint64_t intervals;
     bool has_new_interval; /* since the update before */
 };
 
@@ -40,29 +41,6 @@ struct engine engine_create(size_t node_count, unsigned hold)
                             .job_facts = alloc_zeroed(1, sizeof(struct fact_cache)) };
 }
 
-static void run_check(struct engine *engine, const struct check *check,
-                      const struct check_input *input, struct facts *into)
-{
-    const struct job *job = input->placement ? input->placement->job : input->job.job; /* or NULL */
-    if (check->needs_launcher && job && job->is_tasks)
-        return;
-    struct facts found = { 0 };
-    check->run(input, &found);
-    if (!found.items)
-        return;
-    for (size_t i = 0; i < found.count; i++) {
-        struct fact *fact = found.items[i];
-        fact->check = check;
-        fact->serial = ++engine->next_serial;
-        if (input->node)
-            index_list_add(&fact->nodes, (size_t)(input->node - input->cluster->nodes));
-        if (job)
-            fact_add_job(fact, job);
-        *ARRAY_PUSH(into->items, into->count) = fact;
-    }
-    free(found.items);
-}
-
 /* Those of one scope and trigger that the user wants. It ends with NULL. */
 struct check_list {
     const struct check *items[MAX_CHECKS + 1];
@@ -80,13 +58,13 @@ static struct check_list list_checks(const struct check_input *input, enum check
     return list;
 }
 
-static void run_checks(struct engine *engine, const struct check_input *input,
-                       const struct check_list *list, struct facts *into)
+static void run_checks(const struct check_input *input, const struct check_list *list,
+                       struct facts *into)
 {
     for (const struct check *const *check = list->items; *check; check++)
         if (!input->node || (check_can_run_on(*check, input->node) &&
                              (input->node->devices.count || !(*check)->needs_devices)))
-            run_check(engine, *check, input, into);
+            check_run(*check, input, into);
 }
 
 static void run_on_node(struct engine *engine, struct check_input input, size_t index,
@@ -96,13 +74,14 @@ static void run_on_node(struct engine *engine, struct check_input input, size_t 
     facts_clear(facts);
     input.node = &input.cluster->nodes[index];
     input.on_node = &input.placements->nodes[index];
+    input.binding_facts = &engine->node_facts[index].by_trigger[ON_BINDING];
     const struct check_list of_node = list_checks(&input, SCOPE_NODE, trigger),
                             of_job = list_checks(&input, SCOPE_JOB_ON_NODE, trigger);
     if (input.on_node->count)
-        run_checks(engine, &input, &of_node, facts);
+        run_checks(&input, &of_node, facts);
     for (size_t i = 0; i < input.on_node->count; i++) {
         input.job = job_on_node_of(input.cluster, input.node, &input.on_node->jobs[i]);
-        run_checks(engine, &input, &of_job, facts);
+        run_checks(&input, &of_job, facts);
     }
 }
 
@@ -114,10 +93,10 @@ static void run_on_jobs(struct engine *engine, struct check_input input, enum ch
                             of_cluster = list_checks(&input, SCOPE_CLUSTER, trigger);
     for (size_t i = 0; i < input.placements->job_count; i++) {
         input.placement = &input.placements->jobs[i];
-        run_checks(engine, &input, &of_job, facts);
+        run_checks(&input, &of_job, facts);
     }
     input.placement = NULL;
-    run_checks(engine, &input, &of_cluster, facts);
+    run_checks(&input, &of_cluster, facts);
 }
 
 static void note_intervals(struct fact_cache *cache, uint64_t intervals)
@@ -131,13 +110,15 @@ static void run_changed(struct engine *engine, const struct check_input *input,
 {
     for (size_t i = 0; i < engine->node_count; i++) {
         struct fact_cache *cache = &engine->node_facts[i];
+        const struct node *node = &input->cluster->nodes[i];
         const bool rebound = cache->binding_version != input->placements->nodes[i].version;
         cache->binding_version = input->placements->nodes[i].version;
-        note_intervals(cache, input->cluster->nodes[i].samples);
+        note_intervals(cache, node->samples);
         if (rebound)
             run_on_node(engine, *input, i, ON_BINDING);
-        if (rebound || cache->has_new_interval)
+        if (rebound || cache->has_new_interval || cache->had_figures != node_has_figures(node))
             run_on_node(engine, *input, i, ON_SAMPLE);
+        cache->had_figures = node_has_figures(node);
     }
     struct fact_cache *cache = engine->job_facts;
     if (cache->hardware_version != hardware_version)
@@ -150,31 +131,20 @@ static void run_changed(struct engine *engine, const struct check_input *input,
     note_intervals(cache, input->cluster->intervals);
 }
 
-static const struct job *first_watched_job(const struct check_input *input, const struct fact *fact)
-{
-    for (size_t i = 0; i < fact->job_count; i++)
-        if (fact->check->is_event ||
-            placement_is_watched(placements_find(input->placements, fact->jobs[i].job),
-                                 input->cluster))
-            return fact->jobs[i].job;
-    return NULL;
-}
-
 /* Counted by the watched job alone, so that it goes on while those it collides with come and go. */
 static bool has_held(struct engine_pass *pass, const struct fact_cache *cache,
-                     const struct fact *fact, const struct job *job)
+                     const struct fact *fact)
 {
     const struct engine *engine = pass->engine;
     if (engine->hold <= 1 || fact->check->trigger == ON_HARDWARE || fact->check->is_urgent)
         return true;
-    char *key = alloc_printf("%s %zd %s", fact->check->id,
-                             cache == engine->job_facts ? -1 : cache - engine->node_facts,
-                             job ? job->id : "");
+    const long node = cache == engine->job_facts ? -1 : cache - engine->node_facts;
+    char *key = alloc_printf("%s %ld %s", fact->check->id, node, fact->job ? fact->job->id : "");
     struct held_fact *held = map_get(&pass->held, key);
     if (!held) {
         const struct held_fact *before = map_get(&engine->held, key);
         held = alloc_zeroed(1, sizeof *held);
-        held->since = held->last = cache->intervals;
+        *held = (struct held_fact){ node, cache->intervals, cache->intervals };
         if (before && before->last <= held->last) /* else a replay has gone back */
             held->since = before->since;
         else if (cache->has_new_interval && held->since)
@@ -185,20 +155,28 @@ static bool has_held(struct engine_pass *pass, const struct fact_cache *cache,
     return held->last - held->since >= engine->hold;
 }
 
-static void merge(struct engine_pass *pass, struct fact *fact, const struct job *job)
+/* A node that is lost, or has just come back, does not show that a fact has gone. */
+static void keep_if_unmeasured(void *context, const char *key, void *value)
 {
-    char *key = finding_key(fact);
-    struct finding *finding = map_get(&pass->by_key, key);
-    if (finding) {
-        finding_add_fact(finding, fact);
-        free(key);
-    } else {
-        finding = finding_create(key, fact, job, pass->input->settings);
+    struct engine_pass *pass = context;
+    const struct held_fact *held = value;
+    const struct node *node = held->node < 0 ? NULL : &pass->input->cluster->nodes[held->node];
+    if (node && !node_has_figures(node) && node->samples == held->last &&
+        !map_get(&pass->held, key))
+        map_set(&pass->held, key, memcpy(alloc_zeroed(1, sizeof *held), held, sizeof *held));
+}
+
+static void merge(struct engine_pass *pass, const struct fact *fact)
+{
+    struct finding *finding = map_get(&pass->by_key, fact->key);
+    if (!finding) {
+        finding = finding_create(fact, pass->input->settings);
         finding->order = pass->merged.count;
-        map_set(&pass->by_key, key, finding);
+        map_set(&pass->by_key, fact->key, finding);
         findings_add(&pass->merged, finding);
     }
-    if (finding_is_on_node(finding) && finding->severity == SEVERITY_WARNING) {
+    finding_add_fact(finding, fact);
+    if (check_is_of_node(fact->check) && finding->severity == SEVERITY_WARNING) {
         struct node_findings *node = &pass->nodes[fact->nodes.items[0]];
         if (!node->marked)
             node->marked = cpus_create();
@@ -206,13 +184,12 @@ static void merge(struct engine_pass *pass, struct fact *fact, const struct job 
     }
 }
 
-static bool is_explained(const struct fact_cache *cache, const struct fact *fact,
-                         const struct job *job)
+static bool is_explained(const struct fact_cache *cache, const struct fact *fact)
 {
     for (enum check_trigger t = 0; fact->check->is_last_resort && t < TRIGGER_COUNT; t++)
         for (size_t i = 0; i < cache->by_trigger[t].count; i++)
             if (cache->by_trigger[t].items[i]->check->explains_waiting &&
-                fact_has_job(cache->by_trigger[t].items[i], job))
+                fact_has_job(cache->by_trigger[t].items[i], fact->job))
                 return true;
     return false;
 }
@@ -222,30 +199,10 @@ static void take_facts(struct engine_pass *pass, const struct fact_cache *cache)
     static const enum check_trigger order[] = { ON_HARDWARE, ON_BINDING, ON_SAMPLE };
     for (size_t t = 0; t < COUNT_OF(order); t++) {
         const struct facts *facts = &cache->by_trigger[order[t]];
-        for (size_t i = 0; i < facts->count; i++) {
-            struct fact *fact = facts->items[i];
-            const struct job *job = first_watched_job(pass->input, fact);
-            if ((job || !fact->job_count) && !is_explained(cache, fact, job) &&
-                has_held(pass, cache, fact, job))
-                merge(pass, fact, job);
-        }
+        for (size_t i = 0; i < facts->count; i++)
+            if (!is_explained(cache, facts->items[i]) && has_held(pass, cache, facts->items[i]))
+                merge(pass, facts->items[i]);
     }
-}
-
-/* A remedy depends on all nodes of the job. */
-static void word(struct engine_pass *pass, struct finding *finding)
-{
-    const struct finding *before = map_get(&pass->engine->by_key, finding->key);
-    if (finding->check->remedy != REMEDY_NONE)
-        finding->facts_hash = hash_add(finding->facts_hash, pass->input->placements->version);
-    if (!before || before->facts_hash != finding->facts_hash) {
-        finding_word(finding, *pass->input, &pass->engine->fixes);
-        return;
-    }
-    finding->message = alloc_string(before->message);
-    finding->fix = alloc_string(before->fix);
-    finding->script = alloc_string(before->script);
-    finding->remedy = remedy_copy(&before->remedy);
 }
 
 static void free_fix(void *fix)
@@ -307,8 +264,12 @@ void engine_prepare(struct engine *engine, const struct check_input *input,
         if (input->cluster->nodes[i].state == NODE_UP)
             take_facts(pass, &engine->node_facts[i]);
     take_facts(pass, engine->job_facts);
-    for (size_t i = 0; i < pass->merged.count; i++)
-        word(pass, pass->merged.items[i]);
+    map_each(&engine->held, keep_if_unmeasured, pass);
+    for (size_t i = 0; i < pass->merged.count; i++) {
+        struct finding *finding = pass->merged.items[i];
+        finding_name_nodes(finding, map_get(&engine->by_key, finding->key), input->cluster);
+        finding_complete(finding, *input, &engine->fixes);
+    }
     if (pass->merged.count)
         qsort(pass->merged.items, pass->merged.count, sizeof(struct finding *), worst_first);
 }

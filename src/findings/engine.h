@@ -11,10 +11,10 @@ struct node_findings {
     hwloc_bitmap_t marked; /* the PUs that warnings point at, or NULL */
 };
 
-/* Since when a fact has been there. Both count the samples of its node, or the cluster's intervals.
- */
+/* Since when a fact has been there. */
 struct held_fact {
-    uint64_t since, last;
+    long node;            /* or -1 for a fact about a job or the cluster */
+    uint64_t since, last; /* these count the node's samples, or else the cluster's intervals */
 };
 
 struct engine {
@@ -30,7 +30,6 @@ struct engine {
     struct map held;               /* of struct held_fact */
     struct map by_key;             /* the findings and failures */
     struct map fixes;              /* of the jobs, until their placements change */
-    uint64_t next_serial;
 };
 
 /* A finding appears once its fact has been there for `hold` intervals. */

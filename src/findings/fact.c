@@ -18,20 +18,42 @@ struct fact *facts_only(struct facts *facts)
     return facts->count ? facts->items[0] : facts_add(facts);
 }
 
+static void fact_destroy(struct fact *fact)
+{
+    for (size_t j = 0; j < fact->job_count; j++)
+        number_list_clear(&fact->jobs[j].ranks);
+    free(fact->jobs);
+    number_list_clear(&fact->suspects);
+    index_list_clear(&fact->nodes);
+    hwloc_bitmap_free(fact->cpus);
+    free(fact->key);
+    free(fact->wording.message);
+    free(fact->wording.fix);
+    free(fact->wording.script);
+    free(fact);
+}
+
 void facts_clear(struct facts *facts)
 {
-    for (size_t i = 0; i < facts->count; i++) {
+    for (size_t i = 0; i < facts->count; i++)
+        fact_destroy(facts->items[i]);
+    free(facts->items);
+    *facts = (struct facts){ 0 };
+}
+
+struct fact *facts_join(struct facts *facts)
+{
+    struct fact *joined = facts->items[0];
+    for (size_t i = 1; i < facts->count; i++) {
         struct fact *fact = facts->items[i];
         for (size_t j = 0; j < fact->job_count; j++)
-            number_list_clear(&fact->jobs[j].ranks);
-        free(fact->jobs);
-        number_list_clear(&fact->suspects);
-        index_list_clear(&fact->nodes);
-        hwloc_bitmap_free(fact->cpus);
-        free(fact);
+            number_list_add_all(fact_add_job(joined, fact->jobs[j].job), &fact->jobs[j].ranks);
+        fact_add_cpus(joined, fact->cpus);
+        fact_destroy(fact);
     }
     free(facts->items);
     *facts = (struct facts){ 0 };
+    return joined;
 }
 
 /* Ranks come job by job, so the search starts at the end. */

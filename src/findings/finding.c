@@ -1,4 +1,4 @@
-/* Merges facts into a finding, and words it. */
+/* Merges facts into a finding. */
 #include "findings/finding.h"
 
 #include <stdlib.h>
@@ -6,68 +6,41 @@
 
 #include "findings/fix.h"
 #include "util/alloc.h"
-#include "util/hash.h"
 
-char *finding_key(const struct fact *fact)
-{
-    struct buffer key = { 0 };
-    buffer_printf(&key, "%s", fact->check->id);
-    for (size_t i = 0; i < fact->job_count; i++) {
-        char *job = job_key(fact->jobs[i].job);
-        buffer_printf(&key, "\n%s", job);
-        free(job);
-    }
-    return buffer_take(&key);
-}
-
-struct finding *finding_create(char *key, struct fact *fact, const struct job *job,
-                               const struct check_settings *settings)
+struct finding *finding_create(const struct fact *first, const struct check_settings *settings)
 {
     struct finding *finding = alloc_zeroed(1, sizeof *finding);
-    finding->check = fact->check;
-    finding->id = fact->check->id;
-    finding->severity = fact->is_mild ? SEVERITY_INFO : check_severity(fact->check, settings);
-    finding->key = key;
-    finding->job = job;
-    finding->cpus = cpus_create();
-    finding->value = fact->value;
-    number_list_add_all(&finding->suspects, &fact->suspects);
-    finding_add_fact(finding, fact);
+    finding->check = first->check;
+    finding->id = first->check->id;
+    finding->severity = first->is_mild ? SEVERITY_INFO : check_severity(first->check, settings);
+    finding->key = alloc_string(first->key);
+    finding->job = first->job;
+    finding->cpus = alloc_check(hwloc_bitmap_dup(first->cpus));
+    finding->value = first->value;
+    finding->first = first;
+    number_list_add_all(&finding->suspects, &first->suspects);
     return finding;
 }
 
-bool finding_is_on_node(const struct finding *finding)
-{
-    return finding->check->scope == SCOPE_NODE || finding->check->scope == SCOPE_JOB_ON_NODE;
-}
-
-void finding_add_fact(struct finding *finding, struct fact *fact)
+void finding_add_fact(struct finding *finding, const struct fact *fact)
 {
     index_list_add_all(&finding->nodes, &fact->nodes);
-    if (!finding_is_on_node(finding) || finding->nodes.count == 1) {
-        *ARRAY_PUSH(finding->facts.items, finding->facts.count) = fact;
-        hwloc_bitmap_or(finding->cpus, finding->cpus, fact->cpus);
-    }
     for (size_t i = 0; i < fact->job_count; i++)
         if (fact->jobs[i].job == finding->job)
             number_list_add_all(&finding->ranks, &fact->jobs[i].ranks);
-    finding->facts_hash = hash_add(finding->facts_hash, fact->serial);
 }
 
-/* The first node is the example for all. */
-static char *name_nodes(const struct finding *finding, const struct check_input *input,
-                        const char *message)
+void finding_name_nodes(struct finding *finding, const struct finding *before,
+                        const struct cluster *cluster)
 {
     const struct index_list *nodes = &finding->nodes;
-    struct buffer text = { 0 };
-    buffer_printf(&text, "On %s, ", input->node->name);
-    if (input->on_node->count > 1 && finding->facts.items[0]->job_count == 1)
-        buffer_printf(&text, "in job %s, ", finding->job->id);
-    buffer_printf(&text, "%s", message);
-    if (nodes->count > 1)
-        buffer_printf(&text, " Likewise on %s.",
-                      cluster_names(input->cluster, nodes->items + 1, nodes->count - 1).text);
-    return buffer_take(&text);
+    if (!check_is_of_node(finding->check) || nodes->count < 2)
+        return;
+    const bool is_unchanged =
+        before && before->nodes.count == nodes->count &&
+        memcmp(before->nodes.items, nodes->items, nodes->count * sizeof *nodes->items) == 0;
+    finding->others =
+        is_unchanged ? before->others : cluster_names(cluster, nodes->items + 1, nodes->count - 1);
 }
 
 static const struct fix *fix_of(const struct check_input *input, enum check_remedy kind,
@@ -91,45 +64,39 @@ static bool needs_more_jobs(const struct check_input *input, const struct fact *
 }
 
 /* A failed expectation is one line, with no more than what to paste. */
-static void add_fix(struct finding *finding, const struct fix *fix, struct wording *wording)
+static void add_fix(struct finding *finding, const struct fix *fix)
 {
     const bool is_tested = remedy_is_change(&fix->remedy);
     if (is_tested)
         finding->remedy = remedy_copy(&fix->remedy);
     if (is_tested && finding->check->topic == ABOUT_EXPECTATION) {
-        free(wording->fix);
-        wording->fix = remedy_text(&fix->remedy, NULL);
-    } else if (is_tested || !fix->is_vague || !wording->fix) {
-        alloc_replace(&wording->fix, fix->text);
-    }
-    if (finding_is_on_node(finding) && finding->check->remedy == REMEDY_OF_PLACEMENT) {
-        char *message = alloc_printf("%s%s", wording->message, fix->cause);
-        free(wording->message);
-        wording->message = message;
+        free(finding->fix);
+        finding->fix = remedy_text(&fix->remedy, NULL);
+    } else if (is_tested || !fix->is_vague || !finding->fix) {
+        alloc_replace(&finding->fix, fix->text);
     }
 }
 
-void finding_word(struct finding *finding, struct check_input input, struct map *fixes)
+void finding_complete(struct finding *finding, struct check_input input, struct map *fixes)
 {
-    if (finding->job)
-        input.placement = placements_find(input.placements, finding->job);
-    if (finding_is_on_node(finding)) {
-        input.node = &input.cluster->nodes[finding->nodes.items[0]];
-        input.on_node = &input.placements->nodes[finding->nodes.items[0]];
-        input.job = check_job_on_node(&input, finding->job);
-    }
-    struct wording wording = finding->check->describe(&input, &finding->facts);
+    const struct wording *wording = &finding->first->wording;
     const enum check_remedy remedy = finding->check->remedy;
-    if (remedy != REMEDY_NONE && (remedy != REMEDY_IF_NO_FIX || !wording.fix) &&
-        !needs_more_jobs(&input, finding->facts.items[0]))
-        add_fix(finding, fix_of(&input, remedy, fixes), &wording);
-    finding->fix = wording.fix;
-    finding->script = wording.script;
-    finding->message = wording.message;
-    if (finding_is_on_node(finding)) {
-        finding->message = name_nodes(finding, &input, wording.message);
-        free(wording.message);
+    const char *cause = "";
+    finding->fix = alloc_string(wording->fix);
+    finding->script = alloc_string(wording->script);
+    if (remedy != REMEDY_NONE && (remedy != REMEDY_IF_NO_FIX || !wording->fix) &&
+        !needs_more_jobs(&input, finding->first)) {
+        input.placement = placements_find(input.placements, finding->job);
+        const struct fix *fix = fix_of(&input, remedy, fixes);
+        add_fix(finding, fix);
+        if (check_is_of_node(finding->check) && remedy == REMEDY_OF_PLACEMENT)
+            cause = fix->cause;
     }
+    finding->message =
+        *finding->others.text
+            ? alloc_printf("%s%s Likewise on %s.", wording->message, cause, finding->others.text)
+            : alloc_printf("%s%s", wording->message, cause);
+    finding->first = NULL;
 }
 
 const struct number_list *finding_suspects(const struct finding *finding)
@@ -144,7 +111,6 @@ static void finding_destroy(struct finding *finding)
     number_list_clear(&finding->suspects);
     index_list_clear(&finding->nodes);
     hwloc_bitmap_free(finding->cpus);
-    free(finding->facts.items);
     free(finding->message);
     free(finding->fix);
     free(finding->script);

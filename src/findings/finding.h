@@ -1,5 +1,4 @@
-/* A finding: the facts of one check about the same jobs, merged over the nodes and put
- * into words. */
+/* A finding: the facts of one check about the same jobs, merged over the nodes. */
 #ifndef RANKTOP_FINDINGS_FINDING_H
 #define RANKTOP_FINDINGS_FINDING_H
 
@@ -16,11 +15,11 @@ struct finding {
     struct number_list ranks; /* of that job, on all the nodes */
     struct number_list suspects; /* of the first fact */
     struct index_list nodes;
-    hwloc_bitmap_t cpus; /* on the first node */
-    double value;        /* of the first fact, or NAN */
-    struct facts facts;  /* borrowed while it is worded: those of the first node, or the only one */
-    uint64_t facts_hash; /* of all its facts' serials */
-    char *message;       /* whole sentences that name the nodes and the evidence */
+    hwloc_bitmap_t cpus;      /* on the first node */
+    double value;             /* of the first fact, or NAN */
+    const struct fact *first; /* borrowed until the finding is complete */
+    struct label others;      /* the names of the nodes after the first */
+    char *message;            /* whole sentences that name the nodes and the evidence */
     char *fix;
     char *script;         /* see struct wording */
     struct remedy remedy; /* no change if there is none */
@@ -32,19 +31,18 @@ struct findings {
     size_t count;
 };
 
-/* The key of the finding that a fact belongs to. The caller frees it. */
-char *finding_key(const struct fact *fact);
-/* A finding without words yet, of one fact. It takes over the key. */
-struct finding *finding_create(char *key, struct fact *fact, const struct job *job,
-                               const struct check_settings *settings);
-/* Facts must come in the order of their nodes. */
-void finding_add_fact(struct finding *finding, struct fact *fact);
+/* A finding is made in the order of these four. Its words are those of the first fact, which is
+ * added like the others, in the order of their nodes. */
+struct finding *finding_create(const struct fact *first, const struct check_settings *settings);
+void finding_add_fact(struct finding *finding, const struct fact *fact);
+/* `before` is the same finding of the last update, or NULL. It saves work. */
+void finding_name_nodes(struct finding *finding, const struct finding *before,
+                        const struct cluster *cluster);
 /* Fill in `message`, `fix` and `remedy`. Only the input's members that every check gets need to be
  * set. `fixes` keeps each job's struct fix for its other findings. */
-void finding_word(struct finding *finding, struct check_input input, struct map *fixes);
+void finding_complete(struct finding *finding, struct check_input input, struct map *fixes);
 /* The ranks to look at first: its suspects, or else all that it names. */
 const struct number_list *finding_suspects(const struct finding *finding);
-bool finding_is_on_node(const struct finding *finding); /* its check looks at one node at a time */
 
 void findings_add(struct findings *findings, struct finding *finding);   /* it is taken over */
 int findings_position(const struct findings *findings, const char *key); /* or -1 */

@@ -92,6 +92,16 @@ bool sees_whole_job(const struct check_input *input)
     return true;
 }
 
+bool job_is_misplaced(const struct check_input *input)
+{
+    for (size_t i = 0; i < input->binding_facts->count; i++) {
+        const struct fact *fact = input->binding_facts->items[i];
+        if (fact->check->remedy == REMEDY_OF_PLACEMENT && fact_has_job(fact, input->job.job))
+            return true;
+    }
+    return false;
+}
+
 bool node_has_watched_ranks(const struct check_input *input, size_t node)
 {
     const struct node_placements *on_node = &input->placements->nodes[node];

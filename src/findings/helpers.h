@@ -23,6 +23,9 @@ bool *marks_create(const struct comparison *comparison); /* one for each compare
 /* Whether all ranks of `input->placement` must be in sight, so that one not seen does not exist. */
 bool sees_whole_job(const struct check_input *input);
 
+/* Whether `input->job` is misplaced on its node, so that its fix is the one for that. */
+bool job_is_misplaced(const struct check_input *input);
+
 bool node_has_watched_ranks(const struct check_input *input, size_t node);
 bool any_node_has_watched_ranks(const struct check_input *input);
 

@@ -72,6 +72,13 @@ void activity_update(struct node *node, const struct rows *samples)
     }
 }
 
+void activity_note_gap(struct node *node, int64_t ms)
+{
+    for (size_t i = 0; ms > STUCK_MS / 6 && i < node->process_count; i++)
+        if (node->processes[i]->sampled)
+            node->processes[i]->sampled->quiet_ms = node->processes[i]->sampled->asleep_ms = 0;
+}
+
 enum rank_state activity_state(const struct rank *rank)
 {
     if (rank->stopped)

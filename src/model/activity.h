@@ -12,6 +12,9 @@ extern const char *const rank_state_names[]; /* NULL for the last */
 /* Add the `samples` of the last sample, once the ranks are up to date with it. */
 void activity_update(struct node *node, const struct rows *samples);
 
+/* The node has been out of sight for so long, in which its ranks may have got somewhere. */
+void activity_note_gap(struct node *node, int64_t ms);
+
 bool activity_is_sampled(const struct rank *rank);
 enum rank_state activity_state(const struct rank *rank);
 /* Both are over the last few seconds. */

@@ -253,6 +253,8 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
         if (node_apply_sample(node, &message->sample, err) < 0)
             return -1;
         ranks_update(node, &cluster->rules, &cluster->jobs);
+        if (!node->is_sampling)
+            activity_note_gap(node, cluster->now - node->sampled);
         activity_update(node, &message->sample.samples);
         if (device_use_update(node, &message->sample))
             cluster->generation++;

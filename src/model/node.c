@@ -89,6 +89,19 @@ static struct process *end_process(struct node *node, struct process *process)
     return NULL;
 }
 
+/* A new probe describes again the processes that the last one saw. They keep their past. */
+static struct process *recall_process(struct node *node, int pid, int64_t start)
+{
+    for (size_t i = position_of(node, pid);
+         !node->is_sampling && i < node->process_count && node->processes[i]->pid == pid; i++) {
+        if (node->processes[i]->start == start) {
+            node->processes[i]->gone = false;
+            return node->processes[i];
+        }
+    }
+    return NULL;
+}
+
 int node_apply_process(struct node *node, const struct message *message, struct error *err)
 {
     struct process *process = node_process(node, message->pid);
@@ -97,6 +110,8 @@ int node_apply_process(struct node *node, const struct message *message, struct 
             return error_set(err, "the probe reports over %d processes", MAX_PROCESSES);
         if (process && process->start != message->process.start)
             process = end_process(node, process);
+        if (!process)
+            process = recall_process(node, message->pid, message->process.start);
         if (!process)
             process = node_add_process(node, message->pid);
         process_set_facts(process, &message->process);
@@ -365,6 +380,11 @@ void node_set_topo(struct node *node, const struct topo *topo)
 bool node_has_data(const struct node *node)
 {
     return node->state == NODE_UP || node->state == NODE_STALE;
+}
+
+bool node_has_figures(const struct node *node)
+{
+    return node->state == NODE_UP && node->is_sampling && node->interval_ms;
 }
 
 /* NAN if no tick is known. */

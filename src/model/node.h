@@ -136,8 +136,9 @@ struct process *node_process_near(const struct node *node, int64_t pid, size_t *
 size_t node_position_of(const struct node *node, const struct process *process);
 const struct rank *node_rank_of(const struct node *node, int pid); /* or NULL */
 bool node_has_data(const struct node *node);                       /* up or stale */
-const char *node_down_reason(const struct node *node);             /* why it is not up, in words */
-double node_clock(const struct node *node);                        /* MHz of its busy PUs, or NAN */
+bool node_has_figures(const struct node *node);        /* up, and its last sample had them */
+const char *node_down_reason(const struct node *node); /* why it is not up, in words */
+double node_clock(const struct node *node);            /* MHz of its busy PUs, or NAN */
 /* These are in percent. `column` is PU_USER or the like. */
 float node_pu_share(const struct node *node, int pu, int column);
 float node_pu_busy(const struct node *node, int pu);

@@ -88,9 +88,13 @@ def at(value, step):
 class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
                  identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None,
-                 facts=None, samples=False, unsampled=None, available=None, clock=None, devices=()):
+                 facts=None, samples=False, unsampled=None, available=None, clock=None, devices=(),
+                 away=None, hello_at=None):
         """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
-        `metrics` has the readings by name and instance. `unsampled` is why sampling fails."""
+        `metrics` has the readings by name and instance. `unsampled` is why sampling fails.
+        The connection is lost in the first interval of the pair `away`, and made again in the
+        second. The probe says hello again at the end of the interval `hello_at`."""
+        self.away, self.hello_at = away, hello_at
         self.samples, self.unsampled = samples, unsampled
         self.devices = devices
         self.available, self.clock = available, clock  # KiB and MHz
@@ -105,9 +109,9 @@ class Node:
         pairs = sim_devices.facts(self.machine, self.devices)
         return {"devices": [text for pair in pairs for text in pair]} if pairs else {}
 
-    def hello(self, fingerprint):
+    def hello(self, fingerprint, again=0):
         facts = [text for pair in {**self.machine.facts(), **self.facts}.items() for text in pair]
-        return line("hello", version=1, probe="native", again=0, id=self.identity, uid=1000,
+        return line("hello", version=1, probe="native", again=again, id=self.identity, uid=1000,
                     gid=1000,
                     fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
                     **self._device_facts(),
@@ -164,7 +168,10 @@ class Node:
         return {"samples": rows(found), **({"unsampled": self.unsampled} if self.unsampled else {})}
 
     def sample(self, step, interval_ms, whole=False):
-        """The messages of one interval. Interval 0 is the start, which has no figures."""
+        """The messages of one interval. A probe's first has no figures."""
+        is_first = not step or bool(self.away) and step == self.away[1]
+        if is_first:
+            self.sent = set()
         alive = [p for p in self.processes if step in p.alive]
         for pid in sorted(self.sent - {p.pid for p in alive}):
             yield line("gone", pid=pid)
@@ -173,7 +180,7 @@ class Node:
             if whole or p.pid in new:
                 yield from self._describe(p)
         self.sent = {p.pid for p in alive}
-        ticks = interval_ms // 10 if step else 0
+        ticks = 0 if is_first else interval_ms // 10
         watched = [p for p in alive if p.mask is not None]
         wanted, placed = self._schedule(watched, step)
         threads = []
@@ -188,7 +195,7 @@ class Node:
             system = min(busy, self.random.randrange(3)) if self.jitter else 0
             pus.append((busy - system, system, 0, 0, ticks - busy))
         for p in watched:
-            for stack in at(p.stacks, step) if step else ():
+            for stack in () if is_first else at(p.stacks, step):
                 yield line("frames", pid=p.pid, ms=round(interval_ms * stack.share),
                            frames=stack.frames.split(" > "), place=stack.place, call=stack.call,
                            file=stack.file)
@@ -197,16 +204,17 @@ class Node:
         of_gpus, gpu_metrics = sim_devices.sample_fields(self.devices, watched, step)
         if self.devices:
             optional.update(of_gpus, **(self._device_facts() if step % 30 == 1 else {}))
-        if self.clock and step:
+        if self.clock and not is_first:
             optional["clock"] = rows([[self.clock * 1000]] * 8)
         metrics = [text for key, value in self.metrics.items()
                    for text in (*key, str(at(value, step)))]
         kib = self.machine.gib << 20
         available = at(self.available, step) or max(kib - (len(watched) << 20), kib // 2)
         load = round(100 * sum(wanted.values()))
-        node = (UPTIME + step * ticks, kib, available, load, load, load, *at(self.traffic, step))
+        node = (UPTIME + step * interval_ms // 10, kib, available, load, load, load,
+                *at(self.traffic, step))
         rss = [(p.pid, at(p.rss, step)) for p in watched
                if whole or p.pid in new or callable(p.rss)]
-        yield line("sample", ms=interval_ms if step else 0, cost=-1, online=cpu_list(self.pus),
+        yield line("sample", ms=0 if is_first else interval_ms, cost=-1, online=cpu_list(self.pus),
                    pus=rows(pus), threads=rows(threads), **optional,
                    metrics=metrics + gpu_metrics, node=rows([node]), rss=rows(rss))

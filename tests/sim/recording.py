@@ -7,6 +7,20 @@ from .nodes import Node
 KEY_EVERY = 120
 
 
+def node_events(node, step, interval_ms, fingerprints):
+    lost, back = node.away or (node.lost_at, None)
+    if step == lost:
+        yield "d", "connection lost"
+    if step == back:
+        yield "o", "libssh"
+        yield "<", node.hello(fingerprints[id(node.machine)])
+    if not node.down and (lost is None or step < lost or back is not None and step >= back):
+        for text in node.sample(step, interval_ms, whole=step % KEY_EVERY == 1 and step > 1):
+            yield "<", text
+    if step == node.hello_at:
+        yield "<", node.hello(fingerprints[id(node.machine)], again=1)
+
+
 def events(nodes, intervals, interval_ms, front_end, fails, job_ends):
     fingerprints = {}
     for index, node in enumerate(nodes + ([front_end] if front_end else [])):
@@ -23,13 +37,8 @@ def events(nodes, intervals, interval_ms, front_end, fails, job_ends):
     for step in range(intervals + 1):
         time = step * interval_ms
         for index, node in enumerate(nodes):
-            if node.lost_at == step:
-                yield time, index, "d", "connection lost"
-            if not node.down and (node.lost_at is None or step < node.lost_at):
-                for text in node.sample(
-                    step, interval_ms, whole=step % KEY_EVERY == 1 and step > 1
-                ):
-                    yield time, index, "<", text
+            for kind, text in node_events(node, step, interval_ms, fingerprints):
+                yield time, index, kind, text
         if fails and step == intervals:
             yield time, 0, "x", ""
         if step:

@@ -1,5 +1,6 @@
 /* unused-cores: half or more of the cores that a batch job holds on a node are idle. */
 #include "findings/check.h"
+#include "findings/helpers.h"
 #include "model/batch.h"
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
@@ -98,7 +99,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message =
             alloc_printf("%d of the job's %d cores %s idle.", idle, held, idle == 1 ? "is" : "are"),
-        .fix = checks_find_misplaced(input) ? NULL : advice_for(&input->job, held, held - idle),
+        .fix = job_is_misplaced(input) ? NULL : advice_for(&input->job, held, held - idle),
     };
 }
 

@@ -37,7 +37,7 @@ static struct wording describe(const struct check_input *input, const struct fac
             alloc_printf("%s waits for a CPU %.0f%% of the time, on %s.%s", rank_text(rank).text,
                          fact->value, cpus_named(rank->cpus).text, other_ranks_text(fact).text),
         .fix =
-            checks_find_misplaced(input)
+            job_is_misplaced(input)
                 ? NULL
                 : alloc_string(
                       has_brief_work

@@ -8,7 +8,7 @@
 
 #include "model/archive/node_archive.h"
 
-enum { CHECKPOINT_VERSION = 2 };
+enum { CHECKPOINT_VERSION = 3 };
 
 /* Of the version, the launcher plugins, --process and --rank-base. */
 uint64_t cluster_rules_hash(const struct cluster *cluster);
