@@ -48,8 +48,17 @@ static void add_hosts(const char *at, struct ranktop_batch_job *job)
 
 #define DETAILS "jobid jobindex user run_time runtimelimit exec_host job_name delimiter='|'"
 
-/* "14|0|ann|75 second(s)|60.0/host|16*n1|solver", where the limit is in minutes. `job` may be NULL.
- */
+/* A limit is in minutes, "90.5/host", or with LSB_HMS_TIME_FORMAT=Y "01:30:30". */
+static long limit_seconds(const char *text)
+{
+    const char *rest = text + strspn(text, "0123456789");
+    if (*rest == ':')
+        return scheduler_seconds(text);
+    const long tenths = *rest == '.' && rest[1] >= '0' && rest[1] <= '9' ? rest[1] - '0' : 0;
+    return 60 * scheduler_seconds(text) + 6 * tenths;
+}
+
+/* "14|0|ann|75 second(s)|60.0/host|16*n1|solver". `job` may be NULL. */
 static bool read_details(const char *line, struct ranktop_batch_job *job)
 {
     enum { ID, INDEX, USER, ELAPSED, LIMIT, HOSTS, NAME, FIELDS };
@@ -63,7 +72,7 @@ static bool read_details(const char *line, struct ranktop_batch_job *job)
         return true;
     job->details = (struct ranktop_job_details){ .has_elapsed = true,
                                                  .elapsed = scheduler_seconds(fields[ELAPSED]),
-                                                 .limit = 60 * scheduler_seconds(fields[LIMIT]) };
+                                                 .limit = limit_seconds(fields[LIMIT]) };
     SCHEDULER_COPY(job->details.user, fields[USER], "|");
     SCHEDULER_COPY(job->details.name, fields[NAME], "\n");
     SCHEDULER_COPY(job->id, line, "|");

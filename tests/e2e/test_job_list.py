@@ -46,6 +46,15 @@ def test_running_jobs_are_listed(site, commands, first):
     assert run("jobs", env=site(commands)).stdout.splitlines()[1].startswith(first["id"])
 
 
+@pytest.mark.parametrize("elapsed, limit, seconds", [
+    ("00:01:15", "01:00:00", 3600), ("00:01:15", "100:00:30/h", 360030),
+    ("75 second(s)", "90.5/h", 5430), ("75 second(s)", "-", None)])
+def test_lsf_gives_times_in_either_format(site, elapsed, limit, seconds):
+    env = site({"bjobs": f"[ $1 = -V ] && echo LSF || echo '14|0|ann|{elapsed}|{limit}|a|x'"})
+    [found] = document("jobs", env=env)["batch_jobs"]
+    assert (found["elapsed"], found["limit"]) == (75, seconds)
+
+
 def test_no_answer_is_not_an_empty_list(site):
     assert "no scheduler" in run("jobs", env=site({}), status=2).stderr
     assert "squeue failed: down" in run("jobs", env=site({"squeue": "echo down >&2; exit 1"}),
