@@ -8,7 +8,6 @@
 
 enum { STALE_MS = 12000, FULL_SPEED_FROM = 50 };
 #define MIB 1048576.0
-#define EMPTY_BYTES (256 * MIB) /* less than any context takes */
 
 /* Field N of a line of nvidia-smi's. Where it has no number, it says why in brackets. */
 static const char *field_of(const char *line, int number)
@@ -260,6 +259,13 @@ void device_use_clear(struct device_use *use)
     *use = (struct device_use){ 0 };
 }
 
+/* More memory than the driver keeps for itself, and less than a context adds. Both grow with the
+ * GPU: an idle MI300X has 283 MiB of its 192 GiB in use. */
+static double empty_bytes(const struct device *gpu)
+{
+    return fmax(256 * MIB, gpu->memory / 400);
+}
+
 /* Without a process, an NVIDIA GPU may read 100% for a while after it has been woken. */
 bool device_use_is_free(const struct node *node, size_t device)
 {
@@ -273,5 +279,5 @@ bool device_use_is_free(const struct node *node, size_t device)
             return false;
     const bool is_listed = gpu->vendor == VENDOR_NVIDIA && node->device_use.knows_nvidia;
     return !gpu->is_divided && !isnan(gpu->busy) && (gpu->busy < IDLE_BELOW || is_listed) &&
-           !(gpu->used >= EMPTY_BYTES);
+           !(gpu->used >= empty_bytes(gpu));
 }

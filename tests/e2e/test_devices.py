@@ -5,7 +5,7 @@ import pytest
 
 import harness
 from harness import document, run, screen
-from sim.devices import DGX_A100, GH200, LUMI_G, ONE_CARD, POLARIS, Card, Gpu, address
+from sim.devices import AMD, DGX_A100, GH200, LUMI_G, ONE_CARD, POLARIS, Card, Gpu, address
 from sim.machines import REFERENCE
 from sim.nodes import MPI, Node, job
 
@@ -79,6 +79,14 @@ def test_only_gpus_that_are_the_jobs_and_were_measured_are_idle(simulate):
     resting = [Gpu(3, busy=lambda step: 90 * (step < 5))]
     assert found([0], resting, intervals=60) == {}
     assert "no work for a minute" in found([0], resting, intervals=70)["idle-gpu"]["message"]
+
+
+@pytest.mark.parametrize("gib, idle_mib, is_free", [
+    (192, 283, True), (64, 10, True), (192, 1000, False), (64, 283, False)])
+def test_the_memory_of_a_gpus_driver_is_no_use_of_it(simulate, gib, idle_mib, is_free):
+    site = POLARIS[0], [Gpu(0, AMD, gib=gib, idle_mib=idle_mib)] * 4
+    assert ("shared-gpu" in findings(simulate(node(site, range(4), [0] * 4)))) == is_free
+    assert ("idle-gpu" in findings(simulate(node(site, [0], [0])))) == is_free
 
 
 def test_mapped_files_are_evidence_by_degrees(simulate):

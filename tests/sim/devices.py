@@ -13,6 +13,8 @@ class Gpu:
     busy: object = None  # percent, or a function of the interval's number; None: 90 if it is used
     lanes: int = 16
     mig: bool = False
+    gib: int = 64  # of an AMD GPU
+    idle_mib: int = 0  # in use without a rank
 
 
 @dataclass
@@ -77,14 +79,15 @@ def sample_fields(devices, processes, step):
         busy = gpu.busy(step) if callable(gpu.busy) else gpu.busy
         if busy is None:
             busy = 90 if pids else 0
-        bus, mib = "0000" + address(index).upper(), 12000 * len(pids)
+        bus, mib = "0000" + address(index).upper(), gpu.idle_mib + 12000 * len(pids)
         if gpu.vendor == NVIDIA:
             load, mode = ("[N/A]", "Enabled") if gpu.mig else (busy, "Disabled")
             fields["nvidia_gpus"].append(f"{bus}, {load}, {mib}, 81920, {mode}")
             fields["nvidia_processes"] += [f"{bus}, {pid}, 12000" for pid in pids]
         elif gpu.vendor == AMD:
             fields["gpu_users"] += [f"{pid} queue {kfd_id(index)} 1" for pid in pids]
-            for name, value in ("gpu_busy", busy), ("gpu_used", mib << 20), ("gpu_total", 64 << 30):
+            values = {"gpu_busy": busy, "gpu_used": mib << 20, "gpu_total": gpu.gib << 30}
+            for name, value in values.items():
                 metrics += [name, address(index), str(value)]
     return fields, metrics
 
