@@ -137,10 +137,10 @@ static bool update_gpu(const struct node *node, struct device *device,
     }
     device->measured_ms += sample->ms;
     device->idle_ms = device->busy < IDLE_BELOW ? device->idle_ms + sample->ms : 0;
-    const float before = device->link;
+    const float before = device->pcie_rate;
     if (sample->devices.items && device->busy >= FULL_SPEED_FROM)
-        device->link = device_link_now(device);
-    return device->link != before;
+        device->pcie_rate = device_pcie_now(device);
+    return device->pcie_rate != before;
 }
 
 static device_set mapped_by(const struct devices *devices, const struct process *process)
@@ -228,7 +228,7 @@ static double sum_of_links(const struct devices *devices)
 {
     double sum = (double)devices->count;
     for (size_t i = 0; i < devices->count; i++)
-        sum += devices->items[i].link;
+        sum += devices->items[i].pcie_rate + devices->items[i].port_rate;
     return sum;
 }
 

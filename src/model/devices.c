@@ -225,11 +225,11 @@ static void keep_figures(struct device *device, const struct device *old)
         device->memory = old->memory;
         device->measured_ms = old->measured_ms;
         device->idle_ms = old->idle_ms;
-        device->link = old->link;
+        device->pcie_rate = old->pcie_rate;
         device->is_divided = device->is_divided || old->is_divided;
     }
     if (device->kind == DEVICE_NIC)
-        device->link = device->is_active ? device_link_now(device) : 0;
+        device->pcie_rate = device->is_active ? device_pcie_now(device) : 0;
 }
 
 void devices_set(struct devices *devices, const struct strings *facts)
@@ -263,9 +263,14 @@ void devices_clear(struct devices *devices)
     *devices = (struct devices){ 0 };
 }
 
+float device_pcie_now(const struct device *device)
+{
+    return device->lane_speed * device->lanes;
+}
+
 float device_link_now(const struct device *device)
 {
-    const float bus = device->lane_speed * device->lanes;
+    const float bus = device_pcie_now(device);
     return bus > 0 && device->port_rate > 0 ? fminf(bus, device->port_rate)
                                             : fmaxf(bus, device->port_rate);
 }

@@ -29,7 +29,7 @@ struct device {
     bool is_divided;         /* by MIG or partitions, so that sharing it is meant */
     float lane_speed, lanes; /* of PCIe, as last read: GT/s; or 0 */
     float port_rate;         /* Gb/s while it is active, or 0 */
-    float link; /* the least of those in Gb/s, read when it had to be at full speed; or 0 */
+    float pcie_rate;         /* Gb/s, read when it had to be at full speed; or 0 */
 
     float busy;          /* percent; NAN unless it is measured */
     double used, memory; /* bytes; likewise */
@@ -48,7 +48,8 @@ void devices_set(struct devices *devices, const struct strings *facts);
 void devices_clear(struct devices *devices);
 /* It may be spelled as by nvidia-smi, and be followed by other text. NULL if there is none. */
 struct device *devices_at(const struct devices *devices, const char *address);
-float device_link_now(const struct device *device); /* Gb/s, or 0 */
+float device_pcie_now(const struct device *device); /* the raw rate in Gb/s, or 0 */
+float device_link_now(const struct device *device); /* the lower of that and the port's */
 /* Whether its place is known, and is none of those CPUs. */
 bool device_is_far(const struct device *device, hwloc_const_bitmap_t cpus);
 /* "2 x A100, 1 x T4", or "none". */

@@ -118,6 +118,24 @@ def test_arch_finds_the_node_whose_devices_differ(simulate, index, odd, expected
         (key, ["n2"]) for key in expected]
 
 
+@pytest.mark.parametrize("usual, odd, link, rate, against", [
+    (Card(0, 100, lane_speed=8), Card(0, 100, lane_speed=8, lanes=8), "PCIe link", 64, 128),
+    (Card(0, 100, lane_speed=8), Card(0, 100, lane_speed=5), "PCIe link", 80, 128),
+    (Card(0), Card(0, lanes=8), "PCIe link", 128, 256),
+    (Card(0), Card(0, lane_speed=8), "PCIe link", 128, 256),
+    (Card(0, 400, lane_speed=32), Card(0, 400), "PCIe link", 256, 512),
+    (Card(0, lanes=8), Card(0, 100, lanes=8), "port", 100, 200),
+    (Card(0, 56), Card(0, 40), "port", 40, 56)])
+def test_port_and_pcie_are_each_compared_with_their_like(simulate, usual, odd, link, rate, against):
+    nodes = [node((POLARIS[0], [card]), [0], name=f"n{n}", first=n)
+             for n, card in enumerate([usual, usual, usual, odd])]
+    found = findings(simulate(*nodes), "arch")["slow-link"]
+    assert (found["nodes"], found["value"]) == (["n3"], rate)
+    assert f"the {link} of mlx5_0" in found["message"]
+    assert f"{rate} Gb/s, against {against} Gb/s" in found["message"]
+    assert findings(simulate(*nodes[:3]), "arch") == {}
+
+
 def test_devices_are_in_every_output(simulate):
     path = simulate(node(POLARIS, [0, 8, 16, 24], [3, 2, 1, 0]), Node("plain", REFERENCE))
     line = "NUMA 0 ├ gpu3 ▇▇▇▇▇ 90% 12/80G 0 mlx5_4 200G"

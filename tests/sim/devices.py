@@ -22,6 +22,8 @@ class Card:
     numa: int
     rate: int = 200
     is_active: bool = True
+    lanes: int = 16
+    lane_speed: int = 16  # GT/s
 
 
 def address(index):
@@ -39,8 +41,8 @@ def facts(machine, devices):
             "class": "0x030200" if is_gpu else "0x020700",
             "vendor": hex(device.vendor if is_gpu else 0x15B3),
             "device": "0x7408" if is_gpu else "0x101b", "local_cpulist": near,
-            "current_link_speed": "16.0 GT/s PCIe",
-            "current_link_width": str(device.lanes if is_gpu else 16)}
+            "current_link_speed": f"{16 if is_gpu else device.lane_speed}.0 GT/s PCIe",
+            "current_link_width": str(device.lanes)}
         if not is_gpu:
             port = f"infiniband/mlx5_{index}/ports/1"
             files.update({

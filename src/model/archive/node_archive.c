@@ -105,7 +105,7 @@ static void device_archive(struct archive *archive, struct device *device)
     ARCHIVE_REAL(archive, device->lane_speed, 0, MOST_REAL);
     ARCHIVE_REAL(archive, device->lanes, 0, MOST_REAL);
     ARCHIVE_REAL(archive, device->port_rate, 0, MOST_REAL);
-    ARCHIVE_REAL(archive, device->link, 0, MOST_REAL);
+    ARCHIVE_REAL(archive, device->pcie_rate, 0, MOST_REAL);
     ARCHIVE_REAL(archive, device->busy, 0, 100);
     ARCHIVE_REAL(archive, device->used, 0, MOST_REAL);
     ARCHIVE_REAL(archive, device->memory, 0, MOST_REAL);
