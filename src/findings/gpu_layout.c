@@ -95,12 +95,52 @@ void gpu_layout_clear(struct gpu_layout *layout)
     free(layout->better);
 }
 
-static const char *variable_for(const struct device *gpu)
+/* HIP's own variables count within ROCr's choice, where only 0 is left. */
+static const char *commands_for(const struct device *gpu)
 {
     if (gpu->vendor == VENDOR_NVIDIA)
-        return "CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES";
-    return gpu->vendor == VENDOR_AMD ? "ROCR_VISIBLE_DEVICES"
-                                     : "ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE ZE_AFFINITY_MASK";
+        return "export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES";
+    if (gpu->vendor == VENDOR_AMD)
+        return "unset HIP_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES GPU_DEVICE_ORDINAL; "
+               "export ROCR_VISIBLE_DEVICES";
+    return "export ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE ZE_AFFINITY_MASK";
+}
+
+/* A GPU's number in its vendor's variable, or -1 if that is not known. ROCr counts in the order of
+ * KFD's nodes, and the others count their own GPUs in PCI order. */
+static int vendor_number(const struct devices *devices, const struct device *gpu)
+{
+    int before = 0;
+    for (const struct device *other = devices->items; other < devices->items + devices->gpu_count;
+         other++) {
+        if (other->vendor != gpu->vendor)
+            continue;
+        if (other->vendor == VENDOR_AMD && !other->kfd_id)
+            return -1;
+        before += other < gpu;
+    }
+    return gpu->vendor == VENDOR_AMD ? gpu->kfd_index : before;
+}
+
+/* A bash script that gives each rank its `better` GPU, by the variable `local`. NULL if one
+ * vendor's numbers cannot name them all. */
+static char *wrapper_script(const struct gpu_layout *layout, const struct devices *devices,
+                            const char *local)
+{
+    const struct device *present = &devices->items[*layout->has];
+    struct buffer text = { 0 };
+    buffer_printf(&text, "g=(");
+    for (size_t r = 0; r < layout->count; r++) {
+        const struct device *gpu = &devices->items[layout->better[r]];
+        const int number = gpu->vendor == present->vendor ? vendor_number(devices, gpu) : -1;
+        if (number < 0) {
+            buffer_clear(&text);
+            return NULL;
+        }
+        buffer_printf(&text, "%s%d", r ? " " : "", number);
+    }
+    buffer_printf(&text, "); %s=${g[$%s]}; exec \"$@\"", commands_for(present), local);
+    return buffer_take(&text);
 }
 
 /* A wrapper's numbers hold only where a rank sees all GPUs of the node, and every rank has one. */
@@ -112,13 +152,9 @@ void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *i
     const char *local = job->plugin ? job->plugin->launcher->local_rank_variable : NULL;
     const size_t gpus = (size_t)__builtin_popcountll(layout->used | layout->spare);
     struct buffer text = { 0 };
-    if (local && layout->count == input->job.count && gpus_held(input) == (int)devices->gpu_count) {
-        buffer_printf(&text, "g=(");
-        for (size_t r = 0; r < layout->count; r++)
-            buffer_printf(&text, "%s%d", r ? " " : "", layout->better[r]);
-        buffer_printf(&text, "); export %s=${g[$%s]}; exec \"$@\"",
-                      variable_for(&devices->items[*layout->has]), local);
-        wording->script = buffer_take(&text);
+    if (local && layout->count == input->job.count && gpus_held(input) == (int)devices->gpu_count)
+        wording->script = wrapper_script(layout, devices, local);
+    if (wording->script) {
         buffer_printf(&text, "Let each rank see all GPUs%s, and start it through a bash script: %s",
                       strcmp(local, "SLURM_LOCALID") == 0 ? " (--gpu-bind=none)" : "",
                       wording->script);

@@ -143,6 +143,27 @@ static long kfd_property(const struct strings *facts, const char *gpu_id_path, c
     return -1;
 }
 
+/* The number of the KFD node, if this fact is the id of a GPU or of a partition; or -1. */
+static long kfd_gpu_node(const struct strings *facts, size_t at)
+{
+    static const char nodes[] = "sys/class/kfd/kfd/topology/nodes/";
+    const char *path = facts->items[at];
+    return text_starts(path, nodes) && strcmp(basename(path), "gpu_id") == 0 &&
+                   strtol(facts->items[at + 1], NULL, 10) > 0
+               ? strtol(path + strlen(nodes), NULL, 10)
+               : -1;
+}
+
+static int kfd_gpus_before(const struct strings *facts, long node)
+{
+    int count = 0;
+    for (size_t i = 0; i < facts->count; i += 2) {
+        const long other = kfd_gpu_node(facts, i);
+        count += other >= 0 && other < node;
+    }
+    return count;
+}
+
 /* A partition has its number where the PCI function is. */
 static void read_kfd_node(const struct devices *devices, const struct strings *facts, size_t at)
 {
@@ -153,10 +174,12 @@ static void read_kfd_node(const struct devices *devices, const struct strings *f
         id > 0 && location >= 0 && domain >= 0 && domain <= INT32_MAX
             ? device_numbered(devices, (int64_t)domain << 16 | (location & 0xfff8))
             : NULL;
-    if (device && device->kfd_id)
+    if (device && device->kfd_id) {
         device->is_divided = true;
-    else if (device)
+    } else if (device) {
         device->kfd_id = id;
+        device->kfd_index = kfd_gpus_before(facts, kfd_gpu_node(facts, at));
+    }
 }
 
 static void read_drivers(const struct devices *devices, const struct strings *facts)

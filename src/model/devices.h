@@ -24,6 +24,7 @@ struct device {
     char file[24];  /* in /dev: "nvidia3", "uverbs0"; or empty */
     unsigned class, vendor, product;
     long kfd_id;             /* or 0 */
+    int kfd_index;           /* with a `kfd_id`: how many GPUs come before it in KFD's nodes */
     hwloc_bitmap_t cpus;     /* near it; empty if that is unknown */
     bool is_active;          /* a NIC's port */
     bool is_divided;         /* by MIG or partitions, so that sharing it is meant */

@@ -1,11 +1,13 @@
 """GPUs and fabric cards: their findings on simulated nodes."""
 import re
+import shutil
+import subprocess
 
 import pytest
 
 import harness
 from harness import document, run, screen
-from sim.devices import AMD, DGX_A100, GH200, LUMI_G, ONE_CARD, POLARIS, Card, Gpu, address
+from sim.devices import AMD, DGX_A100, GH200, INTEL, LUMI_G, ONE_CARD, POLARIS, Card, Gpu, address
 from sim.machines import REFERENCE
 from sim.nodes import MPI, Node, job
 
@@ -59,6 +61,36 @@ def test_a_wrong_gpu_is_found_and_its_fix_clears_it(simulate, site, cpus, gpus, 
     table = re.search(r"g=\((.*?)\).*g\[\$OMPI_COMM_WORLD_LOCAL_RANK\]", found[expected]["fix"])
     dealt = [int(gpu) for gpu in table[1].split()]
     assert dealt == (better or dealt) and findings(simulate(node(site, cpus, dealt))) == {}
+
+
+def run_wrapper(fix, local_rank, **variables):
+    """The variables with which the script of a fix starts a rank."""
+    env = {"OMPI_COMM_WORLD_LOCAL_RANK": str(local_rank), **variables}
+    printed = subprocess.check_output(
+        [shutil.which("bash"), "-c", fix[fix.index("g=("):], "wrapper", shutil.which("env")],
+        env=env, stdin=subprocess.DEVNULL, text=True)
+    return dict(line.split("=", 1) for line in printed.splitlines())
+
+
+def test_amd_gpus_are_numbered_in_the_order_of_kfd(simulate):
+    gpus = [Gpu(numa, AMD, kfd_node=kfd) for numa, kfd in enumerate([10, 11, 8, 9])]
+    found = findings(simulate(node((POLARIS[0], gpus), [0, 8, 16, 24], [2, 3, 0, 1])))
+    started = [run_wrapper(found["far-device"]["fix"], rank, HIP_VISIBLE_DEVICES=str(rank))
+               for rank in range(4)]
+    assert [each["ROCR_VISIBLE_DEVICES"] for each in started] == ["2", "3", "0", "1"]
+    assert not any("HIP_VISIBLE_DEVICES" in each for each in started)
+
+
+def test_a_wrapper_counts_only_its_vendors_gpus(simulate):
+    site = POLARIS[0], [Gpu(3, INTEL), Gpu(0), Gpu(1)]
+    fix = findings(simulate(node(site, [0, 8], [2, 1])))["far-device"]["fix"]
+    assert [run_wrapper(fix, rank)["CUDA_VISIBLE_DEVICES"] for rank in range(2)] == ["0", "1"]
+
+
+def test_no_wrapper_is_given_where_the_numbers_are_unknown(simulate):
+    site = POLARIS[0], [Gpu(3, AMD, kfd_node=False), Gpu(0, AMD), Gpu(1, AMD)]
+    fix = findings(simulate(node(site, [0, 8], [2, 1])))["far-device"]["fix"]
+    assert "choose another of the job's GPUs" in fix
 
 
 def test_ranks_that_must_move_are_told_so(simulate):

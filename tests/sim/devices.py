@@ -15,6 +15,7 @@ class Gpu:
     mig: bool = False
     gib: int = 64  # of an AMD GPU
     idle_mib: int = 0  # in use without a rank
+    kfd_node: object = None  # of an AMD GPU; None: in PCI order; False: it cannot be read
 
 
 @dataclass
@@ -54,8 +55,8 @@ def facts(machine, devices):
             path = f"proc/driver/nvidia/gpus/{address(index)}/information"
             drivers += [(path, "Model: \t\t NVIDIA A100"),
                         (path, f"Device Minor: \t {minor(index)}")]
-        elif device.vendor == AMD:
-            path = f"sys/class/kfd/kfd/topology/nodes/{index + 4}"
+        elif device.vendor == AMD and device.kfd_node is not False:
+            path = f"sys/class/kfd/kfd/topology/nodes/{device.kfd_node or index + 4}"
             drivers += [(f"{path}/gpu_id", str(kfd_id(index))), (f"{path}/properties", "domain 0"),
                         (f"{path}/properties", f"location_id {(0x10 + 8 * index) << 8}")]
         found += [

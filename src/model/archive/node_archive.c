@@ -97,6 +97,7 @@ static void device_archive(struct archive *archive, struct device *device)
     ARCHIVE_NUMBER(archive, device->vendor, 0, UINT_MAX);
     ARCHIVE_NUMBER(archive, device->product, 0, UINT_MAX);
     ARCHIVE_NUMBER(archive, device->kfd_id, 0, LONG_MAX);
+    ARCHIVE_NUMBER(archive, device->kfd_index, 0, INT_MAX);
     if (archive->is_loading)
         device->cpus = cpus_create();
     cpus_archive(archive, device->cpus);
