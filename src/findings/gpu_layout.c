@@ -143,6 +143,17 @@ static char *wrapper_script(const struct gpu_layout *layout, const struct device
     return buffer_take(&text);
 }
 
+/* The N of srun's --gpu-bind=single:N, or 0 if none spreads the ranks evenly. srun fills one GPU
+ * after another, and also counts the ranks that use none. */
+static size_t ranks_per_gpu(const struct gpu_layout *layout, const struct check_input *input)
+{
+    const size_t gpus = (size_t)__builtin_popcountll(layout->used | layout->spare);
+    const size_t ranks = input->job.count;
+    if (ranks <= gpus)
+        return 1;
+    return gpus && layout->count == ranks && ranks % gpus == 0 ? ranks / gpus : 0;
+}
+
 /* A wrapper's numbers hold only where a rank sees all GPUs of the node, and every rank has one. */
 void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *input,
                     struct wording *wording)
@@ -150,19 +161,20 @@ void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *i
     const struct job *job = input->job.job;
     const struct devices *devices = &input->node->devices;
     const char *local = job->plugin ? job->plugin->launcher->local_rank_variable : NULL;
-    const size_t gpus = (size_t)__builtin_popcountll(layout->used | layout->spare);
+    const bool is_srun = local && strcmp(local, "SLURM_LOCALID") == 0;
     struct buffer text = { 0 };
     if (local && layout->count == input->job.count && gpus_held(input) == (int)devices->gpu_count)
         wording->script = wrapper_script(layout, devices, local);
     if (wording->script) {
         buffer_printf(&text, "Let each rank see all GPUs%s, and start it through a bash script: %s",
-                      strcmp(local, "SLURM_LOCALID") == 0 ? " (--gpu-bind=none)" : "",
-                      wording->script);
-    } else if (local && strcmp(local, "SLURM_LOCALID") == 0 && gpus && layout->count % gpus == 0) {
-        buffer_printf(&text, "Have srun give each rank its nearest GPU: %s --gpu-bind=closest",
-                      layout->count == gpus
-                          ? "--gpus-per-task=1"
-                          : text_label("--ntasks-per-gpu=%zu", layout->count / gpus).text);
+                      is_srun ? " (--gpu-bind=none)" : "", wording->script);
+    } else if (is_srun && ranks_per_gpu(layout, input)) {
+        buffer_printf(
+            &text,
+            "Have srun give each rank one GPU, near its cores: --gpu-bind=single:%zu, in "
+            "place of any other --gpu-bind and of the ranks' own choice. If MPI sends "
+            "from GPU memory, add --gres-flags=allow-task-sharing (Slurm 23.11 or later).",
+            ranks_per_gpu(layout, input));
     } else {
         buffer_printf(&text,
                       "Have each %s choose another of the job's GPUs, one near its cores, by its "

@@ -93,6 +93,21 @@ def test_no_wrapper_is_given_where_the_numbers_are_unknown(simulate):
     assert "choose another of the job's GPUs" in fix
 
 
+@pytest.mark.parametrize("ranks, held, flags", [
+    (2, 2, ["--gpu-bind=single:1"]), (4, 2, ["--gpu-bind=single:2"]),
+    (2, 3, ["--gpu-bind=single:1"]), (4, 3, [])])
+def test_srun_is_told_to_give_each_rank_a_single_gpu(simulate, ranks, held, flags):
+    """`closest` gives a rank all near GPUs, and --ntasks-per-node rules out --ntasks-per-gpu."""
+    crowded = node((POLARIS[0], [Gpu(0)] * 4), range(ranks), [0] * ranks)
+    for number, rank in enumerate(crowded.processes):
+        rank.variables = {"SLURM_PROCID": number, "SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0,
+                          "SLURM_STEP_NUM_TASKS": ranks}
+    path = simulate(crowded, scheduler="slurm", job="7", gpus=held)
+    fix = findings(path)["shared-gpu"]["fix"]
+    assert re.findall(r"--[\w-]*gpu[\w-]*=[\w:]+", fix) == flags
+    assert ("--gres-flags=allow-task-sharing" in fix) == bool(flags)
+
+
 def test_ranks_that_must_move_are_told_so(simulate):
     assert "CPUs 0-17" in findings(simulate(node(ONE_CARD, [18, 19], [0, 1])))["far-device"]["fix"]
     assert "MPICH_OFI" not in findings(simulate(node(GH200, [0, 72], [],
