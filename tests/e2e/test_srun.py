@@ -68,8 +68,18 @@ class Slurm:
         (folder / "no-ssh").write_text(f"HostName 127.0.0.1\nPort {harness.free_port()}\n")
         self.options = ["-F", folder / "no-ssh"]
 
+    def configure(self, version, **settings):
+        """Without settings, `scontrol show config` fails."""
+        (self.folder / "version").write_text(f"slurm {version}")
+        if settings:
+            (self.folder / "config").write_text("Configuration data as of 2026-01-01\n" + "".join(
+                f"{name:<23} = {value}\n" for name, value in settings.items()))
+
     def hold_gpus(self, first, others):
-        write_script(self.folder / "scontrol", f"""cat <<END
+        write_script(self.folder / "sinfo", "exit 1")
+        write_script(self.folder / "scontrol", f"""
+[ "$*" = "show config" ] && echo >>{self.folder}/asked && exec cat {self.folder}/config
+cat <<END
 JobId=77 JobName=train
    UserId={getpass.getuser()}({os.getuid()}) GroupId=users(100)
    JobState=RUNNING Reason=None
@@ -215,3 +225,24 @@ def test_a_step_that_is_refused_its_gpus_does_without(slurm):
     (slurm.folder / "gpu-refusal").write_text("srun: error: Invalid generic resource")
     assert slurm.report("-j", 77, "--timeout", 50) == ["srun"] * 3
     assert "--gres=gpu:1" in slurm.calls()[0]["args"] and "--gres=none" in slurm.calls()[1]["args"]
+
+
+@pytest.mark.parametrize("version, switch, is_passed", [
+    ("25.11.2", "switch/hpe_slingshot", True), ("23.02.1", "switch/hpe_slingshot", True),
+    ("23.02.0", "switch/hpe_slingshot", False), ("22.05.8", None, False),
+    ("25.11.2", "(null)", False), ("25.11.2", None, True)])
+def test_the_step_takes_no_slingshot_service(slurm, version, switch, is_passed):
+    slurm.hold_gpus("", "")
+    slurm.configure(version, **({"SwitchType": switch} if switch else {}))
+    assert slurm.report("--timeout", 50) == ["srun"] * 3
+    assert ("--network=no_vni" in slurm.calls()[0]["args"]) == is_passed
+
+
+def test_the_configuration_is_asked_for_once_and_not_for_ever(slurm):
+    slurm.env.update(SLURM_JOB_NODELIST_HET_GROUP_0="a", SLURM_JOB_NODELIST_HET_GROUP_1="b,c")
+    slurm.hold_gpus("", "")
+    slurm.configure("25.11.2")
+    os.mkfifo(slurm.folder / "config")
+    assert slurm.report("--timeout", 15) == ["srun"] * 3
+    assert ["--network=no_vni" in call["args"] for call in slurm.calls()] == [True, True]
+    assert (slurm.folder / "asked").read_text() == "\n"

@@ -4,14 +4,11 @@
 #include <unistd.h>
 
 #include "hosts/fold.h"
+#include "transport/srun/site.h"
 #include "transport/stream_child.h"
 #include "transport/transport.h"
 #include "util/alloc.h"
-#include "util/child.h"
 #include "util/text.h"
-
-/* Before 22.05, the CPUs of an --overlap step count as used, and the job's next step waits. */
-enum { FIRST_YEAR_OF_OVERLAP = 22 };
 
 /* clang-format off */
 static const char *const step_options[] = {
@@ -48,19 +45,13 @@ static char *node_list(const struct host *const *hosts, size_t count)
     return list;
 }
 
-/* What `srun --version` says, from the first digit on: "22.05.8". Asked once. */
-static const char *slurm_version(struct transport_context *context)
+/* Slurm is asked once. */
+static const struct slurm_site *site_of(struct transport_context *context)
 {
     if (!context->state) {
-        struct buffer output = { 0 }, errors = { 0 };
-        struct error err;
-        const int status = child_run((const char *[]){ "srun", "--version", NULL },
-                                     context->settings->timeout_ms, &output, &errors, &err);
-        const char *digits = status == 0 ? strpbrk(buffer_text(&output), "0123456789") : NULL;
-        context->state =
-            digits ? alloc_check(strndup(digits, strspn(digits, "0123456789."))) : alloc_string("");
-        buffer_clear(&output);
-        buffer_clear(&errors);
+        struct slurm_site *site = alloc_zeroed(1, sizeof *site);
+        *site = slurm_site_ask(context->settings->timeout_ms);
+        context->state = site;
     }
     return context->state;
 }
@@ -68,10 +59,10 @@ static const char *slurm_version(struct transport_context *context)
 static struct stream *open_step(struct transport_context *context, const struct host *const *hosts,
                                 size_t count, struct failure *failure)
 {
-    const char *version = slurm_version(context);
-    if (*version && strtol(version, NULL, 10) < FIRST_YEAR_OF_OVERLAP) {
+    const struct slurm_site *site = site_of(context);
+    if (!site->can_overlap) {
         failure->cause = CAUSE_OLD_SLURM;
-        error_set(&failure->detail, "%s", version);
+        error_set(&failure->detail, "%s", site->version.text);
         return NULL;
     }
     char *list = node_list(hosts, count), **environment = plain_environment();
@@ -87,6 +78,8 @@ static struct stream *open_step(struct transport_context *context, const struct 
         next++;
     if (context->settings->has_parts)
         *next++ = part.text;
+    if (site->needs_no_vni)
+        *next++ = "--network=no_vni";
     /* A step sees only the GPUs that it asks for, and shares them. If that was refused, it does
      * without. */
     const int gpus = context->opened++ && !context->has_worked ? 0 : context->settings->gpus;
