@@ -246,3 +246,15 @@ def test_the_configuration_is_asked_for_once_and_not_for_ever(slurm):
     assert slurm.report("--timeout", 15) == ["srun"] * 3
     assert ["--network=no_vni" in call["args"] for call in slurm.calls()] == [True, True]
     assert (slurm.folder / "asked").read_text() == "\n"
+
+
+@pytest.mark.parametrize("version, clocks, asked", [
+    ("25.11.2", "(null)", "gpu:1"), ("25.11.2", "high,memory=high", "none"),
+    ("23.02.0", "medium", "none"), ("25.11.2", None, "none"),
+    ("22.05.8", "high,memory=high", "gpu:1")])  # its default, which only --gpu-freq applies
+def test_the_step_leaves_the_clocks_of_gpus_alone(slurm, version, clocks, asked):
+    slurm.hold_gpus("gpu:1(IDX:0)", "gpu:1(IDX:0)")
+    slurm.configure(version, **({"GpuFreqDef": clocks} if clocks else {}))
+    assert slurm.report("-j", 77, "--timeout", 50) == ["srun"] * 3
+    [call] = slurm.calls()
+    assert f"--gres={asked}" in call["args"]

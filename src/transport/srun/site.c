@@ -9,8 +9,9 @@
 
 /* The first releases with each of these, as YYMMPP. */
 enum {
-    RELEASE_OVERLAP = 220500, /* the CPUs of an --overlap step do not count as used */
-    RELEASE_NO_VNI = 230201,  /* earlier ones refuse a step with --network=no_vni */
+    RELEASE_OVERLAP = 220500,    /* the CPUs of an --overlap step do not count as used */
+    RELEASE_GPU_CLOCKS = 230200, /* GpuFreqDef applies to steps without --gpu-freq */
+    RELEASE_NO_VNI = 230201,     /* earlier ones refuse a step with --network=no_vni */
 };
 
 /* What `srun --version` says, from the first digit on. */
@@ -70,12 +71,15 @@ struct slurm_site slurm_site_ask(int timeout_ms)
     struct slurm_site site = { .version = ask_version(timeout_ms) };
     const int release = release_of(site.version.text);
     site.can_overlap = release >= RELEASE_OVERLAP;
-    if (release < RELEASE_NO_VNI)
+    if (release < RELEASE_GPU_CLOCKS)
         return site;
     /* Most of the time is left for the step itself. */
     struct buffer config = ask_config(timeout_ms / 3);
     const char *fabric = setting(buffer_text(&config), "SwitchType");
-    site.needs_no_vni = !fabric || text_starts(fabric, "switch/hpe_slingshot");
+    const char *clocks = setting(buffer_text(&config), "GpuFreqDef");
+    site.needs_no_vni =
+        release >= RELEASE_NO_VNI && (!fabric || text_starts(fabric, "switch/hpe_slingshot"));
+    site.sets_gpu_clocks = !clocks || !(*clocks == '\n' || text_starts(clocks, "(null)"));
     buffer_clear(&config);
     return site;
 }

@@ -10,6 +10,7 @@ struct slurm_site {
     struct label version; /* "22.05.8"; empty if srun does not say */
     bool can_overlap;     /* a step can share the job's CPUs without holding up its next step */
     bool needs_no_vni;    /* a step would otherwise take one of a node's few Slingshot services */
+    bool sets_gpu_clocks; /* at the start and the end of every step that has GPUs */
 };
 
 /* Ask srun and scontrol. What they do not say is taken to be the case that could harm the job. */

@@ -56,6 +56,14 @@ static const struct slurm_site *site_of(struct transport_context *context)
     return context->state;
 }
 
+/* A step sees only the GPUs that it asks for, and shares them. It does without rather than change
+ * their clocks under the job. Slurm must have been asked. */
+static int gpus_wanted(const struct transport_context *context)
+{
+    const struct slurm_site *site = context->state;
+    return site->sets_gpu_clocks ? 0 : context->settings->gpus;
+}
+
 static struct stream *open_step(struct transport_context *context, const struct host *const *hosts,
                                 size_t count, struct failure *failure)
 {
@@ -80,9 +88,8 @@ static struct stream *open_step(struct transport_context *context, const struct 
         *next++ = part.text;
     if (site->needs_no_vni)
         *next++ = "--network=no_vni";
-    /* A step sees only the GPUs that it asks for, and shares them. If that was refused, it does
-     * without. */
-    const int gpus = context->opened++ && !context->has_worked ? 0 : context->settings->gpus;
+    const bool was_refused = context->opened++ && !context->has_worked;
+    const int gpus = was_refused ? 0 : gpus_wanted(context);
     const struct label gres = gpus ? text_label("--gres=gpu:%d", gpus) : text_label("--gres=none");
     *next++ = gres.text;
     next = mempcpy(next, step_options, sizeof step_options);
@@ -118,7 +125,7 @@ static void diagnose(const struct transport_context *context, const struct demux
         failure->cause = CAUSE_JOB_ENDED;
     else if (text_matches(printed, cancelled))
         failure->cause = CAUSE_STEP_CANCELLED;
-    else if (!demux->sent_payload && context->settings->gpus && context->opened == 1)
+    else if (!demux->sent_payload && context->opened == 1 && gpus_wanted(context))
         failure->cause = CAUSE_GPUS_REFUSED;
 }
 
