@@ -12,7 +12,7 @@
 
 /* Structs only ever grow at their ends, so a plugin that was built for an earlier ABI still loads.
  */
-#define RANKTOP_PLUGIN_ABI 2
+#define RANKTOP_PLUGIN_ABI 3
 
 /* Other names for three structs below. Plugins that use them keep compiling. */
 #define ranktop_wish ranktop_placement_request
@@ -102,6 +102,9 @@ struct ranktop_host_api {
      * or -1 with the reason in *errors. */
     int (*run)(const struct ranktop_host_api *api, const char *const *argv, const char **output,
                const char **errors);
+    /* Since ABI 3. As run(), without the environment variables whose names start with `prefix`. */
+    int (*run_without)(const struct ranktop_host_api *api, const char *prefix,
+                       const char *const *argv, const char **output, const char **errors);
 };
 
 #define RANKTOP_NOT_INSTALLED (-2)

@@ -254,14 +254,20 @@ static void job_of(const struct ranktop_process *process, char *id, size_t size)
         snprintf(id, size, "%ld", first);
 }
 
+/* Without --all, squeue and sinfo leave out hidden partitions. Their variables are filters too. */
 static enum ranktop_answer list(const struct ranktop_host_api *api, const char *user,
                                 struct ranktop_job_list *jobs)
 {
-    const char *const argv[] = { "squeue", "--noheader", "--states=RUNNING",
-                                 "--user", user,         "--format=%i %u %M %l %N %j",
+    const char *const argv[] = { "squeue",
+                                 "--all",
+                                 "--noheader",
+                                 "--states=RUNNING",
+                                 "--user",
+                                 user,
+                                 "--format=%i %u %M %l %N %j",
                                  NULL };
     const char *output, *errors;
-    const int status = api->run(api, argv, &output, &errors);
+    const int status = api->run_without(api, "SQUEUE_", argv, &output, &errors);
     if (status == RANKTOP_NOT_INSTALLED)
         return RANKTOP_NOT_MINE;
     if (status != 0 || strstr(errors, "Invalid user"))
@@ -288,19 +294,20 @@ static enum ranktop_answer list(const struct ranktop_host_api *api, const char *
 
 static const char *features(const struct ranktop_host_api *api)
 {
-    const char *const argv[] = { "sinfo", "--noheader", "--Node", "--format=%N %f", NULL };
+    const char *const argv[] = { "sinfo", "--all", "--noheader", "--Node", "--format=%N %f", NULL };
     const char *output, *errors;
-    return api->run(api, argv, &output, &errors) == 0 ? output : NULL;
+    return api->run_without(api, "SINFO_", argv, &output, &errors) == 0 ? output : NULL;
 }
 
-/* A node has a line for each of the partitions that it is in. */
+/* A node has a line for each of the partitions that it is in. A partition that is named may be
+ * hidden. */
 static enum ranktop_answer partition(const struct ranktop_host_api *api, const char *name,
                                      struct ranktop_batch_job *nodes)
 {
     const char *const argv[] = { "sinfo",       "--noheader", "--Node",         "--responding",
                                  "--partition", name,         "--format=%N %c", NULL };
     const char *output, *errors;
-    const int status = api->run(api, argv, &output, &errors);
+    const int status = api->run_without(api, "SINFO_", argv, &output, &errors);
     if (status == RANKTOP_NOT_INSTALLED)
         return RANKTOP_NOT_MINE;
     if (status != 0)

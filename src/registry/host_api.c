@@ -2,6 +2,7 @@
 #include "registry/host_api.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "util/alloc.h"
 #include "util/child.h"
@@ -18,14 +19,14 @@ static const char *api_lend(struct host_api *api, struct buffer *text)
     return *ARRAY_PUSH(api->texts, api->text_count) = buffer_take(text);
 }
 
-static int api_run(const struct ranktop_host_api *calls, const char *const *argv,
-                   const char **output, const char **errors)
+static int run_in(const struct ranktop_host_api *calls, char *const *environment,
+                  const char *const *argv, const char **output, const char **errors)
 {
     struct host_api *api = (struct host_api *)calls;
     struct buffer printed = { 0 }, complaints = { 0 };
     struct error err;
     errno = 0;
-    int status = child_run(argv, api->timeout_ms, &printed, &complaints, &err);
+    int status = child_run_in(environment, argv, api->timeout_ms, &printed, &complaints, &err);
     if (status < 0) {
         /* A directory in PATH that we may not search turns ENOENT into EACCES. */
         if (errno == ENOENT || errno == EACCES)
@@ -38,9 +39,30 @@ static int api_run(const struct ranktop_host_api *calls, const char *const *argv
     return status;
 }
 
+static int api_run(const struct ranktop_host_api *calls, const char *const *argv,
+                   const char **output, const char **errors)
+{
+    return run_in(calls, NULL, argv, output, errors);
+}
+
+static int api_run_without(const struct ranktop_host_api *calls, const char *prefix,
+                           const char *const *argv, const char **output, const char **errors)
+{
+    char **kept = NULL;
+    size_t count = 0;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (!text_starts(*entry, prefix))
+            *ARRAY_PUSH(kept, count) = *entry;
+    *ARRAY_PUSH(kept, count) = NULL;
+    const int status = run_in(calls, kept, argv, output, errors);
+    free(kept);
+    return status;
+}
+
 struct host_api host_api_open(int timeout_ms)
 {
-    return (struct host_api){ .calls = { api_variable, api_run }, .timeout_ms = timeout_ms };
+    return (struct host_api){ .calls = { api_variable, api_run, api_run_without },
+                              .timeout_ms = timeout_ms };
 }
 
 void host_api_close(struct host_api *api)

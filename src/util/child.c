@@ -140,8 +140,14 @@ static bool wait_until(pid_t pid, int64_t deadline, int *status)
 int child_run(const char *const *argv, int timeout_ms, struct buffer *out, struct buffer *errors,
               struct error *err)
 {
+    return child_run_in(NULL, argv, timeout_ms, out, errors, err);
+}
+
+int child_run_in(char *const *environment, const char *const *argv, int timeout_ms,
+                 struct buffer *out, struct buffer *errors, struct error *err)
+{
     struct child child = { 0 };
-    if (child_start(&child, argv, NULL, err) < 0)
+    if (child_start(&child, argv, environment, err) < 0)
         return -1;
     shutdown(child.io, SHUT_WR);
     const int64_t deadline = clock_steady_ms() + timeout_ms;

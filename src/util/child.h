@@ -32,6 +32,9 @@ void child_await_released(int timeout_ms);
  * -1 if it could not be started, was killed or ran out of time. */
 int child_run(const char *const *argv, int timeout_ms, struct buffer *out, struct buffer *errors,
               struct error *err);
+/* The same in another environment. NULL means ours. */
+int child_run_in(char *const *environment, const char *const *argv, int timeout_ms,
+                 struct buffer *out, struct buffer *errors, struct error *err);
 
 /* Append what a non-blocking descriptor holds, one read's worth. False at end of file. */
 bool child_read(int fd, struct buffer *into);

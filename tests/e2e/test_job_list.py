@@ -62,6 +62,15 @@ def test_no_answer_is_not_an_empty_list(site):
     assert run("jobs", env=site({"squeue": ""})).stdout == "no job is running\n"
 
 
+def test_hidden_partitions_and_a_users_filters_hide_nothing(site):
+    env = site({"squeue": 'case " $* " in *" --all "*) ;; *) exit ;; esac\n'
+                          "env | grep -q ^SQUEUE_ || echo $SLURM_CONF ann 0:07 1:00 n1 x",
+                "sinfo": "env | grep -q ^SINFO_ || echo n1 4"})
+    env.update(SQUEUE_PARTITION="other", SQUEUE_QOS="other", SINFO_PARTITION="other", SLURM_CONF=8)
+    assert [each["id"] for each in document("jobs", env=env)["batch_jobs"]] == ["8"]
+    assert run("hosts", "-p", "big", env=env).stdout == "n1 4\n"
+
+
 def test_a_job_is_found_by_its_name(site):
     env = site(SLURM)
     assert run("hosts", "-j", "my solver", env=env).stdout == "v 8\n"

@@ -174,6 +174,12 @@ static void test_features(void **state)
     char *features = allocation_features(registry, 60000);
     assert_string_equal(features, "a ib,zen3\nd ib\n");
     free(features);
+    setenv("SINFO_PARTITION", "other", 1);
+    write_file("sinfo", "#!/bin/sh\n[ \"$1$SINFO_PARTITION\" = --all ] && echo hidden ib\n");
+    features = allocation_features(registry, 60000);
+    assert_non_null(features);
+    assert_string_equal(features, "hidden ib\n");
+    free(features);
 }
 
 static void test_pbs(void **state)
