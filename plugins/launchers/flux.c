@@ -13,13 +13,25 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
     return snprintf(rank->job, sizeof rank->job, "f%s", id + sizeof hooked_f - 1) > 0;
 }
 
+/* Flux sizes a job either by task or by resource, and refuses a mixture. So --cores-per-task comes
+ * with the job's whole size, whose ranks Flux deals evenly over the nodes. */
 static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
     if (request->goal == RANKTOP_UNBIND)
         return launcher_say(text, size, "-o cpu-affinity=off");
-    return request->goal == RANKTOP_OWN_CORES &&
-           launcher_say(text, size, "--cores-per-task=%d -o cpu-affinity=per-task",
-                        request->threads);
+    if (request->goal != RANKTOP_OWN_CORES || request->job_nodes < 1)
+        return false;
+    const int most = (request->job_ranks + request->job_nodes - 1) / request->job_nodes;
+    return most == request->ranks &&
+           launcher_say(text, size, "-N %d -n %d --cores-per-task=%d -o cpu-affinity=per-task",
+                        request->job_nodes, request->job_ranks, request->threads);
+}
+
+static const char *replaces(const char *flags)
+{
+    return strstr(flags, "--cores-per-task") ? "--tasks-per-node, --tasks-per-core, --cores and "
+                                               "--gpus-per-node (ask for GPUs with --gpus-per-task)"
+                                             : NULL;
 }
 
 static const struct ranktop_launcher launcher = {
@@ -32,6 +44,7 @@ static const struct ranktop_launcher launcher = {
     .libraries = LIST("libmpi.so", "libmpich.so"),
     .identify = identify,
     .advise = advise,
+    .replaces = replaces,
 };
 
 const struct ranktop_plugin ranktop_flux = {

@@ -65,6 +65,8 @@ struct ranktop_placement_request {
     bool is_uneven;   /* but some node before the last has fewer */
     bool is_cyclic;   /* consecutive ranks are on different nodes */
     bool is_confined; /* a scheduler or a cpuset has given the job its CPUs */
+    /* Since ABI 3. Of the whole job; 0 unless all of it was seen. */
+    int job_nodes, job_ranks;
 };
 
 struct ranktop_launcher {
@@ -92,6 +94,9 @@ struct ranktop_launcher {
     /* Write the kernel list of CPUs that it bound the process to, or "0-" if it bound nothing.
      * False if that is not known. May be NULL. */
     bool (*bound_to)(const struct ranktop_process *process, char *text, size_t size);
+    /* Since ABI 3. The options that the launcher refuses beside these flags of advise(), worded to
+     * follow "in place of"; or NULL. The text outlives the call. May be NULL. */
+    const char *(*replaces)(const char *flags);
 };
 
 /* What ranktop does for a scheduler plugin. Returned texts stay ranktop's. */

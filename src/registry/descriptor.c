@@ -72,7 +72,9 @@ static struct ranktop_launcher whole_launcher(const struct ranktop_plugin *plugi
 {
     struct ranktop_launcher whole = { 0 };
     memcpy(&whole, plugin->launcher,
-           plugin->abi == 1 ? offsetof(struct ranktop_launcher, binding_variables) : sizeof whole);
+           plugin->abi == 1   ? offsetof(struct ranktop_launcher, binding_variables)
+           : plugin->abi == 2 ? offsetof(struct ranktop_launcher, replaces)
+                              : sizeof whole);
     return whole;
 }
 

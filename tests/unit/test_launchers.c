@@ -225,13 +225,32 @@ static void test_advice(void **state)
     }
 }
 
+static void test_flux_is_given_the_whole_size(void **state)
+{
+    (void)state;
+    const struct ranktop_launcher *flux = launcher_named("flux");
+    struct ranktop_placement_request request = { .goal = RANKTOP_OWN_CORES,
+                                                 .ranks = 3,
+                                                 .threads = 2 };
+    char text[128];
+    assert_false(flux->advise(&request, text, sizeof text));
+    request.job_nodes = 4;
+    request.job_ranks = 11;
+    assert_true(flux->advise(&request, text, sizeof text));
+    assert_string_equal(text, "-N 4 -n 11 --cores-per-task=2 -o cpu-affinity=per-task");
+    assert_non_null(strstr(flux->replaces(text), "--tasks-per-node"));
+    assert_null(flux->replaces("-o cpu-affinity=off"));
+    request.job_ranks = 6; /* no node would have 3 */
+    assert_false(flux->advise(&request, text, sizeof text));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_open_mpi),        cmocka_unit_test(test_hydra),
         cmocka_unit_test(test_weaker_evidence), cmocka_unit_test(test_srun),
         cmocka_unit_test(test_other_launchers), cmocka_unit_test(test_helpers_fit_the_kernel_names),
-        cmocka_unit_test(test_advice),
+        cmocka_unit_test(test_advice),          cmocka_unit_test(test_flux_is_given_the_whole_size),
     };
     registry = registry_create();
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
