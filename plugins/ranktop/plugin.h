@@ -136,6 +136,9 @@ struct ranktop_batch_job {
     bool has_ended;     /* it failed since the job is finished or unknown */
     bool no_answer;     /* it failed since the scheduler could not be asked */
     struct ranktop_job_details details;
+    /* Since ABI 3. Where `cpus` counts every thread of a core: lines of "CORES THREADS HOSTS", with
+     * the cores of a whole node and the threads of a core, as the scheduler is configured. */
+    char *node_sizes;
 };
 
 /* Since ABI 2. */

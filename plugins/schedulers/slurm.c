@@ -1,4 +1,6 @@
-/* Slurm. A node's slots are the CPUs that the job holds on it. */
+/* Slurm. A node's slots are the job's CPUs on it, which may be threads or cores. */
+#include <stdint.h>
+
 #include "scheduler.h"
 
 /* One job in the output of scontrol. */
@@ -56,8 +58,9 @@ static void add_nodes(struct job_record record, struct ranktop_batch_job *job)
         const char *rest = at + word_length(at);
         if (!scheduler_starts(rest, cpus))
             continue;
-        scheduler_add(&job->hosts, "%.*s %ld\n", word_length(at), at,
-                      count_cpus(rest + sizeof cpus - 1));
+        const long count = count_cpus(rest + sizeof cpus - 1);
+        scheduler_add(&job->hosts, "%.*s %ld\n", word_length(at), at, count);
+        scheduler_add(&job->cpus, "%.*s %ld\n", word_length(at), at, count);
         detailed = true;
     }
     const char *nodes = field(record, "\n   NodeList=");
@@ -165,6 +168,33 @@ static int job_length(const char *id)
     return (int)(is_step ? (size_t)(dot - id) : strlen(id));
 }
 
+/* CPU_IDs has ThreadsPerCore numbers for each of the job's cores, whichever threads it may use.
+ * That setting need not be the hardware's, so `cpus` says nothing without it. */
+static void add_node_sizes(const struct ranktop_host_api *api, struct ranktop_batch_job *job)
+{
+    char *nodes = NULL;
+    for (const char *line = job->cpus; line && *line; line = scheduler_next_line(line))
+        scheduler_add(&nodes, "%s%.*s", nodes ? "," : "--nodes=", word_length(line), line);
+    const char *const argv[] = { "sinfo",      "--all", "--exact",
+                                 "--noheader", nodes,   "--format=%X %Y %Z %N",
+                                 NULL };
+    const char *output, *errors;
+    if (!nodes || api->run_without(api, "SINFO_", argv, &output, &errors) != 0)
+        output = "";
+    free(nodes);
+    for (const char *line = output; *line; line = scheduler_next_line(line)) {
+        char *rest;
+        const long sockets = strtol(line, &rest, 10), cores = strtol(rest, &rest, 10);
+        if (sockets > 0 && sockets <= UINT16_MAX && cores > 0 && cores <= INT16_MAX)
+            scheduler_add(&job->node_sizes, "%ld%.*s\n", sockets * cores, (int)strcspn(rest, "\n"),
+                          rest);
+    }
+    if (!job->node_sizes) {
+        free(job->cpus);
+        job->cpus = NULL;
+    }
+}
+
 static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char *typed,
                                   struct ranktop_batch_job *job)
 {
@@ -178,8 +208,11 @@ static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char
     const int status = api->run(api, argv, &output, &errors);
     if (status == RANKTOP_NOT_INSTALLED)
         return RANKTOP_NOT_MINE;
-    if (status == 0)
-        return read_jobs(output, id, job);
+    if (status == 0) {
+        const enum ranktop_answer answer = read_jobs(output, id, job);
+        add_node_sizes(api, job);
+        return answer;
+    }
     if (strstr(errors, "Invalid job id") || strstr(output, "not found"))
         return scheduler_fail_unknown(job, id);
     return scheduler_fail_command(job, "scontrol", *errors ? errors : output);
@@ -204,20 +237,32 @@ static const char *add_variables(const struct ranktop_host_api *api, const char 
     return nodes;
 }
 
-/* Since 23.02 the variables have the times, and only its GPUs need be asked for. */
-static void find_own_details(const struct ranktop_host_api *api, const char *id,
-                             struct ranktop_job_details *details)
+/* Since 23.02 the variables have the times. */
+static void read_own_variables(const struct ranktop_host_api *api, struct ranktop_batch_job *job)
 {
     const char *start = api->variable(api, "SLURM_JOB_START_TIME"),
-               *end = api->variable(api, "SLURM_JOB_END_TIME");
-    struct ranktop_batch_job asked = { 0 };
-    scheduler_name_from(api, "SLURM_JOB_NAME", details);
-    scheduler_set_start(details, start, "%s");
+               *end = api->variable(api, "SLURM_JOB_END_TIME"),
+               *threads = api->variable(api, "SLURM_THREADS_PER_CORE");
+    scheduler_name_from(api, "SLURM_JOB_NAME", &job->details);
+    scheduler_set_start(&job->details, start, "%s");
     if (start && end)
-        details->limit = strtol(end, NULL, 10) - strtol(start, NULL, 10);
-    if ((!start || !end || api->variable(api, "SLURM_GPUS_ON_NODE")) && *details->name && id &&
-        !id[strspn(id, "0123456789")] && lookup(api, id, &asked) == RANKTOP_FOUND)
-        *details = asked.details;
+        job->details.limit = strtol(end, NULL, 10) - strtol(start, NULL, 10);
+    /* The slots count only the threads that the job may use. A step or a part has its own number.
+     */
+    if (threads && strcmp(threads, "1") == 0 && !job->parts && !api->variable(api, "SLURM_STEP_ID"))
+        job->cpus_per_slot = 1;
+}
+
+/* No variable gives the job's cores, or its GPUs on every node. */
+static void ask_about_own_job(const struct ranktop_host_api *api, const char *id,
+                              struct ranktop_batch_job *job)
+{
+    struct ranktop_batch_job asked = { 0 };
+    if (*job->details.name && id && !id[strspn(id, "0123456789")] &&
+        lookup(api, id, &asked) == RANKTOP_FOUND)
+        job->details = asked.details;
+    job->cpus = asked.cpus;
+    job->node_sizes = asked.node_sizes;
     free(asked.hosts);
     free(asked.parts);
 }
@@ -237,7 +282,8 @@ static enum ranktop_answer current(const struct ranktop_host_api *api,
     if (job->parts && api->variable(api, "SLURM_JOB_ID_HET_GROUP_0"))
         id = api->variable(api, "SLURM_JOB_ID_HET_GROUP_0");
     if (job->hosts || add_variables(api, "", job)) {
-        find_own_details(api, id, &job->details);
+        read_own_variables(api, job);
+        ask_about_own_job(api, id, job);
         return scheduler_found(job, id);
     }
     /* A login that pam_slurm_adopt let in has only the id. */

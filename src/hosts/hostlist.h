@@ -15,8 +15,11 @@ struct host {
     char *name; /* checked: safe as an argument of ssh or srun, and on a terminal */
     char *user; /* to log in as, checked likewise; NULL for the default */
     long slots;
-    long cpus; /* that the batch job holds there, if its slots count processes; else 0 */
-    int part;  /* of a heterogeneous batch job */
+    /* Cores as the scheduler counts them, or 0 if it does not say. It may take threads for cores.
+     */
+    long cpus;      /* that the batch job holds there */
+    long node_cpus; /* that the node has */
+    int part;       /* of a heterogeneous batch job */
 };
 
 /* Zeroed is empty. */

@@ -80,13 +80,33 @@ struct batch_presence batch_presence_on(const struct node *node, const struct re
     return presence;
 }
 
-/* Slurm counts PUs. */
+static long divide_up(long count, long by)
+{
+    return (count + by - 1) / by;
+}
+
+/* The cores that `cpus` fill, where each core has `per_core` of them. */
+static int cores_of(long cpus, long per_core, const struct topo *topo)
+{
+    const long cores = divide_up(cpus, per_core < 1 ? 1 : per_core);
+    return cores < topo->core_count ? (int)cores : topo->core_count;
+}
+
+/* Where Slurm counts more CPUs than the node has cores, they are threads. */
 int batch_cores(const struct session_info *info, size_t host, const struct topo *topo)
 {
     const struct host *held = &info->hosts.hosts[host];
     const long cpus = held->cpus ? held->cpus : held->slots;
-    const long cores = session_info_is_slurm(info) ? (cpus + topo->smt - 1) / topo->smt : cpus;
-    return cores < topo->core_count ? (int)cores : topo->core_count;
+    const long counted = held->node_cpus > cpus ? held->node_cpus : cpus;
+    const long threads = session_info_is_slurm(info) ? divide_up(counted, topo->core_count) : 1;
+    return cores_of(cpus, threads < topo->smt ? threads : topo->smt, topo);
+}
+
+int batch_fewest_cores(const struct session_info *info, size_t host, const struct topo *topo)
+{
+    const struct host *held = &info->hosts.hosts[host];
+    return session_info_is_slurm(info) && !held->cpus ? cores_of(held->slots, topo->smt, topo)
+                                                      : batch_cores(info, host, topo);
 }
 
 void batch_open_cpus(const struct node *node, const struct registry *registry,

@@ -19,8 +19,11 @@ bool batch_is_launcher(const struct registry *registry, const struct process *pr
 struct batch_presence batch_presence_on(const struct node *node, const struct registry *registry,
                                         const struct session_info *info);
 /* How many cores the scheduler has given the job on one of its hosts. Where its slots count
- * processes and it says no more, that is only the least. */
+ * processes and it says no more, that is only the least. Where Slurm's slots may be threads or
+ * cores, it is the most that they can mean, so that no advice gives cores away. */
 int batch_cores(const struct session_info *info, size_t host, const struct topo *topo);
+/* The same, but the fewest that such slots can mean: for claims that the job has cores to spare. */
+int batch_fewest_cores(const struct session_info *info, size_t host, const struct topo *topo);
 
 /* Set `open` to the cpuset of the watched job's processes on a node, or else to the machine. */
 void batch_open_cpus(const struct node *node, const struct registry *registry,

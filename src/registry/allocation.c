@@ -45,6 +45,30 @@ static void add_cpus(const struct ranktop_batch_job *job, struct hostlist *hosts
     hostlist_clear(&held);
 }
 
+/* Turn the threads in each host's `cpus` into cores. They stay unknown for a host without a line.
+ */
+static void add_node_sizes(char *lines, struct hostlist *hosts)
+{
+    for (char *line; (line = strsep(&lines, "\n"));) {
+        struct hostlist members = { 0 };
+        struct error ignored;
+        const long cores = strtol(line, &line, 10), threads = strtol(line, &line, 10);
+        if (cores > 0 && cores <= MAX_SLOTS && threads > 0 && threads <= MAX_SLOTS)
+            hostfile_parse_list(&members, line, &ignored);
+        for (size_t i = 0; i < members.count; i++) {
+            struct host *host = hostlist_find(hosts, members.hosts[i].name);
+            if (host && !host->node_cpus) {
+                host->cpus = (host->cpus + threads - 1) / threads;
+                host->node_cpus = cores;
+            }
+        }
+        hostlist_clear(&members);
+    }
+    for (struct host *host = hosts->hosts; host < hosts->hosts + hosts->count; host++)
+        if (!host->node_cpus)
+            host->cpus = 0;
+}
+
 /* A host that is in two parts counts for the last. */
 static void add_parts(char *lines, struct hostlist *hosts)
 {
@@ -70,6 +94,8 @@ static int add_hosts(const struct ranktop_batch_job *job, struct hostlist *hosts
                     : hostfile_read(hosts, job->hostfile, err)) < 0)
         return -1;
     add_cpus(job, hosts);
+    if (job->node_sizes)
+        add_node_sizes(job->node_sizes, hosts);
     add_parts(job->parts, hosts);
     return 0;
 }

@@ -96,4 +96,5 @@ void host_api_free_job(struct ranktop_batch_job *job)
     free(job->hostfile);
     free(job->cpus);
     free(job->parts);
+    free(job->node_sizes);
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/batch.h"
 #include "registry/allocation.h"
 #include "util/alloc.h"
 #include "util/text.h"
@@ -164,6 +165,90 @@ static void test_slurm_arrays_and_parts(void **state)
     assert_finds("8+1", "slurm 8: n2 2");
 }
 
+/* Assert the fewest and the most cores of each host, which has 8 cores of 2 threads. */
+static void assert_cores(const char *id, const char *expected)
+{
+    struct session_info info = { .scheduler = alloc_string("slurm") };
+    struct allocation allocation;
+    struct error err;
+    struct buffer got = { 0 };
+    struct topo *topo = topo_from_description("package:2 core:4 pu:2", &err);
+    assert_non_null(topo);
+    assert_int_equal(allocation_find(registry, id, 60000, &info.hosts, &allocation, &err), 1);
+    for (size_t i = 0; i < info.hosts.count; i++) {
+        buffer_separate(&got, " ");
+        buffer_printf(&got, "%d-%d", batch_fewest_cores(&info, i, topo),
+                      batch_cores(&info, i, topo));
+    }
+    assert_string_equal(got.data, expected);
+    buffer_clear(&got);
+    topo_destroy(topo);
+    session_info_clear(&info);
+}
+
+static void enter_slurm_job(const char *nodes, const char *cpus)
+{
+    setenv("SLURM_JOB_ID", "7", 1);
+    setenv("SLURM_JOB_NAME", "x", 1);
+    setenv("SLURM_JOB_NODELIST", nodes, 1);
+    setenv("SLURM_JOB_CPUS_PER_NODE", cpus, 1);
+}
+
+static void test_slurm_cores(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *node; /* sockets, cores and threads in slurm.conf */
+        const char *cpu_ids, *variable, *cores;
+    } rows[] = {
+        { "2 4 2", "0-15", "16", "8-8" },
+        { "2 4 2", "0-15", "8", "8-8" }, /* --hint=nomultithread, or CPUs=8 */
+        { "2 4 2", "0-7", "8", "4-4" },
+        { "2 4 2", "0-7", "4", "4-4" },
+        { "2 4 1", "0-7", "8", "8-8" },
+        { "2 4 1", "0-3", "4", "4-4" },
+        { "16 1 1", "0-15", "16", "8-8" }, /* only CPUs=16 */
+        { "2 8 1", "0-7", "8", "4-4" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *job =
+            alloc_printf(SLURM_JOB("7", "RUNNING", SLURM_CPUS("n1", "%s")), rows[i].cpu_ids);
+        install("scontrol", NULL, job, "");
+        install("sinfo", NULL, text_label("%s n1\n", rows[i].node).text, "");
+        free(job);
+        enter_slurm_job("n1", rows[i].variable);
+        assert_cores(NULL, rows[i].cores);
+        assert_cores("7", rows[i].cores);
+        assert_finds(NULL, text_label("slurm 7: n1 %s", rows[i].variable).text);
+    }
+}
+
+static void test_slurm_cores_on_unlike_nodes(void **state)
+{
+    (void)state;
+    install("scontrol", NULL,
+            SLURM_JOB("7", "RUNNING", SLURM_CPUS("n[1-2]", "0-3") SLURM_CPUS("n3", "0-5")), "");
+    write_file("sinfo", "#!/bin/sh\n[ \"$4\" = '--nodes=n[1-2],n3' ] &&\n"
+                        "printf '2 4 2 m[1-2],n1\\n2 4 1 n2\\n2 4 2 n1\\n2 4 0 n3\\n'\n");
+    assert_cores("7", "2-2 4-4 3-6");
+}
+
+static void test_slurm_cores_without_an_answer(void **state)
+{
+    (void)state;
+    enter_slurm_job("n[1-4]", "16,12,8,1");
+    assert_cores(NULL, "8-8 6-6 4-8 1-1");
+    enter_slurm_job("n1", "8");
+    install("scontrol", NULL, SLURM_JOB("7", "RUNNING", SLURM_CPUS("n1", "0-7")), "");
+    install("sinfo", NULL, "", "Access/permission denied\n");
+    assert_cores("7", "4-8");
+    install("scontrol", NULL, "", "no controller\n");
+    setenv("SLURM_THREADS_PER_CORE", "1", 1);
+    assert_cores(NULL, "8-8");
+    setenv("SLURM_STEP_ID", "0", 1);
+    assert_cores(NULL, "4-8");
+}
+
 static void test_features(void **state)
 {
     (void)state;
@@ -253,6 +338,9 @@ int main(void)
         cmocka_unit_test_setup(test_bad_ids, reset),
         cmocka_unit_test_setup(test_slurm, reset),
         cmocka_unit_test_setup(test_slurm_arrays_and_parts, reset),
+        cmocka_unit_test_setup(test_slurm_cores, reset),
+        cmocka_unit_test_setup(test_slurm_cores_on_unlike_nodes, reset),
+        cmocka_unit_test_setup(test_slurm_cores_without_an_answer, reset),
         cmocka_unit_test_setup(test_features, reset),
         cmocka_unit_test_setup(test_pbs, reset),
         cmocka_unit_test_setup(test_lsf, reset),
