@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hosts/sshlogin.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -14,7 +15,9 @@
 
 void dialects_plain_spaces(char *text)
 {
-    static const char *const spaces[] = { "\u00a0", "\u2007", "\u2009", "\u200b", "\u202f" };
+    static const char *const spaces[] = {
+        "\u00a0", "\u2007", "\u2009", "\u200b", "\u202f", "\ufeff"
+    };
     for (size_t i = 0; i < COUNT_OF(spaces); i++)
         for (char *at = text; (at = strstr(at, spaces[i]));)
             memset(at, ' ', strlen(spaces[i]));
@@ -121,6 +124,8 @@ static int rewrite_factors(const char *line, struct buffer *out)
 
 int dialects_rewrite(const char *line, struct buffer *out, struct error *err)
 {
-    const int result = rewrite_rank(line, out, err);
+    int result = rewrite_rank(line, out, err);
+    if (!result)
+        result = sshlogin_rewrite(line, out, err);
     return result ? result : rewrite_factors(line, out);
 }

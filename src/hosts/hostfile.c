@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "hosts/abaqus.h"
+#include "hosts/charm.h"
 #include "hosts/dialects.h"
 #include "hosts/hostline.h"
 #include "util/buffer.h"
@@ -49,27 +51,61 @@ static int parse_line(struct hostline_reader *reader, char *line, struct error *
     return result;
 }
 
-static int parse_lines(struct hostlist *list, const char *origin, char *text, struct error *err)
+/* Cut off the next line, without its comment and indent. */
+static char *take_line(char **text, size_t *ends)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    struct hostline_reader reader = { .list = list };
-    dialects_plain_spaces(text);
+    char *line = *text;
+    *text = cut_line(line, ends);
+    line[strcspn(line, "#")] = '\0';
+    return line + strspn(line, " \t");
+}
+
+/* The parsers of whole texts put the number of a bad line in *number. */
+static int parse_nodelist(struct hostlist *list, char *text, size_t *number, struct error *err)
+{
+    struct charm_reader reader = { 0 };
+    int result = 0;
+    for (size_t ends = 0; text && result == 0;) {
+        *number = ends + 1;
+        result = charm_parse(&reader, list, take_line(&text, &ends), err);
+    }
+    charm_clear(&reader);
+    return result;
+}
+
+static int parse_lines(struct hostline_reader *reader, const char *origin, char *text,
+                       size_t *number, struct error *err)
+{
     const bool lists_cpus = dialects_is_affinity_file(origin, text);
     for (size_t ends = 0; text;) {
-        const size_t number = ends + 1;
-        /* Joined files have one mark each. */
-        char *line = text + (text_starts(text, byte_order_mark) ? sizeof byte_order_mark - 1 : 0);
-        text = cut_line(line, &ends);
-        line[strcspn(line, "#")] = '\0';
-        line += strspn(line, " \t");
+        *number = ends + 1;
+        char *line = take_line(&text, &ends);
         if (lists_cpus)
             line[strcspn(line, " \t")] = '\0';
-        if (!reader.names && text && dialects_is_header(line))
+        if (!reader->names && text && dialects_is_header(line))
             continue;
-        if (parse_line(&reader, line, err) < 0)
-            return error_set(err, "%s:%zu: %s", origin, number, err->text);
+        if (parse_line(reader, line, err) < 0)
+            return -1;
     }
-    return reader.names ? 0 : error_set(err, "%s: no hosts, only blank lines or comments", origin);
+    return 0;
+}
+
+static int parse_text(struct hostline_reader *reader, const char *origin, char *text,
+                      struct error *err)
+{
+    size_t number = 0;
+    int result;
+    dialects_plain_spaces(text);
+    if (abaqus_has_list(text)) {
+        result = abaqus_parse(reader->list, text, &number, err);
+    } else if (charm_is_nodelist(text)) {
+        result = parse_nodelist(reader->list, text, &number, err);
+    } else {
+        result = parse_lines(reader, origin, text, &number, err);
+        if (result == 0 && !reader->names)
+            return error_set(err, "%s: no hosts, only blank lines or comments", origin);
+    }
+    return result < 0 ? error_set(err, "%s:%zu: %s", origin, number, err->text) : 0;
 }
 
 int hostfile_parse(struct hostlist *list, const char *origin, const char *text, size_t len,
@@ -83,7 +119,8 @@ int hostfile_parse(struct hostlist *list, const char *origin, const char *text, 
         return error_set(err, "%s: the file is binary or UTF-16; save it as plain text", origin);
     struct buffer copy = { 0 };
     buffer_add(&copy, text, len);
-    const int result = parse_lines(list, origin, copy.data, err);
+    struct hostline_reader reader = { .list = list };
+    const int result = parse_text(&reader, origin, copy.data, err);
     buffer_clear(&copy);
     return result;
 }

@@ -174,6 +174,82 @@ static void test_refusals_name_the_cause(void **state)
     assert_says(parse_bytes("\xff\xfen\0001\0", 6), "UTF-16");
 }
 
+static void test_charm_nodelists(void **state)
+{
+    (void)state;
+    static const char *const rows[][2] = {
+        { "group main\nhost n1 ++cpus 4\nhost n2\nhost n2", "n1 4|n2 2" },
+        { "\ufeffgroup main ++shell ssh ++cpus 4\r\n host a # x\r\n\thost b ++cpus 2", "a 4|b 2" },
+        { "host n1\nhost 10.0.0.2 cpus 2", "n1 1|10.0.0.2 2" },
+        { "group main ++login me\nhost a\nhost b ++login you\nhost he@c", "me@a 1|you@b 1|he@c 1" },
+        { "group main ++cpus 4\nhost a\ngroup big\nhost A ++cpus 8\nhost b", "a 4|b 1" },
+        { "++cpus 2\ngroup x\nhost a\ngroup y ++cpus 3\nhost b\ngroup z\nhost c", "a 2|b 3|c 2" },
+        { "host a ++shell \"ssh -x\" ++pathfix /a /b ++speed 1.5 ++ext .x ++nice 5 ++cpus 3",
+          "a 3" },
+        { "host a ++setup cd /tmp; ls ++cpus 2", "a 2" },
+        { "host 4\nhost slots=2", "host 6" },
+        { "host slots\nn1 4", "n1 4" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_string_equal(parse(rows[i][0]), rows[i][1]);
+    assert_says(parse("group main\nhost n1 ++cpu 4"), "f:2: '++cpu' does not fit a Charm++");
+    assert_says(parse("host n1\nn2"), "f:2: 'n2' does not fit a Charm++");
+    assert_says(parse("host n1 ++cpus"), "f:1: '++cpus' lacks a value");
+    assert_says(parse("host n1 ++cpus four"), "f:1: 'four' is no number of CPUs");
+    assert_says(parse("host n1\nhost"), "f:2: a name must follow 'host'");
+}
+
+static void test_gnu_parallel_logins(void **state)
+{
+    (void)state;
+    static const char *const rows[][2] = {
+        { "8/n1\n2/me@n2\nn3", "n1 8|me@n2 2|n3 1" },
+        { "@fast/8/n1\n@fast+big/me@n2", "n1 8|me@n2 1" },
+        { ":\n16/:", "localhost 17" },
+        { "ssh -p 2222 n1\n4/ssh -4 -lme -o 'ProxyCommand nc a,b' n2", "n1 1|me@n2 4" },
+        { "//opt/bin/myssh -l me n1\n@g/6//usr/bin/ssh -i key n2", "me@n1 1|n2 6" },
+        { "n1,8/n2, 2/n[3,4],:", "n1 1|n2 8|n3 2|n4 2|localhost 1" },
+        { "2/me:secret@n1:2222\n3/2001:db8::1\n4/[::1]:22", "me@n1 2|2001:db8::1 3|::1 4" },
+        { "ssh 4\nssh slots=2", "ssh 6" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_string_equal(parse(rows[i][0]), rows[i][1]);
+    assert_string_equal(parse_list("8/n1,4/n2"), "n1 8|n2 4");
+    assert_says(parse("n1\n.."), "f:2: '..' stands for the hosts in ~/.parallel/sshloginfile");
+    assert_says(parse("-"), "f:1: '-' stands for the hosts in standard input");
+    assert_says(parse("8/n1 down"), "f:1: 'down' follows the host");
+    assert_says(parse("ssh n1 uptime"), "f:1: 'uptime' follows the host");
+    assert_says(parse("4/ssh -p 22"), "f:1: a host name must end");
+    assert_says(parse("12/31"), "f:1: a host name must end");
+}
+
+static void test_abaqus_host_lists(void **state)
+{
+    (void)state;
+    static const char *const rows[][2] = {
+        { "mp_host_list=[[\"n1\", 32], ['n2',32]]", "n1 32|n2 32" },
+        { "import os\ncpus=6\n#mp_host_list=[['old',1]]\nmp_host_list = [ # ours\r\n"
+          "  ['n1', 4],\n  # ['n2', 4],\n  ('n3', '2',),\n]\nmp_host_split=2\n",
+          "n1 4|n3 2" },
+        { "mp_host_list=[]\nmp_host_list=[['a',1]]\nmp_host_list=\\\n[['b',2],['b',1]]", "b 3" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_string_equal(parse(rows[i][0]), rows[i][1]);
+    static const char *const refusals[][2] = {
+        { "cpus=4\nmp_host_list=eval(os.environ['H'])", "f:2: mp_host_list must be written out" },
+        { "mp_host_list=[['a',1]]\nmp_host_list.append(['b',1])", "f:2: mp_host_list must be" },
+        { "mp_host_list=[['a',1]] + more", "expected the end of the line at '+ more'" },
+        { "mp_host_list=[['a',2*8]]", "expected a closing bracket at '*8]]'" },
+        { "mp_host_list=[\r['a',1],\r['b']]", "f:3: mp_host_list must be written out" },
+        { "mp_host_list=[['a',1],\n", "f:1: mp_host_list ends before a closing bracket" },
+        { "mp_host_list=[['$node',1]]", "f:1: '$node' is no host name" },
+        { "if x:\n mp_host_list=[['a',1]]\nelse:\n mp_host_list=[['b',1]]",
+          "f:4: mp_host_list is set" },
+    };
+    for (size_t i = 0; i < COUNT_OF(refusals); i++)
+        assert_says(parse(refusals[i][0]), refusals[i][1]);
+}
+
 static void test_long_input(void **state)
 {
     (void)state;
@@ -224,6 +300,9 @@ int main(void)
         cmocka_unit_test(test_recorded_cases),
         cmocka_unit_test(test_dialects),
         cmocka_unit_test(test_refusals_name_the_cause),
+        cmocka_unit_test(test_charm_nodelists),
+        cmocka_unit_test(test_gnu_parallel_logins),
+        cmocka_unit_test(test_abaqus_host_lists),
         cmocka_unit_test(test_long_input),
         cmocka_unit_test(test_paths),
         cmocka_unit_test(test_lists),
