@@ -45,8 +45,13 @@ static int parse_line(struct hostline_reader *reader, char *line, struct error *
 {
     struct buffer rewritten = { 0 };
     int result = dialects_rewrite(line, &rewritten, err);
+    /* A line that is rewritten has shown by its form which words are hosts. */
+    struct doubts *const doubts = reader->doubts;
+    if (result > 0)
+        reader->doubts = NULL;
     if (result >= 0)
         result = hostline_parse(reader, result ? rewritten.data : line, err);
+    reader->doubts = doubts;
     buffer_clear(&rewritten);
     return result;
 }
@@ -84,10 +89,13 @@ static int parse_lines(struct hostline_reader *reader, const char *origin, char 
             line[strcspn(line, " \t")] = '\0';
         if (!reader->names && text && dialects_is_header(line))
             continue;
-        if (parse_line(reader, line, err) < 0)
+        if (reader->doubts)
+            reader->doubts->line = *number;
+        if (parse_line(reader, line, err) < 0 ||
+            (reader->doubts && doubts_check_line(reader->doubts, number, err) < 0))
             return -1;
     }
-    return 0;
+    return reader->doubts ? doubts_check_file(reader->doubts, number, err) : 0;
 }
 
 static int parse_text(struct hostline_reader *reader, const char *origin, char *text,
@@ -108,8 +116,8 @@ static int parse_text(struct hostline_reader *reader, const char *origin, char *
     return result < 0 ? error_set(err, "%s:%zu: %s", origin, number, err->text) : 0;
 }
 
-int hostfile_parse(struct hostlist *list, const char *origin, const char *text, size_t len,
-                   struct error *err)
+static int parse_bytes(struct hostline_reader *reader, const char *origin, const char *text,
+                       size_t len, struct error *err)
 {
     if (!len)
         return error_set(err, "%s: the file is empty", origin);
@@ -119,10 +127,24 @@ int hostfile_parse(struct hostlist *list, const char *origin, const char *text, 
         return error_set(err, "%s: the file is binary or UTF-16; save it as plain text", origin);
     struct buffer copy = { 0 };
     buffer_add(&copy, text, len);
-    struct hostline_reader reader = { .list = list };
-    const int result = parse_text(&reader, origin, copy.data, err);
+    const int result = parse_text(reader, origin, copy.data, err);
     buffer_clear(&copy);
     return result;
+}
+
+int hostfile_parse(struct hostlist *list, const char *origin, const char *text, size_t len,
+                   struct error *err)
+{
+    struct hostline_reader reader = { .list = list };
+    return parse_bytes(&reader, origin, text, len, err);
+}
+
+int hostfile_parse_file(struct hostlist *list, const char *origin, const char *text, size_t len,
+                        struct error *err)
+{
+    struct doubts doubts = { 0 };
+    struct hostline_reader reader = { .list = list, .doubts = &doubts };
+    return parse_bytes(&reader, origin, text, len, err);
 }
 
 int hostfile_parse_list(struct hostlist *list, const char *text, struct error *err)
@@ -147,7 +169,7 @@ static int read_stream(struct hostlist *list, const char *origin, FILE *file, st
         buffer_add(&text, chunk, got);
     const int result = ferror(file)
                            ? error_set(err, "%s: %s", origin, strerror(errno))
-                           : hostfile_parse(list, origin, buffer_text(&text), text.len, err);
+                           : hostfile_parse_file(list, origin, buffer_text(&text), text.len, err);
     buffer_clear(&text);
     return result;
 }

@@ -28,7 +28,8 @@ struct entry {
     char *hosts;
     const char *user;
     long slots, max_slots; /* -1 if not given */
-    bool unscheduled;
+    bool unscheduled, has_setting;
+    bool follows_comma; /* true of the next item */
     const char *counts; /* what is left of Slurm's "2(x3),1", or NULL */
     long repeats;       /* hosts that still get `slots` from it */
 };
@@ -137,6 +138,20 @@ static int read_fields(char *fields, long *slots, struct error *err)
     return 0;
 }
 
+static void note_candidate(const struct item *item, const char *name)
+{
+    const struct entry *entry = item->entry;
+    struct candidate candidate = { name, SLOTS_ABSENT, entry->follows_comma };
+    if (entry->has_setting)
+        candidate.slots = SLOTS_SETTING;
+    else if (item->slots >= 0)
+        candidate.slots = SLOTS_COLON;
+    else if (entry->slots >= 0 || entry->counts)
+        candidate.slots = SLOTS_NUMBER;
+    if (entry->reader->doubts)
+        doubts_note(entry->reader->doubts, candidate);
+}
+
 static int add_item(struct entry *entry, char *name, struct error *err)
 {
     struct item item = { .entry = entry, .user = entry->user, .slots = -1 };
@@ -160,6 +175,7 @@ static int add_item(struct entry *entry, char *name, struct error *err)
     if (fields && read_fields(fields, &item.slots, err) < 0)
         return -1;
     item.ranged = strchr(name, '[');
+    note_candidate(&item, name);
     return range_expand(name, add_name, &item, err);
 }
 
@@ -178,6 +194,7 @@ static int add_items(struct entry *entry, struct error *err)
         if (!seen)
             return 0;
         item = at + 1;
+        entry->follows_comma = true;
     }
 }
 
@@ -238,6 +255,7 @@ static int read_attribute(struct entry *entry, char *key, struct error *err)
     char *value = key;
     strsep(&value, "=");
     text_lower(key);
+    entry->has_setting = true;
     if (text_matches(key, slots))
         return read_slots(value, &entry->slots, err);
     if (text_matches(key, maxima))
@@ -259,7 +277,7 @@ static void cut_port(char *name)
         *port = '\0';
 }
 
-static int read_word(struct entry *entry, char *word, struct error *err)
+static int read_word(struct entry *entry, char *word, bool follows_comma, struct error *err)
 {
     if (entry->hosts && is_decimal(word))
         return read_slots(word, &entry->slots, err);
@@ -269,7 +287,8 @@ static int read_word(struct entry *entry, char *word, struct error *err)
     if (!counts && !address && !attribute) {
         if (add_entry(entry, err) < 0)
             return -1;
-        *entry = (struct entry){ entry->reader, word, .slots = -1, .max_slots = -1 };
+        *entry = (struct entry){ entry->reader, word, .slots = -1, .max_slots = -1,
+                                 .follows_comma = follows_comma };
         return 0;
     }
     if (!entry->hosts)
@@ -333,8 +352,14 @@ int hostline_parse(struct hostline_reader *reader, char *line, struct error *err
         line += sizeof label - 1;
     cut_queue(line);
     struct entry entry = { .reader = reader };
-    for (char *word; (word = strsep(&line, " "));)
-        if (*word && read_word(&entry, word, err) < 0)
+    bool follows_comma = false;
+    for (char *word; (word = strsep(&line, " "));) {
+        if (!*word)
+            continue;
+        const bool ends_in_comma = word[strlen(word) - 1] == ',';
+        if (read_word(&entry, word, follows_comma, err) < 0)
             return -1;
+        follows_comma = ends_in_comma;
+    }
     return add_entry(&entry, err);
 }

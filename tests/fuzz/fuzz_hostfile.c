@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct hostlist list = { 0 };
     struct error err = { "" };
-    if (hostfile_parse(&list, "hosts", (const char *)data, size, &err) < 0)
+    if (hostfile_parse_file(&list, "hosts", (const char *)data, size, &err) < 0)
         assert(text_starts(err.text, "hosts") && fuzz_is_clean(err.text));
     assert(list.count <= MAX_HOSTS);
     for (size_t i = 0; i < list.count; i++) {

@@ -34,7 +34,7 @@ static const char *parse_bytes(const char *text, size_t len)
 {
     struct hostlist list = { 0 };
     struct error err;
-    return describe(&list, hostfile_parse(&list, "f", text, len, &err), &err);
+    return describe(&list, hostfile_parse_file(&list, "f", text, len, &err), &err);
 }
 
 static const char *parse(const char *text)
@@ -121,7 +121,7 @@ static void test_dialects(void **state)
         { "n1 4\nn1 5\nn1 6", "n1 3" },
         { "n1 0\nn2 0", "n1 1|n2 1" },
         { "head 0\nn1 2\nn1 4", "head 0|n1 6" },
-        { "n1 4.0\nn2 slots=2.00\nn3:1.0 10.0.0.1", "n1 4|n2 2|n3 1|10.0.0.1 1" },
+        { "n1 4.0\nn2 slots=2.00\nn3:1.0\n10.0.0.1", "n1 4|n2 2|n3 1|10.0.0.1 1" },
         { "Host  Slots\nn1 4", "n1 4" },
         { "HOSTNAMES\nn1\nhost", "n1 1|host 1" },
         { "n1\u00a04\u00a0\nn2\u202fn3", "n1 4|n2 1|n3 1" },
@@ -172,6 +172,78 @@ static void test_refusals_name_the_cause(void **state)
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         assert_says(parse(rows[i][0]), rows[i][1]);
     assert_says(parse_bytes("\xff\xfen\0001\0", 6), "UTF-16");
+}
+
+static void test_no_word_of_a_report_becomes_a_host(void **state)
+{
+    (void)state;
+    static const char *const rows[][2] = {
+        { "node01 4 cores", "f:1: 'cores' after 'node01' looks like a column" },
+        { "node01 down", "f:1: 'down' after 'node01'" },
+        { "node01 kaputt", "f:1: 'kaputt' after 'node01'" },
+        { "alpha 4 Kerne", "f:1: 'Kerne' after 'alpha'" },
+        { "alpha offline", "f:1: 'offline' looks like a heading, a total or a note" },
+        { "node01,idle", "f:1: 'idle'" },
+        { "Total 12", "f:1: 'Total' looks like a heading, a total or a note" },
+        { "n1:4\ntotal:4", "f:2: 'total'" },
+        { "n1 8\nn2 4\nSumme 12", "f:3: 'Summe'" },
+        { "Production\n\nn1\nn2", "f:1: 'Production'" },
+        { "Rack 1\nn1\nRack 2\nn2", "f:1: 'Rack'" },
+        { "n1\n2024-05-01", "f:2: '2024-05-01'" },
+        { "node01 64G", "f:1: '64G'" },
+        { "node01 x86_64", "f:1: 'x86_64'" },
+        { "node01 4 mem 64", "f:1: 'mem'" },
+        { "node01 gpu:4", "f:1: 'gpu'" },
+        { "n1 a100\nn2 v100", "f:1: 'a100' after 'n1'" },
+        { "n1,skylake\nn2,haswell", "f:2: 'haswell' after 'n2'" },
+        { "10.0.0.1 node01", "f:1: '10.0.0.1' and 'node01' may be one machine" },
+        { "node01\t10.0.0.1", "may be one machine" },
+        { "::1 localhost ip6-localhost", "may be one machine" },
+        { "n1.example.org n1", "may be one machine" },
+        { "n1 n1-ib", "may be one machine" },
+        { "batch n[1-4]", "f:1: 'n[1-4]' after 'batch'" },
+        { "NODELIST NODES PARTITION STATE\nn1 1 batch idle", "f:1: 'NODELIST'" },
+        { "HOSTNAME ARCH NCPU\n-----\nglobal - -", "f:1: " },
+        { "n1\n     state = free\n     np = 4", "f:2: " },
+        { "Host n1\n  User me", "f:1: " },
+        { "group main\nn1", "f:1: 'main' after 'group'" },
+        { "these are mine", "f:1: 'are' after 'these'" },
+        { "n1\nn2\nask somebody first", "f:3: 'somebody' after 'ask'" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_says(parse(rows[i][0]), rows[i][1]);
+}
+
+static void test_hosts_with_plain_names_are_kept(void **state)
+{
+    (void)state;
+    static const char *const rows[][2] = {
+        { "alpha beta\ngamma delta", "alpha 1|beta 1|gamma 1|delta 1" },
+        { "n1 n2 gpu1", "n1 1|n2 1|gpu1 1" },
+        { "n1 n2\ngpu1 gpu2", "n1 1|n2 1|gpu1 1|gpu2 1" },
+        { "head\nn1\nlocalhost 2", "head 1|n1 1|localhost 2" },
+        { "head, n1,gpu1\nn2", "head 1|n1 1|gpu1 1|n2 1" },
+        { "head 1 n1 4", "head 1|n1 4" },
+        { "rack1n1 rack1n2", "rack1n1 1|rack1n2 1" },
+        { "a.example b.example\n10.0.0.1 10.0.0.2",
+          "a.example 1|b.example 1|10.0.0.1 1|10.0.0.2 1" },
+        { "Zeus\nHera 2", "Zeus 1|Hera 2" },
+        { "Master\nMaster\nMaster\nn1", "Master 3|n1 1" },
+        { "total slots=12\nZeus:2\nn1", "total 12|Zeus 2|n1 1" },
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_string_equal(parse(rows[i][0]), rows[i][1]);
+}
+
+static void test_typed_lists_and_schedulers_are_believed(void **state)
+{
+    (void)state;
+    static const char text[] = "Head n1 n1 idle";
+    struct hostlist list = { 0 };
+    struct error err;
+    assert_string_equal(describe(&list, hostfile_parse(&list, "", text, strlen(text), &err), &err),
+                        "Head 1|n1 2|idle 1");
+    assert_string_equal(parse_list(text), "Head 1|n1 2|idle 1");
 }
 
 static void test_charm_nodelists(void **state)
@@ -300,6 +372,9 @@ int main(void)
         cmocka_unit_test(test_recorded_cases),
         cmocka_unit_test(test_dialects),
         cmocka_unit_test(test_refusals_name_the_cause),
+        cmocka_unit_test(test_no_word_of_a_report_becomes_a_host),
+        cmocka_unit_test(test_hosts_with_plain_names_are_kept),
+        cmocka_unit_test(test_typed_lists_and_schedulers_are_believed),
         cmocka_unit_test(test_charm_nodelists),
         cmocka_unit_test(test_gnu_parallel_logins),
         cmocka_unit_test(test_abaqus_host_lists),
