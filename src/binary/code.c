@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "binary/dynamic.h"
+#include "binary/sections.h"
+#include "binary/unwind.h"
 #include "util/alloc.h"
 #include "util/numbers.h"
 #include "util/text.h"
@@ -28,25 +31,17 @@ struct code_regions {
     size_t region_count;
     struct function *declared;
     size_t declared_count;
-    struct span unwind;
-    struct span initialisers; /* .init_array */
 };
 
 static void declare(struct code_regions *layout, uint64_t address, uint64_t size, const char *name)
 {
-    if (size)
-        *ARRAY_PUSH(layout->declared, layout->declared_count) =
-            (struct function){ { .address = address, .size = size }, name, true };
+    *ARRAY_PUSH(layout->declared, layout->declared_count) =
+        (struct function){ { .address = address, .size = size }, name, true };
 }
 
-static void read_symbols(struct code *code, struct code_regions *layout, const struct image *image,
-                         const GElf_Shdr *section)
+static void read_symbols(struct code *code, struct code_regions *layout, Elf_Data *symbols,
+                         struct span strings, bool is_dynamic)
 {
-    Elf_Data *symbols = image_records(image, image_of_section(image, section), ELF_T_SYM);
-    GElf_Shdr names;
-    if (!gelf_getshdr(elf_getscn(image->elf, section->sh_link), &names))
-        return;
-    const struct span strings = image_of_section(image, &names);
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
         const char *name = image_string(strings, symbol.st_name);
@@ -54,33 +49,27 @@ static void read_symbols(struct code *code, struct code_regions *layout, const s
         if (symbol.st_shndx != SHN_UNDEF && name && text_matches(name, vector_names))
             code->vector_variants = true;
         /* A program holds its own copy of a variable that it imports. */
-        if (symbol.st_shndx == SHN_UNDEF ||
-            (type == STT_OBJECT && section->sh_type == SHT_DYNSYM)) {
+        if (symbol.st_shndx == SHN_UNDEF || (type == STT_OBJECT && is_dynamic)) {
             if (name && text_matches(name, cpu_tests))
                 code->imports_cpu_test = true;
         } else if (type == STT_GNU_IFUNC) {
             *ARRAY_PUSH(code->resolvers, code->resolver_count) = symbol.st_value;
-        } else if (type == STT_FUNC) {
+        } else if (type == STT_FUNC && symbol.st_size) {
             declare(layout, symbol.st_value, symbol.st_size, name && *name ? name : NULL);
         }
     }
 }
 
-/* A linker may leave the addresses in .init_array to the relocations. */
-static void read_relocations(struct code *code, const struct code_regions *layout,
-                             const struct image *image, const GElf_Shdr *section)
+/* A linker may leave the addresses of the initialisers to the relocations. */
+static void read_relocations(struct code *code, Elf_Data *relocations, Elf_Data *symbols,
+                             struct span initialisers)
 {
-    Elf_Data *relocations = image_records(image, image_of_section(image, section), ELF_T_RELA);
-    GElf_Shdr table;
-    Elf_Data *symbols = gelf_getshdr(elf_getscn(image->elf, section->sh_link), &table)
-                            ? image_records(image, image_of_section(image, &table), ELF_T_SYM)
-                            : NULL;
     GElf_Rela relocation;
     for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
         GElf_Sym symbol = { 0 };
         if (GELF_R_TYPE(relocation.r_info) == R_X86_64_IRELATIVE)
             *ARRAY_PUSH(code->resolvers, code->resolver_count) = (uint64_t)relocation.r_addend;
-        if (relocation.r_offset - layout->initialisers.address >= layout->initialisers.size)
+        if (relocation.r_offset - initialisers.address >= initialisers.size)
             continue;
         gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol);
         *ARRAY_PUSH(code->initialisers, code->initialiser_count) =
@@ -88,79 +77,81 @@ static void read_relocations(struct code *code, const struct code_regions *layou
     }
 }
 
-static void read_initialisers(struct code *code, struct code_regions *layout,
-                              const struct image *image)
+static void read_initialisers(struct code *code, struct span initialisers)
 {
-    GElf_Shdr section;
-    for (Elf_Scn *at = NULL; (at = elf_nextscn(image->elf, at)) && gelf_getshdr(at, &section);)
-        if (section.sh_type == SHT_INIT_ARRAY)
-            layout->initialisers = image_of_section(image, &section);
     uint64_t address;
-    for (size_t at = 0; at + sizeof address <= layout->initialisers.size; at += sizeof address) {
-        memcpy(&address, layout->initialisers.bytes + at, sizeof address);
+    for (size_t at = 0; at + sizeof address <= initialisers.size; at += sizeof address) {
+        memcpy(&address, initialisers.bytes + at, sizeof address);
         *ARRAY_PUSH(code->initialisers, code->initialiser_count) = le64toh(address);
     }
 }
 
-static void read_sections(struct code *code, struct code_regions *layout, const struct image *image)
+static void read_dynamic(struct code *code, struct code_regions *layout, const struct image *image)
 {
-    size_t names = 0, budget = image->file.size;
-    elf_getshdrstrndx(image->elf, &names);
-    GElf_Shdr section;
-    for (Elf_Scn *at = NULL; (at = elf_nextscn(image->elf, at)) && gelf_getshdr(at, &section);) {
-        const struct span span = image_of_section(image, &section);
-        const char *name = elf_strptr(image->elf, names, section.sh_name);
-        /* Sections that overlap must not multiply the work. */
-        if (span.size > budget)
-            continue;
-        budget -= span.size;
-        if (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM)
-            read_symbols(code, layout, image, &section);
-        else if (section.sh_type == SHT_RELA)
-            read_relocations(code, layout, image, &section);
-        else if (section.sh_flags & SHF_EXECINSTR)
-            ARRAY_PUSH(layout->regions, layout->region_count)->span = span;
-        else if (name && strcmp(name, ".eh_frame") == 0)
-            layout->unwind = span;
-    }
+    Elf_Data *symbols = image_records(image, dynamic_symbols(image), ELF_T_SYM);
+    const struct span initialisers = dynamic_table(image, DT_INIT_ARRAY, DT_INIT_ARRAYSZ),
+                      tables[] = { dynamic_table(image, DT_RELA, DT_RELASZ),
+                                   dynamic_table(image, DT_JMPREL, DT_PLTRELSZ) };
+    read_symbols(code, layout, symbols, dynamic_from(image, DT_STRTAB), true);
+    read_initialisers(code, initialisers);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        read_relocations(code, image_records(image, tables[i], ELF_T_RELA), symbols, initialisers);
 }
 
-static uint32_t word_at(struct span span, size_t offset)
+static void read_unwind_table(struct code_regions *layout, const struct image *image)
 {
-    uint32_t word;
-    memcpy(&word, span.bytes + offset, sizeof word);
-    return le32toh(word);
+    size_t count;
+    struct span *functions = unwind_functions(image, &count);
+    for (size_t i = 0; i < count; i++)
+        declare(layout, functions[i].address, functions[i].size, NULL);
+    free(functions);
 }
 
-/* Unwind tables hold addresses as signed 32-bit distances, outside the large code model. */
-static uint64_t address_at(struct span span, size_t offset)
+static bool is_left_out(const struct sections *sections, const struct image *image,
+                        uint64_t address)
 {
-    return span.address + offset + (uint64_t)(int32_t)word_at(span, offset);
+    return image_code_from(image, address).size && !sections_have_code(sections, address);
 }
 
-static void read_segments(struct code_regions *layout, const struct image *image)
+/* Whether the sections of code hold all the functions that the segments lead to. */
+static bool hold_functions(const struct sections *sections, const struct code_regions *layout,
+                           const struct image *image)
 {
-    size_t budget = image->file.size;
+    for (size_t i = 0; i < layout->declared_count; i++)
+        if (is_left_out(sections, image, layout->declared[i].span.address))
+            return false;
+    return !image->header.e_entry || !is_left_out(sections, image, image->header.e_entry);
+}
+
+static void use_sections(struct code *code, struct code_regions *layout, const struct image *image,
+                         const struct sections *sections)
+{
+    for (size_t i = 0; i < sections->code_count; i++)
+        ARRAY_PUSH(layout->regions, layout->region_count)->span = sections->code[i];
+    read_symbols(code, layout, image_records(image, sections->symbols, ELF_T_SYM),
+                 sections->symbol_names, false);
+    if (image_segment(image, PT_DYNAMIC))
+        return;
+    read_initialisers(code, sections->initialisers);
+    read_relocations(code, image_records(image, sections->relocations, ELF_T_RELA), NULL,
+                     sections->initialisers);
+}
+
+static void use_segments(struct code_regions *layout, const struct image *image)
+{
+    size_t budget = image->file.size; /* segments that overlap must not multiply the work */
     for (size_t i = 0; i < image->segment_count; i++) {
         const GElf_Phdr *segment = &image->segments[i];
         const struct span span = image_of_segment(image, segment);
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) && span.size <= budget) {
             budget -= span.size;
             ARRAY_PUSH(layout->regions, layout->region_count)->span = span;
-        } else if (segment->p_type == PT_GNU_EH_FRAME && span.size >= 8) {
-            layout->unwind = image_from(image, address_at(span, 4));
         }
     }
-}
-
-/* The unwind table survives strip. An entry is: length, parent (0 if it is one), start, size. */
-static void read_unwind_table(struct code_regions *layout)
-{
-    const struct span table = layout->unwind;
-    for (size_t at = 0; at + 16 <= table.size && word_at(table, at);
-         at += 4 + (size_t)word_at(table, at))
-        if (word_at(table, at + 4))
-            declare(layout, address_at(table, at + 8), word_at(table, at + 12), NULL);
+    /* An empty function makes the decoder start afresh, behind the padding before .fini. */
+    const uint64_t finaliser = dynamic_value(image, DT_FINI);
+    if (finaliser)
+        declare(layout, finaliser, 0, NULL);
 }
 
 static int by_address_then_named(const void *left, const void *right)
@@ -208,11 +199,16 @@ void code_map(struct code *code, const struct image *image)
 {
     struct code_regions layout = { 0 };
     *code = (struct code){ 0 };
-    read_initialisers(code, &layout, image);
-    read_sections(code, &layout, image);
-    if (!layout.region_count)
-        read_segments(&layout, image);
-    read_unwind_table(&layout);
+    read_dynamic(code, &layout, image);
+    read_unwind_table(&layout, image);
+    struct sections sections;
+    code->has_sections =
+        sections_read(&sections, image) && hold_functions(&sections, &layout, image);
+    if (code->has_sections)
+        use_sections(code, &layout, image, &sections);
+    else
+        use_segments(&layout, image);
+    free(sections.code);
     if (layout.region_count)
         qsort(layout.regions, layout.region_count, sizeof *layout.regions, by_address_then_named);
     if (layout.declared_count)

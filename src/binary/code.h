@@ -20,6 +20,7 @@ struct code {
     size_t resolver_count;
     uint64_t *initialisers; /* which the loader calls */
     size_t initialiser_count;
+    bool has_sections; /* a table that agrees with the segments; without one, data may be in here */
     bool imports_cpu_test; /* it has another library tell it what the CPU can do */
     bool vector_variants;  /* it has functions in several vector widths, for callers to pick from */
 };

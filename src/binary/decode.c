@@ -99,6 +99,7 @@ struct decode_summary decode_summary(const struct decoder *decoder, const struct
     if (in_data && !function->declared)
         summary = (struct decode_summary){ 0 };
     summary.cpuid = cpuid;
+    summary.has_data = in_data;
     return summary;
 }
 

@@ -10,6 +10,7 @@
 struct decode_summary {
     extension_set needs;
     bool cpuid;
+    bool has_data; /* bytes that are no instruction, behind which nothing counts */
     /* A compiler that may use AVX writes every SSE instruction in AVX's encoding. */
     bool avx_encoding;
     bool sse_encoding;

@@ -55,8 +55,7 @@ static const char *read_headers(struct image *image)
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
         return "is an ELF file, but neither a program nor a shared object";
     image->file.bytes = (const uint8_t *)elf_rawfile(image->elf, &image->file.size);
-    if (!image->file.bytes || header->e_phnum > MAX_SEGMENTS ||
-        !holds(image, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
+    if (!image->file.bytes || header->e_phnum > MAX_SEGMENTS)
         return damaged;
     for (int i = 0; i < header->e_phnum; i++) {
         GElf_Phdr *segment = ARRAY_PUSH(image->segments, image->segment_count);
@@ -112,7 +111,12 @@ struct span image_of_segment(const struct image *image, const GElf_Phdr *segment
 {
     if (!segment)
         return (struct span){ 0 };
-    return slice(image, segment->p_offset, segment->p_filesz, segment->p_vaddr);
+    /* The kernel reads these two by their offset, and the loader the others in memory. */
+    if (segment->p_type == PT_LOAD || segment->p_type == PT_INTERP)
+        return slice(image, segment->p_offset, segment->p_filesz, segment->p_vaddr);
+    struct span span = image_from(image, segment->p_vaddr);
+    span.size = MIN(span.size, segment->p_filesz);
+    return span;
 }
 
 struct span image_of_section(const struct image *image, const GElf_Shdr *section)
@@ -122,15 +126,41 @@ struct span image_of_section(const struct image *image, const GElf_Shdr *section
     return slice(image, section->sh_offset, section->sh_size, section->sh_addr);
 }
 
-struct span image_from(const struct image *image, uint64_t address)
+static struct span loaded_from(const struct image *image, uint64_t address, uint32_t flags)
 {
     for (size_t i = 0; i < image->segment_count; i++) {
         const GElf_Phdr *segment = &image->segments[i];
         const uint64_t skip = address - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && skip < segment->p_filesz)
+        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags &&
+            skip < segment->p_filesz)
             return slice(image, segment->p_offset + skip, segment->p_filesz - skip, address);
     }
     return (struct span){ 0 };
+}
+
+struct span image_from(const struct image *image, uint64_t address)
+{
+    return loaded_from(image, address, 0);
+}
+
+struct span image_code_from(const struct image *image, uint64_t address)
+{
+    return loaded_from(image, address, PF_X);
+}
+
+struct span image_skip(struct span span, uint64_t size)
+{
+    if (size >= span.size)
+        return (struct span){ .address = span.address + span.size };
+    return (struct span){ span.bytes + size, span.address + size, span.size - size };
+}
+
+uint32_t image_word(struct span span, size_t offset)
+{
+    uint32_t word = 0;
+    if (offset < span.size && span.size - offset >= sizeof word)
+        memcpy(&word, span.bytes + offset, sizeof word);
+    return le32toh(word);
 }
 
 Elf_Data *image_records(const struct image *image, struct span span, Elf_Type type)

@@ -170,6 +170,21 @@ static void word_unsure_instructions(const struct verdict_context *context, stru
     }
 }
 
+static void word_lost_sections(const struct verdict_context *context, struct buffer *words)
+{
+    for (size_t i = 0; i < context->file_count; i++) {
+        const struct binary_library *file = &context->files[i];
+        const struct extension_use *usage = &file->object->usage;
+        if (!file->system &&
+            (usage->has_unread_code || (usage->maybe_unguarded & context->lacking))) {
+            buffer_printf(words,
+                          "; %s has no sound section table, so its code is only partly known",
+                          basename(file->path));
+            return;
+        }
+    }
+}
+
 /* Each starts with "; ". The caller frees the text. */
 static char *blind_spots(const struct verdict_context *context)
 {
@@ -182,6 +197,7 @@ static char *blind_spots(const struct verdict_context *context)
     else if (!binary->object->usage.has_code)
         buffer_printf(&words, "; %s has no code", basename(binary->path));
     word_unsure_instructions(context, &words);
+    word_lost_sections(context, &words);
     if (!context->glibc && newest_glibc_user(context))
         buffer_printf(&words, "; the node's glibc is unknown");
     const size_t unread = binary->library_count + 1 - context->file_count;

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "binary/dynamic.h"
 #include "binary/image.h"
 #include "util/alloc.h"
 #include "util/text.h"
@@ -90,15 +91,10 @@ static void read_versions(struct object *object, Elf_Data *needs, struct span st
 /* Reads segments, as the loader does, since a file need not have sections. False if damaged. */
 static bool read_dynamic(struct object *object, const struct image *image)
 {
-    const struct span span = image_of_segment(image, image_segment(image, PT_DYNAMIC));
-    Elf_Data *entries = image_records(image, span, ELF_T_DYN);
-    struct span strings = { 0 }, versions = { 0 };
+    Elf_Data *entries = dynamic_entries(image);
+    const struct span strings = dynamic_from(image, DT_STRTAB),
+                      versions = dynamic_from(image, DT_VERNEED);
     GElf_Dyn entry;
-    for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++)
-        if (entry.d_tag == DT_STRTAB)
-            strings = image_from(image, entry.d_un.d_ptr);
-        else if (entry.d_tag == DT_VERNEED)
-            versions = image_from(image, entry.d_un.d_ptr);
     for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++) {
         char **slot;
         if (entry.d_tag == DT_NEEDED)

@@ -204,6 +204,20 @@ static void blame_avx_throughout(struct scan *scan)
         scan->usage->unguarded |= scan->usage->used & extension_named("avx");
 }
 
+/* Only sections lead to a static program's initialisers and resolvers, and to the symbols of
+ * functions that have no unwind entry. */
+static void note_blind_spots(struct scan *scan, const struct image *image)
+{
+    const bool is_static = !image_segment(image, PT_DYNAMIC);
+    for (size_t i = 0; i < scan->code.function_count; i++) {
+        const bool declared = scan->code.functions[i].declared;
+        if (is_static || !declared)
+            scan->usage->maybe_unguarded |= scan->facts[i].summary.needs;
+        if (!declared && scan->facts[i].summary.has_data)
+            scan->usage->has_unread_code = true;
+    }
+}
+
 static char *describe(const struct scan *scan, const struct function *function)
 {
     if (function->name || function == scan->main)
@@ -232,6 +246,8 @@ void extension_use_scan(struct extension_use *usage, const struct image *image)
             blame_avx_throughout(&scan);
         }
     }
+    if (!scan.code.has_sections)
+        note_blind_spots(&scan, image);
     for (int i = 0; i < EXTENSION_COUNT; i++)
         if (scan.example[i])
             usage->example[i] = describe(&scan, scan.example[i]);

@@ -12,6 +12,10 @@ struct extension_use {
     bool has_code;
     extension_set used;
     extension_set unguarded;
+    /* For lack of a sound section table: some code may have been taken for data, and these may be
+     * unguarded too. */
+    bool has_unread_code;
+    extension_set maybe_unguarded;
     /* For each that is used, a function's name or address: an unguarded one if there is one. */
     char *example[EXTENSION_COUNT];
 };

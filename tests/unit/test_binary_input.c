@@ -20,7 +20,7 @@ static void other_files_get_a_plain_message(void **state)
     (void)state;
     kit_build("echo '#!/bin/sh' >script && : >empty && mkdir directory && mkfifo pipe && "
               "cc -c plain.c && ar rc plain.a plain.o && cc -o whole main.c plain.o && "
-              "head -c 10 whole >stub && head -c 5000 whole >half && head -c -1 whole >most && "
+              "head -c 10 whole >stub && head -c 5000 whole >half && "
               "cp whole locked && chmod 0 locked");
     expect_refusal("script", "is a script");
     expect_refusal("empty", "is empty");
@@ -32,7 +32,6 @@ static void other_files_get_a_plain_message(void **state)
     expect_refusal("plain.a", "is a static library");
     expect_refusal("stub", "truncated");
     expect_refusal("half", "truncated");
-    expect_refusal("most", "truncated");
     if (access("locked", R_OK) < 0)
         expect_refusal("locked", "Permission denied");
 }
