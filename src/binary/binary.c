@@ -186,6 +186,8 @@ struct binary *binary_open_cached(const char *path, struct object_cache *cache,
     *binary = (struct binary){ .path = alloc_string(path),
                                .machine = object->machine,
                                .scanned = object->scanned,
+                               .lacks_loader =
+                                   object->interpreter && access(object->interpreter, F_OK) < 0,
                                .object = object };
     struct loader loader = { .binary = binary, .cache = cache, .siblings = siblings };
     search_path_add_system(&loader.system, "/etc/ld.so.conf");

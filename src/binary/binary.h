@@ -27,6 +27,7 @@ struct binary {
     bool scanned;                     /* false when instruction scanning does not cover machine */
     struct binary_library *libraries; /* transitive, in load order */
     size_t library_count;
+    bool lacks_loader;           /* the front end does not have the program's interpreter */
     const struct object *object; /* for binary_judge */
     struct object_cache *cache;  /* NULL when the objects are borrowed */
     /* A directory has no object, but these files, and the libraries of them all. */

@@ -200,6 +200,10 @@ static char *blind_spots(const struct verdict_context *context)
     word_lost_sections(context, &words);
     if (!context->glibc && newest_glibc_user(context))
         buffer_printf(&words, "; the node's glibc is unknown");
+    /* A library may name a loader so that it can be run, but is loaded without. */
+    if (binary->lacks_loader && !binary->object->soname)
+        buffer_printf(&words, "; the loader %s is not on the front end",
+                      binary->object->interpreter);
     const size_t unread = binary->library_count + 1 - context->file_count;
     for (size_t i = 0; i < binary->library_count; i++)
         if (!binary->libraries[i].object) {

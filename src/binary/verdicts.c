@@ -53,6 +53,8 @@ struct verdicts verdicts_create(const struct binary *binary, const struct cluste
         verdicts.compatible[i] = outcome->judgement.verdict < VERDICT_UNKNOWN;
         if (outcome->judgement.verdict > VERDICT_UNKNOWN)
             verdicts.fails = true;
+        if (outcome->judgement.verdict == VERDICT_UNKNOWN)
+            verdicts.is_unknown = true;
     }
     return verdicts;
 }

@@ -20,6 +20,7 @@ struct verdicts {
     size_t *outcome_of; /* by node; SIZE_MAX if it was not read */
     bool *compatible;   /* by node: the program is expected to run there */
     bool fails;         /* on some node */
+    bool is_unknown;    /* on some node that was read */
 };
 
 struct verdicts verdicts_create(const struct binary *binary, const struct cluster *cluster);

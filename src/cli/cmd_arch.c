@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/arch_page.h"
 #include "cli/binary_check.h"
@@ -10,16 +12,24 @@
 #include "registry/allocation.h"
 #include "report/document.h"
 
+/* Without a program, a host is judged by its instruction set alone. */
+static bool is_known_compatible(const struct comparison *comparison, size_t profile,
+                                bool has_binary)
+{
+    return comparison->compatible[profile] &&
+           (has_binary || comparison->known[comparison->class_of[profile]]);
+}
+
 /* A line per slot is the one form that every launcher reads. Returns how many hosts have any. With
  * a NULL file, it only counts. */
-static size_t print_compatible(FILE *file, const struct analysis *analysis)
+static size_t print_compatible(FILE *file, const struct analysis *analysis, bool has_binary)
 {
     const struct comparison *comparison = analysis->hardware.comparison;
     size_t count = 0;
     for (size_t i = 0; i < comparison->compared.nodes.count; i++) {
         const struct host *host =
             &analysis->cluster->info->hosts.hosts[comparison_node(comparison, i)];
-        if (!comparison->compatible[i] || !host->slots)
+        if (!is_known_compatible(comparison, i, has_binary) || !host->slots)
             continue;
         count++;
         for (long slot = 0; file && slot < host->slots; slot++)
@@ -29,16 +39,41 @@ static size_t print_compatible(FILE *file, const struct analysis *analysis)
     return count;
 }
 
-static int write_hostfile(const char *path, const struct analysis *analysis)
+static bool is_open_as(int fd, const struct stat *file)
 {
-    if (!print_compatible(NULL, analysis)) {
-        complain("no host is known to be compatible, so %s is left as it is", path);
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
+}
+
+/* An earlier list must not pass for this run's. A link is kept, and its file emptied. A device, a
+ * pipe and our own output hold no earlier list. */
+static int withdraw_hostfile(const char *path)
+{
+    struct stat file, name;
+    if (stat(path, &file) < 0 || !S_ISREG(file.st_mode) || is_open_as(STDOUT_FILENO, &file) ||
+        is_open_as(STDERR_FILENO, &file)) {
+        complain("no host is known to be compatible, so %s is not written", path);
         return STATUS_FINE;
     }
+    const bool is_link = lstat(path, &name) == 0 && S_ISLNK(name.st_mode);
+    if ((is_link ? truncate(path, 0) : unlink(path)) < 0)
+        return complain("no host is known to be compatible, but the earlier %s stays: %s", path,
+                        strerror(errno));
+    complain("no host is known to be compatible, so the earlier %s is %s", path,
+             is_link ? "emptied" : "removed");
+    return STATUS_FINE;
+}
+
+/* Returns STATUS_UNREAD if there is no host to write. */
+static int write_hostfile(const char *path, const struct analysis *analysis, bool has_binary)
+{
+    if (!print_compatible(NULL, analysis, has_binary))
+        return withdraw_hostfile(path) == STATUS_FINE ? STATUS_UNREAD : STATUS_USAGE;
     FILE *file = fopen(path, "we");
     if (!file)
         return complain("%s: %s", path, strerror(errno));
-    const size_t count = print_compatible(file, analysis);
+    const size_t count = print_compatible(file, analysis, has_binary);
     if (fclose(file) != 0)
         return complain("%s: %s", path, strerror(errno));
     complain("wrote %zu of %s to %s", count, text_count(analysis->cluster->count, "host").text,
@@ -81,9 +116,10 @@ static int compare(const struct options *options, struct session *session,
     struct verdicts verdicts = { 0 };
     if (binary)
         verdicts = verdicts_create(binary, session->cluster);
-    /* A recording has no look-ups of libraries. */
+    /* A recording has no look-ups of libraries, and a node that is lost may not have sent them. */
     for (size_t i = 0; binary && session->live && i < session->cluster->count; i++)
-        if (libraries_missing_on(binary, &session->cluster->nodes[i]))
+        if (session->cluster->nodes[i].state != NODE_UP ||
+            libraries_missing_on(binary, &session->cluster->nodes[i]))
             verdicts.compatible[i] = false;
     char *features = session->live
                          ? allocation_features(session->source.registry, (int)options->timeout_ms)
@@ -100,10 +136,15 @@ static int compare(const struct options *options, struct session *session,
     analysis_update(analysis);
     print_result(options, analysis, binary ? &verdicts : NULL);
     int status = session_report_unread(session);
+    if (verdicts.is_unknown)
+        status = STATUS_UNREAD;
     if (verdicts.fails || findings_warnings(&analysis->engine.findings))
         status = STATUS_WARNING;
-    if (options->hostfile_out && write_hostfile(options->hostfile_out, analysis) != STATUS_FINE)
-        status = STATUS_USAGE;
+    if (options->hostfile_out) {
+        const int written = write_hostfile(options->hostfile_out, analysis, binary != NULL);
+        if (written == STATUS_USAGE || status == STATUS_FINE)
+            status = written;
+    }
     analysis_destroy(analysis);
     verdicts_clear(&verdicts);
     free(features);
@@ -114,8 +155,12 @@ int cmd_arch(const struct options *options)
 {
     struct error err;
     struct binary *binary = options->binary ? binary_open(options->binary, &err) : NULL;
-    if (options->binary && !binary)
-        return complain("%s", err.text);
+    if (options->binary && !binary) {
+        complain("%s", err.text);
+        if (options->hostfile_out)
+            withdraw_hostfile(options->hostfile_out);
+        return STATUS_USAGE;
+    }
     struct request_files files = { 0 };
     if (binary)
         files = libraries_files(binary);
@@ -124,6 +169,8 @@ int cmd_arch(const struct options *options)
                                        (struct session_mode){ .front_end = true, .files = files });
     if (status == STATUS_FINE)
         status = compare(options, &session, binary);
+    else if (options->hostfile_out)
+        withdraw_hostfile(options->hostfile_out);
     libraries_files_clear(&files);
     binary_destroy(binary);
     return session_close(&session, status);

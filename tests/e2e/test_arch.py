@@ -172,17 +172,74 @@ def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
     assert "should run on both nodes." in run("arch", *options, "-w", "same,differs").stdout
 
 
-def test_a_hostfile_is_not_emptied(simulate, tmp_path):
+@pytest.fixture
+def earlier(tmp_path):
+    """The list that an earlier run wrote."""
     (tmp_path / "good").write_text("n1\n")
-    path = simulate(Node("n1", HASWELL, down="no route"))
-    run("arch", "-r", path, "--hostfile-out", tmp_path / "good", status=3)
-    assert (tmp_path / "good").read_text() == "n1\n"
+    return tmp_path / "good"
+
+
+def test_an_earlier_hostfile_goes_if_no_host_qualifies(simulate, earlier):
+    command = "arch", "-r", simulate(Node("n1", HASWELL, down="no route")), "--hostfile-out"
+    assert f"the earlier {earlier} is removed" in run(*command, earlier, status=3).stderr
+    assert not earlier.exists()
+    assert "is not written" in run(*command, earlier, status=3).stderr
+
+
+def test_a_link_or_pipe_is_not_removed_for_a_hostfile(simulate, earlier, tmp_path):
+    command = "arch", "-r", simulate(Node("n1", HASWELL, down="no route")), "--hostfile-out"
+    (tmp_path / "link").symlink_to(earlier)
+    os.mkfifo(tmp_path / "pipe")
+    assert "is emptied" in run(*command, tmp_path / "link", status=3).stderr
+    assert (tmp_path / "link").read_text() == ""
+    run(*command, tmp_path / "pipe", status=3)
+    assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.parametrize("options", [["--binary", SOURCE / "configure"], ["-w", "n[2-1]"]])
+def test_an_earlier_hostfile_goes_if_the_input_is_refused(earlier, options):
+    run("arch", *options, "--hostfile-out", earlier, status=2)
+    assert not earlier.exists()
+
+
+class UnknownNode(Node):
+    def hello(self, fingerprint):
+        return super().hello(fingerprint).replace("x86_64", "sparc64")
+
+    def files(self):
+        return super().files().replace("x86_64", "sparc64")
+
+
+def test_a_host_of_unknown_instruction_set_is_not_written(simulate, earlier):
+    path = simulate(UnknownNode("n1", HASWELL))
+    assert "unknown" in run("arch", "-r", path, "--hostfile-out", earlier, status=3).stdout
+    assert not earlier.exists()
+
+
+@pytest.mark.parametrize("source, flags, cause", [
+    ('int main(void) { __asm__(".byte 0xd5, 0x58, 0x01, 0xc8"); }', [], "too new"),
+    ("int main(void) { return 0; }", ["-Wl,--dynamic-linker=/absent/ld.so"], "/absent/ld.so")])
+def test_a_program_that_cannot_be_judged_exits_3(simulate, earlier, tmp_path, source, flags, cause):
+    program = compile_c(tmp_path, "odd", source, *flags)
+    options = "-r", simulate(Node("n1", HASWELL)), "--binary", program
+    (node,) = document("arch", *options, status=3)["binary"]["nodes"]
+    assert node["verdict"] == "unknown" and cause in node["reason"]
+    run("arch", *options, "--hostfile-out", earlier, status=3)
+    assert not earlier.exists()
+
+
+def test_a_failure_wins_over_an_unknown_verdict(mixed, earlier, tmp_path):
+    source = "double v[3]; int main(void) { return v[0] * v[1] + v[2]; }"
+    program = compile_c(tmp_path, "new", source, "-march=haswell", "-Wl,--dynamic-linker=/absent")
+    found = document("arch", "-r", mixed, "--binary", program, "--hostfile-out", earlier, status=1)
+    assert {node["verdict"] for node in found["binary"]["nodes"]} == {"likely-fails", "unknown"}
+    assert not earlier.exists()
 
 
 def test_a_library_that_the_front_end_lacks_is_named(tmp_path):
     program, library = compile_with_library(tmp_path)
     command = "arch", "-d", 0.1, "--binary", program
-    (finding,) = document(*command)["findings"]
+    (finding,) = document(*command, status=3)["findings"]
     assert finding["id"] == "library-unresolved" and "libours.so" in finding["message"]
     assert document(*command, env={"LD_LIBRARY_PATH": library.parent})["findings"] == []
 
