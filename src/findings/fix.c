@@ -105,6 +105,15 @@ static char *remedy_sentence(const struct trial *trial, const struct search_resu
     buffer_separate(&text, ": ");
     buffer_printf(&text, "%s", paste);
     free(paste);
+    const struct ranktop_plugin *plugin = trial->input->placement->job->plugin;
+    const char *replaced = found->remedy.flags && plugin->launcher->replaces
+                               ? plugin->launcher->replaces(found->remedy.flags)
+                               : NULL;
+    if (replaced) {
+        char *options = text_clean(alloc_string(replaced));
+        buffer_printf(&text, " in place of %s", options);
+        free(options);
+    }
     text.data[0] = (char)toupper((unsigned char)text.data[0]);
     return buffer_take(&text);
 }

@@ -178,6 +178,10 @@ static char *advice_on(const struct trial *trial, const struct trial_node *node,
     if (!change_names_cores(change))
         request.ranks = (int)trial->nodes->job.count;
     request.spans_nodes = placement->share_count > 1;
+    if (placement->size == (long)placement->rank_count) {
+        request.job_nodes = (int)placement->share_count;
+        request.job_ranks = (int)placement->rank_count;
+    }
     request.is_uneven = trial->is_uneven;
     request.is_cyclic = strcmp(placement->distribution.text, "cyclic") == 0;
     request.is_confined = request.is_confined || placement->batch_job;

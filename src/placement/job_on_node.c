@@ -33,8 +33,8 @@ bool job_on_node_may_be_shared(const struct job_on_node *job)
     if (confining_cpuset(topo, rank))
         return false;
     const bool is_watched = info->batch_job && strcmp(id.text, info->batch_job) == 0;
-    return !is_watched ||
-           batch_cores(info, (size_t)(job->node - job->cluster->nodes), topo) < topo->core_count;
+    return !is_watched || batch_fewest_cores(info, (size_t)(job->node - job->cluster->nodes),
+                                             topo) < topo->core_count;
 }
 
 void job_on_node_free_cores(const struct job_on_node *job, hwloc_bitmap_t cores)

@@ -12,8 +12,9 @@ char *header_text(const struct session_info *info)
     json_t *nodes = json_array();
     for (size_t i = 0; i < info->hosts.count; i++) {
         const struct host *host = &info->hosts.hosts[i];
-        json_array_append_new(
-            nodes, json_pack("[sII]", host->name, (json_int_t)host->slots, (json_int_t)host->cpus));
+        json_array_append_new(nodes,
+                              json_pack("[sIII]", host->name, (json_int_t)host->slots,
+                                        (json_int_t)host->cpus, (json_int_t)host->node_cpus));
     }
     json_t *header =
         json_pack("{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording",
@@ -92,7 +93,10 @@ static int read_fields(json_t *header, struct session_info *info, struct error *
         if (hostlist_add(&info->hosts, name, NULL, slots, err) < 0)
             return -1;
         const json_int_t cpus = json_integer_value(json_array_get(node, 2));
-        info->hosts.hosts[info->hosts.count - 1].cpus = cpus > 0 && cpus <= MAX_SLOTS ? cpus : 0;
+        const json_int_t node_cpus = json_integer_value(json_array_get(node, 3));
+        struct host *host = &info->hosts.hosts[info->hosts.count - 1];
+        host->cpus = cpus > 0 && cpus <= MAX_SLOTS ? cpus : 0;
+        host->node_cpus = node_cpus > 0 && node_cpus <= MAX_SLOTS ? node_cpus : 0;
     }
     info->start = start;
     info->interval_ms = (int)interval;

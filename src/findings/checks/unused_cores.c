@@ -16,7 +16,8 @@ static int cores_held(const struct check_input *input, const struct rank *rank)
     }
     if (!input->cluster->info->batch_job)
         return 0;
-    return batch_cores(input->cluster->info, (size_t)(input->node - input->cluster->nodes), topo);
+    return batch_fewest_cores(input->cluster->info, (size_t)(input->node - input->cluster->nodes),
+                              topo);
 }
 
 /* In a cpuset any work counts, since the job's script may use the cores too; but tasks are all that
