@@ -28,9 +28,11 @@ char *node_status_text(const struct cluster *cluster, const struct node *node)
 char *job_verdict_text(const struct placement *placement)
 {
     return alloc_printf("%s: %s (job %s%s)",
-                        placement->is_other ? "Another batch job" : job_title(placement->job),
+                        placement->is_other
+                            ? placement->is_by_command ? "Not the command's" : "Another batch job"
+                            : job_title(placement->job),
                         placement->verdict, placement->job->id,
-                        placement->may_be_other ? ", perhaps of another batch job" : "");
+                        placement->may_be_other ? placement_owner_text(placement).text : "");
 }
 
 const char *no_ranks_reason_text(const struct cluster *cluster)

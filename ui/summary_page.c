@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "findings/summary_text.h"
+#include "summary/summary_text.h"
 #include "ui/print.h"
 #include "ui/widgets.h"
 #include "util/alloc.h"
@@ -49,8 +49,9 @@ static double gpu_part(const struct summary *summary, const struct stretch *stre
 /* A limit that is far away would leave nothing to see. */
 static double memory_top(const struct summary *summary)
 {
-    return summary->memory.peak * 4 >= summary->memory.limit ? summary->memory.limit
-                                                             : summary->memory.peak;
+    return summary->memory.fullest.peak * 4 >= summary->memory.fullest.limit
+               ? summary->memory.fullest.limit
+               : summary->memory.fullest.peak;
 }
 
 static double memory_part(const struct summary *summary, const struct stretch *stretch)
@@ -139,7 +140,7 @@ void summary_page_print_svg(FILE *out, const struct summary *summary, const stru
         { "Load of the GPUs in use", text_label("100%%"), ROLE_ACCENT, gpu_part },
         { "CPU time in MPI and the OpenMP runtime", text_label("100%%"), ROLE_BAR + 1,
           waiting_part },
-        { memory_top(summary) != summary->memory.limit
+        { memory_top(summary) != summary->memory.fullest.limit
               ? "Memory on the fullest node"
               : "Memory on the fullest node, up to its limit",
           figure_text(UNIT_BYTES, memory_top(summary)), ROLE_GOOD, memory_part },

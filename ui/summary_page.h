@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "findings/summary.h"
+#include "summary/summary.h"
 
 void summary_page_print_svg(FILE *out, const struct summary *summary,
                             const struct cluster *cluster);

@@ -24,6 +24,10 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
     char ranking[48];
     snprintf(ranking, sizeof ranking, " --rank-by %s%s", level,
              request->goal == RANKTOP_SPREAD ? ":fill" : "");
+    /* mpirun passes its own --bind-to on in this variable, and then overrides the user's. */
+    if (request->goal == RANKTOP_UNBIND && request->prefers_variables &&
+        !launcher_text(request->process, "OMPI_MCA_hwloc_base_binding_policy"))
+        return launcher_say(text, size, "OMPI_MCA_hwloc_base_binding_policy=none");
     if (request->spans_nodes)
         return openmpi_advise_nodes(request, level, ranking, text, size);
     switch (request->goal) {

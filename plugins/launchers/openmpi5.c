@@ -30,6 +30,8 @@ static bool say_list(const struct ranktop_placement_request *request, const char
 static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
 {
     const char *level = launcher_by_socket(request) ? "package" : launcher_level(request);
+    if (request->goal == RANKTOP_UNBIND && request->prefers_variables)
+        return launcher_say(text, size, "PRTE_MCA_hwloc_default_binding_policy=none");
     if (request->spans_nodes)
         return openmpi_advise_nodes(request, level, " --rank-by span", text, size);
     switch (request->goal) {

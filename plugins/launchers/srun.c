@@ -16,10 +16,20 @@ static bool identify(const struct ranktop_process *process, struct ranktop_rank 
 static bool say_cores(const struct ranktop_placement_request *request, const char *order,
                       char *text, size_t size)
 {
-    /* --threads-per-core makes -c count cores, whatever the site calls a CPU. */
-    return launcher_say(text, size, "-c %d%s --cpu-bind=cores -m %s:%s", request->threads,
+    /* --threads-per-core makes -c count cores, whatever the site calls a CPU. Where memory comes
+     * with each CPU, -c would also cut the step's memory, and --mem=0 gives it the job's. */
+    const bool has_memory_per_cpu =
+        request->process && launcher_text(request->process, "SLURM_MEM_PER_CPU");
+    return !request->needs_siblings &&
+           launcher_say(text, size, "-c %d%s --cpu-bind=cores -m %s:%s%s", request->threads,
                         request->smt > 1 ? " --threads-per-core=1" : "",
-                        request->is_cyclic ? "cyclic" : "block", order);
+                        request->is_cyclic ? "cyclic" : "block", order,
+                        has_memory_per_cpu ? " --mem=0" : "");
+}
+
+static const char *replaces(const char *flags)
+{
+    return strstr(flags, "--mem=0") ? "any --mem-per-cpu on its line" : NULL;
 }
 
 static bool advise(const struct ranktop_placement_request *request, char *text, size_t size)
@@ -77,12 +87,14 @@ static const struct ranktop_launcher launcher = {
     .priority = PRIORITY_SCHEDULER,
     .rank_variables = LIST("SLURM_PROCID"),
     .variables = LIST("SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
-                      "SLURM_CPU_BIND_TYPE", "SLURM_CPU_BIND_LIST"),
+                      "SLURM_CPU_BIND_TYPE", "SLURM_CPU_BIND_LIST", "SLURM_MEM_PER_CPU",
+                      "SLURM_GPUS_ON_NODE"),
     .helpers = LIST("srun", "slurmstepd"),
     .libraries = LIST("libmpi.so", "libmpich.so"),
     .identify = identify,
     .advise = advise,
     .bound_to = bound_to,
+    .replaces = replaces,
 };
 
 const struct ranktop_plugin ranktop_srun = {

@@ -67,6 +67,9 @@ struct ranktop_placement_request {
     bool is_confined; /* a scheduler or a cpuset has given the job its CPUs */
     /* Since ABI 3. Of the whole job; 0 unless all of it was seen. */
     int job_nodes, job_ranks;
+    const struct ranktop_process *process; /* one of its ranks as it runs now; NULL for a plan */
+    bool needs_siblings;    /* a rank has more busy threads than cores, so it needs all their PUs */
+    bool prefers_variables; /* the advice is for several launches, which one variable can reach */
 };
 
 struct ranktop_launcher {
@@ -139,6 +142,7 @@ struct ranktop_batch_job {
     /* Since ABI 3. Where `cpus` counts every thread of a core: lines of "CORES THREADS HOSTS", with
      * the cores of a whole node and the threads of a core, as the scheduler is configured. */
     char *node_sizes;
+    long memory; /* MiB, on the node that has least; 0 if the scheduler does not give out memory */
 };
 
 /* Since ABI 2. */

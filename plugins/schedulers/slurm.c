@@ -61,6 +61,9 @@ static void add_nodes(struct job_record record, struct ranktop_batch_job *job)
         const long count = count_cpus(rest + sizeof cpus - 1);
         scheduler_add(&job->hosts, "%.*s %ld\n", word_length(at), at, count);
         scheduler_add(&job->cpus, "%.*s %ld\n", word_length(at), at, count);
+        const char *memory = scheduler_after(rest, rest + strcspn(rest, "\n"), " Mem=");
+        const long mib = memory ? strtol(memory, NULL, 10) : 0;
+        job->memory = !detailed || mib < job->memory ? mib : job->memory;
         detailed = true;
     }
     const char *nodes = field(record, "\n   NodeList=");
@@ -261,6 +264,7 @@ static void ask_about_own_job(const struct ranktop_host_api *api, const char *id
     if (*job->details.name && id && !id[strspn(id, "0123456789")] &&
         lookup(api, id, &asked) == RANKTOP_FOUND)
         job->details = asked.details;
+    job->memory = asked.memory;
     job->cpus = asked.cpus;
     job->node_sizes = asked.node_sizes;
     free(asked.hosts);

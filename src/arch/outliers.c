@@ -122,8 +122,8 @@ static const struct aspect platform = {
     .many = "are",
 };
 
-/* Mark and count the nodes of a set that are unlike its commonest. Describe them too, unless `text`
- * is NULL. */
+/* Mark and count the nodes of a set that are unlike its commonest, or all of them if no kind is the
+ * commonest. Describe them too, unless `text` is NULL. */
 static size_t mark_unlike(const struct compared_nodes *compared, struct index_list set,
                           const struct aspect *aspect, bool *marks, struct buffer *text)
 {
@@ -147,6 +147,9 @@ static size_t mark_unlike(const struct compared_nodes *compared, struct index_li
         }
         buffer_clear(&how);
     }
+    const bool is_tie = marked && kinds.groups[1].count == kinds.groups[0].count;
+    for (size_t n = 0; is_tie && n < kinds.groups[0].count; n++)
+        marks[kinds.groups[0].items[n]] = true;
     if (text && unnamed)
         buffer_printf(text, "; and %s", text_count(unnamed, "other node").text);
     if (text && marked) {
@@ -154,7 +157,7 @@ static size_t mark_unlike(const struct compared_nodes *compared, struct index_li
         compared_print(compared, kinds.groups[0], "", "", text);
     }
     grouping_clear(&kinds);
-    return marked;
+    return is_tie ? set.count : marked;
 }
 
 /* Compare the nodes of a set that have one CPU model. */

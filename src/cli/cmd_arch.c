@@ -1,9 +1,5 @@
 /* ranktop arch */
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/arch_page.h"
 #include "cli/binary_check.h"
@@ -11,6 +7,7 @@
 #include "findings/libraries.h"
 #include "registry/allocation.h"
 #include "report/document.h"
+#include "util/whole_file.h"
 
 /* Without a program, a host is judged by its instruction set alone. */
 static bool is_known_compatible(const struct comparison *comparison, size_t profile,
@@ -39,45 +36,29 @@ static size_t print_compatible(FILE *file, const struct analysis *analysis, bool
     return count;
 }
 
-static bool is_open_as(int fd, const struct stat *file)
+static void say_no_hosts(const struct whole_file *hostfile)
 {
-    struct stat status;
-    return fstat(fd, &status) == 0 && status.st_dev == file->st_dev &&
-           status.st_ino == file->st_ino;
-}
-
-/* An earlier list must not pass for this run's. A link is kept, and its file emptied. A device, a
- * pipe and our own output hold no earlier list. */
-static int withdraw_hostfile(const char *path)
-{
-    struct stat file, name;
-    if (stat(path, &file) < 0 || !S_ISREG(file.st_mode) || is_open_as(STDOUT_FILENO, &file) ||
-        is_open_as(STDERR_FILENO, &file)) {
-        complain("no host is known to be compatible, so %s is not written", path);
-        return STATUS_FINE;
-    }
-    const bool is_link = lstat(path, &name) == 0 && S_ISLNK(name.st_mode);
-    if ((is_link ? truncate(path, 0) : unlink(path)) < 0)
-        return complain("no host is known to be compatible, but the earlier %s stays: %s", path,
-                        strerror(errno));
-    complain("no host is known to be compatible, so the earlier %s is %s", path,
-             is_link ? "emptied" : "removed");
-    return STATUS_FINE;
+    complain(hostfile->had_earlier
+                 ? "no host is known to be compatible, so the earlier %s is removed"
+                 : "no host is known to be compatible, so %s is not written",
+             hostfile->path);
 }
 
 /* Returns STATUS_UNREAD if there is no host to write. */
-static int write_hostfile(const char *path, const struct analysis *analysis, bool has_binary)
+static int write_hostfile(const struct whole_file *hostfile, const struct analysis *analysis,
+                          bool has_binary)
 {
-    if (!print_compatible(NULL, analysis, has_binary))
-        return withdraw_hostfile(path) == STATUS_FINE ? STATUS_UNREAD : STATUS_USAGE;
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return complain("%s: %s", path, strerror(errno));
+    struct error err;
+    if (!print_compatible(NULL, analysis, has_binary)) {
+        say_no_hosts(hostfile);
+        return STATUS_UNREAD;
+    }
+    FILE *file = whole_file_open(hostfile, &err);
     const size_t count = print_compatible(file, analysis, has_binary);
-    if (fclose(file) != 0)
-        return complain("%s: %s", path, strerror(errno));
+    if (!file || whole_file_close(hostfile, file, &err) < 0)
+        return complain("%s", err.text);
     complain("wrote %zu of %s to %s", count, text_count(analysis->cluster->count, "host").text,
-             path);
+             hostfile->path);
     return STATUS_FINE;
 }
 
@@ -111,7 +92,7 @@ static void print_result(const struct options *options, const struct analysis *a
 }
 
 static int compare(const struct options *options, struct session *session,
-                   const struct binary *binary)
+                   const struct binary *binary, const struct whole_file *hostfile)
 {
     struct verdicts verdicts = { 0 };
     if (binary)
@@ -141,7 +122,7 @@ static int compare(const struct options *options, struct session *session,
     if (verdicts.fails || findings_warnings(&analysis->engine.findings))
         status = STATUS_WARNING;
     if (options->hostfile_out) {
-        const int written = write_hostfile(options->hostfile_out, analysis, binary != NULL);
+        const int written = write_hostfile(hostfile, analysis, binary != NULL);
         if (written == STATUS_USAGE || status == STATUS_FINE)
             status = written;
     }
@@ -151,14 +132,14 @@ static int compare(const struct options *options, struct session *session,
     return status;
 }
 
-int cmd_arch(const struct options *options)
+static int read_and_compare(const struct options *options, const struct whole_file *hostfile)
 {
     struct error err;
     struct binary *binary = options->binary ? binary_open(options->binary, &err) : NULL;
     if (options->binary && !binary) {
         complain("%s", err.text);
         if (options->hostfile_out)
-            withdraw_hostfile(options->hostfile_out);
+            say_no_hosts(hostfile);
         return STATUS_USAGE;
     }
     struct request_files files = { 0 };
@@ -168,10 +149,22 @@ int cmd_arch(const struct options *options)
     int status = session_open_snapshot(&session, options,
                                        (struct session_mode){ .front_end = true, .files = files });
     if (status == STATUS_FINE)
-        status = compare(options, &session, binary);
+        status = compare(options, &session, binary, hostfile);
     else if (options->hostfile_out)
-        withdraw_hostfile(options->hostfile_out);
+        say_no_hosts(hostfile);
     libraries_files_clear(&files);
     binary_destroy(binary);
     return session_close(&session, status);
+}
+
+int cmd_arch(const struct options *options)
+{
+    struct error err;
+    struct whole_file hostfile = { 0 };
+    const int status =
+        options->hostfile_out && whole_file_claim(&hostfile, options->hostfile_out, &err) < 0
+            ? complain("%s", err.text)
+            : read_and_compare(options, &hostfile);
+    whole_file_clear(&hostfile);
+    return status;
 }

@@ -1,126 +1,49 @@
 /* ranktop run. The watching is done by a process of its own, so that nothing that befalls it can
- * fail or hold up the command. */
+ * fail the command. */
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/inherited.h"
+#include "cli/overwrite.h"
+#include "cli/watcher.h"
 #include "cli/wrapper.h"
-#include "findings/summary_text.h"
-#include "report/document.h"
-#include "report/summary_json.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
-enum { SUMMARY_WAIT_MS = 1000, LAST_SAMPLE_MS = 400 };
+/* The summary of a large job takes a while, so the watcher gets more time for as long as it works.
+ */
+enum { STALLED_MS = 2500, MOST_SUMMARY_MS = 60000 };
 
-struct watcher {
-    struct session session;
-    struct summary summary;
-    int parent;
-    bool over, has_failed; /* the command */
-};
-
-static void on_interval(void *context)
+static int64_t cpu_ms_of(pid_t pid)
 {
-    struct watcher *watcher = context;
-    session_analyse(&watcher->session);
-    const size_t known = watcher->summary.episode_count;
-    summary_add(&watcher->summary, watcher->session.analysis);
-    for (size_t i = known; !watcher->over && i < watcher->summary.episode_count; i++) {
-        const struct episode *episode = watcher->summary.episodes[i];
-        if (episode->check->is_urgent)
-            complain("%s [%s]: %s", severity_names[episode->severity], episode->check->id,
-                     episode->message);
+    clockid_t clock;
+    struct timespec used = { 0 };
+    if (clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (int64_t)used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
+/* Returns what has become of the watcher, or NULL if it has said all that it had to. */
+static const char *await_watcher(pid_t watcher, int channel, const struct command_outcome *outcome)
+{
+    const int64_t deadline = clock_steady_ms() + MOST_SUMMARY_MS;
+    struct pollfd answer = { channel, POLLIN, 0 };
+    char done;
+    send(channel, outcome, sizeof *outcome, MSG_NOSIGNAL);
+    for (int64_t used = cpu_ms_of(watcher); poll(&answer, 1, STALLED_MS) == 0;) {
+        const int64_t before = used;
+        used = cpu_ms_of(watcher);
+        if (used == before || clock_steady_ms() > deadline) {
+            kill(watcher, SIGKILL);
+            return "did not finish in time";
+        }
     }
-}
-
-static void on_parent(void *context)
-{
-    struct watcher *watcher = context;
-    char failed;
-    if (read(watcher->parent, &failed, 1) == 1)
-        watcher->has_failed = true;
-    watcher->over = true;
-}
-
-/* As /dev/stdout does. To open that anew would wipe what the command has written there. */
-static bool names_stream(const char *path, FILE *stream)
-{
-    struct stat named, own;
-    return path && stat(path, &named) == 0 && fstat(fileno(stream), &own) == 0 &&
-           named.st_dev == own.st_dev && named.st_ino == own.st_ino;
-}
-
-static void write_summary(const struct watcher *watcher)
-{
-    const struct cluster *cluster = watcher->session.cluster;
-    const char *path = watcher->session.options->summary;
-    char *text = summary_text(&watcher->summary, cluster, false);
-    fputs(text, stderr);
-    free(text);
-    if (!path)
-        return;
-    FILE *stream = names_stream(path, stdout) ? stdout : stderr;
-    const bool is_stream = names_stream(path, stream);
-    FILE *file = is_stream ? stream : fopen(path, "we");
-    if (file)
-        document_print(file, summary_json(&watcher->summary, cluster));
-    if (!file || (is_stream ? fflush(file) : fclose(file)) != 0)
-        complain("%s: %m", path);
-}
-
-static void point_at_null(int fd)
-{
-    const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(null, fd);
-    close(null);
-}
-
-/* `parent` becomes readable when the command has ended, and is closed once the summary is out. All
- * signals stay blocked, so that what a job does after a warning or SIGTERM is watched too. */
-static int watch(const struct options *options, int parent)
-{
-    struct watcher watcher = { .parent = parent };
-    struct session *session = &watcher.session;
-    setsid();
-    point_at_null(STDIN_FILENO);
-    if (!names_stream(options->summary, stdout))
-        point_at_null(STDOUT_FILENO);
-    if (session_open(session, options,
-                     (struct session_mode){
-                         .unattended = true, .on_interval = on_interval, .context = &watcher })) {
-        complain("the command runs on, unwatched");
-        return session_close(session, STATUS_USAGE);
-    }
-    loop_watch(session->collector->loop, parent, false, on_parent, &watcher);
-    while (!watcher.over)
-        session_step(session);
-    loop_forget(session->collector->loop, parent);
-    if (watcher.has_failed)
-        live_note_failure(session->live, LAST_SAMPLE_MS);
-    session_stop_recording(session);
-    write_summary(&watcher);
-    summary_clear(&watcher.summary);
-    for (size_t i = 0; i < session->cluster->count; i++)
-        if (session->cluster->nodes[i].error)
-            complain("%s: %s", session->cluster->nodes[i].name, session->cluster->nodes[i].error);
-    point_at_null(STDOUT_FILENO);
-    point_at_null(STDERR_FILENO);
-    close(parent);
-    return session_close(session, STATUS_FINE);
-}
-
-static void await_summary(pid_t watcher, int channel, bool has_failed)
-{
-    struct pollfd closed = { channel, POLLIN, 0 };
-    if (has_failed)
-        send(channel, "!", 1, MSG_NOSIGNAL);
-    shutdown(channel, SHUT_WR);
-    if (poll(&closed, 1, SUMMARY_WAIT_MS) == 0)
-        kill(watcher, SIGKILL);
-    close(channel);
+    return read(channel, &done, 1) == 1 ? NULL : "has died";
 }
 
 /* So that no channel of ours gets their numbers. The command finds them closed. */
@@ -133,32 +56,98 @@ static void reserve_standard_streams(void)
     close(fd);
 }
 
+static int64_t shared_memory(void)
+{
+    FILE *file = fopen("/proc/meminfo", "re");
+    int64_t kib = 0;
+    for (char line[128]; file && fgets(line, sizeof line, file);)
+        if (text_starts(line, "Shmem:"))
+            kib = strtoll(line + strlen("Shmem:"), NULL, 10);
+    if (file)
+        fclose(file);
+    return kib * 1024;
+}
+
+/* A copy whose first entry, which the caller frees too, has the command's mark. */
+static char **mark_environment(char *const *environment, const struct command_info *command)
+{
+    const char *outer = ranktop_value((const char *const *)environment, COMMAND_VARIABLE);
+    char **marked = NULL;
+    size_t count = 0;
+    *ARRAY_PUSH(marked, count) =
+        alloc_printf(COMMAND_VARIABLE "=%s%s%s", command_info_mark(command).text, outer ? "_" : "",
+                     outer ? outer : "");
+    for (; *environment; environment++)
+        if (!text_starts(*environment, COMMAND_VARIABLE "="))
+            *ARRAY_PUSH(marked, count) = *environment;
+    *ARRAY_PUSH(marked, count) = NULL;
+    return marked;
+}
+
+/* The command is started whatever is wrong with the files for the results. */
+static void prepare_files(struct options *options, struct whole_file *summary_file)
+{
+    struct error err;
+    const char **const paths[] = { &options->summary, options->force ? &options->output : NULL };
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (paths[i] && overwrite_hits_command(options, *paths[i])) {
+            complain("%s is not written, since the command uses that file", *paths[i]);
+            *paths[i] = NULL;
+        }
+    }
+    if (options->summary && whole_file_claim(summary_file, options->summary, &err) < 0) {
+        complain("%s; the file that is there is of an earlier run", err.text);
+        whole_file_clear(summary_file);
+        options->summary = NULL;
+    }
+}
+
+static int wait_for_both(struct wrapper *wrapper, pid_t watcher, int channel, int64_t started,
+                         const char *summary)
+{
+    struct rusage usage = { 0 };
+    inherited_close(NULL, NULL);
+    inherited_point_at_null(STDIN_FILENO);
+    inherited_point_at_null(STDOUT_FILENO);
+    const int status = wrapper_wait(wrapper, &usage);
+    const struct command_outcome outcome = { { true, clock_steady_ms() - started,
+                                               .largest = (int64_t)usage.ru_maxrss * 1024 },
+                                             status != 0 };
+    const char *fate = watcher > 0 ? await_watcher(watcher, channel, &outcome) : NULL;
+    if (fate)
+        complain("the process that watched the command %s, so there is no summary%s%s", fate,
+                 summary ? " in " : "", summary ? summary : "");
+    return status;
+}
+
 int cmd_run(const struct options *options, char *const *environment)
 {
+    struct options watching = *options;
+    struct whole_file summary_file = { 0 };
     struct wrapper wrapper;
     reserve_standard_streams();
-    if (wrapper_start(&wrapper, options->operands, environment) < 0) {
+    prepare_files(&watching, &summary_file);
+    watching.watched = (struct command_info){ .start = clock_wall_ms(),
+                                              .wrapper = getpid(),
+                                              .shared = shared_memory() };
+    char **marked = mark_environment(environment, &watching.watched);
+    const int64_t started = clock_steady_ms();
+    if (wrapper_start(&wrapper, options->operands, marked) < 0) {
         complain("the command runs unwatched: %m");
         wrapper_exec(options->operands, environment);
     }
-    int channel[2];
+    free(*marked);
+    free(marked);
+    watching.watched.pid = wrapper.command;
+    int channel[2] = { -1, -1 };
     const pid_t watcher =
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) < 0 ? -1 : fork();
-    if (watcher == 0) {
-        close(channel[0]);
-        struct options watching = *options;
-        watching.command_pid = wrapper.command;
-        return watch(&watching, channel[1]);
-    }
-    if (watcher > 0)
-        close(channel[1]);
-    else
+    if (watcher < 0)
         complain("the command runs on, unwatched: %m");
-    /* If the command closes one, the other end must see that. */
-    point_at_null(STDIN_FILENO);
-    point_at_null(STDOUT_FILENO);
-    const int status = wrapper_wait(&wrapper);
-    if (watcher > 0)
-        await_summary(watcher, channel[0], status != 0);
-    return wrapper_end(status);
+    close(channel[watcher != 0]);
+    const int status =
+        watcher == 0 ? watcher_main(&watching, &summary_file, channel[1])
+                     : wait_for_both(&wrapper, watcher, channel[0], started, watching.summary);
+    whole_file_clear(&summary_file);
+    return watcher == 0 ? status : wrapper_end(status);
 }

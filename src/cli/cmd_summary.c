@@ -1,9 +1,9 @@
 /* ranktop summary and ranktop diff */
 #include "cli/commands.h"
-#include "findings/summary_text.h"
 #include "report/diff.h"
 #include "report/document.h"
 #include "report/summary_json.h"
+#include "summary/summary_text.h"
 #include "ui/summary_page.h"
 #include "util/alloc.h"
 
@@ -25,15 +25,16 @@ static int play(struct played_run *run, const struct options *options, const cha
 {
     *run = (struct played_run){ .options = *options };
     run->options.replay = path;
-    const int status =
-        session_open(&run->session, &run->options,
-                     (struct session_mode){ .on_interval = on_interval, .context = run });
+    const int status = session_open(
+        &run->session, &run->options,
+        (struct session_mode){ .sums_up = true, .on_interval = on_interval, .context = run });
     if (status != STATUS_FINE)
         return status;
     run->summary.missed_end = replay_is_cut(run->session.source.replay);
     session_play_through(&run->session);
     if (session_interrupted)
         return session_signal_status();
+    summary_finish(&run->summary, run->session.analysis);
     return run->session.cluster->intervals ? STATUS_FINE
                                            : complain("%s has no whole interval", path);
 }

@@ -5,11 +5,11 @@
 #include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/guess.h"
 #include "cli/option_table.h"
+#include "cli/overwrite.h"
 #include "cli/values.h"
 #include "config.h"
 #include "util/alloc.h"
@@ -318,28 +318,6 @@ static int count_sources(const struct options *options)
     return count;
 }
 
-static bool is_same_inode(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-/* They need not exist yet. */
-static bool is_same_file(const char *path, const char *other)
-{
-    const char *name = basename(path), *other_name = basename(other);
-    if (strcmp(name, other_name) != 0)
-        return is_same_inode(path, other);
-    char *directory = alloc_printf("%.*s.", (int)(name - path), path);
-    char *other_directory = alloc_printf("%.*s.", (int)(other_name - other), other);
-    const bool is_same = strcmp(path, other) == 0 || is_same_inode(path, other) ||
-                         is_same_inode(directory, other_directory);
-    free(directory);
-    free(other_directory);
-    return is_same;
-}
-
 static int check_together(const struct options *options)
 {
     const enum command command = options->command;
@@ -352,21 +330,17 @@ static int check_together(const struct options *options)
         return complain("--at needs a recording: -r FILE");
     if (options->output && options->replay && (command != CMD_RECORD || options->duration_ms >= 0))
         return complain("a replay can only be recorded whole: ranktop record -r FILE -o FILE");
-    if (options->output && options->replay && is_same_file(options->output, options->replay))
-        return complain("-r and -o need a file each");
     if (command == CMD_RECORD && !options->output)
         return complain("record needs -o FILE");
     if (command == CMD_SUMMARY && !options->replay)
         return complain("summary needs a recording: -r FILE");
     if (command == CMD_DIFF && !options->compared[1])
         return complain("diff needs two recordings: ranktop diff FILE FILE");
-    if (options->summary && options->output && is_same_file(options->summary, options->output))
-        return complain("--summary and --output need a file each");
     if (command == CMD_RUN && !options->operands)
         return complain("run needs a command: ranktop run -- mpirun ./solver");
     if (command == CMD_PLAN && (!options->has_expectation || !options->ranks))
         return complain("plan needs --policy POLICY and -n RANKS");
-    return STATUS_CONTINUE;
+    return overwrite_check(options);
 }
 
 static int read_switch(const struct options *options, const char *name, bool *is_off)

@@ -54,8 +54,8 @@ struct options {
     enum stat_unit per;
     char **operands; /* the command of `run` */
     /* A command sets these in its own copy. */
-    int command_pid;  /* of that command */
-    bool offers_jobs; /* in place of this machine */
+    struct command_info watched; /* that command, but for its node */
+    bool offers_jobs;            /* in place of this machine */
 };
 
 /* Returns STATUS_CONTINUE, or the status to end with, having printed the help or what is wrong. */

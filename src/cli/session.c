@@ -94,7 +94,7 @@ static void on_jump(void *context)
     if (session->cluster->intervals) {
         session_analyse(session);
     } else { /* the last conclusions are of nodes that have gone, and must not be shown meanwhile */
-        timeline_clear(&session->analysis->timeline);
+        episodes_clear(&session->analysis->episodes);
         analysis_update(session->analysis);
     }
     if (session->mode.on_jump)
@@ -134,8 +134,11 @@ void session_stop_recording(struct session *session)
         return;
     if (session->live && session->cluster->batch_job_ended)
         live_end_interval(session->live); /* or the recording would end on a lost connection */
-    if (recorder_has_kept_earlier(session->recorder))
-        say(session, "warning", "no node was read, so the earlier file is kept");
+    if (session->player && (session_interrupted || replay_is_cut(session->source.replay) ||
+                            replay_is_damaged(session->source.replay)))
+        recorder_cut(session->recorder); /* a copy of a part must not pass for a whole run */
+    if (recorder_why_not_kept(session->recorder))
+        say(session, "warning", recorder_why_not_kept(session->recorder));
     indexer_destroy(session->indexer);
     session->indexer = NULL;
     session->collector->tap = (struct event_tap){ 0 };
@@ -168,7 +171,7 @@ static int connect_nodes(struct session *session)
     if (options->ssh_config && access(options->ssh_config, R_OK) < 0 &&
         strcmp(options->ssh_config, "none") != 0)
         return complain("%s: %m", options->ssh_config);
-    if (options->output && start_recording(session) != STATUS_FINE)
+    if (options->output && start_recording(session) != STATUS_FINE && !session->mode.unattended)
         return STATUS_USAGE;
     session->live = live_start(session->collector, &settings);
     return STATUS_FINE;
@@ -209,7 +212,8 @@ int session_open(struct session *session, const struct options *options, struct 
                                             ? &options->expectation
                                             : NULL,
                                     .checks.for_json = options->format == FORMAT_JSON,
-                                    .compares_front_end = mode.front_end });
+                                    .compares_front_end = mode.front_end,
+                                    .keeps_whole_run = mode.sums_up });
     if (session->source.replay)
         session->player = player_start(session->collector, session->source.replay,
                                        (struct player_handlers){ on_jump, on_checkpoint, session });
@@ -284,6 +288,7 @@ void session_play_through(struct session *session)
 {
     player_seek(session->player, UINT64_MAX, UINT64_MAX);
     session_finish_seek(session);
+    player_play_tail(session->player);
 }
 
 int session_snapshot(struct session *session)

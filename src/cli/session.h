@@ -15,7 +15,8 @@ struct session_mode {
     bool front_end;             /* probe this machine too */
     bool first_only;            /* of the hosts */
     bool quiet;                 /* hold messages back until the end: the screen is in use */
-    bool unattended;            /* never ask for a passphrase */
+    bool unattended;            /* never ask for a passphrase, and go on if it cannot record */
+    bool sums_up;               /* keep the findings of the whole run */
     struct request_files files; /* to look for on every node */
     void (*on_interval)(void *context); /* an interval is complete; may be NULL */
     void (*on_jump)(void *context); /* a seek has replaced the model and analysis; may be NULL */

@@ -45,7 +45,7 @@ static void on_progress(void *progress, double part)
 static int open_replay(struct source *source, const struct options *options, struct error *err)
 {
     const char *name = options->replay ? options->replay : "the demo";
-    const int fd = options->replay ? open(name, O_RDONLY | O_CLOEXEC) : open_demo();
+    const int fd = options->replay ? open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : open_demo();
     if (fd < 0)
         return error_set(err, "%s: %s", name, strerror(errno));
     source->replay = replay_open(fd, name, &source->info, err);
@@ -79,6 +79,7 @@ static int look_up(struct source *source, const struct options *options, struct 
         info->scheduler = alloc_string(allocation.plugin->name);
         info->batch_job = *allocation.id ? alloc_string(allocation.id) : NULL;
         info->batch_job_has_parts = allocation.is_heterogeneous;
+        info->batch_job_memory = allocation.memory;
         info->batch_job_is_part = allocation.is_part;
         info->batch_job_gpus = allocation.details.gpus > 0 && allocation.details.gpus <= MAX_DEVICES
                                    ? (int)allocation.details.gpus
@@ -150,9 +151,8 @@ static char *own_identity(void)
 
 static int find_hosts(struct source *source, const struct options *options, struct error *err)
 {
-    if (options->command_pid)
-        source->info.command =
-            (struct command_info){ own_identity(), options->command_pid, clock_wall_ms() };
+    source->info.command = options->watched;
+    source->info.command.node = options->watched.pid ? own_identity() : NULL;
     source->info.knows_runtimes = source->info.knows_limits = true;
     source->info.samples = !options->no_sampling;
     source->info.interval_ms = (int)options->interval_ms;

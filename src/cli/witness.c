@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/inherited.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -79,6 +80,7 @@ int witness_start(struct witness *witness, char *const *command, bool own_group)
         const int unused[] = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, channel[0] };
         for (size_t i = 0; i < COUNT_OF(unused); i++)
             close(unused[i]);
+        inherited_close(NULL, NULL);
         change_name(command);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         answer(channel[1], &all);

@@ -139,9 +139,9 @@ static void pass_on_due(struct relay *relay)
 }
 
 /* Returns whether it has ended. */
-static bool poll_command(struct relay *relay, int *status)
+static bool poll_command(struct relay *relay, int *status, struct rusage *usage)
 {
-    while (waitpid(relay->wrapper->command, status, WNOHANG | WUNTRACED | WCONTINUED) > 0) {
+    while (wait4(relay->wrapper->command, status, WNOHANG | WUNTRACED | WCONTINUED, usage) > 0) {
         if (WIFEXITED(*status) || WIFSIGNALED(*status))
             return true;
         relay->command_stopped = WIFSTOPPED(*status);
@@ -173,13 +173,13 @@ static void follow_stop(struct relay *relay)
     relay->stop_signal = 0;
 }
 
-int wrapper_wait(struct wrapper *wrapper)
+int wrapper_wait(struct wrapper *wrapper, struct rusage *usage)
 {
     struct relay relay = { .wrapper = wrapper };
     sigset_t all;
     sigfillset(&all);
     int status = 0;
-    while (!poll_command(&relay, &status)) {
+    while (!poll_command(&relay, &status, usage)) {
         follow_stop(&relay);
         const int64_t left = relay.count ? relay.held[0].due - clock_steady_ms() : 0;
         const struct timespec wait = { .tv_nsec = left > 0 ? left * 1000000 : 0 };

@@ -35,7 +35,8 @@ struct live {
     struct stack_requests stack_requests;
     char *initial_requests, *front_end_requests, *ping;
     bool once, paused;
-    int64_t began; /* on the steady clock; other times count from here */
+    bool has_ended; /* the command of `run`, so the clock ends no more intervals */
+    int64_t began;  /* on the steady clock; other times count from here */
     int64_t interval_start;
     uint64_t samples; /* with figures, so far */
     bool *has_sample; /* by node: it has sent one in this interval */
@@ -157,7 +158,7 @@ static void note_sample(struct live *live, size_t node, const struct message_sam
 {
     if (sample->ms || !live->cluster->nodes[node].is_sampling)
         pool_alive(live->pool, node);
-    if (!sample->ms || live->once || node >= live->cluster->count)
+    if (!sample->ms || live->once || live->has_ended || node >= live->cluster->count)
         return;
     if (live->has_sample[node])
         live_end_interval(live);
@@ -279,7 +280,7 @@ static bool step(struct event_source *source)
             live->probe_count += node->state == NODE_UP && !node->leader;
         live->down_count = cluster_count_state(cluster, NODE_DOWN);
     }
-    if (!live->once && is_interval_over(live))
+    if (!live->once && !live->has_ended && is_interval_over(live))
         live_end_interval(live);
     return true;
 }
@@ -329,6 +330,7 @@ struct live *live_start(struct collector *collector, const struct live_settings 
     const struct request_watch watch = { collector->settings.rules.registry,
                                          info->process,
                                          info->batch_job ? info->scheduler : NULL,
+                                         info->batch_job,
                                          info->command.node,
                                          info->command.pid,
                                          info->interval_ms,
@@ -419,13 +421,18 @@ void live_ask_stacks(struct live *live, int64_t ms)
     broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms));
 }
 
-void live_note_failure(struct live *live, int wait_ms)
+/* A run that ends well leaves its last interval open, so that a replay ends with the ranks. */
+void live_end_command(struct live *live, const struct command_end *end, bool has_failed,
+                      int wait_ms)
 {
     const struct cluster *cluster = live->cluster;
     const int64_t asked = elapsed(live);
+    emit(live, EVENT_ENDED, 0, command_end_text(end).text);
+    if (has_failed)
+        emit(live, EVENT_FAILED, 0, "");
     if (!cluster->intervals)
         return;
-    emit(live, EVENT_FAILED, 0, "");
+    live->has_ended = true;
     broadcast(live, request_sample("*", cluster->interval_ms));
     for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
         const struct node *node = &cluster->nodes[next];
@@ -434,5 +441,6 @@ void live_note_failure(struct live *live, int wait_ms)
         else
             step(&live->source);
     }
-    live_end_interval(live);
+    if (has_failed)
+        live_end_interval(live);
 }

@@ -35,9 +35,10 @@ void live_ask_all_memory(struct live *live);
 /* Have the ranks' stacks sent for so long. */
 void live_ask_stacks(struct live *live, int64_t ms);
 
-/* The command of `run` has failed, perhaps for lack of memory. Ask for a sample at once, wait at
- * most so long for it, and end the interval. */
-void live_note_failure(struct live *live, int wait_ms);
+/* The command of `run` has ended. Ask for a sample at once, which tells of a last peak or a kill
+ * for memory, and wait at most so long for it. */
+void live_end_command(struct live *live, const struct command_end *end, bool has_failed,
+                      int wait_ms);
 void live_end_interval(struct live *live); /* at once */
 
 #endif

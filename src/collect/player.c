@@ -54,6 +54,16 @@ static void take_line(struct player *player, struct event *event)
         fail(&player->source, event->node, err.text);
 }
 
+static void take_event(struct player *player, struct event *event)
+{
+    if (event->kind == EVENT_LINE) {
+        take_line(player, event);
+        return;
+    }
+    collector_tap(player->collector, event, NULL);
+    collector_apply_event(player->collector, event);
+}
+
 static void play_event(struct player *player)
 {
     struct event event;
@@ -64,12 +74,13 @@ static void play_event(struct player *player)
     }
     player->is_within_interval = event.kind != EVENT_INTERVAL;
     player->played += event.kind == EVENT_INTERVAL;
-    if (event.kind == EVENT_LINE) {
-        take_line(player, &event);
-        return;
-    }
-    collector_tap(player->collector, &event, NULL);
-    collector_apply_event(player->collector, &event);
+    take_event(player, &event);
+}
+
+void player_play_tail(struct player *player)
+{
+    for (struct event event; replay_next_of_tail(player->replay, &event);)
+        take_event(player, &event);
 }
 
 /* A million ranks take too long to free in one step. */

@@ -26,6 +26,8 @@ void player_seek(struct player *player, uint64_t intervals, uint64_t history);
  * in between. */
 bool player_advance(struct player *player);
 bool player_work(struct player *player, int ms);
+/* At the end: play what follows the last whole interval. No analysis or seek may come after. */
+void player_play_tail(struct player *player);
 uint64_t player_goal(const struct player *player);
 double player_progress(const struct player *player); /* from 0 to 1 */
 void player_stop(struct player *player);             /* make the next whole interval the goal */

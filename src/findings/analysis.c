@@ -13,6 +13,7 @@ struct analysis *analysis_create(const struct cluster *cluster, struct analysis_
     analysis->settings = settings;
     analysis->placements = placements_create(cluster);
     analysis->engine = engine_create(cluster->count, settings.hold);
+    analysis->episodes.keeps_whole_run = settings.keeps_whole_run;
     analysis->odd = alloc_zeroed(cluster->count, sizeof *analysis->odd);
     return analysis;
 }
@@ -21,7 +22,7 @@ void analysis_destroy(struct analysis *analysis)
 {
     if (!analysis)
         return;
-    timeline_clear(&analysis->timeline);
+    episodes_clear(&analysis->episodes);
     engine_clear(&analysis->engine);
     cluster_comparison_clear(&analysis->hardware);
     placements_clear(&analysis->placements);
@@ -70,7 +71,7 @@ void analysis_publish(struct analysis *analysis)
     placements_replace(&analysis->placements, analysis->next_placements);
     publish_comparison(analysis);
     engine_publish(&analysis->engine);
-    timeline_update(&analysis->timeline, &analysis->engine.findings, analysis->cluster,
+    episodes_update(&analysis->episodes, &analysis->engine.findings, analysis->cluster,
                     analysis->settings.hold);
 }
 

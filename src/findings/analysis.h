@@ -4,13 +4,14 @@
 
 #include "arch/cluster_comparison.h"
 #include "findings/engine.h"
-#include "findings/timeline.h"
+#include "findings/episodes.h"
 
 /* The analysis borrows what this points to. */
 struct analysis_settings {
     unsigned hold; /* a finding appears once it has held for so many intervals */
     struct check_settings checks;
     bool compares_front_end;
+    bool keeps_whole_run;   /* see struct episodes */
     const char *features;   /* of the scheduler's nodes: see struct comparison_options */
     const bool *compatible; /* by node: whether a program will run there; or NULL */
 };
@@ -22,7 +23,7 @@ struct analysis {
     struct placements placements;
     struct cluster_comparison hardware;
     struct engine engine;
-    struct timeline timeline;
+    struct episodes episodes;
     bool *odd; /* by node: its instruction set is not the majority's */
 
     struct placements next_placements; /* these two are what is prepared */

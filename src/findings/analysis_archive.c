@@ -51,7 +51,7 @@ static void span_archive(struct archive *archive, struct analysis *analysis,
                          struct finding_span *span)
 {
     struct index_list *nodes = &span->nodes;
-    struct map *present = &analysis->timeline.present;
+    struct map *present = &analysis->episodes.present;
     archive_lines(archive, &span->key);
     check_archive(archive, span);
     ARCHIVE_NUMBER(archive, span->severity, SEVERITY_INFO, SEVERITY_WARNING);
@@ -65,17 +65,17 @@ static void span_archive(struct archive *archive, struct analysis *analysis,
 
 void analysis_archive(struct archive *archive, struct analysis *analysis)
 {
-    struct timeline *timeline = &analysis->timeline;
+    struct episodes *episodes = &analysis->episodes;
     if (archive->is_loading) {
         map_clear(&analysis->engine.held, free);
-        timeline_clear(timeline);
-        timeline->end = analysis->cluster->intervals;
+        episodes_clear(episodes);
+        episodes->end = analysis->cluster->intervals;
     }
     held_archive(archive, &analysis->engine);
-    ARCHIVE_EACH (archive, i, timeline->spans, timeline->count, INT_MAX) {
+    ARCHIVE_EACH (archive, i, episodes->spans, episodes->span_count, INT_MAX) {
         if (archive->is_loading)
-            timeline->spans[i] = alloc_zeroed(1, sizeof(struct finding_span));
-        span_archive(archive, analysis, timeline->spans[i]);
+            episodes->spans[i] = alloc_zeroed(1, sizeof(struct finding_span));
+        span_archive(archive, analysis, episodes->spans[i]);
     }
     archive_end_line(archive);
 }

@@ -69,9 +69,10 @@ bool check_is_wanted(const struct check *check, const struct check_settings *set
     }
 }
 
-bool check_can_run_on(const struct check *check, const struct node *node)
+const char *check_obstacle(const struct check *check, const struct cluster *cluster,
+                           const struct node *node)
 {
-    return (node->capabilities & check->needs) == check->needs;
+    return check->obstacle ? check->obstacle(cluster, node) : NULL;
 }
 
 enum severity check_severity(const struct check *check, const struct check_settings *settings)
@@ -85,19 +86,4 @@ struct job_on_node check_job_on_node(const struct check_input *input, const stru
     while (placement->job != job)
         placement++;
     return job_on_node_of(input->cluster, input->node, placement);
-}
-
-bool checks_find_misplaced(const struct check_input *input)
-{
-    bool found = false;
-    for (const struct check *const *check = checks; !found && *check; check++) {
-        struct facts facts = { 0 };
-        if ((*check)->remedy == REMEDY_OF_PLACEMENT && check_is_of_node(*check))
-            (*check)->run(input, &facts);
-        for (size_t i = 0; i < facts.count && !found; i++)
-            found = (*check)->scope == SCOPE_JOB_ON_NODE ||
-                    fact_has_job(facts.items[i], input->job.job);
-        facts_clear(&facts);
-    }
-    return found;
 }

@@ -70,15 +70,22 @@ struct check {
     enum severity severity;
     enum check_remedy remedy;
     bool explains_waiting; /* ranks that it is about may wait for a CPU */
+    bool slows_ranks;      /* other ranks may wait for those, through no fault of the code */
+    bool blames_code;      /* its fix is in doubt where such a check has found the same node */
     bool is_last_resort;   /* it is left out where such a check has found the job */
     bool needs_launcher;   /* it is not run on tasks */
     bool needs_devices;    /* it has nothing to find on a node without any */
     bool is_event;         /* it tells of what has happened, so its job may have ended */
     bool is_urgent;        /* it is never held, and `run` prints it at once */
+    bool lacks_memory;     /* the next run needs more than this one had */
+    bool less_is_worse;    /* of its value */
     bool warns_in_arch;    /* `arch` makes a warning of it */
-    /* Capabilities of a node's probe. The JSON names it as not checked on a node that lacks one,
-     * and a check of single nodes is not run there. */
-    unsigned needs;
+    /* A clause, if a job with this finding does not show what it needs: "the job hangs". */
+    const char *fault;
+
+    /* Why the check cannot look at a node, or NULL if it can. A check of single nodes is not run
+     * there. May be NULL. */
+    const char *(*obstacle)(const struct cluster *cluster, const struct node *node);
 
     /* Add facts to an empty list. It must not ask whose job it is: the engine filters. The engine
      * also adds the node, and the job where the scope has one. */
@@ -92,11 +99,11 @@ struct check {
 extern const struct check *const checks[];
 enum { MAX_CHECKS = 47 };
 
-/* Whether a check with REMEDY_OF_PLACEMENT finds a fault of `input->job` on its node. */
-bool checks_find_misplaced(const struct check_input *input);
 bool check_is_of_node(const struct check *check); /* it looks at one node at a time */
 bool check_is_wanted(const struct check *check, const struct check_settings *settings);
-bool check_can_run_on(const struct check *check, const struct node *node);
+/* Why it is not checked on a node that has said hello; NULL if it is. */
+const char *check_obstacle(const struct check *check, const struct cluster *cluster,
+                           const struct node *node);
 enum severity check_severity(const struct check *check, const struct check_settings *settings);
 
 /* A job's share of `input->node`, on which it must have ranks. */

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "findings/check_run.h"
+#include "findings/complete.h"
 #include "findings/fix.h"
 #include "util/alloc.h"
 
@@ -62,8 +63,8 @@ static void run_checks(const struct check_input *input, const struct check_list 
                        struct facts *into)
 {
     for (const struct check *const *check = list->items; *check; check++)
-        if (!input->node || (check_can_run_on(*check, input->node) &&
-                             (input->node->devices.count || !(*check)->needs_devices)))
+        if (!input->node || ((input->node->devices.count || !(*check)->needs_devices) &&
+                             !check_obstacle(*check, input->cluster, input->node)))
             check_run(*check, input, into);
 }
 
@@ -268,8 +269,8 @@ void engine_prepare(struct engine *engine, const struct check_input *input,
     for (size_t i = 0; i < pass->merged.count; i++) {
         struct finding *finding = pass->merged.items[i];
         finding_name_nodes(finding, map_get(&engine->by_key, finding->key), input->cluster);
-        finding_complete(finding, *input, &engine->fixes);
     }
+    complete_findings(&pass->merged, input, &engine->fixes);
     if (pass->merged.count)
         qsort(pass->merged.items, pass->merged.count, sizeof(struct finding *), worst_first);
 }

@@ -3,6 +3,7 @@
 #ifndef RANKTOP_FINDINGS_FACT_H
 #define RANKTOP_FINDINGS_FACT_H
 
+#include "findings/gate.h"
 #include "model/cluster.h"
 #include "util/numbers.h"
 
@@ -18,8 +19,10 @@ struct fact_job {
  * capital: the engine puts "On n1, " before it. */
 struct wording {
     char *message;
-    char *fix;    /* for a check with a remedy: what to say if none is found, or NULL */
-    char *script; /* the end of the fix, if that is a script to copy */
+    char *fix;              /* for a check with a remedy: what to say if none is found, or NULL */
+    char *script;           /* the end of the fix, if that is a script to copy */
+    struct promise promise; /* what the fix would do */
+    const char *look;       /* a constant: what to look at if the gate withholds the fix; or NULL */
 };
 
 struct fact {

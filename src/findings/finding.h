@@ -5,6 +5,14 @@
 #include "findings/check.h"
 #include "findings/remedy.h"
 
+/* A fix as it was before the gate, with the gate's answer. */
+struct advice {
+    char *text;
+    const char *look; /* see struct wording */
+    struct promise promise;
+    struct gate_answer answer;
+};
+
 struct finding {
     const struct check *check;
     const char *id; /* the check's */
@@ -20,7 +28,8 @@ struct finding {
     const struct fact *first; /* borrowed until the finding is complete */
     struct label others;      /* the names of the nodes after the first */
     char *message;            /* whole sentences that name the nodes and the evidence */
-    char *fix;
+    struct advice advice;
+    char *fix;            /* the advice, or why there is none */
     char *script;         /* see struct wording */
     struct remedy remedy; /* no change if there is none */
 };
@@ -31,16 +40,13 @@ struct findings {
     size_t count;
 };
 
-/* A finding is made in the order of these four. Its words are those of the first fact, which is
- * added like the others, in the order of their nodes. */
+/* A finding's words are those of its first fact. Add that one like the others, in the order of
+ * their nodes, and then see findings/complete.h. */
 struct finding *finding_create(const struct fact *first, const struct check_settings *settings);
 void finding_add_fact(struct finding *finding, const struct fact *fact);
 /* `before` is the same finding of the last update, or NULL. It saves work. */
 void finding_name_nodes(struct finding *finding, const struct finding *before,
                         const struct cluster *cluster);
-/* Fill in `message`, `fix` and `remedy`. Only the input's members that every check gets need to be
- * set. `fixes` keeps each job's struct fix for its other findings. */
-void finding_complete(struct finding *finding, struct check_input input, struct map *fixes);
 /* The ranks to look at first: its suspects, or else all that it names. */
 const struct number_list *finding_suspects(const struct finding *finding);
 

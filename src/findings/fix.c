@@ -5,8 +5,18 @@
 #include <stdlib.h>
 
 #include "findings/search.h"
+#include "findings/sharing.h"
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
+
+#define WIDEN_MASKS                                                                                \
+    "have each worker process widen its mask with sched_setaffinity, or start them from a thread " \
+    "that is not pinned."
+#define STOP_PINNING                                                                               \
+    "turn off the program's own pinning (such as gmx -pin), or that of its MPI library or of a "   \
+    "wrapper such as taskset."
+#define SEE_VARIABLES                                                                              \
+    "See whether OMP_PROC_BIND, GOMP_CPU_AFFINITY or KMP_AFFINITY is set. If none is, "
 
 static const char *busy_noun(const struct threading *threading)
 {
@@ -42,7 +52,7 @@ static void print_count_cause(const struct threading *threading, struct buffer *
 }
 
 /* The caller frees the text. */
-static char *cause_text(const struct threading *threading)
+static char *cause_text(const struct threading *threading, bool knows_runtimes)
 {
     const struct process *process = threading->example->process;
     struct buffer text = { 0 }, pins = { 0 };
@@ -50,13 +60,13 @@ static char *cause_text(const struct threading *threading)
     for (const char *const *name = pinning_variables; *name; name++)
         if (threading_is_pinned_by(process, *name))
             print_setting(process, *name, &pins);
-    if (threading->pinning == PINNING_PROGRAM)
+    if (threading->pinning == PINNING_PROGRAM && knows_runtimes)
         buffer_printf(&text, " The masks of %s %ld were narrowed after its start.",
                       job_noun(threading->example->job), threading->example->number);
-    else if (threading->pinning != PINNING_NONE && threading->has_workers)
+    else if (pins.len && threading->has_workers)
         buffer_printf(&text, " %s pins the main thread, and the workers inherit its mask.",
                       pins.data);
-    else if (threading->pinning != PINNING_NONE)
+    else if (pins.len)
         buffer_printf(&text, " %s pins the threads.", pins.data);
     buffer_clear(&pins);
     return buffer_take(&text);
@@ -67,7 +77,12 @@ static void print_flags_goal(const struct trial *trial, const struct search_resu
 {
     const struct change *change = &found->change;
     const struct job_on_node *job = &trial->nodes->job;
-    if (change->goal == RANKTOP_UNBIND)
+    if (change->is_for_all)
+        buffer_printf(text,
+                      "leave all %d launches unbound, with no mapping or binding flags of their "
+                      "own, so that the kernel spreads them",
+                      trial->watched_rivals + 1);
+    else if (change->goal == RANKTOP_UNBIND)
         buffer_printf(text, "leave the ranks unbound");
     else if (change_names_cores(change) && job->count < job->node->rank_count)
         buffer_printf(text, "give each job CPUs of its own, with job %s on %s", job->job->id,
@@ -118,22 +133,14 @@ static char *remedy_sentence(const struct trial *trial, const struct search_resu
     return buffer_take(&text);
 }
 
-static char *own_pinning_text(const struct trial *trial)
+static void word_own_pinning(const struct trial *trial, struct fix *fix)
 {
-    const char *variables =
-        trial->input->cluster->info->knows_runtimes
-            ? ""
-            : " If OMP_PROC_BIND, GOMP_CPU_AFFINITY or KMP_AFFINITY is set, unset it.";
-    if (trial->threading.has_workers)
-        return alloc_printf(
-            "No flag of the launcher helps: have each worker process widen its mask "
-            "with sched_setaffinity, or start them from a thread that is not "
-            "pinned.%s",
-            variables);
-    return alloc_printf(
-        "No flag of the launcher helps: turn off the program's own pinning (such as "
-        "gmx -pin), or that of its MPI library or of a wrapper such as taskset.%s",
-        variables);
+    const bool has_workers = trial->threading.has_workers;
+    fix->text =
+        alloc_printf("No flag of the launcher helps: %s", has_workers ? WIDEN_MASKS : STOP_PINNING);
+    fix->look = has_workers ? SEE_VARIABLES WIDEN_MASKS : SEE_VARIABLES STOP_PINNING;
+    if (!trial->input->cluster->info->knows_runtimes)
+        fix->promise.doubt = text_label("the recording lacks the threads' settings");
 }
 
 static char *tasks_text(const struct trial_node *node)
@@ -144,9 +151,44 @@ static char *tasks_text(const struct trial_node *node)
     if (busy <= node->cores)
         return alloc_string(
             "Do not pin them, with taskset or otherwise, to fewer cores than the job has.");
-    return alloc_printf("Have the program run at most %d workers or threads at once, or ask for %d "
-                        "cores. A pool that counts the node's CPUs must be told the job's.",
-                        node->cores, busy);
+    return alloc_printf("Have the program run at most %d workers or threads at once%s. A pool that "
+                        "counts the node's CPUs must be told the job's.",
+                        node->cores,
+                        busy <= node->job.node->topo->core_count
+                            ? text_label(", or ask for %d cores", busy).text
+                            : "");
+}
+
+/* How many threads of the job stay busy, if a rank may have at most so many. */
+static double threads_left(const struct trial *trial, int most)
+{
+    const struct placement *placement = trial->input->placement;
+    double left = 0;
+    for (size_t s = 0; s < placement->share_count; s++) {
+        const struct rank *ranks = placement_ranks(trial->input->cluster, &placement->shares[s]);
+        for (size_t i = 0; i < placement->shares[s].placement.count; i++)
+            left += fmin(fmax(ranks[i].busy_threads, 1), most);
+    }
+    return left;
+}
+
+static struct promise promise_of(const struct trial *trial, const struct change *change)
+{
+    const struct job_on_node *job = &trial->nodes->job;
+    struct promise promise = { PROMISE_CHANGE, .threads = threads_left(trial, change->threads) };
+    const bool binds = !change->keeps_flags && change->goal != RANKTOP_UNBIND;
+    if (change->threads < trial->threading.threads)
+        promise.cpus = promise.threads;
+    else if (binds)
+        promise.cpus =
+            (double)trial->input->placement->rank_count * fmax(change->threads, change->width);
+    LOCAL_BITMAP(cpus);
+    LOCAL_BITMAP(cores);
+    job_on_node_cpus(job, cpus);
+    topo_cores_of(job->node->topo, cpus, cores);
+    if (binds && (int)job->count * change->width < hwloc_bitmap_weight(cores))
+        promise.kind = PROMISE_LESS;
+    return promise;
 }
 
 static void word_obstacle(const struct trial *trial, struct fix *fix)
@@ -155,9 +197,12 @@ static void word_obstacle(const struct trial *trial, struct fix *fix)
     const struct trial_node *node = trial->nodes;
     const int cores = search_cores_per_rank(trial);
     const long excess = (long)node->job.count - (long)node->cores * node->job.node->topo->smt;
-    fix->is_vague = threading->pinning != PINNING_PROGRAM;
+    fix->is_generic = threading->pinning != PINNING_PROGRAM;
+    fix->promise.kind = PROMISE_CHANGE;
     if (threading->pinning == PINNING_PROGRAM)
-        fix->text = own_pinning_text(trial);
+        word_own_pinning(trial, fix);
+    else if (search_needs_all_launches(trial))
+        fix->text = alloc_string(COLLISION_FIX);
     else if (node->job.job->is_tasks)
         fix->text = tasks_text(node);
     else if (excess > 0)
@@ -166,7 +211,7 @@ static void word_obstacle(const struct trial *trial, struct fix *fix)
     else if (cores < 1)
         fix->text = alloc_string("Bind each rank to a hardware thread of its own, or give the job "
                                  "more CPUs.");
-    else if (threading->threads > cores)
+    else if (threading->threads > cores * node->job.node->topo->smt)
         fix->text = alloc_printf("Have the program run at most %s per rank, or give the job more "
                                  "CPUs.",
                                  text_count((size_t)cores, busy_noun(threading)).text);
@@ -174,7 +219,10 @@ static void word_obstacle(const struct trial *trial, struct fix *fix)
         fix->text =
             alloc_printf("Give each rank %s of its own, within one socket. ranktop knows no "
                          "flags that do so here and keep the policy.",
-                         text_count((size_t)threading->threads, "core").text);
+                         text_count((size_t)fmin(threading->threads, cores), "core").text);
+    if (fix->is_generic && !node->job.job->is_tasks && cores >= 1 &&
+        threading->threads > cores * node->job.node->topo->smt)
+        fix->promise.cpus = threads_left(trial, cores);
 }
 
 struct fix *fix_create(const struct check_input *input, bool must_bind)
@@ -182,12 +230,18 @@ struct fix *fix_create(const struct check_input *input, bool must_bind)
     struct fix *fix = alloc_zeroed(1, sizeof *fix);
     struct trial trial = trial_create(input);
     struct search_result found = search_remedy(&trial, must_bind);
-    fix->cause = cause_text(&trial.threading);
+    fix->cause = cause_text(&trial.threading, input->cluster->info->knows_runtimes);
     fix->remedy = remedy_copy(&found.remedy);
-    if (remedy_is_change(&fix->remedy))
+    if (remedy_is_change(&fix->remedy)) {
         fix->text = remedy_sentence(&trial, &found);
-    else
+        fix->promise = promise_of(&trial, &found.change);
+    } else {
         word_obstacle(&trial, fix);
+    }
+    if (trial_is_in_narrow_step(&trial))
+        fix->promise.limit =
+            text_label("its Slurm step has only %s of the job's; srun -c sets that",
+                       cpus_named(trial.nodes->open).text);
     search_result_clear(&found);
     trial_clear(&trial);
     return fix;

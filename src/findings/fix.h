@@ -8,8 +8,10 @@
 struct fix {
     struct remedy remedy; /* no change if none has passed its trial */
     char *text;           /* with the remedy; or else what to look at */
-    bool is_vague;        /* that says less than a check may know */
-    char *cause;          /* sentences that each start with a space; or "" */
+    bool is_generic;      /* a check's own advice is better than `text` */
+    struct promise promise;
+    const char *look; /* see struct wording */
+    char *cause;      /* sentences that each start with a space; or "" */
 };
 
 /* For `input->placement`. With `must_bind`, an unbound job may not stay so. */

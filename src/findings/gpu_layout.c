@@ -2,6 +2,7 @@
 #include "findings/gpu_layout.h"
 
 #include "model/batch.h"
+#include "protocol/runtimes.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
@@ -154,6 +155,29 @@ static size_t ranks_per_gpu(const struct gpu_layout *layout, const struct check_
     return gpus && layout->count == ranks && ranks % gpus == 0 ? ranks / gpus : 0;
 }
 
+/* What keeps the job's ranks from some of its GPUs now, and outlasts the fix. A wrapper sets the
+ * variables itself. */
+static struct label limit_on_gpus(const struct check_input *input, bool has_wrapper)
+{
+    const struct ranktop_process *first = &input->job.ranks->process->facts,
+                                 *last = &input->job.ranks[input->job.count - 1].process->facts;
+    const long of_step = ranktop_number(first, "SLURM_GPUS_ON_NODE");
+    if (of_step > 0 && of_step < gpus_held(input))
+        return text_label(
+            "its Slurm step has only %ld of the job's %d GPUs; srun --gres=gpu:%d gives it all",
+            of_step, gpus_held(input), gpus_held(input));
+    for (const char *const *name = gpu_variables; !has_wrapper && *name; name++) {
+        const char *value = ranktop_value(first->variables, *name),
+                   *of_last = ranktop_value(last->variables, *name);
+        int listed = 1;
+        for (const char *at = value; at && (at = strchr(at, ',')); at++)
+            listed++;
+        if (value && of_last && strcmp(value, of_last) == 0 && listed < gpus_held(input))
+            return text_label("%s=%.20s hides the job's other GPUs, and must go", *name, value);
+    }
+    return (struct label){ "" };
+}
+
 /* A wrapper's numbers hold only where a rank sees all GPUs of the node, and every rank has one. */
 void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *input,
                     struct wording *wording)
@@ -161,7 +185,7 @@ void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *i
     const struct job *job = input->job.job;
     const struct devices *devices = &input->node->devices;
     const char *local = job->plugin ? job->plugin->launcher->local_rank_variable : NULL;
-    const bool is_srun = local && strcmp(local, "SLURM_LOCALID") == 0;
+    const bool is_srun = job_is_slurm_step(job);
     struct buffer text = { 0 };
     if (local && layout->count == input->job.count && gpus_held(input) == (int)devices->gpu_count)
         wording->script = wrapper_script(layout, devices, local);
@@ -182,6 +206,8 @@ void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *i
                       job_noun(job));
     }
     wording->fix = buffer_take(&text);
+    wording->promise =
+        (struct promise){ PROMISE_CHANGE, .limit = limit_on_gpus(input, wording->script) };
 }
 
 struct label devices_named(const struct node *node, device_set set)

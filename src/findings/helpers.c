@@ -102,6 +102,32 @@ bool job_is_misplaced(const struct check_input *input)
     return false;
 }
 
+const char *obstacle_to_gpu_use(const struct cluster *cluster, const struct node *node)
+{
+    (void)cluster;
+    device_set gpus = 0, opened = 0;
+    for (size_t i = 0; i < node->devices.gpu_count; i++) {
+        if (!isnan(node->devices.items[i].busy))
+            return NULL;
+        gpus |= (device_set)1 << i;
+    }
+    for (size_t i = 0; i < node->rank_count; i++)
+        opened |= node->ranks[i].uses | node->ranks[i].may_use;
+    return gpus & opened ? "the load of the GPUs is unknown" : NULL;
+}
+
+const char *obstacle_to_queue_times(const struct cluster *cluster, const struct node *node)
+{
+    (void)cluster;
+    bool any_ran = false;
+    for (size_t i = 0; i < node->rank_count; i++) {
+        if (!isnan(node->ranks[i].wait))
+            return NULL;
+        any_ran = any_ran || node->ranks[i].run > 0;
+    }
+    return any_ran ? "the kernel does not tell how long threads wait for a CPU" : NULL;
+}
+
 bool node_has_watched_ranks(const struct check_input *input, size_t node)
 {
     const struct node_placements *on_node = &input->placements->nodes[node];

@@ -252,19 +252,48 @@ static void choose_policies(struct trial *trial, bool must_bind)
     }
 }
 
+/* Threads that fit the hardware threads of their cores are kept. A job that may be in a serial
+ * phase keeps room for those that it can start. */
+static int most_threads(const struct trial *trial)
+{
+    const struct threading *threading = &trial->threading;
+    const int cores = search_cores_per_rank(trial);
+    if (!threading->count_runtimes)
+        return threading->threads;
+    if (threading->threads > cores * trial->nodes->job.node->topo->smt)
+        return cores > 1 ? cores : 1;
+    const int possible = threading->possible < cores ? threading->possible : cores;
+    return possible > threading->threads ? possible : threading->threads;
+}
+
+/* A driver that starts its launches alike cannot give each its own flags. */
+static bool try_all_launches(const struct trial *trial, struct search_result *result)
+{
+    return trial->watched_rivals > (trial->rivals_are_apart ? 1 : 0) && !trial->rivals_differ &&
+           !trial->input->settings->expectation &&
+           try_change(trial,
+                      (struct change){ trial->threading.threads, PINS_NONE, .goal = RANKTOP_UNBIND,
+                                       .is_for_all = true, .width = 1 },
+                      result);
+}
+
+bool search_needs_all_launches(const struct trial *trial)
+{
+    return trial->watched_rivals && trial->watched_rivals + trial->other_rivals > 1;
+}
+
 struct search_result search_remedy(struct trial *trial, bool must_bind)
 {
     struct search_result result = { .used = cpus_create() };
-    const struct threading *threading = &trial->threading;
     choose_policies(trial, must_bind);
-    if (threading->pinning == PINNING_PROGRAM)
+    if (trial->threading.pinning == PINNING_PROGRAM ||
+        (!must_bind && (try_all_launches(trial, &result) || search_needs_all_launches(trial))))
         return result;
-    const int cores = search_cores_per_rank(trial), domain = cores_per_domain(trial);
-    int most = threading->threads;
-    if (threading->count_runtimes && most > cores)
-        most = cores > 1 ? cores : 1;
-    for (int threads = most; threads >= (threading->count_runtimes ? 1 : most); threads--)
-        if ((threads == most || domain % threads == 0) && try_threads(trial, threads, &result))
+    const int cores = search_cores_per_rank(trial), domain = cores_per_domain(trial),
+              most = most_threads(trial);
+    for (int threads = most; threads >= (trial->threading.count_runtimes ? 1 : most); threads--)
+        if ((threads == most || threads == cores || domain % threads == 0) &&
+            try_threads(trial, threads, &result))
             break;
     result.change.on = NULL;
     return result;

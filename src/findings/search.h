@@ -15,6 +15,8 @@ struct search_result {
 /* With `must_bind`, an unbound job may not stay so. The caller clears the result. */
 struct search_result search_remedy(struct trial *trial, bool must_bind);
 void search_result_clear(struct search_result *result);
+/* Whether a change to this job alone would leave another watched one in a collision. */
+bool search_needs_all_launches(const struct trial *trial);
 /* The most cores that each rank can have on every node. */
 int search_cores_per_rank(const struct trial *trial);
 

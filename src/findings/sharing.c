@@ -162,7 +162,7 @@ static struct wording describe_collision(const struct check_input *input, const 
                                     ? text_label(" (%s)", places_text(total.places, kind).text).text
                                     : "",
                                 free_cores_text(free_cores).text),
-        .fix = alloc_string("Give each job CPUs of its own, or run one after the other."),
+        .fix = alloc_string(COLLISION_FIX),
     };
     free(jobs);
     return wording;

@@ -6,6 +6,8 @@
 #include "model/demands.h"
 #include "placement/oversubscription.h"
 
+#define COLLISION_FIX "Give each job CPUs of its own, or run one after the other."
+
 enum place_kind { PLACE_PU, PLACE_CORE };
 
 /* A quick test for the usual healthy node: only main threads are busy, and each can have a core of

@@ -20,8 +20,8 @@ static int cores_held(const struct job_on_node *job, hwloc_const_bitmap_t open)
         hwloc_bitmap_copy(cpus, open);
     else if (cluster->info->batch_job)
         return batch_cores(cluster->info, (size_t)(job->node - cluster->nodes), job->node->topo);
-    for (size_t i = 0; i < job->count; i++)
-        hwloc_bitmap_or(cpus, cpus, job->ranks[i].cpus);
+    else
+        job_on_node_cpus(job, cpus);
     topo_cores_of(job->node->topo, cpus, cores);
     return hwloc_bitmap_weight(cores);
 }
@@ -44,6 +44,10 @@ static uint64_t leave_room_for_others(struct trial_node *node, const struct dema
     hwloc_bitmap_and(cpus, cpus, node->open);
     topo_cores_of(topo, cpus, taken);
     node->cores = cores_held(&node->job, node->open);
+    node->spare_cores = node->cores - (int)demands->count;
+    for (const struct demand *at = demands->items; at < demands->items + demands->count; at++)
+        node->spare_cores +=
+            at->rank->job != node->job.job && !hwloc_bitmap_intersects(at->cpus, node->open);
     if (job_on_node_may_be_shared(&node->job))
         return hash;
     node->cores -= wanted < hwloc_bitmap_weight(taken) ? wanted : hwloc_bitmap_weight(taken);
@@ -57,6 +61,7 @@ static uint64_t leave_room_for_others(struct trial_node *node, const struct dema
 static void clear_node(struct trial_node *node)
 {
     hwloc_bitmap_free(node->open);
+    hwloc_bitmap_free(node->step);
     hwloc_bitmap_free(node->vacant);
     plan_masks_destroy(node->given);
 }
@@ -66,17 +71,66 @@ static bool has_advice(const struct job *job)
     return job->plugin && job->plugin->launcher->advise;
 }
 
+/* Only srun's flags change the cgroup that the ranks start in. */
+static void find_open_cpus(struct trial_node *node)
+{
+    const struct job_on_node *job = &node->job;
+    node_placement_open_cpus(job->node, job->placement, node->open);
+    for (size_t i = 0; i < job->count; i++) {
+        hwloc_const_bitmap_t own = job->ranks[i].process->program->step_cpuset;
+        hwloc_bitmap_or(node->step, node->step, own ? own : node->open);
+    }
+    hwloc_bitmap_and(node->step, node->step, node->open);
+    if (!job_is_slurm_step(job->job) && !hwloc_bitmap_iszero(node->step))
+        hwloc_bitmap_copy(node->open, node->step);
+}
+
+static void count_rivals(struct trial *trial, const struct job_on_node *job,
+                         const struct demands *demands, int threads)
+{
+    const struct placements *placements = trial->input->placements;
+    const struct node_placements *on_node = &placements->nodes[job->node - job->cluster->nodes];
+    LOCAL_BITMAP(own);
+    LOCAL_BITMAP(theirs);
+    int watched = 0, other = 0;
+    job_on_node_cpus(job, own);
+    for (size_t j = 0; j < on_node->count; j++) {
+        const struct job_on_node rival = job_on_node_of(job->cluster, job->node, &on_node->jobs[j]);
+        if (rival.job == job->job || rival.placement->fills_open_cpus)
+            continue;
+        job_on_node_cpus(&rival, theirs);
+        if (!hwloc_bitmap_intersects(own, theirs))
+            continue;
+        if (placements_is_other(placements, rival.job)) {
+            other++;
+            continue;
+        }
+        const struct placement *placement = placements_find(placements, rival.job);
+        watched++;
+        trial->rivals_are_apart = trial->rivals_are_apart ||
+                                  !(placement->batch_job || placement->is_by_command) ||
+                                  strcmp(rival.ranks->process->program->command,
+                                         job->ranks->process->program->command) != 0;
+        trial->rivals_differ = trial->rivals_differ || rival.job->plugin != job->job->plugin ||
+                               threading_of(&rival, demands).threads != threads;
+    }
+    trial->watched_rivals = watched > trial->watched_rivals ? watched : trial->watched_rivals;
+    trial->other_rivals = other > trial->other_rivals ? other : trial->other_rivals;
+}
+
 static void add_node(struct trial *trial, const struct node_share *share, struct map *kinds)
 {
     const struct cluster *cluster = trial->input->cluster;
     struct trial_node node = {
         job_on_node_of(cluster, &cluster->nodes[share->node], &share->placement), cpus_create(),
-        cpus_create(), .given = alloc_zeroed(share->placement.count + 1, sizeof(hwloc_bitmap_t))
+        cpus_create(), cpus_create(),
+        .given = alloc_zeroed(share->placement.count + 1, sizeof(hwloc_bitmap_t))
     };
     struct demands demands = demands_on(node.job.node);
     const struct threading threading = threading_of(&node.job, &demands);
     trial->threading = threading_merge(trial->threading, threading);
-    node_placement_open_cpus(node.job.node, node.job.placement, node.open);
+    count_rivals(trial, &node.job, &demands, threading.threads);
+    find_open_cpus(&node);
     uint64_t hash = leave_room_for_others(&node, &demands);
     for (size_t i = 0; i < node.job.count; i++) {
         node.given[i] = cpus_create();
@@ -90,7 +144,7 @@ static void add_node(struct trial *trial, const struct node_share *share, struct
         hash = cpus_hash(hash, node.given[i]);
     }
     demands_clear(&demands);
-    hash = cpus_hash(hash_add(hash, (uint64_t)node.cores), node.open);
+    hash = cpus_hash(cpus_hash(hash_add(hash, (uint64_t)node.cores), node.open), node.step);
     const struct label key =
         text_label("%p %llx", (const void *)node.job.node->topo, (unsigned long long)hash);
     if (map_get(kinds, key.text)) {
@@ -127,6 +181,14 @@ void trial_clear(struct trial *trial)
     free(trial->nodes);
 }
 
+bool trial_is_in_narrow_step(const struct trial *trial)
+{
+    const struct job_on_node *job = &trial->nodes->job;
+    LOCAL_BITMAP(of_job);
+    node_placement_open_cpus(job->node, job->placement, of_job);
+    return !hwloc_bitmap_isincluded(of_job, trial->nodes->open);
+}
+
 bool change_names_cores(const struct change *change)
 {
     return change->goal == RANKTOP_KEEP_TO || change->goal == RANKTOP_SHARE;
@@ -154,7 +216,7 @@ static hwloc_bitmap_t *masks_of(const struct trial *trial, const struct trial_no
     if (change->goal == RANKTOP_UNBIND) {
         hwloc_bitmap_t *masks = alloc_zeroed(node->job.count + 1, sizeof *masks);
         for (size_t i = 0; i < node->job.count; i++)
-            masks[i] = alloc_check(hwloc_bitmap_dup(node->open));
+            masks[i] = alloc_check(hwloc_bitmap_dup(node->step));
         return masks;
     }
     struct plan plan = plan_of(trial, node, change);
@@ -182,6 +244,9 @@ static char *advice_on(const struct trial *trial, const struct trial_node *node,
         request.job_nodes = (int)placement->share_count;
         request.job_ranks = (int)placement->rank_count;
     }
+    request.process = &trial->threading.example->process->facts;
+    request.needs_siblings = change->threads > change->width;
+    request.prefers_variables = change->is_for_all;
     request.is_uneven = trial->is_uneven;
     request.is_cyclic = strcmp(placement->distribution.text, "cyclic") == 0;
     request.is_confined = request.is_confined || placement->batch_job;
@@ -201,6 +266,22 @@ static bool keeps_policy(const struct trial *trial, const struct job_on_node *jo
     return placed->fits[trial->level] & trial->policies;
 }
 
+/* Whether a check with REMEDY_OF_PLACEMENT finds a fault of `input->job` on its node. */
+static bool is_misplaced(const struct check_input *input)
+{
+    bool found = false;
+    for (const struct check *const *check = checks; !found && *check; check++) {
+        struct facts facts = { 0 };
+        if ((*check)->remedy == REMEDY_OF_PLACEMENT && check_is_of_node(*check))
+            (*check)->run(input, &facts);
+        for (size_t i = 0; i < facts.count && !found; i++)
+            found = (*check)->scope == SCOPE_JOB_ON_NODE ||
+                    fact_has_job(facts.items[i], input->job.job);
+        facts_clear(&facts);
+    }
+    return found;
+}
+
 static bool is_clean(const struct trial *trial, const struct trial_node *node,
                      const struct change *change, const hwloc_bitmap_t *masks)
 {
@@ -215,7 +296,7 @@ static bool is_clean(const struct trial *trial, const struct trial_node *node,
     const bool policy_stays = change->keeps_flags && !input.settings->expectation &&
                               trial->policies & trial->input->placement->policies;
     const bool clean =
-        (policy_stays || keeps_policy(trial, &predicted->job)) && !checks_find_misplaced(&input);
+        (policy_stays || keeps_policy(trial, &predicted->job)) && !is_misplaced(&input);
     predicted_destroy(predicted);
     return clean;
 }
@@ -239,7 +320,9 @@ static bool try_flags(const struct trial *trial, const struct trial_node *node,
         unite(masks, used);
         for (size_t i = 0; change->goal == RANKTOP_SHARE && masks[i]; i++)
             hwloc_bitmap_copy(masks[i], used);
-        works = is_clean(trial, node, change, masks);
+        works = change->is_for_all
+                    ? node->spare_cores >= 0 && hwloc_bitmap_isequal(node->step, node->open)
+                    : is_clean(trial, node, change, masks);
     }
     free(own);
     plan_masks_destroy(masks);

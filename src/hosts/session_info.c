@@ -8,6 +8,11 @@
 #include "util/alloc.h"
 #include "util/buffer.h"
 
+struct label command_info_mark(const struct command_info *command)
+{
+    return text_label("%d.%lld", command->wrapper, (long long)command->start);
+}
+
 bool session_info_is_slurm(const struct session_info *info)
 {
     return info->scheduler && strcmp(info->scheduler, "slurm") == 0;

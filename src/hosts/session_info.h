@@ -21,7 +21,15 @@ struct command_info {
     char *node;
     int pid;
     int64_t start; /* ms since 1970 */
+    /* Recordings of earlier releases have 0 for these. */
+    int wrapper;    /* the pid of `run` */
+    int64_t shared; /* bytes of shared memory on this machine, before the command started */
 };
+
+/* The command's processes have its mark in this variable, which is a list. Of all launchers only
+ * Open MPI picks the variables that it passes on to other nodes, hence the name. */
+#define COMMAND_VARIABLE "OMPI_MCA_ranktop_run"
+struct label command_info_mark(const struct command_info *command);
 
 /* Its texts may be NULL. */
 struct session_info {
@@ -32,6 +40,7 @@ struct session_info {
     struct batch_details details;
     struct command_info command;
     int batch_job_gpus;       /* that it holds on every node, or 0 if that is not known */
+    int64_t batch_job_memory; /* bytes, likewise; 0 too if the scheduler does not give out memory */
     bool batch_job_is_part;   /* it has further hosts */
     bool batch_job_has_parts; /* it is heterogeneous. A recording does not say */
     bool knows_runtimes;      /* the probes are asked for what protocol/runtimes.h lists */

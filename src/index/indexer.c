@@ -77,7 +77,7 @@ static void end_interval(void *context)
     struct indexer *indexer = context;
     analysis_update(indexer->analysis);
     if (indexer->has_figures)
-        note_result(indexer, recorder_replace_earlier(indexer->settings.recorder, &indexer->err));
+        note_result(indexer, recorder_keep(indexer->settings.recorder, &indexer->err));
     if (indexer->cluster->intervals % CHECKPOINT_EVERY == 0)
         write_checkpoint(indexer);
 }

@@ -1,8 +1,11 @@
 /* Which batch job a process belongs to, and what the watched one has on a node. */
 #include "model/batch.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "model/command.h"
 
 struct batch_id batch_id_of(const struct registry *registry, const char *scheduler,
                             const struct process *process)
@@ -24,6 +27,21 @@ struct batch_id batch_id_of(const struct registry *registry, const char *schedul
     return id;
 }
 
+/* As in /slurm/job_14/step_0, /torque/14.head and /lsf/cluster/job.14.1. */
+bool batch_owns_cgroup(const char *cgroup, const char *id)
+{
+    const struct label number = text_label("%.*s", (int)strspn(id, "0123456789"), id);
+    const size_t digits = strlen(number.text);
+    for (const char *at = cgroup; digits && (at = strstr(at, number.text)); at += digits) {
+        const char *part = memrchr(cgroup, '/', (size_t)(at - cgroup));
+        if (!part || isdigit((unsigned char)at[-1]) || isdigit((unsigned char)at[digits]))
+            continue;
+        if (at == part + 1 || text_starts(part, "/job"))
+            return true;
+    }
+    return false;
+}
+
 bool batch_is_launcher(const struct registry *registry, const struct process *process)
 {
     static const char *const shells[] = { "ssh",       "rsh",  "pdsh",    "clush", "pbsdsh",
@@ -32,11 +50,12 @@ bool batch_is_launcher(const struct registry *registry, const struct process *pr
            registry_is_helper(registry, process->facts.name);
 }
 
-static bool is_below(const struct process *process, const struct process *above)
+static bool has_rank_below(const struct node *node, const struct process *process)
 {
-    while (process && process != above)
-        process = process_parent(process);
-    return process;
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (process_is_below(node->ranks[i].process, process))
+            return true;
+    return false;
 }
 
 /* A launcher's own helpers and remote shells do not count again, and nor do ours. Those above it
@@ -52,16 +71,27 @@ static bool is_spare_launcher(const struct node *node, const struct registry *re
     for (; parent && *batch_id_of(registry, NULL, parent).text; parent = process_parent(parent))
         if (batch_is_launcher(registry, parent))
             return false;
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (is_below(node->ranks[i].process, process))
-            return false;
-    return true;
+    return !has_rank_below(node, process);
+}
+
+static unsigned count_command_launchers(const struct node *node, const struct registry *registry,
+                                        const struct session_info *info)
+{
+    unsigned count = 0;
+    for (size_t i = 0; command_is_on(info, node) && i < node->process_count; i++) {
+        const struct process *process = node->processes[i], *parent = process_parent(process);
+        count += process->rank < 0 && command_is_above(info, node, process) &&
+                 batch_is_launcher(registry, process) &&
+                 !(parent && batch_is_launcher(registry, parent)) && !has_rank_below(node, process);
+    }
+    return count;
 }
 
 struct batch_presence batch_presence_on(const struct node *node, const struct registry *registry,
                                         const struct session_info *info)
 {
-    struct batch_presence presence = { false };
+    struct batch_presence presence = { .command_launchers =
+                                           count_command_launchers(node, registry, info) };
     for (size_t i = 0; info->batch_job && i < node->process_count; i++) {
         const struct process *process = node->processes[i];
         if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE"))

@@ -13,6 +13,8 @@ struct batch_id {
 /* The id as the scheduler's plugin spells it. A NULL scheduler is any. */
 struct batch_id batch_id_of(const struct registry *registry, const char *scheduler,
                             const struct process *process);
+/* Whether the cgroup is named after the job of that id, or is below one that is. */
+bool batch_owns_cgroup(const char *cgroup, const char *id);
 /* Remote shells count, since they may be starting a launcher that we do not know. */
 bool batch_is_launcher(const struct registry *registry, const struct process *process);
 /* The node's ranks must be up to date. */

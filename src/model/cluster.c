@@ -60,6 +60,7 @@ void cluster_reset(struct cluster *cluster)
     cluster->intervals = 0;
     cluster->ranks_seen = -1;
     cluster->batch_job_ended = cluster->command_failed = false;
+    cluster->command_end = (struct command_end){ 0 };
     cluster->generation++;
 }
 
@@ -196,6 +197,8 @@ void cluster_apply_event(struct cluster *cluster, struct event *event)
         cluster->interval_ms = (int)ms;
     } else if (event->kind == EVENT_FAILED) {
         cluster->command_failed = true;
+    } else if (event->kind == EVENT_ENDED) {
+        cluster->command_end = command_end_read(event->text);
     } else if (event->kind == EVENT_INTERVAL) {
         end_interval(cluster);
     }

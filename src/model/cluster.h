@@ -2,7 +2,7 @@
 #ifndef RANKTOP_MODEL_CLUSTER_H
 #define RANKTOP_MODEL_CLUSTER_H
 
-#include "hosts/session_info.h"
+#include "model/command.h"
 #include "model/job_history.h"
 #include "model/ranks.h"
 #include "transport/event.h"
@@ -30,7 +30,8 @@ struct cluster {
     bool keeps_all_stacks; /* and not only those of the last STACK_WINDOW_MS */
     bool batch_job_ended;  /* the batch job has taken its nodes with it */
     bool command_failed;   /* that of `run` */
-    int interval_ms;       /* at first that of `info` */
+    struct command_end command_end;
+    int interval_ms; /* at first that of `info` */
     bool keeps_no_history;
     uint64_t intervals;                    /* complete intervals */
     int64_t interval_ends[HISTORY_LENGTH]; /* a ring */

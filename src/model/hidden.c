@@ -14,9 +14,10 @@ static bool is_launched(const struct registry *registry, const struct process *p
     return false;
 }
 
-static enum hidden_cause cause_of(const struct registry *registry, const struct node *node,
+static enum hidden_cause cause_of(const struct cluster *cluster, const struct node *node,
                                   const struct process *process)
 {
+    const struct registry *registry = cluster->rules.registry;
     if (process->rank >= 0 || process->gone || !process->thread_count)
         return HIDDEN_NOTHING;
     const bool is_busy = process_is_other_work(process);
@@ -24,8 +25,10 @@ static enum hidden_cause cause_of(const struct registry *registry, const struct 
         return is_busy && process->program->uid > 0 ? HIDDEN_BY_OWNER : HIDDEN_NOTHING;
     if (registry_is_helper(registry, process->facts.name) || process_is_ranktop(process))
         return HIDDEN_NOTHING;
+    if (process->program->readable && is_busy && is_launched(registry, process))
+        return HIDDEN_BY_VARIABLES;
     if (process->program->readable)
-        return is_busy && is_launched(registry, process) ? HIDDEN_BY_VARIABLES : HIDDEN_NOTHING;
+        return other_work_may_be_of_job(cluster, node, process) ? HIDDEN_BY_LOGIN : HIDDEN_NOTHING;
     if (process->program->gid != node->gid && process->program->gid >= 0 && node->gid >= 0)
         return is_busy || (!process->program->is_shell && is_launched(registry, process))
                    ? HIDDEN_BY_GROUP
@@ -40,7 +43,7 @@ struct hidden hidden_on(const struct cluster *cluster, const struct node *node)
     const bool has_others = !node->processes_changed && node->process_count > node->rank_count;
     for (size_t i = 0; has_others && i < node->process_count; i++) {
         const struct process *process = node->processes[i];
-        const enum hidden_cause cause = cause_of(cluster->rules.registry, node, process);
+        const enum hidden_cause cause = cause_of(cluster, node, process);
         if (cause > hidden.cause ||
             (cause == hidden.cause && hidden.process && process->run > hidden.process->run))
             hidden = (struct hidden){ cause, process };

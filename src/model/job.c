@@ -111,6 +111,11 @@ const char *job_title(const struct job *job)
     return job->plugin ? job->plugin->launcher->title : "no launcher";
 }
 
+bool job_is_slurm_step(const struct job *job)
+{
+    return job->plugin && strcmp(job->plugin->name, "srun") == 0;
+}
+
 const char *job_noun(const struct job *job)
 {
     return job->is_tasks ? "process" : "rank";

@@ -65,7 +65,8 @@ char *job_key(const struct job *job);
 const char *job_launcher(const struct job *job); /* "openmpi" */
 const char *job_title(const struct job *job);    /* "Open MPI 4" */
 
-const char *job_noun(const struct job *job); /* "rank", or "process" */
+bool job_is_slurm_step(const struct job *job); /* srun has started its ranks */
+const char *job_noun(const struct job *job);   /* "rank", or "process" */
 
 /* Set `shared` to the PUs that are in the masks of more than one of the ranks. */
 void ranks_shared_pus(const struct rank *ranks, size_t count, hwloc_bitmap_t shared);

@@ -35,14 +35,25 @@ void memory_limits_update(struct memory_limits *limits, const struct readings *r
         carry_over(limits, &old, NULL, (double)total, fmax((double)(total - available), 0), now);
     for (size_t i = 0; i < readings->count && limits->count < MAX_LIMITS; i++) {
         const struct reading *limit = &readings->items[i];
-        if (strcmp(limit->name, "memory_limit") != 0 || !(limit->value > 0) ||
+        const bool is_high = strcmp(limit->name, "memory_high") == 0;
+        if ((!is_high && strcmp(limit->name, "memory_limit") != 0) || !(limit->value > 0) ||
             (total > 0 && limit->value >= (double)total))
+            continue;
+        const struct reading *other =
+            readings_find(readings, is_high ? "memory_limit" : "memory_high", limit->instance);
+        if (other && other->value > 0 &&
+            (is_high ? other->value <= limit->value : other->value < limit->value))
             continue;
         const struct reading *own = readings_find(readings, "memory_anon", limit->instance);
         const struct reading *shared = readings_find(readings, "memory_shared", limit->instance);
-        if (own)
-            carry_over(limits, &old, limit->instance, limit->value,
-                       fmin(own->value + (shared ? shared->value : 0), limit->value), now);
+        const struct reading *throttles =
+            readings_find(readings, "memory_throttles", limit->instance);
+        if (!own)
+            continue;
+        carry_over(limits, &old, limit->instance, limit->value,
+                   fmin(own->value + (shared ? shared->value : 0), limit->value), now);
+        limits->items[limits->count - 1].is_soft = is_high;
+        limits->items[limits->count - 1].throttles = throttles && throttles->value > 0;
     }
     memory_limits_clear(&old);
 }

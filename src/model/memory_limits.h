@@ -12,6 +12,8 @@ struct memory_limit {
     char *cgroup; /* "CONTROLLER:PATH", or NULL for the node */
     double bytes;
     double used, peak; /* what cannot be reclaimed, so no page cache */
+    bool is_soft;      /* memory.high, above which the kernel slows the job and kills nothing */
+    bool throttles;    /* the kernel has done so in the last interval */
     struct trend trend;
 };
 

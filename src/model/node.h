@@ -33,6 +33,7 @@ struct batch_presence {
     bool has_processes;       /* of the job that is watched */
     unsigned spare_launchers; /* likewise */
     unsigned other_spare_launchers;
+    unsigned command_launchers; /* spare ones that the command of `run` has started */
 };
 
 /* Sums over some ranks, in percent of one PU. */

@@ -4,11 +4,42 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "model/batch.h"
+#include "model/command.h"
 #include "util/alloc.h"
 
 bool process_is_other_work(const struct process *process)
 {
     return process->rank < 0 && !process->gone && process->run >= MIN_BUSY_PERCENT;
+}
+
+static bool is_younger_than_job(const struct session_info *info, const struct node *node,
+                                const struct process *process)
+{
+    if (info->command.node)
+        return !command_is_younger(info, node, process);
+    const long elapsed = session_info_elapsed(info, node->sampled);
+    return elapsed < 0 || (node->uptime - process->start) / TICKS_PER_SECOND <= elapsed + 1;
+}
+
+/* Where the job has a launcher, that starts its processes. */
+bool other_work_may_be_of_job(const struct cluster *cluster, const struct node *node,
+                              const struct process *process)
+{
+    const struct session_info *info = cluster->info;
+    const char *user = cluster_user(cluster, node->uid);
+    if (!(info->batch_job || (info->command.node && !command_is_on(info, node))) ||
+        !process_is_other_work(process) || process->is_of_job ||
+        (node->rank_count && !node->has_tasks) || !process->program->readable ||
+        process->program->uid != node->uid ||
+        (user && info->details.user && strcmp(user, info->details.user) != 0) ||
+        strstr(process->program->cgroup, "/job") || !is_younger_than_job(info, node, process))
+        return false;
+    for (; process; process = process_parent(process))
+        if (process->program->is_interactive || process_is_ranktop(process) ||
+            *batch_id_of(cluster->rules.registry, NULL, process).text)
+            return false;
+    return true;
 }
 
 static void add_process(struct other_load_map *others, const struct process *process)
@@ -63,13 +94,16 @@ char *other_work_describe(const struct cluster *cluster, const struct process *p
     return alloc_printf("%s (pid %d)", process->program->command, process->pid);
 }
 
-char *other_work_describe_fully(const struct cluster *cluster, const struct process *process)
+char *other_work_describe_fully(const struct cluster *cluster, const struct node *node,
+                                const struct process *process)
 {
     char *who = other_work_describe(cluster, process);
     char *words =
         alloc_printf("%s %.0f%%, mask %s%s", who, process->run,
                      process->thread_count ? cpus_label(process->threads[0].mask, 20).text : "?",
-                     process->program->readable ? "" : "; only its owner can see a rank");
+                     !process->program->readable ? "; only its owner can see a rank"
+                     : other_work_may_be_of_job(cluster, node, process) ? "; probably the job's"
+                                                                        : "");
     free(who);
     return words;
 }

@@ -21,10 +21,15 @@ struct other_load_map other_load_on(const struct node *node);
 void other_load_clear(struct other_load_map *others);
 /* Whether a process is busy and works for no rank. */
 bool process_is_other_work(const struct process *process);
+/* Whether such a process is probably the watched job's all the same: it is the user's own, and was
+ * started during the job outside any job and any terminal, as ssh does. */
+bool other_work_may_be_of_job(const struct cluster *cluster, const struct node *node,
+                              const struct process *process);
 /* "gzip (pid 77, user ann)". The caller frees it. */
 char *other_work_describe(const struct cluster *cluster, const struct process *process);
 
 /* The same, with its load and mask. */
-char *other_work_describe_fully(const struct cluster *cluster, const struct process *process);
+char *other_work_describe_fully(const struct cluster *cluster, const struct node *node,
+                                const struct process *process);
 
 #endif

@@ -237,6 +237,13 @@ bool process_end_sample(struct process *process)
     return newly_busy;
 }
 
+bool process_is_below(const struct process *process, const struct process *above)
+{
+    while (process && process != above)
+        process = process_parent(process);
+    return process;
+}
+
 bool process_is_ranktop(const struct process *process)
 {
     static const char *const names[] = { "ranktop", "ranktop-probe", "signal-witness", NULL };

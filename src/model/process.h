@@ -126,6 +126,7 @@ static inline float add_known(float sum, float more)
 /* Running or waiting to for half of the interval. */
 bool thread_is_busy(const struct thread *thread);
 
+bool process_is_below(const struct process *process, const struct process *above); /* or is that */
 /* Whether it is ranktop itself, or part of a probe. */
 bool process_is_ranktop(const struct process *process);
 

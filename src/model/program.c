@@ -107,6 +107,13 @@ static void sort_mapped_files(struct program *program)
         program->libraries_hash = hash_add_text(program->libraries_hash, *library);
 }
 
+static hwloc_const_bitmap_t first_cpuset(const char *const *cpuset)
+{
+    while (*cpuset && !**cpuset)
+        cpuset++;
+    return *cpuset ? mask_parse(*cpuset) : NULL;
+}
+
 /* Slurm puts steps and tasks in narrower cgroups below the job's. Others have the one. */
 static hwloc_const_bitmap_t job_cpuset(const struct message_process *described)
 {
@@ -114,9 +121,7 @@ static hwloc_const_bitmap_t job_cpuset(const struct message_process *described)
     for (const char *at = strstr(described->cgroup, step_cgroup); at && *cpuset;
          at = strchr(at + 1, '/'))
         cpuset++;
-    while (*cpuset && !**cpuset)
-        cpuset++;
-    return *cpuset ? mask_parse(*cpuset) : NULL;
+    return first_cpuset(cpuset);
 }
 
 static struct program *create(const struct message_process *original)
@@ -131,6 +136,7 @@ static struct program *create(const struct message_process *original)
                                  .cgroup = own.cgroup,
                                  .cgroups = own.cgroups.items,
                                  .cpuset = job_cpuset(&own),
+                                 .step_cpuset = first_cpuset(own.cpusets.items),
                                  .uid = own.uid,
                                  .gid = own.gid,
                                  .readable = own.readable,
@@ -157,6 +163,7 @@ void program_release(const struct program *program)
         return;
     tdelete(program, &root, by_description);
     mask_release(program->cpuset);
+    mask_release(program->step_cpuset);
     const struct message_process *own = &program->described;
     const void *const owned[] = { own->variables.items,
                                   own->options.items,

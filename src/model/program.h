@@ -15,10 +15,11 @@ struct program {
     const char *command, *cgroup;
     const char **libraries; /* paths, but for those of the next two */
     uint64_t libraries_hash;
-    const char **device_files;   /* that it has mapped */
-    unsigned runtimes;           /* that it has mapped: bit 1 << runtime */
-    const char *const *cgroups;  /* "CONTROLLER:PATH", in the hierarchies that have metrics */
-    hwloc_const_bitmap_t cpuset; /* of its job's cgroup, or NULL if that has none */
+    const char **device_files;        /* that it has mapped */
+    unsigned runtimes;                /* that it has mapped: bit 1 << runtime */
+    const char *const *cgroups;       /* "CONTROLLER:PATH", in the hierarchies that have metrics */
+    hwloc_const_bitmap_t cpuset;      /* of its job's cgroup, or NULL if that has none */
+    hwloc_const_bitmap_t step_cpuset; /* of its own cgroup, which may be narrower; or NULL */
     int64_t uid, gid;
     bool readable; /* its environment */
     bool forked;   /* it is the parent's */

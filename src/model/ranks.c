@@ -314,7 +314,8 @@ static void find_cpus(const struct node *node, struct rank *rank)
 /* Of all that placements are made from. The numbers for --process are given later. */
 static uint64_t hash_ranks(const struct node *node)
 {
-    uint64_t hash = hash_add(node->rank_count, node->batch.has_processes);
+    uint64_t hash = hash_add(hash_add(node->rank_count, node->batch.has_processes),
+                             node->batch.command_launchers);
     hash = hash_add(hash_add(hash, node->batch.spare_launchers), node->batch.other_spare_launchers);
     for (size_t i = 0; i < node->rank_count; i++) {
         const struct rank *rank = &node->ranks[i];

@@ -1,32 +1,32 @@
 /* Finds the tasks on a node. */
 #include "model/tasks.h"
 
-#include <ctype.h>
-
 #include "model/batch.h"
+#include "model/command.h"
 #include "model/ranks.h"
 #include "util/alloc.h"
 
-/* As in /slurm/job_14/step_0, /torque/14.head and /lsf/cluster/job.14.1. */
-static bool is_job_cgroup(const char *cgroup, const char *id)
+/* Whether the job script runs the process beside the command of `run`. */
+static bool is_beside_command(const struct node *node, const struct rank_rules *rules,
+                              const struct process *process)
 {
-    const struct label number = text_label("%.*s", (int)strspn(id, "0123456789"), id);
-    const size_t digits = strlen(number.text);
-    for (const char *at = cgroup; digits && (at = strstr(at, number.text)); at += digits) {
-        const char *part = memrchr(cgroup, '/', (size_t)(at - cgroup));
-        if (!part || isdigit((unsigned char)at[-1]) || isdigit((unsigned char)at[digits]))
-            continue;
-        if (at == part + 1 || text_starts(part, "/job"))
-            return true;
-    }
-    return false;
+    const struct session_info *info = rules->info;
+    const struct process *script = NULL;
+    if (!command_is_on(info, node) || command_owns(info, node, process))
+        return false;
+    for (const struct process *at = node_process(node, info->command.wrapper);
+         at && *batch_id_of(rules->registry, info->scheduler, at).text; at = process_parent(at))
+        script = at;
+    return script && process_is_below(process, script);
 }
 
 static bool is_of_job(const struct node *node, const struct rank_rules *rules,
                       const struct process *process)
 {
     const struct session_info *info = rules->info;
-    const bool has_command = info->command.node && strcmp(info->command.node, node->identity) == 0;
+    const bool has_command = command_is_on(info, node);
+    if (is_beside_command(node, rules, process))
+        return false;
     for (const struct process *at = process; at; at = process_parent(at)) {
         const struct batch_id id = batch_id_of(rules->registry, info->scheduler, at);
         if (has_command && at->pid == info->command.pid)
@@ -37,9 +37,11 @@ static bool is_of_job(const struct node *node, const struct rank_rules *rules,
             return false;
         if (info->batch_job && *id.text)
             return strcmp(id.text, info->batch_job) == 0;
+        if (command_has_marked(info, at))
+            return true;
     }
     return process->is_of_job ||
-           (info->batch_job && is_job_cgroup(process->program->cgroup, info->batch_job));
+           (info->batch_job && batch_owns_cgroup(process->program->cgroup, info->batch_job));
 }
 
 /* An MPI program that is run without a launcher may start a helper for itself. */
@@ -55,7 +57,8 @@ static bool is_launched(const struct node *node, const struct rank_rules *rules)
 {
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process *process = node->processes[i];
-        if (process->is_of_job && (process->rank >= 0 || starts_ranks(rules->registry, process)))
+        if (process->is_of_job && (process->rank >= 0 || starts_ranks(rules->registry, process)) &&
+            (!command_is_on(rules->info, node) || command_owns(rules->info, node, process)))
             return true;
     }
     return false;
@@ -67,7 +70,8 @@ static size_t add_each(struct node *node, const struct rank_rules *rules, struct
     const size_t before = node->rank_count;
     for (size_t i = 0; i < node->process_count; i++) {
         struct process *process = node->processes[i];
-        if (!process->is_of_job || batch_is_launcher(rules->registry, process) ||
+        if (!process->is_of_job || process->rank >= 0 ||
+            batch_is_launcher(rules->registry, process) ||
             (must_work ? !process->has_worked : process->program->is_shell))
             continue;
         process->rank = (int)node->rank_count;

@@ -15,6 +15,13 @@ struct job_on_node job_on_node_of(const struct cluster *cluster, const struct no
     };
 }
 
+void job_on_node_cpus(const struct job_on_node *job, hwloc_bitmap_t cpus)
+{
+    hwloc_bitmap_zero(cpus);
+    for (size_t i = 0; i < job->count; i++)
+        hwloc_bitmap_or(cpus, cpus, job->ranks[i].cpus);
+}
+
 hwloc_const_bitmap_t confining_cpuset(const struct topo *topo, const struct rank *rank)
 {
     hwloc_const_bitmap_t cpuset = rank_cpuset(rank);

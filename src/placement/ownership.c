@@ -1,4 +1,4 @@
-/* Tells which launches belong to the batch job that is watched.
+/* Tells which launches belong to the batch job that is watched, and to the command of `run`.
  *
  * Ranks usually name their batch job, but a launch through ssh loses that variable on all nodes but
  * the launcher's. Such a launch is the watched job's only if that job has a spare launcher: one
@@ -64,10 +64,8 @@ static enum owner owner_of_nameless(const struct placement *placement,
     return evidence->sees_all && is_explained ? OWNER_OTHER : OWNER_UNKNOWN;
 }
 
-void ownership_judge(struct placement *jobs, size_t count, const struct cluster *cluster)
+static void judge_by_batch_job(struct placement *jobs, size_t count, const struct cluster *cluster)
 {
-    if (!cluster->info->batch_job)
-        return;
     const struct evidence evidence = gather(jobs, count, cluster);
     for (struct placement *job = jobs; job < jobs + count; job++) {
         enum owner owner = OWNER_WATCHED;
@@ -78,4 +76,68 @@ void ownership_judge(struct placement *jobs, size_t count, const struct cluster 
         job->is_other = owner == OWNER_OTHER;
         job->may_be_other = owner == OWNER_UNKNOWN;
     }
+}
+
+/* What ties a launch to the command; the later, the closer. */
+enum tie { TIE_EXCLUDED, TIE_NONE, TIE_MARK, TIE_DESCENT };
+
+static enum tie tie_of(const struct placement *job, const struct cluster *cluster)
+{
+    const struct session_info *info = cluster->info;
+    enum tie tie = TIE_NONE;
+    if (job->batch_job && job->is_other)
+        return TIE_EXCLUDED;
+    for (size_t s = 0; s < job->share_count; s++) {
+        const struct node *node = &cluster->nodes[job->shares[s].node];
+        const struct process *process = placement_ranks(cluster, &job->shares[s])->process;
+        if (command_is_above(info, node, process))
+            return TIE_DESCENT;
+        if (command_has_marked(info, process))
+            tie = TIE_MARK;
+        else if (tie == TIE_NONE && (command_is_younger(info, node, process) ||
+                                     ranktop_value(process->facts.variables, COMMAND_VARIABLE)))
+            tie = TIE_EXCLUDED;
+    }
+    return tie;
+}
+
+/* A launcher may drop the mark, as srun --export=NONE does. Such a launch is the command's only if
+ * the command has a launcher that no other launch explains. Where the command's node is not
+ * watched, there is only the batch job to go by, or in an early recording the launch's age. */
+static void judge_by_command(struct placement *jobs, size_t count, const struct cluster *cluster)
+{
+    const struct session_info *info = cluster->info;
+    const struct node *home = NULL;
+    for (size_t i = 0; !home && i < cluster->count; i++)
+        if (command_is_on(info, &cluster->nodes[i]) && node_has_data(&cluster->nodes[i]))
+            home = &cluster->nodes[i];
+    long spare = home ? (long)home->batch.command_launchers : 0, untied = 0;
+    for (struct placement *job = jobs; job < jobs + count; job++) {
+        if (!job->job->plugin)
+            continue;
+        const enum tie tie = tie_of(job, cluster);
+        job->is_by_command = !job->batch_job || !job->is_other;
+        job->is_other = tie == TIE_EXCLUDED || (tie == TIE_NONE && job->is_other);
+        job->may_be_other = tie == TIE_NONE && !job->is_other;
+        spare -= tie == TIE_MARK;
+        untied += job->may_be_other;
+    }
+    for (struct placement *job = jobs; job < jobs + count; job++) {
+        if (!job->job->plugin || !job->may_be_other)
+            continue;
+        job->is_other = home ? spare <= 0 : info->command.wrapper && !job->batch_job;
+        job->may_be_other =
+            !job->is_other && (home ? untied > spare : info->command.wrapper || untied > 1);
+    }
+}
+
+void ownership_judge(struct placement *jobs, size_t count, const struct cluster *cluster)
+{
+    if (cluster->info->batch_job)
+        judge_by_batch_job(jobs, count, cluster);
+    else
+        for (struct placement *job = jobs; job < jobs + count; job++)
+            job->is_other = job->may_be_other = false;
+    if (cluster->info->command.node)
+        judge_by_command(jobs, count, cluster);
 }

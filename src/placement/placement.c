@@ -344,14 +344,21 @@ void placement_clear(struct placement *placement)
     free(placement->batch_job);
 }
 
+struct label placement_owner_text(const struct placement *placement)
+{
+    if (placement->is_other)
+        return text_label(placement->is_by_command ? ", not the command's" : ", another batch job");
+    if (!placement->may_be_other)
+        return (struct label){ "" };
+    return text_label(placement->is_by_command ? ", perhaps not the command's"
+                                               : ", perhaps of another batch job");
+}
+
 char *placement_name(const struct placement *placement)
 {
     const struct job *job = placement->job;
-    struct label whose =
-        text_label("%s", placement->may_be_other ? ", perhaps of another batch job" : "");
-    if (placement->is_other)
-        whose = text_label(", another batch job");
-    else if (placement->batch_job && !text_starts(job->id, placement->batch_job))
+    struct label whose = placement_owner_text(placement);
+    if (!placement->is_other && placement->batch_job && !text_starts(job->id, placement->batch_job))
         whose = text_label(", in batch job %s", placement->batch_job);
     return alloc_printf("job %s (%s, %s%s)", job->id, job_title(job),
                         text_count(placement->rank_count, job_noun(job)).text, whose.text);

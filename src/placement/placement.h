@@ -25,11 +25,12 @@ struct placement {
     size_t share_count;
     struct rank_ref *ranks; /* by number */
     size_t rank_count;
-    long size;         /* as the launcher gives it, or -1 */
-    char *batch_job;   /* the scheduler's id, or NULL */
-    bool is_other;     /* it belongs to another batch job than the one that is watched */
-    bool may_be_other; /* that cannot be told, so it is judged like the watched one's */
-    size_t reference;  /* the share that the verdict goes by */
+    long size;          /* as the launcher gives it, or -1 */
+    char *batch_job;    /* the scheduler's id, or NULL */
+    bool is_other;      /* it is not of the batch job that is watched, or of the command of `run` */
+    bool may_be_other;  /* that cannot be told, so it is judged like the watched one's */
+    bool is_by_command; /* those two are about the command, and not about the batch job */
+    size_t reference;   /* the share that the verdict goes by */
     struct width width;
     enum level level;
     policy_set policies;
@@ -49,6 +50,8 @@ void placement_judge(struct placement *placement, const struct placement *before
                      const struct cluster *cluster);
 void placement_clear(struct placement *placement);
 
+struct label
+placement_owner_text(const struct placement *placement); /* ", another batch job", or "" */
 /* "job 4714 (Open MPI 4, 5 ranks)", and the same with its verdict. The caller frees them. */
 char *placement_name(const struct placement *placement);
 char *placement_line(const struct placement *placement);

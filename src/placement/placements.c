@@ -82,7 +82,8 @@ static void mark_other_jobs(struct placements *placements, const struct cluster 
     ownership_judge(placements->jobs, placements->job_count, cluster);
     uint64_t hash = 0;
     for (size_t j = 0; j < placements->job_count; j++)
-        if (!placements->jobs[j].batch_job && placements->jobs[j].is_other)
+        if ((!placements->jobs[j].batch_job || cluster->info->command.node) &&
+            placements->jobs[j].is_other)
             hash = hash_add(hash, (uintptr_t)placements->jobs[j].job);
     for (size_t i = 0; hash != placements->others_hash && i < placements->node_count; i++)
         placements->nodes[i].version++;

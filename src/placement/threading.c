@@ -135,12 +135,31 @@ static int threads_of(const struct rank *rank)
     return threads > 1 ? threads : 1;
 }
 
+/* Unless a variable says otherwise, all runtimes but Julia's fill the cores that they find. */
+static int possible_threads_of(const struct job_on_node *job, const struct rank *rank)
+{
+    const struct process *process = rank->process;
+    LOCAL_BITMAP(cores);
+    long most = 1;
+    topo_cores_of(job->node->topo, rank->cpus, cores);
+    for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+        long count = count_set_by(process, runtime);
+        if (!count && runtime != RUNTIME_JULIA)
+            count = count_set_by(process, RUNTIME_OPENMP) ? count_set_by(process, RUNTIME_OPENMP)
+                                                          : hwloc_bitmap_weight(cores);
+        if (process->program->runtimes >> runtime & 1 && count > most)
+            most = count;
+    }
+    return most < MAX_PUS ? (int)most : MAX_PUS;
+}
+
 struct threading threading_merge(struct threading a, struct threading b)
 {
     if (!a.example)
         return b;
     struct threading merged = b.pinning > a.pinning ? b : a;
     merged.threads = a.threads > b.threads ? a.threads : b.threads;
+    merged.possible = a.possible > b.possible ? a.possible : b.possible;
     merged.has_workers = a.has_workers || b.has_workers;
     merged.count_runtimes = a.threads >= b.threads ? a.count_runtimes : b.count_runtimes;
     if (merged.has_workers)
@@ -153,7 +172,7 @@ struct threading threading_of(const struct job_on_node *job, const struct demand
     struct threading all = { 0 };
     for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
         const size_t *first = &demands->first[rank - job->node->ranks];
-        struct threading own = { threads_of(rank), .example = rank,
+        struct threading own = { threads_of(rank), possible_threads_of(job, rank), .example = rank,
                                  .pinning = pinning_of(job, demands, rank) };
         own.has_workers = first[1] > first[0] &&
                           demands->items[first[0]].process != demands->items[first[1] - 1].process;

@@ -15,6 +15,7 @@ enum pinning {
 
 struct threading {
     int threads;      /* the most that a rank keeps busy, its children's included; at least 1 */
+    int possible;     /* that its runtimes may start, if it is in a serial phase now */
     bool has_workers; /* several processes of one rank are busy */
     enum pinning pinning;
     unsigned count_runtimes;    /* whose variables decide `threads`: bit 1 << runtime */

@@ -128,6 +128,8 @@ static void handle_request(struct probe *probe, char *line)
         string_list_add(list, line);
     } else if (strcmp(verb, "metric") == 0 && line) {
         metrics_add(line);
+    } else if (strcmp(verb, "job-cgroup") == 0 && line) {
+        metrics_set_job_cgroup(line);
     } else if (strcmp(verb, "counter") == 0 && line) {
         metrics_add_counter(line);
     } else if (strcmp(verb, "quit") == 0) {

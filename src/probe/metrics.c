@@ -2,6 +2,7 @@
  * instances (the node, a PU, a device or a cgroup), and a reading is the sum over its files. */
 #include "metrics.h"
 
+#include <fnmatch.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -11,6 +12,8 @@
 
 #include "out.h"
 #include "procfs.h"
+
+enum { FIRST_READS = 3, LIMIT_EVERY = 8 }; /* a limit seldom changes once it is set */
 
 #define NO_LIMIT (INT64_C(1) << 62) /* cgroup v1 has a huge number for none */
 
@@ -25,6 +28,7 @@ struct metric_reading {
     struct metric_file *files;
     size_t file_count;
     int64_t value, sent; /* -1 is unknown */
+    unsigned age;        /* in samples */
     bool wanted;
     /* It is read once more, since what has ended may have been killed at this limit. */
     bool lingers;
@@ -34,7 +38,8 @@ struct metric {
     const char *name;
     int slot; /* of a `counter` request, whose sum goes into the node's row; else -1 */
     bool is_counter;
-    bool is_limit, is_limited; /* the second is read only where the limit before it is set */
+    bool is_limit, is_limited; /* the second is read only where a limit before it is set */
+    bool is_of_job;            /* it is read from the job's cgroup, for as long as that is there */
     bool needs_search, by_instance;
     const char *controller; /* NULL unless it is read from cgroups */
     const char *pattern;
@@ -45,6 +50,7 @@ struct metric {
 
 static struct metric *metrics;
 static size_t metric_count;
+static char *job_cgroup; /* a shell pattern for the last part of its path, or NULL */
 
 static struct metric *add_metric(struct metric metric)
 {
@@ -120,8 +126,16 @@ void metrics_add(const char *request)
     metric->needs_search = metric->by_instance || strcmp(scope, "node") == 0;
     metric->is_limit = strcmp(kind, "limit") == 0;
     metric->is_limited = strcmp(scope, "limited") == 0;
-    if ((strcmp(scope, "cgroup") == 0 || metric->is_limited) && strchr(pattern, '%'))
+    metric->is_of_job = strcmp(scope, "job") == 0;
+    if ((strcmp(scope, "cgroup") == 0 || metric->is_limited || metric->is_of_job) &&
+        strchr(pattern, '%'))
         metric->controller = controller ? controller : "";
+}
+
+void metrics_set_job_cgroup(const char *pattern)
+{
+    free(job_cgroup);
+    job_cgroup = string_copy(pattern);
 }
 
 void metrics_add_counter(const char *request)
@@ -160,18 +174,25 @@ static void want_cgroup(struct metric *metric, const char *cgroup)
     char *instance = string_copy(cgroup), *path = strchr(instance, ':') + 1;
     for (char *end = strchr(path, '\0'); end; end = strrchr(path, '/')) {
         *end = '\0';
-        want_one_cgroup(metric, instance);
+        const char *name = strrchr(path, '/');
+        if (!metric->is_of_job || (job_cgroup && name && fnmatch(job_cgroup, name + 1, 0) == 0))
+            want_one_cgroup(metric, instance);
     }
     free(instance);
 }
 
-static void want_limited(struct metric *metric, const struct metric *limit)
+static void want_limited(struct metric *metric)
 {
     for (size_t i = 0; i < metric->reading_count; i++)
         metric->readings[i].wanted = false;
-    for (size_t i = 0; i < limit->reading_count; i++)
-        if (limit->readings[i].value >= 0)
-            want_one_cgroup(metric, limit->readings[i].instance);
+    for (const struct metric *limit = metrics; limit < metric; limit++) {
+        if (!limit->is_limit || !limit->controller ||
+            strcmp(limit->controller, metric->controller) != 0)
+            continue;
+        for (size_t i = 0; i < limit->reading_count; i++)
+            if (limit->readings[i].value >= 0)
+                want_one_cgroup(metric, limit->readings[i].instance);
+    }
 }
 
 void metrics_set_cgroups(const struct string_list *cgroups)
@@ -180,7 +201,7 @@ void metrics_set_cgroups(const struct string_list *cgroups)
         if (!metric->controller || metric->is_limited)
             continue;
         const size_t length = strlen(metric->controller);
-        for (size_t i = 0; i < metric->reading_count; i++) {
+        for (size_t i = 0; !metric->is_of_job && i < metric->reading_count; i++) {
             metric->readings[i].lingers = metric->is_limit && metric->readings[i].wanted;
             metric->readings[i].wanted = false;
         }
@@ -191,9 +212,14 @@ void metrics_set_cgroups(const struct string_list *cgroups)
     }
 }
 
-/* The number that the text starts with or, given a key, that follows it at the start of a line. */
+/* The number that the text starts with or, given a key, that follows it at the start of a line. The
+ * key "*" stands for any first word. */
 static int64_t find_number(const char *text, const char *key)
 {
+    if (text && key && strcmp(key, "*") == 0) {
+        text += strcspn(text, " \n");
+        key = NULL;
+    }
     const size_t length = key ? strlen(key) : 0;
     while (text && key && (strncmp(text, key, length) != 0 || !strchr(" \t", text[length]))) {
         text = strchr(text, '\n');
@@ -227,24 +253,27 @@ static int64_t read_file(const struct metric *metric, struct metric_file *file)
     return before >= 0 && file->last >= before ? file->last - before : -1;
 }
 
+static void update_reading(const struct metric *metric, struct metric_reading *reading)
+{
+    const unsigned age = reading->age++;
+    if (metric->is_limit && reading->wanted && age >= FIRST_READS && age % LIMIT_EVERY)
+        return;
+    reading->value = -1;
+    for (size_t f = 0; (reading->wanted || reading->lingers) && f < reading->file_count; f++)
+        reading->value = add_known(reading->value, read_file(metric, &reading->files[f]));
+    if (metric->is_of_job && reading->value < 0)
+        reading->wanted = false;
+}
+
 void metrics_read(void)
 {
-    const struct metric *limit = NULL;
     for (size_t m = 0; m < metric_count; m++) {
-        if (metrics[m].is_limit && metrics[m].controller)
-            limit = &metrics[m];
-        else if (limit && metrics[m].is_limited && metrics[m].controller)
-            want_limited(&metrics[m], limit);
+        if (metrics[m].is_limited && metrics[m].controller)
+            want_limited(&metrics[m]);
         if (metrics[m].needs_search)
             find_files(&metrics[m]);
-        for (size_t r = 0; r < metrics[m].reading_count; r++) {
-            struct metric_reading *reading = &metrics[m].readings[r];
-            reading->value = -1;
-            for (size_t f = 0; (reading->wanted || reading->lingers) && f < reading->file_count;
-                 f++)
-                reading->value =
-                    add_known(reading->value, read_file(&metrics[m], &reading->files[f]));
-        }
+        for (size_t r = 0; r < metrics[m].reading_count; r++)
+            update_reading(&metrics[m], &metrics[m].readings[r]);
     }
 }
 

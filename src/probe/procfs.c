@@ -155,6 +155,7 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
         .flags = (unsigned)field[9],
         .ticks = (int64_t)(field[14] + field[15]),
         .system_ticks = (int64_t)field[15],
+        .faults = (int64_t)(field[10] + field[12]),
         .child_ticks = (int64_t)(field[16] + field[17]),
         .threads = (int)field[20],
         .start = (int64_t)field[22],

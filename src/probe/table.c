@@ -309,7 +309,8 @@ static void measure(struct tracked_process *process, const struct wanted *wanted
     if (!process->usage)
         process->usage = array_resize(NULL, 0, 1, sizeof *process->usage);
     gpu_use_note(process->pid, &process->info.libraries);
-    usage_update(process->usage, process->pid, process->stat, elapsed_ms);
+    usage_update(process->usage, process->pid, process->stat, elapsed_ms,
+                 process->threads.faulted || process->unlisted.own_sent > 0);
     sampler_update(&process->sampler, wanted, &process->info, &process->threads, process->pid,
                    elapsed_ms);
 }

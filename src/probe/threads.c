@@ -62,6 +62,8 @@ static bool read_thread(struct threads *threads, struct tracked_thread *thread, 
     const int64_t in_system = moved(stat->system_ticks, thread->system_ticks, known);
     thread->ran_in_system = in_system > 0 && in_system <= thread->ran ? in_system : 0;
     thread->system_ticks = stat->system_ticks;
+    threads->faulted = threads->faulted || stat->faults != thread->faults;
+    thread->faults = stat->faults;
     thread->ticks = stat->ticks;
     thread->state = stat->state;
     thread->cpu = stat->cpu;
@@ -105,7 +107,7 @@ static void add_new_threads(struct threads *threads, int pid)
 
 bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
 {
-    threads->changed = false;
+    threads->changed = threads->faulted = false;
     threads->ticks = 0;
     if (!(threads->count ? read_thread(threads, &threads->items[0], pid, main)
                          : add_thread(threads, pid, pid, main)))
@@ -119,7 +121,7 @@ bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
             thread_clear(&threads->items[i]);
     }
     if (kept != threads->count)
-        threads->changed = true;
+        threads->changed = threads->faulted = true;
     threads->count = kept;
     if (kept != (size_t)main->threads)
         add_new_threads(threads, pid);

@@ -13,6 +13,7 @@ struct tracked_thread {
     char state;
     int cpu;
     int64_t ticks, run_ns, wait_ticks; /* totals; the first two as of the last stat */
+    int64_t faults;
     unsigned age;
     int64_t ran, waited;                 /* ticks in the last interval; -1 is unknown */
     int64_t system_ticks, ran_in_system; /* of `ticks` and of `ran` */
@@ -27,6 +28,7 @@ struct threads {
     struct tracked_thread *items;
     size_t count;
     bool changed;  /* a thread came or went, or has another name or mask */
+    bool faulted;  /* some thread has had a page fault in the last interval, or has ended */
     int64_t ticks; /* run by all of them in the last interval */
 };
 

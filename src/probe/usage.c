@@ -32,16 +32,18 @@ static void read_io(struct usage *usage, int pid, const struct procfs_stat *stat
     usage->ms = 0;
 }
 
-void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms)
+void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms,
+                  bool may_have_peaked)
 {
     usage->ms += elapsed_ms;
     usage->changed = false;
     if (usage->age < 2 || usage->ms >= IO_EVERY_MS)
         read_io(usage, pid, stat);
-    if (usage->age++ % PEAK_SAMPLES == 0) {
+    if (usage->age++ % PEAK_SAMPLES == 0 || may_have_peaked) {
+        const int64_t before = usage->peak_kib;
         usage->peak_kib =
             procfs_number_after(procfs_read(NULL, NULL, "proc/%d/status", pid), "VmHWM:");
-        usage->changed = true;
+        usage->changed = usage->changed || usage->peak_kib != before;
     }
 }
 

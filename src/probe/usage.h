@@ -14,7 +14,9 @@ struct usage {
     int io; /* a kept file */
 };
 
-void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms);
+/* `may_have_peaked` has the peak read now. */
+void usage_update(struct usage *usage, int pid, const struct procfs_stat *stat, int64_t elapsed_ms,
+                  bool may_have_peaked);
 void usage_destroy(struct usage *usage); /* NULL is fine */
 void usage_send_row(const struct usage *usage, int pid, bool whole);
 

@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+#include "hosts/session_info.h"
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
@@ -110,7 +111,13 @@ static const char *const counters[] = {
 static const char *const metrics[] = {
     "throttled_usec counter cgroup sys/fs/cgroup%/cpu.stat throttled_usec",
     "throttled_time counter cgroup:cpu sys/fs/cgroup/cpu%/cpu.stat throttled_time",
+    "cpu_quota limit cgroup sys/fs/cgroup%/cpu.max",
+    "cpu_period gauge limited sys/fs/cgroup%/cpu.max *",
+    "cpu_quota limit cgroup:cpu sys/fs/cgroup/cpu%/cpu.cfs_quota_us",
+    "cpu_period gauge limited:cpu sys/fs/cgroup/cpu%/cpu.cfs_period_us",
+    "memory_high limit cgroup sys/fs/cgroup%/memory.high",
     "memory_limit limit cgroup sys/fs/cgroup%/memory.max",
+    "memory_throttles counter limited sys/fs/cgroup%/memory.events high",
     "memory_anon gauge limited sys/fs/cgroup%/memory.stat anon",
     "memory_shared gauge limited sys/fs/cgroup%/memory.stat shmem",
     "oom_kills counter limited sys/fs/cgroup%/memory.events oom_kill",
@@ -123,6 +130,18 @@ static const char *const metrics[] = {
     "gpu_total gauge device sys/bus/pci/devices/*/mem_info_vram_total",
     "oom_kills counter node proc/vmstat oom_kill",
     "hot_ms counter pu sys/devices/system/cpu/cpu*[05]/thermal_throttle/package_throttle_total_time_ms",
+    NULL,
+};
+
+/* Only `run` needs these, for the peak of its command's memory. */
+static const char *const command_metrics[] = {
+    "job_peak gauge job sys/fs/cgroup%/memory.peak",
+    "job_cache gauge job sys/fs/cgroup%/memory.stat file",
+    "job_shared gauge job sys/fs/cgroup%/memory.stat shmem",
+    "job_peak gauge job:memory sys/fs/cgroup/memory%/memory.max_usage_in_bytes",
+    "job_cache gauge job:memory sys/fs/cgroup/memory%/memory.stat total_cache",
+    "job_shared gauge job:memory sys/fs/cgroup/memory%/memory.stat total_shmem",
+    "shared_kib gauge node proc/meminfo Shmem:",
     NULL,
 };
 /* clang-format on */
@@ -168,6 +187,16 @@ static void add_sampling(struct buffer *out, const struct request_watch *watch)
     add_period(out, watch);
 }
 
+static void add_command(struct buffer *out, const struct request_watch *watch)
+{
+    const int digits = watch->batch_job ? (int)strspn(watch->batch_job, "0123456789") : 0;
+    buffer_printf(out, "* match " COMMAND_VARIABLE "\n");
+    buffer_printf(out, "%s pid %d\n", watch->command_node, watch->command_pid);
+    if (digits)
+        buffer_printf(out, "* job-cgroup *%.*s*\n", digits, watch->batch_job);
+    add_each(out, "metric", command_metrics);
+}
+
 static void add_watch(struct buffer *out, const struct request_watch *watch)
 {
     for (size_t i = 0; i < watch->registry->count; i++) {
@@ -191,6 +220,7 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
         buffer_printf(out, "* variable %s\n", runtimes[runtime].count_variable);
         add_each(out, "library", runtimes[runtime].libraries);
     }
+    buffer_printf(out, "* variable OMP_THREAD_LIMIT\n");
     add_each(out, "variable", pinning_variables);
     add_each(out, "library", fabric_libraries);
     add_each(out, "library", device_files);
@@ -205,7 +235,7 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     if (watch->process)
         buffer_printf(out, "* name %.15s\n", watch->process);
     if (watch->command_node)
-        buffer_printf(out, "%s pid %d\n", watch->command_node, watch->command_pid);
+        add_command(out, watch);
     buffer_printf(out, "* clock sys/devices/system/cpu/cpu%%/cpufreq/scaling_cur_freq\n");
     if (watch->once)
         buffer_printf(out, "* memory 0\n");

@@ -22,6 +22,7 @@ struct request_watch {
     const struct registry *registry;
     const char *process;      /* a program to watch though it has no ranks, or NULL */
     const char *scheduler;    /* the plugin whose jobs' processes are watched too, or NULL */
+    const char *batch_job;    /* the id of the one that is watched, or NULL */
     const char *command_node; /* the probe that is to watch `command_pid` too, or NULL */
     int command_pid;
     int interval_ms;

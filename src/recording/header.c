@@ -30,12 +30,16 @@ char *header_text(const struct session_info *info)
         json_object_set_new(header, "job_elapsed", json_integer(info->details.elapsed));
     if (info->batch_job_gpus)
         json_object_set_new(header, "job_gpus", json_integer(info->batch_job_gpus));
+    if (info->batch_job_memory)
+        json_object_set_new(header, "job_memory", json_integer(info->batch_job_memory));
     if (info->details.limit)
         json_object_set_new(header, "job_limit", json_integer(info->details.limit));
     if (info->command.node)
         json_object_set_new(header, "command",
-                            json_pack("{ss si sI}", "node", info->command.node, "pid",
-                                      info->command.pid, "start", (json_int_t)info->command.start));
+                            json_pack("{ss si sI si sI}", "node", info->command.node, "pid",
+                                      info->command.pid, "start", (json_int_t)info->command.start,
+                                      "wrapper", info->command.wrapper, "shared",
+                                      (json_int_t)info->command.shared));
     if (info->batch_job_is_part)
         json_object_set_new(header, "job_is_part", json_true());
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));
@@ -67,7 +71,10 @@ static void read_job(const json_t *header, struct session_info *info)
     info->batch_job_gpus = (int)number_of(header, "job_gpus", INT16_MAX);
     info->command =
         (struct command_info){ text_of(command, "node"), (int)number_of(command, "pid", INT32_MAX),
-                               number_of(command, "start", MAX_EVENT_TIME) };
+                               number_of(command, "start", MAX_EVENT_TIME),
+                               (int)number_of(command, "wrapper", INT32_MAX),
+                               number_of(command, "shared", INT64_MAX) };
+    info->batch_job_memory = number_of(header, "job_memory", INT64_MAX);
 }
 
 static int read_fields(json_t *header, struct session_info *info, struct error *err)

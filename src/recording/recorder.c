@@ -22,7 +22,10 @@ struct recorder {
     int fd;                /* that `file` writes to */
     struct mark next_mark; /* with the intervals since the last */
     int64_t time;          /* of the last line */
-    int earlier; /* a recording that is still to be replaced, while `fd` is in memory; or -1 */
+    int earlier;    /* a recording that is still to be replaced, while `fd` is in memory; or -1 */
+    bool is_new;    /* the file was not there before */
+    bool is_wanted; /* it is worth keeping */
+    bool is_cut;
     bool failed;
 };
 
@@ -45,6 +48,7 @@ struct recorder *recorder_open(const char *path, bool force, const struct sessio
                                struct error *err)
 {
     struct stat status = { 0 };
+    const bool existed = lstat(path, &status) == 0;
     const int fd = open_locked(path, force, &status, err);
     if (fd < 0)
         return NULL;
@@ -59,7 +63,8 @@ struct recorder *recorder_open(const char *path, bool force, const struct sessio
     *recorder = (struct recorder){ .file = alloc_check(gzdopen(first, "wb")),
                                    .path = alloc_string(path),
                                    .fd = first,
-                                   .earlier = replaces ? fd : -1 };
+                                   .earlier = replaces ? fd : -1,
+                                   .is_new = S_ISREG(status.st_mode) && !existed };
     char *header = header_text(info);
     gzputs(recorder->file, header);
     gzputc(recorder->file, '\n');
@@ -73,8 +78,9 @@ static int fail(struct recorder *recorder, struct error *err)
     return error_set(err, "%s: recording stopped: %s", recorder->path, strerror(errno));
 }
 
-int recorder_replace_earlier(struct recorder *recorder, struct error *err)
+int recorder_keep(struct recorder *recorder, struct error *err)
 {
+    recorder->is_wanted = true;
     if (recorder->earlier < 0 || recorder->failed)
         return 0;
     if (ftruncate(recorder->earlier, 0) < 0)
@@ -88,9 +94,13 @@ int recorder_replace_earlier(struct recorder *recorder, struct error *err)
     return 0;
 }
 
-bool recorder_has_kept_earlier(const struct recorder *recorder)
+const char *recorder_why_not_kept(const struct recorder *recorder)
 {
-    return recorder->earlier >= 0 && !recorder->failed;
+    if (recorder->is_wanted || recorder->failed)
+        return NULL;
+    if (recorder->earlier >= 0)
+        return "no node was read, so the earlier file is kept";
+    return recorder->is_new ? "no node was read, so there is no recording" : NULL;
 }
 
 static bool write_line(gzFile file, const struct event *event, int kind, const char *text,
@@ -136,9 +146,16 @@ int recorder_mark(struct recorder *recorder, enum mark_kind kind, struct error *
     return 0;
 }
 
+void recorder_cut(struct recorder *recorder)
+{
+    recorder->is_cut = true;
+}
+
 int recorder_close(struct recorder *recorder, struct error *err)
 {
-    if (!recorder->failed)
+    if (recorder->is_new && !recorder->is_wanted)
+        unlink(recorder->path);
+    if (!recorder->failed && !recorder->is_cut)
         write_line(recorder->file, &(struct event){ .time = recorder->time }, RECORDING_END, "", 0);
     const int result = gzclose(recorder->file) == Z_OK || recorder->failed
                            ? 0

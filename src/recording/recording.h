@@ -29,9 +29,11 @@ int recorder_write(struct recorder *recorder, const struct event *event, struct 
 /* Enter what comes next in the index. A checkpoint must come after every CHECKPOINT_EVERY
  * intervals. */
 int recorder_mark(struct recorder *recorder, enum mark_kind kind, struct error *err);
-/* A file that was there is kept as it is, and the new recording in memory, until this is called. */
-int recorder_replace_earlier(struct recorder *recorder, struct error *err);
-bool recorder_has_kept_earlier(const struct recorder *recorder);
+/* The recording is worth keeping. Until this is called, a file that was there stays as it is, and
+ * one that was not is removed at the end. */
+int recorder_keep(struct recorder *recorder, struct error *err);
+const char *recorder_why_not_kept(const struct recorder *recorder); /* for the user; or NULL */
+void recorder_cut(struct recorder *recorder); /* have it read as cut off, though it is closed */
 int recorder_close(struct recorder *recorder, struct error *err);
 
 struct replay;
@@ -56,6 +58,8 @@ bool replay_is_damaged(const struct replay *replay); /* an event that should be 
 
 /* The next event, whose text lasts until the next call. False after the last whole interval. */
 bool replay_next(struct replay *replay, struct event *event);
+/* The same for the events after that, if the recording was closed properly. */
+bool replay_next_of_tail(struct replay *replay, struct event *event);
 void replay_rewind(struct replay *replay);
 
 /* A mark, and how many intervals are before it. */

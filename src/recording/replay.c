@@ -30,7 +30,7 @@ struct replay {
     char *job_ended_text; /* see cause_of_old_event(); NULL without a batch job */
 };
 
-/* False at the end, and for a last line that lacks its newline. */
+/* False at the end, and for a line that lacks its newline or has a NUL. */
 static bool read_line(struct replay *replay)
 {
     enum { PIECE = 16384 };
@@ -38,11 +38,14 @@ static bool read_line(struct replay *replay)
     line->len = 0;
     while (line->len < MAX_EVENT_TEXT + PIECE &&
            gzgets(replay->file, buffer_reserve(line, PIECE), PIECE)) {
-        line->len += strlen(line->data + line->len);
+        const size_t got = strlen(line->data + line->len);
+        line->len += got;
         if (line->len && line->data[line->len - 1] == '\n') {
             line->data[--line->len] = '\0';
             return true;
         }
+        if (got < PIECE - 1)
+            break;
     }
     return false;
 }
@@ -114,8 +117,9 @@ void replay_go_to(struct replay *replay, const struct replay_place *place)
 
 static int read_header(struct replay *replay, struct session_info *info, struct error *err)
 {
-    if (lseek(replay->fd, 0, SEEK_CUR) < 0)
-        return error_set(err, "a recording must be a file, not a pipe");
+    struct stat status;
+    if (fstat(replay->fd, &status) < 0 || !S_ISREG(status.st_mode))
+        return error_set(err, "a recording must be a file, not a pipe, device or folder");
     read_from(replay, 0);
     const bool is_whole = read_line(replay);
     if (replay->line.len >= MAX_EVENT_TEXT)
@@ -242,6 +246,12 @@ bool replay_next(struct replay *replay, struct event *event)
     }
     replay->position += event->kind == EVENT_INTERVAL;
     return true;
+}
+
+bool replay_next_of_tail(struct replay *replay, struct event *event)
+{
+    return !replay->is_cut && !replay->is_damaged && replay->position == replay->count &&
+           read_event(replay, event) && event->kind != EVENT_INTERVAL;
 }
 
 char *replay_read(struct replay *replay, int kind)

@@ -148,6 +148,8 @@ int allocation_find(const struct registry *registry, const char *id, int timeout
             allocation->is_heterogeneous = job.parts != NULL;
             allocation->is_part = job.is_part;
             allocation->details = job.details;
+            allocation->memory =
+                job.memory > 0 && job.memory <= INT32_MAX ? (int64_t)job.memory << 20 : 0;
             result = 1;
             if (add_hosts(&job, hosts, err) < 0)
                 result = error_set(err, "%s: %s", scheduler->title, err->text);

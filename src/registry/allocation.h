@@ -2,6 +2,8 @@
 #ifndef RANKTOP_REGISTRY_ALLOCATION_H
 #define RANKTOP_REGISTRY_ALLOCATION_H
 
+#include <stdint.h>
+
 #include "hosts/hostlist.h"
 #include "registry/registry.h"
 #include "util/error.h"
@@ -10,6 +12,7 @@ struct allocation {
     const struct ranktop_plugin *plugin; /* the scheduler that answered: "slurm", "pbs", ... */
     char id[128];                        /* empty if it named hosts but no job */
     struct ranktop_job_details details;
+    int64_t memory;        /* bytes on each node, or 0 */
     bool is_heterogeneous; /* its hosts have parts */
     bool is_part;          /* the job has further hosts */
     bool has_ended;        /* it was not found, and a scheduler said it is over */

@@ -14,6 +14,7 @@ enum { TITLE_COLS = 16, VALUE_COLS = 30 };
 struct cell {
     char *text;
     double number;
+    double error; /* by which the number may be off */
 };
 
 enum relation { DIFFERENT, ALIKE, NOT_KNOWN, RELATION_COUNT };
@@ -34,12 +35,12 @@ static const struct job_summary *main_job(const struct summary *summary)
 
 static struct cell words(const char *text)
 {
-    return (struct cell){ alloc_string(text && !*text ? "none" : text), NAN };
+    return (struct cell){ alloc_string(text && !*text ? "none" : text), NAN, 0 };
 }
 
 static struct cell number(double value, struct label text)
 {
-    return (struct cell){ isfinite(value) ? alloc_string(text.text) : NULL, value };
+    return (struct cell){ isfinite(value) ? alloc_string(text.text) : NULL, value, 0 };
 }
 
 static struct cell figure(enum figure_unit unit, double value)
@@ -56,7 +57,7 @@ static struct cell distinct(const char **texts, size_t count)
         if (!i || strcmp(texts[i], texts[i - 1]) != 0)
             buffer_printf(&joined, "%s%s", i ? ", " : "", texts[i]);
     free(texts);
-    return (struct cell){ joined.data, NAN };
+    return (struct cell){ joined.data, NAN, 0 };
 }
 
 static const char *model_of(const struct node *node)
@@ -93,7 +94,7 @@ static const struct {
     const char *title;
     double percent, points;
 } rows[] = {
-    { "run time", 3, 1 },       { "command", 0, 0 },      { "launcher", 0, 0 },
+    { "run time", 3, 0.05 },    { "command", 0, 0 },      { "launcher", 0, 0 },
     { "ranks", 0, 0 },          { "placement", 0, 0 },    { "settings", 0, 0 },
     { "libraries", 0, 0 },      { "nodes", 0, 0 },        { "CPU", 0, 0 },
     { "clock", 3, 0 },          { "kernel", 0, 0 },       { "cores allocated", 0, 0 },
@@ -115,16 +116,17 @@ static struct column column_of(const struct diff_run *run)
     const struct summary *summary = run->summary;
     const struct stretch *whole = &summary->whole;
     const struct job_summary *found = main_job(summary), *job = found ? found : &none;
-    size_t busiest_rank;
+    long busiest_rank;
     const struct job_shares sum = summary_job_shares(job, &busiest_rank);
     const struct shares shares = shares_of(&sum.counts);
-    const double seconds = run->cluster->info->command.node
-                               ? (double)summary->end / 1000
-                               : (double)(whole->end - summary->began) / 1000;
-    const double used = whole->used / whole->intervals;
-    const bool has_memory = summary->memory.peak > 0;
-    return (struct column){ {
-        number(seconds > 0 ? seconds : NAN, text_duration(seconds)),
+    const double seconds = summary_run_seconds(summary, run->cluster),
+                 used = summary_cores_used(summary);
+    const struct job_memory *memory = &summary->memory.fullest;
+    const bool has_memory = memory->peak > 0;
+    struct column column = { {
+        number(seconds > 0 ? seconds : NAN, run->cluster->command_end.is_known && seconds < 100
+                                                ? text_label("%.2fs", seconds)
+                                                : text_duration(seconds)),
         words(found ? job->command.text : NULL),
         words(found ? job->launcher.text : NULL),
         figure(UNIT_NUMBER, found ? (double)job->max_ranks : NAN),
@@ -143,12 +145,15 @@ static struct column column_of(const struct diff_run *run)
         figure(UNIT_PERCENT, shares.percent[CODE_MPI]),
         figure(UNIT_PERCENT, shares.percent[CODE_OPENMP]),
         figure(UNIT_PERCENT, job_shares_imbalance(&sum)),
-        figure(UNIT_BYTES, has_memory ? summary->memory.peak : NAN),
-        figure(UNIT_BYTES, has_memory ? summary->memory.limit : NAN),
+        figure(UNIT_BYTES, has_memory ? memory->peak : NAN),
+        figure(UNIT_BYTES, has_memory ? memory->limit : NAN),
         figure(UNIT_BYTES, summary->knows_io ? summary->read : NAN),
         figure(UNIT_BYTES, summary->knows_io ? summary->written : NAN),
         findings_of(summary),
     } };
+    column.cells->error =
+        run->cluster->command_end.is_known ? 0 : run->cluster->interval_ms / 1000.0;
+    return column;
 }
 
 static enum relation relation_of(size_t row, const struct column columns[2])
@@ -156,8 +161,8 @@ static enum relation relation_of(size_t row, const struct column columns[2])
     const struct cell *a = &columns[0].cells[row], *b = &columns[1].cells[row];
     if (!a->text || !b->text)
         return NOT_KNOWN;
-    const double allowed =
-        fmax(rows[row].points, fmax(a->number, b->number) * rows[row].percent / 100);
+    const double allowed = fmax(fmax(rows[row].points, fmax(a->error, b->error)),
+                                fmax(a->number, b->number) * rows[row].percent / 100);
     return strcmp(a->text, b->text) == 0 || fabs(a->number - b->number) <= allowed ? ALIKE
                                                                                    : DIFFERENT;
 }
@@ -215,6 +220,10 @@ void diff_print(FILE *out, const struct diff_run runs[2])
                                                           "Not known of both:" };
     struct column columns[2] = { column_of(&runs[0]), column_of(&runs[1]) };
     print_verdict(out, runs, columns);
+    for (size_t i = 0; i < 2; i++)
+        if (*coverage_first_gap(&runs[i].summary->coverage).text)
+            fprintf(out, "Not all of %s was seen: %s.\n\n", runs[i].name,
+                    coverage_first_gap(&runs[i].summary->coverage).text);
     print_row(out, "", runs[0].name, runs[1].name);
     print_row(out, "", session_info_date(runs[0].cluster->info, 0).text,
               session_info_date(runs[1].cluster->info, 0).text);

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "findings/summary.h"
+#include "summary/summary.h"
 
 struct diff_run {
     const char *name;

@@ -101,7 +101,8 @@ static json_t *others_of(const struct cluster *cluster, const struct node *node)
         const struct process *process = node->processes[i];
         if (process_is_other_work(process) && process->thread_count)
             json_array_append_new(
-                others, json_pack("{si so so so so so}", "pid", process->pid, "command",
+                others, json_pack("{si sb so so so so so}", "pid", process->pid, "probably_of_job",
+                                  other_work_may_be_of_job(cluster, node, process), "command",
                                   document_text(process->program->command), "uid",
                                   known(process->program->uid), "user",
                                   document_text(cluster_user(cluster, process->program->uid)),
@@ -171,16 +172,19 @@ static json_t *devices_used_by(const struct node *node, const struct rank *rank,
     return list;
 }
 
-/* The checks that need more than the node's probe can do. */
-static json_t *not_checked_on(const struct node *node)
+static void add_not_checked(json_t *object, const struct cluster *cluster, const struct node *node)
 {
-    if (!node->probe)
-        return json_null();
-    json_t *ids = json_array();
-    for (const struct check *const *check = checks; *check; check++)
-        if (!check_can_run_on(*check, node))
-            json_array_append_new(ids, json_string((*check)->id));
-    return ids;
+    json_t *ids = node->probe ? json_array() : json_null(),
+           *reasons = node->probe ? json_object() : json_null();
+    for (const struct check *const *check = checks; node->probe && *check; check++) {
+        const char *reason = check_obstacle(*check, cluster, node);
+        if (!reason)
+            continue;
+        json_array_append_new(ids, json_string((*check)->id));
+        json_object_set_new(reasons, (*check)->id, json_string(reason));
+    }
+    json_object_set_new(object, "not_checked", ids);
+    json_object_set_new(object, "not_checked_reasons", reasons);
 }
 
 static json_t *node_of(const struct cluster *cluster, const struct node *node)
@@ -195,7 +199,7 @@ static json_t *node_of(const struct cluster *cluster, const struct node *node)
     json_object_set_new(object, "slots", json_integer(node->slots));
     json_object_set_new(object, "transport", document_text(node->transport));
     json_object_set_new(object, "probe", document_text(node->probe));
-    json_object_set_new(object, "not_checked", not_checked_on(node));
+    add_not_checked(object, cluster, node);
     json_object_set_new(object, "not_sampled",
                         document_text(node->probe ? activity_not_sampled(cluster, node) : NULL));
     json_object_set_new(object, "same_as",

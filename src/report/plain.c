@@ -179,7 +179,7 @@ void plain_others(FILE *out, const struct cluster *cluster)
         for (size_t i = 0; node->state == NODE_UP && !node->same_as && i < node->process_count;
              i++) {
             char *words = process_is_other_work(node->processes[i])
-                              ? other_work_describe_fully(cluster, node->processes[i])
+                              ? other_work_describe_fully(cluster, node, node->processes[i])
                               : NULL;
             if (words)
                 fprintf(out, "other work on %s: %s\n", node->name, words);

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "findings/summary.h"
+#include "summary/summary.h"
 
 json_t *summary_json(const struct summary *summary,
                      const struct cluster *cluster); /* the caller owns it */

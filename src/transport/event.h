@@ -22,6 +22,7 @@ enum event_kind {
     EVENT_FOLLOW = 'a',   /* it is another name for the node of this index, and shares its probe */
     EVENT_PACE = 'i',     /* the interval is now so many ms */
     EVENT_FAILED = 'x',   /* the command of `run` has failed */
+    EVENT_ENDED = 'z',    /* it has ended, in whatever way: see command_end_text() */
 };
 
 struct event {

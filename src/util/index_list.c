@@ -23,6 +23,18 @@ static int ascending(const void *a, const void *b)
     return COMPARE(*(const size_t *)a, *(const size_t *)b);
 }
 
+void index_list_merge(struct index_list *list, const struct index_list *more)
+{
+    struct index_list merged = { 0 };
+    for (size_t a = 0, b = 0; a < list->count || b < more->count;)
+        index_list_add(&merged,
+                       b == more->count || (a < list->count && list->items[a] <= more->items[b])
+                           ? list->items[a++]
+                           : more->items[b++]);
+    index_list_clear(list);
+    *list = merged;
+}
+
 bool index_list_has(const struct index_list *list, size_t index)
 {
     return list->count && bsearch(&index, list->items, list->count, sizeof index, ascending);

@@ -14,6 +14,7 @@ struct index_list {
 /* `index` must not be below the last one. If it is the last one, nothing is added. */
 void index_list_add(struct index_list *list, size_t index);
 void index_list_add_all(struct index_list *list, const struct index_list *more);
+void index_list_merge(struct index_list *list, const struct index_list *more); /* any indexes */
 bool index_list_has(const struct index_list *list, size_t index);
 void index_list_clear(struct index_list *list);
 

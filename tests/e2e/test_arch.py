@@ -190,8 +190,10 @@ def test_a_link_or_pipe_is_not_removed_for_a_hostfile(simulate, earlier, tmp_pat
     command = "arch", "-r", simulate(Node("n1", HASWELL, down="no route")), "--hostfile-out"
     (tmp_path / "link").symlink_to(earlier)
     os.mkfifo(tmp_path / "pipe")
-    assert "is emptied" in run(*command, tmp_path / "link", status=3).stderr
-    assert (tmp_path / "link").read_text() == ""
+    run(*command, tmp_path / "link", status=3)
+    assert (tmp_path / "link").is_symlink() and not earlier.exists()
+    run("arch", "-r", simulate(Node("n1", HASWELL)), "--hostfile-out", tmp_path / "link")
+    assert (tmp_path / "link").is_symlink() and earlier.read_text() == "n1\n"
     run(*command, tmp_path / "pipe", status=3)
     assert (tmp_path / "pipe").is_fifo()
 

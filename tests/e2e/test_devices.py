@@ -119,7 +119,7 @@ def test_only_gpus_that_are_the_jobs_and_were_measured_are_idle(simulate):
         return findings(simulate(node((POLARIS[0], devices), [24, 25], used), **more))
     slurm = {"scheduler": "slurm", "job": "7"}
     assert "leaves gpu1, gpu2, gpu3 unused" in found([0])["idle-gpu"]["message"]
-    assert "Ask for 1 GPU per node" in found([0], **slurm, gpus=2)["idle-gpu"]["fix"]
+    assert "Ask for fewer only if" in found([0], **slurm, gpus=2)["idle-gpu"]["fix"]
     assert found([0], **slurm) == found([0, 0], **slurm, gpus=1) == {}
     assert found([0, 0], [Gpu(3, mig=True), Gpu(3)]) == {}
     assert found([0, 0], [Gpu(3), Gpu(3, busy="[GPU is lost]")]) == {}

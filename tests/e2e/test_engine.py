@@ -80,7 +80,8 @@ def test_what_a_node_prints_does_not_end_the_job(tmp_path, words):
     """)
     done = run("stat", "--probe", probe, 0.1, 12, status=3)
     assert words in done.stderr
-    run("record", "--probe", probe, "-d", 0.1, "--duration", 0, "-o", path, status=3)
+    path.touch()  # a new file would be removed, since no node is read
+    run("record", "--probe", probe, "-d", 0.1, "--duration", 0, "-o", path, "--force", status=3)
     (lost,) = document("report", "-r", path, status=3)["nodes"]
     assert lost["cause"] == "ended" and words in lost["error"]
 

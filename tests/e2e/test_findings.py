@@ -171,7 +171,7 @@ FACTS = {
     "idle-node": (None, None, None, None, "that the launcher is given the hostfile"),
     "cpu-quota": ("4714", "0", None, 60, "Ask for more CPUs"),
     "waiting-for-cpu": ("4714", "0", "0", 60, "ranktop cannot tell why"),
-    "unused-cores": ("4714", None, None, 2, "ask for 2 cores there"),
+    "unused-cores": ("4714", None, None, 2, "room for more ranks or threads"),
     "idle-rank": ("4714", "1", "0", 0, "'ranktop where' shows"),
 }
 

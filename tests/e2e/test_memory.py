@@ -94,6 +94,34 @@ def test_page_cache_that_fills_the_limit_is_no_alarm(tmp_path, kind, cgroup, fil
                      env=root.env)
     assert (found["jobs"][0]["memory"]["used"], found["jobs"][0]["memory"]["limit"]) == (110 * MIB,
                                                                                          1000 * MIB)
+    assert found["findings"] == []
+
+
+@pytest.mark.parametrize("kind", probes.KINDS[:2])
+@pytest.mark.parametrize("high, most, limit", [(4000, 5000, 4000), (4000, "max", 4000),
+                                               (5000, 4000, 4000), (4000, 4000, 4000)])
+def test_the_limit_is_the_lower_of_high_and_max(tmp_path, kind, high, most, limit):
+    root = Root(tmp_path / "root", machines.SMT)
+    root.rank(0, 1, cgroup="0::/job/step\n")
+    for name, text in {"high": high * MIB, "max": most if most == "max" else most * MIB,
+                       "stat": f"anon {3990 * MIB}"}.items():
+        root.write(f"sys/fs/cgroup/job/memory.{name}", f"{text}\n")
+    found = document("check", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1,
+                     env=root.env, status=1)
+    assert found["jobs"][0]["memory"]["limit"] == limit * MIB
+    (finding,) = found["findings"]
+    assert finding["id"] == "memory-limit"
+    assert ("memory.high" in finding["fix"]) == (high != most and high == limit)
+
+
+@pytest.mark.parametrize("mib, throttles, is_found", [(800, 9, True), (800, 0, False),
+                                                      (100, 9, False)])  # the last is page cache
+def test_throttling_at_memory_high_is_proof(simulate, mib, throttles, is_found):
+    node = Node("n1", REFERENCE, job([0], cgroup="/job"), metrics={
+        ("memory_high", ":/job"): 1000 * MIB, ("memory_anon", ":/job"): mib * MIB,
+        ("memory_throttles", ":/job"): throttles})
+    fixes = [each["fix"] for each in findings(simulate(node, runtimes=True)).values()]
+    assert ["is slowing the job down" in fix for fix in fixes] == [True] * is_found
 
 
 def test_a_real_ranks_peak_and_writes_are_read(spawn):

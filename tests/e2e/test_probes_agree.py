@@ -38,8 +38,10 @@ def report(kind, root, directory):
     found = harness.document("report", "--probe", program, "-d", 0.1, "--no-sampling",
                              env=root.env)
     assert found["nodes"][0].pop("probe") == ("native" if kind == "native" else "shell")
-    needs_native = [] if kind == "native" else ["no-progress", "slow-clock", "load-imbalance"]
-    assert found["nodes"][0].pop("not_checked") == needs_native
+    reasons = found["nodes"][0].pop("not_checked_reasons")
+    assert found["nodes"][0].pop("not_checked") == list(reasons)
+    assert list(reasons) == ["no-progress", "slow-clock", "load-imbalance"]
+    assert reasons["no-progress"] == "sampling is off"
     found.pop("time")
     return found
 

@@ -114,10 +114,11 @@ def test_pbs_holds_cores_though_its_node_file_counts_processes(pbs, tmp_path, ha
            "PBS_JOBID": "2.front", "NCPUS": 7 if has_server else 2,
            "PATH": pbs["PATH"] if has_server else "/nonexistent"}
     path = tmp_path / "job.rt"
-    run("record", "-o", path, "--duration", 0.1, "-d", 0.1, "--transport", "openssh", env=env,
-        status=3)
+    path.touch()  # a new file would be removed, since no node is read
+    run("record", "-o", path, "--force", "--duration", 0.1, "-d", 0.1, "--transport", "openssh",
+        env=env, status=3)
     with gzip.open(path) as recording:
-        assert [node[1:] for node in json.loads(recording.readline())["nodes"]] == [[1, 2]] * 2
+        assert [node[1:3] for node in json.loads(recording.readline())["nodes"]] == [[1, 2]] * 2
 
 
 @pytest.mark.parametrize("listing, job, expected", [

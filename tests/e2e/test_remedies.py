@@ -6,7 +6,7 @@ import pytest
 from harness import SOURCE, document, run, screen
 from sim import launchers
 from sim.launchers import GOMP
-from sim.machines import cpu_list, regular
+from sim.machines import cpu_list, parse_list, regular
 from sim.nodes import FORKED, MPI, Node, Process, Thread, job, open_mpi
 
 RECORDINGS = SOURCE / "tests/cases/recordings"
@@ -15,6 +15,7 @@ PINS = [{}, {}, {"OMP_PROC_BIND": "master"}, {"OMP_PROC_BIND": "close", "OMP_PLA
         {"OMP_PROC_BIND": "true", "OMP_PLACES": "threads"}, {"GOMP_CPU_AFFINITY": None}]
 FLAGS = ["-bind-to none", "-bind-to socket", "-bind-to core", "-map-by socket -bind-to core",
          "-map-by socket -bind-to core:2"]
+OBSTACLES = ["that work", "CPUs of its own", "knows no flags", "give the job more CPUs"]
 
 
 def cores_by_socket(sockets, cores, smt):
@@ -55,6 +56,14 @@ def warnings(found):
     return [each for each in found["findings"] if each["severity"] == "warning"]
 
 
+def working(found):
+    """The cores' worth of time that the first job gets. Sibling hardware threads count once."""
+    core_of = {pu["os"]: pu["core"] for pu in found["nodes"][0]["pus"]}
+    threads = [each for rank in found["jobs"][0]["ranks"] for each in rank["busy_threads"]]
+    cores = {core_of[pu] for each in threads for pu in parse_list(each["cpus"])}
+    return min(len(cores), sum(each["cpu"] for each in threads) / 100)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_the_placement_after_each_remedy_is_clean(simulate, seed):
     dice, faulty, mended = random.Random(seed), 0, 0
@@ -78,12 +87,14 @@ def test_the_placement_after_each_remedy_is_clean(simulate, seed):
         found = [finding for finding in warnings(before) if finding["job"] == ours["id"]]
         faulty += bool(found)
         if not found or not found[0]["remedy"]:
+            assert not found or any(words in found[0]["fix"] for words in OBSTACLES), found[0]
             continue
         mended += 1
         case = shape, first, end, launcher, each.ranks, flags, variables, found[0]["fix"]
         assert {finding["fix"] for finding in found} == {found[0]["fix"]}, case
         after = each.follow(flags, variables, found[0]["remedy"])
         assert [f["message"] for f in warnings(after) if f["job"] == ours["id"]] == [], case
+        assert working(after) >= working(before) - 0.5, case
         policies = set(ours["placement"]["policies"])
         if each.ranks > 1 and found[0]["remedy"]["flags"] and policies != {"irregular"}:
             assert policies & set(after["jobs"][0]["placement"]["policies"]), case

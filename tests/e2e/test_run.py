@@ -63,13 +63,17 @@ def test_a_failure_to_watch_does_not_fail_the_command(spawn):
     assert job.wait() == 0
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
-def test_nor_does_a_watcher_that_dies_or_hangs(spawn, blow):
-    job = spawn(RANKTOP, "run", "--", "cat", stdin=subprocess.PIPE)
+@pytest.mark.parametrize("blow, words", [(signal.SIGKILL, "has died"),
+                                         (signal.SIGSTOP, "did not finish in time")])
+def test_nor_does_a_watcher_that_dies_or_hangs(spawn, tmp_path, blow, words):
+    summary = tmp_path / "summary.json"
+    summary.write_text("of the run before")
+    job = spawn(RANKTOP, "run", "--summary", summary, "--", "cat", stdin=subprocess.PIPE,
+                stderr=subprocess.PIPE, text=True)
     path = f"/proc/{job.pid}/task/{job.pid}/children"
     os.kill(int(until(lambda: open(path).read().split()[3:])[0]), blow)  # it is started last
-    job.stdin.close()
-    assert job.wait() == 0
+    assert f"{words}, so there is no summary in {summary}" in job.communicate()[1]
+    assert job.returncode == 0 and list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.quiet

@@ -28,14 +28,14 @@ def test_the_summary_has_the_whole_run(simulate):
     page = xml.dom.minidom.parseString(run("summary", "-r", path, "--svg").stdout)
     words = " ".join(text.firstChild.data for text in page.getElementsByTagName("text"))
     assert all(each in words for each in ("Cores in use", "CPU time in MPI", "Memory on",
-                                          "(1) shared-cpu", "next time"))
+                                          "(1) shared-cpu", "next run"))
 
 
 def test_a_released_recording_shows_its_growth_and_no_limit():
     found = document("summary", "-r", OUT_OF_MEMORY)
     assert (found["memory"]["limit"], found["jobs"][0]["shares"],
             found["request"]["needs_more_memory"]) == (None, None, True)
-    assert "at most 345 MiB, and still growing" in run("summary", "-r", OUT_OF_MEMORY).stdout
+    assert "was 345 MiB, and still growing" in run("summary", "-r", OUT_OF_MEMORY).stdout
 
 
 def whole_run(simulate, masks, seconds, mpi, start=UPTIME, after=3):
@@ -49,43 +49,6 @@ def test_a_part_of_a_run_is_not_called_faster(simulate, part):
     paths = whole_run(simulate, [0], 60, 0), whole_run(simulate, [0], 9, 0, **part)
     text = run("diff", *paths).stdout
     assert text.startswith("Which ran longer is unknown") and "time watched" in text
-
-
-@pytest.fixture
-def batch_run(simulate):
-    def write(seconds, **more):
-        header = {"command": {"node": "n1", "pid": 10, "start": UPTIME}, "job_elapsed": 0}
-        return simulate(Node("n1", REFERENCE, job([0, 1, 2, 3])), intervals=seconds // 10,
-                        interval_ms=10000, scheduler="slurm", job="7", more_header=header, **more)
-    return write
-
-
-def last_line(path):
-    return run("summary", "-r", path).stdout.splitlines()[-1]
-
-
-def test_only_a_whole_run_says_how_much_time_to_request(batch_run):
-    path = batch_run(900)
-    assert last_line(path).endswith(" --time=20)")
-    path.write_bytes(path.read_bytes()[:-20])
-    assert document("summary", "-r", path)["request"]["seconds"] is None
-    assert last_line(path).endswith("M), going by the part that was watched")
-    assert run("diff", batch_run(1800), path).stdout.startswith("Which ran longer is unknown")
-
-
-def test_a_job_that_was_watched_from_outside_may_have_been_cancelled(simulate):
-    path = simulate(Node("n1", REFERENCE, job([0, 1, 2, 3])), intervals=90, interval_ms=10000,
-                    scheduler="slurm", job="7", more_header={"job_elapsed": 0}, job_ends=True)
-    assert " --time=20)" in last_line(path)
-    assert last_line(path).endswith("; that time is enough only if this run finished its work")
-
-
-def test_a_failed_run_is_no_guide(batch_run):
-    path = batch_run(60, fails=True)
-    assert last_line(path) == "  the command failed"
-    assert not any(document("summary", "-r", path)["request"].values())
-    assert run("diff", batch_run(900), path).stdout.startswith(
-        f"Which is faster is unknown, since the command of {path} failed.")
 
 
 def test_differences_come_first(simulate):

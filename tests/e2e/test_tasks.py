@@ -35,17 +35,15 @@ def check(path):
             {each["id"]: each for each in found["findings"]})
 
 
-def test_a_serial_job_is_told_what_to_ask_for(batch):
+def test_a_serial_job_is_told_that_its_cores_are_idle(batch):
     path = batch(process(11), process(12, "tee", threads=IDLE))
     pids, findings = check(path)
     assert (pids, list(findings)) == ([[11]], ["unused-cores"])
-    assert "Ask for 1 core" in findings["unused-cores"]["fix"]
+    assert "This may be a serial phase" in findings["unused-cores"]["fix"]
     text = run("report", "-r", path).stdout
     assert "job 7 (no launcher, 1 process)" in text
-    assert "rank" not in text and "other work" not in text
+    assert "rank" not in text.replace("ranktop", "") and "other work" not in text
     assert screen(path, "3").startswith(" batch job 7\n")
-    assert run("summary", "-r",
-               path).stdout.splitlines()[-1].startswith("  next time, request 1 core and")
 
 
 def test_an_mpi_program_without_its_launcher_is_a_serial_job(batch):

@@ -21,7 +21,7 @@ def node_events(node, step, interval_ms, fingerprints):
         yield "<", node.hello(fingerprints[id(node.machine)], again=1)
 
 
-def events(nodes, intervals, interval_ms, front_end, fails, job_ends):
+def events(nodes, intervals, interval_ms, front_end, fails, job_ends, command_end):
     fingerprints = {}
     for index, node in enumerate(nodes + ([front_end] if front_end else [])):
         if node.down:
@@ -45,6 +45,12 @@ def events(nodes, intervals, interval_ms, front_end, fails, job_ends):
             yield time, 0, "t", ""
         if step and step % KEY_EVERY == 0:
             yield time, 0, "k", ""
+    if command_end:
+        ms, largest = command_end
+        yield ms, 0, "z", f"{ms} {largest} {20 << 20}"
+        for index, node in enumerate(nodes):
+            for text in node.sample(intervals + 1, 0) if node.lost_at is None else ():
+                yield ms, index, "<", text
     if job_ends:
         for index in range(len(nodes)):
             yield time, index, "c", "job-ended"
@@ -67,9 +73,11 @@ def write(
     more_header=None,
     fails=False,
     job_ends=False,
+    command_end=None,
 ):
     """`front_end` is a machine. `runtimes` adds the threads' libraries and variables.
     `fails` is said of the command of `run`, and `job_ends` of the batch job.
+    `command_end` has the command's ms, and the bytes of its largest process.
     The file is flushed after each interval, as a real one is."""
     header = {
         "ranktop_recording": 1,
@@ -91,7 +99,8 @@ def write(
     with open(path, "wb") as raw, gzip.GzipFile("", "wb", level, raw, mtime=0) as out:
         out.write(json.dumps(header).encode() + b"\n")
         for time, index, kind, text in events(
-            nodes, intervals, interval_ms, front_end and Node("login", front_end), fails, job_ends
+            nodes, intervals, interval_ms, front_end and Node("login", front_end), fails, job_ends,
+            command_end
         ):
             out.write(f"{time} {index} {kind} {text}\n".encode())
             if kind == "t":

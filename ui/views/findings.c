@@ -27,7 +27,7 @@ static const struct finding *finding_at(const struct ui *ui, size_t position)
 
 static struct label age_text(const struct ui *ui, const struct finding *finding)
 {
-    const struct finding_span *span = timeline_span(&ui->analysis->timeline, finding);
+    const struct finding_span *span = episodes_span(&ui->analysis->episodes, finding);
     const struct label age = text_duration((double)(ui->cluster->now - span->first) / 1000);
     if (finding->check->trigger == ON_HARDWARE)
         return text_label("all along");

@@ -150,13 +150,13 @@ static int weight_of(const struct finding_span *span)
 /* Those about ranks: the worst first, and of each kind the newest. The rest are counted. */
 static void paint_findings(const struct panel *panel, struct region region)
 {
-    const struct timeline *timeline = &panel->ui->analysis->timeline;
+    const struct episodes *episodes = &panel->ui->analysis->episodes;
     const struct region marks =
         region_part(region, (struct rect){ 0, SCALE_COLS, region.rows, panel->axis.cols });
     int left_out = 0;
     for (int weight = 2; weight >= 0; weight--) {
-        for (size_t i = timeline->count; i-- > 0;) {
-            const struct finding_span *span = timeline->spans[i];
+        for (size_t i = episodes->span_count; i-- > 0;) {
+            const struct finding_span *span = episodes->spans[i];
             if (weight_of(span) == weight && span->check->topic == ABOUT_RANKS &&
                 (!panel->node || index_list_has(&span->nodes, panel->ui->node)) &&
                 !paint_span(panel, marks, span))

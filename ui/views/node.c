@@ -189,7 +189,7 @@ static int paint_extras(const struct ui *ui, struct region region, const struct 
     const struct process *other = map->cores[ui->core].other;
     char *relations =
         rank && !ui->marked.pid ? rank_relations_text(ui, node, rank) : alloc_string("");
-    char *who = other ? other_work_describe_fully(ui->cluster, other) : NULL;
+    char *who = other ? other_work_describe_fully(ui->cluster, node, other) : NULL;
     char *binding = rank ? rank_binding_text(node, rank) : NULL;
     const struct label trail = rank ? rank_trail_text(rank) : text_label("%s", "");
     char *lines[] = {

@@ -6,6 +6,13 @@
 #include "model/figures.h"
 #include "util/alloc.h"
 
+static const char *obstacle(const struct cluster *cluster, const struct node *node)
+{
+    if (!(node->capabilities >> CAN_READ_METRICS & 1))
+        return "the probe does not read cgroups";
+    return obstacle_to_queue_times(cluster, node);
+}
+
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
@@ -45,8 +52,9 @@ const struct check cpu_quota_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
-    .needs = 1U << CAN_READ_METRICS,
+    .obstacle = obstacle,
     .explains_waiting = true,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

@@ -49,6 +49,7 @@ const struct check duplicate_rank_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .fault = "a rank runs twice",
     .run = run,
     .describe = describe,
 };

@@ -94,6 +94,7 @@ static void fix_gpu(const struct check_input *input, const struct device *gpu,
     else
         wording->fix =
             alloc_printf("Bind it to the free cores among %s.", cpus_named(gpu->cpus).text);
+    wording->promise.kind = PROMISE_CHANGE;
     gpu_layout_clear(&layout);
 }
 

@@ -58,7 +58,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     foreign_share(&others, rank, &pu);
     const struct process *culprit = pu >= 0 && pu < others.count ? others.pus[pu].process : NULL;
     char *who = culprit ? other_work_describe(input->cluster, culprit) : alloc_string("other work");
-    const struct wording wording = {
+    struct wording wording = {
         .message = alloc_printf("%s takes %.0f%% of CPU %d, where %s waits %.0f%% of the time.%s",
                                 who, fact->value, pu, rank_text(rank).text, fminf(rank->wait, 100),
                                 other_ranks_text(fact).text),
@@ -68,6 +68,10 @@ static struct wording describe(const struct check_input *input, const struct fac
                              "The load comes from interrupts, or from processes that are hidden or "
                              "short-lived: ask for whole nodes, or tell your site."),
     };
+    if (culprit && other_work_may_be_of_job(input->cluster, input->node, culprit)) {
+        wording.promise.doubt = text_label("pid %d is probably the job's own", culprit->pid);
+        wording.look = "See whether the job starts it, and on which CPUs.";
+    }
     free(who);
     other_load_clear(&others);
     return wording;
@@ -80,6 +84,8 @@ const struct check foreign_load_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .explains_waiting = true,
+    .obstacle = obstacle_to_queue_times,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

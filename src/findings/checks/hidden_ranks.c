@@ -11,7 +11,7 @@
 static void run(const struct check_input *input, struct facts *facts)
 {
     enum hidden_cause surest =
-        any_node_has_watched_ranks(input) ? HIDDEN_BY_GROUP : HIDDEN_BY_HIDEPID;
+        any_node_has_watched_ranks(input) ? HIDDEN_BY_LOGIN : HIDDEN_BY_HIDEPID;
     for (size_t i = 0; i < input->cluster->count; i++) {
         const struct node *node = &input->cluster->nodes[i];
         if (node->state != NODE_UP || node->same_as)
@@ -29,6 +29,9 @@ static void run(const struct check_input *input, struct facts *facts)
 static char *reason_for(const struct hidden *hidden, const struct node *node)
 {
     switch (hidden->cause) {
+    case HIDDEN_BY_LOGIN:
+        return alloc_string("is busy and probably the job's: it was started during the job but "
+                            "outside it, as ssh does");
     case HIDDEN_BY_GROUP:
         return alloc_printf("runs under group %" PRId64 ", and ranktop under %" PRId64
                             ": Linux shows its variables only within one group",

@@ -1,5 +1,6 @@
 /* idle-gpu: a GPU of the job has no process, or has had no work for a minute. */
 #include "findings/gpu_layout.h"
+#include "findings/helpers.h"
 #include "util/alloc.h"
 
 enum { IDLE_MS = 60000 };
@@ -34,7 +35,6 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     struct gpu_layout layout = gpu_layout_of(input);
     const device_set resting = resting_of(&layout, input->node), unused = unused_of(&layout);
-    const int used = __builtin_popcountll(layout.used);
     gpu_layout_clear(&layout);
     if (resting)
         return (struct wording){
@@ -46,8 +46,8 @@ static struct wording describe(const struct check_input *input, const struct fac
         return (struct wording){
             .message = alloc_printf("%.0f of the job's %d GPUs had no process.",
                                     facts->items[0]->value, input->cluster->info->batch_job_gpus),
-            .fix = alloc_printf("Ask for %s per node, or start a rank for each.",
-                                text_count((size_t)used, "GPU").text)
+            .fix = alloc_string("If it should use them, start a rank for each GPU. Ask for fewer "
+                                "only if no phase of the job uses them.")
         };
     return (
         struct wording){ .message = alloc_printf("the job leaves %s unused.",
@@ -62,6 +62,7 @@ const struct check idle_gpu_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
     .needs_devices = true,
+    .obstacle = obstacle_to_gpu_use,
     .run = run,
     .describe = describe,
 };

@@ -36,7 +36,8 @@ static struct wording describe(const struct check_input *input, const struct fac
                                 nodes_text(input, facts->items[0]).text),
         .fix = alloc_string(job->is_tasks
                                 ? "Without a launcher such as mpirun or srun, a program stays "
-                                  "on the first node: ask for one node only."
+                                  "on the first node. Only the summary of 'ranktop run' tells "
+                                  "whether fewer nodes will do."
                                 : "If the job should use them all, check its rank count, and "
                                   "that the launcher is given the hostfile."),
     };

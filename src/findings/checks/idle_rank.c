@@ -60,6 +60,7 @@ const struct check idle_rank_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
     .needs_launcher = true,
+    .less_is_worse = true,
     .run = run,
     .describe = describe,
 };

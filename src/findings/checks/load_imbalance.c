@@ -4,7 +4,7 @@
 #include "model/activity.h"
 #include "util/alloc.h"
 
-enum { MIN_IMBALANCE = 20 };
+enum { MIN_IMBALANCE = 20, MIN_BUSIEST_LOAD = 60 };
 
 static double mean_of(const struct job_shares *job)
 {
@@ -28,6 +28,29 @@ static void run(const struct check_input *input, struct facts *facts)
     }
 }
 
+/* The busiest ranks may be slow for another reason than their share of the work. */
+static struct label doubt_of(const struct check_input *input, const struct fact *fact,
+                             const struct job_shares *job)
+{
+    const struct placement *placement = input->placement;
+    const struct node *first = &input->cluster->nodes[fact->nodes.items[0]];
+    const char *model = first->topo->cpu->model;
+    size_t on_named_nodes = 0;
+    if (job->highest < MIN_BUSIEST_LOAD)
+        return text_label("even the busiest rank spends much of its time waiting");
+    for (size_t s = 0; s < placement->share_count; s++) {
+        const struct node *node = &input->cluster->nodes[placement->shares[s].node];
+        if (index_list_has(&fact->nodes, placement->shares[s].node))
+            on_named_nodes += placement->shares[s].placement.count;
+        else if (model && node->topo->cpu->model && strcmp(model, node->topo->cpu->model) != 0)
+            return text_label("%s has another kind of CPU than %s", first->name, node->name);
+    }
+    if (on_named_nodes == fact_rank_count(fact) && on_named_nodes > fact->nodes.count &&
+        isnan(node_clock(first)))
+        return text_label("all ranks of %s are slow, and its clock speed is unknown", first->name);
+    return (struct label){ "" };
+}
+
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const struct fact *fact = facts->items[0];
@@ -41,6 +64,8 @@ static struct wording describe(const struct check_input *input, const struct fac
         .fix = alloc_printf("Share the work more evenly: that would save up to %.0f%% of the time. "
                             "'ranktop where' shows what the busy ranks do.",
                             fact->value),
+        .promise = { PROMISE_CHANGE, .doubt = doubt_of(input, fact, &job) },
+        .look = "'ranktop where' shows what each rank does.",
     };
 }
 
@@ -50,7 +75,8 @@ const struct check load_imbalance_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
-    .needs = 1U << CAN_SAMPLE,
+    .blames_code = true,
+    .obstacle = activity_not_sampled,
     .run = run,
     .describe = describe,
 };

@@ -4,7 +4,8 @@
 #include "model/figures.h"
 #include "util/alloc.h"
 
-enum { NEAR_PERCENT = 90 };
+/* Cached files alone also reach memory.high, and are dropped at little cost. */
+enum { NEAR_PERCENT = 90, THROTTLED_FROM_PERCENT = 75 };
 /* Programs allocate quickly while they start, so brief growth counts only once much is taken. And
  * growth is not carried on for more than some multiple of the time that it was seen. */
 enum { RECENT_FROM_PERCENT = 60, LONG_FROM_PERCENT = 25, FORECAST_FACTOR = 10 };
@@ -36,7 +37,7 @@ static double seconds_left(const struct cluster *cluster, const struct memory_li
 
 static bool is_in_danger(const struct cluster *cluster, const struct memory_limit *limit)
 {
-    return percent_of(limit) >= NEAR_PERCENT ||
+    return percent_of(limit) >= (limit->throttles ? THROTTLED_FROM_PERCENT : NEAR_PERCENT) ||
            (percent_of(limit) >= LONG_FROM_PERCENT && !isnan(seconds_left(cluster, limit)));
 }
 
@@ -81,10 +82,13 @@ static struct wording describe(const struct check_input *input, const struct fac
                          figure_text(UNIT_BYTES, limit->used).text, limit->cgroup ? "job" : "node",
                          figure_text(UNIT_BYTES, limit->bytes).text, rank_text(rank).text,
                          figure_text(UNIT_BYTES, (double)rank->process->rss).text, growth.text),
-        .fix =
-            alloc_printf("At the limit, the kernel swaps or kills a process. Have the job save its "
-                         "state if it can. Next time, %s.",
-                         memory_advice(!limit->cgroup)),
+        .fix = alloc_printf("%s Have the job save its state if it can. Next time, %s.",
+                            limit->throttles
+                                ? "The kernel is slowing the job down at that limit (memory.high)."
+                            : limit->is_soft ? "At the limit (memory.high), the kernel slows the "
+                                               "job down, and beyond it may kill a process."
+                                             : "At the limit, the kernel swaps or kills a process.",
+                            memory_advice(!limit->cgroup)),
     };
 }
 

@@ -44,6 +44,7 @@ const struct check missing_rank_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .fault = "a rank is missing",
     .run = run,
     .describe = describe,
 };

@@ -7,6 +7,7 @@
 #include "findings/helpers.h"
 #include "model/activity.h"
 #include "placement/stack_tree.h"
+#include "stacks/module.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
@@ -17,6 +18,16 @@ struct place {
     char *text;
     struct number_list ranks;
 };
+
+static const char *obstacle(const struct cluster *cluster, const struct node *node)
+{
+    const char *not_sampled = activity_not_sampled(cluster, node);
+    if (not_sampled)
+        return not_sampled;
+    if (!module_is_supported())
+        return "this ranktop was built without stacks";
+    return node->has_tasks ? "the job has no launcher" : NULL;
+}
 
 /* The others may wait for a rank that is out of sight, and busy. */
 static bool is_stuck(const struct check_input *input)
@@ -124,7 +135,8 @@ const struct check no_progress_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .is_urgent = true,
-    .needs = 1U << CAN_SAMPLE,
+    .fault = "the job hangs",
+    .obstacle = obstacle,
     .needs_launcher = true,
     .run = run,
     .describe = describe,

@@ -32,6 +32,17 @@ static struct memory_split split_memory(const struct topo *topo, const struct ra
     return split;
 }
 
+static const char *obstacle(const struct cluster *cluster, const struct node *node)
+{
+    (void)cluster;
+    if (!node->rank_count || !node->topo || node->topo->levels[LEVEL_SOCKET].count < 2)
+        return NULL;
+    for (size_t i = 0; i < node->rank_count; i++)
+        if (process_details(node->ranks[i].process)->memory)
+            return NULL;
+    return "where the ranks' memory is has not been read";
+}
+
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
@@ -69,6 +80,8 @@ const struct check remote_memory_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .slows_ranks = true,
+    .obstacle = obstacle,
     .run = run,
     .describe = describe,
 };

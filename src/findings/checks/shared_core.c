@@ -69,6 +69,7 @@ const struct check shared_core_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

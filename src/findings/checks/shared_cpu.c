@@ -31,6 +31,7 @@ const struct check shared_cpu_check = {
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
     .explains_waiting = true,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

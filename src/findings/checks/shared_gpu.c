@@ -52,6 +52,7 @@ const struct check shared_gpu_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .needs_devices = true,
+    .obstacle = obstacle_to_gpu_use,
     .run = run,
     .describe = describe,
 };

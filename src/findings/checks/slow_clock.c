@@ -14,6 +14,15 @@ static bool has_clock(const struct node *node)
     return node->state == NODE_UP && node->clock.count >= MIN_READINGS;
 }
 
+static const char *obstacle(const struct cluster *cluster, const struct node *node)
+{
+    (void)cluster;
+    if (!(node->capabilities >> CAN_READ_CLOCK & 1))
+        return "the probe does not read clocks";
+    return node->rank_count && !has_clock(node) ? "the node tells no clock speed of busy CPUs"
+                                                : NULL;
+}
+
 static bool is_hot(const struct node *node)
 {
     for (size_t i = 0; node->state == NODE_UP && node->interval_ms && i < node->readings.count; i++)
@@ -96,7 +105,8 @@ const struct check slow_clock_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
-    .needs = 1U << CAN_READ_CLOCK,
+    .obstacle = obstacle,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

@@ -54,6 +54,10 @@ static struct wording describe(const struct check_input *input, const struct fac
             cpus_named(fact->cpus).text),
         .fix = alloc_printf("Run at most %d ranks per node, on %s.",
                             hwloc_bitmap_weight(fast_cores), cpus_named(fast).text),
+        .promise = { PROMISE_CHANGE, .cpus = (double)hwloc_bitmap_weight(fast_cores) *
+                                             (double)input->placement->share_count },
+        .look = "Give the ranks on efficiency cores less work if the program can, or time a run on "
+                "performance cores only.",
     };
 }
 
@@ -65,6 +69,7 @@ const struct check slow_cores_check = {
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
     .needs_launcher = true,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

@@ -66,6 +66,7 @@ const struct check threads_confined_check = {
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
     .explains_waiting = true,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

@@ -23,7 +23,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message = buffer_take(&message),
         .fix = alloc_string(
-            "One rank count or binding will not suit both. Leave the odd nodes out, or ask the "
+            "One rank count or binding will not suit both. Keep the job to nodes of one kind, or "
+            "ask the "
             "administrators to check their firmware settings (SMT, NUMA) and offline CPUs.")
     };
 }

@@ -78,30 +78,47 @@ static const char *limiting_variable(const struct job_on_node *job, int used)
     return NULL;
 }
 
-static char *advice_for(const struct job_on_node *job, int held, int used)
+static void advise_more_threads(const struct job_on_node *job, const char *variable, int held,
+                                struct wording *wording)
 {
-    const struct label cores = text_count((size_t)used, "core");
-    const char *variable = limiting_variable(job, used);
-    if (!job->job->is_tasks)
-        return alloc_printf("Unless that is for the sake of memory, ask for %s there, or run more "
-                            "ranks or threads.",
-                            cores.text);
-    if (variable)
-        return alloc_printf("%s=%d limits its threads: export %s=%d, or ask for %s.", variable,
-                            used, variable, held, cores.text);
-    return alloc_printf("The program keeps only %s busy, so more do not make it faster. Ask for "
-                        "%s, or have it start %d threads or workers.",
-                        cores.text, cores.text, held);
+    const struct rank *rank = job->ranks;
+    const long thread_limit = ranktop_number(&rank->process->facts, "OMP_THREAD_LIMIT");
+    struct promise *promise = &wording->promise;
+    LOCAL_BITMAP(cores);
+    topo_cores_of(job->node->topo, rank->cpus, cores);
+    wording->fix = alloc_printf("%s=%ld limits its threads: export %s=%d.", variable,
+                                ranktop_number(&rank->process->facts, variable), variable, held);
+    wording->look = "See whether that is meant, before you raise its number of threads.";
+    *promise = (struct promise){ PROMISE_CHANGE, .threads = held };
+    if (hwloc_bitmap_weight(cores) < held)
+        promise->limit =
+            text_label("%s may use only %s", rank_text(rank).text, cpus_named(rank->cpus).text);
+    else if (thread_limit > 0 && thread_limit < held)
+        promise->limit = text_label("OMP_THREAD_LIMIT=%ld is set", thread_limit);
+    promise->exceeds_limit = *promise->limit.text;
 }
 
+/* Only a whole run shows that cores can be given up, so that is for the summary to say. */
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const int held = cores_held(input, input->job.ranks), idle = (int)facts->items[0]->value;
-    return (struct wording){
-        .message =
-            alloc_printf("%d of the job's %d cores %s idle.", idle, held, idle == 1 ? "is" : "are"),
-        .fix = job_is_misplaced(input) ? NULL : advice_for(&input->job, held, held - idle),
-    };
+    const char *variable =
+        input->job.job->is_tasks ? limiting_variable(&input->job, held - idle) : NULL;
+    struct wording wording = { alloc_printf("%d of the job's %d cores %s idle.", idle, held,
+                                            idle == 1 ? "is" : "are"),
+                               .fix = NULL };
+    if (job_is_misplaced(input))
+        return wording;
+    if (variable)
+        advise_more_threads(&input->job, variable, held, &wording);
+    else
+        wording.fix = alloc_printf(
+            "%s Only the summary of 'ranktop run' tells whether fewer cores will do.",
+            input->job.job->is_tasks ? "This may be a serial phase, or a stage that the others "
+                                       "wait for: 'ranktop where' shows what runs."
+                                     : "Unless that is for the sake of memory, or a passing phase, "
+                                       "the job has room for more ranks or threads.");
+    return wording;
 }
 
 const struct check unused_cores_check = {

@@ -57,6 +57,8 @@ const struct check waiting_for_cpu_check = {
     .severity = SEVERITY_WARNING,
     .is_last_resort = true,
     .remedy = REMEDY_IF_NO_FIX,
+    .obstacle = obstacle_to_queue_times,
+    .slows_ranks = true,
     .run = run,
     .describe = describe,
 };

@@ -154,6 +154,8 @@ static void limit_archive(struct archive *archive, struct memory_limit *limit)
     ARCHIVE_REAL(archive, limit->bytes, 1, MOST_REAL);
     ARCHIVE_REAL(archive, limit->used, 0, limit->bytes);
     ARCHIVE_REAL(archive, limit->peak, 0, MOST_REAL);
+    ARCHIVE_FLAG(archive, limit->is_soft);
+    ARCHIVE_FLAG(archive, limit->throttles);
     points_archive(archive, &limit->trend.recent);
     points_archive(archive, &limit->trend.all);
     ARCHIVE_NUMBER(archive, limit->trend.spacing_ms, -MOST_TIME, MOST_TIME);

@@ -157,6 +157,7 @@ void ranks_archive(struct archive *archive, struct cluster *cluster, struct node
             node->rank_count--;
     }
     ARCHIVE_FLAG(archive, node->batch.has_processes);
+    ARCHIVE_NUMBER(archive, node->batch.command_launchers, 0, MAX_PROCESSES);
     ARCHIVE_NUMBER(archive, node->batch.spare_launchers, 0, MAX_PROCESSES);
     ARCHIVE_NUMBER(archive, node->batch.other_spare_launchers, 0, MAX_PROCESSES);
     ARCHIVE_FLAG(archive, node->processes_changed);

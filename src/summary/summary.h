@@ -1,12 +1,15 @@
 /* A whole run, summed up interval by interval. Times are the cluster's. */
-#ifndef RANKTOP_FINDINGS_SUMMARY_H
-#define RANKTOP_FINDINGS_SUMMARY_H
+#ifndef RANKTOP_SUMMARY_SUMMARY_H
+#define RANKTOP_SUMMARY_SUMMARY_H
 
 #include "findings/analysis.h"
-#include "placement/job_memory.h"
+#include "summary/core_use.h"
+#include "summary/coverage.h"
+#include "summary/memory_peak.h"
 
 struct rank_summary {
-    const char *node; /* NULL for a number that no rank had */
+    long number;
+    const char *node;
     struct sample_counts samples;
     double cpu; /* the sum over `intervals` */
     unsigned intervals;
@@ -21,19 +24,9 @@ struct job_summary {
     policy_set policies;
     bool is_tasks, has_worked;
     size_t max_ranks;
-    struct rank_summary *ranks; /* by number */
+    struct rank_summary *ranks; /* in the order of their numbers */
     size_t rank_count;
-};
-
-/* A finding over the run, in the words that it first had. */
-struct episode {
-    const struct check *check;
-    enum severity severity;
-    char *job, *ranks, *message, *fix; /* the first two may be NULL */
-    struct index_list nodes;
-    double value;
-    struct remedy remedy;
-    int64_t first, last;
+    double most_working; /* CPUs, in any interval */
 };
 
 /* Sums over a stretch of time. */
@@ -41,20 +34,21 @@ struct stretch {
     int64_t end;
     unsigned intervals;
     double used, allocated; /* cores */
+    double measured;        /* of the allocated, those on nodes that were in sight */
     struct sample_counts samples;
     double gpu_busy, gpus; /* percent, and how many were measured, of those that ranks use */
     double memory;         /* the most on one node; 0 if unknown */
 };
 
-enum { MAX_STRETCHES = 256, SUSTAINED_INTERVALS = 3 };
+enum { MAX_STRETCHES = 256 };
 
 /* Zeroed is empty. */
 struct summary {
     struct job_summary **jobs;
     size_t job_count;
-    struct episode **episodes;
-    size_t episode_count;
-    struct map job_by_id, episode_by_key;
+    struct map job_by_key;
+    const struct episode **episodes; /* the analysis's, but for those about others' jobs */
+    size_t episode_count, episodes_seen;
 
     int64_t end;          /* of the last interval */
     struct stretch whole; /* of the intervals in which ranks ran */
@@ -65,18 +59,22 @@ struct summary {
     size_t stretch_count;
     unsigned halvings; /* a stretch has 2 to this many intervals */
 
-    struct job_memory memory; /* on the node where its peak came closest to the limit; or zeroed */
-    double last_growth;       /* of that memory, when it was last about as full */
+    struct coverage coverage;
+    struct core_use cores;
+    struct memory_peak memory;
+    double most_used;   /* memory, on any node */
+    double last_growth; /* of that memory, when it was last about as full */
     int64_t last_full;
-    double wanted[SUSTAINED_INTERVALS]; /* cores that were lately busy, or waited for */
-    double most_wanted;        /* the most that were wanted for that many intervals in a row */
     double clock, clock_count; /* a sum, in MHz */
     double read, written;      /* bytes */
     bool knows_io;
 };
 
-/* Call after the analysis of each interval. */
+/* Call after the analysis of each interval, which must keep the whole run and outlast the summary.
+ */
 void summary_add(struct summary *summary, const struct analysis *analysis);
+/* Call once after the last event, before the summary is read. */
+void summary_finish(struct summary *summary, const struct analysis *analysis);
 void summary_clear(struct summary *summary);
 void stretch_add(struct stretch *sum, const struct stretch *more); /* `more` is the later one */
 
@@ -84,7 +82,11 @@ bool summary_saw_whole_run(const struct summary *summary, const struct cluster *
 bool summary_ended_growing(const struct summary *summary); /* in memory, as fast as ever */
 /* Those worth telling of: a script's idle commands beside a launch are not. */
 bool summary_shows(const struct summary *summary, const struct job_summary *job);
+/* The command's own where that is known, and else the time for which ranks were seen. */
+double summary_run_seconds(const struct summary *summary, const struct cluster *cluster);
+/* The mean while ranks ran; NAN if some node was out of sight for a part of that. */
+double summary_cores_used(const struct summary *summary);
 /* `busiest` gets the number of the rank with most work. */
-struct job_shares summary_job_shares(const struct job_summary *job, size_t *busiest);
+struct job_shares summary_job_shares(const struct job_summary *job, long *busiest);
 
 #endif

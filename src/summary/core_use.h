@@ -1,0 +1,25 @@
+/* How many cores a run had, and how many it would need to be no slower. */
+#ifndef RANKTOP_SUMMARY_CORE_USE_H
+#define RANKTOP_SUMMARY_CORE_USE_H
+
+#include "summary/members.h"
+
+struct node_cores {
+    int allocated; /* when it was last seen */
+    int wanted;    /* the most at any time, but no more than that */
+    int smt;       /* hardware threads of a core that the job may use */
+};
+
+/* Zeroed is empty. */
+struct core_use {
+    struct node_cores *nodes;
+    unsigned measured,
+        waiting;    /* intervals of nodes with members; and those in which some waited */
+    bool is_spread; /* bound ranks are on several NUMA nodes or sockets */
+};
+
+/* Returns the cores' worth of time that the ranks used in the interval. */
+double core_use_add(struct core_use *use, const struct members *members);
+void core_use_clear(struct core_use *use);
+
+#endif

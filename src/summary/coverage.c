@@ -1,0 +1,131 @@
+/* What of a run was not seen. */
+#include "summary/coverage.h"
+
+#include "model/hidden.h"
+#include "util/alloc.h"
+
+/* A launch needs a moment to start its ranks, and a probe to connect. */
+enum { LASTING_INTERVALS = 2, CONNECT_MS = 5000, CONNECT_PERCENT = 5 };
+
+/* A probe that reconnects at once loses a sample or two. */
+static int64_t usual_gap_ms(const struct cluster *cluster)
+{
+    return 2 * (int64_t)cluster->interval_ms + 500;
+}
+
+static void add_node(struct node_coverage *own, const struct cluster *cluster,
+                     const struct node *node)
+{
+    if (!node_has_figures(node) || node->sampled == own->last)
+        return;
+    const int64_t begin = node->sampled - node->interval_ms;
+    if (!own->last)
+        own->first = begin;
+    else if (begin - own->last > usual_gap_ms(cluster))
+        own->missed_ms += begin - own->last;
+    own->last = node->sampled;
+}
+
+static struct label missing_ranks(const struct placements *placements)
+{
+    for (const struct placement *job = placements->jobs;
+         job < placements->jobs + placements->job_count; job++) {
+        if (!job->is_other && !job->job->was_whole && job->size > (long)job->rank_count)
+            return text_label("only %zu of the %ld ranks of job %.30s were seen", job->rank_count,
+                              job->size, job->job->id);
+        if (job->may_be_other)
+            return text_label("job %.30s may be another's", job->job->id);
+    }
+    return (struct label){ "" };
+}
+
+static struct label unseen_processes(const struct cluster *cluster,
+                                     const struct placements *placements)
+{
+    bool has_launch = false;
+    for (size_t j = 0; j < placements->job_count; j++)
+        has_launch =
+            has_launch || (!placements->jobs[j].is_other && !placements->jobs[j].job->is_tasks);
+    const struct node *launching = NULL;
+    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+        const struct hidden hidden = node->state == NODE_UP && !node->same_as
+                                         ? hidden_on(cluster, node)
+                                         : (struct hidden){ 0 };
+        if (hidden_is_own(hidden.cause))
+            return text_label("%.20s on %.30s is probably the job's, but was not counted",
+                              hidden.process->program->command, node->name);
+        if (node->state == NODE_UP && node->batch.command_launchers)
+            launching = node;
+    }
+    return launching && !has_launch
+               ? text_label("the command started work elsewhere, which was not seen")
+               : (struct label){ "" };
+}
+
+static void note_if_lasting(struct label *gap, unsigned *intervals, struct label now)
+{
+    *intervals = *now.text ? *intervals + 1 : 0;
+    if (*intervals >= LASTING_INTERVALS && !*gap->text)
+        *gap = now;
+}
+
+void coverage_add(struct coverage *coverage, const struct cluster *cluster,
+                  const struct placements *placements)
+{
+    if (!coverage->nodes)
+        coverage->nodes = alloc_zeroed(cluster->count, sizeof *coverage->nodes);
+    for (size_t i = 0; i < cluster->count; i++)
+        add_node(&coverage->nodes[i], cluster, &cluster->nodes[i]);
+    note_if_lasting(&coverage->gaps[GAP_RANKS], &coverage->short_intervals,
+                    missing_ranks(placements));
+    note_if_lasting(&coverage->gaps[GAP_PROCESSES], &coverage->blind_intervals,
+                    unseen_processes(cluster, placements));
+}
+
+/* Times count from the start of the watching, which a slow scheduler may have held up. */
+static int64_t missed_ms(const struct node_coverage *own, const struct cluster *cluster,
+                         const struct node *node)
+{
+    const struct session_info *info = cluster->info;
+    const int64_t late =
+        own->first + (info->command.wrapper ? info->start - info->command.start : 0);
+    const int64_t early = node->cause == CAUSE_JOB_ENDED ? 0 : cluster->now - own->last;
+    if (!own->last)
+        return cluster->now;
+    return own->missed_ms +
+           (late > CONNECT_MS && 100 * late > CONNECT_PERCENT * cluster->now ? late : 0) +
+           (early > usual_gap_ms(cluster) + cluster->interval_ms ? early : 0);
+}
+
+void coverage_finish(struct coverage *coverage, const struct cluster *cluster)
+{
+    struct index_list missed = { 0 };
+    int64_t most = 0;
+    for (size_t i = 0; coverage->nodes && i < cluster->count; i++) {
+        const int64_t ms = missed_ms(&coverage->nodes[i], cluster, &cluster->nodes[i]);
+        if (!ms || cluster->nodes[i].same_as)
+            continue;
+        index_list_add(&missed, i);
+        most = ms > most ? ms : most;
+    }
+    if (missed.count)
+        coverage->gaps[GAP_NODES] = text_label(
+            "%s %s out of sight for %s%s",
+            text_shorten(cluster_names(cluster, missed.items, missed.count).text, 50).text,
+            missed.count > 1 ? "were" : "was", missed.count > 1 ? "up to " : "",
+            text_duration((double)most / 1000).text);
+    index_list_clear(&missed);
+}
+
+struct label coverage_first_gap(const struct coverage *coverage)
+{
+    size_t kind = 0;
+    while (kind + 1 < GAP_KINDS && !*coverage->gaps[kind].text)
+        kind++;
+    return coverage->gaps[kind];
+}
+
+void coverage_clear(struct coverage *coverage)
+{
+    free(coverage->nodes);
+}

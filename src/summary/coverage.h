@@ -1,0 +1,29 @@
+/* What of a run was not seen. */
+#ifndef RANKTOP_SUMMARY_COVERAGE_H
+#define RANKTOP_SUMMARY_COVERAGE_H
+
+#include "summary/members.h"
+
+struct node_coverage {
+    int64_t first, last; /* the start and end of what its samples cover; 0 before the first */
+    int64_t missed_ms;   /* between those */
+};
+
+/* The kinds of gap. */
+enum { GAP_NODES, GAP_RANKS, GAP_PROCESSES, GAP_KINDS };
+
+/* Zeroed is empty. */
+struct coverage {
+    struct node_coverage *nodes;
+    unsigned short_intervals;     /* in a row, in which some launch has lacked ranks */
+    unsigned blind_intervals;     /* likewise, in which processes of the job were out of sight */
+    struct label gaps[GAP_KINDS]; /* clauses, each empty if there is no such gap */
+};
+
+void coverage_add(struct coverage *coverage, const struct cluster *cluster,
+                  const struct placements *placements);
+void coverage_finish(struct coverage *coverage, const struct cluster *cluster);
+struct label coverage_first_gap(const struct coverage *coverage); /* or empty */
+void coverage_clear(struct coverage *coverage);
+
+#endif
