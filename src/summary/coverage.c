@@ -5,7 +5,7 @@
 #include "util/alloc.h"
 
 /* A launch needs a moment to start its ranks, and a probe to connect. */
-enum { LASTING_INTERVALS = 2, CONNECT_MS = 5000, CONNECT_PERCENT = 5 };
+enum { LASTING_INTERVALS = 2, QUICK_START_MS = 5000, SLOW_START_MS = 20000 };
 
 /* A probe that reconnects at once loses a sample or two. */
 static int64_t usual_gap_ms(const struct cluster *cluster)
@@ -82,30 +82,40 @@ void coverage_add(struct coverage *coverage, const struct cluster *cluster,
                     unseen_processes(cluster, placements));
 }
 
-/* Times count from the start of the watching, which a slow scheduler may have held up. */
-static int64_t missed_ms(const struct node_coverage *own, const struct cluster *cluster,
-                         const struct node *node)
+/* Times count from the start of the watching, which a slow scheduler may have held up. 0 if it is
+ * too brief to matter. */
+static int64_t late_ms(const struct node_coverage *own, const struct cluster *cluster)
 {
     const struct session_info *info = cluster->info;
     const int64_t late =
         own->first + (info->command.wrapper ? info->start - info->command.start : 0);
-    const int64_t early = node->cause == CAUSE_JOB_ENDED ? 0 : cluster->now - own->last;
+    return late > QUICK_START_MS && late > cluster->now / 20 ? late : 0;
+}
+
+static int64_t missed_ms(const struct node_coverage *own, const struct cluster *cluster,
+                         const struct node *node)
+{
+    const int64_t late = late_ms(own, cluster),
+                  early = node->cause == CAUSE_JOB_ENDED ? 0 : cluster->now - own->last;
     if (!own->last)
         return cluster->now;
-    return own->missed_ms +
-           (late > CONNECT_MS && 100 * late > CONNECT_PERCENT * cluster->now ? late : 0) +
+    return own->missed_ms + (late > SLOW_START_MS || late > cluster->now / 3 ? late : 0) +
            (early > usual_gap_ms(cluster) + cluster->interval_ms ? early : 0);
 }
 
 void coverage_finish(struct coverage *coverage, const struct cluster *cluster)
 {
     struct index_list missed = { 0 };
-    int64_t most = 0;
+    int64_t most = 0, latest = 0;
     for (size_t i = 0; coverage->nodes && i < cluster->count; i++) {
-        const int64_t ms = missed_ms(&coverage->nodes[i], cluster, &cluster->nodes[i]);
-        if (!ms || cluster->nodes[i].same_as)
+        const int64_t ms = missed_ms(&coverage->nodes[i], cluster, &cluster->nodes[i]),
+                      late = late_ms(&coverage->nodes[i], cluster);
+        if (cluster->nodes[i].same_as)
             continue;
-        index_list_add(&missed, i);
+        if (ms)
+            index_list_add(&missed, i);
+        else if (late > latest)
+            latest = late;
         most = ms > most ? ms : most;
     }
     if (missed.count)
@@ -114,13 +124,16 @@ void coverage_finish(struct coverage *coverage, const struct cluster *cluster)
             text_shorten(cluster_names(cluster, missed.items, missed.count).text, 50).text,
             missed.count > 1 ? "were" : "was", missed.count > 1 ? "up to " : "",
             text_duration((double)most / 1000).text);
+    if (latest)
+        coverage->gaps[GAP_START] = text_label("the watching began only after %s",
+                                               text_duration((double)latest / 1000).text);
     index_list_clear(&missed);
 }
 
 struct label coverage_first_gap(const struct coverage *coverage)
 {
     size_t kind = 0;
-    while (kind + 1 < GAP_KINDS && !*coverage->gaps[kind].text)
+    while (kind + 1 < GAP_START && !*coverage->gaps[kind].text)
         kind++;
     return coverage->gaps[kind];
 }

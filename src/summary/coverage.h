@@ -9,8 +9,8 @@ struct node_coverage {
     int64_t missed_ms;   /* between those */
 };
 
-/* The kinds of gap. */
-enum { GAP_NODES, GAP_RANKS, GAP_PROCESSES, GAP_KINDS };
+/* The kinds of gap. The last is only the time that the probes took to start. */
+enum { GAP_NODES, GAP_RANKS, GAP_PROCESSES, GAP_START, GAP_KINDS };
 
 /* Zeroed is empty. */
 struct coverage {
@@ -23,7 +23,7 @@ struct coverage {
 void coverage_add(struct coverage *coverage, const struct cluster *cluster,
                   const struct placements *placements);
 void coverage_finish(struct coverage *coverage, const struct cluster *cluster);
-struct label coverage_first_gap(const struct coverage *coverage); /* or empty */
+struct label coverage_first_gap(const struct coverage *coverage); /* but for GAP_START; or empty */
 void coverage_clear(struct coverage *coverage);
 
 #endif

@@ -187,8 +187,11 @@ static void finish_node(struct memory_peak *memory, const struct cluster *cluste
             (struct job_memory){ .peak = peak, .limit = own->limit, .is_of_node = own->is_of_node };
 }
 
-void memory_peak_finish(struct memory_peak *memory, const struct cluster *cluster)
+void memory_peak_finish(struct memory_peak *memory, const struct cluster *cluster, bool began_late)
 {
+    /* Whatever ended before the watching began was not seen, unless the command was all there is.
+     */
+    memory->has_brief_children = memory->has_brief_children || (began_late && memory->has_several);
     memory->is_whole = true;
     for (size_t i = 0; memory->nodes && i < cluster->count; i++)
         if (memory->nodes[i].has_members)

@@ -33,7 +33,7 @@ struct memory_peak {
 
 /* Returns the node's memory at present. */
 struct job_memory memory_peak_add(struct memory_peak *memory, const struct members *members);
-void memory_peak_finish(struct memory_peak *memory, const struct cluster *cluster);
+void memory_peak_finish(struct memory_peak *memory, const struct cluster *cluster, bool began_late);
 void memory_peak_clear(struct memory_peak *memory);
 
 #endif

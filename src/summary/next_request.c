@@ -88,6 +88,8 @@ static const char *doubt_of_fewer_cores(const struct next_request *request,
                                         const struct summary *summary, bool is_even)
 {
     const struct core_use *use = &summary->cores;
+    if (*summary->coverage.gaps[GAP_START].text)
+        return summary->coverage.gaps[GAP_START].text;
     if (summary->whole.intervals < MIN_INTERVALS)
         return "the run was too short to show how many it needs";
     if (100 * use->waiting > MAX_WAITING_PERCENT * use->measured)

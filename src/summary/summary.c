@@ -245,7 +245,8 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
 void summary_finish(struct summary *summary, const struct analysis *analysis)
 {
     coverage_finish(&summary->coverage, analysis->cluster);
-    memory_peak_finish(&summary->memory, analysis->cluster);
+    memory_peak_finish(&summary->memory, analysis->cluster,
+                       *summary->coverage.gaps[GAP_START].text);
 }
 
 static void free_job(void *value)

@@ -287,3 +287,12 @@ def test_a_summary_has_all_nodes_of_a_finding(simulate):
         Process(77, "0", uid=7, readable=False, alive=range(10 * n, 10 * n + 8))]) for n in (0, 1)]
     (load,) = document("summary", "-r", simulate(*nodes, intervals=20))["findings"]
     assert load["nodes"] == ["n0", "n1"] and load["message"].endswith("At other times on n1.")
+
+
+@pytest.mark.parametrize("late, expected", [(4, [1, 1200 * MIB, 300]), (8, [None, 1200 * MIB, 300]),
+                                            (25, [None] * 3)])
+def test_a_slow_start_leaves_what_the_kernel_has_counted(recorded, late, expected):
+    command = {"node": "boot-n1.1", "pid": 10, "start": START - 1000 * late, "wrapper": 9}
+    path = recorded(on(process(10, variables={"SLURM_JOB_ID": 7}), metrics=cgroup(900)),
+                    seconds=60, header={"command": command})
+    assert list(request(path).values()) == expected
