@@ -158,7 +158,11 @@ int hostfile_parse_list(struct hostlist *list, const char *text, struct error *e
     return result == 0 && !reader.names ? error_set(err, "the list of hosts is empty") : result;
 }
 
-static int read_stream(struct hostlist *list, const char *origin, FILE *file, struct error *err)
+typedef int text_parser(struct hostlist *list, const char *origin, const char *text, size_t len,
+                        struct error *err);
+
+static int read_stream(struct hostlist *list, const char *origin, FILE *file, text_parser *parse,
+                       struct error *err)
 {
     struct stat status;
     if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > MAX_SIZE)
@@ -167,20 +171,19 @@ static int read_stream(struct hostlist *list, const char *origin, FILE *file, st
     char chunk[65536];
     for (size_t got; text.len <= MAX_SIZE && (got = fread(chunk, 1, sizeof chunk, file));)
         buffer_add(&text, chunk, got);
-    const int result = ferror(file)
-                           ? error_set(err, "%s: %s", origin, strerror(errno))
-                           : hostfile_parse_file(list, origin, buffer_text(&text), text.len, err);
+    const int result = ferror(file) ? error_set(err, "%s: %s", origin, strerror(errno))
+                                    : parse(list, origin, buffer_text(&text), text.len, err);
     buffer_clear(&text);
     return result;
 }
 
-int hostfile_read(struct hostlist *list, const char *path, struct error *err)
+static int read_path(struct hostlist *list, const char *path, text_parser *parse, struct error *err)
 {
     if (strcmp(path, "-") == 0)
-        return read_stream(list, "standard input", stdin, err);
+        return read_stream(list, "standard input", stdin, parse, err);
     FILE *file = fopen(path, "re");
     if (file) {
-        const int result = read_stream(list, path, file, err);
+        const int result = read_stream(list, path, file, parse, err);
         fclose(file);
         return result;
     }
@@ -191,4 +194,14 @@ int hostfile_read(struct hostlist *list, const char *path, struct error *err)
     if (hostfile_parse_list(list, path, err) < 0)
         return error_set(err, "%.200s: no such file, and as a host list: %s", path, err->text);
     return 0;
+}
+
+int hostfile_read(struct hostlist *list, const char *path, struct error *err)
+{
+    return read_path(list, path, hostfile_parse_file, err);
+}
+
+int hostfile_read_scheduled(struct hostlist *list, const char *path, struct error *err)
+{
+    return read_path(list, path, hostfile_parse, err);
 }

@@ -91,7 +91,7 @@ static int add_hosts(const struct ranktop_batch_job *job, struct hostlist *hosts
     if (!job->hosts && !job->hostfile)
         return error_set(err, "the job has no hosts");
     if ((job->hosts ? hostfile_parse(hosts, "the job's hosts", job->hosts, strlen(job->hosts), err)
-                    : hostfile_read(hosts, job->hostfile, err)) < 0)
+                    : hostfile_read_scheduled(hosts, job->hostfile, err)) < 0)
         return -1;
     add_cpus(job, hosts);
     if (job->node_sizes)

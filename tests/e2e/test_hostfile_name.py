@@ -8,3 +8,9 @@ def test_only_the_files_own_name_makes_it_an_lsf_cpu_list(tmp_path):
     for name, hosts in ("hosts", "n1 4\nn2 8\n"), ("14.hostAffinityFile", "n1 1\nn2 1\n"):
         (folder / name).write_text("n1 4\nn2 8\n")
         assert run("hosts", "-f", folder / name).stdout == hosts
+
+
+def test_a_schedulers_file_has_only_hosts_whatever_their_names(tmp_path):
+    (tmp_path / "nodes").write_text("Master\nidle\nn1\n")
+    env = {"PBS_NODEFILE": tmp_path / "nodes", "PBS_JOBID": "1.x", "PATH": tmp_path}
+    assert run("hosts", env=env).stdout == "Master 1\nidle 1\nn1 1\n"

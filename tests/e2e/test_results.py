@@ -168,3 +168,18 @@ def test_a_high_rank_number_takes_little_memory(simulate, spawn):
                                     "--accept-new-host-keys"])
 def test_an_option_that_would_be_ignored_is_not_offered(command, option):
     assert "is not an option of" in run(*command.split(), *option.split(), status=2).stderr
+
+
+def test_a_summary_that_takes_long_is_awaited(tmp_path):
+    """As that of thousands of nodes does. Here the writing is made to work for a long time."""
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "slow.so"], check=True,
+                   text=True, input="""#include <fcntl.h>
+        #include <stdio.h>
+        #include <time.h>
+        int rename(const char *from, const char *to) {
+            for (const time_t end = time(NULL) + 5; time(NULL) < end;) continue;
+            return renameat(AT_FDCWD, from, AT_FDCWD, to);
+        }""")
+    done = run("run", "--summary", tmp_path / "summary", "true", env={
+        "LD_PRELOAD": tmp_path / "slow.so", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    assert done.stderr == "" and "request" in json.loads((tmp_path / "summary").read_text())

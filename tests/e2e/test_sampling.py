@@ -161,14 +161,15 @@ def test_a_wrong_switch_is_refused():
 
 @pytest.mark.quiet
 @pytest.mark.usefixtures("stacks")
-def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, tmp_path):
+def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, spawn, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     for mode in ("pingpong", "compute", "poll", "write"):
         launch(mode, mode, tmp_path / "output", launcher="mpich")
     launch("fifo", "fifo", tmp_path / "pipe")
     said, path = tmp_path / "said", tmp_path / "hang.rt"
+    spawn(RANKTOP, "record", "-o", path)
     with said.open("w") as errors:
-        launch("deadlock", "deadlock", before=(RANKTOP, "run", "-o", path, "--"), stderr=errors)
+        launch("deadlock", "deadlock", before=(RANKTOP, "run", "--"), stderr=errors)
     until(lambda: "rank 0 in receive > MPI_Recv (timed.c:" in said.read_text(), said.read_text)
 
     def warned():
@@ -179,6 +180,7 @@ def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, tmp_path):
             if (f["id"], f["severity"]) == ("no-progress", "warning")}
         return "deadlock" in stuck and stuck
     assert until(warned) == {"deadlock", "fifo"}
+    assert said.read_text().count("[no-progress]") == 1
     with gzip.open(path) as recording:
         kinds = set()
         with pytest.raises(EOFError):  # it is still being written
