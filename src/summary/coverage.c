@@ -5,7 +5,7 @@
 #include "util/alloc.h"
 
 /* A launch needs a moment to start its ranks, and a probe to connect. */
-enum { LASTING_INTERVALS = 2, QUICK_START_MS = 5000, SLOW_START_MS = 20000 };
+enum { LASTING_INTERVALS = 2, START_MS = 5000 };
 
 /* A probe that reconnects at once loses a sample or two. */
 static int64_t usual_gap_ms(const struct cluster *cluster)
@@ -82,40 +82,36 @@ void coverage_add(struct coverage *coverage, const struct cluster *cluster,
                     unseen_processes(cluster, placements));
 }
 
-/* Times count from the start of the watching, which a slow scheduler may have held up. 0 if it is
- * too brief to matter. */
-static int64_t late_ms(const struct node_coverage *own, const struct cluster *cluster)
+/* 0 for a delay that is too brief to matter. */
+static int64_t if_late(int64_t ms, const struct cluster *cluster)
 {
-    const struct session_info *info = cluster->info;
-    const int64_t late =
-        own->first + (info->command.wrapper ? info->start - info->command.start : 0);
-    return late > QUICK_START_MS && late > cluster->now / 20 ? late : 0;
+    return ms > START_MS && ms > cluster->now / 20 ? ms : 0;
 }
 
+/* `began` is when the first node came into sight. */
 static int64_t missed_ms(const struct node_coverage *own, const struct cluster *cluster,
-                         const struct node *node)
+                         const struct node *node, int64_t began)
 {
-    const int64_t late = late_ms(own, cluster),
-                  early = node->cause == CAUSE_JOB_ENDED ? 0 : cluster->now - own->last;
+    const int64_t early = node->cause == CAUSE_JOB_ENDED ? 0 : cluster->now - own->last;
     if (!own->last)
         return cluster->now;
-    return own->missed_ms + (late > SLOW_START_MS || late > cluster->now / 3 ? late : 0) +
+    return if_late(own->first - began, cluster) + own->missed_ms +
            (early > usual_gap_ms(cluster) + cluster->interval_ms ? early : 0);
 }
 
 void coverage_finish(struct coverage *coverage, const struct cluster *cluster)
 {
+    const struct session_info *info = cluster->info;
     struct index_list missed = { 0 };
-    int64_t most = 0, latest = 0;
+    int64_t most = 0, began = INT64_MAX;
+    for (size_t i = 0; coverage->nodes && i < cluster->count; i++)
+        if (coverage->nodes[i].last && coverage->nodes[i].first < began)
+            began = coverage->nodes[i].first;
     for (size_t i = 0; coverage->nodes && i < cluster->count; i++) {
-        const int64_t ms = missed_ms(&coverage->nodes[i], cluster, &cluster->nodes[i]),
-                      late = late_ms(&coverage->nodes[i], cluster);
-        if (cluster->nodes[i].same_as)
+        const int64_t ms = missed_ms(&coverage->nodes[i], cluster, &cluster->nodes[i], began);
+        if (!ms || cluster->nodes[i].same_as)
             continue;
-        if (ms)
-            index_list_add(&missed, i);
-        else if (late > latest)
-            latest = late;
+        index_list_add(&missed, i);
         most = ms > most ? ms : most;
     }
     if (missed.count)
@@ -124,10 +120,16 @@ void coverage_finish(struct coverage *coverage, const struct cluster *cluster)
             text_shorten(cluster_names(cluster, missed.items, missed.count).text, 50).text,
             missed.count > 1 ? "were" : "was", missed.count > 1 ? "up to " : "",
             text_duration((double)most / 1000).text);
-    if (latest)
-        coverage->gaps[GAP_START] = text_label("the watching began only after %s",
-                                               text_duration((double)latest / 1000).text);
     index_list_clear(&missed);
+    /* Times count from the start of the watching, which a slow scheduler may have held up. */
+    const int64_t late =
+        began == INT64_MAX
+            ? 0
+            : if_late(began + (info->command.wrapper ? info->start - info->command.start : 0),
+                      cluster);
+    if (late)
+        coverage->gaps[GAP_START] =
+            text_label("the watching began only after %s", text_duration((double)late / 1000).text);
 }
 
 struct label coverage_first_gap(const struct coverage *coverage)

@@ -157,6 +157,7 @@ def test_a_request_for_several_nodes_names_them(recorded):
 
 @pytest.mark.parametrize("second, gap, status", [
     ({"away": (5, 15)}, "n2 was out of sight for 11s", 0),
+    ({"away": (0, 10)}, "n2 was out of sight for 10s", 0),
     ({"lost_at": 10}, "n2 was out of sight for 11s", 3),
     ({"down": "no route", "lost_at": 0}, "n2 was out of sight for 20s", 3)])
 def test_a_gap_is_named_and_nothing_rests_on_it(recorded, second, gap, status):
@@ -165,7 +166,7 @@ def test_a_gap_is_named_and_nothing_rests_on_it(recorded, second, gap, status):
     assert f"not all was seen: {gap}" in text(path, status)
     compared = document("diff", recorded(*two_nodes()), path, status=status)
     assert "cores used" in [row["what"] for row in compared["unknown"]]
-    assert "down" in second or "cores allocated" in [row["what"] for row in compared["alike"]]
+    assert "down" in second or second == {"away": (0, 10)} or "cores allocated" in [row["what"] for row in compared["alike"]]
     assert gap in run("diff", path, path, status=status).stdout
 
 
@@ -289,8 +290,7 @@ def test_a_summary_has_all_nodes_of_a_finding(simulate):
     assert load["nodes"] == ["n0", "n1"] and load["message"].endswith("At other times on n1.")
 
 
-@pytest.mark.parametrize("late, expected", [(4, [1, 1200 * MIB, 300]), (8, [None, 1200 * MIB, 300]),
-                                            (25, [None] * 3)])
+@pytest.mark.parametrize("late, expected", [(4, [1, 1200 * MIB, 300]), (25, [None, 1200 * MIB, 300])])
 def test_a_slow_start_leaves_what_the_kernel_has_counted(recorded, late, expected):
     command = {"node": "boot-n1.1", "pid": 10, "start": START - 1000 * late, "wrapper": 9}
     path = recorded(on(process(10, variables={"SLURM_JOB_ID": 7}), metrics=cgroup(900)),
