@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/inherited.h"
 #include "cli/overwrite.h"
+#include "cli/shared_memory.h"
 #include "cli/watcher.h"
 #include "cli/wrapper.h"
 #include "util/alloc.h"
@@ -54,18 +55,6 @@ static void reserve_standard_streams(void)
         fd = open("/dev/null", O_RDWR | O_CLOEXEC);
     while (fd >= 0 && fd <= STDERR_FILENO);
     close(fd);
-}
-
-static int64_t shared_memory(void)
-{
-    FILE *file = fopen("/proc/meminfo", "re");
-    int64_t kib = 0;
-    for (char line[128]; file && fgets(line, sizeof line, file);)
-        if (text_starts(line, "Shmem:"))
-            kib = strtoll(line + strlen("Shmem:"), NULL, 10);
-    if (file)
-        fclose(file);
-    return kib * 1024;
 }
 
 /* A copy whose first entry, which the caller frees too, has the command's mark. */
@@ -129,7 +118,8 @@ int cmd_run(const struct options *options, char *const *environment)
     prepare_files(&watching, &summary_file);
     watching.watched = (struct command_info){ .start = clock_wall_ms(),
                                               .wrapper = getpid(),
-                                              .shared = shared_memory() };
+                                              .shared = shared_memory_total(),
+                                              .own_shared = shared_memory_own() };
     char **marked = mark_environment(environment, &watching.watched);
     const int64_t started = clock_steady_ms();
     if (wrapper_start(&wrapper, options->operands, marked) < 0) {

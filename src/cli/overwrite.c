@@ -81,12 +81,23 @@ int overwrite_check(const struct options *options)
     return STATUS_CONTINUE;
 }
 
+/* As a whole, as in "if=FILE", or within the script of `sh -c`. */
+static bool names_file(const char *word, const char *path)
+{
+    char *copy = alloc_string(word), *rest = copy;
+    bool names = is_same_inode(word, path);
+    for (const char *part; !names && (part = strsep(&rest, " \t\n=,:;<>|&()'\""));)
+        names = is_same_inode(part, path);
+    free(copy);
+    return names;
+}
+
 bool overwrite_hits_command(const struct options *options, const char *path)
 {
     if (!is_regular(path))
         return false;
     for (char *const *word = options->operands; *word; word++)
-        if (is_same_inode(*word, path))
+        if (names_file(*word, path))
             return true;
     return path_is_open_as(path, STDIN_FILENO);
 }

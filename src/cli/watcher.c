@@ -137,6 +137,8 @@ int watcher_main(const struct options *options, const struct whole_file *summary
         complain("the command runs on, unwatched%s%s",
                  options->summary ? ", and there will be no " : "",
                  options->summary ? options->summary : "");
+    if (status != STATUS_FINE && options->force && output && access(output, F_OK) == 0)
+        complain("%s is of an earlier run", output);
     inherited_point_at_null(STDOUT_FILENO);
     inherited_point_at_null(STDERR_FILENO);
     send(parent, "", 1, MSG_NOSIGNAL);

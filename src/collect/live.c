@@ -421,6 +421,14 @@ void live_ask_stacks(struct live *live, int64_t ms)
     broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms));
 }
 
+static size_t count_kills(const struct cluster *cluster)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        count += cluster->nodes[i].oom.count;
+    return count;
+}
+
 /* A run that ends well leaves its last interval open, so that a replay ends with the ranks. */
 void live_end_command(struct live *live, const struct command_end *end, bool has_failed,
                       int wait_ms)
@@ -441,6 +449,6 @@ void live_end_command(struct live *live, const struct command_end *end, bool has
         else
             step(&live->source);
     }
-    if (has_failed)
+    if (has_failed || count_kills(cluster)) /* a script may exit 0 after its program was killed */
         live_end_interval(live);
 }

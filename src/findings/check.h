@@ -77,7 +77,6 @@ struct check {
     bool needs_devices;    /* it has nothing to find on a node without any */
     bool is_event;         /* it tells of what has happened, so its job may have ended */
     bool is_urgent;        /* it is never held, and `run` prints it at once */
-    bool lacks_memory;     /* the next run needs more than this one had */
     bool less_is_worse;    /* of its value */
     bool warns_in_arch;    /* `arch` makes a warning of it */
     /* A clause, if a job with this finding does not show what it needs: "the job hangs". */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "findings/helpers.h"
 #include "findings/search.h"
 #include "findings/sharing.h"
 #include "protocol/runtimes.h"
@@ -172,6 +173,30 @@ static double threads_left(const struct trial *trial, int most)
     return left;
 }
 
+/* A rank that now has a core for each of its busy threads, which are more than `cores`; or NULL. */
+static const struct rank *rank_that_loses(const struct trial *trial, int cores)
+{
+    LOCAL_BITMAP(cpus);
+    LOCAL_BITMAP(own);
+    for (const struct trial_node *node = trial->nodes; node < trial->nodes + trial->node_count;
+         node++) {
+        const struct job_on_node *job = &node->job;
+        int busy = 0;
+        for (size_t i = 0; i < job->count; i++)
+            busy += job->ranks[i].busy_threads;
+        job_on_node_cpus(job, cpus);
+        topo_cores_of(job->node->topo, cpus, own);
+        const bool all_fit = busy <= hwloc_bitmap_weight(own) && node->spare_cores >= 0;
+        for (size_t i = 0; all_fit && i < job->count; i++) {
+            topo_cores_of(job->node->topo, job->ranks[i].cpus, own);
+            if (job->ranks[i].busy_threads > cores &&
+                job->ranks[i].busy_threads <= hwloc_bitmap_weight(own))
+                return &job->ranks[i];
+        }
+    }
+    return NULL;
+}
+
 static struct promise promise_of(const struct trial *trial, const struct change *change)
 {
     const struct job_on_node *job = &trial->nodes->job;
@@ -188,6 +213,11 @@ static struct promise promise_of(const struct trial *trial, const struct change 
     topo_cores_of(job->node->topo, cpus, cores);
     if (binds && (int)job->count * change->width < hwloc_bitmap_weight(cores))
         promise.kind = PROMISE_LESS;
+    const struct rank *loser = rank_that_loses(
+        trial, binds && change->width < change->threads ? change->width : change->threads);
+    if (loser)
+        promise.doubt = text_label("the best change found would take cores that work from %s",
+                                   rank_text(loser).text);
     return promise;
 }
 

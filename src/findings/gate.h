@@ -26,7 +26,7 @@ struct promise {
     double threads;     /* that are busy afterwards, or 0 if it does not decide that */
     struct label limit; /* a limit in force that concerns it, as a clause; or empty */
     bool exceeds_limit; /* if not, the limit is named beside the advice */
-    struct label doubt; /* why the cause that it assumes may not be the true one; or empty */
+    struct label doubt; /* why it may harm after all, or rest on a wrong cause; or empty */
 };
 
 /* The later, the more it counts where a finding has had several in the course of a run. */

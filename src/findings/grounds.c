@@ -32,7 +32,8 @@ static struct label gap_of(const struct placement *placement, const struct clust
     return (struct label){ "" };
 }
 
-/* A thread that works in bursts needs a CPU of its own while it does. */
+/* A thread that works in bursts, or between waits for other ranks, needs a CPU of its own while it
+ * does. One that spins for want of work does not. */
 static double useful_threads(const struct node *node, const struct job *job, double *queued)
 {
     double useful = 0;
@@ -45,7 +46,8 @@ static double useful_threads(const struct node *node, const struct job *job, dou
         for (size_t t = 0; t < process->thread_count; t++)
             threads +=
                 process->threads[t].run >= MIN_BUSY_PERCENT || thread_is_busy(&process->threads[t]);
-        useful += threads * (1 - activity_waiting(rank));
+        const float spinning = share_of(activity_recent(rank), CODE_OPENMP);
+        useful += threads * (isnan(spinning) ? 1 : 1 - spinning / 100);
         *queued += isnan(process->wait) ? 0 : process->wait / 100;
     }
     return useful;

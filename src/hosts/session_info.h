@@ -22,8 +22,9 @@ struct command_info {
     int pid;
     int64_t start; /* ms since 1970 */
     /* Recordings of earlier releases have 0 for these. */
-    int wrapper;    /* the pid of `run` */
-    int64_t shared; /* bytes of shared memory on this machine, before the command started */
+    int wrapper;        /* the pid of `run` */
+    int64_t shared;     /* bytes of shared memory on this machine, before the command started */
+    int64_t own_shared; /* of those, in the user's own files in /dev/shm */
 };
 
 /* The command's processes have its mark in this variable, which is a list. Of all launchers only

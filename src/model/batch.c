@@ -74,8 +74,8 @@ static bool is_spare_launcher(const struct node *node, const struct registry *re
     return !has_rank_below(node, process);
 }
 
-static unsigned count_command_launchers(const struct node *node, const struct registry *registry,
-                                        const struct session_info *info)
+unsigned batch_command_launchers(const struct node *node, const struct registry *registry,
+                                 const struct session_info *info)
 {
     unsigned count = 0;
     for (size_t i = 0; command_is_on(info, node) && i < node->process_count; i++) {
@@ -91,7 +91,7 @@ struct batch_presence batch_presence_on(const struct node *node, const struct re
                                         const struct session_info *info)
 {
     struct batch_presence presence = { .command_launchers =
-                                           count_command_launchers(node, registry, info) };
+                                           batch_command_launchers(node, registry, info) };
     for (size_t i = 0; info->batch_job && i < node->process_count; i++) {
         const struct process *process = node->processes[i];
         if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE"))

@@ -17,7 +17,9 @@ struct batch_id batch_id_of(const struct registry *registry, const char *schedul
 bool batch_owns_cgroup(const char *cgroup, const char *id);
 /* Remote shells count, since they may be starting a launcher that we do not know. */
 bool batch_is_launcher(const struct registry *registry, const struct process *process);
-/* The node's ranks must be up to date. */
+/* Both need the node's launched ranks to be up to date. */
+unsigned batch_command_launchers(const struct node *node, const struct registry *registry,
+                                 const struct session_info *info);
 struct batch_presence batch_presence_on(const struct node *node, const struct registry *registry,
                                         const struct session_info *info);
 /* How many cores the scheduler has given the job on one of its hosts. Where its slots count

@@ -6,9 +6,10 @@
 #include "model/ranks.h"
 #include "util/alloc.h"
 
-/* Whether the job script runs the process beside the command of `run`. */
+/* Whether the process runs beside the command of `run`, on its node. Only a launcher of the command
+ * can start one that is neither below it nor marked, and that is not below the job script. */
 static bool is_beside_command(const struct node *node, const struct rank_rules *rules,
-                              const struct process *process)
+                              bool is_launching, const struct process *process)
 {
     const struct session_info *info = rules->info;
     const struct process *script = NULL;
@@ -17,7 +18,8 @@ static bool is_beside_command(const struct node *node, const struct rank_rules *
     for (const struct process *at = node_process(node, info->command.wrapper);
          at && *batch_id_of(rules->registry, info->scheduler, at).text; at = process_parent(at))
         script = at;
-    return script && process_is_below(process, script);
+    return (info->command.wrapper && !is_launching) ||
+           (script && process_is_below(process, script));
 }
 
 static bool is_of_job(const struct node *node, const struct rank_rules *rules,
@@ -25,8 +27,6 @@ static bool is_of_job(const struct node *node, const struct rank_rules *rules,
 {
     const struct session_info *info = rules->info;
     const bool has_command = command_is_on(info, node);
-    if (is_beside_command(node, rules, process))
-        return false;
     for (const struct process *at = process; at; at = process_parent(at)) {
         const struct batch_id id = batch_id_of(rules->registry, info->scheduler, at);
         if (has_command && at->pid == info->command.pid)
@@ -92,10 +92,13 @@ void tasks_add(struct node *node, const struct rank_rules *rules, struct job_tab
 {
     if (rules->process || (!rules->info->batch_job && !rules->info->command.node))
         return;
+    const bool is_launching = batch_command_launchers(node, rules->registry, rules->info);
     bool any = false;
     for (size_t i = 0; i < node->process_count; i++) {
         struct process *process = node->processes[i];
-        process->is_of_job = process->thread_count && is_of_job(node, rules, process);
+        process->is_of_job = process->thread_count &&
+                             !is_beside_command(node, rules, is_launching, process) &&
+                             is_of_job(node, rules, process);
         any = any || process->is_of_job;
     }
     if (!any || is_launched(node, rules))

@@ -36,10 +36,11 @@ char *header_text(const struct session_info *info)
         json_object_set_new(header, "job_limit", json_integer(info->details.limit));
     if (info->command.node)
         json_object_set_new(header, "command",
-                            json_pack("{ss si sI si sI}", "node", info->command.node, "pid",
+                            json_pack("{ss si sI si sI sI}", "node", info->command.node, "pid",
                                       info->command.pid, "start", (json_int_t)info->command.start,
                                       "wrapper", info->command.wrapper, "shared",
-                                      (json_int_t)info->command.shared));
+                                      (json_int_t)info->command.shared, "own_shared",
+                                      (json_int_t)info->command.own_shared));
     if (info->batch_job_is_part)
         json_object_set_new(header, "job_is_part", json_true());
     char *line = alloc_check(json_dumps(header, JSON_COMPACT));
@@ -69,11 +70,12 @@ static void read_job(const json_t *header, struct session_info *info)
                                 (long)number_of(header, "job_elapsed", INT32_MAX),
                                 (long)number_of(header, "job_limit", INT32_MAX) };
     info->batch_job_gpus = (int)number_of(header, "job_gpus", INT16_MAX);
-    info->command =
-        (struct command_info){ text_of(command, "node"), (int)number_of(command, "pid", INT32_MAX),
-                               number_of(command, "start", MAX_EVENT_TIME),
-                               (int)number_of(command, "wrapper", INT32_MAX),
-                               number_of(command, "shared", INT64_MAX) };
+    info->command = (struct command_info){ text_of(command, "node"),
+                                           (int)number_of(command, "pid", INT32_MAX),
+                                           number_of(command, "start", MAX_EVENT_TIME),
+                                           (int)number_of(command, "wrapper", INT32_MAX),
+                                           number_of(command, "shared", INT64_MAX),
+                                           number_of(command, "own_shared", MAX_EVENT_TIME) };
     info->batch_job_memory = number_of(header, "job_memory", INT64_MAX);
 }
 

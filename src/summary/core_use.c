@@ -20,6 +20,7 @@ struct demand_now {
     double used;             /* cores' worth of time, by ranks */
     double threads; /* that ran at all: one that works in bursts needs its core meanwhile */
     int ranks;      /* of launches */
+    bool has_idle;  /* a process that is above no work */
     bool waits;     /* some of the work is held up by other work, by I/O or by a timer */
 };
 
@@ -49,8 +50,9 @@ static void add_process(struct demand_now *now, const struct members *members,
         now->waits = now->waits || (busy >= IDLE_BELOW && busy < STEADY_FROM_PERCENT);
         is_steady = is_steady || !(busy < STEADY_FROM_PERCENT);
     }
-    if (!is_steady && !now->waits)
-        now->waits = process->run > 0 || !is_above_work(members, process);
+    now->waits = now->waits || (!is_steady && process->run > 0);
+    if (!is_steady && !now->waits && !now->has_idle)
+        now->has_idle = !is_above_work(members, process);
 }
 
 /* A launch's flags ask for the cores that its ranks are bound to, and srun refuses if they lack. */
@@ -117,6 +119,7 @@ double core_use_add(struct core_use *use, const struct members *members)
     own->smt = topo->smt;
     use->measured += members->count > 0;
     use->waiting += members->count && (now.waits || !now.threads);
+    use->with_idle += now.has_idle;
     use->is_spread = use->is_spread || spans_domains(topo, asked);
     return fmin(now.used, own->allocated);
 }

@@ -14,8 +14,9 @@ struct node_cores {
 struct core_use {
     struct node_cores *nodes;
     unsigned measured,
-        waiting;    /* intervals of nodes with members; and those in which some waited */
-    bool is_spread; /* bound ranks are on several NUMA nodes or sockets */
+        waiting;        /* intervals of nodes with members; and those in which some waited */
+    unsigned with_idle; /* and those in which a process was idle beside the work */
+    bool is_spread;     /* bound ranks are on several NUMA nodes or sockets */
 };
 
 /* Returns the cores' worth of time that the ranks used in the interval. */

@@ -26,47 +26,90 @@ static void add_node(struct node_coverage *own, const struct cluster *cluster,
     own->last = node->sampled;
 }
 
-static struct label missing_ranks(const struct placements *placements)
+struct lasting_gap {
+    struct label text;
+    unsigned intervals;
+};
+
+/* Returns whether there is any launch. One whose ranks start late leaves no gap. */
+static bool add_launches(struct coverage *coverage, const struct placements *placements)
 {
+    bool any = false;
     for (const struct placement *job = placements->jobs;
          job < placements->jobs + placements->job_count; job++) {
-        if (!job->is_other && !job->job->was_whole && job->size > (long)job->rank_count)
-            return text_label("only %zu of the %ld ranks of job %.30s were seen", job->rank_count,
-                              job->size, job->job->id);
-        if (job->may_be_other)
-            return text_label("job %.30s may be another's", job->job->id);
+        const bool is_short =
+            !job->is_other && !job->job->was_whole && job->size > (long)job->rank_count;
+        any = any || (!job->is_other && !job->job->is_tasks);
+        if (!is_short && !job->may_be_other && !coverage->doubts.count)
+            continue;
+        char *key = job_key(job->job);
+        struct lasting_gap *gap = map_get(&coverage->doubts, key);
+        if (is_short || job->may_be_other) {
+            if (!gap)
+                map_set(&coverage->doubts, key, gap = alloc_zeroed(1, sizeof *gap));
+            gap->intervals++;
+            gap->text = is_short ? text_label("only %zu of the %ld ranks of job %.30s were seen",
+                                              job->rank_count, job->size, job->job->id)
+                                 : text_label("job %.30s may be another's", job->job->id);
+        } else if (gap) {
+            map_remove(&coverage->doubts, key);
+            free(gap);
+        }
+        free(key);
     }
-    return (struct label){ "" };
+    return any;
 }
 
-static struct label unseen_processes(const struct cluster *cluster,
-                                     const struct placements *placements)
+static void take_lasting_gap(void *context, const char *key, void *value)
 {
-    bool has_launch = false;
-    for (size_t j = 0; j < placements->job_count; j++)
-        has_launch =
-            has_launch || (!placements->jobs[j].is_other && !placements->jobs[j].job->is_tasks);
-    const struct node *launching = NULL;
+    struct coverage *coverage = context;
+    const struct lasting_gap *gap = value;
+    (void)key;
+    if (gap->intervals >= LASTING_INTERVALS)
+        coverage->gaps[GAP_RANKS] = gap->text;
+    coverage->missed_launch = true;
+}
+
+/* A launcher may run for long before and after its ranks. */
+static void end_launching(struct coverage *coverage)
+{
+    if (coverage->launching_intervals && !coverage->saw_launch)
+        coverage->missed_launch = true;
+    if (coverage->launching_intervals >= LASTING_INTERVALS && !coverage->saw_launch &&
+        !*coverage->gaps[GAP_PROCESSES].text)
+        coverage->gaps[GAP_PROCESSES] =
+            text_label("the command started work elsewhere, which was not seen");
+    coverage->launching_intervals = 0;
+    coverage->saw_launch = false;
+}
+
+static void add_launching(struct coverage *coverage, const struct cluster *cluster, bool has_launch)
+{
+    bool has_launcher = has_launch;
+    for (size_t i = 0; !has_launcher && i < cluster->count; i++)
+        has_launcher =
+            cluster->nodes[i].state == NODE_UP && cluster->nodes[i].batch.command_launchers;
+    if (!has_launcher)
+        end_launching(coverage);
+    coverage->launching_intervals += has_launcher;
+    coverage->saw_launch = coverage->saw_launch || has_launch;
+}
+
+static void add_hidden(struct coverage *coverage, const struct cluster *cluster)
+{
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
         const struct hidden hidden = node->state == NODE_UP && !node->same_as
                                          ? hidden_on(cluster, node)
                                          : (struct hidden){ 0 };
-        if (hidden_is_own(hidden.cause))
-            return text_label("%.20s on %.30s is probably the job's, but was not counted",
-                              hidden.process->program->command, node->name);
-        if (node->state == NODE_UP && node->batch.command_launchers)
-            launching = node;
+        if (!hidden_is_own(hidden.cause))
+            continue;
+        if (++coverage->blind_intervals >= LASTING_INTERVALS)
+            coverage->gaps[GAP_PROCESSES] =
+                text_label("%.20s on %.30s is probably the job's, but was not counted",
+                           hidden.process->program->command, node->name);
+        return;
     }
-    return launching && !has_launch
-               ? text_label("the command started work elsewhere, which was not seen")
-               : (struct label){ "" };
-}
-
-static void note_if_lasting(struct label *gap, unsigned *intervals, struct label now)
-{
-    *intervals = *now.text ? *intervals + 1 : 0;
-    if (*intervals >= LASTING_INTERVALS && !*gap->text)
-        *gap = now;
+    coverage->blind_intervals = 0;
 }
 
 void coverage_add(struct coverage *coverage, const struct cluster *cluster,
@@ -76,10 +119,8 @@ void coverage_add(struct coverage *coverage, const struct cluster *cluster,
         coverage->nodes = alloc_zeroed(cluster->count, sizeof *coverage->nodes);
     for (size_t i = 0; i < cluster->count; i++)
         add_node(&coverage->nodes[i], cluster, &cluster->nodes[i]);
-    note_if_lasting(&coverage->gaps[GAP_RANKS], &coverage->short_intervals,
-                    missing_ranks(placements));
-    note_if_lasting(&coverage->gaps[GAP_PROCESSES], &coverage->blind_intervals,
-                    unseen_processes(cluster, placements));
+    add_launching(coverage, cluster, add_launches(coverage, placements));
+    add_hidden(coverage, cluster);
 }
 
 /* 0 for a delay that is too brief to matter. */
@@ -104,6 +145,8 @@ void coverage_finish(struct coverage *coverage, const struct cluster *cluster)
     const struct session_info *info = cluster->info;
     struct index_list missed = { 0 };
     int64_t most = 0, began = INT64_MAX;
+    end_launching(coverage);
+    map_each(&coverage->doubts, take_lasting_gap, coverage);
     for (size_t i = 0; coverage->nodes && i < cluster->count; i++)
         if (coverage->nodes[i].last && coverage->nodes[i].first < began)
             began = coverage->nodes[i].first;
@@ -143,4 +186,5 @@ struct label coverage_first_gap(const struct coverage *coverage)
 void coverage_clear(struct coverage *coverage)
 {
     free(coverage->nodes);
+    map_clear(&coverage->doubts, free);
 }

@@ -15,8 +15,12 @@ enum { GAP_NODES, GAP_RANKS, GAP_PROCESSES, GAP_START, GAP_KINDS };
 /* Zeroed is empty. */
 struct coverage {
     struct node_coverage *nodes;
-    unsigned short_intervals;     /* in a row, in which some launch has lacked ranks */
-    unsigned blind_intervals;     /* likewise, in which processes of the job were out of sight */
+    struct map doubts; /* of struct lasting_gap, by the key of a launch that is not all there */
+    unsigned blind_intervals; /* in a row, in which processes of the job were out of sight */
+    /* The present time in which the command has a launcher or a launch. */
+    unsigned launching_intervals;
+    bool saw_launch;
+    bool missed_launch;           /* some launcher came and went too quickly to see its ranks */
     struct label gaps[GAP_KINDS]; /* clauses, each empty if there is no such gap */
 };
 

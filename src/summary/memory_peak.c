@@ -13,7 +13,7 @@
 #define LAST_GROWTH                                                                                \
     1.25 /* by which a process may outgrow its last sample, as all are then taken to */
 
-enum { MAX_DOUBLING_SECONDS = 3600, FRESH_JOB_SECONDS = 5 };
+enum { SHARED_NOISE = 16 << 20, MAX_DOUBLING_SECONDS = 3600, FRESH_JOB_SECONDS = 5 };
 
 static bool is_of_batch_job(const struct session_info *info, const char *cgroup)
 {
@@ -100,6 +100,11 @@ struct job_memory memory_peak_add(struct memory_peak *memory, const struct membe
         return (struct job_memory){ 0 };
     const struct memory_limit *limit = limit_of(members);
     const double shared = shared_growth(cluster->info, members->node);
+    if (command_is_on(cluster->info, members->node)) {
+        memory->shared = fmax(memory->shared, shared);
+        memory->shared_held = fmax(memory->shared_held, fmin(shared, memory->last_shared));
+        memory->last_shared = shared;
+    }
     struct job_memory now = { shared, shared,
                               limit && cluster->info->knows_limits ? limit->bytes : NAN, 0,
                               !limit || !limit->cgroup };
@@ -141,15 +146,15 @@ static double bound_by_processes(const struct memory_peak *memory, const struct 
         *why_not = "the kernel keeps no peak for the job, and a brief one cannot be ruled out";
     else if (!node->probe || strcmp(node->probe, "native") != 0)
         *why_not = "the shell probe does not read peaks";
-    else if (memory->has_brief_children ||
-             (memory->has_several && largest > LAST_GROWTH * own->largest))
-        *why_not = "some processes ended before their peak was seen";
+    else if (memory->has_brief_children || largest > LAST_GROWTH * own->largest)
+        *why_not = "some process ended before its peak was seen";
+    else if (fmax(memory->shared, shared_growth(cluster->info, node)) - memory->shared_held >
+             fmax(own->peaks / 10, SHARED_NOISE))
+        *why_not = "shared memory came and went too quickly to see its peak";
     if (*why_not)
         return NAN;
     const double peaks = fmax(own->peaks, own->largest + shared_growth(cluster->info, node));
-    return largest <= own->largest ? peaks
-           : memory->has_several   ? peaks * largest / own->largest
-                                   : peaks + largest - own->largest;
+    return largest <= own->largest ? peaks : peaks * largest / own->largest;
 }
 
 static void finish_node(struct memory_peak *memory, const struct cluster *cluster,
@@ -173,12 +178,19 @@ static void finish_node(struct memory_peak *memory, const struct cluster *cluste
         peak = has_job_peak ? fmin(bound, own->job_peak) : bound;
     else if (is_own_peak)
         peak = fmin(fmax(peak, own->job_peak - own->job_cache), own->job_peak);
-    if (has_job_peak || !why_not)
-        memory->need =
-            fmax(memory->need,
-                 has_job_peak ? own->job_peak : bound + (double)cluster->command_end.watcher);
-    else
+    /* The job may have replaced the user's earlier files in /dev/shm, which shows as no growth. */
+    const double need =
+        has_job_peak ? own->job_peak
+                     : bound + (double)(cluster->command_end.watcher + info->command.own_shared);
+    if (isnan(need))
         memory->why_unknown = why_not;
+    if (need > memory->need) {
+        memory->need = need;
+        memory->neediest =
+            (struct job_memory){ .limit = own->limit, .is_of_node = own->is_of_node };
+    }
+    if (!own->is_of_node)
+        memory->least_limit = fmin(memory->least_limit, own->limit);
     memory->is_whole = memory->is_whole && (!why_not || is_own_peak);
     if (peak > 0 &&
         (!memory->fullest.peak ||
@@ -193,6 +205,7 @@ void memory_peak_finish(struct memory_peak *memory, const struct cluster *cluste
      */
     memory->has_brief_children = memory->has_brief_children || (began_late && memory->has_several);
     memory->is_whole = true;
+    memory->least_limit = NAN;
     for (size_t i = 0; memory->nodes && i < cluster->count; i++)
         if (memory->nodes[i].has_members)
             finish_node(memory, cluster, &cluster->nodes[i]);

@@ -20,14 +20,18 @@ struct node_memory {
 /* Zeroed is empty. */
 struct memory_peak {
     struct node_memory *nodes;
-    bool has_strays;         /* some process is no descendant of the command */
-    bool has_brief_children; /* that came and went between samples */
-    bool has_several;        /* the command was not the only process */
+    bool has_strays;            /* some process is no descendant of the command */
+    bool has_brief_children;    /* that came and went between samples */
+    double shared, shared_held; /* the most that was seen, and seen twice in a row */
+    double last_shared;
+    bool has_several; /* the command was not the only process */
 
     /* The result, of the node where the peak came closest to the limit. Zeroed if nothing ran. */
     struct job_memory fullest;
     bool is_whole; /* `fullest.peak` is no less than the true one */
     double need;   /* the most on any node, with ranktop's own and cached files; NAN if unknown */
+    struct job_memory neediest; /* the limit of that node */
+    double least_limit;         /* of any node's cgroup, or NAN */
     const char *why_unknown;
 };
 

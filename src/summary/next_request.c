@@ -43,6 +43,11 @@ static void ask(struct next_request *request, enum resource resource, double amo
     request->withheld[resource] = answer.reason;
 }
 
+static struct promise exceeding(const char *limit)
+{
+    return (struct promise){ .limit = text_label("%s", limit), .exceeds_limit = true };
+}
+
 /* Upwards, to a number that one would type. */
 static double round_memory(double bytes)
 {
@@ -59,14 +64,14 @@ static void ask_for_memory(struct next_request *request, const struct summary *s
     double bytes = round_memory(memory->need * MARGIN);
     struct promise promise = { .doubt = text_label("%s", memory->why_unknown ? memory->why_unknown
                                                                              : "") };
-    if (granted >= memory->need)
-        bytes = fmin(bytes, granted);
-    else if (!memory->fullest.is_of_node)
-        bytes = fmin(bytes, floor(memory->fullest.limit / MIB) * MIB);
-    else if (bytes > MOST_OF_NODE * memory->fullest.limit)
-        promise =
-            (struct promise){ .limit = text_label("the job needs nearly all of a node's memory"),
-                              .exceeds_limit = true };
+    if (memory->need > memory->least_limit + MIB)
+        promise = exceeding("its nodes have different amounts");
+    else if (granted >= memory->need || !memory->neediest.is_of_node)
+        bytes = fmin(
+            bytes,
+            floor(fmin(granted >= memory->need ? granted : NAN, memory->least_limit) / MIB) * MIB);
+    else if (bytes > MOST_OF_NODE * memory->neediest.limit)
+        promise = exceeding("the job needs nearly all of a node's memory");
     ask(request, MEMORY, bytes, promise, grounds);
 }
 
@@ -85,7 +90,8 @@ static bool has_warning_of_placement(const struct summary *summary, bool *has_re
 
 /* Why fewer cores than the run had might be slower, or short of memory; or "". */
 static const char *doubt_of_fewer_cores(const struct next_request *request,
-                                        const struct summary *summary, bool is_even)
+                                        const struct summary *summary, bool is_even,
+                                        bool gives_up_nodes)
 {
     const struct core_use *use = &summary->cores;
     if (*summary->coverage.gaps[GAP_START].text)
@@ -94,6 +100,10 @@ static const char *doubt_of_fewer_cores(const struct next_request *request,
         return "the run was too short to show how many it needs";
     if (100 * use->waiting > MAX_WAITING_PERCENT * use->measured)
         return "the job often waited, for its own processes, I/O or a timer; 'ranktop where' shows";
+    if (100 * use->with_idle > MAX_WAITING_PERCENT * use->measured)
+        return "some of its processes were idle, and may be stages of a pipeline";
+    if (summary->coverage.missed_launch || (gives_up_nodes && summary->memory.has_several))
+        return "a brief launch, which was not seen, may need them";
     if (use->is_spread)
         return "the ranks are spread out, which may be for the sake of memory";
     if (!is_even)
@@ -125,8 +135,10 @@ static void ask_for_cores(struct next_request *request, const struct summary *su
         wanted = had;
     request->keeps_cores = wanted.cores == had.cores;
     const struct promise promise = {
-        .doubt = text_label(
-            "%s", request->keeps_cores ? "" : doubt_of_fewer_cores(request, summary, is_even))
+        .doubt =
+            text_label("%s", request->keeps_cores ? ""
+                                                  : doubt_of_fewer_cores(request, summary, is_even,
+                                                                         wanted.nodes < had.nodes))
     };
     ask(request, CORES, (double)wanted.cores, promise, grounds);
     request->nodes = request->amounts[CORES] ? wanted.nodes : 0;
@@ -140,13 +152,42 @@ static void ask_for_time(struct next_request *request, const struct summary *sum
     const long limit = cluster->info->details.limit / 60 * 60;
     const double run = summary_run_seconds(summary, cluster),
                  seconds = ceil(run * MARGIN / TIME_STEP + 0.001) * TIME_STEP;
-    const bool is_over = limit && run > (double)limit;
     if (cluster->info->batch_job)
         ask(request, SECONDS, limit ? fmin(seconds, (double)limit) : seconds,
-            (struct promise){
-                .limit = text_label("%s", is_over ? "the run took longer than its limit" : ""),
-                .exceeds_limit = is_over },
+            limit && run > (double)limit ? exceeding("the run took longer than its limit")
+                                         : (struct promise){ 0 },
             grounds);
+}
+
+/* The first kill for memory of a job that the summary is about, or NULL. */
+static const struct oom_kill *first_kill(const struct summary *summary,
+                                         const struct cluster *cluster)
+{
+    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+        for (size_t i = 0; i < node->oom.count; i++) {
+            char *key = job_key(node->oom.items[i].job);
+            const bool is_ours = map_get(&summary->job_by_key, key);
+            free(key);
+            if (is_ours)
+                return &node->oom.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* To ask for more needs no whole run, but helps only if the limit was the job's own. */
+static void ask_for_more_memory(struct next_request *request, const struct summary *summary,
+                                const struct oom_kill *kill)
+{
+    const struct promise promise =
+        kill->is_of_node ? exceeding("the node has no more")
+        : kill->limit < summary->memory.least_limit
+            ? exceeding("the limit was that of a step, which srun --mem sets")
+            : (struct promise){ 0 };
+    const struct gate_answer answer = gate_judge(&promise, &(struct grounds){ 0 });
+    request->needs_more_memory = true;
+    request->amounts[MEMORY] = answer.result == GATE_PASSED ? kill->limit : 0;
+    request->withheld[MEMORY] = answer.reason;
 }
 
 struct next_request next_request_of(const struct summary *summary, const struct cluster *cluster)
@@ -159,13 +200,9 @@ struct next_request next_request_of(const struct summary *summary, const struct 
     ask_for_memory(&request, summary, cluster, &grounds);
     ask_for_cores(&request, summary, cluster, &grounds);
     ask_for_time(&request, summary, cluster, &grounds);
-    for (size_t i = 0; i < summary->episode_count; i++) {
-        if (!summary->episodes[i]->check->lacks_memory)
-            continue;
-        request.needs_more_memory = true;
-        request.amounts[MEMORY] = fmax(summary->memory.fullest.limit, summary->memory.fullest.peak);
-        request.withheld[MEMORY] = (struct label){ "" };
-    }
+    const struct oom_kill *kill = first_kill(summary, cluster);
+    if (kill)
+        ask_for_more_memory(&request, summary, kill);
     return request;
 }
 

@@ -11,9 +11,9 @@ static void print_withheld(struct buffer *out, const struct next_request *reques
         buffer_printf(out, "  no advice for the next run, since %s\n", first);
         return;
     }
-    for (enum resource resource = 0; !request->needs_more_memory && resource < RESOURCE_COUNT;
-         resource++)
-        if (*request->withheld[resource].text)
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (*request->withheld[resource].text &&
+            (resource == MEMORY || !request->needs_more_memory))
             buffer_printf(out, "  no advice on %s, since %s\n", names[resource],
                           request->withheld[resource].text);
 }

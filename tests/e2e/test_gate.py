@@ -190,3 +190,11 @@ def test_what_could_not_be_checked_is_listed(simulate, more, reason):
     for name in "no-progress", "load-imbalance":
         assert (name in node["not_checked"]) == bool(reason)
         assert node["not_checked_reasons"].get(name, "").startswith(reason or "")
+
+
+@pytest.mark.parametrize("smt, threads", [(2, [6, 2]), (2, [4, 1, 1, 1]), (1, [6, 2])])
+def test_no_fix_takes_cores_from_the_busiest_rank(found, smt, threads):
+    ranks = [open_mpi(n, len(threads), f"0-{8 * smt - 1}", mpi=0.3, threads=[Thread()] * count,
+                      variables={"OMP_NUM_THREADS": count}) for n, count in enumerate(threads)]
+    finding = found(Node("n", regular(1, 8, smt=smt), ranks, samples=True))["unbound"]
+    assert withheld(finding).endswith("take cores that work from rank 0")

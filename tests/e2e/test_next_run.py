@@ -220,15 +220,17 @@ def launches(alive):
 @pytest.mark.parametrize("node, largest, peak, asked", [
     (on(shell(), *launches(lambda n: range(99))), 300, 900, 1200),
     (on(shell(), *launches(lambda n: range(5 * n, 5 * n + 5))), 300, 300, 400),
-    (on(process(10)), 600, 600, 800),
+    (on(process(10)), 600, 600, None),
     (on(shell(), process(11), process(12)), 600, 600, None),
     (on(shell(), process(11), process(12)), 110, 220, 300),
     (on(process(10), metrics={("shared_kib", ""): 500 << 10}), 100, 600, 800),
+    (on(process(10), metrics={("shared_kib", ""): lambda step: (step == 9) * 500 << 10}), 100, 600,
+     None),
     (on(shell(), process(11, parent=1)), 0, 100, None),
     (on(shell(), process(11, parent=1), metrics=cgroup(900)), 0, 900, 1200),
     (on(shell(), process(11, parent=1), metrics=cgroup(2000, cache=1500)), 0, 500, 2500),
-], ids=["at once", "in turn", "last peak", "unseen peaks", "last growth", "shared", "no descendant",
-        "cgroup", "cached files"])
+], ids=["at once", "in turn", "last peak", "unseen peaks", "last growth", "shared", "brief shared",
+        "no descendant", "cgroup", "cached files"])
 def test_memory_is_the_peak_of_all_that_ran_at_once(recorded, node, largest, peak, asked):
     found = document("summary", "-r", recorded(node, largest=largest))
     assert (found["memory"]["peak"], found["request"]["memory"]) == (peak * MIB,
@@ -243,6 +245,7 @@ def foreign(**more):
 @pytest.mark.parametrize("others", [
     foreign(), foreign(variables={"SLURM_JOB_ID": 7}),
     foreign(variables={**MARKED, "OMPI_MCA_ranktop_run": "8.1"}),
+    [Process(30, "1", "detached", variables={"SLURM_JOB_ID": 7})],
     [Process(8, "0-3", "bash", variables={"SLURM_JOB_ID": 7}, threads=IDLE),
      Process(9, "0-3", "ranktop", parent=8, variables={"SLURM_JOB_ID": 7}, threads=IDLE),
      Process(30, "1", "beside", parent=8, variables={"SLURM_JOB_ID": 7})]])
@@ -296,3 +299,47 @@ def test_a_slow_start_leaves_what_the_kernel_has_counted(recorded, late, expecte
     path = recorded(on(process(10, variables={"SLURM_JOB_ID": 7}), metrics=cgroup(900)),
                     seconds=60, header={"command": command})
     assert list(request(path).values()) == expected
+
+
+def test_a_node_with_less_memory_does_not_cap_the_others(recorded):
+    nodes = two_nodes()
+    nodes[0].metrics, nodes[1].metrics = cgroup(800, 1000), cgroup(2800)
+    path = recorded(*nodes, header={"job_memory": 1000 * MIB})
+    assert request(path)["memory"] is None and "different amounts" in text(path)
+
+
+def test_the_users_earlier_shared_files_may_have_been_replaced(recorded):
+    command = {"node": "boot-n1.1", "pid": 10, "start": START, "wrapper": 9,
+               "own_shared": 200 * MIB}
+    assert request(recorded(on(process(10)), header={"command": command}))["memory"] == 400 * MIB
+
+
+@pytest.mark.parametrize("limit, asked", [(":/slurm/job_7", 4000 * MIB), (f":{STEP}", None)])
+def test_more_memory_is_asked_for_where_that_helps(recorded, limit, asked):
+    metrics = {("memory_limit", limit): 500 * MIB, ("memory_anon", limit): 490 * MIB,
+               ("oom_kills", limit): lambda step: int(step == 15), **cgroup(500)}
+    path = recorded(on(shell(), process(11, alive=range(15)), metrics=metrics))
+    assert request(path) == {**NOTHING, "memory": asked}
+    assert ("the limit was that of a step" in text(path)) == (not asked)
+
+
+@pytest.mark.parametrize("alive", [(range(4, 99), range(4, 99)), (range(17), range(17)),
+                                   (range(99), range(4, 99))],
+                         ids=["prolog", "teardown", "staggered"])
+def test_a_launch_that_is_slow_to_start_or_end_is_no_gap(recorded, alive):
+    tasks = [process(20 + n, mask=str(n), parent=1, alive=alive[n],
+                     variables={**identity("srun", n, 2, 7), **MARKED}) for n in range(2)]
+    path = recorded(on(process(10, "srun", threads=IDLE), *tasks))
+    assert document("summary", "-r", path)["not_seen"] == [] and request(path)["seconds"] == 300
+
+
+def test_a_launch_that_was_too_brief_to_see_may_need_the_cores(recorded):
+    srun = process(11, "srun", threads=IDLE, alive=range(2))
+    path = recorded(on(shell(), srun, process(12, alive=range(2, 99))))
+    assert request(path)["cores"] is None and "a brief launch" in text(path)
+
+
+def test_only_a_lone_program_gives_a_node_up(recorded):
+    idle = Node("n2", MACHINE, slots=4)
+    assert "request 1 core on 1 node" in text(recorded(on(process(10)), idle))
+    assert request(recorded(on(shell(), process(11)), idle))["cores"] is None

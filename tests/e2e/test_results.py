@@ -48,7 +48,7 @@ def test_a_brief_peak_counts(watched, program):
     found = watched(program)
     assert 200 * MIB < found["memory"]["peak"]
     asked = found["request"]["memory"]
-    assert asked >= 250 * MIB if asked else "fork" in program
+    assert asked >= 250 * MIB if asked else not program.endswith("20); step()")
 
 
 def test_shared_memory_counts(watched):
@@ -109,9 +109,10 @@ def test_an_input_is_never_written(tmp_path, line):
     assert (tmp_path / "IN").read_text() == "localhost # kept\n"
 
 
-def test_nor_is_a_file_that_the_command_reads(tmp_path):
+@pytest.mark.parametrize("command", [["cat", "data"], ["dd", "if=data"], ["sh", "-c", "cat <data"]])
+def test_nor_is_a_file_that_the_command_reads(tmp_path, command):
     (tmp_path / "data").write_text("kept")
-    done = run("run", "--summary", "data", "--", "cat", "data", cwd=tmp_path)
+    done = run("run", "--summary", "data", "--", *command, cwd=tmp_path)
     assert (done.stdout, (tmp_path / "data").read_text()) == ("kept", "kept")
     assert "the command uses that file" in done.stderr
 

@@ -58,7 +58,6 @@ const struct check oom_kill_check = {
     .severity = SEVERITY_WARNING,
     .is_event = true,
     .is_urgent = true,
-    .lacks_memory = true,
     .fault = "the job ran out of memory",
     .run = run,
     .describe = describe,
