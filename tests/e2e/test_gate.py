@@ -157,7 +157,8 @@ def test_a_slow_clock_is_not_blamed_on_the_code():
 
 def imbalance(found, slow, machine=HASWELL, demand=1.0, **more):
     return found(*(Node(f"n{n}", machine if n else HASWELL, [
-        open_mpi(rank, 4, str(rank), mpi=0 if rank in slow else 0.7, threads=[Thread(demand=demand)])
+        open_mpi(rank, 4, str(rank), mpi=0 if rank in slow else 0.7,
+                 threads=[Thread(demand=demand)])
         for rank in (2 * n, 2 * n + 1)], samples=True, **more) for n in (0, 1)),
         intervals=30)["load-imbalance"]
 

@@ -152,7 +152,8 @@ def two_nodes(**second):
 
 
 def test_a_request_for_several_nodes_names_them(recorded):
-    assert "the same 8 cores on 2 nodes, 1.17 GiB of memory per node" in text(recorded(*two_nodes()))
+    said = text(recorded(*two_nodes()))
+    assert "the same 8 cores on 2 nodes, 1.17 GiB of memory per node" in said
 
 
 @pytest.mark.parametrize("second, gap, status", [
@@ -166,7 +167,7 @@ def test_a_gap_is_named_and_nothing_rests_on_it(recorded, second, gap, status):
     assert f"not all was seen: {gap}" in text(path, status)
     compared = document("diff", recorded(*two_nodes()), path, status=status)
     assert "cores used" in [row["what"] for row in compared["unknown"]]
-    assert "down" in second or second == {"away": (0, 10)} or "cores allocated" in [row["what"] for row in compared["alike"]]
+    assert "cores allocated" not in [row["what"] for row in compared["different"]]
     assert gap in run("diff", path, path, status=status).stdout
 
 
@@ -293,7 +294,8 @@ def test_a_summary_has_all_nodes_of_a_finding(simulate):
     assert load["nodes"] == ["n0", "n1"] and load["message"].endswith("At other times on n1.")
 
 
-@pytest.mark.parametrize("late, expected", [(4, [1, 1200 * MIB, 300]), (25, [None, 1200 * MIB, 300])])
+@pytest.mark.parametrize("late, expected", [(4, [1, 1200 * MIB, 300]),
+                                            (25, [None, 1200 * MIB, 300])])
 def test_a_slow_start_leaves_what_the_kernel_has_counted(recorded, late, expected):
     command = {"node": "boot-n1.1", "pid": 10, "start": START - 1000 * late, "wrapper": 9}
     path = recorded(on(process(10, variables={"SLURM_JOB_ID": 7}), metrics=cgroup(900)),
