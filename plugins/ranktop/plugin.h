@@ -10,14 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Structs only ever grow at their ends, so a plugin that was built for an earlier ABI still loads.
- */
+/* Structs only ever grow at their ends, so a plugin that was built for ABI 2 still loads. */
 #define RANKTOP_PLUGIN_ABI 3
-
-/* Other names for three structs below. Plugins that use them keep compiling. */
-#define ranktop_wish ranktop_placement_request
-#define ranktop_site ranktop_host_api
-#define ranktop_job ranktop_batch_job
 
 /* A process on a node, cut down to what plugins asked for. */
 struct ranktop_process {
@@ -33,7 +27,7 @@ struct ranktop_rank {
     long size;            /* -1 when the launcher does not say */
     const char *variable; /* the variable that gave the rank: a string that outlives the call */
     char job[128];        /* equal on all ranks of one launch, on every node, and on no others */
-    /* Since ABI 2. ranktop zeroes them before a call. */
+    /* ranktop zeroes the next two before a call. */
     char instance[128]; /* tells launches apart that may have one `job`; it is never shown */
     bool job_is_guess;  /* nothing names the launch, so others may be taken for part of it */
 };
@@ -46,7 +40,7 @@ enum ranktop_goal {
     RANKTOP_ONE_SOCKET, /* each rank gets `threads` cores, all in one socket */
     RANKTOP_KEEP_TO,    /* each rank gets the next `threads` of `cores` */
     RANKTOP_UNBIND,     /* the launcher or its library binds nothing */
-    RANKTOP_SHARE,      /* since ABI 2: each rank may use all of `cores` */
+    RANKTOP_SHARE,      /* each rank may use all of `cores` */
 };
 
 /* A placement that a user wants. */
@@ -60,11 +54,10 @@ struct ranktop_placement_request {
     const char *cpus; /* RANKTOP_KEEP_TO: one PU per core in rank order, as a list of P#: "4-7,0" */
     const char *cores; /* RANKTOP_KEEP_TO: the same cores, counted from 0 within the job's cpuset */
     int domain_cores;  /* cores in one domain; 0 if unknown or unequal */
-    /* Since ABI 2. */
-    bool spans_nodes; /* the flags must keep `ranks` ranks on each of several nodes */
-    bool is_uneven;   /* but some node before the last has fewer */
-    bool is_cyclic;   /* consecutive ranks are on different nodes */
-    bool is_confined; /* a scheduler or a cpuset has given the job its CPUs */
+    bool spans_nodes;  /* the flags must keep `ranks` ranks on each of several nodes */
+    bool is_uneven;    /* but some node before the last has fewer */
+    bool is_cyclic;    /* consecutive ranks are on different nodes */
+    bool is_confined;  /* a scheduler or a cpuset has given the job its CPUs */
     /* Since ABI 3. Of the whole job; 0 unless all of it was seen. */
     int job_nodes, job_ranks;
     const struct ranktop_process *process; /* one of its ranks as it runs now; NULL for a plan */
@@ -88,7 +81,7 @@ struct ranktop_launcher {
     /* Write the flags or variables that ask for the placement, ready to paste. False if there are
      * none. May be NULL. */
     bool (*advise)(const struct ranktop_placement_request *request, char *text, size_t size);
-    /* Since ABI 2. Variables that steer its binding. ranktop shows them, and unsets those that
+    /* Variables that steer its binding. ranktop shows them, and unsets those that
      * advise() does not set. */
     const char *const *binding_variables;
     const char *forward_option; /* "-x", if remote ranks get a variable only with such an option */
@@ -117,7 +110,7 @@ struct ranktop_host_api {
 
 #define RANKTOP_NOT_INSTALLED (-2)
 
-/* Since ABI 2. A job as its user knows it. What is not known stays zeroed. */
+/* A job as its user knows it. What is not known stays zeroed. */
 struct ranktop_job_details {
     char name[128], user[64];
     bool has_elapsed;
@@ -127,11 +120,10 @@ struct ranktop_job_details {
 
 /* A scheduler's job. ranktop zeroes it before a call and frees the pointers after. */
 struct ranktop_batch_job {
-    char id[128];      /* as `job_variable` or job_of() gives it for its processes */
-    char *hosts;       /* the hosts as hostfile text, in any dialect, or */
-    char *hostfile;    /* the path of a hostfile */
-    char message[256]; /* why not, for the user */
-    /* Since ABI 2. */
+    char id[128];       /* as `job_variable` or job_of() gives it for its processes */
+    char *hosts;        /* the hosts as hostfile text, in any dialect, or */
+    char *hostfile;     /* the path of a hostfile */
+    char message[256];  /* why not, for the user */
     char *cpus;         /* where slots count processes: hostfile text with the CPUs held, or */
     long cpus_per_slot; /* so many for each slot */
     char *parts;        /* of a heterogeneous job: lines of "NUMBER HOSTS" */
@@ -145,7 +137,6 @@ struct ranktop_batch_job {
     long memory; /* MiB, on the node that has least; 0 if the scheduler does not give out memory */
 };
 
-/* Since ABI 2. */
 struct ranktop_job_list {
     /* A zeroed job for the plugin to fill in: `id`, `hosts` and `details`. It lasts until the next
      * call. */
@@ -170,7 +161,7 @@ struct ranktop_scheduler {
                                   struct ranktop_batch_job *job);
     /* Lines of "NODE FEATURE,FEATURE" that a job can be constrained by, or NULL. May be NULL. */
     const char *(*features)(const struct ranktop_host_api *api);
-    /* Since ABI 2. Correct the id of a process's job, which comes filled in with the value of
+    /* Correct the id of a process's job, which comes filled in with the value of
      * `job_variable`: add the task of an array, say. May be NULL. */
     void (*job_of)(const struct ranktop_process *process, char *id, size_t size);
     const char *const *variables; /* further ones that job_of() reads */

@@ -211,7 +211,6 @@ int session_open(struct session *session, const struct options *options, struct 
                                         options->command == CMD_CHECK && options->has_expectation
                                             ? &options->expectation
                                             : NULL,
-                                    .checks.for_json = options->format == FORMAT_JSON,
                                     .compares_front_end = mode.front_end,
                                     .keeps_whole_run = mode.sums_up });
     if (session->source.replay)

@@ -112,13 +112,6 @@ static void set_interval(struct live *live, int interval_ms)
     live->initial_requests = request_initial(&live->watch, live->files);
     pool_set_interval(live->pool, interval_ms, live->initial_requests);
     broadcast(live, request_interval(&live->watch));
-    for (size_t i = 0; i < cluster->count; i++) {
-        if (!cluster->nodes[i].identity || cluster->nodes[i].capabilities >> CAN_SET_INTERVAL & 1)
-            continue;
-        char *request = request_watch_again(cluster->nodes[i].identity, interval_ms);
-        pool_send(live->pool, i, request);
-        free(request);
-    }
 }
 
 static void keep_pace(struct live *live)

@@ -45,8 +45,7 @@ enum check_remedy {
 /* What the user asked. Zeroed is the live view's. */
 struct check_settings {
     bool for_arch;
-    bool for_json;               /* a failed expectation names policies as the JSON spells them */
-    const struct binary *binary; /* whose libraries the nodes looked for, or NULL */
+    const struct binary *binary;           /* whose libraries the nodes looked for, or NULL */
     const struct expectation *expectation; /* or NULL */
 };
 

@@ -45,8 +45,7 @@ char *advice_flags(const struct ranktop_plugin *plugin,
 {
     char flags[2048] = "";
     const struct ranktop_launcher *launcher = plugin ? plugin->launcher : NULL;
-    if (!launcher || !launcher->advise || (request->goal == RANKTOP_SHARE && plugin->abi < 2) ||
-        !launcher->advise(request, flags, sizeof flags - 1))
+    if (!launcher || !launcher->advise || !launcher->advise(request, flags, sizeof flags - 1))
         return NULL;
     return alloc_string(text_clean(flags));
 }

@@ -220,17 +220,6 @@ static struct label policies_text(policy_set policies)
     return words;
 }
 
-/* As `summary` in the JSON has always spelled it. */
-static struct label policy_summary(policy_set policies, enum level level)
-{
-    const struct label words = policies_text(policies);
-    if (level == LEVEL_NONE)
-        return text_label("%s%s", words.text,
-                          policies == BOUND_POLICIES ? " alike (one domain)" : "");
-    return text_label("%s%s over %ss", words.text, policies & (policies - 1) ? " alike" : "",
-                      level_names[level].noun);
-}
-
 /* Where several policies fit, it says what that looks like. */
 static struct label policy_words(policy_set policies, enum level level,
                                  const struct node_share *share, const struct cluster *cluster)
@@ -238,8 +227,10 @@ static struct label policy_words(policy_set policies, enum level level,
     const char *noun = job_noun(share->placement.job);
     const enum policy first = (enum policy)__builtin_ctz(policies | 1U << POLICY_IRREGULAR);
     const policy_set others = policies & (policies - 1);
+    if (!others && level == LEVEL_NONE)
+        return policies_text(policies);
     if (!others)
-        return policy_summary(policies, level);
+        return text_label("%s over %ss", policies_text(policies).text, level_names[level].noun);
     if (share->placement.count == 1)
         return text_label("one %s per node", noun);
     if (level == LEVEL_NONE)
@@ -252,11 +243,8 @@ static struct label policy_words(policy_set policies, enum level level,
                       policies_text(others).text);
 }
 
-struct label placement_policy_text(const struct placement *placement, const struct cluster *cluster,
-                                   bool for_json)
+struct label placement_policy_text(const struct placement *placement, const struct cluster *cluster)
 {
-    if (for_json)
-        return policy_summary(placement->policies, placement->level);
     return policy_words(placement->policies, placement->level,
                         &placement->shares[placement->reference], cluster);
 }
@@ -280,13 +268,12 @@ static struct label width_text(struct width width)
     }
 }
 
-static char *verdict_text(const struct placement *placement, const struct cluster *cluster,
-                          bool for_json)
+static char *verdict_text(const struct placement *placement, const struct cluster *cluster)
 {
     struct buffer words = { 0 };
     const struct node_placement *reference = &placement->shares[placement->reference].placement;
     const struct index_list *differing = &placement->differing;
-    buffer_printf(&words, "%s%s", placement_policy_text(placement, cluster, for_json).text,
+    buffer_printf(&words, "%s%s", placement_policy_text(placement, cluster).text,
                   width_text(placement->width).text);
     if (placement->share_count > 1)
         buffer_printf(&words, ", %s across %zu nodes", placement->distribution.text,
@@ -295,12 +282,10 @@ static char *verdict_text(const struct placement *placement, const struct cluste
         buffer_printf(&words, "; its cpuset holds only one %s", level_names[placement->level].noun);
     if (differing->count) {
         const struct node_share *share = share_on(placement, differing->items[0]);
-        buffer_printf(&words, "; differs on %s (%s)",
-                      cluster_names(cluster, differing->items, differing->count).text,
-                      (for_json ? policy_summary(share->placement.policies, share->placement.level)
-                                : policy_words(share->placement.policies, share->placement.level,
-                                               share, cluster))
-                          .text);
+        buffer_printf(
+            &words, "; differs on %s (%s)",
+            cluster_names(cluster, differing->items, differing->count).text,
+            policy_words(share->placement.policies, share->placement.level, share, cluster).text);
     }
     if (placement->size > (long)placement->rank_count)
         buffer_printf(&words, "; %zu of %ld ranks seen", placement->rank_count, placement->size);
@@ -327,12 +312,7 @@ void placement_judge(struct placement *placement, const struct placement *before
     }
     if (placement->policies == 1 << POLICY_UNBOUND && !placement->differing.count)
         placement->width.binding = BINDING_NONE;
-    placement->verdict = verdict_text(placement, cluster, false);
-}
-
-char *placement_summary(const struct placement *placement, const struct cluster *cluster)
-{
-    return verdict_text(placement, cluster, true);
+    placement->verdict = verdict_text(placement, cluster);
 }
 
 void placement_clear(struct placement *placement)

@@ -76,11 +76,8 @@ enum expectation_result {
 enum expectation_result placement_meets(const struct placement *placement,
                                         const struct cluster *cluster, struct expectation expected,
                                         struct index_list *differing);
-/* "scatter over sockets", "one rank per socket", "unbound". For the JSON it lists all the policies
- * that fit: "bunch and spread alike over sockets". */
-struct label placement_policy_text(const struct placement *placement, const struct cluster *cluster,
-                                   bool for_json);
-/* The verdict as the JSON spells it. The caller frees it. */
-char *placement_summary(const struct placement *placement, const struct cluster *cluster);
+/* "scatter over sockets", "one rank per socket", "unbound". */
+struct label placement_policy_text(const struct placement *placement,
+                                   const struct cluster *cluster);
 
 #endif

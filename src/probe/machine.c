@@ -100,11 +100,9 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_text("probe", "native");
     out_number("again", again);
     out_list("capabilities");
-    out_item("quit");
     out_item("metrics");
     out_item("sampling");
     out_item("clock");
-    out_item("interval");
     out_list_end();
     out_text("id", machine_identity());
     out_number("uid", getuid());

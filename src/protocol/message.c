@@ -15,11 +15,9 @@
 
 enum { MAX_TEXT = 4096, MAX_WORD = 95, MAX_METRIC_DIGITS = 24 };
 
-const char *const capability_names[CAPABILITY_COUNT] = { [CAN_QUIT] = "quit",
-                                                         [CAN_READ_METRICS] = "metrics",
-                                                         [CAN_SAMPLE] = "sampling",
-                                                         [CAN_READ_CLOCK] = "clock",
-                                                         [CAN_SET_INTERVAL] = "interval" };
+const char *const capability_names[CAPABILITY_COUNT] = {
+    [CAN_READ_METRICS] = "metrics", [CAN_SAMPLE] = "sampling", [CAN_READ_CLOCK] = "clock"
+};
 
 /* The first error is kept, so that a message can be read without a check at each field. */
 struct reader {
@@ -100,7 +98,7 @@ static struct strings read_strings(struct reader *reader, const char *key, size_
     return (struct strings){ (const char **)items, field->count };
 }
 
-/* For a field that was added after release 0cf156e. If it is absent, the list is empty. */
+/* For a field that some probes and recordings lack. The list is then empty. */
 static struct strings read_optional_strings(struct reader *reader, const char *key, size_t group)
 {
     if (!has(reader, key))

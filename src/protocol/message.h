@@ -10,15 +10,8 @@
 #include "protocol/fields.h"
 #include "util/error.h"
 
-/* What a probe can do besides the requests of release 0cf156e. A set of them is their bits. */
-enum capability {
-    CAN_QUIT,
-    CAN_READ_METRICS,
-    CAN_SAMPLE,
-    CAN_READ_CLOCK,
-    CAN_SET_INTERVAL,
-    CAPABILITY_COUNT
-};
+/* What not every probe can do. A set of capabilities has bit 1 << capability for each. */
+enum capability { CAN_READ_METRICS, CAN_SAMPLE, CAN_READ_CLOCK, CAPABILITY_COUNT };
 extern const char *const capability_names[CAPABILITY_COUNT];
 
 enum message_type {

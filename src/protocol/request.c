@@ -278,11 +278,6 @@ char *request_interval(const struct request_watch *watch)
     return buffer_take(&out);
 }
 
-char *request_watch_again(const char *probe, int interval_ms)
-{
-    return alloc_printf("%s watch %d 0\n", probe, interval_ms);
-}
-
 char *request_memory(const char *probe, int pid)
 {
     return alloc_printf("%s memory %d\n", probe ? probe : "*", pid);

@@ -34,13 +34,10 @@ struct request_watch {
 /* The first requests to a probe. With a NULL watch, it only describes the machine. */
 char *request_initial(const struct request_watch *watch, struct request_files files);
 char *request_topology(const char *probe);
-char *request_sample(const char *probe, int interval_ms); /* one more interval */
-char *request_memory(const char *probe, int pid);         /* NULL and 0: of every rank */
-char *request_stacks(int per_interval, int64_t ms);       /* of each rank, for so long */
-/* Go on at another interval. A probe without CAN_SET_INTERVAL needs the second, and loses a sample.
- */
-char *request_interval(const struct request_watch *watch);
-char *request_watch_again(const char *probe, int interval_ms);
+char *request_sample(const char *probe, int interval_ms);  /* one more interval */
+char *request_memory(const char *probe, int pid);          /* NULL and 0: of every rank */
+char *request_stacks(int per_interval, int64_t ms);        /* of each rank, for so long */
+char *request_interval(const struct request_watch *watch); /* go on at another interval */
 char *request_state(void);
 char *request_ping(void);
 char *request_quit(const char *name); /* by the name that the bootstrap announced */

@@ -66,7 +66,7 @@ static bool parse_line(struct replay *replay, struct event *event)
     return true;
 }
 
-/* Release 0cf156e wrote no causes. The end of the batch job is the only one that changes the
+/* Format 1 has no causes. The end of the batch job is the only one that changes the
  * model, and had exactly this text, which no node's own words can make up. */
 static enum cause cause_of_old_event(const struct replay *replay, const struct event *event)
 {

@@ -6,7 +6,7 @@
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-enum { MAX_WORD = 63, MAX_LIST = 64 };
+enum { MAX_WORD = 63, MAX_LIST = 64, OLDEST_ABI = 2 };
 
 static int check_word(const char *word, const char *field, const char *allowed, struct error *err)
 {
@@ -67,31 +67,21 @@ static int check_scheduler(const struct ranktop_scheduler *scheduler, struct err
     return check_word(scheduler->job_variable, "job variable", WORD, err);
 }
 
-/* The plugin's own structs end where those of its ABI did. */
+/* The plugin's own struct ends where that of its ABI did. */
 static struct ranktop_launcher whole_launcher(const struct ranktop_plugin *plugin)
 {
     struct ranktop_launcher whole = { 0 };
     memcpy(&whole, plugin->launcher,
-           plugin->abi == 1   ? offsetof(struct ranktop_launcher, binding_variables)
-           : plugin->abi == 2 ? offsetof(struct ranktop_launcher, replaces)
-                              : sizeof whole);
-    return whole;
-}
-
-static struct ranktop_scheduler whole_scheduler(const struct ranktop_plugin *plugin)
-{
-    struct ranktop_scheduler whole = { 0 };
-    memcpy(&whole, plugin->scheduler,
-           plugin->abi == 1 ? offsetof(struct ranktop_scheduler, job_of) : sizeof whole);
+           plugin->abi == 2 ? offsetof(struct ranktop_launcher, replaces) : sizeof whole);
     return whole;
 }
 
 int descriptor_check(const struct ranktop_plugin *plugin, struct error *err)
 {
     /* Under a later ABI no other field can be read. */
-    if (plugin->abi < 1 || plugin->abi > RANKTOP_PLUGIN_ABI)
-        return error_set(err, "it was built for plugin ABI %d, not 1 to %d; build it again",
-                         plugin->abi, RANKTOP_PLUGIN_ABI);
+    if (plugin->abi < OLDEST_ABI || plugin->abi > RANKTOP_PLUGIN_ABI)
+        return error_set(err, "it was built for plugin ABI %d, not %d to %d; build it again",
+                         plugin->abi, OLDEST_ABI, RANKTOP_PLUGIN_ABI);
     if (check_word(plugin->name, "name", WORD "-", err) < 0)
         return -1;
     if (!plugin->launcher && !plugin->scheduler)
@@ -101,10 +91,7 @@ int descriptor_check(const struct ranktop_plugin *plugin, struct error *err)
         if (check_launcher(&launcher, err) < 0)
             return -1;
     }
-    if (!plugin->scheduler)
-        return 0;
-    const struct ranktop_scheduler scheduler = whole_scheduler(plugin);
-    return check_scheduler(&scheduler, err);
+    return plugin->scheduler ? check_scheduler(plugin->scheduler, err) : 0;
 }
 
 struct descriptor *descriptor_copy(const struct ranktop_plugin *plugin)
@@ -114,10 +101,6 @@ struct descriptor *descriptor_copy(const struct ranktop_plugin *plugin)
     if (plugin->launcher) {
         copy->launcher = whole_launcher(plugin);
         copy->plugin.launcher = &copy->launcher;
-    }
-    if (plugin->scheduler) {
-        copy->scheduler = whole_scheduler(plugin);
-        copy->plugin.scheduler = &copy->scheduler;
     }
     return copy;
 }

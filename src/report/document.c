@@ -329,9 +329,6 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
     }
     const struct job_shares job = placement_job_shares(placement, cluster);
     const struct shares shares = shares_of(&job.counts);
-    char *verdict = placement_summary(placement, cluster);
-    json_t *summary = document_text(verdict);
-    free(verdict);
     return json_pack(
         "{so so so so so s{ss ss? so ss so so} sb so so so so}", "id",
         document_text(placement->job->id), "launcher", document_text(job_launcher(placement->job)),
@@ -341,10 +338,10 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
         "binding", binding_name(placement->width.binding), "level",
         placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id, "policies",
         policies, "distribution", placement->distribution.text, "differing",
-        document_nodes(cluster, &placement->differing), "summary", summary, "tasks",
-        placement->job->is_tasks, "memory", memory_of(job_memory_of(placement, cluster)), "shares",
-        document_shares(&shares), "imbalance",
-        document_figure(UNIT_PERCENT, job_shares_imbalance(&job)), "ranks", ranks);
+        document_nodes(cluster, &placement->differing), "summary",
+        document_text(placement->verdict), "tasks", placement->job->is_tasks, "memory",
+        memory_of(job_memory_of(placement, cluster)), "shares", document_shares(&shares),
+        "imbalance", document_figure(UNIT_PERCENT, job_shares_imbalance(&job)), "ranks", ranks);
 }
 
 json_t *document_remedy(const struct remedy *remedy)

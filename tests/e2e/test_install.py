@@ -7,6 +7,8 @@ import tarfile
 import pytest
 
 from harness import BUILD, BURN, SOURCE, document, run, until, write_script
+from sim.machines import REFERENCE
+from sim.nodes import Node, Process
 
 
 def make(*args):
@@ -80,8 +82,9 @@ def plugin(prefix, tmp_path):
     return build
 
 
-def test_site_plugin_names_hosts(plugin, tmp_path):
-    found = plugin()
+@pytest.mark.parametrize("abi", ["2", "RANKTOP_PLUGIN_ABI"])
+def test_site_plugin_names_hosts(plugin, tmp_path, abi):
+    found = plugin(abi)
     inside = {**found, "ACME_JOB": 7, "ACME_NODES": "a[1-2]"}
     assert run("hosts", env=inside).stdout == "a1 1\na2 1\n"
     write_script(tmp_path / "acme-nodes", 'echo "node$1:4"')
@@ -101,7 +104,15 @@ def test_site_plugin_recognises_a_rank(plugin, spawn):
     assert jobs() == []
 
 
+def test_site_plugin_advises(plugin, simulate):
+    ranks = [Process(10 + n, "0-7", variables={"ACME_JOB": 7, "ACME_RANK": n, "ACME_SIZE": 2})
+             for n in range(2)]
+    found = document("check", "-r", simulate(Node("n", REFERENCE, ranks)), env=plugin())
+    assert found["findings"][0]["fix"].endswith("use --cores 1")
+
+
 @pytest.mark.parametrize("flaw, reason", [({"abi": "RANKTOP_PLUGIN_ABI + 1"}, "ABI"),
+                                          ({"abi": "1"}, "ABI 1, not 2 to 3; build it again"),
                                           ({"mode": 0o757}, "writable by others")])
 def test_unfit_plugin_is_skipped(plugin, flaw, reason):
     done = run("hosts", env={**plugin(**flaw), "ACME_JOB": 7, "ACME_NODES": "acme1"})

@@ -147,7 +147,7 @@ def test_quit_ends_only_the_probe_that_is_named(start, root, mark):
     probe = start("lease 3600", env={**root.env, "RANKTOP_PROBE_NAME": "n1"})
     probe.ask("quit", address="@n10")
     probe.ask("hello")
-    assert probe.next("hello")["capabilities"][:2] == ["quit", "metrics"]
+    assert probe.next("hello")["capabilities"][0] == "metrics"
     probe.ask("quit", address="@n1")
     probes.await_none_left(mark)
 

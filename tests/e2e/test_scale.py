@@ -87,7 +87,6 @@ def test_a_front_end_that_falls_behind_lengthens_the_interval_and_says_so(termin
 def test_a_probe_goes_on_at_another_interval(spawn, tmp_path, kind):
     probe = probes.Probe(spawn, probes.install(kind, tmp_path / "bin"), Root(tmp_path / "root").env)
     probe.ask("hello", f"watch {probes.HOUR} 0")
-    assert "interval" in probe.next("hello")["capabilities"]
     assert probe.next("sample")["ms"] == 0
     probe.ask("interval 100")
     assert probe.next("sample")["ms"] > 0

@@ -26,6 +26,16 @@ def table(path, per):
     return list(csv.DictReader(io.StringIO(run("stat", "-r", path, "--per", per, "--csv").stdout)))
 
 
+@pytest.mark.parametrize("per, unit, after_idle", [
+    ("node", "", ",mpi,memory_used,clock,gpu"), ("socket", ",socket", ""), ("core", ",core", ""),
+    ("pu", ",pu", ""),
+    ("rank", ",rank", ",cpu,wait,pid,command,job,throttled,mpi,openmp,own,memory_peak,read,written,"
+                      "gpu,gpu_busy")])
+def test_csv_columns_keep_their_places(path, per, unit, after_idle):
+    columns = f"time,node{unit},user,system,iowait,steal,idle{after_idle}".split(",")
+    assert list(table(path, per)[0])[:len(columns)] == columns
+
+
 def test_nodes_are_the_default_and_averages_end_the_table(path):
     lines = [line.split() for line in run("stat", "-r", path).stdout.splitlines() if line]
     assert lines[0] == "time node %user %system %iowait %steal %idle".split()

@@ -115,7 +115,7 @@ class Node:
                     gid=1000,
                     fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
                     **self._device_facts(),
-                    capabilities=["quit", "metrics"] + ["sampling"] * self.samples
+                    capabilities=["metrics"] + ["sampling"] * self.samples
                     + ["clock"] * bool(self.clock))
 
     def files(self):

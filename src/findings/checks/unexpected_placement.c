@@ -28,9 +28,7 @@ static void print_reason(const struct check_input *input, struct buffer *text)
                       cluster_names(input->cluster, differing.items, differing.count).text);
         break;
     default:
-        buffer_printf(
-            text, "it is %s",
-            placement_policy_text(placement, input->cluster, input->settings->for_json).text);
+        buffer_printf(text, "it is %s", placement_policy_text(placement, input->cluster).text);
     }
     index_list_clear(&differing);
 }

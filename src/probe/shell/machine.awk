@@ -77,7 +77,7 @@ function machine_send_hello(again,    about) {
     out_send("hello", out_number("version", 1) out_text("probe", "shell") \
         out_number("again", again) out_text("id", identity) out_number("uid", own_uid) \
         out_number("gid", own_gid) \
-        out_list("capabilities", out_item("quit") out_item("metrics") out_item("interval")) \
+        out_list("capabilities", out_item("metrics")) \
         about["fields"] out_text("kernel", about["kernel"]) \
         machine_facts("facts", machine_quote("fact", "")) \
         machine_facts("devices", machine_quote_devices()))
