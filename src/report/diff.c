@@ -122,15 +122,18 @@ static struct column column_of(const struct diff_run *run)
     const double seconds = summary_run_seconds(summary, run->cluster),
                  used = summary_cores_used(summary);
     const struct job_memory *memory = &summary->memory.fullest;
-    const bool has_memory = memory->peak > 0;
+    const double allocated = summary_cores_allocated(summary, run->cluster);
+    const bool has_gap = *summary->coverage.gaps[GAP_NODES].text;
+    const bool saw_ranks = found && !isnan(allocated), has_memory = memory->peak > 0 && !has_gap,
+               has_io = summary->knows_io && !has_gap;
     struct column column = { {
         number(seconds > 0 ? seconds : NAN, run->cluster->command_end.is_known && seconds < 100
                                                 ? text_label("%.2fs", seconds)
                                                 : text_duration(seconds)),
         words(found ? job->command.text : NULL),
         words(found ? job->launcher.text : NULL),
-        figure(UNIT_NUMBER, found ? (double)job->max_ranks : NAN),
-        words(job->verdict),
+        figure(UNIT_NUMBER, saw_ranks ? (double)job->max_ranks : NAN),
+        words(saw_ranks ? job->verdict : NULL),
         words(run->cluster->info->knows_runtimes ? job->settings : NULL),
         words(job->libraries),
         figure(UNIT_NUMBER, (double)run->cluster->count),
@@ -138,7 +141,7 @@ static struct column column_of(const struct diff_run *run)
         number(summary->clock / summary->clock_count,
                text_label("%.0f MHz", summary->clock / summary->clock_count)),
         of_nodes(run->cluster, kernel_of),
-        figure(UNIT_NUMBER, round(whole->allocated / whole->intervals)),
+        figure(UNIT_NUMBER, round(allocated)),
         number(used, text_label("%.1f", used)),
         figure(UNIT_PERCENT, whole->gpu_busy / whole->gpus),
         figure(UNIT_PERCENT, shares.percent[CODE_OWN]),
@@ -147,8 +150,8 @@ static struct column column_of(const struct diff_run *run)
         figure(UNIT_PERCENT, job_shares_imbalance(&sum)),
         figure(UNIT_BYTES, has_memory ? memory->peak : NAN),
         figure(UNIT_BYTES, has_memory ? memory->limit : NAN),
-        figure(UNIT_BYTES, summary->knows_io ? summary->read : NAN),
-        figure(UNIT_BYTES, summary->knows_io ? summary->written : NAN),
+        figure(UNIT_BYTES, has_io ? summary->read : NAN),
+        figure(UNIT_BYTES, has_io ? summary->written : NAN),
         findings_of(summary),
     } };
     column.cells->error =

@@ -100,7 +100,7 @@ json_t *summary_json(const struct summary *summary, const struct cluster *cluste
                   seconds_of(summary->end), "command_seconds",
                   cluster->command_end.is_known ? seconds_of(cluster->command_end.ms) : json_null(),
                   "command_failed", cluster->command_failed, "not_seen", gaps, "cores", "allocated",
-                  document_value(whole->allocated / whole->intervals), "used",
+                  document_value(summary_cores_allocated(summary, cluster)), "used",
                   document_value(summary_cores_used(summary)), "memory", "peak",
                   if_above_zero(memory->peak), "limit", if_above_zero(memory->limit), "gpu_busy",
                   document_figure(UNIT_PERCENT, whole->gpu_busy / whole->gpus), "jobs", jobs,

@@ -78,7 +78,7 @@ static void end_launching(struct coverage *coverage)
     if (coverage->launching_intervals >= LASTING_INTERVALS && !coverage->saw_launch &&
         !*coverage->gaps[GAP_PROCESSES].text)
         coverage->gaps[GAP_PROCESSES] =
-            text_label("the command started work elsewhere, which was not seen");
+            text_label("the command ran a launcher whose work was not seen");
     coverage->launching_intervals = 0;
     coverage->saw_launch = false;
 }

@@ -277,6 +277,17 @@ double summary_run_seconds(const struct summary *summary, const struct cluster *
            1000;
 }
 
+double summary_cores_allocated(const struct summary *summary, const struct cluster *cluster)
+{
+    if (!*summary->coverage.gaps[GAP_NODES].text || !summary->cores.nodes)
+        return summary->whole.allocated / summary->whole.intervals;
+    double sum = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        if (!cluster->nodes[i].same_as)
+            sum += summary->cores.nodes[i].allocated ? summary->cores.nodes[i].allocated : NAN;
+    return sum;
+}
+
 double summary_cores_used(const struct summary *summary)
 {
     const struct stretch *whole = &summary->whole;

@@ -86,6 +86,8 @@ bool summary_shows(const struct summary *summary, const struct job_summary *job)
 double summary_run_seconds(const struct summary *summary, const struct cluster *cluster);
 /* The mean while ranks ran; NAN if some node was out of sight for a part of that. */
 double summary_cores_used(const struct summary *summary);
+/* NAN if a node was out of sight, and the job was never seen on it. */
+double summary_cores_allocated(const struct summary *summary, const struct cluster *cluster);
 /* `busiest` gets the number of the rank with most work. */
 struct job_shares summary_job_shares(const struct job_summary *job, long *busiest);
 

@@ -167,7 +167,8 @@ def test_a_gap_is_named_and_nothing_rests_on_it(recorded, second, gap, status):
     assert f"not all was seen: {gap}" in text(path, status)
     compared = document("diff", recorded(*two_nodes()), path, status=status)
     assert "cores used" in [row["what"] for row in compared["unknown"]]
-    assert "cores allocated" not in [row["what"] for row in compared["different"]]
+    assert compared["different"] == []
+    assert compared["runs"][1]["cores"]["allocated"] == (None if "down" in second else 8)
     assert gap in run("diff", path, path, status=status).stdout
 
 
@@ -177,7 +178,7 @@ def test_a_reconnection_at_once_is_no_gap(recorded):
 
 @pytest.mark.parametrize("nodes, gap", [
     ([on(shell(), *ranks([0], size=2))], "only 1 of the 2 ranks of job 4714 were seen"),
-    ([on(shell(), process(11), process(12, "ssh", threads=IDLE))], "started work elsewhere"),
+    ([on(shell(), process(11), process(12, "ssh", threads=IDLE))], "a launcher whose work was not seen"),
     ([on(shell(), process(11)), Node("n2", MACHINE, [Process(50, "0", "tool", start=UPTIME)])],
      "tool on n2 is probably the job's")])
 def test_work_that_was_not_seen_is_a_gap(recorded, nodes, gap):
