@@ -326,6 +326,15 @@ def test_more_memory_is_asked_for_where_that_helps(recorded, limit, asked):
     assert ("the limit was that of a step" in text(path)) == (not asked)
 
 
+def test_a_kill_in_the_last_sample_counts_though_the_command_succeeded(recorded):
+    group = ":/slurm/job_7"
+    metrics = {("oom_kills", group): lambda step: int(step == 20), **cgroup(500, limit=500),
+               ("memory_anon", group): 490 * MIB}
+    path = recorded(on(shell(), process(11, alive=range(20)), metrics=metrics))
+    assert request(path) == {**NOTHING, "memory": 500 * MIB}
+    assert "more than 500 MiB" in text(path)
+
+
 @pytest.mark.parametrize("alive", [(range(4, 99), range(4, 99)), (range(17), range(17)),
                                    (range(99), range(4, 99))],
                          ids=["prolog", "teardown", "staggered"])

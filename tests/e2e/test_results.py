@@ -81,6 +81,12 @@ def test_a_summary_that_does_not_fit_is_absent(tmp_path):
     assert f"{path}: File too large" in done.stderr and list(tmp_path.iterdir()) == []
 
 
+def test_a_recording_that_was_to_be_replaced_is_named_as_stale(tmp_path):
+    (tmp_path / "job.rt").write_text("of the run before")
+    done = run("run", "--force", "-o", "job.rt", "-f", "no-hostfile", "--", "true", cwd=tmp_path)
+    assert "job.rt is of an earlier run" in done.stderr
+
+
 def test_a_script_that_is_submitted_again_is_still_watched(watched, tmp_path):
     earlier = tmp_path / "job.rt"
     watched("step()")
