@@ -178,7 +178,8 @@ def test_a_reconnection_at_once_is_no_gap(recorded):
 
 @pytest.mark.parametrize("nodes, gap", [
     ([on(shell(), *ranks([0], size=2))], "only 1 of the 2 ranks of job 4714 were seen"),
-    ([on(shell(), process(11), process(12, "ssh", threads=IDLE))], "a launcher whose work was not seen"),
+    ([on(shell(), process(11), process(12, "ssh", threads=IDLE))],
+     "a launcher whose work was not seen"),
     ([on(shell(), process(11)), Node("n2", MACHINE, [Process(50, "0", "tool", start=UPTIME)])],
      "tool on n2 is probably the job's")])
 def test_work_that_was_not_seen_is_a_gap(recorded, nodes, gap):
