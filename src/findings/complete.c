@@ -84,7 +84,8 @@ static void complete(struct completion *work, struct finding *finding)
         finding->job ? placements_find(work->input.placements, finding->job) : NULL;
     *advice =
         (struct advice){ alloc_string(wording->fix), wording->look, .promise = wording->promise };
-    const bool has_job_fix = remedy != REMEDY_NONE && (remedy != REMEDY_IF_NO_FIX || !wording->fix);
+    const bool has_job_fix = work->input.placement && remedy != REMEDY_NONE &&
+                             (remedy != REMEDY_IF_NO_FIX || !wording->fix);
     const char *cause = has_job_fix ? take_job_fix(work, finding) : "";
     if (finding->check->blames_code)
         look_for_other_cause(work->findings, finding);
