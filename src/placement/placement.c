@@ -3,6 +3,7 @@
 #include "placement/placement.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "model/activity.h"
@@ -338,8 +339,11 @@ char *placement_name(const struct placement *placement)
 {
     const struct job *job = placement->job;
     struct label whose = placement_owner_text(placement);
-    if (!placement->is_other && placement->batch_job && !text_starts(job->id, placement->batch_job))
-        whose = text_label(", in batch job %s", placement->batch_job);
+    const char *batch_job = placement->batch_job;
+    const bool id_names_batch_job = batch_job && text_starts(job->id, batch_job) &&
+                                    !isdigit((unsigned char)job->id[strlen(batch_job)]);
+    if (!placement->is_other && batch_job && !id_names_batch_job)
+        whose = text_label(", in batch job %s", batch_job);
     return alloc_printf("job %s (%s, %s%s)", job->id, job_title(job),
                         text_count(placement->rank_count, job_noun(job)).text, whose.text);
 }

@@ -27,6 +27,13 @@ def test_a_neighbours_rank_that_came_through_ssh_is_not_mine(simulate):
     assert owners(simulate(node, **PBS)) == ({"4714": True}, [])
 
 
+@pytest.mark.parametrize("launch, says", [("4714", True), ("47.0", False)])
+def test_the_batch_job_is_named_unless_the_launchs_id_has_it(simulate, launch, says):
+    rank = open_mpi(0, 1, "0", job=launch, variables={"SLURM_JOB_ID": 47})
+    path = simulate(Node("a", SMT, [rank]), scheduler="slurm", job="47")
+    assert ("in batch job 47" in run("check", "-r", path).stdout) == says
+
+
 def test_my_launch_on_remote_nodes_only_stays_mine(simulate):
     script = [idle(10, "bash", "1.head"), idle(11, "mpirun", "1.head", 10)]
     path = simulate(Node("a", SMT, script), Node("b", SMT, job([0, 0])), **PBS)
