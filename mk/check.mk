@@ -1,4 +1,5 @@
 # make check: the unit tests, then the end-to-end tests. PYTEST_FLAGS picks among the latter.
+# make check-simulated: of the latter, only those that feed ranktop simulated or hostile input.
 UNIT_SOURCES := $(call find,tests/unit/test_*.c)
 TOOL_SOURCES := $(call find,tests/tools/*.c)
 ifeq ($(BINARY_CHECK),no)
@@ -17,7 +18,7 @@ $(UNIT_TESTS) $(TEST_TOOLS): %: %.o obj/libranktop.a
 	$(SHOW) LD $@
 	$(QUIET)$(LINK) -o $@ $^ $(LIBS) $(CMOCKA_LIBS)
 
-.PHONY: check check-unit check-programs $(UNIT_TESTS:=.run)
+.PHONY: check check-simulated check-unit check-programs $(UNIT_TESTS:=.run)
 check-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
 check-unit: $(UNIT_TESTS:=.run)
 
@@ -33,3 +34,6 @@ pytest = RANKTOP_BUILD='$(CURDIR)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) $1 $(PYTE
 check: check-programs check-unit
 	$(call pytest,$(PYTEST_PARALLEL) -m 'not quiet')
 	$(call pytest,-m quiet)
+
+check-simulated: check-programs check-unit
+	$(call pytest,$(PYTEST_PARALLEL) -m 'hostile or not (real or quiet)')

@@ -15,6 +15,11 @@ def pytest_configure():
             signal.signal(number, lambda *_: None)
 
 
+def pytest_itemcollected(item):
+    if {"spawn", "nodes", "terminal"} & set(item.fixturenames):
+        item.add_marker("real")
+
+
 @pytest.fixture(autouse=True)
 def fail_if_hung():
     signal.signal(signal.SIGALRM, lambda *_: pytest.fail("it hangs"))

@@ -9,6 +9,8 @@ import harness
 from sim import machines
 from sim.nodes import Node, job, line
 
+pytestmark = pytest.mark.hostile
+
 CPU = "sys/devices/system/cpu"
 MACHINE = machines.REFERENCE
 NODE = Node("n", MACHINE)
