@@ -1,5 +1,5 @@
 # make check: the unit tests, then the end-to-end tests. PYTEST_FLAGS picks among the latter.
-# make check-simulated: of the latter, only those that feed ranktop simulated or hostile input.
+# check-simulated, check-real and check-quiet are its three parts: see docs/internals.md.
 UNIT_SOURCES := $(call find,tests/unit/test_*.c)
 TOOL_SOURCES := $(call find,tests/tools/*.c)
 ifeq ($(BINARY_CHECK),no)
@@ -18,8 +18,10 @@ $(UNIT_TESTS) $(TEST_TOOLS): %: %.o obj/libranktop.a
 	$(SHOW) LD $@
 	$(QUIET)$(LINK) -o $@ $^ $(LIBS) $(CMOCKA_LIBS)
 
-.PHONY: check check-simulated check-unit check-programs $(UNIT_TESTS:=.run)
-check-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
+.PHONY: check check-simulated check-real check-quiet check-unit check-tools check-programs \
+	$(UNIT_TESTS:=.run)
+check-tools: all $(TEST_TOOLS)
+check-programs: check-tools $(UNIT_TESTS)
 check-unit: $(UNIT_TESTS:=.run)
 
 # A log is shown whole only if its test fails, so that parallel runs stay readable.
@@ -31,9 +33,17 @@ $(UNIT_TESTS:=.run): %.run: % all
 pytest = RANKTOP_BUILD='$(CURDIR)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) $1 $(PYTEST_FLAGS) \
 	$(srcdir)/tests/e2e $(if $(PYTEST_FLAGS),|| [ $$? = 5 ])
 
+SIMULATED = hostile or not (real or quiet)
+
 check: check-programs check-unit
 	$(call pytest,$(PYTEST_PARALLEL) -m 'not quiet')
 	$(call pytest,-m quiet)
 
 check-simulated: check-programs check-unit
-	$(call pytest,$(PYTEST_PARALLEL) -m 'hostile or not (real or quiet)')
+	$(call pytest,$(PYTEST_PARALLEL) -m '$(SIMULATED)')
+
+check-real: check-tools
+	$(call pytest,$(PYTEST_PARALLEL) -m 'not ($(SIMULATED)) and not quiet')
+
+check-quiet: check-tools
+	$(call pytest,-m quiet)

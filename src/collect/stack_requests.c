@@ -9,7 +9,7 @@
 #include "util/alloc.h"
 
 enum { MAX_PER_SECOND = 2000 }; /* of all ranks, but each sends at least one in an interval */
-enum { QUIET_MS = STUCK_MS - STACK_WINDOW_MS, PAUSE_MS = 120000 };
+enum { PAUSE_MS = 120000 };
 
 char *stack_requests_extend(struct stack_requests *requests, const struct cluster *cluster,
                             int64_t ms)
@@ -31,12 +31,13 @@ static bool has_quiet_job(const struct cluster *cluster)
         QUIET,
         ACTIVE
     } *states = alloc_zeroed(cluster->jobs.count, sizeof *states);
+    const int64_t quiet_ms = stacks_hang_ms() - stacks_window_ms();
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
         for (size_t i = 0; node->state == NODE_UP && i < node->job_count; i++) {
             const struct node_job *own = &node->jobs[i];
             enum job_state *state = &states[own->job->index];
             if (*state != ACTIVE)
-                *state = own->quiet_ms >= QUIET_MS && !own->job->is_tasks ? QUIET : ACTIVE;
+                *state = own->quiet_ms >= quiet_ms && !own->job->is_tasks ? QUIET : ACTIVE;
         }
     bool found = false;
     for (size_t i = 0; i < cluster->jobs.count; i++)
@@ -53,7 +54,7 @@ char *stack_requests_check(struct stack_requests *requests, const struct cluster
     }
     if (cluster->now < requests->next_check)
         return NULL;
-    const int64_t ms = STACK_WINDOW_MS + 2 * (int64_t)cluster->interval_ms;
+    const int64_t ms = stacks_window_ms() + 2 * (int64_t)cluster->interval_ms;
     requests->next_check = cluster->now + ms + PAUSE_MS;
     return stack_requests_extend(requests, cluster, ms);
 }

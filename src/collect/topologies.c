@@ -121,7 +121,9 @@ static void ignore(void *context)
 void topologies_offer(struct topologies *topologies, size_t node, const struct message_files *files,
                       char *line)
 {
-    static const char *const argv[] = { "/proc/self/exe", TOPOLOGIES_ARGUMENT, NULL };
+    const char *builder = getenv("RANKTOP_TEST_TOPOLOGY_BUILDER");
+    const char *const argv[] = { builder && *builder ? builder : "/proc/self/exe",
+                                 TOPOLOGIES_ARGUMENT, NULL };
     struct files_request *asked = &topologies->asked[node];
     if (topologies->is_live &&
         (!asked->due || !topologies->cluster->nodes[node].lacks_topo ||

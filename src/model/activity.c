@@ -74,7 +74,9 @@ void activity_update(struct node *node, const struct rows *samples)
 
 void activity_note_gap(struct node *node, int64_t ms)
 {
-    for (size_t i = 0; ms > STUCK_MS / 6 && i < node->process_count; i++)
+    if (ms <= stacks_hang_ms() / 6)
+        return;
+    for (size_t i = 0; i < node->process_count; i++)
         if (node->processes[i]->sampled)
             node->processes[i]->sampled->quiet_ms = node->processes[i]->sampled->asleep_ms = 0;
 }
@@ -120,11 +122,12 @@ int64_t activity_quiet_ms(const struct rank *rank)
 /* A sleep that is broken off now and then may be a loop that does get somewhere. */
 const struct stack *activity_stuck_at(const struct rank *rank)
 {
-    if (activity_quiet_ms(rank) < STUCK_MS)
+    if (activity_quiet_ms(rank) < stacks_hang_ms())
         return NULL;
     const struct stack *stack = stacks_only_since_progress(&process_details(rank->process)->stacks);
-    return stack && (stack_is_in_mpi(stack) || samples_of(rank)->asleep_ms >= STUCK_MS) ? stack
-                                                                                        : NULL;
+    return stack && (stack_is_in_mpi(stack) || samples_of(rank)->asleep_ms >= stacks_hang_ms())
+               ? stack
+               : NULL;
 }
 
 static const char *failure_text(const struct node *node)

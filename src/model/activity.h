@@ -4,8 +4,6 @@
 
 #include "model/cluster.h"
 
-enum { STUCK_MS = 30000 };
-
 enum rank_state { RANK_RUNNING, RANK_SLEEPING, RANK_BLOCKED, RANK_STOPPED, RANK_STATE_UNKNOWN };
 extern const char *const rank_state_names[]; /* NULL for the last */
 
@@ -24,7 +22,7 @@ struct shares activity_shares(const struct rank *rank);
 float activity_waiting(const struct rank *rank);
 /* Since it last ran its own code or did I/O; 0 if that is not known. */
 int64_t activity_quiet_ms(const struct rank *rank);
-/* Where it has been blocked, or in one MPI call, for STUCK_MS; or NULL. */
+/* Where it has been blocked, or in one MPI call, for stacks_hang_ms(); or NULL. */
 const struct stack *activity_stuck_at(const struct rank *rank);
 /* Why the node's ranks have no shares, and what would help; or NULL. */
 const char *activity_not_sampled(const struct cluster *cluster, const struct node *node);

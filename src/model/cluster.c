@@ -276,7 +276,7 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
                                   found->size };
     } else if (message->type == MESSAGE_FRAMES && node_process(node, message->pid)) {
         stacks_add(&process_own_details(node_process(node, message->pid))->stacks, &message->stack,
-                   cluster->keeps_all_stacks ? 0 : STACK_WINDOW_MS);
+                   cluster->keeps_all_stacks ? 0 : stacks_window_ms());
     } else if (message->type >= MESSAGE_PROCESS && message->type <= MESSAGE_MEMORY) {
         return node_apply_process(node, message, err);
     }

@@ -8,8 +8,6 @@
 #include "transport/event.h"
 #include "util/index_list.h"
 
-enum { STACK_WINDOW_MS = 20000 };
-
 struct known_topo {
     char *fingerprint;
     const struct topo *topo;
@@ -27,7 +25,7 @@ struct cluster {
     struct map users;      /* names, by uid in decimal */
     int64_t now;           /* the time of the last event */
     int64_t ranks_seen;    /* the end of the last interval with ranks, or -1 */
-    bool keeps_all_stacks; /* and not only those of the last STACK_WINDOW_MS */
+    bool keeps_all_stacks; /* and not only those of the last stacks_window_ms() */
     bool batch_job_ended;  /* the batch job has taken its nodes with it */
     bool command_failed;   /* that of `run` */
     struct command_end command_end;

@@ -11,7 +11,20 @@
 
 enum { FADES_PER_WINDOW = 4 };
 /* Stacks may be of the interval before the one that they come in. */
-enum { MIN_WATCHED_MS = 10000, LATE_MS = 2000 };
+enum { LATE_MS = 2000 };
+
+int64_t stacks_hang_ms(void)
+{
+    enum { HANG_MS = 30000, SHORTEST_MS = 3000 };
+    const char *shortened = getenv("RANKTOP_TEST_HANG_MS");
+    long ms;
+    return shortened && text_to_long(shortened, SHORTEST_MS, HANG_MS, &ms) ? ms : HANG_MS;
+}
+
+int64_t stacks_window_ms(void)
+{
+    return stacks_hang_ms() * 2 / 3;
+}
 
 void stack_clear(struct stack *stack)
 {
@@ -111,7 +124,7 @@ static bool says_nothing(const struct stack *stack)
 const struct stack *stacks_only_since_progress(const struct stacks *stacks)
 {
     const struct stack *only = NULL;
-    if (stacks->clock - stacks->last_progress < MIN_WATCHED_MS)
+    if (stacks->clock - stacks->last_progress < stacks_window_ms() / 2)
         return NULL;
     for (const struct stack *stack = stacks->items; stack < stacks->items + stacks->count;
          stack++) {

@@ -23,6 +23,10 @@ struct stacks {
     int64_t last_progress; /* on that clock */
 };
 
+/* For how long a job must get nowhere before it is said to hang: 30 s, but less in tests. */
+int64_t stacks_hang_ms(void);
+int64_t stacks_window_ms(void); /* for which stacks are kept */
+
 /* Stacks fade, and go once they are older than `window_ms`. With 0, all are kept as they are. */
 void stacks_add(struct stacks *stacks, const struct message_stack *frames, int64_t window_ms);
 void stacks_clear(struct stacks *stacks);

@@ -1,4 +1,5 @@
 import itertools
+import os
 import signal
 import subprocess
 
@@ -18,6 +19,20 @@ def pytest_configure():
 def pytest_itemcollected(item):
     if {"spawn", "nodes", "terminal"} & set(item.fixturenames):
         item.add_marker("real")
+
+
+@pytest.fixture(autouse=True)
+def cached_topologies(request, monkeypatch, tmp_path_factory):
+    """Most of a small replay's time goes to hwloc. Tests of hostile nodes still run it."""
+    if request.node.get_closest_marker("hostile") or request.node.get_closest_marker("real"):
+        return
+    base = tmp_path_factory.getbasetemp()
+    cache = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "topologies"
+    cache.mkdir(exist_ok=True)
+    monkeypatch.setenv("TOPOLOGY_CACHE", str(cache))
+    monkeypatch.setenv("TOPOLOGY_BUILDER", harness.RANKTOP)
+    monkeypatch.setenv("RANKTOP_TEST_TOPOLOGY_BUILDER",
+                       str(harness.SOURCE / "tests/tools/cached-topology"))
 
 
 @pytest.fixture(autouse=True)

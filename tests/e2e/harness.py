@@ -41,10 +41,14 @@ def document(*args, **more):
     return json.loads(run(*args, "--json", **more).stdout)
 
 
-def findings(path, *options, command="check", status=(0, 1)):
-    """Those of a recording, by id."""
-    found = document(command, "-r", path, *options, status=status)
-    return {each["id"]: each for each in found["findings"]}
+def findings(path, *options, command="check", status=None):
+    """Those of a recording, by id. Unless a status is given, it must follow from the findings."""
+    done = run(command, "-r", path, *options, "--json", status=(0, 1) if status is None else status)
+    found = json.loads(done.stdout)["findings"]
+    if status is None:
+        warns = any(each["severity"] == "warning" for each in found)
+        assert done.returncode == int(warns and command in ("check", "arch")), done
+    return {each["id"]: each for each in found}
 
 
 def screen(path, script, *options, **more):

@@ -42,15 +42,13 @@ def test_login_shells_that_print(nodes, shell):
     assert probes_of(nodes) == ["native", "native", "shell"]
 
 
-def test_an_rc_file_that_waits_is_shown(nodes):
-    add_login(nodes, "n1", "bash", "printf 'Accept the policy? '; read -r answer")
-    add_login(nodes, "n2", "dash", "echo Loading modules; cat >/dev/null")
-
-    def errors(seconds):  # on a slow machine, the time can be up before the login
-        return [node["error"] for node in arch(nodes, "--timeout", seconds, status=3)]
-    expected = ["it printed: Accept the policy?", "it printed: Loading modules"]
-    assert any(all("no answer in" in error and text in error
-                   for error, text in zip(errors(seconds), expected)) for seconds in (1, 5, 20))
+@pytest.mark.parametrize("shell, lines, shown", [
+    ("bash", "printf 'Accept the policy? '; read -r answer", "Accept the policy?"),
+    ("dash", "echo Loading modules; cat >/dev/null", "Loading modules")])
+def test_an_rc_file_that_waits_is_shown(nodes, shell, lines, shown):
+    add_login(nodes, "n1", shell, lines)
+    (node,) = arch(nodes, "--timeout", 5, status=3)
+    assert "no answer in" in node["error"] and f"it printed: {shown}" in node["error"]
 
 
 def test_without_a_folder_the_shell_probe_runs(nodes, tmp_path):

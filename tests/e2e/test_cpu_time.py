@@ -1,4 +1,5 @@
 """A rank's CPU time agrees with the kernel's totals, and no rank is lost, in both probes."""
+import concurrent.futures
 import csv
 import os
 import pathlib
@@ -39,17 +40,20 @@ def kernel_seconds(pid):
 
 @pytest.mark.quiet
 @pytest.mark.parametrize("way", ["children", "threads", "headless"])
-@pytest.mark.parametrize("kind", KINDS)
-def test_cpu_time_adds_up(spawn, start_rank, job, churn, tmp_path, kind, way):
+def test_cpu_time_adds_up(spawn, start_rank, job, churn, tmp_path, way):
     rank = start_rank(churn, way)
-    stat = spawn(RANKTOP, "stat", "--per", "rank", "--csv", "--probe",
-                 probes.install(kind, tmp_path / "bin"), 0.5, stdout=subprocess.PIPE, text=True)
-    figures = (row["cpu"] for row in csv.DictReader(stat.stdout) if row["job"] == job)
-    next(figures), next(figures)
-    began, before = time.monotonic(), kernel_seconds(rank.pid)
-    shown = [float(next(figures)) for _ in range(6)]
-    kernel = 100 * (kernel_seconds(rank.pid) - before) / (time.monotonic() - began)
-    assert kernel > 20 and sum(shown) / len(shown) == pytest.approx(kernel, abs=5)
+
+    def measure(kind):
+        stat = spawn(RANKTOP, "stat", "--per", "rank", "--csv", "--probe",
+                     probes.install(kind, tmp_path / "bin"), 0.5, stdout=subprocess.PIPE, text=True)
+        figures = (row["cpu"] for row in csv.DictReader(stat.stdout) if row["job"] == job)
+        next(figures), next(figures)
+        began, before = time.monotonic(), kernel_seconds(rank.pid)
+        shown = sum(float(next(figures)) for _ in range(6)) / 6
+        return shown, 100 * (kernel_seconds(rank.pid) - before) / (time.monotonic() - began)
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        for kind, (shown, kernel) in zip(KINDS, pool.map(measure, KINDS)):
+            assert kernel > 20 and shown == pytest.approx(kernel, abs=5), kind
 
 
 def pids(job, program):

@@ -79,7 +79,8 @@ def test_a_job_is_found_by_its_name(site):
 
 
 def test_reports_name_the_job(site):
-    found = document("report", "-j", 2, "--transport", "openssh", env=site(SLURM), status=3)
+    env = site({**SLURM, "ssh": "exit 255"})
+    found = document("report", "-j", 2, "--transport", "openssh", env=env, status=3)
     assert found["batch_job"] == {
         "id": "2", "name": "no-shell", "user": "user", "elapsed": pytest.approx(0, abs=60),
         "limit": None}

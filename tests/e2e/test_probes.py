@@ -1,4 +1,5 @@
-"""One suite for the native probe and for the shell probe under several shells and awks."""
+"""One suite for the native probe and for the shell probe, whose other shells and awks are in
+test_probes_agree.py."""
 import json
 import os
 import pathlib
@@ -6,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 import uuid
 
 import pytest
@@ -23,7 +23,7 @@ PAGE_KIB = os.sysconf("SC_PAGE_SIZE") // 1024
 MATCH = "match OMPI_COMM_WORLD_RANK"
 
 
-@pytest.fixture(params=probes.KINDS)
+@pytest.fixture(params=probes.KINDS[:2])
 def kind(request):
     return request.param
 
@@ -164,11 +164,11 @@ def test_pings_renew_the_lease_until_they_stop(start, root, mark):
     probe = start("lease 3600", "ping", "hello", env=root.env)
     probe.next("hello")
     probe.ask("lease 1", "watch 50 0")
-    probe.next("sample")
-    renewed = time.monotonic()
-    probe.ask("ping")
+    watched_ms = 0
+    while watched_ms < 1500:  # by the probe's own clock, and so past the first lease
+        probe.ask("ping")
+        watched_ms += probe.next("sample")["ms"]
     probes.await_none_left(mark)
-    assert 1 <= time.monotonic() - renewed < 29
 
 
 def test_the_lease_ends_a_probe_that_nobody_reads(start, root, mark):

@@ -110,9 +110,10 @@ def test_pbs(pbs, install, job, expected):
 
 @pytest.mark.parametrize("has_server", [True, False])
 def test_pbs_holds_cores_though_its_node_file_counts_processes(pbs, tmp_path, has_server):
+    ssh = write_script(tmp_path / "stand-in/ssh", "exit 255")
     env = {**variables("pbs-jobscript"), "PBS_NODEFILE": CASES / "pbs-hybrid.nodefile",
            "PBS_JOBID": "2.front", "NCPUS": 7 if has_server else 2,
-           "PATH": pbs["PATH"] if has_server else "/nonexistent"}
+           "PATH": f"{ssh.parent}:{pbs['PATH']}" if has_server else ssh.parent}
     path = tmp_path / "job.rt"
     path.touch()  # a new file would be removed, since no node is read
     run("record", "-o", path, "--force", "--duration", 0.1, "-d", 0.1, "--transport", "openssh",

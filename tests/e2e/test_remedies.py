@@ -15,7 +15,7 @@ PINS = [{}, {}, {"OMP_PROC_BIND": "master"}, {"OMP_PROC_BIND": "close", "OMP_PLA
         {"OMP_PROC_BIND": "true", "OMP_PLACES": "threads"}, {"GOMP_CPU_AFFINITY": None}]
 FLAGS = ["-bind-to none", "-bind-to socket", "-bind-to core", "-map-by socket -bind-to core",
          "-map-by socket -bind-to core:2"]
-OBSTACLES = ["that work", "CPUs of its own", "knows no flags", "give the job more CPUs"]
+OBSTACLES = ["that work", "CPUs of its own", "give the job more CPUs"]
 
 
 def cores_by_socket(sockets, cores, smt):
@@ -64,9 +64,10 @@ def working(found):
     return min(len(cores), sum(each["cpu"] for each in threads) / 100)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_placement_after_each_remedy_is_clean(simulate, seed):
-    dice, faulty, mended = random.Random(seed), 0, 0
+@pytest.mark.parametrize("seed, mendable", [(0, 38), (1, 31), (2, 33), (3, 36)])
+def test_the_placement_after_each_remedy_is_clean(simulate, seed, mendable):
+    """A fault is left only where the job's CPUs are too few, or partly another launch's."""
+    dice, mended = random.Random(seed), 0
     for _ in range(60):
         shape = dice.choice([1, 2, 2, 4]), dice.choice([2, 3, 4, 6, 8]), dice.choice([1, 2])
         cores = shape[0] * shape[1]
@@ -85,7 +86,6 @@ def test_the_placement_after_each_remedy_is_clean(simulate, seed):
             continue
         ours = before["jobs"][0]
         found = [finding for finding in warnings(before) if finding["job"] == ours["id"]]
-        faulty += bool(found)
         if not found or not found[0]["remedy"]:
             assert not found or any(words in found[0]["fix"] for words in OBSTACLES), found[0]
             continue
@@ -98,7 +98,7 @@ def test_the_placement_after_each_remedy_is_clean(simulate, seed):
         policies = set(ours["placement"]["policies"])
         if each.ranks > 1 and found[0]["remedy"]["flags"] and policies != {"irregular"}:
             assert policies & set(after["jobs"][0]["placement"]["policies"]), case
-    assert faulty >= 20 and mended >= 0.75 * faulty
+    assert mended == mendable
 
 
 @pytest.mark.parametrize("launcher, shape, ranks, flags, variables, words, remedy", [

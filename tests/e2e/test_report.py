@@ -110,6 +110,7 @@ def real_machines():
         return [pytest.param(row, id=row["name"]) for row in csv.DictReader(index, delimiter="\t")]
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("machine", real_machines())
 def test_a_real_machine_has_its_counts_and_all_its_cores_drawn(machine, tmp_path):
     with tarfile.open(SHARED / f"machines/{machine['name']}.tar.xz") as archive:

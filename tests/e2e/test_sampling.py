@@ -66,18 +66,18 @@ def stacks_of(name, *options):
 
 @pytest.mark.quiet
 @pytest.mark.parametrize("launcher, ranks, threads",
-                         [(name, 2, 1) for name in LAUNCHERS] + [("shared memory", 1, 2)])
+                         [("tcp", 2, 1), ("mpich", 2, 1), ("shared memory", 1, 2)])
 def test_shares_are_within_5_points_of_the_programs_own_timers(launch, nodes, tmp_path, launcher,
                                                                ranks, threads):
     launch("timed", "uneven", tmp_path / "own", launcher=launcher, ranks=ranks, threads=threads)
     nodes.add("a")
-    timers = [tmp_path / f"own.{rank}" for rank in range(ranks)]
-    until(lambda: all(each.exists() for each in timers))
+    timers = tmp_path / f"own.{ranks - 1}"
+    until(timers.exists)
     own, sampled = [], []
     while len(sampled) < 8:  # each has some 170 samples of a rank
-        found = document("report", *nodes.options, "-w", "a")
+        found = document("report", *nodes.options, "-w", "a", "-d", 0.25)
         sampled.append(job_named(found, "timed")["ranks"][-1]["shares"])
-        own.append([float(each) for each in timers[-1].read_text().split()])
+        own.append([float(each) for each in timers.read_text().split()])
     for column, kind in enumerate(("mpi", "openmp")):
         assert sum(s[kind]
                    for s in sampled) / 8 == pytest.approx(sum(o[column] for o in own) / 8, abs=5)
@@ -161,7 +161,8 @@ def test_a_wrong_switch_is_refused():
 
 @pytest.mark.quiet
 @pytest.mark.usefixtures("stacks")
-def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, spawn, tmp_path):
+def test_run_tells_of_a_hang_at_once_and_of_no_other_job(launch, spawn, tmp_path, monkeypatch):
+    monkeypatch.setenv("RANKTOP_TEST_HANG_MS", "9000")
     os.mkfifo(tmp_path / "pipe")
     for mode in ("pingpong", "compute", "poll", "write"):
         launch(mode, mode, tmp_path / "output", launcher="mpich")

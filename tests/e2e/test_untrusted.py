@@ -15,6 +15,7 @@ CPU = "sys/devices/system/cpu"
 MACHINE = machines.REFERENCE
 NODE = Node("n", MACHINE)
 HELLO = NODE.hello(MACHINE.fingerprint())
+TWIN_HELLO = Node("twin", MACHINE).hello(MACHINE.fingerprint())
 SAMPLES = "\n".join(message for step in (0, 1) for message in NODE.sample(step, 100))
 ABORTING = {"sys/devices/system/node/online": "-1\n"}  # fails an assertion in hwloc
 
@@ -43,7 +44,7 @@ def meet(nodes, tmp_path):
     def run(*options, says=f"{HELLO}\n{SAMPLES}", sends=None, then="", status=3, alone=False):
         """A node that is `alone` is this machine, so that a short time-out need not cover SSH."""
         for role, words, answer, more in [("bad", says, sends or files(), then),
-                                          ("twin", f"{HELLO}\n{SAMPLES}", files(), "")]:
+                                          ("twin", f"{TWIN_HELLO}\n{SAMPLES}", files(), "")]:
             (tmp_path / role).mkdir()
             (tmp_path / role / "says").write_text(words + "\n")
             (tmp_path / role / "files").write_text(answer)

@@ -62,7 +62,7 @@ static SEEN void solve(double seconds, const char *stem)
     for (;;) {
         const double start = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
         double own = 0, mpi = 0;
-        for (int step = 0; step < 40; step++) {
+        for (int step = 0; step < 20; step++) {
 #pragma omp parallel reduction(+ : own)
             own += compute(omp_get_thread_num() ? seconds / 2 : seconds);
             mpi += exchange();
