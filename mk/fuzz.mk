@@ -21,7 +21,12 @@ $(FUZZERS): obj/fuzz/%: obj/fuzz/tests/fuzz/%.o obj/fuzz/libranktop.a
 	$(SHOW) LD $@
 	$(QUIET)$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
 
-obj/fuzz/libranktop.a: $(SOURCES_STAMP) $(patsubst %.c,obj/fuzz/%.o,$(filter-out \
+obj/fuzz/saved_fields.o: obj/saved_fields.c $(FLAGS_STAMP)
+	@mkdir -p $(@D)
+	$(QUIET)$(FUZZ_CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
+		-MMD -MP -c -o $@ $<
+
+obj/fuzz/libranktop.a: obj/fuzz/saved_fields.o $(SOURCES_STAMP) $(patsubst %.c,obj/fuzz/%.o,$(filter-out \
 		src/cli/% src/binary/% %_binary.c,$(LIBRARY_SOURCES)))
 	@rm -f $@
 	$(QUIET)$(AR) qcs $@ $(filter %.o,$^)

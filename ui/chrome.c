@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
+#include "draw/widgets.h"
 #include "model/activity.h"
 #include "ui/messages.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum { NAMED_TABS_FROM = 76, SPACED_TABS_FROM = 100, MAX_SPARKLINE_COLS = 60 };
@@ -159,8 +159,8 @@ static int note_finding(const struct ui *ui, struct region region, size_t positi
 static bool is_about_node(const struct finding *finding, const struct ui *ui)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    for (size_t i = 0; finding->check->scope == SCOPE_JOB && i < node->rank_count; i++)
-        if (node->ranks[i].job == finding->job)
+    for (size_t i = 0; finding->check->scope == SCOPE_JOB && i < node->ranks.count; i++)
+        if (node->ranks.items[i].job == finding->job)
             return true;
     return index_list_has(&finding->nodes, ui->node);
 }
@@ -199,10 +199,10 @@ static int note_jobs(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
     int row = 0;
-    for (size_t i = 0; i < node->rank_count && row < region.rows; i++) {
+    for (size_t i = 0; i < node->ranks.count && row < region.rows; i++) {
         const struct placement *placement =
-            placements_find(&ui->analysis->placements, node->ranks[i].job);
-        if (!placement || (i && node->ranks[i].job == node->ranks[i - 1].job))
+            placements_find(&ui->analysis->placements, node->ranks.items[i].job);
+        if (!placement || (i && node->ranks.items[i].job == node->ranks.items[i - 1].job))
             continue;
         char *line = job_verdict_text(placement);
         row += chrome_note(region_below(region, row), 'i', line);
@@ -215,7 +215,7 @@ int chrome_note_sampling(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
     const char *reason =
-        node->rank_count && !node->ranks->job->is_tasks && ui->cluster->info->samples
+        node->ranks.count && !node->ranks.items->job->is_tasks && ui->cluster->info->samples
             ? activity_not_sampled(ui->cluster, node)
             : NULL;
     char *line = reason ? alloc_printf("MPI time unknown: %s", reason) : NULL;

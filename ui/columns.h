@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "ui/region.h"
+#include "draw/region.h"
 
 struct column {
     const char *title;

@@ -2,8 +2,8 @@
 #include "ui/help.h"
 
 #include "config.h"
+#include "draw/widgets.h"
 #include "ui/chrome.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum { TEXT_COL = 17, COLUMN_COLS = 90, MAX_ROWS = 400 };

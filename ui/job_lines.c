@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "draw/region.h"
 #include "hosts/fold.h"
-#include "ui/region.h"
 #include "util/alloc.h"
 
 enum { MAX_NAME_COLS = 30 };

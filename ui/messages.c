@@ -6,17 +6,18 @@
 
 struct label node_age_text(const struct cluster *cluster, const struct node *node)
 {
-    return text_duration((double)(cluster->now - node->sampled) / 1000);
+    return text_duration((double)(cluster->now - node->sample.time) / 1000);
 }
 
 char *node_status_text(const struct cluster *cluster, const struct node *node)
 {
-    switch (node->state) {
+    switch (node->link.state) {
     case NODE_CONNECTING:
-        return alloc_printf("%s (%s)", node->identity ? "reading its topology" : "connecting",
+        return alloc_printf("%s (%s)",
+                            node->machine.identity ? "reading its topology" : "connecting",
                             text_duration((double)cluster->now / 1000).text);
     case NODE_DOWN:
-        return alloc_printf("down: %s", node->error);
+        return alloc_printf("down: %s", node->link.error);
     case NODE_STALE:
         return alloc_printf("stale, %s old: %s", node_age_text(cluster, node).text,
                             node_down_reason(node));
@@ -80,7 +81,7 @@ char *rank_binding_text(const struct node *node, const struct rank *rank)
     return alloc_printf("CPUs of the %s: %s   of the job: %s   of the node: %s",
                         job_noun(rank->job), cpus_label(rank->cpus, 30).text,
                         rank_cpuset(rank) ? cpus_label(rank_cpuset(rank), 30).text : "all",
-                        node->topo ? cpus_label(node->topo->pus, 30).text : "?");
+                        node->machine.topo ? cpus_label(node->machine.topo->pus, 30).text : "?");
 }
 
 static void add_trail(const struct process *process, hwloc_bitmap_t seen)
@@ -141,8 +142,9 @@ char *rank_relations_text(const struct ui *ui, const struct node *node, const st
         buffer_printf(&words, "marked");
     else if (marked)
         buffer_printf(&words, "shares %s with rank %ld",
-                      home == node && node->topo ? shared_thing(node->topo, rank, marked).text
-                                                 : "only the network",
+                      home == node && node->machine.topo
+                          ? shared_thing(node->machine.topo, rank, marked).text
+                          : "only the network",
                       marked->number);
     for (size_t i = 0; i < process_details(rank->process)->memory_count && i < 8; i++) {
         const struct numa_share *share = &process_details(rank->process)->memory[i];

@@ -3,8 +3,8 @@
 
 #include <poll.h>
 
+#include "draw/region.h"
 #include "ui/list.h"
-#include "ui/region.h"
 #include "ui/screen.h"
 
 enum { FIRST_ROW = 3, REDRAW_MS = 200 };

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "ui/canvas.h"
+#include "draw/canvas.h"
 
 /* In the locale's encoding, with escape sequences unless the depth is DEPTH_PLAIN. */
 void print_text(FILE *out, const struct canvas *canvas, enum depth depth);

@@ -3,18 +3,18 @@
 
 #include <stdlib.h>
 
+#include "draw/tree/device_rows.h"
+#include "draw/tree/tree.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
 #include "ui/print.h"
-#include "ui/tree/device_rows.h"
-#include "ui/tree/tree.h"
 #include "util/alloc.h"
 
 enum { MAX_BOX_ROWS = 36 };
 
 static struct layout layout_of(const struct report_page *page, const struct core_map *map)
 {
-    const struct topo *topo = map->node->topo;
+    const struct topo *topo = map->node->machine.topo;
     struct layout layout =
         layout_create(topo, ZOOM_BOXES, (struct size){ 0, page->cols }, tree_digits(map));
     if (layout.size.rows <= MAX_BOX_ROWS && layout.size.cols <= page->cols)
@@ -28,13 +28,13 @@ static char *heading_text(const struct node *node, const char *status_text)
 {
     struct buffer text = { 0 };
     if (node_has_data(node))
-        buffer_printf(&text, "%s", topo_shape(node->topo).text);
-    if (node_has_data(node) && !hwloc_bitmap_iszero(node->topo->offline))
-        buffer_printf(&text, ", %s offline", cpus_named(node->topo->offline).text);
-    if (node->devices.gpu_count)
-        buffer_printf(&text, ", %s", devices_text(&node->devices, DEVICE_GPU).text);
-    if (!isnan(node_clock(node)))
-        buffer_printf(&text, ", busy at %.0f MHz", node_clock(node));
+        buffer_printf(&text, "%s", topo_shape(node->machine.topo).text);
+    if (node_has_data(node) && !hwloc_bitmap_iszero(node->machine.topo->offline))
+        buffer_printf(&text, ", %s offline", cpus_named(node->machine.topo->offline).text);
+    if (node->machine.devices.gpu_count)
+        buffer_printf(&text, ", %s", devices_text(&node->machine.devices, DEVICE_GPU).text);
+    if (!isnan(sample_clock(&node->sample)))
+        buffer_printf(&text, ", busy at %.0f MHz", sample_clock(&node->sample));
     if (node->same_as)
         buffer_printf(&text, ", the same node as %s", node->same_as->name);
     if (status_text) {

@@ -2,7 +2,7 @@
 #ifndef RANKTOP_UI_SCREEN_H
 #define RANKTOP_UI_SCREEN_H
 
-#include "ui/canvas.h"
+#include "draw/canvas.h"
 #include "util/error.h"
 
 struct input {

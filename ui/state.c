@@ -21,7 +21,7 @@ void state_show(struct ui *ui, enum view_id view)
 
 void state_go_to(struct ui *ui, size_t node, const struct rank *rank)
 {
-    const struct topo *topo = ui->cluster->nodes[node].topo;
+    const struct topo *topo = ui->cluster->nodes[node].machine.topo;
     ui->node = node;
     ui->pid = rank ? rank->process->pid : 0;
     if (!rank || !topo)
@@ -52,12 +52,12 @@ void state_go_to_finding(struct ui *ui, const struct finding *finding)
     const struct node *node = &ui->cluster->nodes[finding->nodes.items[0]];
     const int pu = hwloc_bitmap_first(finding->cpus);
     const struct rank *rank = NULL;
-    for (size_t i = 0; pu >= 0 && !rank && i < node->rank_count; i++)
-        if (hwloc_bitmap_isset(node->ranks[i].cpus, (unsigned)pu))
-            rank = &node->ranks[i];
+    for (size_t i = 0; pu >= 0 && !rank && i < node->ranks.count; i++)
+        if (hwloc_bitmap_isset(node->ranks.items[i].cpus, (unsigned)pu))
+            rank = &node->ranks.items[i];
     state_go_to(ui, finding->nodes.items[0], rank);
-    if (node->topo && topo_core_of(node->topo, pu) >= 0)
-        ui->core = topo_core_of(node->topo, pu);
+    if (node->machine.topo && topo_core_of(node->machine.topo, pu) >= 0)
+        ui->core = topo_core_of(node->machine.topo, pu);
 }
 
 void state_step_node(struct ui *ui, int step)

@@ -3,11 +3,12 @@
 #ifndef RANKTOP_UI_STATE_H
 #define RANKTOP_UI_STATE_H
 
+#include "draw/colouring.h"
+#include "draw/region.h"
+#include "figures/history.h"
 #include "findings/analysis.h"
-#include "ui/colouring.h"
 #include "ui/keys.h"
 #include "ui/list.h"
-#include "ui/region.h"
 
 enum { ZOOM_AUTO = -1, MAX_TYPED = 64 };
 

@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
+#include "draw/widgets.h"
 #include "summary/summary_text.h"
 #include "ui/print.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum {

@@ -55,8 +55,8 @@ void ui_refresh(struct ui *ui)
         ui->node_counts[state] = cluster_count_state(ui->cluster, state);
     ui->most_ranks = 0;
     for (size_t i = 0; i < ui->cluster->count; i++)
-        if (ui->cluster->nodes[i].rank_count > ui->most_ranks)
-            ui->most_ranks = ui->cluster->nodes[i].rank_count;
+        if (ui->cluster->nodes[i].ranks.count > ui->most_ranks)
+            ui->most_ranks = ui->cluster->nodes[i].ranks.count;
     if (ui->most_ranks)
         ui->had_ranks = true;
     ui->colouring = colouring_of(ui->colouring.by, ui->cluster);
@@ -164,9 +164,9 @@ int ui_pointed_pid(const struct ui *ui)
 
 static const struct rank *rank_numbered(const struct node *node, long number)
 {
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (node->ranks[i].number == number)
-            return &node->ranks[i];
+    for (size_t i = 0; i < node->ranks.count; i++)
+        if (node->ranks.items[i].number == number)
+            return &node->ranks.items[i];
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/compare.h"
 #include "util/alloc.h"
 
 static struct profile_cache first_cache(const struct topo *topo, enum level level)
@@ -20,7 +21,7 @@ static struct profile_cache first_cache(const struct topo *topo, enum level leve
 static struct profile profile_of(const struct cluster *cluster, const struct node *node,
                                  const char *mpi)
 {
-    const struct topo *topo = node->topo;
+    const struct topo *topo = node->machine.topo;
     return (struct profile){
         .node = (size_t)(node - cluster->nodes),
         .name = node->name,
@@ -32,15 +33,15 @@ static struct profile profile_of(const struct cluster *cluster, const struct nod
         .smt = (unsigned)topo->smt,
         .l2 = first_cache(topo, LEVEL_L2),
         .l3 = first_cache(topo, LEVEL_L3),
-        .memory = node->system.memory,
-        .vendor = node->system.vendor,
-        .platform = node->system.platform,
-        .gpus = devices_text(&node->devices, DEVICE_GPU),
-        .nics = devices_text(&node->devices, DEVICE_NIC),
-        .kernel = node->system.kernel,
-        .os = node->system.os,
-        .glibc = node->system.glibc,
-        .rdma = node->system.rdma,
+        .memory = node->machine.system.memory,
+        .vendor = node->machine.system.vendor,
+        .platform = node->machine.system.platform,
+        .gpus = devices_text(&node->machine.devices, DEVICE_GPU),
+        .nics = devices_text(&node->machine.devices, DEVICE_NIC),
+        .kernel = node->machine.system.kernel,
+        .os = node->machine.system.os,
+        .glibc = node->machine.system.glibc,
+        .rdma = node->machine.system.rdma,
         .mpi = mpi,
     };
 }
@@ -49,12 +50,11 @@ static struct profile profile_of(const struct cluster *cluster, const struct nod
 static bool update_library(struct node_library *known, const struct cluster *cluster,
                            const struct node *node)
 {
-    if (known->binding_generation == node->binding_generation)
+    if (!version_is_new(&known->ranks_version, node->ranks.version))
         return false;
-    known->binding_generation = node->binding_generation;
     const char *path = NULL;
-    for (size_t i = 0; !path && i < node->rank_count; i++)
-        path = ranks_mpi_library(cluster->rules.registry, node->ranks[i].process);
+    for (size_t i = 0; !path && i < node->ranks.count; i++)
+        path = ranks_mpi_library(cluster->rules.registry, node->ranks.items[i].process);
     const char *name = path ? basename(path) : NULL;
     if (name && known->mpi ? strcmp(name, known->mpi) == 0 : name == known->mpi)
         return false;
@@ -75,7 +75,7 @@ static struct comparison *compare(const struct cluster_comparison *state,
         compatible[count] = options->compatible && options->compatible[i];
         profiles[count++] = profile_of(cluster, &cluster->nodes[i], state->nodes[i].mpi);
     }
-    const bool has_front = front_end && front_end->topo;
+    const bool has_front = front_end && front_end->machine.topo;
     if (has_front)
         profiles[count] = profile_of(cluster, front_end, NULL);
     struct comparison_options by_profile = *options;
@@ -90,7 +90,7 @@ static struct comparison *compare(const struct cluster_comparison *state,
 void cluster_comparison_update(struct cluster_comparison *state, const struct cluster *cluster,
                                bool with_front_end, const struct comparison_options *options)
 {
-    bool changed = !state->comparison || state->generation != cluster->generation;
+    bool changed = version_is_new(&state->cluster_version, cluster->version) || !state->comparison;
     if (!state->nodes)
         state->nodes = alloc_zeroed(cluster->count, sizeof *state->nodes);
     state->node_count = cluster->count;
@@ -101,7 +101,6 @@ void cluster_comparison_update(struct cluster_comparison *state, const struct cl
         return;
     state->comparison =
         compare(state, cluster, with_front_end ? cluster->front_end : NULL, options);
-    state->generation = cluster->generation;
     state->version++;
 }
 

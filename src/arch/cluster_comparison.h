@@ -10,10 +10,10 @@ struct cluster_comparison {
     struct comparison *comparison;
     unsigned version; /* counts its changes */
 
-    unsigned generation; /* the cluster's, when it was made */
+    unsigned cluster_version; /* that it was made from */
     struct node_library {
-        unsigned binding_generation; /* the node's, when its ranks were last looked at */
-        char *mpi;                   /* the file name of their MPI library, or NULL */
+        unsigned ranks_version; /* of the node, when its ranks were last looked at */
+        char *mpi;              /* the file name of their MPI library, or NULL */
     } * nodes;
     size_t node_count;
 };

@@ -1,9 +1,8 @@
-/* A comparison's life: its stages in order, what they share, and its end. */
+/* What the stages of a comparison share, and its end. */
 #include "arch/comparison.h"
 
 #include <stdlib.h>
 
-#include "arch/stages.h"
 #include "util/alloc.h"
 
 void comparison_advise(struct comparison *comparison, char *line)
@@ -37,30 +36,6 @@ struct index_list comparison_column(const struct comparison *comparison, size_t 
 const struct compared_node *comparison_first(const struct comparison *comparison, size_t column)
 {
     return compared_first(&comparison->compared, comparison_column(comparison, column));
-}
-
-struct comparison *comparison_create(const struct profile *profiles, size_t count,
-                                     const struct profile *front_end,
-                                     const struct comparison_options *options)
-{
-    struct comparison *comparison = alloc_zeroed(1, sizeof *comparison);
-    comparison->class_of = alloc_zeroed(count, sizeof *comparison->class_of);
-    comparison->odd = alloc_zeroed(count, sizeof *comparison->odd);
-    comparison->compatible = alloc_zeroed(count, sizeof *comparison->compatible);
-
-    comparison->compared = compared_create(profiles, count, front_end);
-    const struct compared_nodes *compared = &comparison->compared;
-    classes_find(comparison, compared);
-    if (count) {
-        targets_advise(comparison, compared, options->compatible);
-        if (options->slurm)
-            sbatch_advise(comparison, compared, options);
-        comparison->action_count = comparison->advice_count;
-        conflicts_mark_odd(comparison, compared);
-        outliers_find(comparison, compared);
-    }
-    rows_add(comparison, compared);
-    return comparison;
 }
 
 void comparison_destroy(struct comparison *comparison)

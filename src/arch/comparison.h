@@ -54,16 +54,19 @@ struct comparison_options {
     const bool *compatible;
 };
 
-/* The profiles ascend by `node`, and there may be none. front_end may be NULL. The caller owns the
- * result, whose member `compared` borrows what the profiles borrow. The rest of it does not. */
-struct comparison *comparison_create(const struct profile *profiles, size_t count,
-                                     const struct profile *front_end,
-                                     const struct comparison_options *options);
 void comparison_destroy(struct comparison *comparison); /* NULL is fine */
 
 /* The index in the cluster of the node behind a profile. */
 size_t comparison_node(const struct comparison *comparison, size_t profile);
 /* The first node of a column. */
 const struct compared_node *comparison_first(const struct comparison *comparison, size_t column);
+
+/* Add a row with no cells filled in. The result lasts until the next addition. */
+struct arch_row *comparison_add_row(struct comparison *comparison, const char *section,
+                                    const char *label);
+/* Add a line of advice, which the comparison takes over. */
+void comparison_advise(struct comparison *comparison, char *line);
+/* The nodes of a column, borrowed. */
+struct index_list comparison_column(const struct comparison *comparison, size_t column);
 
 #endif

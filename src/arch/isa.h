@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/cpuinfo.h"
+#include "machine/cpuinfo.h"
 
 enum isa_family { ISA_UNKNOWN, ISA_X86, ISA_ARM, ISA_POWER, ISA_RISCV, ISA_FAMILY_COUNT };
 

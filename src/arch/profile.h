@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "model/cpuinfo.h"
+#include "machine/cpuinfo.h"
 #include "util/text.h"
 
 struct profile_cache {

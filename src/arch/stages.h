@@ -23,12 +23,4 @@ void rows_add(struct comparison *comparison, const struct compared_nodes *compar
 void feature_rows_add(struct comparison *comparison, const struct compared_nodes *compared,
                       enum isa_family family);
 
-/* Add a row with no cells filled in. The result lasts until the next addition. */
-struct arch_row *comparison_add_row(struct comparison *comparison, const char *section,
-                                    const char *label);
-/* Add a line of advice, which the comparison takes over. */
-void comparison_advise(struct comparison *comparison, char *line);
-/* The nodes of a column, borrowed. */
-struct index_list comparison_column(const struct comparison *comparison, size_t column);
-
 #endif

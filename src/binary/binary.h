@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "model/cpuinfo.h"
+#include "machine/cpuinfo.h"
 #include "util/error.h"
 #include "util/map.h"
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "model/cpuinfo.h"
+#include "machine/cpuinfo.h"
 
 enum { EXTENSION_COUNT = 58 };
 

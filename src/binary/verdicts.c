@@ -18,7 +18,7 @@ static bool are_alike(const struct binary_judgement *a, const struct binary_judg
 static size_t judge_node(struct verdicts *verdicts, const struct node *node)
 {
     struct binary_judgement judgement;
-    binary_judge(verdicts->binary, node->topo->cpu, node->system.glibc, &judgement);
+    binary_judge(verdicts->binary, node->machine.topo->cpu, node->machine.system.glibc, &judgement);
     for (size_t i = 0; i < verdicts->outcome_count; i++) {
         if (are_alike(&judgement, &verdicts->outcomes[i].judgement)) {
             binary_judgement_clear(&judgement);
@@ -32,8 +32,9 @@ static size_t judge_node(struct verdicts *verdicts, const struct node *node)
 static bool is_like_previous(const struct node *node)
 {
     const struct node *previous = node - 1;
-    return node_has_data(previous) && previous->topo == node->topo && node->system.glibc &&
-           previous->system.glibc && strcmp(previous->system.glibc, node->system.glibc) == 0;
+    return node_has_data(previous) && previous->machine.topo == node->machine.topo &&
+           node->machine.system.glibc && previous->machine.system.glibc &&
+           strcmp(previous->machine.system.glibc, node->machine.system.glibc) == 0;
 }
 
 struct verdicts verdicts_create(const struct binary *binary, const struct cluster *cluster)

@@ -1,8 +1,8 @@
 /* The page that `arch` prints. */
 #include "cli/arch_page.h"
 
+#include "draw/compare_table.h"
 #include "report/plain.h"
-#include "ui/compare_table.h"
 #include "ui/print.h"
 
 static void print_answer(FILE *out, const struct analysis *analysis)

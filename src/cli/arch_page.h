@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "draw/palette.h"
 #include "findings/analysis.h"
-#include "ui/palette.h"
 
 struct arch_page {
     const struct analysis *analysis;

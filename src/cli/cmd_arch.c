@@ -4,7 +4,8 @@
 #include "cli/arch_page.h"
 #include "cli/binary_check.h"
 #include "cli/commands.h"
-#include "findings/libraries.h"
+#include "cli/parse.h"
+#include "facts/libraries.h"
 #include "registry/allocation.h"
 #include "report/document.h"
 #include "util/whole_file.h"
@@ -99,7 +100,7 @@ static int compare(const struct options *options, struct session *session,
         verdicts = verdicts_create(binary, session->cluster);
     /* A recording has no look-ups of libraries, and a node that is lost may not have sent them. */
     for (size_t i = 0; binary && session->live && i < session->cluster->count; i++)
-        if (session->cluster->nodes[i].state != NODE_UP ||
+        if (session->cluster->nodes[i].link.state != NODE_UP ||
             libraries_missing_on(binary, &session->cluster->nodes[i]))
             verdicts.compatible[i] = false;
     char *features = session->live

@@ -12,7 +12,7 @@ enum wait_stage { WAITING_FOR_JOB, WAITING_FOR_MEMORY, WAITING_DONE };
 struct job_wait {
     struct session *session;
     enum wait_stage stage;
-    unsigned bindings; /* the sum of the nodes' binding_generation, an interval ago */
+    uint64_t bindings; /* a hash of the ranks and their masks, an interval ago */
 };
 
 static bool has_whole_job(const struct analysis *analysis)
@@ -37,9 +37,9 @@ static void on_interval(void *context)
     struct session *session = wait->session;
     const struct cluster *cluster = session->cluster;
     session_analyse(session);
-    unsigned bindings = 0;
+    uint64_t bindings = 0;
     for (size_t i = 0; i < cluster->count; i++)
-        bindings += cluster->nodes[i].binding_generation;
+        bindings += cluster->nodes[i].ranks.rank_hash;
     const bool is_steady = bindings == wait->bindings && has_whole_job(session->analysis);
     wait->bindings = bindings;
     if (wait->stage != WAITING_FOR_JOB) {

@@ -5,9 +5,9 @@
 #include "cli/output.h"
 #include "cli/plugins.h"
 #include "model/batch.h"
-#include "model/planned.h"
 #include "placement/advice.h"
 #include "placement/plan.h"
+#include "placement/planned.h"
 #include "report/document.h"
 
 /* Launchers do not pass over a domain that is full. */
@@ -42,10 +42,10 @@ static json_t *list_flags(const struct registry *registry, const struct plan *pl
 static void print_text(const struct analysis *analysis, const json_t *flags)
 {
     const struct node *node = analysis->cluster->nodes;
-    printf("%s: %s\nCPUs by rank:", text_count(node->rank_count, "rank").text,
+    printf("%s: %s\nCPUs by rank:", text_count(node->ranks.count, "rank").text,
            analysis->placements.jobs->verdict);
-    for (size_t i = 0; i < node->rank_count; i++) {
-        char *mask = cpus_text(node->ranks[i].cpus);
+    for (size_t i = 0; i < node->ranks.count; i++) {
+        char *mask = cpus_text(node->ranks.items[i].cpus);
         printf(" %s", mask);
         free(mask);
     }
@@ -62,7 +62,7 @@ static void print_plan(const struct options *options, const struct plan *plan,
                        const struct cluster *cluster)
 {
     struct analysis *analysis = analysis_create(cluster, (struct analysis_settings){ .hold = 1 });
-    json_t *flags = list_flags(cluster->rules.registry, plan, cluster->nodes->topo);
+    json_t *flags = list_flags(cluster->rules.registry, plan, cluster->nodes->machine.topo);
     analysis_update(analysis);
     if (options->format == FORMAT_JSON) {
         json_t *document = document_create(analysis, true);
@@ -124,6 +124,6 @@ int cmd_plan(const struct options *options)
         return session_close(&session, session_report_unread(&session));
     LOCAL_BITMAP(open);
     batch_open_cpus(node, session.source.registry, session.cluster->info, open);
-    return session_close(&session,
-                         plan_on(options, session.source.registry, node->name, node->topo, open));
+    return session_close(
+        &session, plan_on(options, session.source.registry, node->name, node->machine.topo, open));
 }

@@ -38,7 +38,7 @@ static void on_interval(void *context)
     if (stat_print(printer->output))
         printer->printed++;
     for (size_t i = 0; i < cluster->count; i++)
-        report_down(printer, i, cluster->nodes[i].error);
+        report_down(printer, i, cluster->nodes[i].link.error);
 }
 
 int cmd_stat(const struct options *options)
@@ -72,7 +72,7 @@ int cmd_stat(const struct options *options)
     fflush(stdout);
     bool unread = false;
     for (size_t i = 0; i < cluster->count; i++) {
-        if (cluster->nodes[i].state != NODE_UP && !output_reader_left()) {
+        if (cluster->nodes[i].link.state != NODE_UP && !output_reader_left()) {
             report_down(&printer, i, node_down_reason(&cluster->nodes[i]));
             if (session_has_missed(&session, &cluster->nodes[i]))
                 unread = true;

@@ -30,10 +30,10 @@ struct top {
     uint64_t goal;      /* of a replay, in intervals */
     int64_t seek_start; /* 0 unless the user waits for that goal */
     bool stops_seek;
-    bool updated;        /* the analysis has been, since the view was refreshed */
-    bool dirty;          /* a frame is due */
-    bool afresh;         /* and the terminal is to be cleared first */
-    unsigned generation; /* the cluster's, at the last analysis between intervals */
+    bool updated;             /* the analysis has been, since the view was refreshed */
+    bool dirty;               /* a frame is due */
+    bool afresh;              /* and the terminal is to be cleared first */
+    unsigned cluster_version; /* at the last analysis between intervals */
     int64_t next_analysis, next_frame, next_step, next_stacks; /* on the steady clock */
     struct rank_ref pointed;                                   /* the rank under the cursor */
     int64_t memory_due;                                        /* 0 once it has been asked for */
@@ -191,9 +191,8 @@ static void follow_nodes(struct top *top)
         live_pause(session->live, top->is_paused = top->ui->playback.paused);
     session_step(session);
     const int64_t now = clock_steady_ms();
-    if (top->generation != session->cluster->generation && now >= top->next_analysis &&
-        !top->is_paused) {
-        top->generation = session->cluster->generation;
+    if (now >= top->next_analysis && !top->is_paused &&
+        version_is_new(&top->cluster_version, session->cluster->version)) {
         on_interval(top);
         top->next_analysis = now + MIN_PAUSE_MS + (clock_steady_ms() - now) * ANALYSIS_SHARE;
     }

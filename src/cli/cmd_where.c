@@ -3,7 +3,7 @@
 #include "report/document.h"
 #include "report/plain.h"
 #include "report/where.h"
-#include "stacks/module.h"
+#include "symbols/module.h"
 #include "ui/messages.h"
 
 enum { INTERVAL_MS = 250, DURATION_MS = 2000 };

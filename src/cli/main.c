@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/parse.h"
 #include "collect/job_end.h"
 #include "collect/topologies.h"
 #include "util/alloc.h"

@@ -3,10 +3,10 @@
 #define RANKTOP_CLI_OPTIONS_H
 
 #include "cli/log.h"
+#include "draw/palette.h"
 #include "placement/placement.h"
 #include "report/stat.h"
 #include "transport/pool.h"
-#include "ui/palette.h"
 
 enum command {
     CMD_TOP,
@@ -57,10 +57,5 @@ struct options {
     struct command_info watched; /* that command, but for its node */
     bool offers_jobs;            /* in place of this machine */
 };
-
-/* Returns STATUS_CONTINUE, or the status to end with, having printed the help or what is wrong. */
-int options_parse(struct options *options, int argc, char **argv);
-void options_clear(struct options *options);
-enum depth options_depth(const struct options *options); /* for text on standard output */
 
 #endif

@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ui/canvas.h"
+#include "cli/parse.h"
+#include "draw/canvas.h"
 #include "ui/report_page.h"
 
 enum { PAGE_COLS = 80, MAX_PAGE_COLS = 132 };

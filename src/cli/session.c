@@ -322,8 +322,8 @@ void session_analyse(struct session *session)
 
 bool session_has_missed(const struct session *session, const struct node *node)
 {
-    return node->state != NODE_UP &&
-           !(node->state == NODE_STALE && session->cluster->batch_job_ended);
+    return node->link.state != NODE_UP &&
+           !(node->link.state == NODE_STALE && session->cluster->batch_job_ended);
 }
 
 int session_report_unread(const struct session *session)

@@ -14,7 +14,7 @@
 #include "cli/plugins.h"
 #include "cli/progress.h"
 #include "hosts/hostfile.h"
-#include "model/devices.h"
+#include "machine/devices.h"
 #include "registry/allocation.h"
 #include "registry/host_api.h"
 #include "util/alloc.h"

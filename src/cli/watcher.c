@@ -110,8 +110,9 @@ static void watch(struct watcher *watcher, const struct whole_file *summary_file
     write_summary(watcher, summary_file);
     summary_clear(&watcher->summary);
     for (size_t i = 0; i < session->cluster->count; i++)
-        if (session->cluster->nodes[i].error)
-            complain("%s: %s", session->cluster->nodes[i].name, session->cluster->nodes[i].error);
+        if (session->cluster->nodes[i].link.error)
+            complain("%s: %s", session->cluster->nodes[i].name,
+                     session->cluster->nodes[i].link.error);
 }
 
 /* All signals stay blocked, so that what a job does after a warning or SIGTERM is watched too. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collect/update.h"
 #include "util/alloc.h"
 #include "util/child.h"
 
@@ -24,7 +25,7 @@ static void on_topology(void *context, size_t node, char *line, const char *fing
                                  line,       strlen(line), CAUSE_NONE };
     if (collector->tap.topo)
         collector->tap.topo(collector->tap.context, &event, fingerprint, topo);
-    cluster_add_topo(collector->cluster, fingerprint, topo);
+    update_with_topo(collector->cluster, fingerprint, topo);
 }
 
 struct collector *collector_create(const struct collector_settings *settings, struct error *err)
@@ -60,7 +61,7 @@ void collector_destroy(struct collector *collector)
 
 void collector_apply_event(struct collector *collector, struct event *event)
 {
-    cluster_apply_event(collector->cluster, event);
+    update_with_event(collector->cluster, event);
     if (event->kind == EVENT_INTERVAL)
         collector->settings.on_interval(collector->settings.context);
 }

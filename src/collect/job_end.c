@@ -38,7 +38,7 @@ void job_end_destroy(struct job_end *job_end)
 static bool is_in_sight(const struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->count; i++)
-        if (cluster->nodes[i].state == NODE_UP && cluster->nodes[i].batch.has_processes)
+        if (cluster->nodes[i].link.state == NODE_UP && cluster->nodes[i].ranks.batch.has_processes)
             return true;
     return false;
 }

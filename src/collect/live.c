@@ -9,8 +9,9 @@
 #include "collect/pace.h"
 #include "collect/snapshot.h"
 #include "collect/stack_requests.h"
+#include "collect/update.h"
 #include "collect/user_names.h"
-#include "stacks/unwinder.h"
+#include "symbols/unwinder.h"
 #include "transport/ssh/agent.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -42,7 +43,7 @@ struct live {
     bool *has_sample; /* by node: it has sent one in this interval */
     size_t sample_count;
     size_t probe_count, down_count; /* nodes that are up and follow none; and those down */
-    unsigned generation;            /* the cluster's, when those two were counted */
+    unsigned cluster_version;       /* when those two were counted */
 };
 
 static int64_t elapsed(const struct live *live)
@@ -149,7 +150,7 @@ static bool is_interval_over(const struct live *live)
 
 static void note_sample(struct live *live, size_t node, const struct message_sample *sample)
 {
-    if (sample->ms || !live->cluster->nodes[node].is_sampling)
+    if (sample->ms || !live->cluster->nodes[node].link.is_sampling)
         pool_alive(live->pool, node);
     if (!sample->ms || live->once || live->has_ended || node >= live->cluster->count)
         return;
@@ -165,21 +166,21 @@ static void on_user_name(void *context, const char *text)
     emit(context, EVENT_USER, 0, text);
 }
 
-/* Hosts that say the same hello are one node, which needs one probe. An identity without a boot id,
- * which starts with its dot, proves nothing, and two logins may see different files. Returns
- * whether this host now follows another. */
+/* Hosts that say the same hello are one node, which needs one probe. Two logins may see different
+ * files. Returns whether this host now follows another. */
 static bool follow_same_node(struct live *live, const struct event *event,
                              const struct message_hello *hello)
 {
     struct cluster *cluster = live->cluster;
-    if (event->node >= cluster->count || hello->again || *hello->id == '.' || live->files.count)
+    if (event->node >= cluster->count || hello->again || !identity_is_unique(hello->id) ||
+        live->files.count)
         return false;
     const uint64_t hash = live->hello_hashes[event->node] = hash_add_text(0, event->text);
     const struct label key = text_label("%" PRIx64, hash);
     const struct node *leader = map_get(&live->by_hello, key.text);
     struct node *node = &cluster->nodes[event->node];
-    if (!leader || leader == node || leader->error || leader->leader || node->first_follower ||
-        live->hello_hashes[leader - cluster->nodes] != hash ||
+    if (!leader || leader == node || leader->link.error || leader->link.leader ||
+        node->link.first_follower || live->hello_hashes[leader - cluster->nodes] != hash ||
         !pool_follow(live->pool, event->node, (size_t)(leader - cluster->nodes))) {
         map_set(&live->by_hello, key.text, node);
         return false;
@@ -212,12 +213,13 @@ static int take_message(struct live *live, struct event *event, const struct mes
     collector_tap(live->collector, event, message);
     if (message->type == MESSAGE_SAMPLE && live->paused)
         return 0;
-    if (cluster_apply_message(live->cluster, node, message, err) < 0)
+    if (update_with_message(live->cluster, node, message, err) < 0)
         return -1;
     if (message->type == MESSAGE_HELLO && !message->hello.again)
-        log_line(
-            live, LOG_DETAIL, node->name,
-            text_label("reached through %s, with the %s probe", node->transport, node->probe).text);
+        log_line(live, LOG_DETAIL, node->name,
+                 text_label("reached through %s, with the %s probe", node->link.transport,
+                            node->link.probe)
+                     .text);
     return 0;
 }
 
@@ -261,16 +263,15 @@ static bool step(struct event_source *source)
     loop_run(live->collector->loop, MAX_POLL_MS);
     cluster->now = elapsed(live);
     topologies_step(live->collector->topologies, live->pool);
-    if (cluster->front_end && cluster->front_end->state == NODE_UP)
+    if (cluster->front_end && cluster->front_end->link.state == NODE_UP)
         pool_finish(live->pool, cluster->count);
     if (live->job_end && job_end_step(live->job_end, cluster))
         pool_end_batch_job(live->pool);
-    if (live->generation != cluster->generation) {
-        live->generation = cluster->generation;
+    if (version_is_new(&live->cluster_version, cluster->version)) {
         live->probe_count = 0;
         for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count;
              node++)
-            live->probe_count += node->state == NODE_UP && !node->leader;
+            live->probe_count += node->link.state == NODE_UP && !node->link.leader;
         live->down_count = cluster_count_state(cluster, NODE_DOWN);
     }
     if (!live->once && !live->has_ended && is_interval_over(live))
@@ -374,7 +375,7 @@ struct live *live_start(struct collector *collector, const struct live_settings 
 static bool is_any_connected(const struct cluster *cluster)
 {
     for (size_t i = 0; i < cluster->count; i++)
-        if (!cluster->nodes[i].error)
+        if (!cluster->nodes[i].link.error)
             return true;
     return false;
 }
@@ -398,9 +399,9 @@ void live_pause(struct live *live, bool paused)
 void live_ask_memory(struct live *live, size_t node, int pid)
 {
     const struct node *own = &live->cluster->nodes[node];
-    char *request = request_memory(own->identity, pid);
-    pool_send(live->pool, own->leader ? (size_t)(own->leader - live->cluster->nodes) : node,
-              request);
+    char *request = request_memory(own->machine.identity, pid);
+    pool_send(live->pool,
+              own->link.leader ? (size_t)(own->link.leader - live->cluster->nodes) : node, request);
     free(request);
 }
 
@@ -418,7 +419,7 @@ static size_t count_kills(const struct cluster *cluster)
 {
     size_t count = 0;
     for (size_t i = 0; i < cluster->count; i++)
-        count += cluster->nodes[i].oom.count;
+        count += cluster->nodes[i].sample.oom.count;
     return count;
 }
 
@@ -437,7 +438,8 @@ void live_end_command(struct live *live, const struct command_end *end, bool has
     broadcast(live, request_sample("*", cluster->interval_ms));
     for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
         const struct node *node = &cluster->nodes[next];
-        if (node->state != NODE_UP || (node->sampled >= asked && !node->interval_ms))
+        if (node->link.state != NODE_UP ||
+            (node->sample.time >= asked && !node->sample.interval_ms))
             next++;
         else
             step(&live->source);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "transport/event.h"
+#include "protocol/event.h"
 
 enum { MIN_WINDOW_MS = 900 };
 /* Percent of the time. */

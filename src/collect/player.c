@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/archive/cluster_archive.h"
+#include "checkpoint/cluster_archive.h"
+#include "collect/update.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -47,7 +48,7 @@ static void take_line(struct player *player, struct event *event)
         topologies_offer(collector->topologies, event->node, &message.files, event->text);
     } else if (result == 0) {
         collector_tap(collector, event, &message);
-        result = cluster_apply_message(cluster, &cluster->nodes[event->node], &message, &err);
+        result = update_with_message(cluster, &cluster->nodes[event->node], &message, &err);
     }
     message_clear(&message);
     if (result < 0)

@@ -2,9 +2,9 @@
 #ifndef RANKTOP_COLLECT_PLAYER_H
 #define RANKTOP_COLLECT_PLAYER_H
 
+#include "checkpoint/archive.h"
 #include "collect/collector.h"
 #include "recording/recording.h"
-#include "util/archive.h"
 
 /* What the player needs of whoever draws conclusions from the model. */
 struct player_handlers {

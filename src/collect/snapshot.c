@@ -17,8 +17,8 @@ enum stage { STAGE_FIRST, STAGE_SECOND, STAGE_TO_ASK, STAGE_DONE };
 
 static bool has_waited(const struct node *node)
 {
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (node->ranks[i].wait >= MIN_WAIT)
+    for (size_t i = 0; i < node->ranks.count; i++)
+        if (node->ranks.items[i].wait >= MIN_WAIT)
             return true;
     return false;
 }
@@ -27,14 +27,14 @@ static enum stage advance(const struct cluster *cluster, struct pool *pool, size
                           enum stage stage, int64_t patience_ms)
 {
     const struct node *node = &cluster->nodes[index];
-    if (node->state == NODE_CONNECTING || node->lacks_topo)
+    if (node->link.state == NODE_CONNECTING || node->machine.lacks_topo)
         return stage;
-    if (node->state == NODE_UP && node != cluster->front_end) {
-        if (node->samples <= stage)
+    if (node->link.state == NODE_UP && node != cluster->front_end) {
+        if (node->sample.version <= stage)
             return stage;
         if (stage == STAGE_FIRST && has_waited(node)) {
             pool_alive(pool, index);
-            if (cluster->now - node->sampled < patience_ms)
+            if (cluster->now - node->sample.time < patience_ms)
                 return stage;
             return STAGE_TO_ASK;
         }
@@ -56,8 +56,8 @@ static void ask_again(const struct cluster *cluster, struct pool *pool, enum sta
         if (stages[i] != STAGE_TO_ASK)
             continue;
         stages[i] = STAGE_SECOND;
-        char *request =
-            request_sample(asks_all ? "*" : cluster->nodes[i].identity, cluster->interval_ms);
+        char *request = request_sample(asks_all ? "*" : cluster->nodes[i].machine.identity,
+                                       cluster->interval_ms);
         if (!asks_all)
             pool_send(pool, i, request);
         else if (!--counts[STAGE_TO_ASK])
@@ -72,10 +72,11 @@ void snapshot_take(struct collector *collector, struct pool *pool)
     const size_t count = cluster_count_all(cluster);
     enum stage *stages = alloc_zeroed(count, sizeof *stages);
     int64_t busy_at = 0;
+    unsigned cluster_version = cluster->version;
     for (size_t done = 0; done < count && !*collector->settings.interrupted;) {
-        const unsigned generation = cluster->generation;
         collector->source->step(collector->source);
-        if (generation != cluster->generation || topologies_busy(collector->topologies))
+        if (version_is_new(&cluster_version, cluster->version) ||
+            topologies_busy(collector->topologies))
             busy_at = cluster->now;
         int64_t patience_ms = cluster->now - busy_at < QUIET_MS ? MAX_WAIT_MS : 0;
         if (cluster->info->batch_job && count >= MANY_NODES && !cluster_has_answered(cluster))

@@ -5,7 +5,7 @@
 
 #include "model/activity.h"
 #include "protocol/request.h"
-#include "stacks/module.h"
+#include "symbols/module.h"
 #include "util/alloc.h"
 
 enum { MAX_PER_SECOND = 2000 }; /* of all ranks, but each sends at least one in an interval */
@@ -18,7 +18,7 @@ char *stack_requests_extend(struct stack_requests *requests, const struct cluste
         return NULL;
     int64_t ranks = 1;
     for (size_t i = 0; i < cluster->count; i++)
-        ranks += (int64_t)cluster->nodes[i].rank_count;
+        ranks += (int64_t)cluster->nodes[i].ranks.count;
     const int64_t each = MAX_PER_SECOND * (int64_t)cluster->interval_ms / 1000 / ranks;
     requests->until = cluster->now + ms;
     return request_stacks((int)fmin(fmax((double)each, 1), MAX_STACKS_PER_INTERVAL), ms);
@@ -33,8 +33,8 @@ static bool has_quiet_job(const struct cluster *cluster)
     } *states = alloc_zeroed(cluster->jobs.count, sizeof *states);
     const int64_t quiet_ms = stacks_hang_ms() - stacks_window_ms();
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
-        for (size_t i = 0; node->state == NODE_UP && i < node->job_count; i++) {
-            const struct node_job *own = &node->jobs[i];
+        for (size_t i = 0; node->link.state == NODE_UP && i < node->ranks.job_count; i++) {
+            const struct node_job *own = &node->ranks.jobs[i];
             enum job_state *state = &states[own->job->index];
             if (*state != ACTIVE)
                 *state = own->quiet_ms >= quiet_ms && !own->job->is_tasks ? QUIET : ACTIVE;

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/sysfs.h"
+#include "machine/sysfs.h"
 #include "protocol/request.h"
 #include "transport/stream_child.h"
 #include "util/alloc.h"
@@ -30,8 +30,8 @@ struct wanted_topo {
 };
 
 struct files_request {
-    unsigned hello; /* the node's count of hellos when it was asked: it is asked once for each */
-    int64_t due;    /* 0 unless its files are awaited */
+    unsigned machine_version; /* when the node was asked: it is asked once for each hello */
+    int64_t due;              /* 0 unless its files are awaited */
 };
 
 struct topologies {
@@ -41,7 +41,7 @@ struct topologies {
     struct map built; /* by fingerprint. They outlast a reset of the cluster */
     struct wanted_topo *wanted;
     size_t count;
-    unsigned generation;         /* the cluster's, when all nodes were last looked at */
+    unsigned cluster_version;    /* when all nodes were last looked at */
     bool any_lacking;            /* some node had no topology then */
     struct files_request *asked; /* by node */
     int timeout_ms;
@@ -126,8 +126,8 @@ void topologies_offer(struct topologies *topologies, size_t node, const struct m
                                  TOPOLOGIES_ARGUMENT, NULL };
     struct files_request *asked = &topologies->asked[node];
     if (topologies->is_live &&
-        (!asked->due || !topologies->cluster->nodes[node].lacks_topo ||
-         strcmp(files->fingerprint, topologies->cluster->nodes[node].fingerprint) != 0))
+        (!asked->due || !topologies->cluster->nodes[node].machine.lacks_topo ||
+         strcmp(files->fingerprint, topologies->cluster->nodes[node].machine.fingerprint) != 0))
         return;
     /* It can be asked again, should another node's files come first and prove useless. */
     *asked = (struct files_request){ 0 };
@@ -195,30 +195,29 @@ static bool is_building(const struct topologies *topologies, size_t node)
 static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
 {
     const struct cluster *cluster = topologies->cluster;
-    topologies->generation = cluster->generation;
     topologies->any_lacking = false;
     for (size_t i = 0; i < cluster_count_all(cluster); i++) {
         const struct node *node = &cluster->nodes[i];
         struct files_request *asked = &topologies->asked[i];
-        if (node->lacks_topo && !node->leader && asked->due && now > asked->due)
+        if (node->machine.lacks_topo && !node->link.leader && asked->due && now > asked->due)
             topologies->handlers.failed(topologies->handlers.context, i,
                                         "the probe does not send its topology files");
-        if (!node->lacks_topo || node->leader) {
+        if (!node->machine.lacks_topo || node->link.leader) {
             asked->due = 0;
             continue;
         }
         topologies->any_lacking = true;
-        if (asked->hello == node->hellos || is_building(topologies, i))
+        if (asked->machine_version == node->machine.version || is_building(topologies, i))
             continue;
-        const struct wanted_topo *known = find(topologies, node->fingerprint);
+        const struct wanted_topo *known = find(topologies, node->machine.fingerprint);
         if (known ? known->stream || now - known->asked_at < FILES_WAIT_MS
                   : topologies->count >= MAX_AT_ONCE)
             continue;
-        find_or_add(topologies, node->fingerprint)->asked_at = now;
-        asked->hello = node->hellos;
+        find_or_add(topologies, node->machine.fingerprint)->asked_at = now;
+        asked->machine_version = node->machine.version;
         if (!asked->due)
             asked->due = now + topologies->timeout_ms;
-        char *request = request_topology(node->identity);
+        char *request = request_topology(node->machine.identity);
         pool_send(pool, i, request);
         free(request);
     }
@@ -237,7 +236,8 @@ void topologies_step(struct topologies *topologies, struct pool *pool)
     if (!pool)
         return;
     topologies->is_live = true;
-    if (topologies->any_lacking || topologies->generation != topologies->cluster->generation)
+    if (version_is_new(&topologies->cluster_version, topologies->cluster->version) ||
+        topologies->any_lacking)
         ask(topologies, pool, now);
 }
 

@@ -5,7 +5,7 @@
 #include <pwd.h>
 #include <stdlib.h>
 
-#include "transport/event.h"
+#include "protocol/event.h"
 #include "util/alloc.h"
 #include "util/map.h"
 #include "util/text.h"

@@ -5,19 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/alloc.h"
-
-static void held_fact_archive(struct archive *archive, struct held_fact *held, size_t node_count)
-{
-    ARCHIVE_NUMBER(archive, held->node, -1, (int64_t)node_count - 1);
-    ARCHIVE_NUMBER(archive, held->since, 0, MAX_EVENT_TIME);
-    ARCHIVE_NUMBER(archive, held->last, (int64_t)held->since, MAX_EVENT_TIME);
-}
+#include "checkpoint/fields.h"
+#include "checks/table.h"
 
 static void save_held_fact(void *archive, const char *key, void *held)
 {
     archive_borrowed_text(archive, key);
-    held_fact_archive(archive, held, MAX_HOSTS);
+    held_fact_fields_archive(archive, held);
 }
 
 static void held_archive(struct archive *archive, struct engine *engine)
@@ -30,7 +24,9 @@ static void held_archive(struct archive *archive, struct engine *engine)
         struct held_fact *held = alloc_zeroed(1, sizeof *held);
         char *key = NULL;
         archive_known_text(archive, &key);
-        held_fact_archive(archive, held, engine->node_count);
+        held_fact_fields_archive(archive, held);
+        archive_require(archive,
+                        held->node < (long)engine->node_count && held->since <= held->last);
         free(map_get(all, key));
         map_set(all, key, held);
         free(key);
@@ -52,13 +48,10 @@ static void span_archive(struct archive *archive, struct analysis *analysis,
 {
     struct index_list *nodes = &span->nodes;
     struct map *present = &analysis->episodes.present;
-    archive_lines(archive, &span->key);
+    finding_span_fields_archive(archive, span);
     check_archive(archive, span);
-    ARCHIVE_NUMBER(archive, span->severity, SEVERITY_INFO, SEVERITY_WARNING);
     ARCHIVE_EACH (archive, i, nodes->items, nodes->count, (int64_t)analysis->cluster->count)
         ARCHIVE_NUMBER(archive, nodes->items[i], 0, (int64_t)analysis->cluster->count - 1);
-    ARCHIVE_NUMBER(archive, span->first, 0, MAX_EVENT_TIME);
-    ARCHIVE_NUMBER(archive, span->last, 0, MAX_EVENT_TIME);
     if (archive_number(archive, map_get(present, span->key) == span, 0, 1))
         map_set(present, span->key, span);
 }

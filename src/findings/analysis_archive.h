@@ -3,8 +3,8 @@
 #ifndef RANKTOP_FINDINGS_ANALYSIS_ARCHIVE_H
 #define RANKTOP_FINDINGS_ANALYSIS_ARCHIVE_H
 
+#include "checkpoint/archive.h"
 #include "findings/analysis.h"
-#include "util/archive.h"
 
 /* After the cluster. If it is loaded, an update must follow before the analysis is used. */
 void analysis_archive(struct archive *archive, struct analysis *analysis);

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "findings/fix.h"
-#include "findings/grounds.h"
+#include "remedy/fix.h"
+#include "remedy/grounds.h"
 #include "util/alloc.h"
 
 struct completion {

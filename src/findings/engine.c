@@ -9,9 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checks/table.h"
 #include "findings/check_run.h"
 #include "findings/complete.h"
-#include "findings/fix.h"
+#include "remedy/fix.h"
 #include "util/alloc.h"
 
 /* The facts of one node, or of everything else. */
@@ -63,7 +64,7 @@ static void run_checks(const struct check_input *input, const struct check_list 
                        struct facts *into)
 {
     for (const struct check *const *check = list->items; *check; check++)
-        if (!input->node || ((input->node->devices.count || !(*check)->needs_devices) &&
+        if (!input->node || ((input->node->machine.devices.count || !(*check)->needs_devices) &&
                              !check_obstacle(*check, input->cluster, input->node)))
             check_run(*check, input, into);
 }
@@ -112,9 +113,9 @@ static void run_changed(struct engine *engine, const struct check_input *input,
     for (size_t i = 0; i < engine->node_count; i++) {
         struct fact_cache *cache = &engine->node_facts[i];
         const struct node *node = &input->cluster->nodes[i];
-        const bool rebound = cache->binding_version != input->placements->nodes[i].version;
-        cache->binding_version = input->placements->nodes[i].version;
-        note_intervals(cache, node->samples);
+        const bool rebound =
+            version_is_new(&cache->binding_version, input->placements->nodes[i].version);
+        note_intervals(cache, node->sample.version);
         if (rebound)
             run_on_node(engine, *input, i, ON_BINDING);
         if (rebound || cache->has_new_interval || cache->had_figures != node_has_figures(node))
@@ -122,13 +123,11 @@ static void run_changed(struct engine *engine, const struct check_input *input,
         cache->had_figures = node_has_figures(node);
     }
     struct fact_cache *cache = engine->job_facts;
-    if (cache->hardware_version != hardware_version)
+    if (version_is_new(&cache->hardware_version, hardware_version))
         run_on_jobs(engine, *input, ON_HARDWARE);
-    if (cache->binding_version != input->placements->version)
+    if (version_is_new(&cache->binding_version, input->placements->version))
         run_on_jobs(engine, *input, ON_BINDING);
     run_on_jobs(engine, *input, ON_SAMPLE);
-    cache->hardware_version = hardware_version;
-    cache->binding_version = input->placements->version;
     note_intervals(cache, input->cluster->intervals);
 }
 
@@ -162,7 +161,7 @@ static void keep_if_unmeasured(void *context, const char *key, void *value)
     struct engine_pass *pass = context;
     const struct held_fact *held = value;
     const struct node *node = held->node < 0 ? NULL : &pass->input->cluster->nodes[held->node];
-    if (node && !node_has_figures(node) && node->samples == held->last &&
+    if (node && !node_has_figures(node) && node->sample.version == held->last &&
         !map_get(&pass->held, key))
         map_set(&pass->held, key, memcpy(alloc_zeroed(1, sizeof *held), held, sizeof *held));
 }
@@ -262,7 +261,7 @@ void engine_prepare(struct engine *engine, const struct check_input *input,
         map_clear(&engine->fixes, free_fix);
     run_changed(engine, input, hardware_version);
     for (size_t i = 0; i < engine->node_count; i++)
-        if (input->cluster->nodes[i].state == NODE_UP)
+        if (input->cluster->nodes[i].link.state == NODE_UP)
             take_facts(pass, &engine->node_facts[i]);
     take_facts(pass, engine->job_facts);
     map_each(&engine->held, keep_if_unmeasured, pass);

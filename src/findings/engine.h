@@ -4,6 +4,7 @@
 
 #include "findings/finding.h"
 #include "util/map.h"
+#include "util/saved.h"
 
 /* What the findings say about one node. */
 struct node_findings {
@@ -13,8 +14,9 @@ struct node_findings {
 
 /* Since when a fact has been there. */
 struct held_fact {
-    long node;            /* or -1 for a fact about a job or the cluster */
-    uint64_t since, last; /* these count the node's samples, or else the cluster's intervals */
+    long node SAVED_IN(-1, MAX_HOSTS); /* or -1 for a fact about a job or the cluster */
+    /* These count the node's samples, or else the cluster's intervals. */
+    uint64_t since, last SAVED_IN(0, MAX_EVENT_TIME);
 };
 
 struct engine {

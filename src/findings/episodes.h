@@ -3,14 +3,15 @@
 #define RANKTOP_FINDINGS_EPISODES_H
 
 #include "findings/finding.h"
+#include "util/saved.h"
 
 /* One unbroken time of a finding. Times are the cluster's. */
 struct finding_span {
-    char *key;
+    char *key SAVED_BY(archive_lines);
     const struct check *check;
-    enum severity severity;  /* the worst */
-    struct index_list nodes; /* all that it has named */
-    int64_t first, last;
+    enum severity severity SAVED_IN(SEVERITY_INFO, SEVERITY_WARNING); /* the worst */
+    struct index_list nodes;                                          /* all that it has named */
+    int64_t first, last SAVED_IN(0, MAX_EVENT_TIME);
 };
 
 /* A finding over the whole run, in the words of its worst state. */

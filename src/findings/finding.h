@@ -2,8 +2,8 @@
 #ifndef RANKTOP_FINDINGS_FINDING_H
 #define RANKTOP_FINDINGS_FINDING_H
 
-#include "findings/check.h"
-#include "findings/remedy.h"
+#include "facts/check.h"
+#include "remedy/remedy.h"
 
 /* A fix as it was before the gate, with the gate's answer. */
 struct advice {

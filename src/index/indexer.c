@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checkpoint/cluster_archive.h"
+#include "collect/update.h"
 #include "findings/analysis_archive.h"
-#include "model/archive/cluster_archive.h"
 #include "util/alloc.h"
 
 struct indexer {
@@ -94,9 +95,9 @@ static void on_event(void *context, const struct event *event, const struct mess
     write_event(indexer, event);
     cluster->now = event->time;
     if (message)
-        cluster_apply_message(cluster, &cluster->nodes[event->node], message, &err);
+        update_with_message(cluster, &cluster->nodes[event->node], message, &err);
     else
-        cluster_apply_event(cluster, &copy);
+        update_with_event(cluster, &copy);
     if (message && message->type == MESSAGE_SAMPLE && message->sample.ms)
         indexer->has_figures = true;
     if (event->kind == EVENT_INTERVAL)
@@ -110,7 +111,7 @@ static void on_topo(void *context, const struct event *event, const char *finger
     struct indexer *indexer = context;
     note_result(indexer, recorder_mark(indexer->settings.recorder, MARK_TOPOLOGY, &indexer->err));
     write_event(indexer, event);
-    cluster_add_topo(indexer->cluster, fingerprint, topo);
+    update_with_topo(indexer->cluster, fingerprint, topo);
     tell_failure(indexer);
 }
 

@@ -43,32 +43,33 @@ static void add_interval(const struct rank *rank, const struct rank_interval *ro
 
 void activity_update(struct node *node, const struct rows *samples)
 {
-    struct rank_interval *by_rank = alloc_zeroed(node->rank_count, sizeof *by_rank);
+    struct rank_interval *by_rank = alloc_zeroed(node->ranks.count, sizeof *by_rank);
     for (size_t i = 0, near = 0; i < samples->count; i++) {
         const int64_t *row = samples->values + i * SAMPLES_COLUMNS;
-        struct process *process = node_process_near(node, row[SAMPLES_PID], &near);
+        struct process *process = process_list_find_near(&node->processes, row[SAMPLES_PID], &near);
         if (!process || process->rank < 0)
             continue;
         struct rank_interval *rows = &by_rank[process->rank];
         sample_counts_add_row(&rows->counts, row);
         rows->did_io = rows->did_io || row[SAMPLES_DID_IO];
-        if (node->ranks[process->rank].process != process)
+        if (node->ranks.items[process->rank].process != process)
             continue;
         rows->woke = row[SAMPLES_WOKE];
         if (!process->sampled)
             process->sampled = alloc_zeroed(1, sizeof *process->sampled);
     }
-    const bool has_figures = node->interval_ms && node->capabilities >> CAN_SAMPLE & 1;
-    const float kept = sample_counts_kept(node->interval_ms);
-    for (size_t i = 0; has_figures && i < node->rank_count; i++)
-        if (samples_of(&node->ranks[i]))
-            add_interval(&node->ranks[i], &by_rank[i], node->interval_ms, kept);
+    const bool has_figures = node->sample.interval_ms && node->link.capabilities >> CAN_SAMPLE & 1;
+    const float kept = sample_counts_kept(node->sample.interval_ms);
+    for (size_t i = 0; has_figures && i < node->ranks.count; i++)
+        if (samples_of(&node->ranks.items[i]))
+            add_interval(&node->ranks.items[i], &by_rank[i], node->sample.interval_ms, kept);
     free(by_rank);
-    for (struct node_job *own = node->jobs; own < node->jobs + node->job_count; own++) {
+    for (struct node_job *own = node->ranks.jobs; own < node->ranks.jobs + node->ranks.job_count;
+         own++) {
         own->quiet_ms = INT64_MAX;
         for (size_t i = own->first; own->quiet_ms && i < own->first + own->count; i++)
-            if (activity_quiet_ms(&node->ranks[i]) < own->quiet_ms)
-                own->quiet_ms = activity_quiet_ms(&node->ranks[i]);
+            if (activity_quiet_ms(&node->ranks.items[i]) < own->quiet_ms)
+                own->quiet_ms = activity_quiet_ms(&node->ranks.items[i]);
     }
 }
 
@@ -76,9 +77,10 @@ void activity_note_gap(struct node *node, int64_t ms)
 {
     if (ms <= stacks_hang_ms() / 6)
         return;
-    for (size_t i = 0; i < node->process_count; i++)
-        if (node->processes[i]->sampled)
-            node->processes[i]->sampled->quiet_ms = node->processes[i]->sampled->asleep_ms = 0;
+    for (size_t i = 0; i < node->processes.count; i++)
+        if (node->processes.items[i]->sampled)
+            node->processes.items[i]->sampled->quiet_ms =
+                node->processes.items[i]->sampled->asleep_ms = 0;
 }
 
 enum rank_state activity_state(const struct rank *rank)
@@ -132,14 +134,14 @@ const struct stack *activity_stuck_at(const struct rank *rank)
 
 static const char *failure_text(const struct node *node)
 {
-    if (strcmp(node->unsampled, "memory") == 0)
+    if (strcmp(node->sample.unsampled, "memory") == 0)
         return "there is too little locked memory; a site can raise kernel.perf_event_mlock_kb or "
                "'ulimit -l'";
-    if (strcmp(node->unsampled, "files") == 0)
+    if (strcmp(node->sample.unsampled, "files") == 0)
         return "the probe has too many open files; a site can raise 'ulimit -H -n'";
-    if (strcmp(node->unsampled, "denied") != 0)
+    if (strcmp(node->sample.unsampled, "denied") != 0)
         return "the kernel has no perf events";
-    if (node->system.paranoia > 2)
+    if (node->machine.system.paranoia > 2)
         return "the kernel refuses it; a site can set kernel.perf_event_paranoid=2";
     return "seccomp or a security module refuses perf_event_open; a site can allow it";
 }
@@ -148,14 +150,14 @@ const char *activity_not_sampled(const struct cluster *cluster, const struct nod
 {
     if (!cluster->info->samples)
         return "sampling is off";
-    if (!(node->capabilities >> CAN_SAMPLE & 1))
+    if (!(node->link.capabilities >> CAN_SAMPLE & 1))
         return "it needs the native probe, which a site can install for --probe PATH";
-    if (node->unsampled)
+    if (node->sample.unsampled)
         return failure_text(node);
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (node->ranks[i].has_runtime)
+    for (size_t i = 0; i < node->ranks.count; i++)
+        if (node->ranks.items[i].has_runtime)
             return NULL;
-    return node->rank_count ? "no rank has loaded an MPI library; one that is linked statically "
-                              "cannot be told from the program"
-                            : NULL;
+    return node->ranks.count ? "no rank has loaded an MPI library; one that is linked statically "
+                               "cannot be told from the program"
+                             : NULL;
 }

@@ -52,8 +52,8 @@ bool batch_is_launcher(const struct registry *registry, const struct process *pr
 
 static bool has_rank_below(const struct node *node, const struct process *process)
 {
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (process_is_below(node->ranks[i].process, process))
+    for (size_t i = 0; i < node->ranks.count; i++)
+        if (process_is_below(node->ranks.items[i].process, process))
             return true;
     return false;
 }
@@ -78,8 +78,8 @@ unsigned batch_command_launchers(const struct node *node, const struct registry 
                                  const struct session_info *info)
 {
     unsigned count = 0;
-    for (size_t i = 0; command_is_on(info, node) && i < node->process_count; i++) {
-        const struct process *process = node->processes[i], *parent = process_parent(process);
+    for (size_t i = 0; command_is_on(info, node) && i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i], *parent = process_parent(process);
         count += process->rank < 0 && command_is_above(info, node, process) &&
                  batch_is_launcher(registry, process) &&
                  !(parent && batch_is_launcher(registry, parent)) && !has_rank_below(node, process);
@@ -92,8 +92,8 @@ struct batch_presence batch_presence_on(const struct node *node, const struct re
 {
     struct batch_presence presence = { .command_launchers =
                                            batch_command_launchers(node, registry, info) };
-    for (size_t i = 0; info->batch_job && i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
+    for (size_t i = 0; info->batch_job && i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
         if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE"))
             continue;
         const struct batch_id id = batch_id_of(registry, info->scheduler, process);
@@ -143,14 +143,14 @@ void batch_open_cpus(const struct node *node, const struct registry *registry,
                      const struct session_info *info, hwloc_bitmap_t open)
 {
     hwloc_bitmap_zero(open);
-    for (size_t i = 0; info->batch_job && i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
+    for (size_t i = 0; info->batch_job && i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
         if (strcmp(batch_id_of(registry, info->scheduler, process).text, info->batch_job) != 0)
             continue;
         if (process->program->cpuset)
             hwloc_bitmap_or(open, open, process->program->cpuset);
     }
-    hwloc_bitmap_and(open, open, node->topo->pus);
+    hwloc_bitmap_and(open, open, node->machine.topo->pus);
     if (hwloc_bitmap_iszero(open))
-        hwloc_bitmap_copy(open, node->topo->pus);
+        hwloc_bitmap_copy(open, node->machine.topo->pus);
 }

@@ -3,10 +3,13 @@
 #define RANKTOP_MODEL_CLUSTER_H
 
 #include "model/command.h"
-#include "model/job_history.h"
 #include "model/ranks.h"
-#include "transport/event.h"
+#include "protocol/event.h"
 #include "util/index_list.h"
+#include "util/saved.h"
+#include "util/version.h"
+
+enum { HISTORY_LENGTH = 200 }; /* intervals */
 
 struct known_topo {
     char *fingerprint;
@@ -22,20 +25,21 @@ struct cluster {
     struct known_topo *topos;
     size_t topo_count;
     struct job_table jobs;
-    struct map users;      /* names, by uid in decimal */
-    int64_t now;           /* the time of the last event */
-    int64_t ranks_seen;    /* the end of the last interval with ranks, or -1 */
-    bool keeps_all_stacks; /* and not only those of the last stacks_window_ms() */
-    bool batch_job_ended;  /* the batch job has taken its nodes with it */
-    bool command_failed;   /* that of `run` */
+    struct map users;                        /* names, by uid in decimal */
+    int64_t now SAVED_IN(0, MAX_EVENT_TIME); /* the time of the last event */
+    /* The end of the last interval with ranks, or -1. */
+    int64_t ranks_seen SAVED_IN(-1, MAX_EVENT_TIME);
+    bool keeps_all_stacks;      /* and not only those of the last stacks_window_ms() */
+    bool batch_job_ended SAVED; /* the batch job has taken its nodes with it */
+    bool command_failed SAVED;  /* that of `run` */
     struct command_end command_end;
-    int interval_ms; /* at first that of `info` */
+    int interval_ms SAVED_IN(1, MAX_INTERVAL_MS); /* at first that of `info` */
     bool keeps_no_history;
-    uint64_t intervals;                    /* complete intervals */
-    int64_t interval_ends[HISTORY_LENGTH]; /* a ring */
-    struct job_history job_history;
-    unsigned generation; /* counts changes to a node's state, identity or hardware */
-    unsigned settled;    /* `generation` at the last cluster_settle() */
+    uint64_t intervals SAVED_IN(0, MAX_EVENT_TIME);                    /* complete intervals */
+    int64_t interval_ends[HISTORY_LENGTH] SAVED_IN(0, MAX_EVENT_TIME); /* a ring */
+    struct job_history *job_history; /* NULL before the first interval */
+    unsigned version;                /* counts changes to any node's state or machine */
+    unsigned settled;                /* the version at the last cluster_settle() */
 };
 
 /* It borrows `info` and what the rules point to. */
@@ -46,13 +50,6 @@ void cluster_disconnect(struct cluster *cluster);
 /* Back to before the first event. Its jobs end as in job_sweep(). */
 void cluster_reset(struct cluster *cluster);
 
-/* Any event but EVENT_LINE. */
-void cluster_apply_event(struct cluster *cluster, struct event *event);
-/* Any message but MESSAGE_FILES, whose tree comes through cluster_add_topo(). */
-int cluster_apply_message(struct cluster *cluster, struct node *node, const struct message *message,
-                          struct error *err);
-/* It borrows the tree. */
-void cluster_add_topo(struct cluster *cluster, const char *fingerprint, const struct topo *topo);
 /* Work out what spans nodes: aliases, and the numbers for --process. The end of an interval does
  * this too. That also frees jobs, so an analysis that is in use must be updated after each. */
 void cluster_settle(struct cluster *cluster);

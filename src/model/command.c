@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "transport/event.h"
+#include "protocol/event.h"
 
 enum { CLOCK_ERROR_MS = 1000 };
 
@@ -28,7 +28,8 @@ struct command_end command_end_read(const char *text)
 
 bool command_is_on(const struct session_info *info, const struct node *node)
 {
-    return info->command.node && node->identity && strcmp(info->command.node, node->identity) == 0;
+    return info->command.node && node->machine.identity &&
+           strcmp(info->command.node, node->machine.identity) == 0;
 }
 
 bool command_is_above(const struct session_info *info, const struct node *node,
@@ -58,6 +59,6 @@ bool command_owns(const struct session_info *info, const struct node *node,
 bool command_is_younger(const struct session_info *info, const struct node *node,
                         const struct process *process)
 {
-    const int64_t age_ms = (node->uptime - process->start) * (1000 / TICKS_PER_SECOND);
-    return age_ms > node->sampled + info->start - info->command.start + CLOCK_ERROR_MS;
+    const int64_t age_ms = (node->sample.uptime - process->start) * (1000 / TICKS_PER_SECOND);
+    return age_ms > node->sample.time + info->start - info->command.start + CLOCK_ERROR_MS;
 }

@@ -9,8 +9,8 @@
 struct command_end {
     bool is_known;
     int64_t ms; /* for which it ran */
-    int64_t
-        largest; /* bytes: the highest peak of any one process that it or its children waited for */
+    /* Bytes: the highest peak of any one process that it or its children waited for. */
+    int64_t largest;
     int64_t watcher; /* bytes: the peak of ranktop's own */
 };
 

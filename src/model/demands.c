@@ -16,10 +16,10 @@ static struct demand demand_of(const struct node *node, const struct rank *rank,
                                const struct process *process, const struct thread *thread)
 {
     hwloc_const_bitmap_t mask = rank->busy_threads ? thread->mask : rank->cpus;
-    if (hwloc_bitmap_isincluded(mask, node->topo->pus))
+    if (hwloc_bitmap_isincluded(mask, node->machine.topo->pus))
         return (struct demand){ rank, process, thread, mask, NULL };
     hwloc_bitmap_t online = cpus_create();
-    hwloc_bitmap_and(online, mask, node->topo->pus);
+    hwloc_bitmap_and(online, mask, node->machine.topo->pus);
     return (struct demand){ rank, process, thread, online, online };
 }
 
@@ -27,23 +27,23 @@ static struct demand demand_of(const struct node *node, const struct rank *rank,
  * are cut to its count, or filled up with its main thread. */
 struct demands demands_on(const struct node *node)
 {
-    struct demands demands = { .first = alloc_zeroed(node->rank_count + 1, sizeof(size_t)) };
-    size_t *next = alloc_zeroed(node->rank_count, sizeof *next);
-    for (size_t i = 0; i < node->rank_count; i++) {
+    struct demands demands = { .first = alloc_zeroed(node->ranks.count + 1, sizeof(size_t)) };
+    size_t *next = alloc_zeroed(node->ranks.count, sizeof *next);
+    for (size_t i = 0; i < node->ranks.count; i++) {
         next[i] = demands.count;
-        demands.first[i + 1] = demands.count += count_of(&node->ranks[i]);
+        demands.first[i + 1] = demands.count += count_of(&node->ranks.items[i]);
     }
     demands.items = alloc_zeroed(demands.count, sizeof *demands.items);
-    for (size_t p = 0; p < node->process_count; p++) {
-        const struct process *process = node->processes[p];
+    for (size_t p = 0; p < node->processes.count; p++) {
+        const struct process *process = node->processes.items[p];
         const int i = process->rank;
         for (size_t t = 0; i >= 0 && t < process->thread_count; t++)
             if (thread_is_busy(&process->threads[t]) && next[i] < demands.first[i + 1])
                 demands.items[next[i]++] =
-                    demand_of(node, &node->ranks[i], process, &process->threads[t]);
+                    demand_of(node, &node->ranks.items[i], process, &process->threads[t]);
     }
-    for (size_t i = 0; i < node->rank_count; i++) {
-        const struct rank *rank = &node->ranks[i];
+    for (size_t i = 0; i < node->ranks.count; i++) {
+        const struct rank *rank = &node->ranks.items[i];
         while (next[i] < demands.first[i + 1])
             demands.items[next[i]++] = demand_of(node, rank, rank->process, rank->process->threads);
     }
@@ -63,7 +63,7 @@ struct demands *demands_on_each(const struct cluster *cluster)
 {
     struct demands *each = alloc_zeroed(cluster->count, sizeof *each);
     for (size_t i = 0; i < cluster->count; i++)
-        if (cluster->nodes[i].topo)
+        if (cluster->nodes[i].machine.topo)
             each[i] = demands_on(&cluster->nodes[i]);
     return each;
 }

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "model/node.h"
 #include "util/alloc.h"
 
 enum { STALE_MS = 12000, FULL_SPEED_FROM = 50 };
@@ -49,14 +48,14 @@ static void add_claim(struct gpu_claims *claims, const struct devices *devices,
 
 static void read_nvidia_processes(struct node *node, const struct strings *lines)
 {
-    struct gpu_claims *claims = &node->device_use.nvidia;
+    struct gpu_claims *claims = &node->sample.device_use.nvidia;
     claims->count = 0;
-    node->device_use.knows_nvidia = true;
+    node->sample.device_use.knows_nvidia = true;
     for (size_t i = 0; i < lines->count; i++) {
         const double pid = number_in(lines->items[i], 1);
         if (pid <= INT32_MAX)
             add_claim(
-                claims, &node->devices, devices_at(&node->devices, lines->items[i]),
+                claims, &node->machine.devices, devices_at(&node->machine.devices, lines->items[i]),
                 (struct gpu_claim){ (int)pid, .weight = fmax(number_in(lines->items[i], 2), 1) });
     }
 }
@@ -87,7 +86,8 @@ static double work_of(const struct gpu_claims *claims, const struct gpu_claim *l
  * another. */
 static void read_users(struct node *node, const struct strings *lines)
 {
-    struct gpu_claims old = node->device_use.others, *claims = &node->device_use.others;
+    struct gpu_claims old = node->sample.device_use.others,
+                      *claims = &node->sample.device_use.others;
     *claims = (struct gpu_claims){ 0 };
     for (size_t i = 0; i < lines->count; i++) {
         char *kind;
@@ -97,10 +97,11 @@ static void read_users(struct node *node, const struct strings *lines)
             continue;
         const double amount = fmax(strtod(last, NULL), 0);
         if (text_starts(kind, " work "))
-            add_claim(claims, &node->devices, devices_at(&node->devices, gpu + 1),
+            add_claim(claims, &node->machine.devices, devices_at(&node->machine.devices, gpu + 1),
                       (struct gpu_claim){ pid, .weight = -1, .work = amount });
         else
-            add_claim(claims, &node->devices, kfd_device(&node->devices, strtol(gpu, NULL, 10)),
+            add_claim(claims, &node->machine.devices,
+                      kfd_device(&node->machine.devices, strtol(gpu, NULL, 10)),
                       (struct gpu_claim){ pid, .weight = text_starts(kind, " vram ") && amount < MIB
                                                              ? 0
                                                              : amount });
@@ -117,7 +118,7 @@ static void read_users(struct node *node, const struct strings *lines)
 
 static double reading_of(const struct node *node, const char *name, const struct device *device)
 {
-    const struct reading *reading = readings_find(&node->readings, name, device->address);
+    const struct reading *reading = readings_find(&node->sample.readings, name, device->address);
     return reading ? reading->value : NAN;
 }
 
@@ -176,18 +177,19 @@ static bool has_cuda_context(const struct process *process)
 /* Ranks often keep a small context on the first GPU, so only those count with half of the most. */
 static device_set claimed_by(const struct node *node, int rank)
 {
-    const struct gpu_claims *lists[] = { &node->device_use.nvidia, &node->device_use.others };
+    const struct gpu_claims *lists[] = { &node->sample.device_use.nvidia,
+                                         &node->sample.device_use.others };
     double weights[MAX_DEVICES] = { 0 }, most = 0;
     for (size_t l = 0; l < COUNT_OF(lists); l++) {
         for (const struct gpu_claim *claim = lists[l]->items;
              claim < lists[l]->items + lists[l]->count; claim++) {
             const struct process *process = node_process(node, claim->pid);
-            if (process && process->rank == rank && claim->device < node->devices.gpu_count)
+            if (process && process->rank == rank && claim->device < node->machine.devices.gpu_count)
                 most = fmax(most, weights[claim->device] += claim->weight);
         }
     }
     device_set set = 0;
-    for (size_t i = 0; i < node->devices.gpu_count; i++)
+    for (size_t i = 0; i < node->machine.devices.gpu_count; i++)
         set |= (device_set)(2 * weights[i] > most) << i;
     return set;
 }
@@ -201,17 +203,17 @@ static device_set named_by(const struct node *node, const struct rank *rank)
                              strstr(rank->process->program->cgroup, "job") ||
                              strstr(rank->process->program->cgroup, "docker");
     for (long first, last; !is_confined && ranktop_next_range(&list, &first, &last) &&
-                           (size_t)first < node->devices.gpu_count;)
-        set |= (device_set)(node->devices.items[first].vendor == VENDOR_NVIDIA) << first;
+                           (size_t)first < node->machine.devices.gpu_count;)
+        set |= (device_set)(node->machine.devices.items[first].vendor == VENDOR_NVIDIA) << first;
     return set;
 }
 
 static void update_rank(const struct node *node, struct rank *rank)
 {
-    const struct devices *devices = &node->devices;
+    const struct devices *devices = &node->machine.devices;
     const device_set mapped = mapped_by(devices, rank->process), gpus = mapped & all_gpus(devices),
                      nics = mapped & ~gpus;
-    rank->uses = claimed_by(node, (int)(rank - node->ranks));
+    rank->uses = claimed_by(node, (int)(rank - node->ranks.items));
     if (!rank->uses && device_set_only(devices, gpus, DEVICE_GPU) >= 0 &&
         has_cuda_context(rank->process))
         rank->uses = gpus;
@@ -234,29 +236,22 @@ static double sum_of_links(const struct devices *devices)
 
 bool device_use_update(struct node *node, const struct message_sample *sample)
 {
-    if (!node->devices.count)
+    if (!node->machine.devices.count)
         return false;
-    const double links = sum_of_links(&node->devices);
+    const double links = sum_of_links(&node->machine.devices);
     if (sample->devices.items)
-        devices_set(&node->devices, &sample->devices);
-    bool changed = links != sum_of_links(&node->devices);
-    read_nvidia_gpus(&node->devices, &sample->nvidia_gpus);
+        devices_set(&node->machine.devices, &sample->devices);
+    bool changed = links != sum_of_links(&node->machine.devices);
+    read_nvidia_gpus(&node->machine.devices, &sample->nvidia_gpus);
     if (sample->nvidia_processes.items)
         read_nvidia_processes(node, &sample->nvidia_processes);
     if (sample->gpu_users.items)
         read_users(node, &sample->gpu_users);
-    for (size_t i = 0; i < node->devices.gpu_count; i++)
-        changed = update_gpu(node, &node->devices.items[i], sample) || changed;
-    for (size_t i = 0; i < node->rank_count; i++)
-        update_rank(node, &node->ranks[i]);
+    for (size_t i = 0; i < node->machine.devices.gpu_count; i++)
+        changed = update_gpu(node, &node->machine.devices.items[i], sample) || changed;
+    for (size_t i = 0; i < node->ranks.count; i++)
+        update_rank(node, &node->ranks.items[i]);
     return changed;
-}
-
-void device_use_clear(struct device_use *use)
-{
-    free(use->nvidia.items);
-    free(use->others.items);
-    *use = (struct device_use){ 0 };
 }
 
 /* More memory than the driver keeps for itself, and less than a context adds. Both grow with the
@@ -269,15 +264,15 @@ static double empty_bytes(const struct device *gpu)
 /* Without a process, an NVIDIA GPU may read 100% for a while after it has been woken. */
 bool device_use_is_free(const struct node *node, size_t device)
 {
-    const struct device *gpu = &node->devices.items[device];
-    const struct gpu_claims *claims = &node->device_use.nvidia;
-    for (size_t i = 0; i < node->rank_count; i++)
-        if (node->ranks[i].uses >> device & 1)
+    const struct device *gpu = &node->machine.devices.items[device];
+    const struct gpu_claims *claims = &node->sample.device_use.nvidia;
+    for (size_t i = 0; i < node->ranks.count; i++)
+        if (node->ranks.items[i].uses >> device & 1)
             return false;
     for (size_t i = 0; i < claims->count; i++)
         if (claims->items[i].device == device)
             return false;
-    const bool is_listed = gpu->vendor == VENDOR_NVIDIA && node->device_use.knows_nvidia;
+    const bool is_listed = gpu->vendor == VENDOR_NVIDIA && node->sample.device_use.knows_nvidia;
     return !gpu->is_divided && !isnan(gpu->busy) && (gpu->busy < IDLE_BELOW || is_listed) &&
            !(gpu->used >= empty_bytes(gpu));
 }

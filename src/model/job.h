@@ -2,24 +2,26 @@
 #ifndef RANKTOP_MODEL_JOB_H
 #define RANKTOP_MODEL_JOB_H
 
-#include "model/devices.h"
+#include "machine/devices.h"
 #include "model/process.h"
 #include "util/map.h"
+#include "util/saved.h"
 
 /* One launch: one mpirun or srun, of which a batch job may have many. It has ended once
  * job_sweep() finds it without ranks, and is freed by the sweep after, so that the conclusions of
  * the interval before can still be shown. */
 struct job {
     const struct ranktop_plugin *plugin; /* NULL for a program named by --process, and for tasks */
-    bool is_tasks;  /* its ranks are the processes of a batch job or command without a launcher */
-    char *id;       /* as it is shown: no other job of the plugin has it */
-    char *identity; /* as the plugin gave it, with its instance */
-    const char *variable; /* that gave its first rank its number, or NULL */
-    bool is_guess;        /* it may be several launches */
-    bool was_whole;       /* all its ranks were there at the end of some interval */
+    /* Its ranks are the processes of a batch job or command without a launcher. */
+    bool is_tasks SAVED;
+    char *id SAVED_BY(archive_known_text);  /* as it is shown: no other job of the plugin has it */
+    char *identity SAVED_BY(archive_lines); /* as the plugin gave it, with its instance */
+    const char *variable;                   /* that gave its first rank its number, or NULL */
+    bool is_guess SAVED;                    /* it may be several launches */
+    bool was_whole SAVED; /* all its ranks were there at the end of some interval */
     size_t references;    /* by ranks, under all names of their nodes */
     size_t index;         /* in the table */
-    bool has_ended;
+    bool has_ended SAVED;
 };
 
 /* Zeroed is empty. */
@@ -34,16 +36,16 @@ struct job_table {
 struct rank {
     struct process *process;
     struct job *job;
-    long number;
-    hwloc_const_bitmap_t cpus; /* the online PUs in the masks of its main and busy threads */
-    device_set uses, may_use;  /* of its node */
-    int size;                  /* or -1 */
-    float run, wait;           /* with its children's */
-    float read, written;       /* likewise, in bytes a second */
-    int busy_threads : 30;     /* likewise */
-    bool stopped : 1;
+    long number SAVED_IN(0, UINT32_MAX);
+    hwloc_const_bitmap_t cpus SAVED; /* the online PUs in the masks of its main and busy threads */
+    device_set uses, may_use SAVED_IN(INT64_MIN, INT64_MAX); /* of its node */
+    int size SAVED_IN(-1, INT_MAX);                          /* or -1 */
+    float run, wait SAVED_IN(0, MOST_PERCENT);               /* with its children's */
+    float read, written SAVED_IN(0, MOST_REAL);              /* likewise, in bytes a second */
+    int busy_threads : 30 SAVED_IN(0, MOST_ITEMS);           /* likewise */
+    bool stopped : 1 SAVED;
     /* Its samples can be sorted: it has MPI as a library, is named by --process or is a task. */
-    bool has_runtime : 1;
+    bool has_runtime : 1 SAVED;
 };
 
 /* Of its job's cgroup, or NULL. */

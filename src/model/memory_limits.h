@@ -5,21 +5,22 @@
 #include "model/metrics.h"
 #include "model/process.h"
 #include "model/trend.h"
+#include "util/saved.h"
 
 enum { MAX_LIMITS = 512 };
 
 struct memory_limit {
-    char *cgroup; /* "CONTROLLER:PATH", or NULL for the node */
-    double bytes;
-    double used, peak; /* what cannot be reclaimed, so no page cache */
-    bool is_soft;      /* memory.high, above which the kernel slows the job and kills nothing */
-    bool throttles;    /* the kernel has done so in the last interval */
-    struct trend trend;
+    char *cgroup SAVED; /* "CONTROLLER:PATH", or NULL for the node */
+    double bytes SAVED_IN(1, MOST_REAL);
+    double used, peak SAVED_IN(0, MOST_REAL); /* what cannot be reclaimed, so no page cache */
+    bool is_soft SAVED;   /* memory.high, above which the kernel slows the job and kills nothing */
+    bool throttles SAVED; /* the kernel has done so in the last interval */
+    struct trend trend SAVED;
 };
 
 /* Zeroed is empty. */
 struct memory_limits {
-    struct memory_limit *items;
+    struct memory_limit *items SAVED_LIST(count, MAX_LIMITS);
     size_t count;
 };
 

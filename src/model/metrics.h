@@ -3,19 +3,21 @@
 #define RANKTOP_MODEL_METRICS_H
 
 #include "protocol/message.h"
+#include "util/saved.h"
 
 enum { MAX_READINGS = 32768 };
 
 /* A gauge's value, or how far a counter moved in the last interval. */
 struct reading {
-    char *name;
-    char *instance; /* "" for the node, "cpu12", a device's name, or "CONTROLLER:PATH" */
-    double value;
+    char *name SAVED_BY(archive_known_text);
+    /* "" for the node, "cpu12", a device's name, or "CONTROLLER:PATH". */
+    char *instance SAVED_BY(archive_known_text);
+    double value SAVED_IN(0, MOST_REAL);
 };
 
 /* Zeroed is empty. A value that is unknown has no reading. */
 struct readings {
-    struct reading *items;
+    struct reading *items SAVED_LIST(count, MAX_READINGS);
     size_t count;
 };
 

@@ -9,22 +9,14 @@
 #include <stdlib.h>
 
 #include "model/batch.h"
-#include "model/ranks.h"
 #include "util/alloc.h"
 
 enum { ENDING_MS = 5000 };
 
-static void kill_clear(struct oom_kill *kill)
-{
-    if (kill->job)
-        kill->job->references--;
-    *kill = (struct oom_kill){ 0 };
-}
-
 static struct oom_kill kill_of(const struct node *node, const struct rank *rank,
                                const struct process *process, int64_t now)
 {
-    const struct memory_limit *limit = memory_limits_tightest(&node->limits, process);
+    const struct memory_limit *limit = memory_limits_tightest(&node->sample.limits, process);
     rank->job->references++;
     return (struct oom_kill){ rank->job,
                               rank->number,
@@ -45,27 +37,27 @@ static bool is_of_other_job(const struct rank_rules *rules, const struct process
 /* Much may have been allocated since the last sample. */
 static bool was_short(const struct node *node, const struct process *process)
 {
-    const struct memory_limit *limit = memory_limits_tightest(&node->limits, process);
+    const struct memory_limit *limit = memory_limits_tightest(&node->sample.limits, process);
     return limit && (double)process->peak >= limit->bytes / 100 &&
            limit->used + 2 * fmax(memory_limit_growth(limit), 0) >= limit->bytes / 2;
 }
 
 void oom_kills_note_ended(struct node *node, const struct rank_rules *rules, int64_t now)
 {
-    struct oom_kills *kills = &node->oom;
-    if (kills->ended.time < node->sampled)
-        kill_clear(&kills->ended);
-    for (size_t i = 0; node->processes_changed && node->is_sampling && i < node->process_count;
-         i++) {
-        const struct process *process = node->processes[i];
-        if (!process->gone || process->rank < 0 || (size_t)process->rank >= node->rank_count ||
+    struct oom_kills *kills = &node->sample.oom;
+    if (kills->ended.time < node->sample.time)
+        oom_kill_clear(&kills->ended);
+    for (size_t i = 0;
+         node->processes.has_changed && node->link.is_sampling && i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
+        if (!process->gone || process->rank < 0 || (size_t)process->rank >= node->ranks.count ||
             (kills->ended.job && (double)process->peak <= kills->ended.peak) ||
             is_of_other_job(rules, process))
             continue;
-        kill_clear(&kills->ended);
-        kills->ended = kill_of(node, &node->ranks[process->rank], process, now);
+        oom_kill_clear(&kills->ended);
+        kills->ended = kill_of(node, &node->ranks.items[process->rank], process, now);
         kills->was_short = was_short(node, process);
-        const struct memory_limit *limit = memory_limits_tightest(&node->limits, process);
+        const struct memory_limit *limit = memory_limits_tightest(&node->sample.limits, process);
         alloc_replace(&kills->ended_cgroup, limit ? limit->cgroup : NULL);
     }
 }
@@ -75,16 +67,16 @@ static void add_kill(struct oom_kills *kills, struct oom_kill *kill)
     if (kills->count < MAX_KILLS)
         *ARRAY_PUSH(kills->items, kills->count) = *kill;
     else
-        kill_clear(kill);
+        oom_kill_clear(kill);
     *kill = (struct oom_kill){ 0 };
     kills->unclaimed_until = 0;
 }
 
 static void read_counters(struct node *node, int64_t now)
 {
-    struct oom_kills *kills = &node->oom;
-    for (size_t i = 0; i < node->readings.count; i++) {
-        const struct reading *reading = &node->readings.items[i];
+    struct oom_kills *kills = &node->sample.oom;
+    for (size_t i = 0; i < node->sample.readings.count; i++) {
+        const struct reading *reading = &node->sample.readings.items[i];
         if (!(reading->value > 0) || strcmp(reading->name, "oom_kills") != 0)
             continue;
         if (!kills->unclaimed_until)
@@ -100,26 +92,26 @@ static void read_counters(struct node *node, int64_t now)
 /* In version 1, a cgroup does not count the kills in those below it. */
 static bool is_victim(const struct node *node)
 {
-    const struct oom_kills *kills = &node->oom;
+    const struct oom_kills *kills = &node->sample.oom;
     const char *own = kills->ended_cgroup;
     if (kills->counting_cgroup)
         return own ? cgroup_holds_any(own, (const char *const[]){ kills->counting_cgroup, NULL })
                    : kills->was_short;
     return kills->was_short &&
-           !(own && *own == ':' && readings_find(&node->readings, "oom_kills", own));
+           !(own && *own == ':' && readings_find(&node->sample.readings, "oom_kills", own));
 }
 
 /* It ended before it was seen, but the cgroup says whose it was. */
 static void add_unseen(struct node *node, const struct rank_rules *rules, int64_t now)
 {
-    struct oom_kills *kills = &node->oom;
-    for (size_t i = 0; kills->counting_cgroup && kills->unclaimed_until && i < node->rank_count;
+    struct oom_kills *kills = &node->sample.oom;
+    for (size_t i = 0; kills->counting_cgroup && kills->unclaimed_until && i < node->ranks.count;
          i++) {
-        const struct process *process = node->ranks[i].process;
+        const struct process *process = node->ranks.items[i].process;
         if (!cgroup_holds_any(kills->counting_cgroup, process->program->cgroups) ||
             is_of_other_job(rules, process))
             continue;
-        struct oom_kill kill = kill_of(node, &node->ranks[i], process, now - ENDING_MS);
+        struct oom_kill kill = kill_of(node, &node->ranks.items[i], process, now - ENDING_MS);
         kill.rank = -1;
         add_kill(kills, &kill);
     }
@@ -128,21 +120,10 @@ static void add_unseen(struct node *node, const struct rank_rules *rules, int64_
 
 void oom_kills_update(struct node *node, const struct rank_rules *rules, int64_t now)
 {
-    struct oom_kills *kills = &node->oom;
+    struct oom_kills *kills = &node->sample.oom;
     read_counters(node, now);
     if (kills->unclaimed_until && kills->ended.job && is_victim(node))
         add_kill(kills, &kills->ended);
     else if (kills->unclaimed_until && now > kills->unclaimed_until)
         add_unseen(node, rules, now);
-}
-
-void oom_kills_clear(struct oom_kills *kills)
-{
-    for (size_t i = 0; i < kills->count; i++)
-        kill_clear(&kills->items[i]);
-    kill_clear(&kills->ended);
-    free(kills->items);
-    free(kills->ended_cgroup);
-    free(kills->counting_cgroup);
-    *kills = (struct oom_kills){ 0 };
 }

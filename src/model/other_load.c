@@ -18,8 +18,8 @@ static bool is_younger_than_job(const struct session_info *info, const struct no
 {
     if (info->command.node)
         return !command_is_younger(info, node, process);
-    const long elapsed = session_info_elapsed(info, node->sampled);
-    return elapsed < 0 || (node->uptime - process->start) / TICKS_PER_SECOND <= elapsed + 1;
+    const long elapsed = session_info_elapsed(info, node->sample.time);
+    return elapsed < 0 || (node->sample.uptime - process->start) / TICKS_PER_SECOND <= elapsed + 1;
 }
 
 /* Where the job has a launcher, that starts its processes. */
@@ -27,11 +27,11 @@ bool other_work_may_be_of_job(const struct cluster *cluster, const struct node *
                               const struct process *process)
 {
     const struct session_info *info = cluster->info;
-    const char *user = cluster_user(cluster, node->uid);
+    const char *user = cluster_user(cluster, node->link.uid);
     if (!(info->batch_job || (info->command.node && !command_is_on(info, node))) ||
         !process_is_other_work(process) || process->is_of_job ||
-        (node->rank_count && !node->has_tasks) || !process->program->readable ||
-        process->program->uid != node->uid ||
+        (node->ranks.count && !node->ranks.are_tasks) || !process->program->readable ||
+        process->program->uid != node->link.uid ||
         (user && info->details.user && strcmp(user, info->details.user) != 0) ||
         strstr(process->program->cgroup, "/job") || !is_younger_than_job(info, node, process))
         return false;
@@ -66,15 +66,15 @@ static void add_process(struct other_load_map *others, const struct process *pro
 
 struct other_load_map other_load_on(const struct node *node)
 {
-    const int count = node->topo->pu_limit;
+    const int count = node->machine.topo->pu_limit;
     struct other_load_map others = { alloc_zeroed((size_t)count, sizeof *others.pus), count, 0 };
     for (int pu = 0; pu < count; pu++) {
-        const float busy = node_pu_busy(node, pu);
+        const float busy = sample_pu_busy(&node->sample, pu);
         others.unexplained += others.pus[pu].unexplained = isnan(busy) ? 0 : busy;
     }
-    for (size_t i = 0; i < node->process_count; i++)
-        add_process(&others, node->processes[i]);
-    others.unexplained -= isnan(node->probe_cost) ? 0 : node->probe_cost;
+    for (size_t i = 0; i < node->processes.count; i++)
+        add_process(&others, node->processes.items[i]);
+    others.unexplained -= isnan(node->sample.probe_cost) ? 0 : node->sample.probe_cost;
     return others;
 }
 

@@ -101,6 +101,7 @@ void process_set_threads(struct process *process, const struct strings *threads)
 void process_set_memory(struct process *process, const struct rows *memory)
 {
     struct process_details *details = process_own_details(process);
+    details->has_memory = true;
     details->memory = alloc_resize(details->memory, memory->count, sizeof *details->memory);
     details->memory_count = 0;
     for (const int64_t *row = memory->values; row < memory->values + 2 * memory->count; row += 2)

@@ -4,87 +4,88 @@
 
 #include <math.h>
 
-#include "model/masks.h"
+#include "machine/masks.h"
+#include "machine/system_info.h"
 #include "model/program.h"
 #include "model/shares.h"
 #include "model/stacks.h"
+#include "model/thresholds.h"
 #include "protocol/message.h"
 #include "ranktop/plugin.h"
+#include "util/saved.h"
 
 enum { TRAIL_LENGTH = 16 };
 enum { MAX_DEPTH = 64 }; /* of a tree of processes */
-/* In percent of the time. */
-enum {
-    IDLE_BELOW = 3,
-    MIN_WAIT = 10, /* a rank that waits less for a CPU is not held up */
-    BUSY_FROM = 50,
-};
-
 /* A large cluster has millions of threads and processes, so both are packed closely. */
 struct thread {
-    hwloc_const_bitmap_t mask; /* see masks.h */
-    int tid;
-    float run, wait; /* percent of the last interval spent running, and waiting to */
-    int16_t cpu;     /* where it last ran, or -1 */
-    bool stopped : 1;
-    bool moved : 1;    /* since the sample before */
-    bool was_busy : 1; /* in any interval so far */
-    bool seen : 1;     /* in a sample: from then on, one that leaves it out means that it slept */
-    bool has_wait : 1; /* the kernel measures waiting */
-    char name[16];
-};
-
-struct numa_share {
-    unsigned node; /* P# */
-    uint64_t bytes;
+    hwloc_const_bitmap_t mask SAVED; /* see masks.h */
+    int tid SAVED_IN(1, INT_MAX);
+    /* Percent of the last interval spent running, and waiting to. */
+    float run, wait SAVED_IN(0, 100);
+    int16_t cpu SAVED_IN(-1, MAX_PUS - 1); /* where it last ran, or -1 */
+    bool stopped : 1 SAVED;
+    bool moved : 1 SAVED;    /* since the sample before */
+    bool was_busy : 1 SAVED; /* in any interval so far */
+    bool seen : 1 SAVED; /* in a sample: from then on, one that leaves it out means that it slept */
+    bool has_wait : 1 SAVED; /* the kernel measures waiting */
+    char name[16] SAVED;
 };
 
 /* Of a whole rank, and kept with the process that stands for it, if the probe samples that. */
 struct rank_samples {
-    struct sample_counts last, recent;
-    int64_t asleep_ms; /* since its main thread last ran */
-    int64_t quiet_ms;  /* since it last ran its own code or did I/O */
+    struct sample_counts last, recent SAVED;
+    int64_t asleep_ms SAVED_IN(0, MOST_TIME); /* since its main thread last ran */
+    int64_t quiet_ms SAVED_IN(0, MOST_TIME);  /* since it last ran its own code or did I/O */
 };
 
 /* What most processes of a large job lack. */
 struct process_details {
-    struct numa_share *memory; /* NULL unless it was asked for */
+    bool has_memory SAVED; /* where the memory is has been asked for */
+    struct numa_share *memory SAVED_LIST(memory_count, MOST_ITEMS);
     size_t memory_count;
-    struct stacks stacks;
-    bool has_trail;              /* it has been on more than one PU */
-    int16_t trail[TRAIL_LENGTH]; /* a ring of last_cpu */
+    struct stacks stacks SAVED;
+    bool has_trail SAVED;                                  /* it has been on more than one PU */
+    int16_t trail[TRAIL_LENGTH] SAVED_IN(-1, MAX_PUS - 1); /* a ring of last_cpu */
 };
 
 struct process {
     struct ranktop_process facts; /* as plugins see it. It owns `variables` */
     const struct program *program;
-    struct thread *threads;          /* main first; none for a process that is only an ancestor */
-    struct process_details *details; /* or NULL; see process_details() */
-    struct rank_samples *sampled;    /* or NULL */
-    int64_t start;                   /* ticks after boot */
-    int64_t rss, peak;               /* bytes, or -1 */
+    /* Main first; none for a process that is only an ancestor. */
+    struct thread *threads SAVED_LIST(thread_count, MOST_ITEMS);
+    struct process_details *details SAVED;       /* or NULL; see process_details() */
+    struct rank_samples *sampled SAVED;          /* or NULL */
+    int64_t start;                               /* ticks after boot */
+    int64_t rss, peak SAVED_IN(-1, MOST_NUMBER); /* bytes, or -1 */
     /* Its children's ticks that were counted while they lived, and will come again when it has
      * waited for them. Once it is gone, its own too. */
-    int32_t counted_ticks;
-    float ran; /* sum of `run` so far */
-    int pid, parent;
-    int rank;         /* index of the node's rank that it works for, or -1 */
-    int named_number; /* its number as a rank of --process, or -1 */
+    int32_t counted_ticks SAVED_IN(0, INT32_MAX);
+    float ran SAVED_IN(0, MOST_REAL); /* sum of `run` so far */
+    int pid SAVED_IN(1, INT_MAX);
+    int parent;
+    int rank SAVED_IN(-1, INT_MAX);         /* index of the node's rank that it works for, or -1 */
+    int named_number SAVED_IN(-1, INT_MAX); /* its number as a rank of --process, or -1 */
     unsigned thread_count;
-    unsigned samples, moves; /* in how many it was seen, and on another PU than before */
-    float run, wait;         /* sums over the threads; `run` has `ended_threads` too */
-    float ended_threads, ended_children; /* what ran that is in no thread's figure */
-    float growth;                        /* of `rss` lately, in bytes a second */
-    float read, written;                 /* likewise */
-    int16_t last_cpu;                    /* of the first busy thread, else of the main one; or -1 */
+    /* In how many it was seen, and on another PU than before. */
+    unsigned samples, moves SAVED_IN(0, UINT_MAX);
+    /* Sums over the threads; `run` has `ended_threads` too. */
+    float run, wait SAVED_IN(0, MOST_PERCENT);
+    /* What ran that is in no thread's figure. */
+    float ended_threads, ended_children SAVED_IN(0, MOST_PERCENT);
+    float growth SAVED_IN(-MOST_REAL, MOST_REAL); /* of `rss` lately, in bytes a second */
+    float read, written SAVED_IN(0, MOST_REAL);   /* likewise */
+    /* Of the first busy thread, else of the main one; or -1. */
+    int16_t last_cpu SAVED_IN(-1, MAX_PUS - 1);
     uint16_t history_column; /* of its node's ranks, from 1; 0 unless it has been a rank */
     uint8_t descriptions;    /* counts the `process` messages about it, round and round */
-    bool launches : 1;       /* it has started ranks that are not its own */
-    bool is_new : 1;         /* there has been no sample since it was first described */
-    bool gone : 1;
-    bool is_of_job : 1;  /* it has been found to be of the batch job or command that is watched */
-    bool has_worked : 1; /* it, or children too brief to be seen, were busy in some interval */
-    bool is_blocked : 1; /* its main thread sleeps and cannot be interrupted */
+    bool launches : 1 SAVED; /* it has started ranks that are not its own */
+    bool is_new : 1 SAVED;   /* there has been no sample since it was first described */
+    bool gone : 1 SAVED;
+    bool is_of_job : 1 SAVED; /* it has been found to be of the batch job or command that is watched
+                               */
+    /* It, or children too brief to be seen, were busy in some interval. */
+    bool has_worked : 1 SAVED;
+    bool is_blocked : 1 SAVED; /* its main thread sleeps and cannot be interrupted */
 };
 
 /* Valid from ranks_update() until the node next changes. */

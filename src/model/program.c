@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/masks.h"
+#include "machine/masks.h"
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
 #include "util/hash.h"

@@ -3,7 +3,7 @@
 #ifndef RANKTOP_MODEL_PROGRAM_H
 #define RANKTOP_MODEL_PROGRAM_H
 
-#include "model/cpus.h"
+#include "machine/cpus.h"
 #include "protocol/message.h"
 
 enum { KERNEL_NAME_LENGTH = 15 }; /* to which the kernel cuts the name of a process */

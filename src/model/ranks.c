@@ -35,32 +35,13 @@ struct candidate {
     bool is_helper; /* of any launcher */
 };
 
-bool ranks_is_mpi_library(const struct registry *registry, const char *path)
-{
-    for (size_t i = 0; i < registry->count; i++) {
-        const struct ranktop_launcher *launcher = registry->plugins[i]->launcher;
-        for (const char *const *at = launcher ? launcher->libraries : NULL; at && *at; at++)
-            if (text_starts(basename(path), *at))
-                return true;
-    }
-    return false;
-}
-
-const char *ranks_mpi_library(const struct registry *registry, const struct process *process)
-{
-    const char *const *path = process->program->libraries;
-    while (*path && !ranks_is_mpi_library(registry, *path))
-        path++;
-    return *path;
-}
-
 /* A parent that would close a loop is left out, so that plugins can walk up safely. */
 static void link_parents(struct node *node)
 {
-    for (size_t i = 0; i < node->process_count; i++)
-        node->processes[i]->facts.parent = NULL;
-    for (size_t i = 0; i < node->process_count; i++) {
-        struct process *child = node->processes[i];
+    for (size_t i = 0; i < node->processes.count; i++)
+        node->processes.items[i]->facts.parent = NULL;
+    for (size_t i = 0; i < node->processes.count; i++) {
+        struct process *child = node->processes.items[i];
         const struct process *parent = node_process(node, child->parent), *above = parent;
         for (int depth = 0; above && above != child && depth < MAX_DEPTH; depth++)
             above = process_parent(above);
@@ -239,7 +220,7 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
         return;
     struct candidate *best = NULL;
     for (size_t i = 0; i < count; i++) {
-        group[i].process->rank = (int)node->rank_count;
+        group[i].process->rank = (int)node->ranks.count;
         if (count > 1 && group[i].is_helper)
             continue;
         if (!best || is_better(&group[i], best))
@@ -247,7 +228,7 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
     }
     best = best ? best : group;
     text_clean(best->id.job);
-    *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
+    *ARRAY_PUSH(node->ranks.items, node->ranks.count) = (struct rank){
         .process = best->process,
         .job = job_acquire(jobs, best->plugin, &best->id),
         .number = !best->plugin && best->process->named_number >= 0 ? best->process->named_number
@@ -259,14 +240,14 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
 
 static void find_ranks(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
-    struct candidate *candidates = alloc_zeroed(node->process_count, sizeof *candidates);
+    struct candidate *candidates = alloc_zeroed(node->processes.count, sizeof *candidates);
     size_t count = 0;
     node_clear_ranks(node);
     link_parents(node);
-    node->has_tasks = false;
-    for (size_t i = 0; i < node->process_count; i++) {
-        node->processes[i]->launches = node->processes[i]->is_new = false;
-        if (find_candidate(rules, node->processes[i], &candidates[count]))
+    node->ranks.are_tasks = false;
+    for (size_t i = 0; i < node->processes.count; i++) {
+        node->processes.items[i]->launches = node->processes.items[i]->is_new = false;
+        if (find_candidate(rules, node->processes.items[i], &candidates[count]))
             count++;
     }
     for (size_t i = 0; i < count; i++) {
@@ -290,15 +271,15 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
     free(candidates);
     tasks_add(node, rules, jobs);
     node_list_jobs(node);
-    node->batch = batch_presence_on(node, rules->registry, rules->info);
+    node->ranks.batch = batch_presence_on(node, rules->registry, rules->info);
 }
 
 /* MPI libraries keep idle threads with wide masks, so only busy ones count. */
 static void find_cpus(const struct node *node, struct rank *rank)
 {
     const struct process *process = rank->process;
-    if (process->thread_count == 1 && node->topo &&
-        hwloc_bitmap_isincluded(process->threads->mask, node->topo->pus)) {
+    if (process->thread_count == 1 && node->machine.topo &&
+        hwloc_bitmap_isincluded(process->threads->mask, node->machine.topo->pus)) {
         mask_replace(&rank->cpus, process->threads->mask);
         return;
     }
@@ -306,19 +287,20 @@ static void find_cpus(const struct node *node, struct rank *rank)
     for (size_t i = 0; i < process->thread_count; i++)
         if (i == 0 || process->threads[i].was_busy)
             hwloc_bitmap_or(cpus, cpus, process->threads[i].mask);
-    if (node->topo)
-        hwloc_bitmap_and(cpus, cpus, node->topo->pus);
+    if (node->machine.topo)
+        hwloc_bitmap_and(cpus, cpus, node->machine.topo->pus);
     mask_replace(&rank->cpus, cpus);
 }
 
 /* Of all that placements are made from. The numbers for --process are given later. */
 static uint64_t hash_ranks(const struct node *node)
 {
-    uint64_t hash = hash_add(hash_add(node->rank_count, node->batch.has_processes),
-                             node->batch.command_launchers);
-    hash = hash_add(hash_add(hash, node->batch.spare_launchers), node->batch.other_spare_launchers);
-    for (size_t i = 0; i < node->rank_count; i++) {
-        const struct rank *rank = &node->ranks[i];
+    uint64_t hash = hash_add(hash_add(node->ranks.count, node->ranks.batch.has_processes),
+                             node->ranks.batch.command_launchers);
+    hash = hash_add(hash_add(hash, node->ranks.batch.spare_launchers),
+                    node->ranks.batch.other_spare_launchers);
+    for (size_t i = 0; i < node->ranks.count; i++) {
+        const struct rank *rank = &node->ranks.items[i];
         const uint64_t parts[] = { (uintptr_t)rank->job,
                                    (uint64_t)rank->process->pid,
                                    (uint64_t)rank->process->start,
@@ -333,24 +315,28 @@ static uint64_t hash_ranks(const struct node *node)
     return hash;
 }
 
-static void count_busy_threads(struct node *node, struct rank *rank, const struct process *process)
+/* Returns a hash of the busy threads and their masks, but for a lone main thread. */
+static uint64_t count_busy_threads(struct rank *rank, const struct process *process)
 {
     /* Where workers take turns, it is no change which of them is busy. */
     const uint64_t owner = hash_add((uint64_t)rank->process->pid << 1, process == rank->process);
+    uint64_t hash = 0;
     for (size_t t = 0; t < process->thread_count; t++) {
         if (!thread_is_busy(&process->threads[t]))
             continue;
         if (rank->busy_threads++ || t || process != rank->process || rank->job->is_tasks)
-            node->thread_hash += cpus_hash(owner, process->threads[t].mask);
+            hash += cpus_hash(owner, process->threads[t].mask);
     }
+    return hash;
 }
 
 /* Without an MPI library, it depends on their load which process stands for a rank. */
 static bool is_any_overtaken(const struct node *node)
 {
-    for (size_t i = 0; node->process_count > node->rank_count && i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
-        const struct rank *rank = process->rank < 0 ? NULL : &node->ranks[process->rank];
+    for (size_t i = 0; node->processes.count > node->ranks.count && i < node->processes.count;
+         i++) {
+        const struct process *process = node->processes.items[i];
+        const struct rank *rank = process->rank < 0 ? NULL : &node->ranks.items[process->rank];
         if (rank && !rank->has_runtime && process->ran > rank->process->ran &&
             !process->program->is_shell &&
             process->program->forked == rank->process->program->forked)
@@ -361,15 +347,15 @@ static bool is_any_overtaken(const struct node *node)
 
 void ranks_update(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
-    const bool found = node->processes_changed || is_any_overtaken(node);
+    const bool found = node->processes.has_changed || is_any_overtaken(node);
     if (found)
         find_ranks(node, rules, jobs);
-    bool changed = found || node->masks_changed;
-    node->thread_hash = 0;
-    for (size_t i = 0; i < node->rank_count; i++) {
-        struct rank *rank = &node->ranks[i];
+    bool changed = found || node->processes.masks_changed;
+    uint64_t thread_hash = 0;
+    for (size_t i = 0; i < node->ranks.count; i++) {
+        struct rank *rank = &node->ranks.items[i];
         const struct process *process = rank->process;
-        if (found || node->masks_changed)
+        if (found || node->processes.masks_changed)
             find_cpus(node, rank);
 
         const bool stopped = process->thread_count && process->threads[0].stopped;
@@ -379,22 +365,23 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
         rank->stopped = stopped;
         rank->run = rank->wait = rank->read = rank->written = NAN;
     }
-    for (size_t i = 0; i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
+    for (size_t i = 0; i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
         if (process->rank >= 0) {
-            struct rank *rank = &node->ranks[process->rank];
+            struct rank *rank = &node->ranks.items[process->rank];
             rank->run = add_known(rank->run, process->run);
             if (process->ended_children > 0)
                 rank->run = add_known(rank->run, process->ended_children);
             rank->wait = add_known(rank->wait, process->wait);
             rank->read = add_known(rank->read, process->read);
             rank->written = add_known(rank->written, process->written);
-            count_busy_threads(node, rank, process);
+            thread_hash += count_busy_threads(rank, process);
         }
     }
-    const uint64_t hash = changed ? hash_ranks(node) : node->rank_hash;
-    if (hash != node->rank_hash)
-        node->binding_generation++;
-    node->rank_hash = hash;
-    node->processes_changed = node->masks_changed = false;
+    const uint64_t hash = changed ? hash_ranks(node) : node->ranks.rank_hash;
+    if (hash != node->ranks.rank_hash || thread_hash != node->ranks.thread_hash)
+        node->ranks.version++;
+    node->ranks.rank_hash = hash;
+    node->ranks.thread_hash = thread_hash;
+    node->processes.has_changed = node->processes.masks_changed = false;
 }

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "model/process.h"
+#include "model/thresholds.h"
+#include "protocol/message.h"
 
 enum { MEMORY_MS = 15000, MIN_SAMPLES = 20, MAX_IMBALANCE_ERROR = 10 };
 /* A rank that polls in the kernel gives few samples, but over some time they are enough. */

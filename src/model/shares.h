@@ -6,15 +6,16 @@
 #include <stdint.h>
 
 #include "protocol/constants.h"
+#include "util/saved.h"
 #include "util/text.h"
 
 /* Sums over some intervals. Zeroed is none. */
 struct sample_counts {
-    float samples[CALLER_KINDS];
-    float in_system[CALLER_KINDS]; /* of those: in system code */
-    float user_ms, system_ms;      /* of the threads that were sampled */
-    float other_ms;                /* CPU time that was not sampled */
-    float ms;                      /* of the clock */
+    float samples[CALLER_KINDS] SAVED_IN(0, MOST_REAL);
+    float in_system[CALLER_KINDS] SAVED_IN(0, MOST_REAL); /* of those: in system code */
+    float user_ms, system_ms SAVED_IN(0, MOST_REAL);      /* of the threads that were sampled */
+    float other_ms SAVED_IN(0, MOST_REAL);                /* CPU time that was not sampled */
+    float ms SAVED_IN(0, MOST_REAL);                      /* of the clock */
 };
 
 /* NAN where there are too few samples. */

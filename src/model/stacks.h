@@ -3,24 +3,25 @@
 #define RANKTOP_MODEL_STACKS_H
 
 #include "protocol/message.h"
+#include "util/saved.h"
 #include "util/text.h"
 
 enum { MAX_STACKS = 64 }; /* of one process */
 
 struct stack {
-    char *frames;      /* outermost first, each followed by a newline */
-    char *call, *file; /* that it sleeps in, and on; or empty */
-    char *place;       /* "solver.c:12", or empty */
-    double ms;
-    int64_t seen; /* on the clock of its list */
+    char *frames SAVED_BY(archive_lines); /* outermost first, each followed by a newline */
+    char *call, *file SAVED_BY(archive_known_text); /* that it sleeps in, and on; or empty */
+    char *place SAVED_BY(archive_known_text);       /* "solver.c:12", or empty */
+    double ms SAVED_IN(0, MOST_REAL);
+    int64_t seen SAVED_IN(0, MOST_TIME); /* on the clock of its list */
 };
 
 /* Its clock runs only while stacks come. Zeroed is empty. */
 struct stacks {
-    struct stack *items;
+    struct stack *items SAVED_LIST(count, MAX_STACKS);
     size_t count;
-    int64_t clock;
-    int64_t last_progress; /* on that clock */
+    int64_t clock SAVED_IN(0, MOST_TIME);
+    int64_t last_progress SAVED_IN(0, MOST_TIME); /* on that clock */
 };
 
 /* For how long a job must get nowhere before it is said to hang: 30 s, but less in tests. */

@@ -3,7 +3,6 @@
 
 #include "model/batch.h"
 #include "model/command.h"
-#include "model/ranks.h"
 #include "util/alloc.h"
 
 /* Whether the process runs beside the command of `run`, on its node. Only a launcher of the command
@@ -55,8 +54,8 @@ static bool starts_ranks(const struct registry *registry, const struct process *
 /* Whether the job has ranks here, or something that will start them. */
 static bool is_launched(const struct node *node, const struct rank_rules *rules)
 {
-    for (size_t i = 0; i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
+    for (size_t i = 0; i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
         if (process->is_of_job && (process->rank >= 0 || starts_ranks(rules->registry, process)) &&
             (!command_is_on(rules->info, node) || command_owns(rules->info, node, process)))
             return true;
@@ -67,15 +66,15 @@ static bool is_launched(const struct node *node, const struct rank_rules *rules)
 static size_t add_each(struct node *node, const struct rank_rules *rules, struct job_table *jobs,
                        bool must_work)
 {
-    const size_t before = node->rank_count;
-    for (size_t i = 0; i < node->process_count; i++) {
-        struct process *process = node->processes[i];
+    const size_t before = node->ranks.count;
+    for (size_t i = 0; i < node->processes.count; i++) {
+        struct process *process = node->processes.items[i];
         if (!process->is_of_job || process->rank >= 0 ||
             batch_is_launcher(rules->registry, process) ||
             (must_work ? !process->has_worked : process->program->is_shell))
             continue;
-        process->rank = (int)node->rank_count;
-        *ARRAY_PUSH(node->ranks, node->rank_count) = (struct rank){
+        process->rank = (int)node->ranks.count;
+        *ARRAY_PUSH(node->ranks.items, node->ranks.count) = (struct rank){
             .process = process,
             .job =
                 job_acquire_tasks(jobs, rules->info->batch_job ? rules->info->batch_job : "local"),
@@ -84,7 +83,7 @@ static size_t add_each(struct node *node, const struct rank_rules *rules, struct
             .has_runtime = true,
         };
     }
-    return node->rank_count - before;
+    return node->ranks.count - before;
 }
 
 /* Idle processes, such as a pool's parent or `tee`, count only until some process has worked. */
@@ -94,8 +93,8 @@ void tasks_add(struct node *node, const struct rank_rules *rules, struct job_tab
         return;
     const bool is_launching = batch_command_launchers(node, rules->registry, rules->info);
     bool any = false;
-    for (size_t i = 0; i < node->process_count; i++) {
-        struct process *process = node->processes[i];
+    for (size_t i = 0; i < node->processes.count; i++) {
+        struct process *process = node->processes.items[i];
         process->is_of_job = process->thread_count &&
                              !is_beside_command(node, rules, is_launching, process) &&
                              is_of_job(node, rules, process);
@@ -103,7 +102,7 @@ void tasks_add(struct node *node, const struct rank_rules *rules, struct job_tab
     }
     if (!any || is_launched(node, rules))
         return;
-    node->has_tasks = true;
+    node->ranks.are_tasks = true;
     if (!add_each(node, rules, jobs, true))
         add_each(node, rules, jobs, false);
 }

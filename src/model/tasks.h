@@ -3,7 +3,8 @@
 #ifndef RANKTOP_MODEL_TASKS_H
 #define RANKTOP_MODEL_TASKS_H
 
-#include "model/ranks.h"
+#include "model/node.h"
+#include "model/rank_rules.h"
 
 /* Add them to the node's ranks, which must be up to date. */
 void tasks_add(struct node *node, const struct rank_rules *rules, struct job_table *jobs);

@@ -4,20 +4,24 @@
 
 #include <stdint.h>
 
+#include "util/saved.h"
+
 enum { TREND_POINTS = 16 };
 
+struct trend_point {
+    int64_t ms SAVED_IN(0, MOST_TIME);
+    double value SAVED_IN(0, MOST_REAL);
+};
+
 struct trend_points {
-    struct trend_point {
-        int64_t ms;
-        double value;
-    } items[TREND_POINTS];
-    int count;
+    struct trend_point items[TREND_POINTS] SAVED;
+    int count SAVED_IN(0, TREND_POINTS);
 };
 
 /* Zeroed is empty. */
 struct trend {
-    struct trend_points recent, all;
-    int64_t spacing_ms; /* of `all` */
+    struct trend_points recent, all SAVED;
+    int64_t spacing_ms SAVED_IN(-MOST_TIME, MOST_TIME); /* of `all` */
 };
 
 struct growth {

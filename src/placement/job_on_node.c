@@ -32,7 +32,7 @@ bool job_on_node_may_be_shared(const struct job_on_node *job)
 {
     const struct rank *rank = job->ranks;
     const struct session_info *info = job->cluster->info;
-    const struct topo *topo = job->node->topo;
+    const struct topo *topo = job->node->machine.topo;
     const struct batch_id id =
         batch_id_of(job->cluster->rules.registry, info->scheduler, rank->process);
     if (!*id.text && !info->scheduler)
@@ -56,7 +56,7 @@ void job_on_node_free_cores(const struct job_on_node *job, hwloc_bitmap_t cores)
     for (size_t i = 0; i < demands.count; i++)
         hwloc_bitmap_or(used, used, demands.items[i].cpus);
     demands_clear(&demands);
-    topo_cores_of(node->topo, open, cores);
-    topo_cores_of(node->topo, used, used_cores);
+    topo_cores_of(node->machine.topo, open, cores);
+    topo_cores_of(node->machine.topo, used, used_cores);
     hwloc_bitmap_andnot(cores, cores, used_cores);
 }

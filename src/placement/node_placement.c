@@ -27,8 +27,8 @@ const char *binding_name(enum binding binding)
 const struct rank *node_placement_ranks(const struct node *node,
                                         const struct node_placement *placement)
 {
-    assert(node->binding_generation == placement->generation);
-    return &node->ranks[placement->first];
+    assert(node->ranks.version == placement->ranks_version);
+    return &node->ranks.items[placement->first];
 }
 
 struct domain_use {
@@ -172,9 +172,9 @@ void node_placement_open_cpus(const struct node *node, const struct node_placeme
     hwloc_bitmap_zero(open);
     for (size_t i = placement->first; i < placement->first + placement->count; i++)
         hwloc_bitmap_or(open, open,
-                        rank_cpuset(&node->ranks[i]) ? rank_cpuset(&node->ranks[i])
-                                                     : node->topo->pus);
-    hwloc_bitmap_and(open, open, node->topo->pus);
+                        rank_cpuset(&node->ranks.items[i]) ? rank_cpuset(&node->ranks.items[i])
+                                                           : node->machine.topo->pus);
+    hwloc_bitmap_and(open, open, node->machine.topo->pus);
 }
 
 static void judge_policies(const struct placement_input *input, struct node_placement *placement)
@@ -203,28 +203,28 @@ struct node_placement node_placement_of(const struct node *node, const struct no
                                         own->job->index,
                                         first,
                                         own->count,
-                                        node->binding_generation,
+                                        node->ranks.version,
                                         own->size,
-                                        node->ranks[first].process->program->libraries_hash,
+                                        node->ranks.items[first].process->program->libraries_hash,
                                         .level = LEVEL_NONE,
                                         .fills_open_cpus = true };
     LOCAL_BITMAP(open);
     LOCAL_BITMAP(shared);
     LOCAL_BITMAP(scratch);
-    const struct placement_input input = { node->topo,
-                                           &node->ranks[first],
+    const struct placement_input input = { node->machine.topo,
+                                           &node->ranks.items[first],
                                            placement.count,
                                            open,
-                                           alloc_zeroed((size_t)node->topo->core_count,
+                                           alloc_zeroed((size_t)node->machine.topo->core_count,
                                                         sizeof(bool)),
                                            shared,
                                            scratch };
     ranks_shared_pus(input.ranks, input.count, shared);
     node_placement_open_cpus(node, &placement, input.open);
-    const bool is_all_open = hwloc_bitmap_isequal(open, node->topo->pus);
-    for (int core = 0; core < node->topo->core_count; core++)
+    const bool is_all_open = hwloc_bitmap_isequal(open, node->machine.topo->pus);
+    for (int core = 0; core < node->machine.topo->core_count; core++)
         input.is_open_core[core] =
-            is_all_open || hwloc_bitmap_intersects(open, node->topo->cores[core]->cpuset);
+            is_all_open || hwloc_bitmap_intersects(open, node->machine.topo->cores[core]->cpuset);
     for (const struct rank *rank = input.ranks; rank < input.ranks + input.count; rank++) {
         topo_cores_of(input.topo, rank->cpus, input.scratch);
         const int cores = hwloc_bitmap_weight(input.scratch);
@@ -251,10 +251,10 @@ bool node_placement_starts(const struct node *node, const struct node_placement 
     bool same = placement->count <= reference->count;
     for (size_t i = 0; same && i < placement->count; i++) {
         const int domain =
-            topo_domain_of(node->topo, level, node->ranks[placement->first + i].cpus);
+            topo_domain_of(node->machine.topo, level, node->ranks.items[placement->first + i].cpus);
         same = domain >= 0 &&
-               domain == topo_domain_of(reference_node->topo, level,
-                                        reference_node->ranks[reference->first + i].cpus);
+               domain == topo_domain_of(reference_node->machine.topo, level,
+                                        reference_node->ranks.items[reference->first + i].cpus);
     }
     return same;
 }

@@ -39,7 +39,7 @@ struct node_placement {
     const struct job *job;
     size_t job_index;        /* see struct placement */
     size_t first, count;     /* of the node's ranks */
-    unsigned generation;     /* the node's binding_generation, for which `first` holds */
+    unsigned ranks_version;  /* of the node, for which `first` holds */
     long size;               /* see struct node_job */
     uint64_t libraries_hash; /* of the first rank's program */
     bool libraries_differ;   /* among the ranks */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "model/cpus.h"
+#include "machine/cpus.h"
 
 /* More tasks are confined to these places than there are places. The tasks' masks hang together:
  * two groups have no place in common. */

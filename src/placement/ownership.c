@@ -29,10 +29,10 @@ static struct evidence gather(const struct placement *jobs, size_t count,
             evidence.sees_all = false;
         if (!node_has_data(node) || node->same_as)
             continue;
-        if (node->batch.has_processes)
+        if (node->ranks.batch.has_processes)
             evidence.nodes.has_processes = true;
-        evidence.nodes.spare_launchers += node->batch.spare_launchers;
-        evidence.nodes.other_spare_launchers += node->batch.other_spare_launchers;
+        evidence.nodes.spare_launchers += node->ranks.batch.spare_launchers;
+        evidence.nodes.other_spare_launchers += node->ranks.batch.other_spare_launchers;
     }
     for (size_t j = 0; j < count; j++) {
         if (jobs[j].job->is_tasks)
@@ -111,7 +111,7 @@ static void judge_by_command(struct placement *jobs, size_t count, const struct 
     for (size_t i = 0; !home && i < cluster->count; i++)
         if (command_is_on(info, &cluster->nodes[i]) && node_has_data(&cluster->nodes[i]))
             home = &cluster->nodes[i];
-    long spare = home ? (long)home->batch.command_launchers : 0, untied = 0;
+    long spare = home ? (long)home->ranks.batch.command_launchers : 0, untied = 0;
     for (struct placement *job = jobs; job < jobs + count; job++) {
         if (!job->job->plugin)
             continue;

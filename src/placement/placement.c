@@ -43,7 +43,7 @@ static bool *find_unchanged(const struct placement *placement, const struct plac
          before && now < placement->share_count && then < before->share_count;) {
         const struct node_share *a = &placement->shares[now], *b = &before->shares[then];
         if (a->node == b->node)
-            is_same[a->node] = a->placement.generation == b->placement.generation;
+            is_same[a->node] = a->placement.ranks_version == b->placement.ranks_version;
         now += a->node <= b->node;
         then += b->node <= a->node;
     }
@@ -189,7 +189,7 @@ static policy_set fits_at(const struct node *node, const struct node_placement *
 {
     if (level == LEVEL_NONE || on_node->policies == 1 << POLICY_UNBOUND)
         return on_node->policies;
-    return node->topo->levels[level].is_significant ? on_node->fits[level] : BOUND_POLICIES;
+    return node->machine.topo->levels[level].is_significant ? on_node->fits[level] : BOUND_POLICIES;
 }
 
 static bool agrees(const struct placement *placement, const struct cluster *cluster,
@@ -237,7 +237,8 @@ static struct label policy_words(policy_set policies, enum level level,
     if (level == LEVEL_NONE)
         return text_label("scatter or bunch (no difference here)");
     if (first == POLICY_SCATTER &&
-        share->placement.count <= (size_t)cluster->nodes[share->node].topo->levels[level].count)
+        share->placement.count <=
+            (size_t)cluster->nodes[share->node].machine.topo->levels[level].count)
         return text_label("one %s per %s", noun, level_names[level].noun);
     return text_label("%s over %ss (%s %s)", policy_names[first], level_names[level].noun,
                       first == POLICY_BUNCH ? "all full, so also" : "and also",
@@ -371,7 +372,7 @@ const struct rank *placement_rank(const struct cluster *cluster, struct rank_ref
 bool placement_is_watched(const struct placement *placement, const struct cluster *cluster)
 {
     for (size_t i = 0; !placement->is_other && i < placement->share_count; i++)
-        if (cluster->nodes[placement->shares[i].node].state == NODE_UP)
+        if (cluster->nodes[placement->shares[i].node].link.state == NODE_UP)
             return true;
     return false;
 }
@@ -381,7 +382,7 @@ enum expectation_result placement_meets(const struct placement *placement,
                                         struct index_list *differing)
 {
     const struct node_share *reference = &placement->shares[placement->reference];
-    const struct topo *topo = cluster->nodes[reference->node].topo;
+    const struct topo *topo = cluster->nodes[reference->node].machine.topo;
     const bool at_level =
         expected.level != LEVEL_NONE && placement->policies != 1 << POLICY_UNBOUND &&
         !(placement->level == LEVEL_NONE && placement->policies == BOUND_POLICIES);
@@ -404,7 +405,7 @@ struct job_shares placement_job_shares(const struct placement *placement,
     for (size_t s = 0; s < placement->share_count; s++) {
         const struct node_share *share = &placement->shares[s];
         const struct rank *ranks = placement_ranks(cluster, share);
-        if (cluster->nodes[share->node].state != NODE_UP)
+        if (cluster->nodes[share->node].link.state != NODE_UP)
             job.lacks_some = true;
         else
             for (size_t i = 0; i < share->placement.count; i++)

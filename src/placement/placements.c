@@ -49,27 +49,21 @@ static bool counts(const struct node *node)
     return node_has_data(node) && !node->same_as;
 }
 
-static uint64_t hash_input(const struct node *node)
-{
-    return hash_add(hash_add(hash_add(1, node->binding_generation), counts(node)),
-                    node->thread_hash);
-}
-
 /* Returns whether they have changed. If so, it marks the jobs that were or are there. */
 static bool update_node(struct node_placements *placements, const struct node *node,
                         bool *is_changed_job)
 {
-    const uint64_t hash = hash_input(node);
-    if (hash == placements->input_hash)
+    const size_t count = counts(node) ? node->ranks.job_count : 0;
+    if (!version_is_new(&placements->ranks_version, node->ranks.version) &&
+        count == placements->count)
         return false;
     for (size_t j = 0; j < placements->count; j++)
         is_changed_job[placements->jobs[j].job_index] = true;
-    placements->input_hash = hash;
     placements->version++;
-    placements->count = counts(node) ? node->job_count : 0;
+    placements->count = count;
     placements->jobs = alloc_resize(placements->jobs, placements->count, sizeof *placements->jobs);
     for (size_t j = 0; j < placements->count; j++) {
-        placements->jobs[j] = node_placement_of(node, &node->jobs[j]);
+        placements->jobs[j] = node_placement_of(node, &node->ranks.jobs[j]);
         is_changed_job[placements->jobs[j].job_index] = true;
     }
     return true;
@@ -132,8 +126,7 @@ struct placements placements_next(const struct placements *old, const struct clu
 {
     struct placements next = *old;
     bool *is_changed_job = alloc_zeroed(cluster->jobs.count, sizeof *is_changed_job);
-    bool changed = old->generation != cluster->generation;
-    next.generation = cluster->generation;
+    bool changed = version_is_new(&next.cluster_version, cluster->version);
     for (size_t i = 0; i < cluster->count; i++)
         if (update_node(&next.nodes[i], &cluster->nodes[i], is_changed_job))
             changed = true;

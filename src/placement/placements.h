@@ -8,8 +8,8 @@
 struct node_placements {
     struct node_placement *jobs; /* one for each job on the node */
     size_t count;
-    uint64_t input_hash; /* of what they were made from */
-    unsigned version;    /* counts their changes */
+    unsigned ranks_version; /* that they were made from */
+    unsigned version;       /* counts their changes */
 };
 
 /* Its job pointers outlast the end of one more interval; the model's ranks may change sooner. */
@@ -22,8 +22,8 @@ struct placements {
 
     struct placement **by_job; /* by the job's index in the model */
     size_t by_job_count;
-    unsigned generation;  /* the cluster's, at the last update */
-    uint64_t others_hash; /* of the launches that were judged to be of another batch job */
+    unsigned cluster_version; /* at the last update */
+    uint64_t others_hash;     /* of the launches that were judged to be of another batch job */
 };
 
 struct placements placements_create(const struct cluster *cluster);

@@ -43,20 +43,21 @@ static void restart_job(struct predicted *predicted, const struct job_on_node *j
 {
     struct node *node = &predicted->node;
     *node = *job->node;
-    node->ranks = memcpy(alloc_zeroed(node->rank_count, sizeof *node->ranks), job->node->ranks,
-                         node->rank_count * sizeof *node->ranks);
-    node->processes = NULL;
-    node->process_count = 0;
-    for (size_t i = 0; i < job->node->process_count; i++) {
-        struct process *process = job->node->processes[i];
-        if (process->rank >= 0 && node->ranks[process->rank].job != job->job)
-            *ARRAY_PUSH(node->processes, node->process_count) = process;
+    node->ranks.items =
+        memcpy(alloc_zeroed(node->ranks.count, sizeof *node->ranks.items), job->node->ranks.items,
+               node->ranks.count * sizeof *node->ranks.items);
+    node->processes.items = NULL;
+    node->processes.count = 0;
+    for (size_t i = 0; i < job->node->processes.count; i++) {
+        struct process *process = job->node->processes.items[i];
+        if (process->rank >= 0 && node->ranks.items[process->rank].job != job->job)
+            *ARRAY_PUSH(node->processes.items, node->processes.count) = process;
     }
     predicted->processes = alloc_zeroed(job->count, sizeof *predicted->processes);
     for (size_t i = 0; i < job->count; i++) {
-        restart_rank(node->topo, &node->ranks[job->placement->first + i], &predicted->processes[i],
-                     input->masks[i], input);
-        *ARRAY_PUSH(node->processes, node->process_count) = &predicted->processes[i];
+        restart_rank(node->machine.topo, &node->ranks.items[job->placement->first + i],
+                     &predicted->processes[i], input->masks[i], input);
+        *ARRAY_PUSH(node->processes.items, node->processes.count) = &predicted->processes[i];
     }
 }
 
@@ -73,11 +74,11 @@ struct predicted *predicted_create(const struct job_on_node *job, struct predict
                                            .count = 1 };
     struct node_placements *on_node = &predicted->on_node;
     size_t own = 0;
-    for (size_t j = 0; j < job->node->job_count; j++) {
-        if (job->node->jobs[j].job == job->job)
+    for (size_t j = 0; j < job->node->ranks.job_count; j++) {
+        if (job->node->ranks.jobs[j].job == job->job)
             own = j;
         *ARRAY_PUSH(on_node->jobs, on_node->count) =
-            node_placement_of(&predicted->node, &job->node->jobs[j]);
+            node_placement_of(&predicted->node, &job->node->ranks.jobs[j]);
     }
     predicted->job = job_on_node_of(&predicted->cluster, &predicted->node, &on_node->jobs[own]);
     return predicted;
@@ -94,7 +95,7 @@ void predicted_destroy(struct predicted *predicted)
     }
     free(predicted->processes);
     free(predicted->on_node.jobs);
-    free(predicted->node.processes);
-    free(predicted->node.ranks);
+    free(predicted->node.processes.items);
+    free(predicted->node.ranks.items);
     free(predicted);
 }

@@ -58,7 +58,7 @@ bool threading_given_cpus(const struct job_on_node *job, const struct demands *d
                           const struct rank *rank, hwloc_bitmap_t given)
 {
     const struct ranktop_launcher *launcher = launcher_of(rank);
-    const size_t index = (size_t)(rank - job->node->ranks);
+    const size_t index = (size_t)(rank - job->node->ranks.items);
     LOCAL_BITMAP(busy);
     char list[1024] = "";
     hwloc_bitmap_copy(busy, rank->cpus);
@@ -75,7 +75,7 @@ bool threading_given_cpus(const struct job_on_node *job, const struct demands *d
     for (const struct process *at = rank->process; at && at->rank == (int)index;
          at = process_parent(at))
         add_masks(at, given);
-    hwloc_bitmap_and(given, given, job->node->topo->pus);
+    hwloc_bitmap_and(given, given, job->node->machine.topo->pus);
     if (rank_cpuset(rank))
         hwloc_bitmap_and(given, given, rank_cpuset(rank));
     return is_told || !hwloc_bitmap_isincluded(given, busy);
@@ -84,7 +84,7 @@ bool threading_given_cpus(const struct job_on_node *job, const struct demands *d
 static enum pinning pinning_of(const struct job_on_node *job, const struct demands *demands,
                                const struct rank *rank)
 {
-    const size_t index = (size_t)(rank - job->node->ranks);
+    const size_t index = (size_t)(rank - job->node->ranks.items);
     const enum pinning by_variables = pinning_by_variables(rank->process);
     /* Nothing reads them in a program without threads. */
     if (by_variables != PINNING_NONE &&
@@ -141,7 +141,7 @@ static int possible_threads_of(const struct job_on_node *job, const struct rank 
     const struct process *process = rank->process;
     LOCAL_BITMAP(cores);
     long most = 1;
-    topo_cores_of(job->node->topo, rank->cpus, cores);
+    topo_cores_of(job->node->machine.topo, rank->cpus, cores);
     for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
         long count = count_set_by(process, runtime);
         if (!count && runtime != RUNTIME_JULIA)
@@ -171,7 +171,7 @@ struct threading threading_of(const struct job_on_node *job, const struct demand
 {
     struct threading all = { 0 };
     for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
-        const size_t *first = &demands->first[rank - job->node->ranks];
+        const size_t *first = &demands->first[rank - job->node->ranks.items];
         struct threading own = { threads_of(rank), possible_threads_of(job, rank), .example = rank,
                                  .pinning = pinning_of(job, demands, rank) };
         own.has_workers = first[1] > first[0] &&

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "transport/event.h"
+#include "protocol/event.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

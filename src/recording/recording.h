@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 #include "hosts/session_info.h"
+#include "protocol/event.h"
 #include "recording/mark.h"
-#include "transport/event.h"
 
 enum { RECORDING_FORMAT = 2 };
 /* Kinds of lines that are no events. */

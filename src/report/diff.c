@@ -1,7 +1,7 @@
 /* Two runs side by side. Of a run with several jobs, the one with most CPU time is compared. */
 #include "report/diff.h"
 
-#include "model/figures.h"
+#include "figures/figures.h"
 #include "report/document.h"
 #include "report/summary_json.h"
 #include "util/alloc.h"
@@ -62,12 +62,12 @@ static struct cell distinct(const char **texts, size_t count)
 
 static const char *model_of(const struct node *node)
 {
-    return node->topo ? node->topo->cpu->model : NULL;
+    return node->machine.topo ? node->machine.topo->cpu->model : NULL;
 }
 
 static const char *kernel_of(const struct node *node)
 {
-    return node->system.kernel;
+    return node->machine.system.kernel;
 }
 
 static struct cell of_nodes(const struct cluster *cluster, const char *(*get)(const struct node *))

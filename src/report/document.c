@@ -3,10 +3,11 @@
 
 #include <stdlib.h>
 
+#include "checks/table.h"
 #include "model/activity.h"
 #include "model/other_load.h"
-#include "placement/job_memory.h"
 #include "placement/threading.h"
+#include "summary/job_memory.h"
 #include "util/alloc.h"
 
 json_t *document_figure(enum figure_unit unit, double value)
@@ -68,8 +69,8 @@ static json_t *arch_of(const struct node *node)
 {
     if (!node_has_data(node))
         return json_null();
-    const struct cpuinfo *cpu = node->topo->cpu;
-    const struct system_info *system = &node->system;
+    const struct cpuinfo *cpu = node->machine.topo->cpu;
+    const struct system_info *system = &node->machine.system;
     json_t *flags = cpu->flag_count ? json_array() : json_null();
     for (size_t i = 0; i < cpu->flag_count; i++)
         json_array_append_new(flags, document_text(cpu->flags[i]));
@@ -84,10 +85,10 @@ static json_t *arch_of(const struct node *node)
 static json_t *pus_of(const struct node *node)
 {
     json_t *pus = json_array();
-    EACH_BIT (os, node->topo->pus) {
-        const int core = topo_core_of(node->topo, os);
+    EACH_BIT (os, node->machine.topo->pus) {
+        const int core = topo_core_of(node->machine.topo, os);
         json_t *pu = json_pack("{si si so}", "os", os, "core", core, "package",
-                               known(node->topo->levels[LEVEL_SOCKET].of_core[core]));
+                               known(node->machine.topo->levels[LEVEL_SOCKET].of_core[core]));
         json_array_append_new(
             pus, with_figures(pu, OF_PU, (struct figure_target){ node, .pu = os }, false));
     }
@@ -97,8 +98,8 @@ static json_t *pus_of(const struct node *node)
 static json_t *others_of(const struct cluster *cluster, const struct node *node)
 {
     json_t *others = json_array();
-    for (size_t i = 0; i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
+    for (size_t i = 0; i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
         if (process_is_other_work(process) && process->thread_count)
             json_array_append_new(
                 others, json_pack("{si sb so so so so so}", "pid", process->pid, "probably_of_job",
@@ -129,22 +130,22 @@ static json_t *counts_of(const struct topo *topo)
 
 static json_t *load_average_of(const struct node *node)
 {
-    if (isnan(node->load_average[0]))
+    if (isnan(node->sample.load_average[0]))
         return json_null();
     json_t *load = json_array();
-    for (size_t i = 0; i < COUNT_OF(node->load_average); i++)
-        json_array_append_new(load, document_value(node->load_average[i]));
+    for (size_t i = 0; i < COUNT_OF(node->sample.load_average); i++)
+        json_array_append_new(load, document_value(node->sample.load_average[i]));
     return load;
 }
 
 static json_t *devices_of(const struct node *node)
 {
     json_t *list = json_array();
-    for (const struct device *device = node->devices.items;
-         device < node->devices.items + node->devices.count; device++) {
+    for (const struct device *device = node->machine.devices.items;
+         device < node->machine.devices.items + node->machine.devices.count; device++) {
         const bool has_place = !hwloc_bitmap_iszero(device->cpus) &&
-                               !(node->topo->levels[LEVEL_SOCKET].count > 1 &&
-                                 hwloc_bitmap_isincluded(node->topo->pus, device->cpus));
+                               !(node->machine.topo->levels[LEVEL_SOCKET].count > 1 &&
+                                 hwloc_bitmap_isincluded(node->machine.topo->pus, device->cpus));
         json_array_append_new(
             list,
             json_pack("{ss so so so so so so so so}", "kind",
@@ -164,19 +165,20 @@ static json_t *devices_used_by(const struct node *node, const struct rank *rank,
                                enum device_kind kind)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < node->devices.count; i++)
-        if (node->devices.items[i].kind == kind && (rank->uses | rank->may_use) >> i & 1)
-            json_array_append_new(
-                list, json_pack("{so ss}", "address", document_text(node->devices.items[i].address),
-                                "evidence", rank->uses >> i & 1 ? "uses" : "may-use"));
+    for (size_t i = 0; i < node->machine.devices.count; i++)
+        if (node->machine.devices.items[i].kind == kind && (rank->uses | rank->may_use) >> i & 1)
+            json_array_append_new(list,
+                                  json_pack("{so ss}", "address",
+                                            document_text(node->machine.devices.items[i].address),
+                                            "evidence", rank->uses >> i & 1 ? "uses" : "may-use"));
     return list;
 }
 
 static void add_not_checked(json_t *object, const struct cluster *cluster, const struct node *node)
 {
-    json_t *ids = node->probe ? json_array() : json_null(),
-           *reasons = node->probe ? json_object() : json_null();
-    for (const struct check *const *check = checks; node->probe && *check; check++) {
+    json_t *ids = node->link.probe ? json_array() : json_null(),
+           *reasons = node->link.probe ? json_object() : json_null();
+    for (const struct check *const *check = checks; node->link.probe && *check; check++) {
         const char *reason = check_obstacle(*check, cluster, node);
         if (!reason)
             continue;
@@ -189,19 +191,20 @@ static void add_not_checked(json_t *object, const struct cluster *cluster, const
 
 static json_t *node_of(const struct cluster *cluster, const struct node *node)
 {
-    const struct topo *topo = node_has_data(node) ? node->topo : NULL;
+    const struct topo *topo = node_has_data(node) ? node->machine.topo : NULL;
     json_t *object = json_object();
     json_object_set_new(object, "name", document_text(node->name));
-    json_object_set_new(object, "state", document_text(node_state_names[node->state]));
-    json_object_set_new(object, "error", document_text(node->error));
+    json_object_set_new(object, "state", document_text(node_state_names[node->link.state]));
+    json_object_set_new(object, "error", document_text(node->link.error));
     json_object_set_new(object, "cause",
-                        document_text(node->error ? cause_names[node->cause] : NULL));
+                        document_text(node->link.error ? cause_names[node->link.cause] : NULL));
     json_object_set_new(object, "slots", json_integer(node->slots));
-    json_object_set_new(object, "transport", document_text(node->transport));
-    json_object_set_new(object, "probe", document_text(node->probe));
+    json_object_set_new(object, "transport", document_text(node->link.transport));
+    json_object_set_new(object, "probe", document_text(node->link.probe));
     add_not_checked(object, cluster, node);
-    json_object_set_new(object, "not_sampled",
-                        document_text(node->probe ? activity_not_sampled(cluster, node) : NULL));
+    json_object_set_new(
+        object, "not_sampled",
+        document_text(node->link.probe ? activity_not_sampled(cluster, node) : NULL));
     json_object_set_new(object, "same_as",
                         document_text(node->same_as ? node->same_as->name : NULL));
     json_object_set_new(object, "arch", arch_of(node));
@@ -263,7 +266,7 @@ json_t *document_shares(const struct shares *shares)
 
 static json_t *numa_memory_of(const struct process_details *details)
 {
-    if (!details->memory)
+    if (!details->has_memory)
         return json_null();
     json_t *object = json_object();
     for (size_t i = 0; i < details->memory_count; i++)
@@ -283,7 +286,7 @@ static json_t *rank_of(const struct node *node, const struct demands *demands,
         "cpuset", cpu_list(rank_cpuset(rank)), "stopped", rank->stopped, "numa_memory",
         numa_memory_of(process_details(process)), "variable", document_text(rank->job->variable));
     json_object_set_new(object, "busy_threads",
-                        busy_threads_of(demands, (size_t)(rank - node->ranks), is_plan));
+                        busy_threads_of(demands, (size_t)(rank - node->ranks.items), is_plan));
     json_object_set_new(object, "settings", settings_of(rank));
     json_object_set_new(object, "gpus", devices_used_by(node, rank, DEVICE_GPU));
     json_object_set_new(object, "nics", devices_used_by(node, rank, DEVICE_NIC));

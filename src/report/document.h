@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "figures/figures.h"
 #include "findings/analysis.h"
 
 enum { DOCUMENT_FORMAT = 1 };

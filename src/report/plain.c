@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "figures/figures.h"
 #include "model/activity.h"
 #include "model/other_load.h"
-#include "placement/job_memory.h"
 #include "placement/threading.h"
+#include "summary/job_memory.h"
 
 /* Bit N: figures[N] has a column. */
 static uint64_t shown_figures(const struct cluster *cluster, const struct placement *placement)
@@ -113,7 +114,8 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
                 rank->process->program->command);
         print_figures(out, shown, (struct figure_target){ node, .rank = rank });
         fprintf(out, "  %s", mask);
-        if (rank_cpuset(rank) && !hwloc_bitmap_isincluded(node->topo->pus, rank_cpuset(rank)))
+        if (rank_cpuset(rank) &&
+            !hwloc_bitmap_isincluded(node->machine.topo->pus, rank_cpuset(rank)))
             fprintf(out, "  (cpuset %s)", cpus_label(rank_cpuset(rank), 60).text);
         const enum rank_state state = activity_state(rank);
         if (state == RANK_SLEEPING || state == RANK_BLOCKED)
@@ -122,7 +124,7 @@ static void print_ranks(FILE *out, const struct cluster *cluster, const struct d
         free(mask);
         print_settings(out, rank, &settings);
         const struct demands *own = &demands[placement->ranks[i].node];
-        const size_t *first = &own->first[rank - node->ranks];
+        const size_t *first = &own->first[rank - node->ranks.items];
         if (rank->busy_threads > 1)
             print_threads(out, &own->items[first[0]], &own->items[first[1]]);
     }
@@ -176,10 +178,10 @@ void plain_jobs(FILE *out, const struct analysis *analysis, bool with_ranks)
 void plain_others(FILE *out, const struct cluster *cluster)
 {
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
-        for (size_t i = 0; node->state == NODE_UP && !node->same_as && i < node->process_count;
-             i++) {
-            char *words = process_is_other_work(node->processes[i])
-                              ? other_work_describe_fully(cluster, node, node->processes[i])
+        for (size_t i = 0;
+             node->link.state == NODE_UP && !node->same_as && i < node->processes.count; i++) {
+            char *words = process_is_other_work(node->processes.items[i])
+                              ? other_work_describe_fully(cluster, node, node->processes.items[i])
                               : NULL;
             if (words)
                 fprintf(out, "other work on %s: %s\n", node->name, words);

@@ -236,7 +236,7 @@ static void emit(struct stat_output *output, struct stat_line line, hwloc_const_
     }
     print_line(output, &line);
     if (output->format == STAT_TABLE)
-        add_to_total(output, &line, (double)node->interval_ms);
+        add_to_total(output, &line, (double)node->sample.interval_ms);
 }
 
 /* A rank's PUs are those where it ran: the rest of a wide mask is others'. */
@@ -266,7 +266,7 @@ static void emit_pus(struct stat_output *output, size_t node, const struct topo 
 static void emit_node(struct stat_output *output, size_t index)
 {
     const struct node *node = &output->cluster->nodes[index];
-    const struct topo *topo = node->topo;
+    const struct topo *topo = node->machine.topo;
     const struct domains *sockets = &topo->levels[LEVEL_SOCKET];
     if (output->unit == PER_NODE || (output->unit == PER_SOCKET && !sockets->count))
         emit(output, (struct stat_line){ .node = index }, topo->pus, NULL);
@@ -277,8 +277,8 @@ static void emit_node(struct stat_output *output, size_t index)
         emit(output, (struct stat_line){ .node = index, .index = i }, topo->cores[i]->cpuset, NULL);
     if (output->unit == PER_PU)
         emit_pus(output, index, topo);
-    for (size_t i = 0; output->unit == PER_RANK && !node->same_as && i < node->rank_count; i++)
-        emit_rank(output, index, &node->ranks[i]);
+    for (size_t i = 0; output->unit == PER_RANK && !node->same_as && i < node->ranks.count; i++)
+        emit_rank(output, index, &node->ranks.items[i]);
 }
 
 static struct label time_of(const struct stat_output *output)
@@ -301,12 +301,13 @@ bool stat_print(struct stat_output *output)
     output->time = time_of(output);
     for (size_t i = 0; i < output->cluster->count; i++) {
         const struct node *node = &output->cluster->nodes[i];
-        if (!node_has_data(node) || !node->interval_ms || node->samples == output->printed[i])
+        if (!node_has_data(node) || !node->sample.interval_ms ||
+            node->sample.version == output->printed[i])
             continue;
         if (!any && output->has_heading && output->format == STAT_TABLE && output->total_count > 1)
             fputc('\n', output->out);
         choose_columns(output);
-        output->printed[i] = node->samples;
+        output->printed[i] = node->sample.version;
         emit_node(output, i);
         any = true;
     }

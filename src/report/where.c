@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "placement/stack_tree.h"
 #include "report/document.h"
+#include "stacks/stack_tree.h"
 
 enum { MAX_RANKS_COLS = 24, MAX_CALLS_COLS = 160 };
 

@@ -75,7 +75,7 @@ static int cores_allocated(const struct members *members, const struct demand_no
                            hwloc_const_bitmap_t bound)
 {
     const struct cluster *cluster = members->cluster;
-    const struct topo *topo = members->node->topo;
+    const struct topo *topo = members->node->machine.topo;
     hwloc_const_bitmap_t cpuset = now->rank ? confining_cpuset(topo, now->rank) : NULL;
     if (cpuset)
         return count_cores(topo, cpuset);
@@ -98,7 +98,7 @@ static bool spans_domains(const struct topo *topo, hwloc_const_bitmap_t cpus)
 double core_use_add(struct core_use *use, const struct members *members)
 {
     const struct cluster *cluster = members->cluster;
-    const struct topo *topo = members->node->topo;
+    const struct topo *topo = members->node->machine.topo;
     if (!use->nodes)
         use->nodes = alloc_zeroed(cluster->count, sizeof *use->nodes);
     struct node_cores *own = &use->nodes[members->node - cluster->nodes];

@@ -13,8 +13,8 @@ struct node_cores {
 /* Zeroed is empty. */
 struct core_use {
     struct node_cores *nodes;
-    unsigned measured,
-        waiting;        /* intervals of nodes with members; and those in which some waited */
+    /* Intervals of nodes with members; and those in which some waited. */
+    unsigned measured, waiting;
     unsigned with_idle; /* and those in which a process was idle beside the work */
     bool is_spread;     /* bound ranks are on several NUMA nodes or sockets */
 };

@@ -16,14 +16,14 @@ static int64_t usual_gap_ms(const struct cluster *cluster)
 static void add_node(struct node_coverage *own, const struct cluster *cluster,
                      const struct node *node)
 {
-    if (!node_has_figures(node) || node->sampled == own->last)
+    if (!node_has_figures(node) || node->sample.time == own->last)
         return;
-    const int64_t begin = node->sampled - node->interval_ms;
+    const int64_t begin = node->sample.time - node->sample.interval_ms;
     if (!own->last)
         own->first = begin;
     else if (begin - own->last > usual_gap_ms(cluster))
         own->missed_ms += begin - own->last;
-    own->last = node->sampled;
+    own->last = node->sample.time;
 }
 
 struct lasting_gap {
@@ -87,8 +87,8 @@ static void add_launching(struct coverage *coverage, const struct cluster *clust
 {
     bool has_launcher = has_launch;
     for (size_t i = 0; !has_launcher && i < cluster->count; i++)
-        has_launcher =
-            cluster->nodes[i].state == NODE_UP && cluster->nodes[i].batch.command_launchers;
+        has_launcher = cluster->nodes[i].link.state == NODE_UP &&
+                       cluster->nodes[i].ranks.batch.command_launchers;
     if (!has_launcher)
         end_launching(coverage);
     coverage->launching_intervals += has_launcher;
@@ -98,7 +98,7 @@ static void add_launching(struct coverage *coverage, const struct cluster *clust
 static void add_hidden(struct coverage *coverage, const struct cluster *cluster)
 {
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
-        const struct hidden hidden = node->state == NODE_UP && !node->same_as
+        const struct hidden hidden = node->link.state == NODE_UP && !node->same_as
                                          ? hidden_on(cluster, node)
                                          : (struct hidden){ 0 };
         if (!hidden_is_own(hidden.cause))
@@ -133,7 +133,7 @@ static int64_t if_late(int64_t ms, const struct cluster *cluster)
 static int64_t missed_ms(const struct node_coverage *own, const struct cluster *cluster,
                          const struct node *node, int64_t began)
 {
-    const int64_t early = node->cause == CAUSE_JOB_ENDED ? 0 : cluster->now - own->last;
+    const int64_t early = node->link.cause == CAUSE_JOB_ENDED ? 0 : cluster->now - own->last;
     if (!own->last)
         return cluster->now;
     return if_late(own->first - began, cluster) + own->missed_ms +

@@ -5,18 +5,18 @@
 
 const struct rank *members_rank_of(const struct members *members, const struct process *process)
 {
-    return process->rank < 0 ? NULL : &members->node->ranks[process->rank];
+    return process->rank < 0 ? NULL : &members->node->ranks.items[process->rank];
 }
 
 struct members members_on(const struct cluster *cluster, const struct placements *placements,
                           size_t index)
 {
     const struct node *node = &cluster->nodes[index];
-    struct members members = { cluster, node,
-                               .items =
-                                   alloc_resize(NULL, node->process_count, sizeof *members.items) };
-    for (size_t i = 0; i < node->process_count; i++) {
-        const struct process *process = node->processes[i];
+    struct members members = {
+        cluster, node, .items = alloc_resize(NULL, node->processes.count, sizeof *members.items)
+    };
+    for (size_t i = 0; i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
         const struct rank *rank = members_rank_of(&members, process);
         if (rank ? !placements_is_other(placements, rank->job) : process->is_of_job)
             members.items[members.count++] = process;

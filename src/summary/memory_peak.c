@@ -26,8 +26,8 @@ static double job_reading(const struct session_info *info, const struct node *no
                           const char *name)
 {
     const struct reading *outermost = NULL;
-    for (const struct reading *at = node->readings.items;
-         at < node->readings.items + node->readings.count; at++)
+    for (const struct reading *at = node->sample.readings.items;
+         at < node->sample.readings.items + node->sample.readings.count; at++)
         if (strcmp(at->name, name) == 0 && is_of_batch_job(info, at->instance) &&
             (!outermost || strlen(at->instance) < strlen(outermost->instance)))
             outermost = at;
@@ -47,7 +47,7 @@ static void add_job_cgroup(struct node_memory *own, const struct session_info *i
 /* Files in /dev/shm are in no process's size. Others' count too, which errs on the safe side. */
 static double shared_growth(const struct session_info *info, const struct node *node)
 {
-    const struct reading *shared = readings_find(&node->readings, "shared_kib", "");
+    const struct reading *shared = readings_find(&node->sample.readings, "shared_kib", "");
     return shared && command_is_on(info, node)
                ? fmax(shared->value * 1024 - (double)info->command.shared, 0)
                : 0;
@@ -56,7 +56,7 @@ static double shared_growth(const struct session_info *info, const struct node *
 /* Steps have limits of their own, so the batch job's is the outermost of its cgroups. */
 static const struct memory_limit *limit_of(const struct members *members)
 {
-    const struct memory_limits *limits = &members->node->limits;
+    const struct memory_limits *limits = &members->node->sample.limits;
     const struct process *process = members->items[0];
     const struct memory_limit *outermost = NULL;
     for (const struct memory_limit *at = limits->items; at < limits->items + limits->count; at++)
@@ -144,7 +144,7 @@ static double bound_by_processes(const struct memory_peak *memory, const struct 
         *why_not = "a peak between two samples cannot be ruled out";
     else if (memory->has_strays || !command_is_on(cluster->info, node))
         *why_not = "the kernel keeps no peak for the job, and a brief one cannot be ruled out";
-    else if (!node->probe || strcmp(node->probe, "native") != 0)
+    else if (!node->link.probe || strcmp(node->link.probe, "native") != 0)
         *why_not = "the shell probe does not read peaks";
     else if (memory->has_brief_children || largest > LAST_GROWTH * own->largest)
         *why_not = "some process ended before its peak was seen";
@@ -166,7 +166,7 @@ static void finish_node(struct memory_peak *memory, const struct cluster *cluste
     add_job_cgroup(own, info, node);
     const double bound = bound_by_processes(memory, own, cluster, node, &why_not);
     const bool has_last_sample =
-        cluster->command_end.is_known && node->state == NODE_UP && !node->interval_ms;
+        cluster->command_end.is_known && node->link.state == NODE_UP && !node->sample.interval_ms;
     const bool has_job_peak = own->job_peak > 0 && has_last_sample;
     /* An earlier command of the job script may have set the cgroup's peak. */
     const bool is_own_peak = has_job_peak && (own->job_peak > own->first_job_peak ||

@@ -2,7 +2,7 @@
 #ifndef RANKTOP_SUMMARY_MEMORY_PEAK_H
 #define RANKTOP_SUMMARY_MEMORY_PEAK_H
 
-#include "placement/job_memory.h"
+#include "summary/job_memory.h"
 #include "summary/members.h"
 
 /* In bytes, and the most at any time. */

@@ -164,12 +164,12 @@ static const struct oom_kill *first_kill(const struct summary *summary,
                                          const struct cluster *cluster)
 {
     for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
-        for (size_t i = 0; i < node->oom.count; i++) {
-            char *key = job_key(node->oom.items[i].job);
+        for (size_t i = 0; i < node->sample.oom.count; i++) {
+            char *key = job_key(node->sample.oom.items[i].job);
             const bool is_ours = map_get(&summary->job_by_key, key);
             free(key);
             if (is_ours)
-                return &node->oom.items[i];
+                return &node->sample.oom.items[i];
         }
     }
     return NULL;

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "findings/grounds.h"
 #include "model/activity.h"
 #include "placement/threading.h"
+#include "remedy/grounds.h"
 #include "util/alloc.h"
 
 static char *libraries_of(const struct process *process)
@@ -82,8 +82,8 @@ static void add_rank(struct summary *summary, struct rank_summary *own, const st
         sample_counts_add(&now->samples, 1, &rank->process->sampled->last);
     }
     if (!isnan(rank->read + rank->written)) {
-        summary->read += (double)rank->read * (double)node->interval_ms / 1000;
-        summary->written += (double)rank->written * (double)node->interval_ms / 1000;
+        summary->read += (double)rank->read * (double)node->sample.interval_ms / 1000;
+        summary->written += (double)rank->written * (double)node->sample.interval_ms / 1000;
         summary->knows_io = true;
     }
 }
@@ -134,14 +134,14 @@ static void add_devices_and_clock(struct summary *summary, const struct members 
         devices |= rank ? rank->uses : 0;
         has_rank = has_rank || rank;
     }
-    for (size_t gpu = 0; gpu < node->devices.gpu_count; gpu++) {
-        if (devices >> gpu & 1 && !isnan(node->devices.items[gpu].busy)) {
-            now->gpu_busy += node->devices.items[gpu].busy;
+    for (size_t gpu = 0; gpu < node->machine.devices.gpu_count; gpu++) {
+        if (devices >> gpu & 1 && !isnan(node->machine.devices.items[gpu].busy)) {
+            now->gpu_busy += node->machine.devices.items[gpu].busy;
             now->gpus++;
         }
     }
-    if (has_rank && !isnan(node_clock(node))) {
-        summary->clock += node_clock(node);
+    if (has_rank && !isnan(sample_clock(&node->sample))) {
+        summary->clock += sample_clock(&node->sample);
         summary->clock_count++;
     }
 }
@@ -153,7 +153,7 @@ static bool has_old_rank(const struct members *members)
         (2 * (int64_t)members->cluster->interval_ms + CONNECT_MS) * TICKS_PER_SECOND / 1000;
     for (size_t i = 0; i < members->count; i++)
         if (members_rank_of(members, members->items[i]) &&
-            members->node->uptime - members->items[i]->start > young)
+            members->node->sample.uptime - members->items[i]->start > young)
             return true;
     return false;
 }

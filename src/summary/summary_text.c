@@ -1,7 +1,7 @@
 /* A run's summary in words. */
 #include "summary/summary_text.h"
 
-#include "model/figures.h"
+#include "figures/figures.h"
 #include "summary/request_text.h"
 #include "util/alloc.h"
 #include "util/buffer.h"

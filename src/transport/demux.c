@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "transport/event.h"
+#include "protocol/event.h"
 #include "util/alloc.h"
 #include "util/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef RANKTOP_TRANSPORT_POOL_H
 #define RANKTOP_TRANSPORT_POOL_H
 
-#include "transport/event.h"
+#include "protocol/event.h"
 #include "transport/transport.h"
 
 /* The pool sends these without knowing what they say. */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "transport/cause.h"
+#include "protocol/cause.h"
 #include "util/buffer.h"
 #include "util/loop.h"
 

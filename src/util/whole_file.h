@@ -10,8 +10,8 @@
 /* Zeroed is none. */
 struct whole_file {
     char *path;
-    char
-        *temporary; /* NULL for a pipe, a device or an open descriptor, which is written as it is */
+    /* NULL for a pipe, a device or an open descriptor, which is written as it is. */
+    char *temporary;
     FILE *standard; /* stdout or stderr, if the path names that; else NULL */
     bool had_earlier;
 };

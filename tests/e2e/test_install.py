@@ -56,7 +56,7 @@ def test_tarball_has_sources_and_no_leavings(tmp_path):
 @pytest.mark.parametrize("file, header, allowed", [
     ("src/model/a.c", '"protocol/b.h"', True), ("src/protocol/a.c", '"model/b.h"', False),
     ("src/protocol/a.c", "<model/b.h>", False), ("src/util/a.c", '"../model/b.h"', False),
-    ("ui/a.c", '"report/b.h"', False), ("src/report/a.c", '"ui/b.h"', False),
+    ("ui/a.c", '"page/b.h"', True), ("src/page/a.c", '"ui/b.h"', False),
     ("src/probe/a.c", '"util/b.h"', False), ("src/cli/a.c", '"probe/b.h"', False),
     ("plugins/launchers/a.c", '"ranktop/plugin.h"', True),
     ("plugins/launchers/a.c", '"util/b.h"', False),
@@ -67,6 +67,16 @@ def test_include_check(tmp_path, file, header, allowed):
         (tmp_path / path).write_text(f"#include {header}\n" if str(path) == file else "")
     done = run(program=SOURCE / "scripts/check-includes", cwd=tmp_path, status=0 if allowed else 1)
     assert done.stdout.startswith(f"{file}:1: ") != allowed
+
+
+@pytest.mark.parametrize("last, status", [("a", 1), ("d", 0)])
+def test_include_check_finds_a_circle_of_modules(tmp_path, last, status):
+    for folder in "src/model", "ui", "plugins":
+        (tmp_path / folder).mkdir(parents=True)
+    for file, header in ("a.c", "b"), ("b.h", "c"), ("c.c", last):
+        (tmp_path / "src/model" / file).write_text(f'#include "model/{header}.h"\n')
+    done = run(program=SOURCE / "scripts/check-includes", cwd=tmp_path, status=status)
+    assert all(f"model/{name}" in done.stdout for name in "abc") == bool(status)
 
 
 @pytest.fixture

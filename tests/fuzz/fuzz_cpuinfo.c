@@ -1,6 +1,6 @@
 /* Any /proc/cpuinfo, read as each machine type's, gives printable texts and sorted flags. */
 #include "fuzz.h"
-#include "model/cpuinfo.h"
+#include "machine/cpuinfo.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,8 @@
 /* Prints the table of checks, a finding a line: its id, a tab, and its severity. */
 #include <stdio.h>
 
-#include "findings/check.h"
+#include "checks/table.h"
+#include "facts/check.h"
 
 int main(void)
 {

@@ -19,6 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/parse.h"
 #include "cli/session.h"
 #include "ui/print.h"
 #include "ui/ui.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "transport/event.h"
+#include "protocol/event.h"
 #include "util/alloc.h"
 
 int main(int argc, char **argv)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/compare.h"
 #include "arch/comparison.h"
 #include "findings/engine.h"
 #include "util/alloc.h"

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "model/cpu_names.h"
+#include "machine/cpu_names.h"
 #include "util/alloc.h"
 
 static void x86_numbers(void **state)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/cpuinfo.h"
+#include "machine/cpuinfo.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/child.h"

@@ -1,6 +1,6 @@
 /* What several checks need. */
-#include "findings/helpers.h"
-#include "placement/job_memory.h"
+#include "facts/helpers.h"
+#include "summary/job_memory.h"
 #include "unit.h"
 
 static void test_two_ranks_are_named_in_order(void **state)

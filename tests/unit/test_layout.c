@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "ui/tree/layout.h"
+#include "draw/tree/layout.h"
 #include "util/alloc.h"
 
 static const char *const machines[] = {

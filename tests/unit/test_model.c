@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
+#include "collect/update.h"
+#include "figures/figures.h"
 #include "model/cluster.h"
-#include "model/figures.h"
 #include "util/alloc.h"
 
 struct fixture {
@@ -25,7 +26,7 @@ static int take(struct fixture *fixture, char *line)
     struct message message;
     int result = message_parse(&message, line, &fixture->err);
     if (result == 0)
-        result = cluster_apply_message(fixture->cluster, fixture->node, &message, &fixture->err);
+        result = update_with_message(fixture->cluster, fixture->node, &message, &fixture->err);
     message_clear(&message);
     free(line);
     return result;
@@ -84,7 +85,7 @@ static int set_up(void **state)
         cluster_create(&fixture->info, (struct rank_rules){ .registry = fixture->registry });
     fixture->node = fixture->cluster->nodes;
     fixture->topo = topo_from_description("pack:2 core:1 pu:1", &fixture->err);
-    cluster_add_topo(fixture->cluster, "f", fixture->topo);
+    update_with_topo(fixture->cluster, "f", fixture->topo);
     return hello(fixture, 1, "");
 }
 
@@ -103,10 +104,10 @@ static void test_further_columns_and_fields_are_passed_over(void **state)
 {
     struct fixture *fixture = *state;
     assert_int_equal(sample(fixture, " 7 8", ",'later':[1]"), 0);
-    assert_int_equal(fixture->node->state, NODE_UP);
-    assert_float_equal(node_pu_busy(fixture->node, 0), 100, 0);
-    assert_float_equal(node_pu_busy(fixture->node, 1), 0, 0);
-    assert_int_equal(fixture->node->available, 3 * 1024);
+    assert_int_equal(fixture->node->link.state, NODE_UP);
+    assert_float_equal(sample_pu_busy(&fixture->node->sample, 0), 100, 0);
+    assert_float_equal(sample_pu_busy(&fixture->node->sample, 1), 0, 0);
+    assert_int_equal(fixture->node->sample.available, 3 * 1024);
 }
 
 static void test_an_optional_field_must_still_be_well_formed(void **state)
@@ -121,9 +122,9 @@ static void test_an_optional_field_must_still_be_well_formed(void **state)
 static void test_capabilities_are_those_that_both_sides_know(void **state)
 {
     struct fixture *fixture = *state;
-    assert_int_equal(fixture->node->capabilities, 0);
+    assert_int_equal(fixture->node->link.capabilities, 0);
     assert_int_equal(hello(fixture, 1, ",'capabilities':['later','metrics']"), 0);
-    assert_int_equal(fixture->node->capabilities, 1 << CAN_READ_METRICS);
+    assert_int_equal(fixture->node->link.capabilities, 1 << CAN_READ_METRICS);
     assert_int_equal(hello(fixture, PROTOCOL_VERSION + 1, ""), -1);
 }
 
@@ -154,7 +155,7 @@ static void test_a_rank_has_the_highest_value_of_its_own_cgroups(void **state)
            "'m',':/job/step','8','m','cpu:/job','9']");
     for (int i = 0; i < 2; i++) {
         const struct figure_target target = { .node = fixture->node,
-                                              .rank = &fixture->node->ranks[i] };
+                                              .rank = &fixture->node->ranks.items[i] };
         assert_float_equal(figure_value(&figure, target), 2 + i, 0);
     }
 }
@@ -170,7 +171,7 @@ static void test_processes_that_come_and_go_between_samples_are_freed(void **sta
         start_rank(fixture, pid, 1);
         end_process(fixture, pid);
     }
-    assert_int_equal(fixture->node->process_count, 1);
+    assert_int_equal(fixture->node->processes.count, 1);
     assert_int_equal(node_rank_of(fixture->node, 10)->number, 0);
 }
 
@@ -179,14 +180,14 @@ static void test_only_a_real_change_of_ranks_counts_as_one(void **state)
     struct fixture *fixture = *state;
     start_rank(fixture, 10, 0);
     sample(fixture, "", "");
-    const unsigned before = fixture->node->binding_generation;
+    const unsigned before = fixture->node->ranks.version;
     start_rank(fixture, 11, 1);
     end_process(fixture, 11);
     sample(fixture, "", "");
-    assert_int_equal(fixture->node->binding_generation, before);
+    assert_int_equal(fixture->node->ranks.version, before);
     start_rank(fixture, 12, 1);
     sample(fixture, "", "");
-    assert_int_not_equal(fixture->node->binding_generation, before);
+    assert_int_not_equal(fixture->node->ranks.version, before);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

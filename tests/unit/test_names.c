@@ -1,5 +1,5 @@
 /* Symbols as programmers know them. */
-#include "stacks/names.h"
+#include "symbols/names.h"
 #include "unit.h"
 #include "util/alloc.h"
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "ui/palette.h"
+#include "draw/palette.h"
 
 enum { BLACK = 16, WHITE = 231 };
 enum vision { NORMAL, PROTAN, DEUTAN, TRITAN, VISIONS };

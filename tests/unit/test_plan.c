@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "findings/analysis.h"
-#include "model/planned.h"
 #include "placement/plan.h"
+#include "placement/planned.h"
 
 enum { ROUNDS = 600 };
 

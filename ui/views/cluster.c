@@ -1,9 +1,9 @@
 /* The cluster view: a line for each node and, where there is room, its tree. */
 #include <stdlib.h>
 
+#include "draw/tree/tree.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
-#include "ui/tree/tree.h"
 #include "ui/views/cluster_line.h"
 #include "ui/views/strip.h"
 #include "util/alloc.h"
@@ -56,7 +56,7 @@ static bool has_cores(const struct cluster_state *view, const struct ui *ui, siz
 static struct layout tree_layout(const struct ui *ui, const struct core_map *map, int zoom)
 {
     const struct size room = { zoom == SHOW_BOXES ? 0 : 1, ui->size.cols };
-    return layout_create(map->node->topo, zoom == SHOW_BOXES ? ZOOM_BOXES : ZOOM_GRID, room,
+    return layout_create(map->node->machine.topo, zoom == SHOW_BOXES ? ZOOM_BOXES : ZOOM_GRID, room,
                          tree_digits(map));
 }
 
@@ -73,7 +73,7 @@ static int height_of(const struct cluster_state *view, const struct ui *ui, size
         return 1;
     const size_t node = first_node(view, position);
     if (zoom == SHOW_SOCKETS)
-        return strip_parts(ui->cluster->nodes[node].topo);
+        return strip_parts(ui->cluster->nodes[node].machine.topo);
     struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
     struct layout layout = tree_layout(ui, &map, zoom);
     const int rows = 1 + layout.size.rows - rows_left_out(&layout);
@@ -151,7 +151,7 @@ static void paint_preview(const struct ui *ui, struct region region)
     struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
     const struct region room = region_below(region, 2);
     struct layout best =
-        layout_best(node->topo, (struct size){ room.rows, room.cols }, tree_digits(&map));
+        layout_best(node->machine.topo, (struct size){ room.rows, room.cols }, tree_digits(&map));
     if (best.size.rows <= room.rows && best.size.cols <= room.cols) {
         region_print(region, 1, 1, ROLE_TEXT | STYLE_BOLD, "%s", node->name);
         paint_tree(ui, room, &map, &best);
@@ -235,16 +235,16 @@ static void paint_detail(const struct ui *ui, struct region region)
         const struct rect rest = { 0, col, region.rows, region.cols - col - 1 };
         rows = int_max(region_wrap(region_part(region, rest), ROLE_TEXT, status_text), 1);
     } else {
-        const struct cpuinfo *cpu = node->topo->cpu;
+        const struct cpuinfo *cpu = node->machine.topo->cpu;
         col = region_print(region, 0, col, ROLE_TEXT, "%s, %s",
                            cpu->short_model ? cpu->short_model : cpu->machine,
-                           topo_shape(node->topo).text);
+                           topo_shape(node->machine.topo).text);
         if (node->same_as)
             col = region_print(region, 0, col, ROLE_TEXT, "   the same node as %s",
                                node->same_as->name);
-        if (node->rank_count)
+        if (node->ranks.count)
             col = region_print(region, 0, col, ROLE_TEXT, "   %s",
-                               node->ranks[0].process->program->command);
+                               node->ranks.items[0].process->program->command);
         chrome_sparkline(ui, region, col, history_of_node(node, figure_named(OF_NODE, "busy")));
     }
     free(status_text);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "draw/widgets.h"
 #include "ui/messages.h"
 #include "ui/views/strip.h"
-#include "ui/widgets.h"
 
 struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, bool stacked)
 {
@@ -44,7 +44,7 @@ void cluster_line_headings(const struct cluster_line *line, struct region region
 /* The first rank of the watched batch job, or else the first. The node must have one. */
 static size_t leading_rank(const struct core_map *map)
 {
-    for (size_t i = 0; i < map->node->rank_count; i++)
+    for (size_t i = 0; i < map->node->ranks.count; i++)
         if (!map->ranks[i].dimmed)
             return i;
     return 0;
@@ -69,24 +69,24 @@ static void paint_jobs(const struct cluster_line *line, const struct ui *ui, str
 {
     const struct column *jobs = &line->columns[LINE_JOB], *ranks = &line->columns[LINE_RANKS];
     const struct node *node = map->node;
-    if (!node->rank_count) {
+    if (!node->ranks.count) {
         column_print(region, jobs, ROLE_MUTED, "-");
         column_print(region, ranks, ROLE_MUTED, "-");
         return;
     }
     const size_t leading = leading_rank(map);
     const int style = map->ranks[leading].dimmed ? ROLE_MUTED : ROLE_TEXT;
-    const bool one_job = node->ranks[0].job == node->ranks[node->rank_count - 1].job;
+    const bool one_job = node->ranks.items[0].job == node->ranks.items[node->ranks.count - 1].job;
     if (one_job)
-        paint_job(column_cell(region, jobs), ui, node->ranks[leading].job, style);
+        paint_job(column_cell(region, jobs), ui, node->ranks.items[leading].job, style);
     else
         column_print(region, jobs, style, jobs->cols < 7 ? "many" : "several");
     struct number_list numbers = { 0 };
-    for (size_t i = 0; one_job && i < node->rank_count; i++)
-        number_list_add(&numbers, node->ranks[i].number);
+    for (size_t i = 0; one_job && i < node->ranks.count; i++)
+        number_list_add(&numbers, node->ranks.items[i].number);
     struct label text = number_list_label(&numbers, (size_t)ranks->cols);
     if (!one_job || text_cols(text.text) > ranks->cols)
-        text = text_label(ranks->cols < 9 ? "(%zu)" : "%zu ranks", node->rank_count);
+        text = text_label(ranks->cols < 9 ? "(%zu)" : "%zu ranks", node->ranks.count);
     column_print(region, ranks, style, text.text);
     number_list_clear(&numbers);
 }
@@ -102,9 +102,9 @@ static void paint_flags(const struct ui *ui, struct region cell, size_t index)
     const struct node *node = &ui->cluster->nodes[index];
     const bool odd = ui->analysis->odd[index];
     const size_t warnings = cluster_line_warnings(ui, index);
-    if (node->state == NODE_DOWN) {
+    if (node->link.state == NODE_DOWN) {
         region_text(cell, ROLE_ALERT, "DOWN");
-    } else if (node->state == NODE_STALE) {
+    } else if (node->link.state == NODE_STALE) {
         region_text(cell, ROLE_ALERT, node_age_text(ui->cluster, node).text);
     } else if (node->same_as) {
         region_text(cell, ROLE_MUTED, "alias");
@@ -119,7 +119,7 @@ static void paint_strips(const struct cluster_line *line, struct region region,
                          const struct core_map *map)
 {
     const struct column *strip = &line->columns[LINE_STRIP];
-    const int parts = strip_parts(map->node->topo);
+    const int parts = strip_parts(map->node->machine.topo);
     int each = 1;
     for (int part = 0; part < parts; part++) {
         const int row = line->stacked ? part : 0;
@@ -142,12 +142,13 @@ void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, st
     paint_flags(ui, column_cell(region, &columns[LINE_FLAGS]), index);
     if (map) {
         paint_strips(line, region, map);
-        column_print(region, &columns[LINE_BUSY], node->state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
-                     percent_text(node->busy).text);
-        for (size_t i = 0; i < node->devices.gpu_count; i++)
+        column_print(region, &columns[LINE_BUSY],
+                     node->link.state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
+                     percent_text(node->sample.busy).text);
+        for (size_t i = 0; i < node->machine.devices.gpu_count; i++)
             draw_load(region_line(column_cell(region, &columns[LINE_GPUS]), 0, (int)i, 1),
-                      node->state == NODE_UP ? ROLE_ACCENT : ROLE_MUTED,
-                      node->devices.items[i].busy, false);
+                      node->link.state == NODE_UP ? ROLE_ACCENT : ROLE_MUTED,
+                      node->machine.devices.items[i].busy, false);
         paint_jobs(line, ui, region, map);
         return;
     }
@@ -155,6 +156,6 @@ void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, st
     const int start = columns[LINE_STRIP].col + 2;
     region_put(region, 0, columns[LINE_STRIP].col, ROLE_FRAME, L'│');
     region_text(region_line(region, 0, start, columns[LINE_FLAGS].col - 1 - start),
-                node->state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED, status_text);
+                node->link.state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED, status_text);
     free(status_text);
 }

@@ -18,11 +18,11 @@ static double weight_of(const struct ui *ui, int column, size_t index)
     const struct node *node = &ui->cluster->nodes[index];
     switch (column) {
     case BY_BUSY:
-        return node_has_data(node) && !isnan(node->busy) ? roundf(node->busy) : -1;
+        return node_has_data(node) && !isnan(node->sample.busy) ? roundf(node->sample.busy) : -1;
     case BY_RANKS:
-        return (double)node->rank_count;
+        return (double)node->ranks.count;
     case BY_TROUBLE:
-        return (node->state > NODE_UP ? 1000 * node->state : 0) +
+        return (node->link.state > NODE_UP ? 1000 * node->link.state : 0) +
                (double)ui->analysis->engine.nodes[index].warnings;
     default:
         return 0;
@@ -52,17 +52,18 @@ static int compare(const void *left, const void *right, void *context)
 static bool matches_filter(const struct ui *ui, const struct node *node)
 {
     bool matches = state_matches_filter(ui, node, NULL);
-    for (size_t i = 0; !matches && i < node->rank_count; i++)
-        matches = state_matches_filter(ui, node, &node->ranks[i]);
+    for (size_t i = 0; !matches && i < node->ranks.count; i++)
+        matches = state_matches_filter(ui, node, &node->ranks.items[i]);
     return matches;
 }
 
 static bool may_fold(const struct ui *ui, size_t index)
 {
     const struct node *node = &ui->cluster->nodes[index];
-    bool idle = node->state == NODE_UP && !node->rank_count && node->busy < IDLE_BELOW &&
-                !ui->analysis->engine.nodes[index].warnings && !ui->analysis->odd[index];
-    for (int core = 0; idle && core < node->topo->core_count; core++)
+    bool idle = node->link.state == NODE_UP && !node->ranks.count &&
+                node->sample.busy < IDLE_BELOW && !ui->analysis->engine.nodes[index].warnings &&
+                !ui->analysis->odd[index];
+    for (int core = 0; idle && core < node->machine.topo->core_count; core++)
         idle = node_core_busy(node, core) < QUIET_CORE;
     return idle;
 }
@@ -82,7 +83,7 @@ static size_t choose_nodes(struct cluster_rows *rows, const struct ui *ui)
             continue;
         rows->nodes[count++] = i;
         rows->name_cols = int_max(rows->name_cols, (int)strlen(node->name));
-        const int parts = node->topo ? strip_parts(node->topo) : rows->sockets;
+        const int parts = node->machine.topo ? strip_parts(node->machine.topo) : rows->sockets;
         rows->sockets = !rows->sockets || rows->sockets == parts ? parts : -1;
     }
     for (size_t j = 0; j < ui->analysis->placements.job_count; j++) {

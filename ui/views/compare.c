@@ -1,8 +1,8 @@
 /* The compare view: will something built here run there? */
 #include <stdlib.h>
 
+#include "draw/compare_table.h"
 #include "ui/chrome.h"
-#include "ui/compare_table.h"
 #include "util/alloc.h"
 
 enum { MAX_NOTE_ROWS = 200 };

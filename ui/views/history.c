@@ -1,10 +1,10 @@
 /* The history view: graphs, and below them a row over time for each node, core or rank. */
 #include <stdlib.h>
 
+#include "draw/widgets.h"
 #include "ui/chrome.h"
 #include "ui/views/history_graphs.h"
 #include "ui/views/time_axis.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum { NAME_COLS = 16, NOW_COLS = 12, MIN_LIST_ROWS = 4, MIN_FULL_SCALE = 1 << 20 };
@@ -59,7 +59,7 @@ static struct history_row rank_row(const struct ui *ui, const struct figure *fig
 static struct history_row core_row(const struct ui *ui, int core)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    const struct topo *topo = node->topo;
+    const struct topo *topo = node->machine.topo;
     const int pu = topo && core < topo->core_count ? topo->pu_order[topo->core_start[core]] : 0;
     return (struct history_row){ text_label("core %-3d P#%d", core, pu),
                                  history_of_core(node, core), .node = ui->node };
@@ -106,7 +106,7 @@ static void find_cursor_rank(struct list *list, const struct ui *ui)
 static void refresh(void *state, struct ui *ui)
 {
     struct history_state *view = state;
-    const struct topo *topo = ui->cluster->nodes[ui->node].topo;
+    const struct topo *topo = ui->cluster->nodes[ui->node].machine.topo;
     if (view->rows == ROWS_NODES) {
         view->list.count = ui->cluster->count;
         view->list.cursor = ui->node;
@@ -182,7 +182,7 @@ static void paint_axis(const struct history_state *view, const struct ui *ui, st
 
 static struct label rate_text(const struct node *node, enum traffic kind)
 {
-    return figure_text(UNIT_BYTES_PER_SECOND, node->traffic[kind]);
+    return figure_text(UNIT_BYTES_PER_SECOND, node->sample.traffic[kind]);
 }
 
 static void paint_detail(const struct ui *ui, struct region region)
@@ -190,7 +190,9 @@ static void paint_detail(const struct ui *ui, struct region region)
     const struct node *node = &ui->cluster->nodes[ui->node];
     const int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name);
     region_print(region, 0, col, ROLE_TEXT, "%sInfiniBand in %s, out %s   Ethernet in %s, out %s",
-                 isnan(node_clock(node)) ? "" : text_label("%.0f MHz   ", node_clock(node)).text,
+                 isnan(sample_clock(&node->sample))
+                     ? ""
+                     : text_label("%.0f MHz   ", sample_clock(&node->sample)).text,
                  rate_text(node, IB_IN).text, rate_text(node, IB_OUT).text,
                  rate_text(node, ETHERNET_IN).text, rate_text(node, ETHERNET_OUT).text);
     chrome_notes(ui, region_below(region, 1));

@@ -1,9 +1,10 @@
 /* The tall graphs of the history view. */
 #include "ui/views/history_graphs.h"
 
+#include "draw/widgets.h"
+#include "figures/job_history.h"
 #include "ui/chrome.h"
 #include "ui/views/time_axis.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 enum {
@@ -42,7 +43,7 @@ static float value_at(const struct panel *panel, const struct figure *figure, in
     if (!figure)
         return NAN;
     return series_value(panel->node ? history_of_node(panel->node, figure)
-                                    : job_history_series(&cluster->job_history, figure),
+                                    : job_history_series(cluster, figure),
                         cluster->intervals, age);
 }
 

@@ -1,13 +1,13 @@
 /* The node view: one node's tree, with a cursor on a core. */
 #include <stdlib.h>
 
+#include "draw/tree/device_rows.h"
+#include "draw/tree/tree.h"
+#include "draw/widgets.h"
 #include "model/other_load.h"
 #include "placement/threading.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
-#include "ui/tree/device_rows.h"
-#include "ui/tree/tree.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 /* The tabs above; the detail line, one note and the key bar below. */
@@ -40,7 +40,7 @@ static void destroy(void *state)
 static void choose_rank(struct ui *ui, const struct core_map *map)
 {
     const struct rank *rank = node_rank_of(map->node, ui->pid);
-    if (!rank || !core_map_has(map, ui->core, (size_t)(rank - map->node->ranks)))
+    if (!rank || !core_map_has(map, ui->core, (size_t)(rank - map->node->ranks.items)))
         rank = map->cores[ui->core].rank;
     ui->pid = rank ? rank->process->pid : 0;
 }
@@ -59,8 +59,8 @@ static struct layout layout_in(const struct node_view_state *view, const struct 
                                struct size room)
 {
     return view->zoom == ZOOM_AUTO
-               ? layout_best(map->node->topo, room, tree_digits(map))
-               : layout_create(map->node->topo, view->zoom, room, tree_digits(map));
+               ? layout_best(map->node->machine.topo, room, tree_digits(map))
+               : layout_create(map->node->machine.topo, view->zoom, room, tree_digits(map));
 }
 
 static void layout(void *state, struct ui *ui)
@@ -89,7 +89,7 @@ static void layout(void *state, struct ui *ui)
     view->scrolls = size.rows > room.rows || size.cols > room.cols;
     ui->body.rows = int_min(size.rows, view->scrolls ? room.rows - 1 : room.rows);
     ui->body.col = int_max((room.cols - size.cols) / 2, 0);
-    ui->core = int_min(ui->core, node->topo->core_count - 1);
+    ui->core = int_min(ui->core, node->machine.topo->core_count - 1);
     choose_rank(ui, &map);
     scroll_to_cursor(view, ui);
     core_map_clear(&map);
@@ -101,8 +101,9 @@ static void paint_name(const struct ui *ui, struct region line, const struct nod
     if (!node_has_data(node))
         return;
     const struct label age = node_age_text(ui->cluster, node);
-    const int after = region_print(line, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->topo).text);
-    if (node->state == NODE_STALE)
+    const int after =
+        region_print(line, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->machine.topo).text);
+    if (node->link.state == NODE_STALE)
         region_right(line, 0, line.cols - 1, ROLE_ALERT,
                      text_label(" STALE, %s old ", age.text).text);
     else if (after + 12 < line.cols)
@@ -111,13 +112,13 @@ static void paint_name(const struct ui *ui, struct region line, const struct nod
 
 static int paint_pus(const struct ui *ui, struct region line, int col, const struct node *node)
 {
-    const struct topo *topo = node->topo;
+    const struct topo *topo = node->machine.topo;
     for (int i = topo->core_start[ui->core]; i < topo->core_start[ui->core + 1]; i++) {
         col++;
         if (topo->smt == 1 || ui->logical_numbers)
             col = region_print(line, 0, col, ROLE_TEXT, "L#%d = ", i);
         col = region_print(line, 0, col, ROLE_TEXT, "P#%d %s ", topo->pu_order[i],
-                           percent_text(node_pu_busy(node, topo->pu_order[i])).text);
+                           percent_text(sample_pu_busy(&node->sample, topo->pu_order[i])).text);
     }
     return col;
 }
@@ -129,12 +130,12 @@ static int paint_core_detail(const struct ui *ui, struct region line, const stru
     const struct rank *rank = node_rank_of(node, ui->pid);
     int col = region_print(line, 0, 1, ROLE_TEXT | STYLE_BOLD, "> Core %d ", ui->core);
     col = paint_pus(ui, line, col, node) + 1;
-    for (size_t i = 0; i < node->rank_count && col < line.cols; i++)
+    for (size_t i = 0; i < node->ranks.count && col < line.cols; i++)
         if (core_map_has(map, ui->core, i))
-            col =
-                region_print(line, 0, col, core_map_badge_style(map, &node->ranks[i]), " %s%s%ld ",
-                             map->cores[ui->core].count > 1 ? "" : job_noun(node->ranks[i].job),
-                             map->cores[ui->core].count > 1 ? "" : " ", node->ranks[i].number);
+            col = region_print(
+                line, 0, col, core_map_badge_style(map, &node->ranks.items[i]), " %s%s%ld ",
+                map->cores[ui->core].count > 1 ? "" : job_noun(node->ranks.items[i].job),
+                map->cores[ui->core].count > 1 ? "" : " ", node->ranks.items[i].number);
     if (!rank)
         return region_print(line, 0, col, ROLE_MUTED, "no rank");
     if (ui->marked.pid) {
@@ -144,23 +145,28 @@ static int paint_core_detail(const struct ui *ui, struct region line, const stru
     }
     return region_print(line, 0, col + 1, ROLE_TEXT, "pid %d %s  %s %s", rank->process->pid,
                         rank->process->program->command,
-                        hwloc_bitmap_isequal(rank->cpus, node->topo->pus) ? "unbound:" : "bound to",
+                        hwloc_bitmap_isequal(rank->cpus, node->machine.topo->pus) ? "unbound:"
+                                                                                  : "bound to",
                         cpus_named(rank->cpus).text);
 }
 
 static struct label node_figures(const struct node *node)
 {
     const struct label memory =
-        node->memory < 0 || node->available < 0 || node->available > node->memory
+        node->sample.memory < 0 || node->sample.available < 0 ||
+                node->sample.available > node->sample.memory
             ? text_label("?")
-            : text_label("%s of %s", text_bytes((uint64_t)(node->memory - node->available)).text,
-                         text_bytes((uint64_t)node->memory).text);
+            : text_label("%s of %s",
+                         text_bytes((uint64_t)(node->sample.memory - node->sample.available)).text,
+                         text_bytes((uint64_t)node->sample.memory).text);
     return text_label(
         "memory %s   load average %s%s", memory.text,
-        isnan(node->load_average[0]) ? "?" : text_label("%.1f", node->load_average[0]).text,
-        isnan(node->probe_cost)
+        isnan(node->sample.load_average[0]) ? "?"
+                                            : text_label("%.1f", node->sample.load_average[0]).text,
+        isnan(node->sample.probe_cost)
             ? ""
-            : text_label("   %s probe: %.2f%% of a CPU", node->probe, node->probe_cost).text);
+            : text_label("   %s probe: %.2f%% of a CPU", node->link.probe, node->sample.probe_cost)
+                  .text);
 }
 
 /* The busy threads on the cursor's core, if their ranks have several; else NULL. */
@@ -197,9 +203,9 @@ static int paint_extras(const struct ui *ui, struct region region, const struct 
         rank ? threading_settings_text(rank) : NULL,
         who ? alloc_printf("* %s", who) : NULL,
         *trail.text ? alloc_string(trail.text) : NULL,
-        hwloc_bitmap_iszero(node->topo->offline)
+        hwloc_bitmap_iszero(node->machine.topo->offline)
             ? NULL
-            : alloc_printf("x offline: %s", cpus_named(node->topo->offline).text),
+            : alloc_printf("x offline: %s", cpus_named(node->machine.topo->offline).text),
         alloc_string(node_figures(node).text),
         binding ? alloc_printf("%s   %s", binding, relations) : NULL,
     };
@@ -267,7 +273,8 @@ static void draw(const void *state, const struct ui *ui, struct region region)
         tree_paint(body, &tree, view->top, view->left);
         int row = ui->body.row + body.rows;
         if (view->scrolls)
-            paint_cores_in_sight(view, ui, region_rows(region, row++, 1), node->topo->core_count);
+            paint_cores_in_sight(view, ui, region_rows(region, row++, 1),
+                                 node->machine.topo->core_count);
         device_rows_paint(region_rows(region, row, view->device_rows), &map);
         paint_foot(ui, region_below(region, row + view->device_rows), &map, status_text);
         core_map_clear(&map);
@@ -317,7 +324,7 @@ static void act(void *state, struct ui *ui, enum action action)
     const struct node *node = &ui->cluster->nodes[ui->node];
     if (!node_has_data(node))
         return;
-    const int core = core_after(&view->layout, ui, action, node->topo->core_count);
+    const int core = core_after(&view->layout, ui, action, node->machine.topo->core_count);
     if (core >= 0)
         move_to(ui, core);
     else if (action == ACT_NUMBERING)
@@ -333,7 +340,7 @@ static void click(void *state, struct ui *ui, int row, int col)
 {
     const struct node_view_state *view = state;
     const struct node *node = &ui->cluster->nodes[ui->node];
-    for (int core = 0; node_has_data(node) && core < node->topo->core_count; core++)
+    for (int core = 0; node_has_data(node) && core < node->machine.topo->core_count; core++)
         if (rect_has(view->layout.cores[core], row + view->top, col + view->left))
             move_to(ui, core);
 }

@@ -1,12 +1,12 @@
 /* The ranks view: a table of all ranks, which unfold to their threads. */
 #include <stdlib.h>
 
+#include "draw/widgets.h"
 #include "model/activity.h"
 #include "ui/chrome.h"
 #include "ui/columns.h"
 #include "ui/messages.h"
 #include "ui/views/rank_rows.h"
-#include "ui/widgets.h"
 #include "util/alloc.h"
 
 /* A column for each figure that is IN_RANKS_VIEW stands between these two lists. */
@@ -88,7 +88,7 @@ static bool matters_in_sight(const struct ranks_state *view, const struct ui *ui
         const struct rank_ref ref = view->rows.items[i].ref;
         const struct figure_target target = { &ui->cluster->nodes[ref.node],
                                               .rank = state_find_rank(ui, ref) };
-        if (target.rank && (figure->flags & OF_GPUS ? target.node->devices.gpu_count > 0
+        if (target.rank && (figure->flags & OF_GPUS ? target.node->machine.devices.gpu_count > 0
                                                     : figure_value(figure, target) > 0))
             return true;
     }
@@ -181,7 +181,7 @@ static void paint_rank(const struct ranks_state *view, const struct ui *ui, stru
     const struct column *columns = view->columns;
     const struct rank *rank = target.rank;
     const struct placement *placement = placements_find(&ui->analysis->placements, rank->job);
-    const bool dimmed = target.node->state != NODE_UP || (placement && placement->is_other);
+    const bool dimmed = target.node->link.state != NODE_UP || (placement && placement->is_other);
     const int style = dimmed ? ROLE_MUTED : ROLE_TEXT;
     column_print(line, &columns[RANK],
                  dimmed ? ROLE_MUTED

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "ui/tree/layout.h"
-#include "ui/widgets.h"
+#include "draw/tree/layout.h"
+#include "draw/widgets.h"
 #include "util/alloc.h"
 
 enum { MAX_PARTS = 8, MAX_CORE_COLS = 8 };
@@ -28,7 +28,7 @@ static float work_of(const struct core_map *map, int core)
 
 static float median_work(const struct core_map *map)
 {
-    const int cores = map->node->topo->core_count;
+    const int cores = map->node->machine.topo->core_count;
     float *loads = alloc_zeroed((size_t)cores, sizeof *loads);
     size_t count = 0;
     for (int core = 0; core < cores; core++)
@@ -68,7 +68,7 @@ static void paint_core(struct region cell, const struct core_map *map, int core,
                        struct core_load load)
 {
     const struct core_entry *entry = &map->cores[core];
-    const bool stale = map->node->state != NODE_UP, roomy = cell.cols > map->digits + 1;
+    const bool stale = map->node->link.state != NODE_UP, roomy = cell.cols > map->digits + 1;
     int style = entry->marked ? ROLE_ALERT : core_map_bar_style(map, core);
     if (stale)
         style = ROLE_MUTED;
@@ -98,7 +98,7 @@ static enum level gap_level(const struct topo *topo, int parts, int spare)
 
 int strip_paint(struct region line, const struct core_map *map, int part)
 {
-    const struct topo *topo = map->node->topo;
+    const struct topo *topo = map->node->machine.topo;
     const int parts = strip_parts(topo), cores = topo->core_count;
     const enum level outer = parts > 1 ? LEVEL_SOCKET : LEVEL_NONE;
     int first = 0, count = 0, widest = 1;

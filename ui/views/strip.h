@@ -2,8 +2,8 @@
 #ifndef RANKTOP_UI_VIEWS_STRIP_H
 #define RANKTOP_UI_VIEWS_STRIP_H
 
-#include "ui/region.h"
-#include "ui/tree/core_map.h"
+#include "draw/region.h"
+#include "draw/tree/core_map.h"
 
 /* How many parts a node's strip has: its sockets, unless they are too many or single cores. */
 int strip_parts(const struct topo *topo);

@@ -2,8 +2,8 @@
 #ifndef RANKTOP_UI_VIEWS_TIME_AXIS_H
 #define RANKTOP_UI_VIEWS_TIME_AXIS_H
 
+#include "draw/region.h"
 #include "model/cluster.h"
-#include "ui/region.h"
 
 struct time_axis {
     int cols;  /* of the region */

@@ -1,7 +1,7 @@
 /* The where view: the ranks' stacks, merged into a tree for each job. */
 #include <stdlib.h>
 
-#include "placement/stack_tree.h"
+#include "stacks/stack_tree.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
 #include "util/alloc.h"

@@ -1,0 +1,91 @@
+/* foreign-load: other work takes a rank's PU, and the rank waits for it. */
+#include <stdlib.h>
+
+#include "facts/check.h"
+#include "facts/helpers.h"
+#include "model/other_load.h"
+#include "util/alloc.h"
+
+enum { MIN_FOREIGN_PERCENT = 20 };
+
+/* Threads move within an interval, so over a wide mask only the mean can be trusted, unless a
+ * process that is no rank was seen on the rank's own PU. */
+static float foreign_share(const struct other_load_map *others, const struct rank *rank, int *pu)
+{
+    float sum = 0, most = 0;
+    *pu = rank->process->last_cpu;
+    EACH_BIT (cpu, rank->cpus)
+        sum += others->pus[cpu].unexplained;
+    const float mean = fminf(sum, others->unexplained) / (float)hwloc_bitmap_weight(rank->cpus);
+    for (size_t t = 0; t < rank->process->thread_count; t++) {
+        const struct thread *thread = &rank->process->threads[t];
+        if (thread->wait >= MIN_WAIT && thread->cpu >= 0 && thread->cpu < others->count &&
+            others->pus[thread->cpu].named > most) {
+            most = others->pus[thread->cpu].named;
+            *pu = thread->cpu;
+        }
+    }
+    return fminf(100, fmaxf(mean, most));
+}
+
+static void run(const struct check_input *input, struct facts *facts)
+{
+    const struct job_on_node *job = &input->job;
+    struct other_load_map others = { 0 };
+    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+        if (!(rank->wait >= MIN_WAIT) || rank->stopped || hwloc_bitmap_iszero(rank->cpus))
+            continue;
+        if (!others.pus)
+            others = other_load_on(job->node);
+        int pu;
+        const float share = foreign_share(&others, rank, &pu);
+        if (!(share >= MIN_FOREIGN_PERCENT) || pu < 0)
+            continue;
+        if (!facts->count)
+            facts_add(facts)->value = share;
+        fact_add_rank(facts_only(facts), rank);
+        hwloc_bitmap_set(facts_only(facts)->cpus, (unsigned)pu);
+    }
+    other_load_clear(&others);
+}
+
+static struct wording describe(const struct check_input *input, const struct facts *facts)
+{
+    const struct fact *fact = facts->items[0];
+    const struct rank *rank = example_rank(input, fact);
+    struct other_load_map others = other_load_on(input->node);
+    int pu;
+    foreign_share(&others, rank, &pu);
+    const struct process *culprit = pu >= 0 && pu < others.count ? others.pus[pu].process : NULL;
+    char *who = culprit ? other_work_describe(input->cluster, culprit) : alloc_string("other work");
+    struct wording wording = {
+        .message = alloc_printf("%s takes %.0f%% of CPU %d, where %s waits %.0f%% of the time.%s",
+                                who, fact->value, pu, rank_text(rank).text, fminf(rank->wait, 100),
+                                other_ranks_text(fact).text),
+        .fix = culprit ? alloc_printf("Have pid %d stopped or moved, or ask for whole nodes.",
+                                      culprit->pid)
+                       : alloc_string(
+                             "The load comes from interrupts, or from processes that are hidden or "
+                             "short-lived: ask for whole nodes, or tell your site."),
+    };
+    if (culprit && other_work_may_be_of_job(input->cluster, input->node, culprit)) {
+        wording.promise.doubt = text_label("pid %d is probably the job's own", culprit->pid);
+        wording.look = "See whether the job starts it, and on which CPUs.";
+    }
+    free(who);
+    other_load_clear(&others);
+    return wording;
+}
+
+const struct check foreign_load_check = {
+    .id = "foreign-load",
+    .scope = SCOPE_JOB_ON_NODE,
+    .trigger = ON_SAMPLE,
+    .topic = ABOUT_RANKS,
+    .severity = SEVERITY_WARNING,
+    .explains_waiting = true,
+    .obstacle = obstacle_to_queue_times,
+    .slows_ranks = true,
+    .run = run,
+    .describe = describe,
+};

@@ -1,0 +1,134 @@
+/* unused-cores: half or more of the cores that a batch job holds on a node are idle. */
+#include "facts/check.h"
+#include "facts/helpers.h"
+#include "model/batch.h"
+#include "protocol/runtimes.h"
+#include "util/alloc.h"
+
+/* 0 if nothing says that any cores are the job's. */
+static int cores_held(const struct check_input *input, const struct rank *rank)
+{
+    const struct topo *topo = input->node->machine.topo;
+    LOCAL_BITMAP(cores);
+    if (confining_cpuset(topo, rank)) {
+        topo_cores_of(topo, rank_cpuset(rank), cores);
+        return hwloc_bitmap_weight(cores);
+    }
+    if (!input->cluster->info->batch_job)
+        return 0;
+    return batch_fewest_cores(input->cluster->info, (size_t)(input->node - input->cluster->nodes),
+                              topo);
+}
+
+/* In a cpuset any work counts, since the job's script may use the cores too; but tasks are all that
+ * it runs. Elsewhere the job's cores cannot be told from others', and its ranks' work must do. 0 if
+ * no rank is busy. */
+static int cores_used(const struct check_input *input, const struct rank *example)
+{
+    const struct node *node = input->node;
+    float run = 0;
+    int busy = 0;
+    LOCAL_BITMAP(cpus);
+    LOCAL_BITMAP(cores);
+    for (const struct rank *rank = node->ranks.items; rank < node->ranks.items + node->ranks.count;
+         rank++) {
+        if (placements_is_other(input->placements, rank->job))
+            continue;
+        hwloc_bitmap_or(cpus, cpus, rank->cpus);
+        run += isnan(rank->run) ? 100 : rank->run;
+        busy += rank->run >= MIN_BUSY_PERCENT && !rank->busy_threads ? 1 : rank->busy_threads;
+    }
+    if (!busy)
+        return 0;
+    topo_cores_of(node->machine.topo, cpus, cores);
+    if (example->job->is_tasks || !confining_cpuset(node->machine.topo, example))
+        return (int)fmaxf(fminf((float)busy, (float)hwloc_bitmap_weight(cores)), roundf(run / 100));
+    int used = 0;
+    topo_cores_of(node->machine.topo, rank_cpuset(example), cores);
+    EACH_BIT (core, cores)
+        if (!(node_core_busy(node, core) < MIN_BUSY_PERCENT))
+            used++;
+    return used;
+}
+
+/* It is told once on a node, for the first launch that is watched. */
+static void run(const struct check_input *input, struct facts *facts)
+{
+    const struct rank *rank = input->node->ranks.items, *end = rank + input->node->ranks.count;
+    while (rank < end && placements_is_other(input->placements, rank->job))
+        rank++;
+    const int held = rank < end ? cores_held(input, rank) : 0;
+    const int used = held > 1 ? cores_used(input, rank) : 0;
+    if (!used || 2 * used > held)
+        return;
+    struct fact *fact = facts_add(facts);
+    fact->value = held - used;
+    fact_add_job(fact, rank->job);
+}
+
+/* A count of threads that is set, and is what keeps a lone task from using more. */
+static const char *limiting_variable(const struct job_on_node *job, int used)
+{
+    const struct process *process = job->ranks->process;
+    for (enum runtime runtime = 0; job->count == 1 && runtime < RUNTIME_COUNT; runtime++) {
+        const char *name = runtimes[runtime].count_variable;
+        if (process->program->runtimes >> runtime & 1 &&
+            ranktop_number(&process->facts, name) == used)
+            return name;
+    }
+    return NULL;
+}
+
+static void advise_more_threads(const struct job_on_node *job, const char *variable, int held,
+                                struct wording *wording)
+{
+    const struct rank *rank = job->ranks;
+    const long thread_limit = ranktop_number(&rank->process->facts, "OMP_THREAD_LIMIT");
+    struct promise *promise = &wording->promise;
+    LOCAL_BITMAP(cores);
+    topo_cores_of(job->node->machine.topo, rank->cpus, cores);
+    wording->fix = alloc_printf("%s=%ld limits its threads: export %s=%d.", variable,
+                                ranktop_number(&rank->process->facts, variable), variable, held);
+    wording->look = "See whether that is meant, before you raise its number of threads.";
+    *promise = (struct promise){ PROMISE_CHANGE, .threads = held };
+    if (hwloc_bitmap_weight(cores) < held)
+        promise->limit =
+            text_label("%s may use only %s", rank_text(rank).text, cpus_named(rank->cpus).text);
+    else if (thread_limit > 0 && thread_limit < held)
+        promise->limit = text_label("OMP_THREAD_LIMIT=%ld is set", thread_limit);
+    promise->exceeds_limit = *promise->limit.text;
+}
+
+/* Only a whole run shows that cores can be given up, so that is for the summary to say. */
+static struct wording describe(const struct check_input *input, const struct facts *facts)
+{
+    const int held = cores_held(input, input->job.ranks), idle = (int)facts->items[0]->value;
+    const char *variable =
+        input->job.job->is_tasks ? limiting_variable(&input->job, held - idle) : NULL;
+    struct wording wording = { alloc_printf("%d of the job's %d cores %s idle.", idle, held,
+                                            idle == 1 ? "is" : "are"),
+                               .fix = NULL };
+    if (job_is_misplaced(input))
+        return wording;
+    if (variable)
+        advise_more_threads(&input->job, variable, held, &wording);
+    else
+        wording.fix = alloc_printf(
+            "%s Only the summary of 'ranktop run' tells whether fewer cores will do.",
+            input->job.job->is_tasks ? "This may be a serial phase, or a stage that the others "
+                                       "wait for: 'ranktop where' shows what runs."
+                                     : "Unless that is for the sake of memory, or a passing phase, "
+                                       "the job has room for more ranks or threads.");
+    return wording;
+}
+
+const struct check unused_cores_check = {
+    .id = "unused-cores",
+    .scope = SCOPE_NODE,
+    .trigger = ON_SAMPLE,
+    .topic = ABOUT_RANKS,
+    .severity = SEVERITY_INFO,
+    .remedy = REMEDY_IF_NO_FIX,
+    .run = run,
+    .describe = describe,
+};

@@ -1,0 +1,395 @@
+/* Reads the command line. */
+#include "cli/parse.h"
+
+#include <getopt.h>
+#include <langinfo.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/guess.h"
+#include "cli/option_table.h"
+#include "cli/overwrite.h"
+#include "cli/values.h"
+#include "config.h"
+#include "util/alloc.h"
+
+#define MIN_SECONDS 0.05
+#define DAY_SECONDS 86400.0
+
+static int read_interval(struct options *options, const char *name, const char *text)
+{
+    options->has_interval = true;
+    return value_seconds(name, text, MIN_SECONDS, DAY_SECONDS, &options->interval_ms);
+}
+
+static int read_policy(struct options *options, const char *name, const char *text)
+{
+    const char *colon = strchr(text, ':');
+    const int policy =
+        value_choice(name, text_label("%.*s", (int)strcspn(text, ":"), text).text, policy_names,
+                     options->command == CMD_PLAN || colon ? POLICY_UNBOUND : POLICY_COUNT);
+    const char *levels[LEVEL_COUNT];
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        levels[level] = level_names[level].id;
+    int level = LEVEL_NONE;
+    if (policy >= 0 && colon)
+        level =
+            value_choice(text_label("the level of %s", name).text, colon + 1, levels, LEVEL_COUNT);
+    options->expectation = (struct expectation){ (enum policy)policy, (enum level)level };
+    options->has_expectation = true;
+    return policy < 0 || level < 0 ? STATUS_USAGE : STATUS_CONTINUE;
+}
+
+static int set_format(struct options *options, enum format format)
+{
+    if (options->format != FORMAT_TEXT && options->format != format)
+        return complain("give only one of --json, --csv and --svg");
+    options->format = format;
+    return STATUS_CONTINUE;
+}
+
+static int read_probe(struct options *options, const char *text)
+{
+    static const char *const kinds[] = { "auto", "shell", "a path with a slash" };
+    options->probe = text;
+    return (strchr(text, '/') && !strchr(text, '\n')) ||
+                   value_choice("--probe", text, kinds, COUNT_OF(kinds)) >= 0
+               ? STATUS_CONTINUE
+               : STATUS_USAGE;
+}
+
+static int read_process(struct options *options, const char *text)
+{
+    options->process = basename(text); /* users name a program as they start it */
+    if (!*options->process || !text_is_clean(options->process))
+        return complain("--process takes the name of a program, not '%s'", text);
+    return STATUS_CONTINUE;
+}
+
+/* Options whose value needs no check, and those that have none. */
+static bool set_plain(struct options *options, int id, const char *value)
+{
+    const struct {
+        int id;
+        const char **text;
+        bool *flag;
+    } slots[] = {
+        { 'j', &options->batch_job, NULL },
+        { 'p', &options->partition, NULL },
+        { 'r', &options->replay, NULL },
+        { 'o', &options->output, NULL },
+        { 'F', &options->ssh_config, NULL },
+        { 'u', &options->user, NULL },
+        { OPT_SUMMARY, &options->summary, NULL },
+        { OPT_BINARY, &options->binary, NULL },
+        { OPT_HOSTFILE_OUT, &options->hostfile_out, NULL },
+        { OPT_TOPOLOGY, &options->topology, NULL },
+        { 'v', NULL, &options->verbose },
+        { OPT_ACCEPT, NULL, &options->accept_new_keys },
+        { OPT_ASCII, NULL, &options->ascii },
+        { OPT_NO_MOUSE, NULL, &options->no_mouse },
+        { OPT_NO_SAMPLING, NULL, &options->no_sampling },
+        { OPT_NO_NVIDIA_SMI, NULL, &options->no_nvidia_smi },
+        { OPT_FORCE, NULL, &options->force },
+        { OPT_ALL, NULL, &options->all_rows },
+    };
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        if (slots[i].id != id)
+            continue;
+        if (slots[i].text)
+            *slots[i].text = value;
+        else
+            *slots[i].flag = true;
+        return true;
+    }
+    return false;
+}
+
+static int apply(struct options *options, int id, const char *name, const char *value)
+{
+    static const char *const colours[] = { "auto", "always", "never" };
+    int choice = 0;
+    if (set_plain(options, id, value))
+        return STATUS_CONTINUE;
+    switch (id) {
+    case 'f':
+    case 'w':
+        *ARRAY_PUSH(options->sources, options->source_count) = (struct source_option){ id, value };
+        return STATUS_CONTINUE;
+    case 'h':
+        help_print(options->command);
+        return STATUS_FINE;
+    case 'V':
+        puts(PACKAGE_STRING);
+        return STATUS_FINE;
+    case 'd':
+        return read_interval(options, name, value);
+    case OPT_TIMEOUT:
+        return value_seconds(name, value, MIN_SECONDS, DAY_SECONDS, &options->timeout_ms);
+    case OPT_AT:
+        return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->at_ms);
+    case OPT_WAIT:
+        return value_seconds(name, value, 0, DAY_SECONDS, &options->wait_ms);
+    case OPT_DURATION:
+        return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->duration_ms);
+    case 'n':
+        return value_count(name, value, 1, MAX_PUS, &options->ranks);
+    case OPT_THREADS:
+        return value_count(name, value, 1, MAX_PUS, &options->threads);
+    case OPT_RANK_BASE:
+        return value_count(name, value, 0, 1, &options->rank_base);
+    case OPT_EXPECT:
+    case OPT_POLICY:
+        return read_policy(options, name, value);
+    case OPT_PROBE:
+        return read_probe(options, value);
+    case OPT_PROCESS:
+        return read_process(options, value);
+    case OPT_TRANSPORT:
+        choice = value_choice(name, value, method_names, METHOD_LOCAL);
+        options->transport = (enum method)choice;
+        break;
+    case OPT_COLOR:
+        choice = value_choice(name, value, colours, COUNT_OF(colours));
+        options->colour = (enum colour)choice;
+        break;
+    case OPT_PER:
+        choice = value_choice(name, value, stat_unit_names, PER_RANK + 1);
+        options->per = (enum stat_unit)choice;
+        break;
+    case OPT_JSON:
+        return set_format(options, FORMAT_JSON);
+    case OPT_CSV:
+        return set_format(options, FORMAT_CSV);
+    default:
+        return set_format(options, FORMAT_SVG);
+    }
+    return choice < 0 ? STATUS_USAGE : STATUS_CONTINUE;
+}
+
+static int refuse_option(const char *typed)
+{
+    const struct label name = text_label("%.*s", (int)strcspn(typed, "="), typed);
+    struct guess guess = { .typed = name.text + strspn(name.text, "-") };
+    for (const struct option_entry *option = option_table; option->name; option++) {
+        if (!option->value && strchr(typed, '=') && strcmp(guess.typed, option->name) == 0)
+            return complain("--%s takes no value", option->name);
+        if (strlen(guess.typed) > 1) /* a single letter is near to anything short */
+            guess_offer(&guess, option->name);
+    }
+    return complain("unknown option '%s'%s", typed,
+                    *guess.best.text ? guess_text(&guess, "--").text : "; see 'ranktop --help'");
+}
+
+struct getopt_tables {
+    struct option longs[MAX_OPTIONS + 1];
+    char shorts[2 * MAX_OPTIONS + sizeof "+:"];
+};
+
+static const struct option_entry *entry_of(int id)
+{
+    const struct option_entry *entry = option_table;
+    while (entry->name && entry->id != id)
+        entry++;
+    return entry;
+}
+
+static struct getopt_tables getopt_tables_create(void)
+{
+    struct getopt_tables tables = { .shorts = "+:" };
+    for (size_t i = 0, end = strlen(tables.shorts); option_table[i].name; i++) {
+        const struct option_entry *entry = &option_table[i];
+        tables.longs[i] = (struct option){ entry->name, entry->value != NULL, NULL, entry->id };
+        if (option_has_letter(entry))
+            tables.shorts[end++] = (char)entry->id;
+        if (option_has_letter(entry) && entry->value)
+            tables.shorts[end++] = ':';
+    }
+    return tables;
+}
+
+/* CMD_TOP if there is none of that name. */
+static enum command command_named(const char *name)
+{
+    enum command command = CMD_COUNT - 1;
+    while (command != CMD_TOP && strcmp(name, command_table[command].name) != 0)
+        command--;
+    return command;
+}
+
+/* The command is the first operand, wherever it stands. */
+static int find_command(struct options *options, const struct getopt_tables *tables, int argc,
+                        char **argv)
+{
+    for (int at = 1, id; (id = getopt_long(argc, argv, tables->shorts, tables->longs, NULL)) != -1;
+         at = optind)
+        if (id == '?')
+            return refuse_option(argv[at]); /* what follows may be its value or the command */
+    if (optind >= argc)
+        return STATUS_CONTINUE;
+    struct guess guess = { .typed = argv[optind] };
+    if (strcmp(guess.typed, "help") == 0) {
+        help_print(optind + 1 < argc ? command_named(argv[optind + 1]) : CMD_TOP);
+        return STATUS_FINE;
+    }
+    options->command = command_named(guess.typed);
+    if (options->command != CMD_TOP)
+        return STATUS_CONTINUE;
+    for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
+        guess_offer(&guess, command_table[command].name);
+    return complain("unknown command '%s'%s", guess.typed,
+                    *guess.best.text ? guess_text(&guess, "").text
+                                     : "; name hosts with -w or -f, or a job with -j");
+}
+
+static int read_operand(struct options *options, const char *text, int position)
+{
+    if (options->command == CMD_DIFF && position <= 2) {
+        options->compared[position - 1] = text;
+        return STATUS_CONTINUE;
+    }
+    if (options->command != CMD_STAT || position > 2)
+        return complain("unexpected '%s'; see 'ranktop %s --help'", text,
+                        command_table[options->command].name);
+    return position == 1 ? read_interval(options, "INTERVAL", text)
+                         : value_count("COUNT", text, 1, INT32_MAX, &options->count);
+}
+
+/* A later setting overrides an earlier one, as aliases need. But a second thing to look at or to
+ * write would silently drop the first. */
+static bool is_repeated(const struct option_entry *entry, const char *value, const char **given)
+{
+    static const int subjects[] = {
+        'j',          'r',         'o',        OPT_BINARY, OPT_HOSTFILE_OUT,
+        OPT_TOPOLOGY, OPT_PROCESS, OPT_EXPECT, OPT_POLICY, OPT_SUMMARY,
+        'u',          'p'
+    };
+    const char *earlier = given[entry - option_table];
+    given[entry - option_table] = value;
+    for (size_t i = 0; earlier && i < COUNT_OF(subjects); i++)
+        if (subjects[i] == entry->id)
+            return strcmp(earlier, value) != 0;
+    return false;
+}
+
+static int read_arguments(struct options *options, const struct getopt_tables *tables, int argc,
+                          char **argv)
+{
+    int status = STATUS_CONTINUE, operands = 0;
+    const char *given[MAX_OPTIONS] = { NULL };
+    for (optind = 0; status == STATUS_CONTINUE && optind < argc;) {
+        const int at = optind ? optind : 1,
+                  id = getopt_long(argc, argv, tables->shorts, tables->longs, NULL);
+        const struct option_entry *entry = entry_of(id == ':' ? optopt : id);
+        if (id == -1 && optind < argc && options->command == CMD_RUN && operands) {
+            options->operands = argv + optind;
+            break;
+        }
+        if (id == -1) {
+            /* Files may be named like options, so for diff "--" holds to the end. */
+            const int end = optind > at && options->command == CMD_DIFF ? argc : optind + 1;
+            for (; optind < end && status == STATUS_CONTINUE; optind++)
+                if (optind < argc && operands++)
+                    status = read_operand(options, argv[optind], operands - 1);
+        } else if (!entry->name)
+            status = refuse_option(argv[at]);
+        else if (id == ':')
+            status = complain("--%s needs %s", entry->name, entry->value);
+        else if (!(entry->commands >> options->command & 1))
+            status = complain("--%s is not an option of 'ranktop%s%s'", entry->name,
+                              options->command ? " " : "", command_table[options->command].name);
+        else if (is_repeated(entry, optarg, given))
+            status = complain("--%s is given twice, and takes one %s", entry->name, entry->value);
+        else
+            status = apply(options, id, text_label("--%s", entry->name).text, optarg);
+    }
+    return status;
+}
+
+static int count_sources(const struct options *options)
+{
+    const void *const sources[] = { options->sources, options->batch_job, options->replay,
+                                    options->topology, options->partition };
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i])
+            count++;
+    return count;
+}
+
+static int check_together(const struct options *options)
+{
+    const enum command command = options->command;
+    if (count_sources(options) > 1)
+        return complain("give only one source: hosts (-f, -w), a job (-j), a recording (-r)%s",
+                        command == CMD_PLAN  ? " or --topology"
+                        : options->partition ? " or a partition (-p)"
+                                             : "");
+    if (options->at_ms >= 0 && !options->replay && command != CMD_DEMO)
+        return complain("--at needs a recording: -r FILE");
+    if (options->output && options->replay && (command != CMD_RECORD || options->duration_ms >= 0))
+        return complain("a replay can only be recorded whole: ranktop record -r FILE -o FILE");
+    if (command == CMD_RECORD && !options->output)
+        return complain("record needs -o FILE");
+    if (command == CMD_SUMMARY && !options->replay)
+        return complain("summary needs a recording: -r FILE");
+    if (command == CMD_DIFF && !options->compared[1])
+        return complain("diff needs two recordings: ranktop diff FILE FILE");
+    if (command == CMD_RUN && !options->operands)
+        return complain("run needs a command: ranktop run -- mpirun ./solver");
+    if (command == CMD_PLAN && (!options->has_expectation || !options->ranks))
+        return complain("plan needs --policy POLICY and -n RANKS");
+    return overwrite_check(options);
+}
+
+static int read_switch(const struct options *options, const char *name, bool *is_off)
+{
+    static const char *const settings[] = { "on", "off" };
+    const char *value = getenv(name);
+    const int choice =
+        value && *value ? value_choice(name, value, settings, COUNT_OF(settings)) : 0;
+    *is_off = *is_off || choice != 0;
+    /* `run` must start its command whatever the environment holds. */
+    return choice < 0 && options->command != CMD_RUN ? STATUS_USAGE : STATUS_CONTINUE;
+}
+
+int options_parse(struct options *options, int argc, char **argv)
+{
+    *options = (struct options){ .at_ms = -1,
+                                 .interval_ms = 1000,
+                                 .timeout_ms = 10000,
+                                 .wait_ms = -1,
+                                 .duration_ms = -1,
+                                 .probe = "auto",
+                                 .threads = 1 };
+    const struct getopt_tables tables = getopt_tables_create();
+    int status = find_command(options, &tables, argc, argv);
+    if (status == STATUS_CONTINUE)
+        status = read_arguments(options, &tables, argc, argv);
+    if (status == STATUS_CONTINUE)
+        status = read_switch(options, "RANKTOP_SAMPLING", &options->no_sampling);
+    if (status == STATUS_CONTINUE)
+        status = read_switch(options, "RANKTOP_NVIDIA_SMI", &options->no_nvidia_smi);
+    if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+        options->ascii = true;
+    const char *no_colour = getenv("NO_COLOR");
+    if (options->colour == COLOUR_AUTO && no_colour && *no_colour)
+        options->colour = COLOUR_NEVER;
+    return status == STATUS_CONTINUE ? check_together(options) : status;
+}
+
+void options_clear(struct options *options)
+{
+    free(options->sources);
+}
+
+enum depth options_depth(const struct options *options)
+{
+    const char *term = getenv("TERM");
+    if (options->colour == COLOUR_NEVER ||
+        (options->colour == COLOUR_AUTO &&
+         (!isatty(STDOUT_FILENO) || !term || strcmp(term, "dumb") == 0)))
+        return DEPTH_PLAIN;
+    return term && strstr(term, "256") ? DEPTH_256 : DEPTH_8;
+}

@@ -1,0 +1,92 @@
+/* The small things that all views draw alike. */
+#include "draw/widgets.h"
+
+static wchar_t load_glyph(float percent, bool ascii, bool beside_digit)
+{
+    /* Full blocks on neighbouring rows would merge into one slab. */
+    if (!ascii)
+        return L'▁' + int_min((int)(percent * 7 / 100), 6);
+    if (beside_digit)
+        return L"_=#"[int_min((int)(percent * 3 / 100), 2)];
+    return '0' + int_clamp((int)(percent / 10), 1, 9);
+}
+
+void draw_load(struct region cell, int style, float percent, bool beside_digit)
+{
+    if (isnan(percent))
+        region_put(cell, 0, 0, ROLE_MUTED, '?');
+    else if (percent < IDLE_BELOW)
+        region_put(cell, 0, 0, ROLE_MUTED, L'·');
+    else
+        region_put(cell, 0, 0, style, load_glyph(percent, cell.ascii, beside_digit));
+}
+
+void draw_work(struct region cell, int style, struct core_load load, bool beside_digit)
+{
+    if (load.busy >= IDLE_BELOW && 2 * load.waiting > load.busy)
+        region_put(cell, 0, 0, style, L'░');
+    else
+        draw_load(cell, style, load.busy - load.waiting, beside_digit);
+}
+
+static struct region bar_part(struct region line, float percent)
+{
+    const int cols =
+        percent < IDLE_BELOW ? 0 : int_max((int)lroundf(percent * (float)line.cols / 100), 1);
+    return region_line(line, 0, 0, cols);
+}
+
+void draw_bar(struct region line, int style, struct core_load load)
+{
+    if (isnan(load.busy)) {
+        region_put(line, 0, 0, ROLE_MUTED, '?');
+        return;
+    }
+    region_fill(line, ROLE_MUTED, L'·');
+    region_fill(bar_part(line, load.busy), style, L'░');
+    region_fill(bar_part(line, load.busy - load.waiting), style, L'▇');
+}
+
+void draw_column(struct region column, int style, float percent)
+{
+    for (int up = 0; !isnan(percent) && up < column.rows; up++) {
+        const float part = (percent * (float)column.rows) - (float)up * 100;
+        const struct region cell = region_line(column, column.rows - 1 - up, 0, 1);
+        if (part >= 100 + IDLE_BELOW)
+            region_put(cell, 0, 0, style, L'█');
+        else if (up == 0 || part >= IDLE_BELOW)
+            draw_load(cell, style, fminf(part, 100), true);
+    }
+}
+
+/* Where there is a hollow part, both go by whole rows, so that no gap is left between them. */
+void draw_work_column(struct region column, int style, struct core_load load)
+{
+    const float rows = (float)column.rows / 100;
+    if (isnan(load.busy) || load.waiting * rows < 0.5F) {
+        draw_column(column, style, load.busy - load.waiting);
+        return;
+    }
+    const int busy = int_clamp((int)lroundf(load.busy * rows), 1, column.rows);
+    const int work = int_min((int)lroundf((load.busy - load.waiting) * rows), busy - 1);
+    region_fill(region_below(column, column.rows - busy), style, L'░');
+    region_fill(region_below(column, column.rows - work), style, L'█');
+}
+
+void draw_graph(struct region region, int style, struct series series, uint64_t intervals)
+{
+    for (int age = 0; age < region.cols; age++)
+        draw_column(region_part(region, (struct rect){ 0, region.cols - 1 - age, region.rows, 1 }),
+                    style, series_value(series, intervals, age));
+}
+
+/* Only the calm middle of the ramp: a screen full of busy rows is good news. */
+int heat_style(float percent)
+{
+    return ROLE_BAR + palette_step(0.25 + 0.48 * fmin(percent / 100, 1));
+}
+
+struct label percent_text(float value)
+{
+    return figure_text(UNIT_PERCENT, value);
+}

@@ -1,0 +1,106 @@
+/* What a check is. Each has a file in checks/, and a row in checks/table.c. */
+#ifndef RANKTOP_FACTS_CHECK_H
+#define RANKTOP_FACTS_CHECK_H
+
+#include "arch/comparison.h"
+#include "facts/fact.h"
+#include "placement/job_on_node.h"
+#include "placement/placements.h"
+
+enum severity { SEVERITY_INFO, SEVERITY_WARNING };
+extern const char *const severity_names[];
+
+/* What one call of run() looks at, and so which members of the input are set. */
+enum check_scope {
+    SCOPE_NODE,        /* `node` and `on_node`: all jobs of one node */
+    SCOPE_JOB_ON_NODE, /* those and `job`: one job's share of it */
+    SCOPE_JOB,         /* `placement`: one job on all its nodes */
+    SCOPE_CLUSTER,
+};
+
+/* When run() must be called again. Until then its facts, and their words, are kept. */
+enum check_trigger {
+    ON_SAMPLE,   /* it uses figures */
+    ON_BINDING,  /* it uses only ranks, their busy threads and the masks of both */
+    ON_HARDWARE, /* it uses only the comparison. Hardware does not flicker, so it is never held */
+    TRIGGER_COUNT,
+};
+
+/* Which commands report it. */
+enum check_topic {
+    ABOUT_RANKS,       /* all but `arch`: how a job is placed and how it runs */
+    ABOUT_MACHINES,    /* all */
+    ABOUT_BINARY,      /* `arch --binary`, on live nodes */
+    ABOUT_EXPECTATION, /* `check --expect`, as its failures */
+};
+
+/* Which findings share the job's one tested fix. A trial runs those with REMEDY_OF_PLACEMENT. */
+enum check_remedy {
+    REMEDY_NONE,
+    REMEDY_OF_PLACEMENT,
+    REMEDY_OF_BINDING, /* the same, and the job must come out bound */
+    REMEDY_IF_NO_FIX,  /* the same, unless describe() gives a fix */
+};
+
+/* What the user asked. Zeroed is the live view's. */
+struct check_settings {
+    bool for_arch;
+    const struct binary *binary;           /* whose libraries the nodes looked for, or NULL */
+    const struct expectation *expectation; /* or NULL */
+};
+
+struct check_input {
+    const struct check_settings *settings;
+    const struct cluster *cluster;
+    const struct placements *placements;
+    const struct comparison *comparison;
+    const struct node *node;
+    const struct node_placements *on_node;
+    struct job_on_node job;
+    const struct placement *placement;
+    const struct facts *binding_facts; /* of `node`, for a check with the trigger ON_SAMPLE */
+};
+
+struct check {
+    const char *id;
+    enum check_scope scope;
+    enum check_trigger trigger;
+    enum check_topic topic;
+    enum severity severity;
+    enum check_remedy remedy;
+    bool explains_waiting; /* ranks that it is about may wait for a CPU */
+    bool slows_ranks;      /* other ranks may wait for those, through no fault of the code */
+    bool blames_code;      /* its fix is in doubt where such a check has found the same node */
+    bool is_last_resort;   /* it is left out where such a check has found the job */
+    bool needs_launcher;   /* it is not run on tasks */
+    bool needs_devices;    /* it has nothing to find on a node without any */
+    bool is_event;         /* it tells of what has happened, so its job may have ended */
+    bool is_urgent;        /* it is never held, and `run` prints it at once */
+    bool less_is_worse;    /* of its value */
+    bool warns_in_arch;    /* `arch` makes a warning of it */
+    /* A clause, if a job with this finding does not show what it needs: "the job hangs". */
+    const char *fault;
+
+    /* Why the check cannot look at a node, or NULL if it can. A check of single nodes is not run
+     * there. May be NULL. */
+    const char *(*obstacle)(const struct cluster *cluster, const struct node *node);
+
+    /* Add facts to an empty list. It must not ask whose job it is: the engine filters. The engine
+     * also adds the node, and the job where the scope has one. */
+    void (*run)(const struct check_input *input, struct facts *facts);
+    /* Word those of run()'s facts that are about the same jobs. It is called straight after run(),
+     * with the same input, and with `job` set for SCOPE_NODE too. */
+    struct wording (*describe)(const struct check_input *input, const struct facts *facts);
+};
+
+bool check_is_of_node(const struct check *check); /* it looks at one node at a time */
+bool check_is_wanted(const struct check *check, const struct check_settings *settings);
+/* Why it is not checked on a node that has said hello; NULL if it is. */
+const char *check_obstacle(const struct check *check, const struct cluster *cluster,
+                           const struct node *node);
+enum severity check_severity(const struct check *check, const struct check_settings *settings);
+
+/* A job's share of `input->node`, on which it must have ranks. */
+struct job_on_node check_job_on_node(const struct check_input *input, const struct job *job);
+
+#endif

@@ -1,0 +1,80 @@
+/* The one table of figures. JSON, CSV, `stat`, the rank columns, sorting and history all
+ * follow it. */
+#ifndef RANKTOP_FIGURES_FIGURES_H
+#define RANKTOP_FIGURES_FIGURES_H
+
+#include "model/node.h"
+
+enum figure_scope { OF_NODE, OF_PU, OF_RANK };
+enum figure_unit { UNIT_PERCENT, UNIT_NUMBER, UNIT_BYTES, UNIT_BYTES_PER_SECOND };
+
+/* Where a figure is shown, and how. */
+enum figure_flags {
+    IN_DOCUMENT = 1 << 0,   /* the JSON document */
+    IN_STAT = 1 << 1,       /* every form of `stat`. These columns are fixed: use the next flag */
+    IN_STAT_DATA = 1 << 2,  /* at the end of its CSV and JSON lines */
+    IN_REPORT = 1 << 3,     /* the table of ranks in `report` */
+    IN_RANKS_VIEW = 1 << 4, /* a column there */
+    IN_HISTORY = 1 << 5,
+    SORTABLE = 1 << 6,
+    OF_THREADS_TOO = 1 << 7, /* a rank's figure that each of its threads has as well */
+    SHOWS_STOP = 1 << 8,     /* tables say "stop" in its place while the rank is stopped */
+    HIDES_IF_ZERO = 1 << 9,  /* its column appears once some rank's has been above 0 */
+    IN_STAT_TABLE = 1 << 10, /* a column of the table of `stat`, if ranks are sampled */
+    OF_GPUS = 1 << 11,       /* people are shown it only where there are GPUs */
+};
+
+/* What a figure is asked of. */
+struct figure_target {
+    const struct node *node;
+    int pu;                      /* P#, for OF_PU */
+    const struct rank *rank;     /* for OF_RANK */
+    const struct thread *thread; /* of that rank, or NULL for the whole */
+};
+
+/* A metric that gives a figure. */
+struct figure_metric {
+    const char *name;
+    double scale; /* from the metric's unit to the figure's */
+    bool per_second;
+};
+
+enum { MAX_FIGURE_METRICS = 2 };
+
+struct figure {
+    const char *id; /* in JSON and CSV */
+    const char *title;
+    enum figure_scope scope;
+    enum figure_unit unit;
+    unsigned flags;
+    /* NULL for a figure that is read from `metrics`: the first of them that the node has. A rank's
+     * is the highest among its cgroups. */
+    double (*get)(const struct figure *figure, struct figure_target target);
+    int argument; /* for a getter that serves several figures */
+    struct figure_metric metrics[MAX_FIGURE_METRICS];
+    const char *heading; /* in the table of `stat`, if it is not the id */
+    int cols;            /* of its column */
+    int terminal_cols;   /* that a view needs to have room for that column */
+    double warns_from;   /* it is drawn as a warning from this value on; 0 for never */
+};
+
+/* In the order of the columns. Ends with a NULL id. */
+extern const struct figure figures[];
+
+/* The next figure with the scope and any of the flags, after `figure` or from the start;
+ * or NULL. */
+const struct figure *figure_next(const struct figure *figure, enum figure_scope scope,
+                                 unsigned flags);
+#define EACH_FIGURE(figure, scope, flags)                                                          \
+    for (const struct figure *(figure) = NULL;                                                     \
+         ((figure) = figure_next((figure), (scope), (flags)));)
+
+/* The figure must exist. */
+const struct figure *figure_named(enum figure_scope scope, const char *id);
+double figure_value(const struct figure *figure, struct figure_target target); /* NAN if unknown */
+/* The reading behind a figure without a getter, or NULL. */
+const struct reading *figure_reading(const struct figure *figure, struct figure_target target);
+bool figure_shows_stop(const struct figure *figure, struct figure_target target);
+struct label figure_text(enum figure_unit unit, double value); /* "97%", "1.5 GiB", "?" */
+
+#endif

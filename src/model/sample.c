@@ -1,0 +1,148 @@
+/* What a node's samples have measured. */
+#include "model/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+static void apply_loads(struct node_sample *sample, const struct message_sample *message)
+{
+    hwloc_bitmap_t online = cpus_parse(message->online);
+    const int count = hwloc_bitmap_last(online) + 1;
+    if (count != sample->load_count)
+        sample->loads = alloc_resize(sample->loads, (size_t)count, sizeof *sample->loads);
+    sample->load_count = count;
+    const int64_t *row = message->pus.values;
+    for (int pu = 0; pu < count; pu++) {
+        const bool listed = hwloc_bitmap_isset(online, (unsigned)pu);
+        int64_t total = 0, signs = 0;
+        for (int column = 0; listed && column < PU_COLUMNS; column++) {
+            total += row[column];
+            signs |= row[column];
+        }
+        const bool known = message->ms && total > 0 && signs >= 0;
+        int shift = 0;
+        while (total >> shift > UINT16_MAX)
+            shift++;
+        for (int column = 0; column < PU_COLUMNS; column++)
+            sample->loads[pu].ticks[column] = known ? (uint16_t)(row[column] >> shift) : 0;
+        row += listed ? PU_COLUMNS : 0;
+    }
+    hwloc_bitmap_free(online);
+}
+
+static void apply_figures(struct node_sample *sample, const struct message_sample *message)
+{
+    const int64_t *row = message->node.values;
+    const float seconds = message->ms ? (float)message->ms / 1000 : NAN;
+    sample->uptime = row[NODE_UPTIME];
+    sample->memory = row[NODE_MEMORY] < 0 ? -1 : row[NODE_MEMORY] * 1024;
+    sample->available = row[NODE_AVAILABLE] < 0 ? -1 : row[NODE_AVAILABLE] * 1024;
+    for (int i = 0; i < 3; i++)
+        sample->load_average[i] = row[NODE_LOAD + i] < 0 ? NAN : (float)row[NODE_LOAD + i] / 100;
+    for (enum traffic kind = 0; kind < TRAFFIC_KINDS; kind++) {
+        const int64_t moved = row[NODE_TRAFFIC + kind];
+        const float unit = kind <= IB_OUT ? 4 : 1; /* InfiniBand counts words */
+        sample->traffic[kind] = moved < 0 ? NAN : (float)moved * unit / seconds;
+    }
+    sample->probe_cost = message->cost < 0 ? NAN : (float)message->cost / 10000 / seconds;
+    sample->interval_ms = message->ms;
+    if (message->ms)
+        sample->version++;
+}
+
+static void apply_clock(struct node_sample *sample, const struct message_sample *message)
+{
+    enum { MEMORY_MS = 10000 };
+    const double kept =
+        message->clock.count || !message->ms ? exp(-(double)message->ms / MEMORY_MS) : 0;
+    sample->clock_sum *= kept;
+    sample->clock_count *= kept;
+    for (size_t i = 0; i < message->clock.count; i++) {
+        if (message->clock.values[i] > 0) {
+            sample->clock_sum += (double)message->clock.values[i] / 1000;
+            sample->clock_count++;
+        }
+    }
+}
+
+void sample_apply(struct node_sample *sample, const struct message_sample *message)
+{
+    apply_loads(sample, message);
+    apply_figures(sample, message);
+    apply_clock(sample, message);
+    if (sample->unsampled || message->unsampled)
+        alloc_replace(&sample->unsampled, message->unsampled);
+}
+
+double sample_clock(const struct node_sample *sample)
+{
+    return sample->clock_count > 0 ? sample->clock_sum / sample->clock_count : NAN;
+}
+
+/* NAN if no tick is known. */
+static float percent_per_tick(const struct load *load)
+{
+    int total = 0;
+    for (int column = 0; column < PU_COLUMNS; column++)
+        total += load->ticks[column];
+    return total ? 100 / (float)total : NAN;
+}
+
+float sample_pu_time(const struct node_sample *sample, int pu, int column)
+{
+    if (pu < 0 || pu >= sample->load_count)
+        return NAN;
+    return (float)sample->loads[pu].ticks[column] * percent_per_tick(&sample->loads[pu]);
+}
+
+float sample_pu_busy(const struct node_sample *sample, int pu)
+{
+    if (pu < 0 || pu >= sample->load_count)
+        return NAN;
+    const struct load *load = &sample->loads[pu];
+    const float scale = percent_per_tick(load);
+    return (float)load->ticks[PU_USER] * scale + (float)load->ticks[PU_SYSTEM] * scale;
+}
+
+void device_use_clear(struct device_use *use)
+{
+    free(use->nvidia.items);
+    free(use->others.items);
+    *use = (struct device_use){ 0 };
+}
+
+void oom_kill_clear(struct oom_kill *kill)
+{
+    if (kill->job)
+        kill->job->references--;
+    *kill = (struct oom_kill){ 0 };
+}
+
+static void oom_kills_clear(struct oom_kills *kills)
+{
+    for (size_t i = 0; i < kills->count; i++)
+        oom_kill_clear(&kills->items[i]);
+    oom_kill_clear(&kills->ended);
+    free(kills->items);
+    free(kills->ended_cgroup);
+    free(kills->counting_cgroup);
+}
+
+void sample_clear(struct node_sample *sample)
+{
+    free(sample->loads);
+    free(sample->unsampled);
+    readings_clear(&sample->readings);
+    device_use_clear(&sample->device_use);
+    memory_limits_clear(&sample->limits);
+    oom_kills_clear(&sample->oom);
+    *sample = (struct node_sample){ .busy = NAN,
+                                    .uptime = -1,
+                                    .memory = -1,
+                                    .available = -1,
+                                    .load_average = { NAN, NAN, NAN },
+                                    .traffic = { NAN, NAN, NAN, NAN },
+                                    .probe_cost = NAN };
+}

@@ -1,0 +1,39 @@
+/* A program or library on the front end that is the same as a node's: its names and how to leave
+ * its functions. Nothing is asked of a debuginfod server. */
+#ifndef RANKTOP_SYMBOLS_MODULE_H
+#define RANKTOP_SYMBOLS_MODULE_H
+
+#include "protocol/constants.h"
+#include "util/text.h"
+
+/* What a register or word holds: an offset in some file or in the stack. */
+struct value {
+    enum { VALUE_UNKNOWN, VALUE_STACK, VALUE_CODE } kind;
+    int file; /* of code: the probe's number */
+    int64_t offset;
+};
+
+struct frame {
+    struct value registers[FIRST_WORD_SLOT];
+    const struct value *words; /* STACK_WORDS of them */
+};
+
+/* What is at one address. */
+struct symbol {
+    struct label name, mpi_call, place; /* each may be empty */
+};
+
+struct module;
+
+#define MODULE_UNSUPPORTED "this ranktop was built without libdw, so it cannot read stacks"
+
+bool module_is_supported(void); /* whether libdw is built in */
+/* NULL unless the file is there, and has that id. */
+struct module *module_open(const char *path, const char *id);
+void module_close(struct module *module); /* NULL is fine */
+/* It lasts as long as the module. */
+const struct symbol *module_symbol(struct module *module, int64_t offset);
+/* Turn a frame at that offset into its caller's. False if that cannot be done. */
+bool module_leave(struct module *module, int64_t offset, struct frame *frame);
+
+#endif
