@@ -27,7 +27,7 @@ obj/fuzz/saved_fields.o: obj/saved_fields.c $(FLAGS_STAMP)
 		-MMD -MP -c -o $@ $<
 
 obj/fuzz/libranktop.a: obj/fuzz/saved_fields.o $(SOURCES_STAMP) $(patsubst %.c,obj/fuzz/%.o,$(filter-out \
-		src/cli/% src/binary/% %_binary.c,$(LIBRARY_SOURCES)))
+		src/cli/% src/binary/%,$(LIBRARY_SOURCES)))
 	@rm -f $@
 	$(QUIET)$(AR) qcs $@ $(filter %.o,$^)
 

@@ -132,19 +132,6 @@ void chrome_empty(struct region region, const char *text)
                 ROLE_TEXT, text);
 }
 
-int chrome_note(struct region region, char sign, const char *text)
-{
-    const struct region room =
-        region_part(region, (struct rect){ 0, 3, region.rows, region.cols - 4 });
-    region_put(region, 0, 1, (sign == '!' ? ROLE_WARNING : ROLE_ACCENT) | STYLE_BOLD, sign);
-    return int_min(region_wrap(room, sign == '!' ? ROLE_WARNING : ROLE_TEXT, text), region.rows);
-}
-
-char chrome_sign(const struct finding *finding)
-{
-    return finding->severity == SEVERITY_WARNING ? '!' : 'i';
-}
-
 static int note_finding(const struct ui *ui, struct region region, size_t position)
 {
     const struct findings *findings = &ui->analysis->engine.findings;
@@ -152,8 +139,9 @@ static int note_finding(const struct ui *ui, struct region region, size_t positi
     const int right = region.cols < 60
                           ? region.cols
                           : region_right(region, 0, region.cols - 1, ROLE_MUTED, next.text);
-    return chrome_note(region_part(region, (struct rect){ 0, 0, region.rows, right - 1 }),
-                       chrome_sign(findings->items[position]), findings->items[position]->message);
+    return draw_note(region_part(region, (struct rect){ 0, 0, region.rows, right - 1 }),
+                     severity_signs[findings->items[position]->severity],
+                     findings->items[position]->message);
 }
 
 static bool is_about_node(const struct finding *finding, const struct ui *ui)
@@ -205,7 +193,7 @@ static int note_jobs(const struct ui *ui, struct region region)
         if (!placement || (i && node->ranks.items[i].job == node->ranks.items[i - 1].job))
             continue;
         char *line = job_verdict_text(placement);
-        row += chrome_note(region_below(region, row), 'i', line);
+        row += draw_note(region_below(region, row), 'i', line);
         free(line);
     }
     return row;
@@ -219,7 +207,7 @@ int chrome_note_sampling(const struct ui *ui, struct region region)
             ? activity_not_sampled(ui->cluster, node)
             : NULL;
     char *line = reason ? alloc_printf("MPI time unknown: %s", reason) : NULL;
-    const int rows = line ? chrome_note(region, 'i', line) : 0;
+    const int rows = line ? draw_note(region, 'i', line) : 0;
     free(line);
     return rows;
 }
@@ -243,7 +231,7 @@ void chrome_notes(const struct ui *ui, struct region region)
     row += note_jobs(ui, region_below(region, row));
     const char *advice = no_ranks_text(ui);
     if (advice)
-        row += chrome_note(region_below(region, row), 'i', advice);
+        row += draw_note(region_below(region, row), 'i', advice);
     if (finding && !comes_first)
         note_finding(ui, region_rows(region, row, 2), position);
 }
@@ -254,13 +242,14 @@ void chrome_open_finding(const struct ui *ui, struct region region)
     const struct finding *finding = findings->items[ui->finding];
     const struct region measure = region_to_measure(region.cols, region.ascii);
     const int rows =
-        1 + chrome_note(measure, ' ', finding->message) + chrome_note(measure, ' ', finding->fix);
+        1 + draw_note(measure, ' ', finding->message) + draw_note(measure, ' ', finding->fix);
     const struct region box = region_below(region, int_max(region.rows - rows, 0));
     region_fill(box, ROLE_TEXT, ' ');
     chrome_rule(box, text_label(" %s ", finding->id).text,
                 text_label(" n Next (%d/%zu) ", ui->finding + 1, findings->count).text);
-    const int used = 1 + chrome_note(region_below(box, 1), chrome_sign(finding), finding->message);
-    chrome_note(region_below(box, used), '>', finding->fix);
+    const int used =
+        1 + draw_note(region_below(box, 1), severity_signs[finding->severity], finding->message);
+    draw_note(region_below(box, used), '>', finding->fix);
 }
 
 int chrome_note_rows(const struct ui *ui)

@@ -2,6 +2,7 @@
 #ifndef RANKTOP_UI_CHROME_H
 #define RANKTOP_UI_CHROME_H
 
+#include "draw/widgets.h"
 #include "ui/state.h"
 
 /* In the region's first row: the tabs, and on the right `status` and how time passes. */
@@ -18,10 +19,6 @@ void chrome_rule_with_colours(const struct ui *ui, struct region region, const c
 /* Advice in the middle of a view with nothing to show. */
 void chrome_empty(struct region region, const char *text);
 
-/* A note with its sign, such as '!' or 'i', wrapped into the region. Returns the rows that
- * it took. */
-int chrome_note(struct region region, char sign, const char *text);
-char chrome_sign(const struct finding *finding);
 /* A graph at the right end of a detail line whose text ends before column `after`. */
 void chrome_sparkline(const struct ui *ui, struct region line, int after, struct series series);
 /* Why the ranks of the node under the cursor are not sampled, if so. Returns its rows. */

@@ -1,30 +1,7 @@
 /* Sentences that several views say. */
 #include "ui/messages.h"
 
-#include "model/hidden.h"
 #include "util/alloc.h"
-
-struct label node_age_text(const struct cluster *cluster, const struct node *node)
-{
-    return text_duration((double)(cluster->now - node->sample.time) / 1000);
-}
-
-char *node_status_text(const struct cluster *cluster, const struct node *node)
-{
-    switch (node->link.state) {
-    case NODE_CONNECTING:
-        return alloc_printf("%s (%s)",
-                            node->machine.identity ? "reading its topology" : "connecting",
-                            text_duration((double)cluster->now / 1000).text);
-    case NODE_DOWN:
-        return alloc_printf("down: %s", node->link.error);
-    case NODE_STALE:
-        return alloc_printf("stale, %s old: %s", node_age_text(cluster, node).text,
-                            node_down_reason(node));
-    default:
-        return NULL;
-    }
-}
 
 char *job_verdict_text(const struct placement *placement)
 {
@@ -34,33 +11,6 @@ char *job_verdict_text(const struct placement *placement)
                             : job_title(placement->job),
                         placement->verdict, placement->job->id,
                         placement->may_be_other ? placement_owner_text(placement).text : "");
-}
-
-const char *no_ranks_reason_text(const struct cluster *cluster)
-{
-    static const char *const hidden_texts[] = {
-        [HIDDEN_BY_HIDEPID] =
-            "No ranks found, but hidepid hides other users' and groups' processes.",
-        [HIDDEN_BY_OWNER] =
-            "Other users' processes (*) have no rank here: only they and root can read it.",
-        [HIDDEN_BY_GROUP] =
-            "Ranks are hidden: the job runs under another group. Try --process NAME.",
-        [HIDDEN_BY_PRIVILEGE] = "Ranks are hidden: the program has privileges. Try --process NAME.",
-        [HIDDEN_BY_VARIABLES] =
-            "Ranks are hidden: they have lost their variables. Try --process NAME.",
-    };
-    if (cluster->rules.process)
-        return "No ranks found, and no process with the name given to --process.";
-    enum hidden_cause surest = HIDDEN_NOTHING;
-    for (size_t i = 0; i < cluster->count; i++) {
-        const enum hidden_cause cause = hidden_on(cluster, &cluster->nodes[i]).cause;
-        surest = cause > surest ? cause : surest;
-    }
-    if (surest != HIDDEN_NOTHING)
-        return hidden_texts[surest];
-    return cluster->info->batch_job
-               ? "The job runs no program on these nodes now."
-               : "No ranks found. Start a job, or name its program with --process NAME.";
 }
 
 const char *no_ranks_text(const struct ui *ui)

@@ -2,17 +2,13 @@
 #ifndef RANKTOP_UI_MESSAGES_H
 #define RANKTOP_UI_MESSAGES_H
 
+#include "sections/sentences.h"
 #include "ui/state.h"
 
-/* The time since its last sample: "47s". */
-struct label node_age_text(const struct cluster *cluster, const struct node *node);
-/* Why a node has no fresh data, or NULL if it has. */
-char *node_status_text(const struct cluster *cluster, const struct node *node);
 /* The verdict first, since a line may be cut. */
 char *job_verdict_text(const struct placement *placement);
 /* What to do when no rank is seen; NULL if some are, or it is too early to say. */
 const char *no_ranks_text(const struct ui *ui);
-const char *no_ranks_reason_text(const struct cluster *cluster);
 /* Its mask, its job's cpuset and the machine. */
 char *rank_binding_text(const struct node *node, const struct rank *rank);
 /* "seen on CPUs 1,3, 2 moves in 9 samples", or "" for a rank that cannot move. */

@@ -1,19 +1,16 @@
-/* Lets the user pick one of some lines, on the whole terminal. */
+/* Lets the user pick a batch job or this machine, on the whole terminal. */
 #ifndef RANKTOP_UI_PICKER_H
 #define RANKTOP_UI_PICKER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "registry/job_list.h"
 
 struct picker {
-    const char *question, *titles;
-    char *const *lines;
-    size_t count;
+    const struct job_list *jobs;
     bool ascii, colour, mouse;
 };
 
-/* Returns its index, or -1 if the user would rather quit. Without a usable terminal it is the last.
- */
+/* Returns the job's index, or -1 to quit. The count of the jobs stands for this machine, which is
+ * also the choice without a usable terminal. */
 int picker_run(const struct picker *picker);
 
 #endif

@@ -54,7 +54,15 @@ enum verdict {
     VERDICT_CANNOT_RUN
 };
 
-const char *binary_verdict_name(enum verdict verdict); /* "likely-fails" */
+static inline const char *binary_verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_NO_CONFLICT] = "no-conflict", [VERDICT_DISPATCHES] = "dispatches",
+        [VERDICT_UNKNOWN] = "unknown",         [VERDICT_LIKELY_FAILS] = "likely-fails",
+        [VERDICT_CANNOT_RUN] = "cannot-run",
+    };
+    return names[verdict];
+}
 
 /* A feature that the code uses and the node lacks. The texts last as long as the binary. */
 struct binary_gap {

@@ -23,16 +23,6 @@ struct verdict_context {
     struct binary_judgement *out;
 };
 
-const char *binary_verdict_name(enum verdict verdict)
-{
-    static const char *const names[] = {
-        [VERDICT_NO_CONFLICT] = "no-conflict", [VERDICT_DISPATCHES] = "dispatches",
-        [VERDICT_UNKNOWN] = "unknown",         [VERDICT_LIKELY_FAILS] = "likely-fails",
-        [VERDICT_CANNOT_RUN] = "cannot-run",
-    };
-    return names[verdict];
-}
-
 static void add_gaps(struct verdict_context *context, const struct binary_library *file,
                      extension_set needs)
 {

@@ -3,8 +3,8 @@
 #ifndef RANKTOP_CLI_BINARY_CHECK_H
 #define RANKTOP_CLI_BINARY_CHECK_H
 
+#include "binary/verdicts.h"
 #include "config.h"
-#include "report/verdicts_binary.h"
 
 #ifndef HAVE_BINARY_CHECK
 #define binary_open(path, err)                                                                     \
@@ -12,8 +12,6 @@
 #define binary_destroy(binary) (void)(binary)
 #define verdicts_create(binary, cluster) ((struct verdicts){ 0 })
 #define verdicts_clear(verdicts) (void)(verdicts)
-#define verdicts_json(verdicts) NULL
-#define verdicts_print(out, verdicts, lacking) (void)(lacking)
 #endif
 
 #endif

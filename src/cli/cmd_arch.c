@@ -1,13 +1,10 @@
 /* ranktop arch */
 #include <stdlib.h>
 
-#include "cli/arch_page.h"
 #include "cli/binary_check.h"
 #include "cli/commands.h"
-#include "cli/parse.h"
 #include "facts/libraries.h"
 #include "registry/allocation.h"
-#include "report/document.h"
 #include "util/whole_file.h"
 
 /* Without a program, a host is judged by its instruction set alone. */
@@ -63,35 +60,6 @@ static int write_hostfile(const struct whole_file *hostfile, const struct analys
     return STATUS_FINE;
 }
 
-/* The nodes that lack a library of the program. */
-static size_t count_lacking(const struct findings *findings)
-{
-    const int position = findings_position(findings, "library-missing");
-    return position < 0 ? 0 : findings->items[position]->nodes.count;
-}
-
-/* `verdicts` is NULL without --binary. */
-static void print_result(const struct options *options, const struct analysis *analysis,
-                         const struct verdicts *verdicts)
-{
-    if (options->format == FORMAT_JSON) {
-        json_t *document = document_create(analysis, false);
-        document_add_arch(document, analysis);
-        if (verdicts)
-            json_object_set_new(document, "binary", verdicts_json(verdicts));
-        document_print(stdout, document);
-    } else {
-        const size_t lacking = count_lacking(&analysis->engine.findings);
-        const struct arch_page page = { analysis, verdicts != NULL,
-                                        verdicts && (verdicts->fails || lacking), options->all_rows,
-                                        options->ascii };
-        if (verdicts)
-            verdicts_print(stdout, verdicts, lacking);
-        arch_page_print(stdout, &page, options_depth(options));
-    }
-    fflush(stdout);
-}
-
 static int compare(const struct options *options, struct session *session,
                    const struct binary *binary, const struct whole_file *hostfile)
 {
@@ -116,7 +84,9 @@ static int compare(const struct options *options, struct session *session,
                             .compatible = verdicts.compatible });
     cluster_settle(session->cluster);
     analysis_update(analysis);
-    print_result(options, analysis, binary ? &verdicts : NULL);
+    document_print(output_page(options), SECTIONS(&program_section, &comparison_section),
+                   &(struct subject){ analysis, .verdicts = binary ? &verdicts : NULL,
+                                      .all_rows = options->all_rows });
     int status = session_report_unread(session);
     if (verdicts.is_unknown)
         status = STATUS_UNREAD;

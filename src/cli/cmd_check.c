@@ -2,9 +2,6 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "report/document.h"
-#include "report/plain.h"
-#include "util/alloc.h"
 
 /* --wait goes through these. One more interval is needed to learn where the ranks' memory is. */
 enum wait_stage { WAITING_FOR_JOB, WAITING_FOR_MEMORY, WAITING_DONE };
@@ -65,61 +62,6 @@ static int open_and_wait(struct session *session, const struct options *options,
     return session_signal_status();
 }
 
-static struct label expectation_name(struct expectation expected)
-{
-    if (expected.level == LEVEL_NONE)
-        return text_label("%s", policy_names[expected.policy]);
-    return text_label("%s:%s", policy_names[expected.policy], level_names[expected.level].id);
-}
-
-static char *failure_line(const struct finding *failure)
-{
-    return alloc_printf("%s%s%s", failure->message, *failure->fix ? "; " : "", failure->fix);
-}
-
-static void print_json(const struct options *options, const struct analysis *analysis)
-{
-    const struct findings *failures = &analysis->engine.failures;
-    json_t *document = document_create(analysis, false);
-    if (options->has_expectation) {
-        json_t *lines = json_array();
-        for (size_t i = 0; i < failures->count; i++) {
-            char *line = failure_line(failures->items[i]);
-            json_array_append_new(lines, document_text(line));
-            free(line);
-        }
-        json_object_set_new(document, "expect",
-                            json_pack("{ss sb so so}", "policy",
-                                      expectation_name(options->expectation).text, "holds",
-                                      !failures->count, "failures", lines, "remedy",
-                                      failures->count ? document_remedy(&failures->items[0]->remedy)
-                                                      : json_null()));
-    }
-    document_print(stdout, document);
-}
-
-static void print_text(const struct options *options, const struct analysis *analysis)
-{
-    const struct findings *failures = &analysis->engine.failures;
-    if (analysis->cluster->info->batch_job)
-        plain_heading(stdout, analysis->cluster);
-    plain_jobs(stdout, analysis, false);
-    plain_findings(stdout, &analysis->engine.findings);
-    for (size_t i = 0; i < failures->count; i++) {
-        char *line = failure_line(failures->items[i]);
-        printf("FAILED: expected %s, but %s\n", expectation_name(options->expectation).text, line);
-        free(line);
-    }
-    if (options->has_expectation && !failures->count)
-        printf("as expected: %s\n", expectation_name(options->expectation).text);
-    if (options->has_expectation || analysis->placements.job_count)
-        return;
-    puts("no ranks were found");
-    if (!options->process && !options->replay && !analysis->cluster->info->batch_job &&
-        cluster_count_state(analysis->cluster, NODE_UP))
-        puts("  to check a program that has no launcher, name it with --process NAME");
-}
-
 int cmd_check(const struct options *options)
 {
     struct session session;
@@ -130,11 +72,10 @@ int cmd_check(const struct options *options)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
-    if (options->format == FORMAT_JSON)
-        print_json(options, session.analysis);
-    else
-        print_text(options, session.analysis);
-    fflush(stdout);
+    document_print(output_page(options),
+                   SECTIONS(&batch_job_section, &jobs_section, &findings_section,
+                            &expectation_section, &no_ranks_section),
+                   &(struct subject){ session.analysis, .is_replay = session.player });
     const struct engine *engine = &session.analysis->engine;
     const int unread = session_report_unread(&session);
     return session_close(&session, engine->failures.count || findings_warnings(&engine->findings)

@@ -1,23 +1,5 @@
 /* ranktop report */
 #include "cli/commands.h"
-#include "cli/output.h"
-#include "report/document.h"
-#include "report/plain.h"
-#include "ui/messages.h"
-
-static void print_text(const struct options *options, const struct analysis *analysis)
-{
-    const struct cluster *cluster = analysis->cluster;
-    if (cluster->info->label)
-        printf("%s\n\n", cluster->info->label);
-    output_print_trees(options, analysis, false);
-    plain_heading(stdout, cluster);
-    plain_jobs(stdout, analysis, true);
-    if (!analysis->placements.job_count && cluster_count_state(cluster, NODE_UP))
-        puts(no_ranks_reason_text(cluster));
-    plain_others(stdout, cluster);
-    plain_findings(stdout, &analysis->engine.findings);
-}
 
 int cmd_report(const struct options *options)
 {
@@ -26,12 +8,12 @@ int cmd_report(const struct options *options)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
-    if (options->format == FORMAT_JSON)
-        document_print(stdout, document_create(session.analysis, false));
-    else if (options->format == FORMAT_SVG)
-        output_print_trees(options, session.analysis, false);
-    else
-        print_text(options, session.analysis);
-    fflush(stdout);
+    document_print(
+        output_page(options),
+        options->format == FORMAT_SVG
+            ? SECTIONS(&nodes_section, &heading_section, &jobs_section, &findings_section)
+            : SECTIONS(&label_section, &nodes_section, &heading_section, &ranks_section,
+                       &others_section, &findings_section),
+        &(struct subject){ .analysis = session.analysis });
     return session_close(&session, session_report_unread(&session));
 }

@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/output.h"
 #include "util/alloc.h"
 
 struct printer {
     struct session *session;
-    struct stat_output *output;
+    struct stat_table *table;
     long printed;
     char **reported; /* by node: why it is not up, once that has been said */
 };
@@ -35,7 +34,7 @@ static void on_interval(void *context)
     /* A given number of intervals should cover all nodes, so it waits for the slow ones. */
     if (!printer->printed && printer->session->options->count && !cluster_has_answered(cluster))
         return;
-    if (stat_print(printer->output))
+    if (stat_print(printer->table))
         printer->printed++;
     for (size_t i = 0; i < cluster->count; i++)
         report_down(printer, i, cluster->nodes[i].link.error);
@@ -43,9 +42,6 @@ static void on_interval(void *context)
 
 int cmd_stat(const struct options *options)
 {
-    static const enum stat_format formats[] = {
-        [FORMAT_TEXT] = STAT_TABLE, [FORMAT_CSV] = STAT_CSV, [FORMAT_JSON] = STAT_JSON
-    };
     struct session session;
     struct printer printer = { .session = &session };
     const int status =
@@ -57,7 +53,7 @@ int cmd_stat(const struct options *options)
     if (options->interval_ms != cluster->info->interval_ms && options->has_interval)
         complain("a replay keeps the recording's interval of %g s",
                  cluster->info->interval_ms / 1000.0);
-    printer.output = stat_create(cluster, options->per, formats[options->format], stdout);
+    printer.table = stat_create(cluster, options->per, output_page(options));
     printer.reported = alloc_zeroed(cluster->count, sizeof *printer.reported);
     if (session.player && replay_intervals_by(session.source.replay, options->at_ms - 1)) {
         session_seek(&session, options->at_ms - 1);
@@ -68,8 +64,7 @@ int cmd_stat(const struct options *options)
             (session.live && live_is_lost(session.live, options->count > 0)))
             break;
     }
-    stat_finish(printer.output);
-    fflush(stdout);
+    stat_finish(printer.table);
     bool unread = false;
     for (size_t i = 0; i < cluster->count; i++) {
         if (cluster->nodes[i].link.state != NODE_UP && !output_reader_left()) {

@@ -1,11 +1,5 @@
 /* ranktop summary and ranktop diff */
 #include "cli/commands.h"
-#include "report/diff.h"
-#include "report/document.h"
-#include "report/summary_json.h"
-#include "summary/summary_text.h"
-#include "ui/summary_page.h"
-#include "util/alloc.h"
 
 struct played_run {
     struct options options;
@@ -47,23 +41,18 @@ static int finish(struct played_run *run, int status)
     return session_close(&run->session, status);
 }
 
+static struct run run_of(const struct played_run *run)
+{
+    return (struct run){ run->options.replay, &run->summary, run->session.cluster };
+}
+
 int cmd_summary(const struct options *options)
 {
     struct played_run run;
     const int status = play(&run, options, options->replay);
-    const struct cluster *cluster = run.session.cluster;
-    if (status != STATUS_FINE)
-        return finish(&run, status);
-    if (options->format == FORMAT_JSON) {
-        document_print(stdout, summary_json(&run.summary, cluster));
-    } else if (options->format == FORMAT_SVG) {
-        summary_page_print_svg(stdout, &run.summary, cluster);
-    } else {
-        char *text = summary_text(&run.summary, cluster, false);
-        fputs(text, stdout);
-        free(text);
-    }
-    fflush(stdout);
+    if (status == STATUS_FINE)
+        document_print(output_page(options), summary_sections,
+                       &(struct subject){ .runs = { run_of(&run) } });
     return finish(&run, status);
 }
 
@@ -74,16 +63,8 @@ int cmd_diff(const struct options *options)
     if (status != STATUS_FINE)
         return finish(&first, status);
     status = play(&second, options, options->compared[1]);
-    char *names[2] = { text_clean(alloc_string(options->compared[0])),
-                       text_clean(alloc_string(options->compared[1])) };
-    const struct diff_run runs[2] = { { names[0], &first.summary, first.session.cluster },
-                                      { names[1], &second.summary, second.session.cluster } };
-    if (status == STATUS_FINE && options->format == FORMAT_JSON)
-        document_print(stdout, diff_json(runs));
-    else if (status == STATUS_FINE)
-        diff_print(stdout, runs);
-    fflush(stdout);
-    free(names[0]);
-    free(names[1]);
+    if (status == STATUS_FINE)
+        document_print(output_page(options), SECTIONS(&diff_section),
+                       &(struct subject){ .runs = { run_of(&first), run_of(&second) } });
     return finish(&first, finish(&second, status));
 }

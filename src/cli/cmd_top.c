@@ -9,8 +9,8 @@
 
 #include "cli/commands.h"
 #include "cli/installation.h"
+#include "draw/print.h"
 #include "ui/key_bar.h"
-#include "ui/print.h"
 #include "ui/screen.h"
 #include "ui/ui.h"
 #include "util/alloc.h"

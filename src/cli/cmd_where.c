@@ -1,15 +1,11 @@
 /* ranktop where */
 #include "cli/commands.h"
-#include "report/document.h"
-#include "report/plain.h"
-#include "report/where.h"
 #include "symbols/module.h"
-#include "ui/messages.h"
 
 enum { INTERVAL_MS = 250, DURATION_MS = 2000 };
 enum { LEAD_INTERVALS = 2 }; /* a probe starts with its next sample, and sends with the one after */
 
-struct watch {
+struct stack_watch {
     struct session *session;
     int64_t end; /* 0 until stacks have been asked for */
     bool is_done;
@@ -17,7 +13,7 @@ struct watch {
 
 static void on_interval(void *context)
 {
-    struct watch *watch = context;
+    struct stack_watch *watch = context;
     struct session *session = watch->session;
     const struct cluster *cluster = session->cluster;
     if (watch->end || !session->live || !cluster_has_answered(cluster)) {
@@ -34,30 +30,11 @@ static void on_interval(void *context)
 }
 
 /* Ctrl-C ends it early, with what has come. */
-static void collect(struct session *session, const struct watch *watch)
+static void collect(struct session *session, const struct stack_watch *watch)
 {
     session->cluster->keeps_all_stacks = true;
     while (!watch->is_done && !session_interrupted)
         session_step(session);
-}
-
-static void print(const struct options *options, const struct analysis *analysis)
-{
-    const struct cluster *cluster = analysis->cluster;
-    if (options->format == FORMAT_JSON) {
-        json_t *document = document_create(analysis, false);
-        json_object_set_new(document, "stacks", where_json(analysis));
-        document_print(stdout, document);
-        return;
-    }
-    if (cluster->info->batch_job)
-        plain_heading(stdout, cluster);
-    where_print(stdout, analysis, options->replay != NULL, options->ascii);
-    bool has_ranks = false;
-    for (size_t i = 0; i < analysis->placements.job_count; i++)
-        has_ranks = has_ranks || placement_is_watched(&analysis->placements.jobs[i], cluster);
-    if (!has_ranks && cluster_count_state(cluster, NODE_UP))
-        puts(no_ranks_reason_text(cluster));
 }
 
 int cmd_where(const struct options *given)
@@ -70,7 +47,7 @@ int cmd_where(const struct options *given)
     if (!options.has_interval)
         options.interval_ms = INTERVAL_MS;
     struct session session;
-    struct watch watch = { .session = &session };
+    struct stack_watch watch = { .session = &session };
     int status =
         session_open(&session, &options,
                      (struct session_mode){
@@ -82,7 +59,7 @@ int cmd_where(const struct options *given)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
-    print(&options, session.analysis);
-    fflush(stdout);
+    document_print(output_page(&options), SECTIONS(&batch_job_section, &stacks_section),
+                   &(struct subject){ session.analysis, .is_replay = session.player });
     return session_close(&session, session_report_unread(&session));
 }

@@ -2,6 +2,7 @@
 #ifndef RANKTOP_CLI_COMMANDS_H
 #define RANKTOP_CLI_COMMANDS_H
 
+#include "cli/output.h"
 #include "cli/session.h"
 
 int cmd_top(const struct options *given); /* also the demo */

@@ -2,7 +2,6 @@
 #include "cli/find_job.h"
 
 #include "registry/job_list.h"
-#include "ui/job_lines.h"
 #include "ui/picker.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
@@ -33,26 +32,16 @@ int find_job_by_name(const struct registry *registry, const struct options *opti
     return count > 1 ? -1 : 0;
 }
 
-static int pick(const struct job_list *list, const struct options *options)
-{
-    const size_t choices = list->count + 1;
-    char **lines = alloc_check(reallocarray(job_lines(list), choices + 1, sizeof *lines));
-    lines[choices] = alloc_string("this machine");
-    const int choice = picker_run(
-        &(struct picker){ "Which of your jobs shall ranktop watch?", lines[0], lines + 1, choices,
-                          options->ascii, options->colour != COLOUR_NEVER, !options->no_mouse });
-    for (size_t i = 0; i <= choices; i++)
-        free(lines[i]);
-    free(lines);
-    return choice;
-}
-
 bool find_job_by_asking(const struct registry *registry, const struct options *options, char **id)
 {
     struct job_list list = { 0 };
     struct error ignored;
     job_list_ask(&list, registry, NULL, OFFER_TIMEOUT_MS, &ignored);
-    const int choice = list.count ? pick(&list, options) : 0;
+    const int choice =
+        list.count
+            ? picker_run(&(struct picker){ &list, options->ascii, options->colour != COLOUR_NEVER,
+                                           !options->no_mouse })
+            : 0;
     if (choice >= 0 && (size_t)choice < list.count)
         *id = alloc_string(list.items[choice].id);
     job_list_clear(&list);

@@ -5,7 +5,7 @@
 #include "cli/log.h"
 #include "draw/palette.h"
 #include "placement/placement.h"
-#include "report/stat.h"
+#include "sections/stat.h"
 #include "transport/pool.h"
 
 enum command {
@@ -26,7 +26,6 @@ enum command {
     CMD_COUNT,
 };
 
-enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_SVG };
 enum colour { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 
 /* Texts point into argv. A time that was not given, and has no default, is -1. */

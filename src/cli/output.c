@@ -5,15 +5,15 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/parse.h"
-#include "draw/canvas.h"
-#include "ui/report_page.h"
 
-enum { PAGE_COLS = 80, MAX_PAGE_COLS = 132 };
+enum { MAX_PAGE_COLS = 132 };
 
 bool output_reader_left(void)
 {
@@ -48,17 +48,24 @@ void output_stop_waiting(void)
     alarm(1);
 }
 
-void output_print_trees(const struct options *options, const struct analysis *analysis,
-                        bool is_plan)
+static enum depth depth_of(const struct options *options)
+{
+    const char *term = getenv("TERM");
+    if (options->colour == COLOUR_NEVER ||
+        (options->colour == COLOUR_AUTO &&
+         (!isatty(STDOUT_FILENO) || !term || strcmp(term, "dumb") == 0)))
+        return DEPTH_PLAIN;
+    return term && strstr(term, "256") ? DEPTH_256 : DEPTH_8;
+}
+struct page output_page(const struct options *options)
 {
     struct winsize window = { 0 };
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
     if (options->format == FORMAT_SVG)
-        report_page_print_svg(stdout, &(struct report_page){ analysis, PAGE_COLS, false, is_plan });
-    else
-        report_page_print_text(
-            stdout,
-            &(struct report_page){ analysis, int_clamp(window.ws_col, PAGE_COLS, MAX_PAGE_COLS),
-                                   options->ascii, is_plan },
-            options_depth(options));
+        return (struct page){ stdout, FORMAT_SVG,
+                              options->command == CMD_SUMMARY ? GRAPH_PAGE_COLS : PAGE_COLS,
+                              .depth = DEPTH_256 };
+    return (struct page){ stdout, options->format,
+                          int_clamp(window.ws_col, PAGE_COLS, MAX_PAGE_COLS), options->ascii,
+                          .depth = depth_of(options) };
 }

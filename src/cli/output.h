@@ -3,15 +3,13 @@
 #define RANKTOP_CLI_OUTPUT_H
 
 #include "cli/options.h"
-#include "findings/analysis.h"
+#include "sections/document.h"
 
 /* Whether it is a pipe that nobody reads any more. */
 bool output_reader_left(void);
 /* From now on, writes to standard output or error fail if it is a full pipe whose reader has
  * stopped. A signal handler may call this. */
 void output_stop_waiting(void);
-/* Every node's tree, as text or SVG. */
-void output_print_trees(const struct options *options, const struct analysis *analysis,
-                        bool is_plan);
+struct page output_page(const struct options *options); /* in the format that they ask for */
 
 #endif

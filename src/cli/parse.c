@@ -383,13 +383,3 @@ void options_clear(struct options *options)
 {
     free(options->sources);
 }
-
-enum depth options_depth(const struct options *options)
-{
-    const char *term = getenv("TERM");
-    if (options->colour == COLOUR_NEVER ||
-        (options->colour == COLOUR_AUTO &&
-         (!isatty(STDOUT_FILENO) || !term || strcmp(term, "dumb") == 0)))
-        return DEPTH_PLAIN;
-    return term && strstr(term, "256") ? DEPTH_256 : DEPTH_8;
-}

@@ -7,6 +7,5 @@
 /* Returns STATUS_CONTINUE, or the status to end with, having printed the help or what is wrong. */
 int options_parse(struct options *options, int argc, char **argv);
 void options_clear(struct options *options);
-enum depth options_depth(const struct options *options); /* for text on standard output */
 
 #endif

@@ -9,9 +9,7 @@
 
 #include "cli/inherited.h"
 #include "cli/session.h"
-#include "report/document.h"
-#include "report/summary_json.h"
-#include "summary/summary_text.h"
+#include "sections/document.h"
 #include "util/alloc.h"
 
 enum { LAST_SAMPLE_MS = 1500 };
@@ -31,10 +29,10 @@ static void on_interval(void *context)
     const size_t known = watcher->summary.episode_count;
     summary_add(&watcher->summary, watcher->session.analysis);
     for (size_t i = known; !watcher->is_over && i < watcher->summary.episode_count; i++) {
-        const struct episode *episode = watcher->summary.episodes[i];
-        if (episode->check->is_urgent)
-            complain("%s [%s]: %s", severity_names[episode->severity], episode->check->id,
-                     episode->message);
+        const struct finding *finding = watcher->summary.episodes[i]->worst;
+        if (finding->check->is_urgent)
+            complain("%s [%s]: %s", severity_names[finding->severity], finding->id,
+                     finding->message);
     }
 }
 
@@ -51,16 +49,16 @@ static void on_parent(void *context)
 
 static void write_summary(const struct watcher *watcher, const struct whole_file *file)
 {
-    const struct cluster *cluster = watcher->session.cluster;
+    const struct subject subject = { .runs = {
+                                         { NULL, &watcher->summary, watcher->session.cluster } } };
     struct error err;
-    char *text = summary_text(&watcher->summary, cluster, false);
-    fputs(text, stderr);
-    free(text);
+    if (watcher->session.cluster->intervals)
+        document_print((struct page){ stderr, .format = FORMAT_TEXT }, summary_sections, &subject);
     if (!file->path)
         return;
     FILE *stream = whole_file_open(file, &err);
     if (stream)
-        document_print(stream, summary_json(&watcher->summary, cluster));
+        data_print(stream, document_data(summary_sections, &subject));
     if (!stream || whole_file_close(file, stream, &err) < 0)
         complain("%s", err.text);
 }

@@ -5,7 +5,7 @@
 
 #include "util/text.h"
 
-enum { MIN_COLUMN_COLS = 13, MAX_COLUMN_COLS = 40, PAGE_COLS = 80, MAX_CELL_ROWS = 3 };
+enum { MIN_COLUMN_COLS = 13, MAX_COLUMN_COLS = 40, TABLE_PAGE_COLS = 80, MAX_CELL_ROWS = 3 };
 
 static bool is_shown(const struct compare_table *table, const struct arch_row *row)
 {
@@ -24,9 +24,9 @@ int compare_table_column_cols(const struct compare_table *table)
             widest = int_max(widest, text_cols(comparison->classes[c].label) + 3);
     }
     if (!table->cols) /* wide enough for the names of CPUs; longer texts take more rows */
-        return int_min(
-            widest, int_max((PAGE_COLS - TABLE_LABEL_COLS) / int_max((int)comparison->columns, 1),
-                            MIN_COLUMN_COLS + 2));
+        return int_min(widest, int_max((TABLE_PAGE_COLS - TABLE_LABEL_COLS) /
+                                           int_max((int)comparison->columns, 1),
+                                       MIN_COLUMN_COLS + 2));
     const int room = table->cols - TABLE_LABEL_COLS;
     const int columns = int_clamp(room / MIN_COLUMN_COLS, 1, (int)comparison->columns);
     return int_clamp(room / columns, MIN_COLUMN_COLS, int_max(widest, MAX_COLUMN_COLS));

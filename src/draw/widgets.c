@@ -90,3 +90,19 @@ struct label percent_text(float value)
 {
     return figure_text(UNIT_PERCENT, value);
 }
+
+int draw_note(struct region region, char sign, const char *text)
+{
+    const struct region room =
+        region_part(region, (struct rect){ 0, 3, region.rows, region.cols - 4 });
+    region_put(region, 0, 1, (sign == '!' ? ROLE_WARNING : ROLE_ACCENT) | STYLE_BOLD, sign);
+    return int_min(region_wrap(room, sign == '!' ? ROLE_WARNING : ROLE_TEXT, text), region.rows);
+}
+
+void draw_scale(struct region region, const char *top)
+{
+    const int axis = region.cols - 1;
+    region_fill(region_part(region, (struct rect){ 0, axis, region.rows, 1 }), ROLE_FRAME, L'│');
+    region_right(region, 0, axis, ROLE_MUTED, top);
+    region_right(region, region.rows - 1, axis, ROLE_MUTED, "0");
+}

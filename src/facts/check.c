@@ -2,6 +2,7 @@
 #include "facts/check.h"
 
 const char *const severity_names[] = { "info", "warning" };
+const char severity_signs[] = { 'i', '!' };
 
 bool check_is_of_node(const struct check *check)
 {
@@ -26,6 +27,12 @@ const char *check_obstacle(const struct check *check, const struct cluster *clus
                            const struct node *node)
 {
     return check->obstacle ? check->obstacle(cluster, node) : NULL;
+}
+
+int check_gravity(const struct check *check, enum severity severity)
+{
+    return 4 * (severity == SEVERITY_WARNING) + 2 * check->is_urgent +
+           (check->topic == ABOUT_RANKS);
 }
 
 enum severity check_severity(const struct check *check, const struct check_settings *settings)

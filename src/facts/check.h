@@ -9,6 +9,7 @@
 
 enum severity { SEVERITY_INFO, SEVERITY_WARNING };
 extern const char *const severity_names[];
+extern const char severity_signs[]; /* on screens and in pictures */
 
 /* What one call of run() looks at, and so which members of the input are set. */
 enum check_scope {
@@ -98,6 +99,9 @@ bool check_is_wanted(const struct check *check, const struct check_settings *set
 /* Why it is not checked on a node that has said hello; NULL if it is. */
 const char *check_obstacle(const struct check *check, const struct cluster *cluster,
                            const struct node *node);
+/* Higher is worse: what ends or stops a job, then what slows it, then how its machines differ. */
+enum { MOST_GRAVITY = 7 };
+int check_gravity(const struct check *check, enum severity severity);
 enum severity check_severity(const struct check *check, const struct check_settings *settings);
 
 /* A job's share of `input->node`, on which it must have ranks. */

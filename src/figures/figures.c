@@ -150,38 +150,44 @@ static double get_node_share(const struct figure *figure, struct figure_target t
     return share_of(&sum, (enum code_kind)figure->argument);
 }
 
-enum { RANK_COLUMN = IN_DOCUMENT | IN_RANKS_VIEW };
+enum {
+    PU_COLUMN = IN_DOCUMENT | IN_STAT | IN_STAT_TABLE,
+    RANK_COLUMN = IN_DOCUMENT | IN_RANKS_VIEW
+};
 
 /* clang-format off */
 const struct figure figures[] = {
-    { "busy", "CPU", OF_NODE, UNIT_PERCENT, IN_HISTORY, .get = get_node_busy },
+    { "busy", "CPU", OF_NODE, UNIT_PERCENT, IN_HISTORY, .get = get_node_busy,
+      .of_job = JOB_RUNNING, .graph = { 1, 4, "CPU of the ranks", "waiting" } },
     { "infiniband", "InfiniBand", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
-      .get = get_traffic, .argument = IB_IN },
+      .get = get_traffic, .argument = IB_IN, .graph = { 4, 7 } },
     { "ethernet", "Ethernet", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
-      .get = get_traffic, .argument = ETHERNET_IN },
-    { "mpi", "In MPI", OF_NODE, UNIT_PERCENT, IN_STAT_DATA | IN_STAT_TABLE,
+      .get = get_traffic, .argument = ETHERNET_IN, .graph = { 5, 6 } },
+    { "mpi", "In MPI", OF_NODE, UNIT_PERCENT, IN_STAT | IN_STAT_TABLE | OF_SAMPLES,
       .get = get_node_share, .argument = CODE_MPI },
-    { "waiting", "Waiting", OF_NODE, UNIT_PERCENT, IN_HISTORY, .get = get_node_waiting },
-    { "memory_used", "Memory", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA,
-      .get = get_memory_used },
-    { "clock", "Clock", OF_NODE, UNIT_NUMBER, IN_DOCUMENT | IN_STAT_DATA, .get = get_clock },
-    { "gpu", "GPU", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT_DATA | IN_STAT_TABLE | OF_GPUS,
-      .get = get_node_gpus },
+    { "waiting", "Waiting", OF_NODE, UNIT_PERCENT, IN_HISTORY, .get = get_node_waiting,
+      .of_job = JOB_WAITING },
+    { "memory_used", "Memory", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT,
+      .get = get_memory_used, .of_job = JOB_HIGHEST, .graph = { 3, 1, "Memory, fullest node" } },
+    { "clock", "Clock", OF_NODE, UNIT_MEGAHERTZ, IN_DOCUMENT | IN_STAT | IN_SUMMARY,
+      .get = get_clock },
+    { "gpu", "GPU", OF_NODE, UNIT_PERCENT, IN_HISTORY | IN_STAT | IN_STAT_TABLE | OF_GPUS,
+      .get = get_node_gpus, .graph = { 2, 9 } },
     { "memory", "Memory", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
       .get = get_node_memory, .argument = MEMORY_TOTAL },
     { "memory_available", "Available", OF_NODE, UNIT_BYTES, IN_DOCUMENT,
       .get = get_node_memory, .argument = MEMORY_AVAILABLE },
 
     { "busy", "BUSY", OF_PU, UNIT_PERCENT, IN_DOCUMENT, .get = get_pu_busy },
-    { "user", "USER", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+    { "user", "USER", OF_PU, UNIT_PERCENT, PU_COLUMN,
       .get = get_pu_share, .argument = PU_USER },
-    { "system", "SYSTEM", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+    { "system", "SYSTEM", OF_PU, UNIT_PERCENT, PU_COLUMN,
       .get = get_pu_share, .argument = PU_SYSTEM },
-    { "iowait", "IOWAIT", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+    { "iowait", "IOWAIT", OF_PU, UNIT_PERCENT, PU_COLUMN,
       .get = get_pu_share, .argument = PU_IOWAIT },
-    { "steal", "STEAL", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+    { "steal", "STEAL", OF_PU, UNIT_PERCENT, PU_COLUMN,
       .get = get_pu_share, .argument = PU_STEAL },
-    { "idle", "IDLE", OF_PU, UNIT_PERCENT, IN_DOCUMENT | IN_STAT,
+    { "idle", "IDLE", OF_PU, UNIT_PERCENT, PU_COLUMN,
       .get = get_pu_share, .argument = PU_IDLE },
 
     { "last_cpu", "LAST", OF_RANK, UNIT_NUMBER, RANK_COLUMN | IN_REPORT | OF_THREADS_TOO,
@@ -189,39 +195,39 @@ const struct figure figures[] = {
     { "moves", "MOVES", OF_RANK, UNIT_NUMBER, IN_RANKS_VIEW | SORTABLE,
       .get = get_of_rank, .argument = MOVES, .cols = 5, .terminal_cols = 90 },
     { "cpu", "CPU", OF_RANK, UNIT_PERCENT,
-      RANK_COLUMN | IN_STAT | IN_REPORT | SORTABLE | OF_THREADS_TOO | SHOWS_STOP,
+      RANK_COLUMN | IN_STAT | IN_STAT_TABLE | IN_REPORT | SORTABLE | OF_THREADS_TOO | SHOWS_STOP,
       .get = get_of_rank, .argument = RUN, .cols = 5 },
     { "wait", "QUEUED", OF_RANK, UNIT_PERCENT,
-      RANK_COLUMN | IN_STAT | IN_REPORT | SORTABLE | OF_THREADS_TOO,
+      RANK_COLUMN | IN_STAT | IN_STAT_TABLE | IN_REPORT | SORTABLE | OF_THREADS_TOO,
       .get = get_of_rank, .argument = WAIT, .heading = "queued",
       .cols = 7, .terminal_cols = 46, .warns_from = MIN_WAIT },
     { "memory", "MEMORY", OF_RANK, UNIT_BYTES, RANK_COLUMN | SORTABLE,
       .get = get_of_rank, .argument = RSS, .cols = 8, .terminal_cols = 72 },
     { "threads", "THR", OF_RANK, UNIT_NUMBER, RANK_COLUMN | IN_REPORT | SORTABLE,
       .get = get_of_rank, .argument = THREADS, .cols = 4, .terminal_cols = 78 },
-    { "throttled", "THROTTLED", OF_RANK, UNIT_PERCENT, RANK_COLUMN | IN_STAT_DATA | HIDES_IF_ZERO,
+    { "throttled", "THROTTLED", OF_RANK, UNIT_PERCENT, RANK_COLUMN | IN_STAT | HIDES_IF_ZERO,
       .metrics = { { "throttled_usec", 1e-4, true }, { "throttled_time", 1e-7, true } },
       .cols = 9, .terminal_cols = 100, .warns_from = MIN_WAIT },
     { "mpi", "MPI", OF_RANK, UNIT_PERCENT,
-      IN_RANKS_VIEW | IN_REPORT | IN_STAT_DATA | IN_STAT_TABLE | SORTABLE | HIDES_IF_ZERO,
+      IN_RANKS_VIEW | IN_REPORT | IN_STAT | IN_STAT_TABLE | SORTABLE | HIDES_IF_ZERO | OF_SAMPLES,
       .get = get_share, .argument = CODE_MPI, .cols = 4, .terminal_cols = 50 },
-    { "openmp", "OMP", OF_RANK, UNIT_PERCENT, IN_RANKS_VIEW | IN_REPORT | IN_STAT_DATA | HIDES_IF_ZERO,
+    { "openmp", "OMP", OF_RANK, UNIT_PERCENT, IN_RANKS_VIEW | IN_REPORT | IN_STAT | HIDES_IF_ZERO,
       .get = get_share, .argument = CODE_OPENMP, .cols = 4, .terminal_cols = 90 },
-    { "own", "OWN", OF_RANK, UNIT_PERCENT, IN_STAT_DATA, .get = get_share, .argument = CODE_OWN },
-    { "memory_peak", "PEAK", OF_RANK, UNIT_BYTES, RANK_COLUMN | IN_REPORT | IN_STAT_DATA | SORTABLE,
+    { "own", "OWN", OF_RANK, UNIT_PERCENT, IN_STAT, .get = get_share, .argument = CODE_OWN },
+    { "memory_peak", "PEAK", OF_RANK, UNIT_BYTES, RANK_COLUMN | IN_REPORT | IN_STAT | SORTABLE,
       .get = get_of_rank, .argument = PEAK, .cols = 8, .terminal_cols = 110 },
     { "memory_growth", "GROWTH", OF_RANK, UNIT_BYTES_PER_SECOND, RANK_COLUMN | HIDES_IF_ZERO,
       .get = get_of_rank, .argument = GROWTH, .cols = 10, .terminal_cols = 150 },
     { "read", "READ", OF_RANK, UNIT_BYTES_PER_SECOND,
-      RANK_COLUMN | IN_REPORT | IN_STAT_DATA | SORTABLE | HIDES_IF_ZERO,
+      RANK_COLUMN | IN_REPORT | IN_STAT | IN_SUMMARY | SORTABLE | HIDES_IF_ZERO,
       .get = get_of_rank, .argument = READ, .cols = 10, .terminal_cols = 101 },
     { "written", "WRITTEN", OF_RANK, UNIT_BYTES_PER_SECOND,
-      RANK_COLUMN | IN_REPORT | IN_STAT_DATA | SORTABLE | HIDES_IF_ZERO,
+      RANK_COLUMN | IN_REPORT | IN_STAT | IN_SUMMARY | SORTABLE | HIDES_IF_ZERO,
       .get = get_of_rank, .argument = WRITTEN, .cols = 10, .terminal_cols = 100 },
-    { "gpu", "GPU", OF_RANK, UNIT_NUMBER, IN_RANKS_VIEW | IN_STAT_DATA | SORTABLE | OF_GPUS,
+    { "gpu", "GPU", OF_RANK, UNIT_NUMBER, IN_RANKS_VIEW | IN_STAT | SORTABLE | OF_GPUS,
       .get = get_rank_gpu, .argument = GPU_INDEX, .cols = 3, .terminal_cols = 51 },
     { "gpu_busy", "ITS LOAD", OF_RANK, UNIT_PERCENT,
-      IN_RANKS_VIEW | IN_STAT_DATA | IN_STAT_TABLE | OF_GPUS, .get = get_rank_gpu,
+      IN_RANKS_VIEW | IN_STAT | IN_STAT_TABLE | OF_GPUS, .get = get_rank_gpu,
       .argument = GPU_BUSY, .heading = "gpu", .cols = 8, .terminal_cols = 70 },
     { "cpu_per_thread", "CPU", OF_RANK, UNIT_PERCENT, IN_HISTORY,
       .get = get_of_rank, .argument = RUN_PER_THREAD },
@@ -230,6 +236,7 @@ const struct figure figures[] = {
     { NULL },
 };
 /* clang-format on */
+_Static_assert(sizeof figures / sizeof *figures <= MAX_FIGURES, "raise MAX_FIGURES");
 
 const struct figure *figure_next(const struct figure *figure, enum figure_scope scope,
                                  unsigned flags)
@@ -316,6 +323,8 @@ struct label figure_text(enum figure_unit unit, double value)
         return text_bytes((uint64_t)fmin(value, 1e19));
     case UNIT_BYTES_PER_SECOND:
         return text_label("%s/s", text_bytes((uint64_t)fmin(value, 1e19)).text);
+    case UNIT_MEGAHERTZ:
+        return text_label("%.0f MHz", value);
     default:
         return text_label("%.0f", value);
     }

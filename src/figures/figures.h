@@ -1,27 +1,44 @@
-/* The one table of figures. JSON, CSV, `stat`, the rank columns, sorting and history all
- * follow it. */
+/* The one table of figures. JSON, `stat`, the tables of ranks, sorting, history, the summary and
+ * `diff` all follow it. */
 #ifndef RANKTOP_FIGURES_FIGURES_H
 #define RANKTOP_FIGURES_FIGURES_H
 
 #include "model/node.h"
 
 enum figure_scope { OF_NODE, OF_PU, OF_RANK };
-enum figure_unit { UNIT_PERCENT, UNIT_NUMBER, UNIT_BYTES, UNIT_BYTES_PER_SECOND };
+enum figure_unit { UNIT_PERCENT, UNIT_NUMBER, UNIT_BYTES, UNIT_BYTES_PER_SECOND, UNIT_MEGAHERTZ };
 
 /* Where a figure is shown, and how. */
 enum figure_flags {
     IN_DOCUMENT = 1 << 0,   /* the JSON document */
-    IN_STAT = 1 << 1,       /* every form of `stat`. These columns are fixed: use the next flag */
-    IN_STAT_DATA = 1 << 2,  /* at the end of its CSV and JSON lines */
+    IN_STAT = 1 << 1,       /* the CSV and JSON of `stat`. Scripts count columns: add rows last */
+    IN_STAT_TABLE = 1 << 2, /* the table of `stat` */
     IN_REPORT = 1 << 3,     /* the table of ranks in `report` */
-    IN_RANKS_VIEW = 1 << 4, /* a column there */
+    IN_RANKS_VIEW = 1 << 4,
     IN_HISTORY = 1 << 5,
-    SORTABLE = 1 << 6,
-    OF_THREADS_TOO = 1 << 7, /* a rank's figure that each of its threads has as well */
-    SHOWS_STOP = 1 << 8,     /* tables say "stop" in its place while the rank is stopped */
-    HIDES_IF_ZERO = 1 << 9,  /* its column appears once some rank's has been above 0 */
-    IN_STAT_TABLE = 1 << 10, /* a column of the table of `stat`, if ranks are sampled */
+    IN_SUMMARY = 1 << 6, /* and in `diff`: a rate's total over the run, or else the mean */
+    SORTABLE = 1 << 7,
+    OF_THREADS_TOO = 1 << 8, /* a rank's figure that each of its threads has as well */
+    SHOWS_STOP = 1 << 9,     /* tables say "stop" in its place while the rank is stopped */
+    HIDES_IF_ZERO = 1 << 10, /* its column appears once some rank's has been above 0 */
     OF_GPUS = 1 << 11,       /* people are shown it only where there are GPUs */
+    OF_SAMPLES = 1 << 12,    /* the table of `stat` has it only if ranks are sampled */
+};
+
+/* How the nodes' values of a figure make the job's. */
+enum figure_of_job {
+    JOB_BY_UNIT, /* the mean of percentages, and the sum of others */
+    JOB_HIGHEST,
+    JOB_RUNNING, /* of the ranks' busy threads, so that neither other work nor unused cores count */
+    JOB_WAITING, /* likewise, the part of that in MPI or the OpenMP runtime */
+};
+
+/* A node's figure as a tall graph in the history view. */
+struct figure_graph {
+    int place;             /* from 1 at the top; 0 for no graph */
+    int colour;            /* a step of the ramp */
+    const char *job_title; /* or NULL for the figure's own */
+    const char *hollow;    /* the id of a figure that is a part of it, or NULL */
 };
 
 /* What a figure is asked of. */
@@ -39,7 +56,7 @@ struct figure_metric {
     bool per_second;
 };
 
-enum { MAX_FIGURE_METRICS = 2 };
+enum { MAX_FIGURES = 64, MAX_FIGURE_METRICS = 2 };
 
 struct figure {
     const char *id; /* in JSON and CSV */
@@ -56,6 +73,8 @@ struct figure {
     int cols;            /* of its column */
     int terminal_cols;   /* that a view needs to have room for that column */
     double warns_from;   /* it is drawn as a warning from this value on; 0 for never */
+    enum figure_of_job of_job;
+    struct figure_graph graph;
 };
 
 /* In the order of the columns. Ends with a NULL id. */

@@ -2,15 +2,12 @@
 #include "figures/job_history.h"
 
 #include <assert.h>
-#include <string.h>
 
 #include "util/alloc.h"
 
 enum { MAX_JOB_FIGURES = 8 };
 
-/* A ring for each node's figure that is IN_HISTORY. `busy` and `waiting` are of the ranks' busy
- * threads, so that neither other work nor unused cores count. Memory is that of the fullest node,
- * other percentages are means, and rates are sums. */
+/* A ring for each node's figure that is IN_HISTORY. */
 struct job_history {
     uint32_t rings[MAX_JOB_FIGURES][HISTORY_SLOTS]; /* see union float_bits */
 };
@@ -45,7 +42,7 @@ static float combine(const struct figure *figure, const struct node *nodes, size
         highest = fmaxf(highest, value);
         known++;
     }
-    if (isnan(highest) || strcmp(figure->id, "memory_used") == 0)
+    if (isnan(highest) || figure->of_job == JOB_HIGHEST)
         return highest;
     return figure->unit == UNIT_PERCENT ? sum / known : sum;
 }
@@ -74,9 +71,9 @@ void job_history_add(struct cluster *cluster)
     const struct rank_load load = total_load(nodes, count);
     EACH_FIGURE (figure, OF_NODE, IN_HISTORY) {
         union float_bits stored;
-        if (strcmp(figure->id, "busy") == 0)
+        if (figure->of_job == JOB_RUNNING)
             stored.value = load.threads > 0 ? load.run / load.threads : NAN;
-        else if (strcmp(figure->id, "waiting") == 0)
+        else if (figure->of_job == JOB_WAITING)
             stored.value = load.is_sampled ? load.waiting / load.threads : NAN;
         else
             stored.value = combine(figure, nodes, count, interval);

@@ -210,19 +210,12 @@ static void free_fix(void *fix)
     fix_destroy(fix);
 }
 
-/* What ends or stops a job, then what slows it, then how its machines differ. */
-static int gravity(const struct finding *finding)
-{
-    const bool warns = finding->severity == SEVERITY_WARNING;
-    return 4 * warns + 2 * (finding->check->is_urgent ? 1 : 0) +
-           (finding->check->topic == ABOUT_RANKS);
-}
-
 static int worst_first(const void *a, const void *b)
 {
     const struct finding *first = *(struct finding *const *)a,
                          *second = *(struct finding *const *)b;
-    const int order = gravity(second) - gravity(first);
+    const int order = check_gravity(second->check, second->severity) -
+                      check_gravity(first->check, first->severity);
     return order ? order : COMPARE(first->order, second->order);
 }
 

@@ -40,36 +40,26 @@ static void forget_old(struct episodes *episodes, const struct cluster *cluster)
     episodes->span_count = kept;
 }
 
-static void forget_state(struct episode *episode)
-{
-    free(episode->ranks);
-    free(episode->message);
-    free(episode->advice.text);
-    index_list_clear(&episode->named);
-    remedy_clear(&episode->remedy);
-}
-
 static void episode_destroy(void *value)
 {
     struct episode *episode = value;
-    forget_state(episode);
+    finding_release(episode->worst);
     index_list_clear(&episode->nodes);
-    free(episode->job);
     free(episode->job_key);
     free(episode);
 }
 
 /* Advice that was made for more working CPUs is kept, since it also suits the job's serial parts.
  */
-static bool is_worse(const struct finding *finding, const struct episode *episode)
+static bool is_worse(const struct finding *finding, const struct finding *worst)
 {
-    const struct advice *now = &finding->advice, *before = &episode->advice;
-    const int orders[] = { COMPARE(finding->severity, episode->severity),
+    const struct advice *now = &finding->advice, *before = &worst->advice;
+    const int orders[] = { COMPARE(finding->severity, worst->severity),
                            COMPARE(now->answer.result, before->answer.result),
                            COMPARE(now->promise.cpus, before->promise.cpus),
-                           COMPARE(finding->nodes.count, episode->named.count),
-                           COMPARE(finding->ranks.count, episode->rank_count),
-                           COMPARE(finding->value, episode->value) *
+                           COMPARE(finding->nodes.count, worst->nodes.count),
+                           COMPARE(finding->ranks.count, worst->ranks.count),
+                           COMPARE(finding->value, worst->value) *
                                (finding->check->less_is_worse ? -1 : 1) };
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])
@@ -77,34 +67,21 @@ static bool is_worse(const struct finding *finding, const struct episode *episod
     return false;
 }
 
-static void take_state(struct episode *episode, const struct finding *finding)
-{
-    forget_state(episode);
-    episode->severity = finding->severity;
-    episode->ranks = finding->ranks.count ? number_list_text(&finding->ranks) : NULL;
-    episode->rank_count = finding->ranks.count;
-    episode->message = alloc_string(finding->message);
-    index_list_add_all(&episode->named, &finding->nodes);
-    episode->value = finding->value;
-    episode->advice = finding->advice;
-    episode->advice.text = alloc_string(finding->advice.text);
-    episode->remedy = remedy_copy(&finding->remedy);
-}
-
 /* A finding that comes back goes on. */
-static void add_to_episode(struct episodes *episodes, const struct finding *finding,
+static void add_to_episode(struct episodes *episodes, struct finding *finding,
                            const struct finding_span *span)
 {
     struct episode *episode = map_get(&episodes->by_key, finding->key);
     if (!episode) {
         episode = *ARRAY_PUSH(episodes->items, episodes->count) = alloc_zeroed(1, sizeof *episode);
-        *episode = (struct episode){ finding->check, .first = span->first,
-                                     .job = alloc_string(finding->job ? finding->job->id : NULL),
-                                     .job_key = finding->job ? job_key(finding->job) : NULL };
+        episode->job_key = finding->job ? job_key(finding->job) : NULL;
+        episode->first = span->first;
         map_set(&episodes->by_key, finding->key, episode);
     }
-    if (!episode->message || is_worse(finding, episode))
-        take_state(episode, finding);
+    if (!episode->worst || is_worse(finding, episode->worst)) {
+        finding_release(episode->worst);
+        episode->worst = finding_share(finding);
+    }
     index_list_merge(&episode->nodes, &finding->nodes);
     episode->last = span->last;
 }
@@ -117,7 +94,7 @@ void episodes_update(struct episodes *episodes, const struct findings *findings,
     episodes->end = cluster->intervals;
     struct map present = { 0 };
     for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = findings->items[i];
+        struct finding *finding = findings->items[i];
         struct finding_span *span = map_get(&episodes->present, finding->key);
         if (!span)
             span = add_span(episodes, finding, cluster, hold);

@@ -16,16 +16,9 @@ struct finding_span {
 
 /* A finding over the whole run, in the words of its worst state. */
 struct episode {
-    const struct check *check;
-    enum severity severity;
-    char *job, *job_key, *ranks; /* each may be NULL */
-    size_t rank_count;
-    char *message;
-    struct index_list named; /* the nodes that the message is about */
+    struct finding *worst;   /* its `job` may have been freed */
+    char *job_key;           /* or NULL */
     struct index_list nodes; /* those of any time */
-    double value;
-    struct advice advice;
-    struct remedy remedy;
     int64_t first, last;
 };
 

@@ -13,7 +13,9 @@ struct finding *finding_create(const struct fact *first, const struct check_sett
     finding->id = first->check->id;
     finding->severity = first->is_mild ? SEVERITY_INFO : check_severity(first->check, settings);
     finding->key = alloc_string(first->key);
+    finding->references = 1;
     finding->job = first->job;
+    finding->job_id = alloc_string(first->job ? first->job->id : NULL);
     finding->cpus = alloc_check(hwloc_bitmap_dup(first->cpus));
     finding->value = first->value;
     finding->first = first;
@@ -47,8 +49,17 @@ const struct number_list *finding_suspects(const struct finding *finding)
     return finding->suspects.count ? &finding->suspects : &finding->ranks;
 }
 
-static void finding_destroy(struct finding *finding)
+struct finding *finding_share(struct finding *finding)
 {
+    finding->references++;
+    return finding;
+}
+
+void finding_release(struct finding *finding)
+{
+    if (!finding || --finding->references)
+        return;
+    free(finding->job_id);
     free(finding->key);
     number_list_clear(&finding->ranks);
     number_list_clear(&finding->suspects);
@@ -87,7 +98,7 @@ size_t findings_warnings(const struct findings *findings)
 void findings_clear(struct findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++)
-        finding_destroy(findings->items[i]);
+        finding_release(findings->items[i]);
     free(findings->items);
     *findings = (struct findings){ 0 };
 }

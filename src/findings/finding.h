@@ -14,12 +14,14 @@ struct advice {
 };
 
 struct finding {
+    unsigned references;
     const struct check *check;
     const char *id; /* the check's */
     enum severity severity;
     size_t order;             /* in which it was found: it decides between equally grave ones */
     char *key;                /* the same in every update, for as long as it is the same finding */
     const struct job *job;    /* the first watched job that is involved, or NULL */
+    char *job_id;             /* of `job`, which an episode may outlast */
     struct number_list ranks; /* of that job, on all the nodes */
     struct number_list suspects; /* of the first fact */
     struct index_list nodes;
@@ -47,6 +49,9 @@ void finding_add_fact(struct finding *finding, const struct fact *fact);
 /* `before` is the same finding of the last update, or NULL. It saves work. */
 void finding_name_nodes(struct finding *finding, const struct finding *before,
                         const struct cluster *cluster);
+/* A complete finding does not change, so it can be shared. */
+struct finding *finding_share(struct finding *finding);
+void finding_release(struct finding *finding); /* NULL is fine */
 /* The ranks to look at first: its suspects, or else all that it names. */
 const struct number_list *finding_suspects(const struct finding *finding);
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/module.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
@@ -184,21 +183,6 @@ void stack_tree_clear(struct stack_tree *tree)
     free(tree->rows);
     number_list_clear(&tree->missing);
     *tree = (struct stack_tree){ 0 };
-}
-
-const char *stack_tree_missing_reason(const struct placement *placement,
-                                      const struct cluster *cluster, bool is_replay)
-{
-    const struct node *node = &cluster->nodes[placement->shares->node];
-    const char *reason = placement_not_sampled(placement, cluster);
-    if (is_replay)
-        return "a recording has stacks only of a job that was stuck, or while the Where view was "
-               "open";
-    if (!module_is_supported())
-        return MODULE_UNSUPPORTED;
-    if (node->machine.topo && strcmp(node->machine.topo->cpu->machine, "x86_64") != 0)
-        return "stacks can be read only on x86-64";
-    return reason ? reason : "none has come yet";
 }
 
 char *stack_text(const char *frames, const struct stack *end, size_t most)

@@ -26,9 +26,6 @@ struct stack_tree {
 
 struct stack_tree stack_tree_of(const struct placement *placement, const struct cluster *cluster);
 void stack_tree_clear(struct stack_tree *tree);
-/* Why ranks are missing. */
-const char *stack_tree_missing_reason(const struct placement *placement,
-                                      const struct cluster *cluster, bool is_replay);
 
 /* "main > write, blocked on out.h5 (io.c:12)", with at most the last `most` frames. `end` may be
  * empty. The caller frees it. */

@@ -12,10 +12,10 @@ static struct label fault_of(const struct summary *summary, const struct cluster
 {
     for (size_t i = 0; i < summary->episode_count; i++) {
         const struct episode *episode = summary->episodes[i];
-        if (episode->check->fault &&
-            (episode->check->is_event ||
+        if (episode->worst->check->fault &&
+            (episode->worst->check->is_event ||
              episode->last + 2 * (int64_t)cluster->interval_ms >= summary->whole.end))
-            return text_label("%s", episode->check->fault);
+            return text_label("%s", episode->worst->check->fault);
     }
     return text_label("%s", cluster->command_failed ? "the command failed" : "");
 }
@@ -80,10 +80,11 @@ static bool has_warning_of_placement(const struct summary *summary, bool *has_re
     bool any = false;
     for (size_t i = 0; i < summary->episode_count; i++) {
         const struct episode *episode = summary->episodes[i];
-        any = any || episode->check->explains_waiting || episode->check->is_last_resort ||
-              episode->check->remedy == REMEDY_OF_PLACEMENT;
-        *has_remedy = *has_remedy || (episode->check->remedy == REMEDY_OF_PLACEMENT &&
-                                      remedy_is_change(&episode->remedy));
+        any = any || episode->worst->check->explains_waiting ||
+              episode->worst->check->is_last_resort ||
+              episode->worst->check->remedy == REMEDY_OF_PLACEMENT;
+        *has_remedy = *has_remedy || (episode->worst->check->remedy == REMEDY_OF_PLACEMENT &&
+                                      remedy_is_change(&episode->worst->remedy));
     }
     return any;
 }
@@ -214,7 +215,7 @@ struct gate_answer next_request_judge_fix(const struct summary *summary,
         episode->job_key ? map_get(&summary->job_by_key, episode->job_key) : NULL;
     const struct grounds grounds = { .fault = fault_of(summary, cluster),
                                      .working = job ? job->most_working : 0 };
-    return episode->advice.answer.result == GATE_PASSED
-               ? gate_judge(&episode->advice.promise, &grounds)
-               : episode->advice.answer;
+    return episode->worst->advice.answer.result == GATE_PASSED
+               ? gate_judge(&episode->worst->advice.promise, &grounds)
+               : episode->worst->advice.answer;
 }

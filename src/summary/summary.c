@@ -70,6 +70,20 @@ static struct rank_summary *rank_summary_of(struct job_summary *job, long number
     return &job->ranks[*at];
 }
 
+static void add_figures(struct summary *summary, enum figure_scope scope,
+                        struct figure_target target)
+{
+    const double seconds = (double)target.node->sample.interval_ms / 1000;
+    EACH_FIGURE (figure, scope, IN_SUMMARY) {
+        const double value = figure_value(figure, target);
+        if (isnan(value))
+            continue;
+        summary->figures[figure - figures].sum +=
+            figure->unit == UNIT_BYTES_PER_SECOND ? value * seconds : value;
+        summary->figures[figure - figures].count++;
+    }
+}
+
 static void add_rank(struct summary *summary, struct rank_summary *own, const struct node *node,
                      const struct rank *rank, struct stretch *now)
 {
@@ -81,11 +95,7 @@ static void add_rank(struct summary *summary, struct rank_summary *own, const st
         sample_counts_add(&own->samples, 1, &rank->process->sampled->last);
         sample_counts_add(&now->samples, 1, &rank->process->sampled->last);
     }
-    if (!isnan(rank->read + rank->written)) {
-        summary->read += (double)rank->read * (double)node->sample.interval_ms / 1000;
-        summary->written += (double)rank->written * (double)node->sample.interval_ms / 1000;
-        summary->knows_io = true;
-    }
+    add_figures(summary, OF_RANK, (struct figure_target){ node, .rank = rank });
 }
 
 /* Returns whether any of its ranks was measured. */
@@ -123,8 +133,8 @@ static void add_memory(struct summary *summary, struct job_memory memory, struct
     }
 }
 
-static void add_devices_and_clock(struct summary *summary, const struct members *members,
-                                  struct stretch *now)
+static void add_node_figures(struct summary *summary, const struct members *members,
+                             struct stretch *now)
 {
     const struct node *node = members->node;
     device_set devices = 0;
@@ -140,10 +150,8 @@ static void add_devices_and_clock(struct summary *summary, const struct members 
             now->gpus++;
         }
     }
-    if (has_rank && !isnan(sample_clock(&node->sample))) {
-        summary->clock += sample_clock(&node->sample);
-        summary->clock_count++;
-    }
+    if (has_rank)
+        add_figures(summary, OF_NODE, (struct figure_target){ .node = node });
 }
 
 static bool has_old_rank(const struct members *members)
@@ -170,7 +178,7 @@ static void add_node(struct summary *summary, const struct analysis *analysis, s
         now->used += core_use_add(&summary->cores, &members);
         now->measured += summary->cores.nodes[index].allocated;
         add_memory(summary, memory_peak_add(&summary->memory, &members), now);
-        add_devices_and_clock(summary, &members, now);
+        add_node_figures(summary, &members, now);
         if (!summary->whole.intervals && has_old_rank(&members))
             summary->missed_start = true;
         members_clear(&members);
@@ -294,6 +302,20 @@ double summary_cores_used(const struct summary *summary)
     if (*summary->coverage.gaps[GAP_NODES].text)
         return NAN;
     return whole->used / whole->measured * whole->allocated / whole->intervals;
+}
+
+double summary_figure(const struct summary *summary, const struct figure *figure)
+{
+    const double sum = summary->figures[figure - figures].sum,
+                 count = summary->figures[figure - figures].count;
+    if (figure->unit != UNIT_BYTES_PER_SECOND)
+        return sum / count;
+    return count > 0 && !*summary->coverage.gaps[GAP_NODES].text ? sum : NAN;
+}
+
+enum figure_unit summary_unit(const struct figure *figure)
+{
+    return figure->unit == UNIT_BYTES_PER_SECOND ? UNIT_BYTES : figure->unit;
 }
 
 bool summary_saw_whole_run(const struct summary *summary, const struct cluster *cluster)

@@ -2,6 +2,7 @@
 #ifndef RANKTOP_SUMMARY_SUMMARY_H
 #define RANKTOP_SUMMARY_SUMMARY_H
 
+#include "figures/figures.h"
 #include "findings/analysis.h"
 #include "summary/core_use.h"
 #include "summary/coverage.h"
@@ -65,9 +66,9 @@ struct summary {
     double most_used;   /* memory, on any node */
     double last_growth; /* of that memory, when it was last about as full */
     int64_t last_full;
-    double clock, clock_count; /* a sum, in MHz */
-    double read, written;      /* bytes */
-    bool knows_io;
+    struct {
+        double sum, count;
+    } figures[MAX_FIGURES]; /* by their rows, of those that are IN_SUMMARY */
 };
 
 /* Call after the analysis of each interval, which must keep the whole run and outlast the summary.
@@ -88,6 +89,9 @@ double summary_run_seconds(const struct summary *summary, const struct cluster *
 double summary_cores_used(const struct summary *summary);
 /* NAN if a node was out of sight, and the job was never seen on it. */
 double summary_cores_allocated(const struct summary *summary, const struct cluster *cluster);
+/* Of a figure that is IN_SUMMARY, or NAN. A rate gives its total, in bytes. */
+double summary_figure(const struct summary *summary, const struct figure *figure);
+enum figure_unit summary_unit(const struct figure *figure);
 /* `busiest` gets the number of the rank with most work. */
 struct job_shares summary_job_shares(const struct job_summary *job, long *busiest);
 

@@ -91,29 +91,29 @@ const struct symbol *module_symbol(struct module *module, int64_t offset)
     return symbol;
 }
 
-static struct value moved(struct value value, Dwarf_Word by)
+static struct slot_value moved(struct slot_value value, Dwarf_Word by)
 {
     value.offset = (int64_t)((Dwarf_Word)value.offset + by);
     return value;
 }
 
-static struct value word_at(const struct frame *frame, struct value address)
+static struct slot_value word_at(const struct unwound_frame *frame, struct slot_value address)
 {
     const uint64_t index = (uint64_t)address.offset / sizeof(uint64_t);
     return address.kind == VALUE_STACK && index < STACK_WORDS ? frame->words[index]
-                                                              : (struct value){ 0 };
+                                                              : (struct slot_value){ 0 };
 }
 
-static struct value register_of(const struct frame *frame, Dwarf_Word number)
+static struct slot_value register_of(const struct unwound_frame *frame, Dwarf_Word number)
 {
-    return number < FIRST_WORD_SLOT ? frame->registers[number] : (struct value){ 0 };
+    return number < FIRST_WORD_SLOT ? frame->registers[number] : (struct slot_value){ 0 };
 }
 
 /* Compilers use only these few operations, and never two values at once. */
-static struct value evaluate(const struct frame *frame, struct value base, const Dwarf_Op *ops,
-                             size_t count)
+static struct slot_value evaluate(const struct unwound_frame *frame, struct slot_value base,
+                                  const Dwarf_Op *ops, size_t count)
 {
-    struct value value = { 0 };
+    struct slot_value value = { 0 };
     for (const Dwarf_Op *op = ops; op < ops + count; op++) {
         if (op->atom == DW_OP_call_frame_cfa)
             value = base;
@@ -126,21 +126,21 @@ static struct value evaluate(const struct frame *frame, struct value base, const
         else if (op->atom == DW_OP_deref)
             value = word_at(frame, value);
         else
-            return (struct value){ 0 };
+            return (struct slot_value){ 0 };
     }
     return value;
 }
 
 /* A register that the rules do not mention has kept its value. */
-static bool follow_rules(Dwarf_Frame *rules, struct frame *frame)
+static bool follow_rules(Dwarf_Frame *rules, struct unwound_frame *frame)
 {
     Dwarf_Op *ops, room[3];
     size_t count;
     if (dwarf_frame_cfa(rules, &ops, &count) != 0)
         return false;
-    const struct value base = evaluate(frame, (struct value){ 0 }, ops, count);
-    struct frame caller = *frame;
-    caller.registers[SLOT_IP] = (struct value){ 0 };
+    const struct slot_value base = evaluate(frame, (struct slot_value){ 0 }, ops, count);
+    struct unwound_frame caller = *frame;
+    caller.registers[SLOT_IP] = (struct slot_value){ 0 };
     for (int number = 0; number < FIRST_WORD_SLOT; number++)
         if (dwarf_frame_register(rules, number, room, &ops, &count) == 0 && count)
             caller.registers[number] = word_at(frame, evaluate(frame, base, ops, count));
@@ -151,7 +151,7 @@ static bool follow_rules(Dwarf_Frame *rules, struct frame *frame)
     return true;
 }
 
-bool module_leave(struct module *module, int64_t offset, struct frame *frame)
+bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame)
 {
     Dwarf_Addr bias;
     Dwarf_Frame *rules = NULL;
@@ -185,7 +185,7 @@ const struct symbol *module_symbol(struct module *module, int64_t offset)
     return NULL;
 }
 
-bool module_leave(struct module *module, int64_t offset, struct frame *frame)
+bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame)
 {
     (void)module, (void)offset, (void)frame;
     return false;

@@ -7,15 +7,15 @@
 #include "util/text.h"
 
 /* What a register or word holds: an offset in some file or in the stack. */
-struct value {
+struct slot_value {
     enum { VALUE_UNKNOWN, VALUE_STACK, VALUE_CODE } kind;
     int file; /* of code: the probe's number */
     int64_t offset;
 };
 
-struct frame {
-    struct value registers[FIRST_WORD_SLOT];
-    const struct value *words; /* STACK_WORDS of them */
+struct unwound_frame {
+    struct slot_value registers[FIRST_WORD_SLOT];
+    const struct slot_value *words; /* STACK_WORDS of them */
 };
 
 /* What is at one address. */
@@ -34,6 +34,6 @@ void module_close(struct module *module); /* NULL is fine */
 /* It lasts as long as the module. */
 const struct symbol *module_symbol(struct module *module, int64_t offset);
 /* Turn a frame at that offset into its caller's. False if that cannot be done. */
-bool module_leave(struct module *module, int64_t offset, struct frame *frame);
+bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame);
 
 #endif

@@ -78,7 +78,7 @@ void unwinder_add_code(struct unwinder *unwinder, size_t node, const struct mess
     free(key);
 }
 
-static struct code_file *file_of(const struct node_files *files, struct value value)
+static struct code_file *file_of(const struct node_files *files, struct slot_value value)
 {
     struct code_file *file = value.kind == VALUE_CODE && (size_t)value.file < files->count
                                  ? files->by_number[value.file]
@@ -92,29 +92,29 @@ static struct code_file *file_of(const struct node_files *files, struct value va
 
 /* The kernel does not tell a sleeping thread's frame pointer. It points at the caller's, which has
  * a return address after it. */
-static void guess_frame_pointer(struct frame *frame)
+static void guess_frame_pointer(struct unwound_frame *frame)
 {
     const int64_t size = sizeof(uint64_t);
     for (int64_t i = frame->registers[SLOT_SP].offset / size; i >= 0 && i + 1 < STACK_WORDS; i++) {
-        const struct value word = frame->words[i];
+        const struct slot_value word = frame->words[i];
         if (word.kind == VALUE_STACK && word.offset > i * size &&
             frame->words[i + 1].kind == VALUE_CODE) {
-            frame->registers[SLOT_BP] = (struct value){ VALUE_STACK, 0, i * size };
+            frame->registers[SLOT_BP] = (struct slot_value){ VALUE_STACK, 0, i * size };
             return;
         }
     }
 }
 
 /* Take the first of so many words that points into known code for the way back. */
-static bool guess_caller(const struct node_files *files, struct frame *frame, int words)
+static bool guess_caller(const struct node_files *files, struct unwound_frame *frame, int words)
 {
     const int64_t size = sizeof(uint64_t), first = frame->registers[SLOT_SP].offset / size;
     for (int64_t i = first; i >= 0 && i < first + words && i < STACK_WORDS; i++) {
         const struct code_file *file = file_of(files, frame->words[i]);
         if (file && file->module) {
-            *frame = (struct frame){ .words = frame->words };
+            *frame = (struct unwound_frame){ .words = frame->words };
             frame->registers[SLOT_IP] = frame->words[i];
-            frame->registers[SLOT_SP] = (struct value){ VALUE_STACK, 0, (i + 1) * size };
+            frame->registers[SLOT_SP] = (struct slot_value){ VALUE_STACK, 0, (i + 1) * size };
             return true;
         }
     }
@@ -124,33 +124,33 @@ static bool guess_caller(const struct node_files *files, struct frame *frame, in
 /* The vDSO has no file, and the node's libc may not be ours. A stub of the linker's has no rules
  * that we follow, and no frame either. */
 static bool leave(const struct node_files *files, const struct code_file *file, int64_t offset,
-                  struct frame *frame, bool is_innermost)
+                  struct unwound_frame *frame, bool is_innermost)
 {
     enum { SYSTEM_WORDS = 128 };
     if (!file->module)
         return is_innermost && file->kind == CODE_SYSTEM &&
                guess_caller(files, frame, SYSTEM_WORDS);
-    if (module_leave(file->module, offset, frame))
+    if (module_unwind_frame(file->module, offset, frame))
         return true;
     if (is_innermost && guess_caller(files, frame, 1))
         return true;
     if (frame->registers[SLOT_BP].kind != VALUE_UNKNOWN)
         return false;
     guess_frame_pointer(frame);
-    return module_leave(file->module, offset, frame);
+    return module_unwind_frame(file->module, offset, frame);
 }
 
 static void unwind(const struct node_files *files, const struct rows *slots, struct trace *trace)
 {
-    struct value *words = alloc_zeroed(STACK_WORDS, sizeof *words);
-    struct frame frame = { .words = words };
+    struct slot_value *words = alloc_zeroed(STACK_WORDS, sizeof *words);
+    struct unwound_frame frame = { .words = words };
     for (size_t i = 0; i < slots->count; i++) {
         const int64_t *row = slots->values + i * SLOT_COLUMNS, slot = row[SLOT_NUMBER];
         if (slot < 0 || slot >= FIRST_WORD_SLOT + STACK_WORDS || row[SLOT_FILE] > MAX_CODE_FILES)
             continue;
         *(slot < FIRST_WORD_SLOT ? &frame.registers[slot] : &words[slot - FIRST_WORD_SLOT]) =
-            (struct value){ row[SLOT_FILE] ? VALUE_CODE : VALUE_STACK, (int)row[SLOT_FILE],
-                            row[SLOT_OFFSET] };
+            (struct slot_value){ row[SLOT_FILE] ? VALUE_CODE : VALUE_STACK, (int)row[SLOT_FILE],
+                                 row[SLOT_OFFSET] };
     }
     for (bool goes_on = true; goes_on && trace->count < MAX_FRAMES;) {
         const struct code_file *file = file_of(files, frame.registers[SLOT_IP]);

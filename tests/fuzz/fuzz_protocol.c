@@ -7,7 +7,7 @@
 #include "collect/update.h"
 #include "findings/analysis_archive.h"
 #include "fuzz.h"
-#include "report/document.h"
+#include "sections/document.h"
 #include "symbols/unwinder.h"
 #include "ui/keys.h"
 #include "ui/ui.h"
@@ -81,7 +81,8 @@ static void end_interval(struct model *model)
 
 static void show(struct analysis *analysis)
 {
-    json_t *document = document_create(analysis, false);
+    json_t *document =
+        document_data(SECTIONS(&stacks_section), &(struct subject){ .analysis = analysis });
     assert(json_array_size(json_object_get(document, "nodes")) == analysis->cluster->count);
     json_decref(document);
     for (size_t i = 0; i < analysis->cluster->count; i++) {
@@ -129,7 +130,8 @@ static void take_line(struct cluster *cluster, struct unwinder *unwinder, size_t
 
 static json_t *state_of(const struct model *model)
 {
-    json_t *document = document_create(model->analysis, false);
+    json_t *document =
+        document_data(SECTIONS(&stacks_section), &(struct subject){ .analysis = model->analysis });
     json_object_del(document, "findings"); /* their words are as of when they were found */
     return document;
 }

@@ -19,9 +19,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "cli/parse.h"
 #include "cli/session.h"
-#include "ui/print.h"
+#include "draw/print.h"
 #include "ui/ui.h"
 #include "util/alloc.h"
 
@@ -102,7 +103,7 @@ static void draw(struct driver *driver, bool print)
     if (driver->checks)
         check_frame(driver, &canvas);
     if (print)
-        print_text(stdout, &canvas, options_depth(driver->session.options));
+        print_text(stdout, &canvas, output_page(driver->session.options).depth);
     canvas_destroy(&canvas);
 }
 
@@ -246,7 +247,7 @@ int main(int argc, char **argv)
         session_analyse(&driver.session);
         session_snapshot(&driver.session);
         driver.ui = ui_create(driver.session.analysis);
-        driver.ui->has_colour = options_depth(&options) >= DEPTH_8;
+        driver.ui->has_colour = output_page(&options).depth >= DEPTH_8;
         draw(&driver, false);
         char *script = argv[1];
         for (const char *word; (word = strsep(&script, " "));)

@@ -14,7 +14,7 @@ struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, 
         .columns = {
             [LINE_NAME] = { "NODE", .cols = int_min(rows->name_cols, cols / 4), .gap = 1, .left = true },
             /* A bar stands in its first cell, and another just behind its last. */
-            [LINE_STRIP] = { "", .cols = 1, .gap = 1, .share = 1 },
+            [LINE_STRIP] = { "", .cols = 1, .gap = 1, .stretch = 1 },
             [LINE_CORES_EACH] = { "", .cols = 4 },
             [LINE_BUSY] = { "BUSY", .cols = 5 },
             [LINE_GPUS] = { "GPU", .cols = rows->gpus ? int_clamp(rows->gpus, 3, 16) : 0, .gap = 1, .terminal_cols = 60, .left = true },

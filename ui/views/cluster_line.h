@@ -2,8 +2,8 @@
 #ifndef RANKTOP_UI_VIEWS_CLUSTER_LINE_H
 #define RANKTOP_UI_VIEWS_CLUSTER_LINE_H
 
+#include "draw/columns.h"
 #include "draw/tree/core_map.h"
-#include "ui/columns.h"
 #include "ui/views/cluster_rows.h"
 
 enum {

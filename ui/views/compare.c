@@ -49,16 +49,17 @@ static int paint_notes(const struct compare_state *view, const struct ui *ui, st
     for (size_t c = 0; view->lists_nodes && c < comparison->class_count; c++) {
         char *line =
             alloc_printf("%s: %s", comparison->classes[c].label, comparison->classes[c].hosts);
-        row += chrome_note(region_below(region, row), '>', line);
+        row += draw_note(region_below(region, row), '>', line);
         free(line);
     }
     for (size_t i = 0; i < comparison->advice_count; i++)
-        row += chrome_note(region_below(region, row), *comparison->advice[i] == '#' ? ' ' : 'i',
-                           comparison->advice[i]);
+        row += draw_note(region_below(region, row), *comparison->advice[i] == '#' ? ' ' : 'i',
+                         comparison->advice[i]);
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i]->check->topic == ABOUT_MACHINES)
-            row += chrome_note(region_below(region, row), chrome_sign(findings->items[i]),
-                               findings->items[i]->message);
+            row +=
+                draw_note(region_below(region, row), severity_signs[findings->items[i]->severity],
+                          findings->items[i]->message);
     return row;
 }
 
@@ -114,7 +115,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     chrome_rule(foot, legend.text,
                 list_position(&list, (size_t)int_min(rows, view->top + body.rows)).text);
     if (comparison->advice_count && view->top + body.rows <= view->table_rows)
-        chrome_note(region_below(foot, 1), 'i', comparison->advice[0]);
+        draw_note(region_below(foot, 1), 'i', comparison->advice[0]);
 }
 
 static void act(void *state, struct ui *ui, enum action action)

@@ -44,7 +44,7 @@ static void paint_heading(const struct ui *ui, struct region line, const struct 
     const int end = region_right(line, 0, line.cols, ROLE_MUTED, age_text(ui, finding).text);
     line = region_line(line, 0, 0, end - 1);
     region_put(line, 0, 0, ROLE_ACCENT | STYLE_BOLD, chosen ? '>' : ' ');
-    region_put(line, 0, 1, style, chrome_sign(finding));
+    region_put(line, 0, 1, style, severity_signs[finding->severity]);
     int col =
         region_print(line, 0, TEXT_COL, style | (chosen ? STYLE_REVERSE : 0), "%s", finding->id);
     if (finding->nodes.count)

@@ -5,7 +5,6 @@
 #include "figures/job_history.h"
 #include "ui/chrome.h"
 #include "ui/views/time_axis.h"
-#include "util/alloc.h"
 
 enum {
     SCALE_COLS = 6,
@@ -13,20 +12,6 @@ enum {
     MIN_PLOT_ROWS = 2,
     MAX_FINDING_ROWS = 4,
     MIN_RATE = 1 << 20
-};
-
-struct graph {
-    const char *title, *job_title;
-    const char *figure, *hollow; /* ids. The second is a part of the first, or NULL */
-    int style;
-};
-
-static const struct graph graphs[] = {
-    { "CPU", "CPU of the ranks", "busy", "waiting", ROLE_BAR + 4 },
-    { "GPU", "GPU", "gpu", NULL, ROLE_BAR + 9 },
-    { "Memory", "Memory, fullest node", "memory_used", NULL, ROLE_BAR + 1 },
-    { "InfiniBand", "InfiniBand", "infiniband", NULL, ROLE_BAR + 7 },
-    { "Ethernet", "Ethernet", "ethernet", NULL, ROLE_BAR + 6 },
 };
 
 /* The graphs of one node, or of the job. */
@@ -45,6 +30,11 @@ static float value_at(const struct panel *panel, const struct figure *figure, in
     return series_value(panel->node ? history_of_node(panel->node, figure)
                                     : job_history_series(cluster, figure),
                         cluster->intervals, age);
+}
+
+static const struct figure *hollow_of(const struct figure *figure)
+{
+    return figure->graph.hollow ? figure_named(OF_NODE, figure->graph.hollow) : NULL;
 }
 
 static float highest_of(const struct panel *panel, const struct figure *figure)
@@ -71,38 +61,36 @@ static struct label scale_text(const struct figure *figure, float full)
     return text_label("%.0f%c", ldexpf(full, -10 * power), "MGTP"[power - 2]);
 }
 
-static void paint_title(const struct panel *panel, const struct graph *graph, struct region line)
+static void paint_title(const struct panel *panel, const struct figure *figure, struct region line)
 {
-    const struct figure *figure = figure_named(OF_NODE, graph->figure);
     const float value = value_at(panel, figure, panel->age);
-    const float waiting =
-        graph->hollow ? value_at(panel, figure_named(OF_NODE, graph->hollow), panel->age) : NAN;
+    const float waiting = value_at(panel, hollow_of(figure), panel->age);
     struct label text = figure_text(figure->unit, value);
     if (!isnan(waiting))
         text = text_label("%s work, %s %s waits", percent_text(fmaxf(value - waiting, 0)).text,
                           percent_text(waiting).text, line.ascii ? ":" : "░");
     const int end = region_right(line, 0, line.cols, ROLE_TEXT, text.text);
-    const bool has_room = text_cols(graph->job_title) < end;
+    const char *job_title = figure->graph.job_title;
     region_text(region_line(line, 0, 0, end - 1), ROLE_TEXT | STYLE_BOLD,
-                panel->node || !has_room ? graph->title : graph->job_title);
+                job_title && !panel->node && text_cols(job_title) < end ? job_title
+                                                                        : figure->title);
 }
 
-static void paint_graph(const struct panel *panel, const struct graph *graph, struct region region)
+static void paint_graph(const struct panel *panel, const struct figure *figure,
+                        struct region region)
 {
-    const struct figure *figure = figure_named(OF_NODE, graph->figure),
-                        *hollow = graph->hollow ? figure_named(OF_NODE, graph->hollow) : NULL;
+    const struct figure *hollow = hollow_of(figure);
     const float full = full_scale(panel, figure);
     const struct region plot =
         region_part(region, (struct rect){ 1, SCALE_COLS, region.rows - 1, panel->axis.cols });
-    paint_title(panel, graph, region_line(region, 0, 1, region.cols));
-    region_fill(region_part(region, (struct rect){ 1, SCALE_COLS - 1, plot.rows, 1 }), ROLE_FRAME,
-                L'│');
-    region_right(region, 1, SCALE_COLS - 1, ROLE_MUTED, scale_text(figure, full).text);
-    region_right(region, plot.rows, SCALE_COLS - 1, ROLE_MUTED, "0");
+    paint_title(panel, figure, region_line(region, 0, 1, region.cols));
+    draw_scale(region_part(region, (struct rect){ 1, 0, plot.rows, SCALE_COLS }),
+               scale_text(figure, full).text);
     for (int col = 0; col < plot.cols; col++) {
         const int age = time_axis_age(&panel->axis, col);
         if (age < panel->axis.ages)
-            draw_work_column(region_part(plot, (struct rect){ 0, col, plot.rows, 1 }), graph->style,
+            draw_work_column(region_part(plot, (struct rect){ 0, col, plot.rows, 1 }),
+                             ROLE_BAR + figure->graph.colour,
                              (struct core_load){ value_at(panel, figure, age) * 100 / full,
                                                  fmaxf(value_at(panel, hollow, age), 0) });
     }
@@ -136,16 +124,11 @@ static bool paint_span(const struct panel *panel, struct region region,
         if (!is_blank(line, int_min(first, name_col), int_max(last + 1, name_col + cols)))
             continue;
         region_fill(region_line(line, 0, first, last + 1 - first), style, L'─');
-        region_put(line, 0, first, style | STYLE_BOLD, warns ? '!' : 'i');
+        region_put(line, 0, first, style | STYLE_BOLD, severity_signs[span->severity]);
         region_print(line, 0, name_col, style, "%s", name.text);
         return true;
     }
     return false;
-}
-
-static int weight_of(const struct finding_span *span)
-{
-    return span->severity == SEVERITY_WARNING ? 1 + span->check->is_urgent : 0;
 }
 
 /* Those about ranks: the worst first, and of each kind the newest. The rest are counted. */
@@ -155,10 +138,11 @@ static void paint_findings(const struct panel *panel, struct region region)
     const struct region marks =
         region_part(region, (struct rect){ 0, SCALE_COLS, region.rows, panel->axis.cols });
     int left_out = 0;
-    for (int weight = 2; weight >= 0; weight--) {
+    for (int gravity = MOST_GRAVITY; gravity >= 0; gravity--) {
         for (size_t i = episodes->span_count; i-- > 0;) {
             const struct finding_span *span = episodes->spans[i];
-            if (weight_of(span) == weight && span->check->topic == ABOUT_RANKS &&
+            if (check_gravity(span->check, span->severity) == gravity &&
+                span->check->topic == ABOUT_RANKS &&
                 (!panel->node || index_list_has(&span->nodes, panel->ui->node)) &&
                 !paint_span(panel, marks, span))
                 left_out++;
@@ -169,18 +153,22 @@ static void paint_findings(const struct panel *panel, struct region region)
                      text_label("+%d", left_out).text);
 }
 
-/* Those that have figures, as far as there is room. Returns how many. */
+/* Set `shown`, by place from 0, to the graphs that have figures, as far as there is room. Returns
+ * how many. */
 static int choose_graphs(const struct panel *panel, const struct figure *chosen, int rows,
-                         bool shown[COUNT_OF(graphs)])
+                         const struct figure *shown[MAX_FIGURES])
 {
+    const struct figure *by_place[MAX_FIGURES] = { NULL };
     int count = 0;
+    EACH_FIGURE (figure, OF_NODE, IN_HISTORY)
+        if (figure->graph.place)
+            by_place[figure->graph.place - 1] = figure;
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < COUNT_OF(graphs); i++) {
-            const struct figure *figure = figure_named(OF_NODE, graphs[i].figure);
+        for (size_t i = 0; by_place[i]; i++) {
             const bool is_wanted =
-                !i || (pass ? !isnan(highest_of(panel, figure)) : figure == chosen);
-            if (!shown[i] && is_wanted && (!i || (count + 2) * (1 + MIN_PLOT_ROWS) - 1 <= rows)) {
-                shown[i] = true;
+                pass ? !isnan(highest_of(panel, by_place[i])) : by_place[i] == chosen;
+            if (!shown[i] && (!i || (is_wanted && (count + 2) * (1 + MIN_PLOT_ROWS) - 1 <= rows))) {
+                shown[i] = by_place[i];
                 count++;
             }
         }
@@ -201,15 +189,15 @@ static void paint_panel(const struct ui *ui, const struct node *node, struct reg
                  node                        ? node->name
                  : placements->job_count > 1 ? "All jobs"
                                              : "The job");
-    bool shown[COUNT_OF(graphs)] = { false };
+    const struct figure *shown[MAX_FIGURES] = { NULL };
     const int count = choose_graphs(&panel, chosen, rows, shown);
     const int each = int_max(rows / (count + 1), 1 + MIN_PLOT_ROWS);
     int row = 1;
-    for (size_t i = 0; i < COUNT_OF(graphs); i++) {
+    for (size_t i = 0; i < MAX_FIGURES; i++) {
         const int height = i ? each : rows - each * (count - 1);
         if (!shown[i])
             continue;
-        paint_graph(&panel, &graphs[i], region_rows(region, row, height));
+        paint_graph(&panel, shown[i], region_rows(region, row, height));
         row += height;
     }
     time_axis_paint(&panel.axis, ui->cluster, region_line(region, row, SCALE_COLS, region.cols),

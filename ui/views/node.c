@@ -248,7 +248,7 @@ static void paint_foot(const struct ui *ui, struct region foot, const struct cor
     const int note_rows = rest.rows > 3 ? 2 : 1;
     int row = paint_extras(ui, region_rows(rest, 0, rest.rows - note_rows), map);
     if (status_text)
-        row += chrome_note(region_below(rest, row), '!', status_text);
+        row += draw_note(region_below(rest, row), '!', status_text);
     chrome_notes(ui, region_below(rest, row));
 }
 

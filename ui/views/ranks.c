@@ -3,8 +3,8 @@
 
 #include "draw/widgets.h"
 #include "model/activity.h"
+#include "sections/rank_table.h"
 #include "ui/chrome.h"
-#include "ui/columns.h"
 #include "ui/messages.h"
 #include "ui/views/rank_rows.h"
 #include "util/alloc.h"
@@ -16,17 +16,20 @@ enum { STATE, JOB, HISTORY, LAST_COLUMNS };
 enum { WIDE_COLS = 100, WIDE_COMMAND_COLS = 13 };
 
 static const struct column first_columns[FIRST_FIGURE] = {
-    [RANK] = { "RANK", .cols = 6, .gap = 1 },
-    [NODE] = { "NODE", .cols = 8, .gap = 1, .share = 2, .left = true },
-    [PID] = { "PID", .cols = 7, .gap = 1, .terminal_cols = 62 },
-    [COMMAND] = { "COMMAND", .cols = 9, .gap = 1, .share = 4, .terminal_cols = 54, .left = true },
-    [MASK] = { "ALLOWED", .cols = 8, .gap = 1, .share = 3, .left = true },
+    [RANK] = { "RANK", .field = FIELD_RANK, .cols = 6, .gap = 1 },
+    [NODE] = { "NODE", .field = FIELD_NODE, .cols = 8, .gap = 1, .stretch = 2, .left = true },
+    [PID] = { "PID", .field = FIELD_PID, .cols = 7, .gap = 1, .terminal_cols = 62 },
+    [COMMAND] = { "COMMAND", .field = FIELD_COMMAND, .cols = 9, .gap = 1, .stretch = 4,
+                  .terminal_cols = 54, .left = true },
+    [MASK] = { "ALLOWED", .field = FIELD_MASK, .cols = 8, .gap = 1, .stretch = 3, .left = true },
 };
 
 static const struct column last_columns[LAST_COLUMNS] = {
-    [STATE] = { "STATE", .cols = 8, .gap = 1, .terminal_cols = 96, .left = true },
-    [JOB] = { "JOB", .cols = 10, .gap = 1, .share = 2, .terminal_cols = 116, .left = true },
-    [HISTORY] = { "CPU HISTORY", .cols = 11, .gap = 1, .share = 6, .terminal_cols = 132,
+    [STATE] = { "STATE", .field = FIELD_STATE, .cols = 8, .gap = 1, .terminal_cols = 96,
+                .left = true },
+    [JOB] = { "JOB", .field = FIELD_JOB, .cols = 10, .gap = 1, .stretch = 2, .terminal_cols = 116,
+              .left = true },
+    [HISTORY] = { "CPU HISTORY", .cols = 11, .gap = 1, .stretch = 6, .terminal_cols = 132,
                   .left = true },
 };
 
@@ -107,9 +110,9 @@ static void add_figure_columns(struct ranks_state *view, const struct ui *ui)
     EACH_FIGURE (figure, OF_RANK, IN_RANKS_VIEW) {
         if (!(figure->flags & (HIDES_IF_ZERO | OF_GPUS)) || matters_in_sight(view, ui, figure))
             view->seen_figures |= bit;
-        add_column(view, (struct column){ figure->title,
-                                          .cols = view->seen_figures & bit ? figure->cols : 0,
-                                          .gap = 1, .terminal_cols = figure->terminal_cols });
+        struct column column = rank_table_column(figure);
+        column.cols = view->seen_figures & bit ? column.cols : 0;
+        add_column(view, column);
         bit <<= 1;
     }
 }
@@ -140,21 +143,13 @@ static struct series load_history(const struct node *node, const struct rank *ra
     return history_of_rank(node, rank, figure_next(NULL, OF_RANK, IN_HISTORY));
 }
 
-static void paint_figures(const struct ranks_state *view, struct region line,
-                          struct figure_target target, int style)
+static void paint_value(struct region line, const struct column *column,
+                        struct figure_target target, int style)
 {
-    const struct column *column = &view->columns[FIRST_FIGURE];
-    EACH_FIGURE (figure, OF_RANK, IN_RANKS_VIEW) {
-        if (!target.thread || figure->flags & OF_THREADS_TOO) {
-            const double value = figure_value(figure, target);
-            const bool warns =
-                style == ROLE_TEXT && figure->warns_from > 0 && value >= figure->warns_from;
-            column_print(line, column, warns ? ROLE_WARNING : style,
-                         figure_shows_stop(figure, target) ? "stop"
-                                                           : figure_text(figure->unit, value).text);
-        }
-        column++;
-    }
+    const struct value value = rank_table_value(column, target);
+    const bool warns = style == ROLE_TEXT && column->figure && column->figure->warns_from > 0 &&
+                       value.number >= column->figure->warns_from;
+    column_paint(line, column, warns ? ROLE_WARNING : style, value);
 }
 
 static void paint_thread(const struct ranks_state *view, struct region line,
@@ -164,9 +159,10 @@ static void paint_thread(const struct ranks_state *view, struct region line,
     const struct thread *thread = target.thread;
     column_print(line, &columns[PID], ROLE_MUTED, text_label("%d", thread->tid).text);
     column_print(line, &columns[COMMAND], ROLE_MUTED, text_label(" %s", thread->name).text);
-    column_print(line, &columns[MASK], ROLE_MUTED,
-                 cpus_label(thread->mask, (size_t)columns[MASK].cols).text);
-    paint_figures(view, line, target, ROLE_MUTED);
+    column_paint(line, &columns[MASK], ROLE_MUTED, (struct value){ .cpus = thread->mask });
+    for (const struct column *column = &columns[FIRST_FIGURE]; column->figure; column++)
+        if (column->figure->flags & OF_THREADS_TOO)
+            paint_value(line, column, target, ROLE_MUTED);
 }
 
 static const char *state_text(const struct rank *rank)
@@ -187,14 +183,9 @@ static void paint_rank(const struct ranks_state *view, const struct ui *ui, stru
                  dimmed ? ROLE_MUTED
                         : colouring_style(ui->colouring, ROLE_BADGE, target.node, rank),
                  text_label(rank->number > 9999 ? "%ld" : " %ld ", rank->number).text);
-    column_print(line, &columns[NODE], style, target.node->name);
-    column_print(line, &columns[PID], style, text_label("%d", rank->process->pid).text);
-    column_print(line, &columns[COMMAND], style, rank->process->program->command);
-    column_print(line, &columns[MASK], style,
-                 cpus_label(rank->cpus, (size_t)columns[MASK].cols).text);
-    paint_figures(view, line, target, style);
-    column_print(line, last_column(view, STATE), style, state_text(rank));
-    column_print(line, last_column(view, JOB), style, rank->job->id);
+    for (const struct column *column = &columns[NODE]; column < last_column(view, HISTORY);
+         column++)
+        paint_value(line, column, target, style);
     draw_graph(column_cell(line, last_column(view, HISTORY)),
                dimmed ? ROLE_MUTED : colouring_style(ui->colouring, ROLE_BAR, target.node, rank),
                load_history(target.node, rank), ui->cluster->intervals);

@@ -1,12 +1,13 @@
 /* The where view: the ranks' stacks, merged into a tree for each job. */
 #include <stdlib.h>
+#include <string.h>
 
-#include "stacks/stack_tree.h"
+#include "sections/stack_table.h"
 #include "ui/chrome.h"
 #include "ui/messages.h"
 #include "util/alloc.h"
 
-enum { SHARE_END = 8, RANKS_COL = 10, MAX_RANKS_COLS = 17, DETAIL_ROWS = 2 };
+enum { MAX_RANKS_COLS = 17, DETAIL_ROWS = 2 };
 
 /* Either a row of a tree, or a text. */
 struct where_line {
@@ -20,6 +21,7 @@ struct where_state {
     size_t tree_count;
     struct where_line *lines;
     struct list list;
+    struct column columns[STACK_COLUMNS]; /* as of the last layout */
 };
 
 static void *create(void)
@@ -53,13 +55,10 @@ static void add_job(struct where_state *view, const struct ui *ui,
     for (size_t i = 0; i < tree.count; i++)
         add_line(view, (struct where_line){ .row = &tree.rows[i] });
     if (tree.missing.count)
-        add_line(view, (struct where_line){
-                           NULL,
-                           alloc_printf("no stack of %s: %s",
-                                        number_list_label(&tree.missing, MAX_RANKS_COLS).text,
-                                        stack_tree_missing_reason(placement, ui->cluster,
-                                                                  ui->playback.replaying)),
-                           ROLE_MUTED });
+        add_line(view, (struct where_line){ NULL,
+                                            missing_stacks_text(&tree, placement, ui->cluster,
+                                                                ui->playback.replaying),
+                                            ROLE_MUTED });
 }
 
 static void *begin_gathering(const void *state)
@@ -92,31 +91,30 @@ static void layout(void *state, struct ui *ui)
     ui->body = (struct rect){ 2, 0, ui->size.rows - chrome_note_rows(ui) - DETAIL_ROWS - 4,
                               ui->size.cols };
     list_fit(&view->list, ui->body.rows);
+    struct column *columns = memcpy(view->columns, stack_columns, sizeof view->columns);
+    columns[STACK_RANKS].cols = int_min(ui->size.cols / 6, MAX_RANKS_COLS);
+    columns[STACK_TIME].gap = columns[STACK_CALLS].gap = 1;
+    columns[STACK_CALLS].cols = columns[STACK_CALLS].stretch = 1;
+    columns_fit(columns, STACK_COLUMNS, ui->size.cols, 1);
+    for (size_t i = 0; i < STACK_COLUMNS; i++)
+        columns[i].most_cols = columns[i].cols;
 }
 
-static int calls_col(struct region region)
+static void paint_row(struct region line, const struct column *columns, const struct stack_row *row)
 {
-    return RANKS_COL + int_min(region.cols / 6, MAX_RANKS_COLS) + 1;
-}
-
-static void paint_row(struct region line, const struct stack_row *row)
-{
-    const int col = calls_col(line);
+    const struct stack_texts texts = stack_texts_of(row, columns, line.ascii);
     const bool is_blocked = row->end.call && *row->end.call;
-    char *text = stack_row_text(row, (size_t)int_max(line.cols - col - 1, 1), line.ascii);
-    region_right(line, 0, SHARE_END, ROLE_TEXT, stack_row_share_text(row).text);
-    region_text(region_line(line, 0, RANKS_COL, col - RANKS_COL - 1), ROLE_ACCENT,
-                number_list_label(&row->ranks, (size_t)(col - RANKS_COL - 1)).text);
-    region_text(region_line(line, 0, col, line.cols - col - 1),
-                is_blocked ? ROLE_WARNING : ROLE_TEXT, text);
-    free(text);
+    column_print(line, &columns[STACK_TIME], ROLE_TEXT, texts.time.text);
+    column_print(line, &columns[STACK_RANKS], ROLE_ACCENT, texts.ranks.text);
+    column_print(line, &columns[STACK_CALLS], is_blocked ? ROLE_WARNING : ROLE_TEXT, texts.calls);
+    free(texts.calls);
 }
 
 /* The line under the cursor in full. */
 static void paint_detail(const struct where_line *line, struct region region)
 {
     char *text = line->row ? stack_text(line->row->path, &line->row->end, MAX_FRAMES) : NULL;
-    chrome_note(region, '>', text ? text : line->text);
+    draw_note(region, '>', text ? text : line->text);
     free(text);
 }
 
@@ -142,13 +140,11 @@ static void draw(const void *state, const struct ui *ui, struct region region)
                         foot = region_below(region, ui->body.row + ui->body.rows);
     const size_t end = list_end(list, body.rows);
     chrome_title(ui, region, "");
-    region_right(region, 1, SHARE_END, ROLE_MUTED | STYLE_BOLD, "TIME");
-    region_print(region, 1, RANKS_COL, ROLE_MUTED | STYLE_BOLD, "RANKS");
-    region_print(region, 1, calls_col(region), ROLE_MUTED | STYLE_BOLD, "WHERE");
+    columns_print_titles(region_rows(region, 1, 1), view->columns, STACK_COLUMNS);
     for (size_t i = list->top; i < end; i++) {
         const struct region line = region_rows(body, (int)(i - list->top), 1);
         if (view->lines[i].row)
-            paint_row(line, view->lines[i].row);
+            paint_row(line, view->columns, view->lines[i].row);
         else
             region_text(region_line(line, 0, 1, line.cols - 2), view->lines[i].style,
                         view->lines[i].text);

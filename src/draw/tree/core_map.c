@@ -8,7 +8,7 @@
 #include "model/other_load.h"
 #include "util/alloc.h"
 
-static void add_to_core(struct core_entry *entry, const struct rank *rank, enum core_use kind)
+static void add_to_core(struct core_entry *entry, const struct rank *rank, enum core_kind kind)
 {
     if (!entry->count++ || (entry->kind == CORE_CONTINUED && kind != CORE_CONTINUED)) {
         entry->rank = rank;
@@ -68,7 +68,7 @@ static void place_rank(struct core_map *map, size_t index, hwloc_const_bitmap_t 
         hwloc_bitmap_set(cores, (unsigned)(seen >= 0 ? seen : hwloc_bitmap_first(mask_cores)));
     EACH_BIT (core, cores) {
         const bool continues = !is_loose && core && hwloc_bitmap_isset(cores, (unsigned)core - 1);
-        enum core_use kind = continues ? CORE_CONTINUED : CORE_BOUND;
+        enum core_kind kind = continues ? CORE_CONTINUED : CORE_BOUND;
         add_to_core(&map->cores[core], rank, placed->unpinned ? CORE_UNPINNED : kind);
     }
 }

@@ -7,7 +7,7 @@
 #include "findings/analysis.h"
 #include "model/demands.h"
 
-enum core_use {
+enum core_kind {
     CORE_EMPTY,
     CORE_BOUND,     /* the rank's only or first core */
     CORE_CONTINUED, /* a further core of a rank that has them to itself */
@@ -16,7 +16,7 @@ enum core_use {
 
 struct core_entry {
     const struct rank *rank; /* the first here, or NULL */
-    enum core_use kind;
+    enum core_kind kind;
     int count;                   /* of ranks */
     int threads;                 /* busy here, of ranks that have several */
     int first_thread;            /* which of its rank's busy threads the first is, from 0 */

@@ -1,0 +1,48 @@
+/* A section is one topic of a command's output, for programs and for people. A command lists the
+ * sections that it shows, in any format. docs/output.md describes the JSON. */
+#ifndef RANKTOP_SECTIONS_SECTION_H
+#define RANKTOP_SECTIONS_SECTION_H
+
+#include "binary/verdicts.h"
+#include "page/json.h"
+#include "placement/plan.h"
+#include "registry/job_list.h"
+#include "summary/summary.h"
+
+enum { DOCUMENT_FORMAT = 1 };
+
+/* A recorded run. */
+struct run {
+    const char *name;
+    const struct summary *summary;
+    const struct cluster *cluster;
+};
+
+/* What the sections tell of. Each needs only some of it. */
+struct subject {
+    const struct analysis *analysis;
+    bool is_replay;
+    const struct plan *plan;         /* the analysis is of that, so its ranks do not run */
+    const struct verdicts *verdicts; /* on a program, or NULL */
+    bool all_rows;                   /* of the comparison, also those that do not differ */
+    struct run runs[2];
+    const struct job_list *batch_jobs;
+};
+
+/* Either member may be NULL. */
+struct section {
+    json_t *(*data)(
+        const struct subject *subject); /* an object, whose members the document takes */
+    void (*show)(struct page *page, const struct subject *subject);
+};
+
+/* Of an analysis. The JSON of every command that has one starts with the first four. */
+extern const struct section heading_section, nodes_section, jobs_section, findings_section;
+extern const struct section label_section, batch_job_section, ranks_section, others_section,
+    expectation_section, no_ranks_section, stacks_section, program_section, comparison_section,
+    plan_section;
+/* Of one run, of two, and of the batch jobs. */
+extern const struct section run_heading_section, run_graphs_section, run_use_section,
+    run_findings_section, request_section, diff_section, batch_jobs_section;
+
+#endif
