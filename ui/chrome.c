@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "draw/widgets.h"
 #include "model/activity.h"
 #include "ui/messages.h"
 #include "util/alloc.h"

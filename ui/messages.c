@@ -97,9 +97,9 @@ char *rank_relations_text(const struct ui *ui, const struct node *node, const st
                           : "only the network",
                       marked->number);
     for (size_t i = 0; i < process_details(rank->process)->memory_count && i < 8; i++) {
-        const struct numa_share *share = &process_details(rank->process)->memory[i];
+        const struct numa_bytes *numa = &process_details(rank->process)->memory[i];
         buffer_separate(&words, i ? ", " : "   ");
-        buffer_printf(&words, "%s on NUMA %u", text_bytes(share->bytes).text, share->node);
+        buffer_printf(&words, "%s on NUMA %u", text_bytes(numa->bytes).text, numa->node);
     }
     return buffer_take(&words);
 }

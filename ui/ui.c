@@ -54,9 +54,9 @@ void ui_refresh(struct ui *ui)
     for (enum node_state state = 0; state <= NODE_DOWN; state++)
         ui->node_counts[state] = cluster_count_state(ui->cluster, state);
     ui->most_ranks = 0;
-    for (size_t i = 0; i < ui->cluster->count; i++)
-        if (ui->cluster->nodes[i].ranks.count > ui->most_ranks)
-            ui->most_ranks = ui->cluster->nodes[i].ranks.count;
+    EACH_NODE (node, ui->cluster)
+        if (node->ranks.count > ui->most_ranks)
+            ui->most_ranks = node->ranks.count;
     if (ui->most_ranks)
         ui->had_ranks = true;
     ui->colouring = colouring_of(ui->colouring.by, ui->cluster);
@@ -164,9 +164,9 @@ int ui_pointed_pid(const struct ui *ui)
 
 static const struct rank *rank_numbered(const struct node *node, long number)
 {
-    for (size_t i = 0; i < node->ranks.count; i++)
-        if (node->ranks.items[i].number == number)
-            return &node->ranks.items[i];
+    EACH_RANK (rank, node)
+        if (rank->number == number)
+            return rank;
     return NULL;
 }
 

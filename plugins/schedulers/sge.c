@@ -28,10 +28,26 @@ static long number_in(const char *text, const char *end, const char *tag)
     return value ? strtol(value, NULL, 10) : 0;
 }
 
+static void decode_entities(char *text)
+{
+    static const char *const entities[] = { "&amp;&", "&lt;<", "&gt;>", "&quot;\"", "&apos;'" };
+    for (; (text = strchr(text, '&')); text++) {
+        for (size_t i = 0; i < sizeof entities / sizeof *entities; i++) {
+            const size_t length = strlen(entities[i]) - 1; /* the character itself comes last */
+            if (strncmp(text, entities[i], length) == 0) {
+                memmove(text + 1, text + length, strlen(text + length) + 1);
+                *text = entities[i][length];
+                break;
+            }
+        }
+    }
+}
+
 static void read_details(const char *text, const char *end, struct ranktop_job_details *details)
 {
     const char *limit = scheduler_after(text, end, "<hard_request name=\"h_rt\"");
     SCHEDULER_COPY(details->name, scheduler_after(text, end, "<JB_name>"), "<");
+    decode_entities(details->name);
     SCHEDULER_COPY(details->user, scheduler_after(text, end, "<JB_owner>"), "<");
     details->limit = scheduler_seconds(limit ? scheduler_after(limit, end, ">") : NULL);
     scheduler_set_start(details, scheduler_after(text, end, "<JAT_start_time>"), "%Y-%m-%dT%T");

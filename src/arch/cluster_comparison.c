@@ -38,6 +38,8 @@ static struct profile profile_of(const struct cluster *cluster, const struct nod
         .platform = node->machine.system.platform,
         .gpus = devices_text(&node->machine.devices, DEVICE_GPU),
         .nics = devices_text(&node->machine.devices, DEVICE_NIC),
+        .gpu_count = node->machine.devices.gpu_count,
+        .nic_count = node->machine.devices.count - node->machine.devices.gpu_count,
         .kernel = node->machine.system.kernel,
         .os = node->machine.system.os,
         .glibc = node->machine.system.glibc,

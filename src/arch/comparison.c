@@ -48,8 +48,6 @@ void comparison_destroy(struct comparison *comparison)
         free(comparison->classes[i].hosts);
     }
     for (size_t i = 0; i < comparison->row_count; i++) {
-        for (size_t column = 0; column < comparison->columns; column++)
-            free(comparison->rows[i].cells[column]);
         free(comparison->rows[i].cells);
         free(comparison->rows[i].label);
     }

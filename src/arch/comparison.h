@@ -16,12 +16,24 @@ struct arch_class {
     size_t outliers; /* members whose sockets, cores, SMT or NUMA are not the commonest in it */
 };
 
+enum cell_kind {
+    CELL_UNKNOWN,
+    CELL_VALUE,
+    CELL_YES,
+    CELL_NO,
+    CELL_PART
+}; /* the last of features */
+
+struct arch_cell {
+    enum cell_kind kind;
+    struct label text;
+};
+
 struct arch_row {
-    const char *section; /* "", "Shape", "ISA" or "System"; the rows of one are adjacent */
-    char *label;         /* at most 13 characters */
-    char **cells;        /* one per column, the commonest value there; "?" is unknown */
-    bool is_feature;     /* cells are "yes", "no", "part" or "?" */
-    bool differs;        /* between columns or, for a feature, nodes; unknown does not count */
+    const char *section;     /* "", "Shape", "ISA" or "System"; the rows of one are adjacent */
+    char *label;             /* at most 13 characters */
+    struct arch_cell *cells; /* one per column, with the commonest value there */
+    bool differs;            /* between columns or, for a feature, nodes; unknown does not count */
 };
 
 /* The columns are the classes, then the front end if there is one. */

@@ -24,6 +24,7 @@ struct profile {
     const char *vendor;      /* DMI: "Dell Inc." */
     const char *platform;    /* DMI: "PowerEdge R630" */
     struct label gpus, nics; /* "4 x A100", or "none" */
+    size_t gpu_count, nic_count;
     const char *kernel;
     const char *os;
     const char *glibc; /* "2.36" */

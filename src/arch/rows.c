@@ -1,5 +1,4 @@
 /* The rows of the table, and the nodes for which a class's cell does not hold. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "arch/outliers.h"
@@ -161,10 +160,9 @@ static const struct row_spec hardware[] = {
 };
 
 /* Each is there only if some node has such a device. */
-static const struct row_spec devices[] = {
-    { "Shape", "GPUs", key_gpus, MENTION_ALL },
-    { "Shape", "Fabric cards", key_nics, MENTION_ALL },
-};
+static const struct row_spec gpus_row = { "Shape", "GPUs", key_gpus, MENTION_ALL };
+static const struct row_spec nics_row = { "Shape", "Fabric cards", key_nics, MENTION_ALL };
+;
 
 static const struct row_spec isa_version_row = { "ISA", "x86-64 level", key_isa_version,
                                                  MENTION_NONE };
@@ -178,19 +176,6 @@ static const struct row_spec systems[] = {
     { "System", "RDMA driver", key_rdma, MENTION_ALL },
     { "System", "MPI library", key_mpi, MENTION_ALL },
 };
-
-static bool cells_differ(char *const *cells, size_t count)
-{
-    const char *seen = NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(cells[i], "?") == 0)
-            continue;
-        if (seen && strcmp(seen, cells[i]) != 0)
-            return true;
-        seen = cells[i];
-    }
-    return false;
-}
 
 /* "Kernel: n3 has 5.14; n[1-2,4] have 4.18." */
 static void mention_values(struct comparison *comparison, const struct compared_nodes *compared,
@@ -227,19 +212,24 @@ static void add_row(struct comparison *comparison, const struct compared_nodes *
                     const struct row_spec *spec)
 {
     struct arch_row *row = comparison_add_row(comparison, spec->section, spec->label);
+    const char *known = NULL;
     for (size_t column = 0; column < comparison->columns; column++) {
         const struct index_list set = comparison_column(comparison, column);
         struct grouping values = compared_group(compared, set, spec->key);
-        const struct label cell =
-            values.count ? spec->key(compared_first(compared, values.groups[0])) : plain("?");
-        row->cells[column] = alloc_string(cell.text);
+        struct arch_cell *cell = &row->cells[column];
+        *cell = values.count
+                    ? (struct arch_cell){ CELL_VALUE,
+                                          spec->key(compared_first(compared, values.groups[0])) }
+                    : (struct arch_cell){ CELL_UNKNOWN, { "?" } };
+        if (values.count && known && strcmp(known, cell->text.text) != 0)
+            row->differs = true;
+        known = values.count ? cell->text.text : known;
         if (spec->mention == MENTION_ALL)
             mention_values(comparison, compared, spec, &values);
         else if (spec->mention == MENTION_SAME_MODEL && values.count > 1)
             mention_same_model(comparison, compared, spec, set);
         grouping_clear(&values);
     }
-    row->differs = cells_differ(row->cells, comparison->columns);
 }
 
 void rows_add(struct comparison *comparison, const struct compared_nodes *compared)
@@ -250,13 +240,15 @@ void rows_add(struct comparison *comparison, const struct compared_nodes *compar
 
     for (size_t i = 0; i < COUNT_OF(hardware); i++)
         add_row(comparison, compared, &hardware[i]);
-    for (size_t i = 0; i < COUNT_OF(devices); i++) {
-        bool any = false; /* "4 x A100" has a space, and "none" has not */
-        for (size_t n = 0; n < compared->nodes.count && !any; n++)
-            any = strchr(devices[i].key(&compared->all[n]).text, ' ');
-        if (any)
-            add_row(comparison, compared, &devices[i]);
+    size_t gpus = 0, nics = 0;
+    for (size_t i = 0; i < compared->nodes.count; i++) {
+        gpus += compared->all[i].profile.gpu_count;
+        nics += compared->all[i].profile.nic_count;
     }
+    if (gpus)
+        add_row(comparison, compared, &gpus_row);
+    if (nics)
+        add_row(comparison, compared, &nics_row);
     if (present[ISA_X86])
         add_row(comparison, compared, &isa_version_row);
     for (enum isa_family family = ISA_X86; family < ISA_FAMILY_COUNT; family++)

@@ -171,8 +171,7 @@ char *sinfo_select(const struct sinfo *sinfo, const struct compared_nodes *compa
     for (int picked = 0; picked < MAX_FEATURES; picked++) {
         const struct sinfo_feature *best = NULL;
         size_t best_score = 0;
-        for (size_t i = 0; i < sinfo->count; i++) {
-            const struct sinfo_feature *feature = &sinfo->features[i];
+        EACH_ITEM (struct sinfo_feature, feature, sinfo->features, sinfo->count) {
             const size_t score = is_usable(feature, wanted, class_of)
                                      ? score_feature(feature, compared, covered)
                                      : 0;

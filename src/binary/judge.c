@@ -59,8 +59,7 @@ static bool wrong_machine(struct verdict_context *context, const char *machine)
 /* A node's system libraries suit its own glibc and CPU, whatever the front end's copies demand. */
 static bool version_too_low(struct verdict_context *context)
 {
-    for (size_t i = 0; i < context->file_count; i++) {
-        const struct binary_library *file = &context->files[i];
+    EACH_ITEM (struct binary_library, file, context->files, context->file_count) {
         const extension_set needs = extensions_of_version(file->object->isa_version);
         if (!file->system && (needs & context->lacking)) {
             add_gaps(context, file, needs);
@@ -77,8 +76,7 @@ static bool version_too_low(struct verdict_context *context)
 static const struct binary_library *newest_glibc_user(const struct verdict_context *context)
 {
     const struct binary_library *newest = NULL;
-    for (size_t i = 0; i < context->file_count; i++) {
-        const struct binary_library *file = &context->files[i];
+    EACH_ITEM (struct binary_library, file, context->files, context->file_count) {
         if (file->system)
             continue;
         if (file->name && strcmp(file->name, "libc.so.6") == 0)
@@ -144,8 +142,7 @@ static bool dispatches(struct verdict_context *context)
 
 static void word_unsure_instructions(const struct verdict_context *context, struct buffer *words)
 {
-    for (size_t i = 0; i < context->file_count; i++) {
-        const struct binary_library *file = &context->files[i];
+    EACH_ITEM (struct binary_library, file, context->files, context->file_count) {
         const extension_set unsure = file->object->usage.unguarded & context->unsure;
         if (file->system || !unsure)
             continue;
@@ -162,8 +159,7 @@ static void word_unsure_instructions(const struct verdict_context *context, stru
 
 static void word_lost_sections(const struct verdict_context *context, struct buffer *words)
 {
-    for (size_t i = 0; i < context->file_count; i++) {
-        const struct binary_library *file = &context->files[i];
+    EACH_ITEM (struct binary_library, file, context->files, context->file_count) {
         const struct extension_use *usage = &file->object->usage;
         if (!file->system &&
             (usage->has_unread_code || (usage->maybe_unguarded & context->lacking))) {

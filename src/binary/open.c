@@ -73,8 +73,7 @@ static void keep_commonest_machine(struct binary *directory)
 {
     struct map counts = { 0 };
     size_t most = 0, kept = 0;
-    for (size_t i = 0; i < directory->file_count; i++) {
-        const struct binary *file = directory->files[i];
+    EACH_POINTER (struct binary, file, directory->files, directory->file_count) {
         size_t *count = map_get(&counts, file->machine);
         if (!count)
             map_set(&counts, file->machine, count = alloc_zeroed(1, sizeof *count));

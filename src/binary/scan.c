@@ -100,11 +100,9 @@ static void walk(struct scan *scan, const struct function *root, unsigned kinds,
 /* In a stripped program, main is the last pointer that _start loads before it calls libc. */
 static const struct function *find_main(const struct scan *scan, const struct function *start)
 {
-    for (size_t i = 0; i < scan->code.function_count; i++) {
-        const struct function *function = &scan->code.functions[i];
+    EACH_ITEM (struct function, function, scan->code.functions, scan->code.function_count)
         if (function->name && strcmp(function->name, "main") == 0)
             return function;
-    }
     const struct function *found = NULL;
     size_t count = 0;
     struct reference *references = start ? decode_references(scan->decoder, start, &count) : NULL;

@@ -1,7 +1,6 @@
 /* A node in a checkpoint. */
 #include "checkpoint/node_archive.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 #include "checkpoint/fields.h"

@@ -96,10 +96,9 @@ static bool is_consistent(const struct node *node, const struct job_table *jobs)
         is_here[node->ranks.jobs[j].job->index] = true;
     }
     free(is_here);
-    for (size_t i = 0; i < node->ranks.count; i++) {
-        busy += node->ranks.items[i].busy_threads;
-        holds =
-            holds && (node->ranks.items[i].process->thread_count || node->processes.has_changed);
+    EACH_RANK (rank, node) {
+        busy += rank->busy_threads;
+        holds = holds && (rank->process->thread_count || node->processes.has_changed);
     }
     for (size_t i = 0; i < node->processes.count; i++) {
         const struct process *process = node->processes.items[i];

@@ -16,12 +16,12 @@ static const char *obstacle(const struct cluster *cluster, const struct node *no
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         if (rank->stopped || rank->wait < MIN_WAIT) /* others in its cgroup may be held up */
             continue;
         const double throttled = figure_value(figure_named(OF_RANK, "throttled"),
                                               (struct figure_target){ job->node, .rank = rank });
-        if (!(throttled >= MIN_WAIT))
+        if (less_or_unknown(throttled, MIN_WAIT))
             continue;
         if (!facts->count)
             facts_add(facts)->value = throttled;

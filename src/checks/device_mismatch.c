@@ -1,6 +1,9 @@
 /* device-mismatch: a node has fewer GPUs or fabric cards than most of its make. */
 #include "facts/helpers.h"
+
 #include "util/alloc.h"
+#include "util/hash.h"
+#include <inttypes.h>
 
 /* Nodes of one CPU and platform, by how many devices of one kind they have. */
 struct census {
@@ -17,7 +20,9 @@ static struct label key_of(const struct node *node, enum device_kind kind)
 {
     const char *model = node->machine.topo->cpu->short_model,
                *platform = node->machine.system.platform;
-    return text_label("%d %s/%s", kind, model ? model : "", platform ? platform : "");
+    return text_label(
+        "%d %" PRIx64, kind,
+        hash_add_text(hash_add_text(0, model ? model : ""), platform ? platform : ""));
 }
 
 static bool is_counted(const struct node *node)
@@ -28,7 +33,7 @@ static bool is_counted(const struct node *node)
 static struct map take_census(const struct cluster *cluster)
 {
     struct map all = { 0 };
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+    EACH_NODE (node, cluster) {
         for (enum device_kind kind = DEVICE_GPU; is_counted(node) && kind <= DEVICE_NIC; kind++) {
             struct census *census = map_get(&all, key_of(node, kind).text);
             if (!census)

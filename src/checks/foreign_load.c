@@ -10,15 +10,14 @@ enum { MIN_FOREIGN_PERCENT = 20 };
 
 /* Threads move within an interval, so over a wide mask only the mean can be trusted, unless a
  * process that is no rank was seen on the rank's own PU. */
-static float foreign_share(const struct other_load_map *others, const struct rank *rank, int *pu)
+static float foreign_percent(const struct other_load_map *others, const struct rank *rank, int *pu)
 {
     float sum = 0, most = 0;
     *pu = rank->process->last_cpu;
     EACH_BIT (cpu, rank->cpus)
         sum += others->pus[cpu].unexplained;
     const float mean = fminf(sum, others->unexplained) / (float)hwloc_bitmap_weight(rank->cpus);
-    for (size_t t = 0; t < rank->process->thread_count; t++) {
-        const struct thread *thread = &rank->process->threads[t];
+    EACH_ITEM (struct thread, thread, rank->process->threads, rank->process->thread_count) {
         if (thread->wait >= MIN_WAIT && thread->cpu >= 0 && thread->cpu < others->count &&
             others->pus[thread->cpu].named > most) {
             most = others->pus[thread->cpu].named;
@@ -32,17 +31,18 @@ static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
     struct other_load_map others = { 0 };
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
-        if (!(rank->wait >= MIN_WAIT) || rank->stopped || hwloc_bitmap_iszero(rank->cpus))
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
+        if (less_or_unknown(rank->wait, MIN_WAIT) || rank->stopped ||
+            hwloc_bitmap_iszero(rank->cpus))
             continue;
         if (!others.pus)
             others = other_load_on(job->node);
         int pu;
-        const float share = foreign_share(&others, rank, &pu);
-        if (!(share >= MIN_FOREIGN_PERCENT) || pu < 0)
+        const float percent = foreign_percent(&others, rank, &pu);
+        if (less_or_unknown(percent, MIN_FOREIGN_PERCENT) || pu < 0)
             continue;
         if (!facts->count)
-            facts_add(facts)->value = share;
+            facts_add(facts)->value = percent;
         fact_add_rank(facts_only(facts), rank);
         hwloc_bitmap_set(facts_only(facts)->cpus, (unsigned)pu);
     }
@@ -55,7 +55,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct rank *rank = example_rank(input, fact);
     struct other_load_map others = other_load_on(input->node);
     int pu;
-    foreign_share(&others, rank, &pu);
+    foreign_percent(&others, rank, &pu);
     const struct process *culprit = pu >= 0 && pu < others.count ? others.pus[pu].process : NULL;
     char *who = culprit ? other_work_describe(input->cluster, culprit) : alloc_string("other work");
     struct wording wording = {

@@ -7,9 +7,8 @@
 
 static bool may_hide_ranks(const struct cluster *cluster, const struct node *node)
 {
-    for (size_t i = 0; i < node->processes.count; i++)
-        if (process_is_other_work(node->processes.items[i]) &&
-            !node->processes.items[i]->program->readable)
+    EACH_PROCESS (process, node)
+        if (process_is_other_work(process) && !process->program->readable)
             return true;
     return hidden_is_own(hidden_on(cluster, node).cause);
 }

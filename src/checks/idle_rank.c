@@ -5,18 +5,17 @@
 
 static bool is_idle(const struct rank *rank)
 {
-    return !rank->stopped && rank->run < IDLE_BELOW && !(rank->wait >= IDLE_BELOW);
+    return !rank->stopped && rank->run < IDLE_BELOW && less_or_unknown(rank->wait, IDLE_BELOW);
 }
 
 /* Returns how many ranks are busy. The idle ones are added to a fact, unless `facts` is NULL. */
 static size_t scan_ranks(const struct check_input *input, struct facts *facts)
 {
     size_t busy = 0;
-    for (size_t s = 0; s < input->placement->share_count; s++) {
-        const struct node_share *share = &input->placement->shares[s];
-        const struct rank *ranks = placement_ranks(input->cluster, share);
+    EACH_PART (part, input->placement) {
+        const struct rank *ranks = placement_ranks(input->cluster, part);
         for (size_t i = 0;
-             input->cluster->nodes[share->node].link.state == NODE_UP && i < share->placement.count;
+             input->cluster->nodes[part->node].link.state == NODE_UP && i < part->placement.count;
              i++) {
             if (add_known(ranks[i].run, ranks[i].wait) >= BUSY_FROM)
                 busy++;
@@ -25,7 +24,7 @@ static size_t scan_ranks(const struct check_input *input, struct facts *facts)
             struct fact *fact = facts_only(facts);
             if (!fact->pid)
                 fact->value = ranks[i].run;
-            fact_add_rank_on(fact, share->node, &ranks[i]);
+            fact_add_rank_on(fact, part->node, &ranks[i]);
         }
     }
     return busy;

@@ -16,19 +16,18 @@ static void run(const struct check_input *input, struct facts *facts)
     const struct placement *placement = input->placement;
     const struct job_shares job = placement_job_shares(placement, input->cluster);
     const double imbalance = job_shares_imbalance(&job);
-    if (!(imbalance >= MIN_IMBALANCE))
+    if (less_or_unknown(imbalance, MIN_IMBALANCE))
         return;
     facts_add(facts)->value = imbalance;
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct node_share *share = &placement->shares[s];
-        const struct rank *ranks = placement_ranks(input->cluster, share);
-        for (size_t i = 0; i < share->placement.count; i++)
+    EACH_PART (part, placement) {
+        const struct rank *ranks = placement_ranks(input->cluster, part);
+        for (size_t i = 0; i < part->placement.count; i++)
             if (2 * activity_shares(&ranks[i]).own_load >= job.highest + mean_of(&job))
-                fact_add_rank_on(facts_only(facts), share->node, &ranks[i]);
+                fact_add_rank_on(facts_only(facts), part->node, &ranks[i]);
     }
 }
 
-/* The busiest ranks may be slow for another reason than their share of the work. */
+/* The busiest ranks may be slow for another reason than their part of the work. */
 static struct label doubt_of(const struct check_input *input, const struct fact *fact,
                              const struct job_shares *job)
 {
@@ -38,10 +37,10 @@ static struct label doubt_of(const struct check_input *input, const struct fact 
     size_t on_named_nodes = 0;
     if (job->highest < MIN_BUSIEST_LOAD)
         return text_label("even the busiest rank spends much of its time waiting");
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct node *node = &input->cluster->nodes[placement->shares[s].node];
-        if (index_list_has(&fact->nodes, placement->shares[s].node))
-            on_named_nodes += placement->shares[s].placement.count;
+    for (size_t s = 0; s < placement->part_count; s++) {
+        const struct node *node = &input->cluster->nodes[placement->parts[s].node];
+        if (index_list_has(&fact->nodes, placement->parts[s].node))
+            on_named_nodes += placement->parts[s].placement.count;
         else if (model && node->machine.topo->cpu->model &&
                  strcmp(model, node->machine.topo->cpu->model) != 0)
             return text_label("%s has another kind of CPU than %s", first->name, node->name);

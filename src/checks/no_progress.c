@@ -34,7 +34,7 @@ static bool is_stuck(const struct check_input *input)
 {
     const struct placement *placement = input->placement;
     bool are_all_stopped = true;
-    if (!activity_stuck_at(placement_ranks(input->cluster, placement->shares)))
+    if (!activity_stuck_at(placement_ranks(input->cluster, placement->parts)))
         return false; /* as most are, without a search for the rank */
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct rank *rank = placement_rank(input->cluster, placement->ranks[i]);
@@ -85,7 +85,7 @@ static size_t find_places(const struct check_input *input, struct place *places)
     for (size_t i = 0; i < input->placement->rank_count; i++) {
         const struct rank *rank = placement_rank(input->cluster, input->placement->ranks[i]);
         const struct stack *stack = activity_stuck_at(rank);
-        char *text = stack_text(stack->frames, stack, FRAMES_SHOWN);
+        char *text = stack_text(stack->frames, stack, FRAMES_SHOWN, "");
         size_t at = 0;
         while (at < count && strcmp(places[at].text, text) != 0)
             at++;
@@ -111,8 +111,7 @@ static struct wording describe(const struct check_input *input, const struct fac
         const char *text = places[i].text;
         if (i < MAX_PLACES_SHOWN)
             buffer_printf(&message, "%s %s in %s", i ? ";" : ":",
-                          ranks_text(input->placement->job, &places[i].ranks).text,
-                          text_starts(text, "... > ") ? text + strlen("... > ") : text);
+                          ranks_text(input->placement->job, &places[i].ranks).text, text);
         free(places[i].text);
         number_list_clear(&places[i].ranks);
     }

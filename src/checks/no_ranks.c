@@ -4,9 +4,8 @@
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    for (size_t i = 0; i < input->placements->job_count; i++)
-        if (!input->placements->jobs[i].job->is_tasks &&
-            placement_is_watched(&input->placements->jobs[i], input->cluster))
+    EACH_PLACEMENT (placement, input->placements)
+        if (!placement->job->is_tasks && placement_is_watched(placement, input->cluster))
             return;
     facts_add(facts);
 }

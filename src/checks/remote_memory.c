@@ -38,8 +38,8 @@ static const char *obstacle(const struct cluster *cluster, const struct node *no
     if (!node->ranks.count || !node->machine.topo ||
         node->machine.topo->levels[LEVEL_SOCKET].count < 2)
         return NULL;
-    for (size_t i = 0; i < node->ranks.count; i++)
-        if (process_details(node->ranks.items[i].process)->memory)
+    EACH_RANK (rank, node)
+        if (process_details(rank->process)->memory)
             return NULL;
     return "where the ranks' memory is has not been read";
 }
@@ -47,7 +47,7 @@ static const char *obstacle(const struct cluster *cluster, const struct node *no
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         if (rank->stopped || !process_details(rank->process)->memory_count)
             continue;
         const struct memory_split split = split_memory(job->node->machine.topo, rank);

@@ -42,8 +42,7 @@ static void run(const struct check_input *input, struct facts *facts)
     for (size_t i = 0; i < on_pus.count; i++)
         hwloc_bitmap_or(sharing_pus, sharing_pus, on_pus.groups[i].tasks);
     const struct job *full = NULL; /* the last that was found to have no free core */
-    for (const struct oversubscription *at = on_cores.groups; at < on_cores.groups + on_cores.count;
-         at++) {
+    EACH_ITEM (struct oversubscription, at, on_cores.groups, on_cores.count) {
         const struct job_on_node job = sharing_job_to_move(input, &demands, at);
         if (job.job == full || is_short_of_pus(&demands, at, sharing_pus))
             continue;

@@ -10,7 +10,7 @@ static void run(const struct check_input *input, struct facts *facts)
     struct demands demands = demands_on(input->node);
     struct oversubscriptions found =
         sharing_find(input->node, demands.items, demands.count, PLACE_PU);
-    for (const struct oversubscription *at = found.groups; at < found.groups + found.count; at++)
+    EACH_ITEM (struct oversubscription, at, found.groups, found.count)
         if (demands.items[hwloc_bitmap_first(at->tasks)].rank !=
             demands.items[hwloc_bitmap_last(at->tasks)].rank)
             sharing_add_fact(facts, &demands, at);

@@ -54,9 +54,9 @@ static double usual_clock(const struct check_input *input, const struct node *no
     const struct placement *placement = input->placement;
     double clocks[MAX_PEERS];
     size_t count = 0;
-    for (size_t s = 0; count < MAX_PEERS && s < placement->share_count;
-         s += 1 + placement->share_count / MAX_PEERS / 2) {
-        const struct node *other = &input->cluster->nodes[placement->shares[s].node];
+    for (size_t s = 0; count < MAX_PEERS && s < placement->part_count;
+         s += 1 + placement->part_count / MAX_PEERS / 2) {
+        const struct node *other = &input->cluster->nodes[placement->parts[s].node];
         if (other != node && is_peer(node, other))
             clocks[count++] = sample_clock(&other->sample);
     }
@@ -72,11 +72,11 @@ static double percent_slower(const struct check_input *input, const struct node 
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    for (size_t s = 0; s < input->placement->share_count; s++) {
-        const size_t index = input->placement->shares[s].node;
+    EACH_PART (part, input->placement) {
+        const size_t index = part->node;
         const struct node *node = &input->cluster->nodes[index];
         const double slower = percent_slower(input, node);
-        if (!(slower >= SLOWER_PERCENT) && !is_hot(node))
+        if (less_or_unknown(slower, SLOWER_PERCENT) && !is_hot(node))
             continue;
         if (!facts->count)
             facts_add(facts)->value = slower >= SLOWER_PERCENT ? slower : NAN;

@@ -31,7 +31,7 @@ static void run(const struct check_input *input, struct facts *facts)
     find_fast(job->node->machine.topo, fast);
     if (!count_within(job, fast))
         return;
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         if (runs(rank) && !hwloc_bitmap_intersects(rank->cpus, fast)) {
             fact_add_rank(facts_only(facts), rank);
             fact_add_cpus(facts_only(facts), rank->cpus);
@@ -55,7 +55,7 @@ static struct wording describe(const struct check_input *input, const struct fac
         .fix = alloc_printf("Run at most %d ranks per node, on %s.",
                             hwloc_bitmap_weight(fast_cores), cpus_named(fast).text),
         .promise = { PROMISE_CHANGE, .cpus = (double)hwloc_bitmap_weight(fast_cores) *
-                                             (double)input->placement->share_count },
+                                             (double)input->placement->part_count },
         .look = "Give the ranks on efficiency cores less work if the program can, or time a run on "
                 "performance cores only.",
     };

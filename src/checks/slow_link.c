@@ -1,7 +1,10 @@
 /* slow-link: a device's link runs much slower than that of the same device on other nodes. Being
  * below its own maximum is no fault: many healthy ones are. */
 #include "facts/helpers.h"
+
 #include "util/alloc.h"
+#include "util/hash.h"
+#include <inttypes.h>
 
 /* The smallest steps down are from 8 to 5 GT/s, and from FDR's 56 to QDR's 40 Gb/s. */
 enum { SLOW_PERCENT = 75 };
@@ -30,8 +33,8 @@ static float rate_of(const struct device *device, enum link link)
 static struct label key_of(const struct node *node, const struct device *device)
 {
     const char *model = node->machine.topo->cpu->short_model;
-    return text_label("%s %x %x %s", device->address, device->vendor, device->product,
-                      model ? model : "");
+    return text_label("%s %x %x %" PRIx64, device->address, device->vendor, device->product,
+                      hash_add_text(0, model ? model : ""));
 }
 
 static void add_peer(struct peers *peers, float rate)
@@ -46,7 +49,7 @@ static void add_peer(struct peers *peers, float rate)
 static struct map find_peers(const struct cluster *cluster)
 {
     struct map all = { 0 };
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+    EACH_NODE (node, cluster) {
         for (size_t i = 0; node_has_data(node) && !node->same_as && i < node->machine.devices.count;
              i++) {
             const struct device *device = &node->machine.devices.items[i];

@@ -75,9 +75,9 @@ static const struct process *find_usual(const struct check_input *input, size_t 
     const struct placement *placement = input->placement;
     const struct process *usual = NULL;
     long lead = 0;
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct rank *ranks = placement_ranks(input->cluster, &placement->shares[s]);
-        for (size_t i = 0; i < placement->shares[s].placement.count; i++) {
+    EACH_PART (part, placement) {
+        const struct rank *ranks = placement_ranks(input->cluster, part);
+        for (size_t i = 0; i < part->placement.count; i++) {
             const struct process *process = ranks[i].process;
             if (!process->program->libraries[0])
                 continue;
@@ -87,7 +87,7 @@ static const struct process *find_usual(const struct check_input *input, size_t 
                 lead++;
             if (!usual || lead < 0) {
                 usual = process;
-                *node = placement->shares[s].node;
+                *node = part->node;
                 lead = 1;
             }
         }
@@ -97,10 +97,10 @@ static const struct process *find_usual(const struct check_input *input, size_t 
 
 static bool are_all_alike(const struct placement *placement)
 {
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct node_placement *on_node = &placement->shares[s].placement;
+    EACH_PART (part, placement) {
+        const struct node_placement *on_node = &part->placement;
         if (on_node->libraries_differ ||
-            on_node->libraries_hash != placement->shares->placement.libraries_hash)
+            on_node->libraries_hash != placement->parts->placement.libraries_hash)
             return false;
     }
     return true;
@@ -113,13 +113,13 @@ static void run(const struct check_input *input, struct facts *facts)
         return;
     size_t usual_node;
     const struct process *usual = find_usual(input, &usual_node);
-    for (size_t s = 0; usual && s < placement->share_count; s++) {
-        const struct rank *ranks = placement_ranks(input->cluster, &placement->shares[s]);
-        for (size_t i = 0; i < placement->shares[s].placement.count; i++) {
+    for (size_t s = 0; usual && s < placement->part_count; s++) {
+        const struct rank *ranks = placement_ranks(input->cluster, &placement->parts[s]);
+        for (size_t i = 0; i < placement->parts[s].placement.count; i++) {
             if (!find_difference(input->cluster->rules.registry, ranks[i].process, usual).odd)
                 continue;
             fact_add_rank(facts_only(facts), &ranks[i]);
-            index_list_add(&facts_only(facts)->nodes, placement->shares[s].node);
+            index_list_add(&facts_only(facts)->nodes, placement->parts[s].node);
         }
     }
 }

@@ -56,7 +56,7 @@ static void run(const struct check_input *input, struct facts *facts)
     LOCAL_BITMAP(open);
     LOCAL_BITMAP(used);
     node_placement_open_cpus(job->node, job->placement, open);
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         hwloc_bitmap_or(used, used, rank->cpus);
         if (rank->stopped || hwloc_bitmap_weight(rank->cpus) < 2 ||
             topo_domain_of(topo, LEVEL_SOCKET, rank->cpus) >= 0 ||

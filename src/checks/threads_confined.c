@@ -27,7 +27,7 @@ static void run(const struct check_input *input, struct facts *facts)
     const struct job_on_node *job = &input->job;
     struct demands demands = { 0 };
     LOCAL_BITMAP(pus);
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         if (rank->busy_threads < 2)
             continue;
         if (!demands.first)

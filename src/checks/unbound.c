@@ -5,25 +5,24 @@
 
 /* A lone rank that fills its cores has nowhere to move to. Launches that share their cores must not
  * each be bound, since all would get the first ones. */
-static bool gains_by_binding(const struct check_input *input, const struct node_share *share)
+static bool gains_by_binding(const struct check_input *input, const struct node_part *part)
 {
-    const struct node_placements *on_node = &input->placements->nodes[share->node];
-    const struct rank *rank = placement_ranks(input->cluster, share);
-    for (const struct node_placement *other = on_node->jobs; other < on_node->jobs + on_node->count;
-         other++)
+    const struct node_placements *on_node = &input->placements->nodes[part->node];
+    const struct rank *rank = placement_ranks(input->cluster, part);
+    EACH_ITEM (struct node_placement, other, on_node->jobs, on_node->count)
         if (other->job != rank->job && other->fills_open_cpus &&
             !placements_is_other(input->placements, other->job) &&
             hwloc_bitmap_intersects(
-                node_placement_ranks(&input->cluster->nodes[share->node], other)->cpus, rank->cpus))
+                node_placement_ranks(&input->cluster->nodes[part->node], other)->cpus, rank->cpus))
             return false;
-    return share->placement.count > 1 || share->placement.width.cores > fmax(rank->busy_threads, 1);
+    return part->placement.count > 1 || part->placement.width.cores > fmax(rank->busy_threads, 1);
 }
 
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct placement *placement = input->placement;
     if (placement->policies != 1 << POLICY_UNBOUND ||
-        !gains_by_binding(input, &placement->shares[placement->reference]))
+        !gains_by_binding(input, &placement->parts[placement->reference]))
         return;
     struct number_list *ranks = fact_add_placement(facts_add(facts), placement);
     for (size_t i = 0; i < placement->rank_count; i++)

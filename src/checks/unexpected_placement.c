@@ -20,7 +20,7 @@ static void print_reason(const struct check_input *input, struct buffer *text)
     switch (placement_meets(placement, input->cluster, expected, &differing)) {
     case EXPECTATION_NO_LEVEL:
         buffer_printf(text, "%s has no %ss to judge by",
-                      input->cluster->nodes[placement->shares[placement->reference].node].name,
+                      input->cluster->nodes[placement->parts[placement->reference].node].name,
                       level_names[expected.level].noun);
         break;
     case EXPECTATION_SOME_NODES:

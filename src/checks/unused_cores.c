@@ -9,11 +9,8 @@
 static int cores_held(const struct check_input *input, const struct rank *rank)
 {
     const struct topo *topo = input->node->machine.topo;
-    LOCAL_BITMAP(cores);
-    if (confining_cpuset(topo, rank)) {
-        topo_cores_of(topo, rank_cpuset(rank), cores);
-        return hwloc_bitmap_weight(cores);
-    }
+    if (confining_cpuset(topo, rank))
+        return topo_count_cores(topo, rank_cpuset(rank));
     if (!input->cluster->info->batch_job)
         return 0;
     return batch_fewest_cores(input->cluster->info, (size_t)(input->node - input->cluster->nodes),
@@ -30,8 +27,7 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     int busy = 0;
     LOCAL_BITMAP(cpus);
     LOCAL_BITMAP(cores);
-    for (const struct rank *rank = node->ranks.items; rank < node->ranks.items + node->ranks.count;
-         rank++) {
+    EACH_RANK (rank, node) {
         if (placements_is_other(input->placements, rank->job))
             continue;
         hwloc_bitmap_or(cpus, cpus, rank->cpus);
@@ -46,7 +42,7 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     int used = 0;
     topo_cores_of(node->machine.topo, rank_cpuset(example), cores);
     EACH_BIT (core, cores)
-        if (!(node_core_busy(node, core) < MIN_BUSY_PERCENT))
+        if (at_most_or_unknown(MIN_BUSY_PERCENT, node_core_busy(node, core)))
             used++;
     return used;
 }

@@ -14,8 +14,8 @@ static float wait_per_thread(const struct rank *rank)
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
-        if (rank->stopped || !(wait_per_thread(rank) >= MIN_WAITING_PERCENT))
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
+        if (rank->stopped || less_or_unknown(wait_per_thread(rank), MIN_WAITING_PERCENT))
             continue;
         if (!facts->count)
             facts_add(facts)->value = fminf(wait_per_thread(rank), 100);

@@ -1,5 +1,4 @@
 /* ranktop check */
-#include <stdlib.h>
 
 #include "cli/commands.h"
 
@@ -16,8 +15,8 @@ static bool has_whole_job(const struct analysis *analysis)
 {
     const bool sees_all_nodes = analysis->cluster->info->scheduler != NULL;
     bool any = false;
-    for (size_t j = 0; j < analysis->placements.job_count; j++) {
-        const struct placement *placement = &analysis->placements.jobs[j];
+    EACH_ITEM (struct placement, placement, analysis->placements.jobs,
+               analysis->placements.job_count) {
         if (placement->job->is_tasks || !placement_is_watched(placement, analysis->cluster))
             continue;
         if (placement->size > (long)placement->rank_count && sees_all_nodes)
@@ -35,8 +34,8 @@ static void on_interval(void *context)
     const struct cluster *cluster = session->cluster;
     session_analyse(session);
     uint64_t bindings = 0;
-    for (size_t i = 0; i < cluster->count; i++)
-        bindings += cluster->nodes[i].ranks.rank_hash;
+    EACH_NODE (node, cluster)
+        bindings += node->ranks.rank_hash;
     const bool is_steady = bindings == wait->bindings && has_whole_job(session->analysis);
     wait->bindings = bindings;
     if (wait->stage != WAITING_FOR_JOB) {
@@ -54,7 +53,7 @@ static int open_and_wait(struct session *session, const struct options *options,
     const int status =
         session_open(session, options,
                      (struct session_mode){
-                         .holds_nothing = true, .on_interval = on_interval, .context = wait });
+                         .report_at_once = true, .on_interval = on_interval, .context = wait });
     if (status != STATUS_FINE)
         return status;
     while (wait->stage != WAITING_DONE && !session_interrupted)

@@ -1,5 +1,4 @@
 /* ranktop plan */
-#include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/plugins.h"

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,8 +16,8 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 
-/* While nodes come and go, the screen follows at once, within a share of the time. */
-enum { MIN_PAUSE_MS = 100, ANALYSIS_SHARE = 5, IDLE_FRAME_MS = 1000, MEMORY_AFTER_MS = 300 };
+/* While nodes come and go, the screen follows at once, within a part of the time. */
+enum { MIN_PAUSE_MS = 100, PAUSE_PER_ANALYSIS = 5, IDLE_FRAME_MS = 1000, MEMORY_AFTER_MS = 300 };
 enum { MAX_SPEED = 64, SEEK_STEPS = 10, STACK_INTERVALS = 4, WORK_MS = 3, PROGRESS_AFTER_MS = 200 };
 
 struct top {
@@ -105,7 +105,7 @@ static void save_screen(struct top *top)
 static void seek(struct top *top, uint64_t intervals)
 {
     const uint64_t count = replay_interval_count(top->session.source.replay);
-    top->goal = intervals > count ? count : intervals + !intervals;
+    top->goal = intervals > count ? count : MAX(intervals, 1);
     top->seek_start = clock_steady_ms();
 }
 
@@ -194,7 +194,7 @@ static void follow_nodes(struct top *top)
     if (now >= top->next_analysis && !top->is_paused &&
         version_is_new(&top->cluster_version, session->cluster->version)) {
         on_interval(top);
-        top->next_analysis = now + MIN_PAUSE_MS + (clock_steady_ms() - now) * ANALYSIS_SHARE;
+        top->next_analysis = now + MIN_PAUSE_MS + (clock_steady_ms() - now) * PAUSE_PER_ANALYSIS;
     }
     if (session->recording_failed && top->ui->playback.recording) {
         top->ui->playback.recording = false;

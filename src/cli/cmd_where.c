@@ -51,7 +51,7 @@ int cmd_where(const struct options *given)
     int status =
         session_open(&session, &options,
                      (struct session_mode){
-                         .holds_nothing = true, .on_interval = on_interval, .context = &watch });
+                         .report_at_once = true, .on_interval = on_interval, .context = &watch });
     if (status == STATUS_FINE && session.live)
         collect(&session, &watch);
     else if (status == STATUS_FINE)

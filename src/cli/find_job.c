@@ -16,7 +16,7 @@ int find_job_by_name(const struct registry *registry, const struct options *opti
     struct error ignored;
     size_t count = 0;
     job_list_ask(&list, registry, NULL, (int)options->timeout_ms, &ignored);
-    for (const struct listed_job *job = list.items; job < list.items + list.count; job++) {
+    EACH_ITEM (struct listed_job, job, list.items, list.count) {
         if (job->details.name && strcmp(job->details.name, options->batch_job) == 0) {
             buffer_printf(&ids, "%s%s", count ? "," : "", job->id);
             count++;

@@ -15,49 +15,86 @@
 #define RECORDING (ONLY(TOP) | ONLY(RECORD) | ONLY(RUN))
 #define DOCUMENTING (ONLY(TOP) | ONLY(REPORT) | ONLY(CHECK) | ONLY(ARCH) | ONLY(PLAN))
 
+#define SETS(what, member) .kind = OPTION_##what, .offset = offsetof(struct options, member)
+#define DAY 86400.0
+#define MIN_SECONDS 0.05
+
+static const char *const colours[] = { "auto", "always", "never" };
+
 /* clang-format off */
 const struct option_entry option_table[] = {
-    { "hostfile", 'f', "FILE", WITH_HOSTS, "read hosts from a file of any dialect; - is stdin" },
-    { "hosts", 'w', "LIST", WITH_HOSTS, "use these hosts: n1,n[02-09]" },
-    { "job", 'j', "ID", WITH_HOSTS, "take the hosts of the job with this id or name" },
-    { "partition", 'p', "NAME", ONLY(ARCH) | ONLY(HOSTS), "take the nodes of this Slurm partition" },
-    { "replay", 'r', "FILE", REPLAYING | ONLY(SUMMARY) | ONLY(RECORD), "read a recording instead" },
-    { "at", OPT_AT, "SECONDS", (REPLAYING & ~ONLY(HOSTS)) | ONLY(DEMO), "go to this time in the recording" },
-    { "expect", OPT_EXPECT, "POLICY[:LEVEL]", ONLY(CHECK), "fail unless ranks are placed so" },
-    { "wait", OPT_WAIT, "SECONDS", ONLY(CHECK), "wait at most so long for a job to start" },
-    { "binary", OPT_BINARY, "FILE", ONLY(ARCH), "check whether this program, or directory, runs" },
-    { "all", OPT_ALL, NULL, ONLY(ARCH), "show also what does not differ" },
-    { "hostfile-out", OPT_HOSTFILE_OUT, "FILE", ONLY(ARCH), "write the compatible hosts" },
-    { "per", OPT_PER, "UNIT", ONLY(STAT), "node (default), socket, core, pu or rank" },
-    { "output", 'o', "FILE", RECORDING, "record to this file" },
-    { "force", OPT_FORCE, NULL, RECORDING, "overwrite it" },
-    { "summary", OPT_SUMMARY, "FILE", ONLY(RUN), "also write the summary there, as JSON" },
-    { "user", 'u', "USER", ONLY(JOBS), "list this user's jobs, not your own" },
-    { "duration", OPT_DURATION, "SECONDS", ONLY(RECORD) | ONLY(WHERE), "stop after so long" },
-    { "policy", OPT_POLICY, "POLICY[:LEVEL]", ONLY(PLAN), "scatter, bunch or spread" },
-    { "ranks", 'n', "N", ONLY(PLAN), "so many ranks on the node" },
-    { "threads", OPT_THREADS, "T", ONLY(PLAN), "so many cores for each (default 1)" },
-    { "topology", OPT_TOPOLOGY, "TOPOLOGY", ONLY(PLAN), "an hwloc XML file or synthetic description" },
-    { "json", OPT_JSON, NULL, DOCUMENTING | ONLY(WHERE) | ONLY(STAT) | UNCONNECTED, "print JSON" },
-    { "csv", OPT_CSV, NULL, ONLY(STAT), "print CSV" },
-    { "svg", OPT_SVG, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(SUMMARY) | ONLY(DEMO), "print a picture as SVG" },
-    { "process", OPT_PROCESS, "NAME", CONNECTING, "show this program's processes as ranks" },
-    { "no-sampling", OPT_NO_SAMPLING, NULL, CONNECTING, "do not sample where the ranks are in their code" },
-    { "no-nvidia-smi", OPT_NO_NVIDIA_SMI, NULL, CONNECTING, "never run nvidia-smi on a node" },
-    { "rank-base", OPT_RANK_BASE, "0|1", CONNECTING | ONLY(DEMO) | ONLY(SUMMARY) | ONLY(DIFF), "number ranks from 1, as coarray images are" },
-    { "interval", 'd', "SECONDS", CONNECTING, "time between samples (default 1)" },
-    { "timeout", OPT_TIMEOUT, "SECONDS", WITH_HOSTS | ONLY(JOBS), "give up on a node after so long (default 10)" },
-    { "transport", OPT_TRANSPORT, "KIND", CONNECTING, "auto (default), libssh, openssh or srun" },
-    { "probe", OPT_PROBE, "PROBE", CONNECTING, "auto (default), shell, or a path on the nodes" },
-    { "ssh-config", 'F', "FILE", CONNECTING, "use this ssh configuration, as ssh -F does" },
-    { "accept-new-host-keys", OPT_ACCEPT, NULL, CONNECTING, "add unknown host keys to known_hosts" },
-    { "ascii", OPT_ASCII, NULL, EVERY, "draw with ASCII only" },
-    { "color", OPT_COLOR, "WHEN", EVERY, "auto (default), always or never" },
-    { "no-mouse", OPT_NO_MOUSE, NULL, ONLY(TOP) | ONLY(DEMO), "leave the mouse to the terminal" },
-    { "verbose", 'v', NULL, EVERY, "say how each node is reached, and why" },
-    { "help", 'h', NULL, EVERY, "show this help" },
-    { "version", 'V', NULL, EVERY, "show the version" },
-    { NULL, 0, NULL, 0, NULL },
+    { "hostfile", 'f', "FILE", WITH_HOSTS, "read hosts from a file of any dialect; - is stdin",
+      .kind = OPTION_SOURCE },
+    { "hosts", 'w', "LIST", WITH_HOSTS, "use these hosts: n1,n[02-09]", .kind = OPTION_SOURCE },
+    { "job", 'j', "ID", WITH_HOSTS, "take the hosts of the job with this id or name",
+      SETS(SUBJECT, batch_job) },
+    { "partition", 'p', "NAME", ONLY(ARCH) | ONLY(HOSTS), "take the nodes of this Slurm partition",
+      SETS(SUBJECT, partition) },
+    { "replay", 'r', "FILE", REPLAYING | ONLY(SUMMARY) | ONLY(RECORD), "read a recording instead",
+      SETS(SUBJECT, replay) },
+    { "at", 0, "SECONDS", (REPLAYING & ~ONLY(HOSTS)) | ONLY(DEMO),
+      "go to this time in the recording", SETS(SECONDS, at_ms), .most = 365 * DAY },
+    { "expect", 0, "POLICY[:LEVEL]", ONLY(CHECK), "fail unless ranks are placed so",
+      .kind = OPTION_POLICY },
+    { "wait", 0, "SECONDS", ONLY(CHECK), "wait at most so long for a job to start",
+      SETS(SECONDS, wait_ms), .most = DAY },
+    { "binary", 0, "FILE", ONLY(ARCH), "check whether this program, or directory, runs",
+      SETS(SUBJECT, binary) },
+    { "all", 0, NULL, ONLY(ARCH), "show also what does not differ", SETS(FLAG, all_rows) },
+    { "hostfile-out", 0, "FILE", ONLY(ARCH), "write the compatible hosts",
+      SETS(SUBJECT, hostfile_out) },
+    { "per", 0, "UNIT", ONLY(STAT), "node (default), socket, core, pu or rank",
+      SETS(CHOICE, per), .most = PER_RANK + 1, .choices = stat_unit_names },
+    { "output", 'o', "FILE", RECORDING, "record to this file", SETS(SUBJECT, output) },
+    { "force", 0, NULL, RECORDING, "overwrite it", SETS(FLAG, force) },
+    { "summary", 0, "FILE", ONLY(RUN), "also write the summary there, as JSON",
+      SETS(SUBJECT, summary) },
+    { "user", 'u', "USER", ONLY(JOBS), "list this user's jobs, not your own", SETS(SUBJECT, user) },
+    { "duration", 0, "SECONDS", ONLY(RECORD) | ONLY(WHERE), "stop after so long",
+      SETS(SECONDS, duration_ms), .most = 365 * DAY },
+    { "policy", 0, "POLICY[:LEVEL]", ONLY(PLAN), "scatter, bunch or spread",
+      .kind = OPTION_POLICY },
+    { "ranks", 'n', "N", ONLY(PLAN), "so many ranks on the node",
+      SETS(COUNT, ranks), .least = 1, .most = MAX_PUS },
+    { "threads", 0, "T", ONLY(PLAN), "so many cores for each (default 1)",
+      SETS(COUNT, threads), .least = 1, .most = MAX_PUS },
+    { "topology", 0, "TOPOLOGY", ONLY(PLAN), "an hwloc XML file or synthetic description",
+      SETS(SUBJECT, topology) },
+    { "json", 0, NULL, DOCUMENTING | ONLY(WHERE) | ONLY(STAT) | UNCONNECTED, "print JSON",
+      .kind = OPTION_FORMAT, .most = FORMAT_JSON },
+    { "csv", 0, NULL, ONLY(STAT), "print CSV", .kind = OPTION_FORMAT, .most = FORMAT_CSV },
+    { "svg", 0, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(SUMMARY) | ONLY(DEMO),
+      "print a picture as SVG", .kind = OPTION_FORMAT, .most = FORMAT_SVG },
+    { "process", 0, "NAME", CONNECTING, "show this program's processes as ranks",
+      .kind = OPTION_PROCESS },
+    { "no-sampling", 0, NULL, CONNECTING, "do not sample where the ranks are in their code",
+      SETS(FLAG, no_sampling) },
+    { "no-nvidia-smi", 0, NULL, CONNECTING, "never run nvidia-smi on a node",
+      SETS(FLAG, no_nvidia_smi) },
+    { "rank-base", 0, "0|1", CONNECTING | ONLY(DEMO) | ONLY(SUMMARY) | ONLY(DIFF),
+      "number ranks from 1, as coarray images are", SETS(COUNT, rank_base), .most = 1 },
+    { "interval", 'd', "SECONDS", CONNECTING, "time between samples (default 1)",
+      SETS(SECONDS, interval_ms), .least = MIN_SECONDS, .most = DAY },
+    { "timeout", 0, "SECONDS", WITH_HOSTS | ONLY(JOBS),
+      "give up on a node after so long (default 10)",
+      SETS(SECONDS, timeout_ms), .least = MIN_SECONDS, .most = DAY },
+    { "transport", 0, "KIND", CONNECTING, "auto (default), libssh, openssh or srun",
+      SETS(CHOICE, transport), .most = METHOD_LOCAL, .choices = method_names },
+    { "probe", 0, "PROBE", CONNECTING, "auto (default), shell, or a path on the nodes",
+      .kind = OPTION_PROBE },
+    { "ssh-config", 'F', "FILE", CONNECTING, "use this ssh configuration, as ssh -F does",
+      SETS(TEXT, ssh_config) },
+    { "accept-new-host-keys", 0, NULL, CONNECTING, "add unknown host keys to known_hosts",
+      SETS(FLAG, accept_new_keys) },
+    { "ascii", 0, NULL, EVERY, "draw with ASCII only", SETS(FLAG, ascii) },
+    { "color", 0, "WHEN", EVERY, "auto (default), always or never",
+      SETS(CHOICE, colour), .most = COUNT_OF(colours), .choices = colours },
+    { "no-mouse", 0, NULL, ONLY(TOP) | ONLY(DEMO), "leave the mouse to the terminal",
+      SETS(FLAG, no_mouse) },
+    { "verbose", 'v', NULL, EVERY, "say how each node is reached, and why", SETS(FLAG, verbose) },
+    { "help", 'h', NULL, EVERY, "show this help", .kind = OPTION_HELP },
+    { "version", 'V', NULL, EVERY, "show the version", .kind = OPTION_VERSION },
+    { NULL },
 };
 
 const struct command_entry command_table[CMD_COUNT] = {
@@ -125,8 +162,7 @@ static bool is_listed(const struct option_entry *option, enum command command)
         return false;
     if (option->commands != EVERY || CONNECTING >> command & 1)
         return true;
-    return option->id == 'h' || option->id == 'V' ||
-           (command == CMD_DEMO && (option->id == OPT_ASCII || option->id == OPT_COLOR));
+    return option->kind >= OPTION_HELP || (command == CMD_DEMO && option->letter != 'v');
 }
 
 void help_print(enum command command)
@@ -146,7 +182,7 @@ void help_print(enum command command)
     for (const struct option_entry *option = option_table; option->name; option++)
         if (is_listed(option, command))
             printf("  %-4s--%-22s %s\n",
-                   option_has_letter(option) ? text_label("-%c,", option->id).text : "",
+                   option->letter ? text_label("-%c,", option->letter).text : "",
                    text_label("%s %s", option->name, option->value ? option->value : "").text,
                    option->help);
     printf("\nExamples:\n%s\nExit status: 0 fine, 1 a warning of check or arch, 2 wrong usage or "

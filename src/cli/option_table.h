@@ -4,43 +4,33 @@
 
 #include "cli/options.h"
 
-/* An option with a short form has that letter as its id. */
-enum {
-    OPT_AT = 256,
-    OPT_TIMEOUT,
-    OPT_TRANSPORT,
-    OPT_PROBE,
-    OPT_ACCEPT,
-    OPT_PROCESS,
-    OPT_RANK_BASE,
-    OPT_ASCII,
-    OPT_COLOR,
-    OPT_NO_MOUSE,
-    OPT_NO_SAMPLING,
-    OPT_NO_NVIDIA_SMI,
-    OPT_JSON,
-    OPT_CSV,
-    OPT_SVG,
-    OPT_EXPECT,
-    OPT_WAIT,
-    OPT_BINARY,
-    OPT_ALL,
-    OPT_HOSTFILE_OUT,
-    OPT_PER,
-    OPT_DURATION,
-    OPT_FORCE,
-    OPT_TOPOLOGY,
-    OPT_POLICY,
-    OPT_THREADS,
-    OPT_SUMMARY,
+/* What an option sets: the member of struct options at `offset`, unless its kind says which. */
+enum option_kind {
+    OPTION_FLAG,
+    OPTION_TEXT,    /* a later one overrides an earlier one, as aliases need */
+    OPTION_SUBJECT, /* a text that says what to look at or to write, and so is given once */
+    OPTION_SECONDS, /* within `least` and `most`, kept as ms */
+    OPTION_COUNT,   /* likewise */
+    OPTION_CHOICE,  /* an enum: one of the first `most` of `choices` */
+    OPTION_FORMAT,  /* the format `most` */
+    OPTION_SOURCE,
+    OPTION_POLICY,
+    OPTION_PROBE,
+    OPTION_PROCESS,
+    OPTION_HELP,
+    OPTION_VERSION,
 };
 
 struct option_entry {
     const char *name;
-    int id;
+    char letter;       /* or 0 */
     const char *value; /* what it takes, or NULL */
     unsigned commands; /* bit 1 << command */
     const char *help;
+    enum option_kind kind;
+    size_t offset;
+    double least, most;
+    const char *const *choices;
 };
 
 struct command_entry {
@@ -52,11 +42,6 @@ enum { MAX_OPTIONS = 64 };
 
 extern const struct option_entry option_table[]; /* ends with a NULL name */
 extern const struct command_entry command_table[CMD_COUNT];
-
-static inline bool option_has_letter(const struct option_entry *option)
-{
-    return option->id < OPT_AT;
-}
 
 void help_print(enum command command);
 

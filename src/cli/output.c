@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/parse.h"
-
 enum { MAX_PAGE_COLS = 132 };
 
 bool output_reader_left(void)

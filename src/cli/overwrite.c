@@ -58,8 +58,7 @@ static const char *input_at(const struct options *options, const char *path)
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         if (inputs[i].path && is_same_inode(inputs[i].path, path))
             return inputs[i].name;
-    for (const struct source_option *at = options->sources;
-         at < options->sources + options->source_count; at++)
+    EACH_ITEM (struct source_option, at, options->sources, options->source_count)
         if (at->letter == 'f' && (strcmp(at->text, "-") == 0 ? path_is_open_as(path, STDIN_FILENO)
                                                              : is_same_inode(at->text, path)))
             return "--hostfile";

@@ -14,14 +14,7 @@
 #include "config.h"
 #include "util/alloc.h"
 
-#define MIN_SECONDS 0.05
-#define DAY_SECONDS 86400.0
-
-static int read_interval(struct options *options, const char *name, const char *text)
-{
-    options->has_interval = true;
-    return value_seconds(name, text, MIN_SECONDS, DAY_SECONDS, &options->interval_ms);
-}
+enum { FIRST_LONG_ID = 256 }; /* getopt_long() returns this plus the row, or else the letter */
 
 static int read_policy(struct options *options, const char *name, const char *text)
 {
@@ -67,105 +60,46 @@ static int read_process(struct options *options, const char *text)
     return STATUS_CONTINUE;
 }
 
-/* Options whose value needs no check, and those that have none. */
-static bool set_plain(struct options *options, int id, const char *value)
+/* `name` is for messages. */
+static int apply(struct options *options, const struct option_entry *entry, const char *name,
+                 const char *value)
 {
-    const struct {
-        int id;
-        const char **text;
-        bool *flag;
-    } slots[] = {
-        { 'j', &options->batch_job, NULL },
-        { 'p', &options->partition, NULL },
-        { 'r', &options->replay, NULL },
-        { 'o', &options->output, NULL },
-        { 'F', &options->ssh_config, NULL },
-        { 'u', &options->user, NULL },
-        { OPT_SUMMARY, &options->summary, NULL },
-        { OPT_BINARY, &options->binary, NULL },
-        { OPT_HOSTFILE_OUT, &options->hostfile_out, NULL },
-        { OPT_TOPOLOGY, &options->topology, NULL },
-        { 'v', NULL, &options->verbose },
-        { OPT_ACCEPT, NULL, &options->accept_new_keys },
-        { OPT_ASCII, NULL, &options->ascii },
-        { OPT_NO_MOUSE, NULL, &options->no_mouse },
-        { OPT_NO_SAMPLING, NULL, &options->no_sampling },
-        { OPT_NO_NVIDIA_SMI, NULL, &options->no_nvidia_smi },
-        { OPT_FORCE, NULL, &options->force },
-        { OPT_ALL, NULL, &options->all_rows },
-    };
-    for (size_t i = 0; i < COUNT_OF(slots); i++) {
-        if (slots[i].id != id)
-            continue;
-        if (slots[i].text)
-            *slots[i].text = value;
-        else
-            *slots[i].flag = true;
-        return true;
-    }
-    return false;
-}
-
-static int apply(struct options *options, int id, const char *name, const char *value)
-{
-    static const char *const colours[] = { "auto", "always", "never" };
-    int choice = 0;
-    if (set_plain(options, id, value))
+    void *member = (char *)options + entry->offset;
+    options->has_interval |= member == &options->interval_ms;
+    switch (entry->kind) {
+    case OPTION_FLAG:
+        *(bool *)member = true;
         return STATUS_CONTINUE;
-    switch (id) {
-    case 'f':
-    case 'w':
-        *ARRAY_PUSH(options->sources, options->source_count) = (struct source_option){ id, value };
+    case OPTION_TEXT:
+    case OPTION_SUBJECT:
+        *(const char **)member = value;
         return STATUS_CONTINUE;
-    case 'h':
+    case OPTION_SECONDS:
+        return value_seconds(name, value, entry->least, entry->most, member);
+    case OPTION_COUNT:
+        return value_count(name, value, (long)entry->least, (long)entry->most, member);
+    case OPTION_CHOICE:
+        *(int *)member = value_choice(name, value, entry->choices, (size_t)entry->most);
+        return *(int *)member < 0 ? STATUS_USAGE : STATUS_CONTINUE;
+    case OPTION_FORMAT:
+        return set_format(options, (enum format)entry->most);
+    case OPTION_SOURCE:
+        *ARRAY_PUSH(options->sources, options->source_count) =
+            (struct source_option){ entry->letter, value };
+        return STATUS_CONTINUE;
+    case OPTION_POLICY:
+        return read_policy(options, name, value);
+    case OPTION_PROBE:
+        return read_probe(options, value);
+    case OPTION_PROCESS:
+        return read_process(options, value);
+    case OPTION_HELP:
         help_print(options->command);
         return STATUS_FINE;
-    case 'V':
+    default:
         puts(PACKAGE_STRING);
         return STATUS_FINE;
-    case 'd':
-        return read_interval(options, name, value);
-    case OPT_TIMEOUT:
-        return value_seconds(name, value, MIN_SECONDS, DAY_SECONDS, &options->timeout_ms);
-    case OPT_AT:
-        return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->at_ms);
-    case OPT_WAIT:
-        return value_seconds(name, value, 0, DAY_SECONDS, &options->wait_ms);
-    case OPT_DURATION:
-        return value_seconds(name, value, 0, 365 * DAY_SECONDS, &options->duration_ms);
-    case 'n':
-        return value_count(name, value, 1, MAX_PUS, &options->ranks);
-    case OPT_THREADS:
-        return value_count(name, value, 1, MAX_PUS, &options->threads);
-    case OPT_RANK_BASE:
-        return value_count(name, value, 0, 1, &options->rank_base);
-    case OPT_EXPECT:
-    case OPT_POLICY:
-        return read_policy(options, name, value);
-    case OPT_PROBE:
-        return read_probe(options, value);
-    case OPT_PROCESS:
-        return read_process(options, value);
-    case OPT_TRANSPORT:
-        choice = value_choice(name, value, method_names, METHOD_LOCAL);
-        options->transport = (enum method)choice;
-        break;
-    case OPT_COLOR:
-        choice = value_choice(name, value, colours, COUNT_OF(colours));
-        options->colour = (enum colour)choice;
-        break;
-    case OPT_PER:
-        choice = value_choice(name, value, stat_unit_names, PER_RANK + 1);
-        options->per = (enum stat_unit)choice;
-        break;
-    case OPT_JSON:
-        return set_format(options, FORMAT_JSON);
-    case OPT_CSV:
-        return set_format(options, FORMAT_CSV);
-    default:
-        return set_format(options, FORMAT_SVG);
     }
-    return choice < 0 ? STATUS_USAGE : STATUS_CONTINUE;
 }
 
 static int refuse_option(const char *typed)
@@ -190,7 +124,7 @@ struct getopt_tables {
 static const struct option_entry *entry_of(int id)
 {
     const struct option_entry *entry = option_table;
-    while (entry->name && entry->id != id)
+    while (entry->name && entry->letter != id && entry - option_table != id - FIRST_LONG_ID)
         entry++;
     return entry;
 }
@@ -200,10 +134,11 @@ static struct getopt_tables getopt_tables_create(void)
     struct getopt_tables tables = { .shorts = "+:" };
     for (size_t i = 0, end = strlen(tables.shorts); option_table[i].name; i++) {
         const struct option_entry *entry = &option_table[i];
-        tables.longs[i] = (struct option){ entry->name, entry->value != NULL, NULL, entry->id };
-        if (option_has_letter(entry))
-            tables.shorts[end++] = (char)entry->id;
-        if (option_has_letter(entry) && entry->value)
+        tables.longs[i] =
+            (struct option){ entry->name, entry->value != NULL, NULL, FIRST_LONG_ID + (int)i };
+        if (entry->letter)
+            tables.shorts[end++] = entry->letter;
+        if (entry->letter && entry->value)
             tables.shorts[end++] = ':';
     }
     return tables;
@@ -252,25 +187,18 @@ static int read_operand(struct options *options, const char *text, int position)
     if (options->command != CMD_STAT || position > 2)
         return complain("unexpected '%s'; see 'ranktop %s --help'", text,
                         command_table[options->command].name);
-    return position == 1 ? read_interval(options, "INTERVAL", text)
+    return position == 1 ? apply(options, entry_of('d'), "INTERVAL", text)
                          : value_count("COUNT", text, 1, INT32_MAX, &options->count);
 }
 
-/* A later setting overrides an earlier one, as aliases need. But a second thing to look at or to
- * write would silently drop the first. */
+/* A second thing to look at or to write would silently drop the first. */
 static bool is_repeated(const struct option_entry *entry, const char *value, const char **given)
 {
-    static const int subjects[] = {
-        'j',          'r',         'o',        OPT_BINARY, OPT_HOSTFILE_OUT,
-        OPT_TOPOLOGY, OPT_PROCESS, OPT_EXPECT, OPT_POLICY, OPT_SUMMARY,
-        'u',          'p'
-    };
     const char *earlier = given[entry - option_table];
     given[entry - option_table] = value;
-    for (size_t i = 0; earlier && i < COUNT_OF(subjects); i++)
-        if (subjects[i] == entry->id)
-            return strcmp(earlier, value) != 0;
-    return false;
+    return earlier && strcmp(earlier, value) != 0 &&
+           (entry->kind == OPTION_SUBJECT || entry->kind == OPTION_POLICY ||
+            entry->kind == OPTION_PROCESS);
 }
 
 static int read_arguments(struct options *options, const struct getopt_tables *tables, int argc,
@@ -302,7 +230,7 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
         else if (is_repeated(entry, optarg, given))
             status = complain("--%s is given twice, and takes one %s", entry->name, entry->value);
         else
-            status = apply(options, id, text_label("--%s", entry->name).text, optarg);
+            status = apply(options, entry, text_label("--%s", entry->name).text, optarg);
     }
     return status;
 }

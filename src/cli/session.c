@@ -1,7 +1,6 @@
 /* Sets up a collector and an analysis as the options say. */
 #include "cli/session.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -206,7 +205,7 @@ int session_open(struct session *session, const struct options *options, struct 
     session->cluster = session->collector->cluster;
     session->analysis = analysis_create(
         session->cluster,
-        (struct analysis_settings){ .hold = mode.once || mode.holds_nothing ? 1 : HOLD_INTERVALS,
+        (struct analysis_settings){ .hold = mode.once || mode.report_at_once ? 1 : HOLD_INTERVALS,
                                     .checks.expectation =
                                         options->command == CMD_CHECK && options->has_expectation
                                             ? &options->expectation
@@ -329,8 +328,7 @@ bool session_has_missed(const struct session *session, const struct node *node)
 int session_report_unread(const struct session *session)
 {
     int status = STATUS_FINE;
-    for (size_t i = 0; i < session->cluster->count; i++) {
-        const struct node *node = &session->cluster->nodes[i];
+    EACH_NODE (node, session->cluster) {
         if (session_has_missed(session, node)) {
             complain("%s: %s", node->name, node_down_reason(node));
             status = STATUS_UNREAD;

@@ -11,7 +11,7 @@
 
 struct session_mode {
     bool once;                  /* one interval of each node, with where the ranks' memory is */
-    bool holds_nothing;         /* findings appear at once; `once` implies it */
+    bool report_at_once;        /* findings appear at once; `once` implies it */
     bool front_end;             /* probe this machine too */
     bool first_only;            /* of the hosts */
     bool quiet;                 /* hold messages back until the end: the screen is in use */

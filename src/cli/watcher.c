@@ -107,10 +107,9 @@ static void watch(struct watcher *watcher, const struct whole_file *summary_file
     summary_finish(&watcher->summary, session->analysis);
     write_summary(watcher, summary_file);
     summary_clear(&watcher->summary);
-    for (size_t i = 0; i < session->cluster->count; i++)
-        if (session->cluster->nodes[i].link.error)
-            complain("%s: %s", session->cluster->nodes[i].name,
-                     session->cluster->nodes[i].link.error);
+    EACH_NODE (node, session->cluster)
+        if (node->link.error)
+            complain("%s: %s", node->name, node->link.error);
 }
 
 /* All signals stay blocked, so that what a job does after a warning or SIGTERM is watched too. */

@@ -37,8 +37,8 @@ void job_end_destroy(struct job_end *job_end)
 
 static bool is_in_sight(const struct cluster *cluster)
 {
-    for (size_t i = 0; i < cluster->count; i++)
-        if (cluster->nodes[i].link.state == NODE_UP && cluster->nodes[i].ranks.batch.has_processes)
+    EACH_NODE (node, cluster)
+        if (node->link.state == NODE_UP && node->ranks.batch.has_processes)
             return true;
     return false;
 }

@@ -269,8 +269,7 @@ static bool step(struct event_source *source)
         pool_end_batch_job(live->pool);
     if (version_is_new(&live->cluster_version, cluster->version)) {
         live->probe_count = 0;
-        for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count;
-             node++)
+        EACH_NODE (node, cluster)
             live->probe_count += node->link.state == NODE_UP && !node->link.leader;
         live->down_count = cluster_count_state(cluster, NODE_DOWN);
     }
@@ -374,8 +373,8 @@ struct live *live_start(struct collector *collector, const struct live_settings 
 
 static bool is_any_connected(const struct cluster *cluster)
 {
-    for (size_t i = 0; i < cluster->count; i++)
-        if (!cluster->nodes[i].link.error)
+    EACH_NODE (node, cluster)
+        if (!node->link.error)
             return true;
     return false;
 }
@@ -418,8 +417,8 @@ void live_ask_stacks(struct live *live, int64_t ms)
 static size_t count_kills(const struct cluster *cluster)
 {
     size_t count = 0;
-    for (size_t i = 0; i < cluster->count; i++)
-        count += cluster->nodes[i].sample.oom.count;
+    EACH_NODE (node, cluster)
+        count += node->sample.oom.count;
     return count;
 }
 

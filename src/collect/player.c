@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "checkpoint/cluster_archive.h"
 #include "collect/update.h"
@@ -222,7 +223,7 @@ static const struct replay_place *last_checkpoint_by(const struct player *player
 void player_seek(struct player *player, uint64_t intervals, uint64_t history)
 {
     const uint64_t count = replay_interval_count(player->replay);
-    const uint64_t goal = intervals > count ? count : intervals + !intervals;
+    const uint64_t goal = intervals > count ? count : MAX(intervals, 1);
     const struct replay_place *checkpoint =
         last_checkpoint_by(player, goal > history ? goal - history : 0);
     if (!has_work(player))

@@ -17,8 +17,8 @@ enum stage { STAGE_FIRST, STAGE_SECOND, STAGE_TO_ASK, STAGE_DONE };
 
 static bool has_waited(const struct node *node)
 {
-    for (size_t i = 0; i < node->ranks.count; i++)
-        if (node->ranks.items[i].wait >= MIN_WAIT)
+    EACH_RANK (rank, node)
+        if (rank->wait >= MIN_WAIT)
             return true;
     return false;
 }

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "model/activity.h"
 #include "protocol/request.h"
 #include "symbols/module.h"
 #include "util/alloc.h"
@@ -17,8 +16,8 @@ char *stack_requests_extend(struct stack_requests *requests, const struct cluste
     if (!cluster->info->samples || !module_is_supported() || cluster->now + ms <= requests->until)
         return NULL;
     int64_t ranks = 1;
-    for (size_t i = 0; i < cluster->count; i++)
-        ranks += (int64_t)cluster->nodes[i].ranks.count;
+    EACH_NODE (node, cluster)
+        ranks += (int64_t)node->ranks.count;
     const int64_t each = MAX_PER_SECOND * (int64_t)cluster->interval_ms / 1000 / ranks;
     requests->until = cluster->now + ms;
     return request_stacks((int)fmin(fmax((double)each, 1), MAX_STACKS_PER_INTERVAL), ms);
@@ -32,7 +31,7 @@ static bool has_quiet_job(const struct cluster *cluster)
         ACTIVE
     } *states = alloc_zeroed(cluster->jobs.count, sizeof *states);
     const int64_t quiet_ms = stacks_hang_ms() - stacks_window_ms();
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
+    EACH_NODE (node, cluster)
         for (size_t i = 0; node->link.state == NODE_UP && i < node->ranks.job_count; i++) {
             const struct node_job *own = &node->ranks.jobs[i];
             enum job_state *state = &states[own->job->index];

@@ -45,8 +45,7 @@ static void mark_whole_jobs(struct cluster *cluster)
     struct {
         long ranks, size;
     } *counts = alloc_zeroed(cluster->jobs.count, sizeof *counts);
-    for (size_t i = 0; i < cluster->count; i++) {
-        const struct node *node = &cluster->nodes[i];
+    EACH_NODE (node, cluster) {
         for (size_t j = 0; node_has_data(node) && !node->same_as && j < node->ranks.job_count;
              j++) {
             const struct node_job *own = &node->ranks.jobs[j];

@@ -21,10 +21,9 @@ struct colouring colouring_of(enum colour_by by, const struct cluster *cluster)
         return (struct colouring){ by, 100 };
     const struct figure *figure = figure_of(by);
     double top = NAN;
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
-        for (size_t i = 0; i < node->ranks.count; i++)
-            top = fmax(top, figure_value(figure, (struct figure_target){
-                                                     node, .rank = &node->ranks.items[i] }));
+    EACH_NODE (node, cluster)
+        EACH_RANK (rank, node)
+            top = fmax(top, figure_value(figure, (struct figure_target){ node, .rank = rank }));
     return (struct colouring){ by, top };
 }
 

@@ -19,7 +19,7 @@ int compare_table_column_cols(const struct compare_table *table)
     for (size_t c = 0; c < comparison->columns; c++) {
         for (size_t r = 0; r < comparison->row_count; r++)
             if (is_shown(table, &comparison->rows[r]))
-                widest = int_max(widest, text_cols(comparison->rows[r].cells[c]) + 3);
+                widest = int_max(widest, text_cols(comparison->rows[r].cells[c].text.text) + 3);
         if (c < comparison->class_count)
             widest = int_max(widest, text_cols(comparison->classes[c].label) + 3);
     }
@@ -128,20 +128,21 @@ static void paint_head(struct table_painter *painter)
 
 static void paint_values(struct table_painter *painter, const struct arch_row *row)
 {
-    const char *base = row->cells[painter->table->baseline];
+    const struct arch_cell *base = &row->cells[painter->table->baseline];
     for (size_t i = 0; i < painter->shown; i++) {
-        const char *cell = row->cells[compare_table_column_at(painter->table, i)];
-        const bool known = strcmp(cell, "?") != 0, compared = i && known && strcmp(base, "?") != 0;
-        if (compared && *row->section && strcmp(cell, base) == 0)
-            paint_cell(painter, i, ROLE_MUTED, row->is_feature ? cell : "=");
-        else if (compared && row->is_feature &&
-                 (strcmp(base, "yes") == 0 || strcmp(cell, "no") == 0))
+        const struct arch_cell *cell = &row->cells[compare_table_column_at(painter->table, i)];
+        const char *text = cell->text.text;
+        const bool known = cell->kind != CELL_UNKNOWN, is_feature = cell->kind != CELL_VALUE,
+                   compared = i && known && base->kind != CELL_UNKNOWN;
+        if (compared && *row->section && strcmp(text, base->text.text) == 0)
+            paint_cell(painter, i, ROLE_MUTED, is_feature ? text : "=");
+        else if (compared && (base->kind == CELL_YES || cell->kind == CELL_NO))
             paint_cell(painter, i, ROLE_WARNING | STYLE_BOLD,
-                       strcmp(cell, "no") == 0 ? "MISSING" : "PART");
-        else if (compared && row->is_feature)
-            paint_cell(painter, i, ROLE_GOOD, cell);
+                       cell->kind == CELL_NO ? "MISSING" : "PART");
+        else if (compared && is_feature)
+            paint_cell(painter, i, ROLE_GOOD, text);
         else
-            paint_cell(painter, i, known ? ROLE_TEXT : ROLE_MUTED, cell);
+            paint_cell(painter, i, known ? ROLE_TEXT : ROLE_MUTED, text);
     }
     end_row(painter, row->label);
 }

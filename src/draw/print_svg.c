@@ -1,5 +1,6 @@
 /* A canvas as SVG. Lines and bars are shapes, so that they join up in any font. */
 #include "draw/print.h"
+#include "util/alloc.h"
 
 enum { CELL_WIDTH = 9, CELL_HEIGHT = 18, BASELINE = 13, INK = 0x1c1c1c, PAPER = 0xffffff };
 enum { LEFT = 1, RIGHT = 2, UP = 4, DOWN = 8 };
@@ -99,7 +100,7 @@ void print_svg(FILE *out, const struct canvas *canvases, size_t count)
             "viewBox=\"0 0 %d %d\" font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" "
             "font-size=\"15\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n",
             cols * CELL_WIDTH, rows * CELL_HEIGHT, cols * CELL_WIDTH, rows * CELL_HEIGHT, PAPER);
-    for (const struct canvas *canvas = canvases; canvas < canvases + count; canvas++)
+    EACH_ITEM (struct canvas, canvas, canvases, count)
         for (int row = 0; row < canvas->rows; row++, y += CELL_HEIGHT)
             print_row(out, &canvas->cells[(size_t)row * (size_t)canvas->cols], canvas->cols, y);
     fputs("</svg>\n", out);

@@ -14,7 +14,7 @@ extern const char severity_signs[]; /* on screens and in pictures */
 /* What one call of run() looks at, and so which members of the input are set. */
 enum check_scope {
     SCOPE_NODE,        /* `node` and `on_node`: all jobs of one node */
-    SCOPE_JOB_ON_NODE, /* those and `job`: one job's share of it */
+    SCOPE_JOB_ON_NODE, /* those and `job`: one job's part of it */
     SCOPE_JOB,         /* `placement`: one job on all its nodes */
     SCOPE_CLUSTER,
 };
@@ -104,7 +104,7 @@ enum { MOST_GRAVITY = 7 };
 int check_gravity(const struct check *check, enum severity severity);
 enum severity check_severity(const struct check *check, const struct check_settings *settings);
 
-/* A job's share of `input->node`, on which it must have ranks. */
+/* A job's part of `input->node`, on which it must have ranks. */
 struct job_on_node check_job_on_node(const struct check_input *input, const struct job *job);
 
 #endif

@@ -32,8 +32,7 @@ static void find_spare(struct gpu_layout *layout, const struct check_input *inpu
     const device_set gpus = node->machine.devices.gpu_count < MAX_DEVICES
                                 ? bit_of(node->machine.devices.gpu_count) - 1
                                 : ~(device_set)0;
-    for (const struct rank *rank = node->ranks.items; rank < node->ranks.items + node->ranks.count;
-         rank++)
+    EACH_RANK (rank, node)
         if (!placements_is_other(input->placements, rank->job))
             layout->used |= rank->uses & gpus;
     int left = gpus_held(input) - __builtin_popcountll(layout->used);
@@ -81,7 +80,7 @@ struct gpu_layout gpu_layout_of(const struct check_input *input)
     layout.ranks = alloc_zeroed(job->count, sizeof *layout.ranks);
     layout.has = alloc_zeroed(job->count, sizeof *layout.has);
     layout.better = alloc_zeroed(job->count, sizeof *layout.better);
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         layout.has[layout.count] = device_set_only(devices, rank->uses, DEVICE_GPU);
         if (layout.has[layout.count] >= 0 && !devices->items[layout.has[layout.count]].is_divided)
             layout.ranks[layout.count++] = rank;
@@ -114,8 +113,7 @@ static const char *commands_for(const struct device *gpu)
 static int vendor_number(const struct devices *devices, const struct device *gpu)
 {
     int before = 0;
-    for (const struct device *other = devices->items; other < devices->items + devices->gpu_count;
-         other++) {
+    EACH_ITEM (struct device, other, devices->items, devices->gpu_count) {
         if (other->vendor != gpu->vendor)
             continue;
         if (other->vendor == VENDOR_AMD && !other->kfd_id)

@@ -44,8 +44,8 @@ struct label nodes_text(const struct check_input *input, const struct fact *fact
 
 struct number_list *fact_add_placement(struct fact *fact, const struct placement *placement)
 {
-    for (size_t i = 0; i < placement->share_count; i++)
-        index_list_add(&fact->nodes, placement->shares[i].node);
+    EACH_PART (part, placement)
+        index_list_add(&fact->nodes, part->node);
     return fact_add_job(fact, placement->job);
 }
 
@@ -78,14 +78,13 @@ bool sees_whole_job(const struct check_input *input)
         placement->may_be_other || cluster->info->batch_job_is_part ||
         cluster_count_state(cluster, NODE_UP) != cluster->count)
         return false;
-    for (size_t i = 0; i < cluster->count; i++)
-        if (hidden_is_own(hidden_on(cluster, &cluster->nodes[i]).cause))
+    EACH_NODE (node, cluster)
+        if (hidden_is_own(hidden_on(cluster, node).cause))
             return false;
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct node_share *share = &placement->shares[s];
-        const struct rank *ranks = placement_ranks(cluster, share);
-        for (size_t i = 0; i < share->placement.count; i++)
-            if (cluster->nodes[share->node].sample.uptime - ranks[i].process->start <
+    EACH_PART (part, placement) {
+        const struct rank *ranks = placement_ranks(cluster, part);
+        for (size_t i = 0; i < part->placement.count; i++)
+            if (cluster->nodes[part->node].sample.uptime - ranks[i].process->start <
                 START_UP_SECONDS * TICKS_PER_SECOND)
                 return false;
     }
@@ -94,11 +93,9 @@ bool sees_whole_job(const struct check_input *input)
 
 bool job_is_misplaced(const struct check_input *input)
 {
-    for (size_t i = 0; i < input->binding_facts->count; i++) {
-        const struct fact *fact = input->binding_facts->items[i];
+    EACH_POINTER (struct fact, fact, input->binding_facts->items, input->binding_facts->count)
         if (fact->check->remedy == REMEDY_OF_PLACEMENT && fact_has_job(fact, input->job.job))
             return true;
-    }
     return false;
 }
 
@@ -111,8 +108,8 @@ const char *obstacle_to_gpu_use(const struct cluster *cluster, const struct node
             return NULL;
         gpus |= (device_set)1 << i;
     }
-    for (size_t i = 0; i < node->ranks.count; i++)
-        opened |= node->ranks.items[i].uses | node->ranks.items[i].may_use;
+    EACH_RANK (rank, node)
+        opened |= rank->uses | rank->may_use;
     return gpus & opened ? "the load of the GPUs is unknown" : NULL;
 }
 
@@ -120,10 +117,10 @@ const char *obstacle_to_queue_times(const struct cluster *cluster, const struct 
 {
     (void)cluster;
     bool any_ran = false;
-    for (size_t i = 0; i < node->ranks.count; i++) {
-        if (!isnan(node->ranks.items[i].wait))
+    EACH_RANK (rank, node) {
+        if (!isnan(rank->wait))
             return NULL;
-        any_ran = any_ran || node->ranks.items[i].run > 0;
+        any_ran = any_ran || rank->run > 0;
     }
     return any_ran ? "the kernel does not tell how long threads wait for a CPU" : NULL;
 }
@@ -139,8 +136,8 @@ bool node_has_watched_ranks(const struct check_input *input, size_t node)
 
 bool any_node_has_watched_ranks(const struct check_input *input)
 {
-    for (size_t i = 0; i < input->placements->job_count; i++)
-        if (!input->placements->jobs[i].is_other)
+    EACH_PLACEMENT (placement, input->placements)
+        if (!placement->is_other)
             return true;
     return false;
 }

@@ -135,8 +135,8 @@ static char *jobs_text(const struct fact *fact)
 
 static bool has_threads(const struct node *node)
 {
-    for (size_t i = 0; i < node->ranks.count; i++)
-        if (node->ranks.items[i].busy_threads > 1)
+    EACH_RANK (rank, node)
+        if (rank->busy_threads > 1)
             return true;
     return false;
 }

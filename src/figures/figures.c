@@ -24,8 +24,7 @@ static double get_node_waiting(const struct figure *figure, struct figure_target
     (void)figure;
     const struct node *node = target.node;
     double waiting = NAN;
-    for (const struct rank *rank = node->ranks.items; rank < node->ranks.items + node->ranks.count;
-         rank++)
+    EACH_RANK (rank, node)
         if (activity_is_sampled(rank))
             waiting = add_known((float)waiting, rank->run * activity_waiting(rank));
     return isnan(waiting) ? NAN : fmin(waiting / node->machine.topo->core_count, node->sample.busy);
@@ -80,8 +79,7 @@ static double get_rank_gpu(const struct figure *figure, struct figure_target tar
     const int gpu = device_set_only(&node->machine.devices, target.rank->uses, DEVICE_GPU);
     if (gpu < 0 || figure->argument == GPU_INDEX)
         return known(gpu);
-    for (const struct rank *other = node->ranks.items;
-         other < node->ranks.items + node->ranks.count; other++)
+    EACH_RANK (other, node)
         if (other != target.rank && other->uses >> gpu & 1)
             return NAN;
     return node->machine.devices.items[gpu].busy;
@@ -99,7 +97,7 @@ static double get_pu_busy(const struct figure *figure, struct figure_target targ
     return sample_pu_busy(&target.node->sample, target.pu);
 }
 
-static double get_pu_share(const struct figure *figure, struct figure_target target)
+static double get_pu_time(const struct figure *figure, struct figure_target target)
 {
     return sample_pu_time(&target.node->sample, target.pu, figure->argument);
 }
@@ -145,8 +143,8 @@ static double get_share(const struct figure *figure, struct figure_target target
 static double get_node_share(const struct figure *figure, struct figure_target target)
 {
     struct sample_counts sum = { 0 };
-    for (size_t i = 0; i < target.node->ranks.count; i++)
-        sample_counts_add(&sum, 1, activity_recent(&target.node->ranks.items[i]));
+    EACH_RANK (rank, target.node)
+        sample_counts_add(&sum, 1, activity_recent(rank));
     return share_of(&sum, (enum code_kind)figure->argument);
 }
 
@@ -180,15 +178,15 @@ const struct figure figures[] = {
 
     { "busy", "BUSY", OF_PU, UNIT_PERCENT, IN_DOCUMENT, .get = get_pu_busy },
     { "user", "USER", OF_PU, UNIT_PERCENT, PU_COLUMN,
-      .get = get_pu_share, .argument = PU_USER },
+      .get = get_pu_time, .argument = PU_USER },
     { "system", "SYSTEM", OF_PU, UNIT_PERCENT, PU_COLUMN,
-      .get = get_pu_share, .argument = PU_SYSTEM },
+      .get = get_pu_time, .argument = PU_SYSTEM },
     { "iowait", "IOWAIT", OF_PU, UNIT_PERCENT, PU_COLUMN,
-      .get = get_pu_share, .argument = PU_IOWAIT },
+      .get = get_pu_time, .argument = PU_IOWAIT },
     { "steal", "STEAL", OF_PU, UNIT_PERCENT, PU_COLUMN,
-      .get = get_pu_share, .argument = PU_STEAL },
+      .get = get_pu_time, .argument = PU_STEAL },
     { "idle", "IDLE", OF_PU, UNIT_PERCENT, PU_COLUMN,
-      .get = get_pu_share, .argument = PU_IDLE },
+      .get = get_pu_time, .argument = PU_IDLE },
 
     { "last_cpu", "LAST", OF_RANK, UNIT_NUMBER, RANK_COLUMN | IN_REPORT | OF_THREADS_TOO,
       .get = get_of_rank, .argument = LAST_CPU, .cols = 4, .terminal_cols = 38 },

@@ -107,8 +107,7 @@ static void add_ranks(struct node *node, size_t slot)
     const size_t row_size = give_columns(node, column_size) * column_size;
     uint8_t *place = memset(row_at(&node->history.ranks, slot, row_size), 0, row_size);
     EACH_FIGURE (figure, OF_RANK, IN_HISTORY) {
-        for (const struct rank *rank = node->ranks.items;
-             rank < node->ranks.items + node->ranks.count; rank++)
+        EACH_RANK (rank, node)
             if (rank->process->history_column)
                 store(place + (rank->process->history_column - 1) * column_size, figure,
                       (struct figure_target){ node, .rank = rank });

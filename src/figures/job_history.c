@@ -33,7 +33,7 @@ static float combine(const struct figure *figure, const struct node *nodes, size
                      uint64_t interval)
 {
     float sum = 0, highest = NAN, known = 0;
-    for (const struct node *node = nodes; node < nodes + count; node++) {
+    EACH_ITEM (struct node, node, nodes, count) {
         const float value =
             counts(node) ? series_value(history_of_node(node, figure), interval + 1, 0) : NAN;
         if (isnan(value))
@@ -50,7 +50,7 @@ static float combine(const struct figure *figure, const struct node *nodes, size
 static struct rank_load total_load(const struct node *nodes, size_t count)
 {
     struct rank_load total = { 0 };
-    for (const struct node *node = nodes; node < nodes + count; node++) {
+    EACH_ITEM (struct node, node, nodes, count) {
         if (!counts(node))
             continue;
         total.run += node->history.rank_load.run;

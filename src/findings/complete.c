@@ -61,8 +61,7 @@ static const char *take_job_fix(struct completion *work, struct finding *finding
 
 static void look_for_other_cause(const struct findings *findings, struct finding *finding)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *other = findings->items[i];
+    EACH_FINDING (other, findings) {
         for (size_t n = 0;
              other->check->slows_ranks && other->job == finding->job && n < finding->nodes.count;
              n++) {

@@ -93,8 +93,8 @@ static void run_on_jobs(struct engine *engine, struct check_input input, enum ch
     facts_clear(facts);
     const struct check_list of_job = list_checks(&input, SCOPE_JOB, trigger),
                             of_cluster = list_checks(&input, SCOPE_CLUSTER, trigger);
-    for (size_t i = 0; i < input.placements->job_count; i++) {
-        input.placement = &input.placements->jobs[i];
+    EACH_PLACEMENT (placement, input.placements) {
+        input.placement = placement;
         run_checks(&input, &of_job, facts);
     }
     input.placement = NULL;

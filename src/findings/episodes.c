@@ -80,7 +80,7 @@ static void add_to_episode(struct episodes *episodes, struct finding *finding,
     }
     if (!episode->worst || is_worse(finding, episode->worst)) {
         finding_release(episode->worst);
-        episode->worst = finding_share(finding);
+        episode->worst = finding_acquire(finding);
     }
     index_list_merge(&episode->nodes, &finding->nodes);
     episode->last = span->last;

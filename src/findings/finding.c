@@ -49,7 +49,7 @@ const struct number_list *finding_suspects(const struct finding *finding)
     return finding->suspects.count ? &finding->suspects : &finding->ranks;
 }
 
-struct finding *finding_share(struct finding *finding)
+struct finding *finding_acquire(struct finding *finding)
 {
     finding->references++;
     return finding;
@@ -89,8 +89,8 @@ int findings_position(const struct findings *findings, const char *key)
 size_t findings_warnings(const struct findings *findings)
 {
     size_t count = 0;
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i]->severity == SEVERITY_WARNING)
+    EACH_FINDING (finding, findings)
+        if (finding->severity == SEVERITY_WARNING)
             count++;
     return count;
 }

@@ -42,6 +42,8 @@ struct findings {
     size_t count;
 };
 
+#define EACH_FINDING(name, all) EACH_POINTER (struct finding, name, (all)->items, (all)->count)
+
 /* A finding's words are those of its first fact. Add that one like the others, in the order of
  * their nodes, and then see findings/complete.h. */
 struct finding *finding_create(const struct fact *first, const struct check_settings *settings);
@@ -50,7 +52,7 @@ void finding_add_fact(struct finding *finding, const struct fact *fact);
 void finding_name_nodes(struct finding *finding, const struct finding *before,
                         const struct cluster *cluster);
 /* A complete finding does not change, so it can be shared. */
-struct finding *finding_share(struct finding *finding);
+struct finding *finding_acquire(struct finding *finding);
 void finding_release(struct finding *finding); /* NULL is fine */
 /* The ranks to look at first: its suspects, or else all that it names. */
 const struct number_list *finding_suspects(const struct finding *finding);

@@ -30,7 +30,7 @@ static struct shared_mask *find(hwloc_const_bitmap_t cpus)
     return found ? *found : NULL;
 }
 
-hwloc_const_bitmap_t mask_share(hwloc_const_bitmap_t cpus)
+hwloc_const_bitmap_t mask_acquire(hwloc_const_bitmap_t cpus)
 {
     if (!cpus)
         return NULL;
@@ -50,7 +50,7 @@ hwloc_const_bitmap_t mask_parse(const char *list)
     if (!cpus)
         cpus = cpus_create();
     hwloc_bitmap_list_sscanf(cpus, list);
-    return mask_share(cpus);
+    return mask_acquire(cpus);
 }
 
 void mask_release(hwloc_const_bitmap_t mask)
@@ -68,6 +68,6 @@ void mask_replace(hwloc_const_bitmap_t *mask, hwloc_const_bitmap_t cpus)
     hwloc_const_bitmap_t old = *mask;
     if (old == cpus)
         return;
-    *mask = mask_share(cpus);
+    *mask = mask_acquire(cpus);
     mask_release(old);
 }

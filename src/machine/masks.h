@@ -6,9 +6,9 @@
 #include "machine/cpus.h"
 
 /* These return the one copy of the set, which lasts until each has been released. */
-hwloc_const_bitmap_t mask_share(hwloc_const_bitmap_t cpus); /* NULL gives NULL */
-hwloc_const_bitmap_t mask_parse(const char *list);          /* of a checked message */
-void mask_release(hwloc_const_bitmap_t mask);               /* NULL is fine */
+hwloc_const_bitmap_t mask_acquire(hwloc_const_bitmap_t cpus); /* NULL gives NULL */
+hwloc_const_bitmap_t mask_parse(const char *list);            /* of a checked message */
+void mask_release(hwloc_const_bitmap_t mask);                 /* NULL is fine */
 void mask_replace(hwloc_const_bitmap_t *mask, hwloc_const_bitmap_t cpus);
 
 #endif

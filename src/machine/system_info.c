@@ -32,7 +32,7 @@ static void read_fact(struct system_info *system, const char *path, const char *
     } else if (fnmatch("*/meminfo", path, 0) == 0) {
         const unsigned long node = strtoul(path + strcspn(path, "0123456789"), NULL, 10);
         *ARRAY_PUSH(system->numa, system->numa_count) =
-            (struct numa_share){ (unsigned)node, bytes_in(line) };
+            (struct numa_bytes){ (unsigned)node, bytes_in(line) };
     } else if (fnmatch("*/sys_vendor", path, 0) == 0) {
         keep(&system->vendor, line, " ");
     } else if (fnmatch("*/product_name", path, 0) == 0) {

@@ -7,7 +7,7 @@
 #include "protocol/message.h"
 #include "util/saved.h"
 
-struct numa_share {
+struct numa_bytes {
     unsigned node SAVED_IN(0, UINT_MAX); /* P# */
     uint64_t bytes SAVED_IN(INT64_MIN, INT64_MAX);
 };
@@ -16,7 +16,7 @@ struct system_info {
     char *vendor, *platform SAVED; /* from DMI */
     char *kernel, *os, *glibc, *rdma SAVED;
     uint64_t memory SAVED_IN(INT64_MIN, INT64_MAX);
-    struct numa_share *numa SAVED_LIST(numa_count, MOST_ITEMS);
+    struct numa_bytes *numa SAVED_LIST(numa_count, MOST_ITEMS);
     size_t numa_count;
     long paranoia SAVED_IN(LONG_MIN, LONG_MAX); /* kernel.perf_event_paranoid */
     bool hides_processes SAVED; /* /proc is mounted with hidepid, and that applies to the probe */

@@ -223,3 +223,10 @@ struct label topo_shape(const struct topo *topo)
                       sockets ? ", " : "", text_count((size_t)topo->core_count, "core").text,
                       text_count((size_t)topo->pu_count, "CPU").text);
 }
+
+int topo_count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus)
+{
+    LOCAL_BITMAP(cores);
+    topo_cores_of(topo, cpus, cores);
+    return hwloc_bitmap_weight(cores);
+}

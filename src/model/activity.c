@@ -10,7 +10,7 @@ const char *const rank_state_names[] = { "running", "sleeping", "blocked", "stop
 
 static struct rank_samples *samples_of(const struct rank *rank)
 {
-    return rank->has_runtime ? rank->process->sampled : NULL;
+    return rank->can_classify_samples ? rank->process->sampled : NULL;
 }
 
 /* What a sample's rows say of all processes of a rank. */
@@ -154,8 +154,8 @@ const char *activity_not_sampled(const struct cluster *cluster, const struct nod
         return "it needs the native probe, which a site can install for --probe PATH";
     if (node->sample.unsampled)
         return failure_text(node);
-    for (size_t i = 0; i < node->ranks.count; i++)
-        if (node->ranks.items[i].has_runtime)
+    EACH_RANK (rank, node)
+        if (rank->can_classify_samples)
             return NULL;
     return node->ranks.count ? "no rank has loaded an MPI library; one that is linked statically "
                                "cannot be told from the program"

@@ -52,8 +52,8 @@ bool batch_is_launcher(const struct registry *registry, const struct process *pr
 
 static bool has_rank_below(const struct node *node, const struct process *process)
 {
-    for (size_t i = 0; i < node->ranks.count; i++)
-        if (process_is_below(node->ranks.items[i].process, process))
+    EACH_RANK (rank, node)
+        if (process_is_below(rank->process, process))
             return true;
     return false;
 }

@@ -147,18 +147,16 @@ const char *cluster_user(const struct cluster *cluster, int64_t uid)
 size_t cluster_most_gpus(const struct cluster *cluster)
 {
     size_t most = 0;
-    for (size_t i = 0; i < cluster->count; i++)
-        most = cluster->nodes[i].machine.devices.gpu_count > most
-                   ? cluster->nodes[i].machine.devices.gpu_count
-                   : most;
+    EACH_NODE (node, cluster)
+        most = node->machine.devices.gpu_count > most ? node->machine.devices.gpu_count : most;
     return most;
 }
 
 size_t cluster_count_state(const struct cluster *cluster, enum node_state state)
 {
     size_t count = 0;
-    for (size_t i = 0; i < cluster->count; i++)
-        if (cluster->nodes[i].link.state == state)
+    EACH_NODE (node, cluster)
+        if (node->link.state == state)
             count++;
     return count;
 }

@@ -42,6 +42,8 @@ struct cluster {
     unsigned settled;                /* the version at the last cluster_settle() */
 };
 
+#define EACH_NODE(name, cluster) EACH_ITEM (struct node, name, (cluster)->nodes, (cluster)->count)
+
 /* It borrows `info` and what the rules point to. */
 struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules);
 void cluster_destroy(struct cluster *cluster); /* NULL is fine */

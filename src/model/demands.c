@@ -34,8 +34,7 @@ struct demands demands_on(const struct node *node)
         demands.first[i + 1] = demands.count += count_of(&node->ranks.items[i]);
     }
     demands.items = alloc_zeroed(demands.count, sizeof *demands.items);
-    for (size_t p = 0; p < node->processes.count; p++) {
-        const struct process *process = node->processes.items[p];
+    EACH_PROCESS (process, node) {
         const int i = process->rank;
         for (size_t t = 0; i >= 0 && t < process->thread_count; t++)
             if (thread_is_busy(&process->threads[t]) && next[i] < demands.first[i + 1])

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 enum { STALE_MS = 12000, FULL_SPEED_FROM = 50 };
 #define MIB 1048576.0
@@ -72,8 +73,7 @@ static const struct device *kfd_device(const struct devices *devices, long id)
 static double work_of(const struct gpu_claims *claims, const struct gpu_claim *like, double *weight)
 {
     double work = NAN;
-    for (const struct gpu_claim *claim = claims->items; claim < claims->items + claims->count;
-         claim++) {
+    EACH_ITEM (struct gpu_claim, claim, claims->items, claims->count) {
         if (claim->pid == like->pid && claim->device == like->device) {
             work = isnan(work) ? claim->work : work + claim->work;
             *weight = claim->weight;
@@ -266,13 +266,13 @@ bool device_use_is_free(const struct node *node, size_t device)
 {
     const struct device *gpu = &node->machine.devices.items[device];
     const struct gpu_claims *claims = &node->sample.device_use.nvidia;
-    for (size_t i = 0; i < node->ranks.count; i++)
-        if (node->ranks.items[i].uses >> device & 1)
+    EACH_RANK (rank, node)
+        if (rank->uses >> device & 1)
             return false;
     for (size_t i = 0; i < claims->count; i++)
         if (claims->items[i].device == device)
             return false;
     const bool is_listed = gpu->vendor == VENDOR_NVIDIA && node->sample.device_use.knows_nvidia;
     return !gpu->is_divided && !isnan(gpu->busy) && (gpu->busy < IDLE_BELOW || is_listed) &&
-           !(gpu->used >= empty_bytes(gpu));
+           less_or_unknown(gpu->used, empty_bytes(gpu));
 }

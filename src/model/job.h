@@ -45,7 +45,7 @@ struct rank {
     int busy_threads : 30 SAVED_IN(0, MOST_ITEMS);           /* likewise */
     bool stopped : 1 SAVED;
     /* Its samples can be sorted: it has MPI as a library, is named by --process or is a task. */
-    bool has_runtime : 1 SAVED;
+    bool can_classify_samples : 1 SAVED;
 };
 
 /* Of its job's cgroup, or NULL. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 /* Add a limit to `limits`. If `old` has it, it is taken from there with its peak and trend. */
 static void carry_over(struct memory_limits *limits, struct memory_limits *old, const char *cgroup,
@@ -36,8 +37,8 @@ void memory_limits_update(struct memory_limits *limits, const struct readings *r
     for (size_t i = 0; i < readings->count && limits->count < MAX_LIMITS; i++) {
         const struct reading *limit = &readings->items[i];
         const bool is_high = strcmp(limit->name, "memory_high") == 0;
-        if ((!is_high && strcmp(limit->name, "memory_limit") != 0) || !(limit->value > 0) ||
-            (total > 0 && limit->value >= (double)total))
+        if ((!is_high && strcmp(limit->name, "memory_limit") != 0) ||
+            at_most_or_unknown(limit->value, 0) || (total > 0 && limit->value >= (double)total))
             continue;
         const struct reading *other =
             readings_find(readings, is_high ? "memory_limit" : "memory_high", limit->instance);
@@ -70,12 +71,10 @@ const struct memory_limit *memory_limits_tightest(const struct memory_limits *li
                                                   const struct process *process)
 {
     const struct memory_limit *tightest = NULL;
-    for (size_t i = 0; i < limits->count; i++) {
-        const struct memory_limit *limit = &limits->items[i];
+    EACH_ITEM (struct memory_limit, limit, limits->items, limits->count)
         if ((!limit->cgroup || cgroup_holds_any(limit->cgroup, process->program->cgroups)) &&
             (!tightest || limit->bytes - limit->used < tightest->bytes - tightest->used))
             tightest = limit;
-    }
     return tightest;
 }
 

@@ -82,11 +82,9 @@ const struct reading *readings_highest(const struct readings *readings, const ch
                                        const char *const *cgroups)
 {
     const struct reading *best = NULL;
-    for (size_t i = 0; i < readings->count; i++) {
-        const struct reading *reading = &readings->items[i];
+    EACH_ITEM (struct reading, reading, readings->items, readings->count)
         if ((!best || reading->value > best->value) && strcmp(reading->name, name) == 0 &&
             cgroup_holds_any(reading->instance, cgroups))
             best = reading;
-    }
     return best;
 }

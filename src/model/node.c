@@ -2,9 +2,6 @@
 #include "model/node.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
 
 const char *const node_state_names[] = { "connecting", "up", "stale", "down" };
 

@@ -7,6 +7,7 @@
 #include "model/process_list.h"
 #include "model/sample.h"
 #include "protocol/cause.h"
+#include "util/alloc.h"
 #include "util/saved.h"
 
 enum node_state { NODE_CONNECTING, NODE_UP, NODE_STALE, NODE_DOWN };
@@ -81,6 +82,11 @@ struct node {
     struct node_ranks ranks SAVED;
     struct node_history history;
 };
+
+#define EACH_RANK(name, node)                                                                      \
+    EACH_ITEM (struct rank, name, (node)->ranks.items, (node)->ranks.count)
+#define EACH_PROCESS(name, node)                                                                   \
+    EACH_POINTER (struct process, name, (node)->processes.items, (node)->processes.count)
 
 void node_clear(struct node *node);
 /* ranks_update() must follow, unless it fails. */

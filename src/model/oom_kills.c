@@ -6,10 +6,9 @@
  * is believed only if the job was short of memory. */
 #include "model/oom_kills.h"
 
-#include <stdlib.h>
-
 #include "model/batch.h"
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 enum { ENDING_MS = 5000 };
 
@@ -35,7 +34,7 @@ static bool is_of_other_job(const struct rank_rules *rules, const struct process
 }
 
 /* Much may have been allocated since the last sample. */
-static bool was_short(const struct node *node, const struct process *process)
+static bool may_have_hit_limit(const struct node *node, const struct process *process)
 {
     const struct memory_limit *limit = memory_limits_tightest(&node->sample.limits, process);
     return limit && (double)process->peak >= limit->bytes / 100 &&
@@ -56,7 +55,7 @@ void oom_kills_note_ended(struct node *node, const struct rank_rules *rules, int
             continue;
         oom_kill_clear(&kills->ended);
         kills->ended = kill_of(node, &node->ranks.items[process->rank], process, now);
-        kills->was_short = was_short(node, process);
+        kills->may_have_hit_limit = may_have_hit_limit(node, process);
         const struct memory_limit *limit = memory_limits_tightest(&node->sample.limits, process);
         alloc_replace(&kills->ended_cgroup, limit ? limit->cgroup : NULL);
     }
@@ -75,9 +74,8 @@ static void add_kill(struct oom_kills *kills, struct oom_kill *kill)
 static void read_counters(struct node *node, int64_t now)
 {
     struct oom_kills *kills = &node->sample.oom;
-    for (size_t i = 0; i < node->sample.readings.count; i++) {
-        const struct reading *reading = &node->sample.readings.items[i];
-        if (!(reading->value > 0) || strcmp(reading->name, "oom_kills") != 0)
+    EACH_ITEM (struct reading, reading, node->sample.readings.items, node->sample.readings.count) {
+        if (at_most_or_unknown(reading->value, 0) || strcmp(reading->name, "oom_kills") != 0)
             continue;
         if (!kills->unclaimed_until)
             alloc_replace(&kills->counting_cgroup, NULL);
@@ -96,8 +94,8 @@ static bool is_victim(const struct node *node)
     const char *own = kills->ended_cgroup;
     if (kills->counting_cgroup)
         return own ? cgroup_holds_any(own, (const char *const[]){ kills->counting_cgroup, NULL })
-                   : kills->was_short;
-    return kills->was_short &&
+                   : kills->may_have_hit_limit;
+    return kills->may_have_hit_limit &&
            !(own && *own == ':' && readings_find(&node->sample.readings, "oom_kills", own));
 }
 

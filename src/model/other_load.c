@@ -46,8 +46,7 @@ static void add_process(struct other_load_map *others, const struct process *pro
 {
     if (process->rank >= 0) /* on which PUs is not known */
         others->unexplained -= process->ended_threads + process->ended_children;
-    for (size_t t = 0; t < process->thread_count; t++) {
-        const struct thread *thread = &process->threads[t];
+    EACH_ITEM (struct thread, thread, process->threads, process->thread_count) {
         if (thread->cpu < 0 || thread->cpu >= others->count)
             continue;
         struct other_load *pu = &others->pus[thread->cpu];
@@ -72,8 +71,8 @@ struct other_load_map other_load_on(const struct node *node)
         const float busy = sample_pu_busy(&node->sample, pu);
         others.unexplained += others.pus[pu].unexplained = isnan(busy) ? 0 : busy;
     }
-    for (size_t i = 0; i < node->processes.count; i++)
-        add_process(&others, node->processes.items[i]);
+    EACH_PROCESS (process, node)
+        add_process(&others, process);
     others.unexplained -= isnan(node->sample.probe_cost) ? 0 : node->sample.probe_cost;
     return others;
 }

@@ -2,7 +2,6 @@
 #include "model/process.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/alloc.h"
 
@@ -55,14 +54,14 @@ struct process_details *process_own_details(struct process *process)
 
 void process_set_facts(struct process *process, const struct message_process *facts)
 {
-    const struct program *program = program_share(facts);
+    const struct program *program = program_acquire(facts);
     free((void *)process->facts.variables);
     program_release(process->program);
     process->program = program;
     process->facts = (struct ranktop_process){ process->pid, program->described.name,
                                                program_copy_variables(program, &facts->variables),
                                                program->described.options.items, NULL };
-    process->descriptions++;
+    process->description_serial++;
     process->parent = facts->parent;
     process->start = facts->start;
 }
@@ -107,7 +106,7 @@ void process_set_memory(struct process *process, const struct rows *memory)
     for (const int64_t *row = memory->values; row < memory->values + 2 * memory->count; row += 2)
         if (row[0] >= 0 && row[0] < MAX_PUS && row[1] > 0)
             details->memory[details->memory_count++] =
-                (struct numa_share){ (unsigned)row[0], (uint64_t)row[1] * 1024 };
+                (struct numa_bytes){ (unsigned)row[0], (uint64_t)row[1] * 1024 };
 }
 
 void process_count_ticks(struct process *process, int64_t ticks)

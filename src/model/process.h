@@ -41,7 +41,7 @@ struct rank_samples {
 /* What most processes of a large job lack. */
 struct process_details {
     bool has_memory SAVED; /* where the memory is has been asked for */
-    struct numa_share *memory SAVED_LIST(memory_count, MOST_ITEMS);
+    struct numa_bytes *memory SAVED_LIST(memory_count, MOST_ITEMS);
     size_t memory_count;
     struct stacks stacks SAVED;
     bool has_trail SAVED;                                  /* it has been on more than one PU */
@@ -76,10 +76,10 @@ struct process {
     float read, written SAVED_IN(0, MOST_REAL);   /* likewise */
     /* Of the first busy thread, else of the main one; or -1. */
     int16_t last_cpu SAVED_IN(-1, MAX_PUS - 1);
-    uint16_t history_column; /* of its node's ranks, from 1; 0 unless it has been a rank */
-    uint8_t descriptions;    /* counts the `process` messages about it, round and round */
-    bool launches : 1 SAVED; /* it has started ranks that are not its own */
-    bool is_new : 1 SAVED;   /* there has been no sample since it was first described */
+    uint16_t history_column;    /* of its node's ranks, from 1; 0 unless it has been a rank */
+    uint8_t description_serial; /* counts the `process` messages about it, round and round */
+    bool launches : 1 SAVED;    /* it has started ranks that are not its own */
+    bool is_new : 1 SAVED;      /* there has been no sample since it was first described */
     bool gone : 1 SAVED;
     bool is_of_job : 1 SAVED; /* it has been found to be of the batch job or command that is watched
                                */

@@ -140,14 +140,14 @@ static struct program *create(const struct message_process *original)
                                  .uid = own.uid,
                                  .gid = own.gid,
                                  .readable = own.readable,
-                                 .forked = own.flags & FORKED_WITHOUT_EXEC,
+                                 .forked_without_exec = own.flags & FORKED_WITHOUT_EXEC,
                                  .is_shell = is_shell,
                                  .is_interactive = is_shell && own.tty && !own.operands };
     sort_mapped_files(program);
     return program;
 }
 
-const struct program *program_share(const struct message_process *described)
+const struct program *program_acquire(const struct message_process *described)
 {
     struct program *const *found = tfind(described, &root, by_description);
     struct program *program = found ? *found : create(described);

@@ -21,13 +21,13 @@ struct program {
     hwloc_const_bitmap_t cpuset;      /* of its job's cgroup, or NULL if that has none */
     hwloc_const_bitmap_t step_cpuset; /* of its own cgroup, which may be narrower; or NULL */
     int64_t uid, gid;
-    bool readable; /* its environment */
-    bool forked;   /* it is the parent's */
+    bool readable;            /* its environment */
+    bool forked_without_exec; /* so the environment is the parent's */
     bool is_shell, is_interactive;
     size_t references;
 };
 
-const struct program *program_share(const struct message_process *described);
+const struct program *program_acquire(const struct message_process *described);
 void program_release(const struct program *program); /* NULL is fine */
 /* A process's variables as a list in one block, which the caller frees. It borrows from the
  * program those that are the same. */

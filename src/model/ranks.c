@@ -24,7 +24,7 @@
 #include "util/numbers.h"
 
 /* A process that carries a rank's identity. Wrappers and children carry it too. */
-struct candidate {
+struct rank_candidate {
     struct process *process;
     const struct ranktop_plugin *plugin;
     struct ranktop_rank id;
@@ -67,13 +67,13 @@ static bool identify(const struct ranktop_launcher *launcher, const struct proce
 }
 
 /* Follow the identity that a launcher has found up to where it was introduced. */
-static struct candidate trace(const struct ranktop_plugin *plugin, const struct process *process,
-                              const struct ranktop_rank *id)
+static struct rank_candidate trace(const struct ranktop_plugin *plugin,
+                                   const struct process *process, const struct ranktop_rank *id)
 {
     const struct ranktop_launcher *launcher = plugin->launcher;
     struct ranktop_rank above = { 0 };
-    struct candidate candidate = { NULL, plugin, *id,
-                                   .interactive = process->program->is_interactive };
+    struct rank_candidate candidate = { NULL, plugin, *id,
+                                        .interactive = process->program->is_interactive };
     const struct process *top = process, *parent;
     while ((parent = process_parent(top)) && identify(launcher, parent, &above) &&
            above.rank == id->rank && strcmp(above.job, id->job) == 0) {
@@ -87,7 +87,7 @@ static struct candidate trace(const struct ranktop_plugin *plugin, const struct 
     return candidate;
 }
 
-static bool is_nearer(const struct candidate *a, const struct candidate *b)
+static bool is_nearer(const struct rank_candidate *a, const struct rank_candidate *b)
 {
     if (a->depth != b->depth)
         return a->depth < b->depth;
@@ -103,15 +103,14 @@ static bool is_named(const struct rank_rules *rules, const struct process *proce
 }
 
 static bool find_own_identity(const struct rank_rules *rules, const struct process *process,
-                              struct candidate *best)
+                              struct rank_candidate *best)
 {
     bool found = false;
     struct ranktop_rank id = { 0 };
-    for (size_t i = 0; i < rules->registry->count; i++) {
-        const struct ranktop_plugin *plugin = rules->registry->plugins[i];
+    EACH_POINTER (struct ranktop_plugin, plugin, rules->registry->plugins, rules->registry->count) {
         if (!plugin->launcher || !identify(plugin->launcher, process, &id))
             continue;
-        const struct candidate candidate = trace(plugin, process, &id);
+        const struct rank_candidate candidate = trace(plugin, process, &id);
         if (!found || is_nearer(&candidate, best))
             *best = candidate;
         found = true;
@@ -124,7 +123,7 @@ static bool find_own_identity(const struct rank_rules *rules, const struct proce
     if (!is_named(rules, process))
         return false;
     const struct process *top = process;
-    *best = (struct candidate){ .id.size = -1, .has_mpi = true };
+    *best = (struct rank_candidate){ .id.size = -1, .has_mpi = true };
     for (; is_named(rules, process_parent(top)); best->depth++)
         top = process_parent(top);
     best->id.rank = top->pid; /* numbered when all nodes are known */
@@ -133,7 +132,7 @@ static bool find_own_identity(const struct rank_rules *rules, const struct proce
 }
 
 static bool find_candidate(const struct rank_rules *rules, struct process *process,
-                           struct candidate *found)
+                           struct rank_candidate *found)
 {
     if (!process->thread_count)
         return false;
@@ -155,12 +154,12 @@ static bool find_candidate(const struct rank_rules *rules, struct process *proce
     return true;
 }
 
-static const char *plugin_name(const struct candidate *candidate)
+static const char *plugin_name(const struct rank_candidate *candidate)
 {
     return candidate->plugin ? candidate->plugin->name : "";
 }
 
-static int by_identity(const struct candidate *a, const struct candidate *b)
+static int by_identity(const struct rank_candidate *a, const struct rank_candidate *b)
 {
     const int job = strcmp(a->id.job, b->id.job);
     if (job)
@@ -176,7 +175,7 @@ static int by_identity(const struct candidate *a, const struct candidate *b)
 /* Orphans, which have no origin, come last and join the rank before them. */
 static int by_rank(const void *left, const void *right)
 {
-    const struct candidate *a = left, *b = right;
+    const struct rank_candidate *a = left, *b = right;
     const int order = by_identity(a, b);
     if (order)
         return order;
@@ -184,23 +183,24 @@ static int by_rank(const void *left, const void *right)
 }
 
 /* The topmost process with an MPI library; failing that, the busiest that is no shell. */
-static bool is_better(const struct candidate *a, const struct candidate *b)
+static bool is_better(const struct rank_candidate *a, const struct rank_candidate *b)
 {
     const struct program *p = a->process->program, *q = b->process->program;
     const float more = a->process->ran - b->process->ran;
     if (a->has_mpi != b->has_mpi)
         return a->has_mpi;
     if (a->has_mpi)
-        return p->forked != q->forked ? q->forked : a->depth < b->depth;
+        return p->forked_without_exec != q->forked_without_exec ? q->forked_without_exec
+                                                                : a->depth < b->depth;
     if (p->is_shell != q->is_shell)
         return q->is_shell;
-    if (p->forked != q->forked)
-        return q->forked;
+    if (p->forked_without_exec != q->forked_without_exec)
+        return q->forked_without_exec;
     return more != 0 ? more > 0 : a->depth > b->depth;
 }
 
 /* A script that only starts another launcher, under srun say, is no rank. Nor is a launcher. */
-static bool only_launches(const struct candidate *group, size_t count)
+static bool only_launches(const struct rank_candidate *group, size_t count)
 {
     bool launches = false;
     for (size_t i = 0; i < count; i++) {
@@ -214,11 +214,11 @@ static bool only_launches(const struct candidate *group, size_t count)
 }
 
 static void add_rank(struct node *node, const struct rank_rules *rules, struct job_table *jobs,
-                     struct candidate *group, size_t count)
+                     struct rank_candidate *group, size_t count)
 {
     if (only_launches(group, count))
         return;
-    struct candidate *best = NULL;
+    struct rank_candidate *best = NULL;
     for (size_t i = 0; i < count; i++) {
         group[i].process->rank = (int)node->ranks.count;
         if (count > 1 && group[i].is_helper)
@@ -234,13 +234,13 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
         .number = !best->plugin && best->process->named_number >= 0 ? best->process->named_number
                                                                     : best->id.rank + rules->base,
         .size = best->id.size > 0 && best->id.size <= INT_MAX ? (int)best->id.size : -1,
-        .has_runtime = best->has_mpi,
+        .can_classify_samples = best->has_mpi,
     };
 }
 
 static void find_ranks(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
-    struct candidate *candidates = alloc_zeroed(node->processes.count, sizeof *candidates);
+    struct rank_candidate *candidates = alloc_zeroed(node->processes.count, sizeof *candidates);
     size_t count = 0;
     node_clear_ranks(node);
     link_parents(node);
@@ -299,12 +299,11 @@ static uint64_t hash_ranks(const struct node *node)
                              node->ranks.batch.command_launchers);
     hash = hash_add(hash_add(hash, node->ranks.batch.spare_launchers),
                     node->ranks.batch.other_spare_launchers);
-    for (size_t i = 0; i < node->ranks.count; i++) {
-        const struct rank *rank = &node->ranks.items[i];
+    EACH_RANK (rank, node) {
         const uint64_t parts[] = { (uintptr_t)rank->job,
                                    (uint64_t)rank->process->pid,
                                    (uint64_t)rank->process->start,
-                                   rank->process->descriptions,
+                                   rank->process->description_serial,
                                    rank->job->plugin ? (uint64_t)rank->number : 0,
                                    (uint64_t)rank->size,
                                    rank->stopped };
@@ -337,9 +336,9 @@ static bool is_any_overtaken(const struct node *node)
          i++) {
         const struct process *process = node->processes.items[i];
         const struct rank *rank = process->rank < 0 ? NULL : &node->ranks.items[process->rank];
-        if (rank && !rank->has_runtime && process->ran > rank->process->ran &&
+        if (rank && !rank->can_classify_samples && process->ran > rank->process->ran &&
             !process->program->is_shell &&
-            process->program->forked == rank->process->program->forked)
+            process->program->forked_without_exec == rank->process->program->forked_without_exec)
             return true;
     }
     return false;
@@ -365,8 +364,7 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
         rank->stopped = stopped;
         rank->run = rank->wait = rank->read = rank->written = NAN;
     }
-    for (size_t i = 0; i < node->processes.count; i++) {
-        const struct process *process = node->processes.items[i];
+    EACH_PROCESS (process, node) {
         if (process->rank >= 0) {
             struct rank *rank = &node->ranks.items[process->rank];
             rank->run = add_known(rank->run, process->run);

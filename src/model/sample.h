@@ -50,9 +50,9 @@ struct oom_kill {
 struct oom_kills {
     struct oom_kill *items SAVED_LIST(count, MAX_KILLS);
     size_t count;
-    struct oom_kill ended SAVED; /* the largest process of a rank that has just ended */
-    bool was_short SAVED;        /* and it may have run out of memory */
-    char *ended_cgroup SAVED;    /* with its tightest limit, or NULL */
+    struct oom_kill ended SAVED;   /* the largest process of a rank that has just ended */
+    bool may_have_hit_limit SAVED; /* and it may have run out of memory */
+    char *ended_cgroup SAVED;      /* with its tightest limit, or NULL */
     /* A kill was counted, whose process may still be ending; or 0. */
     int64_t unclaimed_until SAVED_IN(0, MOST_TIME);
     char *counting_cgroup SAVED; /* that counted it, or NULL for the node alone */

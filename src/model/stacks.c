@@ -7,7 +7,6 @@
 
 #include "util/alloc.h"
 #include "util/buffer.h"
-#include "util/text.h"
 
 enum { FADES_PER_WINDOW = 4 };
 /* Stacks may be of the interval before the one that they come in. */
@@ -126,8 +125,7 @@ const struct stack *stacks_only_since_progress(const struct stacks *stacks)
     const struct stack *only = NULL;
     if (stacks->clock - stacks->last_progress < stacks_window_ms() / 2)
         return NULL;
-    for (const struct stack *stack = stacks->items; stack < stacks->items + stacks->count;
-         stack++) {
+    EACH_ITEM (struct stack, stack, stacks->items, stacks->count) {
         if (stack->seen <= stacks->last_progress + LATE_MS || says_nothing(stack))
             continue;
         if (only && (strcmp(stack_innermost(stack), stack_innermost(only)) != 0 ||

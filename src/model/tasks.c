@@ -54,12 +54,10 @@ static bool starts_ranks(const struct registry *registry, const struct process *
 /* Whether the job has ranks here, or something that will start them. */
 static bool is_launched(const struct node *node, const struct rank_rules *rules)
 {
-    for (size_t i = 0; i < node->processes.count; i++) {
-        const struct process *process = node->processes.items[i];
+    EACH_PROCESS (process, node)
         if (process->is_of_job && (process->rank >= 0 || starts_ranks(rules->registry, process)) &&
             (!command_is_on(rules->info, node) || command_owns(rules->info, node, process)))
             return true;
-    }
     return false;
 }
 
@@ -80,7 +78,7 @@ static size_t add_each(struct node *node, const struct rank_rules *rules, struct
                 job_acquire_tasks(jobs, rules->info->batch_job ? rules->info->batch_job : "local"),
             .number = process->named_number >= 0 ? process->named_number : 0,
             .size = -1,
-            .has_runtime = true,
+            .can_classify_samples = true,
         };
     }
     return node->ranks.count - before;

@@ -1,4 +1,4 @@
-/* One job's share of one node. */
+/* One job's part of one node. */
 #include "placement/job_on_node.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* One job's share of one node, and the cores that it could have there. */
+/* One job's part of one node, and the cores that it could have there. */
 #ifndef RANKTOP_PLACEMENT_JOB_ON_NODE_H
 #define RANKTOP_PLACEMENT_JOB_ON_NODE_H
 

@@ -56,7 +56,7 @@ static bool is_full(const struct domain_use *domain)
 static bool is_next_in_turn(const struct domain_use *domains, int count,
                             const struct domain_use *chosen)
 {
-    for (const struct domain_use *other = domains; other < domains + count; other++)
+    EACH_ITEM (struct domain_use, other, domains, count)
         if (other->open && other->last < chosen->last && (!is_full(other) || is_full(chosen)))
             return false;
     return true;
@@ -77,7 +77,7 @@ static int cores_taken(const struct placement_input *input, const struct rank *r
 static policy_set judge_counts(const struct domain_use *domains, int count, size_t ranks)
 {
     size_t least = ranks, most = 0;
-    for (const struct domain_use *domain = domains; domain < domains + count; domain++) {
+    EACH_ITEM (struct domain_use, domain, domains, count) {
         if (domain->open || domain->ranks) {
             least = domain->ranks < least ? domain->ranks : least;
             most = domain->ranks > most ? domain->ranks : most;
@@ -225,7 +225,7 @@ struct node_placement node_placement_of(const struct node *node, const struct no
     for (int core = 0; core < node->machine.topo->core_count; core++)
         input.is_open_core[core] =
             is_all_open || hwloc_bitmap_intersects(open, node->machine.topo->cores[core]->cpuset);
-    for (const struct rank *rank = input.ranks; rank < input.ranks + input.count; rank++) {
+    EACH_ITEM (struct rank, rank, input.ranks, input.count) {
         topo_cores_of(input.topo, rank->cpus, input.scratch);
         const int cores = hwloc_bitmap_weight(input.scratch);
         const struct width width = { binding_of(&input, rank, cores), cores,

@@ -24,7 +24,7 @@ static struct evidence gather(const struct placement *jobs, size_t count,
                               const struct cluster *cluster)
 {
     struct evidence evidence = { .sees_all = !cluster->info->batch_job_is_part };
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+    EACH_NODE (node, cluster) {
         if (!node_has_data(node))
             evidence.sees_all = false;
         if (!node_has_data(node) || node->same_as)
@@ -87,9 +87,9 @@ static enum tie tie_of(const struct placement *job, const struct cluster *cluste
     enum tie tie = TIE_NONE;
     if (job->batch_job && job->is_other)
         return TIE_EXCLUDED;
-    for (size_t s = 0; s < job->share_count; s++) {
-        const struct node *node = &cluster->nodes[job->shares[s].node];
-        const struct process *process = placement_ranks(cluster, &job->shares[s])->process;
+    EACH_PART (part, job) {
+        const struct node *node = &cluster->nodes[part->node];
+        const struct process *process = placement_ranks(cluster, part)->process;
         if (command_is_above(info, node, process))
             return TIE_DESCENT;
         if (command_has_marked(info, process))

@@ -37,11 +37,11 @@ static char *batch_job_of(const struct cluster *cluster, const struct rank *rank
 /* Marks the nodes whose ranks are as they were `before`. The caller frees the result. */
 static bool *find_unchanged(const struct placement *placement, const struct placement *before)
 {
-    const size_t nodes = before ? before->shares[before->share_count - 1].node + 1 : 0;
+    const size_t nodes = before ? before->parts[before->part_count - 1].node + 1 : 0;
     bool *is_same = alloc_zeroed(nodes, sizeof *is_same);
     for (size_t now = 0, then = 0;
-         before && now < placement->share_count && then < before->share_count;) {
-        const struct node_share *a = &placement->shares[now], *b = &before->shares[then];
+         before && now < placement->part_count && then < before->part_count;) {
+        const struct node_part *a = &placement->parts[now], *b = &before->parts[then];
         if (a->node == b->node)
             is_same[a->node] = a->placement.ranks_version == b->placement.ranks_version;
         now += a->node <= b->node;
@@ -51,12 +51,12 @@ static bool *find_unchanged(const struct placement *placement, const struct plac
 }
 
 static void add_ranks(struct placement *placement, const struct cluster *cluster,
-                      const struct node_share *share)
+                      const struct node_part *part)
 {
-    const struct rank *ranks = placement_ranks(cluster, share);
-    for (const struct rank *rank = ranks; rank < ranks + share->placement.count; rank++)
+    const struct rank *ranks = placement_ranks(cluster, part);
+    EACH_ITEM (struct rank, rank, ranks, part->placement.count)
         placement->ranks[placement->rank_count++] =
-            (struct rank_ref){ (uint32_t)share->node, rank->process->pid, (uint32_t)rank->number };
+            (struct rank_ref){ (uint32_t)part->node, rank->process->pid, (uint32_t)rank->number };
 }
 
 /* Only the nodes that have changed are looked at. The others' ranks are merged in from the end. */
@@ -65,14 +65,13 @@ static void list_ranks(struct placement *placement, const struct placement *befo
 {
     bool *is_same = find_unchanged(placement, before);
     size_t count = 0;
-    for (size_t s = 0; s < placement->share_count; s++)
-        count += placement->shares[s].placement.count;
+    for (size_t s = 0; s < placement->part_count; s++)
+        count += placement->parts[s].placement.count;
     struct rank_ref *ranks = placement->ranks = alloc_resize(NULL, count, sizeof *ranks);
-    for (const struct node_share *share = placement->shares;
-         share < placement->shares + placement->share_count; share++)
-        if (!before || share->node > before->shares[before->share_count - 1].node ||
-            !is_same[share->node])
-            add_ranks(placement, cluster, share);
+    EACH_PART (part, placement)
+        if (!before || part->node > before->parts[before->part_count - 1].node ||
+            !is_same[part->node])
+            add_ranks(placement, cluster, part);
     sort_if_needed(ranks, placement->rank_count, sizeof *ranks, by_number);
     size_t fresh = placement->rank_count;
     placement->rank_count = count;
@@ -86,16 +85,15 @@ static void list_ranks(struct placement *placement, const struct placement *befo
     free(is_same);
 }
 
-static void sum_up_shares(struct placement *placement, const struct cluster *cluster)
+static void sum_up_parts(struct placement *placement, const struct cluster *cluster)
 {
     placement->size = -1;
-    for (const struct node_share *share = placement->shares;
-         share < placement->shares + placement->share_count; share++) {
-        if (share->placement.size > placement->size)
-            placement->size = share->placement.size;
+    EACH_PART (part, placement) {
+        if (part->placement.size > placement->size)
+            placement->size = part->placement.size;
         if (!placement->batch_job)
-            placement->batch_job = batch_job_of(cluster, placement_ranks(cluster, share));
-        placement->width = width_merge(placement->width, share->placement.width);
+            placement->batch_job = batch_job_of(cluster, placement_ranks(cluster, part));
+        placement->width = width_merge(placement->width, part->placement.width);
     }
 }
 
@@ -104,7 +102,7 @@ struct turn {
     size_t left;
 };
 
-/* Whether dealing `block` ranks to each node in turn, until it has its share, gives this order. */
+/* Whether dealing `block` ranks to each node in turn, until it has its ranks, gives this order. */
 static bool is_dealt(const struct placement *placement, struct turn *turns, size_t count,
                      size_t block)
 {
@@ -122,21 +120,21 @@ static bool is_dealt(const struct placement *placement, struct turn *turns, size
     return true;
 }
 
-static int compare_node(const void *node, const void *share)
+static int compare_node(const void *node, const void *part)
 {
-    return COMPARE(*(const size_t *)node, ((const struct node_share *)share)->node);
+    return COMPARE(*(const size_t *)node, ((const struct node_part *)part)->node);
 }
 
-static const struct node_share *share_on(const struct placement *placement, size_t node)
+static const struct node_part *part_on(const struct placement *placement, size_t node)
 {
-    return bsearch(&node, placement->shares, placement->share_count, sizeof *placement->shares,
+    return bsearch(&node, placement->parts, placement->part_count, sizeof *placement->parts,
                    compare_node);
 }
 
-static struct label judge_distribution(const struct placement *placement)
+static void judge_distribution(struct placement *placement)
 {
-    struct turn *turns = alloc_zeroed(placement->share_count, sizeof *turns);
-    bool *met = alloc_zeroed(placement->share_count, sizeof *met);
+    struct turn *turns = alloc_zeroed(placement->part_count, sizeof *turns);
+    bool *met = alloc_zeroed(placement->part_count, sizeof *met);
     size_t count = 0, runs = 0, block = 0, run = 0;
     for (size_t i = 0; i < placement->rank_count; i++) {
         const uint32_t node = placement->ranks[i].node;
@@ -147,35 +145,35 @@ static struct label judge_distribution(const struct placement *placement)
             block = run;
         if (run > 1)
             continue;
-        const struct node_share *share = share_on(placement, node);
-        if (!met[share - placement->shares])
-            turns[count++] = (struct turn){ node, share->placement.count };
-        met[share - placement->shares] = true;
+        const struct node_part *part = part_on(placement, node);
+        if (!met[part - placement->parts])
+            turns[count++] = (struct turn){ node, part->placement.count };
+        met[part - placement->parts] = true;
     }
-    struct label words = text_label("irregular");
-    if (runs == count)
-        words = text_label("block");
-    else if (is_dealt(placement, turns, count, block))
-        words = block == 1 ? text_label("cyclic") : text_label("block-cyclic:%zu", block);
+    const bool is_in_turns = runs != count && is_dealt(placement, turns, count, block);
+    placement->is_cyclic = is_in_turns && block == 1;
+    placement->distribution = text_label("%s", runs == count ? "block" : "irregular");
+    if (is_in_turns)
+        placement->distribution =
+            block == 1 ? text_label("cyclic") : text_label("block-cyclic:%zu", block);
     free(turns);
     free(met);
-    return words;
 }
 
 /* Of the nodes with the most ranks, the first with the commonest verdict. */
 static size_t find_reference(const struct placement *placement)
 {
     size_t votes[LEVEL_COUNT + 1][1 << POLICY_COUNT] = { { 0 } }, most = 0, reference = 0, best = 0;
-    for (size_t p = 0; p < placement->share_count; p++)
-        if (placement->shares[p].placement.count > most)
-            most = placement->shares[p].placement.count;
-    for (size_t p = 0; p < placement->share_count; p++) {
-        const struct node_placement *on_node = &placement->shares[p].placement;
+    EACH_PART (part, placement)
+        if (part->placement.count > most)
+            most = part->placement.count;
+    for (size_t p = 0; p < placement->part_count; p++) {
+        const struct node_placement *on_node = &placement->parts[p].placement;
         if (on_node->count == most)
             votes[on_node->level][on_node->policies]++;
     }
-    for (size_t p = 0; p < placement->share_count; p++) {
-        const struct node_placement *on_node = &placement->shares[p].placement;
+    for (size_t p = 0; p < placement->part_count; p++) {
+        const struct node_placement *on_node = &placement->parts[p].placement;
         if (on_node->count == most && votes[on_node->level][on_node->policies] > best) {
             best = votes[on_node->level][on_node->policies];
             reference = p;
@@ -193,18 +191,18 @@ static policy_set fits_at(const struct node *node, const struct node_placement *
 }
 
 static bool agrees(const struct placement *placement, const struct cluster *cluster,
-                   const struct node_share *share, policy_set policies, enum level level)
+                   const struct node_part *part, policy_set policies, enum level level)
 {
-    const struct node_share *reference = &placement->shares[placement->reference];
-    const struct node *node = &cluster->nodes[share->node];
-    if (fits_at(node, &share->placement, level) & policies)
+    const struct node_part *reference = &placement->parts[placement->reference];
+    const struct node *node = &cluster->nodes[part->node];
+    if (fits_at(node, &part->placement, level) & policies)
         return true;
-    if (share->placement.count == reference->placement.count)
+    if (part->placement.count == reference->placement.count)
         return false;
     if (level == LEVEL_NONE)
-        return policies == 1 << POLICY_UNBOUND ? share->placement.fills_open_cpus
+        return policies == 1 << POLICY_UNBOUND ? part->placement.fills_open_cpus
                                                : policies == 1 << POLICY_IRREGULAR;
-    return node_placement_starts(node, &share->placement, &cluster->nodes[reference->node],
+    return node_placement_starts(node, &part->placement, &cluster->nodes[reference->node],
                                  &reference->placement, level);
 }
 
@@ -223,22 +221,22 @@ static struct label policies_text(policy_set policies)
 
 /* Where several policies fit, it says what that looks like. */
 static struct label policy_words(policy_set policies, enum level level,
-                                 const struct node_share *share, const struct cluster *cluster)
+                                 const struct node_part *part, const struct cluster *cluster)
 {
-    const char *noun = job_noun(share->placement.job);
+    const char *noun = job_noun(part->placement.job);
     const enum policy first = (enum policy)__builtin_ctz(policies | 1U << POLICY_IRREGULAR);
     const policy_set others = policies & (policies - 1);
     if (!others && level == LEVEL_NONE)
         return policies_text(policies);
     if (!others)
         return text_label("%s over %ss", policies_text(policies).text, level_names[level].noun);
-    if (share->placement.count == 1)
+    if (part->placement.count == 1)
         return text_label("one %s per node", noun);
     if (level == LEVEL_NONE)
         return text_label("scatter or bunch (no difference here)");
     if (first == POLICY_SCATTER &&
-        share->placement.count <=
-            (size_t)cluster->nodes[share->node].machine.topo->levels[level].count)
+        part->placement.count <=
+            (size_t)cluster->nodes[part->node].machine.topo->levels[level].count)
         return text_label("one %s per %s", noun, level_names[level].noun);
     return text_label("%s over %ss (%s %s)", policy_names[first], level_names[level].noun,
                       first == POLICY_BUNCH ? "all full, so also" : "and also",
@@ -248,7 +246,7 @@ static struct label policy_words(policy_set policies, enum level level,
 struct label placement_policy_text(const struct placement *placement, const struct cluster *cluster)
 {
     return policy_words(placement->policies, placement->level,
-                        &placement->shares[placement->reference], cluster);
+                        &placement->parts[placement->reference], cluster);
 }
 
 static struct label width_text(struct width width)
@@ -273,21 +271,21 @@ static struct label width_text(struct width width)
 static char *verdict_text(const struct placement *placement, const struct cluster *cluster)
 {
     struct buffer words = { 0 };
-    const struct node_placement *reference = &placement->shares[placement->reference].placement;
+    const struct node_placement *reference = &placement->parts[placement->reference].placement;
     const struct index_list *differing = &placement->differing;
     buffer_printf(&words, "%s%s", placement_policy_text(placement, cluster).text,
                   width_text(placement->width).text);
-    if (placement->share_count > 1)
+    if (placement->part_count > 1)
         buffer_printf(&words, ", %s across %zu nodes", placement->distribution.text,
-                      placement->share_count);
+                      placement->part_count);
     if (reference->one_domain && reference->count > 1)
         buffer_printf(&words, "; its cpuset holds only one %s", level_names[placement->level].noun);
     if (differing->count) {
-        const struct node_share *share = share_on(placement, differing->items[0]);
+        const struct node_part *part = part_on(placement, differing->items[0]);
         buffer_printf(
             &words, "; differs on %s (%s)",
             cluster_names(cluster, differing->items, differing->count).text,
-            policy_words(share->placement.policies, share->placement.level, share, cluster).text);
+            policy_words(part->placement.policies, part->placement.level, part, cluster).text);
     }
     if (placement->size > (long)placement->rank_count)
         buffer_printf(&words, "; %zu of %ld ranks seen", placement->rank_count, placement->size);
@@ -298,19 +296,18 @@ void placement_judge(struct placement *placement, const struct placement *before
                      const struct cluster *cluster)
 {
     list_ranks(placement, before, cluster);
-    sum_up_shares(placement, cluster);
-    placement->distribution = judge_distribution(placement);
+    sum_up_parts(placement, cluster);
+    judge_distribution(placement);
     placement->reference = find_reference(placement);
-    const struct node_placement *reference = &placement->shares[placement->reference].placement;
+    const struct node_placement *reference = &placement->parts[placement->reference].placement;
     placement->level = reference->level;
     placement->policies = reference->policies;
-    for (size_t p = 0; p < placement->share_count; p++) {
-        const struct node_share *share = &placement->shares[p];
-        if (!agrees(placement, cluster, share, placement->policies, placement->level))
-            index_list_add(&placement->differing, share->node);
-        else if (share->placement.count == reference->count)
+    EACH_PART (part, placement) {
+        if (!agrees(placement, cluster, part, placement->policies, placement->level))
+            index_list_add(&placement->differing, part->node);
+        else if (part->placement.count == reference->count)
             placement->policies &=
-                fits_at(&cluster->nodes[share->node], &share->placement, reference->level);
+                fits_at(&cluster->nodes[part->node], &part->placement, reference->level);
     }
     if (placement->policies == 1 << POLICY_UNBOUND && !placement->differing.count)
         placement->width.binding = BINDING_NONE;
@@ -319,7 +316,7 @@ void placement_judge(struct placement *placement, const struct placement *before
 
 void placement_clear(struct placement *placement)
 {
-    free(placement->shares);
+    free(placement->parts);
     free(placement->ranks);
     index_list_clear(&placement->differing);
     free(placement->verdict);
@@ -357,9 +354,9 @@ char *placement_line(const struct placement *placement)
     return line;
 }
 
-const struct rank *placement_ranks(const struct cluster *cluster, const struct node_share *share)
+const struct rank *placement_ranks(const struct cluster *cluster, const struct node_part *part)
 {
-    return node_placement_ranks(&cluster->nodes[share->node], &share->placement);
+    return node_placement_ranks(&cluster->nodes[part->node], &part->placement);
 }
 
 const struct rank *placement_rank(const struct cluster *cluster, struct rank_ref ref)
@@ -371,8 +368,8 @@ const struct rank *placement_rank(const struct cluster *cluster, struct rank_ref
 
 bool placement_is_watched(const struct placement *placement, const struct cluster *cluster)
 {
-    for (size_t i = 0; !placement->is_other && i < placement->share_count; i++)
-        if (cluster->nodes[placement->shares[i].node].link.state == NODE_UP)
+    for (size_t i = 0; !placement->is_other && i < placement->part_count; i++)
+        if (cluster->nodes[placement->parts[i].node].link.state == NODE_UP)
             return true;
     return false;
 }
@@ -381,7 +378,7 @@ enum expectation_result placement_meets(const struct placement *placement,
                                         const struct cluster *cluster, struct expectation expected,
                                         struct index_list *differing)
 {
-    const struct node_share *reference = &placement->shares[placement->reference];
+    const struct node_part *reference = &placement->parts[placement->reference];
     const struct topo *topo = cluster->nodes[reference->node].machine.topo;
     const bool at_level =
         expected.level != LEVEL_NONE && placement->policies != 1 << POLICY_UNBOUND &&
@@ -392,9 +389,9 @@ enum expectation_result placement_meets(const struct placement *placement,
         return EXPECTATION_NO_LEVEL;
     if (!((at_level ? reference->placement.fits[level] : placement->policies) & wanted))
         return EXPECTATION_OTHER_POLICY;
-    for (size_t i = 0; i < placement->share_count; i++)
-        if (!agrees(placement, cluster, &placement->shares[i], wanted, level))
-            index_list_add(differing, placement->shares[i].node);
+    EACH_PART (part, placement)
+        if (!agrees(placement, cluster, part, wanted, level))
+            index_list_add(differing, part->node);
     return differing->count ? EXPECTATION_SOME_NODES : EXPECTATION_MET;
 }
 
@@ -402,13 +399,12 @@ struct job_shares placement_job_shares(const struct placement *placement,
                                        const struct cluster *cluster)
 {
     struct job_shares job = { .lacks_some = placement->job->is_tasks }; /* which are not peers */
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct node_share *share = &placement->shares[s];
-        const struct rank *ranks = placement_ranks(cluster, share);
-        if (cluster->nodes[share->node].link.state != NODE_UP)
+    EACH_PART (part, placement) {
+        const struct rank *ranks = placement_ranks(cluster, part);
+        if (cluster->nodes[part->node].link.state != NODE_UP)
             job.lacks_some = true;
         else
-            for (size_t i = 0; i < share->placement.count; i++)
+            for (size_t i = 0; i < part->placement.count; i++)
                 job_shares_add(&job, activity_recent(&ranks[i]));
     }
     return job;
@@ -419,7 +415,7 @@ const char *placement_not_sampled(const struct placement *placement, const struc
     const char *reason = NULL;
     if (placement->job->is_tasks)
         return NULL;
-    for (size_t s = 0; !reason && s < placement->share_count; s++)
-        reason = activity_not_sampled(cluster, &cluster->nodes[placement->shares[s].node]);
+    for (size_t s = 0; !reason && s < placement->part_count; s++)
+        reason = activity_not_sampled(cluster, &cluster->nodes[placement->parts[s].node]);
     return reason;
 }

@@ -12,17 +12,17 @@ struct rank_ref {
     uint32_t number;
 };
 
-/* A job's share of one node. */
-struct node_share {
+/* A job's part of one node. */
+struct node_part {
     size_t node;
     struct node_placement placement;
 };
 
 struct placement {
     const struct job *job;
-    size_t job_index;          /* in the model. It is kept here too, since it may outlast the job */
-    struct node_share *shares; /* in the order of the nodes */
-    size_t share_count;
+    size_t job_index;        /* in the model. It is kept here too, since it may outlast the job */
+    struct node_part *parts; /* in the order of the nodes */
+    size_t part_count;
     struct rank_ref *ranks; /* by number */
     size_t rank_count;
     long size;          /* as the launcher gives it, or -1 */
@@ -30,14 +30,18 @@ struct placement {
     bool is_other;      /* it is not of the batch job that is watched, or of the command of `run` */
     bool may_be_other;  /* that cannot be told, so it is judged like the watched one's */
     bool is_by_command; /* those two are about the command, and not about the batch job */
-    size_t reference;   /* the share that the verdict goes by */
+    size_t reference;   /* the part that the verdict goes by */
     struct width width;
     enum level level;
     policy_set policies;
     struct label distribution;
+    bool is_cyclic;              /* ranks are dealt to the nodes one at a time */
     struct index_list differing; /* nodes that do not agree */
     char *verdict;               /* all this in words */
 };
+
+#define EACH_PART(name, placement)                                                                 \
+    EACH_ITEM (struct node_part, name, (placement)->parts, (placement)->part_count)
 
 struct expectation {
     enum policy policy;
@@ -57,7 +61,7 @@ char *placement_name(const struct placement *placement);
 char *placement_line(const struct placement *placement);
 
 /* The rest need the nodes to be as they were when it was judged. */
-const struct rank *placement_ranks(const struct cluster *cluster, const struct node_share *share);
+const struct rank *placement_ranks(const struct cluster *cluster, const struct node_part *part);
 const struct rank *placement_rank(const struct cluster *cluster, struct rank_ref ref);
 struct job_shares placement_job_shares(const struct placement *placement,
                                        const struct cluster *cluster);

@@ -22,7 +22,7 @@ static void clear_jobs(struct placements *old, const struct placements *next)
     for (struct placement *job = old->jobs; job < old->jobs + old->job_count; job++) {
         const struct placement *kept =
             next->jobs && job->job_index < next->by_job_count ? next->by_job[job->job_index] : NULL;
-        if (!kept || kept->shares != job->shares)
+        if (!kept || kept->parts != job->parts)
             placement_clear(job);
     }
     free(old->jobs);
@@ -75,10 +75,9 @@ static void mark_other_jobs(struct placements *placements, const struct cluster 
 {
     ownership_judge(placements->jobs, placements->job_count, cluster);
     uint64_t hash = 0;
-    for (size_t j = 0; j < placements->job_count; j++)
-        if ((!placements->jobs[j].batch_job || cluster->info->command.node) &&
-            placements->jobs[j].is_other)
-            hash = hash_add(hash, (uintptr_t)placements->jobs[j].job);
+    EACH_PLACEMENT (placement, placements)
+        if ((!placement->batch_job || cluster->info->command.node) && placement->is_other)
+            hash = hash_add(hash, (uintptr_t)placement->job);
     for (size_t i = 0; hash != placements->others_hash && i < placements->node_count; i++)
         placements->nodes[i].version++;
     placements->others_hash = hash;
@@ -90,19 +89,19 @@ static const struct placement *placement_before(const struct placements *old, co
     return before && before->job == job ? before : NULL;
 }
 
-static void add_share(struct placements *next, const struct placements *old,
-                      const bool *is_changed_job, size_t node, const struct node_placement *share)
+static void add_part(struct placements *next, const struct placements *old,
+                     const bool *is_changed_job, size_t node, const struct node_placement *part)
 {
-    const bool is_changed = is_changed_job[share->job_index];
-    struct placement **slot = &next->by_job[share->job_index];
+    const bool is_changed = is_changed_job[part->job_index];
+    struct placement **slot = &next->by_job[part->job_index];
     if (!*slot) {
         *slot = &next->jobs[next->job_count++];
-        **slot = is_changed ? (struct placement){ .job = share->job, .job_index = share->job_index }
-                            : *old->by_job[share->job_index];
+        **slot = is_changed ? (struct placement){ .job = part->job, .job_index = part->job_index }
+                            : *old->by_job[part->job_index];
     }
     if (is_changed)
-        *ARRAY_PUSH((*slot)->shares, (*slot)->share_count) = (struct node_share){ node, *share };
-    next->rank_count += share->count;
+        *ARRAY_PUSH((*slot)->parts, (*slot)->part_count) = (struct node_part){ node, *part };
+    next->rank_count += part->count;
 }
 
 static void judge_jobs(struct placements *next, const struct placements *old,
@@ -115,7 +114,7 @@ static void judge_jobs(struct placements *next, const struct placements *old,
     next->jobs = alloc_resize(NULL, cluster->jobs.count, sizeof *next->jobs);
     for (size_t i = 0; i < cluster->count; i++)
         for (size_t j = 0; j < next->nodes[i].count; j++)
-            add_share(next, old, is_changed_job, i, &next->nodes[i].jobs[j]);
+            add_part(next, old, is_changed_job, i, &next->nodes[i].jobs[j]);
     for (struct placement *job = next->jobs; job < next->jobs + next->job_count; job++)
         if (is_changed_job[job->job_index])
             placement_judge(job, placement_before(old, job->job), cluster);

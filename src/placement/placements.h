@@ -26,6 +26,8 @@ struct placements {
     uint64_t others_hash;     /* of the launches that were judged to be of another batch job */
 };
 
+#define EACH_PLACEMENT(name, all) EACH_ITEM (struct placement, name, (all)->jobs, (all)->job_count)
+
 struct placements placements_create(const struct cluster *cluster);
 /* The cluster must be settled. The jobs of `old` can be read meanwhile, and until
  * placements_replace(), which must follow. */

@@ -67,10 +67,10 @@ static int next_domain(const struct plan *plan, const struct planned_domain *dom
                        int rank, int last)
 {
     if (plan->goal.policy == POLICY_SPREAD) {
-        int share = plan->ranks / count;
+        int quota = plan->ranks / count;
         if (last < plan->ranks % count)
-            share++;
-        const int next = last >= 0 && domains[last].taken < share ? last : last + 1;
+            quota++;
+        const int next = last >= 0 && domains[last].taken < quota ? last : last + 1;
         return domains[next].taken < domains[next].slot_count ? next : -1;
     }
     const int first = plan->goal.policy == POLICY_SCATTER || !rank ? last + 1 : last;

@@ -16,7 +16,7 @@ static void add_threads(struct process *process, const struct topo *topo, hwloc_
     EACH_BIT (core, cores) {
         struct thread *thread = &process->threads[process->thread_count++];
         hwloc_bitmap_and(own, mask, topo->cores[core]->cpuset);
-        *thread = (struct thread){ mask_share(own), .run = 100,
+        *thread = (struct thread){ mask_acquire(own), .run = 100,
                                    .cpu = (int16_t)hwloc_bitmap_first(own), .was_busy = true };
     }
 }

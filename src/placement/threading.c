@@ -170,7 +170,7 @@ struct threading threading_merge(struct threading a, struct threading b)
 struct threading threading_of(const struct job_on_node *job, const struct demands *demands)
 {
     struct threading all = { 0 };
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->count; rank++) {
+    EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         const size_t *first = &demands->first[rank - job->node->ranks.items];
         struct threading own = { threads_of(rank), possible_threads_of(job, rank), .example = rank,
                                  .pinning = pinning_of(job, demands, rank) };

@@ -24,7 +24,7 @@ struct sampler {
     struct interval last;
     uint64_t io_bytes; /* when they were last read */
     int io;            /* a kept file */
-    struct stacks stacks;
+    struct stack_state stacks;
 };
 
 void sampler_try_kernel(void)

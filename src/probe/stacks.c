@@ -68,7 +68,7 @@ static bool is_in_system_code(const struct perf_sample *sample, struct code_map 
 }
 
 /* Time in the kernel gives no samples. It counts for those that were about to go there. */
-static void send_running(struct stacks *stacks, struct code_map *code, int pid,
+static void send_running(struct stack_state *stacks, struct code_map *code, int pid,
                          struct thread_time time)
 {
     int count = 0, in_system = 0;
@@ -166,8 +166,8 @@ static void send_asleep(const struct code_map *code, int pid, char state, int64_
     send_stack(sample, code, pid, ms, call && *call > '0' ? call : "the kernel", file);
 }
 
-void stacks_send(struct stacks *stacks, const struct wanted *wanted, struct code_map *code, int pid,
-                 char state, struct thread_time time)
+void stacks_send(struct stack_state *stacks, const struct wanted *wanted, struct code_map *code,
+                 int pid, char state, struct thread_time time)
 {
     if (!HAS_REGISTERS)
         return;
@@ -178,14 +178,14 @@ void stacks_send(struct stacks *stacks, const struct wanted *wanted, struct code
     } else if (state == 'R' || time.user + time.system > 0) {
         const int count =
             wanted->stacks < MAX_STACKS_PER_INTERVAL ? wanted->stacks : MAX_STACKS_PER_INTERVAL;
-        /* A little more than a share of the interval, so as not to keep step with the program. */
+        /* A little more than a part of the interval, so as not to keep step with the program. */
         stacks->period_us = wanted->interval_ms * 1031 / count;
         perf_open(&stacks->perf, pid,
                   (struct perf_settings){ stacks->period_us, STACK_WORDS, (size_t)count, true });
     }
 }
 
-void stacks_stop(struct stacks *stacks)
+void stacks_stop(struct stack_state *stacks)
 {
     perf_close(&stacks->perf);
 }

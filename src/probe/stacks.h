@@ -11,15 +11,15 @@ struct thread_time {
 };
 
 /* Zeroed takes none. */
-struct stacks {
+struct stack_state {
     struct perf perf;
     int64_t period_us;
     struct thread_time unsent; /* of the intervals since the last sample */
 };
 
 /* Send what has been sampled since the last call, and where the thread is if it is not running. */
-void stacks_send(struct stacks *stacks, const struct wanted *wanted, struct code_map *code, int pid,
-                 char state, struct thread_time time);
-void stacks_stop(struct stacks *stacks);
+void stacks_send(struct stack_state *stacks, const struct wanted *wanted, struct code_map *code,
+                 int pid, char state, struct thread_time time);
+void stacks_stop(struct stack_state *stacks);
 
 #endif

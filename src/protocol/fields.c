@@ -39,14 +39,19 @@ static uint32_t read_code(struct parser *parser)
                                                             : (uint32_t)strtoul(digits, NULL, 16);
 }
 
+static bool is_surrogate(uint32_t code)
+{
+    return code >= 0xd800 && code <= 0xdfff;
+}
+
 /* These two write one character at `out`. They return its end, or NULL. */
 static char *unescape_code(struct parser *parser, char *out)
 {
     static const unsigned char leads[] = { 0, 0xc0, 0xe0, 0xf0 };
     uint32_t code = read_code(parser);
-    if (code >> 11 == 0xd800 >> 11) {
+    if (is_surrogate(code)) {
         const uint32_t low = read_code(parser);
-        code = code < 0xdc00 && low >> 10 == 0xdc00 >> 10
+        code = code < 0xdc00 && is_surrogate(low) && low >= 0xdc00
                    ? 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff))
                    : 0;
     }

@@ -14,7 +14,7 @@ enum { MAX_PATH = 4000 };
 #define CPU "sys/devices/system/cpu/"
 #define EACH_CPU CPU "cpu[0-9]*/"
 #define NODE "sys/devices/system/node/"
-#define EACH_NODE NODE "node[0-9]*/"
+#define EACH_NUMA_NODE NODE "node[0-9]*/"
 
 /* clang-format off */
 /* Recordings are checked against this list too, so a pattern must never be removed. */
@@ -33,9 +33,9 @@ static const char *const topology[] = {
     EACH_CPU "cache/index[0-9]/type",
     EACH_CPU "cache/index[0-9]/size",
     NODE "online",
-    EACH_NODE "cpumap",
-    EACH_NODE "distance",
-    EACH_NODE "access[01]/initiators/node[0-9]*",
+    EACH_NUMA_NODE "cpumap",
+    EACH_NUMA_NODE "distance",
+    EACH_NUMA_NODE "access[01]/initiators/node[0-9]*",
     NULL,
 };
 
@@ -47,7 +47,7 @@ static const char *const ignored[] = {
 
 static const char *const facts[] = {
     "proc/meminfo MemTotal:",
-    (EACH_NODE "meminfo MemTotal:"),
+    (EACH_NUMA_NODE "meminfo MemTotal:"),
     "sys/class/dmi/id/sys_vendor",
     "sys/class/dmi/id/product_name",
     "etc/os-release PRETTY_NAME=",
@@ -199,8 +199,7 @@ static void add_command(struct buffer *out, const struct request_watch *watch)
 
 static void add_watch(struct buffer *out, const struct request_watch *watch)
 {
-    for (size_t i = 0; i < watch->registry->count; i++) {
-        const struct ranktop_plugin *plugin = watch->registry->plugins[i];
+    EACH_POINTER (struct ranktop_plugin, plugin, watch->registry->plugins, watch->registry->count) {
         if (plugin->launcher) {
             add_each(out, "match", plugin->launcher->rank_variables);
             add_each(out, "variable", plugin->launcher->variables);

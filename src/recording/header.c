@@ -10,12 +10,10 @@
 char *header_text(const struct session_info *info)
 {
     json_t *nodes = json_array();
-    for (size_t i = 0; i < info->hosts.count; i++) {
-        const struct host *host = &info->hosts.hosts[i];
+    EACH_ITEM (struct host, host, info->hosts.hosts, info->hosts.count)
         json_array_append_new(nodes,
                               json_pack("[sIII]", host->name, (json_int_t)host->slots,
                                         (json_int_t)host->cpus, (json_int_t)host->node_cpus));
-    }
     json_t *header =
         json_pack("{s:i, s:I, s:i, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "ranktop_recording",
                   RECORDING_FORMAT, "start", (json_int_t)info->start, "interval", info->interval_ms,

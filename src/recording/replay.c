@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "recording/header.h"
+#include "recording/upgrade.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
@@ -18,7 +19,7 @@ struct replay {
     int fd;
     char *name;
     gzFile file; /* from the start, or from a mark */
-    int format;
+    struct upgrade upgrade;
     size_t nodes;
     struct buffer line;
     int64_t *ends;            /* of its whole intervals */
@@ -27,7 +28,6 @@ struct replay {
     size_t place_count;
     bool is_closed; /* the last line said so */
     bool is_cut, is_damaged;
-    char *job_ended_text; /* see cause_of_old_event(); NULL without a batch job */
 };
 
 /* False at the end, and for a line that lacks its newline or has a NUL. */
@@ -66,15 +66,6 @@ static bool parse_line(struct replay *replay, struct event *event)
     return true;
 }
 
-/* Format 1 has no causes. The end of the batch job is the only one that changes the
- * model, and had exactly this text, which no node's own words can make up. */
-static enum cause cause_of_old_event(const struct replay *replay, const struct event *event)
-{
-    if (replay->job_ended_text && strcmp(event->text, replay->job_ended_text) == 0)
-        return CAUSE_JOB_ENDED;
-    return CAUSE_UNKNOWN;
-}
-
 static bool read_event(struct replay *replay, struct event *event)
 {
     event->cause = CAUSE_NONE;
@@ -87,8 +78,7 @@ static bool read_event(struct replay *replay, struct event *event)
         if (replay->is_closed || (int)event->kind == RECORDING_CHECKPOINT ||
             (int)event->kind == RECORDING_STATE)
             continue;
-        if (event->kind == EVENT_DOWN && event->cause == CAUSE_NONE)
-            event->cause = cause_of_old_event(replay, event);
+        upgrade_event(&replay->upgrade, event);
         return true;
     }
     return false;
@@ -131,15 +121,14 @@ struct replay *replay_open(int fd, const char *name, struct session_info *info, 
 {
     struct replay *replay = alloc_zeroed(1, sizeof *replay);
     *replay = (struct replay){ .fd = fd, .name = alloc_string(name) };
-    replay->format = read_header(replay, info, err);
-    if (replay->format < 0) {
+    const int format = read_header(replay, info, err);
+    if (format < 0) {
         error_set(err, "%s: %s", name, err->text);
         replay_close(replay);
         return NULL;
     }
     replay->nodes = info->front_end ? info->hosts.count + 1 : info->hosts.count;
-    if (info->batch_job)
-        replay->job_ended_text = alloc_printf("job %s has ended", info->batch_job);
+    replay->upgrade = upgrade_from(format, info);
     return replay;
 }
 
@@ -153,7 +142,7 @@ void replay_close(struct replay *replay)
     free(replay->name);
     free(replay->ends);
     free(replay->places);
-    free(replay->job_ended_text);
+    upgrade_clear(&replay->upgrade);
     free(replay);
 }
 
@@ -176,7 +165,7 @@ static void read_marks(struct replay *replay)
     struct mark mark;
     int64_t *offsets = NULL;
     size_t count = 0;
-    bool is_whole = replay->format >= 2 && mark_find_last(replay->fd, &mark);
+    bool is_whole = !replay->upgrade.lacks_index && mark_find_last(replay->fd, &mark);
     for (; is_whole; is_whole = mark_read(replay->fd, mark.previous, &mark)) {
         *ARRAY_PUSH(offsets, count) = mark.offset;
         if (!mark.previous)
@@ -213,8 +202,8 @@ static int read_to_end(struct replay *replay, void (*progress)(void *context, do
     }
     int code;
     gzerror(replay->file, &code);
-    replay->is_cut =
-        code != Z_OK || replay->line.len > 0 || (replay->format >= 2 && !replay->is_closed);
+    replay->is_cut = code != Z_OK || replay->line.len > 0 ||
+                     (!replay->upgrade.lacks_index && !replay->is_closed);
     return replay->count ? 0 : fail_empty(replay, err);
 }
 

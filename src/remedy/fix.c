@@ -165,9 +165,9 @@ static double threads_left(const struct trial *trial, int most)
 {
     const struct placement *placement = trial->input->placement;
     double left = 0;
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct rank *ranks = placement_ranks(trial->input->cluster, &placement->shares[s]);
-        for (size_t i = 0; i < placement->shares[s].placement.count; i++)
+    EACH_PART (part, placement) {
+        const struct rank *ranks = placement_ranks(trial->input->cluster, part);
+        for (size_t i = 0; i < part->placement.count; i++)
             left += fmin(fmax(ranks[i].busy_threads, 1), most);
     }
     return left;
@@ -178,8 +178,7 @@ static const struct rank *rank_that_loses(const struct trial *trial, int cores)
 {
     LOCAL_BITMAP(cpus);
     LOCAL_BITMAP(own);
-    for (const struct trial_node *node = trial->nodes; node < trial->nodes + trial->node_count;
-         node++) {
+    EACH_ITEM (struct trial_node, node, trial->nodes, trial->node_count) {
         const struct job_on_node *job = &node->job;
         int busy = 0;
         for (size_t i = 0; i < job->count; i++)

@@ -3,13 +3,13 @@
 
 #include "model/activity.h"
 
-static struct label node_gap(const struct cluster *cluster, const struct node_share *share)
+static struct label node_gap(const struct cluster *cluster, const struct node_part *part)
 {
-    const struct node *node = &cluster->nodes[share->node];
-    const struct rank *ranks = placement_ranks(cluster, share);
+    const struct node *node = &cluster->nodes[part->node];
+    const struct rank *ranks = placement_ranks(cluster, part);
     if (node->link.state != NODE_UP)
         return text_label("%s is out of sight", node->name);
-    for (size_t i = 0; i < share->placement.count; i++)
+    for (size_t i = 0; i < part->placement.count; i++)
         if (!node_has_figures(node) || isnan(ranks[i].run))
             return text_label("the job has not been measured on %s yet", node->name);
     return (struct label){ "" };
@@ -21,8 +21,8 @@ static struct label gap_of(const struct placement *placement, const struct clust
     if (placement->size > (long)placement->rank_count)
         return text_label("only %zu of the %ld ranks are in sight", placement->rank_count,
                           placement->size);
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct label gap = node_gap(cluster, &placement->shares[s]);
+    EACH_PART (part, placement) {
+        const struct label gap = node_gap(cluster, part);
         if (*gap.text)
             return gap;
     }
@@ -37,8 +37,7 @@ static struct label gap_of(const struct placement *placement, const struct clust
 static double useful_threads(const struct node *node, const struct job *job, double *queued)
 {
     double useful = 0;
-    for (size_t p = 0; p < node->processes.count; p++) {
-        const struct process *process = node->processes.items[p];
+    EACH_PROCESS (process, node) {
         const struct rank *rank = process->rank < 0 ? NULL : &node->ranks.items[process->rank];
         if (!rank || rank->job != job)
             continue;
@@ -55,15 +54,15 @@ static double useful_threads(const struct node *node, const struct job *job, dou
 
 /* Threads that all get to run count one each, on whatever hardware threads. Where there are far too
  * many, the job has no more than its cores' worth. */
-static double working_on(const struct cluster *cluster, const struct node_share *share)
+static double working_on(const struct cluster *cluster, const struct node_part *part)
 {
-    const struct node *node = &cluster->nodes[share->node];
-    const struct rank *ranks = placement_ranks(cluster, share);
+    const struct node *node = &cluster->nodes[part->node];
+    const struct rank *ranks = placement_ranks(cluster, part);
     LOCAL_BITMAP(cpus);
     LOCAL_BITMAP(cores);
     double queued = 0, running = 0;
     const double useful = useful_threads(node, ranks->job, &queued);
-    for (size_t i = 0; i < share->placement.count; i++) {
+    for (size_t i = 0; i < part->placement.count; i++) {
         hwloc_bitmap_or(cpus, cpus, ranks[i].cpus);
         running += isnan(ranks[i].run) ? 0 : ranks[i].run / 100;
     }
@@ -76,24 +75,24 @@ static double working_on(const struct cluster *cluster, const struct node_share 
 double grounds_working_cpus(const struct placement *placement, const struct cluster *cluster)
 {
     double working = 0;
-    for (size_t s = 0; s < placement->share_count; s++)
-        if (node_has_figures(&cluster->nodes[placement->shares[s].node]))
-            working += working_on(cluster, &placement->shares[s]);
+    EACH_PART (part, placement)
+        if (node_has_figures(&cluster->nodes[part->node]))
+            working += working_on(cluster, part);
     return working;
 }
 
 /* Ranks that have a cgroup each, as in a container each, are not under one quota. */
-static double quota_on(const struct cluster *cluster, const struct node_share *share)
+static double quota_on(const struct cluster *cluster, const struct node_part *part)
 {
-    const struct readings *readings = &cluster->nodes[share->node].sample.readings;
-    const struct rank *ranks = placement_ranks(cluster, share);
+    const struct readings *readings = &cluster->nodes[part->node].sample.readings;
+    const struct rank *ranks = placement_ranks(cluster, part);
     double quota = INFINITY;
-    for (const struct reading *at = readings->items; at < readings->items + readings->count; at++) {
+    EACH_ITEM (struct reading, at, readings->items, readings->count) {
         const struct reading *period = strcmp(at->name, "cpu_quota") == 0
                                            ? readings_find(readings, "cpu_period", at->instance)
                                            : NULL;
         bool holds_all = period && period->value > 0;
-        for (size_t i = 0; holds_all && i < share->placement.count; i++)
+        for (size_t i = 0; holds_all && i < part->placement.count; i++)
             holds_all = cgroup_holds_any(at->instance, ranks[i].process->program->cgroups);
         if (holds_all)
             quota = fmin(quota, at->value / period->value);
@@ -104,8 +103,8 @@ static double quota_on(const struct cluster *cluster, const struct node_share *s
 struct grounds grounds_of_job(const struct placement *placement, const struct cluster *cluster)
 {
     double quota = 0;
-    for (size_t s = 0; isfinite(quota) && s < placement->share_count; s++)
-        quota += quota_on(cluster, &placement->shares[s]);
+    for (size_t s = 0; isfinite(quota) && s < placement->part_count; s++)
+        quota += quota_on(cluster, &placement->parts[s]);
     return (struct grounds){ .gap = gap_of(placement, cluster),
                              .working = grounds_working_cpus(placement, cluster),
                              .quota = isfinite(quota) ? quota : 0 };

@@ -42,8 +42,7 @@ void remedy_take_advice(struct remedy *remedy, const char *advice)
 static void print_variables(const struct remedy *remedy, bool set, struct buffer *text)
 {
     bool is_first = true;
-    for (size_t i = 0; i < remedy->variable_count; i++) {
-        const struct remedy_variable *variable = &remedy->variables[i];
+    EACH_ITEM (struct remedy_variable, variable, remedy->variables, remedy->variable_count) {
         if (set != (variable->value != NULL))
             continue;
         if (is_first) {

@@ -170,8 +170,7 @@ static bool try_vacant_cores(const struct trial *trial, struct change change,
 int search_cores_per_rank(const struct trial *trial)
 {
     int least = MAX_PUS;
-    for (const struct trial_node *node = trial->nodes; node < trial->nodes + trial->node_count;
-         node++)
+    EACH_ITEM (struct trial_node, node, trial->nodes, trial->node_count)
         if (node->job.count && node->cores / (int)node->job.count < least)
             least = node->cores / (int)node->job.count;
     return least;
@@ -211,7 +210,8 @@ static bool try_flags(const struct trial *trial, struct change change, struct se
 {
     const struct trial_node *node = trial->nodes;
     change.keeps_flags = true;
-    if ((trial->given_is_known || !repins(trial, change.pins)) && try_change(trial, change, result))
+    if ((trial->launcher_mask_known || !repins(trial, change.pins)) &&
+        try_change(trial, change, result))
         return true;
     change.keeps_flags = false;
     change.goal = RANKTOP_UNBIND;

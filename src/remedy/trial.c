@@ -15,17 +15,14 @@
 static int cores_held(const struct job_on_node *job, hwloc_const_bitmap_t open)
 {
     const struct cluster *cluster = job->cluster;
-    LOCAL_BITMAP(cpus);
-    LOCAL_BITMAP(cores);
+    const struct topo *topo = job->node->machine.topo;
     if (!job_on_node_may_be_shared(job))
-        hwloc_bitmap_copy(cpus, open);
-    else if (cluster->info->batch_job)
-        return batch_cores(cluster->info, (size_t)(job->node - cluster->nodes),
-                           job->node->machine.topo);
-    else
-        job_on_node_cpus(job, cpus);
-    topo_cores_of(job->node->machine.topo, cpus, cores);
-    return hwloc_bitmap_weight(cores);
+        return topo_count_cores(topo, open);
+    if (cluster->info->batch_job)
+        return batch_cores(cluster->info, (size_t)(job->node - cluster->nodes), topo);
+    LOCAL_BITMAP(cpus);
+    job_on_node_cpus(job, cpus);
+    return topo_count_cores(topo, cpus);
 }
 
 /* Sets `vacant` and `cores`. Returns a hash of what the other jobs want. */
@@ -36,7 +33,7 @@ static uint64_t leave_room_for_others(struct trial_node *node, const struct dema
     LOCAL_BITMAP(taken);
     uint64_t hash = 0;
     int wanted = 0;
-    for (const struct demand *at = demands->items; at < demands->items + demands->count; at++) {
+    EACH_ITEM (struct demand, at, demands->items, demands->count) {
         if (at->rank->job == node->job.job || !hwloc_bitmap_intersects(at->cpus, node->open))
             continue;
         hwloc_bitmap_or(cpus, cpus, at->cpus);
@@ -47,7 +44,7 @@ static uint64_t leave_room_for_others(struct trial_node *node, const struct dema
     topo_cores_of(topo, cpus, taken);
     node->cores = cores_held(&node->job, node->open);
     node->spare_cores = node->cores - (int)demands->count;
-    for (const struct demand *at = demands->items; at < demands->items + demands->count; at++)
+    EACH_ITEM (struct demand, at, demands->items, demands->count)
         node->spare_cores +=
             at->rank->job != node->job.job && !hwloc_bitmap_intersects(at->cpus, node->open);
     if (job_on_node_may_be_shared(&node->job))
@@ -120,13 +117,13 @@ static void count_rivals(struct trial *trial, const struct job_on_node *job,
     trial->other_rivals = other > trial->other_rivals ? other : trial->other_rivals;
 }
 
-static void add_node(struct trial *trial, const struct node_share *share, struct map *kinds)
+static void add_node(struct trial *trial, const struct node_part *part, struct map *kinds)
 {
     const struct cluster *cluster = trial->input->cluster;
     struct trial_node node = {
-        job_on_node_of(cluster, &cluster->nodes[share->node], &share->placement), cpus_create(),
+        job_on_node_of(cluster, &cluster->nodes[part->node], &part->placement), cpus_create(),
         cpus_create(), cpus_create(),
-        .given = alloc_zeroed(share->placement.count + 1, sizeof(hwloc_bitmap_t))
+        .given = alloc_zeroed(part->placement.count + 1, sizeof(hwloc_bitmap_t))
     };
     struct demands demands = demands_on(node.job.node);
     const struct threading threading = threading_of(&node.job, &demands);
@@ -139,7 +136,7 @@ static void add_node(struct trial *trial, const struct node_share *share, struct
         if (!threading_given_cpus(&node.job, &demands, &node.job.ranks[i], node.given[i]) &&
             threading.pinning != PINNING_NONE) {
             if (has_advice(node.job.job))
-                trial->given_is_known = false;
+                trial->launcher_mask_known = false;
             else /* such launchers bind nothing */
                 hwloc_bitmap_copy(node.given[i], node.open);
         }
@@ -160,16 +157,15 @@ static void add_node(struct trial *trial, const struct node_share *share, struct
 struct trial trial_create(const struct check_input *input)
 {
     const struct placement *placement = input->placement;
-    const struct node_share *reference = &placement->shares[placement->reference];
-    struct trial trial = { input, .given_is_known = true, .level = LEVEL_NONE };
+    const struct node_part *reference = &placement->parts[placement->reference];
+    struct trial trial = { input, .launcher_mask_known = true, .level = LEVEL_NONE };
     struct map kinds = { 0 };
     add_node(&trial, reference, &kinds);
-    for (size_t i = 0; i < placement->share_count; i++) {
-        const struct node_share *share = &placement->shares[i];
-        if (share != reference && input->cluster->nodes[share->node].link.state == NODE_UP)
-            add_node(&trial, share, &kinds);
-        if (share->placement.count < reference->placement.count &&
-            share->node != placement->ranks[placement->rank_count - 1].node)
+    EACH_PART (part, placement) {
+        if (part != reference && input->cluster->nodes[part->node].link.state == NODE_UP)
+            add_node(&trial, part, &kinds);
+        if (part->placement.count < reference->placement.count &&
+            part->node != placement->ranks[placement->rank_count - 1].node)
             trial.is_uneven = true;
     }
     map_clear(&kinds, NULL);
@@ -241,16 +237,16 @@ static char *advice_on(const struct trial *trial, const struct trial_node *node,
     struct ranktop_placement_request request = advice_request(topo, &plan, change->goal);
     if (!change_names_cores(change))
         request.ranks = (int)trial->nodes->job.count;
-    request.spans_nodes = placement->share_count > 1;
+    request.spans_nodes = placement->part_count > 1;
     if (placement->size == (long)placement->rank_count) {
-        request.job_nodes = (int)placement->share_count;
+        request.job_nodes = (int)placement->part_count;
         request.job_ranks = (int)placement->rank_count;
     }
     request.process = &trial->threading.example->process->facts;
     request.needs_siblings = change->threads > change->width;
     request.prefers_variables = change->is_for_all;
     request.is_uneven = trial->is_uneven;
-    request.is_cyclic = strcmp(placement->distribution.text, "cyclic") == 0;
+    request.is_cyclic = placement->is_cyclic;
     request.is_confined = request.is_confined || placement->batch_job;
     if (!change_names_cores(change))
         return advice_flags(placement->job->plugin, &request);

@@ -22,8 +22,8 @@ struct trial {
     struct trial_node *nodes; /* one of each kind; the first has the most ranks */
     size_t node_count;
     struct threading threading;
-    bool given_is_known; /* whatever the threads are pinned to */
-    bool is_uneven;      /* see struct ranktop_placement_request */
+    bool launcher_mask_known; /* whatever the threads are pinned to */
+    bool is_uneven;           /* see struct ranktop_placement_request */
     /* The other launches that are bound to CPUs of the job, on the node with most of them. */
     int watched_rivals, other_rivals;
     bool rivals_differ;    /* from the job, in their launcher or their number of threads */

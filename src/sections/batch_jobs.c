@@ -19,7 +19,7 @@ void batch_job_columns(struct column columns[BATCH_JOB_COLUMNS], const struct jo
         { "NODES", .cols = 5, .gap = 2, .left = true, .stretch = 1 },
     };
     memcpy(columns, least, sizeof least);
-    for (const struct listed_job *job = list->items; job < list->items + list->count; job++)
+    EACH_ITEM (struct listed_job, job, list->items, list->count)
         columns_widen(columns, 2,
                       (struct value[]){ value_text(job->id), value_text(job->details.name) });
 }
@@ -46,7 +46,7 @@ static json_t *data(const struct subject *subject)
 {
     const struct job_list *list = subject->batch_jobs;
     json_t *jobs = json_array();
-    for (const struct listed_job *job = list->items; job < list->items + list->count; job++) {
+    EACH_ITEM (struct listed_job, job, list->items, list->count) {
         json_t *object = data_batch_job(job->id, &job->details, 0), *nodes = json_array();
         for (size_t i = 0; i < job->hosts.count; i++)
             json_array_append_new(nodes, data_text(job->hosts.hosts[i].name));

@@ -8,8 +8,7 @@ static json_t *data(const struct subject *subject)
     const struct cluster *cluster = analysis->cluster;
     const struct comparison *comparison = analysis->hardware.comparison;
     json_t *classes = json_array(), *advice = json_array();
-    for (size_t c = 0; c < comparison->class_count; c++) {
-        const struct arch_class *class = &comparison->classes[c];
+    EACH_ITEM (struct arch_class, class, comparison->classes, comparison->class_count) {
         json_t *names = json_array();
         for (size_t i = 0; i < class->count; i++)
             json_array_append_new(
@@ -52,15 +51,15 @@ static void show_answer(struct page *page, const struct analysis *analysis)
 static void show_findings(struct page *page, const struct findings *findings,
                           enum check_topic topic, const char *heading)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        if (findings->items[i]->check->topic != topic)
+    EACH_FINDING (finding, findings) {
+        if (finding->check->topic != topic)
             continue;
         if (heading) {
             page_gap(page);
             page_line(page, 0, "%s", heading);
         }
         heading = NULL;
-        page_notice(page, (struct notice){ findings->items[i], .when = "" });
+        page_notice(page, (struct notice){ finding, .when = "" });
     }
 }
 

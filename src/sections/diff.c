@@ -84,8 +84,8 @@ static struct trait_value of_nodes(const struct cluster *cluster,
 {
     const char **texts = alloc_zeroed(cluster->count, sizeof *texts);
     size_t count = 0;
-    for (size_t i = 0; i < cluster->count; i++)
-        if ((texts[count] = get(&cluster->nodes[i])))
+    EACH_NODE (node, cluster)
+        if ((texts[count] = get(node)))
             count++;
     return distinct(texts, count);
 }

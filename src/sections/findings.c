@@ -8,16 +8,16 @@ static json_t *data(const struct subject *subject)
 {
     const struct findings *findings = &subject->analysis->engine.findings;
     json_t *list = json_array();
-    for (size_t i = 0; i < findings->count; i++)
-        json_array_append_new(list, data_finding(subject->analysis->cluster, findings->items[i]));
+    EACH_FINDING (finding, findings)
+        json_array_append_new(list, data_finding(subject->analysis->cluster, finding));
     return json_pack("{so}", "findings", list);
 }
 
 static void show(struct page *page, const struct subject *subject)
 {
     const struct findings *findings = &subject->analysis->engine.findings;
-    for (size_t i = 0; i < findings->count; i++)
-        page_notice(page, (struct notice){ findings->items[i], .when = "" });
+    EACH_FINDING (finding, findings)
+        page_notice(page, (struct notice){ finding, .when = "" });
 }
 
 static struct label expectation_name(struct expectation expected)
@@ -39,8 +39,8 @@ static json_t *expectation_data(const struct subject *subject)
     if (!expected)
         return NULL;
     json_t *lines = json_array();
-    for (size_t i = 0; i < failures->count; i++) {
-        char *line = failure_line(failures->items[i]);
+    EACH_FINDING (finding, failures) {
+        char *line = failure_line(finding);
         json_array_append_new(lines, data_text(line));
         free(line);
     }

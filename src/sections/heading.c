@@ -1,6 +1,5 @@
 /* Sections: what was measured, and when. */
 #include "sections/section.h"
-#include "util/alloc.h"
 
 static json_t *data(const struct subject *subject)
 {

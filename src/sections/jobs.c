@@ -1,5 +1,4 @@
 /* Sections: how each job is placed and spends its time, with or without its ranks. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/activity.h"
@@ -8,7 +7,6 @@
 #include "sections/section.h"
 #include "sections/sentences.h"
 #include "summary/job_memory.h"
-#include "util/alloc.h"
 
 static json_t *devices_used_by(const struct node *node, const struct rank *rank,
                                enum device_kind kind)
@@ -165,8 +163,8 @@ static void show(struct page *page, const struct subject *subject)
 {
     const struct placements *placements = &subject->analysis->placements;
     const char *said = NULL;
-    for (size_t j = 0; j < placements->job_count; j++)
-        show_job(page, subject->analysis->cluster, &placements->jobs[j], &said);
+    EACH_PLACEMENT (placement, placements)
+        show_job(page, subject->analysis->cluster, placement, &said);
 }
 
 static void show_with_ranks(struct page *page, const struct subject *subject)
@@ -175,8 +173,7 @@ static void show_with_ranks(struct page *page, const struct subject *subject)
     const struct placements *placements = &subject->analysis->placements;
     struct demands *demands = demands_on_each(cluster);
     const char *said = NULL;
-    for (const struct placement *job = placements->jobs;
-         job < placements->jobs + placements->job_count; job++) {
+    EACH_PLACEMENT (job, placements) {
         const struct job_memory memory = job_memory_of(job, cluster);
         show_job(page, cluster, job, &said);
         if (!isnan(memory.used))

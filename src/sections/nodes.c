@@ -28,8 +28,7 @@ static json_t *pus_of(const struct node *node)
 static json_t *others_of(const struct cluster *cluster, const struct node *node)
 {
     json_t *others = json_array();
-    for (size_t i = 0; i < node->processes.count; i++) {
-        const struct process *process = node->processes.items[i];
+    EACH_PROCESS (process, node)
         if (process_is_other_work(process) && process->thread_count)
             json_array_append_new(
                 others, json_pack("{si sb so so so so so}", "pid", process->pid, "probably_of_job",
@@ -39,7 +38,6 @@ static json_t *others_of(const struct cluster *cluster, const struct node *node)
                                   data_text(cluster_user(cluster, process->program->uid)), "cpus",
                                   data_cpus(process->threads[0].mask), "cpu",
                                   data_figure(UNIT_PERCENT, process->run)));
-    }
     return others;
 }
 
@@ -71,8 +69,7 @@ static json_t *load_average_of(const struct node *node)
 static json_t *devices_of(const struct node *node)
 {
     json_t *list = json_array();
-    for (const struct device *device = node->machine.devices.items;
-         device < node->machine.devices.items + node->machine.devices.count; device++) {
+    EACH_ITEM (struct device, device, node->machine.devices.items, node->machine.devices.count) {
         const bool has_place = !hwloc_bitmap_iszero(device->cpus) &&
                                !(node->machine.topo->levels[LEVEL_SOCKET].count > 1 &&
                                  hwloc_bitmap_isincluded(node->machine.topo->pus, device->cpus));
@@ -135,8 +132,8 @@ static json_t *data(const struct subject *subject)
 {
     const struct cluster *cluster = subject->analysis->cluster;
     json_t *nodes = json_array();
-    for (size_t i = 0; i < cluster->count; i++)
-        json_array_append_new(nodes, node_of(cluster, &cluster->nodes[i]));
+    EACH_NODE (node, cluster)
+        json_array_append_new(nodes, node_of(cluster, node));
     return json_pack("{so}", "nodes", nodes);
 }
 
@@ -220,7 +217,7 @@ static void show(struct page *page, const struct subject *subject)
 static void show_others(struct page *page, const struct subject *subject)
 {
     const struct cluster *cluster = subject->analysis->cluster;
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+    EACH_NODE (node, cluster) {
         for (size_t i = 0;
              node->link.state == NODE_UP && !node->same_as && i < node->processes.count; i++) {
             char *words = process_is_other_work(node->processes.items[i])

@@ -8,8 +8,7 @@ static json_t *node_json(const char *name, const struct binary_judgement *judgem
     if (!judgement)
         return json_pack("{ss sn sn sn sn}", "name", name, "verdict", "missing", "reason", "uses");
     json_t *missing = json_array(), *uses = json_array();
-    for (size_t i = 0; i < judgement->gap_count; i++) {
-        const struct binary_gap *gap = &judgement->gaps[i];
+    EACH_ITEM (struct binary_gap, gap, judgement->gaps, judgement->gap_count) {
         json_array_append_new(missing, json_string(gap->flag));
         json_array_append_new(uses, json_pack("{ss so so}", "flag", gap->flag, "file",
                                               data_text(gap->file), "function",

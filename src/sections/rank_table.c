@@ -62,8 +62,8 @@ static size_t choose_columns(struct column *columns, struct label *titles,
 {
     size_t count = 0;
     int name_cols = text_cols("NODE");
-    for (size_t p = 0; p < placement->share_count; p++)
-        name_cols = int_max(name_cols, text_cols(cluster->nodes[placement->shares[p].node].name));
+    EACH_PART (part, placement)
+        name_cols = int_max(name_cols, text_cols(cluster->nodes[part->node].name));
     columns[count++] = (struct column){ placement->job->is_tasks ? "PROC" : "RANK", .cols = 6,
                                         .field = FIELD_RANK };
     columns[count++] =

@@ -1,6 +1,5 @@
 /* Sections: what was watched of a run, and what its jobs used. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "sections/section.h"
 #include "sections/sentences.h"

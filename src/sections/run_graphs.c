@@ -1,7 +1,6 @@
 /* Section: a run's graphs over time, with its findings marked below them. */
 #include <math.h>
 
-#include "draw/widgets.h"
 #include "sections/section.h"
 
 enum { MAX_MARKS = 12, TICK_COLS = 16 };

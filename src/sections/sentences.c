@@ -47,8 +47,8 @@ const char *no_ranks_reason_text(const struct cluster *cluster)
     if (cluster->rules.process)
         return "No ranks found, and no process with the name given to --process.";
     enum hidden_cause surest = HIDDEN_NOTHING;
-    for (size_t i = 0; i < cluster->count; i++) {
-        const enum hidden_cause cause = hidden_on(cluster, &cluster->nodes[i]).cause;
+    EACH_NODE (node, cluster) {
+        const enum hidden_cause cause = hidden_on(cluster, node).cause;
         surest = cause > surest ? cause : surest;
     }
     if (surest != HIDDEN_NOTHING)
@@ -69,7 +69,7 @@ struct label cpu_time_text(const struct job_shares *shares, bool is_tasks)
 static const char *why_no_stack(const struct placement *placement, const struct cluster *cluster,
                                 bool is_replay)
 {
-    const struct node *node = &cluster->nodes[placement->shares->node];
+    const struct node *node = &cluster->nodes[placement->parts->node];
     const char *reason = placement_not_sampled(placement, cluster);
     if (is_replay)
         return "a recording has stacks only of a job that was stuck, or while the Where view was "

@@ -46,8 +46,8 @@ static json_t *data(const struct subject *subject)
 {
     const struct analysis *analysis = subject->analysis;
     json_t *stacks = json_array();
-    for (size_t j = 0; j < analysis->placements.job_count; j++) {
-        const struct placement *placement = &analysis->placements.jobs[j];
+    EACH_ITEM (struct placement, placement, analysis->placements.jobs,
+               analysis->placements.job_count) {
         if (!placement_is_watched(placement, analysis->cluster))
             continue;
         struct stack_tree tree = stack_tree_of(placement, analysis->cluster);
@@ -85,8 +85,7 @@ static void show(struct page *page, const struct subject *subject)
     const struct cluster *cluster = subject->analysis->cluster;
     const struct placements *placements = &subject->analysis->placements;
     bool has_ranks = false;
-    for (const struct placement *job = placements->jobs;
-         job < placements->jobs + placements->job_count; job++) {
+    EACH_PLACEMENT (job, placements) {
         if (!placement_is_watched(job, cluster))
             continue;
         struct stack_tree tree = stack_tree_of(job, cluster);

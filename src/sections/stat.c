@@ -77,8 +77,8 @@ static void begin_table(struct stat_table *table)
 {
     const char *unit = stat_unit_names[table->unit];
     int name_cols = text_cols("node");
-    for (size_t i = 0; i < table->cluster->count; i++)
-        name_cols = int_max(name_cols, text_cols(table->cluster->nodes[i].name));
+    EACH_NODE (node, table->cluster)
+        name_cols = int_max(name_cols, text_cols(node->name));
     add_column(table, (struct column){ "time", "time", 8, .left = true });
     add_column(table, (struct column){ "node", "node", name_cols, .gap = 2, .left = true });
     if (table->unit != PER_NODE)
@@ -175,8 +175,7 @@ static void emit_rank(struct stat_table *table, size_t node, const struct rank *
 {
     const struct process *process = rank->process;
     LOCAL_BITMAP(pus);
-    for (const struct thread *thread = process->threads;
-         thread < process->threads + process->thread_count; thread++)
+    EACH_ITEM (struct thread, thread, process->threads, process->thread_count)
         if (thread->cpu >= 0 && (thread->cpu == process->last_cpu || thread_is_busy(thread)))
             hwloc_bitmap_set(pus, (unsigned)thread->cpu);
     emit(table, (struct stat_line){ node, rank->number, process->pid }, pus, rank);

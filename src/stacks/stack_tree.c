@@ -154,13 +154,12 @@ struct stack_tree stack_tree_of(const struct placement *placement, const struct 
 {
     struct stack_tree tree = { 0 };
     struct branch root = { 0 };
-    for (const struct rank_ref *ref = placement->ranks;
-         ref < placement->ranks + placement->rank_count; ref++) {
+    EACH_ITEM (struct rank_ref, ref, placement->ranks, placement->rank_count) {
         const struct node *node = &cluster->nodes[ref->node];
         const struct rank *rank = node->link.state == NODE_UP ? node_rank_of(node, ref->pid) : NULL;
         const struct stacks *stacks = rank ? &process_details(rank->process)->stacks : NULL;
         const double all_ms = stacks ? ms_within(stacks, "", 0) : 0;
-        if (!stacks || !(all_ms > 0)) {
+        if (!stacks || at_most_or_unknown(all_ms, 0)) {
             number_list_add(&tree.missing, ref->number);
             continue;
         }
@@ -185,14 +184,14 @@ void stack_tree_clear(struct stack_tree *tree)
     *tree = (struct stack_tree){ 0 };
 }
 
-char *stack_text(const char *frames, const struct stack *end, size_t most)
+char *stack_text(const char *frames, const struct stack *end, size_t most, const char *ellipsis)
 {
     struct buffer text = { 0 };
     size_t count = 0;
     for (const char *at = frames; *at; at++)
         count += *at == '\n';
     if (count > most)
-        buffer_printf(&text, "...");
+        buffer_printf(&text, "%s", ellipsis);
     for (size_t length; *frames; frames += length + 1) {
         length = strcspn(frames, "\n");
         if (count-- <= most)
@@ -221,11 +220,11 @@ char *stack_row_text(const struct stack_row *row, size_t cols, bool ascii)
     for (int depth = 1; depth <= row->depth; depth++)
         buffer_printf(&text, "%s",
                       lines[ascii][(depth == row->depth ? 2 : 0) + (row->goes_on >> depth & 1)]);
-    char *calls = stack_text(row->frames, &row->end, MAX_FRAMES);
+    char *calls = stack_text(row->frames, &row->end, MAX_FRAMES, "...");
     for (size_t most = strlen(calls) / strlen("f > ");
          most && strlen(calls) + 2 * (size_t)row->depth > cols; most--) {
         free(calls);
-        calls = stack_text(row->frames, &row->end, most);
+        calls = stack_text(row->frames, &row->end, most, "...");
     }
     buffer_printf(&text, "%s", calls);
     free(calls);

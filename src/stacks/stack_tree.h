@@ -29,7 +29,7 @@ void stack_tree_clear(struct stack_tree *tree);
 
 /* "main > write, blocked on out.h5 (io.c:12)", with at most the last `most` frames. `end` may be
  * empty. The caller frees it. */
-char *stack_text(const char *frames, const struct stack *end, size_t most);
+char *stack_text(const char *frames, const struct stack *end, size_t most, const char *ellipsis);
 /* The same for a row, after the lines of the tree, and within `cols` if frames can be left out. */
 char *stack_row_text(const struct stack_row *row, size_t cols, bool ascii);
 struct label stack_row_share_text(const struct stack_row *row); /* "67%", or "31-100%" */

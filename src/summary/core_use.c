@@ -4,15 +4,9 @@
 #include "model/batch.h"
 #include "placement/job_on_node.h"
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 enum { STEADY_FROM_PERCENT = 70 }; /* a thread that is less busy waits for something */
-
-static int count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus)
-{
-    LOCAL_BITMAP(cores);
-    topo_cores_of(topo, cpus, cores);
-    return hwloc_bitmap_weight(cores);
-}
 
 /* What the members have of a node in an interval. */
 struct demand_now {
@@ -46,9 +40,9 @@ static void add_process(struct demand_now *now, const struct members *members,
     bool is_steady = false;
     for (size_t t = 0; t < process->thread_count; t++) {
         const float busy = add_known(process->threads[t].run, process->threads[t].wait);
-        now->threads += !(busy < IDLE_BELOW);
+        now->threads += at_most_or_unknown(IDLE_BELOW, busy);
         now->waits = now->waits || (busy >= IDLE_BELOW && busy < STEADY_FROM_PERCENT);
-        is_steady = is_steady || !(busy < STEADY_FROM_PERCENT);
+        is_steady = is_steady || at_most_or_unknown(STEADY_FROM_PERCENT, busy);
     }
     now->waits = now->waits || (!is_steady && process->run > 0);
     if (!is_steady && !now->waits && !now->has_idle)
@@ -78,11 +72,11 @@ static int cores_allocated(const struct members *members, const struct demand_no
     const struct topo *topo = members->node->machine.topo;
     hwloc_const_bitmap_t cpuset = now->rank ? confining_cpuset(topo, now->rank) : NULL;
     if (cpuset)
-        return count_cores(topo, cpuset);
+        return topo_count_cores(topo, cpuset);
     if (!cluster->info->scheduler)
         return topo->core_count;
     const double slots = batch_cores(cluster->info, (size_t)(members->node - cluster->nodes), topo);
-    return (int)fmin(fmax(slots, fmax(count_cores(topo, bound), round(now->used / topo->smt))),
+    return (int)fmin(fmax(slots, fmax(topo_count_cores(topo, bound), round(now->used / topo->smt))),
                      topo->core_count);
 }
 
@@ -114,7 +108,7 @@ double core_use_add(struct core_use *use, const struct members *members)
     if (now.rank || !own->allocated)
         own->allocated = cores_allocated(members, &now, bound);
     const double wanted =
-        fmax(fmax(now.threads, now.ranks), fmax(count_cores(topo, asked), members->count > 0));
+        fmax(fmax(now.threads, now.ranks), fmax(topo_count_cores(topo, asked), members->count > 0));
     own->wanted = (int)fmin(fmax(own->wanted, wanted), own->allocated);
     own->smt = topo->smt;
     use->measured += members->count > 0;

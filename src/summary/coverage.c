@@ -35,8 +35,7 @@ struct lasting_gap {
 static bool add_launches(struct coverage *coverage, const struct placements *placements)
 {
     bool any = false;
-    for (const struct placement *job = placements->jobs;
-         job < placements->jobs + placements->job_count; job++) {
+    EACH_PLACEMENT (job, placements) {
         const bool is_short =
             !job->is_other && !job->job->was_whole && job->size > (long)job->rank_count;
         any = any || (!job->is_other && !job->job->is_tasks);
@@ -97,7 +96,7 @@ static void add_launching(struct coverage *coverage, const struct cluster *clust
 
 static void add_hidden(struct coverage *coverage, const struct cluster *cluster)
 {
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+    EACH_NODE (node, cluster) {
         const struct hidden hidden = node->link.state == NODE_UP && !node->same_as
                                          ? hidden_on(cluster, node)
                                          : (struct hidden){ 0 };

@@ -2,14 +2,15 @@
 #include "summary/job_memory.h"
 
 #include "figures/figures.h"
+#include "util/numbers.h"
 
 /* Growth that would take longer to double the memory counts as none. */
 enum { MAX_DOUBLING_SECONDS = 3600 };
 
-static struct job_memory memory_on(const struct cluster *cluster, const struct node_share *share)
+static struct job_memory memory_on(const struct cluster *cluster, const struct node_part *part)
 {
-    const struct node *node = &cluster->nodes[share->node];
-    const struct rank *ranks = placement_ranks(cluster, share);
+    const struct node *node = &cluster->nodes[part->node];
+    const struct rank *ranks = placement_ranks(cluster, part);
     const struct memory_limit *limit = memory_limits_tightest(&node->sample.limits, ranks->process);
     struct job_memory memory = { 0, 0, limit && cluster->info->knows_limits ? limit->bytes : NAN, 0,
                                  !limit || !limit->cgroup };
@@ -19,8 +20,7 @@ static struct job_memory memory_on(const struct cluster *cluster, const struct n
         memory.growth = memory_limit_growth(limit);
         return memory;
     }
-    for (size_t i = 0; i < node->processes.count; i++) {
-        const struct process *process = node->processes.items[i];
+    EACH_PROCESS (process, node) {
         if (process->rank >= 0 && process->rss > 0 &&
             node->ranks.items[process->rank].job == ranks->job) {
             memory.used += (double)process->rss;
@@ -36,8 +36,8 @@ static struct job_memory memory_on(const struct cluster *cluster, const struct n
 bool job_memory_is_fuller(double bytes, double limit, double other_bytes, double other_limit)
 {
     if (isnan(limit) || isnan(other_limit))
-        return !(bytes <= other_bytes);
-    return !(bytes / limit <= other_bytes / other_limit);
+        return less_or_unknown(other_bytes, bytes);
+    return less_or_unknown(other_bytes / other_limit, bytes / limit);
 }
 
 struct label job_memory_of_limit_text(const struct job_memory *memory, double bytes)
@@ -52,8 +52,8 @@ struct label job_memory_of_limit_text(const struct job_memory *memory, double by
 struct job_memory job_memory_of(const struct placement *placement, const struct cluster *cluster)
 {
     struct job_memory fullest = { NAN, NAN, NAN, NAN, true };
-    for (size_t s = 0; s < placement->share_count; s++) {
-        const struct job_memory memory = memory_on(cluster, &placement->shares[s]);
+    EACH_PART (part, placement) {
+        const struct job_memory memory = memory_on(cluster, part);
         if (memory.used > 0 &&
             job_memory_is_fuller(memory.used, memory.limit, fullest.used, fullest.limit))
             fullest = memory;

@@ -15,8 +15,7 @@ struct members members_on(const struct cluster *cluster, const struct placements
     struct members members = {
         cluster, node, .items = alloc_resize(NULL, node->processes.count, sizeof *members.items)
     };
-    for (size_t i = 0; i < node->processes.count; i++) {
-        const struct process *process = node->processes.items[i];
+    EACH_PROCESS (process, node) {
         const struct rank *rank = members_rank_of(&members, process);
         if (rank ? !placements_is_other(placements, rank->job) : process->is_of_job)
             members.items[members.count++] = process;

@@ -26,8 +26,7 @@ static double job_reading(const struct session_info *info, const struct node *no
                           const char *name)
 {
     const struct reading *outermost = NULL;
-    for (const struct reading *at = node->sample.readings.items;
-         at < node->sample.readings.items + node->sample.readings.count; at++)
+    EACH_ITEM (struct reading, at, node->sample.readings.items, node->sample.readings.count)
         if (strcmp(at->name, name) == 0 && is_of_batch_job(info, at->instance) &&
             (!outermost || strlen(at->instance) < strlen(outermost->instance)))
             outermost = at;
@@ -59,7 +58,7 @@ static const struct memory_limit *limit_of(const struct members *members)
     const struct memory_limits *limits = &members->node->sample.limits;
     const struct process *process = members->items[0];
     const struct memory_limit *outermost = NULL;
-    for (const struct memory_limit *at = limits->items; at < limits->items + limits->count; at++)
+    EACH_ITEM (struct memory_limit, at, limits->items, limits->count)
         if (at->cgroup && is_of_batch_job(members->cluster->info, at->cgroup) &&
             (!outermost || strlen(at->cgroup) < strlen(outermost->cgroup)))
             outermost = at;
@@ -73,8 +72,7 @@ static void look_for_unseen(struct memory_peak *memory, struct node_memory *own,
     const struct session_info *info = members->cluster->info;
     unsigned by_samples[4] = { 0 };
     double ended = 0;
-    for (size_t i = 0; i < members->count; i++) {
-        const struct process *process = members->items[i];
+    EACH_POINTER (struct process, process, members->items, members->count) {
         by_samples[process->samples < 3 ? process->samples : 3]++;
         ended += process->ended_children;
         memory->has_strays = memory->has_strays || !command_is_above(info, members->node, process);
@@ -108,8 +106,7 @@ struct job_memory memory_peak_add(struct memory_peak *memory, const struct membe
     struct job_memory now = { shared, shared,
                               limit && cluster->info->knows_limits ? limit->bytes : NAN, 0,
                               !limit || !limit->cgroup };
-    for (size_t i = 0; i < members->count; i++) {
-        const struct process *process = members->items[i];
+    EACH_POINTER (struct process, process, members->items, members->count) {
         now.used += fmax((double)process->rss, 0);
         now.peak += fmax((double)process->peak, 0);
         now.growth += isnan(process->growth) ? 0 : process->growth;

@@ -10,13 +10,11 @@ enum { MIN_INTERVALS = 4, MAX_WAITING_PERCENT = 20, TIME_STEP = 300 };
 /* A hang that the job has come out of was none. */
 static struct label fault_of(const struct summary *summary, const struct cluster *cluster)
 {
-    for (size_t i = 0; i < summary->episode_count; i++) {
-        const struct episode *episode = summary->episodes[i];
+    EACH_POINTER (struct episode, episode, summary->episodes, summary->episode_count)
         if (episode->worst->check->fault &&
             (episode->worst->check->is_event ||
              episode->last + 2 * (int64_t)cluster->interval_ms >= summary->whole.end))
             return text_label("%s", episode->worst->check->fault);
-    }
     return text_label("%s", cluster->command_failed ? "the command failed" : "");
 }
 
@@ -78,8 +76,7 @@ static void ask_for_memory(struct next_request *request, const struct summary *s
 static bool has_warning_of_placement(const struct summary *summary, bool *has_remedy)
 {
     bool any = false;
-    for (size_t i = 0; i < summary->episode_count; i++) {
-        const struct episode *episode = summary->episodes[i];
+    EACH_POINTER (struct episode, episode, summary->episodes, summary->episode_count) {
         any = any || episode->worst->check->explains_waiting ||
               episode->worst->check->is_last_resort ||
               episode->worst->check->remedy == REMEDY_OF_PLACEMENT;
@@ -164,7 +161,7 @@ static void ask_for_time(struct next_request *request, const struct summary *sum
 static const struct oom_kill *first_kill(const struct summary *summary,
                                          const struct cluster *cluster)
 {
-    for (const struct node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++) {
+    EACH_NODE (node, cluster) {
         for (size_t i = 0; i < node->sample.oom.count; i++) {
             char *key = job_key(node->sample.oom.items[i].job);
             const bool is_ours = map_get(&summary->job_by_key, key);

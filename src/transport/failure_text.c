@@ -91,7 +91,7 @@ static char *cause_text(const struct failed_attempt *attempt, const char *name, 
     case CAUSE_STEP_NOT_STARTED:
         return alloc_string("the node did not start the step");
     case CAUSE_STEP_HELD_UP:
-        return alloc_string("another node holds up the first");
+        return alloc_string("srun is waiting for another node");
     case CAUSE_GPUS_REFUSED:
         return with_last_output(attempt, "a step with the job's GPUs was refused");
     case CAUSE_STEP_CANCELLED:

@@ -306,7 +306,7 @@ static bool start_together(struct pool *pool, enum method method, int64_t now)
 static void start_singly(struct pool *pool, int64_t now)
 {
     size_t pending = 0, fresh = 0;
-    for (const struct pool_host *host = pool->hosts; host < pool->hosts + pool->count; host++) {
+    EACH_ITEM (struct pool_host, host, pool->hosts, pool->count) {
         if (host->state > HOST_CONNECTING || !host->started || carries_many(host->method))
             continue;
         pending++;

@@ -10,6 +10,15 @@
 #define ARRAY_PUSH(array, count)                                                                   \
     ((array) = alloc_grow((array), (count), sizeof *(array)), &(array)[(count)++])
 
+/* Loops over an array of structs, and over one of pointers to them, for reading. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the type and the name are declared */
+#define EACH_ITEM(type, item, array, count)                                                        \
+    for (const type *item = (array); item < (array) + (count); item++)
+#define EACH_POINTER(type, item, array, count)                                                     \
+    for (const type *const *item##_at = (const void *)(array), *item;                              \
+         item##_at < (const type *const *)(array) + (count) && (item = *item##_at); item##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Pass a library's fresh allocation through. */
 void *alloc_check(void *fresh) __attribute__((returns_nonnull));
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

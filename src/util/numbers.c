@@ -2,7 +2,6 @@
 #include "util/numbers.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 #include "util/alloc.h"
 #include "util/buffer.h"

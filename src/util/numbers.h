@@ -9,6 +9,17 @@
 /* -1, 0 or 1, as qsort() wants, for two numbers of any type. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Comparisons that also hold if either number is NAN. */
+static inline bool less_or_unknown(double a, double b)
+{
+    return !(a >= b);
+}
+
+static inline bool at_most_or_unknown(double a, double b)
+{
+    return !(a > b);
+}
+
 /* As qsort(), but quick where they are in order already. */
 static inline void sort_if_needed(void *items, size_t count, size_t size,
                                   int (*compare)(const void *left, const void *right))

@@ -46,6 +46,11 @@ def test_running_jobs_are_listed(site, commands, first):
     assert run("jobs", env=site(commands)).stdout.splitlines()[1].startswith(first["id"])
 
 
+def test_grid_engine_names_are_decoded(site):
+    qstat = GRID_ENGINE["qstat"] + r" | sed 's/job.sh/a\&amp;lt;b\&gt;c/'"
+    assert document("jobs", env=site({"qstat": qstat}))["batch_jobs"][0]["name"] == "a&lt;b>c"
+
+
 @pytest.mark.parametrize("elapsed, limit, seconds", [
     ("00:01:15", "01:00:00", 3600), ("00:01:15", "100:00:30/h", 360030),
     ("75 second(s)", "90.5/h", 5430), ("75 second(s)", "-", None)])

@@ -15,7 +15,7 @@ static const char *cells(const char *label)
                           column         ? "|"
                           : row->differs ? "!"
                                          : "",
-                          row->cells[column]);
+                          row->cells[column].text.text);
     }
     return buffer_text(&lab.text);
 }

@@ -55,11 +55,10 @@ static int paint_notes(const struct compare_state *view, const struct ui *ui, st
     for (size_t i = 0; i < comparison->advice_count; i++)
         row += draw_note(region_below(region, row), *comparison->advice[i] == '#' ? ' ' : 'i',
                          comparison->advice[i]);
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i]->check->topic == ABOUT_MACHINES)
-            row +=
-                draw_note(region_below(region, row), severity_signs[findings->items[i]->severity],
-                          findings->items[i]->message);
+    EACH_FINDING (finding, findings)
+        if (finding->check->topic == ABOUT_MACHINES)
+            row += draw_note(region_below(region, row), severity_signs[finding->severity],
+                             finding->message);
     return row;
 }
 

@@ -91,8 +91,8 @@ static void follow_cursor(const struct history_state *view, struct ui *ui)
 static void find_cursor_rank(struct list *list, const struct ui *ui)
 {
     size_t position = 0;
-    for (size_t j = 0; j < ui->analysis->placements.job_count; j++) {
-        const struct placement *placement = &ui->analysis->placements.jobs[j];
+    EACH_ITEM (struct placement, placement, ui->analysis->placements.jobs,
+               ui->analysis->placements.job_count) {
         for (size_t i = 0; i < placement->rank_count; i++, position++) {
             if (placement->ranks[i].node == ui->node &&
                 (!ui->pid || placement->ranks[i].pid == ui->pid)) {

@@ -73,9 +73,9 @@ static struct rank_row *list_ranks(struct sort_order order, const struct ui *ui,
     const bool takes_all = order.column == BY_RANK && !*ui->filter;
     struct rank_row *rows = alloc_zeroed(placements->rank_count, sizeof *rows);
     *count = 0;
-    for (size_t j = 0; j < placements->job_count; j++) {
-        for (size_t i = 0; i < placements->jobs[j].rank_count; i++) {
-            struct rank_row row = { placements->jobs[j].ranks[i], -1, 0 };
+    EACH_PLACEMENT (placement, placements) {
+        for (size_t i = 0; i < placement->rank_count; i++) {
+            struct rank_row row = { placement->ranks[i], -1, 0 };
             if (takes_all || examine(&row, ui, figure))
                 rows[(*count)++] = row;
         }

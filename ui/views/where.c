@@ -70,9 +70,9 @@ static void *begin_gathering(const void *state)
 static void gather(void *state, const struct ui *ui)
 {
     const struct placements *placements = &ui->analysis->placements;
-    for (size_t j = 0; j < placements->job_count; j++)
-        if (!placements->jobs[j].is_other)
-            add_job(state, ui, &placements->jobs[j]);
+    EACH_PLACEMENT (placement, placements)
+        if (!placement->is_other)
+            add_job(state, ui, placement);
 }
 
 static void swap_rows(void *state, void *fresh)
@@ -113,7 +113,7 @@ static void paint_row(struct region line, const struct column *columns, const st
 /* The line under the cursor in full. */
 static void paint_detail(const struct where_line *line, struct region region)
 {
-    char *text = line->row ? stack_text(line->row->path, &line->row->end, MAX_FRAMES) : NULL;
+    char *text = line->row ? stack_text(line->row->path, &line->row->end, MAX_FRAMES, "...") : NULL;
     draw_note(region, '>', text ? text : line->text);
     free(text);
 }
@@ -126,8 +126,8 @@ static const char *empty_text(const struct ui *ui)
     if (advice)
         return advice;
     size_t others = 0;
-    for (size_t j = 0; j < placements->job_count; j++)
-        others += placements->jobs[j].is_other;
+    EACH_PLACEMENT (placement, placements)
+        others += placement->is_other;
     return others && others == placements->job_count ? no_ranks_reason_text(ui->cluster)
                                                      : no_rows_yet_text(ui);
 }

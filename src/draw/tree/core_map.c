@@ -76,8 +76,7 @@ static void place_rank(struct core_map *map, size_t index, hwloc_const_bitmap_t 
 static void place_other_work(struct core_map *map)
 {
     const struct node *node = map->node;
-    for (size_t i = 0; i < node->processes.count; i++) {
-        const struct process *process = node->processes.items[i];
+    EACH_PROCESS (process, node) {
         for (size_t t = 0; process_is_other_work(process) && t < process->thread_count; t++) {
             const int core = topo_core_of(node->machine.topo, process->threads[t].cpu);
             if (core >= 0 && process->threads[t].run >= IDLE_BELOW &&
@@ -90,8 +89,7 @@ static void place_other_work(struct core_map *map)
 /* All threads of a rank get its share. */
 static void place_waiting(struct core_map *map)
 {
-    for (const struct demand *demand = map->demands.items;
-         demand < map->demands.items + map->demands.count; demand++) {
+    EACH_ITEM (struct demand, demand, map->demands.items, map->demands.count) {
         const struct thread *thread = demand->thread;
         if (thread->run > 0 && topo_core_of(map->node->machine.topo, thread->cpu) >= 0)
             map->waiting[thread->cpu] += thread->run * activity_waiting(demand->rank);
@@ -159,10 +157,9 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index,
             map.cores[core].marked = true;
     }
     const struct findings *findings = &analysis->engine.findings;
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i]->check->scope == SCOPE_JOB &&
-            index_list_has(&findings->items[i]->nodes, index))
-            mark_named_ranks(&map, analysis, findings->items[i]);
+    EACH_FINDING (finding, findings)
+        if (finding->check->scope == SCOPE_JOB && index_list_has(&finding->nodes, index))
+            mark_named_ranks(&map, analysis, finding);
     return map;
 }
 

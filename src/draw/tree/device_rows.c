@@ -26,8 +26,7 @@ static int paint_users(struct region line, int col, const struct core_map *map, 
 {
     const struct node *node = map->node;
     int count = 0;
-    for (const struct rank *rank = node->ranks.items; rank < node->ranks.items + node->ranks.count;
-         rank++) {
+    EACH_RANK (rank, node) {
         const bool uses = rank->uses >> index & 1;
         if ((!uses &&
              (index >= node->machine.devices.gpu_count || !(rank->may_use >> index & 1))) ||
