@@ -18,10 +18,22 @@ $(UNIT_TESTS) $(TEST_TOOLS): %: %.o obj/libranktop.a
 	$(SHOW) LD $@
 	$(QUIET)$(LINK) -o $@ $^ $(LIBS) $(CMOCKA_LIBS)
 
+# ranktop with one more figure and one more finding, for tests/e2e/test_extending.py.
+EXTENDED = obj/extended/figures/figures.o obj/extended/checks/table.o obj/tests/extended/oddness.o
+
+obj/extended/%.o: $(srcdir)/src/%.c $(srcdir)/tests/extended/rows.sed obj/src/%.o
+	@mkdir -p $(@D)
+	$(QUIET)sed -f $(word 2,$^) $< | $(COMPILE) -xc -c -o $@ -
+
+obj/extended/ranktop: obj/src/cli/main.o $(EXTENDED) obj/libranktop.a
+obj/extended/drive: obj/tests/tools/drive.o $(EXTENDED) obj/libranktop.a
+obj/extended/ranktop obj/extended/drive:
+	$(QUIET)$(LINK) -o $@ $^ $(LIBS)
+
 .PHONY: check check-simulated check-real check-quiet check-unit check-tools check-programs \
 	$(UNIT_TESTS:=.run)
 check-tools: all $(TEST_TOOLS)
-check-programs: check-tools $(UNIT_TESTS)
+check-programs: check-tools obj/extended/ranktop obj/extended/drive $(UNIT_TESTS)
 check-unit: $(UNIT_TESTS:=.run)
 
 # A log is shown whole only if its test fails, so that parallel runs stay readable.

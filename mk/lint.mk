@@ -13,13 +13,22 @@ LINT_FLAGS = $(LANGUAGE) $(INCLUDES) $(PLUGIN_FLAGS) $(CPPFLAGS)
 TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I mpich))
 
-.PHONY: lint lint-format lint-includes lint-shell lint-flake8 lint-mypy lint-compiler lint-tidy
-lint: lint-format lint-includes lint-shell lint-flake8 lint-mypy lint-compiler lint-tidy
+.PHONY: lint lint-format lint-comments lint-tags lint-includes lint-shell lint-flake8 lint-mypy \
+	lint-compiler lint-tidy
+lint: lint-format lint-comments lint-tags lint-includes lint-shell lint-flake8 lint-mypy \
+	lint-compiler lint-tidy
 lint-compiler: $(SOURCES:%.c=obj/lint/%.s)
 lint-tidy: $(LINT_C:%.c=obj/lint/%.tidy)
 
 lint-format:
 	@cd $(srcdir) && $(CLANG_FORMAT) --dry-run --Werror $(LINT_C) $(LINT_HEADERS)
+
+# A comment names its subject.
+lint-comments:
+	@cd $(srcdir) && ! grep -niE '/\* (it|its|those|that|they|their|these)\b' $(LINT_C) $(LINT_HEADERS)
+
+lint-tags:
+	@cd $(srcdir) && ! grep -rhoE '^ *struct [a-z_]+ \{' src ui plugins | tr -d ' {' | sort | uniq -d | grep .
 
 lint-includes:
 	@cd $(srcdir) && scripts/check-includes

@@ -166,7 +166,7 @@ static int weight_of(const struct finding *finding, const struct ui *ui)
     return warns ? 6 + is_here : 4;
 }
 
-/* Its position, or the count if there is none. */
+/* The finding's position, or the count if there is none. */
 static size_t finding_to_note(const struct ui *ui)
 {
     const struct findings *findings = &ui->analysis->engine.findings;

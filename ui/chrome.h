@@ -23,7 +23,7 @@ void chrome_empty(struct region region, const char *text);
 void chrome_sparkline(const struct ui *ui, struct region line, int after, struct series series);
 /* Why the ranks of the node under the cursor are not sampled, if so. Returns its rows. */
 int chrome_note_sampling(const struct ui *ui, struct region region);
-int chrome_note_rows(const struct ui *ui); /* that a list leaves for notes */
+int chrome_note_rows(const struct ui *ui); /* the rows that a list leaves for notes */
 /* The notes on the node under the cursor: a finding first, then its jobs. */
 void chrome_notes(const struct ui *ui, struct region region);
 /* The finding that is being visited, in full, over the region's last rows. */

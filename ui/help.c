@@ -125,7 +125,7 @@ static int window_rows(const struct ui *ui)
 
 void help_layout(struct ui *ui)
 {
-    /* It is never shorter in ASCII. */
+    /* The help is never shorter in ASCII. */
     const int rows = paint_page(region_to_measure(ui->size.cols, true), ui);
     ui->help_top = int_clamp(ui->help_top, 0, rows - window_rows(ui));
 }

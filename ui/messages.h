@@ -9,7 +9,7 @@
 char *job_verdict_text(const struct placement *placement);
 /* What to do when no rank is seen; NULL if some are, or it is too early to say. */
 const char *no_ranks_text(const struct ui *ui);
-/* Its mask, its job's cpuset and the machine. */
+/* The rank's mask, its job's cpuset and the machine. */
 char *rank_binding_text(const struct node *node, const struct rank *rank);
 /* "seen on CPUs 1,3, 2 moves in 9 samples", or "" for a rank that cannot move. */
 struct label rank_trail_text(const struct rank *rank);

@@ -26,7 +26,7 @@ struct ui {
     bool has_colour; /* set by the owner too */
     struct colouring colouring;
     enum view_id view;
-    enum view_id back; /* that Esc leads to from the node view */
+    enum view_id back; /* the view that Esc leads to from the node view */
     void *view_states[VIEW_COUNT];
     int job_rows;         /* at the top of the terminal, which name the batch job */
     struct size size;     /* of the rest */
@@ -44,8 +44,8 @@ struct ui {
     struct rank_ref marked; /* pid 0 if none */
     bool logical_numbers;   /* PUs are numbered as hwloc does, not as the kernel does */
     char *finding_key;      /* of the finding that was visited last, or NULL */
-    int finding;            /* its position, or where it was; -1 before the first visit */
-    bool finding_open;      /* it is shown in full */
+    int finding;            /* the position that it has or had; -1 before the first visit */
+    bool finding_open;      /* the finding is shown in full */
 
     enum action prompt; /* ACT_FIND, ACT_FILTER or ACT_NONE */
     char search[MAX_TYPED], filter[MAX_TYPED];

@@ -21,7 +21,7 @@ struct gathering *ui_begin_gathering(struct ui *ui);
 void ui_gather(void *gathering);
 void ui_end_gathering(struct ui *ui, struct gathering *gathering);
 
-/* These return an action that is the owner's to carry out, such as ACT_QUIT, or ACT_NONE. */
+/* Both return an action that is the owner's to carry out, such as ACT_QUIT, or ACT_NONE. */
 enum action ui_key(struct ui *ui, int key);
 enum action ui_click(struct ui *ui, int row, int col);
 

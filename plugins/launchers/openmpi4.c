@@ -37,13 +37,14 @@ static bool advise(const struct ranktop_placement_request *request, char *text, 
         return openmpi_say_mapping(request, level, ranking, text, size);
     case RANKTOP_BUNCH:
     case RANKTOP_OWN_CORES:
-        /* It refuses core:PE=2. */
+        /* Open MPI 4 refuses core:PE=2. */
         return (request->goal != RANKTOP_BUNCH || launcher_packs(request)) &&
                openmpi_say_mapping(request, request->threads > 1 ? "slot" : "core", "", text, size);
     case RANKTOP_ONE_SOCKET:
         return openmpi_say_mapping(request, "socket", "", text, size);
     case RANKTOP_KEEP_TO:
-        /* It sorts the list and hands out single PUs, so siblings would come before free cores. */
+        /* Open MPI 4 sorts the list and hands out single PUs, so siblings would come before free
+         * cores. */
         return request->threads == 1 && request->smt == 1 && is_ascending(request->cores) &&
                launcher_say(text, size, "--cpu-list %s --bind-to cpu-list:ordered", request->cores);
     case RANKTOP_SHARE:

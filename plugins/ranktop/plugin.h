@@ -85,8 +85,9 @@ struct ranktop_launcher {
      * advise() does not set. */
     const char *const *binding_variables;
     const char *forward_option; /* "-x", if remote ranks get a variable only with such an option */
-    const char *local_rank_variable; /* that counts the ranks of a node from 0, or NULL */
-    bool binds_in_library;           /* its MPI library binds a rank after the start */
+    const char
+        *local_rank_variable; /* the variable that counts the ranks of a node from 0, or NULL */
+    bool binds_in_library;    /* the MPI library binds a rank after the start */
     /* Write the kernel list of CPUs that it bound the process to, or "0-" if it bound nothing.
      * False if that is not known. May be NULL. */
     bool (*bound_to)(const struct ranktop_process *process, char *text, size_t size);
@@ -128,8 +129,8 @@ struct ranktop_batch_job {
     long cpus_per_slot; /* so many for each slot */
     char *parts;        /* of a heterogeneous job: lines of "NUMBER HOSTS" */
     bool is_part;       /* the job has further hosts than these */
-    bool has_ended;     /* it failed since the job is finished or unknown */
-    bool no_answer;     /* it failed since the scheduler could not be asked */
+    bool has_ended;     /* the look-up failed since the job is finished or unknown */
+    bool no_answer;     /* the look-up failed since the scheduler could not be asked */
     struct ranktop_job_details details;
     /* Since ABI 3. Where `cpus` counts every thread of a core: lines of "CORES THREADS HOSTS", with
      * the cores of a whole node and the threads of a core, as the scheduler is configured. */
@@ -145,7 +146,7 @@ struct ranktop_job_list {
 };
 
 enum ranktop_answer {
-    RANKTOP_NOT_MINE, /* this scheduler is not in use here */
+    RANKTOP_NOT_MINE, /* the scheduler is not in use here */
     RANKTOP_FOUND,
     RANKTOP_FAILED, /* pending, finished, unknown or unreadable: see `message` */
 };

@@ -86,7 +86,7 @@ static enum ranktop_answer lookup(const struct ranktop_host_api *api, const char
     /* qstat would take anything else for a queue, and list all its jobs. */
     if (!isdigit((unsigned char)*typed))
         return scheduler_fail_unknown(job, typed);
-    /* Its listings cut the server's name short, and mark that with a star. */
+    /* PBS's listings cut the server's name short, and mark that with a star. */
     char id[128];
     snprintf(id, sizeof id, "%.*s", (int)strcspn(typed, strchr(typed, '*') ? ".*" : ""), typed);
     const char *output, *errors;

@@ -10,7 +10,7 @@ struct cluster_comparison {
     struct comparison *comparison;
     unsigned version; /* counts its changes */
 
-    unsigned cluster_version; /* that it was made from */
+    unsigned cluster_version; /* the version that the comparison was made from */
     struct node_library {
         unsigned ranks_version; /* of the node, when its ranks were last looked at */
         char *mpi;              /* the file name of their MPI library, or NULL */

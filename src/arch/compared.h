@@ -49,7 +49,7 @@ void grouping_clear(struct grouping *grouping);
 struct index_list compared_select(const struct compared_nodes *compared, const bool *marks,
                                   bool wanted);
 
-/* These take a set that is not empty. */
+/* The next three functions take a set that is not empty. */
 const struct compared_node *compared_first(const struct compared_nodes *compared,
                                            struct index_list set);
 struct isa compared_isa(const struct compared_nodes *compared,

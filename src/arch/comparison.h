@@ -49,7 +49,7 @@ struct comparison {
     bool *runs;
     bool *known; /* per column: its instruction set could be read */
     size_t columns;
-    const char *isa_version; /* that all nodes reach; NULL if none */
+    const char *isa_version; /* the highest that all nodes reach; NULL if none */
     const char *march;       /* gcc's best for all nodes; NULL if none */
     char **advice;           /* lines to print; those to paste start with "#SBATCH" */
     size_t advice_count;

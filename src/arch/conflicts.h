@@ -5,7 +5,7 @@
 #include "arch/comparison.h"
 
 enum conflict_kind {
-    CONFLICT_WITH_MAJORITY,  /* its code fails on the majority's nodes, or theirs on it */
+    CONFLICT_WITH_MAJORITY,  /* the node's code fails on the majority's nodes, or theirs on it */
     CONFLICT_WITH_FRONT_END, /* the front end's native code fails on it */
 };
 

@@ -15,16 +15,16 @@ struct isa_feature {
     bool emitted;     /* compilers use it for plain code, with no intrinsic asking for it */
 };
 
-/* It borrows its texts. */
+/* An instruction set borrows its texts. */
 struct isa {
     enum isa_family family; /* unknown too when the flags could not be read */
     const char *machine;    /* may be NULL when the family is unknown */
     const char *vendor;     /* NULL when unknown or mixed */
     uint64_t features;      /* bit N is entry N of the family's features */
-    uint64_t emitted;       /* those of them that compilers emit */
+    uint64_t emitted;       /* the features that compilers emit */
 };
 
-/* Those with a row come first. The list ends with a NULL flag. */
+/* Features with a row come first. The list ends with a NULL flag. */
 const struct isa_feature *isa_features(enum isa_family family);
 struct isa isa_of(const struct cpuinfo *cpu);
 /* What both have. The family is unknown unless both are known and of one machine type. */

@@ -4,7 +4,7 @@
 
 #include "arch/comparison.h"
 
-/* These are keys for compared_group(). */
+/* The keys for compared_group(). */
 struct label key_shape(const struct compared_node *node);   /* sockets, cores, SMT and NUMA */
 struct label key_vendor(const struct compared_node *node);  /* DMI's, unless a placeholder */
 struct label key_product(const struct compared_node *node); /* likewise */

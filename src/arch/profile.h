@@ -10,7 +10,7 @@
 
 struct profile_cache {
     uint64_t bytes; /* 0 when the machine has no such cache */
-    unsigned cores; /* that share one */
+    unsigned cores; /* how many share one */
 };
 
 struct profile {

@@ -7,9 +7,9 @@
 
 /* Which members of a class get a line of advice when their value is not the commonest. */
 enum mention {
-    MENTION_NONE, /* they cannot differ, or a finding or another row names them */
+    MENTION_NONE, /* the nodes cannot differ, or a finding or another row names them */
     MENTION_ALL,
-    MENTION_SAME_MODEL, /* those of the usual model and shape: in others a difference is expected */
+    MENTION_SAME_MODEL, /* nodes of the usual model and shape: in others a difference is expected */
 };
 
 struct row_spec {

@@ -12,7 +12,7 @@ struct function {
     bool declared;    /* by a symbol or unwind entry; what lies between those may be data */
 };
 
-/* It points into the image. */
+/* A file's code points into the image. */
 struct code {
     struct function *functions; /* by address, without overlap */
     size_t function_count;
@@ -21,8 +21,9 @@ struct code {
     uint64_t *initialisers; /* which the loader calls */
     size_t initialiser_count;
     bool has_sections; /* a table that agrees with the segments; without one, data may be in here */
-    bool imports_cpu_test; /* it has another library tell it what the CPU can do */
-    bool vector_variants;  /* it has functions in several vector widths, for callers to pick from */
+    bool imports_cpu_test; /* the file has another library tell it what the CPU can do */
+    bool vector_variants;  /* the file has functions in several vector widths, for callers to pick
+                              from */
 };
 
 void code_map(struct code *code, const struct image *image);

@@ -29,7 +29,7 @@ static struct span slice(const struct image *image, uint64_t offset, uint64_t si
     return (struct span){ image->file.bytes + offset, address, size };
 }
 
-/* These return what is wrong with the file, or NULL. */
+/* The checks of a file return what is wrong with the file, or NULL. */
 static const char *check_magic(int fd)
 {
     char magic[EI_NIDENT] = "";
@@ -68,7 +68,7 @@ static const char *read_headers(struct image *image)
 
 bool image_is_loadable(const char *path)
 {
-    Elf32_Ehdr header = { 0 }; /* it starts as the 64-bit one does */
+    Elf32_Ehdr header = { 0 }; /* the 32-bit header starts as the 64-bit one does */
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     const bool is_elf =
         read(fd, &header, sizeof header) > 0 && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;

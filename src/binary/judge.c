@@ -37,7 +37,7 @@ static void add_gaps(struct verdict_context *context, const struct binary_librar
     }
 }
 
-/* Those of the first file that has any. */
+/* Words the gaps of the first file that has any. */
 static void word_gaps(struct verdict_context *context)
 {
     const struct binary_gap *gaps = context->out->gaps;
@@ -80,7 +80,7 @@ static const struct binary_library *newest_glibc_user(const struct verdict_conte
         if (file->system)
             continue;
         if (file->name && strcmp(file->name, "libc.so.6") == 0)
-            return NULL; /* it brings its own */
+            return NULL; /* the program brings its own */
         if (file->object->glibc &&
             (!newest || strverscmp(file->object->glibc, newest->object->glibc) > 0))
             newest = file;

@@ -11,7 +11,7 @@ struct outcome {
     struct index_list nodes;
 };
 
-/* It borrows the binary and the cluster. */
+/* The result borrows the binary and the cluster. */
 struct verdicts {
     const struct binary *binary;
     const struct cluster *cluster;

@@ -20,8 +20,8 @@ struct archive {
     char *(*get)(void *context); /* NULL at the end. The line may be changed */
     void *context;
     bool is_loading, has_failed;
-    const struct job_table *jobs; /* that references are to */
-    struct buffer line;           /* that is being saved */
+    const struct job_table *jobs; /* the table that references are to */
+    struct buffer line;           /* the line that is being saved */
     char *rest;                   /* of the line that is being loaded */
 };
 
@@ -46,10 +46,11 @@ struct archive {
          (!(archive)->is_loading || ARRAY_PUSH(array, count));                                     \
          (index)++)
 
-/* These return the value that was saved or loaded. A real may also be NAN. */
+/* Both return the value that was saved or loaded. A real may also be NAN. */
 int64_t archive_number(struct archive *archive, int64_t value, int64_t least, int64_t most);
 double archive_real(struct archive *archive, double value, double least, double most);
-/* It may be NULL, and has no control characters. One that is loaded lasts until the next call. */
+/* The text may be NULL, and has no control characters. One that is loaded lasts until the next
+ * call. */
 const char *archive_borrowed_text(struct archive *archive, const char *text);
 void archive_text(struct archive *archive, char **text);       /* loaded as by alloc_replace() */
 void archive_known_text(struct archive *archive, char **text); /* the same, but never NULL */

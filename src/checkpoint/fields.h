@@ -1,4 +1,4 @@
-/* These save or load the fields that are marked as SAVED. fields.awk writes them. */
+/* Functions that save or load the fields that are marked as SAVED. fields.awk writes them. */
 #ifndef RANKTOP_CHECKPOINT_FIELDS_H
 #define RANKTOP_CHECKPOINT_FIELDS_H
 
@@ -8,7 +8,7 @@
 struct finding_span;
 struct held_fact;
 
-extern const char fields_layout[]; /* it differs where the marked fields do */
+extern const char fields_layout[]; /* a text that differs where the marked fields do */
 
 void cluster_fields_archive(struct archive *archive, struct cluster *item);
 void node_fields_archive(struct archive *archive, struct node *item);

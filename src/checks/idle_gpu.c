@@ -5,7 +5,7 @@
 
 enum { IDLE_MS = 60000 };
 
-/* Those that have long had no work, though their ranks are busy. */
+/* The GPUs that have long had no work, though their ranks are busy. */
 static device_set resting_of(const struct gpu_layout *layout, const struct node *node)
 {
     device_set resting = 0;

@@ -41,7 +41,7 @@ static bool is_in_danger(const struct cluster *cluster, const struct memory_limi
            (percent_of(limit) >= LONG_FROM_PERCENT && !isnan(seconds_left(cluster, limit)));
 }
 
-/* It names the largest rank under the limit. */
+/* The fact names the largest rank under the limit. */
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;

@@ -7,7 +7,7 @@
 enum { MIN_FAR_BYTES = 8 << 20 };
 
 struct memory_split {
-    int socket; /* that the rank is bound within, or -1 */
+    int socket; /* the one that the rank is bound within, or -1 */
     uint64_t total, far;
 };
 

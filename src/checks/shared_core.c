@@ -8,7 +8,7 @@ static bool is_short_of_pus(const struct demands *demands, const struct oversubs
 {
     const struct job *job = NULL;
     bool job_is_told = true;
-    EACH_BIT (task, group->tasks) { /* they come job by job */
+    EACH_BIT (task, group->tasks) { /* tasks come job by job */
         if (demands->items[task].rank->job != job) {
             if (!job_is_told)
                 return false;

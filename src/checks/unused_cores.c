@@ -47,7 +47,7 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     return used;
 }
 
-/* It is told once on a node, for the first launch that is watched. */
+/* The fact is told once on a node, for the first launch that is watched. */
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct rank *rank = input->node->ranks.items, *end = rank + input->node->ranks.count;

@@ -46,14 +46,14 @@ struct options {
     enum format format;
     const char *output, *binary, *hostfile_out, *topology, *user, *summary;
     const char *compared[2]; /* the recordings of `diff` */
-    bool has_interval;       /* it was given */
+    bool has_interval;       /* an interval was given */
     bool has_expectation;    /* of --expect or --policy */
     struct expectation expectation;
     long ranks, threads, count;
     enum stat_unit per;
     char **operands; /* the command of `run` */
     /* A command sets these in its own copy. */
-    struct command_info watched; /* that command, but for its node */
+    struct command_info watched; /* the command of `run`, but for its node */
     bool offers_jobs;            /* in place of this machine */
 };
 

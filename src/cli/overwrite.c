@@ -21,7 +21,7 @@ static bool is_same_inode(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
-/* They need not exist yet. */
+/* The files need not exist yet. */
 static bool is_same_file(const char *path, const char *other)
 {
     const char *name = basename(path), *other_name = basename(other);

@@ -9,7 +9,7 @@
 struct progress {
     const char *what;
     int64_t due; /* on the steady clock */
-    int cols;    /* that are shown */
+    int cols;    /* how many are shown */
 };
 
 void progress_show(struct progress *progress, double part); /* from 0 to 1 */

@@ -1,4 +1,4 @@
-/* This machine's shared memory. */
+/* The front end's shared memory. */
 #include "cli/shared_memory.h"
 
 #include <ftw.h>

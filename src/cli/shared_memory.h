@@ -1,4 +1,4 @@
-/* This machine's shared memory, in bytes, before the command of `run` starts. */
+/* The front end's shared memory, in bytes, before the command of `run` starts. */
 #ifndef RANKTOP_CLI_SHARED_MEMORY_H
 #define RANKTOP_CLI_SHARED_MEMORY_H
 

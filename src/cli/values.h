@@ -6,7 +6,7 @@
 
 #include "cli/log.h"
 
-/* These return STATUS_CONTINUE or STATUS_USAGE. */
+/* Both return STATUS_CONTINUE or STATUS_USAGE. */
 int value_seconds(const char *name, const char *text, double least, double most, int64_t *ms);
 int value_count(const char *name, const char *text, long least, long most, long *count);
 /* The index of the text among so many words, or -1. */

@@ -11,8 +11,8 @@ struct witness {
     int channel;
 };
 
-/* It is in our process group, unless `own_group`. `command` is the end of main()'s argv. Returns
- * -1, with errno set, if it cannot be started. It ends with us. */
+/* The witness is in our process group, unless `own_group`. `command` is the end of main()'s argv.
+ * Returns -1, with errno set, if it cannot be started. It ends with us. */
 int witness_start(struct witness *witness, char *const *command, bool own_group);
 /* Whether it has just got this signal. Each counts once. */
 bool witness_saw(const struct witness *witness, int signal);

@@ -59,7 +59,7 @@ int wrapper_start(struct wrapper *wrapper, char *const *argv, char *const *envir
     const pid_t self = getpid();
     sigset_t all, mask;
     struct sigaction on_child;
-    struct itimerval alarm; /* it outlives exec, but a child does not inherit it */
+    struct itimerval alarm; /* a timer outlives exec, but a child does not inherit it */
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &mask);
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);

@@ -367,7 +367,8 @@ struct live *live_start(struct collector *collector, const struct live_settings 
     };
     live->pool = pool_create(collector->loop, &pool);
     collector->source = &live->source;
-    pool_step(live->pool); /* it may wait for `srun --version`, which is best done before any key */
+    pool_step(live->pool); /* the first step may wait for `srun --version`, which is best done
+                              before any key */
     return live;
 }
 

@@ -23,9 +23,9 @@ enum { FILES_WAIT_MS = 1000, SLOW_BUILD_MS = 2000, MAX_AT_ONCE = 8 };
 struct wanted_topo {
     char *fingerprint;
     int64_t asked_at;      /* or when the build began */
-    size_t node;           /* that was asked last, or whose files are being built */
+    size_t node;           /* the one that was asked last, or whose files are being built */
     struct stream *stream; /* to the child, once there are files */
-    char *line;            /* that has them */
+    char *line;            /* the message with the files */
     struct cpuinfo *cpu;
 };
 
@@ -62,7 +62,7 @@ struct topologies *topologies_create(struct loop *loop, const struct cluster *cl
 static void drop(struct topologies *topologies, struct wanted_topo *wanted)
 {
     if (wanted->stream)
-        wanted->stream->close(wanted->stream, false); /* it has a directory to remove */
+        wanted->stream->close(wanted->stream, false); /* the child has a directory to remove */
     cpuinfo_destroy(wanted->cpu);
     free(wanted->fingerprint);
     free(wanted->line);
@@ -129,7 +129,7 @@ void topologies_offer(struct topologies *topologies, size_t node, const struct m
         (!asked->due || !topologies->cluster->nodes[node].machine.lacks_topo ||
          strcmp(files->fingerprint, topologies->cluster->nodes[node].machine.fingerprint) != 0))
         return;
-    /* It can be asked again, should another node's files come first and prove useless. */
+    /* The node can be asked again, should another node's files come first and prove useless. */
     *asked = (struct files_request){ 0 };
     if (cluster_topo(topologies->cluster, files->fingerprint))
         return;

@@ -33,7 +33,8 @@ static void bring_up(struct cluster *cluster, struct node *node)
     }
 }
 
-/* It is noted here, and not by the analysis, so that it does not depend on how often that runs. */
+/* A whole job is noted here, and not by the analysis, so that it does not depend on how often that
+ * runs. */
 static void mark_whole_jobs(struct cluster *cluster)
 {
     bool all_whole = true;
@@ -219,9 +220,9 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
 int update_with_message(struct cluster *cluster, struct node *node, const struct message *message,
                         struct error *err)
 {
-    node_unfollow(node); /* it has a probe of its own */
+    node_unfollow(node); /* the node has a probe of its own */
     for (struct node *other = node->link.first_follower; other; other = other->link.next_follower)
-        apply_message(cluster, other, message, err); /* it fails as the leader does */
+        apply_message(cluster, other, message, err); /* a follower fails as the leader does */
     return apply_message(cluster, node, message, err);
 }
 

@@ -10,7 +10,7 @@ void update_with_event(struct cluster *cluster, struct event *event);
 /* Any message but MESSAGE_FILES, whose tree comes through update_with_topo(). */
 int update_with_message(struct cluster *cluster, struct node *node, const struct message *message,
                         struct error *err);
-/* It borrows the tree. */
+/* The cluster borrows the tree. */
 void update_with_topo(struct cluster *cluster, const char *fingerprint, const struct topo *topo);
 
 #endif

@@ -12,14 +12,14 @@ struct column {
     int most_cols;     /* up to which columns_widen() lets it grow */
     int gap;           /* before it */
     bool left;         /* aligned so, and not to the right */
-    bool is_bare;      /* its title has the percent sign, so that a script finds plain numbers */
+    bool is_bare;      /* the title has the percent sign, so that a script finds plain numbers */
     int decimals;      /* of bare percentages */
-    const struct figure *figure; /* that fills it, or NULL */
+    const struct figure *figure; /* what fills the column, or NULL */
     int field;                   /* for whoever fills it otherwise */
 
     /* On a screen: */
-    int stretch;       /* its part of the spare room */
-    int terminal_cols; /* it is left out on a narrower terminal */
+    int stretch;       /* the column's part of the spare room */
+    int terminal_cols; /* the column is left out on a narrower terminal */
     int col;           /* where it starts, once fitted */
 };
 

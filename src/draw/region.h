@@ -14,12 +14,12 @@ struct region {
 };
 
 struct region region_of(struct canvas *canvas);
-/* It shows nothing. Drawing in it tells how much room something takes. */
+/* A region that shows nothing. Drawing in it tells how much room something takes. */
 struct region region_to_measure(int cols, bool ascii);
 /* The rectangle may reach outside: that is how a large picture is scrolled behind a
  * small window. */
 struct region region_part(struct region region, struct rect rect);
-/* These end at the region's edge. */
+/* The next three parts end at the region's edge. */
 struct region region_line(struct region region, int row, int col, int cols);
 struct region region_rows(struct region region, int first, int count);
 struct region region_below(struct region region, int first); /* all rows from `first` on */
@@ -31,7 +31,7 @@ void region_fill(struct region region, int style, wchar_t glyph);
 void region_restyle(struct region region, int added);
 void region_box(struct region region, int style, bool doubled);
 
-/* These return the column after the text. Text that is too long ends in an ellipsis. */
+/* Both return the column after the text. Text that is too long ends in an ellipsis. */
 int region_text(struct region region, int style, const char *text); /* from the corner */
 int region_print(struct region region, int row, int col, int style, const char *format, ...)
     __attribute__((format(printf, 5, 6)));

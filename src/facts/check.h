@@ -14,16 +14,17 @@ extern const char severity_signs[]; /* on screens and in pictures */
 /* What one call of run() looks at, and so which members of the input are set. */
 enum check_scope {
     SCOPE_NODE,        /* `node` and `on_node`: all jobs of one node */
-    SCOPE_JOB_ON_NODE, /* those and `job`: one job's part of it */
+    SCOPE_JOB_ON_NODE, /* `node`, `on_node` and `job`: one job's part of a node */
     SCOPE_JOB,         /* `placement`: one job on all its nodes */
     SCOPE_CLUSTER,
 };
 
 /* When run() must be called again. Until then its facts, and their words, are kept. */
 enum check_trigger {
-    ON_SAMPLE,   /* it uses figures */
-    ON_BINDING,  /* it uses only ranks, their busy threads and the masks of both */
-    ON_HARDWARE, /* it uses only the comparison. Hardware does not flicker, so it is never held */
+    ON_SAMPLE,   /* the check uses figures */
+    ON_BINDING,  /* the check uses only ranks, their busy threads and the masks of both */
+    ON_HARDWARE, /* the check uses only the comparison. Hardware does not flicker, so it is never
+                    held */
     TRIGGER_COUNT,
 };
 
@@ -71,12 +72,12 @@ struct check {
     enum check_remedy remedy;
     bool explains_waiting; /* ranks that it is about may wait for a CPU */
     bool slows_ranks;      /* other ranks may wait for those, through no fault of the code */
-    bool blames_code;      /* its fix is in doubt where such a check has found the same node */
-    bool is_last_resort;   /* it is left out where such a check has found the job */
-    bool needs_launcher;   /* it is not run on tasks */
-    bool needs_devices;    /* it has nothing to find on a node without any */
-    bool is_event;         /* it tells of what has happened, so its job may have ended */
-    bool is_urgent;        /* it is never held, and `run` prints it at once */
+    bool blames_code;      /* the fix is in doubt where such a check has found the same node */
+    bool is_last_resort;   /* the check is left out where such a check has found the job */
+    bool needs_launcher;   /* the check is not run on tasks */
+    bool needs_devices;    /* the check has nothing to find on a node without any */
+    bool is_event;         /* the check tells of what has happened, so its job may have ended */
+    bool is_urgent;        /* the finding is never held, and `run` prints it at once */
     bool less_is_worse;    /* of its value */
     bool warns_in_arch;    /* `arch` makes a warning of it */
     /* A clause, if a job with this finding does not show what it needs: "the job hangs". */
@@ -94,7 +95,7 @@ struct check {
     struct wording (*describe)(const struct check_input *input, const struct facts *facts);
 };
 
-bool check_is_of_node(const struct check *check); /* it looks at one node at a time */
+bool check_is_of_node(const struct check *check); /* the check looks at one node at a time */
 bool check_is_wanted(const struct check *check, const struct check_settings *settings);
 /* Why it is not checked on a node that has said hello; NULL if it is. */
 const char *check_obstacle(const struct check *check, const struct cluster *cluster,

@@ -31,9 +31,9 @@ struct fact {
     struct index_list nodes;
     hwloc_bitmap_t cpus;         /* on the first of the nodes; may be empty */
     double value;                /* the figure measured, or NAN */
-    bool is_mild;                /* its finding is only info */
+    bool is_mild;                /* the finding is only info */
     int pid;                     /* of the first rank that was added, as an example; or 0 */
-    struct number_list suspects; /* those of its ranks that are the likely cause, if it can tell */
+    struct number_list suspects; /* the ranks that are the likely cause, if it can tell */
 
     /* The engine fills in the rest. */
     const struct check *check;

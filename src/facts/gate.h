@@ -15,15 +15,15 @@ struct grounds {
 
 enum promise_kind {
     PROMISE_NONE,   /* the advice says what to look at, or asks for more */
-    PROMISE_CHANGE, /* it changes how the job runs */
-    PROMISE_LESS,   /* it may also leave the job less than it has now */
+    PROMISE_CHANGE, /* the advice changes how the job runs */
+    PROMISE_LESS,   /* the advice may also leave the job less than it has now */
 };
 
 /* What a piece of advice would do, if it were followed. Zeroed is harmless. */
 struct promise {
     enum promise_kind kind;
-    double cpus;        /* that can work afterwards, or 0 if it leaves that as it is */
-    double threads;     /* that are busy afterwards, or 0 if it does not decide that */
+    double cpus;        /* how many can work afterwards, or 0 if it leaves that as it is */
+    double threads;     /* how many are busy afterwards, or 0 if it does not decide that */
     struct label limit; /* a limit in force that concerns it, as a clause; or empty */
     bool exceeds_limit; /* if not, the limit is named beside the advice */
     struct label doubt; /* why it may harm after all, or rest on a wrong cause; or empty */

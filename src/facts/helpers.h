@@ -26,7 +26,7 @@ bool sees_whole_job(const struct check_input *input);
 /* Whether `input->job` is misplaced on its node, so that its fix is the one for that. */
 bool job_is_misplaced(const struct check_input *input);
 
-/* These two are for `obstacle` of struct check. */
+/* Both are for `obstacle` of struct check. */
 const char *obstacle_to_gpu_use(const struct cluster *cluster, const struct node *node);
 const char *obstacle_to_queue_times(const struct cluster *cluster, const struct node *node);
 

@@ -20,7 +20,7 @@ enum figure_flags {
     SORTABLE = 1 << 7,
     OF_THREADS_TOO = 1 << 8, /* a rank's figure that each of its threads has as well */
     SHOWS_STOP = 1 << 9,     /* tables say "stop" in its place while the rank is stopped */
-    HIDES_IF_ZERO = 1 << 10, /* its column appears once some rank's has been above 0 */
+    HIDES_IF_ZERO = 1 << 10, /* the column appears once some rank's has been above 0 */
     OF_GPUS = 1 << 11,       /* people are shown it only where there are GPUs */
     OF_SAMPLES = 1 << 12,    /* the table of `stat` has it only if ranks are sampled */
 };
@@ -71,8 +71,8 @@ struct figure {
     struct figure_metric metrics[MAX_FIGURE_METRICS];
     const char *heading; /* in the table of `stat`, if it is not the id */
     int cols;            /* of its column */
-    int terminal_cols;   /* that a view needs to have room for that column */
-    double warns_from;   /* it is drawn as a warning from this value on; 0 for never */
+    int terminal_cols;   /* the width that a view needs to have room for that column */
+    double warns_from;   /* the figure is drawn as a warning from this value on; 0 for never */
     enum figure_of_job of_job;
     struct figure_graph graph;
 };

@@ -16,7 +16,8 @@ struct analysis_settings {
     const bool *compatible; /* by node: whether a program will run there; or NULL */
 };
 
-/* Its job pointers outlast the end of one more interval; the model's ranks may change sooner. */
+/* An analysis's job pointers outlast the end of one more interval; the model's ranks may change
+ * sooner. */
 struct analysis {
     const struct cluster *cluster;
     struct analysis_settings settings;
@@ -26,7 +27,7 @@ struct analysis {
     struct episodes episodes;
     bool *odd; /* by node: its instruction set is not the majority's */
 
-    struct placements next_placements; /* these two are what is prepared */
+    struct placements next_placements; /* both are what is prepared */
     struct cluster_comparison next_hardware;
 };
 

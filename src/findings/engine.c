@@ -43,7 +43,7 @@ struct engine engine_create(size_t node_count, unsigned hold)
                             .job_facts = alloc_zeroed(1, sizeof(struct fact_cache)) };
 }
 
-/* Those of one scope and trigger that the user wants. It ends with NULL. */
+/* The checks of one scope and trigger that the user wants. It ends with NULL. */
 struct check_list {
     const struct check *items[MAX_CHECKS + 1];
 };

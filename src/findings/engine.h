@@ -8,14 +8,14 @@
 
 /* What the findings say about one node. */
 struct node_findings {
-    size_t warnings;       /* that name it */
+    size_t warnings;       /* how many name the node */
     hwloc_bitmap_t marked; /* the PUs that warnings point at, or NULL */
 };
 
 /* Since when a fact has been there. */
 struct held_fact {
     long node SAVED_IN(-1, MAX_HOSTS); /* or -1 for a fact about a job or the cluster */
-    /* These count the node's samples, or else the cluster's intervals. */
+    /* Both count the node's samples, or else the cluster's intervals. */
     uint64_t since, last SAVED_IN(0, MAX_EVENT_TIME);
 };
 

@@ -16,9 +16,9 @@ struct finding_span {
 
 /* A finding over the whole run, in the words of its worst state. */
 struct episode {
-    struct finding *worst;   /* its `job` may have been freed */
+    struct finding *worst;   /* the state; its `job` may have been freed */
     char *job_key;           /* or NULL */
-    struct index_list nodes; /* those of any time */
+    struct index_list nodes; /* all named at any time */
     int64_t first, last;
 };
 

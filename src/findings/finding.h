@@ -57,7 +57,8 @@ void finding_release(struct finding *finding); /* NULL is fine */
 /* The ranks to look at first: its suspects, or else all that it names. */
 const struct number_list *finding_suspects(const struct finding *finding);
 
-void findings_add(struct findings *findings, struct finding *finding);   /* it is taken over */
+void findings_add(struct findings *findings,
+                  struct finding *finding); /* the finding is taken over */
 int findings_position(const struct findings *findings, const char *key); /* or -1 */
 size_t findings_warnings(const struct findings *findings);
 void findings_clear(struct findings *findings);

@@ -14,7 +14,7 @@ int hostfile_parse_file(struct hostlist *list, const char *origin, const char *t
 int hostfile_parse(struct hostlist *list, const char *origin, const char *text, size_t len,
                    struct error *err);
 int hostfile_read_scheduled(struct hostlist *list, const char *path,
-                            struct error *err); /* its file */
+                            struct error *err); /* a host list's file */
 /* Add the hosts of a list as a user types it: "n1,n[02-09]". */
 int hostfile_parse_list(struct hostlist *list, const char *text, struct error *err);
 

@@ -17,8 +17,8 @@ struct host {
     long slots;
     /* Cores as the scheduler counts them, or 0 if it does not say. It may take threads for cores.
      */
-    long cpus;      /* that the batch job holds there */
-    long node_cpus; /* that the node has */
+    long cpus;      /* how many the batch job holds there */
+    long node_cpus; /* how many the node has */
     int part;       /* of a heterogeneous batch job */
 };
 

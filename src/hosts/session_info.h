@@ -32,21 +32,21 @@ struct command_info {
 #define COMMAND_VARIABLE "OMPI_MCA_ranktop_run"
 struct label command_info_mark(const struct command_info *command);
 
-/* Its texts may be NULL. */
+/* A session's texts may be NULL. */
 struct session_info {
     struct hostlist hosts;
-    char *front_end; /* this machine's name, if it is probed as one more node */
+    char *front_end; /* the front end's name, if it is probed as one more node */
     char *scheduler; /* the name of the plugin that named the hosts, if one did */
-    char *batch_job; /* that scheduler's id for the job */
+    char *batch_job; /* the scheduler's id for the job */
     struct batch_details details;
     struct command_info command;
-    int batch_job_gpus;       /* that it holds on every node, or 0 if that is not known */
+    int batch_job_gpus;       /* how many the job holds on every node, or 0 if that is not known */
     int64_t batch_job_memory; /* bytes, likewise; 0 too if the scheduler does not give out memory */
-    bool batch_job_is_part;   /* it has further hosts */
-    bool batch_job_has_parts; /* it is heterogeneous. A recording does not say */
+    bool batch_job_is_part;   /* the job has further hosts */
+    bool batch_job_has_parts; /* the job is heterogeneous. A recording does not say */
     bool knows_runtimes;      /* the probes are asked for what protocol/runtimes.h lists */
     bool knows_limits;        /* and for the memory limits of cgroups */
-    bool samples;             /* they are asked to sample busy threads */
+    bool samples;             /* the probes are asked to sample busy threads */
     char *process;            /* the program whose processes count as ranks: --process */
     char *label;              /* for the title row: "DEMO" */
     int64_t start;            /* ms since 1970 */

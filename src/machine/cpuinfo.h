@@ -13,7 +13,7 @@ struct cpuinfo {
     const char *microarch;   /* the CPU, in archspec's spelling where that has one: "haswell" */
     const char *title;       /* the CPU, for people: "Haswell", "Zen 3" */
     const char *isa_version; /* what it can run: "x86-64-v3" */
-    char **flags;            /* those that all PUs have, sorted */
+    char **flags;            /* the flags that all PUs have, sorted */
     size_t flag_count;
     char *vendor;   /* x86: "GenuineIntel" */
     unsigned power; /* POWER: the generation whose code it runs; else 0 */

@@ -50,7 +50,8 @@ struct devices {
 /* Take in a list of device facts. What was measured of a device that stays is kept. */
 void devices_set(struct devices *devices, const struct strings *facts);
 void devices_clear(struct devices *devices);
-/* It may be spelled as by nvidia-smi, and be followed by other text. NULL if there is none. */
+/* The address may be spelled as by nvidia-smi, and be followed by other text. NULL if there is
+ * none. */
 struct device *devices_at(const struct devices *devices, const char *address);
 float device_pcie_now(const struct device *device); /* the raw rate in Gb/s, or 0 */
 float device_link_now(const struct device *device); /* the lower of that and the port's */

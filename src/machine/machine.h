@@ -27,7 +27,7 @@ struct machine {
 
 void machine_set(struct machine *machine, const struct message_hello *hello);
 void machine_add_located(struct machine *machine, const struct message_located *found);
-void machine_clear(struct machine *machine); /* its version goes on */
+void machine_clear(struct machine *machine); /* the version goes on */
 
 /* Whether the identity tells a node from all others. One without a boot id does not. */
 bool identity_is_unique(const char *identity);

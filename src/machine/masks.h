@@ -5,7 +5,7 @@
 
 #include "machine/cpus.h"
 
-/* These return the one copy of the set, which lasts until each has been released. */
+/* Both return the one copy of the set, which lasts until each has been released. */
 hwloc_const_bitmap_t mask_acquire(hwloc_const_bitmap_t cpus); /* NULL gives NULL */
 hwloc_const_bitmap_t mask_parse(const char *list);            /* of a checked message */
 void mask_release(hwloc_const_bitmap_t mask);                 /* NULL is fine */

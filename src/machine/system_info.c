@@ -46,7 +46,8 @@ static void read_fact(struct system_info *system, const char *path, const char *
         system->hides_processes = true;
     } else if (fnmatch("*/perf_event_paranoid", path, 0) == 0) {
         system->paranoia = strtol(line, NULL, 10);
-    } else if (strcmp(path, "proc/1/comm") == 0) { /* it comes later: we are exempt from hidepid */
+    } else if (strcmp(path, "proc/1/comm") ==
+               0) { /* the file comes later: we are exempt from hidepid */
         system->hides_processes = false;
     } else if (text_starts(path, "sys/module/") && !system->rdma) {
         const char *module = path + strlen("sys/module/");

@@ -58,7 +58,8 @@ int topo_core_of(const struct topo *topo, int pu); /* -1 unless that PU is onlin
 int topo_domain_of(const struct topo *topo, enum level level, hwloc_const_bitmap_t cpus);
 /* Set `cores` to the logical indexes of the cores that the CPUs touch. */
 void topo_cores_of(const struct topo *topo, hwloc_const_bitmap_t cpus, hwloc_bitmap_t cores);
-int topo_count_cores(const struct topo *topo, hwloc_const_bitmap_t cpus); /* that the CPUs touch */
+int topo_count_cores(const struct topo *topo,
+                     hwloc_const_bitmap_t cpus);  /* how many the CPUs touch */
 struct label topo_shape(const struct topo *topo); /* "2 sockets, 8 cores, 8 CPUs" */
 
 #endif

@@ -31,7 +31,7 @@ struct cluster {
     int64_t ranks_seen SAVED_IN(-1, MAX_EVENT_TIME);
     bool keeps_all_stacks;      /* and not only those of the last stacks_window_ms() */
     bool batch_job_ended SAVED; /* the batch job has taken its nodes with it */
-    bool command_failed SAVED;  /* that of `run` */
+    bool command_failed SAVED;  /* of `run` */
     struct command_end command_end;
     int interval_ms SAVED_IN(1, MAX_INTERVAL_MS); /* at first that of `info` */
     bool keeps_no_history;
@@ -44,7 +44,7 @@ struct cluster {
 
 #define EACH_NODE(name, cluster) EACH_ITEM (struct node, name, (cluster)->nodes, (cluster)->count)
 
-/* It borrows `info` and what the rules point to. */
+/* The cluster borrows `info` and what the rules point to. */
 struct cluster *cluster_create(const struct session_info *info, struct rank_rules rules);
 void cluster_destroy(struct cluster *cluster); /* NULL is fine */
 /* The first step of a reset, after which an analysis knows no node, and each can be cleared. */
@@ -56,7 +56,7 @@ void cluster_reset(struct cluster *cluster);
  * this too. That also frees jobs, so an analysis that is in use must be updated after each. */
 void cluster_settle(struct cluster *cluster);
 
-/* These two return NULL if there is none. */
+/* Both return NULL if there is none. */
 const struct topo *cluster_topo(const struct cluster *cluster, const char *fingerprint);
 const char *cluster_user(const struct cluster *cluster, int64_t uid);
 

@@ -21,7 +21,7 @@ struct demands {
     size_t *first; /* by rank, and then `count`: where its demands start */
 };
 
-struct demands demands_on(const struct node *node); /* it must have a topology */
+struct demands demands_on(const struct node *node); /* the node must have a topology */
 void demands_clear(struct demands *demands);
 /* By node; none on a node without a topology. */
 struct demands *demands_on_each(const struct cluster *cluster);

@@ -12,12 +12,12 @@
  * the interval before can still be shown. */
 struct job {
     const struct ranktop_plugin *plugin; /* NULL for a program named by --process, and for tasks */
-    /* Its ranks are the processes of a batch job or command without a launcher. */
+    /* The ranks are the processes of a batch job or command without a launcher. */
     bool is_tasks SAVED;
     char *id SAVED_BY(archive_known_text);  /* as it is shown: no other job of the plugin has it */
     char *identity SAVED_BY(archive_lines); /* as the plugin gave it, with its instance */
-    const char *variable;                   /* that gave its first rank its number, or NULL */
-    bool is_guess SAVED;                    /* it may be several launches */
+    const char *variable; /* the one that gave its first rank its number, or NULL */
+    bool is_guess SAVED;  /* the job may be several launches */
     bool was_whole SAVED; /* all its ranks were there at the end of some interval */
     size_t references;    /* by ranks, under all names of their nodes */
     size_t index;         /* in the table */
@@ -32,7 +32,7 @@ struct job_table {
     struct map by_identity, by_key;
 };
 
-/* It is packed closely, as a process is. */
+/* A rank is packed closely, as a process is. */
 struct rank {
     struct process *process;
     struct job *job;
@@ -44,7 +44,8 @@ struct rank {
     float read, written SAVED_IN(0, MOST_REAL);              /* likewise, in bytes a second */
     int busy_threads : 30 SAVED_IN(0, MOST_ITEMS);           /* likewise */
     bool stopped : 1 SAVED;
-    /* Its samples can be sorted: it has MPI as a library, is named by --process or is a task. */
+    /* The rank's samples can be sorted: it has MPI as a library, is named by --process or is a
+     * task. */
     bool can_classify_samples : 1 SAVED;
 };
 

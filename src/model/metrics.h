@@ -25,7 +25,7 @@ struct readings {
 int readings_apply(struct readings *readings, const struct strings *changes, struct error *err);
 void readings_clear(struct readings *readings);
 
-/* These return NULL if there is none. The result lasts until the next sample. */
+/* Both return NULL if there is none. The result lasts until the next sample. */
 const struct reading *readings_find(const struct readings *readings, const char *name,
                                     const char *instance);
 /* The highest among a process's cgroups and those above them. */

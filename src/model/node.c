@@ -147,7 +147,8 @@ void node_set_topo(struct node *node, const struct topo *topo)
     node->processes.masks_changed = true;
     node->ranks.version++;
     LOCAL_BITMAP(online);
-    for (size_t i = 0; i < node->ranks.count; i++) { /* they may not be found again for a while */
+    for (size_t i = 0; i < node->ranks.count;
+         i++) { /* the ranks may not be found again for a while */
         hwloc_bitmap_and(online, node->ranks.items[i].cpus, topo->pus);
         mask_replace(&node->ranks.items[i].cpus, online);
     }

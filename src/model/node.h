@@ -18,9 +18,9 @@ struct node_link {
     enum node_state state SAVED_IN(0, NODE_DOWN);
     char *error SAVED;                             /* why it was last lost; NULL while it is up */
     enum cause cause SAVED_IN(0, CAUSE_COUNT - 1); /* the same as a code, or CAUSE_NONE */
-    char *transport, *probe SAVED;                 /* their kinds: "libssh", "native" */
+    char *transport, *probe SAVED;                 /* the kinds: "libssh", "native" */
     unsigned capabilities SAVED_IN(0, UINT_MAX);   /* of the probe: bit 1 << capability */
-    int64_t uid, gid SAVED_IN(-1, MOST_NUMBER); /* that the probe runs as; the second may be -1 */
+    int64_t uid, gid SAVED_IN(-1, MOST_NUMBER); /* what the probe runs as; the second may be -1 */
     bool is_sampling SAVED;                     /* the probe that spoke last has sent a sample */
     /* Only the route of messages: a follower has no probe of its own, and gets its leader's. */
     struct node *leader, *first_follower, *next_follower;

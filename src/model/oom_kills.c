@@ -79,7 +79,7 @@ static void read_counters(struct node *node, int64_t now)
             continue;
         if (!kills->unclaimed_until)
             alloc_replace(&kills->counting_cgroup, NULL);
-        /* Those above a cgroup count its kills too. */
+        /* The cgroups above a cgroup count its kills too. */
         if (*reading->instance &&
             (!kills->counting_cgroup || strlen(reading->instance) > strlen(kills->counting_cgroup)))
             alloc_replace(&kills->counting_cgroup, reading->instance);
@@ -99,7 +99,7 @@ static bool is_victim(const struct node *node)
            !(own && *own == ':' && readings_find(&node->sample.readings, "oom_kills", own));
 }
 
-/* It ended before it was seen, but the cgroup says whose it was. */
+/* The victim ended before it was seen, but the cgroup says whose it was. */
 static void add_unseen(struct node *node, const struct rank_rules *rules, int64_t now)
 {
     struct oom_kills *kills = &node->sample.oom;

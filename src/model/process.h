@@ -44,7 +44,7 @@ struct process_details {
     struct numa_bytes *memory SAVED_LIST(memory_count, MOST_ITEMS);
     size_t memory_count;
     struct stacks stacks SAVED;
-    bool has_trail SAVED;                                  /* it has been on more than one PU */
+    bool has_trail SAVED; /* the process has been on more than one PU */
     int16_t trail[TRAIL_LENGTH] SAVED_IN(-1, MAX_PUS - 1); /* a ring of last_cpu */
 };
 
@@ -57,14 +57,14 @@ struct process {
     struct rank_samples *sampled SAVED;          /* or NULL */
     int64_t start;                               /* ticks after boot */
     int64_t rss, peak SAVED_IN(-1, MOST_NUMBER); /* bytes, or -1 */
-    /* Its children's ticks that were counted while they lived, and will come again when it has
+    /* The children's ticks that were counted while they lived, and will come again when it has
      * waited for them. Once it is gone, its own too. */
     int32_t counted_ticks SAVED_IN(0, INT32_MAX);
     float ran SAVED_IN(0, MOST_REAL); /* sum of `run` so far */
     int pid SAVED_IN(1, INT_MAX);
     int parent;
     int rank SAVED_IN(-1, INT_MAX);         /* index of the node's rank that it works for, or -1 */
-    int named_number SAVED_IN(-1, INT_MAX); /* its number as a rank of --process, or -1 */
+    int named_number SAVED_IN(-1, INT_MAX); /* the number as a rank of --process, or -1 */
     unsigned thread_count;
     /* In how many it was seen, and on another PU than before. */
     unsigned samples, moves SAVED_IN(0, UINT_MAX);
@@ -77,15 +77,15 @@ struct process {
     /* Of the first busy thread, else of the main one; or -1. */
     int16_t last_cpu SAVED_IN(-1, MAX_PUS - 1);
     uint16_t history_column;    /* of its node's ranks, from 1; 0 unless it has been a rank */
-    uint8_t description_serial; /* counts the `process` messages about it, round and round */
-    bool launches : 1 SAVED;    /* it has started ranks that are not its own */
+    uint8_t description_serial; /* counts the `process` messages about the process; wraps at 256 */
+    bool launches : 1 SAVED;    /* the process has started ranks that are not its own */
     bool is_new : 1 SAVED;      /* there has been no sample since it was first described */
     bool gone : 1 SAVED;
-    bool is_of_job : 1 SAVED; /* it has been found to be of the batch job or command that is watched
+    bool is_of_job : 1 SAVED; /* found to be of the batch job or command that is watched
                                */
-    /* It, or children too brief to be seen, were busy in some interval. */
+    /* The process, or children too brief to be seen, were busy in some interval. */
     bool has_worked : 1 SAVED;
-    bool is_blocked : 1 SAVED; /* its main thread sleeps and cannot be interrupted */
+    bool is_blocked : 1 SAVED; /* the main thread sleeps and cannot be interrupted */
 };
 
 /* Valid from ranks_update() until the node next changes. */

@@ -33,7 +33,7 @@ static int64_t traits_of(const struct message_process *process)
            process->readable;
 }
 
-/* A program starts with its description. */
+/* The description is the first member, so either pointer is a key. */
 static int by_description(const void *left, const void *right)
 {
     const struct message_process *a = left, *b = right;

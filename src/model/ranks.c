@@ -30,7 +30,7 @@ struct rank_candidate {
     struct ranktop_rank id;
     int depth;        /* how many ancestors carry the same */
     int origin;       /* the topmost of them if a launcher started it, else 0 */
-    bool interactive; /* it or one of them is an interactive shell */
+    bool interactive; /* the process or one of them is an interactive shell */
     bool has_mpi;
     bool is_helper; /* of any launcher */
 };

@@ -37,7 +37,7 @@ struct device_use {
 enum { MAX_KILLS = 64 };
 
 struct oom_kill {
-    struct job *job SAVED_BY(archive_job); /* it holds a reference; NULL for none */
+    struct job *job SAVED_BY(archive_job); /* the kill holds a reference; NULL for none */
     long rank SAVED_IN(-1, UINT32_MAX);    /* or -1 if the process is not known */
     int pid SAVED_IN(0, INT_MAX);
     struct label command SAVED_BY(archive_label);
@@ -51,17 +51,17 @@ struct oom_kills {
     struct oom_kill *items SAVED_LIST(count, MAX_KILLS);
     size_t count;
     struct oom_kill ended SAVED;   /* the largest process of a rank that has just ended */
-    bool may_have_hit_limit SAVED; /* and it may have run out of memory */
+    bool may_have_hit_limit SAVED; /* the `ended` process */
     char *ended_cgroup SAVED;      /* with its tightest limit, or NULL */
     /* A kill was counted, whose process may still be ending; or 0. */
     int64_t unclaimed_until SAVED_IN(0, MOST_TIME);
-    char *counting_cgroup SAVED; /* that counted it, or NULL for the node alone */
+    char *counting_cgroup SAVED; /* the one that counted the kill, or NULL for the node alone */
 };
 
 struct node_sample {
     unsigned version SAVED_IN(0, UINT_MAX);             /* counts the samples that had figures */
     int64_t time SAVED_IN(0, MOST_TIME);                /* when the last one arrived */
-    int64_t interval_ms SAVED_IN(0, MOST_TIME);         /* that it covers */
+    int64_t interval_ms SAVED_IN(0, MOST_TIME);         /* the time that the last sample covers */
     struct load *loads SAVED_LIST(load_count, MAX_PUS); /* by P# */
     int load_count;
     float busy SAVED_IN(0, 100.01);                      /* the mean over cores */

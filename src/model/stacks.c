@@ -33,7 +33,7 @@ void stack_clear(struct stack *stack)
     free(stack->place);
 }
 
-/* Its last frame, which ends in a newline; or "". */
+/* A stack's last frame, which ends in a newline; or "". */
 static const char *stack_innermost(const struct stack *stack)
 {
     const size_t length = strlen(stack->frames);
@@ -113,7 +113,7 @@ void stacks_add(struct stacks *stacks, const struct message_stack *frames, int64
     *stack = added;
 }
 
-/* It runs somewhere in a library, and could not be unwound. */
+/* The thread runs somewhere in a library, and could not be unwound. */
 static bool says_nothing(const struct stack *stack)
 {
     return *stack->frames == '[' && stack_innermost(stack) == stack->frames && !*stack->call;

@@ -10,13 +10,14 @@ enum { MAX_STACKS = 64 }; /* of one process */
 
 struct stack {
     char *frames SAVED_BY(archive_lines); /* outermost first, each followed by a newline */
-    char *call, *file SAVED_BY(archive_known_text); /* that it sleeps in, and on; or empty */
-    char *place SAVED_BY(archive_known_text);       /* "solver.c:12", or empty */
+    char *call,
+        *file SAVED_BY(archive_known_text);   /* what the thread sleeps in, and on; or empty */
+    char *place SAVED_BY(archive_known_text); /* "solver.c:12", or empty */
     double ms SAVED_IN(0, MOST_REAL);
     int64_t seen SAVED_IN(0, MOST_TIME); /* on the clock of its list */
 };
 
-/* Its clock runs only while stacks come. Zeroed is empty. */
+/* The clock runs only while stacks come. Zeroed is empty. */
 struct stacks {
     struct stack *items SAVED_LIST(count, MAX_STACKS);
     size_t count;
@@ -34,7 +35,8 @@ void stacks_clear(struct stacks *stacks);
 void stack_clear(struct stack *stack);
 bool stack_has_frames(const struct stack *stack); /* of the form above, and not too many */
 bool stack_is_in_mpi(const struct stack *stack);
-struct label stack_call(const struct stack *stack); /* that it sleeps in, or else its last frame */
+struct label stack_call(
+    const struct stack *stack); /* the call that the thread sleeps in, or else its last frame */
 /* The one place that it has been in since `last_progress`, if it was watched for long; or NULL. */
 const struct stack *stacks_only_since_progress(const struct stacks *stacks);
 

@@ -37,7 +37,7 @@ struct page {
 
     const struct column *columns; /* of the table that rows go to; borrowed */
     size_t column_count;
-    struct canvas *canvases; /* that SVG keeps until its size is known */
+    struct canvas *canvases; /* what SVG keeps until its size is known */
     size_t canvas_count;
 };
 

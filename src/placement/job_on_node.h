@@ -4,7 +4,7 @@
 
 #include "placement/placement.h"
 
-/* It borrows all of this, and lasts until the model changes. */
+/* A job on a node borrows all of this, and lasts until the model changes. */
 struct job_on_node {
     const struct cluster *cluster;
     const struct node *node;

@@ -31,7 +31,7 @@ const char *binding_name(enum binding binding);
 /* The width of some ranks' masks. Zeroed is that of no ranks. */
 struct width {
     enum binding binding;
-    int cores;      /* that each touches; -1 if they differ */
+    int cores;      /* how many each touches; -1 if they differ */
     bool single_pu; /* each has one PU */
 };
 

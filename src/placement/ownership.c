@@ -57,7 +57,7 @@ static enum owner owner_of_nameless(const struct placement *placement,
         return evidence->whole >= spare && evidence->sees_all ? OWNER_OTHER : OWNER_UNKNOWN;
     if (evidence->has_launch)
         return OWNER_OTHER;
-    if (!evidence->nodes.has_processes) /* its launcher may be on the login node */
+    if (!evidence->nodes.has_processes) /* the job's launcher may be on the login node */
         return is_whole(placement) && !evidence->nodes.other_spare_launchers ? OWNER_WATCHED
                                                                              : OWNER_UNKNOWN;
     const bool is_explained = !is_whole(placement) || evidence->nodes.other_spare_launchers;

@@ -25,11 +25,11 @@ struct placement {
     size_t part_count;
     struct rank_ref *ranks; /* by number */
     size_t rank_count;
-    long size;          /* as the launcher gives it, or -1 */
-    char *batch_job;    /* the scheduler's id, or NULL */
-    bool is_other;      /* it is not of the batch job that is watched, or of the command of `run` */
-    bool may_be_other;  /* that cannot be told, so it is judged like the watched one's */
-    bool is_by_command; /* those two are about the command, and not about the batch job */
+    long size;       /* as the launcher gives it, or -1 */
+    char *batch_job; /* the scheduler's id, or NULL */
+    bool is_other; /* the job is not of the batch job that is watched, or of the command of `run` */
+    bool may_be_other;  /* whose job it is cannot be told, so it is judged like the watched one's */
+    bool is_by_command; /* the two flags above are about the command, and not about the batch job */
     size_t reference;   /* the part that the verdict goes by */
     struct width width;
     enum level level;
@@ -75,7 +75,8 @@ enum expectation_result {
     EXPECTATION_MET,
     EXPECTATION_NO_LEVEL, /* the machine has no such level to judge by */
     EXPECTATION_OTHER_POLICY,
-    EXPECTATION_SOME_NODES, /* it is met but for the nodes that were added to `differing` */
+    EXPECTATION_SOME_NODES, /* the expectation is met but for the nodes that were added to
+                               `differing` */
 };
 enum expectation_result placement_meets(const struct placement *placement,
                                         const struct cluster *cluster, struct expectation expected,

@@ -8,11 +8,12 @@
 struct node_placements {
     struct node_placement *jobs; /* one for each job on the node */
     size_t count;
-    unsigned ranks_version; /* that they were made from */
+    unsigned ranks_version; /* the node's, when these were made */
     unsigned version;       /* counts their changes */
 };
 
-/* Its job pointers outlast the end of one more interval; the model's ranks may change sooner. */
+/* The placements' job pointers outlast the end of one more interval; the model's ranks may change
+ * sooner. */
 struct placements {
     struct node_placements *nodes;
     size_t node_count;

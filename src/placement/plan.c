@@ -15,7 +15,7 @@ struct planned_domain {
 
 struct slot_order {
     int start;
-    int place[LEVEL_COUNT + 1]; /* its socket's turn, its NUMA node's within that... its own */
+    int place[LEVEL_COUNT + 1]; /* a core's socket's turn, its NUMA node's within that... its own */
 };
 
 enum level plan_level(const struct plan *plan, const struct topo *topo)
@@ -101,7 +101,7 @@ static int place_ranks(const struct plan *plan, const struct topo *topo,
     return 0;
 }
 
-/* Those that have any of the cores, but at least one. */
+/* The domains that have any of the cores, but at least one. */
 static struct planned_domain *list_domains(const struct topo *topo, enum level level,
                                            hwloc_const_bitmap_t cores, int *count)
 {

@@ -7,7 +7,7 @@
 
 struct prediction_input {
     const hwloc_bitmap_t *masks; /* one for each of the job's ranks on the node */
-    int threads;                 /* that each keeps busy */
+    int threads;                 /* how many each rank keeps busy */
     bool pins_to_cores;          /* as OMP_PLACES=cores does */
 };
 

@@ -10,12 +10,12 @@ enum pinning {
     PINNING_NONE,      /* the threads have the launcher's mask */
     PINNING_TO_CORES,  /* OMP_PLACES=cores deals them over the cores of that mask */
     PINNING_VARIABLES, /* other settings pin them */
-    PINNING_PROGRAM,   /* they are pinned, though no such variable is set */
+    PINNING_PROGRAM,   /* the threads are pinned, though no such variable is set */
 };
 
 struct threading {
     int threads;      /* the most that a rank keeps busy, its children's included; at least 1 */
-    int possible;     /* that its runtimes may start, if it is in a serial phase now */
+    int possible;     /* the threads that the runtimes may start, if it is in a serial phase now */
     bool has_workers; /* several processes of one rank are busy */
     enum pinning pinning;
     unsigned count_runtimes;    /* whose variables decide `threads`: bit 1 << runtime */

@@ -30,7 +30,7 @@ struct metric_reading {
     int64_t value, sent; /* -1 is unknown */
     unsigned age;        /* in samples */
     bool wanted;
-    /* It is read once more, since what has ended may have been killed at this limit. */
+    /* The reading is read once more, since what has ended may have been killed at this limit. */
     bool lingers;
 };
 
@@ -39,7 +39,7 @@ struct metric {
     int slot; /* of a `counter` request, whose sum goes into the node's row; else -1 */
     bool is_counter;
     bool is_limit, is_limited; /* the second is read only where a limit before it is set */
-    bool is_of_job;            /* it is read from the job's cgroup, for as long as that is there */
+    bool is_of_job; /* the metric is read from the job's cgroup, for as long as that is there */
     bool needs_search, by_instance;
     const char *controller; /* NULL unless it is read from cgroups */
     const char *pattern;
@@ -243,7 +243,7 @@ static int64_t read_file(const struct metric *metric, struct metric_file *file)
 {
     const int64_t before = file->last;
     const char *text = procfs_read(&file->kept, NULL, "%s", file->path);
-    if (!text) /* it may be made again */
+    if (!text) /* the file may be made again */
         procfs_close(&file->kept);
     file->last = find_number(text, metric->key);
     if (metric->is_limit && file->last >= NO_LIMIT)

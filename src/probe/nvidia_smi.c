@@ -115,7 +115,7 @@ void nvidia_smi_step(bool is_wanted, bool asks_for_processes, int64_t interval_m
         "--query-gpu=pci.bus_id,utilization.gpu,memory.used,memory.total,mig.mode.current";
     processes.key = "nvidia_processes";
     processes.argument = "--query-compute-apps=gpu_bus_id,pid,used_gpu_memory";
-    if (take_output(&gpus)) /* it should go on for ever */
+    if (take_output(&gpus)) /* this query should go on for ever */
         gpus.has_failed = true;
     if (gpus.used && !gpus.has_failed)
         send_lines(&gpus);

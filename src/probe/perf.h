@@ -26,7 +26,7 @@ struct perf_sample {
 struct perf_settings {
     int64_t period_us;
     size_t words;   /* of the stack, with each sample */
-    size_t samples; /* that the ring must hold */
+    size_t samples; /* how many the ring must hold */
     bool registers; /* only on x86-64 */
 };
 

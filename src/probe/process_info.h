@@ -24,10 +24,10 @@ struct process_directory {
 struct process_directory process_directory_of(int pid, const struct procfs_stat *stat);
 
 enum environment {
-    ENVIRONMENT_CLOSED,      /* it is another user's */
-    ENVIRONMENT_OTHER_GROUP, /* it is ours, but the kernel asks for equal groups too */
+    ENVIRONMENT_CLOSED,      /* the process is another user's */
+    ENVIRONMENT_OTHER_GROUP, /* the process is ours, but the kernel asks for equal groups too */
     ENVIRONMENT_PLAIN,
-    ENVIRONMENT_MATCHES, /* it has a variable that the front end matches on */
+    ENVIRONMENT_MATCHES, /* the environment has a variable that the front end matches on */
 };
 
 enum environment process_info_environment(const struct wanted *wanted,

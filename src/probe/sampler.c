@@ -42,14 +42,15 @@ static void sort_sample(struct sampler *sampler, const struct perf_sample *sampl
     enum code_kind kind = range ? range->kind : CODE_OWN;
     if (!range)
         sampler->code.has_missed = true;
-    if (!range && !sampler->misses) /* it may be in a part of MPI that has just been loaded */
+    if (!range &&
+        !sampler->misses) /* the address may be in a part of MPI that has just been loaded */
         return;
     const bool is_in_system = kind == CODE_SYSTEM;
     for (size_t i = 0; kind == CODE_SYSTEM && i < sample->word_count; i++) {
         range = code_find(&sampler->code, sample->words[i]);
         kind = range ? range->kind : CODE_SYSTEM;
     }
-    if (kind == CODE_SYSTEM) /* it says nothing of the caller */
+    if (kind == CODE_SYSTEM) /* such a sample says nothing of the caller */
         return;
     sampler->last.samples[kind]++;
     sampler->last.in_system[kind] += is_in_system;
@@ -68,7 +69,7 @@ static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
         }
         if (thread->perf_interval_ms == wanted->interval_ms)
             return;
-        perf_close(&thread->perf); /* its ring was made for another interval */
+        perf_close(&thread->perf); /* the ring was made for another interval */
     }
     thread->perf_interval_ms = wanted->interval_ms;
     const bool is_due = thread->ran < 0 || !elapsed_ms
@@ -80,7 +81,7 @@ static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
                   (struct perf_settings){ wanted->period_us, CALLER_WORDS, per_interval, false });
 }
 
-/* It matters only to a process that has run none of its own code. */
+/* I/O matters only to a process that has run none of its own code. */
 static void check_io(struct sampler *sampler, int pid)
 {
     uint64_t bytes = 0;

@@ -145,7 +145,7 @@ static void send_asleep(const struct code_map *code, int pid, char state, int64_
     struct perf_sample *sample = memset(samples, 0, offsetof(struct perf_sample, words));
     char file[PATH_MAX] = "", *at = procfs_read(NULL, NULL, "proc/%d/syscall", pid);
     const char *call = NULL;
-    if (at && *at == 'r') /* it runs again */
+    if (at && *at == 'r') /* the thread runs again */
         return;
     if (at) {
         uint64_t arguments[CALL_ARGUMENTS] = { 0 };

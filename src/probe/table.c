@@ -331,7 +331,7 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
     for (size_t i = 0; i < table_count; i++) {
         if (table[i].matches || (table[i].busy && table[i].readable))
             mark_ancestors(&table[i]);
-        if (!table[i].threads.count) /* its totals are not kept up to date */
+        if (!table[i].threads.count) /* the process's totals are not kept up to date */
             table[i].unlisted.has_totals = false;
     }
     if (cgroups_changed)

@@ -17,7 +17,7 @@ struct tracked_thread {
     unsigned age;
     int64_t ran, waited;                 /* ticks in the last interval; -1 is unknown */
     int64_t system_ticks, ran_in_system; /* of `ticks` and of `ran` */
-    bool woke;                           /* it ran at all in the last interval */
+    bool woke;                           /* the thread ran at all in the last interval */
     bool changed;
     struct perf perf;         /* open once it has been busy */
     int64_t perf_interval_ms; /* for which it was opened */

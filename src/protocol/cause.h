@@ -8,8 +8,8 @@
 enum cause {
     CAUSE_NONE,
     CAUSE_UNKNOWN,      /* the recording does not say */
-    CAUSE_CANNOT_START, /* this machine could not start ssh, srun, a shell or a thread */
-    CAUSE_FILE_LIMIT,   /* this machine has no descriptor to spare */
+    CAUSE_CANNOT_START, /* the front end could not start ssh, srun, a shell or a thread */
+    CAUSE_FILE_LIMIT,   /* the front end has no descriptor to spare */
     CAUSE_SSH_CONFIG,   /* the ssh configuration asks for what only the ssh program does */
     CAUSE_UNREACHABLE,  /* the network says no */
     CAUSE_DROPPED,      /* before the server's first word, as sshd does past MaxStartups */

@@ -19,10 +19,11 @@ enum event_kind {
     EVENT_DOWN = 'd',     /* the node was lost or not reached; the text says why */
     EVENT_USER = 'u',     /* "UID NAME", as the front end knows it */
     EVENT_INTERVAL = 't', /* an interval is complete */
-    EVENT_FOLLOW = 'a',   /* it is another name for the node of this index, and shares its probe */
-    EVENT_PACE = 'i',     /* the interval is now so many ms */
-    EVENT_FAILED = 'x',   /* the command of `run` has failed */
-    EVENT_ENDED = 'z',    /* it has ended, in whatever way: see command_end_text() */
+    EVENT_FOLLOW =
+        'a', /* the host is another name for the node of this index, and shares its probe */
+    EVENT_PACE = 'i',   /* the interval is now so many ms */
+    EVENT_FAILED = 'x', /* the command of `run` has failed */
+    EVENT_ENDED = 'z',  /* the command has ended, in whatever way: see command_end_text() */
 };
 
 struct event {

@@ -44,7 +44,7 @@ static bool is_surrogate(uint32_t code)
     return code >= 0xd800 && code <= 0xdfff;
 }
 
-/* These two write one character at `out`. They return its end, or NULL. */
+/* Both write one character at `out`. They return its end, or NULL. */
 static char *unescape_code(struct parser *parser, char *out)
 {
     static const unsigned char leads[] = { 0, 0xc0, 0xe0, 0xf0 };

@@ -130,7 +130,7 @@ static size_t check_cpu_list(struct reader *reader, const char *key, const char 
     return count;
 }
 
-/* This runs for every PU and thread of every sample, hence no strtol(). */
+/* No strtol(), since this runs for every PU and thread of every sample. */
 static bool read_integer(const char **text, int64_t *value)
 {
     const bool negative = **text == '-';
@@ -177,7 +177,7 @@ static struct rows read_optional_rows(struct reader *reader, const char *key, si
     return has(reader, key) ? read_rows(reader, key, columns, SIZE_MAX) : (struct rows){ NULL, 0 };
 }
 
-/* Those of later versions are passed over. */
+/* Capabilities of later versions are passed over. */
 static unsigned read_capabilities(struct reader *reader)
 {
     const struct strings names = read_optional_strings(reader, "capabilities", 1);

@@ -120,8 +120,8 @@ struct message_code {
 
 /* Of STACK and FRAMES. Texts are empty where there is nothing to say. */
 struct message_stack {
-    int64_t ms;              /* that it stands for */
-    const char *call, *file; /* that the thread sleeps in, and on */
+    int64_t ms;              /* the time that the stack stands for */
+    const char *call, *file; /* what the thread sleeps in, and on */
     struct rows slots;       /* of STACK */
     struct strings frames;   /* of FRAMES: outermost first */
     const char *place;       /* of FRAMES: "solver.c:12" */

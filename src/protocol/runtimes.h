@@ -15,19 +15,19 @@ enum runtime {
 };
 
 struct runtime_info {
-    const char *count_variable; /* that sets its number of threads */
+    const char *count_variable; /* the variable that sets its number of threads */
     const char *libraries[8];   /* how their file names start; ends with NULL */
 };
 
 extern const struct runtime_info runtimes[RUNTIME_COUNT];
-/* Those that make a runtime pin its threads. Ends with NULL. */
+/* The variables that make a runtime pin its threads. Ends with NULL. */
 extern const char *const pinning_variables[];
 
 enum runtime runtime_of_library(const char *path); /* RUNTIME_COUNT if it is none */
 /* Whether "NAME=VALUE" sets a count of threads, pins them, or picks GPUs. */
 bool runtime_is_setting(const char *setting);
 
-extern const char *const gpu_variables[]; /* that say which GPUs a process may use */
+extern const char *const gpu_variables[]; /* the variables that say which GPUs a process may use */
 /* How the names of mapped files start that show a device's use. */
 extern const char *const device_files[];
 bool runtime_is_device_file(const char *path);

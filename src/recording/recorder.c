@@ -19,12 +19,12 @@
 struct recorder {
     gzFile file;
     char *path;
-    int fd;                /* that `file` writes to */
+    int fd;                /* what `file` writes to */
     struct mark next_mark; /* with the intervals since the last */
     int64_t time;          /* of the last line */
     int earlier;    /* a recording that is still to be replaced, while `fd` is in memory; or -1 */
     bool is_new;    /* the file was not there before */
-    bool is_wanted; /* it is worth keeping */
+    bool is_wanted; /* the recording is worth keeping */
     bool is_cut;
     bool failed;
 };

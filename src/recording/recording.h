@@ -13,7 +13,7 @@ enum { RECORDING_FORMAT = 2 };
 enum {
     RECORDING_CAUSE = 'c', /* of the EVENT_DOWN behind it */
     RECORDING_CHECKPOINT =
-        'k',               /* it starts a checkpoint, with the hash of the rules that made it */
+        'k', /* the line starts a checkpoint, with the hash of the rules that made it */
     RECORDING_STATE = 's', /* a line of the checkpoint */
     RECORDING_END = 'e',   /* the recording was closed */
 };
@@ -41,8 +41,9 @@ struct replay;
 /* Takes over fd, which errors call `name`. Reads only the header, into `info`, which the caller
  * clears. The rest needs replay_index(). */
 struct replay *replay_open(int fd, const char *name, struct session_info *info, struct error *err);
-void replay_close(struct replay *replay);                         /* NULL is fine */
-int replay_check_start(struct replay *replay, struct error *err); /* it has a whole interval */
+void replay_close(struct replay *replay); /* NULL is fine */
+int replay_check_start(struct replay *replay,
+                       struct error *err); /* the recording has a whole interval */
 /* Find its intervals. A file without an index is read to its end, which may take long, so
  * `progress` is told how far that is, from 0 to 1. */
 int replay_index(struct replay *replay, void (*progress)(void *context, double part), void *context,
@@ -53,7 +54,7 @@ uint64_t replay_interval_count(const struct replay *replay);
 /* How many end at or before that time. */
 uint64_t replay_intervals_by(const struct replay *replay, int64_t time);
 int64_t replay_length(const struct replay *replay);  /* when its last interval ends */
-bool replay_is_cut(const struct replay *replay);     /* it was not closed properly */
+bool replay_is_cut(const struct replay *replay);     /* the recording was not closed properly */
 bool replay_is_damaged(const struct replay *replay); /* an event that should be there was not */
 
 /* The next event, whose text lasts until the next call. False after the last whole interval. */

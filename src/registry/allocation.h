@@ -13,9 +13,9 @@ struct allocation {
     char id[128];                        /* empty if it named hosts but no job */
     struct ranktop_job_details details;
     int64_t memory;        /* bytes on each node, or 0 */
-    bool is_heterogeneous; /* its hosts have parts */
+    bool is_heterogeneous; /* the job's hosts have parts */
     bool is_part;          /* the job has further hosts */
-    bool has_ended;        /* it was not found, and a scheduler said it is over */
+    bool has_ended;        /* the job was not found, and a scheduler said it is over */
 };
 
 /* Add the hosts of job `id` to `hosts`, or with a NULL id those of the job that we run in.

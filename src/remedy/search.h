@@ -8,7 +8,7 @@
 struct search_result {
     struct remedy remedy; /* no change if none was found */
     struct change change;
-    bool repins;         /* it changes the variables that pin threads */
+    bool repins;         /* the remedy changes the variables that pin threads */
     hwloc_bitmap_t used; /* the job's CPUs on the first node, if the flags change */
 };
 

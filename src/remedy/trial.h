@@ -12,7 +12,7 @@ struct trial_node {
     hwloc_bitmap_t step;   /* of those, the CPUs of the ranks' own cgroups */
     hwloc_bitmap_t vacant; /* of those, the cores that are fast and in no other job's masks */
     hwloc_bitmap_t *given; /* the masks that the launcher gave the ranks, and then NULL */
-    int cores;             /* that the job can count on */
+    int cores;             /* how many the job can count on */
     int spare_cores; /* left of those it holds, if each busy thread on them has one; may be below 0
                       */
 };
@@ -45,7 +45,7 @@ struct change {
     hwloc_const_bitmap_t on; /* and from which CPUs */
 };
 
-bool change_names_cores(const struct change *change); /* its flags list the cores to use */
+bool change_names_cores(const struct change *change); /* the flags list the cores to use */
 
 /* Of `input->placement`, which must be on some node that is up. */
 struct trial trial_create(const struct check_input *input);

@@ -31,8 +31,8 @@ struct subject {
 
 /* Either member may be NULL. */
 struct section {
-    json_t *(*data)(
-        const struct subject *subject); /* an object, whose members the document takes */
+    /* An object, whose members the document takes. */
+    json_t *(*data)(const struct subject *subject);
     void (*show)(struct page *page, const struct subject *subject);
 };
 

@@ -8,7 +8,7 @@
 /* A run of calls without a fork. */
 struct stack_row {
     char *path;         /* all frames down to its last, each followed by a newline */
-    const char *frames; /* its own: the end of `path`. None if it is its parent's own code */
+    const char *frames; /* the row's own: the end of `path`. None if it is its parent's own code */
     struct stack end; /* `call`, `file` and `place`, if ranks are right here; else they are NULL */
     struct number_list ranks;
     struct rank_ref example;

@@ -12,7 +12,7 @@ enum { STEADY_FROM_PERCENT = 70 }; /* a thread that is less busy waits for somet
 struct demand_now {
     const struct rank *rank; /* any of them; NULL if there is none */
     double used;             /* cores' worth of time, by ranks */
-    double threads; /* that ran at all: one that works in bursts needs its core meanwhile */
+    double threads; /* how many ran at all: one that works in bursts needs its core meanwhile */
     int ranks;      /* of launches */
     bool has_idle;  /* a process that is above no work */
     bool waits;     /* some of the work is held up by other work, by I/O or by a timer */
@@ -64,7 +64,7 @@ static void add_rank(struct demand_now *now, const struct topo *topo, const stru
         hwloc_bitmap_or(asked, asked, rank->cpus);
 }
 
-/* Its cpuset; else what the scheduler counts; else the whole node. */
+/* The job's cpuset; else what the scheduler counts; else the whole node. */
 static int cores_allocated(const struct members *members, const struct demand_now *now,
                            hwloc_const_bitmap_t bound)
 {

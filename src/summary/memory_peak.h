@@ -21,7 +21,7 @@ struct node_memory {
 struct memory_peak {
     struct node_memory *nodes;
     bool has_strays;            /* some process is no descendant of the command */
-    bool has_brief_children;    /* that came and went between samples */
+    bool has_brief_children;    /* children that came and went between samples */
     double shared, shared_held; /* the most that was seen, and seen twice in a row */
     double last_shared;
     bool has_several; /* the command was not the only process */

@@ -193,7 +193,7 @@ struct next_request next_request_of(const struct summary *summary, const struct 
     struct grounds grounds = { gap_of(summary, cluster), fault_of(summary, cluster), .working = 0 };
     struct next_request request = { .needs_more_memory =
                                         *grounds.gap.text && summary_ended_growing(summary) };
-    if (*grounds.fault.text) /* it says more */
+    if (*grounds.fault.text) /* the fault says more */
         grounds.gap = (struct label){ "" };
     ask_for_memory(&request, summary, cluster, &grounds);
     ask_for_cores(&request, summary, cluster, &grounds);

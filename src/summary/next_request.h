@@ -10,8 +10,8 @@ struct next_request {
     /* The memory is in bytes on each node. Each is 0 if it is withheld, or does not apply. */
     double amounts[RESOURCE_COUNT];
     struct label withheld[RESOURCE_COUNT]; /* why, as a clause; or empty */
-    long nodes, hardware_threads;          /* that go with the cores */
-    bool keeps_cores;                      /* they are as many as the run had */
+    long nodes, hardware_threads;          /* the counts that go with the cores */
+    bool keeps_cores;                      /* the cores are as many as the run had */
     bool needs_more_memory; /* than the run had: it was killed there, or was still growing */
     bool comes_after_fix;   /* the job is misplaced, so its use of the cores is no guide */
 };

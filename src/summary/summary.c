@@ -104,7 +104,7 @@ static bool add_job(struct summary *summary, const struct cluster *cluster,
 {
     struct job_summary *job = job_summary_of(summary, placement->job);
     const bool works = placement_rank(cluster, placement->ranks[0])->process->has_worked;
-    /* It is described as it was with most ranks, but tasks that work beat idle ones. */
+    /* A job is described as it was with most ranks, but tasks that work beat idle ones. */
     if (works != job->has_worked && placement->job->is_tasks
             ? works
             : placement->rank_count >= job->max_ranks)

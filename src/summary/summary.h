@@ -81,7 +81,7 @@ void stretch_add(struct stretch *sum, const struct stretch *more); /* `more` is 
 
 bool summary_saw_whole_run(const struct summary *summary, const struct cluster *cluster);
 bool summary_ended_growing(const struct summary *summary); /* in memory, as fast as ever */
-/* Those worth telling of: a script's idle commands beside a launch are not. */
+/* Whether a job is worth telling of: a script's idle commands beside a launch are not. */
 bool summary_shows(const struct summary *summary, const struct job_summary *job);
 /* The command's own where that is known, and else the time for which ranks were seen. */
 double summary_run_seconds(const struct summary *summary, const struct cluster *cluster);

@@ -31,7 +31,7 @@ bool module_is_supported(void); /* whether libdw is built in */
 /* NULL unless the file is there, and has that id. */
 struct module *module_open(const char *path, const char *id);
 void module_close(struct module *module); /* NULL is fine */
-/* It lasts as long as the module. */
+/* The symbol lasts as long as the module. */
 const struct symbol *module_symbol(struct module *module, int64_t offset);
 /* Turn a frame at that offset into its caller's. False if that cannot be done. */
 bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame);

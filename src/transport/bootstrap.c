@@ -73,7 +73,8 @@ static void list_natives(struct bootstrap *bootstrap)
     }
 }
 
-/* It sets m to the machine type, and p to a file with room for its probe, if there is one. */
+/* The script sets m to the machine type, and p to a file with room for its probe, if there is one.
+ */
 static char *native_script(const struct bootstrap *bootstrap)
 {
     struct buffer script = { 0 };

@@ -19,7 +19,7 @@ struct bootstrap {
     char marker[32];              /* starts the line "MARKER MACHINE SLURM-NODE-NAME}" */
     char *script;                 /* for sh -c */
     char *command;                /* the same, for any login shell */
-    struct native_probe *natives; /* that of the front end's type is first */
+    struct native_probe *natives; /* the probe of the front end's type is first */
     size_t native_count;
     struct buffer rest; /* of the payload */
 };

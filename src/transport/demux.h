@@ -10,7 +10,7 @@ struct demux_handlers {
      * Returns which node that is, or -1 if it is not wanted. */
     long (*ready)(void *context, const char *name);
     void (*message)(void *context, size_t node, char *text, size_t len);
-    void (*too_long)(void *context, size_t node); /* it sent a message above MAX_EVENT_TEXT */
+    void (*too_long)(void *context, size_t node); /* the node sent a message above MAX_EVENT_TEXT */
     void *context;
 };
 

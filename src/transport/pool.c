@@ -1,10 +1,5 @@
-/* Keeps a probe running on every host. Each host goes through one state machine:
+/* Keeps a probe running on every host. docs/internals.md draws the states of a host.
  *
- *   WAITING --due--> CONNECTING --marker--> STARTING --message--> RUNNING --finish--> FINISHED
- *      ^                  |                    |                     |                   ^
- *      +------------------+------- fail() -----+---------------------+-------------------+
- *
- * From RUNNING a host may also go to FOLLOWING, and from there to WAITING when its leader is lost.
  * An attempt lasts from WAITING to a failure that is reported. Within it, fail() may go back to
  * WAITING silently, to try the next transport or to reconnect. retry.c has the rules for that.
  * A connection is one stream with the hosts on it: one host, or many under srun. */
@@ -204,7 +199,7 @@ static long on_marker(void *context, const char *name)
     if (!connection->demux->sent_payload)
         demux_send(connection->demux,
                    connection->first->host ? requests->initial : requests->front_end);
-    if (host && host->host && host->connection != connection) /* it came too late */
+    if (host && host->host && host->connection != connection) /* the line came too late */
         send_quit(connection, host->host->name);
     if (!host || host->connection != connection || host->state != HOST_CONNECTING)
         return -1;
@@ -213,7 +208,7 @@ static long on_marker(void *context, const char *name)
     alloc_replace(&host->srun_error, NULL);
     connection->unannounced--;
     connection->last_marker = loop_now(pool->loop);
-    if (!carries_many(connection->method)) /* it makes room for another */
+    if (!carries_many(connection->method)) /* a finished login makes room for another */
         pool->next_scan = 0;
     return host - pool->hosts;
 }

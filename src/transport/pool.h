@@ -38,12 +38,12 @@ void pool_step(struct pool *pool);
 /* Whether no host is connected, or will be tried again. */
 bool pool_has_given_up(const struct pool *pool);
 
-/* These may be called while an event is being delivered. */
+/* The functions below may be called while an event is being delivered. */
 void pool_send(struct pool *pool, size_t node, const char *request);
 void pool_broadcast(struct pool *pool, const char *request);
-void pool_alive(struct pool *pool, size_t node);  /* it made progress: give it more time */
+void pool_alive(struct pool *pool, size_t node);  /* the node made progress: give it more time */
 void pool_finish(struct pool *pool, size_t node); /* no more is wanted of it */
-/* It is another name for `leader`, and needs no probe until that is lost. False, with nothing
+/* The node is another name for `leader`, and needs no probe until that is lost. False, with nothing
  * done, under srun: a scheduler's names are nodes of their own. */
 bool pool_follow(struct pool *pool, size_t node, size_t leader);
 /* `initial` replaces that of the settings. */

@@ -11,7 +11,7 @@ enum { RETRY_NEVER = -1 };
 /* A host's failures in a row. Zeroed is none. */
 struct retry_count {
     int failures;
-    int refusals; /* those of them that are worth only a few more attempts */
+    int refusals; /* the failures that are worth only a few more attempts */
 };
 
 /* The transport with which an attempt starts. */

@@ -5,7 +5,7 @@
 #include "hosts/hostlist.h"
 #include "transport/demux.h"
 
-/* Those before METHOD_LOCAL are the values of --transport. */
+/* The methods before METHOD_LOCAL are the values of --transport. */
 enum method { METHOD_AUTO, METHOD_LIBSSH, METHOD_OPENSSH, METHOD_SRUN, METHOD_LOCAL, METHOD_COUNT };
 extern const char *const method_names[METHOD_COUNT];
 
@@ -13,9 +13,9 @@ extern const char *const method_names[METHOD_COUNT];
 struct transport_settings {
     enum method method;
     const char *batch_job;  /* or NULL */
-    bool has_srun;          /* it is Slurm's */
-    int gpus;               /* that it holds on every node, or 0 */
-    bool has_parts;         /* it is heterogeneous */
+    bool has_srun;          /* the job is Slurm's */
+    int gpus;               /* how many the job holds on every node, or 0 */
+    bool has_parts;         /* the job is heterogeneous */
     const char *ssh_config; /* or NULL */
     bool accept_new_keys;
     int timeout_ms;
@@ -26,7 +26,7 @@ struct transport_context {
     const struct transport_settings *settings;
     struct loop *loop;
     const struct bootstrap *bootstrap;
-    bool has_worked; /* it has started a bootstrap */
+    bool has_worked; /* the transport has started a bootstrap */
     unsigned opened; /* streams so far */
     void *state;     /* the transport's own; NULL at first */
 };

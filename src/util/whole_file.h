@@ -20,7 +20,7 @@ struct whole_file {
 int whole_file_claim(struct whole_file *file, const char *path, struct error *err);
 FILE *whole_file_open(const struct whole_file *file, struct error *err); /* or NULL */
 int whole_file_close(const struct whole_file *file, FILE *stream, struct error *err);
-/* It also removes what was left half written, here or by a child process. */
+/* Clearing also removes what was left half written, here or by a child process. */
 void whole_file_clear(struct whole_file *file);
 
 /* Whether a path names the file that is open as `fd`. The path may be NULL. */

@@ -132,7 +132,7 @@ static json_t *state_of(const struct model *model)
 {
     json_t *document =
         document_data(SECTIONS(&stacks_section), &(struct subject){ .analysis = model->analysis });
-    json_object_del(document, "findings"); /* their words are as of when they were found */
+    json_object_del(document, "findings"); /* the findings' words are as of when they were found */
     return document;
 }
 

@@ -97,7 +97,7 @@ static void features_must_select_the_right_nodes(void **state)
 {
     (void)state;
     add_five_generations();
-    /* It spans classes, so it cannot make a job's nodes alike. */
+    /* The feature spans classes, so it cannot make a job's nodes alike. */
     assert_string_equal(directives("n3 avx2\nn4 avx2\nn5 avx2\nn6 avx2\nunseen avx2\n"),
                         "#SBATCH --constraint=avx2\n#SBATCH --exclude=n[1-2]\n");
     assert_true(*advice("These features also select nodes that were not compared"));

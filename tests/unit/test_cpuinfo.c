@@ -163,7 +163,7 @@ static void recorded_machines(void **state)
         char *path = alloc_printf(SHARED "/machines/%s.tar.xz", column[NAME]);
         const char *const tar[] = { "tar", "-xOf", path, "proc/cpuinfo", NULL };
         struct cpuinfo *info = parse_output(column[MACHINE], tar);
-        /* It has no label, since archspec has no name for it. */
+        /* Kunpeng has no label, since archspec has no name for it. */
         const bool is_kunpeng = text_starts(column[NAME], "kunpeng");
         assert_string_equal(or_dash(info->microarch), is_kunpeng ? "tsv110" : column[UARCH]);
         assert_string_equal(info->isa_version ? info->isa_version + strlen("x86-64-") : "-",

@@ -110,7 +110,7 @@ static void a_badge_has_the_colour_of_its_bar(void **state)
                              palette_look(ROLE_BAR + step, depth).foreground);
 }
 
-/* That is what sets scatter apart from bunch. */
+/* The difference is what sets scatter apart from bunch. */
 static void steps_half_a_ramp_apart_differ_for_everyone(void **state)
 {
     (void)state;

@@ -100,7 +100,7 @@ static void test_current_job(void **state)
     assert_finds(NULL, "slurm 2: s1 1 u 4");
     write_file("nodes", "p1\np1\n");
     setenv("PBS_NODEFILE", "nodes", 1);
-    assert_finds(NULL, "slurm 2: s1 1 u 4"); /* it exports that for old scripts */
+    assert_finds(NULL, "slurm 2: s1 1 u 4"); /* Slurm exports that for old scripts */
     setenv("PBS_JOBID", "2", 1);
     assert_finds(NULL, "slurm 2: s1 1 u 4");
     setenv("PBS_JOBID", "9.head", 1);

@@ -19,7 +19,7 @@ struct cluster_state {
     int shown_zoom;
     struct cluster_line line;
     size_t end;    /* of the rows in sight */
-    int used_rows; /* that those take; more than the body has if the last is cut */
+    int used_rows; /* what the rows in sight take; more than the body has if the last is cut */
 };
 
 static void *create(void)

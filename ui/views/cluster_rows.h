@@ -20,7 +20,7 @@ struct cluster_rows {
     struct list list;
     struct sort_order order;
     bool unfolded;
-    int name_cols, job_cols, ranks_cols; /* that the longest texts need */
+    int name_cols, job_cols, ranks_cols; /* the widths that the longest texts need */
     int gpus;                            /* the most of any node */
     int sockets;                         /* of every node, or -1 if they differ */
 };

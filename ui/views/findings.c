@@ -63,7 +63,8 @@ static int paint_text(struct region entry, int row, int col, int style, const ch
                              style, text);
 }
 
-/* It has lines of its own, to be selected whole, and is broken as a shell would join it. */
+/* The text to copy has lines of its own, to be selected whole, and is broken as a shell would join
+ * it. */
 static int paint_to_copy(struct region entry, int row, const char *where, const char *text)
 {
     if (!text)

@@ -13,7 +13,7 @@ enum row_kind { ROWS_NODES, ROWS_CORES, ROWS_RANKS, ROW_KINDS };
 
 struct history_state {
     enum row_kind rows;
-    const struct figure *figure; /* that the rows of nodes or ranks show */
+    const struct figure *figure; /* what the rows of nodes or ranks show */
     struct list list;
     int age;               /* of the cursor, in intervals */
     struct time_axis axis; /* of the rows */

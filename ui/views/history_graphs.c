@@ -131,7 +131,7 @@ static bool paint_span(const struct panel *panel, struct region region,
     return false;
 }
 
-/* Those about ranks: the worst first, and of each kind the newest. The rest are counted. */
+/* The findings about ranks: the worst first, and of each kind the newest. The rest are counted. */
 static void paint_findings(const struct panel *panel, struct region region)
 {
     const struct episodes *episodes = &panel->ui->analysis->episodes;

@@ -18,7 +18,7 @@ struct node_view_state {
     struct layout layout; /* the last one; zeroed if the node has no data */
     int device_rows;
     int name_rows; /* 1, unless the tree needs the row */
-    bool scrolls;  /* it is larger than the room */
+    bool scrolls;  /* the tree is larger than the room */
     int top, left; /* scrolled off */
 };
 

@@ -18,7 +18,7 @@ struct rank_rows {
     struct rank_ref *unfolded;
     size_t unfolded_count;
     bool is_fresh;  /* the cursor is still that of the rows before */
-    int old_thread; /* that it was on there */
+    int old_thread; /* the thread that the cursor was on there */
 };
 
 /* For the three steps of gathering in struct view. */

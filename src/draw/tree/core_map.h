@@ -26,9 +26,10 @@ struct core_entry {
 };
 
 struct placed_rank {
-    hwloc_bitmap_t cores; /* that it is drawn on */
-    bool unpinned; /* it may move: its mask has several cores, and is shared or machine-wide */
-    bool dimmed;   /* of another batch job than the one watched */
+    hwloc_bitmap_t cores; /* where the rank is drawn */
+    bool
+        unpinned; /* the rank may move: its mask has several cores, and is shared or machine-wide */
+    bool dimmed;  /* of another batch job than the one watched */
 };
 
 /* Valid until the model changes. */

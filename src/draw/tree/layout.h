@@ -7,7 +7,7 @@
 
 enum {
     LABEL_COLS = 5, /* of each numbered column of a grid */
-    NOTE_ROWS = 3,  /* that a layout leaves free, rather than spread out over them */
+    NOTE_ROWS = 3,  /* rows that a layout leaves free, rather than spread out over them */
 };
 
 /* From the richest down. */
@@ -35,7 +35,7 @@ struct layout {
     struct nesting nesting;
     /* Of the grids: */
     struct nesting columns; /* levels that are numbered to the left of each row */
-    enum level section;     /* that has frames, or LEVEL_NONE */
+    enum level section;     /* the level that has frames, or LEVEL_NONE */
     bool busy_column;
     enum level group; /* whose domains are kept apart, or LEVEL_NONE */
     bool packed;      /* a row may hold several of them */
@@ -47,7 +47,7 @@ struct digits {
     int whole, offset;
 };
 
-/* It is wider or higher than the room only if it must be. A roomy layout spreads out. */
+/* The layout is wider or higher than the room only if it must be. A roomy layout spreads out. */
 struct layout layout_create(const struct topo *topo, enum zoom zoom, struct size room,
                             struct digits digits);
 /* The richest that fits; failing that, the strip, which can always be scrolled. */

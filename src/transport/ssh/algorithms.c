@@ -16,8 +16,8 @@
 
 enum { MAX_OF_A_KIND = 16, MAX_RSA_BITS = 16384 };
 
-/* These are among the defaults of every OpenSSH since 8.0. A node that needs another algorithm is
- * left to the ssh program. */
+/* The listed algorithms are among the defaults of every OpenSSH since 8.0. A node that needs
+ * another algorithm is left to the ssh program. */
 static const struct kind {
     const char *keyword, *noun;
     enum ssh_options_e out, in;

@@ -10,7 +10,8 @@
 #include "util/child.h"
 #include "util/text.h"
 
-/* It came with 7.6, and an older ssh refuses the option. The answer holds for the process. */
+/* RemoteCommand came with 7.6, and an older ssh refuses the option. The answer holds for the
+ * process. */
 static bool knows_remote_command(int timeout_ms)
 {
     static const char *const older[] = { "OpenSSH_[1-6].*", "OpenSSH_7.[0-5]*", NULL };

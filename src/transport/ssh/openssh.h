@@ -12,7 +12,7 @@ struct openssh_settings {
     bool verbose;
 };
 
-/* It points into itself, so it must not be copied. */
+/* A call points into itself, so it must not be copied. */
 struct openssh_call {
     const char *argv[24];
     char timeout[32];

@@ -16,7 +16,7 @@ enum ssh_client {
     SSH_CLIENT_OPENSSH_ONLY,   /* libssh could accept a refused key or go round a policy */
 };
 
-/* Its strings last as long as the targets. */
+/* A target's strings last as long as the targets. */
 struct ssh_target {
     enum ssh_client need;
     struct error why; /* unless SSH_CLIENT_LIBSSH */

@@ -16,7 +16,8 @@ struct sshconfig {
     char *home;
     struct sshconfig_line *lines; /* in ssh's order, with included files in place */
     size_t count;
-    bool twice;         /* it has "Match final": ssh goes through again, with the real host name */
+    bool twice; /* the configuration has "Match final": ssh goes through again, with the real host
+                   name */
     struct error error; /* unless empty, some file could not be read */
 };
 
