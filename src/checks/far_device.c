@@ -74,6 +74,19 @@ static const struct device *nearer_card(const struct devices *devices, const str
     return NULL;
 }
 
+static const char *obstacle(const struct cluster *cluster, const struct node *node)
+{
+    (void)cluster;
+    device_set used = 0, opened = 0;
+    EACH_RANK (rank, node) {
+        used |= rank->uses;
+        opened |= rank->may_use;
+    }
+    return !used && opened & device_set_below(node->machine.devices.gpu_count)
+               ? "the probe cannot tell which GPU a rank uses"
+               : NULL;
+}
+
 static void run(const struct check_input *input, struct facts *facts)
 {
     add_far_gpus(input, facts);
@@ -136,6 +149,7 @@ const struct check far_device_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .needs_devices = true,
+    .obstacle = obstacle,
     .run = run,
     .describe = describe,
 };

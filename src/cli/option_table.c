@@ -88,7 +88,7 @@ const struct option_entry option_table[] = {
       SETS(FLAG, accept_new_keys) },
     { "ascii", 0, NULL, EVERY, "draw with ASCII only", SETS(FLAG, ascii) },
     { "color", 0, "WHEN", EVERY, "auto (default), always or never",
-      SETS(CHOICE, colour), .most = COUNT_OF(colours), .choices = colours },
+      SETS(CHOICE, colour), .most = COLOUR_NEVER + 1, .choices = colours },
     { "no-mouse", 0, NULL, ONLY(TOP) | ONLY(DEMO), "leave the mouse to the terminal",
       SETS(FLAG, no_mouse) },
     { "verbose", 'v', NULL, EVERY, "say how each node is reached, and why", SETS(FLAG, verbose) },

@@ -56,7 +56,7 @@ static void mark_whole_jobs(struct cluster *cluster)
         }
     }
     for (size_t j = 0; j < cluster->jobs.count; j++)
-        if (counts[j].ranks && counts[j].ranks == counts[j].size)
+        if (cluster->jobs.jobs[j] && counts[j].ranks && counts[j].ranks == counts[j].size)
             cluster->jobs.jobs[j]->was_whole = true;
     free(counts);
 }

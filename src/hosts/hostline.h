@@ -9,7 +9,7 @@
 struct hostline_reader {
     struct hostlist *list;
     size_t names;          /* read so far, repeats included */
-    size_t ranged;         /* how many hosts that came out of ranges */
+    size_t ranged;         /* how many hosts came out of ranges */
     struct doubts *doubts; /* is told of each name; NULL where all are known to be hosts */
 };
 

@@ -12,7 +12,7 @@ struct members {
 };
 
 struct members members_on(const struct cluster *cluster, const struct placements *placements,
-                          size_t node);
+                          size_t index);
 void members_clear(struct members *members);
 /* NULL for a process that works for no rank. */
 const struct rank *members_rank_of(const struct members *members, const struct process *process);

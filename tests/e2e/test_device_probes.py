@@ -71,6 +71,13 @@ def test_both_probes_read_the_same_devices(tmp_path, kind):
     assert found["jobs"][0]["ranks"][0]["nics"] == [{"address": address(2), "evidence": "uses"}]
 
 
+def test_what_the_shell_probe_lacks_is_listed_as_not_checked(tmp_path):
+    root = root_with(tmp_path, [Gpu(0), Gpu(1)], "/dev/nvidia0", "/dev/nvidia1", "/dev/nvidia-uvm")
+    (node,) = document("report", "--probe", "shell", "-d", 0.1, env=root.env)["nodes"]
+    assert set(node["not_checked"]) >= {"no-progress", "load-imbalance", "slow-clock", "shared-gpu",
+                                        "idle-gpu", "far-device"}
+
+
 @pytest.mark.parametrize(
     "files",
     [{"queues/0/gpuid": 1}, {f"vram_{devices.kfd_id(0)}": 0, f"vram_{devices.kfd_id(1)}": 1 << 30}])
