@@ -71,13 +71,14 @@ bool threading_given_cpus(const struct job_on_node *job, const struct demands *d
                          launcher->bound_to(&rank->process->facts, list, sizeof list - 1) &&
                          (strcmp(list, "0-") != 0 || !job_on_node_may_be_shared(job)) &&
                          hwloc_bitmap_list_sscanf(given, list) == 0;
+    hwloc_const_bitmap_t cpuset = rank_cpuset(rank);
     hwloc_bitmap_or(given, given, busy);
     for (const struct process *at = rank->process; at && at->rank == (int)index;
          at = process_parent(at))
         add_masks(at, given);
     hwloc_bitmap_and(given, given, job->node->machine.topo->pus);
-    if (rank_cpuset(rank))
-        hwloc_bitmap_and(given, given, rank_cpuset(rank));
+    if (cpuset)
+        hwloc_bitmap_and(given, given, cpuset);
     return is_told || !hwloc_bitmap_isincluded(given, busy);
 }
 
