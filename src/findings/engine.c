@@ -43,10 +43,17 @@ struct engine engine_create(size_t node_count, unsigned hold)
                             .job_facts = alloc_zeroed(1, sizeof(struct fact_cache)) };
 }
 
-/* The checks of one scope and trigger that the user wants. It ends with NULL. */
+/* The checks of one scope and trigger that the user wants and that can run, ending with NULL. */
 struct check_list {
     const struct check *items[MAX_CHECKS + 1];
 };
+
+/* An obstacle may read all ranks of the node, so this is asked once and not for each job. */
+static bool can_run(const struct check *check, const struct check_input *input)
+{
+    return !input->node || ((input->node->machine.devices.count || !check->needs_devices) &&
+                            !check_obstacle(check, input->cluster, input->node));
+}
 
 static struct check_list list_checks(const struct check_input *input, enum check_scope scope,
                                      enum check_trigger trigger)
@@ -55,7 +62,7 @@ static struct check_list list_checks(const struct check_input *input, enum check
     const struct check **next = list.items;
     for (const struct check *const *check = checks; *check; check++)
         if ((*check)->scope == scope && (*check)->trigger == trigger &&
-            check_is_wanted(*check, input->settings))
+            check_is_wanted(*check, input->settings) && can_run(*check, input))
             *next++ = *check;
     return list;
 }
@@ -64,9 +71,7 @@ static void run_checks(const struct check_input *input, const struct check_list 
                        struct facts *into)
 {
     for (const struct check *const *check = list->items; *check; check++)
-        if (!input->node || ((input->node->machine.devices.count || !(*check)->needs_devices) &&
-                             !check_obstacle(*check, input->cluster, input->node)))
-            check_run(*check, input, into);
+        check_run(*check, input, into);
 }
 
 static void run_on_node(struct engine *engine, struct check_input input, size_t index,
@@ -76,11 +81,12 @@ static void run_on_node(struct engine *engine, struct check_input input, size_t 
     facts_clear(facts);
     input.node = &input.cluster->nodes[index];
     input.on_node = &input.placements->nodes[index];
+    if (!input.on_node->count)
+        return;
     input.binding_facts = &engine->node_facts[index].by_trigger[ON_BINDING];
     const struct check_list of_node = list_checks(&input, SCOPE_NODE, trigger),
                             of_job = list_checks(&input, SCOPE_JOB_ON_NODE, trigger);
-    if (input.on_node->count)
-        run_checks(&input, &of_node, facts);
+    run_checks(&input, &of_node, facts);
     for (size_t i = 0; i < input.on_node->count; i++) {
         input.job = job_on_node_of(input.cluster, input.node, &input.on_node->jobs[i]);
         run_checks(&input, &of_job, facts);
