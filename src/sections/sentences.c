@@ -38,6 +38,8 @@ const char *no_ranks_reason_text(const struct cluster *cluster)
             "No ranks found, but hidepid hides other users' and groups' processes.",
         [HIDDEN_BY_OWNER] =
             "Other users' processes (*) have no rank here: only they and root can read it.",
+        [HIDDEN_BY_LOGIN] =
+            "Ranks may be hidden: a busy process of yours names no job. Try --process NAME.",
         [HIDDEN_BY_GROUP] =
             "Ranks are hidden: the job runs under another group. Try --process NAME.",
         [HIDDEN_BY_PRIVILEGE] = "Ranks are hidden: the program has privileges. Try --process NAME.",

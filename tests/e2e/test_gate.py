@@ -132,6 +132,15 @@ def with_worker(simulate, **more):
                     job="7", more_header={"job_elapsed": 5})
 
 
+def test_a_job_with_only_such_workers_says_why_it_has_no_ranks(simulate):
+    login = Process(40, None, "bash", operands=0)
+    worker = Process(50, "1", "tool", parent=40, start=UPTIME)
+    path = simulate(Node("b", SMT, [login, worker]), scheduler="slurm", job="7",
+                    more_header={"job_elapsed": 5})
+    for command in "report", "where":
+        assert "a busy process of yours names no job" in run(command, "-r", path).stdout
+
+
 def test_workers_that_came_by_ssh_are_probably_the_jobs(simulate):
     path = with_worker(simulate)
     (finding,) = findings(path).values()
