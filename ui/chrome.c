@@ -1,8 +1,6 @@
 /* What frames every view. */
 #include "ui/chrome.h"
 
-#include <stdlib.h>
-
 #include "model/activity.h"
 #include "ui/messages.h"
 #include "util/alloc.h"
@@ -95,9 +93,8 @@ void chrome_title(const struct ui *ui, struct region region, const char *status)
 
 void chrome_batch_job(const struct ui *ui, struct region line)
 {
-    char *text = session_info_job_text(ui->cluster->info, ui->cluster->now);
+    AUTO_FREE char *text = session_info_job_text(ui->cluster->info, ui->cluster->now);
     region_text(region_line(line, 0, 1, line.cols - 2), ROLE_TEXT | STYLE_BOLD, text);
-    free(text);
 }
 
 void chrome_rule(struct region region, const char *legend, const char *position)
@@ -191,9 +188,8 @@ static int note_jobs(const struct ui *ui, struct region region)
             placements_find(&ui->analysis->placements, node->ranks.items[i].job);
         if (!placement || (i && node->ranks.items[i].job == node->ranks.items[i - 1].job))
             continue;
-        char *line = job_verdict_text(placement);
+        AUTO_FREE char *line = job_verdict_text(placement);
         row += draw_note(region_below(region, row), 'i', line);
-        free(line);
     }
     return row;
 }
@@ -205,10 +201,8 @@ int chrome_note_sampling(const struct ui *ui, struct region region)
         node->ranks.count && !node->ranks.items->job->is_tasks && ui->cluster->info->samples
             ? activity_not_sampled(ui->cluster, node)
             : NULL;
-    char *line = reason ? alloc_printf("MPI time unknown: %s", reason) : NULL;
-    const int rows = line ? draw_note(region, 'i', line) : 0;
-    free(line);
-    return rows;
+    AUTO_FREE char *line = reason ? alloc_printf("MPI time unknown: %s", reason) : NULL;
+    return line ? draw_note(region, 'i', line) : 0;
 }
 
 void chrome_notes(const struct ui *ui, struct region region)

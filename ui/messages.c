@@ -98,8 +98,8 @@ char *rank_relations_text(const struct ui *ui, const struct node *node, const st
                       marked->number);
     for (size_t i = 0; i < process_details(rank->process)->memory_count && i < 8; i++) {
         const struct numa_bytes *numa = &process_details(rank->process)->memory[i];
-        buffer_separate(&words, i ? ", " : "   ");
-        buffer_printf(&words, "%s on NUMA %u", text_bytes(numa->bytes).text, numa->node);
+        buffer_append(&words, i ? ", " : "   ", "%s on NUMA %u", text_bytes(numa->bytes).text,
+                      numa->node);
     }
     return buffer_take(&words);
 }

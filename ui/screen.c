@@ -146,7 +146,7 @@ bool screen_show(const struct canvas *canvas, bool afresh)
     struct pollfd output = { STDOUT_FILENO, POLLOUT, 0 };
     if (poll(&output, 1, 0) == 0)
         return false;
-    cchar_t *line = alloc_zeroed((size_t)canvas->cols, sizeof *line);
+    AUTO_FREE cchar_t *line = alloc_zeroed((size_t)canvas->cols, sizeof *line);
     /* ncurses writes the last cell by way of the one before it, which a single column lacks.
      * So that cell is left blank, and only ever cleared with the whole screen. */
     if (canvas->cols == 1)
@@ -164,7 +164,6 @@ bool screen_show(const struct canvas *canvas, bool afresh)
         }
         mvadd_wchnstr(row, 0, line, count);
     }
-    free(line);
     if (afresh)
         clearok(stdscr, TRUE);
     refresh();

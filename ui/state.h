@@ -59,12 +59,13 @@ struct ui {
 struct view {
     const char *name;
     bool points_at_rank; /* ui->pid is a rank that the user has chosen */
-    void *(*create)(void);
-    void (*destroy)(void *state);
-    /* For a view that goes through all ranks, these come before refresh(). The first makes a fresh
-     * state with what the user has chosen, the second fills it and may run in another thread, and
-     * the third swaps the rows of the two states. Otherwise they are NULL. */
-    void *(*begin_gathering)(const void *state);
+    size_t state_size;
+    const void *first_state;    /* or NULL for zeros */
+    void (*clear)(void *state); /* frees what the state owns; may be NULL */
+    /* For a view that goes through all ranks, these come before refresh(). The first gives a fresh
+     * state what the user has chosen, if there is any such, the second fills it and may run in
+     * another thread, and the third swaps the rows of the two states. Otherwise they are NULL. */
+    void (*begin_gathering)(void *fresh, const void *state);
     void (*gather)(void *fresh, const struct ui *ui);
     void (*swap_rows)(void *state, void *fresh);
     /* Make the rows again, and put the cursor on ui->node and ui->pid. May be NULL. */

@@ -17,6 +17,12 @@ struct gathering {
     void *fresh;
 };
 
+static void *create_state(const struct view *view)
+{
+    void *state = alloc_zeroed(1, view->state_size);
+    return view->first_state ? memcpy(state, view->first_state, view->state_size) : state;
+}
+
 struct ui *ui_create(const struct analysis *analysis)
 {
     struct ui *ui = alloc_zeroed(1, sizeof *ui);
@@ -25,16 +31,23 @@ struct ui *ui_create(const struct analysis *analysis)
     ui->view = ui->cluster->count == 1 ? VIEW_NODE : VIEW_CLUSTER;
     ui->finding = -1;
     for (enum view_id view = 0; view < VIEW_COUNT; view++)
-        ui->view_states[view] = views[view]->create();
+        ui->view_states[view] = create_state(views[view]);
     ui->playback.speed = 1;
     ui_refresh(ui);
     return ui;
 }
 
+static void destroy_state(const struct view *view, void *state)
+{
+    if (view->clear)
+        view->clear(state);
+    free(state);
+}
+
 void ui_destroy(struct ui *ui)
 {
     for (enum view_id view = 0; view < VIEW_COUNT; view++)
-        views[view]->destroy(ui->view_states[view]);
+        destroy_state(views[view], ui->view_states[view]);
     free(ui->finding_key);
     free(ui);
 }
@@ -77,7 +90,9 @@ struct gathering *ui_begin_gathering(struct ui *ui)
         return NULL;
     ui->needs_gathering = false;
     struct gathering *gathering = alloc_zeroed(1, sizeof *gathering);
-    *gathering = (struct gathering){ *ui, view->begin_gathering(ui->view_states[ui->view]) };
+    *gathering = (struct gathering){ *ui, create_state(view) };
+    if (view->begin_gathering)
+        view->begin_gathering(gathering->fresh, ui->view_states[ui->view]);
     return gathering;
 }
 
@@ -95,7 +110,7 @@ void ui_end_gathering(struct ui *ui, struct gathering *gathering)
         if (view->refresh)
             view->refresh(ui->view_states[ui->view], ui);
     }
-    view->destroy(gathering->fresh);
+    destroy_state(view, gathering->fresh);
     free(gathering);
 }
 

@@ -67,7 +67,7 @@ static void label_classes(struct comparison *comparison, const struct compared_n
 static void find_runs(struct comparison *comparison)
 {
     const size_t columns = comparison->columns;
-    struct isa *isas = alloc_zeroed(columns, sizeof *isas);
+    AUTO_FREE struct isa *isas = alloc_zeroed(columns, sizeof *isas);
     comparison->known = alloc_zeroed(columns, sizeof *comparison->known);
     comparison->runs = alloc_zeroed(columns * columns, sizeof *comparison->runs);
     for (size_t i = 0; i < columns; i++) {
@@ -77,7 +77,6 @@ static void find_runs(struct comparison *comparison)
     for (size_t built = 0; built < columns; built++)
         for (size_t target = 0; target < columns; target++)
             comparison->runs[built * columns + target] = isa_runs_on(isas[built], isas[target]);
-    free(isas);
 }
 
 void classes_find(struct comparison *comparison, const struct compared_nodes *compared)

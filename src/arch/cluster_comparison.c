@@ -68,8 +68,8 @@ static struct comparison *compare(const struct cluster_comparison *state,
                                   const struct cluster *cluster, const struct node *front_end,
                                   const struct comparison_options *options)
 {
-    struct profile *profiles = alloc_zeroed(cluster->count + 1, sizeof *profiles);
-    bool *compatible = alloc_zeroed(cluster->count, sizeof *compatible);
+    AUTO_FREE struct profile *profiles = alloc_zeroed(cluster->count + 1, sizeof *profiles);
+    AUTO_FREE bool *compatible = alloc_zeroed(cluster->count, sizeof *compatible);
     size_t count = 0;
     for (size_t i = 0; i < cluster->count; i++) {
         if (!node_has_data(&cluster->nodes[i]))
@@ -82,11 +82,7 @@ static struct comparison *compare(const struct cluster_comparison *state,
         profiles[count] = profile_of(cluster, front_end, NULL);
     struct comparison_options by_profile = *options;
     by_profile.compatible = options->compatible ? compatible : NULL;
-    struct comparison *comparison =
-        comparison_create(profiles, count, has_front ? &profiles[count] : NULL, &by_profile);
-    free(compatible);
-    free(profiles);
-    return comparison;
+    return comparison_create(profiles, count, has_front ? &profiles[count] : NULL, &by_profile);
 }
 
 void cluster_comparison_update(struct cluster_comparison *state, const struct cluster *cluster,

@@ -1,6 +1,7 @@
 /* Compares nodes: runs the stages in order. */
 #include "arch/compare.h"
 
+#include "arch/conflicts.h"
 #include "arch/stages.h"
 #include "util/alloc.h"
 
@@ -21,7 +22,7 @@ struct comparison *comparison_create(const struct profile *profiles, size_t coun
         if (options->slurm)
             sbatch_advise(comparison, compared, options);
         comparison->action_count = comparison->advice_count;
-        conflicts_mark_odd(comparison, compared);
+        conflicts_mark(compared, CONFLICT_WITH_MAJORITY, comparison->odd);
         outliers_find(comparison, compared);
     }
     rows_add(comparison, compared);

@@ -57,12 +57,11 @@ struct compared_nodes compared_create(const struct profile *profiles, size_t cou
         index_list_add(&compared.front, count);
     }
 
-    struct compared_node **sorted = alloc_zeroed(total, sizeof *sorted);
+    AUTO_FREE struct compared_node **sorted = alloc_zeroed(total, sizeof *sorted);
     for (size_t i = 0; i < total; i++)
         sorted[i] = &compared.all[i];
     read_isas(sorted, total);
     join_memory_sizes(sorted, total);
-    free(sorted);
     return compared;
 }
 
@@ -101,7 +100,7 @@ static int by_size(const void *a, const void *b)
 struct grouping compared_group(const struct compared_nodes *compared, struct index_list set,
                                compared_key *key)
 {
-    struct keyed *keyed = alloc_zeroed(set.count, sizeof *keyed);
+    AUTO_FREE struct keyed *keyed = alloc_zeroed(set.count, sizeof *keyed);
     size_t count = 0;
     for (size_t i = 0; i < set.count; i++) {
         keyed[count] = (struct keyed){ key(&compared->all[set.items[i]]), set.items[i] };
@@ -119,7 +118,6 @@ struct grouping compared_group(const struct compared_nodes *compared, struct ind
     }
     if (grouping.groups)
         qsort(grouping.groups, grouping.count, sizeof *grouping.groups, by_size);
-    free(keyed);
     return grouping;
 }
 
@@ -157,19 +155,16 @@ struct isa compared_isa(const struct compared_nodes *compared, struct index_list
 
 char *compared_hosts(const struct compared_nodes *compared, struct index_list set)
 {
-    const char **names = alloc_zeroed(set.count, sizeof *names);
+    AUTO_FREE const char **names = alloc_zeroed(set.count, sizeof *names);
     for (size_t i = 0; i < set.count; i++)
         names[i] = compared->all[set.items[i]].profile.name;
-    char *hosts = fold_hosts_shortest(names, set.count);
-    free(names);
-    return hosts;
+    return fold_hosts_shortest(names, set.count);
 }
 
 void compared_print(const struct compared_nodes *compared, struct index_list set, const char *one,
                     const char *many, struct buffer *text)
 {
-    char *hosts = compared_hosts(compared, set);
+    AUTO_FREE char *hosts = compared_hosts(compared, set);
     const char *verb = set.count == 1 ? one : many;
     buffer_printf(text, "%s%s%s", hosts, *verb ? " " : "", verb);
-    free(hosts);
 }

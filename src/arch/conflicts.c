@@ -3,10 +3,8 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "arch/march.h"
-#include "arch/stages.h"
 #include "util/alloc.h"
 
 static struct label key_emitted(const struct compared_node *node)
@@ -26,22 +24,20 @@ static struct label key_title(const struct compared_node *node)
 static void print_nodes(const struct compared_nodes *compared, struct index_list set,
                         struct buffer *text)
 {
-    struct grouping titles = compared_group(compared, set, key_title);
+    AUTO_CLEAR(grouping_clear) struct grouping titles = compared_group(compared, set, key_title);
     compared_print(compared, set, "", "", text);
     for (size_t i = 0; i < titles.count && i < MAX_GROUPS_NAMED; i++)
         buffer_printf(text, "%s%s", i ? ", " : " (",
                       key_title(compared_first(compared, titles.groups[i])).text);
     if (titles.count)
         buffer_printf(text, "%s)", titles.count > MAX_GROUPS_NAMED ? ", others" : "");
-    grouping_clear(&titles);
 }
 
 static void print_features(const char *verb, enum isa_family family, uint64_t features,
                            struct buffer *text)
 {
-    char *flags = isa_flags_text(family, features);
+    AUTO_FREE char *flags = isa_flags_text(family, features);
     buffer_printf(text, " %s %s", verb, flags);
-    free(flags);
 }
 
 static void print_difference(const struct compared_nodes *compared, struct index_list set,
@@ -86,6 +82,7 @@ char *conflicts_fix_text(const struct compared_nodes *compared, enum conflict_ki
 static const struct index_list *find_majority(const struct compared_nodes *compared,
                                               const struct grouping *kinds)
 {
+    AUTO_CLEAR(grouping_clear)
     struct grouping machines = compared_group(compared, compared->nodes, key_machine);
     const struct index_list *best = NULL;
     int most = -1;
@@ -100,7 +97,6 @@ static const struct index_list *find_majority(const struct compared_nodes *compa
             most = features;
         }
     }
-    grouping_clear(&machines);
     return best;
 }
 
@@ -143,11 +139,6 @@ void conflicts_mark(const struct compared_nodes *compared, enum conflict_kind ki
             marks[group.items[n]] = true;
     }
     grouping_clear(&search.kinds);
-}
-
-void conflicts_mark_odd(struct comparison *comparison, const struct compared_nodes *compared)
-{
-    conflicts_mark(compared, CONFLICT_WITH_MAJORITY, comparison->odd);
 }
 
 static void print_reference(const struct compared_nodes *compared,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "arch/stages.h"
+#include "util/alloc.h"
 
 /* The cell for some features. Those of them that only some of the set have get a line. */
 static enum cell_kind judge_features(struct comparison *comparison,
@@ -27,12 +28,11 @@ static enum cell_kind judge_features(struct comparison *comparison,
         if (any & ~compared->all[set.items[i]].isa.features)
             index_list_add(&lacking, set.items[i]);
     struct buffer line = { 0 };
-    char *flags = isa_flags_text(family, any & ~all);
+    AUTO_FREE char *flags = isa_flags_text(family, any & ~all);
     compared_print(compared, lacking, "lacks", "lack", &line);
     buffer_printf(&line, " %s, unlike the rest of the class. Only code that asks for it needs it.",
                   flags);
     comparison_advise(comparison, buffer_take(&line));
-    free(flags);
     free(lacking.items);
     return CELL_PART;
 }

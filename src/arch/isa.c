@@ -233,8 +233,7 @@ char *isa_flags_text(enum isa_family family, uint64_t features)
         const char *name = feature_name(set, &all[i]);
         if (!(features >> i & 1) || strcmp(name, last) == 0)
             continue;
-        buffer_separate(&text, ", ");
-        buffer_printf(&text, "%s", last = name);
+        buffer_append(&text, ", ", "%s", last = name);
     }
     return buffer_take(&text);
 }

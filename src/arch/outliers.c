@@ -1,7 +1,6 @@
 /* Nodes unlike others with their CPU: in their shape, or in their platform. */
 #include "arch/outliers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "arch/stages.h"
@@ -72,8 +71,7 @@ static bool count_differs(unsigned odd, unsigned usual, const char *noun, struct
 {
     if (!odd || !usual || odd == usual)
         return false;
-    buffer_separate(text, ", ");
-    buffer_printf(text, "%s (not %u)", text_count(odd, noun).text, usual);
+    buffer_append(text, ", ", "%s (not %u)", text_count(odd, noun).text, usual);
     return true;
 }
 
@@ -127,7 +125,7 @@ static const struct aspect platform = {
 static size_t mark_unlike(const struct compared_nodes *compared, struct index_list set,
                           const struct aspect *aspect, bool *marks, struct buffer *text)
 {
-    struct grouping kinds = compared_group(compared, set, aspect->key);
+    AUTO_CLEAR(grouping_clear) struct grouping kinds = compared_group(compared, set, aspect->key);
     size_t named = 0, marked = 0, unnamed = 0;
     for (size_t i = 1; i < kinds.count; i++) {
         const struct index_list kind = kinds.groups[i];
@@ -156,7 +154,6 @@ static size_t mark_unlike(const struct compared_nodes *compared, struct index_li
         buffer_printf(text, ", unlike ");
         compared_print(compared, kinds.groups[0], "", "", text);
     }
-    grouping_clear(&kinds);
     return is_tie ? set.count : marked;
 }
 
@@ -164,12 +161,11 @@ static size_t mark_unlike(const struct compared_nodes *compared, struct index_li
 static void compare_models(const struct compared_nodes *compared, struct index_list set,
                            const struct aspect *aspect, bool *marks, struct buffer *text)
 {
-    struct grouping models = compared_group(compared, set, key_model);
+    AUTO_CLEAR(grouping_clear) struct grouping models = compared_group(compared, set, key_model);
     for (size_t i = 0; i < models.count; i++)
         if (mark_unlike(compared, models.groups[i], aspect, marks, text) && text)
             buffer_printf(text, " with the same CPU (%s).",
                           compared_first(compared, models.groups[i])->profile.cpu->short_model);
-    grouping_clear(&models);
 }
 
 void outliers_by_topology(const struct comparison *comparison, bool *marks, struct buffer *text)
@@ -188,12 +184,12 @@ void outliers_by_platform(const struct comparison *comparison, bool *marks, stru
 
 void outliers_find(struct comparison *comparison, const struct compared_nodes *compared)
 {
-    bool *other_topology = alloc_zeroed(compared->nodes.count, sizeof *other_topology);
-    bool *outlier = alloc_zeroed(compared->nodes.count, sizeof *outlier);
+    AUTO_FREE bool *other_topology = alloc_zeroed(compared->nodes.count, sizeof *other_topology);
+    AUTO_FREE bool *outlier = alloc_zeroed(compared->nodes.count, sizeof *outlier);
     outliers_by_topology(comparison, other_topology, NULL);
     for (size_t i = 0; i < comparison->class_count; i++) {
         const struct index_list class = comparison_column(comparison, i);
-        struct buffer line = { 0 };
+        AUTO_CLEAR(buffer_clear) struct buffer line = { 0 };
         comparison->classes[i].outliers = mark_unlike(compared, class, &topology, outlier, &line);
         /* Another model may well have another shape. That is no finding, but worth a line. */
         bool in_finding = true;
@@ -202,8 +198,5 @@ void outliers_find(struct comparison *comparison, const struct compared_nodes *c
                 in_finding = false;
         if (!in_finding)
             comparison_advise(comparison, alloc_printf("Shape: %s.", line.data));
-        buffer_clear(&line);
     }
-    free(other_topology);
-    free(outlier);
 }

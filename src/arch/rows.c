@@ -162,7 +162,6 @@ static const struct row_spec hardware[] = {
 /* Each is there only if some node has such a device. */
 static const struct row_spec gpus_row = { "Shape", "GPUs", key_gpus, MENTION_ALL };
 static const struct row_spec nics_row = { "Shape", "Fabric cards", key_nics, MENTION_ALL };
-;
 
 static const struct row_spec isa_version_row = { "ISA", "x86-64 level", key_isa_version,
                                                  MENTION_NONE };
@@ -201,11 +200,11 @@ static void mention_values(struct comparison *comparison, const struct compared_
 static void mention_same_model(struct comparison *comparison, const struct compared_nodes *compared,
                                const struct row_spec *spec, struct index_list class)
 {
+    AUTO_CLEAR(grouping_clear)
     struct grouping same_model = compared_group(compared, class, key_same_model);
+    AUTO_CLEAR(grouping_clear)
     struct grouping values = compared_group(compared, same_model.groups[0], spec->key);
     mention_values(comparison, compared, spec, &values);
-    grouping_clear(&values);
-    grouping_clear(&same_model);
 }
 
 static void add_row(struct comparison *comparison, const struct compared_nodes *compared,
@@ -215,6 +214,7 @@ static void add_row(struct comparison *comparison, const struct compared_nodes *
     const char *known = NULL;
     for (size_t column = 0; column < comparison->columns; column++) {
         const struct index_list set = comparison_column(comparison, column);
+        AUTO_CLEAR(grouping_clear)
         struct grouping values = compared_group(compared, set, spec->key);
         struct arch_cell *cell = &row->cells[column];
         *cell = values.count
@@ -228,7 +228,6 @@ static void add_row(struct comparison *comparison, const struct compared_nodes *
             mention_values(comparison, compared, spec, &values);
         else if (spec->mention == MENTION_SAME_MODEL && values.count > 1)
             mention_same_model(comparison, compared, spec, set);
-        grouping_clear(&values);
     }
 }
 

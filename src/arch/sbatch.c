@@ -18,8 +18,8 @@ static bool add_constraints(struct comparison *comparison, const struct compared
                             const struct sinfo *sinfo, bool *elsewhere)
 {
     const bool *wanted = comparison->compatible;
-    char *alike = sinfo_select(sinfo, compared, wanted, comparison->class_of, elsewhere);
-    char *any =
+    AUTO_FREE char *alike = sinfo_select(sinfo, compared, wanted, comparison->class_of, elsewhere);
+    AUTO_FREE char *any =
         alike ? alloc_string(alike) : sinfo_select(sinfo, compared, wanted, NULL, elsewhere);
     const bool found = any != NULL;
     if (any)
@@ -28,38 +28,32 @@ static bool add_constraints(struct comparison *comparison, const struct compared
     if (alike && strchr(alike, '|'))
         add_directive(comparison, "Or, to have all of a job's nodes alike:",
                       alloc_printf("#SBATCH --constraint=[%s]", alike));
-    free(alike);
-    free(any);
     return found;
 }
 
 static void add_exclusion(struct comparison *comparison, const struct sinfo *sinfo,
                           struct index_list dropped, const char *purpose)
 {
-    const char **names = alloc_zeroed(dropped.count, sizeof *names);
+    AUTO_FREE const char **names = alloc_zeroed(dropped.count, sizeof *names);
     for (size_t i = 0; i < dropped.count; i++)
         names[i] = sinfo->names[dropped.items[i]];
-    char *hosts = fold_hosts(names, dropped.count);
+    AUTO_FREE char *hosts = fold_hosts(names, dropped.count);
     add_directive(comparison, purpose, alloc_printf("#SBATCH --exclude=%s", hosts));
-    free(hosts);
-    free(names);
 }
 
 /* For a build that runs everywhere, in a job that should still not mix classes. */
 static void add_portable(struct comparison *comparison, const struct compared_nodes *compared,
                          const struct sinfo *sinfo, bool *elsewhere)
 {
-    bool *all = alloc_zeroed(compared->nodes.count, sizeof *all);
+    AUTO_FREE bool *all = alloc_zeroed(compared->nodes.count, sizeof *all);
     memset(all, true, compared->nodes.count * sizeof *all);
-    char *alike = sinfo_select(sinfo, compared, all, comparison->class_of, elsewhere);
+    AUTO_FREE char *alike = sinfo_select(sinfo, compared, all, comparison->class_of, elsewhere);
     if (alike)
         add_directive(comparison,
                       text_label("With -march=%s instead, for any class but all nodes alike:",
                                  comparison->march)
                           .text,
                       alloc_printf("#SBATCH --constraint=[%s]", alike));
-    free(alike);
-    free(all);
 }
 
 void sbatch_advise(struct comparison *comparison, const struct compared_nodes *compared,
@@ -68,7 +62,7 @@ void sbatch_advise(struct comparison *comparison, const struct compared_nodes *c
     const struct index_list dropped = compared_select(compared, comparison->compatible, false);
     const size_t kept = compared->nodes.count - dropped.count;
     if (kept && (dropped.count || comparison->class_count > 1)) {
-        struct sinfo sinfo = sinfo_read(compared, options->features);
+        AUTO_CLEAR(sinfo_clear) struct sinfo sinfo = sinfo_read(compared, options->features);
         bool elsewhere = false;
         const bool found = add_constraints(comparison, compared, &sinfo, &elsewhere);
         const char *heading = "To leave the other nodes out:";
@@ -84,7 +78,6 @@ void sbatch_advise(struct comparison *comparison, const struct compared_nodes *c
             comparison_advise(
                 comparison,
                 alloc_string("These features also select nodes that were not compared."));
-        sinfo_clear(&sinfo);
     }
     free(dropped.items);
 }

@@ -165,7 +165,7 @@ static size_t score_feature(const struct sinfo_feature *feature,
 char *sinfo_select(const struct sinfo *sinfo, const struct compared_nodes *compared,
                    const bool *wanted, const size_t *class_of, bool *elsewhere)
 {
-    bool *covered = alloc_zeroed(compared->nodes.count, sizeof *covered);
+    AUTO_FREE bool *covered = alloc_zeroed(compared->nodes.count, sizeof *covered);
     bool reaches_out = false;
     struct buffer text = { 0 };
     for (int picked = 0; picked < MAX_FEATURES; picked++) {
@@ -186,13 +186,11 @@ char *sinfo_select(const struct sinfo *sinfo, const struct compared_nodes *compa
             covered[best->nodes.items[i]] = true;
         if (best->elsewhere)
             reaches_out = true;
-        buffer_separate(&text, "|");
-        buffer_printf(&text, "%s", best->name);
+        buffer_append(&text, "|", "%s", best->name);
     }
     if (memcmp(covered, wanted, compared->nodes.count * sizeof *covered) != 0)
         buffer_clear(&text);
     else if (reaches_out)
         *elsewhere = true;
-    free(covered);
     return text.data;
 }

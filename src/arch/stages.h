@@ -13,8 +13,6 @@ void targets_advise(struct comparison *comparison, const struct compared_nodes *
 /* The #SBATCH lines that hold a job to `compatible`. */
 void sbatch_advise(struct comparison *comparison, const struct compared_nodes *compared,
                    const struct comparison_options *options);
-/* odd: the nodes in conflict with the majority. */
-void conflicts_mark_odd(struct comparison *comparison, const struct compared_nodes *compared);
 /* Each class's outliers, and the advice that names them. */
 void outliers_find(struct comparison *comparison, const struct compared_nodes *compared);
 /* rows, and the advice that names the nodes for which a cell does not hold. */

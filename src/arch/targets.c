@@ -54,11 +54,10 @@ static void advise_next_targets(struct comparison *comparison,
         part_by_target(compared, set, target, &reach, &rest);
         if (reach.count && rest.count) {
             const struct isa isa = compared_isa(compared, reach);
-            char *hosts = compared_hosts(compared, rest);
+            AUTO_FREE char *hosts = compared_hosts(compared, rest);
             comparison_advise(comparison,
                               alloc_printf("Without %s: %s (%s).", hosts, march_advise(isa).text,
                                            text_count(reach.count, "node").text));
-            free(hosts);
             said = march_best(isa, MARCH_ANY_GCC);
         }
         free(reach.items);
@@ -74,10 +73,9 @@ static void advise_machine(struct comparison *comparison, const struct compared_
     if (option.text[0] && set.count == compared->nodes.count) {
         comparison_advise(comparison, alloc_printf("Safe on all: %s.", option.text));
     } else if (option.text[0]) {
-        char *hosts = compared_hosts(compared, set);
+        AUTO_FREE char *hosts = compared_hosts(compared, set);
         comparison_advise(comparison,
                           alloc_printf("Safe on %s (%s): %s.", hosts, isa.machine, option.text));
-        free(hosts);
     }
     advise_next_targets(comparison, compared, set);
 }
@@ -167,10 +165,10 @@ void targets_advise(struct comparison *comparison, const struct compared_nodes *
     comparison->isa_version = find_common_version(compared);
     comparison->march = best && common.family != ISA_POWER ? best->name : NULL;
 
+    AUTO_CLEAR(grouping_clear)
     struct grouping machines = compared_group(compared, compared->nodes, key_known_machine);
     for (size_t i = 0; i < machines.count; i++)
         advise_machine(comparison, compared, machines.groups[i]);
-    grouping_clear(&machines);
     advise_unknown(comparison, compared);
 
     if (compatible) {

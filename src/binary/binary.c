@@ -31,10 +31,8 @@ struct loader {
 
 static char *directory_of(const char *path)
 {
-    char *copy = alloc_string(path);
-    char *directory = alloc_string(dirname(copy));
-    free(copy);
-    return directory;
+    AUTO_FREE char *copy = alloc_string(path);
+    return alloc_string(dirname(copy));
 }
 
 static struct tokens tokens_of(const struct loader *loader, size_t file)
@@ -44,12 +42,9 @@ static struct tokens tokens_of(const struct loader *loader, size_t file)
 
 static bool in_system_directory(const struct loader *loader, const char *path)
 {
-    char *directory = directory_of(path);
-    char *real_path = realpath(directory, NULL);
-    const bool found = real_path && search_path_has(&loader->system, real_path);
-    free(real_path);
-    free(directory);
-    return found;
+    AUTO_FREE char *directory = directory_of(path);
+    AUTO_FREE char *real_path = realpath(directory, NULL);
+    return real_path && search_path_has(&loader->system, real_path);
 }
 
 /* Where ld.so looks before the system's directories, in its order. */
@@ -68,19 +63,17 @@ static void list_directories(const struct loader *loader, size_t file,
     /* A private loader, as in Nix or EESSI, has its own libc beside it. */
     const char *interpreter = loader->files[0].object->interpreter;
     if (interpreter && !in_system_directory(loader, interpreter)) {
-        char *directory = directory_of(interpreter);
+        AUTO_FREE char *directory = directory_of(interpreter);
         search_path_add_list(directories, directory, "", (struct tokens){ 0 });
-        free(directory);
     }
 }
 
 static void note_file(struct binary_library *library)
 {
-    char *real_path = realpath(library->path, NULL);
+    AUTO_FREE char *real_path = realpath(library->path, NULL);
     struct stat status;
     library->file = alloc_string(basename(real_path ? real_path : library->path));
     library->size = stat(library->path, &status) == 0 ? status.st_size : -1;
-    free(real_path);
 }
 
 /* Takes the path. The loader passes over files of other machines, and stops at a damaged one. */
@@ -168,12 +161,10 @@ static void load_all(struct loader *loader)
 /* The kernel resolves links to a program; a library keeps the name that it was opened by. */
 static char *origin_of(const struct binary *binary)
 {
-    char *path = binary->object->interpreter ? realpath(binary->path, NULL) : NULL;
+    AUTO_FREE char *path = binary->object->interpreter ? realpath(binary->path, NULL) : NULL;
     if (!path)
         path = search_path_expand(binary->path, (struct tokens){ 0 });
-    char *origin = directory_of(path);
-    free(path);
-    return origin;
+    return directory_of(path);
 }
 
 struct binary *binary_open_cached(const char *path, struct object_cache *cache,

@@ -101,10 +101,9 @@ static void read_dynamic(struct code *code, struct code_regions *layout, const s
 static void read_unwind_table(struct code_regions *layout, const struct image *image)
 {
     size_t count;
-    struct span *functions = unwind_functions(image, &count);
+    AUTO_FREE struct span *functions = unwind_functions(image, &count);
     for (size_t i = 0; i < count; i++)
         declare(layout, functions[i].address, functions[i].size, NULL);
-    free(functions);
 }
 
 static bool is_left_out(const struct sections *sections, const struct image *image,

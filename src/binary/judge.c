@@ -209,11 +209,10 @@ static enum verdict decide(struct verdict_context *context, const char *machine)
     if (runs_unguarded(context, false) ||
         (shares_system(context->glibc) && runs_unguarded(context, true)))
         return VERDICT_LIKELY_FAILS;
-    char *unseen = blind_spots(context);
+    AUTO_FREE char *unseen = blind_spots(context);
     const bool is_unknown = *unseen;
     if (is_unknown)
         buffer_printf(&context->reason, "%s", unseen + strlen("; "));
-    free(unseen);
     if (is_unknown)
         return VERDICT_UNKNOWN;
     if (dispatches(context))
@@ -302,7 +301,7 @@ static void judge_directory(const struct binary *directory, const struct cpuinfo
         binary_judgement_clear(&next);
     }
     judge_member(directory->files[first], cpu, glibc, worst);
-    char *reason = worst->reason;
+    AUTO_FREE char *reason = worst->reason;
     if (directory->unreadable && worst->verdict < VERDICT_UNKNOWN) {
         worst->verdict = VERDICT_UNKNOWN;
         worst->reason = text_clean(alloc_printf("%s could not be read", directory->unreadable));
@@ -310,7 +309,6 @@ static void judge_directory(const struct binary *directory, const struct cpuinfo
         worst->reason = alloc_printf("%s (%zu of %s)", reason, counts[verdict],
                                      text_count(directory->file_count, "file").text);
     }
-    free(reason);
 }
 
 void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,

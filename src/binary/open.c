@@ -123,7 +123,7 @@ static struct binary *open_listed(const char *path, struct object_cache *cache, 
 static struct binary *open_directory(const char *path, struct object_cache *cache,
                                      struct error *err)
 {
-    char *real_path = realpath(path, NULL);
+    AUTO_FREE char *real_path = realpath(path, NULL);
     struct binary *directory =
         list_files(real_path ? real_path : path, err) == 0 ? open_listed(path, cache, err) : NULL;
     for (size_t i = 0; i < listing.count; i++)
@@ -131,7 +131,6 @@ static struct binary *open_directory(const char *path, struct object_cache *cach
     free(listing.paths);
     free(listing.unreadable);
     listing = (struct listing){ 0 };
-    free(real_path);
     return directory;
 }
 
@@ -155,7 +154,7 @@ static char *find_program(const char *name)
 struct binary *binary_open(const char *name, struct error *err)
 {
     struct object_cache *cache = object_cache_create();
-    char *path = find_program(name);
+    AUTO_FREE char *path = find_program(name);
     struct stat status;
     struct binary *binary = stat(path, &status) == 0 && S_ISDIR(status.st_mode)
                                 ? open_directory(path, cache, err)
@@ -164,6 +163,5 @@ struct binary *binary_open(const char *name, struct error *err)
         binary->cache = cache;
     else
         object_cache_destroy(cache);
-    free(path);
     return binary;
 }

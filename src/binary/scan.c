@@ -77,7 +77,7 @@ static void walk(struct scan *scan, const struct function *root, unsigned kinds,
 {
     if (!root || (!set_mark(scan, root, mark) && root != scan->main))
         return;
-    const struct function **queue = NULL;
+    AUTO_FREE const struct function **queue = NULL;
     size_t queued = 0;
     *ARRAY_PUSH(queue, queued) = root;
     for (size_t next = 0; next < queued; next++) {
@@ -85,16 +85,15 @@ static void walk(struct scan *scan, const struct function *root, unsigned kinds,
         if (mark == MARK_RUNS && !may_choose(summary))
             record(scan, &scan->usage->unguarded, summary->needs, queue[next]);
         size_t count;
-        struct reference *references = decode_references(scan->decoder, queue[next], &count);
+        AUTO_FREE struct reference *references =
+            decode_references(scan->decoder, queue[next], &count);
         for (size_t i = 0; i < count; i++) {
             const struct function *callee =
                 references[i].kind & kinds ? follow(scan, references[i]) : NULL;
             if (callee && (callee->declared || mark != MARK_RUNS) && set_mark(scan, callee, mark))
                 *ARRAY_PUSH(queue, queued) = callee;
         }
-        free(references);
     }
-    free(queue);
 }
 
 /* In a stripped program, main is the last pointer that _start loads before it calls libc. */
@@ -105,10 +104,10 @@ static const struct function *find_main(const struct scan *scan, const struct fu
             return function;
     const struct function *found = NULL;
     size_t count = 0;
-    struct reference *references = start ? decode_references(scan->decoder, start, &count) : NULL;
+    AUTO_FREE struct reference *references =
+        start ? decode_references(scan->decoder, start, &count) : NULL;
     for (size_t i = 0; i < count && references[i].kind == REFERENCE_POINTER; i++)
         found = follow(scan, references[i]);
-    free(references);
     return found;
 }
 
@@ -161,7 +160,7 @@ static void find_versions(struct scan *scan, const struct function *resolver, bo
     if (!resolver || !resolver->declared || !set_mark(scan, resolver, MARK_RESOLVER))
         return;
     size_t count;
-    struct reference *references = decode_references(scan->decoder, resolver, &count);
+    AUTO_FREE struct reference *references = decode_references(scan->decoder, resolver, &count);
     for (size_t i = 0; i < count; i++) {
         const struct function *target = code_find(&scan->code, references[i].target);
         if (references[i].kind == REFERENCE_CONDITIONAL && parts)
@@ -173,7 +172,6 @@ static void find_versions(struct scan *scan, const struct function *resolver, bo
             summary_of(scan, target)->needs < summary_of(scan, found->modest)->needs)
             found->modest = target;
     }
-    free(references);
 }
 
 /* A resolver must pick one of its versions, so what the most modest needs is always needed. With

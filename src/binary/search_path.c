@@ -76,10 +76,9 @@ char *search_path_expand(const char *path, struct tokens tokens)
         path += expand_next(&out, path, tokens);
     if (*buffer_text(&out) == '/')
         return buffer_take(&out);
-    char *here = getcwd(NULL, 0);
+    AUTO_FREE char *here = getcwd(NULL, 0);
     char *absolute =
         alloc_printf("%s%s%s", here ? here : ".", out.len ? "/" : "", buffer_text(&out));
-    free(here);
     buffer_clear(&out);
     return absolute;
 }
@@ -87,13 +86,11 @@ char *search_path_expand(const char *path, struct tokens tokens)
 void search_path_add_list(struct search_path *directories, const char *list, const char *separators,
                           struct tokens tokens)
 {
-    char *copy = list && *list ? alloc_string(list) : NULL;
+    AUTO_FREE char *copy = list && *list ? alloc_string(list) : NULL;
     for (char *rest = copy; rest;) {
-        char *path = search_path_expand(strsep(&rest, separators), tokens);
+        AUTO_FREE char *path = search_path_expand(strsep(&rest, separators), tokens);
         add(directories, path);
-        free(path);
     }
-    free(copy);
 }
 
 static void add_conf(struct search_path *directories, const char *conf, int depth);
@@ -101,16 +98,14 @@ static void add_conf(struct search_path *directories, const char *conf, int dept
 static void add_included(struct search_path *directories, const char *conf, const char *pattern,
                          int depth)
 {
-    char *copy = alloc_string(conf);
-    char *full =
+    AUTO_FREE char *copy = alloc_string(conf);
+    AUTO_FREE char *full =
         *pattern == '/' ? alloc_string(pattern) : alloc_printf("%s/%s", dirname(copy), pattern);
     glob_t found = { 0 };
     if (depth < MAX_INCLUDE_DEPTH && glob(full, 0, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
             add_conf(directories, found.gl_pathv[i], depth + 1);
     globfree(&found);
-    free(full);
-    free(copy);
 }
 
 static void add_conf(struct search_path *directories, const char *conf, int depth)

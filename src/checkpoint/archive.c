@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
+
 enum { LONG_LINE = 65536 };
 
 bool archive_require(struct archive *archive, bool condition)
@@ -117,7 +119,7 @@ void archive_known_text(struct archive *archive, char **text)
 
 void archive_lines(struct archive *archive, char **text)
 {
-    struct buffer loaded = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer loaded = { 0 };
     char *const copy = archive->is_loading ? NULL : alloc_string(*text), *rest = copy;
     const char *line;
     for (bool is_first = true;
@@ -126,7 +128,6 @@ void archive_lines(struct archive *archive, char **text)
         buffer_printf(&loaded, "%s%s", is_first ? "" : "\n", line);
     if (archive->is_loading)
         alloc_replace(text, buffer_text(&loaded));
-    buffer_clear(&loaded);
     free(copy);
 }
 

@@ -31,19 +31,17 @@ static bool has_free_cores_near(const struct job_on_node *job, const struct devi
 {
     LOCAL_BITMAP(cores);
     LOCAL_BITMAP(near);
-    LOCAL_BITMAP(own);
     job_on_node_free_cores(job, cores);
     topo_cores_of(job->node->machine.topo, gpu->cpus, near);
-    topo_cores_of(job->node->machine.topo, rank->cpus, own);
     hwloc_bitmap_and(cores, cores, near);
-    return hwloc_bitmap_weight(cores) >= hwloc_bitmap_weight(own);
+    return hwloc_bitmap_weight(cores) >= topo_count_cores(job->node->machine.topo, rank->cpus);
 }
 
 /* Where ranks share a GPU needlessly, shared-gpu has the fix. */
 static void add_far_gpus(const struct check_input *input, struct facts *facts)
 {
     const struct node *node = input->node;
-    struct gpu_layout layout = gpu_layout_of(input);
+    AUTO_CLEAR(gpu_layout_clear) struct gpu_layout layout = gpu_layout_of(input);
     const size_t now = count_far(&layout, node, layout.has),
                  at_best = count_far(&layout, node, layout.better);
     const bool is_crowded =
@@ -56,7 +54,6 @@ static void add_far_gpus(const struct check_input *input, struct facts *facts)
                           (at_best < now || has_free_cores_near(&input->job, gpu, rank)))))
             fact_add_rank(facts_only(facts), rank);
     }
-    gpu_layout_clear(&layout);
 }
 
 /* An active card like the rank's only one, but near it; or NULL. */
@@ -101,7 +98,7 @@ static void run(const struct check_input *input, struct facts *facts)
 static void fix_gpu(const struct check_input *input, const struct device *gpu,
                     struct wording *wording)
 {
-    struct gpu_layout layout = gpu_layout_of(input);
+    AUTO_CLEAR(gpu_layout_clear) struct gpu_layout layout = gpu_layout_of(input);
     if (count_far(&layout, input->node, layout.better) <
         count_far(&layout, input->node, layout.has))
         gpu_layout_fix(&layout, input, wording);
@@ -109,7 +106,6 @@ static void fix_gpu(const struct check_input *input, const struct device *gpu,
         wording->fix =
             alloc_printf("Bind it to the free cores among %s.", cpus_named(gpu->cpus).text);
     wording->promise.kind = PROMISE_CHANGE;
-    gpu_layout_clear(&layout);
 }
 
 static char *card_fix(const struct device *nearer)

@@ -1,5 +1,4 @@
 /* foreign-load: other work takes a rank's PU, and the rank waits for it. */
-#include <stdlib.h>
 
 #include "facts/check.h"
 #include "facts/helpers.h"
@@ -30,7 +29,7 @@ static float foreign_percent(const struct other_load_map *others, const struct r
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
-    struct other_load_map others = { 0 };
+    AUTO_CLEAR(other_load_clear) struct other_load_map others = { 0 };
     EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         if (less_or_unknown(rank->wait, MIN_WAIT) || rank->stopped ||
             hwloc_bitmap_iszero(rank->cpus))
@@ -46,18 +45,18 @@ static void run(const struct check_input *input, struct facts *facts)
         fact_add_rank(facts_only(facts), rank);
         hwloc_bitmap_set(facts_only(facts)->cpus, (unsigned)pu);
     }
-    other_load_clear(&others);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const struct fact *fact = facts->items[0];
     const struct rank *rank = example_rank(input, fact);
-    struct other_load_map others = other_load_on(input->node);
+    AUTO_CLEAR(other_load_clear) struct other_load_map others = other_load_on(input->node);
     int pu;
     foreign_percent(&others, rank, &pu);
     const struct process *culprit = pu >= 0 && pu < others.count ? others.pus[pu].process : NULL;
-    char *who = culprit ? other_work_describe(input->cluster, culprit) : alloc_string("other work");
+    AUTO_FREE char *who =
+        culprit ? other_work_describe(input->cluster, culprit) : alloc_string("other work");
     struct wording wording = {
         .message = alloc_printf("%s takes %.0f%% of CPU %d, where %s waits %.0f%% of the time.%s",
                                 who, fact->value, pu, rank_text(rank).text, fminf(rank->wait, 100),
@@ -72,8 +71,6 @@ static struct wording describe(const struct check_input *input, const struct fac
         wording.promise.doubt = text_label("pid %d is probably the job's own", culprit->pid);
         wording.look = "See whether the job starts it, and on which CPUs.";
     }
-    free(who);
-    other_load_clear(&others);
     return wording;
 }
 

@@ -1,6 +1,5 @@
 /* hidden-ranks: processes may be ranks, but their variables cannot be read or are gone. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "facts/helpers.h"
 #include "model/hidden.h"
@@ -49,7 +48,7 @@ static char *reason_for(const struct hidden *hidden, const struct node *node)
 static char *fix_for(const struct hidden *hidden)
 {
     struct buffer fix = { 0 };
-    char *name = text_shell_word(hidden->process->facts.name);
+    AUTO_FREE char *name = text_shell_word(hidden->process->facts.name);
     buffer_printf(&fix, "Add --process %s, which takes such processes for ranks.", name);
     if (hidden->cause == HIDDEN_BY_GROUP)
         buffer_printf(&fix,
@@ -58,7 +57,6 @@ static char *fix_for(const struct hidden *hidden)
                       hidden->process->program->gid);
     if (hidden->cause == HIDDEN_BY_OWNER)
         buffer_printf(&fix, " For their true numbers, have the owner run ranktop.");
-    free(name);
     return buffer_take(&fix);
 }
 
@@ -77,16 +75,13 @@ static struct wording describe(const struct check_input *input, const struct fac
                 alloc_string("Have the job's owner run ranktop. If the job is yours under another "
                              "group, log in to the node and run ranktop after newgrp."),
         };
-    char *who = other_work_describe(input->cluster, hidden.process);
-    char *reason = reason_for(&hidden, node);
-    const struct wording wording = {
+    AUTO_FREE char *who = other_work_describe(input->cluster, hidden.process);
+    AUTO_FREE char *reason = reason_for(&hidden, node);
+    return (struct wording){
         .message = alloc_printf("Ranks may be hidden on %s: %s %s.", nodes_text(input, fact).text,
                                 who, reason),
         .fix = fix_for(&hidden),
     };
-    free(who);
-    free(reason);
-    return wording;
 }
 
 const struct check hidden_ranks_check = {

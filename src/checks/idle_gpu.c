@@ -24,11 +24,10 @@ static device_set unused_of(const struct gpu_layout *layout)
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    struct gpu_layout layout = gpu_layout_of(input);
+    AUTO_CLEAR(gpu_layout_clear) struct gpu_layout layout = gpu_layout_of(input);
     const device_set idle = unused_of(&layout) | resting_of(&layout, input->node);
     if (idle)
         facts_add(facts)->value = __builtin_popcountll(idle);
-    gpu_layout_clear(&layout);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)

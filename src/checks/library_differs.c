@@ -1,5 +1,4 @@
 /* library-differs: a node's copy of a library is not the front end's. */
-#include <stdlib.h>
 
 #include "facts/check.h"
 #include "facts/helpers.h"
@@ -25,10 +24,9 @@ static void run(const struct check_input *input, struct facts *facts)
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
-    char *names = libraries_text(input, differs, name);
+    AUTO_FREE char *names = libraries_text(input, differs, name);
     char *message = alloc_printf("Not the front end's version on %s: %s.",
                                  nodes_text(input, facts->items[0]).text, names);
-    free(names);
     return (struct wording){ .message = message,
                              .fix = alloc_string(
                                  "If these are MPI or fabric libraries, build on such a "

@@ -1,5 +1,4 @@
 /* library-missing: a node lacks a library that the program needs. */
-#include <stdlib.h>
 
 #include "facts/check.h"
 #include "facts/helpers.h"
@@ -19,10 +18,9 @@ static void run(const struct check_input *input, struct facts *facts)
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
-    char *names = libraries_text(input, library_is_missing, name);
+    AUTO_FREE char *names = libraries_text(input, library_is_missing, name);
     char *message =
         alloc_printf("Not found on %s: %s.", nodes_text(input, facts->items[0]).text, names);
-    free(names);
     return (struct wording){ .message = message,
                              .fix = alloc_string(
                                  "Put it on a file system that the nodes share, load its "

@@ -1,5 +1,4 @@
 /* library-unresolved: the front end does not find a library, so it cannot be checked. */
-#include <stdlib.h>
 
 #include "facts/check.h"
 #include "facts/libraries.h"
@@ -21,9 +20,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     for (size_t i = 0; i < binary->library_count; i++)
         if (!binary->libraries[i].path)
             name_list_add(&list, binary->libraries[i].name);
-    char *names = name_list_finish(&list);
+    AUTO_FREE char *names = name_list_finish(&list);
     char *message = alloc_printf("Not found on the front end, and so not checked: %s.", names);
-    free(names);
     return (struct wording){ .message = message,
                              .fix = alloc_string(
                                  "Load the modules that the job loads, and run this again.") };

@@ -9,7 +9,7 @@ static void run(const struct check_input *input, struct facts *facts)
     if (placement->job->was_whole) /* then they have ended, as ranks do */
         return;
     const long end = placement->size + input->cluster->rules.base;
-    struct number_list missing = { 0 };
+    AUTO_CLEAR(number_list_clear) struct number_list missing = { 0 };
     long next = input->cluster->rules.base;
     for (size_t i = 0; i < placement->rank_count && placement->ranks[i].number < end; i++) {
         if (placement->ranks[i].number > next)
@@ -23,7 +23,6 @@ static void run(const struct check_input *input, struct facts *facts)
         number_list_add_all(fact_add_placement(fact, placement), &missing);
         fact->value = (double)missing.count;
     }
-    number_list_clear(&missing);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)

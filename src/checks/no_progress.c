@@ -85,7 +85,7 @@ static size_t find_places(const struct check_input *input, struct place *places)
     for (size_t i = 0; i < input->placement->rank_count; i++) {
         const struct rank *rank = placement_rank(input->cluster, input->placement->ranks[i]);
         const struct stack *stack = activity_stuck_at(rank);
-        char *text = stack_text(stack->frames, stack, FRAMES_SHOWN, "");
+        AUTO_FREE char *text = stack_text(stack->frames, stack, FRAMES_SHOWN, "");
         size_t at = 0;
         while (at < count && strcmp(places[at].text, text) != 0)
             at++;
@@ -93,7 +93,6 @@ static size_t find_places(const struct check_input *input, struct place *places)
             places[count++] = (struct place){ stack, .text = alloc_string(text) };
         if (at < count)
             number_list_add(&places[at].ranks, rank->number);
-        free(text);
     }
     qsort(places, count, sizeof *places, odd_first);
     return count;

@@ -1,6 +1,7 @@
 /* shared-core: busy threads sit on sibling hardware threads while cores are free. */
 #include "facts/check.h"
 #include "facts/sharing.h"
+#include "util/alloc.h"
 
 /* Whether it is short of PUs too, and so another finding tells each job of the group. */
 static bool is_short_of_pus(const struct demands *demands, const struct oversubscription *group,
@@ -33,9 +34,11 @@ static void run(const struct check_input *input, struct facts *facts)
     const struct node *node = input->node;
     if (node->machine.topo->smt < 2 || sharing_is_ruled_out(node))
         return;
-    struct demands demands = demands_on(node);
+    AUTO_CLEAR(demands_clear) struct demands demands = demands_on(node);
+    AUTO_CLEAR(oversubscriptions_clear)
     struct oversubscriptions on_cores =
         sharing_find(node, demands.items, demands.count, PLACE_CORE);
+    AUTO_CLEAR(oversubscriptions_clear)
     struct oversubscriptions on_pus =
         sharing_find(node, demands.items, on_cores.count ? demands.count : 0, PLACE_PU);
     LOCAL_BITMAP(sharing_pus);
@@ -51,9 +54,6 @@ static void run(const struct check_input *input, struct facts *facts)
         else
             full = job.job;
     }
-    oversubscriptions_clear(&on_pus);
-    oversubscriptions_clear(&on_cores);
-    demands_clear(&demands);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)

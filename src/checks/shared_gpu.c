@@ -17,7 +17,7 @@ static int fullest_of(const struct gpu_layout *layout, size_t *count)
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    struct gpu_layout layout = gpu_layout_of(input);
+    AUTO_CLEAR(gpu_layout_clear) struct gpu_layout layout = gpu_layout_of(input);
     size_t count;
     const int gpu = fullest_of(&layout, &count);
     for (size_t r = 0; count > 1 && layout.spare && r < layout.count; r++) {
@@ -26,12 +26,11 @@ static void run(const struct check_input *input, struct facts *facts)
             facts_only(facts)->value = (double)count;
         }
     }
-    gpu_layout_clear(&layout);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
-    struct gpu_layout layout = gpu_layout_of(input);
+    AUTO_CLEAR(gpu_layout_clear) struct gpu_layout layout = gpu_layout_of(input);
     size_t count;
     const struct device *gpu = &input->node->machine.devices.items[fullest_of(&layout, &count)];
     struct wording wording = {
@@ -41,7 +40,6 @@ static struct wording describe(const struct check_input *input, const struct fac
                          gpu->address, devices_named(input->node, layout.spare).text),
     };
     gpu_layout_fix(&layout, input, &wording);
-    gpu_layout_clear(&layout);
     return wording;
 }
 

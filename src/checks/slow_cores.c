@@ -44,18 +44,17 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct fact *fact = facts->items[0];
     const struct number_list *ranks = &fact->jobs[0].ranks;
     LOCAL_BITMAP(fast);
-    LOCAL_BITMAP(fast_cores);
     find_fast(input->node->machine.topo, fast);
-    topo_cores_of(input->node->machine.topo, fast, fast_cores);
+    const int fast_cores = topo_count_cores(input->node->machine.topo, fast);
     return (struct wording){
         .message = alloc_printf(
             "%s %s on efficiency cores (%s), and will hold up the others, on performance cores.",
             ranks_text(facts->items[0]->jobs->job, ranks).text, ranks->count == 1 ? "is" : "are",
             cpus_named(fact->cpus).text),
-        .fix = alloc_printf("Run at most %d ranks per node, on %s.",
-                            hwloc_bitmap_weight(fast_cores), cpus_named(fast).text),
-        .promise = { PROMISE_CHANGE, .cpus = (double)hwloc_bitmap_weight(fast_cores) *
-                                             (double)input->placement->part_count },
+        .fix = alloc_printf("Run at most %d ranks per node, on %s.", fast_cores,
+                            cpus_named(fast).text),
+        .promise = { PROMISE_CHANGE,
+                     .cpus = (double)fast_cores * (double)input->placement->part_count },
         .look = "Give the ranks on efficiency cores less work if the program can, or time a run on "
                 "performance cores only.",
     };

@@ -14,11 +14,8 @@ static int descending(const void *a, const void *b)
 static int *widths_of(const struct job_on_node *job)
 {
     int *widths = alloc_zeroed(job->count, sizeof *widths);
-    LOCAL_BITMAP(cores);
-    for (size_t i = 0; i < job->count; i++) {
-        topo_cores_of(job->node->machine.topo, job->ranks[i].cpus, cores);
-        widths[i] = hwloc_bitmap_weight(cores);
-    }
+    for (size_t i = 0; i < job->count; i++)
+        widths[i] = topo_count_cores(job->node->machine.topo, job->ranks[i].cpus);
     qsort(widths, job->count, sizeof *widths, descending);
     return widths;
 }
@@ -27,7 +24,8 @@ static int *widths_of(const struct job_on_node *job)
 static bool fit_in_sockets(const struct job_on_node *job, hwloc_const_bitmap_t open)
 {
     const struct domains *sockets = &job->node->machine.topo->levels[LEVEL_SOCKET];
-    int *room = alloc_zeroed((size_t)sockets->count, sizeof *room), *widths = widths_of(job);
+    AUTO_FREE int *room = alloc_zeroed((size_t)sockets->count, sizeof *room),
+                  *widths = widths_of(job);
     LOCAL_BITMAP(cores);
     topo_cores_of(job->node->machine.topo, open, cores);
     EACH_BIT (core, cores)
@@ -42,8 +40,6 @@ static bool fit_in_sockets(const struct job_on_node *job, hwloc_const_bitmap_t o
         if (fits)
             room[socket] -= widths[i];
     }
-    free(widths);
-    free(room);
     return fits;
 }
 

@@ -10,6 +10,7 @@ static int find_confined(const struct node *node, const struct demands *demands,
                          const struct rank *rank, hwloc_bitmap_t pus)
 {
     const size_t *first = &demands->first[rank - node->ranks.items];
+    AUTO_CLEAR(oversubscriptions_clear)
     struct oversubscriptions found =
         sharing_find(node, &demands->items[first[0]], first[1] - first[0], PLACE_PU);
     int threads = 0;
@@ -18,14 +19,13 @@ static int find_confined(const struct node *node, const struct demands *demands,
         threads += hwloc_bitmap_weight(found.groups[i].tasks);
         hwloc_bitmap_or(pus, pus, found.groups[i].places);
     }
-    oversubscriptions_clear(&found);
     return threads;
 }
 
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
-    struct demands demands = { 0 };
+    AUTO_CLEAR(demands_clear) struct demands demands = { 0 };
     LOCAL_BITMAP(pus);
     EACH_ITEM (struct rank, rank, job->ranks, job->count) {
         if (rank->busy_threads < 2)
@@ -40,7 +40,6 @@ static void run(const struct check_input *input, struct facts *facts)
         fact_add_rank(facts_only(facts), rank);
         fact_add_cpus(facts_only(facts), pus);
     }
-    demands_clear(&demands);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
@@ -48,9 +47,8 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct fact *fact = facts->items[0];
     const struct rank *rank = example_rank(input, fact);
     LOCAL_BITMAP(pus);
-    struct demands demands = demands_on(input->node);
+    AUTO_CLEAR(demands_clear) struct demands demands = demands_on(input->node);
     find_confined(input->node, &demands, rank, pus);
-    demands_clear(&demands);
     return (struct wording){
         .message = alloc_printf("%s has %.0f %s, but may use only %s.%s", rank_text(rank).text,
                                 fact->value, sharing_busy_noun(&input->job), cpus_named(pus).text,

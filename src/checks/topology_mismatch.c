@@ -1,5 +1,4 @@
 /* topology-mismatch: nodes with one CPU model have different sockets, cores, SMT or NUMA nodes. */
-#include <stdlib.h>
 
 #include "arch/outliers.h"
 #include "facts/check.h"
@@ -17,9 +16,8 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     (void)facts;
     struct buffer message = { 0 };
-    bool *marks = marks_create(input->comparison);
+    AUTO_FREE bool *marks = marks_create(input->comparison);
     outliers_by_topology(input->comparison, marks, &message);
-    free(marks);
     return (struct wording){
         .message = buffer_take(&message),
         .fix = alloc_string(

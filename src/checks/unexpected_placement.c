@@ -5,18 +5,17 @@
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    struct index_list differing = { 0 };
+    AUTO_CLEAR(index_list_clear) struct index_list differing = { 0 };
     if (placement_meets(input->placement, input->cluster, *input->settings->expectation,
                         &differing) != EXPECTATION_MET)
         fact_add_placement(facts_add(facts), input->placement);
-    index_list_clear(&differing);
 }
 
 static void print_reason(const struct check_input *input, struct buffer *text)
 {
     const struct placement *placement = input->placement;
     const struct expectation expected = *input->settings->expectation;
-    struct index_list differing = { 0 };
+    AUTO_CLEAR(index_list_clear) struct index_list differing = { 0 };
     switch (placement_meets(placement, input->cluster, expected, &differing)) {
     case EXPECTATION_NO_LEVEL:
         buffer_printf(text, "%s has no %ss to judge by",
@@ -30,7 +29,6 @@ static void print_reason(const struct check_input *input, struct buffer *text)
     default:
         buffer_printf(text, "it is %s", placement_policy_text(placement, input->cluster).text);
     }
-    index_list_clear(&differing);
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)

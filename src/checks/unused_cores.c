@@ -36,9 +36,9 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     }
     if (!busy)
         return 0;
-    topo_cores_of(node->machine.topo, cpus, cores);
     if (example->job->is_tasks || !confining_cpuset(node->machine.topo, example))
-        return (int)fmaxf(fminf((float)busy, (float)hwloc_bitmap_weight(cores)), roundf(run / 100));
+        return (int)fmaxf(fminf((float)busy, (float)topo_count_cores(node->machine.topo, cpus)),
+                          roundf(run / 100));
     int used = 0;
     topo_cores_of(node->machine.topo, rank_cpuset(example), cores);
     EACH_BIT (core, cores)
@@ -81,13 +81,11 @@ static void advise_more_threads(const struct job_on_node *job, const char *varia
     const struct rank *rank = job->ranks;
     const long thread_limit = ranktop_number(&rank->process->facts, "OMP_THREAD_LIMIT");
     struct promise *promise = &wording->promise;
-    LOCAL_BITMAP(cores);
-    topo_cores_of(job->node->machine.topo, rank->cpus, cores);
     wording->fix = alloc_printf("%s=%ld limits its threads: export %s=%d.", variable,
                                 ranktop_number(&rank->process->facts, variable), variable, held);
     wording->look = "See whether that is meant, before you raise its number of threads.";
     *promise = (struct promise){ PROMISE_CHANGE, .threads = held };
-    if (hwloc_bitmap_weight(cores) < held)
+    if (topo_count_cores(job->node->machine.topo, rank->cpus) < held)
         promise->limit =
             text_label("%s may use only %s", rank_text(rank).text, cpus_named(rank->cpus).text);
     else if (thread_limit > 0 && thread_limit < held)

@@ -1,10 +1,10 @@
 /* ranktop arch */
-#include <stdlib.h>
 
 #include "cli/binary_check.h"
 #include "cli/commands.h"
 #include "facts/libraries.h"
 #include "registry/allocation.h"
+#include "util/alloc.h"
 #include "util/whole_file.h"
 
 /* Without a program, a host is judged by its instruction set alone. */
@@ -71,9 +71,9 @@ static int compare(const struct options *options, struct session *session,
         if (session->cluster->nodes[i].link.state != NODE_UP ||
             libraries_missing_on(binary, &session->cluster->nodes[i]))
             verdicts.compatible[i] = false;
-    char *features = session->live
-                         ? allocation_features(session->source.registry, (int)options->timeout_ms)
-                         : NULL;
+    AUTO_FREE char *features =
+        session->live ? allocation_features(session->source.registry, (int)options->timeout_ms)
+                      : NULL;
     struct analysis *analysis =
         analysis_create(session->cluster,
                         (struct analysis_settings){
@@ -99,7 +99,6 @@ static int compare(const struct options *options, struct session *session,
     }
     analysis_destroy(analysis);
     verdicts_clear(&verdicts);
-    free(features);
     return status;
 }
 

@@ -15,8 +15,7 @@ static bool has_whole_job(const struct analysis *analysis)
 {
     const bool sees_all_nodes = analysis->cluster->info->scheduler != NULL;
     bool any = false;
-    EACH_ITEM (struct placement, placement, analysis->placements.jobs,
-               analysis->placements.job_count) {
+    EACH_PLACEMENT (placement, &analysis->placements) {
         if (placement->job->is_tasks || !placement_is_watched(placement, analysis->cluster))
             continue;
         if (placement->size > (long)placement->rank_count && sees_all_nodes)

@@ -2,11 +2,12 @@
 #include "cli/commands.h"
 #include "cli/plugins.h"
 #include "registry/job_list.h"
+#include "util/alloc.h"
 
 int cmd_jobs(const struct options *options)
 {
     struct registry *registry = plugins_load();
-    struct job_list list = { 0 };
+    AUTO_CLEAR(job_list_clear) struct job_list list = { 0 };
     struct error err;
     int status = STATUS_FINE;
     if (job_list_ask(&list, registry, options->user, (int)options->timeout_ms, &err) < 0)
@@ -14,7 +15,6 @@ int cmd_jobs(const struct options *options)
     else
         document_print(output_page(options), SECTIONS(&batch_jobs_section),
                        &(struct subject){ .batch_jobs = &list });
-    job_list_clear(&list);
     registry_destroy(registry);
     return status;
 }

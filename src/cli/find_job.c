@@ -11,8 +11,8 @@ enum { OFFER_TIMEOUT_MS = 3000, MAX_IDS_COLS = 60 };
 int find_job_by_name(const struct registry *registry, const struct options *options, char **id,
                      struct error *err)
 {
-    struct job_list list = { 0 };
-    struct buffer ids = { 0 };
+    AUTO_CLEAR(job_list_clear) struct job_list list = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer ids = { 0 };
     struct error ignored;
     size_t count = 0;
     job_list_ask(&list, registry, NULL, (int)options->timeout_ms, &ignored);
@@ -22,19 +22,17 @@ int find_job_by_name(const struct registry *registry, const struct options *opti
             count++;
         }
     }
-    job_list_clear(&list);
     if (count == 1)
         *id = buffer_take(&ids);
     if (count > 1)
         error_set(err, "%zu running jobs are named '%s': give one of %s", count, options->batch_job,
                   text_shorten(ids.data, MAX_IDS_COLS).text);
-    buffer_clear(&ids);
     return count > 1 ? -1 : 0;
 }
 
 bool find_job_by_asking(const struct registry *registry, const struct options *options, char **id)
 {
-    struct job_list list = { 0 };
+    AUTO_CLEAR(job_list_clear) struct job_list list = { 0 };
     struct error ignored;
     job_list_ask(&list, registry, NULL, OFFER_TIMEOUT_MS, &ignored);
     const int choice =
@@ -44,6 +42,5 @@ bool find_job_by_asking(const struct registry *registry, const struct options *o
             : 0;
     if (choice >= 0 && (size_t)choice < list.count)
         *id = alloc_string(list.items[choice].id);
-    job_list_clear(&list);
     return choice >= 0;
 }

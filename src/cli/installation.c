@@ -14,10 +14,8 @@
 /* The path below the bundle's top, or NULL if this is no bundle. The caller frees it. */
 static char *in_bundle(const char *path)
 {
-    char *program = RELOCATABLE ? realpath("/proc/self/exe", NULL) : NULL;
-    char *whole = program ? alloc_printf("%s/%s", dirname(dirname(program)), path) : NULL;
-    free(program);
-    return whole;
+    AUTO_FREE char *program = RELOCATABLE ? realpath("/proc/self/exe", NULL) : NULL;
+    return program ? alloc_printf("%s/%s", dirname(dirname(program)), path) : NULL;
 }
 
 char *installation_plugins(void)
@@ -33,9 +31,8 @@ void installation_add_terminals(void)
     if (!own)
         return;
     const char *chosen = getenv("TERMINFO_DIRS");
-    char *all = alloc_printf("%s:/etc/terminfo:/lib/terminfo:/usr/share/terminfo:%s",
-                             chosen ? chosen : "", own);
+    AUTO_FREE char *all = alloc_printf("%s:/etc/terminfo:/lib/terminfo:/usr/share/terminfo:%s",
+                                       chosen ? chosen : "", own);
     setenv("TERMINFO_DIRS", all, 1);
-    free(all);
     free(own);
 }

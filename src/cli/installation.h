@@ -3,7 +3,7 @@
 #define RANKTOP_CLI_INSTALLATION_H
 
 char *installation_plugins(void); /* the plugins' directory, which the caller frees */
-/* Have ncurses find the terminal description_serial of the system, and then those of a bundle. It
+/* Have ncurses find the terminal descriptions of the system, and then those of a bundle. It
  * changes the environment, so call it before any thread is started. */
 void installation_add_terminals(void);
 

@@ -54,13 +54,12 @@ int main(int argc, char **argv)
         return cmd_job_end(argv[2], argv[3]);
     setlocale(LC_CTYPE, ""); /* numbers keep their point */
     mallopt(M_ARENA_MAX, 2); /* what connecting threads free must be of use to the rest */
-    char **environment = shield_hwloc();
+    AUTO_FREE char **environment = shield_hwloc();
     struct options options;
     int status = options_parse(&options, argc, argv);
     if (status == STATUS_CONTINUE)
         status = run(&options, environment);
     options_clear(&options);
-    free(environment);
     /* A reader that has had enough is no error. */
     if ((fflush(stdout) != 0 || ferror(stdout)) && !output_reader_left())
         status = complain("cannot write the output");

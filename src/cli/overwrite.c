@@ -27,13 +27,10 @@ static bool is_same_file(const char *path, const char *other)
     const char *name = basename(path), *other_name = basename(other);
     if (strcmp(name, other_name) != 0)
         return is_same_inode(path, other);
-    char *directory = alloc_printf("%.*s.", (int)(name - path), path);
-    char *other_directory = alloc_printf("%.*s.", (int)(other_name - other), other);
-    const bool is_same = strcmp(path, other) == 0 || is_same_inode(path, other) ||
-                         is_same_inode(directory, other_directory);
-    free(directory);
-    free(other_directory);
-    return is_same;
+    AUTO_FREE char *directory = alloc_printf("%.*s.", (int)(name - path), path);
+    AUTO_FREE char *other_directory = alloc_printf("%.*s.", (int)(other_name - other), other);
+    return strcmp(path, other) == 0 || is_same_inode(path, other) ||
+           is_same_inode(directory, other_directory);
 }
 
 /* Writing to a terminal or a pipe destroys nothing that was read from it. */

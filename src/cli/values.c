@@ -35,8 +35,7 @@ int value_choice(const char *name, const char *text, const char *const *words, i
             return i;
     for (int i = 0; i < count; i++) {
         guess_offer(&guess, words[i]);
-        buffer_separate(&all, i + 1 < count ? ", " : " or ");
-        buffer_printf(&all, "%s", words[i]);
+        buffer_append(&all, i + 1 < count ? ", " : " or ", "%s", words[i]);
     }
     complain("%s takes %s, not '%s'%s", name, all.data, text, guess_text(&guess, "").text);
     buffer_clear(&all);

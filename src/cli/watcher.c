@@ -122,8 +122,8 @@ int watcher_main(const struct options *options, const struct whole_file *summary
     inherited_point_at_null(STDIN_FILENO);
     if (summary_file->standard != stdout)
         inherited_point_at_null(STDOUT_FILENO);
-    char *output = options->output && !options->force ? unused_name(options->output)
-                                                      : alloc_string(options->output);
+    AUTO_FREE char *output = options->output && !options->force ? unused_name(options->output)
+                                                                : alloc_string(options->output);
     own.output = output;
     int status = session_open(
         &watcher.session, &own,
@@ -142,6 +142,5 @@ int watcher_main(const struct options *options, const struct whole_file *summary
     send(parent, "", 1, MSG_NOSIGNAL);
     close(parent);
     status = session_close(&watcher.session, status);
-    free(output);
     return status;
 }

@@ -43,11 +43,6 @@ static bool is_in_sight(const struct cluster *cluster)
     return false;
 }
 
-static void ignore(void *owner)
-{
-    (void)owner;
-}
-
 static void ask(struct job_end *job_end, int64_t now)
 {
     const struct label timeout = text_label("%d", job_end->timeout_ms);
@@ -55,8 +50,6 @@ static void ask(struct job_end *job_end, int64_t now)
                                  NULL };
     struct failure failure;
     job_end->question = stream_child_open(job_end->loop, argv, NULL, &failure);
-    if (job_end->question)
-        job_end->question->notify = ignore;
     job_end->asked = now;
     job_end->pause = 2 * job_end->pause < MAX_PAUSE_MS ? 2 * job_end->pause : MAX_PAUSE_MS;
 }

@@ -5,8 +5,6 @@
  * once we are quiet. */
 #include "collect/snapshot.h"
 
-#include <stdlib.h>
-
 #include "protocol/request.h"
 #include "util/alloc.h"
 
@@ -56,13 +54,12 @@ static void ask_again(const struct cluster *cluster, struct pool *pool, enum sta
         if (stages[i] != STAGE_TO_ASK)
             continue;
         stages[i] = STAGE_SECOND;
-        char *request = request_sample(asks_all ? "*" : cluster->nodes[i].machine.identity,
-                                       cluster->interval_ms);
+        AUTO_FREE char *request = request_sample(
+            asks_all ? "*" : cluster->nodes[i].machine.identity, cluster->interval_ms);
         if (!asks_all)
             pool_send(pool, i, request);
         else if (!--counts[STAGE_TO_ASK])
             pool_broadcast(pool, request);
-        free(request);
     }
 }
 
@@ -70,7 +67,7 @@ void snapshot_take(struct collector *collector, struct pool *pool)
 {
     const struct cluster *cluster = collector->cluster;
     const size_t count = cluster_count_all(cluster);
-    enum stage *stages = alloc_zeroed(count, sizeof *stages);
+    AUTO_FREE enum stage *stages = alloc_zeroed(count, sizeof *stages);
     int64_t busy_at = 0;
     unsigned cluster_version = cluster->version;
     for (size_t done = 0; done < count && !*collector->settings.interrupted;) {
@@ -90,5 +87,4 @@ void snapshot_take(struct collector *collector, struct pool *pool)
         }
         ask_again(cluster, pool, stages);
     }
-    free(stages);
 }

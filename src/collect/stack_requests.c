@@ -8,7 +8,7 @@
 #include "util/alloc.h"
 
 enum { MAX_PER_SECOND = 2000 }; /* of all ranks, but each sends at least one in an interval */
-enum { PAUSE_MS = 120000 };
+enum { HANGS_PER_PAUSE = 4 };
 
 char *stack_requests_extend(struct stack_requests *requests, const struct cluster *cluster,
                             int64_t ms)
@@ -54,6 +54,6 @@ char *stack_requests_check(struct stack_requests *requests, const struct cluster
     if (cluster->now < requests->next_check)
         return NULL;
     const int64_t ms = stacks_window_ms() + 2 * (int64_t)cluster->interval_ms;
-    requests->next_check = cluster->now + ms + PAUSE_MS;
+    requests->next_check = cluster->now + ms + HANGS_PER_PAUSE * stacks_hang_ms();
     return stack_requests_extend(requests, cluster, ms);
 }

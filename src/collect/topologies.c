@@ -113,11 +113,6 @@ static struct wanted_topo *find_or_add(struct topologies *topologies, const char
     return wanted;
 }
 
-static void ignore(void *context)
-{
-    (void)context;
-}
-
 void topologies_offer(struct topologies *topologies, size_t node, const struct message_files *files,
                       char *line)
 {
@@ -154,7 +149,6 @@ void topologies_offer(struct topologies *topologies, size_t node, const struct m
     wanted->cpu =
         cpuinfo_parse(files->machine, cpuinfo ? cpuinfo : "", cpuinfo ? strlen(cpuinfo) : 0);
     wanted->line = alloc_string(line);
-    wanted->stream->notify = ignore;
     buffer_printf(&wanted->stream->output, "%s\n", line);
     wanted->stream->flush(wanted->stream);
 }
@@ -217,9 +211,8 @@ static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
         asked->machine_version = node->machine.version;
         if (!asked->due)
             asked->due = now + topologies->timeout_ms;
-        char *request = request_topology(node->machine.identity);
+        AUTO_FREE char *request = request_topology(node->machine.identity);
         pool_send(pool, i, request);
-        free(request);
     }
 }
 
@@ -251,9 +244,9 @@ bool topologies_busy(const struct topologies *topologies)
 
 int topologies_main(void)
 {
-    char *line = NULL;
+    AUTO_FREE char *line = NULL;
     size_t room = 0;
-    struct message message = { 0 };
+    AUTO_CLEAR(message_clear) struct message message = { 0 };
     struct error err = { "its topology files did not arrive" };
     /* The temporary directory must go, even if the parent has. hwloc's time is bounded. */
     sigset_t blocked;
@@ -267,7 +260,5 @@ int topologies_main(void)
                        message.type == MESSAGE_FILES && sysfs_print_xml(&message.files, &err) == 0;
     if (!built)
         fprintf(stderr, "\n%s", err.text);
-    message_clear(&message);
-    free(line);
     return !built;
 }

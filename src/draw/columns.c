@@ -71,10 +71,9 @@ void column_print(struct region line, const struct column *column, int style, co
 
 void column_paint(struct region line, const struct column *column, int style, struct value value)
 {
-    char *text = value_shown(&value, column);
+    AUTO_FREE char *text = value_shown(&value, column);
     column_print(line, column, style,
                  value.cpus ? text_shorten(text, (size_t)column->cols).text : text);
-    free(text);
 }
 
 void columns_print_titles(struct region line, const struct column *columns, size_t count)

@@ -217,10 +217,10 @@ int region_wrap(struct region region, int style, const char *text)
     for (; *text && region.cols > 0; row++) {
         const char *end = line_end(text, region.cols);
         if (row < region.rows) { /* the last row shows that there is more */
-            char *line = row + 1 == region.rows ? alloc_string(text)
-                                                : alloc_check(strndup(text, (size_t)(end - text)));
+            AUTO_FREE char *line = row + 1 == region.rows
+                                       ? alloc_string(text)
+                                       : alloc_check(strndup(text, (size_t)(end - text)));
             region_text(region_rows(region, row, 1), style, line);
-            free(line);
         }
         text = end + strspn(end, " ");
     }

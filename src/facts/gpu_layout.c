@@ -212,11 +212,9 @@ void gpu_layout_fix(const struct gpu_layout *layout, const struct check_input *i
 
 struct label devices_named(const struct node *node, device_set set)
 {
-    struct buffer text = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer text = { 0 };
     for (size_t i = 0; i < node->machine.devices.count; i++)
         if (set & bit_of(i))
-            buffer_printf(&text, "%s%s", text.len ? ", " : "", node->machine.devices.items[i].name);
-    const struct label label = text_label("%s", buffer_text(&text));
-    buffer_clear(&text);
-    return label;
+            buffer_append(&text, ", ", "%s", node->machine.devices.items[i].name);
+    return text_label("%s", buffer_text(&text));
 }

@@ -97,9 +97,8 @@ char *libraries_text(const struct check_input *input, library_test *is_amiss, li
             node++;
         if (node == end)
             continue;
-        char *text = name(&binary->libraries[library], copy_on(node, library));
+        AUTO_FREE char *text = name(&binary->libraries[library], copy_on(node, library));
         name_list_add(&list, text);
-        free(text);
     }
     return name_list_finish(&list);
 }
@@ -108,8 +107,7 @@ void name_list_add(struct name_list *list, const char *name)
 {
     if (list->count++ >= MAX_NAMED)
         return;
-    buffer_separate(&list->text, ", ");
-    buffer_printf(&list->text, "%s", name);
+    buffer_append(&list->text, ", ", "%s", name);
 }
 
 char *name_list_finish(struct name_list *list)

@@ -1,8 +1,6 @@
 /* Demands with too few places. */
 #include "facts/sharing.h"
 
-#include <stdlib.h>
-
 #include "facts/helpers.h"
 #include "placement/threading.h"
 #include "util/alloc.h"
@@ -20,7 +18,8 @@ static void places_of(const struct topo *topo, hwloc_const_bitmap_t cpus, enum p
 
 bool sharing_is_ruled_out(const struct node *node)
 {
-    bool *is_taken = alloc_zeroed((size_t)node->machine.topo->core_count, sizeof *is_taken);
+    AUTO_FREE bool *is_taken =
+        alloc_zeroed((size_t)node->machine.topo->core_count, sizeof *is_taken);
     bool is_apart = !node->ranks.thread_hash && !node->processes.masks_changed;
     for (size_t i = 0; is_apart && i < node->ranks.count; i++) {
         const struct rank *rank = &node->ranks.items[i];
@@ -30,15 +29,14 @@ bool sharing_is_ruled_out(const struct node *node)
         if (is_apart)
             is_taken[core] = true;
     }
-    free(is_taken);
     return is_apart;
 }
 
 struct oversubscriptions sharing_find(const struct node *node, const struct demand *demands,
                                       size_t count, enum place_kind kind)
 {
-    hwloc_const_bitmap_t *places = alloc_zeroed(count, sizeof *places);
-    hwloc_bitmap_t *cores = alloc_zeroed(count, sizeof *cores);
+    AUTO_FREE hwloc_const_bitmap_t *places = alloc_zeroed(count, sizeof *places);
+    AUTO_FREE hwloc_bitmap_t *cores = alloc_zeroed(count, sizeof *cores);
     for (size_t i = 0; i < count; i++) {
         if (kind == PLACE_CORE)
             topo_cores_of(node->machine.topo, demands[i].cpus, cores[i] = cpus_create());
@@ -47,8 +45,6 @@ struct oversubscriptions sharing_find(const struct node *node, const struct dema
     const struct oversubscriptions found = oversubscriptions_find(places, count);
     for (size_t i = 0; i < count; i++)
         hwloc_bitmap_free(cores[i]);
-    free(cores);
-    free(places);
     return found;
 }
 
@@ -80,9 +76,8 @@ struct job_on_node sharing_job_to_move(const struct check_input *input,
 
 const char *sharing_busy_noun(const struct job_on_node *job)
 {
-    struct demands demands = demands_on(job->node);
+    AUTO_CLEAR(demands_clear) struct demands demands = demands_on(job->node);
     const bool has_workers = threading_of(job, &demands).has_workers;
-    demands_clear(&demands);
     return has_workers ? "busy processes" : "busy threads";
 }
 
@@ -125,8 +120,8 @@ static char *jobs_text(const struct fact *fact)
 {
     struct buffer text = { 0 };
     for (size_t i = 0; i < fact->job_count && i < MAX_JOBS_NAMED; i++) {
-        buffer_separate(&text, i + 1 == fact->job_count ? " and " : ", ");
-        buffer_printf(&text, "%s", fact->jobs[i].job->id);
+        buffer_append(&text, i + 1 == fact->job_count ? " and " : ", ", "%s",
+                      fact->jobs[i].job->id);
     }
     if (fact->job_count > MAX_JOBS_NAMED)
         buffer_printf(&text, " and %zu more", fact->job_count - MAX_JOBS_NAMED);
@@ -154,8 +149,8 @@ static struct wording describe_collision(const struct check_input *input, const 
 {
     LOCAL_BITMAP(free_cores);
     job_on_node_free_cores(&input->job, free_cores);
-    char *jobs = jobs_text(fact);
-    const struct wording wording = {
+    AUTO_FREE char *jobs = jobs_text(fact);
+    return (struct wording){
         .message = alloc_printf("jobs %s have %s on %s%s%s.", jobs, demands_text(input, total).text,
                                 cpus_named(total.cpus).text,
                                 kind == PLACE_CORE
@@ -164,8 +159,6 @@ static struct wording describe_collision(const struct check_input *input, const 
                                 free_cores_text(free_cores).text),
         .fix = alloc_string(COLLISION_FIX),
     };
-    free(jobs);
-    return wording;
 }
 
 static struct wording describe_one_job(const struct check_input *input, const struct facts *facts,

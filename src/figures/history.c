@@ -76,7 +76,7 @@ static size_t give_columns(struct node *node, size_t column_size)
 {
     struct history *history = node->history.ranks;
     const size_t before = history ? history->row_size / column_size : 0;
-    bool *is_taken = NULL;
+    AUTO_FREE bool *is_taken = NULL;
     size_t next = 0;
     for (struct rank *rank = node->ranks.items; rank < node->ranks.items + node->ranks.count;
          rank++) {
@@ -97,7 +97,6 @@ static size_t give_columns(struct node *node, size_t column_size)
             memset(history->rows + slot * history->row_size + (next - 1) * column_size, 0,
                    column_size);
     }
-    free(is_taken);
     return next > before ? next : before;
 }
 

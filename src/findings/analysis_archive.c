@@ -7,6 +7,7 @@
 
 #include "checkpoint/fields.h"
 #include "checks/table.h"
+#include "util/alloc.h"
 
 static void save_held_fact(void *archive, const char *key, void *held)
 {
@@ -22,14 +23,13 @@ static void held_archive(struct archive *archive, struct engine *engine)
         map_each(all, save_held_fact, archive);
     for (; archive->is_loading && !archive->has_failed && count > 0; count--) {
         struct held_fact *held = alloc_zeroed(1, sizeof *held);
-        char *key = NULL;
+        AUTO_FREE char *key = NULL;
         archive_known_text(archive, &key);
         held_fact_fields_archive(archive, held);
         archive_require(archive,
                         held->node < (long)engine->node_count && held->since <= held->last);
         free(map_get(all, key));
         map_set(all, key, held);
-        free(key);
     }
 }
 

@@ -10,9 +10,8 @@ static char *key_of(const struct fact *fact)
     struct buffer key = { 0 };
     buffer_printf(&key, "%s", fact->check->id);
     for (size_t i = 0; i < fact->job_count; i++) {
-        char *job = job_key(fact->jobs[i].job);
+        AUTO_FREE char *job = job_key(fact->jobs[i].job);
         buffer_printf(&key, "\n%s", job);
-        free(job);
     }
     return buffer_take(&key);
 }
@@ -33,12 +32,11 @@ static const struct job *first_watched_job(const struct check_input *input, cons
 
 static void name_node(struct fact *fact, const struct check_input *input)
 {
-    char *message = fact->wording.message;
+    AUTO_FREE char *message = fact->wording.message;
     fact->wording.message =
         input->on_node->count > 1 && fact->job_count == 1
             ? alloc_printf("On %s, in job %s, %s", input->node->name, fact->job->id, message)
             : alloc_printf("On %s, %s", input->node->name, message);
-    free(message);
 }
 
 /* The facts of `group` are about the same jobs. It is left empty. */
@@ -69,7 +67,8 @@ void check_run(const struct check *check, const struct check_input *input, struc
     check->run(input, &found);
     if (!found.items)
         return;
-    struct facts *groups = alloc_zeroed(found.count, sizeof *groups); /* at their first facts */
+    AUTO_FREE struct facts *groups =
+        alloc_zeroed(found.count, sizeof *groups); /* at their first facts */
     struct map by_key = { 0 };
     for (size_t i = 0; i < found.count; i++) {
         struct fact *fact = found.items[i];
@@ -88,6 +87,5 @@ void check_run(const struct check *check, const struct check_input *input, struc
         if (groups[i].count)
             add_worded(*input, &groups[i], into);
     map_clear(&by_key, NULL);
-    free(groups);
     free(found.items);
 }

@@ -145,7 +145,8 @@ static bool has_held(struct engine_pass *pass, const struct fact_cache *cache,
     if (engine->hold <= 1 || fact->check->trigger == ON_HARDWARE || fact->check->is_urgent)
         return true;
     const long node = cache == engine->job_facts ? -1 : cache - engine->node_facts;
-    char *key = alloc_printf("%s %ld %s", fact->check->id, node, fact->job ? fact->job->id : "");
+    AUTO_FREE char *key =
+        alloc_printf("%s %ld %s", fact->check->id, node, fact->job ? fact->job->id : "");
     struct held_fact *held = map_get(&pass->held, key);
     if (!held) {
         const struct held_fact *before = map_get(&engine->held, key);
@@ -157,7 +158,6 @@ static bool has_held(struct engine_pass *pass, const struct fact_cache *cache,
             held->since--;
         map_set(&pass->held, key, held);
     }
-    free(key);
     return held->last - held->since >= engine->hold;
 }
 

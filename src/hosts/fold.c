@@ -110,14 +110,14 @@ static void write_group(struct buffer *out, const struct group *group)
 
 static char *fold_at(const char *const *names, size_t count, int skip, bool suffixes)
 {
-    struct cut *cuts = alloc_zeroed(count, sizeof *cuts);
+    AUTO_FREE struct cut *cuts = alloc_zeroed(count, sizeof *cuts);
     for (size_t i = 0; i < count; i++) {
         cuts[i] = cut_name(names[i], skip, suffixes);
         cuts[i].position = i;
     }
     qsort(cuts, count, sizeof *cuts, compare_cuts);
 
-    struct group *groups = alloc_zeroed(count, sizeof *groups);
+    AUTO_FREE struct group *groups = alloc_zeroed(count, sizeof *groups);
     size_t kept = 0, group_count = 0;
     for (size_t i = 0; i < count; i++) {
         if (kept && strcmp(cuts[kept - 1].name, cuts[i].name) == 0)
@@ -135,8 +135,6 @@ static char *fold_at(const char *const *names, size_t count, int skip, bool suff
     struct buffer out = { 0 };
     for (size_t i = 0; i < group_count; i++)
         write_group(&out, &groups[i]);
-    free(groups);
-    free(cuts);
     return buffer_take(&out);
 }
 

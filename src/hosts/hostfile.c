@@ -10,6 +10,7 @@
 #include "hosts/charm.h"
 #include "hosts/dialects.h"
 #include "hosts/hostline.h"
+#include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
 
@@ -43,7 +44,7 @@ static char *cut_line(char *line, size_t *ends)
 
 static int parse_line(struct hostline_reader *reader, char *line, struct error *err)
 {
-    struct buffer rewritten = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer rewritten = { 0 };
     int result = dialects_rewrite(line, &rewritten, err);
     /* A line that is rewritten has shown by its form which words are hosts. */
     struct doubts *const doubts = reader->doubts;
@@ -52,7 +53,6 @@ static int parse_line(struct hostline_reader *reader, char *line, struct error *
     if (result >= 0)
         result = hostline_parse(reader, result ? rewritten.data : line, err);
     reader->doubts = doubts;
-    buffer_clear(&rewritten);
     return result;
 }
 
@@ -125,11 +125,9 @@ static int parse_bytes(struct hostline_reader *reader, const char *origin, const
         return refuse_size(origin, err);
     if (memchr(text, '\0', len))
         return error_set(err, "%s: the file is binary or UTF-16; save it as plain text", origin);
-    struct buffer copy = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer copy = { 0 };
     buffer_add(&copy, text, len);
-    const int result = parse_text(reader, origin, copy.data, err);
-    buffer_clear(&copy);
-    return result;
+    return parse_text(reader, origin, copy.data, err);
 }
 
 int hostfile_parse(struct hostlist *list, const char *origin, const char *text, size_t len,
@@ -150,11 +148,10 @@ int hostfile_parse_file(struct hostlist *list, const char *origin, const char *t
 int hostfile_parse_list(struct hostlist *list, const char *text, struct error *err)
 {
     struct hostline_reader reader = { .list = list };
-    struct buffer copy = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer copy = { 0 };
     buffer_add(&copy, text, strlen(text));
     dialects_plain_spaces(copy.data);
     const int result = parse_line(&reader, copy.data, err);
-    buffer_clear(&copy);
     return result == 0 && !reader.names ? error_set(err, "the list of hosts is empty") : result;
 }
 
@@ -167,14 +164,12 @@ static int read_stream(struct hostlist *list, const char *origin, FILE *file, te
     struct stat status;
     if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > MAX_SIZE)
         return refuse_size(origin, err);
-    struct buffer text = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer text = { 0 };
     char chunk[65536];
     for (size_t got; text.len <= MAX_SIZE && (got = fread(chunk, 1, sizeof chunk, file));)
         buffer_add(&text, chunk, got);
-    const int result = ferror(file) ? error_set(err, "%s: %s", origin, strerror(errno))
-                                    : parse(list, origin, buffer_text(&text), text.len, err);
-    buffer_clear(&text);
-    return result;
+    return ferror(file) ? error_set(err, "%s: %s", origin, strerror(errno))
+                        : parse(list, origin, buffer_text(&text), text.len, err);
 }
 
 static int read_path(struct hostlist *list, const char *path, text_parser *parse, struct error *err)

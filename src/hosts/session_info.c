@@ -54,11 +54,9 @@ struct label session_info_date(const struct session_info *info, int64_t now)
 
 char *session_info_heading(const struct session_info *info, int64_t now)
 {
-    char *job = session_info_job_text(info, now);
-    char *heading = alloc_printf("%s%smeasured %s", job ? job : "", job ? "; " : "",
-                                 session_info_date(info, now).text);
-    free(job);
-    return heading;
+    AUTO_FREE char *job = session_info_job_text(info, now);
+    return alloc_printf("%s%smeasured %s", job ? job : "", job ? "; " : "",
+                        session_info_date(info, now).text);
 }
 
 void batch_details_clear(struct batch_details *details)

@@ -46,10 +46,8 @@ static bool starts_with_command(const char *text)
     const size_t next_length = strcspn(next, ",=" BLANKS);
     if (strspn(next, DIGITS) == next_length || (*next != '-' && next[next_length] == '='))
         return false;
-    char *word = alloc_printf("%.*s", (int)length, text);
-    const bool is_command = text_matches(word, commands);
-    free(word);
-    return is_command;
+    AUTO_FREE char *word = alloc_printf("%.*s", (int)length, text);
+    return text_matches(word, commands);
 }
 
 static size_t groups_length(const char *login)

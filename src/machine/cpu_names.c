@@ -242,7 +242,7 @@ char *cpu_name_shorten(const char *model)
 {
     static const char *const marks[] = { "(R)", "(TM)" };
     static const char *const tails[] = { "@*", "with", "w/", NULL };
-    char *words = alloc_string(model);
+    AUTO_FREE char *words = alloc_string(model);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         for (char *mark = words; (mark = strcasestr(mark, marks[i]));)
             memset(mark, ' ', strlen(marks[i]));
@@ -253,10 +253,8 @@ char *cpu_name_shorten(const char *model)
          word = strtok_r(NULL, " ", &rest)) {
         if (is_filler(word))
             continue;
-        buffer_separate(&kept, " ");
-        buffer_printf(&kept, "%s", word);
+        buffer_append(&kept, " ", "%s", word);
     }
-    free(words);
     /* Clouds hide the model number: "Intel(R) Xeon(R) CPU @ 2.20GHz". */
     if (!kept.len)
         buffer_printf(&kept, "%s", strcasestr(model, "Xeon") ? "Xeon" : model);

@@ -85,9 +85,9 @@ static void read_flags(struct cpuinfo_parser *parser, const char *line, bool is_
     if (strlen(line) > MAX_FLAGS_LINE)
         line = "";
 
-    char *text = is_riscv ? spell_out_riscv(line) : alloc_string(line);
+    AUTO_FREE char *text = is_riscv ? spell_out_riscv(line) : alloc_string(line);
     size_t count, kept = 0;
-    char **words = split_words(text, &count);
+    AUTO_FREE char **words = split_words(text, &count);
     if (before) {
         for (size_t i = 0; i < info->flag_count; i++) {
             if (words_have(words, count, info->flags[i]))
@@ -101,8 +101,6 @@ static void read_flags(struct cpuinfo_parser *parser, const char *line, bool is_
             if (i == 0 || strcmp(words[i - 1], words[i]) != 0)
                 *ARRAY_PUSH(info->flags, info->flag_count) = alloc_string(words[i]);
     }
-    free(words);
-    free(text);
 }
 
 static long read_decimal(const char *text, long max)

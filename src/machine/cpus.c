@@ -1,8 +1,6 @@
 /* Shorthand for hwloc's bitmaps. */
 #include "machine/cpus.h"
 
-#include <stdlib.h>
-
 #include "util/alloc.h"
 #include "util/hash.h"
 
@@ -27,10 +25,8 @@ char *cpus_text(hwloc_const_bitmap_t set)
 
 struct label cpus_label(hwloc_const_bitmap_t set, size_t width)
 {
-    char *text = cpus_text(set);
-    const struct label label = text_shorten(text, width);
-    free(text);
-    return label;
+    AUTO_FREE char *text = cpus_text(set);
+    return text_shorten(text, width);
 }
 
 struct label cpus_named(hwloc_const_bitmap_t set)

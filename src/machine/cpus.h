@@ -4,14 +4,14 @@
 
 #include <hwloc.h>
 
+#include "util/alloc.h"
 #include "util/text.h"
 
 #define EACH_BIT(bit, set)                                                                         \
     for (int(bit) = hwloc_bitmap_first(set); (bit) >= 0; (bit) = hwloc_bitmap_next((set), (bit)))
 
 /* Declares an empty bitmap that is freed when it goes out of scope. */
-#define LOCAL_BITMAP(name)                                                                         \
-    __attribute__((cleanup(cpus_free_local))) hwloc_bitmap_t name = cpus_create()
+#define LOCAL_BITMAP(name) AUTO_CLEAR(cpus_free_local) hwloc_bitmap_t name = cpus_create()
 
 void cpus_free_local(hwloc_bitmap_t *set);
 hwloc_bitmap_t cpus_create(void);

@@ -306,7 +306,7 @@ bool device_is_far(const struct device *device, hwloc_const_bitmap_t cpus)
 
 struct label devices_text(const struct devices *devices, enum device_kind kind)
 {
-    struct buffer text = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer text = { 0 };
     for (size_t i = 0; i < devices->count; i++) {
         size_t count = 0, first = i;
         for (size_t j = devices->count; j-- > 0;) {
@@ -317,10 +317,7 @@ struct label devices_text(const struct devices *devices, enum device_kind kind)
             }
         }
         if (count && first == i)
-            buffer_printf(&text, "%s%zu x %s", text.len ? ", " : "", count,
-                          devices->items[i].model);
+            buffer_append(&text, ", ", "%zu x %s", count, devices->items[i].model);
     }
-    const struct label label = text_label("%s", text.len ? text.data : "none");
-    buffer_clear(&text);
-    return label;
+    return text_label("%s", text.len ? text.data : "none");
 }

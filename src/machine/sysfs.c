@@ -34,12 +34,11 @@ static int write_file(int root, const char *path, const char *content)
         return -1;
     int fd = openat(root, path, flags, 0600);
     if (fd < 0 && errno == ENOENT) {
-        char *directory = alloc_string(path);
+        AUTO_FREE char *directory = alloc_string(path);
         for (char *slash = directory; (slash = strchr(slash, '/')); *slash++ = '/') {
             *slash = '\0';
             mkdirat(root, directory, 0700);
         }
-        free(directory);
         fd = openat(root, path, flags, 0600);
     }
     if (fd < 0)
@@ -168,7 +167,7 @@ int sysfs_print_xml(const struct message_files *files, struct error *err)
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!places[i])
             continue;
-        char *directory = alloc_printf("%s/ranktop.XXXXXX", places[i]);
+        AUTO_FREE char *directory = alloc_printf("%s/ranktop.XXXXXX", places[i]);
         const bool made = mkdtemp(directory), written = made && write_files(directory, files) == 0;
         const bool misnamed = made && !written && is_about_names(errno);
         int result = -1;
@@ -183,7 +182,6 @@ int sysfs_print_xml(const struct message_files *files, struct error *err)
                 strerror(errno));
         if (made)
             nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-        free(directory);
         if (written || misnamed)
             return result;
     }

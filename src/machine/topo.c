@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "protocol/message.h"
+#include "protocol/constants.h"
 #include "util/alloc.h"
 
 const struct level_names level_names[LEVEL_COUNT] = {

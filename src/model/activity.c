@@ -1,7 +1,6 @@
 /* What a rank is doing. */
 #include "model/activity.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "util/alloc.h"
@@ -43,7 +42,7 @@ static void add_interval(const struct rank *rank, const struct rank_interval *ro
 
 void activity_update(struct node *node, const struct rows *samples)
 {
-    struct rank_interval *by_rank = alloc_zeroed(node->ranks.count, sizeof *by_rank);
+    AUTO_FREE struct rank_interval *by_rank = alloc_zeroed(node->ranks.count, sizeof *by_rank);
     for (size_t i = 0, near = 0; i < samples->count; i++) {
         const int64_t *row = samples->values + i * SAMPLES_COLUMNS;
         struct process *process = process_list_find_near(&node->processes, row[SAMPLES_PID], &near);
@@ -63,7 +62,6 @@ void activity_update(struct node *node, const struct rows *samples)
     for (size_t i = 0; has_figures && i < node->ranks.count; i++)
         if (samples_of(&node->ranks.items[i]))
             add_interval(&node->ranks.items[i], &by_rank[i], node->sample.interval_ms, kept);
-    free(by_rank);
     for (struct node_job *own = node->ranks.jobs; own < node->ranks.jobs + node->ranks.job_count;
          own++) {
         own->quiet_ms = INT64_MAX;

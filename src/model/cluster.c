@@ -86,7 +86,7 @@ static int by_identity(const void *left, const void *right)
 /* Of two names for one node, the first that is up counts. */
 static void find_aliases(struct cluster *cluster)
 {
-    struct node **sorted = alloc_zeroed(cluster->count, sizeof *sorted);
+    AUTO_FREE struct node **sorted = alloc_zeroed(cluster->count, sizeof *sorted);
     size_t count = 0;
     for (size_t i = 0; i < cluster->count; i++) {
         struct node *node = &cluster->nodes[i];
@@ -98,7 +98,6 @@ static void find_aliases(struct cluster *cluster)
     for (size_t i = 1; i < count; i++)
         if (strcmp(sorted[i]->machine.identity, sorted[i - 1]->machine.identity) == 0)
             sorted[i]->same_as = sorted[i - 1]->same_as ? sorted[i - 1]->same_as : sorted[i - 1];
-    free(sorted);
 }
 
 static void number_ranks(struct node *node, const struct node_job *own, long *next)
@@ -163,20 +162,16 @@ size_t cluster_count_state(const struct cluster *cluster, enum node_state state)
 
 char *cluster_fold(const struct cluster *cluster, const size_t *nodes, size_t count)
 {
-    const char **names = alloc_zeroed(count, sizeof *names);
+    AUTO_FREE const char **names = alloc_zeroed(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = cluster->nodes[nodes[i]].name;
-    char *folded = fold_hosts_shortest(names, count);
-    free(names);
-    return folded;
+    return fold_hosts_shortest(names, count);
 }
 
 struct label cluster_names(const struct cluster *cluster, const size_t *nodes, size_t count)
 {
-    char *names = cluster_fold(cluster, nodes, count);
-    const struct label label = text_shorten(names, MAX_NAMES_COLS);
-    free(names);
-    return label;
+    AUTO_FREE char *names = cluster_fold(cluster, nodes, count);
+    return text_shorten(names, MAX_NAMES_COLS);
 }
 
 bool cluster_has_answered(const struct cluster *cluster)

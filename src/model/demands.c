@@ -28,7 +28,7 @@ static struct demand demand_of(const struct node *node, const struct rank *rank,
 struct demands demands_on(const struct node *node)
 {
     struct demands demands = { .first = alloc_zeroed(node->ranks.count + 1, sizeof(size_t)) };
-    size_t *next = alloc_zeroed(node->ranks.count, sizeof *next);
+    AUTO_FREE size_t *next = alloc_zeroed(node->ranks.count, sizeof *next);
     for (size_t i = 0; i < node->ranks.count; i++) {
         next[i] = demands.count;
         demands.first[i + 1] = demands.count += count_of(&node->ranks.items[i]);
@@ -46,7 +46,6 @@ struct demands demands_on(const struct node *node)
         while (next[i] < demands.first[i + 1])
             demands.items[next[i]++] = demand_of(node, rank, rank->process, rank->process->threads);
     }
-    free(next);
     return demands;
 }
 

@@ -15,26 +15,24 @@ char *job_key(const struct job *job)
 static void name_job(struct job_table *table, struct job *job, const char *id)
 {
     job->id = alloc_string(id);
-    char *key = job_key(job);
+    AUTO_FREE char *key = job_key(job);
     for (int number = 2; map_get(&table->by_key, key); number++) {
         free(job->id);
         free(key);
         job->id = alloc_printf("%s#%d", id, number);
         key = job_key(job);
     }
-    free(key);
 }
 
 bool job_register(struct job_table *table, struct job *job)
 {
-    char *key = job_key(job);
+    AUTO_FREE char *key = job_key(job);
     const bool is_new =
         !map_get(&table->by_key, key) && !map_get(&table->by_identity, job->identity);
     if (is_new) {
         map_set(&table->by_key, key, job);
         map_set(&table->by_identity, job->identity, job);
     }
-    free(key);
     return is_new;
 }
 
@@ -82,10 +80,9 @@ void job_sweep(struct job_table *table)
             free(job);
             table->jobs[i] = NULL;
         } else if (job && !job->references) {
-            char *key = job_key(job);
+            AUTO_FREE char *key = job_key(job);
             map_remove(&table->by_key, key);
             map_remove(&table->by_identity, job->identity);
-            free(key);
             job->has_ended = true;
         }
     }
@@ -99,7 +96,7 @@ void job_table_clear(struct job_table *table)
     *table = (struct job_table){ 0 };
 }
 
-const char *job_launcher(const struct job *job)
+const char *job_launcher_name(const struct job *job)
 {
     if (!job->plugin)
         return "none";

@@ -65,8 +65,13 @@ void job_sweep(struct job_table *table);
 void job_table_clear(struct job_table *table); /* no job may have a reference */
 /* "ID PLUGIN", which no other job has. The caller frees it. */
 char *job_key(const struct job *job);
-const char *job_launcher(const struct job *job); /* "openmpi" */
-const char *job_title(const struct job *job);    /* "Open MPI 4" */
+static inline const struct ranktop_launcher *job_launcher(const struct job *job) /* or NULL */
+{
+    return job->plugin ? job->plugin->launcher : NULL;
+}
+
+const char *job_launcher_name(const struct job *job); /* "openmpi" */
+const char *job_title(const struct job *job);         /* "Open MPI 4" */
 
 bool job_is_slurm_step(const struct job *job); /* srun has started its ranks */
 const char *job_noun(const struct job *job);   /* "rank", or "process" */

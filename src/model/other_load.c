@@ -96,13 +96,10 @@ char *other_work_describe(const struct cluster *cluster, const struct process *p
 char *other_work_describe_fully(const struct cluster *cluster, const struct node *node,
                                 const struct process *process)
 {
-    char *who = other_work_describe(cluster, process);
-    char *words =
-        alloc_printf("%s %.0f%%, mask %s%s", who, process->run,
-                     process->thread_count ? cpus_label(process->threads[0].mask, 20).text : "?",
-                     !process->program->readable ? "; only its owner can see a rank"
-                     : other_work_may_be_of_job(cluster, node, process) ? "; probably the job's"
-                                                                        : "");
-    free(who);
-    return words;
+    AUTO_FREE char *who = other_work_describe(cluster, process);
+    return alloc_printf("%s %.0f%%, mask %s%s", who, process->run,
+                        process->thread_count ? cpus_label(process->threads[0].mask, 20).text : "?",
+                        !process->program->readable ? "; only its owner can see a rank"
+                        : other_work_may_be_of_job(cluster, node, process) ? "; probably the job's"
+                                                                           : "");
 }

@@ -14,7 +14,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/batch.h"
@@ -240,7 +239,8 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
 
 static void find_ranks(struct node *node, const struct rank_rules *rules, struct job_table *jobs)
 {
-    struct rank_candidate *candidates = alloc_zeroed(node->processes.count, sizeof *candidates);
+    AUTO_FREE struct rank_candidate *candidates =
+        alloc_zeroed(node->processes.count, sizeof *candidates);
     size_t count = 0;
     node_clear_ranks(node);
     link_parents(node);
@@ -268,7 +268,6 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
             continue;
         add_rank(node, rules, jobs, &candidates[first], end - first);
     }
-    free(candidates);
     tasks_add(node, rules, jobs);
     node_list_jobs(node);
     node->ranks.batch = batch_presence_on(node, rules->registry, rules->info);

@@ -2,17 +2,14 @@
 #include "page/json.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "util/alloc.h"
 
 /* jansson takes only UTF-8, which a path or a plugin's text need not be. */
 json_t *data_text(const char *string)
 {
-    char *copy = alloc_string(string);
-    json_t *value = copy ? json_string(text_clean(copy)) : json_null();
-    free(copy);
-    return value;
+    AUTO_FREE char *copy = alloc_string(string);
+    return copy ? json_string(text_clean(copy)) : json_null();
 }
 
 json_t *data_count(int64_t value)
@@ -46,10 +43,8 @@ json_t *data_seconds(int64_t ms)
 
 json_t *data_cpus(hwloc_const_bitmap_t cpus)
 {
-    char *list = cpus ? cpus_text(cpus) : NULL;
-    json_t *value = data_text(list);
-    free(list);
-    return value;
+    AUTO_FREE char *list = cpus ? cpus_text(cpus) : NULL;
+    return data_text(list);
 }
 
 json_t *data_nodes(const struct cluster *cluster, const struct index_list *nodes)
@@ -120,7 +115,7 @@ json_t *data_arch(const struct node *node)
 
 json_t *data_finding(const struct cluster *cluster, const struct finding *finding)
 {
-    char *ranks = finding->ranks.count ? number_list_text(&finding->ranks) : NULL;
+    AUTO_FREE char *ranks = finding->ranks.count ? number_list_text(&finding->ranks) : NULL;
     json_t *object =
         json_pack("{ss ss so so so so so so so}", "id", finding->id, "severity",
                   severity_names[finding->severity], "job", data_text(finding->job_id), "nodes",
@@ -129,7 +124,6 @@ json_t *data_finding(const struct cluster *cluster, const struct finding *findin
                   data_real(finding->value), "message", data_text(finding->message), "fix",
                   data_text(finding->fix));
     json_object_set_new(object, "remedy", data_remedy(&finding->remedy));
-    free(ranks);
     return object;
 }
 

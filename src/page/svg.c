@@ -34,15 +34,14 @@ static void add_notice(struct page *page, const struct notice *notice)
     const struct finding *finding = notice->finding;
     const bool warns = finding->severity == SEVERITY_WARNING;
     const int col = 1 + notice->indent;
-    char *text = alloc_printf("%s[%s]%s: %s",
-                              notice->number ? text_label("(%zu) ", notice->number).text : "",
-                              finding->id, notice->when, finding->message);
+    AUTO_FREE char *text = alloc_printf(
+        "%s[%s]%s: %s", notice->number ? text_label("(%zu) ", notice->number).text : "",
+        finding->id, notice->when, finding->message);
     region_put(add_wrapped(page, col + 2, warns ? ROLE_WARNING : ROLE_TEXT, text), 0, col,
                (warns ? ROLE_WARNING : ROLE_ACCENT) | STYLE_BOLD,
                severity_signs[finding->severity]);
     region_put(add_wrapped(page, col + 2, ROLE_TEXT, finding->fix), 0, col,
                ROLE_ACCENT | STYLE_BOLD, '>');
-    free(text);
 }
 
 static void add_graph(struct page *page, const struct graph *graph)

@@ -1,5 +1,4 @@
 /* A page as text. */
-#include <stdlib.h>
 
 #include "draw/print.h"
 #include "page/page.h"
@@ -25,8 +24,8 @@ static void print_row(struct page *page, const struct value *values)
     int spaces = 0;
     for (size_t i = 0; i < page->column_count; i++) {
         const struct column *column = &page->columns[i];
-        char *text = values ? value_shown(&values[i], column)
-                            : alloc_string(column->title ? column->title : "");
+        AUTO_FREE char *text = values ? value_shown(&values[i], column)
+                                      : alloc_string(column->title ? column->title : "");
         const int padding = int_max(column->cols - text_cols(text), 0);
         spaces += column->gap + (column->left ? 0 : padding);
         if (*text) {
@@ -34,7 +33,6 @@ static void print_row(struct page *page, const struct value *values)
             spaces = 0;
         }
         spaces += column->left ? padding : 0;
-        free(text);
     }
     fputc('\n', page->out);
 }

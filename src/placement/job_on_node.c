@@ -5,6 +5,7 @@
 
 #include "model/batch.h"
 #include "model/demands.h"
+#include "util/alloc.h"
 
 struct job_on_node job_on_node_of(const struct cluster *cluster, const struct node *node,
                                   const struct node_placement *placement)
@@ -20,6 +21,13 @@ void job_on_node_cpus(const struct job_on_node *job, hwloc_bitmap_t cpus)
     hwloc_bitmap_zero(cpus);
     for (size_t i = 0; i < job->count; i++)
         hwloc_bitmap_or(cpus, cpus, job->ranks[i].cpus);
+}
+
+int job_on_node_count_cores(const struct job_on_node *job)
+{
+    LOCAL_BITMAP(cpus);
+    job_on_node_cpus(job, cpus);
+    return topo_count_cores(job->node->machine.topo, cpus);
 }
 
 hwloc_const_bitmap_t confining_cpuset(const struct topo *topo, const struct rank *rank)
@@ -52,10 +60,9 @@ void job_on_node_free_cores(const struct job_on_node *job, hwloc_bitmap_t cores)
     LOCAL_BITMAP(used_cores);
     if (!job_on_node_may_be_shared(job))
         node_placement_open_cpus(node, job->placement, open);
-    struct demands demands = demands_on(node);
+    AUTO_CLEAR(demands_clear) struct demands demands = demands_on(node);
     for (size_t i = 0; i < demands.count; i++)
         hwloc_bitmap_or(used, used, demands.items[i].cpus);
-    demands_clear(&demands);
     topo_cores_of(node->machine.topo, open, cores);
     topo_cores_of(node->machine.topo, used, used_cores);
     hwloc_bitmap_andnot(cores, cores, used_cores);

@@ -92,7 +92,7 @@ static policy_set judge_level(const struct placement_input *input, enum level le
                               bool *one_domain)
 {
     const struct domains *map = &input->topo->levels[level];
-    struct domain_use *domains = alloc_zeroed((size_t)map->count, sizeof *domains);
+    AUTO_FREE struct domain_use *domains = alloc_zeroed((size_t)map->count, sizeof *domains);
     LOCAL_BITMAP(used);
     int open_domains = 0;
     for (int core = 0; core < input->topo->core_count; core++)
@@ -122,7 +122,6 @@ static policy_set judge_level(const struct placement_input *input, enum level le
         before = index;
     }
     fits &= judge_counts(domains, map->count, input->count);
-    free(domains);
     return fits;
 }
 

@@ -43,7 +43,7 @@ static void find_overfull(const hwloc_const_bitmap_t *masks, size_t count, hwloc
     LOCAL_BITMAP(scratch);
     for (size_t task = 0; task < count; task++)
         hwloc_bitmap_or(vacant, vacant, masks[task]);
-    int *task_at = alloc_zeroed((size_t)hwloc_bitmap_last(vacant) + 1, sizeof *task_at);
+    AUTO_FREE int *task_at = alloc_zeroed((size_t)hwloc_bitmap_last(vacant) + 1, sizeof *task_at);
     struct matching matching = { masks, task_at, vacant, seen, scratch };
     for (size_t task = 0; task < count; task++) {
         /* No later search can succeed through places that are overfull already. */
@@ -51,7 +51,6 @@ static void find_overfull(const hwloc_const_bitmap_t *masks, size_t count, hwloc
         if (!hwloc_bitmap_iszero(masks[task]) && !augment(&matching, (int)task))
             hwloc_bitmap_copy(overfull, seen);
     }
-    free(task_at);
 }
 
 /* Move the first of the `left` tasks into a group, with all whose masks connect to its. */

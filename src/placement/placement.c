@@ -63,7 +63,7 @@ static void add_ranks(struct placement *placement, const struct cluster *cluster
 static void list_ranks(struct placement *placement, const struct placement *before,
                        const struct cluster *cluster)
 {
-    bool *is_same = find_unchanged(placement, before);
+    AUTO_FREE bool *is_same = find_unchanged(placement, before);
     size_t count = 0;
     for (size_t s = 0; s < placement->part_count; s++)
         count += placement->parts[s].placement.count;
@@ -82,7 +82,6 @@ static void list_ranks(struct placement *placement, const struct placement *befo
         if (is_same[kept->node])
             ranks[--count] = *kept;
     }
-    free(is_same);
 }
 
 static void sum_up_parts(struct placement *placement, const struct cluster *cluster)
@@ -133,8 +132,8 @@ static const struct node_part *part_on(const struct placement *placement, size_t
 
 static void judge_distribution(struct placement *placement)
 {
-    struct turn *turns = alloc_zeroed(placement->part_count, sizeof *turns);
-    bool *met = alloc_zeroed(placement->part_count, sizeof *met);
+    AUTO_FREE struct turn *turns = alloc_zeroed(placement->part_count, sizeof *turns);
+    AUTO_FREE bool *met = alloc_zeroed(placement->part_count, sizeof *met);
     size_t count = 0, runs = 0, block = 0, run = 0;
     for (size_t i = 0; i < placement->rank_count; i++) {
         const uint32_t node = placement->ranks[i].node;
@@ -156,8 +155,6 @@ static void judge_distribution(struct placement *placement)
     if (is_in_turns)
         placement->distribution =
             block == 1 ? text_label("cyclic") : text_label("block-cyclic:%zu", block);
-    free(turns);
-    free(met);
 }
 
 /* Of the nodes with the most ranks, the first with the commonest verdict. */

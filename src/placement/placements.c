@@ -124,14 +124,13 @@ static void judge_jobs(struct placements *next, const struct placements *old,
 struct placements placements_next(const struct placements *old, const struct cluster *cluster)
 {
     struct placements next = *old;
-    bool *is_changed_job = alloc_zeroed(cluster->jobs.count, sizeof *is_changed_job);
+    AUTO_FREE bool *is_changed_job = alloc_zeroed(cluster->jobs.count, sizeof *is_changed_job);
     bool changed = version_is_new(&next.cluster_version, cluster->version);
     for (size_t i = 0; i < cluster->count; i++)
         if (update_node(&next.nodes[i], &cluster->nodes[i], is_changed_job))
             changed = true;
     if (changed)
         judge_jobs(&next, old, is_changed_job, cluster);
-    free(is_changed_job);
     return next;
 }
 

@@ -44,7 +44,7 @@ static void order_slots(struct planned_domain *domain, const struct topo *topo,
 {
     domain->slot_count = (int)domain->core_count / plan->threads;
     domain->slots = alloc_zeroed((size_t)domain->slot_count, sizeof *domain->slots);
-    struct slot_order *order = alloc_zeroed((size_t)domain->slot_count, sizeof *order);
+    AUTO_FREE struct slot_order *order = alloc_zeroed((size_t)domain->slot_count, sizeof *order);
     for (int s = 1; s < domain->slot_count; s++) {
         const int start = order[s].start = s * plan->threads;
         const int core = domain->cores[start], before = domain->cores[start - plan->threads];
@@ -59,7 +59,6 @@ static void order_slots(struct planned_domain *domain, const struct topo *topo,
         qsort(order, (size_t)domain->slot_count, sizeof *order, farthest_first);
     for (int s = 0; s < domain->slot_count; s++)
         domain->slots[s] = order[s].start;
-    free(order);
 }
 
 /* The domain for the next rank, or -1. A domain may be passed over only once it is full. */
@@ -136,7 +135,7 @@ static int fill_masks(const struct plan *plan, const struct topo *topo, hwloc_bi
     if (level != LEVEL_NONE && !topo->levels[level].is_significant)
         return error_set(err, "the machine has no %ss to place ranks by", level_names[level].noun);
     int count;
-    struct planned_domain *domains = list_domains(topo, level, open_cores, &count);
+    AUTO_FREE struct planned_domain *domains = list_domains(topo, level, open_cores, &count);
     for (int i = 0; i < count; i++)
         order_slots(&domains[i], topo, plan);
     const int result = place_ranks(plan, topo, domains, count, masks);
@@ -151,7 +150,6 @@ static int fill_masks(const struct plan *plan, const struct topo *topo, hwloc_bi
         free(domains[i].cores);
         free(domains[i].slots);
     }
-    free(domains);
     return result;
 }
 

@@ -1,8 +1,6 @@
 /* A model of what does not run yet. Its ranks are found as those of --process are. */
 #include "placement/planned.h"
 
-#include <stdlib.h>
-
 #include "util/alloc.h"
 
 static const char program[] = "plan";
@@ -24,7 +22,7 @@ static void add_threads(struct process *process, const struct topo *topo, hwloc_
 static void add_process(struct node *node, int pid, hwloc_const_bitmap_t open,
                         hwloc_const_bitmap_t mask)
 {
-    char *list = cpus_text(open);
+    AUTO_FREE char *list = cpus_text(open);
     const char *cpusets[] = { list };
     const bool has_cpuset = !hwloc_bitmap_isincluded(node->machine.topo->pus, open);
     struct process *process = process_list_add(&node->processes, pid);
@@ -34,7 +32,6 @@ static void add_process(struct node *node, int pid, hwloc_const_bitmap_t open,
                                                  .cgroup = "",
                                                  .cpusets = { cpusets, has_cpuset ? 1 : 0 } });
     add_threads(process, node->machine.topo, mask);
-    free(list);
 }
 
 struct cluster *planned_cluster_create(const struct session_info *info,

@@ -42,11 +42,6 @@ static enum pinning pinning_by_variables(const struct process *process)
     return pinning;
 }
 
-static const struct ranktop_launcher *launcher_of(const struct rank *rank)
-{
-    return rank->job->plugin ? rank->job->plugin->launcher : NULL;
-}
-
 static void add_masks(const struct process *process, hwloc_bitmap_t cpus)
 {
     for (size_t t = 0; t < process->thread_count; t++)
@@ -57,7 +52,7 @@ static void add_masks(const struct process *process, hwloc_bitmap_t cpus)
 bool threading_given_cpus(const struct job_on_node *job, const struct demands *demands,
                           const struct rank *rank, hwloc_bitmap_t given)
 {
-    const struct ranktop_launcher *launcher = launcher_of(rank);
+    const struct ranktop_launcher *launcher = job_launcher(rank->job);
     const size_t index = (size_t)(rank - job->node->ranks.items);
     LOCAL_BITMAP(busy);
     char list[1024] = "";
@@ -140,14 +135,13 @@ static int threads_of(const struct rank *rank)
 static int possible_threads_of(const struct job_on_node *job, const struct rank *rank)
 {
     const struct process *process = rank->process;
-    LOCAL_BITMAP(cores);
+    const int cores = topo_count_cores(job->node->machine.topo, rank->cpus);
     long most = 1;
-    topo_cores_of(job->node->machine.topo, rank->cpus, cores);
     for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
         long count = count_set_by(process, runtime);
         if (!count && runtime != RUNTIME_JULIA)
             count = count_set_by(process, RUNTIME_OPENMP) ? count_set_by(process, RUNTIME_OPENMP)
-                                                          : hwloc_bitmap_weight(cores);
+                                                          : cores;
         if (process->program->runtimes >> runtime & 1 && count > most)
             most = count;
     }
@@ -197,17 +191,16 @@ bool threading_is_setting(const struct rank *rank, const char *setting)
 {
     const struct label name = text_label("%.*s", (int)strcspn(setting, "="), setting);
     return runtime_is_setting(setting) ||
-           (launcher_of(rank) && text_matches(name.text, launcher_of(rank)->binding_variables));
+           (job_launcher(rank->job) &&
+            text_matches(name.text, job_launcher(rank->job)->binding_variables));
 }
 
 char *threading_settings_text(const struct rank *rank)
 {
     struct buffer text = { 0 };
     for (const char *const *setting = rank->process->facts.variables; *setting; setting++) {
-        if (threading_is_setting(rank, *setting)) {
-            buffer_separate(&text, " ");
-            buffer_printf(&text, "%s", *setting);
-        }
+        if (threading_is_setting(rank, *setting))
+            buffer_append(&text, " ", "%s", *setting);
     }
     return buffer_take(&text);
 }

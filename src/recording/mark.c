@@ -21,7 +21,7 @@ enum { START_LEN = sizeof start - 1 };
 
 int64_t mark_write(int fd, const struct mark *mark)
 {
-    struct buffer bytes = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer bytes = { 0 };
     buffer_add(&bytes, start, START_LEN);
     buffer_printf(&bytes, "%c %" PRId64 " %" PRId64, mark->kind, mark->offset, mark->previous);
     for (size_t i = 0; i < mark->end_count; i++)
@@ -33,7 +33,6 @@ int64_t mark_write(int fd, const struct mark *mark)
         written = more < 0 ? -1 : written + more;
     }
     const int code = errno;
-    buffer_clear(&bytes);
     errno = code;
     return written;
 }
@@ -60,7 +59,7 @@ bool mark_read(int fd, int64_t offset, struct mark *mark)
 
 bool mark_find_last(int fd, struct mark *mark)
 {
-    char *bytes = alloc_resize(NULL, SEARCH_STEP + START_LEN, 1);
+    AUTO_FREE char *bytes = alloc_resize(NULL, SEARCH_STEP + START_LEN, 1);
     bool found = false;
     for (int64_t first = lseek(fd, 0, SEEK_END); !found && first > 0;) {
         first = first > SEARCH_STEP ? first - SEARCH_STEP : 0;
@@ -70,6 +69,5 @@ bool mark_find_last(int fd, struct mark *mark)
             found = at + START_LEN <= bytes + got && memcmp(at, start, START_LEN) == 0 &&
                     mark_read(fd, first + (at - bytes), mark);
     }
-    free(bytes);
     return found;
 }

@@ -65,10 +65,9 @@ struct recorder *recorder_open(const char *path, bool force, const struct sessio
                                    .fd = first,
                                    .earlier = replaces ? fd : -1,
                                    .is_new = S_ISREG(status.st_mode) && !existed };
-    char *header = header_text(info);
+    AUTO_FREE char *header = header_text(info);
     gzputs(recorder->file, header);
     gzputc(recorder->file, '\n');
-    free(header);
     return recorder;
 }
 

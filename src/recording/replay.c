@@ -163,7 +163,7 @@ int replay_check_start(struct replay *replay, struct error *err)
 static void read_marks(struct replay *replay)
 {
     struct mark mark;
-    int64_t *offsets = NULL;
+    AUTO_FREE int64_t *offsets = NULL;
     size_t count = 0;
     bool is_whole = !replay->upgrade.lacks_index && mark_find_last(replay->fd, &mark);
     for (; is_whole; is_whole = mark_read(replay->fd, mark.previous, &mark)) {
@@ -178,7 +178,6 @@ static void read_marks(struct replay *replay)
         *ARRAY_PUSH(replay->places, replay->place_count) =
             (struct replay_place){ mark.kind, mark.offset, replay->count };
     }
-    free(offsets);
 }
 
 static int read_to_end(struct replay *replay, void (*progress)(void *context, double part),

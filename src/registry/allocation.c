@@ -6,6 +6,7 @@
 
 #include "hosts/hostfile.h"
 #include "registry/host_api.h"
+#include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/text.h"
 
@@ -28,7 +29,7 @@ static bool is_job_id(const char *id)
 /* PBS gives whole names in the node file, and may give short ones elsewhere. */
 static void add_cpus(const struct ranktop_batch_job *job, struct hostlist *hosts)
 {
-    struct hostlist held = { 0 };
+    AUTO_CLEAR(hostlist_clear) struct hostlist held = { 0 };
     struct error ignored;
     if (job->cpus)
         hostfile_parse(&held, "", job->cpus, strlen(job->cpus), &ignored);
@@ -42,7 +43,6 @@ static void add_cpus(const struct ranktop_batch_job *job, struct hostlist *hosts
         else if (job->cpus_per_slot > 0 && job->cpus_per_slot <= MAX_SLOTS)
             host->cpus = host->slots * job->cpus_per_slot;
     }
-    hostlist_clear(&held);
 }
 
 /* Turn the threads in each host's `cpus` into cores. They stay unknown for a host without a line.
@@ -50,7 +50,7 @@ static void add_cpus(const struct ranktop_batch_job *job, struct hostlist *hosts
 static void add_node_sizes(char *lines, struct hostlist *hosts)
 {
     for (char *line; (line = strsep(&lines, "\n"));) {
-        struct hostlist members = { 0 };
+        AUTO_CLEAR(hostlist_clear) struct hostlist members = { 0 };
         struct error ignored;
         const long cores = strtol(line, &line, 10), threads = strtol(line, &line, 10);
         if (cores > 0 && cores <= MAX_SLOTS && threads > 0 && threads <= MAX_SLOTS)
@@ -62,7 +62,6 @@ static void add_node_sizes(char *lines, struct hostlist *hosts)
                 host->node_cpus = cores;
             }
         }
-        hostlist_clear(&members);
     }
     for (struct host *host = hosts->hosts; host < hosts->hosts + hosts->count; host++)
         if (!host->node_cpus)
@@ -73,7 +72,7 @@ static void add_node_sizes(char *lines, struct hostlist *hosts)
 static void add_parts(char *lines, struct hostlist *hosts)
 {
     for (char *line; (line = strsep(&lines, "\n"));) {
-        struct hostlist members = { 0 };
+        AUTO_CLEAR(hostlist_clear) struct hostlist members = { 0 };
         struct error ignored;
         const int part = (int)strtol(line, &line, 10);
         hostfile_parse_list(&members, line, &ignored);
@@ -82,7 +81,6 @@ static void add_parts(char *lines, struct hostlist *hosts)
             if (host)
                 host->part = part;
         }
-        hostlist_clear(&members);
     }
 }
 
@@ -120,8 +118,7 @@ static enum ranktop_answer ask(const struct ranktop_scheduler *scheduler, const 
     job->id[sizeof job->id - 1] = job->message[sizeof job->message - 1] = '\0';
     if (answer == RANKTOP_FAILED) {
         struct buffer *reasons = job->no_answer ? &refusals->silences : &refusals->answers;
-        buffer_separate(reasons, "; ");
-        buffer_printf(reasons, "%s: %s", scheduler->title, job->message);
+        buffer_append(reasons, "; ", "%s: %s", scheduler->title, job->message);
         if (job->has_ended)
             refusals->has_ended = true;
         else if (!job->no_answer)

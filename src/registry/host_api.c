@@ -48,15 +48,13 @@ static int api_run(const struct ranktop_host_api *calls, const char *const *argv
 static int api_run_without(const struct ranktop_host_api *calls, const char *prefix,
                            const char *const *argv, const char **output, const char **errors)
 {
-    char **kept = NULL;
+    AUTO_FREE char **kept = NULL;
     size_t count = 0;
     for (char **entry = environ; entry && *entry; entry++)
         if (!text_starts(*entry, prefix))
             *ARRAY_PUSH(kept, count) = *entry;
     *ARRAY_PUSH(kept, count) = NULL;
-    const int status = run_in(calls, kept, argv, output, errors);
-    free(kept);
-    return status;
+    return run_in(calls, kept, argv, output, errors);
 }
 
 struct host_api host_api_open(int timeout_ms)

@@ -64,9 +64,8 @@ static int check_path(const char *path, mode_t type, struct error *err)
 /* A link may have led out of the directory that was checked. */
 static int check_file(const char *real, struct error *err)
 {
-    char *copy = alloc_string(real);
+    AUTO_FREE char *copy = alloc_string(real);
     const int result = check_path(dirname(copy), S_IFDIR, err);
-    free(copy);
     return result < 0 ? -1 : check_path(real, S_IFREG, err);
 }
 
@@ -126,12 +125,10 @@ static int load_directory(struct registry *registry, const char *directory, stru
     if (count < 0)
         return error_set(err, "%s", strerror(errno));
     for (int i = 0; i < count; i++) {
-        char *path = alloc_printf("%s/%s", directory, entries[i]->d_name);
-        char *real = realpath(path, NULL);
+        AUTO_FREE char *path = alloc_printf("%s/%s", directory, entries[i]->d_name);
+        AUTO_FREE char *real = realpath(path, NULL);
         if (!real || load_file(registry, real, err) < 0)
             note_skipped(skipped, path, real ? err->text : strerror(errno));
-        free(real);
-        free(path);
         free(entries[i]);
     }
     free(entries);
@@ -140,17 +137,15 @@ static int load_directory(struct registry *registry, const char *directory, stru
 
 void registry_load(struct registry *registry, const char *directories, struct buffer *skipped)
 {
-    char *copy = alloc_string(directories);
+    AUTO_FREE char *copy = alloc_string(directories);
     for (char *rest = copy, *directory; (directory = strsep(&rest, ":"));) {
         struct error err;
-        char *real = realpath(directory, NULL);
+        AUTO_FREE char *real = realpath(directory, NULL);
         if (!real && errno != ENOENT)
             note_skipped(skipped, directory, strerror(errno));
         if (real && load_directory(registry, real, skipped, &err) < 0)
             note_skipped(skipped, directory, err.text);
-        free(real);
     }
-    free(copy);
 }
 
 bool registry_is_helper(const struct registry *registry, const char *name)

@@ -26,30 +26,26 @@ static const char *busy_noun(const struct threading *threading)
 
 static void print_setting(const struct process *process, const char *name, struct buffer *text)
 {
-    buffer_separate(text, " ");
-    buffer_printf(text, "%s=%.40s", name, ranktop_value(process->facts.variables, name));
+    buffer_append(text, " ", "%s=%.40s", name, ranktop_value(process->facts.variables, name));
 }
 
 static void print_count_cause(const struct threading *threading, struct buffer *text)
 {
     const struct process *process = threading->example->process;
-    struct buffer set = { 0 }, unset = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer set = { 0 }, unset = { 0 };
     for (enum runtime runtime = 0; threading->threads > 1 && runtime < RUNTIME_COUNT; runtime++) {
         const char *name = runtimes[runtime].count_variable;
         if (threading->count_runtimes >> runtime & 1 &&
             ranktop_value(process->facts.variables, name)) {
             print_setting(process, name, &set);
         } else if ((threading->count_runtimes & process->program->runtimes) >> runtime & 1) {
-            buffer_separate(&unset, " or ");
-            buffer_printf(&unset, "%s", name);
+            buffer_append(&unset, " or ", "%s", name);
         }
     }
     if (set.len)
         buffer_printf(text, " The threads come from %s.", set.data);
     else if (unset.len)
         buffer_printf(text, " No %s limits the threads.", unset.data);
-    buffer_clear(&set);
-    buffer_clear(&unset);
 }
 
 /* The caller frees the text. */
@@ -108,8 +104,7 @@ static char *remedy_sentence(const struct trial *trial, const struct search_resu
                           ? " (also in the program's own option, such as gmx -ntomp)"
                           : "");
     if (found->repins) {
-        buffer_separate(&text, change->keeps_flags ? ", and " : ", ");
-        buffer_printf(&text, "%s",
+        buffer_append(&text, change->keeps_flags ? ", and " : ", ", "%s",
                       change->pins == PINS_TO_CORES ? "pin each thread to a core"
                                                     : "stop pinning threads");
     }
@@ -118,17 +113,15 @@ static char *remedy_sentence(const struct trial *trial, const struct search_resu
         print_flags_goal(trial, found, &text);
     }
     char *paste = remedy_text(&found->remedy, job_title(trial->input->placement->job));
-    buffer_separate(&text, ": ");
-    buffer_printf(&text, "%s", paste);
+    buffer_append(&text, ": ", "%s", paste);
     free(paste);
     const struct ranktop_plugin *plugin = trial->input->placement->job->plugin;
     const char *replaced = found->remedy.flags && plugin->launcher->replaces
                                ? plugin->launcher->replaces(found->remedy.flags)
                                : NULL;
     if (replaced) {
-        char *options = text_clean(alloc_string(replaced));
+        AUTO_FREE char *options = text_clean(alloc_string(replaced));
         buffer_printf(&text, " in place of %s", options);
-        free(options);
     }
     text.data[0] = (char)toupper((unsigned char)text.data[0]);
     return buffer_take(&text);
@@ -144,11 +137,17 @@ static void word_own_pinning(const struct trial *trial, struct fix *fix)
         fix->promise.doubt = text_label("the recording lacks the threads' settings");
 }
 
-static char *tasks_text(const struct trial_node *node)
+static int busy_threads_of(const struct job_on_node *job)
 {
     int busy = 0;
-    for (size_t i = 0; i < node->job.count; i++)
-        busy += node->job.ranks[i].busy_threads;
+    for (size_t i = 0; i < job->count; i++)
+        busy += job->ranks[i].busy_threads;
+    return busy;
+}
+
+static char *tasks_text(const struct trial_node *node)
+{
+    const int busy = busy_threads_of(&node->job);
     if (busy <= node->cores)
         return alloc_string(
             "Do not pin them, with taskset or otherwise, to fewer cores than the job has.");
@@ -176,22 +175,14 @@ static double threads_left(const struct trial *trial, int most)
 /* A rank that now has a core for each of its busy threads, which are more than `cores`; or NULL. */
 static const struct rank *rank_that_loses(const struct trial *trial, int cores)
 {
-    LOCAL_BITMAP(cpus);
-    LOCAL_BITMAP(own);
     EACH_ITEM (struct trial_node, node, trial->nodes, trial->node_count) {
         const struct job_on_node *job = &node->job;
-        int busy = 0;
-        for (size_t i = 0; i < job->count; i++)
-            busy += job->ranks[i].busy_threads;
-        job_on_node_cpus(job, cpus);
-        topo_cores_of(job->node->machine.topo, cpus, own);
-        const bool all_fit = busy <= hwloc_bitmap_weight(own) && node->spare_cores >= 0;
-        for (size_t i = 0; all_fit && i < job->count; i++) {
-            topo_cores_of(job->node->machine.topo, job->ranks[i].cpus, own);
-            if (job->ranks[i].busy_threads > cores &&
-                job->ranks[i].busy_threads <= hwloc_bitmap_weight(own))
-                return &job->ranks[i];
-        }
+        const bool all_fit =
+            busy_threads_of(job) <= job_on_node_count_cores(job) && node->spare_cores >= 0;
+        EACH_ITEM (struct rank, rank, job->ranks, job->count)
+            if (all_fit && rank->busy_threads > cores &&
+                rank->busy_threads <= topo_count_cores(job->node->machine.topo, rank->cpus))
+                return rank;
     }
     return NULL;
 }
@@ -206,11 +197,7 @@ static struct promise promise_of(const struct trial *trial, const struct change 
     else if (binds)
         promise.cpus =
             (double)trial->input->placement->rank_count * fmax(change->threads, change->width);
-    LOCAL_BITMAP(cpus);
-    LOCAL_BITMAP(cores);
-    job_on_node_cpus(job, cpus);
-    topo_cores_of(job->node->machine.topo, cpus, cores);
-    if (binds && (int)job->count * change->width < hwloc_bitmap_weight(cores))
+    if (binds && (int)job->count * change->width < job_on_node_count_cores(job))
         promise.kind = PROMISE_LESS;
     const struct rank *loser = rank_that_loses(
         trial, binds && change->width < change->threads ? change->width : change->threads);
@@ -258,8 +245,8 @@ static void word_obstacle(const struct trial *trial, struct fix *fix)
 struct fix *fix_create(const struct check_input *input, bool must_bind)
 {
     struct fix *fix = alloc_zeroed(1, sizeof *fix);
-    struct trial trial = trial_create(input);
-    struct search_result found = search_remedy(&trial, must_bind);
+    AUTO_CLEAR(trial_clear) struct trial trial = trial_create(input);
+    AUTO_CLEAR(search_result_clear) struct search_result found = search_remedy(&trial, must_bind);
     fix->cause = cause_text(&trial.threading, input->cluster->info->knows_runtimes);
     fix->remedy = remedy_copy(&found.remedy);
     if (remedy_is_change(&fix->remedy)) {
@@ -272,8 +259,6 @@ struct fix *fix_create(const struct check_input *input, bool must_bind)
         fix->promise.limit =
             text_label("its Slurm step has only %s of the job's; srun -c sets that",
                        cpus_named(trial.nodes->open).text);
-    search_result_clear(&found);
-    trial_clear(&trial);
     return fix;
 }
 

@@ -59,7 +59,6 @@ static double working_on(const struct cluster *cluster, const struct node_part *
     const struct node *node = &cluster->nodes[part->node];
     const struct rank *ranks = placement_ranks(cluster, part);
     LOCAL_BITMAP(cpus);
-    LOCAL_BITMAP(cores);
     double queued = 0, running = 0;
     const double useful = useful_threads(node, ranks->job, &queued);
     for (size_t i = 0; i < part->placement.count; i++) {
@@ -68,8 +67,7 @@ static double working_on(const struct cluster *cluster, const struct node_part *
     }
     if (queued <= running / 3)
         return fmin(useful, hwloc_bitmap_weight(cpus));
-    topo_cores_of(node->machine.topo, cpus, cores);
-    return fmin(useful, fmin(running, hwloc_bitmap_weight(cores)));
+    return fmin(useful, fmin(running, topo_count_cores(node->machine.topo, cpus)));
 }
 
 double grounds_working_cpus(const struct placement *placement, const struct cluster *cluster)

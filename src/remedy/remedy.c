@@ -45,14 +45,11 @@ static void print_variables(const struct remedy *remedy, bool set, struct buffer
     EACH_ITEM (struct remedy_variable, variable, remedy->variables, remedy->variable_count) {
         if (set != (variable->value != NULL))
             continue;
-        if (is_first) {
-            buffer_separate(text, "; ");
-            buffer_printf(text, "%s", set ? "export" : "unset");
-        }
+        if (is_first)
+            buffer_append(text, "; ", "%s", set ? "export" : "unset");
         is_first = false;
-        char *value = set ? text_shell_word(variable->value) : alloc_string("");
+        AUTO_FREE char *value = set ? text_shell_word(variable->value) : alloc_string("");
         buffer_printf(text, " %s%s%s", variable->name, set ? "=" : "", value);
-        free(value);
     }
 }
 

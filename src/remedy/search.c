@@ -52,16 +52,11 @@ static void set_pins(const struct trial *trial, enum pins pins, struct remedy *r
     }
 }
 
-static const struct ranktop_launcher *launcher_of(const struct trial *trial)
-{
-    const struct ranktop_plugin *plugin = trial->input->placement->job->plugin;
-    return plugin ? plugin->launcher : NULL;
-}
-
 /* A variable that the ranks have now reaches them somehow. False if a new one would not. */
 static bool forward_variables(const struct trial *trial, struct remedy *remedy)
 {
-    const char *option = launcher_of(trial) ? launcher_of(trial)->forward_option : NULL;
+    const struct ranktop_launcher *launcher = job_launcher(trial->nodes->job.job);
+    const char *option = launcher ? launcher->forward_option : NULL;
     for (size_t i = 0; option && trial->input->cluster->count > 1 && i < remedy->variable_count;
          i++) {
         const struct remedy_variable *variable = &remedy->variables[i];
@@ -90,7 +85,8 @@ static bool try_change(const struct trial *trial, struct change change,
         set_pins(trial, change.pins, remedy);
     if (advice) {
         remedy_take_advice(remedy, advice);
-        for (const char *const *name = launcher_of(trial)->binding_variables; name && *name; name++)
+        for (const char *const *name = job_launcher(trial->nodes->job.job)->binding_variables;
+             name && *name; name++)
             if (present_value(trial, *name) && !remedy_has(remedy, *name))
                 remedy_set(remedy, *name, NULL);
     }

@@ -20,9 +20,7 @@ static int cores_held(const struct job_on_node *job, hwloc_const_bitmap_t open)
         return topo_count_cores(topo, open);
     if (cluster->info->batch_job)
         return batch_cores(cluster->info, (size_t)(job->node - cluster->nodes), topo);
-    LOCAL_BITMAP(cpus);
-    job_on_node_cpus(job, cpus);
-    return topo_count_cores(topo, cpus);
+    return job_on_node_count_cores(job);
 }
 
 /* Sets `vacant` and `cores`. Returns a hash of what the other jobs want. */
@@ -269,13 +267,12 @@ static bool is_misplaced(const struct check_input *input)
 {
     bool found = false;
     for (const struct check *const *check = checks; !found && *check; check++) {
-        struct facts facts = { 0 };
+        AUTO_CLEAR(facts_clear) struct facts facts = { 0 };
         if ((*check)->remedy == REMEDY_OF_PLACEMENT && check_is_of_node(*check))
             (*check)->run(input, &facts);
         for (size_t i = 0; i < facts.count && !found; i++)
             found = (*check)->scope == SCOPE_JOB_ON_NODE ||
                     fact_has_job(facts.items[i], input->job.job);
-        facts_clear(&facts);
     }
     return found;
 }
@@ -311,7 +308,7 @@ static bool try_flags(const struct trial *trial, const struct trial_node *node,
                       const struct change *change, char **advice, hwloc_bitmap_t used)
 {
     hwloc_bitmap_t *masks = masks_of(trial, node, change);
-    char *own = masks ? advice_on(trial, node, change, masks) : NULL;
+    AUTO_FREE char *own = masks ? advice_on(trial, node, change, masks) : NULL;
     bool works = own && (!*advice || strcmp(own, *advice) == 0);
     if (works) {
         alloc_replace(advice, own);
@@ -322,7 +319,6 @@ static bool try_flags(const struct trial *trial, const struct trial_node *node,
                     ? node->spare_cores >= 0 && hwloc_bitmap_isequal(node->step, node->open)
                     : is_clean(trial, node, change, masks);
     }
-    free(own);
     plan_masks_destroy(masks);
     return works;
 }

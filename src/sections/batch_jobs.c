@@ -27,11 +27,10 @@ void batch_job_columns(struct column columns[BATCH_JOB_COLUMNS], const struct jo
 void batch_job_row_fill(struct batch_job_row *row, const struct listed_job *job)
 {
     const struct batch_details *details = &job->details;
-    const char **names = alloc_zeroed(job->hosts.count, sizeof *names);
+    AUTO_FREE const char **names = alloc_zeroed(job->hosts.count, sizeof *names);
     for (size_t i = 0; i < job->hosts.count; i++)
         names[i] = job->hosts.hosts[i].name;
     char *nodes = fold_hosts_shortest(names, job->hosts.count);
-    free(names);
     *row = (struct batch_job_row){
         { value_text(job->id), value_text(details->name), value_text(details->user),
           value_text(details->has_elapsed ? row->time.text : NULL),

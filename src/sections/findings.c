@@ -1,5 +1,4 @@
 /* Sections: the findings, and whether the placement is as expected. */
-#include <stdlib.h>
 
 #include "sections/section.h"
 #include "util/alloc.h"
@@ -40,9 +39,8 @@ static json_t *expectation_data(const struct subject *subject)
         return NULL;
     json_t *lines = json_array();
     EACH_FINDING (finding, failures) {
-        char *line = failure_line(finding);
+        AUTO_FREE char *line = failure_line(finding);
         json_array_append_new(lines, data_text(line));
-        free(line);
     }
     return json_pack("{s{ss sb so so}}", "expect", "policy", expectation_name(*expected).text,
                      "holds", !failures->count, "failures", lines, "remedy",
@@ -54,9 +52,8 @@ static void show_expectation(struct page *page, const struct subject *subject)
     const struct expectation *expected = subject->analysis->settings.checks.expectation;
     const struct findings *failures = &subject->analysis->engine.failures;
     for (size_t i = 0; expected && i < failures->count; i++) {
-        char *line = failure_line(failures->items[i]);
+        AUTO_FREE char *line = failure_line(failures->items[i]);
         page_line(page, 0, "FAILED: expected %s, but %s", expectation_name(*expected).text, line);
-        free(line);
     }
     if (expected && !failures->count)
         page_line(page, 0, "as expected: %s", expectation_name(*expected).text);

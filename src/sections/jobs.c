@@ -117,8 +117,8 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
     const struct shares shares = shares_of(&job.counts);
     return json_pack(
         "{so so so so so s{ss ss? so ss so so} sb so so so so}", "id",
-        data_text(placement->job->id), "launcher", data_text(job_launcher(placement->job)), "size",
-        data_count(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
+        data_text(placement->job->id), "launcher", data_text(job_launcher_name(placement->job)),
+        "size", data_count(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
         data_text(placement->batch_job), "other_batch_job",
         placement->may_be_other ? json_null() : json_boolean(placement->is_other), "placement",
         "binding", binding_name(placement->width.binding), "level",

@@ -1,5 +1,4 @@
 /* Sections: each node's tree, and the other work on the nodes. */
-#include <stdlib.h>
 
 #include "checks/table.h"
 #include "draw/tree/device_rows.h"
@@ -162,10 +161,8 @@ static char *heading_text(const struct node *node, const char *status_text)
         buffer_printf(&text, ", busy at %.0f MHz", sample_clock(&node->sample));
     if (node->same_as)
         buffer_printf(&text, ", the same node as %s", node->same_as->name);
-    if (status_text) {
-        buffer_separate(&text, ", ");
-        buffer_printf(&text, "%s", status_text);
-    }
+    if (status_text)
+        buffer_append(&text, ", ", "%s", status_text);
     return buffer_take(&text);
 }
 
@@ -174,9 +171,10 @@ static struct canvas paint_node(const struct page *page, const struct subject *s
 {
     const struct cluster *cluster = subject->analysis->cluster;
     const struct node *node = &cluster->nodes[index];
-    char *status_text = node_status_text(cluster, node), *heading = heading_text(node, status_text);
-    struct core_map map = { 0 };
-    struct layout layout = { 0 };
+    AUTO_FREE char *status_text = node_status_text(cluster, node),
+                   *heading = heading_text(node, status_text);
+    AUTO_CLEAR(core_map_clear) struct core_map map = { 0 };
+    AUTO_CLEAR(layout_clear) struct layout layout = { 0 };
     if (node_has_data(node)) {
         map = core_map_of(subject->analysis, index, (struct colouring){ COLOUR_BY_RANK, 0 });
         layout = layout_of(page, &map);
@@ -201,10 +199,6 @@ static struct canvas paint_node(const struct page *page, const struct subject *s
         device_rows_paint(
             region_part(region, (struct rect){ 1 + layout.size.rows, 0, device_rows, page->cols }),
             &map);
-    layout_clear(&layout);
-    core_map_clear(&map);
-    free(heading);
-    free(status_text);
     return canvas;
 }
 
@@ -220,12 +214,12 @@ static void show_others(struct page *page, const struct subject *subject)
     EACH_NODE (node, cluster) {
         for (size_t i = 0;
              node->link.state == NODE_UP && !node->same_as && i < node->processes.count; i++) {
-            char *words = process_is_other_work(node->processes.items[i])
-                              ? other_work_describe_fully(cluster, node, node->processes.items[i])
-                              : NULL;
+            AUTO_FREE char *words =
+                process_is_other_work(node->processes.items[i])
+                    ? other_work_describe_fully(cluster, node, node->processes.items[i])
+                    : NULL;
             if (words)
                 page_line(page, 0, "other work on %s: %s", node->name, words);
-            free(words);
         }
     }
 }

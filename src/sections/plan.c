@@ -35,7 +35,7 @@ static char **flags_of(const struct subject *subject)
 static json_t *data(const struct subject *subject)
 {
     const struct registry *registry = subject->analysis->cluster->rules.registry;
-    char **flags = flags_of(subject);
+    AUTO_FREE char **flags = flags_of(subject);
     json_t *list = json_array();
     for (size_t i = 0; i < registry->count; i++) {
         const struct ranktop_plugin *plugin = registry->plugins[i];
@@ -44,7 +44,6 @@ static json_t *data(const struct subject *subject)
                                                   plugin->launcher->title, "flags", flags[i]));
         free(flags[i]);
     }
-    free(flags);
     return json_pack("{so}", "launchers", list);
 }
 
@@ -52,7 +51,7 @@ static void show_flags(struct page *page, const struct subject *subject)
 {
     static const struct column columns[] = { { .cols = 22, .gap = 2, .left = true }, { .gap = 1 } };
     const struct registry *registry = subject->analysis->cluster->rules.registry;
-    char **flags = flags_of(subject);
+    AUTO_FREE char **flags = flags_of(subject);
     page_table(page, columns, COUNT_OF(columns));
     for (size_t i = 0, count = 0; i < registry->count; i++) {
         if (flags[i] && !count++) {
@@ -66,7 +65,6 @@ static void show_flags(struct page *page, const struct subject *subject)
                                              value_text(flags[i]) });
         free(flags[i]);
     }
-    free(flags);
 }
 
 static void show(struct page *page, const struct subject *subject)
@@ -75,9 +73,8 @@ static void show(struct page *page, const struct subject *subject)
     struct buffer masks = { 0 };
     buffer_printf(&masks, "CPUs by rank:");
     for (size_t i = 0; i < ranks->count; i++) {
-        char *mask = cpus_text(ranks->items[i].cpus);
+        AUTO_FREE char *mask = cpus_text(ranks->items[i].cpus);
         buffer_printf(&masks, " %s", mask);
-        free(mask);
     }
     page_line(page, 0, "%s: %s", text_count(ranks->count, "rank").text,
               subject->analysis->placements.jobs->verdict);

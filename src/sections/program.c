@@ -1,7 +1,7 @@
 /* Section: whether a program will run on each node. */
-#include <stdlib.h>
 
 #include "sections/section.h"
+#include "util/alloc.h"
 
 static json_t *node_json(const char *name, const struct binary_judgement *judgement)
 {
@@ -67,10 +67,9 @@ static void show_outcome(struct page *page, const struct cluster *cluster,
                          const struct outcome *outcome)
 {
     const struct binary_judgement *judgement = &outcome->judgement;
-    char *names = cluster_fold(cluster, outcome->nodes.items, outcome->nodes.count);
+    AUTO_FREE char *names = cluster_fold(cluster, outcome->nodes.items, outcome->nodes.count);
     page_line(page, 2, "%s on %s: %s", binary_verdict_name(judgement->verdict), names,
               judgement->reason);
-    free(names);
     for (size_t i = 0; judgement->verdict >= VERDICT_LIKELY_FAILS && i < judgement->gap_count; i++)
         page_line(page, 4, "%-12s %s in %s", judgement->gaps[i].flag, judgement->gaps[i].function,
                   judgement->gaps[i].file);

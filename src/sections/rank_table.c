@@ -6,6 +6,7 @@
 
 #include "model/activity.h"
 #include "placement/threading.h"
+#include "util/alloc.h"
 
 enum { NOTE_INDENT = 9, FIRST_FIGURE = 4, MAX_COLUMNS = FIRST_FIGURE + MAX_FIGURES + 2 };
 
@@ -140,7 +141,7 @@ void rank_table_show(struct page *page, const struct cluster *cluster,
     struct column columns[MAX_COLUMNS];
     struct label titles[MAX_COLUMNS];
     struct value values[MAX_COLUMNS];
-    char *settings = NULL;
+    AUTO_FREE char *settings = NULL;
     const size_t count = choose_columns(columns, titles, cluster, placement);
     page_table(page, columns, count);
     page_titles(page);
@@ -157,6 +158,5 @@ void rank_table_show(struct page *page, const struct cluster *cluster,
         if (target.rank->busy_threads > 1)
             show_threads(page, &own->items[first[0]], &own->items[first[1]]);
     }
-    free(settings);
     page_gap(page);
 }

@@ -3,6 +3,7 @@
 
 #include "sections/section.h"
 #include "summary/next_request.h"
+#include "util/alloc.h"
 
 static json_t *data(const struct subject *subject)
 {
@@ -77,18 +78,16 @@ static void print_slurm_flags(struct buffer *out, const struct next_request *req
                               const struct summary *summary, const struct cluster *cluster)
 {
     const struct session_info *info = cluster->info;
-    struct buffer flags = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer flags = { 0 };
     if (request->amounts[MEMORY] && !request->needs_more_memory &&
         (info->batch_job_memory || !summary->memory.fullest.is_of_node))
         buffer_printf(&flags, "--mem=%.0fM", request->amounts[MEMORY] / (1 << 20));
     if (request->amounts[SECONDS] >
         (double)info->details.elapsed + summary_run_seconds(summary, cluster)) {
-        buffer_separate(&flags, " ");
-        buffer_printf(&flags, "--time=%.0f", request->amounts[SECONDS] / 60);
+        buffer_append(&flags, " ", "--time=%.0f", request->amounts[SECONDS] / 60);
     }
     if (flags.len && session_info_is_slurm(info))
         buffer_printf(out, " (%s)", flags.data);
-    buffer_clear(&flags);
 }
 static void show(struct page *page, const struct subject *subject)
 {

@@ -142,7 +142,7 @@ static void show_figures(struct page *page, const struct summary *summary)
     for (const struct figure *figure = figures; figure->id; figure++) {
         const double value = figure->flags & IN_SUMMARY ? summary_figure(summary, figure) : NAN;
         if (value > 0)
-            buffer_printf(&line, "%s%s %s", line.len ? ", " : "", figure->id,
+            buffer_append(&line, ", ", "%s %s", figure->id,
                           figure_text(summary_unit(figure), value).text);
     }
     if (line.len)

@@ -10,16 +10,13 @@ enum { MAX_ALIKE_SHOWN = 3 };
 /* The worst state's, and the nodes that were named at other times. */
 static char *message_of(const struct episode *episode, const struct cluster *cluster)
 {
-    struct index_list others = { 0 };
+    AUTO_CLEAR(index_list_clear) struct index_list others = { 0 };
     for (size_t i = 0; i < episode->nodes.count; i++)
         if (!index_list_has(&episode->worst->nodes, episode->nodes.items[i]))
             index_list_add(&others, episode->nodes.items[i]);
-    char *message = others.count
-                        ? alloc_printf("%s At other times on %s.", episode->worst->message,
+    return others.count ? alloc_printf("%s At other times on %s.", episode->worst->message,
                                        cluster_names(cluster, others.items, others.count).text)
                         : alloc_string(episode->worst->message);
-    index_list_clear(&others);
-    return message;
 }
 
 /* The fix passes the gate again, now that the whole run is known. The caller frees the message and

@@ -5,6 +5,7 @@
 #include "sections/section.h"
 #include "sections/sentences.h"
 #include "sections/stack_table.h"
+#include "util/alloc.h"
 
 const struct column stack_columns[STACK_COLUMNS] = {
     [STACK_TIME] = { "TIME", .cols = 7 },
@@ -31,30 +32,27 @@ static json_t *stack_of(const struct job *job, const struct stack_row *row)
     json_t *frames = json_array();
     for (const char *frame = row->path; *frame; frame = strchr(frame, '\n') + 1)
         json_array_append_new(frames, json_stringn(frame, strcspn(frame, "\n")));
-    char *ranks = number_list_text(&row->ranks);
+    AUTO_FREE char *ranks = number_list_text(&row->ranks);
     json_t *blocked = *row->end.call ? json_pack("{so so}", "call", data_text(row->end.call),
                                                  "file", text_or_null(row->end.file))
                                      : json_null();
-    json_t *object = json_pack("{so ss so so so so}", "job", data_text(job->id), "ranks", ranks,
-                               "share", data_figure(UNIT_PERCENT, row->share), "frames", frames,
-                               "line", text_or_null(row->end.place), "blocked", blocked);
-    free(ranks);
-    return object;
+    return json_pack("{so ss so so so so}", "job", data_text(job->id), "ranks", ranks, "share",
+                     data_figure(UNIT_PERCENT, row->share), "frames", frames, "line",
+                     text_or_null(row->end.place), "blocked", blocked);
 }
 
 static json_t *data(const struct subject *subject)
 {
     const struct analysis *analysis = subject->analysis;
     json_t *stacks = json_array();
-    EACH_ITEM (struct placement, placement, analysis->placements.jobs,
-               analysis->placements.job_count) {
+    EACH_PLACEMENT (placement, &analysis->placements) {
         if (!placement_is_watched(placement, analysis->cluster))
             continue;
+        AUTO_CLEAR(stack_tree_clear)
         struct stack_tree tree = stack_tree_of(placement, analysis->cluster);
         for (size_t i = 0; i < tree.count; i++)
             if (tree.rows[i].end.call)
                 json_array_append_new(stacks, stack_of(placement->job, &tree.rows[i]));
-        stack_tree_clear(&tree);
     }
     return json_pack("{so}", "stacks", stacks);
 }
@@ -88,7 +86,7 @@ static void show(struct page *page, const struct subject *subject)
     EACH_PLACEMENT (job, placements) {
         if (!placement_is_watched(job, cluster))
             continue;
-        struct stack_tree tree = stack_tree_of(job, cluster);
+        AUTO_CLEAR(stack_tree_clear) struct stack_tree tree = stack_tree_of(job, cluster);
         has_ranks = true;
         page_sentence(page, 0, STYLE_BOLD, placement_name(job));
         if (tree.count)
@@ -96,7 +94,6 @@ static void show(struct page *page, const struct subject *subject)
         if (tree.missing.count)
             page_sentence(page, 0, ROLE_MUTED,
                           missing_stacks_text(&tree, job, cluster, subject->is_replay));
-        stack_tree_clear(&tree);
     }
     if (!has_ranks && cluster_count_state(cluster, NODE_UP))
         page_line(page, 0, "%s", no_ranks_reason_text(cluster));

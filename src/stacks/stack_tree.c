@@ -195,7 +195,7 @@ char *stack_text(const char *frames, const struct stack *end, size_t most, const
     for (size_t length; *frames; frames += length + 1) {
         length = strcspn(frames, "\n");
         if (count-- <= most)
-            buffer_printf(&text, "%s%.*s", text.len ? " > " : "", (int)length, frames);
+            buffer_append(&text, " > ", "%.*s", (int)length, frames);
     }
     const bool is_stopped = end->call && strcmp(end->call, "stopped") == 0;
     if (end->call && *end->call)
@@ -220,14 +220,13 @@ char *stack_row_text(const struct stack_row *row, size_t cols, bool ascii)
     for (int depth = 1; depth <= row->depth; depth++)
         buffer_printf(&text, "%s",
                       lines[ascii][(depth == row->depth ? 2 : 0) + (row->goes_on >> depth & 1)]);
-    char *calls = stack_text(row->frames, &row->end, MAX_FRAMES, "...");
+    AUTO_FREE char *calls = stack_text(row->frames, &row->end, MAX_FRAMES, "...");
     for (size_t most = strlen(calls) / strlen("f > ");
          most && strlen(calls) + 2 * (size_t)row->depth > cols; most--) {
         free(calls);
         calls = stack_text(row->frames, &row->end, most, "...");
     }
     buffer_printf(&text, "%s", calls);
-    free(calls);
     return buffer_take(&text);
 }
 

@@ -41,7 +41,7 @@ static bool add_launches(struct coverage *coverage, const struct placements *pla
         any = any || (!job->is_other && !job->job->is_tasks);
         if (!is_short && !job->may_be_other && !coverage->doubts.count)
             continue;
-        char *key = job_key(job->job);
+        AUTO_FREE char *key = job_key(job->job);
         struct lasting_gap *gap = map_get(&coverage->doubts, key);
         if (is_short || job->may_be_other) {
             if (!gap)
@@ -54,7 +54,6 @@ static bool add_launches(struct coverage *coverage, const struct placements *pla
             map_remove(&coverage->doubts, key);
             free(gap);
         }
-        free(key);
     }
     return any;
 }

@@ -1,6 +1,8 @@
 /* The advice that comes of a whole run. */
 #include "summary/next_request.h"
 
+#include "util/alloc.h"
+
 #define MARGIN 1.25
 #define MIB 1048576.0
 #define MOST_OF_NODE 0.9 /* a scheduler keeps some of a node's memory back */
@@ -163,9 +165,8 @@ static const struct oom_kill *first_kill(const struct summary *summary,
 {
     EACH_NODE (node, cluster) {
         for (size_t i = 0; i < node->sample.oom.count; i++) {
-            char *key = job_key(node->sample.oom.items[i].job);
+            AUTO_FREE char *key = job_key(node->sample.oom.items[i].job);
             const bool is_ours = map_get(&summary->job_by_key, key);
-            free(key);
             if (is_ours)
                 return &node->sample.oom.items[i];
         }

@@ -12,7 +12,7 @@ static char *libraries_of(const struct process *process)
 {
     struct buffer text = { 0 };
     for (const char *const *path = process->program->libraries; *path; path++)
-        buffer_printf(&text, "%s%s", text.len ? " " : "", *path);
+        buffer_append(&text, " ", "%s", *path);
     return buffer_take(&text);
 }
 
@@ -45,14 +45,13 @@ static void describe_job(struct job_summary *job, const struct placement *placem
 
 static struct job_summary *job_summary_of(struct summary *summary, const struct job *of)
 {
-    char *key = job_key(of);
+    AUTO_FREE char *key = job_key(of);
     struct job_summary *job = map_get(&summary->job_by_key, key);
     if (!job) {
         job = *ARRAY_PUSH(summary->jobs, summary->job_count) = alloc_zeroed(1, sizeof *job);
         job->id = alloc_string(of->id);
         map_set(&summary->job_by_key, key, job);
     }
-    free(key);
     return job;
 }
 
@@ -174,6 +173,7 @@ static void add_node(struct summary *summary, const struct analysis *analysis, s
     if (node->same_as)
         return;
     if (node_has_figures(node)) {
+        AUTO_CLEAR(members_clear)
         struct members members = members_on(analysis->cluster, &analysis->placements, index);
         now->used += core_use_add(&summary->cores, &members);
         now->measured += summary->cores.nodes[index].allocated;
@@ -181,7 +181,6 @@ static void add_node(struct summary *summary, const struct analysis *analysis, s
         add_node_figures(summary, &members, now);
         if (!summary->whole.intervals && has_old_rank(&members))
             summary->missed_start = true;
-        members_clear(&members);
     }
     now->allocated += summary->cores.nodes ? summary->cores.nodes[index].allocated : 0;
 }

@@ -154,13 +154,10 @@ static bool follow_rules(Dwarf_Frame *rules, struct unwound_frame *frame)
 bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame)
 {
     Dwarf_Addr bias;
-    Dwarf_Frame *rules = NULL;
+    AUTO_FREE Dwarf_Frame *rules = NULL;
     Dwarf_CFI *table = dwfl_module_eh_cfi(module->module, &bias);
-    const bool left = table &&
-                      dwarf_cfi_addrframe(table, address_of(module, offset) - bias, &rules) == 0 &&
-                      follow_rules(rules, frame);
-    free(rules);
-    return left;
+    return table && dwarf_cfi_addrframe(table, address_of(module, offset) - bias, &rules) == 0 &&
+           follow_rules(rules, frame);
 }
 #else
 bool module_is_supported(void)

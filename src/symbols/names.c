@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -38,7 +37,7 @@ static struct label without_types(const char *name)
 {
     static const char anonymous[] = "(anonymous namespace)::";
     const char *const whole = name;
-    char *plain = alloc_zeroed(strlen(name) + 1, 1);
+    AUTO_FREE char *plain = alloc_zeroed(strlen(name) + 1, 1);
     size_t length = 0;
     for (int depth = 0; *name && (depth || *name != '(' || text_starts(name, anonymous)); name++) {
         if (text_starts(name, anonymous)) {
@@ -60,9 +59,7 @@ static struct label without_types(const char *name)
             plain[length++] = *name;
         }
     }
-    const struct label label = text_label("%.*s", (int)length, plain);
-    free(plain);
-    return label;
+    return text_label("%.*s", (int)length, plain);
 }
 
 /* gfortran has __module_MOD_name, and Intel module_mp_name_. */
@@ -85,12 +82,10 @@ static struct label without_fortran(const char *name, size_t length)
 /* What follows a dot is the compiler's, as in solve.isra.0, and what follows @ the linker's. */
 struct label names_plain(const char *symbol)
 {
-    char *bare = alloc_check(strndup(symbol, strcspn(symbol + 1, ".@") + 1));
-    char *demangled = text_starts(bare, "_Z") ? demangle(bare) : NULL;
+    AUTO_FREE char *bare = alloc_check(strndup(symbol, strcspn(symbol + 1, ".@") + 1));
+    AUTO_FREE char *demangled = text_starts(bare, "_Z") ? demangle(bare) : NULL;
     struct label name = demangled ? without_types(demangled) : without_fortran(bare, strlen(bare));
     text_clean(name.text);
-    free(demangled);
-    free(bare);
     return name;
 }
 

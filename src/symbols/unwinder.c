@@ -64,7 +64,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 
 void unwinder_add_code(struct unwinder *unwinder, size_t node, const struct message_code *code)
 {
-    char *key = alloc_printf("%s %s", code->id, code->path);
+    AUTO_FREE char *key = alloc_printf("%s %s", code->id, code->path);
     struct code_file *file = map_get(&unwinder->files, key);
     if (!file && unwinder->files.count < MAX_CODE_FILES) {
         map_set(&unwinder->files, key, file = alloc_zeroed(1, sizeof *file));
@@ -75,7 +75,6 @@ void unwinder_add_code(struct unwinder *unwinder, size_t node, const struct mess
     while (files->count <= (size_t)code->number)
         (void)ARRAY_PUSH(files->by_number, files->count);
     files->by_number[code->number] = file;
-    free(key);
 }
 
 static struct code_file *file_of(const struct node_files *files, struct slot_value value)
@@ -142,7 +141,7 @@ static bool leave(const struct node_files *files, const struct code_file *file, 
 
 static void unwind(const struct node_files *files, const struct rows *slots, struct trace *trace)
 {
-    struct slot_value *words = alloc_zeroed(STACK_WORDS, sizeof *words);
+    AUTO_FREE struct slot_value *words = alloc_zeroed(STACK_WORDS, sizeof *words);
     struct unwound_frame frame = { .words = words };
     for (size_t i = 0; i < slots->count; i++) {
         const int64_t *row = slots->values + i * SLOT_COLUMNS, slot = row[SLOT_NUMBER];
@@ -162,7 +161,6 @@ static void unwind(const struct node_files *files, const struct rows *slots, str
             (struct traced){ file, file->module ? module_symbol(file->module, offset) : NULL };
         goes_on = leave(files, file, offset, &frame, trace->count == 1);
     }
-    free(words);
 }
 
 /* Where the way in from libc's start-up ends. */

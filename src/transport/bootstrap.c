@@ -93,14 +93,13 @@ void bootstrap_init(struct bootstrap *bootstrap, const char *probe)
     *bootstrap = (struct bootstrap){ 0 };
     snprintf(bootstrap->marker, sizeof bootstrap->marker, "@ranktop-%" PRIx64,
              (uint64_t)clock_wall_ms() * 65537 + (uint64_t)getpid());
-    char *ready = alloc_printf("export RANKTOP_PROBE_NAME=\"$SLURMD_NODENAME\"; "
-                               "echo; echo \"%s $m $RANKTOP_PROBE_NAME}\"; ",
-                               bootstrap->marker);
+    AUTO_FREE char *ready = alloc_printf("export RANKTOP_PROBE_NAME=\"$SLURMD_NODENAME\"; "
+                                         "echo; echo \"%s $m $RANKTOP_PROBE_NAME}\"; ",
+                                         bootstrap->marker);
     if (strcmp(probe, "auto") == 0) {
         list_natives(bootstrap);
-        char *start = native_script(bootstrap);
+        AUTO_FREE char *start = native_script(bootstrap);
         bootstrap->script = alloc_printf("%s%s%s%s", start, ready, run_native, run_shell);
-        free(start);
         buffer_printf(&bootstrap->rest, "\n%*s\n", SLACK, "");
         add_shell_probe(&bootstrap->rest);
     } else if (strcmp(probe, "shell") == 0) {
@@ -111,7 +110,6 @@ void bootstrap_init(struct bootstrap *bootstrap, const char *probe)
         buffer_printf(&bootstrap->rest, "%s\n", probe);
     }
     bootstrap->command = alloc_printf("exec /bin/sh -c '%s'", bootstrap->script);
-    free(ready);
 }
 
 void bootstrap_add_payload(const struct bootstrap *bootstrap, const char *machine,

@@ -152,17 +152,14 @@ void demux_destroy(struct demux *demux, bool hung)
 char *demux_last_output(const struct demux *demux)
 {
     /* A prompt has no newline, so it is still in the input. */
-    char *all =
+    AUTO_FREE char *all =
         alloc_printf("%s%.*s", buffer_text(&demux->other_output),
                      demux->got_message ? 0 : MAX_LAST_OUTPUT, buffer_text(&demux->stream->input));
     char *rest = all + (strlen(all) > MAX_LAST_OUTPUT ? strlen(all) - MAX_LAST_OUTPUT : 0);
     struct buffer words = { 0 };
     for (const char *line; (line = strsep(&rest, "\r\n"));) {
-        if (*line) {
-            buffer_separate(&words, " / ");
-            buffer_printf(&words, "%s", line);
-        }
+        if (*line)
+            buffer_append(&words, " / ", "%s", line);
     }
-    free(all);
     return text_clean(buffer_take(&words));
 }

@@ -1,7 +1,6 @@
 /* Words a failure for people. docs/connecting.md lists these messages. */
 #include "transport/failure_text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "util/alloc.h"
@@ -14,16 +13,14 @@ static char *last_output(const struct failed_attempt *attempt)
 
 static char *with_last_output(const struct failed_attempt *attempt, const char *text)
 {
-    char *output = last_output(attempt);
-    char *both = *output ? alloc_printf("%s; it printed: %s", text, output) : alloc_string(text);
-    free(output);
-    return both;
+    AUTO_FREE char *output = last_output(attempt);
+    return *output ? alloc_printf("%s; it printed: %s", text, output) : alloc_string(text);
 }
 
 /* The node's own words come first, since a row has room for few. ssh's last line adds nothing. */
 static char *denied_text(const struct failed_attempt *attempt, const char *login)
 {
-    char *output = last_output(attempt);
+    AUTO_FREE char *output = last_output(attempt);
     const char *said = *output ? output : attempt->failure->detail.text;
     const char *last = strstr(said, "Permission denied (");
     if (!last)
@@ -31,10 +28,8 @@ static char *denied_text(const struct failed_attempt *attempt, const char *login
     while (last && last > said && !text_starts(last, " / "))
         last--;
     const int length = (int)(last ? (size_t)(last - said) : strlen(said));
-    char *text = alloc_printf("login refused: %.*s%s'ssh %s true' must work without a prompt",
-                              length, said, length ? "; " : "", login);
-    free(output);
-    return text;
+    return alloc_printf("login refused: %.*s%s'ssh %s true' must work without a prompt", length,
+                        said, length ? "; " : "", login);
 }
 
 static char *ended_text(const struct failed_attempt *attempt)
@@ -107,10 +102,9 @@ char *failure_text(const struct failed_attempt *attempt)
 {
     const struct host *host = attempt->host;
     const char *name = host ? host->name : "";
-    char *login = host && host->user ? alloc_printf("%s@%s", host->user, name) : alloc_string(name);
-    char *text = cause_text(attempt, name, login);
-    free(login);
-    return text;
+    AUTO_FREE char *login =
+        host && host->user ? alloc_printf("%s@%s", host->user, name) : alloc_string(name);
+    return cause_text(attempt, name, login);
 }
 
 char *failure_text_of_libssh(const struct failed_attempt *attempt)

@@ -87,9 +87,8 @@ static void send_quit(const struct connection *connection, const char *name)
 {
     if (!carries_many(connection->method))
         return;
-    char *request = connection->pool->settings.requests.quit(name);
+    AUTO_FREE char *request = connection->pool->settings.requests.quit(name);
     demux_send(connection->demux, request);
-    free(request);
 }
 
 static void leave_connection(struct pool *pool, struct pool_host *host, enum host_state state)
@@ -104,17 +103,17 @@ static void leave_connection(struct pool *pool, struct pool_host *host, enum hos
 static void change_transport(struct pool *pool, struct pool_host *host,
                              const struct failed_attempt *attempt, enum method next)
 {
-    char *why = next == METHOD_OPENSSH ? failure_text_of_libssh(attempt) : failure_text(attempt);
+    AUTO_FREE char *why =
+        next == METHOD_OPENSSH ? failure_text_of_libssh(attempt) : failure_text(attempt);
     if (next == METHOD_LIBSSH) { /* SSH gets the whole time-out */
         free(host->srun_error);
         host->srun_error = alloc_printf("srun: %s", why);
         alloc_replace(&why, host->srun_error);
         host->started = 0;
     }
-    char *note = alloc_printf("using %s: %s", next == METHOD_SRUN ? "a new step" : "ssh", why);
+    AUTO_FREE char *note =
+        alloc_printf("using %s: %s", next == METHOD_SRUN ? "a new step" : "ssh", why);
     pool->settings.explain(pool->settings.context, host->host->name, note);
-    free(note);
-    free(why);
     leave_connection(pool, host, HOST_WAITING);
     host->method = next;
     host->due = 0;
@@ -149,7 +148,7 @@ static void end_attempt(struct pool *pool, struct pool_host *host,
 {
     const int64_t pause = retry_pause(&host->retries, attempt, host->method);
     char *reason = failure_text(attempt);
-    struct buffer text = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer text = { 0 };
     buffer_printf(&text, "%s%s", retry_is_exhausted(host->retries) ? "gave up: " : "", reason);
     if (host->srun_error)
         buffer_printf(&text, " (before that, %s)", host->srun_error);
@@ -164,7 +163,6 @@ static void end_attempt(struct pool *pool, struct pool_host *host,
     deliver(pool, host,
             (struct event){ EVENT_DOWN, .text = text.data, .len = text.len,
                             .cause = attempt->failure->cause });
-    buffer_clear(&text);
 }
 
 static void fail(struct pool *pool, struct pool_host *host, const struct failure *failure)
@@ -221,10 +219,9 @@ static void on_message(void *context, size_t node, char *text, size_t len)
     if (host->connection != connection)
         return;
     if (host->state == HOST_STARTING) {
-        char *name = alloc_string(method_names[host->method]);
+        AUTO_FREE char *name = alloc_string(method_names[host->method]);
         host->state = HOST_RUNNING;
         deliver(pool, host, (struct event){ EVENT_OPEN, .text = name, .len = strlen(name) });
-        free(name);
     }
     deliver(pool, host, (struct event){ EVENT_LINE, .text = text, .len = len });
 }
@@ -265,13 +262,12 @@ static void add_connection(struct pool *pool, struct stream *stream, struct pool
 static void start(struct pool *pool, struct pool_host **members, size_t count)
 {
     const enum method method = members[0]->method;
-    const struct host **hosts = alloc_zeroed(count, sizeof *hosts);
+    AUTO_FREE const struct host **hosts = alloc_zeroed(count, sizeof *hosts);
     for (size_t i = 0; i < count; i++)
         hosts[i] = members[i]->host;
     struct failure failure = { CAUSE_NONE };
     struct stream *stream =
         transports[method]->open(&pool->contexts[method], hosts, count, &failure);
-    free(hosts);
     if (stream)
         add_connection(pool, stream, members, count);
     for (size_t i = 0; !stream && i < count; i++)
@@ -286,7 +282,7 @@ static bool is_due(const struct pool_host *host, int64_t now)
 /* A step cannot span the parts of a heterogeneous job. Returns whether any host was due. */
 static bool start_together(struct pool *pool, enum method method, int64_t now)
 {
-    struct pool_host **members = NULL;
+    AUTO_FREE struct pool_host **members = NULL;
     size_t count = 0;
     for (struct pool_host *host = pool->hosts; host < pool->hosts + pool->count; host++)
         if (is_due(host, now) && host->method == method &&
@@ -294,7 +290,6 @@ static bool start_together(struct pool *pool, enum method method, int64_t now)
             *ARRAY_PUSH(members, count) = host;
     if (count)
         start(pool, members, count);
-    free(members);
     return count > 0;
 }
 
@@ -359,8 +354,8 @@ static void close_connection(struct pool *pool, size_t index)
     struct connection *connection = pool->connections[index];
     demux_destroy(connection->demux, connection->hung);
     map_clear(&connection->by_name, NULL);
-    free(connection);
     pool->connections[index] = pool->connections[--pool->connection_count];
+    free(connection);
 }
 
 void pool_step(struct pool *pool)

@@ -14,7 +14,7 @@ struct stream {
     enum cause cause;            /* of its end; CAUSE_NONE while it is open */
     struct error reason;
     /* Called when one of the above has changed. Must not close the stream. */
-    loop_handler *notify;
+    loop_handler *notify; /* a child's may be NULL */
     void *owner;
 
     void (*flush)(struct stream *stream); /* start sending `output` */

@@ -20,7 +20,8 @@ static void on_errors(void *context)
     struct stream_child *self = context;
     if (!child_read(self->child.errors, &self->stream.errors))
         loop_forget(self->loop, self->child.errors);
-    self->stream.notify(self->stream.owner);
+    if (self->stream.notify)
+        self->stream.notify(self->stream.owner);
 }
 
 static void on_io(void *context)
@@ -40,7 +41,8 @@ static void on_io(void *context)
         child_read(self->child.errors, &stream->errors);
         stream->cause = CAUSE_ENDED;
     }
-    stream->notify(stream->owner);
+    if (stream->notify)
+        stream->notify(stream->owner);
 }
 
 static void flush(struct stream *stream)

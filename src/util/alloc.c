@@ -55,3 +55,8 @@ void alloc_replace(char **slot, const char *text)
     free(*slot);
     *slot = copy;
 }
+
+void alloc_free_local(const void *address_of_pointer)
+{
+    free(*(void *const *)address_of_pointer);
+}

@@ -19,6 +19,11 @@
          item##_at < (const type *const *)(array) + (count) && (item = *item##_at); item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* For a local variable with an initial value: what it holds is let go when it leaves its scope. */
+#define AUTO_CLEAR(function) __attribute__((cleanup(function)))
+#define AUTO_FREE AUTO_CLEAR(alloc_free_local)
+void alloc_free_local(const void *address_of_pointer);
+
 /* Pass a library's fresh allocation through. */
 void *alloc_check(void *fresh) __attribute__((returns_nonnull));
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

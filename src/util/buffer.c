@@ -25,15 +25,30 @@ void buffer_add(struct buffer *buffer, const void *bytes, size_t len)
     buffer->data[buffer->len] = '\0';
 }
 
-void buffer_printf(struct buffer *buffer, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void add_formatted(struct buffer *buffer,
+                                                                const char *format, va_list args)
 {
     char *text;
-    va_list args;
-    va_start(args, format);
     const int length = vasprintf(&text, format, args);
-    va_end(args);
     buffer_add(buffer, alloc_check(length < 0 ? NULL : text), (size_t)length);
     free(text);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_formatted(buffer, format, args);
+    va_end(args);
+}
+
+void buffer_append(struct buffer *buffer, const char *separator, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buffer_separate(buffer, separator);
+    add_formatted(buffer, format, args);
+    va_end(args);
 }
 
 void buffer_separate(struct buffer *buffer, const char *separator)

@@ -17,6 +17,9 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Add the separator unless the buffer is empty. */
 void buffer_separate(struct buffer *buffer, const char *separator);
+/* Add an item to a list: the separator as above, and then the text. */
+void buffer_append(struct buffer *buffer, const char *separator, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 const char *buffer_text(const struct buffer *buffer); /* never NULL */
 /* Remove the first len bytes. A buffer that becomes empty gives its memory back. */
 void buffer_drop(struct buffer *buffer, size_t len);

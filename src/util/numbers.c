@@ -53,33 +53,35 @@ static int by_first(const void *left, const void *right)
     return COMPARE(a->first, b->first);
 }
 
+char *number_list_text_as_added(const struct number_list *list)
+{
+    struct buffer text = { 0 };
+    EACH_ITEM (struct number_range, range, list->ranges, list->range_count)
+        buffer_append(&text, ",", range->last > range->first ? "%ld-%ld" : "%ld", range->first,
+                      range->last);
+    return buffer_take(&text);
+}
+
 char *number_list_text(const struct number_list *list)
 {
-    struct number_range *sorted = alloc_zeroed(list->range_count, sizeof *sorted);
+    AUTO_FREE struct number_range *sorted = alloc_zeroed(list->range_count, sizeof *sorted);
     for (size_t i = 0; i < list->range_count; i++)
         sorted[i] = list->ranges[i];
     qsort(sorted, list->range_count, sizeof *sorted, by_first);
-    struct buffer text = { 0 };
-    for (size_t i = 0; i < list->range_count;) {
-        struct number_range joined = sorted[i];
-        for (; i < list->range_count && sorted[i].first <= joined.last + 1; i++)
-            if (sorted[i].last > joined.last)
-                joined.last = sorted[i].last;
-        buffer_separate(&text, ",");
-        buffer_printf(&text, "%ld", joined.first);
-        if (joined.last > joined.first)
-            buffer_printf(&text, "-%ld", joined.last);
+    size_t count = 0;
+    for (size_t i = 0; i < list->range_count; i++) {
+        if (!count || sorted[i].first > sorted[count - 1].last + 1)
+            sorted[count++] = sorted[i];
+        else if (sorted[i].last > sorted[count - 1].last)
+            sorted[count - 1].last = sorted[i].last;
     }
-    free(sorted);
-    return buffer_take(&text);
+    return number_list_text_as_added(&(struct number_list){ sorted, .range_count = count });
 }
 
 struct label number_list_label(const struct number_list *list, size_t width)
 {
-    char *text = number_list_text(list);
-    const struct label label = text_shorten(text, width);
-    free(text);
-    return label;
+    AUTO_FREE char *text = number_list_text(list);
+    return text_shorten(text, width);
 }
 
 bool number_list_has(const struct number_list *list, long number)

@@ -50,7 +50,8 @@ void number_list_add(struct number_list *list, long number);
 void number_list_add_range(struct number_list *list, long first, long last);
 void number_list_add_all(struct number_list *list, const struct number_list *more);
 bool number_list_has(const struct number_list *list, long number);
-/* In ascending order, each number once. The caller frees the text. */
+char *number_list_text_as_added(const struct number_list *list); /* the caller frees the text */
+/* The same in ascending order, each number once. */
 char *number_list_text(const struct number_list *list);
 /* The same, shortened to `width` as by text_shorten(). */
 struct label number_list_label(const struct number_list *list, size_t width);

@@ -24,8 +24,7 @@ static const char *classes(void)
 {
     buffer_clear(&lab.text);
     for (size_t i = 0; i < lab.result->class_count; i++) {
-        buffer_separate(&lab.text, " ");
-        buffer_printf(&lab.text, "%s=%s", lab.result->classes[i].label,
+        buffer_append(&lab.text, " ", "%s=%s", lab.result->classes[i].label,
                       lab.result->classes[i].hosts);
     }
     return buffer_text(&lab.text);

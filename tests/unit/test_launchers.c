@@ -49,9 +49,8 @@ static void assert_claims(const struct ranktop_process *parent, const char *vari
         struct ranktop_rank rank = { 0 };
         if (launcher->identify(&process, &rank)) {
             assert_true(text_matches(rank.variable, launcher->rank_variables));
-            buffer_separate(&claims, ", ");
-            buffer_printf(&claims, "%s %s %ld/%ld", registry->plugins[i]->name, rank.job, rank.rank,
-                          rank.size);
+            buffer_append(&claims, ", ", "%s %s %ld/%ld", registry->plugins[i]->name, rank.job,
+                          rank.rank, rank.size);
         }
         free(words);
     }

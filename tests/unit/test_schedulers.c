@@ -176,8 +176,7 @@ static void assert_cores(const char *id, const char *expected)
     assert_non_null(topo);
     assert_int_equal(allocation_find(registry, id, 60000, &info.hosts, &allocation, &err), 1);
     for (size_t i = 0; i < info.hosts.count; i++) {
-        buffer_separate(&got, " ");
-        buffer_printf(&got, "%d-%d", batch_fewest_cores(&info, i, topo),
+        buffer_append(&got, " ", "%d-%d", batch_fewest_cores(&info, i, topo),
                       batch_cores(&info, i, topo));
     }
     assert_string_equal(got.data, expected);

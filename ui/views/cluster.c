@@ -1,9 +1,8 @@
 /* The cluster view: a line for each node and, where there is room, its tree. */
-#include <stdlib.h>
 
 #include "draw/tree/tree.h"
+#include "sections/sentences.h"
 #include "ui/chrome.h"
-#include "ui/messages.h"
 #include "ui/views/cluster_line.h"
 #include "ui/views/strip.h"
 #include "util/alloc.h"
@@ -22,18 +21,10 @@ struct cluster_state {
     int used_rows; /* what the rows in sight take; more than the body has if the last is cut */
 };
 
-static void *create(void)
-{
-    struct cluster_state *view = alloc_zeroed(1, sizeof *view);
-    view->zoom = ZOOM_AUTO;
-    return view;
-}
-
-static void destroy(void *state)
+static void clear(void *state)
 {
     struct cluster_state *view = state;
     cluster_rows_clear(&view->rows);
-    free(view);
 }
 
 static void refresh(void *state, struct ui *ui)
@@ -74,12 +65,9 @@ static int height_of(const struct cluster_state *view, const struct ui *ui, size
     const size_t node = first_node(view, position);
     if (zoom == SHOW_SOCKETS)
         return strip_parts(ui->cluster->nodes[node].machine.topo);
-    struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
-    struct layout layout = tree_layout(ui, &map, zoom);
-    const int rows = 1 + layout.size.rows - rows_left_out(&layout);
-    layout_clear(&layout);
-    core_map_clear(&map);
-    return rows;
+    AUTO_CLEAR(core_map_clear) struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
+    AUTO_CLEAR(layout_clear) struct layout layout = tree_layout(ui, &map, zoom);
+    return 1 + layout.size.rows - rows_left_out(&layout);
 }
 
 /* Trees if all fit. A row per socket is no gain unless it shows more. */
@@ -148,16 +136,16 @@ static void paint_preview(const struct ui *ui, struct region region)
     const struct node *node = &ui->cluster->nodes[ui->node];
     if (region.rows < MIN_PREVIEW_ROWS || !node_has_data(node))
         return;
+    AUTO_CLEAR(core_map_clear)
     struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
     const struct region room = region_below(region, 2);
+    AUTO_CLEAR(layout_clear)
     struct layout best =
         layout_best(node->machine.topo, (struct size){ room.rows, room.cols }, tree_digits(&map));
     if (best.size.rows <= room.rows && best.size.cols <= room.cols) {
         region_print(region, 1, 1, ROLE_TEXT | STYLE_BOLD, "%s", node->name);
         paint_tree(ui, room, &map, &best);
     }
-    layout_clear(&best);
-    core_map_clear(&map);
 }
 
 static void paint_row(const struct cluster_state *view, const struct ui *ui, struct region region,
@@ -181,14 +169,12 @@ static void paint_row(const struct cluster_state *view, const struct ui *ui, str
         cluster_line_paint(&view->line, ui, region, node, NULL);
         return;
     }
-    struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
+    AUTO_CLEAR(core_map_clear) struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
     cluster_line_paint(&view->line, ui, region, node, &map);
     if (view->shown_zoom >= SHOW_GRID) {
-        struct layout shown = tree_layout(ui, &map, view->shown_zoom);
+        AUTO_CLEAR(layout_clear) struct layout shown = tree_layout(ui, &map, view->shown_zoom);
         paint_tree(ui, region_below(region, 1), &map, &shown);
-        layout_clear(&shown);
     }
-    core_map_clear(&map);
 }
 
 static void paint_counts(const struct ui *ui, struct region line)
@@ -229,7 +215,7 @@ static void paint_counts(const struct ui *ui, struct region line)
 static void paint_detail(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    char *status_text = node_status_text(ui->cluster, node);
+    AUTO_FREE char *status_text = node_status_text(ui->cluster, node);
     int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name), rows = 1;
     if (status_text) {
         const struct rect rest = { 0, col, region.rows, region.cols - col - 1 };
@@ -247,7 +233,6 @@ static void paint_detail(const struct ui *ui, struct region region)
                                node->ranks.items[0].process->program->command);
         chrome_sparkline(ui, region, col, history_of_node(node, figure_named(OF_NODE, "busy")));
     }
-    free(status_text);
     chrome_notes(ui, region_below(region, rows));
 }
 
@@ -325,8 +310,10 @@ static void click(void *state, struct ui *ui, int row, int col)
 }
 
 const struct view cluster_view = { .name = "Cluster",
-                                   .create = create,
-                                   .destroy = destroy,
+                                   .state_size = sizeof(struct cluster_state),
+                                   .first_state =
+                                       &(const struct cluster_state){ .zoom = ZOOM_AUTO },
+                                   .clear = clear,
                                    .refresh = refresh,
                                    .layout = layout,
                                    .draw = draw,

@@ -1,12 +1,12 @@
 /* A node's line in the cluster view. */
 #include "ui/views/cluster_line.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "draw/widgets.h"
-#include "ui/messages.h"
+#include "sections/sentences.h"
 #include "ui/views/strip.h"
+#include "util/alloc.h"
 
 struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, bool stacked)
 {
@@ -81,14 +81,13 @@ static void paint_jobs(const struct cluster_line *line, const struct ui *ui, str
         paint_job(column_cell(region, jobs), ui, node->ranks.items[leading].job, style);
     else
         column_print(region, jobs, style, jobs->cols < 7 ? "many" : "several");
-    struct number_list numbers = { 0 };
+    AUTO_CLEAR(number_list_clear) struct number_list numbers = { 0 };
     for (size_t i = 0; one_job && i < node->ranks.count; i++)
         number_list_add(&numbers, node->ranks.items[i].number);
     struct label text = number_list_label(&numbers, (size_t)ranks->cols);
     if (!one_job || text_cols(text.text) > ranks->cols)
         text = text_label(ranks->cols < 9 ? "(%zu)" : "%zu ranks", node->ranks.count);
     column_print(region, ranks, style, text.text);
-    number_list_clear(&numbers);
 }
 
 size_t cluster_line_warnings(const struct ui *ui, size_t index)
@@ -152,10 +151,9 @@ void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, st
         paint_jobs(line, ui, region, map);
         return;
     }
-    char *status_text = node_status_text(ui->cluster, node);
+    AUTO_FREE char *status_text = node_status_text(ui->cluster, node);
     const int start = columns[LINE_STRIP].col + 2;
     region_put(region, 0, columns[LINE_STRIP].col, ROLE_FRAME, L'│');
     region_text(region_line(region, 0, start, columns[LINE_FLAGS].col - 1 - start),
                 node->link.state == NODE_DOWN ? ROLE_WARNING : ROLE_MUTED, status_text);
-    free(status_text);
 }

@@ -86,8 +86,7 @@ static size_t choose_nodes(struct cluster_rows *rows, const struct ui *ui)
         const int parts = node->machine.topo ? strip_parts(node->machine.topo) : rows->sockets;
         rows->sockets = !rows->sockets || rows->sockets == parts ? parts : -1;
     }
-    EACH_ITEM (struct placement, placement, ui->analysis->placements.jobs,
-               ui->analysis->placements.job_count) {
+    EACH_PLACEMENT (placement, &ui->analysis->placements) {
         const long last = placement->ranks[placement->rank_count - 1].number;
         rows->ranks_cols =
             int_max(rows->ranks_cols, 2 * text_cols(text_label("%ld", last).text) + 1);

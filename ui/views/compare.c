@@ -1,5 +1,4 @@
 /* The compare view: will something built here run there? */
-#include <stdlib.h>
 
 #include "draw/compare_table.h"
 #include "ui/chrome.h"
@@ -15,11 +14,6 @@ struct compare_state {
     int table_rows, note_rows; /* as of the last layout */
     bool all_rows, lists_nodes;
 };
-
-static void *create(void)
-{
-    return alloc_zeroed(1, sizeof(struct compare_state));
-}
 
 static const struct comparison *comparison_of(const struct ui *ui)
 {
@@ -47,10 +41,9 @@ static int paint_notes(const struct compare_state *view, const struct ui *ui, st
     const struct findings *findings = &ui->analysis->engine.findings;
     int row = 0;
     for (size_t c = 0; view->lists_nodes && c < comparison->class_count; c++) {
-        char *line =
+        AUTO_FREE char *line =
             alloc_printf("%s: %s", comparison->classes[c].label, comparison->classes[c].hosts);
         row += draw_note(region_below(region, row), '>', line);
-        free(line);
     }
     for (size_t i = 0; i < comparison->advice_count; i++)
         row += draw_note(region_below(region, row), *comparison->advice[i] == '#' ? ' ' : 'i',
@@ -152,8 +145,7 @@ static void click(void *state, struct ui *ui, int row, int col)
 }
 
 const struct view compare_view = { .name = "Compare",
-                                   .create = create,
-                                   .destroy = free,
+                                   .state_size = sizeof(struct compare_state),
                                    .layout = layout,
                                    .draw = draw,
                                    .act = act,

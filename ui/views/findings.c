@@ -1,5 +1,4 @@
 /* The findings view: all of them, the worst first, each with its evidence, age and fix. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "ui/chrome.h"
@@ -14,11 +13,6 @@ struct findings_state {
     int skipped; /* rows of the cursor's finding, if it is higher than the room */
     size_t end;  /* of those that are in sight */
 };
-
-static void *create(void)
-{
-    return alloc_zeroed(1, sizeof(struct findings_state));
-}
 
 static const struct finding *finding_at(const struct ui *ui, size_t position)
 {
@@ -91,13 +85,12 @@ static int paint_entry(const struct ui *ui, struct region region, size_t positio
     int row = paint_text(entry, 1, TEXT_COL, ROLE_TEXT, finding->message);
     region_print(entry, row, TEXT_COL, ROLE_GOOD | STYLE_BOLD, "Fix");
     const size_t script = finding->script ? strlen(finding->script) : 0;
-    char *words = alloc_printf("%.*s", (int)(strlen(finding->fix) - script), finding->fix);
+    AUTO_FREE char *words =
+        alloc_printf("%.*s", (int)(strlen(finding->fix) - script), finding->fix);
     row = paint_to_copy(entry, paint_text(entry, row, FIX_COL, ROLE_TEXT, words), "",
                         finding->script);
-    free(words);
-    char *commands = remedy_commands(&finding->remedy);
+    AUTO_FREE char *commands = remedy_commands(&finding->remedy);
     row = paint_to_copy(entry, row, "Copy this before the launcher:", commands);
-    free(commands);
     return 1 + paint_to_copy(entry, row, "Copy this in place of the launcher's placement flags:",
                              finding->remedy.flags);
 }
@@ -212,8 +205,7 @@ static void click(void *state, struct ui *ui, int row, int col)
 }
 
 const struct view findings_view = { .name = "Findings",
-                                    .create = create,
-                                    .destroy = free,
+                                    .state_size = sizeof(struct findings_state),
                                     .layout = layout,
                                     .draw = draw,
                                     .act = act,

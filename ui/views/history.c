@@ -1,5 +1,4 @@
 /* The history view: graphs, and below them a row over time for each node, core or rank. */
-#include <stdlib.h>
 
 #include "draw/widgets.h"
 #include "ui/chrome.h"
@@ -31,13 +30,6 @@ struct history_row {
 static const struct figure *first_figure(enum figure_scope scope)
 {
     return figure_next(NULL, scope, IN_HISTORY);
-}
-
-static void *create(void)
-{
-    struct history_state *view = alloc_zeroed(1, sizeof *view);
-    view->figure = first_figure(OF_NODE);
-    return view;
 }
 
 static struct history_row rank_row(const struct ui *ui, const struct figure *figure,
@@ -91,8 +83,7 @@ static void follow_cursor(const struct history_state *view, struct ui *ui)
 static void find_cursor_rank(struct list *list, const struct ui *ui)
 {
     size_t position = 0;
-    EACH_ITEM (struct placement, placement, ui->analysis->placements.jobs,
-               ui->analysis->placements.job_count) {
+    EACH_PLACEMENT (placement, &ui->analysis->placements) {
         for (size_t i = 0; i < placement->rank_count; i++, position++) {
             if (placement->ranks[i].node == ui->node &&
                 (!ui->pid || placement->ranks[i].pid == ui->pid)) {
@@ -107,6 +98,8 @@ static void refresh(void *state, struct ui *ui)
 {
     struct history_state *view = state;
     const struct topo *topo = ui->cluster->nodes[ui->node].machine.topo;
+    if (!view->figure)
+        view->figure = first_figure(OF_NODE);
     if (view->rows == ROWS_NODES) {
         view->list.count = ui->cluster->count;
         view->list.cursor = ui->node;
@@ -260,8 +253,7 @@ static void click(void *state, struct ui *ui, int row, int col)
 }
 
 const struct view history_view = { .name = "History",
-                                   .create = create,
-                                   .destroy = free,
+                                   .state_size = sizeof(struct history_state),
                                    .refresh = refresh,
                                    .layout = layout,
                                    .draw = draw,

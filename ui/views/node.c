@@ -22,18 +22,10 @@ struct node_view_state {
     int top, left; /* scrolled off */
 };
 
-static void *create(void)
-{
-    struct node_view_state *view = alloc_zeroed(1, sizeof *view);
-    view->zoom = ZOOM_AUTO;
-    return view;
-}
-
-static void destroy(void *state)
+static void clear(void *state)
 {
     struct node_view_state *view = state;
     layout_clear(&view->layout);
-    free(view);
 }
 
 /* The rank that the cursor was sent to, if it is on this core; else the core's first. */
@@ -73,6 +65,7 @@ static void layout(void *state, struct ui *ui)
     view->layout = (struct layout){ 0 };
     if (!node_has_data(node))
         return;
+    AUTO_CLEAR(core_map_clear)
     struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
     view->device_rows =
         int_min(device_rows_paint(region_to_measure(room.cols, false), &map), room.rows / 2);
@@ -92,7 +85,6 @@ static void layout(void *state, struct ui *ui)
     ui->core = int_min(ui->core, node->machine.topo->core_count - 1);
     choose_rank(ui, &map);
     scroll_to_cursor(view, ui);
-    core_map_clear(&map);
 }
 
 static void paint_name(const struct ui *ui, struct region line, const struct node *node)
@@ -139,9 +131,8 @@ static int paint_core_detail(const struct ui *ui, struct region line, const stru
     if (!rank)
         return region_print(line, 0, col, ROLE_MUTED, "no rank");
     if (ui->marked.pid) {
-        char *relations = rank_relations_text(ui, node, rank);
+        AUTO_FREE char *relations = rank_relations_text(ui, node, rank);
         col = region_print(line, 0, col + 1, ROLE_ACCENT, "%s ", relations);
-        free(relations);
     }
     return region_print(line, 0, col + 1, ROLE_TEXT, "pid %d %s  %s %s", rank->process->pid,
                         rank->process->program->command,
@@ -177,11 +168,11 @@ static char *threads_text(const struct ui *ui, const struct core_map *map)
         const struct demand *demand = &map->demands.items[i];
         if (demand->rank->busy_threads < 2 || core_map_core_of(map, demand) != ui->core)
             continue;
-        buffer_separate(&text, "   ");
-        buffer_printf(
-            &text, "%s %ld %s %d: %s, mask %s", job_noun(demand->rank->job), demand->rank->number,
-            demand->process == demand->rank->process ? "thread" : "process", demand->thread->tid,
-            percent_text(demand->thread->run).text, cpus_label(demand->cpus, 16).text);
+        buffer_append(&text, "   ", "%s %ld %s %d: %s, mask %s", job_noun(demand->rank->job),
+                      demand->rank->number,
+                      demand->process == demand->rank->process ? "thread" : "process",
+                      demand->thread->tid, percent_text(demand->thread->run).text,
+                      cpus_label(demand->cpus, 16).text);
     }
     return text.data;
 }
@@ -193,10 +184,10 @@ static int paint_extras(const struct ui *ui, struct region region, const struct 
     const struct node *node = map->node;
     const struct rank *rank = node_rank_of(node, ui->pid);
     const struct process *other = map->cores[ui->core].other;
-    char *relations =
+    AUTO_FREE char *relations =
         rank && !ui->marked.pid ? rank_relations_text(ui, node, rank) : alloc_string("");
-    char *who = other ? other_work_describe_fully(ui->cluster, node, other) : NULL;
-    char *binding = rank ? rank_binding_text(node, rank) : NULL;
+    AUTO_FREE char *who = other ? other_work_describe_fully(ui->cluster, node, other) : NULL;
+    AUTO_FREE char *binding = rank ? rank_binding_text(node, rank) : NULL;
     const struct label trail = rank ? rank_trail_text(rank) : text_label("%s", "");
     char *lines[] = {
         threads_text(ui, map),
@@ -215,9 +206,6 @@ static int paint_extras(const struct ui *ui, struct region region, const struct 
             region_print(region, row++, 3, ROLE_MUTED, "%s", lines[i]);
         free(lines[i]);
     }
-    free(who);
-    free(binding);
-    free(relations);
     return row;
 }
 
@@ -257,11 +245,12 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     const struct node_view_state *view = state;
     const struct node *node = &ui->cluster->nodes[ui->node];
     const struct region body = region_part(region, ui->body);
-    char *status_text = node_status_text(ui->cluster, node);
+    AUTO_FREE char *status_text = node_status_text(ui->cluster, node);
     chrome_title(ui, region, "");
     if (view->name_rows || !node_has_data(node))
         paint_name(ui, region_rows(region, TITLE_ROWS, 1), node);
     if (node_has_data(node)) {
+        AUTO_CLEAR(core_map_clear)
         struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
         const struct tree tree = { .map = &map,
                                    .layout = &view->layout,
@@ -277,20 +266,18 @@ static void draw(const void *state, const struct ui *ui, struct region region)
                                  node->machine.topo->core_count);
         device_rows_paint(region_rows(region, row, view->device_rows), &map);
         paint_foot(ui, region_below(region, row + view->device_rows), &map, status_text);
-        core_map_clear(&map);
     } else {
         chrome_empty(region_below(body, 1), status_text);
         chrome_notes(ui, region_below(region, region.rows - 1));
     }
-    free(status_text);
 }
 
 static void move_to(struct ui *ui, int core)
 {
+    AUTO_CLEAR(core_map_clear)
     struct core_map map = core_map_of(ui->analysis, ui->node, ui->colouring);
     ui->core = core;
     choose_rank(ui, &map);
-    core_map_clear(&map);
 }
 
 /* The core that a key leads to, or -1 if it is no such key. */
@@ -347,8 +334,9 @@ static void click(void *state, struct ui *ui, int row, int col)
 
 const struct view node_view = { .name = "Node",
                                 .points_at_rank = true,
-                                .create = create,
-                                .destroy = destroy,
+                                .state_size = sizeof(struct node_view_state),
+                                .first_state = &(const struct node_view_state){ .zoom = ZOOM_AUTO },
+                                .clear = clear,
                                 .layout = layout,
                                 .draw = draw,
                                 .act = act,

@@ -112,14 +112,13 @@ struct rank_rows rank_rows_copy_settings(const struct rank_rows *rows)
 void rank_rows_gather(struct rank_rows *rows, const struct ui *ui)
 {
     size_t count;
-    struct rank_row *ranks = list_ranks(rows->order, ui, &count);
+    AUTO_FREE struct rank_row *ranks = list_ranks(rows->order, ui, &count);
     for (size_t i = 0; i < count; i++) {
         struct rank_row row = ranks[rows->order.inverted ? count - 1 - i : i];
         for (const int threads = threads_shown(rows, ui, row.ref); row.thread < threads;
              row.thread++)
             *ARRAY_PUSH(rows->items, rows->list.count) = row;
     }
-    free(ranks);
 }
 
 void rank_rows_swap(struct rank_rows *rows, struct rank_rows *fresh)

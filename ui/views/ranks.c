@@ -40,17 +40,11 @@ struct ranks_state {
     uint64_t seen_figures; /* bit N: the Nth figure with a column has been above 0 for some rank */
 };
 
-static void *create(void)
-{
-    return alloc_zeroed(1, sizeof(struct ranks_state));
-}
-
-static void destroy(void *state)
+static void clear(void *state)
 {
     struct ranks_state *view = state;
     rank_rows_clear(&view->rows);
     free(view->columns);
-    free(view);
 }
 
 static void follow_cursor(const struct ranks_state *view, struct ui *ui)
@@ -59,11 +53,10 @@ static void follow_cursor(const struct ranks_state *view, struct ui *ui)
     state_go_to(ui, ref.node, state_find_rank(ui, ref));
 }
 
-static void *begin_gathering(const void *state)
+static void begin_gathering(void *fresh, const void *state)
 {
-    struct ranks_state *fresh = create();
-    fresh->rows = rank_rows_copy_settings(&((const struct ranks_state *)state)->rows);
-    return fresh;
+    ((struct ranks_state *)fresh)->rows =
+        rank_rows_copy_settings(&((const struct ranks_state *)state)->rows);
 }
 
 static void gather(void *fresh, const struct ui *ui)
@@ -223,7 +216,8 @@ static int paint_detail(const struct ui *ui, struct region region)
     const struct rank *rank = node_rank_of(node, ui->pid);
     if (!rank)
         return 0;
-    char *binding = rank_binding_text(node, rank), *relations = rank_relations_text(ui, node, rank);
+    AUTO_FREE char *binding = rank_binding_text(node, rank),
+                   *relations = rank_relations_text(ui, node, rank);
     int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> %s %ld  ", job_noun(rank->job),
                            rank->number);
     col = region_print(region, 0, col, ROLE_TEXT, "%s   %s", state_text(rank), binding);
@@ -234,8 +228,6 @@ static int paint_detail(const struct ui *ui, struct region region)
                        *trail.text ? "   " : "", rank->job->id);
     if (rank->job->variable)
         region_print(region, 1, col, ROLE_MUTED, ", by %s", rank->job->variable);
-    free(binding);
-    free(relations);
     return 2;
 }
 
@@ -296,8 +288,8 @@ static void click(void *state, struct ui *ui, int row, int col)
 
 const struct view ranks_view = { .name = "Ranks",
                                  .points_at_rank = true,
-                                 .create = create,
-                                 .destroy = destroy,
+                                 .state_size = sizeof(struct ranks_state),
+                                 .clear = clear,
                                  .begin_gathering = begin_gathering,
                                  .gather = gather,
                                  .swap_rows = swap_rows,

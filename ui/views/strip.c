@@ -29,15 +29,13 @@ static float work_of(const struct core_map *map, int core)
 static float median_work(const struct core_map *map)
 {
     const int cores = map->node->machine.topo->core_count;
-    float *loads = alloc_zeroed((size_t)cores, sizeof *loads);
+    AUTO_FREE float *loads = alloc_zeroed((size_t)cores, sizeof *loads);
     size_t count = 0;
     for (int core = 0; core < cores; core++)
         if (!isnan(loads[count] = work_of(map, core)))
             count++;
     qsort(loads, count, sizeof *loads, ascending);
-    const float median = count ? loads[count / 2] : 0;
-    free(loads);
-    return median;
+    return count ? loads[count / 2] : 0;
 }
 
 /* A mean would hide one idle core among busy ones, or one that works while the others wait. */

@@ -24,12 +24,7 @@ struct where_state {
     struct column columns[STACK_COLUMNS]; /* as of the last layout */
 };
 
-static void *create(void)
-{
-    return alloc_zeroed(1, sizeof(struct where_state));
-}
-
-static void destroy(void *state)
+static void clear(void *state)
 {
     struct where_state *view = state;
     for (size_t i = 0; i < view->tree_count; i++)
@@ -38,7 +33,6 @@ static void destroy(void *state)
         free(view->lines[i].text);
     free(view->trees);
     free(view->lines);
-    free(view);
 }
 
 static void add_line(struct where_state *view, struct where_line line)
@@ -59,12 +53,6 @@ static void add_job(struct where_state *view, const struct ui *ui,
                                             missing_stacks_text(&tree, placement, ui->cluster,
                                                                 ui->playback.replaying),
                                             ROLE_MUTED });
-}
-
-static void *begin_gathering(const void *state)
-{
-    (void)state;
-    return create();
 }
 
 static void gather(void *state, const struct ui *ui)
@@ -113,9 +101,9 @@ static void paint_row(struct region line, const struct column *columns, const st
 /* The line under the cursor in full. */
 static void paint_detail(const struct where_line *line, struct region region)
 {
-    char *text = line->row ? stack_text(line->row->path, &line->row->end, MAX_FRAMES, "...") : NULL;
+    AUTO_FREE char *text =
+        line->row ? stack_text(line->row->path, &line->row->end, MAX_FRAMES, "...") : NULL;
     draw_note(region, '>', text ? text : line->text);
-    free(text);
 }
 
 /* Other batch jobs have no rows here, so theirs are not worth waiting for. */
@@ -185,9 +173,8 @@ static void click(void *state, struct ui *ui, int row, int col)
 }
 
 const struct view where_view = { .name = "Where",
-                                 .create = create,
-                                 .destroy = destroy,
-                                 .begin_gathering = begin_gathering,
+                                 .state_size = sizeof(struct where_state),
+                                 .clear = clear,
                                  .gather = gather,
                                  .swap_rows = swap_rows,
                                  .layout = layout,

@@ -1,8 +1,8 @@
 /* Paints a tree as rows of cells. */
-#include <stdlib.h>
 
 #include "draw/tree/tree.h"
 #include "draw/widgets.h"
+#include "util/alloc.h"
 #include "util/buffer.h"
 
 enum { MIN_BAR = 3, MIN_GRAPH_CELL_ROWS = 4 };
@@ -200,7 +200,7 @@ static void paint_legend(struct region region, const struct tree *tree)
                                          [ZOOM_DENSE] = " rank, then the core's load ",
                                          [ZOOM_STRIP] = " each core's load " };
     const struct region line = region_line(region, region.rows - 1, 0, region.cols - 1);
-    char *signs = signs_text(tree, region.ascii);
+    AUTO_FREE char *signs = signs_text(tree, region.ascii);
     int col = 1;
     if (offset_of(tree))
         col = region_print(line, 0, col, ROLE_TEXT | STYLE_BOLD, " add %ld to each rank ",
@@ -213,7 +213,6 @@ static void paint_legend(struct region region, const struct tree *tree)
     if (!tree->is_plan && col + text_cols(what) + text_cols(signs) <= end)
         col = region_print(line, 0, col, ROLE_MUTED, "%s", what);
     region_text(region_line(line, 0, col, end - col), ROLE_MUTED, signs);
-    free(signs);
 }
 
 void tree_paint_grid(struct region region, const struct tree *tree)

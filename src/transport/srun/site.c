@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
 #include "util/child.h"
 
 /* The first releases with each of these, as YYMMPP. */
@@ -17,16 +18,13 @@ enum {
 /* What `srun --version` says, from the first digit on. */
 static struct label ask_version(int timeout_ms)
 {
-    struct buffer output = { 0 }, errors = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer output = { 0 }, errors = { 0 };
     struct error err;
     const int status = child_run((const char *[]){ "srun", "--version", NULL }, timeout_ms, &output,
                                  &errors, &err);
     const char *digits = status == 0 ? strpbrk(buffer_text(&output), "0123456789") : NULL;
-    const struct label version =
-        text_label("%.*s", digits ? (int)strspn(digits, "0123456789.") : 0, digits ? digits : "");
-    buffer_clear(&output);
-    buffer_clear(&errors);
-    return version;
+    return text_label("%.*s", digits ? (int)strspn(digits, "0123456789.") : 0,
+                      digits ? digits : "");
 }
 
 /* An unknown version counts as the latest. */
@@ -74,12 +72,11 @@ struct slurm_site slurm_site_ask(int timeout_ms)
     if (release < RELEASE_GPU_CLOCKS)
         return site;
     /* Most of the time is left for the step itself. */
-    struct buffer config = ask_config(timeout_ms / 3);
+    AUTO_CLEAR(buffer_clear) struct buffer config = ask_config(timeout_ms / 3);
     const char *fabric = setting(buffer_text(&config), "SwitchType");
     const char *clocks = setting(buffer_text(&config), "GpuFreqDef");
     site.needs_no_vni =
         release >= RELEASE_NO_VNI && (!fabric || text_starts(fabric, "switch/hpe_slingshot"));
     site.sets_gpu_clocks = !clocks || !(*clocks == '\n' || text_starts(clocks, "(null)"));
-    buffer_clear(&config);
     return site;
 }

@@ -37,12 +37,10 @@ static char **plain_environment(void)
 
 static char *node_list(const struct host *const *hosts, size_t count)
 {
-    const char **names = alloc_zeroed(count, sizeof *names);
+    AUTO_FREE const char **names = alloc_zeroed(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = hosts[i]->name;
-    char *list = fold_hosts(names, count);
-    free(names);
-    return list;
+    return fold_hosts(names, count);
 }
 
 /* Slurm is asked once. */
@@ -73,7 +71,7 @@ static struct stream *open_step(struct transport_context *context, const struct 
         error_set(&failure->detail, "%s", site->version.text);
         return NULL;
     }
-    char *list = node_list(hosts, count), **environment = plain_environment();
+    AUTO_FREE char *list = node_list(hosts, count), **environment = plain_environment();
     const struct label tasks = text_label("%zu", count);
     const struct label part = text_label("--het-group=%d", hosts[0]->part);
     const char *argv[COUNT_OF(step_options) + 16] = {
@@ -94,10 +92,7 @@ static struct stream *open_step(struct transport_context *context, const struct 
     *next++ = gres.text;
     next = mempcpy(next, step_options, sizeof step_options);
     *next = context->bootstrap->script;
-    struct stream *stream = stream_child_open(context->loop, argv, environment, failure);
-    free(environment);
-    free(list);
-    return stream;
+    return stream_child_open(context->loop, argv, environment, failure);
 }
 
 /* --label starts each line with "TASK: ". */

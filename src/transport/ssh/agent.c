@@ -63,12 +63,9 @@ static char *find_refusal(const struct hostlist *hosts, const char *config, bool
  * is tried without being offered first. */
 static bool is_wanted(const char *refusal, const char *key)
 {
-    char *accepted = alloc_printf("Server accepts key: %s ", key),
-         *tried = alloc_printf("Trying private key: %s", key);
-    const bool wanted = strstr(refusal, accepted) || strstr(refusal, tried);
-    free(accepted);
-    free(tried);
-    return wanted;
+    AUTO_FREE char *accepted = alloc_printf("Server accepts key: %s ", key),
+                   *tried = alloc_printf("Trying private key: %s", key);
+    return strstr(refusal, accepted) || strstr(refusal, tried);
 }
 
 /* The agent's command ends it when our end of its input closes, however we end. */
@@ -81,7 +78,7 @@ static struct agent *start(void)
     struct error err;
     if (child_start(&child, argv, NULL, &err) < 0)
         return NULL;
-    struct buffer line = { 0 };
+    AUTO_CLEAR(buffer_clear) struct buffer line = { 0 };
     struct pollfd output = { child.io, POLLIN, 0 };
     while (!strchr(buffer_text(&line), '\n') && poll(&output, 1, TRIAL_MS) > 0 &&
            child_read(child.io, &line))
@@ -96,7 +93,6 @@ static struct agent *start(void)
     } else {
         child_release(&child, SIGTERM);
     }
-    buffer_clear(&line);
     return agent;
 }
 
@@ -130,20 +126,18 @@ struct agent *agent_start_if_needed(const struct hostlist *hosts, const char *co
     struct ssh_targets *targets = ssh_targets_read(config);
     size_t count, words = 3;
     char *const *keys = ssh_targets_identities(targets, &count);
-    char **argv = alloc_zeroed(count + 4, sizeof *argv);
+    AUTO_FREE char **argv = alloc_zeroed(count + 4, sizeof *argv);
     memcpy(argv, (char *[]){ "ssh-add", "-q", "--" }, words * sizeof *argv);
     bool locked = false;
     for (size_t i = 0; i < count && !locked; i++)
         locked = is_locked(keys[i]);
-    char *refusal = locked ? find_refusal(hosts, config, accept_new_keys) : NULL;
+    AUTO_FREE char *refusal = locked ? find_refusal(hosts, config, accept_new_keys) : NULL;
     for (size_t i = 0; refusal && i < count; i++)
         if (is_wanted(refusal, keys[i]) && is_locked(keys[i]))
             argv[words++] = keys[i];
-    free(refusal);
     struct agent *agent = words > 3 ? start() : NULL;
     if (agent)
         add_keys(argv);
-    free(argv);
     ssh_targets_destroy(targets);
     return agent;
 }

@@ -112,16 +112,13 @@ int algorithms_apply(const struct algorithms *algorithms, ssh_session session, s
     if (!sized)
         return error_set(err, "libssh cannot honour RequiredRSASize");
     for (size_t i = 0; i < ALGORITHM_KINDS; i++) {
-        struct buffer list = { 0 };
+        AUTO_CLEAR(buffer_clear) struct buffer list = { 0 };
         for (unsigned n = 0; kinds[i].names[n]; n++) {
-            if (!(algorithms->barred[i] >> n & 1)) {
-                buffer_separate(&list, ",");
-                buffer_printf(&list, "%s", kinds[i].names[n]);
-            }
+            if (!(algorithms->barred[i] >> n & 1))
+                buffer_append(&list, ",", "%s", kinds[i].names[n]);
         }
         const bool set = list.len && ssh_options_set(session, kinds[i].out, list.data) == 0 &&
                          ssh_options_set(session, kinds[i].in, list.data) == 0;
-        buffer_clear(&list);
         if (!set)
             return error_set(err, "libssh has no %s that the ssh configuration allows",
                              kinds[i].noun);

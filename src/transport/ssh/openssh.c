@@ -17,11 +17,10 @@ static bool knows_remote_command(int timeout_ms)
     static const char *const older[] = { "OpenSSH_[1-6].*", "OpenSSH_7.[0-5]*", NULL };
     static bool asked, knows;
     if (!asked) {
-        struct buffer printed = { 0 };
+        AUTO_CLEAR(buffer_clear) struct buffer printed = { 0 };
         struct error err;
         child_run((const char *[]){ "ssh", "-V", NULL }, timeout_ms, &printed, &printed, &err);
         knows = !text_matches(buffer_text(&printed), older);
-        buffer_clear(&printed);
         asked = true;
     }
     return knows;

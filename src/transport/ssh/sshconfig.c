@@ -62,7 +62,7 @@ static void include(struct sshconfig *config, char *patterns, const char *base, 
                     int depth)
 {
     for (const char *word; (word = strsep(&patterns, " \t\""));) {
-        char *pattern = absolute_path(config, base, word);
+        AUTO_FREE char *pattern = absolute_path(config, base, word);
         glob_t found;
         if (strpbrk(word, "%$") || depth >= MAX_INCLUDE_DEPTH || config->count > MAX_LINES) {
             error_set(&config->error, "only ssh can follow 'Include %s'", word);
@@ -71,7 +71,6 @@ static void include(struct sshconfig *config, char *patterns, const char *base, 
                 read_file(config, found.gl_pathv[i], base, block, depth + 1);
             globfree(&found);
         }
-        free(pattern);
     }
 }
 
@@ -84,7 +83,7 @@ static void read_file(struct sshconfig *config, const char *path, const char *ba
             error_set(&config->error, "%s: %s", path, strerror(errno));
         return;
     }
-    char *text = NULL;
+    AUTO_FREE char *text = NULL;
     for (size_t room = 0, block = outer; getline(&text, &room, file) > 0;) {
         char *keyword = text + strspn(text, blanks), *value = split(keyword);
         if (!value)
@@ -103,15 +102,14 @@ static void read_file(struct sshconfig *config, const char *path, const char *ba
             config->twice = true;
     }
     fclose(file);
-    free(text);
 }
 
 void sshconfig_read(struct sshconfig *config, const char *path)
 {
     const struct passwd *user = getpwuid(getuid()); /* ssh ignores $HOME */
     *config = (struct sshconfig){ .home = alloc_string(user ? user->pw_dir : "/") };
-    char *directory = alloc_printf("%s/.ssh", config->home),
-         *own = alloc_printf("%s/config", directory);
+    AUTO_FREE char *directory = alloc_printf("%s/.ssh", config->home),
+                   *own = alloc_printf("%s/config", directory);
     if (!path || strcmp(path, "none") != 0)
         read_file(config, path ? path : own, directory, 0, 0);
     /* SUSE's ssh has its defaults under /usr, for as long as the site has made no file. */
@@ -119,8 +117,6 @@ void sshconfig_read(struct sshconfig *config, const char *path)
     if (!path)
         read_file(config, access(system, F_OK) == 0 ? system : "/usr/etc/ssh/ssh_config",
                   "/etc/ssh", 0, 0);
-    free(own);
-    free(directory);
 }
 
 void sshconfig_clear(struct sshconfig *config)
