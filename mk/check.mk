@@ -30,8 +30,8 @@ obj/extended/drive: obj/tests/tools/drive.o $(EXTENDED) obj/libranktop.a
 obj/extended/ranktop obj/extended/drive:
 	$(QUIET)$(LINK) -o $@ $^ $(LIBS)
 
-.PHONY: check check-simulated check-real check-quiet check-unit check-tools check-programs \
-	$(UNIT_TESTS:=.run)
+.PHONY: check check-simulated check-simulated-nodes check-real check-quiet check-unit check-tools \
+	check-programs $(UNIT_TESTS:=.run)
 check-tools: all $(TEST_TOOLS)
 check-programs: check-tools obj/extended/ranktop obj/extended/drive $(UNIT_TESTS)
 check-unit: $(UNIT_TESTS:=.run)
@@ -51,7 +51,9 @@ check: check-programs check-unit
 	$(call pytest,$(PYTEST_PARALLEL) -m 'not quiet')
 	$(call pytest,-m quiet)
 
-check-simulated: check-programs check-unit
+check-simulated: check-unit check-simulated-nodes
+
+check-simulated-nodes: check-programs
 	$(call pytest,$(PYTEST_PARALLEL) -m '$(SIMULATED)')
 
 check-real: check-tools

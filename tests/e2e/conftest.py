@@ -8,6 +8,8 @@ import pytest
 import harness
 from sim import recording
 
+REAL_FIXTURES = {"spawn", "nodes", "terminal"}
+
 
 def pytest_configure():
     """`nohup` and a shell's `&` ignore these, and every process of a test would inherit that."""
@@ -17,14 +19,14 @@ def pytest_configure():
 
 
 def pytest_itemcollected(item):
-    if {"spawn", "nodes", "terminal"} & set(item.fixturenames):
+    if REAL_FIXTURES & set(item.fixturenames):
         item.add_marker("real")
 
 
 @pytest.fixture(autouse=True)
 def cached_topologies(request, monkeypatch, tmp_path_factory):
     """Most of a small replay's time goes to hwloc. Tests of hostile nodes still run it."""
-    if request.node.get_closest_marker("hostile") or request.node.get_closest_marker("real"):
+    if request.node.get_closest_marker("hostile") or REAL_FIXTURES & set(request.fixturenames):
         return
     base = tmp_path_factory.getbasetemp()
     cache = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "topologies"

@@ -12,6 +12,8 @@ from sim import devices, machines
 from sim.devices import AMD, INTEL, Card, Gpu, address
 from sim.procroot import PID, Root
 
+pytestmark = pytest.mark.real
+
 MACHINE = machines.regular(2, 4)
 REAL = SHARED / "devices"
 needs_real_data = pytest.mark.skipif(not REAL.exists(),

@@ -7,6 +7,8 @@ import pytest
 
 from harness import BUILD, BURN, SOURCE, document, run, until
 
+pytestmark = pytest.mark.real
+
 OPTION = r"(?:-\w, )?--[a-z-]+(?: [A-Z0-9][^a-z\s]*(?!\S))?"
 PATH = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
 CHOICES = ["check --expect ", "check --expect bunch:", "plan --policy ", "stat --per ",

@@ -6,6 +6,8 @@ import probes
 from sim import machines
 from sim.procroot import PID, Root
 
+pytestmark = pytest.mark.real
+
 SHAPES = {
     "smt": machines.SMT,
     "hybrid": machines.HYBRID,

@@ -10,6 +10,8 @@ import pytest
 
 from harness import RANKTOP, run, until
 
+pytestmark = pytest.mark.real
+
 LAST = signal.SIGRTMAX
 # Prints the signals that it gets, until the last one. With an argument it first leaves its group.
 LISTENER = f"""

@@ -14,6 +14,8 @@ import harness
 import probes
 from harness import RANKTOP, until, write_script
 
+pytestmark = pytest.mark.real
+
 # Files beside it: "hung" names nodes that never start, "refusal" makes it fail with that text,
 # "gpu-refusal" does so if GPUs are asked for, and "version" is what it claims to be.
 SRUN = r"""
