@@ -17,7 +17,7 @@ struct job_on_node {
 struct job_on_node job_on_node_of(const struct cluster *cluster, const struct node *node,
                                   const struct node_placement *placement);
 void job_on_node_cpus(const struct job_on_node *job, hwloc_bitmap_t cpus); /* of all its ranks */
-int job_on_node_count_cores(const struct job_on_node *job); /* that those CPUs touch */
+int job_on_node_count_cores(const struct job_on_node *job); /* the cores of those CPUs */
 /* The rank's cpuset if that is narrower than the machine, or else NULL. A cpuset of the whole node
  * proves nothing: Slurm has one where it does not confine jobs. */
 hwloc_const_bitmap_t confining_cpuset(const struct topo *topo, const struct rank *rank);
