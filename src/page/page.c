@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "util/alloc.h"
+#include "util/buffer.h"
 
 static const struct renderer *const renderers[] = { [FORMAT_TEXT] = &text_renderer,
                                                     [FORMAT_JSON] = &json_renderer,
@@ -55,6 +56,31 @@ void page_row(struct page *page, const struct value *values)
 {
     if (renderers[page->format]->row)
         renderers[page->format]->row(page, values);
+}
+
+/* A value that is too wide pushes the rest to the right. No line ends in a space. */
+void page_row_as_line(struct page *page, const struct value *values)
+{
+    struct buffer line = { 0 };
+    int spaces = 0;
+    for (size_t i = 0; i < page->column_count; i++) {
+        const struct column *column = &page->columns[i];
+        AUTO_FREE char *text = values ? value_shown(&values[i], column)
+                                      : alloc_string(column->title ? column->title : "");
+        const int padding = int_max(column->cols - text_cols(text), 0);
+        spaces += column->gap + (column->left ? 0 : padding);
+        if (*text) {
+            buffer_printf(&line, "%*s%s", spaces, "", text);
+            spaces = 0;
+        }
+        spaces += column->left ? padding : 0;
+    }
+    page_sentence(page, 0, ROLE_TEXT, buffer_take(&line));
+}
+
+void page_titles_as_line(struct page *page)
+{
+    page_row_as_line(page, NULL);
 }
 
 void page_picture(struct page *page, struct canvas canvas)

@@ -54,6 +54,10 @@ struct renderer {
 
 extern const struct renderer text_renderer, json_renderer, csv_renderer, svg_renderer;
 
+/* For a renderer that shows a table as lines of aligned text. */
+void page_titles_as_line(struct page *page);
+void page_row_as_line(struct page *page, const struct value *values);
+
 /* Control characters in a line are made harmless. */
 void page_line(struct page *page, int indent, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -65,5 +65,10 @@ static void finish(struct page *page)
     free(page->canvases);
 }
 
-const struct renderer svg_renderer = { add_line, add_notice, .picture = add_picture,
-                                       .graph = add_graph, .finish = finish };
+const struct renderer svg_renderer = { add_line,
+                                       add_notice,
+                                       page_titles_as_line,
+                                       page_row_as_line,
+                                       .picture = add_picture,
+                                       .graph = add_graph,
+                                       .finish = finish };

@@ -80,6 +80,14 @@ def test_offline_pus_are_named_and_not_idle(simulate):
     assert "CPUs 2-3 offline" in run("report", "-r", path).stdout
 
 
+def test_the_picture_of_a_plan_has_the_launchers_flags():
+    plan = "plan", "--topology", "pack:2 l3:1 core:4 pu:2", "--policy", "scatter", "-n", 4
+    picture = ElementTree.fromstring(run(*plan, "--svg").stdout)
+    shown = "".join("".join(picture.itertext()).split())
+    launchers = document(*plan)["launchers"]
+    assert launchers and all("".join(each["flags"].split()) in shown for each in launchers)
+
+
 def test_names_stay_text_in_svg_and_on_a_terminal(simulate):
     path = simulate(Node("n", REFERENCE, job([0, 0], job="<b>&é\x1b[2J", name="\x1b]0;x\x07\x9b")))
     picture = ElementTree.fromstring(run("report", "-r", path, "--svg").stdout)
