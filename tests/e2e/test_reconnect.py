@@ -65,8 +65,8 @@ def test_every_finding_of_a_recording_has_a_scenario():
     assert {name for name in ids if not name.startswith("library-")} == set(SCENARIOS)
 
 
-@pytest.mark.parametrize("event", [{"away": (EVENT, EVENT), "hello_at": EVENT + 2},
-                                   {"away": (EVENT - 1, EVENT + 1)}], ids=["brief", "away"])
+@pytest.mark.parametrize("event", [{"away": (EVENT, EVENT)}, {"away": (EVENT - 1, EVENT + 1)},
+                                   {"hello_at": EVENT}], ids=["brief", "away", "hello"])
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_a_finding_outlasts(simulate, tmp_path, name, event):
     nodes, header = SCENARIOS[name]
