@@ -25,16 +25,11 @@ static struct label key_of(const struct node *node, enum device_kind kind)
         hash_add_text(hash_add_text(0, model ? model : ""), platform ? platform : ""));
 }
 
-static bool is_counted(const struct node *node)
-{
-    return node_has_data(node) && !node->same_as;
-}
-
 static struct map take_census(const struct cluster *cluster)
 {
     struct map all = { 0 };
     EACH_NODE (node, cluster) {
-        for (enum device_kind kind = DEVICE_GPU; is_counted(node) && kind <= DEVICE_NIC; kind++) {
+        for (enum device_kind kind = DEVICE_GPU; node_counts(node) && kind <= DEVICE_NIC; kind++) {
             struct census *census = map_get(&all, key_of(node, kind).text);
             if (!census)
                 map_set(&all, key_of(node, kind).text, census = alloc_zeroed(1, sizeof *census));
@@ -63,8 +58,8 @@ static void run(const struct check_input *input, struct facts *facts)
     struct map all = take_census(input->cluster);
     for (size_t n = 0; n < input->cluster->count; n++) {
         const struct node *node = &input->cluster->nodes[n];
-        if (is_counted(node) && (usual_count_if_short(&all, node, DEVICE_GPU) ||
-                                 usual_count_if_short(&all, node, DEVICE_NIC)))
+        if (node_counts(node) && (usual_count_if_short(&all, node, DEVICE_GPU) ||
+                                  usual_count_if_short(&all, node, DEVICE_NIC)))
             index_list_add(&facts_only(facts)->nodes, n);
     }
     map_clear(&all, free);

@@ -50,8 +50,7 @@ static struct map find_peers(const struct cluster *cluster)
 {
     struct map all = { 0 };
     EACH_NODE (node, cluster) {
-        for (size_t i = 0; node_has_data(node) && !node->same_as && i < node->machine.devices.count;
-             i++) {
+        for (size_t i = 0; node_counts(node) && i < node->machine.devices.count; i++) {
             const struct device *device = &node->machine.devices.items[i];
             const struct label key = key_of(node, device);
             struct peers *peers = map_get(&all, key.text);
@@ -66,8 +65,7 @@ static struct map find_peers(const struct cluster *cluster)
 
 static struct slow_link first_slow_link(const struct map *all, const struct node *node)
 {
-    for (size_t i = 0; node_has_data(node) && !node->same_as && i < node->machine.devices.count;
-         i++) {
+    for (size_t i = 0; node_counts(node) && i < node->machine.devices.count; i++) {
         const struct device *device = &node->machine.devices.items[i];
         const struct peers *peers = map_get(all, key_of(node, device).text);
         for (enum link link = 0; link < LINK_COUNT; link++) {

@@ -47,8 +47,7 @@ static void mark_whole_jobs(struct cluster *cluster)
         long ranks, size;
     } *counts = alloc_zeroed(cluster->jobs.count, sizeof *counts);
     EACH_NODE (node, cluster) {
-        for (size_t j = 0; node_has_data(node) && !node->same_as && j < node->ranks.job_count;
-             j++) {
+        for (size_t j = 0; node_counts(node) && j < node->ranks.job_count; j++) {
             const struct node_job *own = &node->ranks.jobs[j];
             counts[own->job->index].ranks += (long)own->count;
             if (own->size > counts[own->job->index].size)

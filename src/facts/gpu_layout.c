@@ -29,9 +29,7 @@ static int gpus_held(const struct check_input *input)
 static void find_spare(struct gpu_layout *layout, const struct check_input *input)
 {
     const struct node *node = input->node;
-    const device_set gpus = node->machine.devices.gpu_count < MAX_DEVICES
-                                ? bit_of(node->machine.devices.gpu_count) - 1
-                                : ~(device_set)0;
+    const device_set gpus = device_set_below(node->machine.devices.gpu_count);
     EACH_RANK (rank, node)
         if (!placements_is_other(input->placements, rank->job))
             layout->used |= rank->uses & gpus;

@@ -102,15 +102,15 @@ bool job_is_misplaced(const struct check_input *input)
 const char *obstacle_to_gpu_use(const struct cluster *cluster, const struct node *node)
 {
     (void)cluster;
-    device_set gpus = 0, opened = 0;
-    for (size_t i = 0; i < node->machine.devices.gpu_count; i++) {
+    device_set opened = 0;
+    for (size_t i = 0; i < node->machine.devices.gpu_count; i++)
         if (!isnan(node->machine.devices.items[i].busy))
             return NULL;
-        gpus |= (device_set)1 << i;
-    }
     EACH_RANK (rank, node)
         opened |= rank->uses | rank->may_use;
-    return gpus & opened ? "the load of the GPUs is unknown" : NULL;
+    return opened & device_set_below(node->machine.devices.gpu_count)
+               ? "the load of the GPUs is unknown"
+               : NULL;
 }
 
 const char *obstacle_to_queue_times(const struct cluster *cluster, const struct node *node)

@@ -161,6 +161,11 @@ bool node_has_data(const struct node *node)
     return node->link.state == NODE_UP || node->link.state == NODE_STALE;
 }
 
+bool node_counts(const struct node *node)
+{
+    return node_has_data(node) && !node->same_as;
+}
+
 bool node_has_figures(const struct node *node)
 {
     return node->link.state == NODE_UP && node->link.is_sampling && node->sample.interval_ms;

@@ -104,7 +104,8 @@ void node_release_followers(struct node *node);
 struct process *node_process(const struct node *node, int64_t pid);
 const struct rank *node_rank_of(const struct node *node, int pid);
 
-bool node_has_data(const struct node *node);           /* up or stale */
+bool node_has_data(const struct node *node); /* up or stale */
+bool node_counts(const struct node *node);   /* has data, and is no second name of another node */
 bool node_has_figures(const struct node *node);        /* up, and its last sample had them */
 const char *node_down_reason(const struct node *node); /* why it is not up, in words */
 

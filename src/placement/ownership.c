@@ -27,7 +27,7 @@ static struct evidence gather(const struct placement *jobs, size_t count,
     EACH_NODE (node, cluster) {
         if (!node_has_data(node))
             evidence.sees_all = false;
-        if (!node_has_data(node) || node->same_as)
+        if (!node_counts(node))
             continue;
         if (node->ranks.batch.has_processes)
             evidence.nodes.has_processes = true;

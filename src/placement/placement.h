@@ -48,7 +48,7 @@ struct expectation {
     enum level level; /* or LEVEL_NONE */
 };
 
-/* Fill in the rest from `job` and `shares`. `before`, the job's last placement or NULL, saves work.
+/* Fill in the rest from `job` and `parts`. `before`, the job's last placement or NULL, saves work.
  */
 void placement_judge(struct placement *placement, const struct placement *before,
                      const struct cluster *cluster);

@@ -43,17 +43,11 @@ void placements_clear(struct placements *placements)
     clear_jobs(placements, &(struct placements){ 0 });
 }
 
-/* Under a second name of a node, its ranks would count twice. */
-static bool counts(const struct node *node)
-{
-    return node_has_data(node) && !node->same_as;
-}
-
 /* Returns whether they have changed. If so, it marks the jobs that were or are there. */
 static bool update_node(struct node_placements *placements, const struct node *node,
                         bool *is_changed_job)
 {
-    const size_t count = counts(node) ? node->ranks.job_count : 0;
+    const size_t count = node_counts(node) ? node->ranks.job_count : 0;
     if (!version_is_new(&placements->ranks_version, node->ranks.version) &&
         count == placements->count)
         return false;

@@ -4,9 +4,6 @@
 #include "figures/figures.h"
 #include "util/numbers.h"
 
-/* Growth that would take longer to double the memory counts as none. */
-enum { MAX_DOUBLING_SECONDS = 3600 };
-
 static struct job_memory memory_on(const struct cluster *cluster, const struct node_part *part)
 {
     const struct node *node = &cluster->nodes[part->node];

@@ -4,6 +4,9 @@
 
 #include "placement/placement.h"
 
+/* Growth that would take longer to double the memory counts as none. */
+enum { MAX_DOUBLING_SECONDS = 3600 };
+
 /* In bytes; NAN is unknown. Under a cgroup's limit they are that cgroup's, and else its ranks'
  * sums. */
 struct job_memory {

@@ -13,7 +13,7 @@
 #define LAST_GROWTH                                                                                \
     1.25 /* by which a process may outgrow its last sample, as all are then taken to */
 
-enum { SHARED_NOISE = 16 << 20, MAX_DOUBLING_SECONDS = 3600, FRESH_JOB_SECONDS = 5 };
+enum { SHARED_NOISE = 16 << 20, FRESH_JOB_SECONDS = 5 };
 
 static bool is_of_batch_job(const struct session_info *info, const char *cgroup)
 {
