@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "hosts/dialects.h"
+#include "hosts/doubts.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -106,6 +107,11 @@ int charm_parse(struct charm_reader *reader, struct hostlist *list, char *line, 
     const char *first = take_word(&line);
     if (read_qualifiers(&settings, first, line, err) < 0)
         return -1;
+    if (is_host && !settings.cpus && doubts_is_no_host(name))
+        return error_set(
+            err,
+            "'host %s' looks like a note: remove it or, if that is a host's name, add '++cpus N'",
+            name);
     if (is_host)
         return add_host(reader, list, name, settings, err);
     reader->group = settings;

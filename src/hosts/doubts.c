@@ -16,10 +16,11 @@
 
 /* Totals, units and states, which are taken for no host even alone on a line. */
 static const char *const report_words[] = {
-    "total",    "totals",   "subtotal", "sum",     "average",   "nodes",   "hosts",   "machines",
-    "hostname", "nodelist", "cores",    "cpus",    "gpus",      "slots",   "threads", "state",
-    "status",   "down",     "idle",     "alloc",   "allocated", "mixed",   "drain",   "drained",
-    "draining", "offline",  "online",   "unavail", "reserved",  "unknown", "none",    NULL,
+    "total",    "totals",   "subtotal",    "sum",     "average",   "nodes",   "hosts",   "machines",
+    "hostname", "nodelist", "cores",       "cpus",    "gpus",      "slots",   "threads", "state",
+    "status",   "down",     "idle",        "alloc",   "allocated", "mixed",   "drain",   "drained",
+    "draining", "offline",  "online",      "unavail", "reserved",  "unknown", "none",    "spare",
+    "unused",   "disabled", "unreachable", NULL,
 };
 
 /* Words that may name a machine, but beside another word are part of a table or a sentence. */
@@ -58,6 +59,11 @@ static bool is_figure(const char *name)
     if (!strpbrk(name, LETTERS))
         return inet_pton(AF_INET, name, &address) != 1;
     return is_among(name + strspn(name, DIGITS "."), units);
+}
+
+bool doubts_is_no_host(const char *name)
+{
+    return is_among(name, report_words) || is_figure(name);
 }
 
 /* Whether one name is the other with a domain or an interface's ending: n1.example, n1-ib. */
@@ -101,7 +107,7 @@ static void note_alone(struct doubts *doubts, struct candidate candidate)
         doubts->title.line = 0;
     else if (has_capital && shape == SHAPE_WORD && candidate.slots < SLOTS_COLON)
         raise_doubt(doubts, &doubts->title, name, "");
-    if (candidate.slots != SLOTS_SETTING && (is_among(name, report_words) || is_figure(name)))
+    if (candidate.slots != SLOTS_SETTING && doubts_is_no_host(name))
         raise_doubt(doubts, &doubts->certain, name, "");
 }
 
@@ -128,8 +134,11 @@ static void note_in_company(struct doubts *doubts, struct candidate candidate)
     } else if (shape_of(name) == SHAPE_WORD) {
         const bool is_prose = is_among(name, company_words) || is_among(first, company_words);
         raise_doubt(doubts, is_prose ? &doubts->certain : &doubts->sentence, name, first);
-    } else if (!same_series && !strchr(name, '[')) {
-        raise_doubt(doubts, &doubts->column, name, first);
+    } else if (same_series || strchr(name, '[')) {
+        doubts->series_line = doubts->line;
+    } else {
+        const bool follows_series = doubts->series_line == doubts->line;
+        raise_doubt(doubts, follows_series ? &doubts->column : &doubts->certain, name, first);
     }
 }
 

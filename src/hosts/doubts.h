@@ -27,12 +27,15 @@ struct doubt {
 struct doubts {
     size_t line; /* the number of the line that is being read, which the caller sets */
     size_t first_line, last_line; /* of those with a host */
+    size_t series_line;           /* the last that has two hosts of one series */
     struct label first;           /* the first name of the last line */
     enum slots_form first_slots;
     bool has_numbered, has_lower_case;
     struct doubt certain, column, listed_column, sentence, title;
 };
 
+/* Whether a word is a total, a state, an amount or the like, whatever stands beside it. */
+bool doubts_is_no_host(const char *name);
 void doubts_note(struct doubts *doubts, struct candidate candidate);
 /* Fails, with its line in *line, if a word so far is probably no host. */
 int doubts_check_line(const struct doubts *doubts, size_t *line, struct error *err);

@@ -195,6 +195,10 @@ static void test_no_word_of_a_report_becomes_a_host(void **state)
         { "node01 4 mem 64", "f:1: 'mem'" },
         { "node01 gpu:4", "f:1: 'gpu'" },
         { "n1 a100\nn2 v100", "f:1: 'a100' after 'n1'" },
+        { "n1 a100", "f:1: 'a100' after 'n1'" },
+        { "n1\nn2\nspare", "f:3: 'spare'" },
+        { "host down", "f:1: 'host down' looks like a note" },
+        { "host n1\nhost unreachable", "f:2: 'host unreachable'" },
         { "n1,skylake\nn2,haswell", "f:2: 'haswell' after 'n2'" },
         { "10.0.0.1 node01", "f:1: '10.0.0.1' and 'node01' may be one machine" },
         { "node01\t10.0.0.1", "may be one machine" },
@@ -261,6 +265,7 @@ static void test_charm_nodelists(void **state)
         { "host a ++setup cd /tmp; ls ++cpus 2", "a 2" },
         { "host 4\nhost slots=2", "host 6" },
         { "host slots\nn1 4", "n1 4" },
+        { "host idle ++cpus 2", "idle 2" },
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         assert_string_equal(parse(rows[i][0]), rows[i][1]);
