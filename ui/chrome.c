@@ -49,11 +49,21 @@ static const char *mode_text(const struct ui *ui)
     return ui->playback.recording ? "REC" : "";
 }
 
+int chrome_verdict_style(const struct ui *ui)
+{
+    const enum verdict_state state = ui->analysis->verdict.state;
+    return (state < STATE_UNKNOWN ? ROLE_WARNING
+            : state == STATE_OK   ? ROLE_GOOD
+                                  : ROLE_TEXT) |
+           STYLE_BOLD;
+}
+
 /* As much as fits after column `left`. */
 static void paint_status(const struct ui *ui, struct region region, int left, const char *status)
 {
     const struct playback *playback = &ui->playback;
-    const struct label time = time_text(ui);
+    const struct job_verdict *verdict = &ui->analysis->verdict;
+    const struct label time = time_text(ui), word = verdict_word(verdict);
     const struct {
         const char *text;
         int style;
@@ -61,6 +71,7 @@ static void paint_status(const struct ui *ui, struct region region, int left, co
         { playback->paused ? " PAUSED " : "", ROLE_TAB },
         { mode_text(ui), ROLE_ACCENT | STYLE_BOLD },
         { playback->replaying ? time.text : status, ROLE_TEXT },
+        { verdict->message ? word.text : "", chrome_verdict_style(ui) },
         { playback->replaying ? status : time.text, ROLE_MUTED },
     };
     int end = region.cols - 1;

@@ -5,7 +5,9 @@
 #include "draw/widgets.h"
 #include "ui/state.h"
 
-/* In the region's first row: the tabs, and on the right `status` and how time passes. */
+int chrome_verdict_style(const struct ui *ui);
+/* In the region's first row: the tabs, and on the right `status`, the verdict and how time passes.
+ */
 void chrome_title(const struct ui *ui, struct region region, const char *status);
 void chrome_batch_job(const struct ui *ui, struct region line);
 enum view_id chrome_tab_at(const struct ui *ui, int col); /* or VIEW_COUNT */

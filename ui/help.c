@@ -32,7 +32,7 @@ static const struct {
     { L"arch", ROLE_WARNING, "the node's instruction set differs from that of most; see view 4" },
     { L"P# L#", ROLE_TEXT,
       "a CPU (one hardware thread of a core), as the kernel and as hwloc number it" },
-    { L"BUSY", ROLE_TEXT, "the mean over cores; a core's load is that of its busiest CPU" },
+    { L"WORK", ROLE_TEXT, "the mean load of the cores, without waiting; BUSY if that is unknown" },
     { L"x4", ROLE_MUTED, "each bar stands for 4 cores, and shows the most unusual of them" },
     { L"QUEUED", ROLE_TEXT, "time spent ready to run, while something else had the CPU" },
     { L"12? far", ROLE_MUTED, "beside a GPU: rank 12 may use it; the rank is on other cores" },

@@ -29,7 +29,7 @@ static const struct ranktop_launcher launcher = {
     .rank_variables = LIST("PMI_RANK"),
     .variables = LIST("PMI_SIZE", "PMI_FD", "PMI_PORT", "PMI_JOBID"),
     .options = LIST("--control-port"),
-    .libraries = LIST("libmpi.so", "libmpich.so"),
+    .libraries = LIST("libmpi.so", "libmpich.so", "libmpich_", "libmpi_abi.so", "libmpi_mt.so"),
     .identify = identify,
 };
 

@@ -8,7 +8,7 @@
 
 static const char *obstacle(const struct cluster *cluster, const struct node *node)
 {
-    if (!(node->link.capabilities >> CAN_READ_METRICS & 1))
+    if (!node_can(node, CAN_READ_METRICS))
         return "the probe does not read cgroups";
     return obstacle_to_queue_times(cluster, node);
 }
@@ -55,6 +55,9 @@ const struct check cpu_quota_check = {
     .obstacle = obstacle,
     .explains_waiting = true,
     .slows_ranks = true,
+    .headline = "A CPU quota holds the job up",
+    .explains = 1 << LOSS_QUEUED,
+    .is_about_time = true,
     .run = run,
     .describe = describe,
 };

@@ -91,6 +91,8 @@ const struct check device_mismatch_check = {
     .trigger = ON_HARDWARE,
     .topic = ABOUT_MACHINES,
     .severity = SEVERITY_WARNING,
+    .headline = "Devices are missing",
+
     .run = run,
     .describe = describe,
 };

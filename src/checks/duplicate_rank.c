@@ -50,6 +50,8 @@ const struct check duplicate_rank_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .fault = "a rank runs twice",
+    .headline = "A rank runs twice",
+
     .run = run,
     .describe = describe,
 };

@@ -146,6 +146,8 @@ const struct check far_device_check = {
     .severity = SEVERITY_WARNING,
     .needs_devices = true,
     .obstacle = obstacle,
+    .headline = "Ranks are far from their devices",
+
     .run = run,
     .describe = describe,
 };

@@ -2,6 +2,7 @@
 
 #include "facts/check.h"
 #include "facts/helpers.h"
+#include "facts/waiting.h"
 #include "model/other_load.h"
 #include "util/alloc.h"
 
@@ -26,6 +27,13 @@ static float foreign_percent(const struct other_load_map *others, const struct r
     return fminf(100, fmaxf(mean, most));
 }
 
+/* The kernel's threads and interrupts do a good part of the job's own I/O. */
+static bool is_own_io(const struct check_input *input, const struct other_load_map *others, int pu)
+{
+    const struct process *culprit = pu < others->count ? others->pus[pu].process : NULL;
+    return (!culprit || culprit->program->is_kernel_thread) && waits_for_files_on(input->node);
+}
+
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_on_node *job = &input->job;
@@ -38,7 +46,8 @@ static void run(const struct check_input *input, struct facts *facts)
             others = other_load_on(job->node);
         int pu;
         const float percent = foreign_percent(&others, rank, &pu);
-        if (less_or_unknown(percent, MIN_FOREIGN_PERCENT) || pu < 0)
+        if (less_or_unknown(percent, MIN_FOREIGN_PERCENT) || pu < 0 ||
+            is_own_io(input, &others, pu))
             continue;
         if (!facts->count)
             facts_add(facts)->value = percent;
@@ -83,6 +92,9 @@ const struct check foreign_load_check = {
     .explains_waiting = true,
     .obstacle = obstacle_to_queue_times,
     .slows_ranks = true,
+    .headline = "Other work takes the ranks' CPUs",
+    .explains = 1 << LOSS_QUEUED,
+    .is_about_time = true,
     .run = run,
     .describe = describe,
 };

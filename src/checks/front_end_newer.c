@@ -26,6 +26,8 @@ const struct check front_end_newer_check = {
     .topic = ABOUT_MACHINES,
     .severity = SEVERITY_INFO,
     .warns_in_arch = true,
+    .headline = "Code built for the front end may not run",
+
     .run = run,
     .describe = describe,
 };

@@ -49,6 +49,10 @@ const struct check idle_node_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
+    .headline = "Nothing of the job runs",
+    .explains = 1 << LOSS_EMPTY_NODES,
+    .grading = GRADE_BY_COST,
+    .is_about_time = true,
     .run = run,
     .describe = describe,
 };

@@ -1,11 +1,13 @@
 /* idle-rank: a rank sleeps while half of its job is busy. */
 #include "facts/check.h"
 #include "facts/helpers.h"
+#include "model/device_use.h"
 #include "util/alloc.h"
 
-static bool is_idle(const struct rank *rank)
+static bool is_idle(const struct node *node, const struct rank *rank)
 {
-    return !rank->stopped && rank->run < IDLE_BELOW && less_or_unknown(rank->wait, IDLE_BELOW);
+    return !rank->stopped && less_or_unknown(device_use_gpu_load(node, rank), MIN_BUSY_PERCENT) &&
+           rank->run < IDLE_BELOW && less_or_unknown(rank->wait, IDLE_BELOW);
 }
 
 /* Returns how many ranks are busy. The idle ones are added to a fact, unless `facts` is NULL. */
@@ -19,7 +21,7 @@ static size_t scan_ranks(const struct check_input *input, struct facts *facts)
              i++) {
             if (add_known(ranks[i].run, ranks[i].wait) >= BUSY_FROM)
                 busy++;
-            if (!facts || !is_idle(&ranks[i]))
+            if (!facts || !is_idle(&input->cluster->nodes[part->node], &ranks[i]))
                 continue;
             struct fact *fact = facts_only(facts);
             if (!fact->pid)

@@ -24,6 +24,8 @@ const struct check isa_mismatch_check = {
     .trigger = ON_HARDWARE,
     .topic = ABOUT_MACHINES,
     .severity = SEVERITY_WARNING,
+    .headline = "The instruction set differs",
+
     .run = run,
     .describe = describe,
 };

@@ -33,6 +33,8 @@ const struct check library_missing_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_BINARY,
     .severity = SEVERITY_WARNING,
+    .headline = "A library is missing",
+
     .run = run,
     .describe = describe,
 };

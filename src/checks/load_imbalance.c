@@ -1,10 +1,11 @@
 /* load-imbalance: some ranks run their own code much longer than the mean, so others wait. */
 #include "facts/check.h"
 #include "facts/helpers.h"
+#include "facts/waiting.h"
 #include "model/activity.h"
 #include "util/alloc.h"
 
-enum { MIN_IMBALANCE = 20, MIN_BUSIEST_LOAD = 60 };
+enum { MIN_BUSIEST_LOAD = 60 };
 
 static double mean_of(const struct job_shares *job)
 {
@@ -14,9 +15,9 @@ static double mean_of(const struct job_shares *job)
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct placement *placement = input->placement;
-    const struct job_shares job = placement_job_shares(placement, input->cluster);
+    const struct job_shares job = input->account->survey.shares;
     const double imbalance = job_shares_imbalance(&job);
-    if (less_or_unknown(imbalance, MIN_IMBALANCE))
+    if (isnan(imbalance) || !has_loss(input, LOSS_IMBALANCE))
         return;
     facts_add(facts)->value = imbalance;
     EACH_PART (part, placement) {
@@ -54,13 +55,15 @@ static struct label doubt_of(const struct check_input *input, const struct fact 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const struct fact *fact = facts->items[0];
-    const struct job_shares job = placement_job_shares(input->placement, input->cluster);
+    const struct job_shares job = input->account->survey.shares;
     return (struct wording){
         .message = alloc_printf(
             "Job %s waits for %s on %s. The busiest rank uses %.0f%% of a CPU for its own "
             "code, the average rank %.0f%%.",
             input->placement->job->id, ranks_text(input->placement->job, &fact->jobs[0].ranks).text,
             nodes_text(input, fact).text, job.highest, mean_of(&job)),
+        .headline = alloc_printf("The other ranks wait for %s",
+                                 ranks_text(input->placement->job, &fact->jobs[0].ranks).text),
         .fix = alloc_printf("Share the work more evenly: that would save up to %.0f%% of the time. "
                             "'ranktop where' shows what the busy ranks do.",
                             fact->value),
@@ -75,8 +78,10 @@ const struct check load_imbalance_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
-    .blames_code = true,
     .obstacle = activity_not_sampled,
+    .explains = 1 << LOSS_IMBALANCE,
+    .grading = GRADE_OF_LOSS,
+    .is_about_time = true,
     .run = run,
     .describe = describe,
 };

@@ -100,6 +100,8 @@ const struct check memory_limit_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .is_urgent = true,
+    .headline = "Memory is running out",
+
     .run = run,
     .describe = describe,
 };

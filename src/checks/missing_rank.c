@@ -8,16 +8,8 @@ static void run(const struct check_input *input, struct facts *facts)
     const struct placement *placement = input->placement;
     if (placement->job->was_whole) /* then they have ended, as ranks do */
         return;
-    const long end = placement->size + input->cluster->rules.base;
     AUTO_CLEAR(number_list_clear) struct number_list missing = { 0 };
-    long next = input->cluster->rules.base;
-    for (size_t i = 0; i < placement->rank_count && placement->ranks[i].number < end; i++) {
-        if (placement->ranks[i].number > next)
-            number_list_add_range(&missing, next, placement->ranks[i].number - 1L);
-        next = placement->ranks[i].number + 1L;
-    }
-    if (next < end)
-        number_list_add_range(&missing, next, end - 1);
+    list_missing_ranks(input, &missing);
     if (missing.count && sees_whole_job(input)) {
         struct fact *fact = facts_add(facts);
         number_list_add_all(fact_add_placement(fact, placement), &missing);
@@ -44,6 +36,8 @@ const struct check missing_rank_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
     .fault = "a rank is missing",
+    .headline = "A rank is missing from the job",
+
     .run = run,
     .describe = describe,
 };

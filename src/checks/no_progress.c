@@ -1,50 +1,68 @@
-/* no-progress: no rank of a job runs its own code or does I/O; each is blocked, or in one MPI call.
- */
+/* no-progress: no rank of a job gets anywhere: each is blocked, or spins in one call. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "facts/check.h"
 #include "facts/helpers.h"
+#include "facts/waiting.h"
 #include "model/activity.h"
 #include "stacks/stack_tree.h"
-#include "symbols/module.h"
-#include "util/alloc.h"
-#include "util/buffer.h"
 
 enum { MAX_PLACES = 64, MAX_PLACES_SHOWN = 3, FRAMES_SHOWN = 2 };
 
 struct place {
-    const struct stack *stack;
     char *text;
+    bool spins;
     struct number_list ranks;
 };
 
 static const char *obstacle(const struct cluster *cluster, const struct node *node)
 {
     const char *not_sampled = activity_not_sampled(cluster, node);
-    if (not_sampled)
-        return not_sampled;
-    if (!module_is_supported())
-        return "this ranktop was built without stacks";
-    return node->ranks.are_tasks ? "the job has no launcher" : NULL;
+    if (!node_can(node, CAN_READ_WAITS))
+        return not_sampled             ? not_sampled
+               : node->ranks.are_tasks ? obstacle_to_waits(cluster, node)
+                                       : NULL;
+    for (size_t i = 0; not_sampled && i < node->ranks.count; i++) {
+        const struct rank *rank = &node->ranks.items[i];
+        if (activity_of(rank)->may_spin &&
+            (!rank->has_mpi || !cluster->info->samples || activity_of(rank)->is_stack_unread ||
+             activity_of(rank)->is_in_doubt))
+            return not_sampled;
+    }
+    return NULL;
 }
 
-/* The others may wait for a rank that is out of sight, and busy. */
+static const struct stack *stack_of(const struct rank *rank)
+{
+    return stacks_since_progress(&process_details(rank->process)->stacks);
+}
+
+/* Where the probe does not tell what threads wait for, only a stack can rule out a timer. The
+ * others may wait for a rank that is out of sight, and busy. */
 static bool is_stuck(const struct check_input *input)
 {
     const struct placement *placement = input->placement;
-    bool are_all_stopped = true;
-    if (!activity_stuck_at(placement_ranks(input->cluster, placement->parts)))
-        return false; /* as most are, without a search for the rank */
-    for (size_t i = 0; i < placement->rank_count; i++) {
-        const struct rank *rank = placement_rank(input->cluster, placement->ranks[i]);
-        if (input->cluster->nodes[placement->ranks[i].node].link.state != NODE_UP ||
-            !activity_stuck_at(rank))
-            return false;
-        are_all_stopped = are_all_stopped && rank->stopped;
+    if (input->account->survey.quiet_ms < stacks_hang_ms() || input->account->survey.is_in_doubt)
+        return false;
+    EACH_PART (part, placement) {
+        const struct rank *ranks = placement_ranks(input->cluster, part);
+        for (size_t i = 0; !node_can(&input->cluster->nodes[part->node], CAN_READ_WAITS) &&
+                           i < part->placement.count;
+             i++)
+            if (!stack_of(&ranks[i]) || strcmp(stack_of(&ranks[i])->call, "sleep") == 0)
+                return false;
     }
-    return !are_all_stopped && (placement->size == (long)placement->rank_count ||
-                                placement->job->was_whole || sees_whole_job(input));
+    if (placement->size < 0)
+        return cluster_count_state(input->cluster, NODE_UP) == input->cluster->count;
+    return placement->size == (long)placement->rank_count || placement->job->was_whole ||
+           sees_whole_job(input);
+}
+
+static bool spins(const struct rank *rank)
+{
+    return stack_of(rank) ? stack_is_in_mpi(stack_of(rank)) || !*stack_of(rank)->call
+                          : activity_of(rank)->spin_ms;
 }
 
 static void run(const struct check_input *input, struct facts *facts)
@@ -53,27 +71,45 @@ static void run(const struct check_input *input, struct facts *facts)
     if (!is_stuck(input))
         return;
     struct fact *fact = facts_add(facts);
-    const struct label call =
-        stack_call(activity_stuck_at(placement_rank(input->cluster, placement->ranks[0])));
     struct number_list *ranks = fact_add_placement(fact, placement);
-    fact->is_mild = true;
+    fact->value = (double)input->account->survey.quiet_ms / 1000;
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct rank *rank = placement_rank(input->cluster, placement->ranks[i]);
         number_list_add(ranks, rank->number);
-        if (!stack_is_in_mpi(activity_stuck_at(rank)))
+        if (!spins(rank))
             number_list_add(&fact->suspects, rank->number);
-        fact->value = fmin(fact->value, (double)activity_quiet_ms(rank) / 1000);
-        if (strcmp(stack_call(activity_stuck_at(rank)).text, call.text) != 0)
-            fact->is_mild = false;
     }
+}
+
+/* An interpreter's own functions tell its user nothing, so a blocked rank's stack needs a line. */
+static char *text_of(const struct cluster *cluster, struct rank_ref ref)
+{
+    const struct waiter waiter = waiter_in(cluster, ref, ACCOUNT_PARTS);
+    const struct rank *rank = waiter.rank;
+    const struct stack *stack = stack_of(rank);
+    if (stack && (spins(rank) || rank->stopped || !node_can(waiter.node, CAN_READ_WAITS))) {
+        AUTO_FREE char *calls = stack_text(stack->frames, stack, FRAMES_SHOWN, "");
+        return alloc_printf("in %s", calls);
+    }
+    if (rank->stopped || spins(rank))
+        return alloc_string(rank->stopped   ? "stopped"
+                            : rank->has_mpi ? "in MPI"
+                                            : "in the OpenMP runtime");
+    AUTO_FREE char *what = waiter_text(&waiter),
+                   *place = stack && *stack->place ? place_text(rank, stack_is_blocked) : NULL;
+    return alloc_printf("%swaiting for %s%s",
+                        rank->job->is_tasks || waiter.process != rank->process
+                            ? text_label("(%s) ", waiter.process->program->command).text
+                            : "",
+                        what, place ? place : "");
 }
 
 /* A rank outside MPI is more likely the cause. */
 static int odd_first(const void *left, const void *right)
 {
     const struct place *a = left, *b = right;
-    if (stack_is_in_mpi(a->stack) != stack_is_in_mpi(b->stack))
-        return stack_is_in_mpi(a->stack) ? 1 : -1;
+    if (a->spins != b->spins)
+        return a->spins ? 1 : -1;
     if (a->ranks.count != b->ranks.count)
         return COMPARE(a->ranks.count, b->ranks.count);
     return COMPARE(a->ranks.ranges->first, b->ranks.ranges->first);
@@ -82,48 +118,56 @@ static int odd_first(const void *left, const void *right)
 static size_t find_places(const struct check_input *input, struct place *places)
 {
     size_t count = 0;
-    for (size_t i = 0; i < input->placement->rank_count; i++) {
-        const struct rank *rank = placement_rank(input->cluster, input->placement->ranks[i]);
-        const struct stack *stack = activity_stuck_at(rank);
-        AUTO_FREE char *text = stack_text(stack->frames, stack, FRAMES_SHOWN, "");
+    EACH_ITEM (struct rank_ref, ref, input->placement->ranks, input->placement->rank_count) {
+        AUTO_FREE char *text = text_of(input->cluster, *ref);
         size_t at = 0;
         while (at < count && strcmp(places[at].text, text) != 0)
             at++;
         if (at == count && count < MAX_PLACES)
-            places[count++] = (struct place){ stack, .text = alloc_string(text) };
+            places[count++] =
+                (struct place){ alloc_string(text),
+                                .spins = spins(placement_rank(input->cluster, *ref)) };
         if (at < count)
-            number_list_add(&places[at].ranks, rank->number);
+            number_list_add(&places[at].ranks, ref->number);
     }
     qsort(places, count, sizeof *places, odd_first);
     return count;
 }
 
+static const char *look_at(const struct place *places, size_t count)
+{
+    if (!places->spins)
+        return places[count - 1].spins
+                   ? "The ranks named first are the likely cause: find out what they wait for."
+                   : "Nothing in the job is about to end these waits: find out what they are for.";
+    return count > 1 ? "The ranks are in calls that do not match, or wait for each other."
+                     : "All ranks are in the same call: see whether any of them can end it, as "
+                       "when each sends before it receives.";
+}
+
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
-    const struct fact *fact = facts->items[0];
+    const struct job *job = input->placement->job;
+    const struct label time = text_duration(facts->items[0]->value);
     struct place places[MAX_PLACES];
     const size_t count = find_places(input, places);
     struct buffer message = { 0 };
-    buffer_printf(&message, "Job %s has run none of its own code for %s", input->placement->job->id,
-                  text_duration(fact->value).text);
+    struct wording wording = {
+        .headline = alloc_printf("Nothing has moved for %s, with %s %s", time.text,
+                                 ranks_text(job, &places->ranks).text, places->text),
+        .fix = alloc_printf("%s 'ranktop where' shows the whole stacks.", look_at(places, count)),
+    };
+    buffer_printf(&message, "Job %s has run none of its own code for %s", job->id, time.text);
     for (size_t i = 0; i < count; i++) {
-        const char *text = places[i].text;
         if (i < MAX_PLACES_SHOWN)
-            buffer_printf(&message, "%s %s in %s", i ? ";" : ":",
-                          ranks_text(input->placement->job, &places[i].ranks).text, text);
+            buffer_printf(&message, "%s %s %s", i ? ";" : ":",
+                          ranks_text(job, &places[i].ranks).text, places[i].text);
         free(places[i].text);
         number_list_clear(&places[i].ranks);
     }
     buffer_printf(&message, "%s.", count > MAX_PLACES_SHOWN ? "; others elsewhere" : "");
-    return (struct wording){
-        .message = buffer_take(&message),
-        .fix = alloc_printf(
-            "%s 'ranktop where' shows the whole stacks.",
-            fact->is_mild
-                ? "All ranks are in the same call. Unless the job is meant to wait there, or to "
-                  "repeat that call, it hangs."
-                : "The ranks named first are the likely cause: find out what they wait for."),
-    };
+    wording.message = buffer_take(&message);
+    return wording;
 }
 
 const struct check no_progress_check = {
@@ -132,10 +176,12 @@ const struct check no_progress_check = {
     .trigger = ON_SAMPLE,
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_WARNING,
+    .explains = ALL_LOSSES,
+    .is_about_time = true,
+    .stops_job = true,
     .is_urgent = true,
     .fault = "the job hangs",
     .obstacle = obstacle,
-    .needs_launcher = true,
     .run = run,
     .describe = describe,
 };

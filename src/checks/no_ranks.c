@@ -14,6 +14,7 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     (void)input, (void)facts;
     return (struct wording){ .message = alloc_string("no ranks were found"),
+                             .headline = alloc_string("No ranks were found"),
                              .fix = alloc_string("--wait SECONDS waits for a job to start") };
 }
 

@@ -59,6 +59,8 @@ const struct check oom_kill_check = {
     .is_event = true,
     .is_urgent = true,
     .fault = "the job ran out of memory",
+    .headline = "The job ran out of memory",
+    .ends_job = true,
     .run = run,
     .describe = describe,
 };

@@ -69,6 +69,8 @@ const struct check shared_core_check = {
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
     .slows_ranks = true,
+    .headline = "Busy threads share cores beside free ones",
+    .explains = 1 << LOSS_IMBALANCE | 1 << LOSS_UNUSED,
     .run = run,
     .describe = describe,
 };

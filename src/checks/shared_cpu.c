@@ -32,6 +32,8 @@ const struct check shared_cpu_check = {
     .remedy = REMEDY_OF_PLACEMENT,
     .explains_waiting = true,
     .slows_ranks = true,
+    .headline = "Ranks share CPUs",
+    .explains = 1 << LOSS_QUEUED,
     .run = run,
     .describe = describe,
 };

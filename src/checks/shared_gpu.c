@@ -51,6 +51,8 @@ const struct check shared_gpu_check = {
     .severity = SEVERITY_WARNING,
     .needs_devices = true,
     .obstacle = obstacle_to_gpu_use,
+    .headline = "Ranks share a GPU beside a free one",
+
     .run = run,
     .describe = describe,
 };

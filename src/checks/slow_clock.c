@@ -17,7 +17,7 @@ static bool has_clock(const struct node *node)
 static const char *obstacle(const struct cluster *cluster, const struct node *node)
 {
     (void)cluster;
-    if (!(node->link.capabilities >> CAN_READ_CLOCK & 1))
+    if (!node_can(node, CAN_READ_CLOCK))
         return "the probe does not read clocks";
     return node->ranks.count && !has_clock(node) ? "the node tells no clock speed of busy CPUs"
                                                  : NULL;
@@ -112,6 +112,8 @@ const struct check slow_clock_check = {
     .severity = SEVERITY_WARNING,
     .obstacle = obstacle,
     .slows_ranks = true,
+    .headline = "The CPUs run slowly",
+    .explains = 1 << LOSS_IMBALANCE,
     .run = run,
     .describe = describe,
 };

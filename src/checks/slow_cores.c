@@ -69,6 +69,8 @@ const struct check slow_cores_check = {
     .remedy = REMEDY_OF_PLACEMENT,
     .needs_launcher = true,
     .slows_ranks = true,
+    .headline = "Ranks run on slow cores",
+    .explains = 1 << LOSS_IMBALANCE,
     .run = run,
     .describe = describe,
 };

@@ -117,6 +117,8 @@ const struct check slow_link_check = {
     .trigger = ON_HARDWARE,
     .topic = ABOUT_MACHINES,
     .severity = SEVERITY_WARNING,
+    .headline = "A device's link is slow",
+
     .run = run,
     .describe = describe,
 };

@@ -148,6 +148,8 @@ const struct check software_mismatch_check = {
     .topic = ABOUT_MACHINES,
     .severity = SEVERITY_WARNING,
     .needs_launcher = true,
+    .headline = "The MPI libraries differ",
+
     .run = run,
     .describe = describe,
 };

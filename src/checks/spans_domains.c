@@ -86,6 +86,8 @@ const struct check spans_domains_check = {
     .severity = SEVERITY_WARNING,
     .remedy = REMEDY_OF_PLACEMENT,
     .needs_launcher = true,
+    .headline = "Ranks straddle sockets",
+
     .run = run,
     .describe = describe,
 };

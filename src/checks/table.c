@@ -4,7 +4,10 @@
 /* clang-format off */
 #define EACH_CHECK(ROW) \
     ROW(oom_kill_check) \
+    ROW(rank_died_check) \
+    ROW(rank_stopped_check) \
     ROW(no_progress_check) \
+    ROW(separate_runs_check) \
     ROW(memory_limit_check) \
     ROW(shared_cpu_check) \
     ROW(shared_core_check) \
@@ -18,7 +21,12 @@
     ROW(shared_gpu_check) \
     ROW(far_device_check) \
     ROW(slow_clock_check) \
+    ROW(io_bound_check) \
+    ROW(pipeline_bound_check) \
+    ROW(thread_imbalance_check) \
+    ROW(lock_bound_check) \
     ROW(load_imbalance_check) \
+    ROW(mpi_bound_check) \
     ROW(isa_mismatch_check) \
     ROW(front_end_newer_check) \
     ROW(topology_mismatch_check) \
@@ -34,6 +42,7 @@
     ROW(idle_node_check) \
     ROW(unused_cores_check) \
     ROW(idle_gpu_check) \
+    ROW(time_lost_check) \
     ROW(library_missing_check) \
     ROW(library_differs_check) \
     ROW(library_unresolved_check) \

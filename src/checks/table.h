@@ -4,8 +4,9 @@
 
 #include "facts/check.h"
 
-/* Equally grave findings on one node come in this order. Ends with NULL. */
+/* A loss goes to the first check that explains it, and equally grave findings come in this order.
+ * Ends with NULL. */
 extern const struct check *const checks[];
-enum { MAX_CHECKS = 47 };
+enum { MAX_CHECKS = 63 };
 
 #endif

@@ -65,6 +65,9 @@ const struct check threads_confined_check = {
     .remedy = REMEDY_OF_PLACEMENT,
     .explains_waiting = true,
     .slows_ranks = true,
+    .headline = "Threads have too few CPUs",
+    .explains = 1 << LOSS_QUEUED,
+    .grading = GRADE_UNLESS_FREE,
     .run = run,
     .describe = describe,
 };

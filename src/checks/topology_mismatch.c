@@ -33,6 +33,8 @@ const struct check topology_mismatch_check = {
     .trigger = ON_HARDWARE,
     .topic = ABOUT_MACHINES,
     .severity = SEVERITY_WARNING,
+    .headline = "The sockets, cores or NUMA nodes differ",
+
     .run = run,
     .describe = describe,
 };

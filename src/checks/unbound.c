@@ -15,7 +15,11 @@ static bool gains_by_binding(const struct check_input *input, const struct node_
             hwloc_bitmap_intersects(
                 node_placement_ranks(&input->cluster->nodes[part->node], other)->cpus, rank->cpus))
             return false;
-    return part->placement.count > 1 || part->placement.width.cores > fmax(rank->busy_threads, 1);
+    int threads = 0; /* one that often waits for the others is not always busy */
+    EACH_ITEM (struct thread, thread, rank->process->threads, rank->process->thread_count)
+        threads += thread->active >= IDLE_BELOW;
+    return part->placement.count > 1 ||
+           part->placement.width.cores > fmax(fmax(rank->busy_threads, threads), 1);
 }
 
 static void run(const struct check_input *input, struct facts *facts)

@@ -37,7 +37,10 @@ static struct wording describe(const struct check_input *input, const struct fac
     struct buffer message = { 0 };
     buffer_printf(&message, "job %s: ", input->placement->job->id);
     print_reason(input, &message);
-    return (struct wording){ .message = buffer_take(&message), .fix = alloc_string("") };
+    return (struct wording){ .message = buffer_take(&message),
+                             .headline = alloc_printf("Job %s is not placed as expected",
+                                                      input->placement->job->id),
+                             .fix = alloc_string("") };
 }
 
 const struct check unexpected_placement_check = {

@@ -1,4 +1,4 @@
-/* unused-cores: half or more of the cores that a batch job holds on a node are idle. */
+/* unused-cores: a tenth or more of the cores that a batch job holds on a node are idle. */
 #include "facts/check.h"
 #include "facts/helpers.h"
 #include "model/batch.h"
@@ -34,8 +34,10 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
         run += isnan(rank->run) ? 100 : rank->run;
         busy += rank->run >= MIN_BUSY_PERCENT && !rank->busy_threads ? 1 : rank->busy_threads;
     }
+    /* A script's commands may all be too brief to be seen. */
+    const struct account of_tasks = time_spent_recent(&node->ranks.script);
     if (!busy)
-        return 0;
+        return node->ranks.are_tasks ? (int)roundf(account_running(&of_tasks)) : 0;
     if (example->job->is_tasks || !confining_cpuset(node->machine.topo, example))
         return (int)fmaxf(fminf((float)busy, (float)topo_count_cores(node->machine.topo, cpus)),
                           roundf(run / 100));
@@ -55,7 +57,7 @@ static void run(const struct check_input *input, struct facts *facts)
         rank++;
     const int held = rank < end ? cores_held(input, rank) : 0;
     const int used = held > 1 ? cores_used(input, rank) : 0;
-    if (!used || 2 * used > held)
+    if (!used || 100 * (held - used) < NOTED_LOSS * held)
         return;
     struct fact *fact = facts_add(facts);
     fact->value = held - used;
@@ -123,6 +125,10 @@ const struct check unused_cores_check = {
     .topic = ABOUT_RANKS,
     .severity = SEVERITY_INFO,
     .remedy = REMEDY_IF_NO_FIX,
+    .headline = "The job's cores are idle",
+    .explains = 1 << LOSS_UNUSED,
+    .grading = GRADE_OF_LOSS,
+    .is_about_time = true,
     .run = run,
     .describe = describe,
 };

@@ -59,6 +59,9 @@ const struct check waiting_for_cpu_check = {
     .remedy = REMEDY_IF_NO_FIX,
     .obstacle = obstacle_to_queue_times,
     .slows_ranks = true,
+    .headline = "Ranks wait for a CPU",
+    .explains = 1 << LOSS_QUEUED,
+    .is_about_time = true,
     .run = run,
     .describe = describe,
 };

@@ -1,14 +1,21 @@
 /* ranktop check */
-
+#include "cli/certainty.h"
 #include "cli/commands.h"
+#include "cli/log.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/session.h"
+#include "sections/document.h"
 
-/* --wait goes through these. One more interval is needed to learn where the ranks' memory is. */
-enum wait_stage { WAITING_FOR_JOB, WAITING_FOR_MEMORY, WAITING_DONE };
+enum { STACK_INTERVALS = 3 };
 
-struct job_wait {
+struct check_watch {
     struct session *session;
-    enum wait_stage stage;
+    bool awaits_job;   /* for --wait */
     uint64_t bindings; /* a hash of the ranks and their masks, an interval ago */
+    int64_t watched_ms;
+    struct progress progress;
+    bool is_done;
 };
 
 static bool has_whole_job(const struct analysis *analysis)
@@ -26,57 +33,91 @@ static bool has_whole_job(const struct analysis *analysis)
 }
 
 /* MPI libraries bind while they start, so the masks must be the same in two intervals. */
-static void on_interval(void *context)
+static bool has_job_started(struct check_watch *watch)
 {
-    struct job_wait *wait = context;
-    struct session *session = wait->session;
-    const struct cluster *cluster = session->cluster;
-    session_analyse(session);
+    const struct session *session = watch->session;
     uint64_t bindings = 0;
-    EACH_NODE (node, cluster)
+    EACH_NODE (node, session->cluster)
         bindings += node->ranks.rank_hash;
-    const bool is_steady = bindings == wait->bindings && has_whole_job(session->analysis);
-    wait->bindings = bindings;
-    if (wait->stage != WAITING_FOR_JOB) {
-        wait->stage = WAITING_DONE;
-    } else if (cluster_has_answered(cluster) &&
-               (is_steady || cluster->now >= session->options->wait_ms)) {
-        live_ask_all_memory(session->live);
-        wait->stage = WAITING_FOR_MEMORY;
-    }
+    const bool is_steady = bindings == watch->bindings && has_whole_job(session->analysis);
+    watch->bindings = bindings;
+    return is_steady || session->cluster->now >= session->options->wait_ms;
 }
 
-static int open_and_wait(struct session *session, const struct options *options,
-                         struct job_wait *wait)
+static void on_interval(void *context)
 {
+    struct check_watch *watch = context;
+    struct session *session = watch->session;
+    const struct options *options = session->options;
+    if (watch->is_done)
+        return;
+    session_analyse(session);
+    if (!cluster_has_answered(session->cluster))
+        return;
+    if (watch->awaits_job) {
+        watch->awaits_job = !has_job_started(watch);
+        if (!watch->awaits_job) /* the next interval tells where the ranks' memory is */
+            live_ask_all_memory(session->live);
+        return;
+    }
+    watch->watched_ms += session->cluster->interval_ms;
+    const struct doubt_of_verdict doubt = certainty_doubt(session->analysis, watch->watched_ms);
+    const int64_t end = options->duration_ms >= 0  ? options->duration_ms
+                        : options->has_expectation ? 0
+                                                   : doubt.until_ms;
+    watch->is_done = watch->watched_ms >= end;
+    if (doubt.needs_stacks && !watch->is_done)
+        live_ask_stacks(session->live, STACK_INTERVALS * (int64_t)session->cluster->interval_ms);
+    watch->progress.what = doubt.why;
+    if (!watch->is_done)
+        progress_show(&watch->progress, (double)watch->watched_ms / (double)end);
+}
+
+/* Ctrl-C ends the watch early, with what has been seen. */
+static int open_and_watch(struct session *session, const struct options *options,
+                          struct check_watch *watch)
+{
+    const bool is_short = options->duration_ms >= 0 && options->duration_ms <= options->interval_ms;
     const int status =
         session_open(session, options,
-                     (struct session_mode){
-                         .report_at_once = true, .on_interval = on_interval, .context = wait });
-    if (status != STATUS_FINE)
-        return status;
-    while (wait->stage != WAITING_DONE && !session_interrupted)
+                     (struct session_mode){ .is_brief = true,
+                                            .report_at_once = options->has_expectation || is_short,
+                                            .on_interval = on_interval,
+                                            .context = watch });
+    while (status == STATUS_FINE && !watch->is_done && !session_interrupted)
         session_step(session);
-    return session_signal_status();
+    progress_end(&watch->progress);
+    return status != STATUS_FINE ? status
+           : watch->watched_ms   ? STATUS_FINE
+                                 : session_signal_status();
+}
+
+/* Under --expect, only the placement and the nodes count. */
+static int status_of(const struct session *session)
+{
+    const enum verdict_state state = session->analysis->verdict.state;
+    const int unread = session_report_unread(session);
+    if (state < STATE_UNKNOWN)
+        return STATUS_WARNING;
+    return state == STATE_UNKNOWN && !session->options->has_expectation ? STATUS_UNREAD : unread;
 }
 
 int cmd_check(const struct options *options)
 {
     struct session session;
-    struct job_wait wait = { .session = &session };
-    const int status = options->wait_ms > 0 && !options->replay
-                           ? open_and_wait(&session, options, &wait)
-                           : session_open_snapshot(&session, options, (struct session_mode){ 0 });
+    struct check_watch watch = { &session, .awaits_job = options->wait_ms > 0 };
+    const bool is_snapshot = options->replay || (options->has_expectation && !watch.awaits_job &&
+                                                 options->duration_ms < 0);
+    const int status = is_snapshot
+                           ? session_open_snapshot(&session, options, (struct session_mode){ 0 })
+                           : open_and_watch(&session, options, &watch);
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
     document_print(output_page(options),
-                   SECTIONS(&batch_job_section, &jobs_section, &findings_section,
+                   SECTIONS(&verdict_section, &batch_job_section, &jobs_section, &findings_section,
                             &expectation_section, &no_ranks_section),
                    &(struct subject){ session.analysis, .is_replay = session.player });
-    const struct engine *engine = &session.analysis->engine;
-    const int unread = session_report_unread(&session);
-    return session_close(&session, engine->failures.count || findings_warnings(&engine->findings)
-                                       ? STATUS_WARNING
-                                       : unread);
+    return session_close(&session,
+                         session_interrupted ? session_signal_status() : status_of(&session));
 }

@@ -1,5 +1,6 @@
 /* ranktop summary and ranktop diff */
 #include "cli/commands.h"
+#include "summary/run_verdict.h"
 
 struct played_run {
     struct options options;
@@ -29,6 +30,7 @@ static int play(struct played_run *run, const struct options *options, const cha
     if (session_interrupted)
         return session_signal_status();
     summary_finish(&run->summary, run->session.analysis);
+    run_verdict_give(&run->summary, run->session.cluster);
     return run->session.cluster->intervals ? STATUS_FINE
                                            : complain("%s has no whole interval", path);
 }

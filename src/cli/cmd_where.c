@@ -32,7 +32,7 @@ static void on_interval(void *context)
 /* Ctrl-C ends it early, with what has come. */
 static void collect(struct session *session, const struct stack_watch *watch)
 {
-    session->cluster->keeps_all_stacks = true;
+    session->cluster->watch_length = WATCH_BRIEF;
     while (!watch->is_done && !session_interrupted)
         session_step(session);
 }
@@ -59,7 +59,8 @@ int cmd_where(const struct options *given)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
-    document_print(output_page(&options), SECTIONS(&batch_job_section, &stacks_section),
+    document_print(output_page(&options),
+                   SECTIONS(&verdict_section, &batch_job_section, &stacks_section),
                    &(struct subject){ session.analysis, .is_replay = session.player });
     return session_close(&session, session_report_unread(&session));
 }

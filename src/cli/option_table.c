@@ -50,7 +50,7 @@ const struct option_entry option_table[] = {
     { "summary", 0, "FILE", ONLY(RUN), "also write the summary there, as JSON",
       SETS(SUBJECT, summary) },
     { "user", 'u', "USER", ONLY(JOBS), "list this user's jobs, not your own", SETS(SUBJECT, user) },
-    { "duration", 0, "SECONDS", ONLY(RECORD) | ONLY(WHERE), "stop after so long",
+    { "duration", 0, "SECONDS", ONLY(RECORD) | ONLY(WHERE) | ONLY(CHECK), "stop after so long",
       SETS(SECONDS, duration_ms), .most = 365 * DAY },
     { "policy", 0, "POLICY[:LEVEL]", ONLY(PLAN), "scatter, bunch or spread",
       .kind = OPTION_POLICY },
@@ -108,7 +108,7 @@ const struct command_entry command_table[CMD_COUNT] = {
         "  ranktop report -j 4714\n"
         "  ranktop report -f hosts --svg >ticket.svg\n" },
     [CMD_CHECK] = { "check", "[SOURCE] [--expect POLICY[:LEVEL]] [--json]",
-        "Say what the placement is, and fail if something is wrong",
+        "Say whether a job is fine, slow or hung, and why",
         "  ranktop check -j 4714\n"
         "  mpirun ./solver & ranktop check --wait 30 --expect scatter:socket\n\n"
         "POLICY is scatter, bunch, spread, unbound or irregular; LEVEL is socket, numa,\n"
@@ -187,6 +187,6 @@ void help_print(enum command command)
                    option->help);
     printf("\nExamples:\n%s\nExit status: 0 fine, 1 a warning of check or arch, 2 wrong usage or "
            "input,\n"
-           "3 a node could not be read. 'man ranktop' tells more.\n",
+           "3 a node or the job could not be seen. 'man ranktop' tells more.\n",
            entry->examples);
 }

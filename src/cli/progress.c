@@ -16,8 +16,12 @@ void progress_show(struct progress *progress, double part)
     if (now < progress->due)
         return;
     progress->due = now + EVERY_MS;
-    if (isatty(STDERR_FILENO))
-        progress->cols = fprintf(stderr, "\rranktop: %s: %2.0f%%", progress->what, 100 * part);
+    if (isatty(STDERR_FILENO)) {
+        const int cols = fprintf(stderr, "\rranktop: %s: %2.0f%%", progress->what, 100 * part);
+        if (cols < progress->cols) /* the words have changed */
+            fprintf(stderr, "%*s", progress->cols - cols, "");
+        progress->cols = cols > progress->cols ? cols : progress->cols;
+    }
 }
 
 void progress_end(struct progress *progress)

@@ -9,7 +9,7 @@
 #include "findings/analysis_archive.h"
 #include "util/alloc.h"
 
-enum { HOLD_INTERVALS = 3, MAX_HELD_BACK = 1 << 20, MANY_NODES = 1000 };
+enum { HOLD_INTERVALS = 3, BRIEF_HOLD_INTERVALS = 2, MAX_HELD_BACK = 1 << 20, MANY_NODES = 1000 };
 
 /* Freeing a million ranks one by one would hold up the exit for a second. A command has at most two
  * sessions, and a leak checker can find them here. */
@@ -160,6 +160,7 @@ static int connect_nodes(struct session *session)
         .probe = options->probe,
         .batch_job = info->batch_job ? session->source.job_id : NULL,
         .once = session->mode.once,
+        .is_brief = session->mode.once || session->mode.is_brief,
         .runs_nvidia_smi = !options->no_nvidia_smi,
         .may_prompt = !session->mode.unattended,
         .files = session->mode.files,
@@ -203,9 +204,14 @@ int session_open(struct session *session, const struct options *options, struct 
     if (!session->collector)
         return complain("%s", err.text);
     session->cluster = session->collector->cluster;
+    session->cluster->watch_length = mode.once && !options->replay ? WATCH_ONCE
+                                     : mode.is_brief               ? WATCH_BRIEF
+                                                                   : WATCH_LONG;
     session->analysis = analysis_create(
         session->cluster,
-        (struct analysis_settings){ .hold = mode.once || mode.report_at_once ? 1 : HOLD_INTERVALS,
+        (struct analysis_settings){ .hold = mode.once || mode.report_at_once ? 1
+                                            : mode.is_brief                  ? BRIEF_HOLD_INTERVALS
+                                                                             : HOLD_INTERVALS,
                                     .checks.expectation =
                                         options->command == CMD_CHECK && options->has_expectation
                                             ? &options->expectation

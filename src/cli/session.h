@@ -11,6 +11,7 @@
 
 struct session_mode {
     bool once;                  /* one interval of each node, with where the ranks' memory is */
+    bool is_brief;              /* a few intervals, which are sampled as closely and count alike */
     bool report_at_once;        /* findings appear at once; `once` implies it */
     bool front_end;             /* probe this machine too */
     bool first_only;            /* of the hosts */

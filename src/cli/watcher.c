@@ -10,6 +10,7 @@
 #include "cli/inherited.h"
 #include "cli/session.h"
 #include "sections/document.h"
+#include "summary/run_verdict.h"
 #include "util/alloc.h"
 
 enum { LAST_SAMPLE_MS = 1500 };
@@ -105,6 +106,7 @@ static void watch(struct watcher *watcher, const struct whole_file *summary_file
                      LAST_SAMPLE_MS);
     session_stop_recording(session);
     summary_finish(&watcher->summary, session->analysis);
+    run_verdict_give(&watcher->summary, session->cluster);
     write_summary(watcher, summary_file);
     summary_clear(&watcher->summary);
     EACH_NODE (node, session->cluster)

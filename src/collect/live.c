@@ -329,7 +329,8 @@ struct live *live_start(struct collector *collector, const struct live_settings 
                                          info->interval_ms,
                                          info->samples,
                                          settings->runs_nvidia_smi,
-                                         settings->once };
+                                         settings->once,
+                                         settings->is_brief };
     struct live *live = alloc_zeroed(1, sizeof *live);
     *live = (struct live){
         .source = { step, fail, destroy },

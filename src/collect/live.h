@@ -10,6 +10,7 @@ struct live_settings {
     const char *probe;          /* see bootstrap_init() */
     const char *batch_job;      /* as the user named it, if its end must be watched for; or NULL */
     bool once;                  /* only a snapshot will be taken */
+    bool is_brief;              /* a snapshot, or a few intervals */
     bool runs_nvidia_smi;       /* on nodes, once a watched process has such a GPU open */
     bool may_prompt;            /* for the passphrase of a key */
     struct request_files files; /* to look for on every node */

@@ -36,7 +36,7 @@ static bool has_quiet_job(const struct cluster *cluster)
             const struct node_job *own = &node->ranks.jobs[i];
             enum job_state *state = &states[own->job->index];
             if (*state != ACTIVE)
-                *state = own->quiet_ms >= quiet_ms && !own->job->is_tasks ? QUIET : ACTIVE;
+                *state = own->quiet_ms >= quiet_ms ? QUIET : ACTIVE;
         }
     bool found = false;
     for (size_t i = 0; i < cluster->jobs.count; i++)

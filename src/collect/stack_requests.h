@@ -13,7 +13,7 @@ struct stack_requests {
 /* The request for stacks over the next `ms`, for the caller to free; or NULL if none is needed. */
 char *stack_requests_extend(struct stack_requests *requests, const struct cluster *cluster,
                             int64_t ms);
-/* The same, if some job has long run none of its own code. Call it after each interval. */
+/* The same, if some job has long got nowhere. Call it after each interval. */
 char *stack_requests_check(struct stack_requests *requests, const struct cluster *cluster);
 
 #endif

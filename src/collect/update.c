@@ -2,6 +2,7 @@
 #include "collect/update.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -181,6 +182,17 @@ static void apply_hello(struct cluster *cluster, struct node *node,
         adopt_topo(cluster, node, topo);
 }
 
+/* A pipeline's first stage is meant to end by SIGPIPE. */
+static void note_death(const struct node *node, const struct message *gone)
+{
+    const struct rank *rank =
+        gone->signal && gone->signal != SIGPIPE ? node_rank_of(node, gone->pid) : NULL;
+    if (rank && rank->process->pid == gone->pid && !rank->job->is_tasks && !rank->job->killed_by) {
+        rank->job->killed_rank = rank->number;
+        rank->job->killed_by = gone->signal;
+    }
+}
+
 static int apply_message(struct cluster *cluster, struct node *node, const struct message *message,
                          struct error *err)
 {
@@ -195,9 +207,9 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
         ranks_update(node, &cluster->rules, &cluster->jobs);
         if (!node->link.is_sampling)
             activity_note_gap(node, cluster->now - node->sample.time);
-        activity_update(node, &message->sample.samples);
         if (device_use_update(node, &message->sample))
             cluster->version++;
+        activity_update(node, &message->sample, cluster->watch_length);
         memory_limits_update(&node->sample.limits, &node->sample.readings, node->sample.memory,
                              node->sample.available, cluster->now);
         oom_kills_update(node, &cluster->rules, cluster->now);
@@ -209,8 +221,10 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
         machine_add_located(&node->machine, &message->located);
     } else if (message->type == MESSAGE_FRAMES && node_process(node, message->pid)) {
         stacks_add(&process_own_details(node_process(node, message->pid))->stacks, &message->stack,
-                   cluster->keeps_all_stacks ? 0 : stacks_window_ms());
-    } else if (message->type >= MESSAGE_PROCESS && message->type <= MESSAGE_MEMORY) {
+                   cluster->watch_length == WATCH_BRIEF ? 0 : stacks_window_ms());
+    } else if (message->type >= MESSAGE_PROCESS && message->type <= MESSAGE_WAIT) {
+        if (message->type == MESSAGE_GONE)
+            note_death(node, message);
         return process_list_apply(&node->processes, message, !node->link.is_sampling, err);
     }
     return 0;

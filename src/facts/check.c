@@ -13,7 +13,7 @@ bool check_is_wanted(const struct check *check, const struct check_settings *set
 {
     switch (check->topic) {
     case ABOUT_RANKS:
-        return !settings->for_arch;
+        return !settings->for_arch && !(check->is_about_time && settings->expectation);
     case ABOUT_BINARY:
         return settings->binary != NULL;
     case ABOUT_EXPECTATION:

@@ -4,6 +4,7 @@
 
 #include "arch/comparison.h"
 #include "facts/fact.h"
+#include "losses/accounts.h"
 #include "placement/job_on_node.h"
 #include "placement/placements.h"
 
@@ -25,6 +26,7 @@ enum check_trigger {
     ON_BINDING,  /* the check uses only ranks, their busy threads and the masks of both */
     ON_HARDWARE, /* the check uses only the comparison. Hardware does not flicker, so it is never
                     held */
+    ON_LOSSES,   /* as ON_SAMPLE, but last: the check tells of what no other explains */
     TRIGGER_COUNT,
 };
 
@@ -44,6 +46,25 @@ enum check_remedy {
     REMEDY_IF_NO_FIX,  /* the same, unless describe() gives a fix */
 };
 
+/* What a finding's cost does to it. */
+enum check_grading {
+    GRADE_FIXED,
+    GRADE_UNLESS_FREE, /* a note, where threads that give way to each other lose nothing by it */
+    GRADE_BY_COST,     /* a high cost makes it a warning */
+    GRADE_OF_LOSS,     /* the same, and with a low one there is no finding */
+};
+
+/* The states of the verdict. The first that holds is given. */
+enum verdict_state {
+    STATE_FAILED,
+    STATE_HUNG,
+    STATE_SLOW,
+    STATE_AT_RISK,
+    STATE_UNKNOWN,
+    STATE_PARTIAL,
+    STATE_OK
+};
+
 /* What the user asked. Zeroed is the live view's. */
 struct check_settings {
     bool for_arch;
@@ -56,10 +77,12 @@ struct check_input {
     const struct cluster *cluster;
     const struct placements *placements;
     const struct comparison *comparison;
+    const struct accounts *accounts; /* NULL in a trial */
     const struct node *node;
     const struct node_placements *on_node;
     struct job_on_node job;
     const struct placement *placement;
+    const struct job_account *account; /* of `placement` */
     const struct facts *binding_facts; /* of `node`, for a check with the trigger ON_SAMPLE */
 };
 
@@ -70,16 +93,20 @@ struct check {
     enum check_topic topic;
     enum severity severity;
     enum check_remedy remedy;
-    bool explains_waiting; /* ranks that it is about may wait for a CPU */
-    bool slows_ranks;      /* other ranks may wait for those, through no fault of the code */
-    bool blames_code;      /* the fix is in doubt where such a check has found the same node */
-    bool is_last_resort;   /* the check is left out where such a check has found the job */
-    bool needs_launcher;   /* the check is not run on tasks */
-    bool needs_devices;    /* the check has nothing to find on a node without any */
-    bool is_event;         /* the check tells of what has happened, so its job may have ended */
-    bool is_urgent;        /* the finding is never held, and `run` prints it at once */
-    bool less_is_worse;    /* of its value */
-    bool warns_in_arch;    /* `arch` makes a warning of it */
+    loss_set explains; /* each goes to the first check in the table that has found the job */
+    enum check_grading grading;
+    bool is_about_time;       /* the check is left out under --expect */
+    bool ends_job, stops_job; /* the verdict is `failed`; it is `hung` */
+    bool explains_waiting;    /* ranks that it is about may wait for a CPU */
+    bool slows_ranks;         /* other ranks may wait for those, through no fault of the code */
+    bool is_last_resort;      /* the check is left out where such a check has found the job */
+    bool needs_launcher;      /* the check is not run on tasks */
+    bool needs_devices;       /* the check has nothing to find on a node without any */
+    bool is_event;            /* the check tells of what has happened, so its job may have ended */
+    bool is_urgent;           /* the finding is never held, and `run` prints it at once */
+    bool less_is_worse;       /* of its value */
+    bool warns_in_arch;       /* `arch` makes a warning of it */
+    const char *headline;     /* of the verdict, before " on NODES"; NULL if the wording has one */
     /* A clause, if a job with this finding does not show what it needs: "the job hangs". */
     const char *fault;
 

@@ -29,6 +29,7 @@ static void fact_destroy(struct fact *fact)
     free(fact->key);
     free(fact->wording.message);
     free(fact->wording.fix);
+    free(fact->wording.headline);
     free(fact->wording.script);
     free(fact);
 }

@@ -20,6 +20,7 @@ struct fact_job {
 struct wording {
     char *message;
     char *fix;              /* for a check with a remedy: what to say if none is found, or NULL */
+    char *headline;         /* the cause in a few words, for the verdict; or NULL */
     char *script;           /* the end of the fix, if that is a script to copy */
     struct promise promise; /* what the fix would do */
     const char *look;       /* a constant: what to look at if the gate withholds the fix; or NULL */

@@ -70,6 +70,20 @@ void fact_add_rank_on(struct fact *fact, size_t node, const struct rank *rank)
         hwloc_bitmap_set(fact->cpus, (unsigned)rank->process->last_cpu);
 }
 
+void list_missing_ranks(const struct check_input *input, struct number_list *missing)
+{
+    const struct placement *placement = input->placement;
+    const long end = placement->size + input->cluster->rules.base;
+    long next = input->cluster->rules.base;
+    for (size_t i = 0; i < placement->rank_count && placement->ranks[i].number < end; i++) {
+        if (placement->ranks[i].number > next)
+            number_list_add_range(missing, next, placement->ranks[i].number - 1L);
+        next = placement->ranks[i].number + 1L;
+    }
+    if (next < end)
+        number_list_add_range(missing, next, end - 1);
+}
+
 bool sees_whole_job(const struct check_input *input)
 {
     const struct cluster *cluster = input->cluster;

@@ -20,6 +20,8 @@ void fact_add_rank_on(struct fact *fact, size_t node, const struct rank *rank);
 /* Add a fact about the compared nodes whose marks are set, if there are any. Frees the marks. */
 void facts_add_marked(struct facts *facts, const struct comparison *comparison, bool *marks);
 bool *marks_create(const struct comparison *comparison); /* one for each compared node */
+/* Add the numbers that `input->placement` should have, and lacks. */
+void list_missing_ranks(const struct check_input *input, struct number_list *missing);
 /* Whether all ranks of `input->placement` must be in sight, so that one not seen does not exist. */
 bool sees_whole_job(const struct check_input *input);
 

@@ -148,6 +148,49 @@ static double get_node_share(const struct figure *figure, struct figure_target t
     return share_of(&sum, (enum code_kind)figure->argument);
 }
 
+enum { ALL_BLOCKED = ACCOUNT_PARTS };
+
+static double part_of(const struct account *account, int argument)
+{
+    if (argument == ALL_BLOCKED)
+        return 100 * account_sum(account, ACCOUNT_FILE, ACCOUNT_OTHER) / account_total(account);
+    return account_percent(account, (enum account_part)argument);
+}
+
+static double get_rank_account(const struct figure *figure, struct figure_target target)
+{
+    const struct account account = activity_last_account(target.node, target.rank, true);
+    return part_of(&account, figure->argument);
+}
+
+/* Of the working threads of its ranks. */
+static double get_node_account(const struct figure *figure, struct figure_target target)
+{
+    struct account sum = { 0 };
+    EACH_RANK (rank, target.node) {
+        if (rank->job->is_tasks && account_total(&activity_of(rank)->time.last) < 1 &&
+            target.node->ranks.count > 1)
+            continue;
+        const struct account own = activity_last_account(target.node, rank, true);
+        account_add(&sum, 1, &own);
+    }
+    return part_of(&sum, figure->argument);
+}
+
+#define OF_ACCOUNT(id, title, scope, flags, part, ...)                                             \
+    {                                                                                              \
+        "account_" id, title, scope, UNIT_PERCENT, flags,                                          \
+            .get = scope == OF_RANK ? get_rank_account : get_node_account, .argument = part,       \
+            .heading = id, __VA_ARGS__                                                             \
+    }
+/* A part is in the data of `stat` for ranks and nodes, and has a column among the ranks. */
+#define ACCOUNT_PART(id, title, flags, part, width)                                                \
+    OF_ACCOUNT(id, title, OF_NODE, IN_STAT | ((flags) & (IN_STAT_TABLE | OF_SAMPLES)), part,       \
+               .cols = 0),                                                                         \
+        OF_ACCOUNT(id, title, OF_RANK, IN_STAT | (flags), part, .cols = 5,                         \
+                   .terminal_cols = (width), .noise = (part) == ACCOUNT_WORK ? -1 : IDLE_BELOW)
+
+enum { WAIT_COLUMN = IN_RANKS_VIEW | IN_REPORT | HIDES_IF_ZERO };
 enum {
     PU_COLUMN = IN_DOCUMENT | IN_STAT | IN_STAT_TABLE,
     RANK_COLUMN = IN_DOCUMENT | IN_RANKS_VIEW
@@ -231,6 +274,20 @@ const struct figure figures[] = {
       .get = get_of_rank, .argument = RUN_PER_THREAD },
     { "mpi_history", "In MPI", OF_RANK, UNIT_PERCENT, IN_HISTORY,
       .get = get_share, .argument = CODE_MPI },
+    ACCOUNT_PART("work", "WORK", WAIT_COLUMN | IN_STAT_TABLE | OF_SAMPLES | SORTABLE, ACCOUNT_WORK, 49),
+    ACCOUNT_PART("mpi", "MPI", 0, ACCOUNT_MPI, 0),
+    ACCOUNT_PART("openmp", "OMP", 0, ACCOUNT_OPENMP, 0),
+    ACCOUNT_PART("running", "RUN", 0, ACCOUNT_RUNNING, 0),
+    ACCOUNT_PART("queued", "QUEUED", 0, ACCOUNT_QUEUED, 0),
+    ACCOUNT_PART("file", "FILE", WAIT_COLUMN, ACCOUNT_FILE, 52),
+    ACCOUNT_PART("pipe", "PIPE", WAIT_COLUMN, ACCOUNT_PIPE, 52),
+    ACCOUNT_PART("network", "NET", WAIT_COLUMN, ACCOUNT_NETWORK, 52),
+    ACCOUNT_PART("lock", "LOCK", WAIT_COLUMN, ACCOUNT_LOCK, 52),
+    ACCOUNT_PART("gpu", "ONGPU", WAIT_COLUMN, ACCOUNT_GPU, 71),
+    ACCOUNT_PART("sleep", "SLEEP", WAIT_COLUMN, ACCOUNT_SLEEP, 53),
+    ACCOUNT_PART("other", "OTHER", WAIT_COLUMN, ACCOUNT_OTHER, 91),
+    OF_ACCOUNT("blocked", "BLOCKED", OF_NODE, IN_STAT_TABLE, ALL_BLOCKED, .cols = 0),
+    OF_ACCOUNT("blocked", "BLOCKED", OF_RANK, IN_STAT_TABLE, ALL_BLOCKED, .cols = 0),
     { NULL },
 };
 /* clang-format on */

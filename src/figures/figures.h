@@ -56,7 +56,7 @@ struct figure_metric {
     bool per_second;
 };
 
-enum { MAX_FIGURES = 64, MAX_FIGURE_METRICS = 2 };
+enum { MAX_FIGURES = 96, MAX_FIGURE_METRICS = 2 };
 
 struct figure {
     const char *id; /* in JSON and CSV */
@@ -72,6 +72,7 @@ struct figure {
     const char *heading; /* in the table of `stat`, if it is not the id */
     int cols;            /* of its column */
     int terminal_cols;   /* the width that a view needs to have room for that column */
+    double noise;        /* for HIDES_IF_ZERO: a value up to this counts as 0 */
     double warns_from;   /* the figure is drawn as a warning from this value on; 0 for never */
     enum figure_of_job of_job;
     struct figure_graph graph;

@@ -24,6 +24,8 @@ void analysis_destroy(struct analysis *analysis)
         return;
     episodes_clear(&analysis->episodes);
     engine_clear(&analysis->engine);
+    accounts_clear(&analysis->accounts);
+    verdict_clear(&analysis->verdict);
     cluster_comparison_clear(&analysis->hardware);
     placements_clear(&analysis->placements);
     free(analysis->odd);
@@ -58,17 +60,26 @@ static void publish_comparison(struct analysis *analysis)
 void analysis_prepare(struct analysis *analysis)
 {
     analysis->next_placements = placements_next(&analysis->placements, analysis->cluster);
+    analysis->next_accounts = accounts_create(analysis->cluster, &analysis->next_placements);
     compare_nodes(analysis);
     const struct check_input input = { .settings = &analysis->settings.checks,
                                        .cluster = analysis->cluster,
                                        .placements = &analysis->next_placements,
+                                       .accounts = &analysis->next_accounts,
                                        .comparison = analysis->next_hardware.comparison };
     engine_prepare(&analysis->engine, &input, analysis->next_hardware.version);
+    const struct verdict_grounds grounds =
+        verdict_grounds_of(&input, engine_prepared_findings(&analysis->engine));
+    analysis->next_verdict = verdict_of(&grounds);
 }
 
 void analysis_publish(struct analysis *analysis)
 {
     placements_replace(&analysis->placements, analysis->next_placements);
+    accounts_clear(&analysis->accounts);
+    analysis->accounts = analysis->next_accounts;
+    verdict_clear(&analysis->verdict);
+    analysis->verdict = analysis->next_verdict;
     publish_comparison(analysis);
     engine_publish(&analysis->engine);
     episodes_update(&analysis->episodes, &analysis->engine.findings, analysis->cluster,

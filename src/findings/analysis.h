@@ -1,10 +1,12 @@
-/* All that is concluded from the model: placements, the comparison of nodes, and findings. */
+/* All that is concluded from the model: placements, accounts, the comparison of nodes, findings and
+ * the verdict. */
 #ifndef RANKTOP_FINDINGS_ANALYSIS_H
 #define RANKTOP_FINDINGS_ANALYSIS_H
 
 #include "arch/cluster_comparison.h"
 #include "findings/engine.h"
 #include "findings/episodes.h"
+#include "findings/verdict.h"
 
 /* The analysis borrows what this points to. */
 struct analysis_settings {
@@ -23,11 +25,15 @@ struct analysis {
     struct analysis_settings settings;
     struct placements placements;
     struct cluster_comparison hardware;
+    struct accounts accounts;
     struct engine engine;
+    struct job_verdict verdict;
     struct episodes episodes;
     bool *odd; /* by node: its instruction set is not the majority's */
 
-    struct placements next_placements; /* both are what is prepared */
+    struct placements next_placements; /* the last four are what is prepared */
+    struct accounts next_accounts;
+    struct job_verdict next_verdict;
     struct cluster_comparison next_hardware;
 };
 

@@ -50,6 +50,8 @@ static void add_worded(struct check_input input, struct facts *group, struct fac
     }
     if (first->job)
         input.placement = placements_find(input.placements, first->job);
+    if (first->job && input.accounts)
+        input.account = accounts_find(input.accounts, input.placements, first->job);
     if (input.node)
         input.job = check_job_on_node(&input, first->job);
     first->wording = first->check->describe(&input, group);

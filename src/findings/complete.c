@@ -59,21 +59,6 @@ static const char *take_job_fix(struct completion *work, struct finding *finding
                : "";
 }
 
-static void look_for_other_cause(const struct findings *findings, struct finding *finding)
-{
-    EACH_FINDING (other, findings) {
-        for (size_t n = 0;
-             other->check->slows_ranks && other->job == finding->job && n < finding->nodes.count;
-             n++) {
-            if (index_list_has(&other->nodes, finding->nodes.items[n])) {
-                finding->advice.promise.doubt = text_label("%s may be the cause", other->id);
-                finding->advice.look = "Mend that first, and look again.";
-                return;
-            }
-        }
-    }
-}
-
 static void complete(struct completion *work, struct finding *finding)
 {
     const struct wording *wording = &finding->first->wording;
@@ -86,8 +71,6 @@ static void complete(struct completion *work, struct finding *finding)
     const bool has_job_fix = work->input.placement && remedy != REMEDY_NONE &&
                              (remedy != REMEDY_IF_NO_FIX || !wording->fix);
     const char *cause = has_job_fix ? take_job_fix(work, finding) : "";
-    if (finding->check->blames_code)
-        look_for_other_cause(work->findings, finding);
     advice->answer = gate_judge(&advice->promise, grounds_of(work, &advice->promise));
     finding->fix = gate_text(&advice->answer, &advice->promise, advice->text, advice->look);
     if (advice->answer.result == GATE_PASSED)
@@ -98,6 +81,7 @@ static void complete(struct completion *work, struct finding *finding)
         *finding->others.text
             ? alloc_printf("%s%s Likewise on %s.", wording->message, cause, finding->others.text)
             : alloc_printf("%s%s", wording->message, cause);
+    finding->headline = alloc_string(wording->headline);
     finding->first = NULL;
 }
 

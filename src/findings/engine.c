@@ -1,6 +1,7 @@
-/* Makes findings, in four steps:
+/* Makes findings, in five steps:
  *
  *   run     the checks whose input has changed; the facts of the others are kept, with their words
+ *   charge  each loss of a job to the check that explains it
  *   filter  out the facts of lost nodes, and those that another fact explains
  *   hold    back a fact until it has been there for long enough, by check, job and node
  *   merge   the facts of one check about the same jobs, and give each finding its fix */
@@ -12,6 +13,7 @@
 #include "checks/table.h"
 #include "findings/check_run.h"
 #include "findings/complete.h"
+#include "findings/costs.h"
 #include "remedy/fix.h"
 #include "util/alloc.h"
 
@@ -101,9 +103,11 @@ static void run_on_jobs(struct engine *engine, struct check_input input, enum ch
                             of_cluster = list_checks(&input, SCOPE_CLUSTER, trigger);
     EACH_PLACEMENT (placement, input.placements) {
         input.placement = placement;
+        input.account = &input.accounts->jobs[placement - input.placements->jobs];
         run_checks(&input, &of_job, facts);
     }
     input.placement = NULL;
+    input.account = NULL;
     run_checks(&input, &of_cluster, facts);
 }
 
@@ -135,6 +139,19 @@ static void run_changed(struct engine *engine, const struct check_input *input,
         run_on_jobs(engine, *input, ON_BINDING);
     run_on_jobs(engine, *input, ON_SAMPLE);
     note_intervals(cache, input->cluster->intervals);
+}
+
+static void charge_losses(struct engine *engine, const struct check_input *input)
+{
+    for (enum check_trigger trigger = 0; trigger < ON_LOSSES; trigger++) {
+        for (size_t i = 0; i < engine->node_count; i++)
+            if (input->cluster->nodes[i].link.state == NODE_UP)
+                costs_claim(input, &engine->node_facts[i].by_trigger[trigger]);
+        costs_claim(input, &engine->job_facts->by_trigger[trigger]);
+    }
+    costs_release_small(input->accounts);
+    run_on_jobs(engine, *input, ON_LOSSES);
+    costs_claim(input, &engine->job_facts->by_trigger[ON_LOSSES]);
 }
 
 /* Counted by the watched job alone, so that it goes on while those it collides with come and go. */
@@ -176,7 +193,7 @@ static void merge(struct engine_pass *pass, const struct fact *fact)
 {
     struct finding *finding = map_get(&pass->by_key, fact->key);
     if (!finding) {
-        finding = finding_create(fact, pass->input->settings);
+        finding = finding_create(fact, pass->input->settings, cost_of_fact(pass->input, fact));
         finding->order = pass->merged.count;
         map_set(&pass->by_key, fact->key, finding);
         findings_add(&pass->merged, finding);
@@ -190,8 +207,11 @@ static void merge(struct engine_pass *pass, const struct fact *fact)
     }
 }
 
-static bool is_explained(const struct fact_cache *cache, const struct fact *fact)
+static bool is_explained(const struct engine_pass *pass, const struct fact_cache *cache,
+                         const struct fact *fact)
 {
+    if (fact->check->grading == GRADE_OF_LOSS && !cost_of_fact(pass->input, fact).losses)
+        return true;
     for (enum check_trigger t = 0; fact->check->is_last_resort && t < TRIGGER_COUNT; t++)
         for (size_t i = 0; i < cache->by_trigger[t].count; i++)
             if (cache->by_trigger[t].items[i]->check->explains_waiting &&
@@ -202,11 +222,12 @@ static bool is_explained(const struct fact_cache *cache, const struct fact *fact
 
 static void take_facts(struct engine_pass *pass, const struct fact_cache *cache)
 {
-    static const enum check_trigger order[] = { ON_HARDWARE, ON_BINDING, ON_SAMPLE };
+    static const enum check_trigger order[] = { ON_HARDWARE, ON_BINDING, ON_SAMPLE, ON_LOSSES };
     for (size_t t = 0; t < COUNT_OF(order); t++) {
         const struct facts *facts = &cache->by_trigger[order[t]];
         for (size_t i = 0; i < facts->count; i++)
-            if (!is_explained(cache, facts->items[i]) && has_held(pass, cache, facts->items[i]))
+            if (!is_explained(pass, cache, facts->items[i]) &&
+                has_held(pass, cache, facts->items[i]))
                 merge(pass, facts->items[i]);
     }
 }
@@ -220,8 +241,7 @@ static int worst_first(const void *a, const void *b)
 {
     const struct finding *first = *(struct finding *const *)a,
                          *second = *(struct finding *const *)b;
-    const int order = check_gravity(second->check, second->severity) -
-                      check_gravity(first->check, first->severity);
+    const int order = finding_compare(first, second);
     return order ? order : COMPARE(first->order, second->order);
 }
 
@@ -259,6 +279,7 @@ void engine_prepare(struct engine *engine, const struct check_input *input,
     if (engine->job_facts->binding_version != input->placements->version)
         map_clear(&engine->fixes, free_fix);
     run_changed(engine, input, hardware_version);
+    charge_losses(engine, input);
     for (size_t i = 0; i < engine->node_count; i++)
         if (input->cluster->nodes[i].link.state == NODE_UP)
             take_facts(pass, &engine->node_facts[i]);
@@ -271,6 +292,11 @@ void engine_prepare(struct engine *engine, const struct check_input *input,
     complete_findings(&pass->merged, input, &engine->fixes);
     if (pass->merged.count)
         qsort(pass->merged.items, pass->merged.count, sizeof(struct finding *), worst_first);
+}
+
+const struct findings *engine_prepared_findings(const struct engine *engine)
+{
+    return &engine->prepared->merged;
 }
 
 void engine_publish(struct engine *engine)

@@ -40,6 +40,8 @@ struct engine engine_create(size_t node_count, unsigned hold);
  * comparison. The results can be read meanwhile, and stay as they are until engine_publish(). */
 void engine_prepare(struct engine *engine, const struct check_input *input,
                     unsigned hardware_version);
+/* The worst first, with the failures of the expectation among them. */
+const struct findings *engine_prepared_findings(const struct engine *engine);
 void engine_publish(struct engine *engine); /* what was prepared */
 void engine_clear(struct engine *engine);
 

@@ -83,6 +83,7 @@ static void add_to_episode(struct episodes *episodes, struct finding *finding,
         episode->worst = finding_acquire(finding);
     }
     index_list_merge(&episode->nodes, &finding->nodes);
+    episode->losses |= finding->cost.losses;
     episode->last = span->last;
 }
 

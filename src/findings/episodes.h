@@ -19,6 +19,7 @@ struct episode {
     struct finding *worst;   /* the state; its `job` may have been freed */
     char *job_key;           /* or NULL */
     struct index_list nodes; /* all named at any time */
+    loss_set losses;         /* all that it has explained */
     int64_t first, last;
 };
 

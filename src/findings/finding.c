@@ -1,17 +1,22 @@
 /* Merges facts into a finding. */
 #include "findings/finding.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/alloc.h"
 
-struct finding *finding_create(const struct fact *first, const struct check_settings *settings)
+struct finding *finding_create(const struct fact *first, const struct check_settings *settings,
+                               struct cost cost)
 {
     struct finding *finding = alloc_zeroed(1, sizeof *finding);
     finding->check = first->check;
     finding->id = first->check->id;
     finding->severity = first->is_mild ? SEVERITY_INFO : check_severity(first->check, settings);
+    if (first->check->grading != GRADE_FIXED)
+        finding->severity = cost.severity;
+    finding->cost = cost;
     finding->key = alloc_string(first->key);
     finding->references = 1;
     finding->job = first->job;
@@ -44,6 +49,33 @@ void finding_name_nodes(struct finding *finding, const struct finding *before,
         is_unchanged ? before->others : cluster_names(cluster, nodes->items + 1, nodes->count - 1);
 }
 
+enum verdict_state finding_state(const struct finding *finding)
+{
+    if (finding->severity != SEVERITY_WARNING)
+        return STATE_OK;
+    if (finding->check->ends_job || finding->check->stops_job)
+        return finding->check->ends_job ? STATE_FAILED : STATE_HUNG;
+    return finding->check->slows_ranks || finding->cost.percent > 0 ? STATE_SLOW : STATE_AT_RISK;
+}
+
+struct label finding_cost_text(const struct finding *finding)
+{
+    return finding->cost.percent >= 1
+               ? text_label(" Cost: %.0f%% of the core time.", finding->cost.percent)
+               : text_label("%s", "");
+}
+
+int finding_compare(const struct finding *first, const struct finding *second)
+{
+    if (finding_state(first) != finding_state(second))
+        return COMPARE(finding_state(first), finding_state(second));
+    const int by_cost =
+        COMPARE(fmax(round(second->cost.percent), 0), fmax(round(first->cost.percent), 0));
+    return by_cost ? by_cost
+                   : check_gravity(second->check, second->severity) -
+                         check_gravity(first->check, first->severity);
+}
+
 const struct number_list *finding_suspects(const struct finding *finding)
 {
     return finding->suspects.count ? &finding->suspects : &finding->ranks;
@@ -66,6 +98,7 @@ void finding_release(struct finding *finding)
     index_list_clear(&finding->nodes);
     hwloc_bitmap_free(finding->cpus);
     free(finding->message);
+    free(finding->headline);
     free(finding->advice.text);
     free(finding->fix);
     free(finding->script);

@@ -1,74 +1,233 @@
 /* What a rank is doing. */
 #include "model/activity.h"
 
+#include <limits.h>
 #include <string.h>
 
+#include "model/device_use.h"
+#include "model/progress.h"
+#include "model/working.h"
 #include "util/alloc.h"
 
 const char *const rank_state_names[] = { "running", "sleeping", "blocked", "stopped", NULL };
 
-static struct rank_samples *samples_of(const struct rank *rank)
+static struct rank_activity *samples_of(const struct rank *rank)
 {
-    return rank->can_classify_samples ? rank->process->sampled : NULL;
+    struct rank_activity *activity = rank->process->activity;
+    return rank->can_classify_samples && activity && activity->is_sampled ? activity : NULL;
 }
 
-/* What a sample's rows say of all processes of a rank. */
+/* What a sample says of all processes of a rank. */
 struct rank_interval {
-    struct sample_counts counts;
-    bool did_io; /* known only if it ran none of its own code */
-    bool woke;   /* the main thread ran */
+    struct rank_signs signs;
+    struct working working;
+    int processes;
+    bool has_row, row_woke; /* of `samples`, for the process that stands for the rank */
 };
 
-static void add_interval(const struct rank *rank, const struct rank_interval *rows,
-                         int64_t interval_ms, float kept)
+static void read_rows(struct node *node, const struct message_sample *sample,
+                      struct rank_interval *by_rank)
 {
-    struct rank_samples *samples = samples_of(rank);
-    struct sample_counts *last = &samples->last;
-    *last = rows->counts;
-    const float ms = (float)interval_ms, sampled_ms = last->user_ms + last->system_ms;
-    const float other_ms = isnan(rank->run) ? 0 : rank->run * ms / 100 - sampled_ms;
-    last->other_ms = other_ms > 0 ? other_ms : 0;
-    last->ms = ms;
-    sample_counts_add(&samples->recent, kept, last);
-    samples->asleep_ms = rows->woke ? 0 : samples->asleep_ms + interval_ms;
-    samples->quiet_ms += interval_ms;
-    if (rows->did_io || last->samples[CODE_OWN] > 0 || 100 * other_ms > MIN_BUSY_PERCENT * ms) {
-        struct process_details *details = rank->process->details;
-        samples->quiet_ms = 0;
-        if (details)
-            details->stacks.last_progress = details->stacks.clock;
+    for (size_t i = 0, near = 0; i < sample->samples.count; i++) {
+        const int64_t *row = sample->samples.values + i * SAMPLES_COLUMNS;
+        const struct process *process =
+            process_list_find_near(&node->processes, row[SAMPLES_PID], &near);
+        if (!process || process->rank < 0)
+            continue;
+        struct rank_interval *own = &by_rank[process->rank];
+        sample_counts_add_row(&own->signs.counts, row);
+        own->signs.did_io |= row[SAMPLES_DID_IO] > 0;
+        if (node->ranks.items[process->rank].process == process) {
+            own->has_row = true;
+            own->row_woke = row[SAMPLES_WOKE];
+        }
+    }
+    for (size_t i = 0; i < node->ranks.count; i++)
+        by_rank[i].signs.stack = STACK_MOVES;
+    for (size_t i = 0; i < sample->stack_signs.count; i++) {
+        const int64_t *row = sample->stack_signs.values + 2 * i;
+        const struct rank *rank = row[0] <= INT_MAX ? node_rank_of(node, (int)row[0]) : NULL;
+        if (rank && rank->process->pid == row[0] && row[1] < STACK_MOVES)
+            by_rank[rank - node->ranks.items].signs.stack = (enum stack_sign)row[1];
     }
 }
 
-void activity_update(struct node *node, const struct rows *samples)
+/* Returns what the job's processes did that work for no rank. */
+static struct rank_interval read_processes(struct node *node, struct rank_interval *by_rank)
 {
-    AUTO_FREE struct rank_interval *by_rank = alloc_zeroed(node->ranks.count, sizeof *by_rank);
-    for (size_t i = 0, near = 0; i < samples->count; i++) {
-        const int64_t *row = samples->values + i * SAMPLES_COLUMNS;
-        struct process *process = process_list_find_near(&node->processes, row[SAMPLES_PID], &near);
-        if (!process || process->rank < 0)
+    const int64_t ms = node->sample.interval_ms;
+    const float weight = working_weight(ms);
+    struct rank_interval rest = { 0 };
+    for (size_t i = 0; i < node->processes.count; i++) {
+        struct process *process = node->processes.items[i];
+        if (process->rank < 0 && !process->is_of_job)
             continue;
-        struct rank_interval *rows = &by_rank[process->rank];
-        sample_counts_add_row(&rows->counts, row);
-        rows->did_io = rows->did_io || row[SAMPLES_DID_IO];
-        if (node->ranks.items[process->rank].process != process)
-            continue;
-        rows->woke = row[SAMPLES_WOKE];
-        if (!process->sampled)
-            process->sampled = alloc_zeroed(1, sizeof *process->sampled);
+        struct rank_interval *own = process->rank < 0 ? &rest : &by_rank[process->rank];
+        working_add_process(&own->working, process, ms, weight);
+        own->processes++;
+        own->signs.has_new_work |= process->samples <= 1 || process->ended_children > 0;
+        own->signs.is_awake =
+            own->signs.is_awake ||
+            (own->signs.counts.samples[CODE_OWN] <= own->signs.counts.in_system[CODE_OWN] &&
+             progress_is_awake(process, own->signs.did_io));
     }
-    const bool has_figures = node->sample.interval_ms && node->link.capabilities >> CAN_SAMPLE & 1;
-    const float kept = sample_counts_kept(node->sample.interval_ms);
-    for (size_t i = 0; has_figures && i < node->ranks.count; i++)
-        if (samples_of(&node->ranks.items[i]))
-            add_interval(&node->ranks.items[i], &by_rank[i], node->sample.interval_ms, kept);
+    return rest;
+}
+
+static void add_samples(const struct rank *rank, struct rank_interval *own, float ms, float kept)
+{
+    struct rank_activity *activity = rank->process->activity;
+    struct sample_counts *last = &own->signs.counts;
+    const float other_ms =
+        isnan(rank->run) ? 0 : rank->run * ms / 100 - last->user_ms - last->system_ms;
+    last->other_ms = other_ms > 0 ? other_ms : 0;
+    last->ms = ms;
+    activity->is_sampled |= own->has_row;
+    if (!samples_of(rank))
+        return;
+    activity->last = *last;
+    sample_counts_add(&activity->recent, kept, last);
+}
+
+/* An interval's few samples are rough, but right on average. */
+static void split_running(const struct rank *rank, struct account *time)
+{
+    const struct rank_activity *activity = rank->process->activity;
+    struct shares shares =
+        shares_of_few(samples_of(rank) ? &activity->last : activity_recent(rank));
+    if (!shares_are_known(&shares))
+        shares = shares_of_few(activity_recent(rank));
+    if (!shares_are_known(&shares) && activity->may_spin)
+        return;
+    for (enum account_part part = ACCOUNT_WORK; part < ACCOUNT_RUNNING; part++)
+        time->parts[part] =
+            time->parts[ACCOUNT_RUNNING] * (shares_are_known(&shares) ? shares.percent[part] / 100
+                                            : part == ACCOUNT_WORK    ? 1.0F
+                                                                      : 0);
+    time->parts[ACCOUNT_RUNNING] = 0;
+}
+
+/* A runtime waits for its GPU in whatever way it likes. */
+static void wait_for_gpu(struct account *time)
+{
+    for (enum account_part part = ACCOUNT_NETWORK; part <= ACCOUNT_OTHER; part++) {
+        const float waited = time->parts[part];
+        time->parts[part] = 0;
+        time->parts[ACCOUNT_GPU] += waited;
+    }
+}
+
+static void add_time(struct time_spent *time, const struct node *node, struct account percents,
+                     float kept)
+{
+    const float ms = (float)node->sample.interval_ms;
+    percents.lacks_waits = !node_can(node, CAN_READ_WAITS);
+    time->last = (struct account){ 0 };
+    account_add(&time->last, ms / 100, &percents);
+    time_spent_add_last(time, ms, kept);
+}
+
+/* The start of a program says little of the rest. */
+static float lifetime_of(const struct node *node, float ticks, int64_t start)
+{
+    enum { MIN_AGE = 10 * TICKS_PER_SECOND };
+    const int64_t age = node->sample.uptime - start;
+    return age >= MIN_AGE ? ticks / (float)age : NAN;
+}
+
+static void update_rank(const struct node *node, const struct rank *rank, struct rank_interval *own,
+                        float kept)
+{
+    struct process *process = rank->process;
+    struct working *working = &own->working;
+    if (!process->activity)
+        process->activity = alloc_zeroed(1, sizeof *process->activity);
+    struct rank_activity *activity = process->activity;
+    activity->threads = working->threads;
+    activity->busiest +=
+        (working->busiest - activity->busiest) * (activity->time.ms > 0 ? 0.5F : 1);
+    activity->has_openmp = working->has_openmp;
+    activity->has_children = own->processes > 1;
+    activity->may_spin = (rank->size != 1 && (rank->has_mpi || !rank->can_classify_samples)) ||
+                         (working->has_openmp && working->threads > 1);
+    activity->time.lifetime = lifetime_of(node, working->ticks, process->start);
+    if (!node_can(node, CAN_READ_WAITS))
+        own->signs.is_awake = !own->has_row || own->row_woke || own->signs.did_io;
+    add_samples(rank, own, (float)node->sample.interval_ms, kept);
+    progress_update(node, rank, &own->signs);
+    split_running(rank, &working->time);
+    const bool is_measured = !isnan(process->threads->run);
+    if (is_measured && !rank->job->is_tasks)
+        working_fill_up(&working->time, process->threads);
+    if (device_use_gpu_load(node, rank) >= BUSY_FROM)
+        wait_for_gpu(&working->time);
+    if (is_measured)
+        add_time(&activity->time, node, working->time, kept);
+}
+
+/* Tasks come and go, so their time is added up for the node. Beside a launch, only what runs
+ * counts. */
+static void update_script(struct node *node, const struct rank_interval *by_rank,
+                          const struct rank_interval *rest, float kept)
+{
+    struct account time = { .parts[ACCOUNT_WORK] = rest->working.time.parts[ACCOUNT_RUNNING] };
+    const struct rank *waiter = NULL;
+    float ticks = 0;
+    int64_t start = INT64_MAX;
+    if (node->ranks.script_has_tasks != node->ranks.are_tasks)
+        node->ranks.script = (struct time_spent){ 0 };
+    node->ranks.script_has_tasks = node->ranks.are_tasks;
+    EACH_RANK (rank, node) {
+        if (!rank->job->is_tasks || !rank->process->thread_count)
+            continue;
+        const struct working *working = &by_rank[rank - node->ranks.items].working;
+        account_add(&time, 1, &working->time);
+        ticks += working->ticks;
+        start = rank->process->start < start ? rank->process->start : start;
+        if (!isnan(rank->process->threads->run) &&
+            (!waiter || thread_main_wait(waiter->process->threads) == WAIT_CHILD))
+            waiter = rank;
+    }
+    if (waiter)
+        working_fill_up(&time, waiter->process->threads);
+    if (waiter && device_use_gpu_load(node, waiter) >= BUSY_FROM)
+        wait_for_gpu(&time);
+    node->ranks.script.lifetime = waiter ? lifetime_of(node, ticks, start) : NAN;
+    add_time(&node->ranks.script, node, time, kept);
+}
+
+static void note_quiet_jobs(struct node *node)
+{
     for (struct node_job *own = node->ranks.jobs; own < node->ranks.jobs + node->ranks.job_count;
          own++) {
         own->quiet_ms = INT64_MAX;
         for (size_t i = own->first; own->quiet_ms && i < own->first + own->count; i++)
-            if (activity_quiet_ms(&node->ranks.items[i]) < own->quiet_ms)
-                own->quiet_ms = activity_quiet_ms(&node->ranks.items[i]);
+            if (activity_of(&node->ranks.items[i])->quiet_ms < own->quiet_ms)
+                own->quiet_ms = activity_of(&node->ranks.items[i])->quiet_ms;
     }
+}
+
+void activity_update(struct node *node, const struct message_sample *sample,
+                     enum watch_length length)
+{
+    if (node->sample.interval_ms) {
+        AUTO_FREE struct rank_interval *by_rank = alloc_zeroed(node->ranks.count, sizeof *by_rank);
+        const float kept = length == WATCH_LONG    ? sample_counts_kept(node->sample.interval_ms)
+                           : length == WATCH_BRIEF ? 1.0F
+                                                   : 0;
+        read_rows(node, sample, by_rank);
+        const struct rank_interval rest = read_processes(node, by_rank);
+        const bool script_moves = rest.signs.is_awake || rest.signs.has_new_work ||
+                                  rest.working.time.parts[ACCOUNT_RUNNING] >= IDLE_BELOW;
+        EACH_RANK (rank, node) {
+            struct rank_interval *own = &by_rank[rank - node->ranks.items];
+            own->signs.has_new_work |= rank->job->is_tasks && script_moves;
+            if (rank->process->thread_count)
+                update_rank(node, rank, own, kept);
+        }
+        update_script(node, by_rank, &rest, kept);
+    }
+    note_quiet_jobs(node);
 }
 
 void activity_note_gap(struct node *node, int64_t ms)
@@ -76,9 +235,8 @@ void activity_note_gap(struct node *node, int64_t ms)
     if (ms <= stacks_hang_ms() / 6)
         return;
     for (size_t i = 0; i < node->processes.count; i++)
-        if (node->processes.items[i]->sampled)
-            node->processes.items[i]->sampled->quiet_ms =
-                node->processes.items[i]->sampled->asleep_ms = 0;
+        if (node->processes.items[i]->activity)
+            node->processes.items[i]->activity->quiet_ms = 0;
 }
 
 enum rank_state activity_state(const struct rank *rank)
@@ -114,20 +272,42 @@ float activity_waiting(const struct rank *rank)
     return isnan(own) ? 0 : 1 - own / 100;
 }
 
-int64_t activity_quiet_ms(const struct rank *rank)
+const struct rank_activity *activity_of(const struct rank *rank)
 {
-    return samples_of(rank) ? samples_of(rank)->quiet_ms : 0;
+    static const struct rank_activity none = { .time.lifetime = NAN };
+    return rank->process->activity ? rank->process->activity : &none;
 }
 
-/* A sleep that is broken off now and then may be a loop that does get somewhere. */
-const struct stack *activity_stuck_at(const struct rank *rank)
+/* An idle task adds nothing to its job's account, but has one of its own. */
+static struct account filled_up(const struct rank *rank, struct account cpus)
 {
-    if (activity_quiet_ms(rank) < stacks_hang_ms())
-        return NULL;
-    const struct stack *stack = stacks_only_since_progress(&process_details(rank->process)->stacks);
-    return stack && (stack_is_in_mpi(stack) || samples_of(rank)->asleep_ms >= stacks_hang_ms())
-               ? stack
-               : NULL;
+    struct account percents = { 0 };
+    account_add(&percents, 100, &cpus);
+    if (activity_of(rank)->time.ms > 0 && rank->process->thread_count)
+        working_fill_up(&percents, rank->process->threads);
+    return percents;
+}
+
+struct account activity_account(const struct rank *rank)
+{
+    struct account account = filled_up(rank, time_spent_recent(&activity_of(rank)->time));
+    if (samples_of(rank))
+        account_split_running(&account);
+    return account;
+}
+
+struct account activity_last_account(const struct node *node, const struct rank *rank,
+                                     bool is_smooth)
+{
+    const struct shares shares = activity_shares(rank);
+    struct account cpus = { 0 };
+    if (node->sample.interval_ms)
+        account_add(&cpus, 1 / (float)node->sample.interval_ms, &activity_of(rank)->time.last);
+    const float running = account_running(&cpus);
+    for (enum account_part part = ACCOUNT_WORK;
+         is_smooth && shares_are_known(&shares) && part <= ACCOUNT_RUNNING; part++)
+        cpus.parts[part] = part == ACCOUNT_RUNNING ? 0 : running * shares.percent[part] / 100;
+    return filled_up(rank, cpus);
 }
 
 static const char *failure_text(const struct node *node)
@@ -148,7 +328,7 @@ const char *activity_not_sampled(const struct cluster *cluster, const struct nod
 {
     if (!cluster->info->samples)
         return "sampling is off";
-    if (!(node->link.capabilities >> CAN_SAMPLE & 1))
+    if (!node_can(node, CAN_SAMPLE))
         return "it needs the native probe, which a site can install for --probe PATH";
     if (node->sample.unsampled)
         return failure_text(node);

@@ -16,6 +16,13 @@ struct known_topo {
     const struct topo *topo;
 };
 
+/* How much the past counts in what is "recent". */
+enum watch_length {
+    WATCH_LONG,  /* the past fades */
+    WATCH_BRIEF, /* all of it counts alike */
+    WATCH_ONCE,  /* none counts, since an interval is only repeated if we have disturbed it */
+};
+
 struct cluster {
     const struct session_info *info;
     struct rank_rules rules;
@@ -29,7 +36,7 @@ struct cluster {
     int64_t now SAVED_IN(0, MAX_EVENT_TIME); /* the time of the last event */
     /* The end of the last interval with ranks, or -1. */
     int64_t ranks_seen SAVED_IN(-1, MAX_EVENT_TIME);
-    bool keeps_all_stacks;      /* and not only those of the last stacks_window_ms() */
+    enum watch_length watch_length;
     bool batch_job_ended SAVED; /* the batch job has taken its nodes with it */
     bool command_failed SAVED;  /* of `run` */
     struct command_end command_end;

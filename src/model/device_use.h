@@ -9,6 +9,8 @@
 bool device_use_update(struct node *node, const struct message_sample *sample);
 /* Whether a GPU was measured, and nothing is on it. */
 bool device_use_is_free(const struct node *node, size_t device);
+/* The load of the busiest GPU that the rank may use; NAN if it has none that is measured. */
+float device_use_gpu_load(const struct node *node, const struct rank *rank);
 /* The index of the only device of that kind in the set, or -1. */
 int device_set_only(const struct devices *devices, device_set set, enum device_kind kind);
 

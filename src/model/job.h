@@ -19,8 +19,11 @@ struct job {
     const char *variable; /* the one that gave its first rank its number, or NULL */
     bool is_guess SAVED;  /* the job may be several launches */
     bool was_whole SAVED; /* all its ranks were there at the end of some interval */
-    size_t references;    /* by ranks, under all names of their nodes */
-    size_t index;         /* in the table */
+    /* The first rank that was seen to be killed, and by which signal; or 0 for that. */
+    long killed_rank SAVED_IN(0, UINT32_MAX);
+    int killed_by SAVED_IN(0, 127);
+    size_t references; /* by ranks, under all names of their nodes */
+    size_t index;      /* in the table */
     bool has_ended SAVED;
 };
 
@@ -42,11 +45,11 @@ struct rank {
     int size SAVED_IN(-1, INT_MAX);                          /* or -1 */
     float run, wait SAVED_IN(0, MOST_PERCENT);               /* with its children's */
     float read, written SAVED_IN(0, MOST_REAL);              /* likewise, in bytes a second */
-    int busy_threads : 30 SAVED_IN(0, MOST_ITEMS);           /* likewise */
+    int busy_threads : 28 SAVED_IN(0, MOST_ITEMS);           /* likewise */
     bool stopped : 1 SAVED;
-    /* The rank's samples can be sorted: it has MPI as a library, is named by --process or is a
-     * task. */
-    bool can_classify_samples : 1 SAVED;
+    bool has_mpi : 1 SAVED;              /* as a library */
+    bool can_classify_samples : 1 SAVED; /* nothing suggests an MPI that is linked statically */
+    bool is_chosen_by_load : 1 SAVED;    /* which of its processes stands for it */
 };
 
 /* Of its job's cgroup, or NULL. */

@@ -46,6 +46,12 @@ void node_list_jobs(struct node *node)
 
 static void apply_states(struct node *node, const struct message_sample *sample)
 {
+    for (size_t i = 0, near = 0, thread = 0; i < sample->waits.count; i++) {
+        const int64_t *row = sample->waits.values + i * WAITS_COLUMNS;
+        struct process *process = process_list_find_near(&node->processes, row[WAITS_PID], &near);
+        if (process)
+            process_apply_waits(process, row, &thread);
+    }
     for (size_t i = 0; i < sample->blocked.count; i++) {
         struct process *process = node_process(node, sample->blocked.values[i]);
         if (process)
@@ -154,6 +160,11 @@ void node_set_topo(struct node *node, const struct topo *topo)
     }
     free(node->history.cores);
     node->history.cores = NULL;
+}
+
+bool node_can(const struct node *node, enum capability capability)
+{
+    return node->link.capabilities >> capability & 1;
 }
 
 bool node_has_data(const struct node *node)

@@ -40,7 +40,7 @@ struct node_job {
     const struct job *job;
     size_t first, count; /* of the node's ranks */
     long size;           /* the highest that any of them gives, or -1 */
-    int64_t quiet_ms;    /* since any of them last ran its own code or did I/O */
+    int64_t quiet_ms;    /* for which none of them has got anywhere */
 };
 
 struct node_ranks {
@@ -51,6 +51,9 @@ struct node_ranks {
     size_t job_count;
     struct batch_presence batch SAVED;
     bool are_tasks SAVED; /* no launcher ran, so the job's processes stand in for ranks */
+    /* Of the watched job's processes that no launcher started, which come and go. */
+    struct time_spent script SAVED;
+    bool script_has_tasks SAVED; /* `are_tasks`, as of that */
     /* Of the ranks with their masks, and of the busy threads: finding the same again is no change.
      */
     uint64_t rank_hash, thread_hash SAVED_IN(INT64_MIN, INT64_MAX);
@@ -104,8 +107,9 @@ void node_release_followers(struct node *node);
 struct process *node_process(const struct node *node, int64_t pid);
 const struct rank *node_rank_of(const struct node *node, int pid);
 
-bool node_has_data(const struct node *node); /* up or stale */
-bool node_counts(const struct node *node);   /* has data, and is no second name of another node */
+bool node_can(const struct node *node, enum capability capability); /* by its probe */
+bool node_has_data(const struct node *node);                        /* up or stale */
+bool node_counts(const struct node *node); /* has data, and is no second name of another node */
 bool node_has_figures(const struct node *node);        /* up, and its last sample had them */
 const char *node_down_reason(const struct node *node); /* why it is not up, in words */
 

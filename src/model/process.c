@@ -11,7 +11,8 @@ struct process *process_create(int pid)
 {
     struct process *process = alloc_zeroed(1, sizeof *process);
     process->pid = pid;
-    process->run = process->wait = process->read = process->written = process->growth = NAN;
+    process->run = process->wait = process->read = process->written = process->growth =
+        process->ticks = NAN;
     process->rank = process->named_number = process->last_cpu = -1;
     process->rss = process->peak = -1;
     process->is_new = true;
@@ -33,9 +34,10 @@ void process_destroy(struct process *process)
     if (process->details) {
         free(process->details->memory);
         stacks_clear(&process->details->stacks);
+        wait_parties_clear(&process->details->parties);
     }
     free(process->details);
-    free(process->sampled);
+    free(process->activity);
     free(process);
 }
 
@@ -79,15 +81,20 @@ static struct thread *find_thread(const struct process *process, int64_t tid, si
     return NULL;
 }
 
-void process_set_threads(struct process *process, const struct strings *threads)
+void process_set_threads(struct process *process, const struct message *message)
 {
+    const struct strings *threads = &message->threads;
     const size_t count = threads->count / 3;
     struct thread *fresh = alloc_zeroed(count, sizeof *fresh);
     for (size_t i = 0, hint = 0; i < count; i++) {
         const char *const *fields = threads->items + 3 * i;
         const int tid = (int)strtol(fields[0], NULL, 10);
         const struct thread *old = find_thread(process, tid, &hint);
-        fresh[i] = old ? *old : (struct thread){ .tid = tid, .cpu = -1, .run = NAN, .wait = NAN };
+        fresh[i] =
+            old ? *old
+                : (struct thread){ .tid = tid, .cpu = -1, .run = NAN, .wait = NAN, .active = NAN };
+        if (i < message->thread_ticks.count && message->thread_ticks.values[i] >= 0)
+            fresh[i].ticks = (float)message->thread_ticks.values[i];
         fresh[i].mask = mask_parse(fields[2]);
         *stpncpy(fresh[i].name, fields[1], sizeof fresh[i].name - 1) = '\0';
         text_clean(fresh[i].name);
@@ -95,6 +102,8 @@ void process_set_threads(struct process *process, const struct strings *threads)
     free_threads(process);
     process->threads = fresh;
     process->thread_count = (unsigned)count;
+    if (message->ticks >= 0)
+        process->ticks = (float)message->ticks;
 }
 
 void process_set_memory(struct process *process, const struct rows *memory)
@@ -158,6 +167,17 @@ void process_apply_row(struct process *process, const int64_t *row, int64_t ms, 
     thread->seen = true;
 }
 
+void process_apply_waits(struct process *process, const int64_t *row, size_t *hint)
+{
+    struct thread *thread = find_thread(process, process->pid + row[WAITS_TID_OFFSET], hint);
+    if (!thread)
+        return;
+    thread->woke = row[WAITS_WOKE] > 0;
+    thread->is_timed = row[WAITS_TIMED] > 0;
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        thread->looks[kind] = (uint8_t)fmin(fmax((double)row[WAITS_LOOKS + kind], 0), UINT8_MAX);
+}
+
 void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus)
 {
     const int64_t children = row[UNLISTED_CHILDREN];
@@ -193,6 +213,39 @@ bool thread_is_busy(const struct thread *thread)
     return thread->run + (isnan(thread->wait) ? 0 : thread->wait) >= BUSY_FROM;
 }
 
+float thread_blocked(const struct thread *thread)
+{
+    const float blocked = 100 - add_known(thread->run, thread->wait);
+    return blocked > 0 && !isnan(thread->run) ? blocked : 0;
+}
+
+float thread_wait_part(const struct thread *thread, enum wait_kind kind)
+{
+    int looks = 0;
+    for (enum wait_kind each = 0; each < WAIT_KINDS; each++)
+        looks += thread->looks[each];
+    return looks && !thread->stopped ? (float)thread->looks[kind] / (float)looks
+           : kind == WAIT_OTHER      ? 1.0F
+                                     : 0;
+}
+
+enum wait_kind thread_main_wait(const struct thread *thread)
+{
+    enum wait_kind most = WAIT_OTHER;
+    for (enum wait_kind kind = 0; !thread->stopped && kind < WAIT_KINDS; kind++)
+        most = thread->looks[kind] > thread->looks[most] ? kind : most;
+    return most;
+}
+
+float thread_active(const struct thread *thread)
+{
+    const float awake = add_known(thread->run, thread->wait);
+    if (!thread->looks[WAIT_FILE] && !thread->looks[WAIT_PIPE_WRITE])
+        return awake;
+    return awake + thread_blocked(thread) * (thread_wait_part(thread, WAIT_FILE) +
+                                             thread_wait_part(thread, WAIT_PIPE_WRITE));
+}
+
 static void add_to_trail(struct process *process, int16_t cpu)
 {
     if (cpu != process->last_cpu && process->last_cpu >= 0 &&
@@ -219,6 +272,8 @@ bool process_end_sample(struct process *process)
         struct thread *thread = &process->threads[i];
         process->run = add_known(process->run, thread->run);
         process->wait = add_known(process->wait, thread->wait);
+        if (thread_active(thread) >= BUSY_FROM)
+            process->has_worked = true;
         if (!thread_is_busy(thread))
             continue;
         if (!thread->was_busy)

@@ -6,10 +6,12 @@
 
 #include "machine/masks.h"
 #include "machine/system_info.h"
+#include "model/account.h"
 #include "model/program.h"
 #include "model/shares.h"
 #include "model/stacks.h"
 #include "model/thresholds.h"
+#include "model/wait_party.h"
 #include "protocol/message.h"
 #include "ranktop/plugin.h"
 #include "util/saved.h"
@@ -22,20 +24,34 @@ struct thread {
     int tid SAVED_IN(1, INT_MAX);
     /* Percent of the last interval spent running, and waiting to. */
     float run, wait SAVED_IN(0, 100);
+    /* Percent lately: running, queued, or held up by a file or a full pipe. NAN at first. */
+    float active SAVED_IN(0, MOST_PERCENT);
+    float ticks SAVED_IN(0, MOST_REAL);    /* run since its start; or since it was first seen */
     int16_t cpu SAVED_IN(-1, MAX_PUS - 1); /* where it last ran, or -1 */
     bool stopped : 1 SAVED;
     bool moved : 1 SAVED;    /* since the sample before */
     bool was_busy : 1 SAVED; /* in any interval so far */
     bool seen : 1 SAVED; /* in a sample: from then on, one that leaves it out means that it slept */
     bool has_wait : 1 SAVED; /* the kernel measures waiting */
+    bool woke : 1 SAVED;     /* the thread ran at all in the last interval */
+    bool is_timed : 1 SAVED; /* the thread has slept for a while, in a call with a time-out */
+    uint8_t
+        looks[WAIT_KINDS] SAVED_IN(0, UINT8_MAX); /* how often it was last found to wait for each */
     char name[16] SAVED;
 };
 
-/* Of a whole rank, and kept with the process that stands for it, if the probe samples that. */
-struct rank_samples {
+/* Of a whole rank, and kept with the process that stands for it. */
+struct rank_activity {
     struct sample_counts last, recent SAVED;
-    int64_t asleep_ms SAVED_IN(0, MOST_TIME); /* since its main thread last ran */
-    int64_t quiet_ms SAVED_IN(0, MOST_TIME);  /* since it last ran its own code or did I/O */
+    struct time_spent time SAVED;
+    float threads SAVED_IN(0, MOST_REAL);    /* how many are working */
+    float busiest SAVED_IN(0, MOST_PERCENT); /* percent of the time that one of them ran, lately */
+    int64_t quiet_ms SAVED_IN(0, MOST_TIME); /* for which it has got nowhere */
+    int64_t spin_ms SAVED_IN(0, MOST_TIME);  /* for so much longer, it counts as spinning */
+    bool is_sampled SAVED;                   /* the probe sends counts of its samples */
+    bool may_spin SAVED;                     /* not all of its running time need be work */
+    bool has_openmp, has_children SAVED;
+    bool is_stack_unread, is_in_doubt SAVED; /* where perf is refused */
 };
 
 /* What most processes of a large job lack. */
@@ -44,6 +60,7 @@ struct process_details {
     struct numa_bytes *memory SAVED_LIST(memory_count, MOST_ITEMS);
     size_t memory_count;
     struct stacks stacks SAVED;
+    struct wait_parties parties SAVED;
     bool has_trail SAVED; /* the process has been on more than one PU */
     int16_t trail[TRAIL_LENGTH] SAVED_IN(-1, MAX_PUS - 1); /* a ring of last_cpu */
 };
@@ -54,13 +71,16 @@ struct process {
     /* Main first; none for a process that is only an ancestor. */
     struct thread *threads SAVED_LIST(thread_count, MOST_ITEMS);
     struct process_details *details SAVED;       /* or NULL; see process_details() */
-    struct rank_samples *sampled SAVED;          /* or NULL */
+    struct rank_activity *activity SAVED;        /* or NULL */
     int64_t start;                               /* ticks after boot */
     int64_t rss, peak SAVED_IN(-1, MOST_NUMBER); /* bytes, or -1 */
     /* The children's ticks that were counted while they lived, and will come again when it has
      * waited for them. Once it is gone, its own too. */
     int32_t counted_ticks SAVED_IN(0, INT32_MAX);
     float ran SAVED_IN(0, MOST_REAL); /* sum of `run` so far */
+    float ticks
+        SAVED_IN(0, MOST_REAL); /* since its start, with its ended children's; NAN if unknown */
+    float brief SAVED_IN(0, MOST_PERCENT); /* `ended_threads` and `ended_children`, lately */
     int pid SAVED_IN(1, INT_MAX);
     int parent;
     int rank SAVED_IN(-1, INT_MAX);         /* index of the node's rank that it works for, or -1 */
@@ -97,7 +117,7 @@ static inline const struct process *process_parent(const struct process *process
 struct process *process_create(int pid);
 void process_destroy(struct process *process);
 void process_set_facts(struct process *process, const struct message_process *facts);
-void process_set_threads(struct process *process, const struct strings *threads);
+void process_set_threads(struct process *process, const struct message *message);
 void process_set_memory(struct process *process, const struct rows *memory);
 const struct process_details *process_details(const struct process *process); /* never NULL */
 struct process_details *process_own_details(struct process *process);         /* to change them */
@@ -109,6 +129,7 @@ void process_count_ticks(struct process *process, int64_t ticks); /* add to `cou
 void process_begin_sample(struct process *process, float growth_kept);
 /* `hint` is where the search for the thread starts, and becomes where it ended. */
 void process_apply_row(struct process *process, const int64_t *row, int64_t ms, size_t *hint);
+void process_apply_waits(struct process *process, const int64_t *row, size_t *hint);
 void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus);
 void process_apply_usage(struct process *process, const int64_t *row);
 void process_apply_rss(struct process *process, int64_t kib, int64_t ms);
@@ -126,6 +147,13 @@ static inline float add_known(float sum, float more)
 
 /* Running or waiting to for half of the interval. */
 bool thread_is_busy(const struct thread *thread);
+float thread_blocked(const struct thread *thread); /* percent of the last interval; 0 if unknown */
+/* The part of that, from 0 to 1, in which it waits for that kind. Without a look, all is
+ * WAIT_OTHER. */
+float thread_wait_part(const struct thread *thread, enum wait_kind kind);
+enum wait_kind thread_main_wait(const struct thread *thread);
+/* Percent of the last interval in which it had work, whether or not it could get on with it. */
+float thread_active(const struct thread *thread);
 
 bool process_is_below(const struct process *process, const struct process *above); /* or is that */
 /* Whether it is ranktop itself, or part of a probe. */

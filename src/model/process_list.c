@@ -105,9 +105,11 @@ int process_list_apply(struct process_list *list, const struct message *message,
         if (!process->thread_count || !message->threads.count)
             list->has_changed = true;
         list->masks_changed = true;
-        process_set_threads(process, &message->threads);
+        process_set_threads(process, message);
     } else if (process && message->type == MESSAGE_MEMORY) {
         process_set_memory(process, &message->memory);
+    } else if (process && message->type == MESSAGE_WAIT) {
+        wait_parties_add(&process_own_details(process)->parties, &message->wait);
     } else if (process) {
         if (message->ticks > 0)
             process_count_ticks(process, message->ticks);

@@ -14,7 +14,8 @@ struct process_list {
     bool masks_changed SAVED; /* threads have, or their masks */
 };
 
-/* Apply a PROCESS, THREADS, GONE or MEMORY message. Ranks stay valid until the next sample. */
+/* Apply a PROCESS, THREADS, GONE, MEMORY or WAIT message. Ranks stay valid until the next sample.
+ */
 int process_list_apply(struct process_list *list, const struct message *message, bool probe_is_new,
                        struct error *err);
 struct process *process_list_add(struct process_list *list, int pid); /* with nothing known of it */

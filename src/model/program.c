@@ -11,7 +11,7 @@
 #include "util/hash.h"
 #include "util/numbers.h"
 
-enum { FORKED_WITHOUT_EXEC = 0x40 };
+enum { FORKED_WITHOUT_EXEC = 0x40, KERNEL_THREAD = 0x200000 };
 
 static const char step_cgroup[] = "/step_";
 static const char *const shells[] = { "sh",   "bash", "dash", "ash",   "ksh*",    "mksh",
@@ -29,8 +29,8 @@ static int compare_lists(const struct strings *a, const struct strings *b)
 
 static int64_t traits_of(const struct message_process *process)
 {
-    return (process->flags & FORKED_WITHOUT_EXEC) + 4 * !process->operands + 2 * process->tty +
-           process->readable;
+    return (process->flags & (FORKED_WITHOUT_EXEC | KERNEL_THREAD)) + 4 * !process->operands +
+           2 * process->tty + process->readable;
 }
 
 /* The description is the first member, so either pointer is a key. */
@@ -96,7 +96,9 @@ static void sort_mapped_files(struct program *program)
     const char **device = program->device_files = alloc_zeroed(paths->count + 1, sizeof(char *));
     for (const char *const *path = paths->items; *path; path++) {
         const enum runtime runtime = runtime_of_library(*path);
-        if (runtime_is_device_file(*path))
+        if (mpi_sign_named(*path) != MPI_SIGN_COUNT)
+            program->mpi_signs |= 1U << mpi_sign_named(*path);
+        else if (runtime_is_device_file(*path))
             *device++ = *path;
         else if (runtime != RUNTIME_COUNT)
             program->runtimes |= 1U << runtime;
@@ -141,6 +143,7 @@ static struct program *create(const struct message_process *original)
                                  .gid = own.gid,
                                  .readable = own.readable,
                                  .forked_without_exec = own.flags & FORKED_WITHOUT_EXEC,
+                                 .is_kernel_thread = own.flags & KERNEL_THREAD,
                                  .is_shell = is_shell,
                                  .is_interactive = is_shell && own.tty && !own.operands };
     sort_mapped_files(program);

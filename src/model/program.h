@@ -17,13 +17,14 @@ struct program {
     uint64_t libraries_hash;
     const char **device_files;        /* the files that the program has mapped */
     unsigned runtimes;                /* which the program has mapped: bit 1 << runtime */
+    unsigned mpi_signs;               /* likewise: bit 1 << sign */
     const char *const *cgroups;       /* "CONTROLLER:PATH", in the hierarchies that have metrics */
     hwloc_const_bitmap_t cpuset;      /* of its job's cgroup, or NULL if that has none */
     hwloc_const_bitmap_t step_cpuset; /* of its own cgroup, which may be narrower; or NULL */
     int64_t uid, gid;
     bool readable;            /* the environment could be read */
     bool forked_without_exec; /* so the environment is the parent's */
-    bool is_shell, is_interactive;
+    bool is_kernel_thread, is_shell, is_interactive;
     size_t references;
 };
 

@@ -18,6 +18,7 @@
 
 #include "model/batch.h"
 #include "model/tasks.h"
+#include "protocol/runtimes.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 #include "util/numbers.h"
@@ -212,6 +213,15 @@ static bool only_launches(const struct rank_candidate *group, size_t count)
     return launches;
 }
 
+/* MPI in the program itself shows by its shared memory or its fabric. Earlier probes did not look.
+ */
+static bool may_have_static_mpi(const struct node *node, const struct process *process)
+{
+    return !node_can(node, CAN_READ_WAITS) ||
+           process->program->mpi_signs >> MPI_SHARES_MEMORY & 1 ||
+           (*process->program->libraries && process->program->mpi_signs);
+}
+
 static void add_rank(struct node *node, const struct rank_rules *rules, struct job_table *jobs,
                      struct rank_candidate *group, size_t count)
 {
@@ -233,7 +243,10 @@ static void add_rank(struct node *node, const struct rank_rules *rules, struct j
         .number = !best->plugin && best->process->named_number >= 0 ? best->process->named_number
                                                                     : best->id.rank + rules->base,
         .size = best->id.size > 0 && best->id.size <= INT_MAX ? (int)best->id.size : -1,
-        .can_classify_samples = best->has_mpi,
+        .has_mpi = best->plugin ? best->has_mpi
+                                : ranks_mpi_library(rules->registry, best->process) != NULL,
+        .can_classify_samples = best->has_mpi || !may_have_static_mpi(node, best->process),
+        .is_chosen_by_load = !best->has_mpi,
     };
 }
 
@@ -335,7 +348,7 @@ static bool is_any_overtaken(const struct node *node)
          i++) {
         const struct process *process = node->processes.items[i];
         const struct rank *rank = process->rank < 0 ? NULL : &node->ranks.items[process->rank];
-        if (rank && !rank->can_classify_samples && process->ran > rank->process->ran &&
+        if (rank && rank->is_chosen_by_load && process->ran > rank->process->ran &&
             !process->program->is_shell &&
             process->program->forked_without_exec == rank->process->program->forked_without_exec)
             return true;

@@ -119,12 +119,17 @@ void job_shares_add(struct job_shares *job, const struct sample_counts *rank)
 }
 
 /* Of N noisy figures, the highest is too high by up to the root of 2 ln N deviations. */
+double job_shares_least_highest(const struct job_shares *job)
+{
+    return job->highest - sqrt(2 * log((double)job->rank_count) + 2) * job->error;
+}
+
 double job_shares_imbalance(const struct job_shares *job)
 {
     if (job->lacks_some || job->rank_count < 2 || job->highest < IDLE_BELOW)
         return NAN;
     const double mean = job->own_load / (double)job->rank_count;
-    const double lowest = job->highest - sqrt(2 * log((double)job->rank_count) + 2) * job->error;
+    const double lowest = job_shares_least_highest(job);
     const double percent = fmax(100 * (1 - mean / job->highest), 0);
     const double least = lowest > mean ? 100 * (1 - mean / lowest) : 0;
     return percent - least <= MAX_IMBALANCE_ERROR ? percent : NAN;

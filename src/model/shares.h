@@ -47,6 +47,7 @@ struct job_shares {
 };
 
 void job_shares_add(struct job_shares *job, const struct sample_counts *rank);
+double job_shares_least_highest(const struct job_shares *job); /* allowing for the noise */
 /* 100 x (1 - mean / highest) of `own_load`, or NAN unless it is right to within 10 points. */
 double job_shares_imbalance(const struct job_shares *job);
 /* "33% own code, 67% MPI; imbalance 40%", or "" if they are not known. */

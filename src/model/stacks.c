@@ -12,12 +12,21 @@ enum { FADES_PER_WINDOW = 4 };
 /* Stacks may be of the interval before the one that they come in. */
 enum { LATE_MS = 2000 };
 
-int64_t stacks_hang_ms(void)
+static int64_t hang_ms = 30000;
+
+/* Before any thread is started. */
+__attribute__((constructor)) static void shorten_hang_for_tests(void)
 {
-    enum { HANG_MS = 30000, SHORTEST_MS = 3000 };
+    enum { SHORTEST_MS = 3000 };
     const char *shortened = getenv("RANKTOP_TEST_HANG_MS");
     long ms;
-    return shortened && text_to_long(shortened, SHORTEST_MS, HANG_MS, &ms) ? ms : HANG_MS;
+    if (shortened && text_to_long(shortened, SHORTEST_MS, hang_ms, &ms))
+        hang_ms = ms;
+}
+
+int64_t stacks_hang_ms(void)
+{
+    return hang_ms;
 }
 
 int64_t stacks_window_ms(void)
@@ -119,21 +128,45 @@ static bool says_nothing(const struct stack *stack)
     return *stack->frames == '[' && stack_innermost(stack) == stack->frames && !*stack->call;
 }
 
-/* Within one MPI call, a thread may sleep on and off, and its stack may be too deep to show all. */
-const struct stack *stacks_only_since_progress(const struct stacks *stacks)
+static bool is_since_progress(const struct stacks *stacks, const struct stack *stack)
 {
-    const struct stack *only = NULL;
-    if (stacks->clock - stacks->last_progress < stacks_window_ms() / 2)
-        return NULL;
+    return stack->seen > stacks->last_progress + LATE_MS && !says_nothing(stack);
+}
+
+/* A stack may be too deep to show its call, or its line. */
+bool stacks_show_progress(const struct stacks *stacks)
+{
+    const struct stack *first = NULL;
     EACH_ITEM (struct stack, stack, stacks->items, stacks->count) {
-        if (stack->seen <= stacks->last_progress + LATE_MS || says_nothing(stack))
+        if (!is_since_progress(stacks, stack) || !stack_is_in_mpi(stack) ||
+            strcmp(stack_innermost(stack), UNNAMED_MPI_CALL "\n") == 0)
             continue;
-        if (only && (strcmp(stack_innermost(stack), stack_innermost(only)) != 0 ||
-                     strcmp(stack->place, only->place) != 0))
-            return NULL;
-        only = only && only->ms > stack->ms ? only : stack;
+        if (first && (strcmp(stack_innermost(stack), stack_innermost(first)) != 0 ||
+                      (*stack->place && *first->place && strcmp(stack->place, first->place) != 0)))
+            return true;
+        first = first ? first : stack;
     }
-    return only;
+    return false;
+}
+
+const struct stack *stacks_since_progress(const struct stacks *stacks)
+{
+    const struct stack *most = NULL;
+    EACH_ITEM (struct stack, stack, stacks->items, stacks->count)
+        if (is_since_progress(stacks, stack) && (!most || stack->ms > most->ms))
+            most = stack;
+    return most;
+}
+
+const struct stack *stacks_most(const struct stacks *stacks,
+                                bool (*fits)(const struct stack *stack))
+{
+    const struct stack *most = NULL;
+    EACH_ITEM (struct stack, stack, stacks->items, stacks->count)
+        if (*stack->frames && !says_nothing(stack) && fits(stack) &&
+            (!most || stack->ms > most->ms))
+            most = stack;
+    return most;
 }
 
 struct label stack_call(const struct stack *stack)

@@ -37,7 +37,11 @@ bool stack_has_frames(const struct stack *stack); /* of the form above, and not 
 bool stack_is_in_mpi(const struct stack *stack);
 struct label stack_call(
     const struct stack *stack); /* the call that the thread sleeps in, or else its last frame */
-/* The one place that it has been in since `last_progress`, if it was watched for long; or NULL. */
-const struct stack *stacks_only_since_progress(const struct stacks *stacks);
+/* Whether it has been in several MPI calls since `last_progress`. */
+bool stacks_show_progress(const struct stacks *stacks);
+/* Where it has mostly been since `last_progress`, and mostly of the stacks that fit; or NULL. */
+const struct stack *stacks_since_progress(const struct stacks *stacks);
+const struct stack *stacks_most(const struct stacks *stacks,
+                                bool (*fits)(const struct stack *stack));
 
 #endif

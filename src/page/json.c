@@ -66,6 +66,23 @@ json_t *data_shares(const struct shares *shares)
                      (1000 - with_mpi) / 10);
 }
 
+/* So are the parts of an account. */
+json_t *data_account(const struct account *account)
+{
+    if (account_total(account) <= 0)
+        return json_null();
+    json_t *object = json_object();
+    double sum = 0;
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
+        const double percent = account_percent(account, part), before = round(10 * sum);
+        sum += isnan(percent) ? 0 : percent;
+        json_object_set_new(object, account_part_ids[part],
+                            isnan(percent) ? json_null()
+                                           : json_real((round(10 * sum) - before) / 10));
+    }
+    return object;
+}
+
 json_t *data_policies(policy_set policies)
 {
     json_t *names = json_array();
@@ -123,6 +140,7 @@ json_t *data_finding(const struct cluster *cluster, const struct finding *findin
                   data_cpus(hwloc_bitmap_iszero(finding->cpus) ? NULL : finding->cpus), "value",
                   data_real(finding->value), "message", data_text(finding->message), "fix",
                   data_text(finding->fix));
+    json_object_set_new(object, "cost", data_figure(UNIT_PERCENT, finding->cost.percent));
     json_object_set_new(object, "remedy", data_remedy(&finding->remedy));
     return object;
 }

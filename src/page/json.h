@@ -16,6 +16,7 @@ json_t *data_seconds(int64_t ms);
 json_t *data_cpus(hwloc_const_bitmap_t cpus);
 json_t *data_nodes(const struct cluster *cluster, const struct index_list *nodes);
 json_t *data_shares(const struct shares *shares);
+json_t *data_account(const struct account *account);
 json_t *data_policies(policy_set policies);
 json_t *data_remedy(const struct remedy *remedy); /* null if it is no change */
 /* `now` is the time since the details were asked for. */

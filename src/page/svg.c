@@ -35,8 +35,8 @@ static void add_notice(struct page *page, const struct notice *notice)
     const bool warns = finding->severity == SEVERITY_WARNING;
     const int col = 1 + notice->indent;
     AUTO_FREE char *text = alloc_printf(
-        "%s[%s]%s: %s", notice->number ? text_label("(%zu) ", notice->number).text : "",
-        finding->id, notice->when, finding->message);
+        "%s[%s]%s: %s%s", notice->number ? text_label("(%zu) ", notice->number).text : "",
+        finding->id, notice->when, finding->message, finding_cost_text(finding).text);
     region_put(add_wrapped(page, col + 2, warns ? ROLE_WARNING : ROLE_TEXT, text), 0, col,
                (warns ? ROLE_WARNING : ROLE_ACCENT) | STYLE_BOLD,
                severity_signs[finding->severity]);

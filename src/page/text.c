@@ -13,8 +13,8 @@ static void print_line(struct page *page, int indent, int style, const char *tex
 static void print_notice(struct page *page, const struct notice *notice)
 {
     const struct finding *finding = notice->finding;
-    page_line(page, notice->indent, "%s [%s]%s: %s", severity_names[finding->severity], finding->id,
-              notice->when, finding->message);
+    page_line(page, notice->indent, "%s [%s]%s: %s%s", severity_names[finding->severity],
+              finding->id, notice->when, finding->message, finding_cost_text(finding).text);
     page_line(page, notice->indent + 2, "fix: %s", finding->fix);
 }
 

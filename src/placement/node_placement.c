@@ -9,6 +9,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "model/activity.h"
 #include "util/alloc.h"
 
 const char *const policy_names[POLICY_COUNT] = { "scatter", "bunch", "spread", "unbound",
@@ -195,6 +196,26 @@ static void judge_policies(const struct placement_input *input, struct node_plac
         placement->policies = judged ? 1 << POLICY_IRREGULAR : BOUND_POLICIES;
 }
 
+/* A rank's own CPUs lack those of its children. */
+static int count_cores(const struct node *node, const struct node_job *own)
+{
+    LOCAL_BITMAP(cpus);
+    bool has_children = false;
+    EACH_ITEM (struct rank, rank, &node->ranks.items[own->first], own->count) {
+        hwloc_bitmap_or(cpus, cpus, rank->cpus);
+        has_children |= activity_of(rank)->has_children;
+    }
+    for (size_t i = 0; has_children && i < node->processes.count; i++) {
+        const struct process *process = node->processes.items[i];
+        for (size_t t = 0; process->rank >= 0 && node->ranks.items[process->rank].job == own->job &&
+                           t < process->thread_count;
+             t++)
+            if (process->threads[t].was_busy)
+                hwloc_bitmap_or(cpus, cpus, process->threads[t].mask);
+    }
+    return topo_count_cores(node->machine.topo, cpus);
+}
+
 struct node_placement node_placement_of(const struct node *node, const struct node_job *own)
 {
     const size_t first = own->first;
@@ -205,6 +226,7 @@ struct node_placement node_placement_of(const struct node *node, const struct no
                                         node->ranks.version,
                                         own->size,
                                         node->ranks.items[first].process->program->libraries_hash,
+                                        .cores = count_cores(node, own),
                                         .level = LEVEL_NONE,
                                         .fills_open_cpus = true };
     LOCAL_BITMAP(open);

@@ -44,6 +44,7 @@ struct node_placement {
     uint64_t libraries_hash; /* of the first rank's program */
     bool libraries_differ;   /* among the ranks */
     struct width width;
+    int cores; /* how many its masks touch */
     policy_set fits[LEVEL_COUNT];
     enum level level; /* the highest where any fits */
     policy_set policies;

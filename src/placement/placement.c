@@ -407,12 +407,22 @@ struct job_shares placement_job_shares(const struct placement *placement,
     return job;
 }
 
+/* The views ask too, when the node's ranks may be newer than the placement. */
+static bool may_spin_on(const struct node *node, const struct job *job)
+{
+    EACH_RANK (rank, node)
+        if (rank->job == job && activity_of(rank)->may_spin)
+            return true;
+    return false;
+}
+
 const char *placement_not_sampled(const struct placement *placement, const struct cluster *cluster)
 {
     const char *reason = NULL;
-    if (placement->job->is_tasks)
-        return NULL;
-    for (size_t s = 0; !reason && s < placement->part_count; s++)
-        reason = activity_not_sampled(cluster, &cluster->nodes[placement->parts[s].node]);
+    for (size_t s = 0; !reason && s < placement->part_count; s++) {
+        const struct node *node = &cluster->nodes[placement->parts[s].node];
+        if (!placement->job->is_tasks || may_spin_on(node, placement->job))
+            reason = activity_not_sampled(cluster, node);
+    }
     return reason;
 }

@@ -103,6 +103,7 @@ void machine_send_hello(const struct wanted *wanted, bool again)
     out_item("metrics");
     out_item("sampling");
     out_item("clock");
+    out_item("waits");
     out_list_end();
     out_text("id", machine_identity());
     out_number("uid", getuid());

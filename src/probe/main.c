@@ -16,6 +16,7 @@
 #include "metrics.h"
 #include "out.h"
 #include "procfs.h"
+#include "rounds.h"
 #include "sampler.h"
 #include "table.h"
 
@@ -89,6 +90,7 @@ static struct string_list *list_named(struct wanted *wanted, const char *verb)
         { "variable", &wanted->variables },
         { "option", &wanted->options },
         { "library", &wanted->libraries },
+        { "sign", &wanted->signs },
         { "topology", &wanted->topology },
         { "ignore", &wanted->ignored },
         { "fact", &wanted->facts },
@@ -126,6 +128,10 @@ static void handle_request(struct probe *probe, char *line)
     const long number = line ? strtol(line, &rest, 10) : 0;
     if (list && line) {
         string_list_add(list, line);
+    } else if (strcmp(verb, "wait") == 0 && number >= 0 && number < WAIT_KINDS && rest && *rest) {
+        string_list_add(&probe->wanted.waits[number], rest + 1);
+    } else if (strcmp(verb, "brief") == 0) {
+        probe->wanted.is_brief = true;
     } else if (strcmp(verb, "metric") == 0 && line) {
         metrics_add(line);
     } else if (strcmp(verb, "job-cgroup") == 0 && line) {
@@ -208,9 +214,11 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     while (fflush(stdout) == 0) {
-        const int64_t wait = probe.next - read_us(CLOCK_MONOTONIC) / 1000;
+        const int64_t now = read_us(CLOCK_MONOTONIC) / 1000;
+        const int64_t round = probe.samples_left ? rounds_step(&probe.wanted, now) : INT64_MAX;
+        const int64_t wait = (round < probe.next ? round : probe.next) - now;
         struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
-        if (probe.samples_left && wait <= 0) {
+        if (probe.samples_left && probe.next <= now) {
             if (probe.samples_left > 0)
                 probe.samples_left--;
             sample(&probe, false);

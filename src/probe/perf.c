@@ -36,6 +36,15 @@ enum { BESIDES_STACK = 112 };                    /* bytes of a sample */
 enum { REGISTER_MASK = 1 << 1 | 1 << 6 | 1 << 7 | 0xf << 20 };
 static const int register_slots[] = { 3, SLOT_BP, SLOT_SP, 12, 13, 14, 15 };
 
+/* The link register, by the kernel's numbers. */
+#if defined(__aarch64__)
+#define LINK_MASK (UINT64_C(1) << 30)
+#elif defined(__powerpc64__)
+#define LINK_MASK (UINT64_C(1) << 36)
+#else
+#define LINK_MASK UINT64_C(0)
+#endif
+
 static const char *failure;
 
 const char *perf_failure(void)
@@ -60,10 +69,10 @@ bool perf_open(struct perf *perf, int tid, struct perf_settings settings)
         sizeof attributes,
         TASK_CLOCK,
         (uint64_t)settings.period_us * 1000,
-        SAMPLE_IP | SAMPLE_STACK | (settings.registers ? SAMPLE_REGISTERS : 0),
+        SAMPLE_IP | SAMPLE_STACK | (settings.registers || LINK_MASK ? SAMPLE_REGISTERS : 0),
         .exclude_kernel = 1,
         .exclude_hypervisor = 1,
-        .registers = settings.registers ? REGISTER_MASK : 0,
+        .registers = settings.registers ? REGISTER_MASK : LINK_MASK,
         .stack_size = (uint32_t)(settings.words * sizeof(uint64_t)),
     };
     const int fd = (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, 0);
@@ -103,6 +112,7 @@ static void read_sample(const struct perf *perf, uint64_t at, struct perf_sample
 {
     memset(sample->registers, 0, sizeof sample->registers);
     sample->registers[SLOT_IP] = take_word(perf, &at);
+    sample->link = LINK_MASK && take_word(perf, &at) ? take_word(perf, &at) : 0;
     if (perf->has_registers && take_word(perf, &at))
         for (size_t i = 0; i < sizeof register_slots / sizeof *register_slots; i++)
             sample->registers[register_slots[i]] = take_word(perf, &at);

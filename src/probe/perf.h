@@ -19,6 +19,7 @@ struct perf {
 
 struct perf_sample {
     uint64_t registers[FIRST_WORD_SLOT]; /* 0 where unknown; the one of SLOT_IP never is */
+    uint64_t link;                       /* the link register, or 0 on a machine without one */
     size_t word_count;
     uint64_t words[STACK_WORDS];
 };

@@ -98,7 +98,7 @@ static void read_cpusets(struct process_info *info, const struct string_list *pl
     free(path);
 }
 
-static void read_libraries(struct string_list *found, const struct string_list *prefixes,
+static void read_libraries(struct string_list *found, const struct wanted *wanted,
                            const char *directory)
 {
     FILE *maps = open_file(directory, "maps");
@@ -108,8 +108,12 @@ static void read_libraries(struct string_list *found, const struct string_list *
         if (!path)
             continue;
         path[strcspn(path, "\n")] = '\0';
-        if (string_list_have_prefix(prefixes, strrchr(path, '/') + 1))
+        const char *name = strrchr(path, '/') + 1;
+        if (string_list_have_prefix(&wanted->libraries, name))
             string_list_add_once(found, path);
+        for (size_t i = 0; i < wanted->signs.count; i++)
+            if (strncmp(name, wanted->signs.items[i], strlen(wanted->signs.items[i])) == 0)
+                string_list_add_once(found, wanted->signs.items[i]);
     }
     if (maps)
         fclose(maps);
@@ -126,11 +130,11 @@ static bool same_strings(const struct string_list *a, const struct string_list *
 bool process_info_refresh(struct process_info *info, const struct wanted *wanted,
                           struct process_directory home, bool libraries)
 {
-    struct process_info now = { 0 };
+    struct process_info now = { .has_mapped = libraries };
     read_cgroups(&now, home.path);
     read_cpusets(&now, &wanted->cpusets);
     if (libraries)
-        read_libraries(&now.libraries, &wanted->libraries, home.path);
+        read_libraries(&now.libraries, wanted, home.path);
     for (size_t i = 0; !libraries && i < info->libraries.count; i++)
         string_list_add(&now.libraries, info->libraries.items[i]);
     const bool same = info->cgroup && strcmp(info->cgroup, now.cgroup) == 0 &&

@@ -8,10 +8,11 @@
 
 /* The facts that change while a program runs. Zeroed is empty. */
 struct process_info {
-    char *cgroup;               /* in the hierarchy that has the cpuset controller */
-    struct string_list cgroups; /* "CONTROLLER:PATH", in those that metrics are read from */
-    struct string_list cpusets; /* of the cgroup and each above it; "" where there is none */
-    struct string_list libraries;
+    char *cgroup;                 /* in the hierarchy that has the cpuset controller */
+    struct string_list cgroups;   /* "CONTROLLER:PATH", in those that metrics are read from */
+    struct string_list cpusets;   /* of the cgroup and each above it; "" where there is none */
+    struct string_list libraries; /* paths, and the signs that were found */
+    bool has_mapped;              /* the libraries were read again for this sample */
 };
 
 /* Where a process's files are: "proc/PID", or "proc/PID/task/TID" once its main thread has ended.

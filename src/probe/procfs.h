@@ -15,11 +15,12 @@ struct procfs_stat {
     char state;
     int parent, tty, threads, cpu;
     unsigned flags;
+    int signal; /* what has killed a zombie; or 0 */
     int64_t ticks, start, rss_pages;
     int64_t system_ticks; /* of `ticks` */
     int64_t faults;       /* of pages */
     int64_t child_ticks;  /* of the children that it has waited for */
-    uint64_t size;
+    uint64_t size, stack_start;
     uint64_t image; /* changes when the process runs another program */
 };
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "spin.h"
 #include "stacks.h"
 
 enum { CALLER_WORDS = 32, MS_PER_TICK = 1000 / TICKS_PER_SECOND };
@@ -25,6 +26,9 @@ struct sampler {
     uint64_t io_bytes; /* when they were last read */
     int io;            /* a kept file */
     struct stack_state stacks;
+    bool has_mpi;
+    struct spin spin;
+    enum stack_sign sign; /* of the last interval */
 };
 
 void sampler_try_kernel(void)
@@ -34,8 +38,6 @@ void sampler_try_kernel(void)
     perf_close(&perf);
 }
 
-/* Without frame pointers, the first word that points into other code is the best sign of the
- * caller. */
 static void sort_sample(struct sampler *sampler, const struct perf_sample *sample)
 {
     const struct code_range *range = code_find(&sampler->code, sample->registers[SLOT_IP]);
@@ -46,10 +48,8 @@ static void sort_sample(struct sampler *sampler, const struct perf_sample *sampl
         !sampler->misses) /* the address may be in a part of MPI that has just been loaded */
         return;
     const bool is_in_system = kind == CODE_SYSTEM;
-    for (size_t i = 0; kind == CODE_SYSTEM && i < sample->word_count; i++) {
-        range = code_find(&sampler->code, sample->words[i]);
-        kind = range ? range->kind : CODE_SYSTEM;
-    }
+    if (is_in_system)
+        kind = code_caller_kind(&sampler->code, sample->link, sample->words, sample->word_count);
     if (kind == CODE_SYSTEM) /* such a sample says nothing of the caller */
         return;
     sampler->last.samples[kind]++;
@@ -57,7 +57,7 @@ static void sort_sample(struct sampler *sampler, const struct perf_sample *sampl
 }
 
 static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
-                          struct tracked_thread *thread, int64_t elapsed_ms)
+                          struct tracked_thread *thread, bool is_main, int64_t elapsed_ms)
 {
     static struct perf_sample sample;
     if (thread->perf.ring) {
@@ -72,9 +72,11 @@ static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
         perf_close(&thread->perf); /* the ring was made for another interval */
     }
     thread->perf_interval_ms = wanted->interval_ms;
+    /* MPI may wait in brief sleeps, as in MPI_Finalize. */
     const bool is_due = thread->ran < 0 || !elapsed_ms
                             ? thread->state == 'R'
-                            : thread->ran * MS_PER_TICK * 100 >= elapsed_ms * MIN_BUSY_PERCENT;
+                            : thread->ran * MS_PER_TICK * 100 >=
+                                  elapsed_ms * (sampler->has_mpi && is_main ? 1 : MIN_BUSY_PERCENT);
     const size_t per_interval = (size_t)(wanted->interval_ms * 1000 / wanted->period_us) + 1;
     if (is_due && !perf_failure())
         perf_open(&thread->perf, thread->tid,
@@ -93,10 +95,11 @@ static void check_io(struct sampler *sampler, int pid)
     sampler->io_bytes = bytes;
 }
 
-static bool has_runtime(const struct wanted *wanted, const struct process_info *info)
+static bool has_code(const struct wanted *wanted, const struct process_info *info,
+                     enum code_kind kind)
 {
     for (size_t i = 0; i < info->libraries.count; i++)
-        if (code_kind_of(wanted, info->libraries.items[i]) != CODE_OWN)
+        if (code_kind_of(wanted, info->libraries.items[i]) == kind)
             return true;
     return false;
 }
@@ -129,27 +132,35 @@ static struct thread_time time_of(const struct tracked_thread *thread, int64_t e
 }
 
 void sampler_update(struct sampler **slot, const struct wanted *wanted,
-                    const struct process_info *info, struct threads *threads, int pid,
+                    const struct process_info *info, struct threads *threads, uint64_t stack_start,
                     int64_t elapsed_ms)
 {
+    const int pid = threads->items->tid;
     const bool counts =
-        wanted->period_us &&
-        ((*slot && (*slot)->counts) || has_runtime(wanted, info) || is_busy(threads, elapsed_ms));
+        wanted->period_us && ((*slot && (*slot)->counts) || has_code(wanted, info, CODE_MPI) ||
+                              has_code(wanted, info, CODE_OPENMP) || is_busy(threads, elapsed_ms));
     const bool wants_stacks = wanted->stacks > 0 && wanted->stacks_ms > 0;
     if (!*slot && (counts || wants_stacks))
         *slot = array_resize(NULL, 0, 1, sizeof **slot);
     struct sampler *sampler = *slot;
     if (!sampler)
         return;
-    if (counts && !sampler->counts)
+    /* A library that is loaded may take the addresses of one that was unloaded. */
+    if ((counts && !sampler->counts) || info->has_mapped) {
         code_map_clear(&sampler->code);
+        sampler->has_mpi = has_code(wanted, info, CODE_MPI);
+    }
     sampler->counts = counts;
     sampler->last = (struct interval){ .woke = threads->items->woke };
     refresh_code(sampler, wanted, pid);
     for (size_t i = 0; counts && i < threads->count; i++)
-        sample_thread(sampler, wanted, &threads->items[i], elapsed_ms);
+        sample_thread(sampler, wanted, &threads->items[i], i == 0, elapsed_ms);
     if (counts && !sampler->last.samples[CODE_OWN])
         check_io(sampler, pid);
+    const bool looks_at_stack =
+        counts && sampler->has_mpi && !threads->items->perf.ring && perf_failure();
+    sampler->sign =
+        looks_at_stack ? spin_look(&sampler->spin, &sampler->code, pid, stack_start) : STACK_MOVES;
     if (wants_stacks)
         stacks_send(&sampler->stacks, wanted, &sampler->code, pid, threads->items->state,
                     time_of(threads->items, elapsed_ms));
@@ -168,11 +179,18 @@ void sampler_send_row(const struct sampler *sampler, int pid)
            last->system_ticks, last->did_io, last->woke);
 }
 
+void sampler_send_sign(const struct sampler *sampler, int pid)
+{
+    if (sampler && sampler->sign != STACK_MOVES)
+        printf("%d %d;", pid, sampler->sign);
+}
+
 void sampler_destroy(struct sampler *sampler)
 {
     if (!sampler)
         return;
     stacks_stop(&sampler->stacks);
+    spin_clear(&sampler->spin);
     code_map_clear(&sampler->code);
     procfs_close(&sampler->io);
     free(sampler);

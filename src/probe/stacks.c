@@ -11,10 +11,12 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "calls.h"
+#include "memory.h"
 #include "out.h"
 #include "procfs.h"
 
-enum { MIN_PERIOD_US = 1000, CALL_ARGUMENTS = 6 };
+enum { MIN_PERIOD_US = 1000 };
 
 #ifdef __x86_64__
 enum { HAS_REGISTERS = true };
@@ -87,83 +89,23 @@ static void send_running(struct stack_state *stacks, struct code_map *code, int 
         perf_set_period(&stacks->perf, stacks->period_us /= 2);
 }
 
-static size_t read_memory(int pid, uint64_t address, void *into, size_t size)
-{
-    const struct iovec local = { into, size };
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is another process's address */
-    const struct iovec remote = { (void *)(uintptr_t)address, size };
-    const ssize_t got = process_vm_readv(pid, &local, 1, &remote, 1, 0);
-    return got > 0 ? (size_t)got : 0;
-}
-
-enum operand { OPERAND_NONE, OPERAND_DESCRIPTOR, OPERAND_PATH };
-
-/* The call's name, and in `file` what it works on. */
-static const char *describe_call(int pid, long number, const uint64_t *arguments, char *file)
-{
-    static const struct {
-        long number;
-        const char *name;
-        enum operand operand;
-    } calls[] = {
-        { SYS_read, "read", OPERAND_DESCRIPTOR },
-        { SYS_readv, "read", OPERAND_DESCRIPTOR },
-        { SYS_pread64, "read", OPERAND_DESCRIPTOR },
-        { SYS_write, "write", OPERAND_DESCRIPTOR },
-        { SYS_writev, "write", OPERAND_DESCRIPTOR },
-        { SYS_pwrite64, "write", OPERAND_DESCRIPTOR },
-        { SYS_fsync, "fsync", OPERAND_DESCRIPTOR },
-        { SYS_fdatasync, "fsync", OPERAND_DESCRIPTOR },
-        { SYS_flock, "flock", OPERAND_DESCRIPTOR },
-        { SYS_fcntl, "fcntl", OPERAND_DESCRIPTOR },
-        { SYS_ioctl, "ioctl", OPERAND_DESCRIPTOR },
-        { SYS_recvfrom, "recv", OPERAND_DESCRIPTOR },
-        { SYS_connect, "connect", OPERAND_DESCRIPTOR },
-        { SYS_openat, "open", OPERAND_PATH },
-        { SYS_futex, "futex", OPERAND_NONE },
-        { SYS_wait4, "wait", OPERAND_NONE },
-        { SYS_nanosleep, "sleep", OPERAND_NONE },
-        { SYS_clock_nanosleep, "sleep", OPERAND_NONE },
-    };
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
-        if (calls[i].number != number)
-            continue;
-        char link[64];
-        snprintf(link, sizeof link, "proc/%d/fd/%d", pid, (int)arguments[0]);
-        if (calls[i].operand == OPERAND_DESCRIPTOR && readlink(link, file, PATH_MAX - 1) < 0)
-            *file = '\0';
-        if (calls[i].operand == OPERAND_PATH)
-            read_memory(pid, arguments[1], file, PATH_MAX - 1);
-        return calls[i].name;
-    }
-    return NULL;
-}
-
-/* The file has "NUMBER ARGUMENT... SP IP", or "-1 SP IP" outside a call. Yama may close it. */
+/* Yama may refuse all but the name of the kernel's function. */
 static void send_asleep(const struct code_map *code, int pid, char state, int64_t ms)
 {
     struct perf_sample *sample = memset(samples, 0, offsetof(struct perf_sample, words));
-    char file[PATH_MAX] = "", *at = procfs_read(NULL, NULL, "proc/%d/syscall", pid);
-    const char *call = NULL;
-    if (at && *at == 'r') /* the thread runs again */
+    struct blocked_call blocked;
+    if (call_read(pid, pid, &blocked) == CALL_ENDED)
         return;
-    if (at) {
-        uint64_t arguments[CALL_ARGUMENTS] = { 0 };
-        const long number = strtol(at, &at, 10);
-        for (int i = 0; number >= 0 && i < CALL_ARGUMENTS; i++)
-            arguments[i] = strtoull(at, &at, 16);
-        sample->registers[SLOT_SP] = strtoull(at, &at, 16);
-        sample->registers[SLOT_IP] = strtoull(at, &at, 16);
-        sample->word_count =
-            read_memory(pid, sample->registers[SLOT_SP], sample->words, sizeof sample->words) /
-            sizeof *sample->words;
-        call = describe_call(pid, number, arguments, file);
-    }
-    if (state == 'T' || state == 't')
-        call = "stopped";
-    if (!call)
-        call = procfs_read(NULL, NULL, "proc/%d/wchan", pid);
-    send_stack(sample, code, pid, ms, call && *call > '0' ? call : "the kernel", file);
+    sample->registers[SLOT_SP] = blocked.stack;
+    sample->registers[SLOT_IP] = blocked.address;
+    sample->word_count = memory_read(pid, blocked.stack, sample->words, sizeof sample->words) /
+                         sizeof *sample->words;
+    const char *name = state == 'T' || state == 't' ? "stopped" : blocked.name;
+    if (!name)
+        name = procfs_read(NULL, NULL, "proc/%d/wchan", pid);
+    char call[64]; /* announcing a file reads others */
+    snprintf(call, sizeof call, "%s", name && *name > '0' ? name : "the kernel");
+    send_stack(sample, code, pid, ms, call, blocked.file);
 }
 
 void stacks_send(struct stack_state *stacks, const struct wanted *wanted, struct code_map *code,

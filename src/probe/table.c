@@ -10,7 +10,9 @@
 #include "gpu_use.h"
 #include "metrics.h"
 #include "out.h"
+#include "parties.h"
 #include "process_info.h"
+#include "rounds.h"
 #include "sampler.h"
 #include "threads.h"
 #include "unlisted.h"
@@ -29,7 +31,7 @@ enum {
 struct tracked_process {
     int pid;
     bool examined, is_kernel_thread, readable, matches, busy, sent, must_send;
-    int parent;
+    int parent, signal;
     int64_t start, cpu_time, rss_sent;
     uint64_t image, mapped_size;
     unsigned age, quiet, idle_samples; /* in samples */
@@ -70,6 +72,8 @@ static void forget(struct tracked_process *process)
         out_begin("gone");
         out_number("pid", process->pid);
         out_number("ticks", process->matches ? unlisted_accounted(&process->unlisted) : 0);
+        if (process->signal)
+            out_number("signal", process->signal);
         out_end();
     }
     if (process->info.cgroups.count)
@@ -195,6 +199,7 @@ static int64_t poll_process(struct tracked_process *process, const struct wanted
 static void recheck(struct tracked_process *process, const struct wanted *wanted)
 {
     const unsigned age = process->age++;
+    process->info.has_mapped = false;
     const bool grew = process->mapped_size != process->stat->size;
     const bool due = age < 2 || age % RECHECK_SAMPLES == 0 || (grew && (age & (age - 1)) == 0);
     /* Any process of the user's may be of the batch job by its cgroup alone. */
@@ -234,10 +239,12 @@ static void watch(struct tracked_process *process, const struct wanted *wanted, 
 {
     const bool was_watched = process->matches || process->busy;
     const int64_t ticks = was_watched ? 0 : poll_process(process, wanted, elapsed_ms);
-    struct procfs_stat stat;
     if (!process->matches && !process->busy)
         return;
+    struct procfs_stat stat;
+    stat.signal = 0;
     if (!threads_read(&process->threads, process->pid, &stat) || stat.start != process->start) {
+        process->signal = stat.signal;
         forget(process);
         return;
     }
@@ -311,8 +318,30 @@ static void measure(struct tracked_process *process, const struct wanted *wanted
     gpu_use_note(process->pid, &process->info.libraries);
     usage_update(process->usage, process->pid, process->stat, elapsed_ms,
                  process->threads.faulted || process->unlisted.own_sent > 0);
-    sampler_update(&process->sampler, wanted, &process->info, &process->threads, process->pid,
-                   elapsed_ms);
+    sampler_update(&process->sampler, wanted, &process->info, &process->threads,
+                   process->stat->stack_start, elapsed_ms);
+    threads_update_waits(&process->threads, wanted, process->pid, elapsed_ms);
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+    const struct tracked_process *a = bsearch(left, table, table_count, sizeof *table, by_pid),
+                                 *b = bsearch(right, table, table_count, sizeof *table, by_pid);
+    return a->threads.ticks != b->threads.ticks ? (int)(b->threads.ticks - a->threads.ticks)
+                                                : a->pid - b->pid;
+}
+
+/* Many processes may have inherited a pipe's end, and the busiest is the likeliest to use it. */
+static const int *list_parties(size_t *count)
+{
+    static int *pids;
+    pids = array_resize(pids, table_count, table_count, sizeof *pids);
+    *count = 0;
+    for (size_t i = 0; i < table_count; i++)
+        if (table[i].sent || table[i].must_send)
+            pids[(*count)++] = table[i].pid;
+    qsort(pids, *count, sizeof *pids, busiest_first);
+    return pids;
 }
 
 void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, bool whole)
@@ -320,6 +349,8 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
     const int self = getpid();
     /* A pid is taken a moment before its process shows in /proc, so look once more. */
     static bool forked_before;
+    rounds_clear();
+    parties_begin(list_parties);
     any_pid_taken = forked || forked_before;
     if (any_pid_taken)
         rescan(!elapsed_ms);
@@ -345,7 +376,8 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
             process->must_send = false;
         }
         if (process->threads.count && (whole || process->threads.changed))
-            threads_send_list(&process->threads, process->pid);
+            threads_send_list(&process->threads, process->pid,
+                              unlisted_accounted(&process->unlisted));
         if (process->threads.count && process->matches && process->readable)
             measure(process, wanted, elapsed_ms);
     }
@@ -365,8 +397,14 @@ static void send_samples_and_states(void)
     for (size_t i = 0; i < table_count; i++)
         sampler_send_row(table[i].sampler, table[i].pid);
     putchar('"');
-    if (perf_failure())
+    if (perf_failure()) {
         out_text("unsampled", perf_failure());
+        out_key("stack_signs");
+        putchar('"');
+        for (size_t i = 0; i < table_count; i++)
+            sampler_send_sign(table[i].sampler, table[i].pid);
+        putchar('"');
+    }
     out_key("blocked");
     putchar('"');
     for (size_t i = 0; i < table_count; i++)
@@ -381,6 +419,13 @@ void table_send(bool whole)
     putchar('"');
     for (size_t i = 0; i < table_count; i++)
         threads_send_rows(&table[i].threads, table[i].pid, whole);
+    putchar('"');
+    out_key("waits");
+    putchar('"');
+    for (size_t i = 0; i < table_count; i++)
+        for (size_t t = 0; t < table[i].threads.count; t++)
+            waits_send_row(&table[i].threads.items[t].waits, table[i].pid,
+                           table[i].threads.items[t].tid, whole);
     putchar('"');
     out_key("unlisted");
     putchar('"');

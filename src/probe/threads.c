@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "out.h"
+#include "rounds.h"
 #include "util.h"
 
 enum { LIGHT_SAMPLES = 8 };
@@ -15,6 +16,7 @@ static void thread_clear(struct tracked_thread *thread)
 {
     procfs_close(&thread->stat);
     procfs_close(&thread->schedstat);
+    procfs_close(&thread->waits.wchan);
     perf_close(&thread->perf);
     free(thread->mask);
 }
@@ -50,12 +52,14 @@ static bool read_thread(struct threads *threads, struct tracked_thread *thread, 
     thread->wait_ticks = wait_ticks;
     thread->changed = thread->ran < 0 || thread->waited > 0;
     thread->ran = thread->ran_in_system = 0;
+    thread->woke = known && run_ns != thread->last_run_ns;
+    thread->last_run_ns = run_ns;
     if (light && thread->waited <= 1 && (++thread->age + (unsigned)thread->tid) % LIGHT_SAMPLES)
         return true;
     if (!procfs_stat(&thread->stat, pid, thread->tid, stat))
         return false;
     thread->ran = moved(stat->ticks, thread->ticks, known);
-    thread->woke = thread->ran || run_ns != thread->run_ns;
+    thread->woke = thread->woke || thread->ran > 0;
     thread->run_ns = run_ns;
     if (thread->ran || stat->state != thread->state || stat->cpu != thread->cpu)
         thread->changed = true;
@@ -144,7 +148,23 @@ void threads_attribute_ticks(struct threads *threads, int64_t ticks)
     threads->ticks = ticks;
 }
 
-void threads_send_list(const struct threads *threads, int pid)
+void threads_update_waits(struct threads *threads, const struct wanted *wanted, int pid,
+                          int64_t elapsed_ms)
+{
+    const int64_t tick_ms = 1000 / TICKS_PER_SECOND;
+    for (struct tracked_thread *thread = threads->items; thread < threads->items + threads->count;
+         thread++) {
+        const int64_t ran = thread->ran > 0 ? thread->ran * tick_ms : 0,
+                      waited = thread->waited > 0 ? thread->waited * tick_ms : 0;
+        if (waits_end_interval(&thread->waits, wanted,
+                               (struct thread_interval){
+                                   pid, thread->tid, thread->state, thread->woke, thread->ticks > 0,
+                                   elapsed_ms, ran, elapsed_ms - ran - waited - tick_ms }))
+            rounds_add(&thread->waits, pid, thread->tid);
+    }
+}
+
+void threads_send_list(const struct threads *threads, int pid, int64_t ticks)
 {
     out_begin("threads");
     out_number("pid", pid);
@@ -157,6 +177,12 @@ void threads_send_list(const struct threads *threads, int pid)
         out_item(threads->items[i].mask);
     }
     out_list_end();
+    out_number("ticks", ticks);
+    out_key("thread_ticks");
+    putchar('"');
+    for (size_t i = 0; i < threads->count; i++)
+        printf("%" PRId64 ";", threads->items[i].ticks);
+    putchar('"');
     out_end();
 }
 

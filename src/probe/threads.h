@@ -4,6 +4,7 @@
 
 #include "perf.h"
 #include "procfs.h"
+#include "waits.h"
 
 struct tracked_thread {
     int tid;
@@ -18,6 +19,8 @@ struct tracked_thread {
     int64_t ran, waited;                 /* ticks in the last interval; -1 is unknown */
     int64_t system_ticks, ran_in_system; /* of `ticks` and of `ran` */
     bool woke;                           /* the thread ran at all in the last interval */
+    int64_t last_run_ns;                 /* as of the last sample */
+    struct thread_waits waits;
     bool changed;
     struct perf perf;         /* open once it has been busy */
     int64_t perf_interval_ms; /* for which it was opened */
@@ -36,7 +39,12 @@ struct threads {
 bool threads_read(struct threads *threads, int pid, struct procfs_stat *main);
 /* For a process that was watched only now: the time it ran, which its threads cannot yet tell. */
 void threads_attribute_ticks(struct threads *threads, int64_t ticks);
-void threads_send_list(const struct threads *threads, int pid);
+/* End the interval for what the threads wait for, and add those to the rounds that need more looks.
+ */
+void threads_update_waits(struct threads *threads, const struct wanted *wanted, int pid,
+                          int64_t elapsed_ms);
+/* `ticks` is the process's total, with that of the children that it has waited for. */
+void threads_send_list(const struct threads *threads, int pid, int64_t ticks);
 /* Write a sample's rows: for all threads, or for those that ran, waited, moved or changed state. */
 void threads_send_rows(const struct threads *threads, int pid, bool all);
 void threads_clear(struct threads *threads);

@@ -14,8 +14,31 @@ enum {
 enum code_kind { CODE_OWN, CODE_MPI, CODE_OPENMP, CODE_SYSTEM };
 enum { CALLER_KINDS = CODE_SYSTEM };
 
+/* What a blocked thread waits for. Recordings hold the numbers. */
+enum wait_kind {
+    WAIT_FILE,
+    WAIT_PIPE_READ, /* or a Unix socket */
+    WAIT_PIPE_WRITE,
+    WAIT_NETWORK,
+    WAIT_LOCK,
+    WAIT_GPU,
+    WAIT_TIMER,
+    WAIT_CHILD,
+    WAIT_OTHER,
+    WAIT_KINDS,
+};
+
+/* What the changes on a running thread's stack show, where perf is refused. */
+enum stack_sign {
+    STACK_UNREAD = -1,
+    STACK_SILENT,
+    STACK_SPINS,
+    STACK_IN_DOUBT, /* nothing changes, and its last call was to MPI */
+    STACK_MOVES
+};
+
 /* The slots of a stack: registers by their DWARF numbers, and then its words from the top. */
-enum { SLOT_BP = 6, SLOT_SP = 7, SLOT_IP = 16, FIRST_WORD_SLOT = 17, STACK_WORDS = 2048 };
-enum { MAX_STACKS_PER_INTERVAL = 7 }; /* of one thread: so many fit into a ring of 128 KiB */
+enum { SLOT_BP = 6, SLOT_SP = 7, SLOT_IP = 16, FIRST_WORD_SLOT = 17, STACK_WORDS = 4096 };
+enum { MAX_STACKS_PER_INTERVAL = 7 }; /* of one thread: so many fit into a ring of 256 KiB */
 
 #endif

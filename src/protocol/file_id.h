@@ -3,33 +3,28 @@
 #define RANKTOP_PROTOCOL_FILE_ID_H
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+enum { FILE_ID_PAGE = 4096 };
 
 struct file_id {
-    char text[64]; /* empty if it is no ELF file */
+    char text[64];
 };
 
-/* The first page has the headers and the build id. Without a build id, the time must do. */
-static inline struct file_id file_id_of(int fd)
+/* The first page has the headers and the build id. Without a build id the inode counts too, and
+ * without the page it must do alone: it is the same on all nodes that share the file. */
+static inline struct file_id file_id_of(const char *page, uint64_t inode)
 {
     static const char build_id_note[] = "\3\0\0\0GNU";
-    struct file_id id = { "" };
-    struct stat status;
-    char page[4096];
-    const ssize_t size =
-        fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? pread(fd, page, sizeof page, 0) : 0;
-    if (size < 4 || memcmp(page, "\177ELF", 4) != 0)
-        return id;
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (ssize_t i = 0; i < size; i++)
+    struct file_id id;
+    uint64_t hash = page ? UINT64_C(0xcbf29ce484222325) : 0;
+    for (size_t i = 0; page && i < FILE_ID_PAGE; i++)
         hash = (hash ^ (unsigned char)page[i]) * UINT64_C(0x100000001b3);
-    const long long time =
-        memmem(page, (size_t)size, build_id_note, sizeof build_id_note) ? 0 : status.st_mtime;
-    snprintf(id.text, sizeof id.text, "%" PRIx64 "-%lld-%lld", hash, (long long)status.st_size,
-             time);
+    const bool has_build_id =
+        page && memmem(page, FILE_ID_PAGE, build_id_note, sizeof build_id_note);
+    snprintf(id.text, sizeof id.text, "%" PRIx64 "-%" PRIu64, hash, has_build_id ? 0 : inode);
     return id;
 }
 

@@ -15,9 +15,10 @@
 
 enum { MAX_TEXT = 4096, MAX_WORD = 95, MAX_METRIC_DIGITS = 24 };
 
-const char *const capability_names[CAPABILITY_COUNT] = {
-    [CAN_READ_METRICS] = "metrics", [CAN_SAMPLE] = "sampling", [CAN_READ_CLOCK] = "clock"
-};
+const char *const capability_names[CAPABILITY_COUNT] = { [CAN_READ_METRICS] = "metrics",
+                                                         [CAN_SAMPLE] = "sampling",
+                                                         [CAN_READ_CLOCK] = "clock",
+                                                         [CAN_READ_WAITS] = "waits" };
 
 /* The first error is kept, so that a message can be read without a check at each field. */
 struct reader {
@@ -236,6 +237,7 @@ static void read_gone(struct reader *reader, struct message *message)
 {
     read_pid(reader, message);
     message->ticks = read_optional_number(reader, "ticks");
+    message->signal = has(reader, "signal") ? (int)read_number(reader, "signal", 0, 127) : 0;
 }
 
 static void read_process(struct reader *reader, struct message *message)
@@ -267,6 +269,8 @@ static void read_threads(struct reader *reader, struct message *message)
 {
     read_pid(reader, message);
     message->threads = read_strings(reader, "threads", 3, true);
+    message->ticks = read_optional_number(reader, "ticks");
+    message->thread_ticks = read_optional_rows(reader, "thread_ticks", 1);
     for (size_t i = 0; i < message->threads.count; i += 3) {
         long tid;
         if (!text_to_long(message->threads.items[i], 1, INT_MAX, &tid))
@@ -279,6 +283,18 @@ static void read_memory(struct reader *reader, struct message *message)
 {
     read_pid(reader, message);
     message->memory = read_rows(reader, "numa", 2, SIZE_MAX);
+}
+
+static void read_wait(struct reader *reader, struct message *message)
+{
+    read_pid(reader, message);
+    message->wait =
+        (struct message_wait){ (enum wait_kind)read_number(reader, "kind", 0, WAIT_KINDS - 1),
+                               read_text(reader, "call"),
+                               read_text(reader, "file"),
+                               (int)read_number(reader, "other", 0, INT_MAX),
+                               read_text(reader, "other_name"),
+                               read_number(reader, "has_lasted", 0, 1) };
 }
 
 static struct strings read_metrics(struct reader *reader)
@@ -317,6 +333,9 @@ static void read_sample(struct reader *reader, struct message *message)
     sample->usage = read_optional_rows(reader, "usage", USAGE_COLUMNS);
     sample->clock = read_optional_rows(reader, "clock", 1);
     sample->blocked = read_optional_rows(reader, "blocked", 1);
+    if (has(reader, "waits"))
+        sample->waits = read_rows(reader, "waits", WAITS_COLUMNS, WAITS_TID_OFFSET);
+    sample->stack_signs = read_optional_rows(reader, "stack_signs", 2);
     if (has(reader, "unsampled"))
         sample->unsampled = read_word(reader, "unsampled");
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
@@ -364,6 +383,7 @@ static const struct {
     [MESSAGE_THREADS] = { "threads", read_threads },
     [MESSAGE_GONE] = { "gone", read_gone },
     [MESSAGE_MEMORY] = { "memory", read_memory },
+    [MESSAGE_WAIT] = { "wait", read_wait },
     [MESSAGE_SAMPLE] = { "sample", read_sample },
     [MESSAGE_CODE] = { "code", read_code },
     [MESSAGE_STACK] = { "stack", read_stack },

@@ -11,7 +11,7 @@
 #include "util/error.h"
 
 /* What not every probe can do. A set of capabilities has bit 1 << capability for each. */
-enum capability { CAN_READ_METRICS, CAN_SAMPLE, CAN_READ_CLOCK, CAPABILITY_COUNT };
+enum capability { CAN_READ_METRICS, CAN_SAMPLE, CAN_READ_CLOCK, CAN_READ_WAITS, CAPABILITY_COUNT };
 extern const char *const capability_names[CAPABILITY_COUNT];
 
 enum message_type {
@@ -23,6 +23,7 @@ enum message_type {
     MESSAGE_THREADS,
     MESSAGE_GONE,
     MESSAGE_MEMORY,
+    MESSAGE_WAIT,
     MESSAGE_SAMPLE,
     MESSAGE_CODE,
     MESSAGE_STACK,
@@ -55,9 +56,18 @@ enum {
     SAMPLES_WOKE,
     SAMPLES_COLUMNS,
 };
+enum {
+    WAITS_PID,
+    WAITS_TID_OFFSET,
+    WAITS_WOKE,
+    WAITS_TIMED,
+    WAITS_LOOKS,
+    /* by kind */ WAITS_COLUMNS = WAITS_LOOKS + WAIT_KINDS
+};
 enum { USAGE_PID, USAGE_READ, USAGE_WRITTEN, USAGE_PEAK, USAGE_COLUMNS };
 enum { SLOT_NUMBER, SLOT_FILE, SLOT_OFFSET, SLOT_COLUMNS }; /* file 0 is the stack */
 enum { MAX_CODE_FILES = 65535, MAX_FRAMES = 128 };
+#define UNNAMED_MPI_CALL "MPI_?" /* the frame of a call whose name is not known */
 enum traffic { IB_IN, IB_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
 enum {
     NODE_UPTIME,
@@ -103,6 +113,8 @@ struct message_sample {
     struct rows pus, node, threads;
     struct rows unlisted;         /* time that `threads` lacks */
     struct rows samples, blocked; /* the second has only pids */
+    struct rows waits;            /* the rows that have changed */
+    struct rows stack_signs;      /* pid, sign */
     const char *unsampled;        /* why sampling has failed, or NULL */
     /* Each of these has NULL `items` if it is absent. */
     struct strings devices, gpu_users, nvidia_gpus, nvidia_processes;
@@ -110,6 +122,15 @@ struct message_sample {
     struct rows clock;      /* kHz of some busy PUs */
     struct rows rss;        /* pid, KiB */
     struct strings metrics; /* name, instance, value...: those that have changed */
+};
+
+/* Texts are empty where there is nothing to say. */
+struct message_wait {
+    enum wait_kind kind;
+    const char *call, *file; /* the second is a path, or a network address */
+    int other;               /* the process at the pipe's other end, or with the lock; or 0 */
+    const char *other_name;
+    bool has_lasted; /* for a whole interval */
 };
 
 struct message_code {
@@ -131,13 +152,16 @@ struct message_stack {
 struct message {
     enum message_type type;
     int pid;       /* of those about one process */
-    int64_t ticks; /* of GONE: its CPU time that is known already; or -1 */
+    int64_t ticks; /* of GONE and THREADS: its CPU time that is known already; or -1 */
+    int signal;    /* of GONE: what has killed it, if that was seen; or 0 */
     struct message_hello hello;
     struct message_files files;
     struct message_located located;
     struct message_process process;
-    struct strings threads; /* tid, name, mask...; the main thread is first */
-    struct rows memory;     /* NUMA node, KiB */
+    struct strings threads;   /* tid, name, mask...; the main thread is first */
+    struct rows thread_ticks; /* the total of each, if the probe tells it */
+    struct message_wait wait;
+    struct rows memory; /* NUMA node, KiB */
     struct message_sample sample;
     struct message_code code;
     struct message_stack stack;

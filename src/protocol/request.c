@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "hosts/session_info.h"
+#include "protocol/constants.h"
 #include "protocol/runtimes.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
@@ -149,16 +150,34 @@ static const char *const command_metrics[] = {
 static const char *const fabric_libraries[] = { "libfabric.so", "libucp.so", "libpsm2.so",
                                                 "libibverbs.so", NULL };
 
-/* Besides the launchers' own libraries: where MPI waits, and its bindings. */
+/* Besides the launchers' own libraries: where MPI and its like wait, and their bindings. */
 static const char *const mpi_code[] = {
-    "libmpi.",     "libmpi_",    "libmpich",  "libmpifort", "libmpicxx", "libopen-pal",
-    "libopen-rte", "mca_",       "libmca_",   "libevent",   "libpmi",    "libucp.",
-    "libuct",      "libucs",     "libucm",    "libucc",     "libhcoll",  "libfabric",
-    "libpsm",      "libibverbs", "libmlx",    "libefa",     "libcxi",    "libxpmem",
-    "librxm-fi",   "libshm-fi",  "libtcp-fi", "libverbs-",  NULL,
+    "libmpi.",     "libmpi_",     "libmpich", "libmpifort",     "libmpicxx",  "libopen_mpi",
+    "libopen-pal", "libopen-rte", "mca_",     "hmca_",          "libmca_",    "libevent",
+    "libpmi",      "libucp.",     "libuct",   "libucs",         "libucm",     "libucc",
+    "libhcoll",    "libocoms",    "libsharp", "libfabric",      "lib*-fi.so", "libpsm2.",
+    "libpsm_",     "libpscom",    "libpami",  "libcollectives", "libibverbs", "lib*-rdmav",
+    "libmlx",      "libefa",      "libcxi",   "libxpmem",       "libnccl",    "librccl",
+    "liboshmem",   NULL,
 };
-static const char *const system_code[] = { "libc.so", "libc-",  "libpthread", "librt",
-                                           "ld-",     "[vdso]", NULL };
+static const char *const system_code[] = { "libc.so", "libc-", "libpthread", "librt.",
+                                           "librt-",  "ld-",   "[vdso]",     NULL };
+
+/* Parts of the names of the kernel's functions, by what a thread waits for in them. Where several
+ * fit, the last kind counts. The rest goes by the thread's state and its system call. */
+static const char *const wait_functions[WAIT_KINDS][16] = {
+    [WAIT_FILE] = { "request_wait_answer", "fuse_", "rpc_wait", "nfs", "ptlrpc", "ldlm_",
+                    "cl_sync_io", "osc_", "cxiWait", "p9_client", "jbd2", "submit_bio",
+                    "folio_wait", "wait_on_page", "io_getevents" },
+    [WAIT_PIPE_READ] = { "pipe_read", "wait_for_partner", "fifo_open", "unix_stream_read",
+                         "unix_stream_data" },
+    [WAIT_PIPE_WRITE] = { "pipe_write" },
+    [WAIT_NETWORK] = { "inet_csk_accept", "sk_wait_data", "sk_stream_wait", "tcp_", "ib_uverbs" },
+    [WAIT_LOCK] = { "futex", "locks_lock", "flock_lock", "fcntl_setlk", "semtimedop" },
+    [WAIT_GPU] = { "kfd_wait", "dma_fence", "i915_", "drm_", "uvm_", "nvidia" },
+    [WAIT_TIMER] = { "nanosleep" },
+    [WAIT_CHILD] = { "do_wait", "kernel_wait", "vfork", "kernel_clone", "sigsuspend" },
+};
 
 static void add_each(struct buffer *out, const char *verb, const char *const *words)
 {
@@ -172,7 +191,7 @@ static void add_period(struct buffer *out, const struct request_watch *watch)
 {
     enum { PERIOD_US = 97001, MOST_PER_INTERVAL = 173, MIN_PERIOD_US = 1031 };
     const long shortest = watch->interval_ms * 1000L / MOST_PER_INTERVAL;
-    const long usual = watch->once ? MIN_PERIOD_US : PERIOD_US;
+    const long usual = watch->is_brief ? MIN_PERIOD_US : PERIOD_US;
     buffer_printf(out, "* sample %ld\n", shortest > usual ? shortest : usual);
 }
 
@@ -222,6 +241,10 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     buffer_printf(out, "* variable OMP_THREAD_LIMIT\n");
     add_each(out, "variable", pinning_variables);
     add_each(out, "library", fabric_libraries);
+    for (enum mpi_sign sign = 0; sign < MPI_SIGN_COUNT; sign++)
+        add_each(out, "sign", mpi_signs[sign]);
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        add_each(out, text_label("wait %d", kind).text, wait_functions[kind]);
     add_each(out, "library", device_files);
     add_each(out, "variable", gpu_variables);
     if (watch->runs_nvidia_smi)
@@ -236,8 +259,8 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     if (watch->command_node)
         add_command(out, watch);
     buffer_printf(out, "* clock sys/devices/system/cpu/cpu%%/cpufreq/scaling_cur_freq\n");
-    if (watch->once)
-        buffer_printf(out, "* memory 0\n");
+    if (watch->is_brief)
+        buffer_printf(out, "* brief\n* memory 0\n");
     buffer_printf(out, "* watch %d %d\n", watch->interval_ms, watch->once ? 1 : 0);
 }
 

@@ -28,7 +28,8 @@ struct request_watch {
     int interval_ms;
     bool samples; /* the busy threads */
     bool runs_nvidia_smi;
-    bool once; /* one interval, with where the ranks' memory is */
+    bool once;     /* one interval */
+    bool is_brief; /* a few at most: sample often, and tell where the ranks' memory is */
 };
 
 /* The first requests to a probe. With a NULL watch, it only describes the machine. */

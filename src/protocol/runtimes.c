@@ -25,6 +25,21 @@ const char *const gpu_variables[] = { "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVI
 const char *const device_files[] = { "nvidia", "kfd", "libze_intel_gpu", "uverbs", "cxi",
                                      "hfi1_",  NULL };
 
+const char *const mpi_signs[MPI_SIGN_COUNT][6] = {
+    [MPI_IS_OPEN_MPI] = { "libopen-pal" },
+    [MPI_SPEAKS_PMIX] = { "libpmix" },
+    [MPI_HAS_SITE_PMI] = { "libpmi.", "libpmi2.", "libpals" },
+    [MPI_SHARES_MEMORY] = { "mpich_shar", "vader_segment", "sm_segment", "Intel_MPI_", "ucx_shm" },
+};
+
+enum mpi_sign mpi_sign_named(const char *start)
+{
+    enum mpi_sign sign = *start == '/' ? MPI_SIGN_COUNT : 0;
+    while (sign < MPI_SIGN_COUNT && !text_matches(start, mpi_signs[sign]))
+        sign++;
+    return sign;
+}
+
 bool runtime_is_device_file(const char *path)
 {
     for (const char *const *start = device_files; *start; start++)

@@ -27,6 +27,18 @@ enum runtime runtime_of_library(const char *path); /* RUNTIME_COUNT if it is non
 /* Whether "NAME=VALUE" sets a count of threads, pins them, or picks GPUs. */
 bool runtime_is_setting(const char *setting);
 
+/* What a process's mapped files show of its MPI, besides the library's path. */
+enum mpi_sign {
+    MPI_IS_OPEN_MPI,
+    MPI_SPEAKS_PMIX,
+    MPI_HAS_SITE_PMI,
+    MPI_SHARES_MEMORY,
+    MPI_SIGN_COUNT
+};
+extern const char
+    *const mpi_signs[MPI_SIGN_COUNT][6]; /* how their names start; each list ends with NULL */
+enum mpi_sign mpi_sign_named(const char *start); /* MPI_SIGN_COUNT if it is none */
+
 extern const char *const gpu_variables[]; /* the variables that say which GPUs a process may use */
 /* How the names of mapped files start that show a device's use. */
 extern const char *const device_files[];

@@ -92,11 +92,11 @@ static struct trait_value of_nodes(const struct cluster *cluster,
 
 static struct trait_value findings_of(const struct summary *summary)
 {
-    const char **ids = alloc_zeroed(summary->episode_count + 1, sizeof *ids);
+    const char **ids = alloc_zeroed(summary->finding_count + 1, sizeof *ids);
     *ids = "none";
-    for (size_t i = 0; i < summary->episode_count; i++)
-        ids[i] = summary->episodes[i]->worst->id;
-    return distinct(ids, summary->episode_count ? summary->episode_count : 1);
+    for (size_t i = 0; i < summary->finding_count; i++)
+        ids[i] = summary->findings[i].finding.id;
+    return distinct(ids, summary->finding_count ? summary->finding_count : 1);
 }
 
 static void add(struct traits *traits, struct trait trait)

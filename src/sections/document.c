@@ -6,9 +6,13 @@
 static const struct section *const analysis_sections[] = { &heading_section, &nodes_section,
                                                            &jobs_section, &findings_section, NULL };
 
-const struct section *const summary_sections[] = { &run_heading_section, &run_graphs_section,
-                                                   &run_use_section,     &run_findings_section,
-                                                   &request_section,     NULL };
+const struct section *const summary_sections[] = { &run_verdict_section,
+                                                   &run_heading_section,
+                                                   &run_graphs_section,
+                                                   &run_use_section,
+                                                   &run_findings_section,
+                                                   &request_section,
+                                                   NULL };
 
 static bool is_of_every_analysis(const struct section *section)
 {

@@ -87,8 +87,10 @@ static json_t *rank_of(const struct node *node, const struct demands *demands,
     json_object_set_new(object, "state",
                         data_text(is_plan ? NULL : rank_state_names[activity_state(rank)]));
     json_object_set_new(object, "samples",
-                        data_figure(UNIT_NUMBER, rank->process->sampled ? shares.samples : NAN));
+                        data_figure(UNIT_NUMBER, activity_is_sampled(rank) ? shares.samples : NAN));
     json_object_set_new(object, "shares", data_shares(&shares));
+    const struct account account = activity_account(rank);
+    json_object_set_new(object, "account", data_account(&account));
     return data_add_figures(object, OF_RANK, (struct figure_target){ node, .rank = rank }, is_plan);
 }
 
@@ -115,19 +117,20 @@ static json_t *job_of(const struct analysis *analysis, const struct demands *dem
     }
     const struct job_shares job = placement_job_shares(placement, cluster);
     const struct shares shares = shares_of(&job.counts);
-    return json_pack(
-        "{so so so so so s{ss ss? so ss so so} sb so so so so}", "id",
-        data_text(placement->job->id), "launcher", data_text(job_launcher_name(placement->job)),
-        "size", data_count(is_plan ? (int64_t)placement->rank_count : placement->size), "batch_job",
-        data_text(placement->batch_job), "other_batch_job",
-        placement->may_be_other ? json_null() : json_boolean(placement->is_other), "placement",
-        "binding", binding_name(placement->width.binding), "level",
-        placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id, "policies",
-        policies, "distribution", placement->distribution.text, "differing",
-        data_nodes(cluster, &placement->differing), "summary", data_text(placement->verdict),
-        "tasks", placement->job->is_tasks, "memory", memory_of(job_memory_of(placement, cluster)),
-        "shares", data_shares(&shares), "imbalance",
-        data_figure(UNIT_PERCENT, job_shares_imbalance(&job)), "ranks", ranks);
+    return json_pack("{so so so so so s{ss ss? so ss so so} sb so so so so so}", "id",
+                     data_text(placement->job->id), "launcher",
+                     data_text(job_launcher_name(placement->job)), "size",
+                     data_count(is_plan ? (int64_t)placement->rank_count : placement->size),
+                     "batch_job", data_text(placement->batch_job), "other_batch_job",
+                     placement->may_be_other ? json_null() : json_boolean(placement->is_other),
+                     "placement", "binding", binding_name(placement->width.binding), "level",
+                     placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id,
+                     "policies", policies, "distribution", placement->distribution.text,
+                     "differing", data_nodes(cluster, &placement->differing), "summary",
+                     data_text(placement->verdict), "tasks", placement->job->is_tasks, "memory",
+                     memory_of(job_memory_of(placement, cluster)), "shares", data_shares(&shares),
+                     "account", data_account(&analysis->accounts.jobs[index].recent), "imbalance",
+                     data_figure(UNIT_PERCENT, job_shares_imbalance(&job)), "ranks", ranks);
 }
 
 static json_t *data(const struct subject *subject)
@@ -146,13 +149,12 @@ static void show_job(struct page *page, const struct cluster *cluster,
                      const struct placement *placement, const char **said)
 {
     const struct job_shares job = placement_job_shares(placement, cluster);
-    const struct label time = cpu_time_text(&job, placement->job->is_tasks);
+    const struct label time = cpu_time_text(
+        &job, !placement->job->is_tasks && placement_ranks(cluster, placement->parts)->has_mpi);
     const char *reason = placement_not_sampled(placement, cluster);
     page_sentence(page, 0, ROLE_TEXT, placement_line(placement));
     if (*time.text)
-        page_line(page, 2, "%s%s", time.text,
-                  job.counts.samples[CODE_OWN] > 0 ? ""
-                                                   : "; 'ranktop where' shows whether it hangs");
+        page_line(page, 2, "%s", time.text);
     if (reason && reason != *said)
         page_line(page, 2, "time in MPI is unknown%s: %s",
                   *job_shares_text(&job).text ? " for some ranks" : "", reason);
@@ -162,7 +164,7 @@ static void show_job(struct page *page, const struct cluster *cluster,
 static void show(struct page *page, const struct subject *subject)
 {
     const struct placements *placements = &subject->analysis->placements;
-    const char *said = NULL;
+    const char *said = subject->analysis->verdict.not_split;
     EACH_PLACEMENT (placement, placements)
         show_job(page, subject->analysis->cluster, placement, &said);
 }
@@ -172,7 +174,7 @@ static void show_with_ranks(struct page *page, const struct subject *subject)
     const struct cluster *cluster = subject->analysis->cluster;
     const struct placements *placements = &subject->analysis->placements;
     struct demands *demands = demands_on_each(cluster);
-    const char *said = NULL;
+    const char *said = subject->analysis->verdict.not_split;
     EACH_PLACEMENT (job, placements) {
         const struct job_memory memory = job_memory_of(job, cluster);
         show_job(page, cluster, job, &said);
@@ -191,7 +193,6 @@ static void show_no_ranks(struct page *page, const struct subject *subject)
     const struct cluster *cluster = analysis->cluster;
     if (analysis->settings.checks.expectation || analysis->placements.job_count)
         return;
-    page_line(page, 0, "no ranks were found");
     if (!cluster->rules.process && !subject->is_replay && !cluster->info->batch_job &&
         cluster_count_state(cluster, NODE_UP))
         page_line(page, 2, "to check a program that has no launcher, name it with --process NAME");

@@ -53,7 +53,7 @@ static bool is_shown(const struct figure *figure, const struct cluster *cluster,
 {
     bool shows = !(figure->flags & HIDES_IF_ZERO);
     for (size_t i = 0; !shows && i < placement->rank_count; i++)
-        shows = figure_value(figure, target_of(cluster, placement->ranks[i])) > 0;
+        shows = figure_value(figure, target_of(cluster, placement->ranks[i])) > figure->noise;
     return shows;
 }
 

@@ -23,9 +23,8 @@ static void show_heading(struct page *page, const struct subject *subject)
 {
     const struct summary *summary = subject->runs->summary;
     const struct cluster *cluster = subject->runs->cluster;
-    page_sentence(page, 0, STYLE_BOLD,
-                  alloc_printf("ranktop: watched %s for %s",
-                               text_count(cluster->count, "node").text,
+    page_sentence(page, 2, STYLE_BOLD,
+                  alloc_printf("watched %s for %s", text_count(cluster->count, "node").text,
                                text_duration((double)summary->end / 1000).text));
     page_sentence(page, 2, STYLE_BOLD, session_info_heading(cluster->info, summary->end));
 }
@@ -33,10 +32,14 @@ static void show_heading(struct page *page, const struct subject *subject)
 static json_t *rank_of(const struct rank_summary *rank)
 {
     const struct shares shares = shares_of(&rank->samples);
-    return json_pack("{sI so so so so}", "rank", (json_int_t)rank->number, "node",
+    struct account account = rank->account;
+    if (shares_are_known(&shares))
+        account_split_running(&account);
+    return json_pack("{sI so so so so so}", "rank", (json_int_t)rank->number, "node",
                      data_text(rank->node), "cpu",
                      data_figure(UNIT_PERCENT, rank->cpu / rank->intervals), "shares",
-                     data_shares(&shares), "memory_peak", data_if_above_zero(rank->peak));
+                     data_shares(&shares), "memory_peak", data_if_above_zero(rank->peak), "account",
+                     data_account(&account));
 }
 
 static json_t *job_of(const struct job_summary *job)
@@ -84,7 +87,7 @@ static void show_job(struct page *page, const struct job_summary *job, bool says
 {
     long busiest;
     const struct job_shares shares = summary_job_shares(job, &busiest);
-    const struct label text = cpu_time_text(&shares, job->is_tasks);
+    const struct label text = cpu_time_text(&shares, job->has_mpi);
     page_line(page, 2, "%s", job->line);
     if (*text.text)
         page_line(page, 2, "%s%s", text.text,

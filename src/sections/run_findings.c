@@ -21,10 +21,11 @@ static char *message_of(const struct episode *episode, const struct cluster *clu
 
 /* The fix passes the gate again, now that the whole run is known. The caller frees the message and
  * the fix; the rest is borrowed. */
-static struct finding finding_of(const struct run *run, const struct episode *episode)
+static struct finding finding_of(const struct run *run, size_t index)
 {
+    const struct episode *episode = run->summary->findings[index].episode;
     const struct gate_answer answer = next_request_judge_fix(run->summary, run->cluster, episode);
-    struct finding finding = *episode->worst;
+    struct finding finding = run->summary->findings[index].finding;
     finding.nodes = episode->nodes;
     finding.message = message_of(episode, run->cluster);
     finding.fix =
@@ -39,12 +40,12 @@ static json_t *data(const struct subject *subject)
     const struct summary *summary = subject->runs->summary;
     const struct cluster *cluster = subject->runs->cluster;
     json_t *list = json_array();
-    for (size_t i = 0; i < summary->episode_count; i++) {
-        const struct finding finding = finding_of(subject->runs, summary->episodes[i]);
+    for (size_t i = 0; i < summary->finding_count; i++) {
+        const struct finding finding = finding_of(subject->runs, i);
         json_t *object = data_finding(cluster, &finding);
         json_object_del(object, "cpus"); /* of one node, at one time */
-        json_object_set_new(object, "from", data_seconds(summary->episodes[i]->first));
-        json_object_set_new(object, "to", data_seconds(summary->episodes[i]->last));
+        json_object_set_new(object, "from", data_seconds(summary->findings[i].episode->first));
+        json_object_set_new(object, "to", data_seconds(summary->findings[i].episode->last));
         json_array_append_new(list, object);
         free(finding.message);
         free(finding.fix);
@@ -54,8 +55,8 @@ static json_t *data(const struct subject *subject)
 
 static void show_episode(struct page *page, const struct run *run, size_t index)
 {
-    const struct episode *episode = run->summary->episodes[index];
-    const struct finding finding = finding_of(run, episode);
+    const struct episode *episode = run->summary->findings[index].episode;
+    const struct finding finding = finding_of(run, index);
     const struct label first = text_duration((double)episode->first / 1000),
                        last = text_duration((double)episode->last / 1000),
                        when = finding.check->is_event
@@ -69,7 +70,7 @@ static void show_episode(struct page *page, const struct run *run, size_t index)
 static bool is_first_of_its_check(const struct summary *summary, size_t index)
 {
     for (size_t i = index; i-- > 0;)
-        if (summary->episodes[i]->worst->check == summary->episodes[index]->worst->check)
+        if (summary->findings[i].finding.check == summary->findings[index].finding.check)
             return false;
     return true;
 }
@@ -78,10 +79,10 @@ static bool is_first_of_its_check(const struct summary *summary, size_t index)
 static void show_alike(struct page *page, const struct run *run, size_t first)
 {
     const struct summary *summary = run->summary;
-    const struct check *check = summary->episodes[first]->worst->check;
+    const struct check *check = summary->findings[first].finding.check;
     size_t count = 0;
-    for (size_t i = first; i < summary->episode_count; i++)
-        if (summary->episodes[i]->worst->check == check && ++count <= MAX_ALIKE_SHOWN)
+    for (size_t i = first; i < summary->finding_count; i++)
+        if (summary->findings[i].finding.check == check && ++count <= MAX_ALIKE_SHOWN)
             show_episode(page, run, i);
     if (count > MAX_ALIKE_SHOWN)
         page_line(page, 2, "and [%s] for %s more", check->id,
@@ -90,11 +91,9 @@ static void show_alike(struct page *page, const struct run *run, size_t first)
 
 static void show(struct page *page, const struct subject *subject)
 {
-    for (size_t i = 0; i < subject->runs->summary->episode_count; i++)
+    for (size_t i = 0; i < subject->runs->summary->finding_count; i++)
         if (is_first_of_its_check(subject->runs->summary, i))
             show_alike(page, subject->runs, i);
-    if (subject->runs->cluster->command_failed)
-        page_line(page, 2, "the command failed");
 }
 
 const struct section run_findings_section = { data, show };

@@ -58,7 +58,7 @@ static struct stretch stretch_at(const struct summary *summary, int col)
 
 static struct canvas paint_times(const struct summary *summary)
 {
-    const int marks = int_min((int)summary->episode_count, MAX_MARKS);
+    const int marks = int_min((int)summary->finding_count, MAX_MARKS);
     struct canvas canvas = canvas_create((struct size){ marks + 2, GRAPH_PAGE_COLS }, false);
     const struct region region = region_of(&canvas);
     for (int col = 0; col <= GRAPH_COLS; col += TICK_COLS) {
@@ -67,8 +67,9 @@ static struct canvas paint_times(const struct summary *summary)
                      time.text);
     }
     for (int i = 0; i < marks; i++) {
-        const struct episode *episode = summary->episodes[i];
-        const int style = episode->worst->severity == SEVERITY_WARNING ? ROLE_WARNING : ROLE_ACCENT;
+        const struct episode *episode = summary->findings[i].episode;
+        const int style =
+            summary->findings[i].finding.severity == SEVERITY_WARNING ? ROLE_WARNING : ROLE_ACCENT;
         const int first = col_of(summary, episode->first), last = col_of(summary, episode->last);
         const struct label name = text_label(" (%d) %s ", i + 1, episode->worst->check->id);
         region_fill(region_line(region, i + 1, first, last - first + 1), style, L'─');

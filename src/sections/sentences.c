@@ -60,11 +60,10 @@ const char *no_ranks_reason_text(const struct cluster *cluster)
                : "No ranks found. Start a job, or name its program with --process NAME.";
 }
 
-struct label cpu_time_text(const struct job_shares *shares, bool is_tasks)
+struct label cpu_time_text(const struct job_shares *shares, bool has_mpi)
 {
     const struct label text = job_shares_text(shares);
-    const bool says_something =
-        *text.text && (!is_tasks || shares->counts.samples[CODE_OPENMP] > 0);
+    const bool says_something = *text.text && (has_mpi || shares->counts.samples[CODE_OPENMP] > 0);
     return says_something ? text_label("CPU time: %s", text.text) : (struct label){ "" };
 }
 

@@ -40,6 +40,7 @@ static void describe_job(struct job_summary *job, const struct placement *placem
     job->level = placement->level == LEVEL_NONE ? NULL : level_names[placement->level].id;
     job->policies = placement->policies;
     job->is_tasks = placement->job->is_tasks;
+    job->has_mpi = rank->has_mpi && !job->is_tasks;
     job->not_sampled = placement_not_sampled(placement, cluster);
 }
 
@@ -90,17 +91,22 @@ static void add_rank(struct summary *summary, struct rank_summary *own, const st
     own->cpu += rank->run;
     own->intervals++;
     own->peak = fmax(own->peak, (double)rank->process->peak);
+    const struct account time = activity_last_account(node, rank, false);
+    account_add(&own->account, (float)node->sample.interval_ms / 1e5F, &time);
     if (activity_recent(rank)->ms > 0) {
-        sample_counts_add(&own->samples, 1, &rank->process->sampled->last);
-        sample_counts_add(&now->samples, 1, &rank->process->sampled->last);
+        sample_counts_add(&own->samples, 1, &activity_of(rank)->last);
+        sample_counts_add(&now->samples, 1, &activity_of(rank)->last);
     }
     add_figures(summary, OF_RANK, (struct figure_target){ node, .rank = rank });
 }
 
 /* Returns whether any of its ranks was measured. */
-static bool add_job(struct summary *summary, const struct cluster *cluster,
-                    const struct placement *placement, struct stretch *now)
+static bool add_job(struct summary *summary, const struct analysis *analysis, size_t index,
+                    struct stretch *now)
 {
+    const struct cluster *cluster = analysis->cluster;
+    const struct placement *placement = &analysis->placements.jobs[index];
+    const struct job_account *account = &analysis->accounts.jobs[index];
     struct job_summary *job = job_summary_of(summary, placement->job);
     const bool works = placement_rank(cluster, placement->ranks[0])->process->has_worked;
     /* A job is described as it was with most ranks, but tasks that work beat idle ones. */
@@ -109,6 +115,9 @@ static bool add_job(struct summary *summary, const struct cluster *cluster,
             : placement->rank_count >= job->max_ranks)
         describe_job(job, placement, cluster);
     job->has_worked = job->has_worked || works;
+    run_account_add(&summary->account, &job->losses, account, (double)cluster->interval_ms / 1000);
+    if (account->is_still && account->survey.quiet_ms > summary->still_ms)
+        summary->still_ms = account->survey.quiet_ms;
     job->most_working = fmax(job->most_working, grounds_working_cpus(placement, cluster));
     bool any = false;
     for (size_t i = 0, at = 0; i < placement->rank_count; i++) {
@@ -232,9 +241,9 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
     const struct cluster *cluster = analysis->cluster;
     struct stretch now = { .end = cluster->now, .intervals = 1 };
     bool any = false;
+    summary->still_ms = 0;
     for (size_t j = 0; j < analysis->placements.job_count; j++)
-        if (!analysis->placements.jobs[j].is_other &&
-            add_job(summary, cluster, &analysis->placements.jobs[j], &now))
+        if (!analysis->placements.jobs[j].is_other && add_job(summary, analysis, j, &now))
             any = true;
     for (size_t i = 0; i < cluster->count; i++)
         add_node(summary, analysis, i, &now);
@@ -270,6 +279,9 @@ void summary_clear(struct summary *summary)
     map_clear(&summary->job_by_key, free_job);
     free(summary->jobs);
     free(summary->episodes);
+    free(summary->findings);
+    finding_release(summary->rest.worst);
+    verdict_clear(&summary->verdict);
     coverage_clear(&summary->coverage);
     core_use_clear(&summary->cores);
     memory_peak_clear(&summary->memory);

@@ -7,12 +7,14 @@
 #include "summary/core_use.h"
 #include "summary/coverage.h"
 #include "summary/memory_peak.h"
+#include "summary/run_account.h"
 
 struct rank_summary {
     long number;
     const char *node;
     struct sample_counts samples;
-    double cpu; /* the sum over `intervals` */
+    struct account account; /* seconds */
+    double cpu;             /* the sum over `intervals` */
     unsigned intervals;
     double peak; /* bytes */
 };
@@ -23,10 +25,11 @@ struct job_summary {
     char *verdict, *libraries, *settings;
     const char *binding, *level, *not_sampled; /* the last two may be NULL */
     policy_set policies;
-    bool is_tasks, has_worked;
+    bool is_tasks, has_mpi, has_worked;
     size_t max_ranks;
     struct rank_summary *ranks; /* in the order of their numbers */
     size_t rank_count;
+    struct run_losses losses;
     double most_working; /* CPUs, in any interval */
 };
 
@@ -51,11 +54,18 @@ struct summary {
     const struct episode **episodes; /* the analysis's, but for those about others' jobs */
     size_t episode_count, episodes_seen;
 
-    int64_t end;          /* of the last interval */
-    struct stretch whole; /* of the intervals in which ranks ran */
-    int64_t began;        /* the first of those */
-    bool missed_start;    /* the ranks were old by then */
-    bool missed_end;      /* the recording is cut, or still growing; the caller sets this */
+    /* The next four are set by run_verdict_give(). */
+    struct run_finding *findings; /* the worst first */
+    size_t finding_count;
+    struct episode rest; /* of a loss that no other tells of */
+    struct job_verdict verdict;
+    struct account account; /* core seconds */
+    int64_t still_ms;       /* for which a job had stood still at the end */
+    int64_t end;            /* of the last interval */
+    struct stretch whole;   /* of the intervals in which ranks ran */
+    int64_t began;          /* the first of those */
+    bool missed_start;      /* the ranks were old by then */
+    bool missed_end;        /* the recording is cut, or still growing; the caller sets this */
     struct stretch timeline[MAX_STRETCHES];
     size_t stretch_count;
     unsigned halvings; /* a stretch has 2 to this many intervals */

@@ -6,10 +6,12 @@
 #ifdef HAVE_LIBDW
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "protocol/file_id.h"
+#include "symbols/callee.h"
 #include "symbols/names.h"
 #include "util/alloc.h"
 #include "util/map.h"
@@ -25,15 +27,11 @@ bool module_is_supported(void)
     return true;
 }
 
-struct module *module_open(const char *path, const char *id)
+struct module *module_open(const char *path, int fd)
 {
     /* Unlike the standard one, this looks only in /usr/lib/debug. */
     static const Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_build_id_find_debuginfo };
-    struct stat status;
-    if (*path != '/' || !*id || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    Dwfl *session = strcmp(file_id_of(fd).text, id) == 0 ? dwfl_begin(&callbacks) : NULL;
+    Dwfl *session = dwfl_begin(&callbacks);
     Dwfl_Module *reported = session ? dwfl_report_elf(session, path, path, fd, 0, true) : NULL;
     if (!reported) {
         dwfl_end(session);
@@ -89,6 +87,19 @@ const struct symbol *module_symbol(struct module *module, int64_t offset)
         symbol->place = text_label("%s:%d", basename(source), number);
     text_clean(symbol->place.text);
     return symbol;
+}
+
+struct label module_mpi_call_before(struct module *module, int64_t offset)
+{
+    struct symbol *symbol = (struct symbol *)module_symbol(module, offset);
+    if (!symbol->knows_callee) {
+        Dwarf_Addr bias;
+        Elf *elf = dwfl_module_getelf(module->module, &bias);
+        const char *name = callee_name(elf, address_of(module, offset) + 1 - bias);
+        symbol->mpi_callee = names_mpi_call(name ? name : "?");
+        symbol->knows_callee = true;
+    }
+    return symbol->mpi_callee;
 }
 
 static struct slot_value moved(struct slot_value value, Dwarf_Word by)
@@ -165,9 +176,9 @@ bool module_is_supported(void)
     return false;
 }
 
-struct module *module_open(const char *path, const char *id)
+struct module *module_open(const char *path, int fd)
 {
-    (void)path, (void)id;
+    (void)path, (void)fd;
     return NULL;
 }
 
@@ -180,6 +191,12 @@ const struct symbol *module_symbol(struct module *module, int64_t offset)
 {
     (void)module, (void)offset;
     return NULL;
+}
+
+struct label module_mpi_call_before(struct module *module, int64_t offset)
+{
+    (void)module, (void)offset;
+    return (struct label){ "" };
 }
 
 bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame)

@@ -21,6 +21,8 @@ struct unwound_frame {
 /* What is at one address. */
 struct symbol {
     struct label name, mpi_call, place; /* each may be empty */
+    struct label mpi_callee;            /* kept by module_mpi_call_before() */
+    bool knows_callee;
 };
 
 struct module;
@@ -28,11 +30,13 @@ struct module;
 #define MODULE_UNSUPPORTED "this ranktop was built without libdw, so it cannot read stacks"
 
 bool module_is_supported(void); /* whether libdw is built in */
-/* NULL unless the file is there, and has that id. */
-struct module *module_open(const char *path, const char *id);
+/* Takes over the descriptor of a copy of that file. NULL if it cannot be read. */
+struct module *module_open(const char *path, int fd);
 void module_close(struct module *module); /* NULL is fine */
 /* The symbol lasts as long as the module. */
 const struct symbol *module_symbol(struct module *module, int64_t offset);
+/* The MPI function that the call instruction calls whose last byte is at that offset; or "". */
+struct label module_mpi_call_before(struct module *module, int64_t offset);
 /* Turn a frame at that offset into its caller's. False if that cannot be done. */
 bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame);
 

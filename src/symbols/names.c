@@ -93,6 +93,9 @@ struct label names_mpi_call(const char *symbol)
 {
     static const char *const endings[] = { "_f08ts", "_f08", "_f", "_c" };
     struct label name = names_plain(symbol);
+    /* A function of MPICH may only jump to such a one. */
+    if (text_matches(name.text, (const char *const[]){ "internal_[A-Z]*", NULL }))
+        name = text_label("mpi_%s", name.text + strlen("internal_"));
     char *call = name.text;
     const bool is_binding = text_matches(call, (const char *const[]){ "ompi_*_f", NULL });
     if (is_binding || tolower((unsigned char)*call) == 'p')

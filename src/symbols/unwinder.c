@@ -4,7 +4,9 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "symbols/file_copy.h"
 #include "symbols/module.h"
 #include "util/alloc.h"
 #include "util/map.h"
@@ -13,7 +15,8 @@ struct code_file {
     char *path, *id;
     enum code_kind kind;
     bool was_opened;
-    struct module *module; /* NULL if the front end lacks the file, or has another */
+    struct file_copy *copy; /* while the file system keeps us waiting */
+    struct module *module;  /* NULL if the front end lacks the file, or has another */
 };
 
 struct node_files {
@@ -32,6 +35,7 @@ struct trace {
     struct traced {
         const struct code_file *file;
         const struct symbol *symbol; /* NULL without a module */
+        int64_t offset;
     } frames[MAX_FRAMES];
     size_t count;
 };
@@ -47,6 +51,9 @@ struct unwinder *unwinder_create(size_t node_count)
 static void free_file(void *value)
 {
     struct code_file *file = value;
+    const int fd = file->copy ? file_copy_finish(file->copy) : -1;
+    if (fd >= 0)
+        close(fd);
     module_close(file->module);
     free(file->path);
     free(file->id);
@@ -83,8 +90,13 @@ static struct code_file *file_of(const struct node_files *files, struct slot_val
                                  ? files->by_number[value.file]
                                  : NULL;
     if (file && !file->was_opened) {
-        file->module = module_open(file->path, file->id);
+        file->copy = file_copy_start(file->path, file->id);
         file->was_opened = true;
+    }
+    if (file && file->copy && file_copy_is_done(file->copy)) {
+        const int fd = file_copy_finish(file->copy);
+        file->copy = NULL;
+        file->module = fd < 0 ? NULL : module_open(file->path, fd);
     }
     return file;
 }
@@ -158,7 +170,8 @@ static void unwind(const struct node_files *files, const struct rows *slots, str
         /* A return address may be the start of the next function. */
         const int64_t offset = frame.registers[SLOT_IP].offset - (trace->count ? 1 : 0);
         trace->frames[trace->count++] =
-            (struct traced){ file, file->module ? module_symbol(file->module, offset) : NULL };
+            (struct traced){ file, file->module ? module_symbol(file->module, offset) : NULL,
+                             offset };
         goes_on = leave(files, file, offset, &frame, trace->count == 1);
     }
 }
@@ -177,42 +190,61 @@ static size_t outermost_of(const struct trace *trace)
     return end;
 }
 
-/* What MPI or the system does inside is of no use: it ends at the call that the program made. */
-static size_t innermost_of(const struct trace *trace, size_t end)
+/* An MPI function may only jump to one without a name, so the caller's instruction is asked too. */
+static struct label mpi_call_at(const struct trace *trace, size_t at, size_t end)
+{
+    const struct traced *frame = &trace->frames[at], *caller = at + 1 < end ? frame + 1 : NULL;
+    if (frame->file->kind != CODE_MPI)
+        return (struct label){ "" };
+    if (frame->symbol && *frame->symbol->mpi_call.text)
+        return frame->symbol->mpi_call;
+    return caller && caller->symbol && caller->file->kind == CODE_OWN
+               ? module_mpi_call_before(caller->file->module, caller->offset)
+               : (struct label){ "" };
+}
+
+/* What MPI or the system does inside is of no use: it ends at the call that the program made.
+ * `call` becomes that call if it is MPI's. */
+static size_t innermost_of(const struct trace *trace, size_t end, struct label *call)
 {
     for (size_t i = end; i-- > 0;)
-        if (trace->frames[i].file->kind == CODE_MPI && trace->frames[i].symbol &&
-            *trace->frames[i].symbol->mpi_call.text)
+        if (*(*call = mpi_call_at(trace, i, end)).text)
             return i;
     size_t first = 0;
     while (first + 1 < end && trace->frames[first].file->kind != CODE_OWN &&
            trace->frames[first + 1].file->kind != CODE_OWN)
         first++;
+    const struct traced *frame = &trace->frames[first];
+    if (end && frame->file->kind == CODE_MPI &&
+        (first + 1 == end || !frame->symbol || !*frame->symbol->name.text))
+        *call = text_label(UNNAMED_MPI_CALL);
     return first;
 }
 
 static struct label name_of(const struct traced *frame)
 {
     const struct symbol *symbol = frame->symbol;
-    if (symbol && frame->file->kind == CODE_MPI && *symbol->mpi_call.text)
-        return symbol->mpi_call;
     if (symbol && *symbol->name.text)
         return symbol->name;
     const bool differs = !symbol && *frame->file->path == '/';
     const char *name = *frame->file->path ? basename(frame->file->path) : "generated code";
     return *name == '[' ? text_label("%s", name)
-                        : text_label("[%s%s]", name, differs ? ", not the front end's" : "");
+                        : text_label("[%s%s]", name,
+                                     frame->file->copy ? ", not readable now"
+                                     : differs         ? ", not the front end's"
+                                                       : "");
 }
 
 char *unwinder_name(struct unwinder *unwinder, size_t node, const struct message *stack)
 {
     struct trace trace = { .count = 0 };
     unwind(&unwinder->nodes[node], &stack->stack.slots, &trace);
-    const size_t end = outermost_of(&trace), first = innermost_of(&trace, end);
+    struct label call = { "" };
+    const size_t end = outermost_of(&trace), first = innermost_of(&trace, end, &call);
     json_t *frames = json_array();
     struct label last = { "" }, place = { "" };
     for (size_t i = end; i-- > first;) {
-        const struct label name = name_of(&trace.frames[i]);
+        const struct label name = i == first && *call.text ? call : name_of(&trace.frames[i]);
         if (strcmp(name.text, last.text) != 0)
             json_array_append_new(frames, json_string(name.text));
         last = name;

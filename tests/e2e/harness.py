@@ -41,13 +41,29 @@ def document(*args, **more):
     return json.loads(run(*args, "--json", **more).stdout)
 
 
+def status_of(verdict):
+    return {"ok": 0, "partial": 0, "unknown": 3}.get(verdict["state"], 1)
+
+
+def checked(*options, **more):
+    """The document of `check`, whose status must follow from its verdict."""
+    done = run("check", *options, "--json", status=(0, 1, 3), **more)
+    report = json.loads(done.stdout)
+    assert done.returncode == status_of(report["verdict"]), done
+    return report
+
+
 def findings(path, *options, command="check", status=None):
     """Those of a recording, by id. Unless a status is given, it must follow from the findings."""
-    done = run(command, "-r", path, *options, "--json", status=(0, 1) if status is None else status)
-    found = json.loads(done.stdout)["findings"]
+    done = run(command, "-r", path, *options, "--json",
+               status=(0, 1, 3) if status is None else status)
+    report = json.loads(done.stdout)
+    found = report["findings"]
     if status is None:
         warns = any(each["severity"] == "warning" for each in found)
-        assert done.returncode == int(warns and command in ("check", "arch")), done
+        assert (done.returncode == 1) == (warns and command in ("check", "arch")), done
+        assert done.returncode == status_of(report["verdict"]) if command == "check" else (
+            done.returncode < 3), done
     return {each["id"]: each for each in found}
 
 

@@ -130,7 +130,7 @@ def test_alike_nodes_raise_nothing_and_a_newer_front_end_only_in_arch(simulate):
     nodes = [Node("h1", HASWELL, job([0, 0])), Node("h2", HASWELL)]
     assert document("arch", "-r", simulate(*nodes, front_end=HASWELL))["findings"] == []
     assert (
-        document("check", "-r", simulate(Node("h1", HASWELL), front_end=SKYLAKE))["findings"] == []
+        document("report", "-r", simulate(Node("h1", HASWELL), front_end=SKYLAKE))["findings"] == []
     )
 
 

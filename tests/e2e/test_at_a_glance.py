@@ -72,12 +72,12 @@ def test_only_a_fault_brings_orange_or_red(simulate, keys):
 def test_findings_come_worst_first_and_lead_to_the_place():
     drawn = screen(DEMO, "132x60 7")
     ids = re.findall(r"^.([!i]) ([a-z-]+)  ", drawn, re.M)
-    assert ids[:2] == [("!", "no-progress"), ("!", "shared-cpu")]
+    assert ids[:2] == [("!", "no-progress"), ("!", "load-imbalance")]
     assert ids.index(("!", "far-device")) < ids.index(("!", "isa-mismatch"))
     assert re.search(r"no-progress .* seen for 30s$", drawn, re.M)
     assert re.search(r"^ +--map-by ppr:128:node --bind-to core$", drawn, re.M)
     assert re.search(r"> Core 3 .* rank 3 ", screen(DEMO, "7 Enter"))
-    assert "> Core 42 " in screen(DEMO, "7 Down Enter")
+    assert "> Core 42 " in screen(DEMO, "7 Down Down Enter")
 
 
 @pytest.mark.parametrize("size", ["40x40", "80x40", "200x40"])

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import probes
-from harness import BUILD, BURN, document, until
+from harness import BUILD, BURN, SOURCE, document, run, until
 from sim.procroot import Root
 
 
@@ -57,3 +57,10 @@ def test_it_reads_a_real_rank(cross, spawn, tmp_path):
                 if each["pid"] == rank.pid and each["cpus"] == "0" and each["cpu"]]
     program = emulated(cross, tmp_path)
     until(busy)
+
+
+def test_a_leaf_function_of_libc_counts_for_the_caller_in_the_link_register(tmp_path):
+    run("-D_GNU_SOURCE", "-I", SOURCE / "src", "-ffunction-sections", "-Wl,--gc-sections", "-o",
+        tmp_path / "caller", SOURCE / "tests/programs/caller.c", SOURCE / "src/probe/code.c",
+        program="cc")
+    assert run(program=tmp_path / "caller").stdout.split() == ["runtime", "own", "own"]

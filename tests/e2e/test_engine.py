@@ -41,8 +41,8 @@ def test_my_fault_shows_whatever_the_faults_of_other_jobs(simulate, before, mine
     for masks, expected in ([3, 3], "shared-cpu"), ([3, 11], "shared-core"):
         ranks = launch(mine, masks, 7, cgroup="/job_7/step_0", cpusets=["0-15"] * 2)
         path = simulate(Node("n1", SMT, others + ranks, slots=16), **SCHEDULED)
-        assert [fact[:3] for fact in facts(path)] == [(expected, mine, "0-1"),
-                                                      ("unused-cores", mine, None)]
+        assert [fact[:3] for fact in facts(path) if fact[0] != "unused-cores"] == [
+            (expected, mine, "0-1")]
     assert facts(simulate(Node("n1", SMT, others + launch(mine, [2, 3], 7)), **SCHEDULED), 0) == []
 
 

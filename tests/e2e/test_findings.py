@@ -1,4 +1,4 @@
-"""Each finding, and its healthy twin, which must raise nothing."""
+"""Each finding, and its twins, which must not raise it."""
 import pytest
 
 import harness
@@ -144,7 +144,7 @@ CASES = {
         [on(SMT, job([0, 1], cgroup=STEP, cpusets=["0-3,8-11"] * 2))],
         "2 of the job's 4 cores are idle",
         [
-            [on(SMT, job([0, 1, 2], cgroup=STEP, cpusets=["0-3,8-11"] * 2))],
+            [on(SMT, job([0, 1, 2, 3], cgroup=STEP, cpusets=["0-3,8-11"] * 2))],
             [on(SMT, job([0, 1]))],  # nothing says that the other cores are its
             [on(SMT, job([0, 1], cgroup=STEP, cpusets=["0-3"] * 2, threads=[Thread(demand=0)]))],
         ],
@@ -176,11 +176,16 @@ FACTS = {
 }
 
 
+LOST_BY_TWIN = {("shared-cpu", 2): 100, ("foreign-load", 2): 70, ("cpu-quota", 0): 15,
+                ("cpu-quota", 1): 15, ("waiting-for-cpu", 0): 20, ("waiting-for-cpu", 1): 10,
+                ("unused-cores", 2): 100, ("idle-rank", 0): 100}
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_a_fault_is_found_with_evidence_and_a_fix(findings, name):
     nodes, words, _ = CASES[name]
     found = findings(*nodes)
-    assert list(found) == [name]
+    assert list(found) == ["time-lost"] * (name == "idle-rank") + [name]
     *facts, fix = FACTS[name]
     assert words in found[name]["message"] and fix in found[name]["fix"]
     assert [found[name][key] for key in ("job", "ranks", "cpus", "value")] == facts
@@ -189,8 +194,11 @@ def test_a_fault_is_found_with_evidence_and_a_fix(findings, name):
 @pytest.mark.parametrize(
     "name, twin", [(name, i) for name in CASES for i in range(len(CASES[name][2]))]
 )
-def test_a_healthy_twin_raises_nothing(findings, name, twin):
-    assert findings(*CASES[name][2][twin]) == {}
+def test_a_twin_without_the_fault_raises_nothing_but_the_time_that_it_loses(findings, name, twin):
+    found = findings(*CASES[name][2][twin])
+    lost = LOST_BY_TWIN.get((name, twin))
+    assert {each["id"]: each["cost"] for each in found.values()} == (
+        {"time-lost": lost} if lost else {})
 
 
 def test_a_quota_of_cgroup_version_1_counts_in_nanoseconds(findings):
@@ -227,7 +235,7 @@ def test_load_while_we_connect_is_measured_again(tmp_path, load_after, ids):
         grep -q ' files$' && cat 1
         grep -q '^boot.* watch' && cat 2 -
     """)
-    found = document("check", "--probe", probe, status=len(ids))
+    found = document("report", "--probe", probe)
     assert [finding["id"] for finding in found["findings"]] == ids
 
 
@@ -305,7 +313,7 @@ def test_scenario_openmp_confined(findings):
     rank = job([0], threads=[Thread()] * 128, cgroup=STEP, cpusets=["0-127"] * 2, **IN_JOB)
     found = findings(Node("n1", regular(2, 64), rank, slots=128), **SCHEDULED)
     finding = found["threads-confined"]
-    assert found["unused-cores"]["fix"] == finding["fix"]
+    assert list(found) == ["threads-confined"] and finding["cost"] >= 99
     assert "128 busy threads, but may use only CPU 0" in finding["message"]
     assert finding["remedy"] == {"flags": "--bind-to none", "variables": {"OMP_NUM_THREADS": "128"}}
 
@@ -379,4 +387,4 @@ def test_the_node_with_other_libraries_than_most_is_named(findings, odd, usual, 
 
 
 def test_a_stopped_rank_is_not_called_idle(findings):
-    assert findings(*pair([open_mpi(1, 2, "0", stopped=True)])) == {}
+    assert findings(*pair([open_mpi(1, 2, "0", stopped=True)])).keys() == {"rank-stopped"}

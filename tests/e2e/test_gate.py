@@ -160,8 +160,8 @@ def test_my_other_work_is_not_the_jobs(simulate, more):
 def test_a_slow_clock_is_not_blamed_on_the_code():
     path = RECORDINGS / "slow-clock.rt"
     for command in "check", "summary":
-        assert withheld(findings(path, command=command)["load-imbalance"]) == (
-            "slow-clock may be the cause")
+        found = findings(path, command=command)
+        assert list(found) == ["slow-clock"] and found["slow-clock"]["cost"] > 25
 
 
 def imbalance(found, slow, machine=HASWELL, demand=1.0, **more):

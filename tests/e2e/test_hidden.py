@@ -15,8 +15,8 @@ def child(**details):
 
 
 def findings(path):
-    """Ranks that are hidden are no reason to fail."""
-    return harness.findings(path, status=0)
+    """Ranks that are hidden are no fault, but leave the verdict unknown."""
+    return harness.findings(path, status=3)
 
 
 @pytest.mark.parametrize("process, words, fix", [
@@ -31,7 +31,7 @@ def test_the_cause_is_named_and_the_fix_works(simulate, process, words, fix):
     assert words in finding["message"] and fix in finding["fix"]
     assert "--process 'my solver'" in finding["fix"]
     assert "Start a job" not in run("report", "-r", path).stdout + screen(path, "")
-    found = document("check", "-r", path, "--process", "my solver")
+    found = document("report", "-r", path, "--process", "my solver")
     assert [rank["pid"] for rank in found["jobs"][0]["ranks"]] == [11]
     assert "hidden-ranks" not in [each["id"] for each in found["findings"]]
 
@@ -41,7 +41,7 @@ def test_hidepid_is_named_unless_the_user_is_exempt(simulate):
     assert "hidepid" in findings(path)["hidden-ranks"]["message"]
     assert "hidepid" in screen(path, "") and "Start a job" not in screen(path, "")
     assert findings(simulate(Node("n", SMT, facts={**HIDEPID, "proc/1/comm": "systemd"}))) == {}
-    assert findings(simulate(Node("n", SMT, [open_mpi(0, 1, "0")], facts=HIDEPID))) == {}
+    assert harness.findings(simulate(Node("n", SMT, [open_mpi(0, 1, "0")], facts=HIDEPID))) == {}
 
 
 def test_a_hidden_rank_is_not_missing(simulate):

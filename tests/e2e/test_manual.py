@@ -87,7 +87,7 @@ def test_page_has_the_findings():
 
 def test_docs_have_the_findings():
     text = (SOURCE / "docs/findings.md").read_text().replace("`", "")
-    assert re.findall(r"^\| ([a-z-]+) \| ((?:info|warning).*?) \|", text, re.M) == checks()
+    assert re.findall(r"^\| ([a-z-]+) \| ((?:info|warning|by its).*?) \|", text, re.M) == checks()
 
 
 def test_docs_have_the_fields_of_the_document():

@@ -90,11 +90,11 @@ def test_page_cache_that_fills_the_limit_is_no_alarm(tmp_path, kind, cgroup, fil
     root.rank(0, 1, cgroup=cgroup + "\n")
     for path, text in files.items():
         root.write(f"sys/fs/cgroup/{path}", f"{text}\n")
-    found = document("check", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1,
+    found = document("report", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1,
                      env=root.env)
     assert (found["jobs"][0]["memory"]["used"], found["jobs"][0]["memory"]["limit"]) == (110 * MIB,
                                                                                          1000 * MIB)
-    assert found["findings"] == []
+    assert "memory-limit" not in [each["id"] for each in found["findings"]]
 
 
 @pytest.mark.parametrize("kind", probes.KINDS[:2])
@@ -106,11 +106,10 @@ def test_the_limit_is_the_lower_of_high_and_max(tmp_path, kind, high, most, limi
     for name, text in {"high": high * MIB, "max": most if most == "max" else most * MIB,
                        "stat": f"anon {3990 * MIB}"}.items():
         root.write(f"sys/fs/cgroup/job/memory.{name}", f"{text}\n")
-    found = document("check", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1,
-                     env=root.env, status=1)
+    found = document("report", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1,
+                     env=root.env)
     assert found["jobs"][0]["memory"]["limit"] == limit * MIB
-    (finding,) = found["findings"]
-    assert finding["id"] == "memory-limit"
+    (finding,) = [each for each in found["findings"] if each["id"] == "memory-limit"]
     assert ("memory.high" in finding["fix"]) == (high != most and high == limit)
 
 

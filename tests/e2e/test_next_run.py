@@ -282,7 +282,7 @@ def test_a_fix_leaves_room_for_threads_that_have_not_started(simulate, variables
 
 
 def test_a_summary_has_a_findings_worst_state():
-    (hang,) = document("summary", "-r", SOURCE / "tests/cases/recordings/worsening.rt")["findings"]
+    hang = document("summary", "-r", SOURCE / "tests/cases/recordings/worsening.rt")["findings"][0]
     assert (hang["severity"], hang["from"], hang["to"]) == ("warning", 30, 130)
     assert "rank 1 in main > MPI_Recv" in hang["message"]
 

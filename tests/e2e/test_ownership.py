@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from harness import BURN, RANKTOP, document, run, until, write_script
+from harness import checked, BURN, RANKTOP, document, run, until, write_script
 from sim.machines import SMT
 from sim.nodes import Node, Process, Thread, job, open_mpi
 
@@ -17,7 +17,7 @@ def idle(pid, name, batch_job, parent=1):
 
 def owners(path):
     """By launch: whether it is another batch job's. And the findings."""
-    found = document("check", "-r", path, status=(0, 1))
+    found = checked("-r", path)
     return ({each["id"]: each["other_batch_job"] for each in found["jobs"]},
             [each["id"] for each in found["findings"]])
 
@@ -37,7 +37,7 @@ def test_the_batch_job_is_named_unless_the_launchs_id_has_it(simulate, launch, s
 def test_my_launch_on_remote_nodes_only_stays_mine(simulate):
     script = [idle(10, "bash", "1.head"), idle(11, "mpirun", "1.head", 10)]
     path = simulate(Node("a", SMT, script), Node("b", SMT, job([0, 0])), **PBS)
-    assert owners(path) == ({"4714": False}, ["shared-cpu", "idle-node"])
+    assert owners(path) == ({"4714": False}, ["idle-node", "shared-cpu"])
 
 
 def test_a_launch_is_mine_if_any_of_its_ranks_says_so(simulate):
@@ -51,7 +51,7 @@ def test_what_cannot_be_decided_is_said(simulate):
     twins = [open_mpi(0, 1, str(n), job=name, pid=20 + n) for n, name in enumerate("AB")]
     path = simulate(Node("a", SMT, script), Node("b", SMT, twins), **PBS)
     assert owners(path)[0] == {"A": None, "B": None}
-    assert "perhaps of another batch job" in run("check", "-r", path).stdout
+    assert "perhaps of another batch job" in run("check", "-r", path, status=1).stdout
 
 
 @pytest.mark.parametrize("scheduler, watched, mine, sibling", [
@@ -68,7 +68,7 @@ def test_arrays_and_heterogeneous_jobs(simulate, scheduler, watched, mine, sibli
     assert owners(path) == ({"A": False, "B": True}, [])
 
 
-@pytest.mark.parametrize("held, expected", [(2, []), (16, ["shared-core", "unused-cores"])])
+@pytest.mark.parametrize("held, expected", [(2, []), (16, ["shared-core"])])
 def test_a_cpuset_of_the_whole_node_frees_no_cores(simulate, held, expected):
     ranks = job([3, 11], variables={"SLURM_JOB_ID": 7}, cgroup="/job_7/step_0",
                 cpusets=["0-15"] * 2)

@@ -116,9 +116,9 @@ def test_a_machine_with_one_domain_fits_all_bound_policies(simulate):
     assert (found["level"], found["policies"]) == (None, ["scatter", "bunch", "spread"])
 
 
-def test_finding_no_ranks_fails_only_an_expectation(simulate):
+def test_finding_no_ranks_is_unknown_and_fails_an_expectation(simulate):
     path = simulate(Node("n", REFERENCE))
-    assert "no ranks were found" in run("check", "-r", path).stdout
+    assert run("check", "-r", path, status=3).stdout == "UNKNOWN: No ranks were found.\n"
     assert "no ranks were found" in run("check", "-r", path, "--expect", "bunch", status=1).stdout
 
 

@@ -42,8 +42,11 @@ def report(kind, root, directory):
     assert found["nodes"][0].pop("probe") == ("native" if kind == "native" else "shell")
     reasons = found["nodes"][0].pop("not_checked_reasons")
     assert found["nodes"][0].pop("not_checked") == list(reasons)
-    assert list(reasons) == ["no-progress", "slow-clock", "load-imbalance"]
-    assert reasons["no-progress"] == "sampling is off"
+    assert ("io-bound" in reasons) == (kind != "native") and "mpi-bound" in reasons
+    assert found.pop("verdict")["state"] == "slow"
+    for each in found, *found["jobs"], *found["jobs"][0]["ranks"]:
+        each.pop("account")  # the shell probe does not tell waits apart
+    found["findings"] = [each for each in found["findings"] if each["id"] != "time-lost"]
     found.pop("time")
     return found
 

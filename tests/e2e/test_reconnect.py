@@ -8,6 +8,7 @@ from sim.devices import POLARIS, Card, Gpu
 from sim.machines import HASWELL, REFERENCE, SKYLAKE, SMT, regular
 from sim.nodes import Node, Process, Stack, job, open_mpi
 from test_findings import CASES, IN_JOB, SCHEDULED, on, pair
+from test_verdict import LOSSES
 
 EVENT, INTERVALS = 118, 126  # a checkpoint is written after 120 intervals
 CGROUP = ":/job"
@@ -36,13 +37,13 @@ def three(odd):
 # id: its nodes, and what the recording's header needs.
 SCENARIOS = {
     **{name: (case[0], {}) for name, case in CASES.items()},
+    **{name: ([case[0]], {}) for name, case in LOSSES.items()},
     "oom-kill": (limited(job([0], size=2, cgroup="/job") + job(
         [1], 1, 2, cgroup="/job", alive=range(20)), 600, lambda step: int(step == 20)), {}),
     "memory-limit": (limited(job([0], cgroup="/job"), 950), {}),
     "no-progress": ([on(SMT, [open_mpi(n, 2, str(n), mpi=1.0, stacks=[Stack(f"main > {call}")])
                               for n, call in enumerate(["MPI_Recv", "MPI_Barrier"])],
                         samples=True)], {}),
-    "load-imbalance": ([on(SMT, job([0], size=2) + job([1], 1, 2, mpi=0.8), samples=True)], {}),
     "shared-gpu": (gpu_job([0, 8, 16, 24], [0] * 4), {}),
     "far-device": (gpu_job([0, 8, 16, 24], range(4)), {}),
     "idle-gpu": (gpu_job([24], [0]), {}),

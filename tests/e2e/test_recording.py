@@ -39,7 +39,7 @@ def test_format_1_opens_whole():
     assert [(rank["node"], rank["cpus"]) for rank in only["ranks"]] == [("a", "0"), ("b", "1")]
     done = run("stat", "-r", FORMAT_1, "--per", "rank", status=3)
     assert "cut off" not in done.stderr and done.stdout.count("ranktop-burn") == 2 * 128 + 2
-    assert done.stdout.split()[-3:] == ["60.63", "39.25", "ranktop-burn"]
+    assert done.stdout.split()[-3:] == ["39.25", "2.11", "ranktop-burn"]
     assert document("arch", "-r", FORMAT_1, status=3)["front_end"]["arch"]["microarch"] == "zen3"
 
 
@@ -63,7 +63,7 @@ def test_a_replay_gives_the_jobs_and_findings_that_were_given_live(nodes, tmp_pa
     root.rank(1, 2)
     nodes.add("a", env=root.env)
     run("record", *nodes.options, "-w", "a", "-d", 0.2, "--duration", 0, "-o", path)
-    live = document("check", *nodes.options, "-w", "a", "-d", 0.1, status=1)
+    live = document("check", *nodes.options, "-w", "a", "-d", 0.1, "--duration", 0, status=1)
     replayed = document("check", "-r", path, status=1)
     assert [finding["id"] for finding in live["findings"]] == ["shared-cpu"]
     assert (replayed["jobs"], replayed["findings"]) == (live["jobs"], live["findings"])
@@ -153,8 +153,8 @@ def test_a_recording_remembers_the_named_program(spawn, tmp_path):
 
 def test_a_replay_says_where_the_ranks_and_the_recording_end(simulate):
     path = simulate(Node("n", REFERENCE, job([0], alive=range(3))))
-    assert "ranks were last seen with --at 2.000" in run("check", "-r", path).stderr
-    assert "the recording ends at 4.0 s" in run("check", "-r", path, "--at", 9).stderr
+    assert "ranks were last seen with --at 2.000" in run("check", "-r", path, status=3).stderr
+    assert "the recording ends at 4.0 s" in run("check", "-r", path, "--at", 9, status=3).stderr
 
 
 def test_nodes_that_went_with_their_job_are_no_failure(simulate):

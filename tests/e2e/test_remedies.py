@@ -53,7 +53,9 @@ class Job:
 
 
 def warnings(found):
-    return [each for each in found["findings"] if each["severity"] == "warning"]
+    """Those of the placement: many of these jobs are smaller than their allocation."""
+    return [each for each in found["findings"]
+            if each["severity"] == "warning" and each["id"] != "unused-cores"]
 
 
 def working(found):
@@ -227,7 +229,8 @@ def test_a_healthy_hybrid_job_raises_no_warning(simulate, ranks, threads, flags,
 def test_a_peer_that_waits_for_its_cpu_is_busy(simulate):
     ranks = [open_mpi(0, 2, "0", quota=0.47), open_mpi(1, 2, "1", threads=[Thread(demand=0)])]
     found = document("check", "-r", simulate(Node("n", regular(1, 2), ranks)), status=1)
-    assert [each["id"] for each in found["findings"]] == ["waiting-for-cpu", "idle-rank"]
+    assert [each["id"] for each in found["findings"]] == [
+        "time-lost", "waiting-for-cpu", "idle-rank"]
 
 
 def test_pinned_workers_are_drawn_as_their_ranks(simulate):

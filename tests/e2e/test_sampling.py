@@ -138,7 +138,7 @@ def test_only_offsets_into_code_and_the_stack_leave_the_node(launch, spawn, tmp_
     slots = [
         list(map(int, row.split())) for stack in stacks for row in stack["slots"].split(";")[:-1]]
     assert len(slots) > 100 and "a secret" not in sent
-    assert all(offset < (1 << 30 if file else 16384) for _, file, offset in slots)
+    assert all(offset < (1 << 30 if file else 32768) for _, file, offset in slots)
 
 
 @pytest.mark.parametrize("options, env, reason", [

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from harness import document, findings, run, screen
+from harness import checked, document, findings, run, screen
 from sim.machines import EPYC, REFERENCE
 from sim.nodes import Node, Stack, Thread, job
 
@@ -36,7 +36,7 @@ def test_shares_and_imbalance_are_in_every_output(simulate):
         (100, 0, 0), (40, 60, 0), (40, 50, 10), (40, 60, 0)]
     assert (launch["imbalance"], found["nodes"][0]["not_sampled"]) == (45, None)
     finding = findings(path)["load-imbalance"]
-    assert (finding["severity"], finding["ranks"], finding["value"]) == ("info", "0", 45)
+    assert (finding["severity"], finding["ranks"], finding["value"]) == ("warning", "0", 45)
     text = run("report", "-r", path).stdout
     assert "CPU time: 55% own code" in text and "OpenMP runtime; imbalance 45%" in text
     assert "▇░" in text and "#:" in run("report", "-r", path, "--ascii").stdout
@@ -44,7 +44,7 @@ def test_shares_and_imbalance_are_in_every_output(simulate):
     rows = list(
         csv.DictReader(io.StringIO(run("stat", "-r", path, "--per", "rank", "--csv").stdout)))
     assert (rows[0]["mpi"], rows[-1]["mpi"], rows[-1]["own"]) == ("", "60.00", "40.00")
-    assert run("stat", "-r", path).stdout.split()[-1] == "42.50"
+    assert run("stat", "-r", path).stdout.split()[-3:] == ["42.50", "55.00", "0.00"]
     assert "60%" in screen(path, "3")
 
 
@@ -52,7 +52,7 @@ def test_the_rank_that_all_wait_for_stands_out_among_128(simulate):
     ranks = [{"mpi": 0 if n == 77 else 0.7} for n in range(128)]
     path = simulate(node(*ranks, jitter=0.01), Node("n2", REFERENCE), intervals=30)
     (strip,) = [line for line in screen(path, "1").splitlines() if line.startswith(">n1")]
-    assert (strip.count("▇"), strip.count("░")) == (1, 31)
+    assert (strip.split("│")[2].count("!"), strip.count("░")) == (1, 31)
     assert findings(path)["load-imbalance"]["ranks"] == "77"
 
 
@@ -91,7 +91,7 @@ def test_a_static_mpi_is_not_taken_for_own_code(simulate):
 def test_stacks_are_merged_with_the_odd_rank_first(simulate):
     ranks = [waits(BARRIER)] * 3 + [{**ASLEEP, "stacks": [WRITE]}] + [waits(BARRIER)] * 4
     path = simulate(node(*ranks), intervals=40)
-    assert run("where", "-r", path).stdout.splitlines()[2:] == [
+    assert run("where", "-r", path).stdout.splitlines()[4:] == [
         "   100%  0-7      main",
         "   100%  3        ├ write_output > write, blocked on /scratch/out.h5 (out.c:88)",
         "   100%  0-2,4-7  └ solve > MPI_Barrier (solve.c:41)",
@@ -126,9 +126,9 @@ STOPPED = {"stopped": True, "stacks": [Stack("main", call="stopped")]}
 @pytest.mark.parametrize("other, more, severity", [
     (waits(RECEIVE), {}, "warning"),
     (waits(RECEIVE, Stack("[libmpi.so.40]", share=0.01)), {}, "warning"),
-    ({**ASLEEP, "stacks": [SLEEPS]}, {}, "warning"),
+    ({**ASLEEP, "stacks": [SLEEPS]}, {}, None),
     (STOPPED, {}, "warning"),
-    (waits(BARRIER), {}, "info"),
+    (waits(BARRIER), {}, "warning"),
     (waits(RECEIVE), {"size": 3}, None),  # the third may be at work
     (waits(), {}, None),
     (TO_AND_FRO, {}, None),
@@ -144,6 +144,6 @@ def test_what_counts_as_no_progress(simulate, other, more, severity):
 
 def test_a_suspended_job_does_not_hang(simulate):
     path = simulate(node(STOPPED, STOPPED), intervals=45)
-    found = document("check", "-r", path)
-    assert ([rank["state"]
-             for rank in found["jobs"][0]["ranks"]], found["findings"]) == (["stopped"] * 2, [])
+    found = checked("-r", path)
+    assert [rank["state"] for rank in found["jobs"][0]["ranks"]] == ["stopped"] * 2
+    assert found["verdict"]["finding"] == "time-lost" and "stopped" in found["verdict"]["message"]

@@ -38,7 +38,7 @@ def test_csv_columns_keep_their_places(path, per, unit, after_idle):
 
 def test_nodes_are_the_default_and_averages_end_the_table(path):
     lines = [line.split() for line in run("stat", "-r", path).stdout.splitlines() if line]
-    assert lines[0] == "time node %user %system %iowait %steal %idle".split()
+    assert lines[0] == "time node %user %system %iowait %steal %idle %blocked".split()
     assert [line[:3] for line in lines[1:]] == [
         ["14:13:21", "n1", "6.25"],
         ["14:13:21", "n2", "0.00"],

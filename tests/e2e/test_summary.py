@@ -56,7 +56,7 @@ def test_differences_come_first(simulate):
     bunch = whole_run(simulate, [0, 4, 2, 6], 150, 0.4)
     found = document("diff", scatter, bunch)
     different = {row["what"]: row["values"] for row in found["different"]}
-    assert list(different) == ["run time", "placement", "own code", "in MPI"]
+    assert list(different) == ["run time", "placement", "own code", "in MPI", "findings"]
     assert (different["run time"], different["in MPI"]) == ([100, 150], [10, 40])
     text = run("diff", scatter, bunch).stdout
     assert "ran 50% longer" in text and text.index("bunch over") < text.index(

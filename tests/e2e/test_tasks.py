@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness import BURN, RANKTOP, document, run, screen, until
+from harness import checked, BURN, RANKTOP, document, run, screen, until
 from sim.machines import regular
 from sim.nodes import FORKED, MPI, Node, Process, Thread, job
 from sim.procroot import Root
@@ -30,7 +30,7 @@ def batch(simulate):
 
 
 def check(path):
-    found = document("check", "-r", path, status=(0, 1))
+    found = checked("-r", path)
     return ([[rank["pid"] for rank in each["ranks"]] for each in found["jobs"]],
             {each["id"]: each for each in found["findings"]})
 
@@ -120,4 +120,4 @@ def test_run_finds_its_commands_processes_by_descent(spawn, tmp_path, probe):
 
 def test_check_says_how_to_name_a_program_outside_a_job(tmp_path):
     root = Root(tmp_path / "root")
-    assert "name it with --process NAME" in run("check", "-d", 0.1, env=root.env).stdout
+    assert "name it with --process NAME" in run("check", "-d", 0.1, env=root.env, status=3).stdout

@@ -40,7 +40,9 @@ def hung():
     writes = Stack("main > write_output > write", "output.f90:88", "write", "/scratch/out.h5")
     ranks = job(range(24), job="4717", name="ocean", mpi=1, stacks=lambda step: [waits] *
                 (step > 10))
-    ranks[3].threads, ranks[3].stacks = [Thread(demand=0)], lambda step: [writes] * (step > 10)
+    ranks[3].threads = [Thread(demand=0, wait="file")]
+    ranks[3].stacks = lambda step: [writes] * (step > 10)
+    ranks[3].party = "file", "write", "/scratch/out.h5", 0, ""
     return Node("has03", HASWELL, ranks, 24)
 
 
@@ -58,11 +60,13 @@ def epyc(index):
     masks = list(range(128))
     if index == 2:
         masks[43] = 42
-    ranks = job(masks, 128 * index, 512, job="4711", threads=[Thread(demand=phases)], mpi=0.05,
+    ranks = job(masks, 128 * index, 512, job="4711", mpi=0.05,
+                threads=[Thread(demand=phases, wait="file")],
+                party=("file", "write", "/scratch/checkpoint.h5", 0, ""),
                 stacks=once(0.05, "main > step > smooth", "smooth.c:112"))
     if index == 3:
         for rank in ranks[80:88]:
-            rank.threads = [Thread(demand=0.45)]
+            rank.threads = [Thread(demand=0.45, wait="file")]
     return Node(f"epyc{index + 1:02}", EPYC, ranks, 128, jitter=0.03, traffic=fabric)
 
 
@@ -70,7 +74,8 @@ def skylake(index):
     """Two of them run a hybrid job. The third has SMT on by mistake."""
     if index == 2:
         return Node("sky03", SKYLAKE.but(cores=regular(2, 20, smt=2).cores), slots=40)
-    threads = [Thread()] + [Thread(demand=lambda step: 0.8 if step % 10 else 0.1)] * 4
+    worker = Thread(demand=lambda step: 0.95 if step % 10 else 0.6, wait="lock")
+    threads = [Thread()] + [worker] * 4
     masks = [cpu_list(range(first, first + 5)) for first in range(0, 40, 5)]
     return Node(
         f"sky{index + 1:02}",
@@ -130,7 +135,7 @@ def sampled_nodes():
     found = sorted(nodes() + [uneven(), hung(), gpu_node()],
                    key=lambda node: "oeshg".index(node.name[0]))
     for node in found:
-        node.samples = True
+        node.samples = node.waits = True
     return found
 
 

@@ -8,6 +8,7 @@ from .machines import cpu_list, parse_list
 
 MPI = "/opt/mpi/lib/libmpi.so.40"
 UPTIME = 8_640_000
+WAITS = ["file", "pipe-read", "pipe-write", "network", "lock", "gpu", "timer", "child", "other"]
 FORKED = 0x40  # of a process's flags: it has not called exec since its fork
 
 
@@ -16,6 +17,7 @@ class Thread:
     mask: str = None  # the process's
     demand: object = 1.0  # the share of a PU that it wants, or a function of the interval's number
     cpu: object = None  # where it runs, likewise; None picks the emptiest PU of its mask
+    wait: str = "other"  # what it waits for in the rest of its time: one of WAITS
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Process:
     openmp: float = 0.0
     does_io: bool = False
     wakes: bool = False  # though it uses no CPU time to speak of
+    party: object = None  # (wait, call, file, the other's pid, its name), or a function likewise
+    signal: int = 0  # that ends it
     stacks: object = ()  # of Stack, or a function of the interval's number
     start: int = UPTIME - 60_000
     alive: range = range(10 ** 9)  # in these intervals
@@ -73,7 +77,7 @@ def job(masks, first=0, size=None, **details):
             for i, mask in enumerate(masks)]
 
 
-def line(kind, **fields):
+def line(kind, /, **fields):
     return json.dumps({"t": kind, **fields}, separators=(",", ":"))
 
 
@@ -89,11 +93,13 @@ class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
                  identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None,
                  facts=None, samples=False, unsampled=None, available=None, clock=None, devices=(),
-                 away=None, hello_at=None):
+                 away=None, hello_at=None, waits=False):
         """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
         `metrics` has the readings by name and instance. `unsampled` is why sampling fails.
         The connection is lost in the first interval of the pair `away`, and made again in the
-        second. The probe says hello again at the end of the interval `hello_at`."""
+        second. The probe says hello again at the end of the interval `hello_at`. Without
+        `waits` it is the probe of a release that did not tell what threads wait for."""
+        self.waits = waits
         self.away, self.hello_at = away, hello_at
         self.samples, self.unsampled = samples, unsampled
         self.devices = devices
@@ -116,7 +122,7 @@ class Node:
                     fingerprint=fingerprint, machine="x86_64", kernel="5.14.0", facts=facts,
                     **self._device_facts(),
                     capabilities=["metrics"] + ["sampling"] * self.samples
-                    + ["clock"] * bool(self.clock))
+                    + ["clock"] * bool(self.clock) + ["waits"] * self.waits)
 
     def files(self):
         return line("files", files=[text for pair in self.machine.files().items() for text in pair],
@@ -174,7 +180,8 @@ class Node:
             self.sent = set()
         alive = [p for p in self.processes if step in p.alive]
         for pid in sorted(self.sent - {p.pid for p in alive}):
-            yield line("gone", pid=pid)
+            signal = next(p.signal for p in self.processes if p.pid == pid)
+            yield line("gone", pid=pid, **({"signal": signal} if signal else {}))
         new = {p.pid for p in alive} - self.sent
         for p in alive:
             if whole or p.pid in new:
@@ -195,12 +202,20 @@ class Node:
             system = min(busy, self.random.randrange(3)) if self.jitter else 0
             pus.append((busy - system, system, 0, 0, ticks - busy))
         for p in watched:
+            if p.party and (callable(p.party) or whole or p.pid in new):
+                wait, call, file, other, name = at(p.party, step)
+                yield line("wait", pid=p.pid, kind=WAITS.index(wait), has_lasted=0, call=call,
+                           file=file, other=other, other_name=name)
             for stack in () if is_first else at(p.stacks, step):
                 yield line("frames", pid=p.pid, ms=round(interval_ms * stack.share),
                            frames=stack.frames.split(" > "), place=stack.place, call=stack.call,
                            file=stack.file)
-        with_mpi = [(p, at(p.mpi, step)) for p in watched if MPI in p.libraries]
+        with_mpi = [(p, at(p.mpi, step)) for p in watched if MPI in p.libraries or p.openmp]
         optional = self._sampled(with_mpi, threads) if self.samples else {}
+        if self.waits:
+            optional["waits"] = rows(
+                (p.pid, i * 100000, int(demand > 0 or p.wakes), 0,
+                 *(int(wait == p.threads[i].wait) for wait in WAITS)) for p, i, _, demand in placed)
         of_gpus, gpu_metrics = sim_devices.sample_fields(self.devices, watched, step)
         if self.devices:
             optional.update(of_gpus, **(self._device_facts() if step % 30 == 1 else {}))

@@ -111,6 +111,7 @@ static inline void find_findings(void)
                    &(struct check_input){ .settings = &lab.settings,
                                           .cluster = &cluster,
                                           .placements = &placements,
+                                          .accounts = &(struct accounts){ 0 },
                                           .comparison = lab.result },
                    1);
     engine_publish(&lab.engine);

@@ -243,8 +243,9 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     const struct region body = region_part(region, ui->body),
                         foot = region_below(region, ui->body.row + ui->body.rows);
     chrome_title(ui, region,
-                 *ui->filter
-                     ? text_label("filter: %s", ui->filter).text
+                 *ui->filter ? text_label("filter: %s", ui->filter).text
+                 : view->rows.order.column == BY_LIST
+                     ? ""
                      : text_label("sort: %s", cluster_order_names[view->rows.order.column]).text);
     paint_counts(ui, region_rows(region, 1, 1));
     cluster_line_headings(&view->line, region_rows(region, HEAD_ROWS - 1, 1));

@@ -16,7 +16,7 @@ struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, 
             /* A bar stands in its first cell, and another just behind its last. */
             [LINE_STRIP] = { "", .cols = 1, .gap = 1, .stretch = 1 },
             [LINE_CORES_EACH] = { "", .cols = 4 },
-            [LINE_BUSY] = { "BUSY", .cols = 5 },
+            [LINE_BUSY] = { rows->tells_work ? "WORK" : "BUSY", .cols = 5 },
             [LINE_GPUS] = { "GPU", .cols = rows->gpus ? int_clamp(rows->gpus, 3, 16) : 0, .gap = 1, .terminal_cols = 60, .left = true },
             [LINE_JOB] = { "JOB", .cols = int_min(rows->job_cols, cols / 9), .gap = cols < 100 ? 1 : 2, .terminal_cols = 70, .left = true },
             [LINE_RANKS] = { "RANKS", .cols = cols < 120 ? rows->ranks_cols : 15, .gap = 1, .terminal_cols = 50 },
@@ -143,7 +143,7 @@ void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, st
         paint_strips(line, region, map);
         column_print(region, &columns[LINE_BUSY],
                      node->link.state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
-                     percent_text(node->sample.busy).text);
+                     percent_text(cluster_rows_work(node)).text);
         for (size_t i = 0; i < node->machine.devices.gpu_count; i++)
             draw_load(region_line(column_cell(region, &columns[LINE_GPUS]), 0, (int)i, 1),
                       node->link.state == NODE_UP ? ROLE_ACCENT : ROLE_MUTED,

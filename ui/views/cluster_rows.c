@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "figures/figures.h"
 #include "ui/views/strip.h"
 #include "util/alloc.h"
 
@@ -12,13 +13,21 @@ enum { FOLD_FROM_NODES = 17, MIN_RUN = 3, QUIET_CORE = 20 };
 const char *const cluster_order_names[CLUSTER_ORDERS] = { "list", "name", "busy", "ranks",
                                                           "trouble" };
 
+float cluster_rows_work(const struct node *node)
+{
+    const double waiting =
+        figure_value(figure_named(OF_NODE, "waiting"), (struct figure_target){ .node = node });
+    return node->sample.busy - (isnan(waiting) ? 0 : (float)waiting);
+}
+
 /* Higher comes first. */
 static double weight_of(const struct ui *ui, int column, size_t index)
 {
     const struct node *node = &ui->cluster->nodes[index];
     switch (column) {
     case BY_BUSY:
-        return node_has_data(node) && !isnan(node->sample.busy) ? roundf(node->sample.busy) : -1;
+        return node_has_data(node) && !isnan(node->sample.busy) ? roundf(cluster_rows_work(node))
+                                                                : -1;
     case BY_RANKS:
         return (double)node->ranks.count;
     case BY_TROUBLE:
@@ -70,12 +79,15 @@ static bool may_fold(const struct ui *ui, size_t index)
 
 static size_t choose_nodes(struct cluster_rows *rows, const struct ui *ui)
 {
+    const struct account *whole = &ui->analysis->accounts.whole;
     size_t count = 0;
     rows->nodes = alloc_resize(rows->nodes, ui->cluster->count, sizeof *rows->nodes);
     rows->name_cols = 4;
     rows->job_cols = 4;
     rows->ranks_cols = 5;
     rows->sockets = 0;
+    rows->tells_work = whole->parts[ACCOUNT_WORK] + whole->parts[ACCOUNT_MPI] > 0 &&
+                       !whole->parts[ACCOUNT_RUNNING];
     rows->gpus = (int)cluster_most_gpus(ui->cluster);
     for (size_t i = 0; i < ui->cluster->count; i++) {
         const struct node *node = &ui->cluster->nodes[i];

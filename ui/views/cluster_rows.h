@@ -20,6 +20,7 @@ struct cluster_rows {
     struct list list;
     struct sort_order order;
     bool unfolded;
+    bool tells_work;                     /* from spinning, for all that runs */
     int name_cols, job_cols, ranks_cols; /* the widths that the longest texts need */
     int gpus;                            /* the most of any node */
     int sockets;                         /* of every node, or -1 if they differ */
@@ -28,5 +29,7 @@ struct cluster_rows {
 /* Make them again, with the cursor on ui->node, which moves if it is filtered out. */
 void cluster_rows_refresh(struct cluster_rows *rows, struct ui *ui);
 void cluster_rows_clear(struct cluster_rows *rows);
+/* The load of the cores, less what is known to be spinning. */
+float cluster_rows_work(const struct node *node);
 
 #endif

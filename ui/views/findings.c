@@ -1,4 +1,5 @@
-/* The findings view: all of them, the worst first, each with its evidence, age and fix. */
+/* The findings view: the verdict, and all findings, the worst first, each with its evidence, age
+ * and fix. */
 #include <string.h>
 
 #include "ui/chrome.h"
@@ -45,6 +46,8 @@ static void paint_heading(const struct ui *ui, struct region line, const struct 
         col = region_print(
             line, 0, col + 2, ROLE_TEXT | STYLE_BOLD, "%s",
             cluster_names(ui->cluster, finding->nodes.items, finding->nodes.count).text);
+    if (finding->cost.percent >= 1)
+        col = region_print(line, 0, col + 2, ROLE_TEXT, "costs %.0f%%", finding->cost.percent);
     if (finding->job)
         region_print(line, 0, col + 2, ROLE_MUTED, "job %s", finding->job->id);
 }
@@ -100,11 +103,29 @@ static int height_of(const struct ui *ui, size_t position)
     return paint_entry(ui, region_to_measure(ui->size.cols, false), position, false);
 }
 
+/* Returns its rows, with a blank one. */
+static int paint_verdict(const struct ui *ui, struct region region)
+{
+    enum { MAX_ROWS = 3 };
+    const struct job_verdict *verdict = &ui->analysis->verdict;
+    if (!verdict->message || ui->size.rows < 16)
+        return 1;
+    AUTO_FREE char *text = alloc_printf("%s: %s", verdict_word(verdict).text, verdict->message),
+                   *parts = account_text(&ui->analysis->accounts.whole);
+    const struct region room = region_part(
+        region, (struct rect){ 0, 1, MAX_ROWS, int_min(region.cols - 2, MAX_TEXT_COLS) });
+    const int rows = int_min(region_wrap(room, chrome_verdict_style(ui), text), MAX_ROWS);
+    if (*parts)
+        region_print(region, rows, 1, ROLE_TEXT, "Core time: %s", parts);
+    return rows + (*parts ? 2 : 1);
+}
+
 static void layout(void *state, struct ui *ui)
 {
     struct findings_state *view = state;
     struct list *list = &view->list;
-    ui->body = (struct rect){ 2, 0, ui->size.rows - 4, ui->size.cols };
+    const int head = 1 + paint_verdict(ui, region_to_measure(ui->size.cols, false));
+    ui->body = (struct rect){ head, 0, ui->size.rows - head - 2, ui->size.cols };
     list->count = ui->analysis->engine.findings.count;
     if (!list->count)
         return;
@@ -140,6 +161,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
                         foot = region_below(region, ui->body.row + ui->body.rows);
     const size_t warnings = findings_warnings(&ui->analysis->engine.findings);
     chrome_title(ui, region, "");
+    paint_verdict(ui, region_below(region, 1));
     if (!list->count) {
         chrome_empty(body, empty_text(ui));
         chrome_note_sampling(ui, region_below(region, region.rows - 2));

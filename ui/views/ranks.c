@@ -85,7 +85,7 @@ static bool matters_in_sight(const struct ranks_state *view, const struct ui *ui
         const struct figure_target target = { &ui->cluster->nodes[ref.node],
                                               .rank = state_find_rank(ui, ref) };
         if (target.rank && (figure->flags & OF_GPUS ? target.node->machine.devices.gpu_count > 0
-                                                    : figure_value(figure, target) > 0))
+                                                    : figure_value(figure, target) > figure->noise))
             return true;
     }
     return false;
@@ -248,7 +248,9 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     const size_t end = list_end(list, body.rows);
     chrome_title(ui, region,
                  *ui->filter ? text_label("filter: %s", ui->filter).text
-                             : text_label("sort: %s", rank_rows_order_name(&view->rows)).text);
+                 : !view->rows.order.column
+                     ? ""
+                     : text_label("sort: %s", rank_rows_order_name(&view->rows)).text);
     columns_print_titles(region_rows(region, 1, 1), view->columns, view->column_count);
     for (size_t i = list->top; i < end; i++)
         paint_row(view, ui, region_rows(body, (int)(i - list->top), 1), i);

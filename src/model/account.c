@@ -1,0 +1,112 @@
+/* The account. */
+#include "model/account.h"
+
+#include <math.h>
+
+#include "util/buffer.h"
+
+const char *const account_part_ids[ACCOUNT_PARTS] = { "work",   "mpi",  "openmp", "running",
+                                                      "queued", "file", "pipe",   "network",
+                                                      "lock",   "gpu",  "sleep",  "other",
+                                                      "unused" };
+
+const enum account_part account_part_of_wait[WAIT_KINDS] = {
+    [WAIT_FILE] = ACCOUNT_FILE,       [WAIT_PIPE_READ] = ACCOUNT_PIPE,
+    [WAIT_PIPE_WRITE] = ACCOUNT_PIPE, [WAIT_NETWORK] = ACCOUNT_NETWORK,
+    [WAIT_LOCK] = ACCOUNT_LOCK,       [WAIT_GPU] = ACCOUNT_GPU,
+    [WAIT_TIMER] = ACCOUNT_SLEEP,     [WAIT_CHILD] = ACCOUNT_SLEEP,
+    [WAIT_OTHER] = ACCOUNT_OTHER,
+};
+
+void account_add(struct account *sum, float weight, const struct account *more)
+{
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++)
+        sum->parts[part] += weight * more->parts[part];
+    sum->lacks_waits |= more->lacks_waits;
+    sum->lacks_queued |= more->lacks_queued;
+}
+
+float account_sum(const struct account *account, enum account_part first, enum account_part last)
+{
+    float sum = 0;
+    for (enum account_part part = first; part <= last; part++)
+        sum += account->parts[part];
+    return sum;
+}
+
+float account_total(const struct account *account)
+{
+    return account_sum(account, 0, ACCOUNT_PARTS - 1);
+}
+
+float account_running(const struct account *account)
+{
+    return account_sum(account, ACCOUNT_WORK, ACCOUNT_RUNNING);
+}
+
+static bool is_known(const struct account *account, enum account_part part)
+{
+    if (part < ACCOUNT_RUNNING)
+        return !account->parts[ACCOUNT_RUNNING] ||
+               account_sum(account, ACCOUNT_WORK, ACCOUNT_OPENMP) > 0;
+    if (part == ACCOUNT_QUEUED)
+        return !account->lacks_queued || account->parts[part] > 0;
+    return part == ACCOUNT_RUNNING || part >= ACCOUNT_OTHER || !account->lacks_waits ||
+           account->parts[part] > 0;
+}
+
+float account_percent(const struct account *account, enum account_part part)
+{
+    const float total = account_total(account);
+    return total > 0 && is_known(account, part) ? 100 * account->parts[part] / total : NAN;
+}
+
+void account_split_running(struct account *account)
+{
+    const float split = account_sum(account, ACCOUNT_WORK, ACCOUNT_OPENMP);
+    if (split <= 0)
+        return;
+    for (enum account_part part = ACCOUNT_WORK; part < ACCOUNT_RUNNING; part++)
+        account->parts[part] *= 1 + account->parts[ACCOUNT_RUNNING] / split;
+    account->parts[ACCOUNT_RUNNING] = 0;
+}
+
+char *account_text(const struct account *account)
+{
+    static const char *const words[ACCOUNT_PARTS] = { "work",
+                                                      "MPI",
+                                                      "OpenMP runtime",
+                                                      "running (work or spinning)",
+                                                      "queued for a CPU",
+                                                      "files",
+                                                      "pipes",
+                                                      "network",
+                                                      "locks",
+                                                      "GPU",
+                                                      "timers and children",
+                                                      "other waits",
+                                                      "unused" };
+    struct buffer text = { 0 };
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
+        const float percent = account_percent(account, part);
+        if (percent >= 1 || (part == ACCOUNT_WORK && !isnan(percent)))
+            buffer_append(&text, ", ", "%.0f%% %s", percent, words[part]);
+    }
+    return buffer_take(&text);
+}
+
+void time_spent_add_last(struct time_spent *time, float ms, float kept)
+{
+    struct account sum = time->last;
+    account_add(&sum, kept, &time->recent);
+    time->recent = sum;
+    time->ms = time->ms * kept + ms;
+}
+
+struct account time_spent_recent(const struct time_spent *time)
+{
+    struct account cpus = { 0 };
+    if (time->ms > 0)
+        account_add(&cpus, 1 / time->ms, &time->recent);
+    return cpus;
+}

@@ -1,0 +1,59 @@
+/* The account: where the time of a rank's working threads, or of a job's cores, goes. */
+#ifndef RANKTOP_MODEL_ACCOUNT_H
+#define RANKTOP_MODEL_ACCOUNT_H
+
+#include <stdbool.h>
+
+#include "protocol/constants.h"
+#include "util/saved.h"
+
+enum account_part {
+    ACCOUNT_WORK = CODE_OWN,
+    ACCOUNT_MPI = CODE_MPI,
+    ACCOUNT_OPENMP = CODE_OPENMP,
+    ACCOUNT_RUNNING, /* in one of those three, which samples do not tell */
+    ACCOUNT_QUEUED,
+    ACCOUNT_FILE, /* the first of those in which a thread is blocked */
+    ACCOUNT_PIPE,
+    ACCOUNT_NETWORK,
+    ACCOUNT_LOCK,
+    ACCOUNT_GPU,
+    ACCOUNT_SLEEP,
+    ACCOUNT_OTHER,
+    ACCOUNT_UNUSED,
+    ACCOUNT_PARTS,
+};
+extern const char *const account_part_ids[ACCOUNT_PARTS];
+extern const enum account_part account_part_of_wait[WAIT_KINDS];
+
+/* In any one unit, such as CPUs or core seconds. Zeroed has no time. */
+struct account {
+    float parts[ACCOUNT_PARTS] SAVED_IN(0, MOST_REAL);
+    bool lacks_waits SAVED;  /* the probe does not tell them apart, so all are `other` */
+    bool lacks_queued SAVED; /* the kernel does not measure that, so it is `other` too */
+};
+
+/* Sums over the intervals in which something was watched. Zeroed has none. */
+struct time_spent {
+    struct account last, recent SAVED; /* ms of threads. Older intervals count less in the second */
+    float ms SAVED_IN(0, MOST_REAL);   /* of the clock, likewise */
+    float lifetime SAVED_IN(0, MOST_REAL); /* CPUs that ran, since the start; NAN if unknown */
+};
+
+/* Add `weight` times another. */
+void account_add(struct account *sum, float weight, const struct account *more);
+float account_sum(const struct account *account, enum account_part first, enum account_part last);
+float account_total(const struct account *account);
+float account_running(const struct account *account);                         /* in any code */
+float account_percent(const struct account *account, enum account_part part); /* NAN if unknown */
+/* Split `running` as the rest is split, if any is: for time that sampling has only happened to
+ * miss. */
+void account_split_running(struct account *account);
+/* "72% work, 20% MPI, 8% files". The caller frees it. */
+char *account_text(const struct account *account);
+
+/* Add `last` to `recent`, after weighing what is there by `kept`. */
+void time_spent_add_last(struct time_spent *time, float ms, float kept);
+struct account time_spent_recent(const struct time_spent *time); /* in CPUs */
+
+#endif
