@@ -109,6 +109,52 @@ static void add_new_threads(struct threads *threads, int pid)
     free(tids);
 }
 
+/* A helper has been light in two samples, and has done too little to tell of a hang. */
+static bool may_skip(const struct threads *threads, const struct tracked_thread *thread)
+{
+    return thread->state == 'S' && !thread->ran && thread->age >= 2 &&
+           (thread->age + 1 + (unsigned)thread->tid) % LIGHT_SAMPLES &&
+           (thread->ticks < 2 || 10 * thread->ticks < threads->items->ticks);
+}
+
+/* The process's clock has all its threads' time. Returns what of it they have not yet shown. */
+static int64_t unread_ns(const struct threads *threads, int64_t clock_ns)
+{
+    for (size_t i = 0; i < threads->count; i++)
+        clock_ns -= threads->items[i].last_run_ns;
+    return clock_ns;
+}
+
+/* Helpers are read only in their turn, unless time has passed that no other thread explains. Sets
+ * the tid of a thread that has ended to 0. */
+static void read_further_threads(struct threads *threads, int pid, bool has_same_count)
+{
+    struct procfs_stat stat;
+    size_t skipped = 0;
+    for (struct tracked_thread *thread = threads->items + 1;
+         thread < threads->items + threads->count; thread++) {
+        thread->is_skipped = has_same_count && may_skip(threads, thread);
+        skipped += thread->is_skipped;
+        if (!thread->is_skipped && !read_thread(threads, thread, pid, &stat))
+            thread->tid = 0;
+    }
+    const int64_t clock_ns = skipped ? procfs_cpu_time(pid) : -1;
+    const bool are_idle =
+        clock_ns >= 0 && llabs(unread_ns(threads, clock_ns) - threads->ended_ns) < NS_PER_TICK;
+    for (struct tracked_thread *thread = threads->items + 1;
+         thread < threads->items + threads->count; thread++) {
+        if (thread->is_skipped && are_idle) {
+            thread->age++;
+            thread->changed = false;
+            thread->waited = thread->waited < 0 ? -1 : 0;
+        } else if (thread->is_skipped && !read_thread(threads, thread, pid, &stat)) {
+            thread->tid = 0;
+        }
+    }
+    if (clock_ns >= 0 && !are_idle)
+        threads->ended_ns = unread_ns(threads, clock_ns);
+}
+
 bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
 {
     threads->changed = threads->faulted = false;
@@ -116,10 +162,10 @@ bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
     if (!(threads->count ? read_thread(threads, &threads->items[0], pid, main)
                          : add_thread(threads, pid, pid, main)))
         return false;
+    read_further_threads(threads, pid, threads->count == (size_t)main->threads);
     size_t kept = 1;
     for (size_t i = 1; i < threads->count; i++) {
-        struct procfs_stat stat;
-        if (read_thread(threads, &threads->items[i], pid, &stat))
+        if (threads->items[i].tid)
             threads->items[kept++] = threads->items[i];
         else
             thread_clear(&threads->items[i]);

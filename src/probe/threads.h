@@ -21,7 +21,7 @@ struct tracked_thread {
     bool woke;                           /* the thread ran at all in the last interval */
     int64_t last_run_ns;                 /* as of the last sample */
     struct thread_waits waits;
-    bool changed;
+    bool changed, is_skipped;
     struct perf perf;         /* open once it has been busy */
     int64_t perf_interval_ms; /* for which it was opened */
 };
@@ -30,9 +30,10 @@ struct tracked_thread {
 struct threads {
     struct tracked_thread *items;
     size_t count;
-    bool changed;  /* a thread came or went, or has another name or mask */
-    bool faulted;  /* some thread has had a page fault in the last interval, or has ended */
-    int64_t ticks; /* run by all of them in the last interval */
+    bool changed;     /* a thread came or went, or has another name or mask */
+    bool faulted;     /* some thread has had a page fault in the last interval, or has ended */
+    int64_t ticks;    /* run by all of them in the last interval */
+    int64_t ended_ns; /* run by threads that have ended */
 };
 
 /* Read every thread, and the main thread's stat into *main. False if the process is gone. */

@@ -10,6 +10,7 @@
 #include "procfs.h"
 
 enum { FOLLOW_FROM_PERCENT = 5, FOLLOW_MS = 30000, LONG_SLEEP_MS = 2000 };
+enum { IDLE_LOOK_EVERY = 64 }; /* intervals, for a thread that wakes and does next to nothing */
 enum { FIRST_INTERVALS = 4, INSPECT_EVERY = 8, BRIEF_INSPECTIONS = 16, KEEP_CALL_INTERVALS = 4 };
 
 /* Few functions ever turn up, so each is searched for once. WAIT_KINDS if it is none of those. */
@@ -164,7 +165,7 @@ bool waits_end_interval(struct thread_waits *waits, const struct wanted *wanted,
     const bool is_due = is_new || has_lasted || (blocks && !waits->is_known) ||
                         (waits->asleep_ms && !before) ||
                         (interval.woke && blocks && !was_followed &&
-                         (waits->age + (unsigned)interval.tid) % INSPECT_EVERY == 0);
+                         (waits->age + (unsigned)interval.tid) % IDLE_LOOK_EVERY == 0);
     waits->now.is_timed = waits->now.is_timed && waits->asleep_ms;
     if (waits->age <= FIRST_INTERVALS || wanted->is_brief ||
         (waits->age + (unsigned)interval.tid) % INSPECT_EVERY == 0 || has_lasted)
