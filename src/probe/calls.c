@@ -92,7 +92,7 @@ static void name_path(int pid, int directory, uint64_t address, char *file)
 {
     char path[PATH_MAX / 4];
     path[memory_read_present(pid, address, path, sizeof path - 1)] = '\0';
-    if (*path != '/')
+    if (*path && *path != '/')
         call_name_descriptor(pid, directory, file);
     const size_t length = strlen(file);
     if (*path)
