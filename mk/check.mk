@@ -61,3 +61,15 @@ check-real: check-tools
 
 check-quiet: check-tools
 	$(call pytest,-m quiet)
+
+# The tests of Python's frames with each version, which micromamba gets from conda-forge.
+PYTHON_VERSIONS = 3.6 3.7 3.8 3.9 3.10 3.11 3.12 3.13 3.14 3.13t 3.14t
+PYTHONS = $(PYTHON_VERSIONS:%=$(CURDIR)/obj/python/%/bin/python)
+
+$(CURDIR)/obj/python/%/bin/python:
+	micromamba create -q -y -p obj/python/$* -c conda-forge python=$(*:t=) \
+		$(if $(filter %t,$*),python-freethreading)
+
+.PHONY: check-pythons
+check-pythons: check-tools $(PYTHONS)
+	RANKTOP_TEST_PYTHONS='$(PYTHONS)' $(call pytest,-k test_python)

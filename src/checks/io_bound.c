@@ -32,7 +32,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct job_account *account = input->account;
     const struct waiter waiter = waiter_of_job(input, ACCOUNT_FILE);
     AUTO_FREE char *who = waiter_name(&waiter), *what = waiter_text(&waiter),
-                   *place = place_text(waiter.rank, stack_is_blocked);
+                   *place = place_text(waiter.process, stack_is_blocked);
     const bool others_wait =
         account->losses[LOSS_FILES] - account_percent(&account->recent, ACCOUNT_FILE) >= NOTED_LOSS;
     return (struct wording){

@@ -23,11 +23,12 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct waiter waiter = waiter_of_job(input, ACCOUNT_LOCK);
     const struct fact *fact = facts->items[0];
     const bool is_python = is_under_python_lock(&waiter);
-    AUTO_FREE char *who = waiter_name(&waiter), *what = waiter_text(&waiter);
+    AUTO_FREE char *who = waiter_name(&waiter), *what = waiter_text(&waiter),
+                   *place = place_text(waiter.process, stack_is_blocked);
     return (struct wording){
         .message = alloc_printf(
-            "The work of job %s takes turns: %s waits %sfor %s.%s%s", input->placement->job->id,
-            who, percent_of_time(fact->value).text, what,
+            "The work of job %s takes turns: %s waits %sfor %s%s.%s%s", input->placement->job->id,
+            who, percent_of_time(fact->value).text, what, place,
             is_python ? " Python's global lock lets only one of its threads run at a time." : "",
             other_ranks_text(fact).text),
         .headline = is_python ? alloc_printf("The Python threads of %s take turns", who)

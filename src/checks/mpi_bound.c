@@ -12,7 +12,7 @@ static void run(const struct check_input *input, struct facts *facts)
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const struct waiter waiter = waiter_of_job(input, ACCOUNT_MPI);
-    AUTO_FREE char *place = place_text(waiter.rank, stack_is_in_mpi);
+    AUTO_FREE char *place = place_text(waiter.process, stack_is_in_mpi);
     return (struct wording){
         .message =
             alloc_printf("Job %s spends %.0f%% of its core time in MPI, on all ranks alike%s%s.",

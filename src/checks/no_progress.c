@@ -6,9 +6,9 @@
 #include "facts/helpers.h"
 #include "facts/waiting.h"
 #include "model/activity.h"
-#include "stacks/stack_tree.h"
+#include "stacks/stack_text.h"
 
-enum { MAX_PLACES = 64, MAX_PLACES_SHOWN = 3, FRAMES_SHOWN = 2 };
+enum { MAX_PLACES = 64, MAX_PLACES_SHOWN = 3 };
 
 struct place {
     char *text;
@@ -81,14 +81,14 @@ static void run(const struct check_input *input, struct facts *facts)
     }
 }
 
-/* An interpreter's own functions tell its user nothing, so a blocked rank's stack needs a line. */
+/* A blocked rank's stack adds to what it waits for only if it has a line. */
 static char *text_of(const struct cluster *cluster, struct rank_ref ref)
 {
     const struct waiter waiter = waiter_in(cluster, ref, ACCOUNT_PARTS);
     const struct rank *rank = waiter.rank;
     const struct stack *stack = stack_of(rank);
     if (stack && (spins(rank) || rank->stopped || !node_can(waiter.node, CAN_READ_WAITS))) {
-        AUTO_FREE char *calls = stack_text(stack->frames, stack, FRAMES_SHOWN, "");
+        AUTO_FREE char *calls = stack_brief(stack, true);
         return alloc_printf("in %s", calls);
     }
     if (rank->stopped || spins(rank))
@@ -96,12 +96,15 @@ static char *text_of(const struct cluster *cluster, struct rank_ref ref)
                             : rank->has_mpi ? "in MPI"
                                             : "in the OpenMP runtime");
     AUTO_FREE char *what = waiter_text(&waiter),
-                   *place = stack && *stack->place ? place_text(rank, stack_is_blocked) : NULL;
-    return alloc_printf("%swaiting for %s%s",
-                        rank->job->is_tasks || waiter.process != rank->process
-                            ? text_label("(%s) ", waiter.process->program->command).text
-                            : "",
-                        what, place ? place : "");
+                   *place = stack && *stack->place ? stack_brief(stack, false) : NULL;
+    const struct label name = text_label("(%s) ", rank->process->program->command);
+    const char *own = rank->job->is_tasks ? name.text : "";
+    if (waiter.process != rank->process)
+        return alloc_printf("%s%s%s%swhose child %s waits for %s", own, place ? "in " : "",
+                            place ? place : "", place ? ", " : "", waiter.process->program->command,
+                            what);
+    return alloc_printf("%swaiting for %s%s%s", own, what, place ? ", in " : "",
+                        place ? place : "");
 }
 
 /* A rank outside MPI is more likely the cause. */

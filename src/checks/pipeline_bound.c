@@ -71,12 +71,13 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     const struct waiter waiter = waiter_of_job(input, ACCOUNT_PIPE);
     const struct process *stage = slowest_stage(input, &waiter);
-    AUTO_FREE char *who = waiter_name(&waiter), *what = waiter_text(&waiter);
+    AUTO_FREE char *who = waiter_name(&waiter), *what = waiter_text(&waiter),
+                   *place = place_text(stage, stack_is_running);
     return (struct wording){
         .message = alloc_printf("Job %s is as slow as its stage %s (pid %d), which uses %s of a "
-                                "CPU: %s waits %sfor %s.",
+                                "CPU%s: %s waits %sfor %s.",
                                 input->placement->job->id, stage->program->command, stage->pid,
-                                figure_text(UNIT_PERCENT, stage->run).text, who,
+                                figure_text(UNIT_PERCENT, stage->run).text, place, who,
                                 percent_of_time(facts->items[0]->value).text, what),
         .headline =
             alloc_printf("The pipeline waits for %s (pid %d)", stage->program->command, stage->pid),

@@ -33,7 +33,7 @@ static struct wording describe(const struct check_input *input, const struct fac
             other_ranks_text(facts->items[0]).text),
         .headline = alloc_printf("The threads of %s wait for each other", who),
         .fix = alloc_printf("Look for a serial part, and for a loop whose steps differ in cost%s. "
-                            "'ranktop where' shows what the main thread does.",
+                            "'ranktop where' shows what each thread does.",
                             has_openmp ? ", which schedule(dynamic) shares out evenly" : ""),
     };
 }

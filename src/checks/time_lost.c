@@ -74,7 +74,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     const enum account_part part = part_of(account, loss);
     const struct waiter waiter = waiter_of_job(input, part);
     AUTO_FREE char *who = waiter_name(&waiter), *what = waiter_text(&waiter),
-                   *place = place_text(waiter.rank,
+                   *place = place_text(waiter.process,
                                        part < ACCOUNT_RUNNING ? stack_is_in_mpi : stack_is_blocked);
     const bool is_blocked = part >= ACCOUNT_FILE && part != ACCOUNT_UNUSED && loss != LOSS_STOPPED;
     struct buffer message = { 0 };

@@ -7,7 +7,7 @@
 #include "cli/session.h"
 #include "sections/document.h"
 
-enum { STACK_INTERVALS = 3 };
+enum { STACK_INTERVALS = 3, FEW_RANKS = 1000 };
 
 struct check_watch {
     struct session *session;
@@ -66,7 +66,9 @@ static void on_interval(void *context)
                         : options->has_expectation ? 0
                                                    : doubt.until_ms;
     watch->is_done = watch->watched_ms >= end;
-    if (doubt.needs_stacks && !watch->is_done)
+    /* Of a job of the usual size, the stacks also tell where its work is. */
+    if ((doubt.needs_stacks || session->analysis->placements.rank_count <= FEW_RANKS) &&
+        !watch->is_done)
         live_ask_stacks(session->live, STACK_INTERVALS * (int64_t)session->cluster->interval_ms);
     watch->progress.what = doubt.why;
     if (!watch->is_done)
@@ -115,8 +117,8 @@ int cmd_check(const struct options *options)
         return session_close(&session, status);
     session_analyse(&session);
     document_print(output_page(options),
-                   SECTIONS(&verdict_section, &batch_job_section, &jobs_section, &findings_section,
-                            &expectation_section, &no_ranks_section),
+                   SECTIONS(&verdict_section, &batch_job_section, &jobs_section, &hot_spots_section,
+                            &findings_section, &expectation_section, &no_ranks_section),
                    &(struct subject){ session.analysis, .is_replay = session.player });
     return session_close(&session,
                          session_interrupted ? session_signal_status() : status_of(&session));

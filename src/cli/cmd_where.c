@@ -1,9 +1,11 @@
 /* ranktop where */
 #include "cli/commands.h"
+#include "stacks/folded.h"
 #include "symbols/module.h"
+#include "util/alloc.h"
 
 enum { INTERVAL_MS = 250, DURATION_MS = 2000 };
-enum { LEAD_INTERVALS = 2 }; /* a probe starts with its next sample, and sends with the one after */
+enum { LEAD_INTERVALS = 1 }; /* a probe starts with its next sample */
 
 struct stack_watch {
     struct session *session;
@@ -33,7 +35,7 @@ static void on_interval(void *context)
 static void collect(struct session *session, const struct stack_watch *watch)
 {
     session->cluster->watch_length = WATCH_BRIEF;
-    while (!watch->is_done && !session_interrupted)
+    while ((!watch->is_done || live_awaits_names(session->live)) && !session_interrupted)
         session_step(session);
 }
 
@@ -44,6 +46,8 @@ int cmd_where(const struct options *given)
         return complain("%s", MODULE_UNSUPPORTED);
     if (!options.replay && options.no_sampling)
         return complain("where needs sampling, which --no-sampling or RANKTOP_SAMPLING turns off");
+    if (options.folded && options.format != FORMAT_TEXT)
+        return complain("give only one of --json and --folded");
     if (!options.has_interval)
         options.interval_ms = INTERVAL_MS;
     struct session session;
@@ -59,8 +63,13 @@ int cmd_where(const struct options *given)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
-    document_print(output_page(&options),
-                   SECTIONS(&verdict_section, &batch_job_section, &stacks_section),
-                   &(struct subject){ session.analysis, .is_replay = session.player });
+    AUTO_FREE char *folded =
+        options.folded ? folded_stacks(&session.analysis->placements, session.cluster) : NULL;
+    if (folded)
+        fputs(folded, stdout);
+    else
+        document_print(output_page(&options),
+                       SECTIONS(&verdict_section, &batch_job_section, &stacks_section),
+                       &(struct subject){ session.analysis, .is_replay = session.player });
     return session_close(&session, session_report_unread(&session));
 }

@@ -62,6 +62,7 @@ const struct option_entry option_table[] = {
       SETS(SUBJECT, topology) },
     { "json", 0, NULL, DOCUMENTING | ONLY(WHERE) | ONLY(STAT) | UNCONNECTED, "print JSON",
       .kind = OPTION_FORMAT, .most = FORMAT_JSON },
+    { "folded", 0, NULL, ONLY(WHERE), "print folded stacks, for flame graph tools", SETS(FLAG, folded) },
     { "csv", 0, NULL, ONLY(STAT), "print CSV", .kind = OPTION_FORMAT, .most = FORMAT_CSV },
     { "svg", 0, NULL, ONLY(REPORT) | ONLY(PLAN) | ONLY(SUMMARY) | ONLY(DEMO),
       "print a picture as SVG", .kind = OPTION_FORMAT, .most = FORMAT_SVG },

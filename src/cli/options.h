@@ -40,7 +40,8 @@ struct options {
     int64_t at_ms, interval_ms, timeout_ms, wait_ms, duration_ms;
     enum method transport;
     const char *probe, *ssh_config, *process;
-    bool accept_new_keys, verbose, ascii, no_mouse, no_sampling, no_nvidia_smi, force, all_rows;
+    bool accept_new_keys, verbose, ascii, no_mouse, no_sampling, no_nvidia_smi, force, all_rows,
+        folded;
     enum colour colour;
     long rank_base;
     enum format format;

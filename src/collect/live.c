@@ -8,10 +8,10 @@
 #include "collect/job_end.h"
 #include "collect/pace.h"
 #include "collect/snapshot.h"
+#include "collect/stack_naming.h"
 #include "collect/stack_requests.h"
 #include "collect/update.h"
 #include "collect/user_names.h"
-#include "symbols/unwinder.h"
 #include "transport/ssh/agent.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -32,10 +32,10 @@ struct live {
     uint64_t *hello_hashes;  /* by node */
     struct map by_hello;     /* the node that has the probe, by that hash */
     struct job_end *job_end; /* or NULL */
-    struct unwinder *unwinder;
+    struct stack_naming *naming;
     struct stack_requests stack_requests;
     char *initial_requests, *front_end_requests, *ping;
-    bool once, paused;
+    bool once, paused, awaits_names;
     bool has_ended; /* the command of `run`, so the clock ends no more intervals */
     int64_t began;  /* on the steady clock; other times count from here */
     int64_t interval_start;
@@ -199,10 +199,6 @@ static int take_message(struct live *live, struct event *event, const struct mes
         topologies_offer(live->collector->topologies, event->node, &message->files, event->text);
         return 0;
     }
-    if (message->type == MESSAGE_CODE) {
-        unwinder_add_code(live->unwinder, event->node, &message->code);
-        return 0;
-    }
     if (message->type == MESSAGE_HELLO && follow_same_node(live, event, &message->hello))
         return 0;
     if (message->type == MESSAGE_SAMPLE)
@@ -223,19 +219,36 @@ static int take_message(struct live *live, struct event *event, const struct mes
     return 0;
 }
 
-/* Only its names are recorded, and reach the model. */
-static int take_stack(struct live *live, struct event event, const struct message *stack,
-                      struct error *err)
+/* Of a stack, only its names are recorded, and reach the model. */
+static void take_frames(void *context, size_t node, char *text)
 {
+    struct live *live = context;
+    struct event event = { EVENT_LINE, node, .text = text, .len = strlen(text) };
     struct message frames;
-    event.text = unwinder_name(live->unwinder, event.node, stack);
-    event.len = strlen(event.text);
-    int result = message_parse(&frames, event.text, err);
-    if (result == 0 && node_process(&live->cluster->nodes[event.node], stack->pid))
-        result = take_message(live, &event, &frames, err);
+    struct error err;
+    if (message_parse(&frames, text, &err) < 0 ||
+        (node_process(&live->cluster->nodes[node], frames.pid) &&
+         take_message(live, &event, &frames, &err) < 0))
+        pool_fail(live->pool, node, err.text);
     message_clear(&frames);
-    free(event.text);
-    return result;
+}
+
+static void ask_for_code(void *context, size_t node, int number, int pid)
+{
+    struct live *live = context;
+    const char *identity = live->cluster->nodes[node].machine.identity;
+    AUTO_FREE char *request = identity ? request_code(identity, number, pid) : NULL;
+    if (request)
+        pool_send(live->pool, node, request);
+}
+
+/* Reading a large program takes a while, in which no node can be heard. That makes none late. */
+static bool name_stack(struct live *live, const struct event *event, const struct message *message)
+{
+    if (!stack_naming_take(live->naming, event->node, message, event->text, event->time))
+        return false;
+    live->interval_start += elapsed(live) - event->time;
+    return true;
 }
 
 static void on_event(void *context, struct event *event)
@@ -249,8 +262,7 @@ static void on_event(void *context, struct event *event)
     struct message message;
     struct error err;
     if (message_parse(&message, event->text, &err) < 0 ||
-        (message.type == MESSAGE_STACK ? take_stack(live, *event, &message, &err)
-                                       : take_message(live, event, &message, &err)) < 0)
+        (!name_stack(live, event, &message) && take_message(live, event, &message, &err) < 0))
         pool_fail(live->pool, event->node, err.text);
     message_clear(&message);
 }
@@ -263,6 +275,7 @@ static bool step(struct event_source *source)
     loop_run(live->collector->loop, MAX_POLL_MS);
     cluster->now = elapsed(live);
     topologies_step(live->collector->topologies, live->pool);
+    live->awaits_names = stack_naming_step(live->naming, cluster->now);
     if (cluster->front_end && cluster->front_end->link.state == NODE_UP)
         pool_finish(live->pool, cluster->count);
     if (live->job_end && job_end_step(live->job_end, cluster))
@@ -300,7 +313,7 @@ static bool destroy(struct event_source *source)
     map_clear(&live->by_hello, NULL);
     free(live->hello_hashes);
     job_end_destroy(live->job_end);
-    unwinder_destroy(live->unwinder);
+    stack_naming_destroy(live->naming);
     agent_stop(live->agent);
     free(live->initial_requests);
     free(live->front_end_requests);
@@ -341,7 +354,8 @@ struct live *live_start(struct collector *collector, const struct live_settings 
         .watch = watch,
         .files = settings->files,
         .hello_hashes = alloc_zeroed(info->hosts.count, sizeof(uint64_t)),
-        .unwinder = unwinder_create(cluster_count_all(collector->cluster)),
+        .naming = stack_naming_create(cluster_count_all(collector->cluster),
+                                      (struct naming_outlets){ ask_for_code, take_frames, live }),
         .initial_requests = request_initial(&watch, settings->files),
         .front_end_requests = info->front_end ? request_initial(NULL, settings->files) : NULL,
         .ping = request_ping(),
@@ -414,6 +428,11 @@ void live_ask_all_memory(struct live *live)
 void live_ask_stacks(struct live *live, int64_t ms)
 {
     broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms));
+}
+
+bool live_awaits_names(const struct live *live)
+{
+    return live->awaits_names;
 }
 
 static size_t count_kills(const struct cluster *cluster)

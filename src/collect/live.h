@@ -35,6 +35,7 @@ void live_ask_memory(struct live *live, size_t node, int pid);
 void live_ask_all_memory(struct live *live);
 /* Have the ranks' stacks sent for so long. */
 void live_ask_stacks(struct live *live, int64_t ms);
+bool live_awaits_names(const struct live *live); /* some stacks wait for a file from their node */
 
 /* The command of `run` has ended. Ask for a sample at once, which tells of a last peak or a kill
  * for memory, and wait at most so long for it. */

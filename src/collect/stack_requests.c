@@ -8,6 +8,7 @@
 #include "util/alloc.h"
 
 enum { MAX_PER_SECOND = 2000 }; /* of all ranks, but each sends at least one in an interval */
+enum { BRIEF_PER_SECOND = 100, USUAL_PER_SECOND = 10 }; /* of one rank */
 enum { HANGS_PER_PAUSE = 4 };
 
 char *stack_requests_extend(struct stack_requests *requests, const struct cluster *cluster,
@@ -18,9 +19,11 @@ char *stack_requests_extend(struct stack_requests *requests, const struct cluste
     int64_t ranks = 1;
     EACH_NODE (node, cluster)
         ranks += (int64_t)node->ranks.count;
-    const int64_t each = MAX_PER_SECOND * (int64_t)cluster->interval_ms / 1000 / ranks;
+    const double each =
+        fmin(MAX_PER_SECOND / (double)ranks,
+             cluster->watch_length == WATCH_BRIEF ? BRIEF_PER_SECOND : USUAL_PER_SECOND);
     requests->until = cluster->now + ms;
-    return request_stacks((int)fmin(fmax((double)each, 1), MAX_STACKS_PER_INTERVAL), ms);
+    return request_stacks((int)fmax(each * cluster->interval_ms / 1000, 1), ms);
 }
 
 static bool has_quiet_job(const struct cluster *cluster)

@@ -6,9 +6,7 @@
 
 #include "facts/helpers.h"
 #include "model/activity.h"
-#include "stacks/stack_tree.h"
-
-enum { FRAMES_SHOWN = 2 };
+#include "stacks/stack_text.h"
 
 bool has_loss(const struct check_input *input, enum loss loss)
 {
@@ -164,12 +162,14 @@ bool stack_is_blocked(const struct stack *stack)
     return *stack->call;
 }
 
-char *place_text(const struct rank *rank, bool (*fits)(const struct stack *stack))
+bool stack_is_running(const struct stack *stack)
 {
-    const struct stack *stack = stacks_most(&process_details(rank->process)->stacks, fits);
-    AUTO_FREE char *calls =
-        stack
-            ? stack_text(stack->frames, &(struct stack){ .place = stack->place }, FRAMES_SHOWN, "")
-            : NULL;
+    return !*stack->call;
+}
+
+char *place_text(const struct process *process, bool (*fits)(const struct stack *stack))
+{
+    const struct stack *stack = stacks_most(&process_details(process)->stacks, fits);
+    AUTO_FREE char *calls = stack ? stack_brief(stack, false) : NULL;
     return calls ? alloc_printf(", in %s", calls) : alloc_string("");
 }

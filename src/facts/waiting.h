@@ -32,10 +32,12 @@ struct waiter waiter_in(const struct cluster *cluster, struct rank_ref ref, enum
 char *waiter_text(const struct waiter *waiter);
 /* "rank 3 on n1", or "gzip (pid 7) on n1" for a task or a rank's child. */
 char *waiter_name(const struct waiter *waiter);
-/* ", in write_output > fsync (io.c:12)", by the rank's stacks that fit; or "". The caller frees it.
+/* ", in write_output > fsync (io.c:12)", by the process's stacks that fit; or "". The caller frees
+ * it.
  */
-char *place_text(const struct rank *rank, bool (*fits)(const struct stack *stack));
+char *place_text(const struct process *process, bool (*fits)(const struct stack *stack));
 struct label percent_of_time(double percent); /* "75% of its time ", or "" if that is not known */
 bool stack_is_blocked(const struct stack *stack);
+bool stack_is_running(const struct stack *stack);
 
 #endif

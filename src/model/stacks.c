@@ -1,4 +1,4 @@
-/* Where a process's main thread has lately been. */
+/* Where a process's working threads have lately been. */
 #include "model/stacks.h"
 
 #include <math.h>
@@ -40,6 +40,7 @@ void stack_clear(struct stack *stack)
     free(stack->call);
     free(stack->file);
     free(stack->place);
+    free(stack->places);
 }
 
 /* A stack's last frame, which ends in a newline; or "". */
@@ -66,12 +67,25 @@ bool stack_is_in_mpi(const struct stack *stack)
     return text_starts(stack_innermost(stack), "MPI_");
 }
 
-/* Code that runs moves from line to line, so the place tells only calls apart. */
-static bool are_alike(const struct stack *a, const struct stack *b)
+uint64_t stack_threads(const struct stack *stack)
 {
-    return strcmp(a->frames, b->frames) == 0 && strcmp(a->call, b->call) == 0 &&
-           strcmp(a->file, b->file) == 0 &&
-           (strcmp(a->place, b->place) == 0 || (!*a->call && !stack_is_in_mpi(a)));
+    return (uint64_t)stack->threads[1] << 32 | stack->threads[0];
+}
+
+void stack_merge_file(char **file, const char *other)
+{
+    size_t folder = 0;
+    if (strcmp(*file, other) == 0)
+        return;
+    for (size_t i = 0; other[i] && (*file)[i] == other[i]; i++)
+        folder = other[i] == '/' ? i + 1 : folder;
+    free(*file);
+    *file = folder ? alloc_printf("%.*s*", (int)folder, other) : alloc_string("");
+}
+
+static bool is_same_call(const struct stack *a, const struct stack *b)
+{
+    return strcmp(a->frames, b->frames) == 0 && strcmp(a->call, b->call) == 0;
 }
 
 static void fade(struct stacks *stacks, int64_t ms, int64_t window_ms)
@@ -87,50 +101,69 @@ static void fade(struct stacks *stacks, int64_t ms, int64_t window_ms)
             stacks->items[count++] = stack;
     }
     stacks->count = count;
+    for (size_t i = 0; i < stacks->total_count; i++)
+        stacks->totals[i].ms *= kept;
 }
 
-/* One that is alike, or a new one, or else the rarest. */
+/* One that is alike, or a new one. Once all are taken: one that differs only in its lines, or else
+ * the rarest, which is emptied. */
 static struct stack *room_for(struct stacks *stacks, const struct stack *added)
 {
-    struct stack *rarest = stacks->items;
-    for (size_t i = 0; i < stacks->count; i++) {
-        struct stack *stack = &stacks->items[i];
-        if (are_alike(stack, added))
+    struct stack *rarest = stacks->items, *similar = NULL;
+    for (struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
+        similar = is_same_call(stack, added) ? stack : similar;
+        if (similar == stack && strcmp(stack->place, added->place) == 0)
             return stack;
         rarest = stack->ms < rarest->ms ? stack : rarest;
     }
     if (stacks->count < MAX_STACKS)
         return ARRAY_PUSH(stacks->items, stacks->count);
-    rarest->ms = 0;
-    return rarest;
+    if (similar)
+        return similar;
+    stack_clear(rarest);
+    return memset(rarest, 0, sizeof *rarest);
+}
+
+static char *lines_of(const struct strings *texts)
+{
+    struct buffer lines = { 0 };
+    for (size_t i = 0; i < texts->count; i++)
+        buffer_printf(&lines, "%s\n", texts->items[i]);
+    return buffer_take(&lines);
 }
 
 void stacks_add(struct stacks *stacks, const struct message_stack *frames, int64_t window_ms)
 {
-    struct buffer names = { 0 };
-    for (size_t i = 0; i < frames->frames.count; i++)
-        buffer_printf(&names, "%s\n", frames->frames.items[i]);
-    stacks->clock += frames->ms;
-    if (window_ms)
-        fade(stacks, frames->ms, window_ms);
-    struct stack added = { buffer_take(&names),        alloc_string(frames->call),
+    stacks->clock += frames->clock_ms;
+    stacks->python_failure = frames->python_failure;
+    if (window_ms && frames->clock_ms)
+        fade(stacks, frames->clock_ms, window_ms);
+    while (stacks->total_count <= (size_t)frames->thread)
+        (void)ARRAY_PUSH(stacks->totals, stacks->total_count);
+    stacks->totals[frames->thread].ms += (double)frames->ms;
+    struct stack added = { lines_of(&frames->frames), alloc_string(frames->call),
                            alloc_string(frames->file), alloc_string(frames->place),
-                           (double)frames->ms,         stacks->clock };
+                           .places = lines_of(&frames->places) };
     struct stack *stack = room_for(stacks, &added);
-    added.ms += stack->ms;
-    stack_clear(stack);
-    *stack = added;
+    if (stack->frames) {
+        stack_merge_file(&stack->file, added.file);
+        stack_clear(&added);
+    } else {
+        *stack = added;
+    }
+    stack->threads[frames->thread / 32] |= 1U << frames->thread % 32;
+    stack->ms += (double)frames->ms;
+    stack->seen = stacks->clock;
 }
 
-/* The thread runs somewhere in a library, and could not be unwound. */
-static bool says_nothing(const struct stack *stack)
+bool stack_says_nothing(const struct stack *stack)
 {
     return *stack->frames == '[' && stack_innermost(stack) == stack->frames && !*stack->call;
 }
 
 static bool is_since_progress(const struct stacks *stacks, const struct stack *stack)
 {
-    return stack->seen > stacks->last_progress + LATE_MS && !says_nothing(stack);
+    return stack->seen > stacks->last_progress + LATE_MS && !stack_says_nothing(stack);
 }
 
 /* A stack may be too deep to show its call, or its line. */
@@ -141,19 +174,29 @@ bool stacks_show_progress(const struct stacks *stacks)
         if (!is_since_progress(stacks, stack) || !stack_is_in_mpi(stack) ||
             strcmp(stack_innermost(stack), UNNAMED_MPI_CALL "\n") == 0)
             continue;
-        if (first && (strcmp(stack_innermost(stack), stack_innermost(first)) != 0 ||
-                      (*stack->place && *first->place && strcmp(stack->place, first->place) != 0)))
+        if (first && stack_threads(first) & stack_threads(stack) &&
+            (strcmp(stack_innermost(stack), stack_innermost(first)) != 0 ||
+             (*stack->place && *first->place && strcmp(stack->place, first->place) != 0)))
             return true;
         first = first ? first : stack;
     }
     return false;
 }
 
+/* The main thread's place says most of the program, unless it waits for the one that is in MPI. */
+static int interest_of(const struct stack *stack)
+{
+    return stack_is_in_mpi(stack) ? 2 : (int)(stack_threads(stack) & 1);
+}
+
 const struct stack *stacks_since_progress(const struct stacks *stacks)
 {
     const struct stack *most = NULL;
     EACH_ITEM (struct stack, stack, stacks->items, stacks->count)
-        if (is_since_progress(stacks, stack) && (!most || stack->ms > most->ms))
+        if (is_since_progress(stacks, stack) &&
+            (!most ||
+             (interest_of(stack) == interest_of(most) ? stack->ms > most->ms
+                                                      : interest_of(stack) > interest_of(most))))
             most = stack;
     return most;
 }
@@ -163,17 +206,10 @@ const struct stack *stacks_most(const struct stacks *stacks,
 {
     const struct stack *most = NULL;
     EACH_ITEM (struct stack, stack, stacks->items, stacks->count)
-        if (*stack->frames && !says_nothing(stack) && fits(stack) &&
+        if (*stack->frames && !stack_says_nothing(stack) && fits(stack) &&
             (!most || stack->ms > most->ms))
             most = stack;
     return most;
-}
-
-struct label stack_call(const struct stack *stack)
-{
-    const char *frame = stack_innermost(stack);
-    return *stack->call ? text_label("%s", stack->call)
-                        : text_label("%.*s", (int)strcspn(frame, "\n"), frame);
 }
 
 void stacks_clear(struct stacks *stacks)
@@ -181,5 +217,6 @@ void stacks_clear(struct stacks *stacks)
     for (size_t i = 0; i < stacks->count; i++)
         stack_clear(&stacks->items[i]);
     free(stacks->items);
+    free(stacks->totals);
     *stacks = (struct stacks){ 0 };
 }

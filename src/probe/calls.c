@@ -11,6 +11,7 @@
 
 #include "memory.h"
 #include "procfs.h"
+#include "util.h"
 
 enum { ARGUMENTS = 6, MAX_POLLED = 16 };
 
@@ -174,6 +175,12 @@ static void describe(int pid, const struct known_call *known, const uint64_t *ar
         call->kind = kind_of_file(call->file, known->kind);
 }
 
+bool call_lasts(int pid, int tid, const struct blocked_call *call)
+{
+    const char *line = procfs_read(NULL, NULL, "proc/%d/task/%d/syscall", pid, tid);
+    return !line || call->hash == hash_bytes(HASH_START, line, strlen(line));
+}
+
 /* The file has "NUMBER ARGUMENT... SP IP", "-1 SP IP" outside a call, or "running". */
 enum call_result call_read(int pid, int tid, struct blocked_call *call)
 {
@@ -182,17 +189,24 @@ enum call_result call_read(int pid, int tid, struct blocked_call *call)
     call->name = NULL;
     call->kind = WAIT_OTHER;
     call->is_timed = false;
-    call->stack = call->address = 0;
+    call->stack = call->address = call->hash = 0;
     *call->file = '\0';
     if (!at || *at == 'r')
         return at ? CALL_ENDED : CALL_REFUSED;
+    call->hash = hash_bytes(HASH_START, at, strlen(at));
     const long number = strtol(at, &at, 10);
     for (int i = 0; number >= 0 && i < ARGUMENTS; i++)
         arguments[i] = strtoull(at, &at, 16);
     call->stack = strtoull(at, &at, 16);
     call->address = strtoull(at, &at, 16);
-    for (size_t i = 0; i < sizeof known_calls / sizeof *known_calls; i++)
-        if (known_calls[i].number == number)
-            describe(pid, &known_calls[i], arguments, call);
+    const struct known_call *known = known_calls, *end = known + sizeof known_calls / sizeof *known;
+    while (known < end && known->number != number)
+        known++;
+    if (known == end)
+        return CALL_READ;
+    describe(pid, known, arguments, call);
+    /* Once the call has ended, the place of its path may hold the program's data. */
+    if ((known->operand == ON_PATH || known->operand == ON_PATH_AT) && !call_lasts(pid, tid, call))
+        *call->file = '\0';
     return CALL_READ;
 }

@@ -13,6 +13,7 @@ struct blocked_call {
     enum wait_kind kind; /* by the call and its file */
     bool is_timed;       /* the call will end by itself */
     uint64_t stack, address;
+    uint64_t hash;       /* of the call with its arguments */
     char file[PATH_MAX]; /* a path, "pipe:[INODE]" or the like; or empty */
 };
 
@@ -20,6 +21,8 @@ enum call_result { CALL_REFUSED, CALL_ENDED, CALL_READ };
 
 /* `call` has nothing known in it unless the result is CALL_READ. */
 enum call_result call_read(int pid, int tid, struct blocked_call *call);
+/* Whether the thread is in that call now, so that what was read of it meanwhile holds. */
+bool call_lasts(int pid, int tid, const struct blocked_call *call);
 /* What a descriptor stands for, or "". No file system is asked. `file` has room for PATH_MAX. */
 void call_name_descriptor(int pid, int fd, char *file);
 

@@ -20,6 +20,7 @@ static struct code_file {
     unsigned major, minor; /* of its device */
     enum code_kind kind;
     bool is_announced;
+    struct file_id id; /* once it is */
 } * files;
 static size_t file_count;
 
@@ -148,7 +149,9 @@ int code_announce(const struct code_range *range, int pid)
     out_number("number", range->file + 1);
     out_number("kind", file->kind);
     out_text("path", file->path);
-    out_text("id", is_file ? file_id_of(has_page ? page : NULL, file->inode).text : "");
+    if (is_file)
+        file->id = file_id_of(has_page ? page : NULL, file->inode);
+    out_text("id", file->id.text);
     out_end();
     file->is_announced = true;
     return range->file + 1;
@@ -167,4 +170,37 @@ enum code_kind code_caller_kind(const struct code_map *map, uint64_t link, const
             return range->kind;
     }
     return CODE_SYSTEM;
+}
+
+const char *code_path(const struct code_range *range)
+{
+    return files[range->file].path;
+}
+
+static int open_if_same(const struct code_file *file, const char *path)
+{
+    struct stat status;
+    const int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                       ? open(path, O_RDONLY | O_NONBLOCK)
+                       : -1;
+    if (fd < 0 || file_has_id(fd, file->id.text))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+/* A container has its own root, a chroot shows the whole path, and a program that was replaced is
+ * still to be had. */
+int code_open(long number, int pid)
+{
+    char in_root[PATH_MAX + 32], program[32];
+    if (number < 1 || (size_t)number > file_count || !*files[number - 1].id.text)
+        return -1;
+    const struct code_file *file = &files[number - 1];
+    snprintf(in_root, sizeof in_root, "proc/%d/root%s", pid, file->path);
+    snprintf(program, sizeof program, "proc/%d/exe", pid);
+    int fd = open_if_same(file, in_root);
+    if (fd < 0)
+        fd = open_if_same(file, file->path);
+    return fd < 0 ? open_if_same(file, program) : fd;
 }

@@ -29,5 +29,8 @@ enum code_kind code_caller_kind(const struct code_map *map, uint64_t link, const
                                 size_t count);
 /* The number by which the front end knows the range's file. The first call tells it of the file. */
 int code_announce(const struct code_range *range, int pid);
+const char *code_path(const struct code_range *range);
+/* The file that was announced with that number, as that process has it; or -1. This may block. */
+int code_open(long number, int pid);
 
 #endif

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "clock_speed.h"
+#include "code_sender.h"
 #include "gpu_use.h"
 #include "load.h"
 #include "machine.h"
@@ -18,6 +19,7 @@
 #include "procfs.h"
 #include "rounds.h"
 #include "sampler.h"
+#include "stacks.h"
 #include "table.h"
 
 static const char name[] = "ranktop-probe";
@@ -156,6 +158,8 @@ static void handle_request(struct probe *probe, char *line)
     } else if (strcmp(verb, "stacks") == 0 && line) {
         probe->wanted.stacks = (int)number;
         probe->wanted.stacks_ms = strtol(rest, NULL, 10);
+    } else if (strcmp(verb, "send-code") == 0 && line) {
+        code_sender_ask(number, (int)strtol(rest, NULL, 10));
     } else if (strcmp(verb, "nvidia-smi") == 0) {
         probe->wanted.may_run_nvidia_smi = true;
     } else if (strcmp(verb, "pid") == 0) {
@@ -196,6 +200,30 @@ static bool read_requests(struct probe *probe)
     return true;
 }
 
+static int64_t earlier(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Does what is due, and waits for the next. False once the connection has ended. */
+static bool take_turn(struct probe *probe)
+{
+    const int64_t now = read_us(CLOCK_MONOTONIC) / 1000;
+    if (probe->samples_left && probe->next <= now) {
+        probe->samples_left -= probe->samples_left > 0;
+        sample(probe, false);
+        return true;
+    }
+    const int64_t due = probe->samples_left
+                            ? earlier(probe->next, earlier(rounds_step(&probe->wanted, now),
+                                                           stacks_step(&probe->wanted, now)))
+                            : 0;
+    struct pollfd inputs[] = { { STDIN_FILENO, POLLIN, 0 }, { code_sender_step(now), POLLIN, 0 } };
+    return fflush(stdout) == 0 &&
+           (poll(inputs, 2, probe->samples_left ? (int)(due - now) : -1) <= 0 || !inputs->revents ||
+            read_requests(probe));
+}
+
 int main(int argc, char **argv)
 {
     static char output[32768];
@@ -213,19 +241,7 @@ int main(int argc, char **argv)
         perror(name);
         return EXIT_FAILURE;
     }
-    while (fflush(stdout) == 0) {
-        const int64_t now = read_us(CLOCK_MONOTONIC) / 1000;
-        const int64_t round = probe.samples_left ? rounds_step(&probe.wanted, now) : INT64_MAX;
-        const int64_t wait = (round < probe.next ? round : probe.next) - now;
-        struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
-        if (probe.samples_left && probe.next <= now) {
-            if (probe.samples_left > 0)
-                probe.samples_left--;
-            sample(&probe, false);
-        } else if (poll(&input, 1, probe.samples_left ? (int)wait : -1) > 0 &&
-                   !read_requests(&probe)) {
-            break;
-        }
-    }
+    while (take_turn(&probe))
+        continue;
     return EXIT_SUCCESS;
 }

@@ -32,9 +32,14 @@ enum { HEAD_OFFSET = 1024, TAIL_OFFSET = 1032 }; /* in the ring's first page */
 enum { BESIDES_STACK = 112 };                    /* bytes of a sample */
 #define SET_PERIOD _IOW('$', 4, uint64_t)
 
-/* bx, bp, sp and r12 to r15, as the kernel and as DWARF number them. */
-enum { REGISTER_MASK = 1 << 1 | 1 << 6 | 1 << 7 | 0xf << 20 };
+/* The registers of a stack, as the kernel numbers them, and their slots. */
+#ifdef __aarch64__
+#define REGISTER_MASK (UINT64_C(7) << 29)
+static const int register_slots[] = { SLOT_BP, SLOT_LINK, SLOT_SP };
+#else
+#define REGISTER_MASK (1 << 1 | 1 << 6 | 1 << 7 | 0xf << 20) /* bx, bp, sp and r12 to r15 */
 static const int register_slots[] = { 3, SLOT_BP, SLOT_SP, 12, 13, 14, 15 };
+#endif
 
 /* The link register, by the kernel's numbers. */
 #if defined(__aarch64__)
@@ -112,7 +117,8 @@ static void read_sample(const struct perf *perf, uint64_t at, struct perf_sample
 {
     memset(sample->registers, 0, sizeof sample->registers);
     sample->registers[SLOT_IP] = take_word(perf, &at);
-    sample->link = LINK_MASK && take_word(perf, &at) ? take_word(perf, &at) : 0;
+    sample->link =
+        LINK_MASK && !perf->has_registers && take_word(perf, &at) ? take_word(perf, &at) : 0;
     if (perf->has_registers && take_word(perf, &at))
         for (size_t i = 0; i < sizeof register_slots / sizeof *register_slots; i++)
             sample->registers[register_slots[i]] = take_word(perf, &at);

@@ -9,6 +9,12 @@
 
 #include "protocol/constants.h"
 
+#if defined(__x86_64__) || defined(__aarch64__)
+enum { HAS_NATIVE_STACKS = true };
+#else
+enum { HAS_NATIVE_STACKS = false };
+#endif
+
 /* Zeroed is closed. */
 struct perf {
     int fd;
@@ -28,7 +34,7 @@ struct perf_settings {
     int64_t period_us;
     size_t words;   /* of the stack, with each sample */
     size_t samples; /* how many the ring must hold */
-    bool registers; /* only on x86-64 */
+    bool registers; /* only where HAS_NATIVE_STACKS */
 };
 
 /* False if it fails; perf_failure() then says why. */

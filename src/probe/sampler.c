@@ -23,9 +23,9 @@ struct sampler {
     unsigned misses; /* intervals with an address in no known code */
     bool counts;     /* the process has MPI or OpenMP, or has been busy */
     struct interval last;
-    uint64_t io_bytes; /* when they were last read */
-    int io;            /* a kept file */
-    struct stack_state stacks;
+    uint64_t io_bytes;          /* when they were last read */
+    int io;                     /* a kept file */
+    struct stack_state *stacks; /* or NULL */
     bool has_mpi;
     struct spin spin;
     enum stack_sign sign; /* of the last interval */
@@ -121,14 +121,12 @@ static void refresh_code(struct sampler *sampler, const struct wanted *wanted, i
     sampler->code.has_missed = false;
 }
 
-static struct thread_time time_of(const struct tracked_thread *thread, int64_t elapsed_ms)
+static void stop_stacks(struct sampler *sampler)
 {
-    if (thread->ran < 0)
-        return (struct thread_time){ 0 };
-    const int64_t awake = thread->ran + (thread->waited > 0 ? thread->waited : 0);
-    return (struct thread_time){ (awake - thread->ran_in_system) * MS_PER_TICK,
-                                 thread->ran_in_system * MS_PER_TICK,
-                                 elapsed_ms - awake * MS_PER_TICK };
+    if (sampler->stacks)
+        stacks_stop(sampler->stacks);
+    free(sampler->stacks);
+    sampler->stacks = NULL;
 }
 
 void sampler_update(struct sampler **slot, const struct wanted *wanted,
@@ -161,11 +159,19 @@ void sampler_update(struct sampler **slot, const struct wanted *wanted,
         counts && sampler->has_mpi && !threads->items->perf.ring && perf_failure();
     sampler->sign =
         looks_at_stack ? spin_look(&sampler->spin, &sampler->code, pid, stack_start) : STACK_MOVES;
-    if (wants_stacks)
-        stacks_send(&sampler->stacks, wanted, &sampler->code, pid, threads->items->state,
-                    time_of(threads->items, elapsed_ms));
-    else
-        stacks_stop(&sampler->stacks);
+    if (!wants_stacks) {
+        stop_stacks(sampler);
+        return;
+    }
+    if (!sampler->stacks)
+        sampler->stacks = array_resize(NULL, 0, 1, sizeof *sampler->stacks);
+    struct stack_source *source = &sampler->stacks->source;
+    source->pid = pid;
+    source->code = &sampler->code;
+    source->spin_return = sampler->sign == STACK_SPINS
+                              ? spin_return(&sampler->spin, &sampler->code, pid, stack_start)
+                              : 0;
+    stacks_update(sampler->stacks, wanted, threads, elapsed_ms);
 }
 
 void sampler_send_row(const struct sampler *sampler, int pid)
@@ -189,7 +195,7 @@ void sampler_destroy(struct sampler *sampler)
 {
     if (!sampler)
         return;
-    stacks_stop(&sampler->stacks);
+    stop_stacks(sampler);
     spin_clear(&sampler->spin);
     code_map_clear(&sampler->code);
     procfs_close(&sampler->io);

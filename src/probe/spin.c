@@ -151,6 +151,16 @@ enum stack_sign spin_look(struct spin *spin, const struct code_map *code, int pi
         sign = STACK_SPINS;
     if (sign == STACK_MOVES || sign == STACK_UNREAD)
         spin_clear(spin);
+    spin->spins = sign == STACK_MOVES ? 0 : spin->spins + (sign == STACK_SPINS);
     spin->rest = sign == STACK_MOVES ? REST_INTERVALS : 0;
     return sign;
+}
+
+/* A job that works shows a spin now and then, so the call counts only once it has lasted. */
+uint64_t spin_return(const struct spin *spin, const struct code_map *code, int pid,
+                     uint64_t stack_start)
+{
+    const size_t call =
+        spin->copy && spin->spins > 1 ? find_mpi_call(code, pid, spin->copy, spin->words) : 0;
+    return call ? (stack_start & ~UINT64_C(7)) - (spin->words - call) * sizeof *spin->copy : 0;
 }

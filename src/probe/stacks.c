@@ -1,133 +1,165 @@
-/* Sends the stacks of a process's main thread. Of its registers and words, only those leave the
- * node that point into code or into the stack itself, and only as offsets. */
+/* Follows the threads that work. Where none does, it follows those that may tell why. */
 #include "stacks.h"
 
-#include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
-#include "calls.h"
-#include "memory.h"
-#include "out.h"
 #include "procfs.h"
 
-enum { MIN_PERIOD_US = 1000 };
+enum { FOLLOW_MS = 10000, LONG_SLEEP_MS = 2000, THREADS_PER_TURN = 4, MAX_PER_ROUND = 512 };
+enum { MS_PER_TICK = 1000 / TICKS_PER_SECOND, IDLE_PERCENT = 3, PART_OF_BUSIEST = 4 };
 
-#ifdef __x86_64__
-enum { HAS_REGISTERS = true };
-#else
-enum { HAS_REGISTERS = false };
-#endif
+static struct thread_stacks **all;
+static size_t all_count, all_room, per_round;
 
-static struct perf_sample samples[MAX_STACKS_PER_INTERVAL];
-
-static uint64_t value_at(const struct perf_sample *sample, size_t slot)
+void stacks_begin(void)
 {
-    return slot < FIRST_WORD_SLOT ? sample->registers[slot] : sample->words[slot - FIRST_WORD_SLOT];
+    all_count = per_round = 0;
 }
 
-static void send_stack(const struct perf_sample *sample, const struct code_map *code, int pid,
-                       int64_t ms, const char *call, const char *file)
+/* In ms of the last interval: running, queued, or held up by a file or a full pipe. */
+static int64_t active_ms(const struct tracked_thread *thread, int64_t elapsed_ms)
 {
-    const size_t slots = FIRST_WORD_SLOT + sample->word_count;
-    const uint64_t top = sample->registers[SLOT_SP];
-    for (size_t slot = 0; slot < slots; slot++) {
-        const struct code_range *range = code_find(code, value_at(sample, slot));
-        if (range)
-            code_announce(range, pid);
+    const uint8_t *looks = thread->waits.sent.looks;
+    if (thread->state == 'D' ||
+        (thread->state != 'R' && (looks[WAIT_FILE] || looks[WAIT_PIPE_WRITE])))
+        return elapsed_ms;
+    return thread->ran < 0
+               ? thread->state == 'R' ? elapsed_ms : 0
+               : (thread->ran + (thread->waited > 0 ? thread->waited : 0)) * MS_PER_TICK;
+}
+
+static int own_tid(int pid, int tid)
+{
+    char *at = procfs_read(NULL, NULL, "proc/%d/task/%d/status", pid, tid);
+    at = at ? strstr(at, "\nNSpid:") : NULL;
+    if (!at)
+        return tid;
+    *strchrnul(at + 1, '\n') = '\0';
+    at = strrchr(at, '\t');
+    return at ? (int)strtol(at, NULL, 10) : tid;
+}
+
+static struct followed_thread **place_of(struct stack_state *state, int tid)
+{
+    struct followed_thread **vacant = NULL;
+    if (tid == state->source.pid)
+        return state->threads;
+    for (size_t i = MAX_STACK_THREADS - 1; i > 0; i--) {
+        if (state->threads[i] && state->threads[i]->stacks.tid == tid)
+            return &state->threads[i];
+        vacant = state->threads[i] ? vacant : &state->threads[i];
     }
-    out_begin("stack");
-    out_number("pid", pid);
-    out_number("ms", ms);
-    out_text("call", call);
-    out_text("file", file);
-    out_key("slots");
-    putchar('"');
-    for (size_t slot = 0; slot < slots; slot++) {
-        const uint64_t value = value_at(sample, slot);
-        const struct code_range *range = code_find(code, value);
-        if (range)
-            printf("%zu %d %" PRIu64 ";", slot, range->file + 1,
-                   value - range->start + range->offset);
-        else if (top && value - top < STACK_WORDS * sizeof value)
-            printf("%zu 0 %" PRIu64 ";", slot, value - top);
+    return vacant;
+}
+
+static void let_go(struct followed_thread **place)
+{
+    if (*place)
+        thread_stacks_clear(&(*place)->stacks);
+    free(*place);
+    *place = NULL;
+}
+
+/* How the threads of a process have done. */
+struct activity {
+    int64_t most_ms, ran_ms; /* of any one, in the last interval */
+    int64_t most_ticks;      /* since their start */
+};
+
+static bool is_wanted(const struct stack_state *state, const struct tracked_thread *thread,
+                      struct activity activity, int64_t elapsed_ms)
+{
+    const int64_t active = active_ms(thread, elapsed_ms);
+    const struct python *python = state->source.python.python;
+    if (100 * active > IDLE_PERCENT * elapsed_ms && PART_OF_BUSIEST * active >= activity.most_ms)
+        return true;
+    if (100 * activity.ran_ms > IDLE_PERCENT * elapsed_ms + INT64_C(100) * MS_PER_TICK)
+        return false;
+    return thread->tid == state->source.pid ||
+           (thread->ticks >= 2 && PART_OF_BUSIEST * thread->ticks >= activity.most_ticks) ||
+           (python && python_thread(python, own_tid(state->source.pid, thread->tid), 0));
+}
+
+static void follow(struct stack_state *state, const struct tracked_thread *thread,
+                   struct activity activity, int64_t elapsed_ms)
+{
+    struct followed_thread **place = place_of(state, thread->tid);
+    const bool is_due = place && (!*place || (*place)->left_ms < FOLLOW_MS / 2) &&
+                        is_wanted(state, thread, activity, elapsed_ms);
+    if (is_due && !*place) {
+        *place = array_resize(NULL, 0, 1, sizeof **place);
+        (*place)->stacks =
+            (struct thread_stacks){ &state->source, thread->tid, (int)(place - state->threads),
+                                    .own_tid = own_tid(state->source.pid, thread->tid) };
     }
-    putchar('"');
-    out_end();
-}
-
-static bool is_in_system_code(const struct perf_sample *sample, struct code_map *code)
-{
-    const struct code_range *range = code_find(code, sample->registers[SLOT_IP]);
-    if (!range)
-        code->has_missed = true;
-    return range && range->kind == CODE_SYSTEM;
-}
-
-/* Time in the kernel gives no samples. It counts for those that were about to go there. */
-static void send_running(struct stack_state *stacks, struct code_map *code, int pid,
-                         struct thread_time time)
-{
-    int count = 0, in_system = 0;
-    for (; count < MAX_STACKS_PER_INTERVAL && perf_next(&stacks->perf, &samples[count]); count++)
-        in_system += is_in_system_code(&samples[count], code);
-    time.user += stacks->unsent.user;
-    time.system += stacks->unsent.system;
-    stacks->unsent = count ? (struct thread_time){ 0 } : time;
-    for (int i = 0; i < count; i++) {
-        int64_t ms = time.user / count;
-        if (!in_system || is_in_system_code(&samples[i], code))
-            ms += time.system / (in_system ? in_system : count);
-        send_stack(&samples[i], code, pid, ms, "", "");
-    }
-    if (time.system > time.user && count < 2 && stacks->period_us > 2 * MIN_PERIOD_US)
-        perf_set_period(&stacks->perf, stacks->period_us /= 2);
-}
-
-/* Yama may refuse all but the name of the kernel's function. */
-static void send_asleep(const struct code_map *code, int pid, char state, int64_t ms)
-{
-    struct perf_sample *sample = memset(samples, 0, offsetof(struct perf_sample, words));
-    struct blocked_call blocked;
-    if (call_read(pid, pid, &blocked) == CALL_ENDED)
+    if (!place || !*place)
         return;
-    sample->registers[SLOT_SP] = blocked.stack;
-    sample->registers[SLOT_IP] = blocked.address;
-    sample->word_count = memory_read(pid, blocked.stack, sample->words, sizeof sample->words) /
-                         sizeof *sample->words;
-    const char *name = state == 'T' || state == 't' ? "stopped" : blocked.name;
-    if (!name)
-        name = procfs_read(NULL, NULL, "proc/%d/wchan", pid);
-    char call[64]; /* announcing a file reads others */
-    snprintf(call, sizeof call, "%s", name && *name > '0' ? name : "the kernel");
-    send_stack(sample, code, pid, ms, call, blocked.file);
+    struct thread_stacks *stacks = &(*place)->stacks;
+    (*place)->left_ms = is_due ? FOLLOW_MS + 2 * elapsed_ms : (*place)->left_ms;
+    (*place)->is_there = true;
+    if (thread->ran > 0)
+        stacks->system_percent = (int)(100 * thread->ran_in_system / thread->ran);
+    stacks->is_stopped = thread->state == 'T' || thread->state == 't';
+    stacks->sleeps_long = thread->waits.asleep_ms >= LONG_SLEEP_MS;
 }
 
-void stacks_send(struct stack_state *stacks, const struct wanted *wanted, struct code_map *code,
-                 int pid, char state, struct thread_time time)
+void stacks_update(struct stack_state *state, const struct wanted *wanted,
+                   const struct threads *threads, int64_t elapsed_ms)
 {
-    if (!HAS_REGISTERS)
-        return;
-    if (state != 'R' && time.asleep > 0)
-        send_asleep(code, pid, state, time.asleep);
-    if (stacks->perf.ring) {
-        send_running(stacks, code, pid, time);
-    } else if (state == 'R' || time.user + time.system > 0) {
-        const int count =
-            wanted->stacks < MAX_STACKS_PER_INTERVAL ? wanted->stacks : MAX_STACKS_PER_INTERVAL;
-        /* A little more than a part of the interval, so as not to keep step with the program. */
-        stacks->period_us = wanted->interval_ms * 1031 / count;
-        perf_open(&stacks->perf, pid,
-                  (struct perf_settings){ stacks->period_us, STACK_WORDS, (size_t)count, true });
+    struct activity activity = { 0 };
+    const struct tracked_thread *end = threads->items + threads->count;
+    python_search(&state->source.python, state->source.code, state->source.pid);
+    for (const struct tracked_thread *thread = threads->items; thread < end; thread++) {
+        const int64_t active = active_ms(thread, elapsed_ms),
+                      ran = thread->ran < 0 ? active : thread->ran * MS_PER_TICK;
+        activity.most_ms = active > activity.most_ms ? active : activity.most_ms;
+        activity.ran_ms = ran > activity.ran_ms ? ran : activity.ran_ms;
+        activity.most_ticks =
+            thread->ticks > activity.most_ticks ? thread->ticks : activity.most_ticks;
     }
+    for (const struct tracked_thread *thread = threads->items; thread < end; thread++)
+        follow(state, thread, activity, elapsed_ms);
+    const size_t first = all_count;
+    for (struct followed_thread **place = state->threads;
+         place < state->threads + MAX_STACK_THREADS; place++) {
+        if (*place && (!(*place)->is_there || ((*place)->left_ms -= elapsed_ms) <= 0))
+            let_go(place);
+        if (!*place)
+            continue;
+        (*place)->is_there = false;
+        if (all_count == all_room)
+            all = array_resize(all, all_count, all_room = 2 * all_room + 16, sizeof *all);
+        all[all_count++] = &(*place)->stacks;
+    }
+    const size_t count = all_count - first,
+                 per_turn = count < THREADS_PER_TURN ? count : THREADS_PER_TURN;
+    per_round += per_turn;
+    /* A little more than the time between two turns, so as not to keep step with the program. */
+    for (size_t i = first; i < all_count; i++)
+        if (!all[i]->perf.ring)
+            all[i]->period_us =
+                wanted->interval_ms * 1031 * (int64_t)count / (int64_t)per_turn / wanted->stacks;
 }
 
-void stacks_stop(struct stack_state *stacks)
+int64_t stacks_step(const struct wanted *wanted, int64_t now)
 {
-    perf_close(&stacks->perf);
+    static int64_t due;
+    static size_t turn;
+    static unsigned seed = 2;
+    if (!all_count || now < due)
+        return all_count ? due : INT64_MAX;
+    for (size_t i = 0; i < per_round && i < MAX_PER_ROUND; i++)
+        thread_stacks_take(all[turn++ % all_count], now);
+    due = now + 1 +
+          wanted->interval_ms * (500 + rand_r(&seed) % 1000) / 1000 /
+              (wanted->stacks > 0 ? wanted->stacks : 1);
+    return due;
+}
+
+void stacks_stop(struct stack_state *state)
+{
+    for (size_t i = 0; i < MAX_STACK_THREADS; i++)
+        let_go(&state->threads[i]);
+    python_search_clear(&state->source.python);
 }

@@ -1,25 +1,30 @@
-/* Sends the stacks of a process's main thread, without the program's data. */
+/* Chooses the threads of a process whose stacks are taken, and takes them in turn. */
 #ifndef RANKTOP_PROBE_STACKS_H
 #define RANKTOP_PROBE_STACKS_H
 
-#include "code.h"
-#include "perf.h"
+#include "thread_stacks.h"
+#include "threads.h"
 
-/* How the thread spent its time, in ms. Waiting for a CPU counts as `user`. */
-struct thread_time {
-    int64_t user, system, asleep;
+struct followed_thread {
+    struct thread_stacks stacks;
+    int64_t left_ms; /* for which it is followed though it does not work */
+    bool is_there;   /* in this interval */
 };
 
 /* Zeroed takes none. */
 struct stack_state {
-    struct perf perf;
-    int64_t period_us;
-    struct thread_time unsent; /* of the intervals since the last sample */
+    struct stack_source source;
+    struct followed_thread
+        *threads[MAX_STACK_THREADS]; /* by their numbers; the main one is first */
 };
 
-/* Send what has been sampled since the last call, and where the thread is if it is not running. */
-void stacks_send(struct stack_state *stacks, const struct wanted *wanted, struct code_map *code,
-                 int pid, char state, struct thread_time time);
-void stacks_stop(struct stack_state *stacks);
+/* Call for each process in each interval, after its threads' waits are known. */
+void stacks_update(struct stack_state *state, const struct wanted *wanted,
+                   const struct threads *threads, int64_t elapsed_ms);
+void stacks_stop(struct stack_state *state);
+/* Forget all processes. Call it before any is updated or stopped. */
+void stacks_begin(void);
+/* Take the stacks that are due by `now`, if any are. Returns when the next are, or INT64_MAX. */
+int64_t stacks_step(const struct wanted *wanted, int64_t now);
 
 #endif

@@ -14,6 +14,7 @@
 #include "process_info.h"
 #include "rounds.h"
 #include "sampler.h"
+#include "stacks.h"
 #include "threads.h"
 #include "unlisted.h"
 #include "usage.h"
@@ -318,9 +319,9 @@ static void measure(struct tracked_process *process, const struct wanted *wanted
     gpu_use_note(process->pid, &process->info.libraries);
     usage_update(process->usage, process->pid, process->stat, elapsed_ms,
                  process->threads.faulted || process->unlisted.own_sent > 0);
+    threads_update_waits(&process->threads, wanted, process->pid, elapsed_ms);
     sampler_update(&process->sampler, wanted, &process->info, &process->threads,
                    process->stat->stack_start, elapsed_ms);
-    threads_update_waits(&process->threads, wanted, process->pid, elapsed_ms);
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -350,6 +351,7 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, 
     /* A pid is taken a moment before its process shows in /proc, so look once more. */
     static bool forked_before;
     rounds_clear();
+    stacks_begin();
     parties_begin(list_parties);
     any_pid_taken = forked || forked_before;
     if (any_pid_taken)

@@ -37,8 +37,11 @@ enum stack_sign {
     STACK_MOVES
 };
 
-/* The slots of a stack: registers by their DWARF numbers, and then its words from the top. */
+/* The slots of a stack: registers by their DWARF numbers on x86-64, and then its words from the
+ * top. Of aarch64 there are the same three, and the link register. */
+enum { SLOT_LINK = 0 };
 enum { SLOT_BP = 6, SLOT_SP = 7, SLOT_IP = 16, FIRST_WORD_SLOT = 17, STACK_WORDS = 4096 };
-enum { MAX_STACKS_PER_INTERVAL = 7 }; /* of one thread: so many fit into a ring of 256 KiB */
+enum { MAX_STACK_THREADS = 64 };                                   /* of one process */
+enum { MAX_SENT_CODE_BYTES = 48 << 20, CODE_PIECE_BYTES = 16384 }; /* of one file */
 
 #endif

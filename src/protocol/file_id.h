@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { FILE_ID_PAGE = 4096 };
 
@@ -26,6 +28,15 @@ static inline struct file_id file_id_of(const char *page, uint64_t inode)
         page && memmem(page, FILE_ID_PAGE, build_id_note, sizeof build_id_note);
     snprintf(id.text, sizeof id.text, "%" PRIx64 "-%" PRIu64, hash, has_build_id ? 0 : inode);
     return id;
+}
+
+static inline bool file_has_id(int fd, const char *id)
+{
+    char page[FILE_ID_PAGE];
+    struct stat status;
+    return fstat(fd, &status) == 0 && pread(fd, page, sizeof page, 0) == sizeof page &&
+           (strcmp(file_id_of(page, status.st_ino).text, id) == 0 ||
+            strcmp(file_id_of(NULL, status.st_ino).text, id) == 0);
 }
 
 #endif

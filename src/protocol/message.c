@@ -354,6 +354,23 @@ static void read_code(struct reader *reader, struct message *message)
     };
 }
 
+static void read_piece(struct reader *reader, struct message *message)
+{
+    struct message_piece *piece = &message->piece;
+    piece->number = (int)read_number(reader, "number", 1, MAX_CODE_FILES);
+    if (has(reader, "whole")) {
+        piece->is_whole = read_number(reader, "whole", 0, 1);
+        return;
+    }
+    piece->offset = read_number(reader, "offset", 0, INT64_C(1) << 36);
+    piece->hex = raw_text(reader, "hex");
+    if (piece->hex[strspn(piece->hex, "0123456789abcdef")] ||
+        strlen(piece->hex) > 2 * (size_t)CODE_PIECE_BYTES)
+        fail(reader, "hex", "is no piece of a file");
+}
+
+const char *const python_failure_names[PYTHON_FAILURES] = { "", "refused", "unknown" };
+
 static void read_stack(struct reader *reader, struct message *message)
 {
     struct message_stack *stack = &message->stack;
@@ -361,10 +378,28 @@ static void read_stack(struct reader *reader, struct message *message)
     *stack = (struct message_stack){ .ms = read_number(reader, "ms", 0, INT_MAX),
                                      .call = read_text(reader, "call"),
                                      .file = read_text(reader, "file") };
+    stack->clock_ms = has(reader, "clock") ? read_number(reader, "clock", 0, INT_MAX) : stack->ms;
+    stack->thread =
+        has(reader, "thread") ? (int)read_number(reader, "thread", 0, MAX_STACK_THREADS - 1) : 0;
+    if (has(reader, "no_python"))
+        stack->python_failure =
+            strcmp(read_text(reader, "no_python"), python_failure_names[PYTHON_REFUSED]) == 0
+                ? PYTHON_REFUSED
+                : PYTHON_UNKNOWN;
     if (message->type == MESSAGE_STACK) {
         stack->slots = read_rows(reader, "slots", SLOT_COLUMNS, SIZE_MAX);
+        stack->is_at_return = has(reader, "at_return");
+        if (has(reader, "python")) {
+            stack->python = read_strings(reader, "python", 3, true);
+            stack->interpreter = (int)read_number(reader, "interpreter", 1, MAX_CODE_FILES);
+        }
         return;
     }
+    if (has(reader, "places"))
+        stack->places = read_strings(reader, "places", 1, true);
+    for (size_t i = 0; i < stack->places.count; i++)
+        if (i >= MAX_FRAMES || strlen(stack->places.items[i]) > MAX_WORD)
+            fail(reader, "places", "is too long");
     stack->frames = read_strings(reader, "frames", 1, true);
     stack->place = read_text(reader, "place");
     for (size_t i = 0; i < stack->frames.count; i++)
@@ -386,6 +421,7 @@ static const struct {
     [MESSAGE_WAIT] = { "wait", read_wait },
     [MESSAGE_SAMPLE] = { "sample", read_sample },
     [MESSAGE_CODE] = { "code", read_code },
+    [MESSAGE_PIECE] = { "piece", read_piece },
     [MESSAGE_STACK] = { "stack", read_stack },
     [MESSAGE_FRAMES] = { "frames", read_stack },
 };

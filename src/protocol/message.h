@@ -26,6 +26,7 @@ enum message_type {
     MESSAGE_WAIT,
     MESSAGE_SAMPLE,
     MESSAGE_CODE,
+    MESSAGE_PIECE,
     MESSAGE_STACK,
     MESSAGE_FRAMES, /* no probe sends it: it is a stack that the front end has named */
 };
@@ -67,7 +68,8 @@ enum {
 enum { USAGE_PID, USAGE_READ, USAGE_WRITTEN, USAGE_PEAK, USAGE_COLUMNS };
 enum { SLOT_NUMBER, SLOT_FILE, SLOT_OFFSET, SLOT_COLUMNS }; /* file 0 is the stack */
 enum { MAX_CODE_FILES = 65535, MAX_FRAMES = 128 };
-#define UNNAMED_MPI_CALL "MPI_?" /* the frame of a call whose name is not known */
+#define UNSAMPLED_FRAME "[running]" /* the frame of time for which there is no sample */
+#define UNNAMED_MPI_CALL "MPI_?"    /* the frame of a call whose name is not known */
 enum traffic { IB_IN, IB_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
 enum {
     NODE_UPTIME,
@@ -140,12 +142,30 @@ struct message_code {
 };
 
 /* Of STACK and FRAMES. Texts are empty where there is nothing to say. */
+/* Of a file that the front end has asked for. The last has no `hex`. */
+struct message_piece {
+    int number;
+    int64_t offset;
+    const char *hex;
+    bool is_whole; /* of the last */
+};
+
+/* Why a process that has Python shows none of its frames. Recordings hold the names. */
+enum python_failure { PYTHON_FINE, PYTHON_REFUSED, PYTHON_UNKNOWN, PYTHON_FAILURES };
+extern const char *const python_failure_names[PYTHON_FAILURES];
+
 struct message_stack {
-    int64_t ms;              /* the time that the stack stands for */
+    int64_t ms, clock_ms;    /* that the stack stands for; and since the process's last one */
+    int thread;              /* its number among the process's; the main one has 0 */
     const char *call, *file; /* what the thread sleeps in, and on */
-    struct rows slots;       /* of STACK */
-    struct strings frames;   /* of FRAMES: outermost first */
-    const char *place;       /* of FRAMES: "solver.c:12" */
+    enum python_failure python_failure;
+    struct rows slots;     /* this and the next three are of STACK */
+    bool is_at_return;     /* the innermost frame is the caller of an MPI call */
+    struct strings python; /* name, file, line...; outermost first */
+    int interpreter;       /* the number of Python's own file */
+    struct strings frames; /* this and the rest are of FRAMES: outermost first */
+    struct strings places; /* one for each frame, or none */
+    const char *place;     /* the one that says most: "solver.c:12" */
 };
 
 /* CPU lists in it are well formed and below MAX_PUS. */
@@ -164,6 +184,7 @@ struct message {
     struct rows memory; /* NUMA node, KiB */
     struct message_sample sample;
     struct message_code code;
+    struct message_piece piece;
     struct message_stack stack;
     struct fields fields; /* owns the texts and lists */
     int64_t *numbers;     /* and this the rows */

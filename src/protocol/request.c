@@ -310,6 +310,11 @@ char *request_stacks(int per_interval, int64_t ms)
     return alloc_printf("* stacks %d %lld\n", per_interval, (long long)ms);
 }
 
+char *request_code(const char *probe, int number, int pid)
+{
+    return alloc_printf("%s send-code %d %d\n", probe, number, pid);
+}
+
 char *request_state(void)
 {
     return alloc_string("* state\n");

@@ -39,6 +39,7 @@ char *request_sample(const char *probe, int interval_ms);  /* one more interval 
 char *request_memory(const char *probe, int pid);          /* NULL and 0: of every rank */
 char *request_stacks(int per_interval, int64_t ms);        /* of each rank, for so long */
 char *request_interval(const struct request_watch *watch); /* go on at another interval */
+char *request_code(const char *probe, int number, int pid);
 char *request_state(void);
 char *request_ping(void);
 char *request_quit(const char *name); /* by the name that the bootstrap announced */

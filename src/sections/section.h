@@ -39,8 +39,8 @@ struct section {
 /* Of an analysis. The JSON of every command that has one starts with the first four. */
 extern const struct section heading_section, nodes_section, jobs_section, findings_section;
 extern const struct section verdict_section, label_section, batch_job_section, ranks_section,
-    others_section, expectation_section, no_ranks_section, stacks_section, program_section,
-    comparison_section, plan_section;
+    others_section, expectation_section, no_ranks_section, stacks_section, hot_spots_section,
+    program_section, comparison_section, plan_section;
 /* Of one run, of two, and of the batch jobs. */
 extern const struct section run_verdict_section, run_heading_section, run_graphs_section,
     run_use_section, run_findings_section, request_section, diff_section, batch_jobs_section;

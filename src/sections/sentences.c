@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "model/activity.h"
 #include "model/hidden.h"
 #include "symbols/module.h"
 #include "util/alloc.h"
@@ -71,20 +72,32 @@ static const char *why_no_stack(const struct placement *placement, const struct 
                                 bool is_replay)
 {
     const struct node *node = &cluster->nodes[placement->parts->node];
-    const char *reason = placement_not_sampled(placement, cluster);
+    const char *reason = activity_not_sampled(cluster, node);
     if (is_replay)
         return "a recording has stacks only of a job that was stuck, or while the Where view was "
                "open";
     if (!module_is_supported())
         return MODULE_UNSUPPORTED;
-    if (node->machine.topo && strcmp(node->machine.topo->cpu->machine, "x86_64") != 0)
-        return "stacks can be read only on x86-64";
+    if (node->machine.topo && !text_matches(node->machine.topo->cpu->machine,
+                                            (const char *const[]){ "x86_64", "aarch64", NULL }))
+        return "native stacks can be read only on x86-64 and aarch64";
     return reason ? reason : "none has come yet";
 }
 
 char *missing_stacks_text(const struct stack_tree *tree, const struct placement *placement,
                           const struct cluster *cluster, bool is_replay)
 {
+    if (!tree->missing.count && tree->python_failure)
+        return alloc_printf(
+            "no frames of Python: %s",
+            tree->python_failure == PYTHON_REFUSED
+                ? "the kernel refuses to read its memory, as under kernel.yama.ptrace_scope=1"
+                : "ranktop reads CPython 3.6 to 3.14, and has found none of those running");
+    if (!tree->missing.count && tree->lacks_samples)
+        return alloc_printf("no stack of a thread that runs: %s",
+                            why_no_stack(placement, cluster, false));
+    if (!tree->missing.count)
+        return NULL;
     return alloc_printf("no stack of %s %s: %s",
                         text_plural(tree->missing.count, job_noun(placement->job)).text,
                         number_list_label(&tree->missing, MAX_RANKS_COLS).text,

@@ -11,6 +11,7 @@ char *node_status_text(const struct cluster *cluster, const struct node *node);
 const char *no_ranks_reason_text(const struct cluster *cluster);
 /* "CPU time: 33% own code, 67% MPI", or "" where that is unknown or says nothing. */
 struct label cpu_time_text(const struct job_shares *shares, bool has_mpi);
+/* What the tree lacks, and why; or NULL. */
 char *missing_stacks_text(const struct stack_tree *tree, const struct placement *placement,
                           const struct cluster *cluster, bool is_replay);
 

@@ -3,7 +3,7 @@
 #define RANKTOP_SECTIONS_STACK_TABLE_H
 
 #include "draw/columns.h"
-#include "stacks/stack_tree.h"
+#include "stacks/stack_text.h"
 
 enum { STACK_TIME, STACK_RANKS, STACK_CALLS, STACK_COLUMNS };
 extern const struct column stack_columns[STACK_COLUMNS];

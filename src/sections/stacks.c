@@ -32,13 +32,20 @@ static json_t *stack_of(const struct job *job, const struct stack_row *row)
     json_t *frames = json_array();
     for (const char *frame = row->path; *frame; frame = strchr(frame, '\n') + 1)
         json_array_append_new(frames, json_stringn(frame, strcspn(frame, "\n")));
+    json_t *lines = json_array();
+    for (const char *place = row->end.places; json_array_size(lines) < json_array_size(frames);) {
+        const size_t length = strcspn(place, "\n");
+        json_array_append_new(lines, length ? json_stringn(place, length) : json_null());
+        place += length + (place[length] != '\0');
+    }
     AUTO_FREE char *ranks = number_list_text(&row->ranks);
     json_t *blocked = *row->end.call ? json_pack("{so so}", "call", data_text(row->end.call),
                                                  "file", text_or_null(row->end.file))
                                      : json_null();
-    return json_pack("{so ss so so so so}", "job", data_text(job->id), "ranks", ranks, "share",
-                     data_figure(UNIT_PERCENT, row->share), "frames", frames, "line",
-                     text_or_null(row->end.place), "blocked", blocked);
+    return json_pack("{so ss si so so so so so}", "job", data_text(job->id), "ranks", ranks,
+                     "threads", (int)row->threads, "share", data_figure(UNIT_PERCENT, row->share),
+                     "frames", frames, "lines", lines, "line", text_or_null(row->end.place),
+                     "blocked", blocked);
 }
 
 static json_t *data(const struct subject *subject)
@@ -91,12 +98,37 @@ static void show(struct page *page, const struct subject *subject)
         page_sentence(page, 0, STYLE_BOLD, placement_name(job));
         if (tree.count)
             show_tree(page, &tree, job->job);
-        if (tree.missing.count)
-            page_sentence(page, 0, ROLE_MUTED,
-                          missing_stacks_text(&tree, job, cluster, subject->is_replay));
+        char *missing = missing_stacks_text(&tree, job, cluster, subject->is_replay);
+        if (missing)
+            page_sentence(page, 0, ROLE_MUTED, missing);
     }
     if (!has_ranks && cluster_count_state(cluster, NODE_UP))
         page_line(page, 0, "%s", no_ranks_reason_text(cluster));
 }
 
+/* A line for each job whose time goes much to one place. */
+static void show_hot_spots(struct page *page, const struct subject *subject)
+{
+    enum { LEAST_PERCENT = 25 };
+    const struct cluster *cluster = subject->analysis->cluster;
+    EACH_PLACEMENT (job, &subject->analysis->placements) {
+        if (!placement_is_watched(job, cluster))
+            continue;
+        AUTO_CLEAR(stack_tree_clear) struct stack_tree tree = stack_tree_of(job, cluster);
+        const struct stack_row *hottest = NULL;
+        float most = LEAST_PERCENT;
+        EACH_ITEM (struct stack_row, row, tree.rows, tree.count) {
+            const float share = row->share * (float)row->ranks.count / (float)job->rank_count;
+            if (row->end.call && *row->path && !stack_says_nothing(&row->end) && share >= most) {
+                hottest = row;
+                most = share;
+            }
+        }
+        AUTO_FREE char *place = hottest ? stack_brief(&hottest->end, true) : NULL;
+        if (place)
+            page_line(page, 0, "job %s spends %.0f%% of its time in %s", job->job->id, most, place);
+    }
+}
+
 const struct section stacks_section = { data, show };
+const struct section hot_spots_section = { data, show_hot_spots };

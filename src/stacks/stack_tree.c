@@ -4,30 +4,49 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stacks/rank_stacks.h"
 #include "util/alloc.h"
-#include "util/buffer.h"
 
-/* Where a rank spends less, it counts as being in the caller. */
-enum { MIN_PERCENT = 5 };
-enum { MOSTLY_PERCENT = 50, WIDE_RANGE = 30, MAX_DRAWN_DEPTH = 63 };
+/* Where a rank spends less, it counts as being in the caller. The limit is raised until few rows
+ * are left. */
+static const double least_percents[] = { 5, 8, 12, 18 };
+enum { FEW_ENDS = 10, MOSTLY_PERCENT = 50, ALWAYS_PERCENT = 90, MAX_DRAWN_DEPTH = 63 };
 
-/* A frame, or under it the end of some stacks. Its texts are borrowed. */
+/* What one rank has in a branch. */
+struct presence {
+    double ms, mpi_ms;
+    double thread_ms;           /* all time of the threads that were there */
+    unsigned threads;           /* their number */
+    const struct stacks *owner; /* the process that is being added */
+    uint64_t seen;              /* which of its threads have been counted */
+};
+
+/* A frame, or under it the end of some stacks. Its texts are borrowed, but for `file` and
+ * `own_path`. */
 struct branch {
     const char *path;
-    size_t start, length; /* of its frame in `path`, with the newline; 0 long for an end */
-    const struct stack *end;
+    size_t start, length;    /* of its frame in `path`, with the newline; 0 long for an end */
+    const struct stack *end; /* the commonest */
+    char *file;              /* of an end: one for all its stacks */
+    char *own_path;
     struct branch **children;
     size_t child_count;
     struct stack_row row;
-    size_t mostly;  /* ranks that spend most of their time here */
-    double percent; /* of the rank that is being added */
+    size_t mostly; /* ranks that spend most of their time here */
+    struct presence now;
 };
 
+struct building {
+    struct branch root;
+    struct stack_tree *tree;
+    double least_percent;
+};
+
+/* Code that runs moves from line to line, so the place tells only calls apart. */
 static bool is_same_end(const struct stack *a, const struct stack *b)
 {
     const bool is_call = *a->call || stack_is_in_mpi(a);
-    return strcmp(a->call, b->call) == 0 && strcmp(a->file, b->file) == 0 &&
-           (!is_call || strcmp(a->place, b->place) == 0);
+    return strcmp(a->call, b->call) == 0 && (!is_call || strcmp(a->place, b->place) == 0);
 }
 
 static struct branch *child_of(struct branch *parent, struct branch wanted)
@@ -44,52 +63,138 @@ static struct branch *child_of(struct branch *parent, struct branch wanted)
                memcpy(alloc_zeroed(1, sizeof wanted), &wanted, sizeof wanted);
 }
 
-static double ms_within(const struct stacks *stacks, const char *frames, size_t length)
+static void add_presence(struct presence *now, const struct stacks *stacks,
+                         const struct stack *stack, bool is_in_mpi)
 {
-    double ms = 0;
-    for (size_t i = 0; i < stacks->count; i++)
-        if (strncmp(stacks->items[i].frames, frames, length) == 0)
-            ms += stacks->items[i].ms;
-    return ms;
+    now->seen = now->owner == stacks ? now->seen : 0;
+    now->owner = stacks;
+    now->ms += stack->ms;
+    now->mpi_ms += is_in_mpi ? stack->ms : 0;
+    for (uint64_t fresh = stack_threads(stack) & ~now->seen; fresh; fresh &= fresh - 1) {
+        const size_t thread = (size_t)__builtin_ctzll(fresh);
+        now->thread_ms += thread < stacks->total_count ? stacks->totals[thread].ms : 0;
+        now->threads++;
+    }
+    now->seen |= stack_threads(stack);
 }
 
-static void add_stack(struct branch *branch, const struct stacks *stacks, const struct stack *stack,
-                      double all_ms)
+static void add_stacks(void *context, const struct stacks *stacks)
 {
-    static const struct stack nowhere = { "", "", "", "", 0, 0 };
-    const char *path = stack->frames;
-    const double percent = 100 * stack->ms / all_ms;
-    size_t at = 0;
-    for (size_t length; path[at]; at += length) {
-        length = strcspn(path + at, "\n") + 1;
-        if (percent < MIN_PERCENT &&
-            100 * ms_within(stacks, path, at + length) < MIN_PERCENT * all_ms)
-            break;
-        branch = child_of(branch, (struct branch){ path, at, .length = length });
-        branch->percent += percent;
+    struct building *building = context;
+    if (stacks->python_failure)
+        building->tree->python_failure = stacks->python_failure;
+    EACH_ITEM (struct stack, stack, stacks->items, stacks->count) {
+        struct branch *branch = &building->root;
+        const char *path = stack->frames;
+        const bool is_in_mpi = stack_is_in_mpi(stack);
+        size_t at = 0;
+        for (size_t length; add_presence(&branch->now, stacks, stack, is_in_mpi), path[at];
+             at += length) {
+            length = strcspn(path + at, "\n") + 1;
+            branch = child_of(branch, (struct branch){ path, at, .length = length });
+        }
+        branch = child_of(branch, (struct branch){ path, at, .end = stack });
+        add_presence(&branch->now, stacks, stack, is_in_mpi);
+        branch->end = stack->ms > branch->end->ms ? stack : branch->end;
+        if (branch->file)
+            stack_merge_file(&branch->file, stack->file);
+        else
+            branch->file = alloc_string(stack->file);
+        building->tree->lacks_samples |=
+            strcmp(path, UNSAMPLED_FRAME "\n") == 0 &&
+            stack->ms * 100 > building->least_percent * branch->now.thread_ms;
     }
-    child_of(branch, (struct branch){ path, at, .end = path[at] ? &nowhere : stack })->percent +=
-        percent;
+}
+
+/* The time that a branch is a share of: that of the threads which are always in it, as in the
+ * function that they were started with, and else its caller's. */
+static double base_of(const struct branch *branch, double outer_ms)
+{
+    return 100 * branch->now.ms >= ALWAYS_PERCENT * branch->now.thread_ms
+               ? fmax(branch->now.thread_ms, branch->now.ms)
+               : outer_ms;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_FRAMES */
-static void count_rank(struct branch *branch, struct rank_ref ref)
+static void forget_rank(struct branch *branch)
 {
-    const float percent = (float)branch->percent;
+    branch->now = (struct presence){ 0 };
+    for (size_t i = 0; i < branch->child_count; i++)
+        if (branch->children[i]->now.owner)
+            forget_rank(branch->children[i]);
+}
+
+/* Counts so much more of a branch's time for its child. */
+static void give(struct branch *child, const struct branch *branch, double ms)
+{
+    ms += child->now.ms;
+    child->now = branch->now;
+    child->now.ms = ms;
+}
+
+static void give_own_lines(struct branch *branch, double ms)
+{
+    static const struct stack nowhere = { "", "", "", "", .places = "" };
+    give(child_of(branch, (struct branch){ branch->path ? branch->path : "",
+                                           branch->start + branch->length, .end = &nowhere }),
+         branch, ms);
+}
+
+static void give_various_mpi_calls(struct branch *branch, double ms)
+{
+    static const char frame[] = "MPI_*\n";
+    const size_t at = branch->start + branch->length;
+    char *path = alloc_printf("%.*s%s", (int)at, branch->path ? branch->path : "", frame);
+    struct branch *calls =
+        child_of(branch, (struct branch){ path, at, strlen(frame), .own_path = path });
+    if (calls->own_path != path)
+        free(path);
+    give(calls, branch, ms);
+    give_own_lines(calls, ms);
+}
+
+/* Many rare calls may together be much waiting, which is not the caller's own time. */
+static void fold_rare_calls(struct branch *branch, double base_ms, double least_percent)
+{
+    double rare_ms = 0, mpi_ms = 0;
+    for (size_t i = 0; i < branch->child_count; i++) {
+        struct branch *child = branch->children[i];
+        if (child->now.owner && 100 * child->now.ms < least_percent * base_of(child, base_ms)) {
+            rare_ms += child->now.ms;
+            mpi_ms += child->length ? child->now.mpi_ms : 0;
+            forget_rank(child);
+        }
+    }
+    if (100 * mpi_ms >= least_percent * base_ms) {
+        give_various_mpi_calls(branch, mpi_ms);
+        rare_ms -= mpi_ms;
+    }
+    if (rare_ms > 0)
+        give_own_lines(branch, rare_ms);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_FRAMES */
+static void count_rank(struct branch *branch, struct rank_ref ref, double outer_ms,
+                       double least_percent)
+{
+    const double base_ms = base_of(branch, outer_ms);
+    const float percent = (float)(100 * branch->now.ms / base_ms);
     struct stack_row *row = &branch->row;
-    branch->percent = 0;
-    if (percent >= MIN_PERCENT) {
+    if (percent >= least_percent) {
         if (percent > row->highest)
             row->example = ref;
         row->lowest = row->ranks.count ? fminf(row->lowest, percent) : percent;
         row->highest = fmaxf(row->highest, percent);
         row->share += percent;
+        row->threads += branch->now.threads;
         number_list_add(&row->ranks, ref.number);
         branch->mostly += percent > MOSTLY_PERCENT;
     }
+    fold_rare_calls(branch, base_ms, least_percent);
+    branch->now = (struct presence){ 0 };
     for (size_t i = 0; i < branch->child_count; i++)
-        if (branch->children[i]->percent > 0)
-            count_rank(branch->children[i], ref);
+        if (branch->children[i]->now.owner)
+            count_rank(branch->children[i], ref, base_ms, least_percent);
 }
 
 static int odd_first(const void *left, const void *right)
@@ -132,9 +237,11 @@ static void add_rows(struct stack_tree *tree, struct branch *parent, int depth, 
         row->depth = depth;
         row->goes_on = goes_on | (uint64_t)(i + 1 < count) << depth;
         if (last->end)
-            row->end =
-                (struct stack){ NULL, alloc_string(last->end->call), alloc_string(last->end->file),
-                                .place = alloc_string(last->end->place) };
+            row->end = (struct stack){ alloc_string(row->path), alloc_string(last->end->call),
+                                       alloc_string(last->file ? last->file : ""),
+                                       alloc_string(last->end->place),
+                                       .places = alloc_string(last->end->places) };
+        tree->end_count += last->end != NULL;
         add_rows(tree, last, depth < MAX_DRAWN_DEPTH ? depth + 1 : depth, row->goes_on);
     }
 }
@@ -147,28 +254,37 @@ static void branch_clear(struct branch *branch)
         free(branch->children[i]);
     }
     free(branch->children);
+    free(branch->file);
+    free(branch->own_path);
     number_list_clear(&branch->row.ranks);
+}
+
+static struct stack_tree grow(const struct placement *placement, const struct cluster *cluster,
+                              double least_percent)
+{
+    struct stack_tree tree = { 0 };
+    struct building building = { .tree = &tree, .least_percent = least_percent };
+    EACH_ITEM (struct rank_ref, ref, placement->ranks, placement->rank_count) {
+        rank_stacks_visit(cluster, *ref, add_stacks, &building);
+        if (building.root.now.ms > 0) {
+            count_rank(&building.root, *ref, building.root.now.ms, least_percent);
+        } else {
+            forget_rank(&building.root);
+            number_list_add(&tree.missing, ref->number);
+        }
+    }
+    add_rows(&tree, &building.root, 0, 0);
+    branch_clear(&building.root);
+    return tree;
 }
 
 struct stack_tree stack_tree_of(const struct placement *placement, const struct cluster *cluster)
 {
-    struct stack_tree tree = { 0 };
-    struct branch root = { 0 };
-    EACH_ITEM (struct rank_ref, ref, placement->ranks, placement->rank_count) {
-        const struct node *node = &cluster->nodes[ref->node];
-        const struct rank *rank = node->link.state == NODE_UP ? node_rank_of(node, ref->pid) : NULL;
-        const struct stacks *stacks = rank ? &process_details(rank->process)->stacks : NULL;
-        const double all_ms = stacks ? ms_within(stacks, "", 0) : 0;
-        if (!stacks || at_most_or_unknown(all_ms, 0)) {
-            number_list_add(&tree.missing, ref->number);
-            continue;
-        }
-        for (size_t i = 0; i < stacks->count; i++)
-            add_stack(&root, stacks, &stacks->items[i], all_ms);
-        count_rank(&root, *ref);
+    struct stack_tree tree = grow(placement, cluster, *least_percents);
+    for (size_t i = 1; i < COUNT_OF(least_percents) && tree.end_count > FEW_ENDS; i++) {
+        stack_tree_clear(&tree);
+        tree = grow(placement, cluster, least_percents[i]);
     }
-    add_rows(&tree, &root, 0, 0);
-    branch_clear(&root);
     return tree;
 }
 
@@ -182,57 +298,4 @@ void stack_tree_clear(struct stack_tree *tree)
     free(tree->rows);
     number_list_clear(&tree->missing);
     *tree = (struct stack_tree){ 0 };
-}
-
-char *stack_text(const char *frames, const struct stack *end, size_t most, const char *ellipsis)
-{
-    struct buffer text = { 0 };
-    size_t count = 0;
-    for (const char *at = frames; *at; at++)
-        count += *at == '\n';
-    if (count > most)
-        buffer_printf(&text, "%s", ellipsis);
-    for (size_t length; *frames; frames += length + 1) {
-        length = strcspn(frames, "\n");
-        if (count-- <= most)
-            buffer_append(&text, " > ", "%.*s", (int)length, frames);
-    }
-    const bool is_stopped = end->call && strcmp(end->call, "stopped") == 0;
-    if (end->call && *end->call)
-        buffer_separate(&text, ", ");
-    if (is_stopped)
-        buffer_printf(&text, "stopped");
-    else if (end->call && *end->call)
-        buffer_printf(&text, "blocked %s %s", *end->file ? "on" : "in",
-                      *end->file ? end->file : end->call);
-    else if (!text.len)
-        buffer_printf(&text, "its own lines, and brief calls");
-    if (end->place && *end->place)
-        buffer_printf(&text, " (%s)", end->place);
-    return buffer_take(&text);
-}
-
-char *stack_row_text(const struct stack_row *row, size_t cols, bool ascii)
-{
-    static const char *const lines[2][4] = { { "  ", "│ ", "└ ", "├ " },
-                                             { "  ", "| ", "` ", "+ " } };
-    struct buffer text = { 0 };
-    for (int depth = 1; depth <= row->depth; depth++)
-        buffer_printf(&text, "%s",
-                      lines[ascii][(depth == row->depth ? 2 : 0) + (row->goes_on >> depth & 1)]);
-    AUTO_FREE char *calls = stack_text(row->frames, &row->end, MAX_FRAMES, "...");
-    for (size_t most = strlen(calls) / strlen("f > ");
-         most && strlen(calls) + 2 * (size_t)row->depth > cols; most--) {
-        free(calls);
-        calls = stack_text(row->frames, &row->end, most, "...");
-    }
-    buffer_printf(&text, "%s", calls);
-    return buffer_take(&text);
-}
-
-struct label stack_row_share_text(const struct stack_row *row)
-{
-    return row->highest - row->lowest >= WIDE_RANGE
-               ? text_label("%.0f-%.0f%%", row->lowest, row->highest)
-               : text_label("%.0f%%", row->share);
 }

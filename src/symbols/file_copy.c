@@ -34,15 +34,6 @@ struct file_copy {
 
 static unsigned stalled_count;
 
-static bool has_id(int fd, const char *id)
-{
-    char page[FILE_ID_PAGE];
-    struct stat status;
-    return fstat(fd, &status) == 0 && pread(fd, page, sizeof page, 0) == sizeof page &&
-           (strcmp(file_id_of(page, status.st_ino).text, id) == 0 ||
-            strcmp(file_id_of(NULL, status.st_ino).text, id) == 0);
-}
-
 static bool copy_range(struct file_copy *copy, int from, off_t start, off_t end)
 {
     lseek(copy->fd, start, SEEK_SET);
@@ -84,7 +75,7 @@ static void work(void *context)
     const int from = open(copy->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (from < 0)
         return;
-    copy->fd = has_id(from, copy->id) ? memfd_create("code", MFD_CLOEXEC) : -1;
+    copy->fd = file_has_id(from, copy->id) ? memfd_create("code", MFD_CLOEXEC) : -1;
     if (copy->fd >= 0 && !copy_all_but_data(copy, from, status.st_size)) {
         close(copy->fd);
         copy->fd = -1;

@@ -16,10 +16,19 @@
 #include "util/alloc.h"
 #include "util/map.h"
 
+struct unit_range {
+    Dwarf_Addr start, end;
+    Dwarf_Die *unit;
+};
+
 struct module {
     Dwfl *session;
     Dwfl_Module *module;
-    struct map symbols; /* by offset */
+    bool is_arm;
+    struct map symbols;        /* by offset */
+    struct unit_range *ranges; /* of the code that has debug information, once they are read */
+    size_t range_count;
+    bool has_ranges;
 };
 
 bool module_is_supported(void)
@@ -40,7 +49,12 @@ struct module *module_open(const char *path, int fd)
     }
     dwfl_report_end(session, NULL, NULL);
     struct module *module = alloc_zeroed(1, sizeof *module);
-    *module = (struct module){ .session = session, .module = reported };
+    Dwarf_Addr bias;
+    GElf_Ehdr header;
+    *module =
+        (struct module){ session, reported,
+                         .is_arm = gelf_getehdr(dwfl_module_getelf(reported, &bias), &header) &&
+                                   header.e_machine == EM_AARCH64 };
     return module;
 }
 
@@ -50,6 +64,7 @@ void module_close(struct module *module)
         return;
     dwfl_end(module->session);
     map_clear(&module->symbols, free);
+    free(module->ranges);
     free(module);
 }
 
@@ -62,6 +77,30 @@ static Dwarf_Addr address_of(const struct module *module, int64_t offset)
         if (segment.p_type == PT_LOAD && (uint64_t)offset - segment.p_offset < segment.p_filesz)
             return (uint64_t)offset - segment.p_offset + segment.p_vaddr + bias;
     return 0;
+}
+
+static void read_ranges(struct module *module)
+{
+    Dwarf_Addr bias, base, start, end;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module->module, unit, &bias));)
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+            *ARRAY_PUSH(module->ranges, module->range_count) =
+                (struct unit_range){ start + bias, end + bias, unit };
+    module->has_ranges = true;
+}
+
+/* Clang leaves out the table of addresses that libdw needs before 0.191, so the units are asked. */
+static Dwarf_Line *line_at(struct module *module, Dwarf_Addr address)
+{
+    Dwarf_Addr bias;
+    if (!dwfl_module_getdwarf(module->module, &bias))
+        return NULL;
+    if (!module->has_ranges)
+        read_ranges(module);
+    EACH_ITEM (struct unit_range, range, module->ranges, module->range_count)
+        if (address >= range->start && address < range->end && range->start > bias)
+            return dwarf_getsrc_die(range->unit, address - bias);
+    return NULL;
 }
 
 const struct symbol *module_symbol(struct module *module, int64_t offset)
@@ -81,25 +120,26 @@ const struct symbol *module_symbol(struct module *module, int64_t offset)
         symbol->mpi_call = names_mpi_call(name);
     }
     int number = 0;
-    Dwfl_Line *line = dwfl_module_getsrc(module->module, address);
-    const char *source = line ? dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL) : NULL;
+    Dwarf_Line *line = line_at(module, address);
+    const char *source =
+        line && dwarf_lineno(line, &number) == 0 ? dwarf_linesrc(line, NULL, NULL) : NULL;
     if (source && number > 0)
         symbol->place = text_label("%s:%d", basename(source), number);
     text_clean(symbol->place.text);
     return symbol;
 }
 
-struct label module_mpi_call_before(struct module *module, int64_t offset)
+const char *module_callee(struct module *module, int64_t offset)
 {
     struct symbol *symbol = (struct symbol *)module_symbol(module, offset);
     if (!symbol->knows_callee) {
         Dwarf_Addr bias;
         Elf *elf = dwfl_module_getelf(module->module, &bias);
-        const char *name = callee_name(elf, address_of(module, offset) + 1 - bias);
-        symbol->mpi_callee = names_mpi_call(name ? name : "?");
+        symbol->callee =
+            module->is_arm ? NULL : callee_name(elf, address_of(module, offset) + 1 - bias);
         symbol->knows_callee = true;
     }
-    return symbol->mpi_callee;
+    return symbol->callee;
 }
 
 static struct slot_value moved(struct slot_value value, Dwarf_Word by)
@@ -115,9 +155,20 @@ static struct slot_value word_at(const struct unwound_frame *frame, struct slot_
                                                               : (struct slot_value){ 0 };
 }
 
+/* DWARF's number of the register in each slot. The return address has that of the instruction. */
+static int number_of(const struct unwound_frame *frame, int slot)
+{
+    if (!frame->is_arm)
+        return slot == SLOT_LINK ? -1 : slot;
+    return slot == SLOT_BP ? 29 : slot == SLOT_IP ? 30 : slot == SLOT_SP ? 31 : -1;
+}
+
 static struct slot_value register_of(const struct unwound_frame *frame, Dwarf_Word number)
 {
-    return number < FIRST_WORD_SLOT ? frame->registers[number] : (struct slot_value){ 0 };
+    for (int slot = 0; slot < SLOT_IP; slot++)
+        if (number_of(frame, slot) >= 0 && (Dwarf_Word)number_of(frame, slot) == number)
+            return frame->registers[slot];
+    return (struct slot_value){ 0 };
 }
 
 /* Compilers use only these few operations, and never two values at once. */
@@ -151,12 +202,16 @@ static bool follow_rules(Dwarf_Frame *rules, struct unwound_frame *frame)
         return false;
     const struct slot_value base = evaluate(frame, (struct slot_value){ 0 }, ops, count);
     struct unwound_frame caller = *frame;
-    caller.registers[SLOT_IP] = (struct slot_value){ 0 };
-    for (int number = 0; number < FIRST_WORD_SLOT; number++)
-        if (dwarf_frame_register(rules, number, room, &ops, &count) == 0 && count)
-            caller.registers[number] = word_at(frame, evaluate(frame, base, ops, count));
+    caller.registers[SLOT_IP] = frame->registers[SLOT_LINK];
+    caller.registers[SLOT_LINK] = (struct slot_value){ 0 };
+    for (int slot = 0; slot < FIRST_WORD_SLOT; slot++)
+        if (number_of(frame, slot) >= 0 &&
+            dwarf_frame_register(rules, number_of(frame, slot), room, &ops, &count) == 0 && count)
+            caller.registers[slot] = word_at(frame, evaluate(frame, base, ops, count));
     caller.registers[SLOT_SP] = base;
-    if (base.kind != VALUE_STACK || base.offset <= frame->registers[SLOT_SP].offset)
+    /* On aarch64 a function may have no frame. It has then used up the link register. */
+    if (base.kind != VALUE_STACK ||
+        base.offset < frame->registers[SLOT_SP].offset + (frame->is_arm ? 0 : 1))
         return false;
     *frame = caller;
     return true;
@@ -166,6 +221,7 @@ bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_f
 {
     Dwarf_Addr bias;
     AUTO_FREE Dwarf_Frame *rules = NULL;
+    frame->is_arm = module->is_arm;
     Dwarf_CFI *table = dwfl_module_eh_cfi(module->module, &bias);
     return table && dwarf_cfi_addrframe(table, address_of(module, offset) - bias, &rules) == 0 &&
            follow_rules(rules, frame);
@@ -193,10 +249,10 @@ const struct symbol *module_symbol(struct module *module, int64_t offset)
     return NULL;
 }
 
-struct label module_mpi_call_before(struct module *module, int64_t offset)
+const char *module_callee(struct module *module, int64_t offset)
 {
     (void)module, (void)offset;
-    return (struct label){ "" };
+    return NULL;
 }
 
 bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame)

@@ -1,4 +1,4 @@
-/* A program or library on the front end that is the same as a node's: its names and how to leave
+/* A copy of a node's program or library: its names and how to leave
  * its functions. Nothing is asked of a debuginfod server. */
 #ifndef RANKTOP_SYMBOLS_MODULE_H
 #define RANKTOP_SYMBOLS_MODULE_H
@@ -16,12 +16,13 @@ struct slot_value {
 struct unwound_frame {
     struct slot_value registers[FIRST_WORD_SLOT];
     const struct slot_value *words; /* STACK_WORDS of them */
+    bool is_arm;                    /* set by module_unwind_frame() */
 };
 
 /* What is at one address. */
 struct symbol {
     struct label name, mpi_call, place; /* each may be empty */
-    struct label mpi_callee;            /* kept by module_mpi_call_before() */
+    const char *callee;                 /* kept by module_callee() */
     bool knows_callee;
 };
 
@@ -35,8 +36,9 @@ struct module *module_open(const char *path, int fd);
 void module_close(struct module *module); /* NULL is fine */
 /* The symbol lasts as long as the module. */
 const struct symbol *module_symbol(struct module *module, int64_t offset);
-/* The MPI function that the call instruction calls whose last byte is at that offset; or "". */
-struct label module_mpi_call_before(struct module *module, int64_t offset);
+/* The symbol in another file that is called by the instruction whose last byte is at that offset;
+ * or NULL. */
+const char *module_callee(struct module *module, int64_t offset);
 /* Turn a frame at that offset into its caller's. False if that cannot be done. */
 bool module_unwind_frame(struct module *module, int64_t offset, struct unwound_frame *frame);
 

@@ -1,15 +1,23 @@
-/* Turns the stacks that probes send into names. Each file is read once, for all nodes. */
+/* Finds the calls in a stack that a probe has sent. */
 #ifndef RANKTOP_SYMBOLS_UNWINDER_H
 #define RANKTOP_SYMBOLS_UNWINDER_H
 
-#include "protocol/message.h"
+#include "symbols/code_files.h"
 
-struct unwinder;
+/* Innermost first. */
+struct trace {
+    struct traced {
+        const struct code_file *file;
+        const struct symbol *symbol; /* NULL without a module */
+        int64_t offset;
+    } frames[MAX_FRAMES];
+    size_t count;
+    int awaited; /* the number of a file that is lacking or coming, and would tell more; or 0 */
+};
 
-struct unwinder *unwinder_create(size_t node_count);
-void unwinder_destroy(struct unwinder *unwinder);
-void unwinder_add_code(struct unwinder *unwinder, size_t node, const struct message_code *code);
-/* The line of a `frames` message for a `stack` message. The caller frees it. */
-char *unwinder_name(struct unwinder *unwinder, size_t node, const struct message *stack);
+/* Where the stack has frames of Python, the trace has only what the innermost of them has called.
+ */
+void unwind(struct code_files *files, size_t node, const struct message_stack *stack,
+            struct trace *trace);
 
 #endif

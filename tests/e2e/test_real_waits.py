@@ -56,7 +56,7 @@ def test_each_part_is_within_5_points_of_the_programs_own_timers(waits, without_
 
 
 @pytest.mark.parametrize("mode, words", [
-    ("queue", "waiting for room in a pipe"), ("lock", "waiting for a lock"),
+    ("queue", "for room in a pipe"), ("lock", "waiting for a lock"),
     pytest.param("peer", "the connection to 127.0.0.1:", marks=needs_calls),
     pytest.param("flock", f"(pid {os.getpid()}) holds", marks=needs_calls, id="flock")])
 def test_a_hang_of_any_program_is_found_with_its_other_party(waits, without_perf, tmp_path, mode,

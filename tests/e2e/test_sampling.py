@@ -114,15 +114,11 @@ def test_where_names_the_file_that_a_rank_is_blocked_on(launch, tmp_path):
 
 
 @pytest.mark.usefixtures("stacks")
-def test_a_program_that_was_replaced_is_not_used_for_names(launch):
+def test_a_program_that_was_replaced_has_the_names_of_the_one_that_runs(launch):
     program = launch("replaced", "deadlock")
-    shutil.copy(program, f"{program}.new")
+    shutil.copy(shutil.which("sh"), f"{program}.new")
     os.rename(f"{program}.new", program)
-    found = document("where", "--duration", 1)
-    frames = [
-        f for s in found["stacks"] if s["job"] == job_named(found, "replaced")["id"]
-        for f in s["frames"]]
-    assert "MPI_Recv" in frames and not {"main", "receive"} & set(frames)
+    assert stacks_of("replaced")[0]["frames"] == ["main", "receive", "MPI_Recv"]
 
 
 @pytest.mark.usefixtures("stacks")

@@ -97,7 +97,8 @@ def test_stacks_are_merged_with_the_odd_rank_first(simulate):
         "   100%  0-2,4-7  └ solve > MPI_Barrier (solve.c:41)",
     ]
     assert document("where", "-r", path)["stacks"][0] == {
-        "job": "4714", "ranks": "3", "share": 100, "frames": ["main", "write_output", "write"],
+        "job": "4714", "ranks": "3", "threads": 1, "share": 100, "lines": [None] * 3,
+        "frames": ["main", "write_output", "write"],
         "line": "out.c:88", "blocked": {"call": "write", "file": "/scratch/out.h5"}}
     assert "└ solve > MPI_Barrier" in screen(path, "6")
     assert "rank 3" in screen(path, "6 j j Enter").split("> Core")[1]

@@ -4,11 +4,11 @@
  * "!N TEXT" damages the checkpoint: TEXT takes the place of its Nth value from the end.
  * Trees are synthetic, since hwloc reads a node's files in a process of its own. */
 #include "checkpoint/cluster_archive.h"
+#include "collect/stack_naming.h"
 #include "collect/update.h"
 #include "findings/analysis_archive.h"
 #include "fuzz.h"
 #include "sections/document.h"
-#include "symbols/unwinder.h"
 #include "ui/keys.h"
 #include "ui/ui.h"
 
@@ -106,7 +106,24 @@ static void give_topology(struct cluster *cluster, const struct node *node)
         update_with_topo(cluster, node->machine.fingerprint, topology(cluster->topo_count));
 }
 
-static void take_line(struct cluster *cluster, struct unwinder *unwinder, size_t index, char *line)
+static void ask_nobody(void *context, size_t node, int number, int pid)
+{
+    (void)context, (void)node, (void)number, (void)pid;
+}
+
+/* What the front end makes of a stack must pass its own checks. */
+static void check_frames(void *context, size_t node, char *frames)
+{
+    struct message message;
+    struct error err;
+    (void)context, (void)node;
+    const int result = message_parse(&message, frames, &err);
+    assert(result == 0);
+    message_clear(&message);
+}
+
+static void take_line(struct cluster *cluster, struct stack_naming *naming, size_t index,
+                      char *line)
 {
     struct node *node = &cluster->nodes[index];
     struct message message;
@@ -114,10 +131,8 @@ static void take_line(struct cluster *cluster, struct unwinder *unwinder, size_t
     if (!node->link.transport || node->link.error)
         send_event(cluster, EVENT_OPEN, index, "libssh");
     int result = message_parse(&message, line, &err);
-    if (result == 0 && message.type == MESSAGE_CODE)
-        unwinder_add_code(unwinder, index, &message.code);
-    if (result == 0 && message.type == MESSAGE_STACK)
-        free(unwinder_name(unwinder, index, &message));
+    if (result == 0)
+        stack_naming_take(naming, index, &message, line, 0);
     if (result == 0 && message.type != MESSAGE_FILES)
         result = update_with_message(cluster, node, &message, &err);
     message_clear(&message);
@@ -195,7 +210,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct model model;
     model_start(&model);
-    struct unwinder *unwinder = unwinder_create(model.cluster->count);
+    struct stack_naming *naming = stack_naming_create(
+        model.cluster->count, (struct naming_outlets){ ask_nobody, check_frames, NULL });
     char *text = fuzz_text(data, size);
     const char **damages = NULL;
     size_t damage_count = 0;
@@ -205,7 +221,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         else if (*line == '=')
             send_event(model.cluster, EVENT_FOLLOW, 1, "0");
         else if (*line)
-            take_line(model.cluster, unwinder, *line == '+', line + (*line == '+'));
+            take_line(model.cluster, naming, *line == '+', line + (*line == '+'));
         if (!*line || !rest)
             end_interval(&model);
     }
@@ -213,7 +229,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_checkpoint(&model, damages, damage_count);
     free(damages);
     free(text);
-    unwinder_destroy(unwinder);
+    stack_naming_destroy(naming);
     model_end(&model);
     return 0;
 }

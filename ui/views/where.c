@@ -48,11 +48,9 @@ static void add_job(struct where_state *view, const struct ui *ui,
     add_line(view, (struct where_line){ NULL, placement_name(placement), ROLE_TEXT | STYLE_BOLD });
     for (size_t i = 0; i < tree.count; i++)
         add_line(view, (struct where_line){ .row = &tree.rows[i] });
-    if (tree.missing.count)
-        add_line(view, (struct where_line){ NULL,
-                                            missing_stacks_text(&tree, placement, ui->cluster,
-                                                                ui->playback.replaying),
-                                            ROLE_MUTED });
+    char *missing = missing_stacks_text(&tree, placement, ui->cluster, ui->playback.replaying);
+    if (missing)
+        add_line(view, (struct where_line){ NULL, missing, ROLE_MUTED });
 }
 
 static void gather(void *state, const struct ui *ui)
@@ -139,7 +137,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
         if (i == list->cursor)
             region_put(line, 0, 0, ROLE_ACCENT | STYLE_BOLD, '>');
     }
-    chrome_rule(foot, " main threads, over the last seconds ", list_position(list, end).text);
+    chrome_rule(foot, " working threads, over the last seconds ", list_position(list, end).text);
     if (!list->count) {
         chrome_empty(body, empty_text(ui));
         return;
