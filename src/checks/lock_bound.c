@@ -13,9 +13,8 @@ static void run(const struct check_input *input, struct facts *facts)
 static bool is_under_python_lock(const struct waiter *waiter)
 {
     const struct process *process = waiter->process;
-    return text_starts(process->program->described.program, "python") && !waiter->party &&
-           process->thread_count > 1 && activity_of(waiter->rank)->threads > 1 &&
-           process->run > 60 && process->run < 130;
+    return process_is_python(process) && !waiter->party && process->thread_count > 1 &&
+           activity_of(waiter->rank)->threads > 1 && process->run > 60 && process->run < 130;
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)

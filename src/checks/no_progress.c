@@ -99,6 +99,14 @@ static char *text_of(const struct cluster *cluster, struct rank_ref ref)
                    *place = stack && *stack->place ? stack_brief(stack, false) : NULL;
     const struct label name = text_label("(%s) ", rank->process->program->command);
     const char *own = rank->job->is_tasks ? name.text : "";
+    const struct process *other =
+        waiter.party ? node_process(waiter.node, waiter.party->other) : NULL;
+    const struct stack *others = other && other != rank->process
+                                     ? stacks_since_progress(&process_details(other)->stacks)
+                                     : NULL;
+    AUTO_FREE char *others_place = others && *others->place ? stack_brief(others, false) : NULL;
+    if (others_place && waiter.process == rank->process)
+        return alloc_printf("%swaiting for %s, which is in %s", own, what, others_place);
     if (waiter.process != rank->process)
         return alloc_printf("%s%s%s%swhose child %s waits for %s", own, place ? "in " : "",
                             place ? place : "", place ? ", " : "", waiter.process->program->command,

@@ -47,24 +47,25 @@ struct doubt_of_verdict certainty_doubt(const struct analysis *analysis, int64_t
     const bool has_loss =
         jobs.loss >= GRAVE_LOSS - CLOSE_CALL || jobs.all_losses >= GRAVE_LOSSES - CLOSE_CALL;
     struct doubt_of_verdict doubt = { HEALTHY_INTERVALS * interval, "watching the job",
-                                      has_loss || jobs.quiet_ms };
+                                      .needs_stacks = has_loss || jobs.quiet_ms };
     if (state <= STATE_HUNG)
         doubt.until_ms = 0;
     else if (jobs.quiet_ms && jobs.quiet_ms < hang && watched_ms < 2 * hang)
         doubt = (struct doubt_of_verdict){ watched_ms + hang - jobs.quiet_ms,
                                            "nothing moves; waiting to see whether the job hangs",
-                                           true };
+                                           .needs_stacks = true };
     else if (!has_watched_job(analysis) ||
              (state == STATE_SLOW && findings->items[0]->check->grading < GRADE_BY_COST))
         doubt.until_ms = LEAST_INTERVALS * interval;
     else if (jobs.is_unusual)
         doubt = (struct doubt_of_verdict){
             has_loss ? hang : hang / 3,
-            "watching on, since these seconds are not typical of the job", has_loss
+            "watching on, since these seconds are not typical of the job", .needs_stacks = has_loss
         };
     else if (has_loss && jobs.loss < GRAVE_LOSS + CLOSE_CALL)
         doubt.until_ms = 2 * interval * LOSS_INTERVALS;
     else if (has_loss)
         doubt.until_ms = LOSS_INTERVALS * interval;
+    doubt.needs_names = jobs.quiet_ms;
     return doubt;
 }

@@ -8,6 +8,7 @@ struct doubt_of_verdict {
     int64_t until_ms; /* of watching; no more than was watched once it is sure */
     const char *why;  /* for a line of progress */
     bool needs_stacks;
+    bool needs_names; /* of the stacks, before the end: to tell whether the job hangs */
 };
 
 /* `watched_ms` counts from when all nodes have answered. */

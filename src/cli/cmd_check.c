@@ -7,7 +7,7 @@
 #include "cli/session.h"
 #include "sections/document.h"
 
-enum { STACK_INTERVALS = 3, FEW_RANKS = 1000 };
+enum { STACK_INTERVALS = 3, STACKS_PER_SECOND = 30, FEW_RANKS = 1000 };
 
 struct check_watch {
     struct session *session;
@@ -44,6 +44,17 @@ static bool has_job_started(struct check_watch *watch)
     return is_steady || session->cluster->now >= session->options->wait_ms;
 }
 
+/* Python's frames cost little to read and to name, and tell where even a healthy job's work is. */
+static bool is_small_and_python(const struct analysis *analysis)
+{
+    for (size_t i = 0; analysis->placements.rank_count <= FEW_RANKS && i < analysis->cluster->count;
+         i++)
+        EACH_RANK (rank, &analysis->cluster->nodes[i])
+            if (process_is_python(rank->process))
+                return true;
+    return false;
+}
+
 static void on_interval(void *context)
 {
     struct check_watch *watch = context;
@@ -66,10 +77,10 @@ static void on_interval(void *context)
                         : options->has_expectation ? 0
                                                    : doubt.until_ms;
     watch->is_done = watch->watched_ms >= end;
-    /* Of a job of the usual size, the stacks also tell where its work is. */
-    if ((doubt.needs_stacks || session->analysis->placements.rank_count <= FEW_RANKS) &&
-        !watch->is_done)
-        live_ask_stacks(session->live, STACK_INTERVALS * (int64_t)session->cluster->interval_ms);
+    if ((doubt.needs_stacks || is_small_and_python(session->analysis)) && !watch->is_done)
+        live_ask_stacks(session->live, STACK_INTERVALS * (int64_t)session->cluster->interval_ms,
+                        STACKS_PER_SECOND);
+    live_defer_names(session->live, !doubt.needs_names);
     watch->progress.what = doubt.why;
     if (!watch->is_done)
         progress_show(&watch->progress, (double)watch->watched_ms / (double)end);
@@ -88,6 +99,8 @@ static int open_and_watch(struct session *session, const struct options *options
                                             .context = watch });
     while (status == STATUS_FINE && !watch->is_done && !session_interrupted)
         session_step(session);
+    if (status == STATUS_FINE)
+        session_name_stacks(session);
     progress_end(&watch->progress);
     return status != STATUS_FINE ? status
            : watch->watched_ms   ? STATUS_FINE

@@ -9,6 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/installation.h"
+#include "collect/stack_requests.h"
 #include "draw/print.h"
 #include "ui/key_bar.h"
 #include "ui/screen.h"
@@ -204,7 +205,7 @@ static void follow_nodes(struct top *top)
     ask_memory(top, now);
     if (top->ui->view == VIEW_WHERE && !top->ui->playback.paused && now >= top->next_stacks) {
         const int64_t interval = session->cluster->interval_ms;
-        live_ask_stacks(session->live, STACK_INTERVALS * interval);
+        live_ask_stacks(session->live, STACK_INTERVALS * interval, USUAL_STACKS_PER_SECOND);
         top->next_stacks = now + interval;
     }
 }

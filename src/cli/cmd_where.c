@@ -4,7 +4,7 @@
 #include "symbols/module.h"
 #include "util/alloc.h"
 
-enum { INTERVAL_MS = 250, DURATION_MS = 2000 };
+enum { INTERVAL_MS = 250, DURATION_MS = 2000, STACKS_PER_SECOND = 100 };
 enum { LEAD_INTERVALS = 1 }; /* a probe starts with its next sample */
 
 struct stack_watch {
@@ -26,7 +26,7 @@ static void on_interval(void *context)
     const int64_t ms =
         (duration < 0 ? DURATION_MS : duration) + LEAD_INTERVALS * (int64_t)cluster->interval_ms;
     session_analyse(session);
-    live_ask_stacks(session->live, ms);
+    live_ask_stacks(session->live, ms, STACKS_PER_SECOND);
     watch->end = cluster->now + ms;
     watch->is_done = !session->analysis->placements.rank_count;
 }
@@ -34,9 +34,10 @@ static void on_interval(void *context)
 /* Ctrl-C ends it early, with what has come. */
 static void collect(struct session *session, const struct stack_watch *watch)
 {
-    session->cluster->watch_length = WATCH_BRIEF;
-    while ((!watch->is_done || live_awaits_names(session->live)) && !session_interrupted)
+    live_defer_names(session->live, true);
+    while (!watch->is_done && !session_interrupted)
         session_step(session);
+    session_name_stacks(session);
 }
 
 int cmd_where(const struct options *given)
@@ -52,10 +53,11 @@ int cmd_where(const struct options *given)
         options.interval_ms = INTERVAL_MS;
     struct session session;
     struct stack_watch watch = { .session = &session };
-    int status =
-        session_open(&session, &options,
-                     (struct session_mode){
-                         .report_at_once = true, .on_interval = on_interval, .context = &watch });
+    int status = session_open(&session, &options,
+                              (struct session_mode){ .is_brief = !options.replay,
+                                                     .report_at_once = true,
+                                                     .on_interval = on_interval,
+                                                     .context = &watch });
     if (status == STATUS_FINE && session.live)
         collect(&session, &watch);
     else if (status == STATUS_FINE)

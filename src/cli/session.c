@@ -342,3 +342,10 @@ int session_report_unread(const struct session *session)
     }
     return status;
 }
+
+void session_name_stacks(struct session *session)
+{
+    live_defer_names(session->live, false);
+    while (live_awaits_names(session->live) && !session_interrupted)
+        session_step(session);
+}

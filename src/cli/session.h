@@ -73,5 +73,7 @@ void session_analyse(struct session *session);
 bool session_has_missed(const struct session *session, const struct node *node);
 /* Say which nodes could not be read and why. Returns STATUS_UNREAD if there are any. */
 int session_report_unread(const struct session *session);
+/* Name the stacks whose names were deferred, and wait for the files that this needs. */
+void session_name_stacks(struct session *session);
 
 #endif

@@ -35,7 +35,7 @@ struct live {
     struct stack_naming *naming;
     struct stack_requests stack_requests;
     char *initial_requests, *front_end_requests, *ping;
-    bool once, paused, awaits_names;
+    bool once, paused;
     bool has_ended; /* the command of `run`, so the clock ends no more intervals */
     int64_t began;  /* on the steady clock; other times count from here */
     int64_t interval_start;
@@ -275,7 +275,7 @@ static bool step(struct event_source *source)
     loop_run(live->collector->loop, MAX_POLL_MS);
     cluster->now = elapsed(live);
     topologies_step(live->collector->topologies, live->pool);
-    live->awaits_names = stack_naming_step(live->naming, cluster->now);
+    stack_naming_step(live->naming, cluster->now);
     if (cluster->front_end && cluster->front_end->link.state == NODE_UP)
         pool_finish(live->pool, cluster->count);
     if (live->job_end && job_end_step(live->job_end, cluster))
@@ -425,14 +425,21 @@ void live_ask_all_memory(struct live *live)
     broadcast(live, request_memory(NULL, 0));
 }
 
-void live_ask_stacks(struct live *live, int64_t ms)
+void live_ask_stacks(struct live *live, int64_t ms, int per_second)
 {
-    broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms));
+    broadcast(live, stack_requests_extend(&live->stack_requests, live->cluster, ms, per_second));
+}
+
+void live_defer_names(struct live *live, bool defers)
+{
+    const int64_t start = elapsed(live);
+    stack_naming_defer(live->naming, defers, start);
+    live->interval_start += elapsed(live) - start;
 }
 
 bool live_awaits_names(const struct live *live)
 {
-    return live->awaits_names;
+    return stack_naming_waits(live->naming);
 }
 
 static size_t count_kills(const struct cluster *cluster)

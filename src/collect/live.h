@@ -34,7 +34,9 @@ void live_pause(struct live *live, bool paused);
 void live_ask_memory(struct live *live, size_t node, int pid);
 void live_ask_all_memory(struct live *live);
 /* Have the ranks' stacks sent for so long. */
-void live_ask_stacks(struct live *live, int64_t ms);
+void live_ask_stacks(struct live *live, int64_t ms, int per_second);
+/* Naming stacks takes CPU time, which a job on this machine would lack while it is measured. */
+void live_defer_names(struct live *live, bool defers);
 bool live_awaits_names(const struct live *live); /* some stacks wait for a file from their node */
 
 /* The command of `run` has ended. Ask for a sample at once, which tells of a last peak or a kill

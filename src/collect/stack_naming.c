@@ -12,7 +12,7 @@ enum { MAX_HELD_BYTES = 64 << 20, PATIENCE_MS = 5000, MOST_MS = 20000 };
 struct held_stack {
     size_t node;
     char *line;
-    struct code_file *awaited;
+    struct code_file *awaited; /* or NULL, if it is deferred */
 };
 
 struct stack_naming {
@@ -20,6 +20,7 @@ struct stack_naming {
     struct naming_outlets outlets;
     struct held_stack *held;
     size_t held_count, held_bytes;
+    bool defers;
     int64_t since, heard; /* when the wait began, and when the last piece came */
 };
 
@@ -43,14 +44,18 @@ static void name_or_hold(struct stack_naming *naming, size_t node, const struct 
                          const char *line)
 {
     struct trace trace;
-    unwind(naming->files, node, &message->stack, &trace);
+    const bool has_room = naming->held_bytes < MAX_HELD_BYTES,
+               is_deferred = naming->defers && has_room;
+    trace.awaited = 0;
+    if (!is_deferred)
+        unwind(naming->files, node, &message->stack, &trace);
     struct code_file *awaited =
         trace.awaited ? code_files_find(naming->files, node, trace.awaited) : NULL;
     if (awaited && awaited->state == CODE_LACKING) {
         code_file_expect(awaited, node);
         naming->outlets.ask(naming->outlets.context, node, trace.awaited, message->pid);
     }
-    if (awaited && naming->held_bytes < MAX_HELD_BYTES) {
+    if (is_deferred || (awaited && has_room)) {
         *ARRAY_PUSH(naming->held, naming->held_count) =
             (struct held_stack){ node, alloc_string(line), awaited };
         naming->held_bytes += strlen(line);
@@ -69,7 +74,7 @@ static void release(struct stack_naming *naming)
     for (size_t i = 0; i < count; i++) {
         struct message message;
         struct error err;
-        if (held[i].awaited->state == CODE_COMING) {
+        if (held[i].awaited && held[i].awaited->state == CODE_COMING) {
             *ARRAY_PUSH(naming->held, naming->held_count) = held[i];
             continue;
         }
@@ -99,13 +104,27 @@ bool stack_naming_take(struct stack_naming *naming, size_t node, const struct me
     return true;
 }
 
-bool stack_naming_step(struct stack_naming *naming, int64_t now)
+void stack_naming_step(struct stack_naming *naming, int64_t now)
 {
-    if (naming->held_count &&
-        (now - naming->heard > PATIENCE_MS || now - naming->since > MOST_MS)) {
-        for (size_t i = 0; i < naming->held_count; i++)
-            code_file_give_up(naming->held[i].awaited);
+    if (!stack_naming_waits(naming) ||
+        (now - naming->heard <= PATIENCE_MS && now - naming->since <= MOST_MS))
+        return;
+    for (size_t i = 0; i < naming->held_count; i++)
+        code_file_give_up(naming->held[i].awaited);
+    release(naming);
+}
+
+void stack_naming_defer(struct stack_naming *naming, bool defers, int64_t now)
+{
+    const bool has_deferred = naming->defers;
+    naming->defers = defers;
+    if (has_deferred && !defers) {
+        naming->since = naming->heard = now;
         release(naming);
     }
-    return naming->held_count;
+}
+
+bool stack_naming_waits(const struct stack_naming *naming)
+{
+    return naming->held_count && !naming->defers;
 }

@@ -18,7 +18,10 @@ void stack_naming_destroy(struct stack_naming *naming);
 /* Returns false for a message that is none of CODE, PIECE and STACK. */
 bool stack_naming_take(struct stack_naming *naming, size_t node, const struct message *message,
                        const char *line, int64_t now);
-/* Give up on files of which nothing comes. Returns whether any stack still waits. */
-bool stack_naming_step(struct stack_naming *naming, int64_t now);
+void stack_naming_step(struct stack_naming *naming,
+                       int64_t now); /* gives up on files that fail to come */
+/* While it defers, stacks are held as they are, as far as there is room. */
+void stack_naming_defer(struct stack_naming *naming, bool defers, int64_t now);
+bool stack_naming_waits(const struct stack_naming *naming);
 
 #endif

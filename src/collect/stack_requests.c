@@ -8,20 +8,17 @@
 #include "util/alloc.h"
 
 enum { MAX_PER_SECOND = 2000 }; /* of all ranks, but each sends at least one in an interval */
-enum { BRIEF_PER_SECOND = 100, USUAL_PER_SECOND = 10 }; /* of one rank */
 enum { HANGS_PER_PAUSE = 4 };
 
 char *stack_requests_extend(struct stack_requests *requests, const struct cluster *cluster,
-                            int64_t ms)
+                            int64_t ms, int per_second)
 {
     if (!cluster->info->samples || !module_is_supported() || cluster->now + ms <= requests->until)
         return NULL;
     int64_t ranks = 1;
     EACH_NODE (node, cluster)
         ranks += (int64_t)node->ranks.count;
-    const double each =
-        fmin(MAX_PER_SECOND / (double)ranks,
-             cluster->watch_length == WATCH_BRIEF ? BRIEF_PER_SECOND : USUAL_PER_SECOND);
+    const double each = fmin(MAX_PER_SECOND / (double)ranks, per_second);
     requests->until = cluster->now + ms;
     return request_stacks((int)fmax(each * cluster->interval_ms / 1000, 1), ms);
 }
@@ -58,5 +55,5 @@ char *stack_requests_check(struct stack_requests *requests, const struct cluster
         return NULL;
     const int64_t ms = stacks_window_ms() + 2 * (int64_t)cluster->interval_ms;
     requests->next_check = cluster->now + ms + HANGS_PER_PAUSE * stacks_hang_ms();
-    return stack_requests_extend(requests, cluster, ms);
+    return stack_requests_extend(requests, cluster, ms, USUAL_STACKS_PER_SECOND);
 }

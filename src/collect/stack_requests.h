@@ -4,6 +4,8 @@
 
 #include "model/cluster.h"
 
+enum { USUAL_STACKS_PER_SECOND = 10 }; /* of one rank */
+
 /* Zeroed has asked for none. Times are the cluster's. */
 struct stack_requests {
     int64_t until;      /* stacks come */
@@ -12,7 +14,7 @@ struct stack_requests {
 
 /* The request for stacks over the next `ms`, for the caller to free; or NULL if none is needed. */
 char *stack_requests_extend(struct stack_requests *requests, const struct cluster *cluster,
-                            int64_t ms);
+                            int64_t ms, int per_second);
 /* The same, if some job has long got nowhere. Call it after each interval. */
 char *stack_requests_check(struct stack_requests *requests, const struct cluster *cluster);
 

@@ -40,7 +40,7 @@ static bool has_manager(const struct survey *survey, const struct cluster *clust
         return false;
     return survey->busy_count > 1 ||
            (survey->busy_count && !placement->job->is_tasks &&
-            survey->idlest.rank.number == cluster->rules.base && survey->idlest.value >= 0.95F);
+            survey->idlest.rank.number == cluster->rules.base && survey->idlest.value >= 0.98F);
 }
 
 /* Takes the manager's waits out of `parts`. `kept` is how much of the threads' blocked time left
@@ -171,13 +171,20 @@ void causes_find(struct job_account *account, const struct cluster *cluster,
     }
     if (has_manager(survey, cluster, placement))
         losses[LOSS_MANAGER] = take_manager(parts, account, cluster, kept);
+    const struct extreme *most = survey->most;
     const bool has_stage =
-        parts[ACCOUNT_PIPE] >= MIN_PIPE_PERCENT && survey->busiest_thread.value >= SATURATED;
+        (parts[ACCOUNT_PIPE] >= MIN_PIPE_PERCENT ||
+         (placement->job->is_tasks && 100 * most[ACCOUNT_PIPE].value >= GRAVE_LOSS)) &&
+        survey->busiest_thread.value >= SATURATED;
     /* The other stages work in bursts, in which they queue and take turns. That slows nothing. */
     if (has_stage && (placement->job->is_tasks || placement->rank_count == 1))
         losses[LOSS_PIPELINE] = take(&parts[ACCOUNT_QUEUED], INFINITY) +
                                 take(&parts[ACCOUNT_LOCK], INFINITY) +
                                 take(&parts[ACCOUNT_PIPE], INFINITY);
+    if (has_stage && placement->job->is_tasks &&
+        most[ACCOUNT_OPENMP].rank.number == most[ACCOUNT_PIPE].rank.number)
+        losses[LOSS_PIPELINE] +=
+            take(&parts[ACCOUNT_OPENMP], INFINITY) + take(&parts[ACCOUNT_NETWORK], INFINITY);
     charge_roots(account, parts, pools);
     losses[LOSS_EMPTY_NODES] = take(&parts[ACCOUNT_UNUSED], 100 * account->empty_nodes / total);
 

@@ -33,10 +33,10 @@ static void note_lifetime(struct survey *survey, struct rank_ref rank, float now
 static void add_lock(struct survey *survey, const struct rank *rank, const struct account *time)
 {
     const struct rank_activity *activity = activity_of(rank);
-    const bool is_in_openmp = activity->has_openmp &&
-                              (time->parts[ACCOUNT_OPENMP] > 0.02F ||
-                               (activity->busiest >= BUSY_FROM &&
-                                !text_starts(rank->process->program->described.program, "python")));
+    const bool is_in_openmp =
+        activity->has_openmp &&
+        (time->parts[ACCOUNT_OPENMP] > 0.02F ||
+         (activity->busiest >= BUSY_FROM && !process_is_python(rank->process)));
     if (activity->threads > 1 && (is_in_openmp || activity->busiest >= 100 * SATURATED))
         survey->lock_behind_work += time->parts[ACCOUNT_LOCK];
     else if (activity->threads > 1 || (activity->threads > 0 && rank->size != 1))

@@ -292,6 +292,11 @@ bool process_end_sample(struct process *process)
     return newly_busy;
 }
 
+bool process_is_python(const struct process *process)
+{
+    return text_starts(process->program->described.program, "python");
+}
+
 bool process_is_below(const struct process *process, const struct process *above)
 {
     while (process && process != above)

@@ -155,6 +155,7 @@ enum wait_kind thread_main_wait(const struct thread *thread);
 /* Percent of the last interval in which it had work, whether or not it could get on with it. */
 float thread_active(const struct thread *thread);
 
+bool process_is_python(const struct process *process);
 bool process_is_below(const struct process *process, const struct process *above); /* or is that */
 /* Whether it is ranktop itself, or part of a probe. */
 bool process_is_ranktop(const struct process *process);

@@ -182,10 +182,10 @@ bool call_lasts(int pid, int tid, const struct blocked_call *call)
 }
 
 /* The file has "NUMBER ARGUMENT... SP IP", "-1 SP IP" outside a call, or "running". */
-enum call_result call_read(int pid, int tid, struct blocked_call *call)
+enum call_result call_read(int *kept, int pid, int tid, struct blocked_call *call)
 {
     uint64_t arguments[ARGUMENTS] = { 0 };
-    char *at = procfs_read(NULL, NULL, "proc/%d/task/%d/syscall", pid, tid);
+    char *at = procfs_read(kept, NULL, "proc/%d/task/%d/syscall", pid, tid);
     call->name = NULL;
     call->kind = WAIT_OTHER;
     call->is_timed = false;

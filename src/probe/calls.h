@@ -19,8 +19,8 @@ struct blocked_call {
 
 enum call_result { CALL_REFUSED, CALL_ENDED, CALL_READ };
 
-/* `call` has nothing known in it unless the result is CALL_READ. */
-enum call_result call_read(int pid, int tid, struct blocked_call *call);
+/* `call` has nothing known in it unless the result is CALL_READ. `kept` is as in procfs.h. */
+enum call_result call_read(int *kept, int pid, int tid, struct blocked_call *call);
 /* Whether the thread is in that call now, so that what was read of it meanwhile holds. */
 bool call_lasts(int pid, int tid, const struct blocked_call *call);
 /* What a descriptor stands for, or "". No file system is asked. `file` has room for PATH_MAX. */

@@ -1,12 +1,14 @@
 /* Follows the threads that work. Where none does, it follows those that may tell why. */
 #include "stacks.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "procfs.h"
 
 enum { FOLLOW_MS = 10000, LONG_SLEEP_MS = 2000, THREADS_PER_TURN = 4, MAX_PER_ROUND = 512 };
+enum { MISSED_US = 40000 }; /* of blocked time without a stack */
 enum { MS_PER_TICK = 1000 / TICKS_PER_SECOND, IDLE_PERCENT = 3, PART_OF_BUSIEST = 4 };
 
 static struct thread_stacks **all;
@@ -100,6 +102,7 @@ static void follow(struct stack_state *state, const struct tracked_thread *threa
     (*place)->is_there = true;
     if (thread->ran > 0)
         stacks->system_percent = (int)(100 * thread->ran_in_system / thread->ran);
+    stacks->cpu = thread->cpu;
     stacks->is_stopped = thread->state == 'T' || thread->state == 't';
     stacks->sleeps_long = thread->waits.asleep_ms >= LONG_SLEEP_MS;
 }
@@ -142,15 +145,39 @@ void stacks_update(struct stack_state *state, const struct wanted *wanted,
                 wanted->interval_ms * 1031 * (int64_t)count / (int64_t)per_turn / wanted->stacks;
 }
 
+/* The kernel wakes the probe on the CPU that a brief wait leaves idle, and by then the wait is
+ * over. From another CPU it can be seen. -1 lets the probe run anywhere again. */
+static void avoid_cpu(int cpu)
+{
+    static cpu_set_t allowed;
+    static int avoided = -1;
+    if (cpu == avoided || cpu >= CPU_SETSIZE ||
+        (avoided < 0 && sched_getaffinity(0, sizeof allowed, &allowed) < 0))
+        return;
+    cpu_set_t others = allowed;
+    if (cpu >= 0)
+        CPU_CLR((size_t)cpu, &others);
+    sched_setaffinity(0, sizeof others, &others);
+    avoided = cpu;
+}
+
 int64_t stacks_step(const struct wanted *wanted, int64_t now)
 {
     static int64_t due;
     static size_t turn;
     static unsigned seed = 2;
+    if (!all_count)
+        avoid_cpu(-1);
     if (!all_count || now < due)
         return all_count ? due : INT64_MAX;
-    for (size_t i = 0; i < per_round && i < MAX_PER_ROUND; i++)
-        thread_stacks_take(all[turn++ % all_count], now);
+    const struct thread_stacks *missed = NULL;
+    for (size_t i = 0; i < per_round && i < MAX_PER_ROUND; i++) {
+        struct thread_stacks *thread = all[turn++ % all_count];
+        thread_stacks_take(thread, now);
+        missed = thread->blocked_us > MISSED_US && !thread->sleeps_long ? thread : missed;
+    }
+    if (missed)
+        avoid_cpu(missed->cpu);
     due = now + 1 +
           wanted->interval_ms * (500 + rand_r(&seed) % 1000) / 1000 /
               (wanted->stacks > 0 ? wanted->stacks : 1);

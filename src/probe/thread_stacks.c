@@ -16,14 +16,25 @@ enum { MIN_PERIOD_US = 1000, RING_SAMPLES = 3, LONG_US = 500000 };
 
 static struct perf_sample samples[RING_SAMPLES];
 
-/* Without the kernel's totals, all time counts as what the thread is found in. */
-static void add_time(struct thread_stacks *thread, int64_t now_ms)
+struct totals {
+    int64_t awake_us, turns; /* 0 if the kernel does not tell */
+};
+
+static struct totals read_totals(struct thread_stacks *thread)
 {
     char *at = procfs_read(&thread->schedstat, NULL, "proc/%d/task/%d/schedstat",
                            thread->source->pid, thread->tid);
-    const int64_t run_ns = at ? strtoll(at, &at, 10) : 0;
-    const int64_t awake_us = (run_ns + (at ? strtoll(at, NULL, 10) : 0)) / 1000,
-                  wall_us = 1000 * (now_ms - thread->last_ms);
+    if (!at)
+        return (struct totals){ 0 };
+    const int64_t run_ns = strtoll(at, &at, 10), queued_ns = strtoll(at, &at, 10);
+    return (struct totals){ (run_ns + queued_ns) / 1000, strtoll(at, NULL, 10) };
+}
+
+/* Without the kernel's totals, all time counts as what the thread is found in. */
+static void add_time(struct thread_stacks *thread, int64_t now_ms)
+{
+    const struct totals totals = read_totals(thread);
+    const int64_t awake_us = totals.awake_us, wall_us = 1000 * (now_ms - thread->last_ms);
     const int64_t awake = awake_us - thread->last_awake_us,
                   system = awake * thread->system_percent / 100;
     if (thread->last_ms && awake_us) {
@@ -33,6 +44,7 @@ static void add_time(struct thread_stacks *thread, int64_t now_ms)
     } else if (thread->last_ms) {
         thread->user_us = thread->blocked_us = wall_us;
     }
+    thread->turns = totals.turns;
     thread->last_ms = now_ms;
     thread->last_awake_us = awake_us;
 }
@@ -70,11 +82,11 @@ static const struct perf_sample *read_stack(int pid, uint64_t top, uint64_t addr
 }
 
 /* Yama may refuse all but the name of the kernel's function. False if the thread runs. */
-static bool find_call(const struct thread_stacks *thread, struct blocked_call *call, char *name,
+static bool find_call(struct thread_stacks *thread, struct blocked_call *call, char *name,
                       size_t size)
 {
     const int pid = thread->source->pid;
-    const enum call_result result = call_read(pid, thread->tid, call);
+    const enum call_result result = call_read(&thread->syscall, pid, thread->tid, call);
     if (result == CALL_ENDED)
         return false;
     const char *found = thread->is_stopped ? "stopped" : call->name;
@@ -85,8 +97,8 @@ static bool find_call(const struct thread_stacks *thread, struct blocked_call *c
     return is_named || result == CALL_READ;
 }
 
-/* The kernel's work for a file counts with the wait for it. A thread that has moved on meanwhile
- * would give a stack that never was. */
+/* A thread that has gone on meanwhile would give a stack that never was. The kernel's work for a
+ * file counts with the wait for it. */
 static void send_blocked(struct thread_stacks *thread, const struct blocked_call *call,
                          const char *name, const struct python_stack *python)
 {
@@ -95,7 +107,8 @@ static void send_blocked(struct thread_stacks *thread, const struct blocked_call
                                      .call = name,
                                      .file = call->file,
                                      .python = python };
-    if (!call_lasts(thread->source->pid, thread->tid, call))
+    const bool has_run = !thread->turns || read_totals(thread).turns != thread->turns;
+    if (has_run && !call_lasts(thread->source->pid, thread->tid, call))
         return;
     message.ms = take_ms(&thread->blocked_us, 1) +
                  (*call->file && !python->count ? take_ms(&thread->system_us, 1) : 0);
@@ -220,6 +233,7 @@ void thread_stacks_take(struct thread_stacks *thread, int64_t now_ms)
 void thread_stacks_clear(struct thread_stacks *thread)
 {
     procfs_close(&thread->schedstat);
+    procfs_close(&thread->syscall);
     perf_close(&thread->perf);
     free(thread->kept);
 }

@@ -23,14 +23,15 @@ struct thread_stacks {
     struct stack_source *source;
     int tid, number;
     int own_tid; /* in its PID namespace */
-    /* The next four are set in each interval. */
+    /* The next five are set in each interval. */
     int64_t period_us;
-    int system_percent; /* of its running time */
+    int cpu, system_percent; /* where it last ran; and of its running time */
     bool is_stopped, sleeps_long;
 
-    int schedstat; /* a kept file */
+    int schedstat, syscall; /* kept files */
     struct perf perf;
     int64_t last_ms, last_awake_us;
+    int64_t turns;                          /* how often it had got a CPU by the last look */
     int64_t user_us, system_us, blocked_us; /* for which no stack stands yet */
     uint64_t python_thread;
     struct perf_sample *kept; /* for Python: a ring of the last KEPT_SAMPLES; or NULL */

@@ -96,7 +96,7 @@ static enum wait_kind look(struct thread_waits *waits, const struct wanted *want
     /* A wait for a fast disk may be over in a moment, so its call is read first. */
     struct blocked_call call;
     const bool has_call = wanted->period_us && waits->inspections && waits->sent.looks[WAIT_FILE] &&
-                          call_read(pid, tid, &call) == CALL_READ && call.kind == WAIT_FILE;
+                          call_read(NULL, pid, tid, &call) == CALL_READ && call.kind == WAIT_FILE;
     const char *function = procfs_read(waits->follow_ms > 0 ? &waits->wchan : NULL, NULL,
                                        "proc/%d/task/%d/wchan", pid, tid);
     const bool is_named = function && *function > '0';
@@ -119,7 +119,8 @@ static enum wait_kind look(struct thread_waits *waits, const struct wanted *want
         has_party(kind) && (waits->matters || kind == WAIT_FILE || kind == WAIT_PIPE_WRITE);
     if (!wanted->period_us || (kind != WAIT_KINDS && !(waits->inspections && is_of_interest)))
         return kind;
-    return inspect(waits, pid, kind, has_call ? CALL_READ : call_read(pid, tid, &call), &call);
+    return inspect(waits, pid, kind, has_call ? CALL_READ : call_read(NULL, pid, tid, &call),
+                   &call);
 }
 
 void waits_look(struct thread_waits *waits, const struct wanted *wanted, int pid, int tid)

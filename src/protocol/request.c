@@ -189,9 +189,14 @@ static void add_each(struct buffer *out, const char *verb, const char *const *wo
  * and a long one no more than a node can hold. */
 static void add_period(struct buffer *out, const struct request_watch *watch)
 {
-    enum { PERIOD_US = 97001, MOST_PER_INTERVAL = 173, MIN_PERIOD_US = 1031 };
+    enum {
+        PERIOD_US = 97001,
+        BRIEF_PERIOD_US = 5779,
+        MOST_PER_INTERVAL = 173,
+        MIN_PERIOD_US = 1031
+    };
     const long shortest = watch->interval_ms * 1000L / MOST_PER_INTERVAL;
-    const long usual = watch->is_brief ? MIN_PERIOD_US : PERIOD_US;
+    const long usual = watch->once ? MIN_PERIOD_US : watch->is_brief ? BRIEF_PERIOD_US : PERIOD_US;
     buffer_printf(out, "* sample %ld\n", shortest > usual ? shortest : usual);
 }
 

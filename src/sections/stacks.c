@@ -112,13 +112,13 @@ static void show_hot_spots(struct page *page, const struct subject *subject)
     enum { LEAST_PERCENT = 25 };
     const struct cluster *cluster = subject->analysis->cluster;
     EACH_PLACEMENT (job, &subject->analysis->placements) {
-        if (!placement_is_watched(job, cluster))
+        if (!placement_is_watched(job, cluster) || subject->analysis->verdict.state <= STATE_HUNG)
             continue;
         AUTO_CLEAR(stack_tree_clear) struct stack_tree tree = stack_tree_of(job, cluster);
         const struct stack_row *hottest = NULL;
         float most = LEAST_PERCENT;
         EACH_ITEM (struct stack_row, row, tree.rows, tree.count) {
-            const float share = row->share * (float)row->ranks.count / (float)job->rank_count;
+            const float share = (float)(100 * row->ms / tree.ms);
             if (row->end.call && *row->path && !stack_says_nothing(&row->end) && share >= most) {
                 hottest = row;
                 most = share;

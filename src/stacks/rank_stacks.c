@@ -30,4 +30,8 @@ void rank_stacks_visit(const struct cluster *cluster, struct rank_ref ref,
              (is_idle && !process->program->is_shell && process_is_below(process, rank->process))))
             visit(context, &process_details(process)->stacks);
     }
+    if (rank->job->is_tasks && rank == node->ranks.items && activity_of(rank)->quiet_ms)
+        EACH_PROCESS (process, node)
+            if (process->rank < 0 && process->is_of_job && !process->program->is_shell)
+                visit(context, &process_details(process)->stacks);
 }

@@ -186,6 +186,7 @@ static void count_rank(struct branch *branch, struct rank_ref ref, double outer_
         row->lowest = row->ranks.count ? fminf(row->lowest, percent) : percent;
         row->highest = fmaxf(row->highest, percent);
         row->share += percent;
+        row->ms += branch->now.ms;
         row->threads += branch->now.threads;
         number_list_add(&row->ranks, ref.number);
         branch->mostly += percent > MOSTLY_PERCENT;
@@ -273,6 +274,7 @@ static struct stack_tree grow(const struct placement *placement, const struct cl
             number_list_add(&tree.missing, ref->number);
         }
     }
+    tree.ms = building.root.row.ms;
     add_rows(&tree, &building.root, 0, 0);
     branch_clear(&building.root);
     return tree;

@@ -11,6 +11,7 @@ struct stack_row {
     const char *frames; /* the row's own: the end of `path`. None if it is its parent's own code */
     struct stack end;   /* if ranks are right here; else its texts are NULL */
     struct number_list ranks;
+    double ms;        /* of all of them */
     unsigned threads; /* of those ranks that were there */
     struct rank_ref example;
     float share, lowest, highest; /* percent of those ranks' time: the mean and the range */
@@ -23,6 +24,7 @@ struct stack_tree {
     struct stack_row *rows;
     size_t count, end_count;    /* the second: of the rows that have an end */
     struct number_list missing; /* ranks without a stack */
+    double ms;                  /* of all threads */
     bool lacks_samples;         /* of some time in which threads ran */
     enum python_failure python_failure;
 };

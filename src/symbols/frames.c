@@ -133,6 +133,8 @@ static void add_python(struct frames *frames, const struct strings *python)
          frame += 3) {
         const struct label place = text_label("%.80s:%.9s", basename(frame[1]), frame[2]);
         const bool is_own = !text_matches(frame[1], installed);
+        if (strcmp(frame[0], "_bootstrap") == 0) /* a forked worker has its parent's frames above */
+            frames->is_own_place = false;
         add_frame(frames, text_label("%s", frame[0]), place);
         if (is_own || !frames->is_own_place)
             frames->place = place;

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "symbols/callee.h"
+#include "symbols/functions.h"
 #include "symbols/names.h"
 #include "util/alloc.h"
 #include "util/map.h"
@@ -25,6 +26,7 @@ struct module {
     Dwfl *session;
     Dwfl_Module *module;
     bool is_arm;
+    struct functions functions;
     struct map symbols;        /* by offset */
     struct unit_range *ranges; /* of the code that has debug information, once they are read */
     size_t range_count;
@@ -52,7 +54,7 @@ struct module *module_open(const char *path, int fd)
     Dwarf_Addr bias;
     GElf_Ehdr header;
     *module =
-        (struct module){ session, reported,
+        (struct module){ session, reported, .functions = functions_read(reported),
                          .is_arm = gelf_getehdr(dwfl_module_getelf(reported, &bias), &header) &&
                                    header.e_machine == EM_AARCH64 };
     return module;
@@ -65,6 +67,7 @@ void module_close(struct module *module)
     dwfl_end(module->session);
     map_clear(&module->symbols, free);
     free(module->ranges);
+    free(module->functions.items);
     free(module);
 }
 
@@ -111,11 +114,8 @@ const struct symbol *module_symbol(struct module *module, int64_t offset)
         return symbol;
     map_set(&module->symbols, key.text, symbol = alloc_zeroed(1, sizeof *symbol));
     const Dwarf_Addr address = address_of(module, offset);
-    GElf_Off within;
-    GElf_Sym entry;
-    const char *name =
-        dwfl_module_addrinfo(module->module, address, &within, &entry, NULL, NULL, NULL);
-    if (name && *name && within < entry.st_size) {
+    const char *name = functions_find(&module->functions, address);
+    if (name) {
         symbol->name = names_plain(name);
         symbol->mpi_call = names_mpi_call(name);
     }

@@ -1,0 +1,25 @@
+/* A file's functions, sorted, since libdw searches all symbols for each address. */
+#ifndef RANKTOP_SYMBOLS_FUNCTIONS_H
+#define RANKTOP_SYMBOLS_FUNCTIONS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct Dwfl_Module;
+
+struct function_range {
+    uint64_t start, size;
+    const char *name; /* borrowed from the module */
+};
+
+/* Zeroed is empty. */
+struct functions {
+    struct function_range *items;
+    size_t count;
+};
+
+struct functions
+functions_read(struct Dwfl_Module *module); /* needs libdw; the caller frees `items` */
+const char *functions_find(const struct functions *functions, uint64_t address); /* or NULL */
+
+#endif
