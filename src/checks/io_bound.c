@@ -26,13 +26,25 @@ static const char *fix_for(const struct wait_party *party)
            "that file system is slow today.";
 }
 
+static bool is_on_file(const struct stack *stack)
+{
+    return *stack->file == '/';
+}
+
 static struct wording describe(const struct check_input *input, const struct facts *facts)
 {
     const struct fact *fact = facts->items[0];
     const struct job_account *account = input->account;
-    const struct waiter waiter = waiter_of_job(input, ACCOUNT_FILE);
+    struct waiter waiter = waiter_of_job(input, ACCOUNT_FILE);
+    /* Stacks are weighed by their time, so they know better which call takes most of it. */
+    const struct stack *stack = stacks_most(&process_details(waiter.process)->stacks, is_on_file);
+    struct wait_party party = waiter.party ? *waiter.party : (struct wait_party){ 0 };
+    if (stack && waiter.party) {
+        party.call = stack->call;
+        waiter.party = &party;
+    }
     AUTO_FREE char *who = waiter_name(&waiter), *what = waiter_text(&waiter),
-                   *place = place_text(waiter.process, stack_is_blocked);
+                   *place = place_text(waiter.process, stack ? is_on_file : stack_is_blocked);
     const bool others_wait =
         account->losses[LOSS_FILES] - account_percent(&account->recent, ACCOUNT_FILE) >= NOTED_LOSS;
     return (struct wording){

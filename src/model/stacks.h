@@ -45,7 +45,7 @@ void stack_clear(struct stack *stack);
 bool stack_has_frames(const struct stack *stack); /* of the form above, and not too many */
 bool stack_is_in_mpi(const struct stack *stack);
 bool stack_says_nothing(const struct stack *stack); /* the thread runs, and could not be unwound */
-uint64_t stack_threads(const struct stack *stack);  /* that were there: a bit for each number */
+uint64_t stack_threads(const struct stack *stack);  /* a bit for each that was there */
 /* Make `file`, which is owned, stand for another too: a folder with a star is several in it. */
 void stack_merge_file(char **file, const char *other);
 /* Whether it has been in several MPI calls since `last_progress`. */

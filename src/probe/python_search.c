@@ -23,7 +23,8 @@ static const struct code_range *find_code(const struct code_map *code, int *mino
     const struct code_range *found = NULL;
     for (const struct code_range *range = code->ranges; range < code->ranges + code->count;
          range++) {
-        const char *slash = strrchr(code_path(range), '/'), *name = slash ? slash + 1 : "";
+        const char *slash = strrchr(code_path(range), '/'),
+                   *name = slash ? slash + 1 : code_path(range);
         const char *module = strstr(name, ".cpython-3"), *version = strstr(name, "python3.");
         if (module || version)
             *minor = (int)strtol(

@@ -8,7 +8,7 @@
 /* Zeroed has not searched. */
 struct python_search {
     struct python *python; /* or NULL */
-    int file;              /* that holds the interpreter's code, as in struct code_range */
+    int file;              /* of the interpreter's code, as in struct code_range */
     const char *failure;   /* "refused" or "unknown", for a process that has Python; or NULL */
     unsigned calls;
 };

@@ -159,6 +159,13 @@ void sampler_update(struct sampler **slot, const struct wanted *wanted,
         counts && sampler->has_mpi && !threads->items->perf.ring && perf_failure();
     sampler->sign =
         looks_at_stack ? spin_look(&sampler->spin, &sampler->code, pid, stack_start) : STACK_MOVES;
+    /* Ranks that share a CPU and only pass messages have too little code of their own for a sample.
+     */
+    if (!looks_at_stack && sampler->last.samples[CODE_MPI] && !sampler->last.samples[CODE_OWN])
+        sampler->last.did_io |=
+            spin_look(&sampler->spin, &sampler->code, pid, stack_start) == STACK_MOVES;
+    else if (!looks_at_stack && sampler->last.samples[CODE_OWN])
+        spin_clear(&sampler->spin);
     if (!wants_stacks) {
         stop_stacks(sampler);
         return;

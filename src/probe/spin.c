@@ -107,6 +107,7 @@ void spin_clear(struct spin *spin)
 {
     free(spin->copy);
     spin->copy = NULL;
+    spin->rest = 0;
 }
 
 /* A read below the stack's mapping would make older kernels grow it. */

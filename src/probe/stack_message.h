@@ -8,9 +8,8 @@
 
 /* What is known of a thread at one moment. Pointers may be NULL. */
 struct stack_message {
-    int pid, thread; /* the second is its number among those whose stacks are taken */
-    int64_t ms,
-        clock_ms; /* that the stack stands for; and of the clock, since the process's last */
+    int pid, thread;      /* the second is its number among those whose stacks are taken */
+    int64_t ms, clock_ms; /* what the stack stands for; and the time since the process's last */
     const struct perf_sample *native;
     bool is_at_return; /* `native` starts where an MPI call will return to */
     const char *call, *file;

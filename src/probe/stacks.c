@@ -8,7 +8,6 @@
 #include "procfs.h"
 
 enum { FOLLOW_MS = 10000, LONG_SLEEP_MS = 2000, THREADS_PER_TURN = 4, MAX_PER_ROUND = 512 };
-enum { MISSED_US = 40000 }; /* of blocked time without a stack */
 enum { MS_PER_TICK = 1000 / TICKS_PER_SECOND, IDLE_PERCENT = 3, PART_OF_BUSIEST = 4 };
 
 static struct thread_stacks **all;
@@ -174,7 +173,7 @@ int64_t stacks_step(const struct wanted *wanted, int64_t now)
     for (size_t i = 0; i < per_round && i < MAX_PER_ROUND; i++) {
         struct thread_stacks *thread = all[turn++ % all_count];
         thread_stacks_take(thread, now);
-        missed = thread->blocked_us > MISSED_US && !thread->sleeps_long ? thread : missed;
+        missed = thread_stacks_misses_waits(thread) ? thread : missed;
     }
     if (missed)
         avoid_cpu(missed->cpu);

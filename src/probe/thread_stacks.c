@@ -13,6 +13,7 @@
 #include "stack_message.h"
 
 enum { MIN_PERIOD_US = 1000, RING_SAMPLES = 3, LONG_US = 500000 };
+enum { MISSED_US = 40000, MORE_TRIES = 100 }; /* of blocked time without a stack; each takes 2 us */
 
 static struct perf_sample samples[RING_SAMPLES];
 
@@ -81,12 +82,20 @@ static const struct perf_sample *read_stack(int pid, uint64_t top, uint64_t addr
     return HAS_NATIVE_STACKS && top ? sample : NULL;
 }
 
+bool thread_stacks_misses_waits(const struct thread_stacks *thread)
+{
+    return thread->blocked_us > MISSED_US && !thread->sleeps_long;
+}
+
 /* Yama may refuse all but the name of the kernel's function. False if the thread runs. */
 static bool find_call(struct thread_stacks *thread, struct blocked_call *call, char *name,
                       size_t size)
 {
     const int pid = thread->source->pid;
-    const enum call_result result = call_read(&thread->syscall, pid, thread->tid, call);
+    enum call_result result = call_read(&thread->syscall, pid, thread->tid, call);
+    for (int i = 0; i < MORE_TRIES && result == CALL_ENDED && thread_stacks_misses_waits(thread);
+         i++)
+        result = call_read(&thread->syscall, pid, thread->tid, call);
     if (result == CALL_ENDED)
         return false;
     const char *found = thread->is_stopped ? "stopped" : call->name;

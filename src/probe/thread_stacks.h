@@ -39,6 +39,7 @@ struct thread_stacks {
 };
 
 void thread_stacks_take(struct thread_stacks *thread, int64_t now_ms);
+bool thread_stacks_misses_waits(const struct thread_stacks *thread); /* since they are brief */
 void thread_stacks_clear(struct thread_stacks *thread);
 
 #endif

@@ -155,8 +155,8 @@ enum python_failure { PYTHON_FINE, PYTHON_REFUSED, PYTHON_UNKNOWN, PYTHON_FAILUR
 extern const char *const python_failure_names[PYTHON_FAILURES];
 
 struct message_stack {
-    int64_t ms, clock_ms;    /* that the stack stands for; and since the process's last one */
-    int thread;              /* its number among the process's; the main one has 0 */
+    int64_t ms, clock_ms; /* what the stack stands for; and the time since the process's last one */
+    int thread;           /* a number in the process; the main one has 0 */
     const char *call, *file; /* what the thread sleeps in, and on */
     enum python_failure python_failure;
     struct rows slots;     /* this and the next three are of STACK */

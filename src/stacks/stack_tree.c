@@ -16,7 +16,7 @@ enum { FEW_ENDS = 10, MOSTLY_PERCENT = 50, ALWAYS_PERCENT = 90, MAX_DRAWN_DEPTH 
 struct presence {
     double ms, mpi_ms;
     double thread_ms;           /* all time of the threads that were there */
-    unsigned threads;           /* their number */
+    unsigned threads;           /* how many */
     const struct stacks *owner; /* the process that is being added */
     uint64_t seen;              /* which of its threads have been counted */
 };

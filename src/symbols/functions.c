@@ -21,9 +21,9 @@ static int by_start(const void *left, const void *right)
     return order ? order : COMPARE(strlen(b->name), strlen(a->name));
 }
 
-struct functions functions_read(Dwfl_Module *module)
+struct function_table functions_read(Dwfl_Module *module)
 {
-    struct functions functions = { 0 };
+    struct function_table functions = { 0 };
     for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
@@ -39,7 +39,7 @@ struct functions functions_read(Dwfl_Module *module)
     return functions;
 }
 
-const char *functions_find(const struct functions *functions, uint64_t address)
+const char *functions_find(const struct function_table *functions, uint64_t address)
 {
     size_t low = 0, high = functions->count;
     while (low < high) {

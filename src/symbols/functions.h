@@ -13,13 +13,13 @@ struct function_range {
 };
 
 /* Zeroed is empty. */
-struct functions {
+struct function_table {
     struct function_range *items;
     size_t count;
 };
 
-struct functions
+struct function_table
 functions_read(struct Dwfl_Module *module); /* needs libdw; the caller frees `items` */
-const char *functions_find(const struct functions *functions, uint64_t address); /* or NULL */
+const char *functions_find(const struct function_table *functions, uint64_t address); /* or NULL */
 
 #endif

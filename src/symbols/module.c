@@ -26,7 +26,7 @@ struct module {
     Dwfl *session;
     Dwfl_Module *module;
     bool is_arm;
-    struct functions functions;
+    struct function_table functions;
     struct map symbols;        /* by offset */
     struct unit_range *ranges; /* of the code that has debug information, once they are read */
     size_t range_count;

@@ -37,7 +37,7 @@ def own_stacks(tmp_path, *options):
 @pytest.mark.parametrize("python", PYTHONS)
 def test_the_frames_of_blocked_threads_equal_the_interpreters_own(start, tmp_path, python):
     expected = json.loads(start(python, PROGRAM, "blocked"))
-    found = [[list(pair) for pair in zip(each["frames"], each["lines"]) if ".py:" in (pair[1] or "")]
+    found = [[[name, at] for name, at in zip(each["frames"], each["lines"]) if ".py:" in str(at)]
              for each in own_stacks(tmp_path, "--duration", 0.5)]
     assert [frames for frames in expected if frames not in found] == []
 

@@ -125,7 +125,8 @@ def test_rows_that_differ_only_in_a_file_are_one(simulate):
 
 def test_of_many_small_rows_the_few_that_matter_are_left(simulate):
     small = [Stack(f"main > f{n}" + " > MPI_Wait" * (n % 2), share=0.055) for n in range(14)]
-    found = document("where", "-r", simulated(simulate, [Stack("main > solve", share=0.23), *small]))
+    path = simulated(simulate, [Stack("main > solve", share=0.23), *small])
+    found = document("where", "-r", path)
     assert {each["frames"][-1]: each["share"] for each in found["stacks"]} == pytest.approx(
         {"solve": 23, "MPI_*": 38.5, "main": 38.5}, abs=2)
 

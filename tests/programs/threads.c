@@ -43,12 +43,11 @@ static SEEN void rest(void)
 /* Keeps its percent of the time at rest in the file. */
 static SEEN void take_turns(int fd)
 {
-    for (double start = now(), rested = 0; fd >= 0;) {
+    for (double start = now(), rested = 0; lseek(fd, 0, SEEK_SET) == 0;) {
         compute(now() + 0.003);
         const double before = now();
         rest();
         rested += now() - before;
-        lseek(fd, 0, SEEK_SET);
         dprintf(fd, "%5.1f", 100 * rested / (now() - start));
     }
 }
