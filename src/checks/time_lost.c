@@ -1,8 +1,8 @@
 /* time-lost: the account shows a loss that no other finding explains. */
-#include "facts/helpers.h"
-
-#include "facts/waiting.h"
 #include <math.h>
+
+#include "facts/helpers.h"
+#include "facts/waiting.h"
 
 static loss_set unexplained(const struct job_account *account)
 {
@@ -43,7 +43,7 @@ static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_account *account = input->account;
     const loss_set set = unexplained(account);
-    if (!account->is_still && losses_are_noted(account->losses, set))
+    if (!account->is_still && !account->gets_no_note && losses_are_noted(account->losses, set))
         facts_add_waiters(input, facts, part_of(account, losses_largest(account->losses, set)))
             ->value = losses_sum(account->losses, set);
 }
@@ -96,7 +96,6 @@ static struct wording describe(const struct check_input *input, const struct fac
 const struct check time_lost_check = {
     .id = "time-lost",
     .scope = SCOPE_JOB,
-
     .topic = ABOUT_RANKS,
     .trigger = ON_LOSSES,
     .severity = SEVERITY_INFO,

@@ -287,6 +287,7 @@ void engine_prepare(struct engine *engine, const struct check_input *input,
     map_each(&engine->held, keep_if_unmeasured, pass);
     for (size_t i = 0; i < pass->merged.count; i++) {
         struct finding *finding = pass->merged.items[i];
+        number_list_sort(&finding->ranks);
         finding_name_nodes(finding, map_get(&engine->by_key, finding->key), input->cluster);
     }
     complete_findings(&pass->merged, input, &engine->fixes);

@@ -13,6 +13,7 @@
 #include "model/thresholds.h"
 #include "placement/job_on_node.h"
 
+enum { MOST_JOBS_WITH_NOTES = 1000 };
 enum span { RECENT, LAST, SPANS };
 
 /* One job's time on the node at hand. */
@@ -158,6 +159,7 @@ struct accounts accounts_create(const struct cluster *cluster, const struct plac
     struct accounts accounts = { alloc_zeroed(placements->job_count, sizeof *accounts.jobs),
                                  .count = placements->job_count };
     float empty = 0;
+    size_t noted = 0;
     for (size_t j = 0; j < accounts.count; j++)
         accounts.jobs[j].survey =
             (struct survey){ .quiet_ms = INT64_MAX,
@@ -174,6 +176,9 @@ struct accounts accounts_create(const struct cluster *cluster, const struct plac
             account->last.parts[ACCOUNT_UNUSED] += empty;
             empty = 0;
             causes_find(account, cluster, &placements->jobs[j]);
+            const float loss = losses_weight(account->losses, ALL_LOSSES);
+            account->gets_no_note =
+                loss >= NOTED_LOSS && loss < GRAVE_LOSS && ++noted > MOST_JOBS_WITH_NOTES;
         } else {
             account->survey.quiet_ms = 0;
         }

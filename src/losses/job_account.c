@@ -6,8 +6,8 @@
 float losses_sum(const float losses[LOSS_COUNT], loss_set set)
 {
     float sum = 0;
-    for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
-        sum += set >> loss & 1 ? losses[loss] : 0;
+    for (; set; set &= set - 1)
+        sum += losses[__builtin_ctz(set)];
     return sum;
 }
 

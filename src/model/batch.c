@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/command.h"
+#include "model/rank_rules.h"
 
 struct batch_id batch_id_of(const struct registry *registry, const char *scheduler,
                             const struct process *process)
@@ -74,6 +75,7 @@ static bool is_spare_launcher(const struct node *node, const struct registry *re
     return !has_rank_below(node, process);
 }
 
+/* An MPI program that is run without a launcher may start a helper for itself. */
 unsigned batch_command_launchers(const struct node *node, const struct registry *registry,
                                  const struct session_info *info)
 {
@@ -82,7 +84,9 @@ unsigned batch_command_launchers(const struct node *node, const struct registry 
         const struct process *process = node->processes.items[i], *parent = process_parent(process);
         count += process->rank < 0 && command_is_above(info, node, process) &&
                  batch_is_launcher(registry, process) &&
-                 !(parent && batch_is_launcher(registry, parent)) && !has_rank_below(node, process);
+                 !(parent &&
+                   (batch_is_launcher(registry, parent) || ranks_mpi_library(registry, parent))) &&
+                 !has_rank_below(node, process);
     }
     return count;
 }

@@ -29,6 +29,7 @@ bool number_range_read(const char **text, struct number_range *range)
 
 void number_list_add_range(struct number_list *list, long first, long last)
 {
+    list->is_unordered |= list->range_count && list->ranges[list->range_count - 1].last >= first;
     if (list->range_count && list->ranges[list->range_count - 1].last + 1 == first)
         list->ranges[list->range_count - 1].last = last;
     else
@@ -62,20 +63,29 @@ char *number_list_text_as_added(const struct number_list *list)
     return buffer_take(&text);
 }
 
+void number_list_sort(struct number_list *list)
+{
+    struct number_range *ranges = list->ranges;
+    size_t count = 0;
+    if (!list->is_unordered)
+        return;
+    qsort(ranges, list->range_count, sizeof *ranges, by_first);
+    for (size_t i = 0; i < list->range_count; i++) {
+        if (!count || ranges[i].first > ranges[count - 1].last + 1)
+            ranges[count++] = ranges[i];
+        else if (ranges[i].last > ranges[count - 1].last)
+            ranges[count - 1].last = ranges[i].last;
+    }
+    list->range_count = count;
+    list->is_unordered = false;
+}
+
 char *number_list_text(const struct number_list *list)
 {
-    AUTO_FREE struct number_range *sorted = alloc_zeroed(list->range_count, sizeof *sorted);
-    for (size_t i = 0; i < list->range_count; i++)
-        sorted[i] = list->ranges[i];
-    qsort(sorted, list->range_count, sizeof *sorted, by_first);
-    size_t count = 0;
-    for (size_t i = 0; i < list->range_count; i++) {
-        if (!count || sorted[i].first > sorted[count - 1].last + 1)
-            sorted[count++] = sorted[i];
-        else if (sorted[i].last > sorted[count - 1].last)
-            sorted[count - 1].last = sorted[i].last;
-    }
-    return number_list_text_as_added(&(struct number_list){ sorted, .range_count = count });
+    AUTO_CLEAR(number_list_clear) struct number_list sorted = { 0 };
+    number_list_add_all(&sorted, list);
+    number_list_sort(&sorted);
+    return number_list_text_as_added(&sorted);
 }
 
 struct label number_list_label(const struct number_list *list, size_t width)
@@ -84,10 +94,20 @@ struct label number_list_label(const struct number_list *list, size_t width)
     return text_shorten(text, width);
 }
 
+static int against_range(const void *key, const void *item)
+{
+    const long number = *(const long *)key;
+    const struct number_range *range = item;
+    return (number > range->last) - (number < range->first);
+}
+
 bool number_list_has(const struct number_list *list, long number)
 {
+    if (!list->is_unordered)
+        return list->range_count && bsearch(&number, list->ranges, list->range_count,
+                                            sizeof *list->ranges, against_range);
     for (size_t i = 0; i < list->range_count; i++)
-        if (number >= list->ranges[i].first && number <= list->ranges[i].last)
+        if (against_range(&number, &list->ranges[i]) == 0)
             return true;
     return false;
 }

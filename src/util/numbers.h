@@ -44,11 +44,13 @@ struct number_list {
     struct number_range *ranges;
     size_t range_count;
     size_t count; /* of the numbers; one that was added twice counts twice */
+    bool is_unordered;
 };
 
 void number_list_add(struct number_list *list, long number);
 void number_list_add_range(struct number_list *list, long first, long last);
 void number_list_add_all(struct number_list *list, const struct number_list *more);
+void number_list_sort(struct number_list *list); /* which makes the next function quick */
 bool number_list_has(const struct number_list *list, long number);
 char *number_list_text_as_added(const struct number_list *list); /* the caller frees the text */
 /* The same in ascending order, each number once. */

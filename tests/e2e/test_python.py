@@ -69,7 +69,8 @@ def test_check_gives_the_line_of_a_hang_and_of_the_work(spawn, tmp_path):
         *stuck, "-d", 0.25, env={"RANKTOP_TEST_HANG_MS": 4000})["verdict"]["message"]
     busy = program("busy", "def search(items):", "    while True: -1 in items",
                    "search(list(range(10**5)))")
-    assert "in <module> > search (busy.py:3)" in run("check", *busy, status=(0, 1)).stdout
+    assert "in <module> > search (busy.py:3)" in run(
+        "check", *busy, "--duration", 4, status=(0, 1)).stdout
 
 
 def test_a_python_that_cannot_be_read_gives_native_frames_and_says_why(start, tmp_path):
