@@ -4,6 +4,7 @@ PYTHON = python3
 
 demo:
 	cd $(srcdir)/tests && $(PYTHON) -B -m sim.demo ../src/cli/demo.gz
+	cd $(srcdir)/tests && $(PYTHON) -B -m sim.cluster recordings/cluster.rt
 
 screenshots: all
 	$(srcdir)/scripts/screenshots.py ./ranktop $(srcdir)/screenshots

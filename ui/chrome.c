@@ -1,11 +1,14 @@
 /* What frames every view. */
 #include "ui/chrome.h"
 
+#include <ctype.h>
+
 #include "model/activity.h"
+#include "page/page.h"
 #include "ui/messages.h"
 #include "util/alloc.h"
 
-enum { NAMED_TABS_FROM = 76, SPACED_TABS_FROM = 100, MAX_SPARKLINE_COLS = 60 };
+enum { NAMED_TABS_FROM = 70, SPACED_TABS_FROM = 100, MAX_SPARKLINE_COLS = 60 };
 
 static struct label tab_label(const struct ui *ui, enum view_id view)
 {
@@ -49,29 +52,23 @@ static const char *mode_text(const struct ui *ui)
     return ui->playback.recording ? "REC" : "";
 }
 
-int chrome_verdict_style(const struct ui *ui)
-{
-    const enum verdict_state state = ui->analysis->verdict.state;
-    return (state < STATE_UNKNOWN ? ROLE_WARNING
-            : state == STATE_OK   ? ROLE_GOOD
-                                  : ROLE_TEXT) |
-           STYLE_BOLD;
-}
-
 /* As much as fits after column `left`. */
 static void paint_status(const struct ui *ui, struct region region, int left, const char *status)
 {
     const struct playback *playback = &ui->playback;
     const struct job_verdict *verdict = &ui->analysis->verdict;
-    const struct label time = time_text(ui), word = verdict_word(verdict);
+    const struct label time = time_text(ui), word = verdict_word(verdict),
+                       filter = text_label("filter: %s", ui->filter);
     const struct {
         const char *text;
         int style;
     } parts[] = {
         { playback->paused ? " PAUSED " : "", ROLE_TAB },
+        { *ui->filter ? filter.text : "", ROLE_ACCENT | STYLE_BOLD },
+        { verdict->message && ui->view != VIEW_OVERVIEW ? word.text : "",
+          page_verdict_style(verdict->state) },
         { mode_text(ui), ROLE_ACCENT | STYLE_BOLD },
         { playback->replaying ? time.text : status, ROLE_TEXT },
-        { verdict->message ? word.text : "", chrome_verdict_style(ui) },
         { playback->replaying ? status : time.text, ROLE_MUTED },
     };
     int end = region.cols - 1;
@@ -80,22 +77,14 @@ static void paint_status(const struct ui *ui, struct region region, int left, co
             end = region_right(region, 0, end, parts[i].style, parts[i].text) - 2;
 }
 
-static int tab_style(const struct ui *ui, enum view_id view)
-{
-    if (view == ui->view)
-        return ROLE_TAB | STYLE_BOLD;
-    return view == VIEW_FINDINGS && findings_warnings(&ui->analysis->engine.findings)
-               ? ROLE_WARNING | STYLE_BOLD
-               : ROLE_TEXT;
-}
-
 void chrome_title(const struct ui *ui, struct region region, const char *status)
 {
     int col = 1;
     for (enum view_id view = 0; view < VIEW_COUNT; view++) {
         const struct label label = tab_label(ui, view);
         const int key_col = col + (*label.text == ' ');
-        col = region_print(region, 0, col, tab_style(ui, view), "%s", label.text);
+        col = region_print(region, 0, col, view == ui->view ? ROLE_TAB | STYLE_BOLD : ROLE_TEXT,
+                           "%s", label.text);
         if (view != ui->view)
             region_put(region, 0, key_col, ROLE_ACCENT | STYLE_BOLD, (wchar_t)('1' + view));
     }
@@ -105,7 +94,20 @@ void chrome_title(const struct ui *ui, struct region region, const char *status)
 void chrome_batch_job(const struct ui *ui, struct region line)
 {
     AUTO_FREE char *text = session_info_job_text(ui->cluster->info, ui->cluster->now);
-    region_text(region_line(line, 0, 1, line.cols - 2), ROLE_TEXT | STYLE_BOLD, text);
+    const struct placements *placements = &ui->analysis->placements;
+    size_t ranks = 0;
+    const char *noun = "rank";
+    EACH_PLACEMENT (placement, placements) {
+        ranks += placement->is_other ? 0 : placement->rank_count;
+        noun = placement->is_other ? noun : job_noun(placement->job);
+    }
+    *text = (char)toupper((unsigned char)*text);
+    const int end =
+        region_text(region_line(line, 0, 1, line.cols - 2), ROLE_TEXT | STYLE_BOLD, text);
+    const struct label size = text_label("%s on %s", text_count(ranks, noun).text,
+                                         text_count(ui->cluster->count, "node").text);
+    if (ranks && end + 4 + text_cols(size.text) < line.cols)
+        region_right(line, 0, line.cols - 1, ROLE_TEXT, size.text);
 }
 
 void chrome_rule(struct region region, const char *legend, const char *position)
@@ -146,9 +148,12 @@ static int note_finding(const struct ui *ui, struct region region, size_t positi
     const int right = region.cols < 60
                           ? region.cols
                           : region_right(region, 0, region.cols - 1, ROLE_MUTED, next.text);
+    const struct finding *finding = findings->items[position];
+    const bool fits =
+        draw_note(region_to_measure(right - 1, false), ' ', finding->message) <= region.rows;
+    AUTO_FREE char *headline = finding_headline(finding, ui->cluster);
     return draw_note(region_part(region, (struct rect){ 0, 0, region.rows, right - 1 }),
-                     severity_signs[findings->items[position]->severity],
-                     findings->items[position]->message);
+                     severity_signs[finding->severity], fits ? finding->message : headline);
 }
 
 static bool is_about_node(const struct finding *finding, const struct ui *ui)
@@ -165,7 +170,7 @@ static bool is_about_node(const struct finding *finding, const struct ui *ui)
 static int weight_of(const struct finding *finding, const struct ui *ui)
 {
     const bool is_here = is_about_node(finding, ui), warns = finding->severity == SEVERITY_WARNING;
-    if (!is_here && (!warns || ui->view == VIEW_NODE))
+    if ((!is_here && (!warns || ui->view == VIEW_NODE)) || !state_finding_matches(ui, finding))
         return 0;
     if (finding->check->is_urgent && warns)
         return 8 + is_here;

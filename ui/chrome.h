@@ -5,7 +5,6 @@
 #include "draw/widgets.h"
 #include "ui/state.h"
 
-int chrome_verdict_style(const struct ui *ui);
 /* In the region's first row: the tabs, and on the right `status`, the verdict and how time passes.
  */
 void chrome_title(const struct ui *ui, struct region region, const char *status);

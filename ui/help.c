@@ -20,7 +20,7 @@ static const struct {
     { L" 12 ", ROLE_MUTED, "a rank of another batch job" },
     { L"──┤", ROLE_BAR + 4, "further cores of the rank to the left" },
     { L"~", ROLE_TEXT, "the rank may move: this is where it was last seen" },
-    { L"+", ROLE_TEXT, "more ranks than one on this core" },
+    { L"12+3", ROLE_TEXT, "rank 12 and three more on one core; a blank core is not the job's" },
     { L"-", ROLE_MUTED, "no rank" },
     { L"*", ROLE_WARNING, "other work: a busy process that is no rank" },
     { L"!", ROLE_ALERT, "a warning points here; !2 after a node means that it has two" },
@@ -29,13 +29,15 @@ static const struct {
     { L"?", ROLE_MUTED, "not known, which is not the same as idle" },
     { L"x", ROLE_TEXT, "offline CPUs, listed below the tree" },
     { L">", ROLE_TEXT, "the cursor; in boxes, a double frame" },
-    { L"arch", ROLE_WARNING, "the node's instruction set differs from that of most; see view 4" },
+    { L"arch", ROLE_WARNING, "the node's instruction set differs from that of most; see view 6" },
     { L"P# L#", ROLE_TEXT,
       "a CPU (one hardware thread of a core), as the kernel and as hwloc number it" },
     { L"WORK", ROLE_TEXT, "the mean load of the cores, without waiting; BUSY if that is unknown" },
+    { L"SPIN", ROLE_TEXT, "their load from waiting in MPI or the OpenMP runtime" },
     { L"x4", ROLE_MUTED, "each bar stands for 4 cores, and shows the most unusual of them" },
     { L"QUEUED", ROLE_TEXT, "time spent ready to run, while something else had the CPU" },
-    { L"12? far", ROLE_MUTED, "beside a GPU: rank 12 may use it; the rank is on other cores" },
+    { L"12?", ROLE_MUTED, "beside a GPU: rank 12 can see that GPU, but was not seen to use it" },
+    { L"is far", ROLE_MUTED, "the rank runs on cores that are not near the device" },
     { L"MPI OMP", ROLE_TEXT, "the share of a rank's CPU time in MPI and in the OpenMP runtime" },
 };
 
@@ -50,10 +52,8 @@ static int paint_glyphs(struct region page, int row)
 {
     region_print(page, row++, 1, ROLE_TEXT | STYLE_BOLD, "What you see");
     for (int i = 0; i < 7; i++)
-        draw_load(region_line(page, row, 3 + i, 1), ROLE_ACCENT, (float)(10 + 14 * i), false);
-    row = entry(page, row,
-                page.ascii ? "load in tens of percent; beside a rank _ = #"
-                           : "load: user plus system time");
+        draw_load(region_line(page, row, 3 + i, 1), ROLE_ACCENT, (float)(10 + 14 * i));
+    row = entry(page, row, page.ascii ? "load: low, half, full" : "load: user plus system time");
     for (size_t g = 0; g < COUNT_OF(glyphs); g++) {
         for (int i = 0; glyphs[g].sample[i]; i++)
             region_put(page, row, 3 + i, glyphs[g].style, glyphs[g].sample[i]);

@@ -15,6 +15,8 @@ static bool is_in_bar(const struct ui *ui, const struct key_binding *binding)
         return false;
     if (ui->help)
         return action == ACT_HELP || action == ACT_QUIT || action == ACT_BACK;
+    if (action == ACT_NEXT)
+        return *ui->search || ui->analysis->engine.findings.count;
     if (action == ACT_OPEN)
         return ui->view != VIEW_NODE;
     return action != ACT_BACK || ui->view == VIEW_NODE || *ui->search || *ui->filter;

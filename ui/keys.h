@@ -6,13 +6,12 @@
 #include <stddef.h>
 
 enum view_id {
-    VIEW_CLUSTER,
+    VIEW_OVERVIEW,
     VIEW_NODE,
     VIEW_RANKS,
-    VIEW_COMPARE,
+    VIEW_CODE,
     VIEW_HISTORY,
-    VIEW_WHERE,
-    VIEW_FINDINGS,
+    VIEW_HARDWARE,
     VIEW_COUNT
 };
 

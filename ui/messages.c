@@ -9,7 +9,7 @@ char *job_verdict_text(const struct placement *placement)
                         placement->is_other
                             ? placement->is_by_command ? "Not the command's" : "Another batch job"
                             : job_title(placement->job),
-                        placement->verdict, placement->job->id,
+                        placement->verdict, placement->job->name,
                         placement->may_be_other ? placement_owner_text(placement).text : "");
 }
 
@@ -28,10 +28,13 @@ const char *no_ranks_text(const struct ui *ui)
 
 char *rank_binding_text(const struct node *node, const struct rank *rank)
 {
-    return alloc_printf("CPUs of the %s: %s   of the job: %s   of the node: %s",
-                        job_noun(rank->job), cpus_label(rank->cpus, 30).text,
-                        rank_cpuset(rank) ? cpus_label(rank_cpuset(rank), 30).text : "all",
-                        node->machine.topo ? cpus_label(node->machine.topo->pus, 30).text : "?");
+    hwloc_const_bitmap_t held = rank_cpuset(rank),
+                         all = node->machine.topo ? node->machine.topo->pus : NULL;
+    const bool is_free = all && hwloc_bitmap_isequal(rank->cpus, all);
+    const bool has_part = held && !(all && hwloc_bitmap_isincluded(all, held));
+    return alloc_printf("%s %s. The job has %s.", is_free ? "Not pinned: it may use" : "Pinned to",
+                        cpus_named(rank->cpus).text,
+                        has_part ? cpus_named(held).text : "the whole node");
 }
 
 static void add_trail(const struct process *process, hwloc_bitmap_t seen)

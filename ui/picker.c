@@ -56,7 +56,7 @@ static void show(const struct picker *picker, const struct list *list)
 static enum action take_input(struct list *list, struct input input)
 {
     const enum action action =
-        input.kind == GOT_KEY ? keys_action(input.key, VIEW_CLUSTER, false) : ACT_NONE;
+        input.kind == GOT_KEY ? keys_action(input.key, VIEW_OVERVIEW, false) : ACT_NONE;
     if (input.kind == GOT_HANGUP || action == ACT_BACK)
         return ACT_QUIT;
     const int row = input.row - FIRST_ROW;

@@ -160,7 +160,7 @@ bool screen_show(const struct canvas *canvas, bool afresh)
             const struct look look = palette_look(cell.style, depth);
             setcchar(&line[count++], (const wchar_t[]){ cell.glyph, 0 },
                      (look.bold ? A_BOLD : 0) | (look.reverse ? A_REVERSE : 0),
-                     (short)(depth < DEPTH_8 ? 0 : (cell.style & STYLE_ROLE) + 1), NULL);
+                     (short)(look.foreground < 0 ? 0 : (cell.style & STYLE_ROLE) + 1), NULL);
         }
         mvadd_wchnstr(row, 0, line, count);
     }

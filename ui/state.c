@@ -3,9 +3,11 @@
 
 #include <string.h>
 
-const struct view *const views[VIEW_COUNT] = { &cluster_view, &node_view,    &ranks_view,
-                                               &compare_view, &history_view, &where_view,
-                                               &findings_view };
+#include "draw/tree/core_map.h"
+#include "findings/node_groups.h"
+
+const struct view *const views[VIEW_COUNT] = { &overview_view, &node_view,    &ranks_view,
+                                               &code_view,     &history_view, &hardware_view };
 
 const struct rank *state_find_rank(const struct ui *ui, struct rank_ref ref)
 {
@@ -14,8 +16,9 @@ const struct rank *state_find_rank(const struct ui *ui, struct rank_ref ref)
 
 void state_show(struct ui *ui, enum view_id view)
 {
-    ui->back = view == VIEW_NODE && ui->view != VIEW_NODE ? ui->view : VIEW_CLUSTER;
+    ui->back = view == VIEW_NODE && ui->view != VIEW_NODE ? ui->view : VIEW_OVERVIEW;
     ui->view = view;
+    ui->is_view_new = true;
     ui->outdated = true;
 }
 
@@ -23,6 +26,7 @@ void state_go_to(struct ui *ui, size_t node, const struct rank *rank)
 {
     const struct topo *topo = ui->cluster->nodes[node].machine.topo;
     ui->node = node;
+    ui->has_chosen = true;
     ui->pid = rank ? rank->process->pid : 0;
     if (!rank || !topo)
         return;
@@ -31,24 +35,17 @@ void state_go_to(struct ui *ui, size_t node, const struct rank *rank)
     ui->core = int_max(topo_core_of(topo, ran_there ? last : hwloc_bitmap_first(rank->cpus)), 0);
 }
 
-static bool go_to_suspect(struct ui *ui, const struct finding *finding)
-{
-    const struct placement *placement = placements_find(&ui->analysis->placements, finding->job);
-    for (size_t i = 0; placement && i < placement->rank_count; i++) {
-        const struct rank_ref ref = placement->ranks[i];
-        if (number_list_has(finding_suspects(finding), ref.number)) {
-            state_go_to(ui, ref.node, state_find_rank(ui, ref));
-            return true;
-        }
-    }
-    return false;
-}
-
 void state_go_to_finding(struct ui *ui, const struct finding *finding)
 {
     ui->outdated = true;
-    if (!finding->nodes.count || (finding->check->scope == SCOPE_JOB && go_to_suspect(ui, finding)))
+    if (!finding->nodes.count)
         return;
+    const struct rank_ref *suspect = NULL;
+    node_groups_culprit(ui->analysis, finding, &suspect);
+    if (suspect) {
+        state_go_to(ui, suspect->node, state_find_rank(ui, *suspect));
+        return;
+    }
     const struct node *node = &ui->cluster->nodes[finding->nodes.items[0]];
     const int pu = hwloc_bitmap_first(finding->cpus);
     const struct rank *rank = NULL;
@@ -60,6 +57,22 @@ void state_go_to_finding(struct ui *ui, const struct finding *finding)
         ui->core = topo_core_of(node->machine.topo, pu);
 }
 
+void state_go_to_trouble(struct ui *ui, size_t node)
+{
+    if (!node_has_data(&ui->cluster->nodes[node]))
+        return;
+    AUTO_CLEAR(core_map_clear) struct core_map map = core_map_of(ui->analysis, node, ui->colouring);
+    int best = 0, most = 0;
+    for (int core = 0; core < map.node->machine.topo->core_count; core++) {
+        const struct core_entry *entry = &map.cores[core];
+        const int weight = 4 * entry->marked + 2 * entry->noted + (entry->rank != NULL);
+        best = weight > most ? core : best;
+        most = int_max(weight, most);
+    }
+    state_go_to(ui, node, map.cores[best].rank);
+    ui->core = best;
+}
+
 void state_step_node(struct ui *ui, int step)
 {
     state_go_to(ui, (ui->node + ui->cluster->count + (size_t)step) % ui->cluster->count, NULL);
@@ -69,8 +82,33 @@ void state_step_node(struct ui *ui, int step)
 bool state_matches_filter(const struct ui *ui, const struct node *node, const struct rank *rank)
 {
     return !*ui->filter || strcasestr(node->name, ui->filter) ||
-           (rank && (strcasestr(rank->job->id, ui->filter) ||
-                     strcasestr(rank->process->program->command, ui->filter)));
+           (rank &&
+            (strcasestr(rank->job->id, ui->filter) || strcasestr(rank->job->name, ui->filter) ||
+             strcasestr(rank->process->program->command, ui->filter)));
+}
+
+bool state_job_matches(const struct ui *ui, const struct placement *placement)
+{
+    EACH_PART (part, placement) {
+        const struct node *node = &ui->cluster->nodes[part->node];
+        const struct rank *rank = part->placement.first < node->ranks.count
+                                      ? &node->ranks.items[part->placement.first]
+                                      : NULL;
+        if (state_matches_filter(ui, node, rank))
+            return true;
+    }
+    return false;
+}
+
+bool state_finding_matches(const struct ui *ui, const struct finding *finding)
+{
+    const struct placement *placement =
+        *ui->filter && finding->job ? placements_find(&ui->analysis->placements, finding->job)
+                                    : NULL;
+    bool matches = !*ui->filter || (placement && state_job_matches(ui, placement));
+    for (size_t i = 0; !matches && i < finding->nodes.count; i++)
+        matches = state_matches_filter(ui, &ui->cluster->nodes[finding->nodes.items[i]], NULL);
+    return matches;
 }
 
 void state_reorder(struct ui *ui, struct sort_order *order, enum action action, int columns)

@@ -31,6 +31,7 @@ struct ui {
     int job_rows;         /* at the top of the terminal, which name the batch job */
     struct size size;     /* of the rest */
     struct rect body;     /* where the view's rows are, as of its last layout */
+    bool is_view_new;     /* the view has yet to put its cursor on what is selected */
     bool outdated;        /* the view's rows must be made again */
     bool needs_gathering; /* and that is left to the owner: see ui_begin_gathering() */
     bool owner_gathers;   /* set by the owner */
@@ -38,7 +39,8 @@ struct ui {
     size_t most_ranks;                 /* on one node */
     size_t node_counts[NODE_DOWN + 1]; /* by state */
 
-    size_t node; /* under the cursor */
+    bool has_chosen; /* the user, a node. Until then the cursor follows the worst */
+    size_t node;     /* under the cursor */
     int core;
     int pid;                /* of the rank under the cursor, or 0 */
     struct rank_ref marked; /* pid 0 if none */
@@ -78,8 +80,8 @@ struct view {
     void (*click)(void *state, struct ui *ui, int row, int col); /* from the corner of ui->body */
 };
 
-extern const struct view cluster_view, node_view, ranks_view, compare_view, history_view,
-    where_view, findings_view;
+extern const struct view overview_view, node_view, ranks_view, hardware_view, history_view,
+    code_view;
 extern const struct view *const views[VIEW_COUNT];
 
 /* How a view's rows are sorted. */
@@ -95,10 +97,14 @@ void state_show(struct ui *ui, enum view_id view);
 void state_go_to(struct ui *ui, size_t node, const struct rank *rank);
 /* Put it on the first node, core and rank that a finding names. */
 void state_go_to_finding(struct ui *ui, const struct finding *finding);
+/* Put it on the core of a node that a finding marks, or else on its first with a rank. */
+void state_go_to_trouble(struct ui *ui, size_t node);
 /* `[` and `]`. */
 void state_step_node(struct ui *ui, int step);
 /* Whether the filter, if any, occurs in the node's name or in the rank's job or command. */
 bool state_matches_filter(const struct ui *ui, const struct node *node, const struct rank *rank);
+bool state_finding_matches(const struct ui *ui, const struct finding *finding); /* the filter */
+bool state_job_matches(const struct ui *ui, const struct placement *placement);
 /* `s` and `I`, for a view with so many orders. */
 void state_reorder(struct ui *ui, struct sort_order *order, enum action action, int columns);
 

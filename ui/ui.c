@@ -8,6 +8,7 @@
 #include "ui/chrome.h"
 #include "ui/help.h"
 #include "ui/key_bar.h"
+#include "ui/views/answer.h"
 #include "util/alloc.h"
 
 enum { MIN_ROWS = 8, MIN_COLS = 30, MANY_RANKS = 30000 };
@@ -28,7 +29,6 @@ struct ui *ui_create(const struct analysis *analysis)
     struct ui *ui = alloc_zeroed(1, sizeof *ui);
     ui->analysis = analysis;
     ui->cluster = analysis->cluster;
-    ui->view = ui->cluster->count == 1 ? VIEW_NODE : VIEW_CLUSTER;
     ui->finding = -1;
     for (enum view_id view = 0; view < VIEW_COUNT; view++)
         ui->view_states[view] = create_state(views[view]);
@@ -208,21 +208,28 @@ static void find(struct ui *ui, int step, size_t skip)
     *ui->search = '\0';
 }
 
+/* The overview shows a finding from the start, so that one counts as visited there. */
 static void visit_finding(struct ui *ui, int step)
 {
     const struct findings *findings = &ui->analysis->engine.findings;
     const int count = (int)findings->count;
-    if (!count) {
-        snprintf(ui->notice, sizeof ui->notice, "There are no findings.");
+    const bool has_gone = ui->finding_key && findings_position(findings, ui->finding_key) < 0;
+    int at = ui->view == VIEW_OVERVIEW ? answer_finding(ui)
+             : has_gone && step > 0    ? int_min(ui->finding, count) - 1
+                                       : ui->finding,
+        tried = 0;
+    if (at < 0 && step < 0)
+        at = 0;
+    while (tried < count &&
+           !state_finding_matches(ui, findings->items[at = (at + step + count) % count]))
+        tried++;
+    if (tried == count) {
+        snprintf(ui->notice, sizeof ui->notice,
+                 count ? "No finding matches the filter." : "There are no findings.");
         return;
     }
-    if (ui->finding < 0)
-        ui->finding = step > 0 ? 0 : count - 1;
-    else if (step > 0 && ui->finding_key && findings_position(findings, ui->finding_key) < 0)
-        ui->finding = ui->finding < count ? ui->finding : 0; /* the next has taken its place */
-    else
-        ui->finding = (ui->finding + step + count) % count;
-    ui->finding_open = ui->view != VIEW_FINDINGS;
+    ui->finding = at;
+    ui->finding_open = ui->view != VIEW_OVERVIEW;
     const struct finding *finding = findings->items[ui->finding];
     alloc_replace(&ui->finding_key, finding->key);
     state_go_to_finding(ui, finding);
@@ -254,7 +261,7 @@ static void go_back(struct ui *ui)
     else if (*ui->filter && ui->view != VIEW_NODE)
         *ui->filter = '\0';
     else
-        state_show(ui, ui->view == VIEW_NODE ? ui->back : VIEW_CLUSTER);
+        state_show(ui, ui->view == VIEW_NODE ? ui->back : VIEW_OVERVIEW);
     ui->outdated = true;
 }
 

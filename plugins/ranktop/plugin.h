@@ -172,6 +172,9 @@ struct ranktop_scheduler {
     /* The nodes of a partition that are up, as `hosts`. May be NULL. */
     enum ranktop_answer (*partition)(const struct ranktop_host_api *api, const char *name,
                                      struct ranktop_batch_job *nodes);
+    /* Since ABI 3. As list(), for all users' jobs in a partition. May be NULL. */
+    enum ranktop_answer (*list_partition)(const struct ranktop_host_api *api, const char *name,
+                                          struct ranktop_job_list *list);
 };
 
 /* A loadable plugin exports one of these as `ranktop_plugin`. */

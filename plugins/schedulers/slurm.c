@@ -305,15 +305,15 @@ static void job_of(const struct ranktop_process *process, char *id, size_t size)
 }
 
 /* Without --all, squeue and sinfo leave out hidden partitions. Their variables are filters too. */
-static enum ranktop_answer list(const struct ranktop_host_api *api, const char *user,
-                                struct ranktop_job_list *jobs)
+static enum ranktop_answer list_by(const struct ranktop_host_api *api, const char *option,
+                                   const char *value, struct ranktop_job_list *jobs)
 {
     const char *const argv[] = { "squeue",
                                  "--all",
                                  "--noheader",
                                  "--states=RUNNING",
-                                 "--user",
-                                 user,
+                                 option,
+                                 value,
                                  "--format=%i %u %M %l %N %j",
                                  NULL };
     const char *output, *errors;
@@ -340,6 +340,18 @@ static enum ranktop_answer list(const struct ranktop_host_api *api, const char *
         scheduler_found(job, line);
     }
     return RANKTOP_FOUND;
+}
+
+static enum ranktop_answer list(const struct ranktop_host_api *api, const char *user,
+                                struct ranktop_job_list *jobs)
+{
+    return list_by(api, "--user", user, jobs);
+}
+
+static enum ranktop_answer list_partition(const struct ranktop_host_api *api, const char *name,
+                                          struct ranktop_job_list *jobs)
+{
+    return list_by(api, "--partition", name, jobs);
 }
 
 static const char *features(const struct ranktop_host_api *api)
@@ -384,6 +396,7 @@ static const struct ranktop_scheduler scheduler = {
     .job_of = job_of,
     .list = list,
     .partition = partition,
+    .list_partition = list_partition,
     .variables = (const char *const[]){ "SLURM_JOB_ID_HET_GROUP_0", "SLURM_HET_SIZE", NULL },
 };
 

@@ -53,7 +53,8 @@ struct comparison {
     const char *march;       /* gcc's best for all nodes; NULL if none */
     char **advice;           /* lines to print; those to paste start with "#SBATCH" */
     size_t advice_count;
-    size_t action_count; /* so many of them say what to do; the rest are notes on the table */
+    size_t target_count; /* so many of them say what to build for */
+    size_t action_count; /* so many say what to do; the rest are notes on the table */
     bool *compatible;    /* per profile: the compatible hosts, for --hostfile-out and --exclude= */
     struct compared_nodes compared; /* what it was made from */
 };

@@ -145,7 +145,10 @@ static void print_reference(const struct compared_nodes *compared,
                             const struct conflict_search *search, struct buffer *text)
 {
     if (search->both_ways) {
-        buffer_printf(text, "Code built for one node may not run on another. Compared with ");
+        buffer_printf(text,
+                      "The nodes have %zu instruction sets, so code built for one may not run on "
+                      "another. Compared with ",
+                      search->kinds.count);
         print_nodes(compared, *search->reference, text);
         buffer_printf(text, ": ");
         return;

@@ -55,9 +55,9 @@ static void advise_next_targets(struct comparison *comparison,
         if (reach.count && rest.count) {
             const struct isa isa = compared_isa(compared, reach);
             AUTO_FREE char *hosts = compared_hosts(compared, rest);
-            comparison_advise(comparison,
-                              alloc_printf("Without %s: %s (%s).", hosts, march_advise(isa).text,
-                                           text_count(reach.count, "node").text));
+            comparison_advise(comparison, alloc_printf("Or leave out %s, and build with %s (%s).",
+                                                       hosts, march_advise(isa).text,
+                                                       text_count(reach.count, "node").text));
             said = march_best(isa, MARCH_ANY_GCC);
         }
         free(reach.items);
@@ -71,11 +71,12 @@ static void advise_machine(struct comparison *comparison, const struct compared_
     const struct isa isa = compared_isa(compared, set);
     const struct label option = march_advise(isa);
     if (option.text[0] && set.count == compared->nodes.count) {
-        comparison_advise(comparison, alloc_printf("Safe on all: %s.", option.text));
+        comparison_advise(comparison,
+                          alloc_printf("To run on every node, build with %s.", option.text));
     } else if (option.text[0]) {
         AUTO_FREE char *hosts = compared_hosts(compared, set);
-        comparison_advise(comparison,
-                          alloc_printf("Safe on %s (%s): %s.", hosts, isa.machine, option.text));
+        comparison_advise(comparison, alloc_printf("To run on %s (%s), build with %s.", hosts,
+                                                   isa.machine, option.text));
     }
     advise_next_targets(comparison, compared, set);
 }
@@ -169,6 +170,7 @@ void targets_advise(struct comparison *comparison, const struct compared_nodes *
     struct grouping machines = compared_group(compared, compared->nodes, key_known_machine);
     for (size_t i = 0; i < machines.count; i++)
         advise_machine(comparison, compared, machines.groups[i]);
+    comparison->target_count = comparison->advice_count;
     advise_unknown(comparison, compared);
 
     if (compatible) {

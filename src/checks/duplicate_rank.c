@@ -34,7 +34,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message = alloc_printf(
             "Job %s has rank %s more than once: rank %u is pid %d on %s and pid %d on %s.",
-            placement->job->id, number_list_label(&facts->items[0]->jobs[0].ranks, 40).text,
+            placement->job->name, number_list_label(&facts->items[0]->jobs[0].ranks, 40).text,
             first->number, first->pid, input->cluster->nodes[first->node].name, second->pid,
             input->cluster->nodes[second->node].name),
         .fix =

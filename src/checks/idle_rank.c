@@ -45,7 +45,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message = alloc_printf(
             "%s %s of job %s %s idle on %s, while %s %s busy.", idle->count == 1 ? "Rank" : "Ranks",
-            number_list_label(idle, 40).text, input->placement->job->id,
+            number_list_label(idle, 40).text, input->placement->job->name,
             idle->count == 1 ? "is" : "are", nodes_text(input, facts->items[0]).text,
             text_count(busy, "other rank").text, busy == 1 ? "is" : "are"),
         .fix = alloc_string(

@@ -49,7 +49,7 @@ static struct wording describe(const struct check_input *input, const struct fac
         account->losses[LOSS_FILES] - account_percent(&account->recent, ACCOUNT_FILE) >= NOTED_LOSS;
     return (struct wording){
         .message = alloc_printf("Job %s is held up by its files: %s waits %sfor %s%s.%s%s",
-                                input->placement->job->id, who, percent_of_time(fact->value).text,
+                                input->placement->job->name, who, percent_of_time(fact->value).text,
                                 what, place, other_ranks_text(fact).text,
                                 !others_wait ? ""
                                 : account->recent.parts[ACCOUNT_RUNNING] > 0

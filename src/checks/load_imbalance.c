@@ -60,7 +60,8 @@ static struct wording describe(const struct check_input *input, const struct fac
         .message = alloc_printf(
             "Job %s waits for %s on %s. The busiest rank uses %.0f%% of a CPU for its own "
             "code, the average rank %.0f%%.",
-            input->placement->job->id, ranks_text(input->placement->job, &fact->jobs[0].ranks).text,
+            input->placement->job->name,
+            ranks_text(input->placement->job, &fact->jobs[0].ranks).text,
             nodes_text(input, fact).text, job.highest, mean_of(&job)),
         .headline = alloc_printf("The other ranks wait for %s",
                                  ranks_text(input->placement->job, &fact->jobs[0].ranks).text),

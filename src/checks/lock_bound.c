@@ -26,7 +26,7 @@ static struct wording describe(const struct check_input *input, const struct fac
                    *place = place_text(waiter.process, stack_is_blocked);
     return (struct wording){
         .message = alloc_printf(
-            "The work of job %s takes turns: %s waits %sfor %s%s.%s%s", input->placement->job->id,
+            "The work of job %s takes turns: %s waits %sfor %s%s.%s%s", input->placement->job->name,
             who, percent_of_time(fact->value).text, what, place,
             is_python ? " Python's global lock lets only one of its threads run at a time." : "",
             other_ranks_text(fact).text),

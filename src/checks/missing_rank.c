@@ -21,7 +21,7 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     return (struct wording){
         .message = alloc_printf("Job %s should have %ld ranks, but none of its nodes has rank %s.",
-                                input->placement->job->id, input->placement->size,
+                                input->placement->job->name, input->placement->size,
                                 number_list_label(&facts->items[0]->jobs[0].ranks, 40).text),
         .fix =
             alloc_string("Look in the job's output for a rank that ended early, and check that the "

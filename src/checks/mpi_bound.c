@@ -16,7 +16,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message =
             alloc_printf("Job %s spends %.0f%% of its core time in MPI, on all ranks alike%s%s.",
-                         input->placement->job->id, facts->items[0]->value,
+                         input->placement->job->name, facts->items[0]->value,
                          *place ? ", most of all" : "", *place ? place + 1 : ""),
         .headline = alloc_printf("All ranks wait in MPI%s", place),
         .fix = alloc_string(

@@ -14,6 +14,7 @@ struct place {
     char *text;
     bool spins;
     struct number_list ranks;
+    struct rank_ref first;
 };
 
 static const char *obstacle(const struct cluster *cluster, const struct node *node)
@@ -136,7 +137,7 @@ static size_t find_places(const struct check_input *input, struct place *places)
             at++;
         if (at == count && count < MAX_PLACES)
             places[count++] =
-                (struct place){ alloc_string(text),
+                (struct place){ alloc_string(text), .first = *ref,
                                 .spins = spins(placement_rank(input->cluster, *ref)) };
         if (at < count)
             number_list_add(&places[at].ranks, ref->number);
@@ -145,15 +146,22 @@ static size_t find_places(const struct check_input *input, struct place *places)
     return count;
 }
 
-static const char *look_at(const struct place *places, size_t count)
+static char *look_at(const struct cluster *cluster, const struct place *places, size_t count)
 {
-    if (!places->spins)
-        return places[count - 1].spins
-                   ? "The ranks named first are the likely cause: find out what they wait for."
-                   : "Nothing in the job is about to end these waits: find out what they are for.";
-    return count > 1 ? "The ranks are in calls that do not match, or wait for each other."
-                     : "All ranks are in the same call: see whether any of them can end it, as "
-                       "when each sends before it receives.";
+    if (places->spins)
+        return alloc_string(
+            count > 1 ? "The ranks are in calls that do not match, or wait for each other."
+                      : "All ranks are in the same call: see whether any of them can end it, as "
+                        "when each sends before it receives.");
+    const struct waiter waiter = waiter_in(cluster, places->first, ACCOUNT_PARTS);
+    AUTO_FREE char *who = waiter_name(&waiter);
+    if (waiter.kind == WAIT_FILE && waiter.party && *waiter.party->file)
+        return alloc_printf("Start with %s: check that the file system of %s responds there.", who,
+                            waiter.party->file);
+    return places[count - 1].spins
+               ? alloc_printf("Start with %s: find out what it waits for.", who)
+               : alloc_string(
+                     "Nothing in the job is about to end these waits: find out what they are for.");
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)
@@ -163,12 +171,17 @@ static struct wording describe(const struct check_input *input, const struct fac
     struct place places[MAX_PLACES];
     const size_t count = find_places(input, places);
     struct buffer message = { 0 };
+    AUTO_FREE char *look = look_at(input->cluster, places, count);
+    const size_t others = input->placement->rank_count - places->ranks.count;
     struct wording wording = {
-        .headline = alloc_printf("Nothing has moved for %s, with %s %s", time.text,
-                                 ranks_text(job, &places->ranks).text, places->text),
-        .fix = alloc_printf("%s 'ranktop where' shows the whole stacks.", look_at(places, count)),
+        .headline = alloc_printf("Nothing has moved for %s, with %s %s%s", time.text,
+                                 ranks_text(job, &places->ranks).text, places->text,
+                                 others && !places->spins && places[count - 1].spins
+                                     ? "; the others wait for that"
+                                     : ""),
+        .fix = alloc_printf("%s 'ranktop where' shows the whole stacks.", look),
     };
-    buffer_printf(&message, "Job %s has run none of its own code for %s", job->id, time.text);
+    buffer_printf(&message, "Job %s has stood still for %s", job->name, time.text);
     for (size_t i = 0; i < count; i++) {
         if (i < MAX_PLACES_SHOWN)
             buffer_printf(&message, "%s %s %s", i ? ";" : ":",

@@ -44,7 +44,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message = alloc_printf(
             "Job %s ran out of memory on %s: the kernel killed %s at the %s's limit of %s.%s",
-            kill->job->id, node->name, who.text, kill->is_of_node ? "node" : "job",
+            kill->job->name, node->name, who.text, kill->is_of_node ? "node" : "job",
             figure_text(UNIT_BYTES, kill->limit).text, other_ranks_text(fact).text),
         .fix = alloc_printf("Next time, %s.", memory_advice(kill->is_of_node)),
     };

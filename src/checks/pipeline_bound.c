@@ -76,7 +76,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message = alloc_printf("Job %s is as slow as its stage %s (pid %d), which uses %s of a "
                                 "CPU%s: %s waits %sfor %s.",
-                                input->placement->job->id, stage->program->command, stage->pid,
+                                input->placement->job->name, stage->program->command, stage->pid,
                                 figure_text(UNIT_PERCENT, stage->run).text, place, who,
                                 percent_of_time(facts->items[0]->value).text, what),
         .headline =

@@ -38,7 +38,7 @@ static struct wording describe(const struct check_input *input, const struct fac
             : text_label("ended while the others still wait for %s",
                          facts->items[0]->jobs->ranks.count > 1 ? "them" : "it");
     return (struct wording){
-        .message = alloc_printf("In job %s, %s %s.", job->id, who.text, how.text),
+        .message = alloc_printf("In job %s, %s %s.", job->name, who.text, how.text),
         .headline = alloc_printf("%s %s", who.text, how.text),
         .fix = alloc_printf("Look in the job's output for the last words of %s.", who.text),
     };

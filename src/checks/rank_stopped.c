@@ -27,7 +27,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message = alloc_printf("In job %s, %s (pid %d on %s) is stopped, by a signal or a "
                                 "debugger, while others run.%s",
-                                rank->job->id, rank_text(rank).text, fact->pid, node,
+                                rank->job->name, rank_text(rank).text, fact->pid, node,
                                 other_ranks_text(fact).text),
         .headline = alloc_printf("%s on %s is stopped", rank_text(rank).text, node),
         .fix = alloc_printf("Unless a debugger holds it, let it go on: run kill -CONT %d on %s.",

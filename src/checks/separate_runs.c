@@ -102,7 +102,7 @@ static struct wording describe(const struct check_input *input, const struct fac
         return (struct wording){
             .message = alloc_printf("Job %s runs %ld copies of %s, which has loaded no MPI "
                                     "library, so each runs alone.",
-                                    job->id, size, command),
+                                    job->name, size, command),
             .fix = alloc_string(
                 "That is fine if each copy picks its own work. If all do the same, start one."),
         };
@@ -110,7 +110,7 @@ static struct wording describe(const struct check_input *input, const struct fac
         .message =
             alloc_printf("Job %s is %ld separate runs of %s, each as rank 0 of 1: %s has started "
                          "it, but it uses %s, which does not understand that launcher.",
-                         job->id, size, command, job_title(job), library),
+                         job->name, size, command, job_title(job), library),
         .headline = alloc_printf("Each of the %ld copies of %s runs alone", size, command),
         .fix = fix_for(rank, library),
         .promise.kind = PROMISE_CHANGE,

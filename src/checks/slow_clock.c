@@ -95,7 +95,7 @@ static struct wording describe(const struct check_input *input, const struct fac
                        : alloc_printf("The busy cores of %s run slowly: %.0f MHz on %s, "
                                       "against %.0f MHz on identical nodes of job %s%s.",
                                       nodes.text, sample_clock(&node->sample), node->name,
-                                      usual_clock(input, node), input->placement->job->id,
+                                      usual_clock(input, node), input->placement->job->name,
                                       is_hot(node) ? ". It is throttled for heat" : ""),
         .fix = alloc_printf(
             "Leave %s out of the next job, and tell the site: it may be cooling, a power "

@@ -133,7 +133,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct library_pair pair =
         find_difference(input->cluster->rules.registry, example_rank(input, fact)->process, usual);
     return (struct wording){
-        .message = alloc_printf("Job %s has %s on %s, but %s on %s.", input->placement->job->id,
+        .message = alloc_printf("Job %s has %s on %s, but %s on %s.", input->placement->job->name,
                                 pair.odd, nodes_text(input, fact).text, pair.usual,
                                 input->cluster->nodes[usual_node].name),
         .fix = alloc_string(

@@ -28,7 +28,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message = alloc_printf(
             "The threads of job %s have uneven work: those of %s wait %.0f%% of their time %s.%s",
-            input->placement->job->id, who, facts->items[0]->value,
+            input->placement->job->name, who, facts->items[0]->value,
             has_openmp ? "in the OpenMP runtime" : "for one of them",
             other_ranks_text(facts->items[0]).text),
         .headline = alloc_printf("The threads of %s wait for each other", who),

@@ -79,7 +79,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     const bool is_blocked = part >= ACCOUNT_FILE && part != ACCOUNT_UNUSED && loss != LOSS_STOPPED;
     struct buffer message = { 0 };
     buffer_printf(&message, "Job %s loses %.0f%% of its core time, mostly to %s",
-                  input->placement->job->id, facts->items[0]->value, loss_words(loss));
+                  input->placement->job->name, facts->items[0]->value, loss_words(loss));
     if (is_blocked)
         buffer_printf(&message, ": %s waits for %s%s", who, what, place);
     else if (part != ACCOUNT_UNUSED && loss != LOSS_STOPPED)

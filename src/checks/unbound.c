@@ -39,7 +39,7 @@ static struct wording describe(const struct check_input *input, const struct fac
     return (struct wording){
         .message =
             alloc_printf("Job %s is not bound: the kernel may move its ranks between all its CPUs.",
-                         input->placement->job->id),
+                         input->placement->job->name),
         .fix = alloc_string("If that is not meant, give each rank cores of its own."),
     };
 }

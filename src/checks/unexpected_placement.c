@@ -35,11 +35,11 @@ static struct wording describe(const struct check_input *input, const struct fac
 {
     (void)facts;
     struct buffer message = { 0 };
-    buffer_printf(&message, "job %s: ", input->placement->job->id);
+    buffer_printf(&message, "job %s: ", input->placement->job->name);
     print_reason(input, &message);
     return (struct wording){ .message = buffer_take(&message),
                              .headline = alloc_printf("Job %s is not placed as expected",
-                                                      input->placement->job->id),
+                                                      input->placement->job->name),
                              .fix = alloc_string("") };
 }
 

@@ -10,7 +10,8 @@ int cmd_jobs(const struct options *options)
     AUTO_CLEAR(job_list_clear) struct job_list list = { 0 };
     struct error err;
     int status = STATUS_FINE;
-    if (job_list_ask(&list, registry, options->user, (int)options->timeout_ms, &err) < 0)
+    if (job_list_ask(&list, registry, (struct job_choice){ options->user, options->partition },
+                     (int)options->timeout_ms, &err) < 0)
         status = complain("%s", err.text);
     else
         document_print(output_page(options), SECTIONS(&batch_jobs_section),

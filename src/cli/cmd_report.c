@@ -8,13 +8,15 @@ int cmd_report(const struct options *options)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
-    document_print(output_page(options),
-                   options->format == FORMAT_SVG
-                       ? SECTIONS(&verdict_section, &nodes_section, &heading_section, &jobs_section,
-                                  &findings_section)
-                       : SECTIONS(&label_section, &verdict_section, &nodes_section,
-                                  &heading_section, &ranks_section, &others_section,
-                                  &findings_section),
-                   &(struct subject){ .analysis = session.analysis });
-    return session_close(&session, session_report_unread(&session));
+    const struct section *const *sections =
+        options->format == FORMAT_SVG
+            ? SECTIONS(&verdict_section, &findings_section, &heading_section, &jobs_section,
+                       &nodes_section)
+            : SECTIONS(&verdict_section, &findings_section, &label_section, &heading_section,
+                       &nodes_section, &ranks_section, &others_section);
+    const int printed = output_print(
+        options, options->format == FORMAT_HTML ? attachment_sections : sections,
+        &(struct subject){ session.analysis, session.player, .all_rows = options->all_rows },
+        STATUS_FINE);
+    return session_close(&session, printed ? printed : session_report_unread(&session));
 }

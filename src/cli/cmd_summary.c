@@ -6,6 +6,7 @@ struct played_run {
     struct options options;
     struct session session;
     struct summary summary;
+    struct kept_trees trees;
 };
 
 static void on_interval(void *context)
@@ -13,6 +14,8 @@ static void on_interval(void *context)
     struct played_run *run = context;
     session_analyse(&run->session);
     summary_add(&run->summary, run->session.analysis);
+    if (run->options.format == FORMAT_HTML)
+        kept_trees_update(&run->trees, run->session.analysis);
 }
 
 /* finish() must follow. */
@@ -40,21 +43,22 @@ static int finish(struct played_run *run, int status)
     if (status == STATUS_FINE || status == STATUS_UNREAD)
         status = session_report_unread(&run->session) ? STATUS_UNREAD : status;
     summary_clear(&run->summary);
+    kept_trees_clear(&run->trees);
     return session_close(&run->session, status);
 }
 
 static struct run run_of(const struct played_run *run)
 {
-    return (struct run){ run->options.replay, &run->summary, run->session.cluster };
+    return (struct run){ run->options.replay, &run->summary, run->session.cluster, &run->trees };
 }
 
 int cmd_summary(const struct options *options)
 {
     struct played_run run;
-    const int status = play(&run, options, options->replay);
+    int status = play(&run, options, options->replay);
     if (status == STATUS_FINE)
-        document_print(output_page(options), summary_sections,
-                       &(struct subject){ .runs = { run_of(&run) } });
+        status = output_print(options, summary_sections,
+                              &(struct subject){ .runs = { run_of(&run) } }, status);
     return finish(&run, status);
 }
 

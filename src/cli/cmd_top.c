@@ -203,7 +203,7 @@ static void follow_nodes(struct top *top)
                  "The recording has stopped: the file cannot be written.");
     }
     ask_memory(top, now);
-    if (top->ui->view == VIEW_WHERE && !top->ui->playback.paused && now >= top->next_stacks) {
+    if (top->ui->view == VIEW_CODE && !top->ui->playback.paused && now >= top->next_stacks) {
         const int64_t interval = session->cluster->interval_ms;
         live_ask_stacks(session->live, STACK_INTERVALS * interval, USUAL_STACKS_PER_SECOND);
         top->next_stacks = now + interval;
@@ -356,7 +356,7 @@ int cmd_top(const struct options *given)
         return options->output ? complain("without the live view, record with 'ranktop record'")
                                : cmd_report(options);
     installation_add_terminals();
-    offering.offers_jobs = !options->process && options->transport == METHOD_AUTO;
+    offering.offers_jobs = true;
     struct top top = { .dirty = true };
     const int status =
         session_open(&top.session, options,

@@ -36,7 +36,7 @@ static void collect(struct session *session, const struct stack_watch *watch)
 {
     live_defer_names(session->live, true);
     while (!watch->is_done && !session_interrupted)
-        session_step(session);
+        session_step_showing(session);
     session_name_stacks(session);
 }
 

@@ -15,7 +15,7 @@ int find_job_by_name(const struct registry *registry, const struct options *opti
     AUTO_CLEAR(buffer_clear) struct buffer ids = { 0 };
     struct error ignored;
     size_t count = 0;
-    job_list_ask(&list, registry, NULL, (int)options->timeout_ms, &ignored);
+    job_list_ask(&list, registry, (struct job_choice){ 0 }, (int)options->timeout_ms, &ignored);
     EACH_ITEM (struct listed_job, job, list.items, list.count) {
         if (job->details.name && strcmp(job->details.name, options->batch_job) == 0) {
             buffer_printf(&ids, "%s%s", count ? "," : "", job->id);
@@ -30,17 +30,17 @@ int find_job_by_name(const struct registry *registry, const struct options *opti
     return count > 1 ? -1 : 0;
 }
 
-bool find_job_by_asking(const struct registry *registry, const struct options *options, char **id)
+void find_own_jobs(const struct registry *registry, struct job_list *jobs)
 {
-    AUTO_CLEAR(job_list_clear) struct job_list list = { 0 };
     struct error ignored;
-    job_list_ask(&list, registry, NULL, OFFER_TIMEOUT_MS, &ignored);
-    const int choice =
-        list.count
-            ? picker_run(&(struct picker){ &list, options->ascii, options->colour != COLOUR_NEVER,
-                                           !options->no_mouse })
-            : 0;
-    if (choice >= 0 && (size_t)choice < list.count)
-        *id = alloc_string(list.items[choice].id);
+    job_list_ask(jobs, registry, (struct job_choice){ 0 }, OFFER_TIMEOUT_MS, &ignored);
+}
+
+bool find_job_by_asking(const struct job_list *jobs, const struct options *options, char **id)
+{
+    const int choice = picker_run(&(struct picker){
+        jobs, options->ascii, options->colour != COLOUR_NEVER, !options->no_mouse });
+    if (choice >= 0 && (size_t)choice < jobs->count)
+        *id = alloc_string(jobs->items[choice].id);
     return choice >= 0;
 }

@@ -42,10 +42,13 @@ struct options {
     const char *probe, *ssh_config, *process;
     bool accept_new_keys, verbose, ascii, no_mouse, no_sampling, no_nvidia_smi, force, all_rows,
         folded;
+    bool is_local;   /* this machine is meant, whatever jobs there are */
+    bool plays_demo; /* `replay` is no file */
     enum colour colour;
     long rank_base;
     enum format format;
-    const char *output, *binary, *hostfile_out, *topology, *user, *summary;
+    const char *output, *page_file; /* -o, where it records and where it prints */
+    const char *binary, *hostfile_out, *topology, *user, *summary;
     const char *compared[2]; /* the recordings of `diff` */
     bool has_interval;       /* an interval was given */
     bool has_expectation;    /* of --expect or --policy */
@@ -55,7 +58,7 @@ struct options {
     char **operands; /* the command of `run` */
     /* A command sets these in its own copy. */
     struct command_info watched; /* the command of `run`, but for its node */
-    bool offers_jobs;            /* in place of this machine */
+    bool offers_jobs;            /* as a list to pick from, if the user has several */
 };
 
 #endif

@@ -65,6 +65,7 @@ static const char *input_at(const struct options *options, const char *path)
 int overwrite_check(const struct options *options)
 {
     const struct named_file outputs[] = { { "--output", options->output },
+                                          { "--output", options->page_file },
                                           { "--summary", options->summary },
                                           { "--hostfile-out", options->hostfile_out } };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {

@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "cli/guess.h"
+#include "cli/operand.h"
 #include "cli/option_table.h"
+#include "cli/output.h"
 #include "cli/overwrite.h"
 #include "cli/values.h"
 #include "config.h"
@@ -37,7 +39,7 @@ static int read_policy(struct options *options, const char *name, const char *te
 static int set_format(struct options *options, enum format format)
 {
     if (options->format != FORMAT_TEXT && options->format != format)
-        return complain("give only one of --json, --csv and --svg");
+        return complain("give only one of --json, --csv, --html and --svg");
     options->format = format;
     return STATUS_CONTINUE;
 }
@@ -169,8 +171,10 @@ static int find_command(struct options *options, const struct getopt_tables *tab
         return STATUS_FINE;
     }
     options->command = command_named(guess.typed);
-    if (options->command != CMD_TOP)
+    if (options->command != CMD_TOP || operand_is_source(guess.typed))
         return STATUS_CONTINUE;
+    if (strcmp(guess.typed, "status") == 0)
+        return complain("unknown command 'status'; did you mean check?");
     for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
         guess_offer(&guess, command_table[command].name);
     return complain("unknown command '%s'%s", guess.typed,
@@ -178,23 +182,31 @@ static int find_command(struct options *options, const struct getopt_tables *tab
                                      : "; name hosts with -w or -f, or a job with -j");
 }
 
-static int read_operand(struct options *options, const char *text, int position)
+/* `position` counts those of `diff`, and the numbers of `stat`. */
+static int read_operand(struct options *options, const char *text, int *position)
 {
-    if (options->command == CMD_DIFF && position <= 2) {
-        options->compared[position - 1] = text;
+    const enum command command = options->command;
+    if (command == CMD_DIFF && *position < 2) {
+        options->compared[(*position)++] = text;
         return STATUS_CONTINUE;
     }
-    if (options->command != CMD_STAT || position > 2)
+    const bool is_number = !text[strspn(text, "0123456789.-")];
+    if (command == CMD_STAT && is_number && *position < 2)
+        return (*position)++ ? value_count("COUNT", text, 1, INT32_MAX, &options->count)
+                             : apply(options, entry_of('d'), "INTERVAL", text);
+    if (!(entry_of('r')->commands >> command & 1) || (command == CMD_STAT && is_number))
         return complain("unexpected '%s'; see 'ranktop %s --help'", text,
-                        command_table[options->command].name);
-    return position == 1 ? apply(options, entry_of('d'), "INTERVAL", text)
-                         : value_count("COUNT", text, 1, INT32_MAX, &options->count);
+                        command_table[command].name);
+    return operand_take(options, text);
 }
 
 /* A second thing to look at or to write would silently drop the first. */
-static bool is_repeated(const struct option_entry *entry, const char *value, const char **given)
+static bool is_repeated(const struct options *options, const struct option_entry *entry,
+                        const char *value, const char **given)
 {
-    const char *earlier = given[entry - option_table];
+    const char *earlier = entry->kind == OPTION_SUBJECT
+                              ? *(const char *const *)((const char *)options + entry->offset)
+                              : given[entry - option_table];
     given[entry - option_table] = value;
     return earlier && strcmp(earlier, value) != 0 &&
            (entry->kind == OPTION_SUBJECT || entry->kind == OPTION_POLICY ||
@@ -204,7 +216,7 @@ static bool is_repeated(const struct option_entry *entry, const char *value, con
 static int read_arguments(struct options *options, const struct getopt_tables *tables, int argc,
                           char **argv)
 {
-    int status = STATUS_CONTINUE, operands = 0;
+    int status = STATUS_CONTINUE, operands = 0, position = 0;
     const char *given[MAX_OPTIONS] = { NULL };
     for (optind = 0; status == STATUS_CONTINUE && optind < argc;) {
         const int at = optind ? optind : 1,
@@ -218,8 +230,8 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
             /* Files may be named like options, so for diff "--" holds to the end. */
             const int end = optind > at && options->command == CMD_DIFF ? argc : optind + 1;
             for (; optind < end && status == STATUS_CONTINUE; optind++)
-                if (optind < argc && operands++)
-                    status = read_operand(options, argv[optind], operands - 1);
+                if (optind < argc && (operands++ || options->command == CMD_TOP))
+                    status = read_operand(options, argv[optind], &position);
         } else if (!entry->name)
             status = refuse_option(argv[at]);
         else if (id == ':')
@@ -227,7 +239,7 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
         else if (!(entry->commands >> options->command & 1))
             status = complain("--%s is not an option of 'ranktop%s%s'", entry->name,
                               options->command ? " " : "", command_table[options->command].name);
-        else if (is_repeated(entry, optarg, given))
+        else if (is_repeated(options, entry, optarg, given))
             status = complain("--%s is given twice, and takes one %s", entry->name, entry->value);
         else
             status = apply(options, entry, text_label("--%s", entry->name).text, optarg);
@@ -237,8 +249,13 @@ static int read_arguments(struct options *options, const struct getopt_tables *t
 
 static int count_sources(const struct options *options)
 {
-    const void *const sources[] = { options->sources, options->batch_job, options->replay,
-                                    options->topology, options->partition };
+    const void *const sources[] = { options->sources,
+                                    options->batch_job,
+                                    options->replay,
+                                    options->topology,
+                                    options->partition,
+                                    options->user,
+                                    options->is_local ? options : NULL };
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         if (sources[i])
@@ -252,8 +269,13 @@ static int check_together(const struct options *options)
     if (count_sources(options) > 1)
         return complain("give only one source: hosts (-f, -w), a job (-j), a recording (-r)%s",
                         command == CMD_PLAN  ? " or --topology"
+                        : options->user      ? " or a user (-u)"
+                        : options->is_local  ? " or --local"
                         : options->partition ? " or a partition (-p)"
                                              : "");
+    if (command == CMD_CHECK && (options->user || options->partition) &&
+        (options->has_expectation || options->wait_ms >= 0))
+        return complain("--expect and --wait are for one job, and not for -u or -p");
     if (options->at_ms >= 0 && !options->replay && command != CMD_DEMO)
         return complain("--at needs a recording: -r FILE");
     if (options->output && options->replay && (command != CMD_RECORD || options->duration_ms >= 0))
@@ -261,7 +283,7 @@ static int check_together(const struct options *options)
     if (command == CMD_RECORD && !options->output)
         return complain("record needs -o FILE");
     if (command == CMD_SUMMARY && !options->replay)
-        return complain("summary needs a recording: -r FILE");
+        return complain("summary needs a recording: ranktop summary FILE");
     if (command == CMD_DIFF && !options->compared[1])
         return complain("diff needs two recordings: ranktop diff FILE FILE");
     if (command == CMD_RUN && !options->operands)
@@ -299,6 +321,13 @@ int options_parse(struct options *options, int argc, char **argv)
         status = read_switch(options, "RANKTOP_SAMPLING", &options->no_sampling);
     if (status == STATUS_CONTINUE)
         status = read_switch(options, "RANKTOP_NVIDIA_SMI", &options->no_nvidia_smi);
+    if (options->output && (options->command == CMD_REPORT || options->command == CMD_CHECK ||
+                            options->command == CMD_SUMMARY)) {
+        options->page_file = options->output;
+        options->output = NULL;
+        if (options->format == FORMAT_TEXT)
+            options->format = output_format_of(options->page_file, FORMAT_TEXT);
+    }
     if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
         options->ascii = true;
     const char *no_colour = getenv("NO_COLOR");

@@ -239,6 +239,7 @@ int session_open_snapshot(struct session *session, const struct options *options
 
 int session_close(struct session *session, int status)
 {
+    progress_end(&session->progress);
     session_stop_recording(session);
     if (session->recording_failed)
         status = STATUS_USAGE;
@@ -262,6 +263,25 @@ int session_close(struct session *session, int status)
     return status;
 }
 
+static void show_connecting(void *context)
+{
+    struct session *session = context;
+    const struct cluster *cluster = session->cluster;
+    const size_t connecting = cluster_count_state(cluster, NODE_CONNECTING);
+    session->progress.what = "connecting to the nodes";
+    if (connecting && !session->options->verbose)
+        progress_show(&session->progress, 1 - (double)connecting / (double)cluster->count);
+    else
+        progress_end(&session->progress);
+}
+
+bool session_step_showing(struct session *session)
+{
+    const bool goes_on = session_step(session);
+    show_connecting(session);
+    return goes_on;
+}
+
 bool session_step(struct session *session)
 {
     return session->collector->source->step(session->collector->source);
@@ -270,8 +290,9 @@ bool session_step(struct session *session)
 static bool draws_history(const struct options *options)
 {
     const enum command command = options->command;
-    return (command == CMD_TOP || command == CMD_DEMO || command == CMD_REPORT) &&
-           options->format != FORMAT_JSON;
+    return options->format == FORMAT_HTML ||
+           ((command == CMD_TOP || command == CMD_DEMO || command == CMD_REPORT) &&
+            options->format != FORMAT_JSON);
 }
 
 void session_seek(struct session *session, int64_t time)
@@ -303,7 +324,8 @@ int session_snapshot(struct session *session)
         session_seek(session, at < 0 ? INT64_MAX : at);
         session_finish_seek(session);
     } else {
-        live_snapshot(session->live);
+        live_snapshot(session->live, show_connecting, session);
+        progress_end(&session->progress);
     }
     if (session->player && at > replay_length(session->source.replay))
         complain("the recording ends at %.1f s", (double)cluster->now / 1000);

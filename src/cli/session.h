@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "cli/progress.h"
 #include "cli/source.h"
 #include "collect/live.h"
 #include "collect/player.h"
@@ -37,6 +38,7 @@ struct session {
     struct analysis *analysis; /* see session_analyse() */
     struct indexer *indexer;   /* NULL unless it records */
     struct recorder *recorder; /* the indexer's */
+    struct progress progress;  /* of connecting */
     bool recording_failed;
     struct buffer held_back; /* messages, while the mode is quiet */
 };
@@ -57,6 +59,8 @@ int session_close(struct session *session, int status);
 /* Take in what the nodes say within 100 ms, or a replay's next interval. False at a
  * replay's end. */
 bool session_step(struct session *session);
+/* The same, with a line of progress while nodes are being connected to. */
+bool session_step_showing(struct session *session);
 /* Bring a `once` session, or any replay, to the state that one-shot commands show. Returns a
  * status other than 0 if it was interrupted. */
 int session_snapshot(struct session *session);

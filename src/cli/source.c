@@ -11,12 +11,14 @@
 #include <unistd.h>
 
 #include "cli/find_job.h"
+#include "cli/output.h"
 #include "cli/plugins.h"
 #include "cli/progress.h"
 #include "hosts/hostfile.h"
 #include "machine/devices.h"
 #include "registry/allocation.h"
 #include "registry/host_api.h"
+#include "sections/document.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/embed.h"
@@ -45,7 +47,9 @@ static void on_progress(void *progress, double part)
 static int open_replay(struct source *source, const struct options *options, struct error *err)
 {
     const char *name = options->replay ? options->replay : "the demo";
-    const int fd = options->replay ? open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : open_demo();
+    const int fd = options->replay && !options->plays_demo
+                       ? open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                       : open_demo();
     if (fd < 0)
         return error_set(err, "%s: %s", name, strerror(errno));
     source->replay = replay_open(fd, name, &source->info, err);
@@ -118,15 +122,43 @@ static int find_named_job(struct source *source, const struct options *options, 
                            err->text);
 }
 
+/* --process, --wait and `run` speak of something that runs on this machine. */
+static bool looks_for_own_jobs(const struct options *options)
+{
+    return !options->is_local && !options->process && options->command != CMD_RUN &&
+           options->wait_ms < 0;
+}
+
+/* On a login node. */
+static int choose_own_job(struct source *source, const struct options *options, struct error *err)
+{
+    const struct job_list *jobs = &source->own_jobs;
+    find_own_jobs(source->registry, &source->own_jobs);
+    if (jobs->count == 1) {
+        source->job_id = alloc_string(jobs->items->id);
+    } else if (jobs->count && options->offers_jobs) {
+        source->is_declined = !find_job_by_asking(jobs, options, &source->job_id);
+    } else if (jobs->count && options->command == CMD_CHECK && !options->has_expectation) {
+        source->is_declined = true;
+    } else if (jobs->count) {
+        document_print(output_page_on(stderr, FORMAT_TEXT, options), SECTIONS(&batch_jobs_section),
+                       &(struct subject){ .batch_jobs = jobs });
+        return error_set(err, "you have %zu running jobs: choose one, as with -j %s", jobs->count,
+                         jobs->items->id);
+    }
+    return 0;
+}
+
 static int ask_schedulers(struct source *source, const struct options *options, struct error *err)
 {
     struct session_info *info = &source->info;
-    const int found =
-        options->batch_job ? find_named_job(source, options, err) : look_up(source, options, err);
+    const int found = options->batch_job  ? find_named_job(source, options, err)
+                      : options->is_local ? 0
+                                          : look_up(source, options, err);
     if (found)
         return found;
-    if (options->offers_jobs)
-        source->is_declined = !find_job_by_asking(source->registry, options, &source->job_id);
+    if (looks_for_own_jobs(options) && choose_own_job(source, options, err) < 0)
+        return -1;
     if (source->job_id)
         return look_up(source, options, err);
     source->is_local = true;
@@ -188,6 +220,7 @@ void source_clear(struct source *source)
 {
     replay_close(source->replay);
     free(source->job_id);
+    job_list_clear(&source->own_jobs);
     session_info_clear(&source->info);
     registry_destroy(source->registry);
 }

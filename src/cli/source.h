@@ -4,13 +4,15 @@
 
 #include "cli/options.h"
 #include "recording/recording.h"
+#include "registry/job_list.h"
 
 struct source {
     struct registry *registry;
     struct session_info info;
     struct replay *replay; /* or NULL */
-    char *job_id;     /* as the scheduler was asked for it; NULL unless it was named or picked */
-    bool is_declined; /* the user quit the list of jobs, and source_open() gave STATUS_CONTINUE */
+    char *job_id; /* as the scheduler was asked for it; NULL unless it was named or picked */
+    struct job_list own_jobs; /* if nothing else said what to watch */
+    bool is_declined; /* none of several was chosen, and source_open() gave STATUS_CONTINUE */
     bool is_local;    /* the one host is this machine, reached without SSH */
 };
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/inherited.h"
+#include "cli/output.h"
 #include "cli/session.h"
 #include "sections/document.h"
 #include "summary/run_verdict.h"
@@ -18,6 +19,8 @@ enum { LAST_SAMPLE_MS = 1500 };
 struct watcher {
     struct session session;
     struct summary summary;
+    enum format format; /* of the summary's file */
+    struct kept_trees trees;
     int parent;
     bool is_over; /* the command */
     struct command_outcome outcome;
@@ -29,6 +32,8 @@ static void on_interval(void *context)
     session_analyse(&watcher->session);
     const size_t known = watcher->summary.episode_count;
     summary_add(&watcher->summary, watcher->session.analysis);
+    if (watcher->format == FORMAT_HTML)
+        kept_trees_update(&watcher->trees, watcher->session.analysis);
     for (size_t i = known; !watcher->is_over && i < watcher->summary.episode_count; i++) {
         const struct finding *finding = watcher->summary.episodes[i]->worst;
         if (finding->check->is_urgent)
@@ -50,16 +55,18 @@ static void on_parent(void *context)
 
 static void write_summary(const struct watcher *watcher, const struct whole_file *file)
 {
-    const struct subject subject = { .runs = {
-                                         { NULL, &watcher->summary, watcher->session.cluster } } };
+    const struct subject subject = { .runs = { { NULL, &watcher->summary, watcher->session.cluster,
+                                                 &watcher->trees } } };
+    const struct options *options = watcher->session.options;
     struct error err;
     if (watcher->session.cluster->intervals)
-        document_print((struct page){ stderr, .format = FORMAT_TEXT }, summary_sections, &subject);
+        document_print(output_page_on(stderr, FORMAT_TEXT, options), summary_sections, &subject);
     if (!file->path)
         return;
     FILE *stream = whole_file_open(file, &err);
     if (stream)
-        data_print(stream, document_data(summary_sections, &subject));
+        document_print(output_page_on(stream, watcher->format, options), summary_sections,
+                       &subject);
     if (!stream || whole_file_close(file, stream, &err) < 0)
         complain("%s", err.text);
 }
@@ -109,6 +116,7 @@ static void watch(struct watcher *watcher, const struct whole_file *summary_file
     run_verdict_give(&watcher->summary, session->cluster);
     write_summary(watcher, summary_file);
     summary_clear(&watcher->summary);
+    kept_trees_clear(&watcher->trees);
     EACH_NODE (node, session->cluster)
         if (node->link.error)
             complain("%s: %s", node->name, node->link.error);
@@ -117,7 +125,9 @@ static void watch(struct watcher *watcher, const struct whole_file *summary_file
 /* All signals stay blocked, so that what a job does after a warning or SIGTERM is watched too. */
 int watcher_main(const struct options *options, const struct whole_file *summary_file, int parent)
 {
-    struct watcher watcher = { .parent = parent };
+    const bool is_html =
+        options->summary && output_format_of(options->summary, FORMAT_JSON) == FORMAT_HTML;
+    struct watcher watcher = { .format = is_html ? FORMAT_HTML : FORMAT_JSON, .parent = parent };
     struct options own = *options;
     setsid();
     inherited_close(is_named_by_option, options);

@@ -291,9 +291,9 @@ static bool step(struct event_source *source)
     return true;
 }
 
-void live_snapshot(struct live *live)
+void live_snapshot(struct live *live, void (*on_step)(void *context), void *context)
 {
-    snapshot_take(live->collector, live->pool);
+    snapshot_take(live->collector, live->pool, on_step, context);
     const int64_t end = elapsed(live) + NAMES_WAIT_MS;
     while (user_names_busy(live->user_names) && elapsed(live) < end &&
            !*live->collector->settings.interrupted)

@@ -23,7 +23,7 @@ struct live;
 struct live *live_start(struct collector *collector, const struct live_settings *settings);
 
 /* Take one interval of every node. The settings must be `once`. */
-void live_snapshot(struct live *live);
+void live_snapshot(struct live *live, void (*on_step)(void *context), void *context);
 
 /* Whether there is no point in watching on: no node was ever read, or none will be again. If
  * `impatient`, it is enough that none is connected now. */

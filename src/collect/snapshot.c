@@ -63,7 +63,8 @@ static void ask_again(const struct cluster *cluster, struct pool *pool, enum sta
     }
 }
 
-void snapshot_take(struct collector *collector, struct pool *pool)
+void snapshot_take(struct collector *collector, struct pool *pool, void (*on_step)(void *context),
+                   void *context)
 {
     const struct cluster *cluster = collector->cluster;
     const size_t count = cluster_count_all(cluster);
@@ -86,5 +87,6 @@ void snapshot_take(struct collector *collector, struct pool *pool)
             }
         }
         ask_again(cluster, pool, stages);
+        on_step(context);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "collect/collector.h"
 
-void snapshot_take(struct collector *collector, struct pool *pool);
+void snapshot_take(struct collector *collector, struct pool *pool, void (*on_step)(void *context),
+                   void *context);
 
 #endif

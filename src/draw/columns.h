@@ -12,6 +12,7 @@ struct column {
     int most_cols;     /* up to which columns_widen() lets it grow */
     int gap;           /* before it */
     bool left;         /* aligned so, and not to the right */
+    bool wraps;        /* on a page, where it is the last */
     bool is_bare;      /* the title has the percent sign, so that a script finds plain numbers */
     int decimals;      /* of bare percentages */
     const struct figure *figure; /* what fills the column, or NULL */

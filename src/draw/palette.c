@@ -40,7 +40,7 @@ int palette_step(double part)
 
 int palette_distinct_step(size_t n)
 {
-    static const int steps[DISTINCT_STEPS] = { 4, 9, 0, 7, 2, 11, 3, 6 };
+    static const int steps[DISTINCT_STEPS] = { 4, 9, 0, 7, 3, 11, 2, 6 };
     return steps[n % DISTINCT_STEPS];
 }
 
@@ -62,10 +62,17 @@ struct look palette_look(int style, enum depth depth)
 {
     const struct colours role = colours_of(style & STYLE_ROLE);
     const bool bold = style & STYLE_BOLD, reverse = style & STYLE_REVERSE;
+    if (depth == DEPTH_8 && style & STYLE_FAINT)
+        return (struct look){ OWN, OWN, bold, reverse };
     if (depth < DEPTH_8)
         return (struct look){ OWN, OWN, bold || role.mono_bold, reverse || role.mono_reverse };
     const short *pair = depth == DEPTH_256 ? role.rich : role.basic;
-    return (struct look){ pair[0], pair[1], bold, reverse };
+    /* Four basic colours serve eight ranks, so the second four are bold. */
+    const int step = ((style & STYLE_ROLE) - ROLE_BADGE) % RAMP_STEPS;
+    bool is_second = false;
+    for (size_t n = DISTINCT_STEPS / 2; depth == DEPTH_8 && n < DISTINCT_STEPS; n++)
+        is_second |= step == palette_distinct_step(n);
+    return (struct look){ pair[0], pair[1], bold || is_second, reverse };
 }
 
 unsigned palette_rgb(short colour)

@@ -23,6 +23,7 @@ enum role {
 
 /* A style is a role with these. */
 enum { STYLE_ROLE = 0xff, STYLE_BOLD = 0x100, STYLE_REVERSE = 0x200 };
+enum { STYLE_FAINT = 0x400 }; /* the glyph has little ink, which the basic colours would lose */
 
 enum depth { DEPTH_PLAIN, DEPTH_MONO, DEPTH_8, DEPTH_256 };
 

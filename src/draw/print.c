@@ -12,6 +12,14 @@ static void set_style(FILE *out, int style, enum depth depth)
     fputc('m', out);
 }
 
+void print_styled(FILE *out, int style, enum depth depth, const char *text, size_t length)
+{
+    const bool is_styled = length && style != ROLE_TEXT && depth != DEPTH_PLAIN;
+    if (is_styled)
+        set_style(out, style, depth);
+    fprintf(out, "%.*s%s", (int)length, text, is_styled ? "\033[0m" : "");
+}
+
 void print_text(FILE *out, const struct canvas *canvas, enum depth depth)
 {
     for (int row = 0; row < canvas->rows; row++) {

@@ -195,6 +195,14 @@ int region_right(struct region region, int row, int end, int style, const char *
     return end - width;
 }
 
+size_t text_fitting(const char *text, int cols)
+{
+    const char *end = text;
+    for (const char *next = text; *next && (cols -= glyph_cols(next_glyph(&next))) >= 0;)
+        end = next;
+    return (size_t)(end - text);
+}
+
 /* Where a line of so many columns ends: after a space or comma if it has one. */
 static const char *line_end(const char *text, int cols)
 {

@@ -40,5 +40,6 @@ int region_right(struct region region, int row, int end, int style, const char *
 /* Break text at spaces and commas. Returns how many rows all of it needs. */
 int region_wrap(struct region region, int style, const char *text);
 int text_cols(const char *text);
+size_t text_fitting(const char *text, int cols); /* how many of its bytes fit */
 
 #endif

@@ -1,32 +1,29 @@
 /* The small things that all views draw alike. */
 #include "draw/widgets.h"
 
-static wchar_t load_glyph(float percent, bool ascii, bool beside_digit)
+/* In ASCII a digit is always a rank. Full blocks on neighbouring rows would merge into one slab. */
+static wchar_t load_glyph(float percent, bool ascii)
 {
-    /* Full blocks on neighbouring rows would merge into one slab. */
-    if (!ascii)
-        return L'▁' + int_min((int)(percent * 7 / 100), 6);
-    if (beside_digit)
-        return L"_=#"[int_min((int)(percent * 3 / 100), 2)];
-    return '0' + int_clamp((int)(percent / 10), 1, 9);
+    return ascii ? L"_=#"[int_min((int)(percent * 3 / 100), 2)]
+                 : L'▁' + int_min((int)(percent * 7 / 100), 6);
 }
 
-void draw_load(struct region cell, int style, float percent, bool beside_digit)
+void draw_load(struct region cell, int style, float percent)
 {
     if (isnan(percent))
         region_put(cell, 0, 0, ROLE_MUTED, '?');
     else if (percent < IDLE_BELOW)
         region_put(cell, 0, 0, ROLE_MUTED, L'·');
     else
-        region_put(cell, 0, 0, style, load_glyph(percent, cell.ascii, beside_digit));
+        region_put(cell, 0, 0, style, load_glyph(percent, cell.ascii));
 }
 
-void draw_work(struct region cell, int style, struct core_load load, bool beside_digit)
+void draw_work(struct region cell, int style, struct core_load load)
 {
     if (load.busy >= IDLE_BELOW && 2 * load.waiting > load.busy)
-        region_put(cell, 0, 0, style, L'░');
+        region_put(cell, 0, 0, style | STYLE_FAINT, L'░');
     else
-        draw_load(cell, style, load.busy - load.waiting, beside_digit);
+        draw_load(cell, style, load.busy - load.waiting);
 }
 
 static struct region bar_part(struct region line, float percent)
@@ -43,7 +40,7 @@ void draw_bar(struct region line, int style, struct core_load load)
         return;
     }
     region_fill(line, ROLE_MUTED, L'·');
-    region_fill(bar_part(line, load.busy), style, L'░');
+    region_fill(bar_part(line, load.busy), style | STYLE_FAINT, L'░');
     region_fill(bar_part(line, load.busy - load.waiting), style, L'▇');
 }
 
@@ -55,7 +52,7 @@ void draw_column(struct region column, int style, float percent)
         if (part >= 100 + IDLE_BELOW)
             region_put(cell, 0, 0, style, L'█');
         else if (up == 0 || part >= IDLE_BELOW)
-            draw_load(cell, style, fminf(part, 100), true);
+            draw_load(cell, style, fminf(part, 100));
     }
 }
 
@@ -69,7 +66,7 @@ void draw_work_column(struct region column, int style, struct core_load load)
     }
     const int busy = int_clamp((int)lroundf(load.busy * rows), 1, column.rows);
     const int work = int_min((int)lroundf((load.busy - load.waiting) * rows), busy - 1);
-    region_fill(region_below(column, column.rows - busy), style, L'░');
+    region_fill(region_below(column, column.rows - busy), style | STYLE_FAINT, L'░');
     region_fill(region_below(column, column.rows - work), style, L'█');
 }
 

@@ -11,11 +11,10 @@ struct core_load {
     float waiting; /* of that: spinning in MPI or the OpenMP runtime */
 };
 
-/* One cell whose height shows the percentage. In ASCII it is a digit, unless it stands
- * beside one. */
-void draw_load(struct region cell, int style, float percent, bool beside_digit);
+/* One cell whose height shows the percentage. */
+void draw_load(struct region cell, int style, float percent);
 /* The same for a core or PU: the height is its work, and it is hollow if it mostly waits. */
-void draw_work(struct region cell, int style, struct core_load load, bool beside_digit);
+void draw_work(struct region cell, int style, struct core_load load);
 /* Solid for work, then hollow for waiting. */
 void draw_bar(struct region line, int style, struct core_load load);
 void draw_column(struct region column, int style, float percent); /* nothing if it is unknown */

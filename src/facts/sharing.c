@@ -115,13 +115,19 @@ static struct label places_text(int count, enum place_kind kind)
     return text_count((size_t)count, kind == PLACE_CORE ? "core" : "CPU");
 }
 
-/* "A and B", "A, B and C". */
+/* "jobs A and B", "jobs A, B and C", "2 launches of job A". */
 static char *jobs_text(const struct fact *fact)
 {
     struct buffer text = { 0 };
+    size_t alike = 1;
+    while (alike < fact->job_count &&
+           strcmp(fact->jobs[alike].job->name, fact->jobs->job->name) == 0)
+        alike++;
+    if (alike == fact->job_count)
+        return alloc_printf("%zu launches of job %s", alike, fact->jobs->job->name);
     for (size_t i = 0; i < fact->job_count && i < MAX_JOBS_NAMED; i++) {
-        buffer_append(&text, i + 1 == fact->job_count ? " and " : ", ", "%s",
-                      fact->jobs[i].job->id);
+        buffer_append(&text, i + 1 == fact->job_count ? " and " : ", ", "%s%s", i ? "" : "jobs ",
+                      fact->jobs[i].job->name);
     }
     if (fact->job_count > MAX_JOBS_NAMED)
         buffer_printf(&text, " and %zu more", fact->job_count - MAX_JOBS_NAMED);
@@ -151,7 +157,7 @@ static struct wording describe_collision(const struct check_input *input, const 
     job_on_node_free_cores(&input->job, free_cores);
     AUTO_FREE char *jobs = jobs_text(fact);
     return (struct wording){
-        .message = alloc_printf("jobs %s have %s on %s%s%s.", jobs, demands_text(input, total).text,
+        .message = alloc_printf("%s have %s on %s%s%s.", jobs, demands_text(input, total).text,
                                 cpus_named(total.cpus).text,
                                 kind == PLACE_CORE
                                     ? text_label(" (%s)", places_text(total.places, kind).text).text
@@ -173,6 +179,17 @@ static struct wording describe_one_job(const struct check_input *input, const st
         add_up(input->node->machine.topo, &(struct facts){ facts->items, 1 }, kind, cpus);
     places_of(input->node->machine.topo, cpus, kind, places);
     struct buffer message = { 0 };
+    if (facts->count > 1 && kind == PLACE_PU) {
+        AUTO_CLEAR(number_list_clear) struct number_list all = { 0 };
+        EACH_POINTER (struct fact, fact, facts->items, facts->count)
+            number_list_add_all(&all, &fact->jobs[0].ranks);
+        return (struct wording){
+            .message =
+                alloc_printf("%s crowd onto %s%s: %s on %s.", demands_text(input, total).text,
+                             places_text(total.places, kind).text, free_cores_text(free_cores).text,
+                             ranks_text(input->job.job, &all).text, cpus_named(total.cpus).text)
+        };
+    }
     buffer_printf(&message, "%s ", ranks_text(input->job.job, ranks).text);
     if (has_threads(input->node))
         buffer_printf(&message, "%s %s on ", ranks->count == 1 ? "has" : "have",

@@ -35,7 +35,7 @@ static void name_node(struct fact *fact, const struct check_input *input)
     AUTO_FREE char *message = fact->wording.message;
     fact->wording.message =
         input->on_node->count > 1 && fact->job_count == 1
-            ? alloc_printf("On %s, in job %s, %s", input->node->name, fact->job->id, message)
+            ? alloc_printf("On %s, in job %s, %s", input->node->name, fact->job->name, message)
             : alloc_printf("On %s, %s", input->node->name, message);
 }
 

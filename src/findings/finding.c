@@ -1,6 +1,7 @@
 /* Merges facts into a finding. */
 #include "findings/finding.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,20 @@ enum verdict_state finding_state(const struct finding *finding)
     if (finding->check->ends_job || finding->check->stops_job)
         return finding->check->ends_job ? STATE_FAILED : STATE_HUNG;
     return finding->check->slows_ranks || finding->cost.percent > 0 ? STATE_SLOW : STATE_AT_RISK;
+}
+
+char *finding_headline(const struct finding *finding, const struct cluster *cluster)
+{
+    char *text =
+        finding->headline ? alloc_printf("%s.", finding->headline)
+        : finding->check->headline
+            ? alloc_printf("%s on %s.", finding->check->headline,
+                           cluster_names(cluster, finding->nodes.items, finding->nodes.count).text)
+            : alloc_string(finding->message);
+    /* A rank gets a capital; a program's name does not. */
+    if (text_matches(text, (const char *const[]){ "rank *", "ranks *", "process *", NULL }))
+        *text = (char)toupper((unsigned char)*text);
+    return text;
 }
 
 struct label finding_cost_text(const struct finding *finding)

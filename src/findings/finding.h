@@ -62,6 +62,8 @@ void finding_release(struct finding *finding); /* NULL is fine */
 enum verdict_state finding_state(const struct finding *finding);
 struct label
 finding_cost_text(const struct finding *finding); /* " Cost: 12% of the core time.", or "" */
+/* One short sentence. The caller frees it. */
+char *finding_headline(const struct finding *finding, const struct cluster *cluster);
 /* Below 0 if the first is worse: by that state, and then by cost. */
 int finding_compare(const struct finding *first, const struct finding *second);
 /* The ranks to look at first: its suspects, or else all that it names. */

@@ -1,7 +1,6 @@
 /* The verdict. A job is `ok` only if all of it was seen, and its time was seen to be work. */
 #include "findings/verdict.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,13 +23,8 @@ struct label verdict_word(const struct job_verdict *verdict)
 static void print_warning(struct buffer *text, const struct verdict_grounds *grounds)
 {
     const struct finding *worst = grounds->worst;
-    if (worst->headline)
-        buffer_printf(text, "%s.", worst->headline);
-    else if (worst->check->headline)
-        buffer_printf(text, "%s on %s.", worst->check->headline,
-                      cluster_names(grounds->cluster, worst->nodes.items, worst->nodes.count).text);
-    else
-        buffer_printf(text, "%s", worst->message);
+    AUTO_FREE char *headline = finding_headline(worst, grounds->cluster);
+    buffer_printf(text, "%s", headline);
     if (finding_state(worst) == STATE_SLOW && worst->cost.percent >= 1)
         buffer_printf(text, " That costs %.0f%% of the core time.", worst->cost.percent);
 }
@@ -100,10 +94,6 @@ struct job_verdict verdict_of(const struct verdict_grounds *grounds)
     verdict.message = buffer_take(&text);
     if (grounds->not_split && strstr(verdict.message, grounds->not_split))
         verdict.not_split = grounds->not_split;
-    /* A headline may start with a rank, and then gets a capital; a program's name does not. */
-    if (text_matches(verdict.message,
-                     (const char *const[]){ "rank *", "ranks *", "process *", NULL }))
-        *verdict.message = (char)toupper((unsigned char)*verdict.message);
     return verdict;
 }
 
@@ -129,7 +119,7 @@ static struct label gap_of(const struct check_input *input, const struct finding
         if (!placement->is_other && placement->size > (long)placement->rank_count &&
             !placement->job->was_whole)
             return text_label("Only %zu of the %ld ranks of job %.30s are in sight",
-                              placement->rank_count, placement->size, placement->job->id);
+                              placement->rank_count, placement->size, placement->job->name);
         has_job = has_job || !placement->is_other;
     }
     if (findings_position(findings, "hidden-ranks") >= 0)

@@ -29,9 +29,9 @@ char *session_info_job_text(const struct session_info *info, int64_t now)
     struct buffer text = { 0 };
     if (!info->batch_job)
         return NULL;
-    buffer_printf(&text, "batch job %s", info->batch_job);
+    buffer_printf(&text, "job %s", info->batch_job);
     if (details->name)
-        buffer_printf(&text, " \"%s\"", details->name);
+        buffer_printf(&text, " (%s)", details->name);
     if (details->user)
         buffer_printf(&text, " of %s", details->user);
     if (details->has_elapsed)

@@ -71,21 +71,39 @@ void account_split_running(struct account *account)
     account->parts[ACCOUNT_RUNNING] = 0;
 }
 
+static const char *const words[ACCOUNT_PARTS] = { "work",
+                                                  "MPI",
+                                                  "OpenMP runtime",
+                                                  "running (work or spinning)",
+                                                  "queued for a CPU",
+                                                  "files",
+                                                  "pipes",
+                                                  "network",
+                                                  "locks",
+                                                  "GPU",
+                                                  "timers and children",
+                                                  "other waits",
+                                                  "unused" };
+
+struct account_thirds account_thirds(const struct account *account)
+{
+    const float total = account_total(account),
+                work = account->parts[ACCOUNT_WORK] + account->parts[ACCOUNT_RUNNING];
+    enum account_part most = ACCOUNT_MPI;
+    for (enum account_part part = ACCOUNT_MPI; part <= ACCOUNT_OTHER; part++)
+        most = part != ACCOUNT_RUNNING && account->parts[part] > account->parts[most] ? part : most;
+    const float unused = 100 * account->parts[ACCOUNT_UNUSED] / total;
+    return (struct account_thirds){ 100 * work / total,
+                                    fmaxf(100 - 100 * work / total - unused, 0),
+                                    unused,
+                                    100 * account->parts[ACCOUNT_RUNNING] >= total ? "busy"
+                                                                                   : "work",
+                                    most,
+                                    words[most] };
+}
+
 char *account_text(const struct account *account)
 {
-    static const char *const words[ACCOUNT_PARTS] = { "work",
-                                                      "MPI",
-                                                      "OpenMP runtime",
-                                                      "running (work or spinning)",
-                                                      "queued for a CPU",
-                                                      "files",
-                                                      "pipes",
-                                                      "network",
-                                                      "locks",
-                                                      "GPU",
-                                                      "timers and children",
-                                                      "other waits",
-                                                      "unused" };
     struct buffer text = { 0 };
     for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
         const float percent = account_percent(account, part);

@@ -40,6 +40,15 @@ struct time_spent {
     float lifetime SAVED_IN(0, MOST_REAL); /* CPUs that ran, since the start; NAN if unknown */
 };
 
+/* An account folded into three parts, in percent. */
+struct account_thirds {
+    float work, waiting, unused;
+    const char *work_word;  /* "work", or "busy" where it may be spinning */
+    enum account_part most; /* of the waiting */
+    const char *most_word;
+};
+
+struct account_thirds account_thirds(const struct account *account); /* which must have time */
 /* Add `weight` times another. */
 void account_add(struct account *sum, float weight, const struct account *more);
 float account_sum(const struct account *account, enum account_part first, enum account_part last);

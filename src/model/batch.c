@@ -114,6 +114,24 @@ struct batch_presence batch_presence_on(const struct node *node, const struct re
     return presence;
 }
 
+/* A step's id, such as "77.0", is the scheduler's too. */
+void batch_name_job(const struct rank *rank, const struct registry *registry,
+                    const struct session_info *info)
+{
+    struct job *job = rank->job;
+    if (rank->number > job->named_by)
+        return;
+    const struct batch_id batch = batch_id_of(registry, info->scheduler, rank->process);
+    const char *id = job->is_tasks && info->batch_job ? info->batch_job : batch.text;
+    const bool is_watched = info->batch_job && strcmp(id, info->batch_job) == 0;
+    const char *name =
+        is_watched && info->details.name ? info->details.name : rank->process->program->command;
+    free(job->name);
+    job->name = *id ? alloc_printf("%s (%s)", job_is_slurm_step(job) ? job->id : id, name)
+                    : alloc_string(name);
+    job->named_by = rank->number;
+}
+
 static long divide_up(long count, long by)
 {
     return (count + by - 1) / by;

@@ -32,5 +32,8 @@ int batch_fewest_cores(const struct session_info *info, size_t host, const struc
 /* Set `open` to the cpuset of the watched job's processes on a node, or else to the machine. */
 void batch_open_cpus(const struct node *node, const struct registry *registry,
                      const struct session_info *info, hwloc_bitmap_t open);
+/* Set the name of the rank's job, unless a lower rank has. */
+void batch_name_job(const struct rank *rank, const struct registry *registry,
+                    const struct session_info *info);
 
 #endif

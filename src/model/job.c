@@ -12,7 +12,7 @@ char *job_key(const struct job *job)
 }
 
 /* Of launches with one id, the later ones get "#2" and so on behind it. */
-static void name_job(struct job_table *table, struct job *job, const char *id)
+static void give_id(struct job_table *table, struct job *job, const char *id)
 {
     job->id = alloc_string(id);
     AUTO_FREE char *key = job_key(job);
@@ -52,7 +52,9 @@ struct job *job_acquire(struct job_table *table, const struct ranktop_plugin *pl
             (void)ARRAY_PUSH(table->jobs, table->count);
         *job = (struct job){ plugin, .identity = identity, .variable = rank->variable,
                              .is_guess = rank->job_is_guess, .index = table->first_free };
-        name_job(table, job, rank->job);
+        give_id(table, job, rank->job);
+        job->name = alloc_string(job->id);
+        job->named_by = UINT32_MAX;
         table->jobs[job->index] = job;
         job_register(table, job);
     }
@@ -77,6 +79,7 @@ void job_sweep(struct job_table *table)
         if (job && job->has_ended) {
             free(job->identity);
             free(job->id);
+            free(job->name);
             free(job);
             table->jobs[i] = NULL;
         } else if (job && !job->references) {

@@ -14,7 +14,11 @@ struct job {
     const struct ranktop_plugin *plugin; /* NULL for a program named by --process, and for tasks */
     /* The ranks are the processes of a batch job or command without a launcher. */
     bool is_tasks SAVED;
-    char *id SAVED_BY(archive_known_text);  /* as it is shown: no other job of the plugin has it */
+    char *id SAVED_BY(archive_known_text); /* for programs: no other job of the plugin has it */
+    /* For people: "4711 (relax)", or without a batch job "solver". The lowest rank seen gives it.
+     */
+    char *name SAVED_BY(archive_known_text);
+    long named_by SAVED_IN(-1, UINT32_MAX);
     char *identity SAVED_BY(archive_lines); /* as the plugin gave it, with its instance */
     const char *variable; /* the one that gave its first rank its number, or NULL */
     bool is_guess SAVED;  /* the job may be several launches */

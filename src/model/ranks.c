@@ -283,6 +283,8 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
     }
     tasks_add(node, rules, jobs);
     node_list_jobs(node);
+    EACH_ITEM (struct node_job, job, node->ranks.jobs, node->ranks.job_count)
+        batch_name_job(&node->ranks.items[job->first], rules->registry, rules->info);
     node->ranks.batch = batch_presence_on(node, rules->registry, rules->info);
 }
 

@@ -40,8 +40,9 @@ static void add_notice(struct page *page, const struct notice *notice)
     region_put(add_wrapped(page, col + 2, warns ? ROLE_WARNING : ROLE_TEXT, text), 0, col,
                (warns ? ROLE_WARNING : ROLE_ACCENT) | STYLE_BOLD,
                severity_signs[finding->severity]);
-    region_put(add_wrapped(page, col + 2, ROLE_TEXT, finding->fix), 0, col,
-               ROLE_ACCENT | STYLE_BOLD, '>');
+    if (!notice->shares_fix)
+        region_put(add_wrapped(page, col + 2, ROLE_TEXT, finding->fix), 0, col,
+                   ROLE_ACCENT | STYLE_BOLD, '>');
 }
 
 static void add_graph(struct page *page, const struct graph *graph)

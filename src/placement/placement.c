@@ -3,7 +3,6 @@
 #include "placement/placement.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "model/activity.h"
@@ -230,13 +229,16 @@ static struct label policy_words(policy_set policies, enum level level,
     if (part->placement.count == 1)
         return text_label("one %s per node", noun);
     if (level == LEVEL_NONE)
-        return text_label("scatter or bunch (no difference here)");
+        return text_label(cluster->nodes[part->node].machine.topo->levels[LEVEL_SOCKET].count == 1
+                              ? "all on one socket"
+                              : "scatter and bunch are alike here");
     if (first == POLICY_SCATTER &&
         part->placement.count <=
             (size_t)cluster->nodes[part->node].machine.topo->levels[level].count)
         return text_label("one %s per %s", noun, level_names[level].noun);
-    return text_label("%s over %ss (%s %s)", policy_names[first], level_names[level].noun,
-                      first == POLICY_BUNCH ? "all full, so also" : "and also",
+    if (first == POLICY_BUNCH) /* all are full, which is also spread */
+        return text_label("bunch over %ss", level_names[level].noun);
+    return text_label("%s over %ss (and also %s)", policy_names[first], level_names[level].noun,
                       policies_text(others).text);
 }
 
@@ -252,9 +254,9 @@ static struct label width_text(struct width width)
     case BINDING_NONE:
         return text_label("%s", "");
     case BINDING_MIXED:
-        return text_label(", masks of mixed width");
+        return text_label(", bound to unlike numbers of CPUs");
     case BINDING_HWTHREAD:
-        return text_label(", bound to hardware threads");
+        return text_label(", bound to one CPU each");
     case BINDING_CORE:
         return text_label(", bound to cores");
     case BINDING_CORES:
@@ -272,7 +274,13 @@ static char *verdict_text(const struct placement *placement, const struct cluste
     const struct index_list *differing = &placement->differing;
     buffer_printf(&words, "%s%s", placement_policy_text(placement, cluster).text,
                   width_text(placement->width).text);
-    if (placement->part_count > 1)
+    size_t equal = 0;
+    EACH_PART (part, placement)
+        equal += part->placement.count == reference->count;
+    if (equal > 1 && equal == placement->part_count && reference->count > 1 &&
+        strcmp(placement->distribution.text, "block") == 0)
+        buffer_printf(&words, ", blocks of %zu on %zu nodes", reference->count, equal);
+    else if (placement->part_count > 1)
         buffer_printf(&words, ", %s across %zu nodes", placement->distribution.text,
                       placement->part_count);
     if (reference->one_domain && reference->count > 1)
@@ -333,14 +341,9 @@ struct label placement_owner_text(const struct placement *placement)
 char *placement_name(const struct placement *placement)
 {
     const struct job *job = placement->job;
-    struct label whose = placement_owner_text(placement);
-    const char *batch_job = placement->batch_job;
-    const bool id_names_batch_job = batch_job && text_starts(job->id, batch_job) &&
-                                    !isdigit((unsigned char)job->id[strlen(batch_job)]);
-    if (!placement->is_other && batch_job && !id_names_batch_job)
-        whose = text_label(", in batch job %s", batch_job);
-    return alloc_printf("job %s (%s, %s%s)", job->id, job_title(job),
-                        text_count(placement->rank_count, job_noun(job)).text, whose.text);
+    return alloc_printf("job %s, %s (%s%s)", job->name,
+                        text_count(placement->rank_count, job_noun(job)).text, job_title(job),
+                        placement_owner_text(placement).text);
 }
 
 char *placement_line(const struct placement *placement)

@@ -56,7 +56,8 @@ void placement_clear(struct placement *placement);
 
 struct label
 placement_owner_text(const struct placement *placement); /* ", another batch job", or "" */
-/* "job 4714 (Open MPI 4, 5 ranks)", and the same with its verdict. The caller frees them. */
+/* "job 4714 (relax), 5 ranks (Open MPI 4)", and the same with its verdict. The caller frees them.
+ */
 char *placement_name(const struct placement *placement);
 char *placement_line(const struct placement *placement);
 

@@ -157,6 +157,8 @@ void sampler_update(struct sampler **slot, const struct wanted *wanted,
         check_io(sampler, pid);
     const bool looks_at_stack =
         counts && sampler->has_mpi && !threads->items->perf.ring && perf_failure();
+    if (wants_stacks) /* a spin that has just begun is then named without delay */
+        sampler->spin.rest = 0;
     sampler->sign =
         looks_at_stack ? spin_look(&sampler->spin, &sampler->code, pid, stack_start) : STACK_MOVES;
     /* Ranks that share a CPU and only pass messages have too little code of their own for a sample.

@@ -102,5 +102,10 @@ struct descriptor *descriptor_copy(const struct ranktop_plugin *plugin)
         copy->launcher = whole_launcher(plugin);
         copy->plugin.launcher = &copy->launcher;
     }
+    if (plugin->scheduler)
+        copy->plugin.scheduler =
+            memcpy(&copy->scheduler, plugin->scheduler,
+                   plugin->abi == 2 ? offsetof(struct ranktop_scheduler, list_partition)
+                                    : sizeof copy->scheduler);
     return copy;
 }

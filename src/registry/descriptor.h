@@ -13,6 +13,7 @@ int descriptor_check(const struct ranktop_plugin *plugin, struct error *err);
 struct descriptor {
     struct ranktop_plugin plugin;
     struct ranktop_launcher launcher;
+    struct ranktop_scheduler scheduler;
 };
 
 /* Of a plugin that has passed the check. The caller frees the result. */

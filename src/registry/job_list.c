@@ -43,20 +43,23 @@ static struct ranktop_batch_job *add(struct ranktop_job_list *calls)
     return &collecting->last;
 }
 
-int job_list_ask(struct job_list *list, const struct registry *registry, const char *user,
+int job_list_ask(struct job_list *list, const struct registry *registry, struct job_choice choice,
                  int timeout_ms, struct error *err)
 {
-    const struct passwd *self = user ? NULL : getpwuid(getuid());
+    const char *chosen = choice.partition ? choice.partition : choice.user;
+    const struct passwd *self = chosen ? NULL : getpwuid(getuid());
     const struct label name = self ? text_label("%s", self->pw_name) : text_label("%u", getuid());
-    error_set(err, "cannot list jobs: no scheduler's commands are in PATH");
+    error_set(err, "cannot list jobs: %s commands are in PATH",
+              choice.partition ? "none of Slurm's" : "no scheduler's");
     for (size_t i = 0; i < registry->count; i++) {
         const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
-        if (!scheduler || !scheduler->list)
+        if (!scheduler || !(choice.partition ? scheduler->list_partition : scheduler->list))
             continue;
         struct collecting collecting = { .calls.add = add, .list = list };
         struct host_api api = host_api_open(timeout_ms);
         const enum ranktop_answer answer =
-            scheduler->list(&api.calls, user ? user : name.text, &collecting.calls);
+            (choice.partition ? scheduler->list_partition : scheduler->list)(
+                &api.calls, chosen ? chosen : name.text, &collecting.calls);
         take_last(&collecting);
         host_api_close(&api);
         if (answer == RANKTOP_FOUND)

@@ -17,8 +17,13 @@ struct job_list {
     size_t count;
 };
 
-/* A NULL user is ourselves. Fails if no scheduler has answered. */
-int job_list_ask(struct job_list *list, const struct registry *registry, const char *user,
+/* Zeroed means our own jobs. */
+struct job_choice {
+    const char *user, *partition; /* at most one */
+};
+
+/* Fails if no scheduler has answered. */
+int job_list_ask(struct job_list *list, const struct registry *registry, struct job_choice choice,
                  int timeout_ms, struct error *err);
 void job_list_clear(struct job_list *list);
 

@@ -58,7 +58,7 @@ static char *cause_text(const struct threading *threading, bool knows_runtimes)
         if (threading_is_pinned_by(process, *name))
             print_setting(process, *name, &pins);
     if (threading->pinning == PINNING_PROGRAM && knows_runtimes)
-        buffer_printf(&text, " The masks of %s %ld were narrowed after its start.",
+        buffer_printf(&text, " Something pinned %s %ld again after its start.",
                       job_noun(threading->example->job), threading->example->number);
     else if (pins.len && threading->has_workers)
         buffer_printf(&text, " %s pins the main thread, and the workers inherit its mask.",
@@ -82,7 +82,7 @@ static void print_flags_goal(const struct trial *trial, const struct search_resu
     else if (change->goal == RANKTOP_UNBIND)
         buffer_printf(text, "leave the ranks unbound");
     else if (change_names_cores(change) && job->count < job->node->ranks.count)
-        buffer_printf(text, "give each job CPUs of its own, with job %s on %s", job->job->id,
+        buffer_printf(text, "give each job CPUs of its own, with job %s on %s", job->job->name,
                       cpus_named(found->used).text);
     else if (change_names_cores(change))
         buffer_printf(text, "keep the job to %s", cpus_named(found->used).text);
@@ -130,8 +130,8 @@ static char *remedy_sentence(const struct trial *trial, const struct search_resu
 static void word_own_pinning(const struct trial *trial, struct fix *fix)
 {
     const bool has_workers = trial->threading.has_workers;
-    fix->text =
-        alloc_printf("No flag of the launcher helps: %s", has_workers ? WIDEN_MASKS : STOP_PINNING);
+    fix->text = alloc_string(has_workers ? WIDEN_MASKS : STOP_PINNING);
+    *fix->text = (char)toupper((unsigned char)*fix->text);
     fix->look = has_workers ? SEE_VARIABLES WIDEN_MASKS : SEE_VARIABLES STOP_PINNING;
     if (!trial->input->cluster->info->knows_runtimes)
         fix->promise.doubt = text_label("the recording lacks the threads' settings");

@@ -2,6 +2,8 @@
 #ifndef RANKTOP_SECTIONS_BATCH_JOB_TABLE_H
 #define RANKTOP_SECTIONS_BATCH_JOB_TABLE_H
 
+#include <jansson.h>
+
 #include "draw/columns.h"
 #include "registry/job_list.h"
 
@@ -15,6 +17,7 @@ struct batch_job_row {
 };
 
 void batch_job_columns(struct column columns[BATCH_JOB_COLUMNS], const struct job_list *list);
+json_t *batch_job_data(const struct listed_job *job);
 void batch_job_row_fill(struct batch_job_row *row, const struct listed_job *job);
 
 #endif

@@ -41,17 +41,20 @@ void batch_job_row_fill(struct batch_job_row *row, const struct listed_job *job)
     };
 }
 
+json_t *batch_job_data(const struct listed_job *job)
+{
+    json_t *object = data_batch_job(job->id, &job->details, 0), *nodes = json_array();
+    for (size_t i = 0; i < job->hosts.count; i++)
+        json_array_append_new(nodes, data_text(job->hosts.hosts[i].name));
+    json_object_set_new(object, "nodes", nodes);
+    return object;
+}
+
 static json_t *data(const struct subject *subject)
 {
-    const struct job_list *list = subject->batch_jobs;
     json_t *jobs = json_array();
-    EACH_ITEM (struct listed_job, job, list->items, list->count) {
-        json_t *object = data_batch_job(job->id, &job->details, 0), *nodes = json_array();
-        for (size_t i = 0; i < job->hosts.count; i++)
-            json_array_append_new(nodes, data_text(job->hosts.hosts[i].name));
-        json_object_set_new(object, "nodes", nodes);
-        json_array_append_new(jobs, object);
-    }
+    EACH_ITEM (struct listed_job, job, subject->batch_jobs->items, subject->batch_jobs->count)
+        json_array_append_new(jobs, batch_job_data(job));
     return json_pack("{so}", "batch_jobs", jobs);
 }
 

@@ -1,6 +1,10 @@
 /* Section: the nodes compared. The answer comes first, then what to do, and then the table. */
+#include "arch/answer.h"
+#include "draw/class_table.h"
 #include "draw/compare_table.h"
+#include "sections/brief.h"
 #include "sections/section.h"
+#include "util/alloc.h"
 
 static json_t *data(const struct subject *subject)
 {
@@ -29,45 +33,59 @@ static json_t *data(const struct subject *subject)
 static void show_answer(struct page *page, const struct analysis *analysis)
 {
     const struct comparison *comparison = analysis->hardware.comparison;
-    const size_t read = comparison->compared.nodes.count, all = analysis->cluster->count;
-    size_t odd = 0, unknown = all - read;
-    for (size_t i = 0; i < read; i++) {
-        odd += comparison->odd[i];
-        unknown += !comparison->known[comparison->class_of[i]];
-    }
-    if (odd)
-        page_line(page, 0, "The instruction set of %zu of %s differs from that of the rest.", odd,
-                  text_count(all, "node").text);
-    else if (unknown)
-        page_line(page, 0, "The instruction set of %zu of %s is unknown.", unknown,
-                  text_count(all, "node").text);
-    else if (all > 1)
-        page_line(page, 0, "Code built on one of the %zu nodes should run on all.", all);
+    const size_t builder = answer_usual_builder(comparison), all = analysis->cluster->count,
+                 unread = all - comparison->compared.nodes.count;
+    if (unread)
+        page_sentence(page, 0, STYLE_BOLD,
+                      alloc_printf("The instruction set of %zu of %s is unknown. Of the others:",
+                                   unread, text_count(all, "node").text));
+    page_sentence(page, 0,
+                  (answer_failing_nodes(comparison, builder) ? ROLE_WARNING : ROLE_TEXT) |
+                      STYLE_BOLD,
+                  answer_text(comparison, builder));
+}
+
+static void show_classes(struct page *page, const struct comparison *comparison, bool has_program)
+{
+    enum { MOST_CLASSES = 100 };
+    struct canvas canvas = canvas_create(
+        (struct size){ 1 + int_min((int)comparison->class_count, MOST_CLASSES), page->cols },
+        page->ascii);
+    class_table_paint(region_of(&canvas), comparison,
+                      has_program ? SIZE_MAX : answer_usual_builder(comparison), 0, SIZE_MAX);
+    page_gap(page);
+    page_picture(page, canvas);
+}
+
+static void show_advice(struct page *page, const char *advice)
+{
+    if (*advice == '#')
+        page_fixed_line(page, advice);
     else
-        page_line(page, 0, "There is one node to compare with the front end.");
+        page_line(page, 0, "%s", advice);
 }
 
 /* `heading` may be NULL. */
 static void show_findings(struct page *page, const struct findings *findings,
                           enum check_topic topic, const char *heading)
 {
-    EACH_FINDING (finding, findings) {
-        if (finding->check->topic != topic)
-            continue;
-        if (heading) {
-            page_gap(page);
-            page_line(page, 0, "%s", heading);
-        }
-        heading = NULL;
-        page_notice(page, (struct notice){ finding, .when = "" });
+    struct findings chosen = { 0 };
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i]->check->topic == topic)
+            *ARRAY_PUSH(chosen.items, chosen.count) = findings->items[i];
+    if (chosen.count && heading) {
+        page_gap(page);
+        page_line(page, 0, "%s", heading);
     }
+    findings_show(page, &chosen, SIZE_MAX);
+    free(chosen.items);
 }
 
 static void show_table(struct page *page, const struct subject *subject)
 {
     const struct comparison *comparison = subject->analysis->hardware.comparison;
-    const struct compare_table table = { comparison, .cursor = SIZE_MAX,
-                                         .all_rows = subject->all_rows,
+    const struct compare_table table = { comparison, answer_usual_builder(comparison),
+                                         .cursor = SIZE_MAX, .all_rows = subject->all_rows,
                                          .has_verdict = subject->verdicts };
     struct canvas canvas = canvas_create(compare_table_size(&table), page->ascii);
     compare_table_paint(region_of(&canvas), &table, 0);
@@ -76,7 +94,7 @@ static void show_table(struct page *page, const struct subject *subject)
     for (size_t c = 0; c < comparison->class_count; c++)
         page_line(page, 0, "%s: %s", comparison->classes[c].label, comparison->classes[c].hosts);
     for (size_t i = comparison->action_count; i < comparison->advice_count; i++)
-        page_line(page, 0, "%s", comparison->advice[i]);
+        show_advice(page, comparison->advice[i]);
 }
 
 /* The verdict on a program, which comes before, takes the place of the answer. */
@@ -90,7 +108,7 @@ static void show(struct page *page, const struct subject *subject)
                  : findings_warnings(findings) > 0;
     if (comparison->class_count && !verdicts)
         show_answer(page, subject->analysis);
-    show_findings(page, findings, verdicts ? ABOUT_BINARY : ABOUT_MACHINES, NULL);
+    show_findings(page, findings, ABOUT_BINARY, NULL);
     if (!comparison->class_count)
         return;
     if (comparison->action_count) {
@@ -98,10 +116,21 @@ static void show(struct page *page, const struct subject *subject)
         page_line(page, 0, "%s", is_wrong ? "What to do:" : "When you build:");
     }
     for (size_t i = 0; i < comparison->action_count; i++)
-        page_line(page, 0, "%s", comparison->advice[i]);
-    show_table(page, subject);
-    if (verdicts)
-        show_findings(page, findings, ABOUT_MACHINES, "About the nodes, whatever the program:");
+        show_advice(page, comparison->advice[i]);
+    show_classes(page, comparison, verdicts);
+    show_findings(page, findings, ABOUT_MACHINES,
+                  verdicts ? "About the nodes, whatever the program:" : "What differs:");
+    if (!verdicts || subject->all_rows)
+        show_table(page, subject);
 }
 
+static void show_if_unlike(struct page *page, const struct subject *subject)
+{
+    const struct comparison *comparison = subject->analysis->hardware.comparison;
+    page_heading(page, "Hardware");
+    if (comparison->class_count > 1)
+        show_classes(page, comparison, true);
+}
+
+const struct section classes_section = { .show = show_if_unlike };
 const struct section comparison_section = { data, show };

@@ -14,5 +14,6 @@ void document_print(struct page page, const struct section *const *sections,
 json_t *document_data(const struct section *const *sections, const struct subject *subject);
 
 extern const struct section *const summary_sections[];
+extern const struct section *const attachment_sections[]; /* of an analysis, as HTML */
 
 #endif

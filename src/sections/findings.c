@@ -1,7 +1,10 @@
 /* Sections: the findings, and whether the placement is as expected. */
 
 #include "sections/section.h"
+
+#include "sections/brief.h"
 #include "util/alloc.h"
+#include <string.h>
 
 static json_t *data(const struct subject *subject)
 {
@@ -12,11 +15,31 @@ static json_t *data(const struct subject *subject)
     return json_pack("{so}", "findings", list);
 }
 
+void findings_show(struct page *page, const struct findings *findings, size_t most)
+{
+    enum { MOST_IDS = 4 };
+    AUTO_FREE struct notice *notices = alloc_zeroed(findings->count, sizeof *notices);
+    for (size_t i = 0; i < findings->count; i++)
+        notices[i] = (struct notice){ findings->items[i], .when = "" };
+    const size_t shown = page_notices(page, notices, findings->count, most);
+    AUTO_CLEAR(buffer_clear) struct buffer ids = { 0 };
+    for (size_t i = shown; i < findings->count && i < shown + MOST_IDS; i++)
+        if (!ids.len || !strstr(ids.data, notices[i].finding->id))
+            buffer_append(&ids, ", ", "%s", notices[i].finding->id);
+    if (ids.len)
+        page_line(page, 0, "%zu more%s: %s%s", findings->count - shown,
+                  page->format == FORMAT_TEXT ? ", in full with --html" : "", ids.data,
+                  findings->count > shown + MOST_IDS ? ", ..." : "");
+}
+
 static void show(struct page *page, const struct subject *subject)
 {
+    enum { MOST_FIXES_IN_HTML = 40 };
     const struct findings *findings = &subject->analysis->engine.findings;
-    EACH_FINDING (finding, findings)
-        page_notice(page, (struct notice){ finding, .when = "" });
+    page_gap(page);
+    findings_show(page, findings, page->format == FORMAT_HTML ? MOST_FIXES_IN_HTML : SIZE_MAX);
+    if (findings->count)
+        page_gap(page);
 }
 
 static struct label expectation_name(struct expectation expected)
@@ -53,7 +76,9 @@ static void show_expectation(struct page *page, const struct subject *subject)
     const struct findings *failures = &subject->analysis->engine.failures;
     for (size_t i = 0; expected && i < failures->count; i++) {
         AUTO_FREE char *line = failure_line(failures->items[i]);
-        page_line(page, 0, "FAILED: expected %s, but %s", expectation_name(*expected).text, line);
+        page_sentence(
+            page, 0, ROLE_WARNING,
+            alloc_printf("FAILED: expected %s, but %s", expectation_name(*expected).text, line));
     }
     if (expected && !failures->count)
         page_line(page, 0, "as expected: %s", expectation_name(*expected).text);

@@ -25,10 +25,8 @@ static void show_batch_job(struct page *page, const struct subject *subject)
 static void show_label(struct page *page, const struct subject *subject)
 {
     const char *label = subject->analysis->cluster->info->label;
-    if (!label)
-        return;
-    page_line(page, 0, "%s", label);
-    page_gap(page);
+    if (label)
+        page_line(page, 0, "%s", label);
 }
 
 const struct section heading_section = { data, show };

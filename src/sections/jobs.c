@@ -1,6 +1,7 @@
 /* Sections: how each job is placed and spends its time, with or without its ranks. */
 #include <string.h>
 
+#include "findings/node_groups.h"
 #include "model/activity.h"
 #include "placement/threading.h"
 #include "sections/rank_table.h"
@@ -175,29 +176,22 @@ static void show_with_ranks(struct page *page, const struct subject *subject)
     const struct placements *placements = &subject->analysis->placements;
     struct demands *demands = demands_on_each(cluster);
     const char *said = subject->analysis->verdict.not_split;
+    AUTO_CLEAR(node_groups_clear)
+    struct node_groups groups = node_groups_worst_first(subject->analysis, !subject->all_rows);
+    AUTO_FREE bool *is_shown = alloc_zeroed(cluster->count, sizeof *is_shown);
+    EACH_ITEM (struct node_group, group, groups.items, groups.count)
+        is_shown[groups.nodes[group->first]] = true;
     EACH_PLACEMENT (job, placements) {
         const struct job_memory memory = job_memory_of(job, cluster);
         show_job(page, cluster, job, &said);
         if (!isnan(memory.used))
             page_line(page, 2, "memory: %s", job_memory_text(&memory).text);
-        rank_table_show(page, cluster, demands, job);
+        rank_table_show(page, cluster, demands, job, is_shown);
     }
     demands_destroy_each(demands, cluster);
     if (!placements->job_count && cluster_count_state(cluster, NODE_UP))
         page_line(page, 0, "%s", no_ranks_reason_text(cluster));
 }
 
-static void show_no_ranks(struct page *page, const struct subject *subject)
-{
-    const struct analysis *analysis = subject->analysis;
-    const struct cluster *cluster = analysis->cluster;
-    if (analysis->settings.checks.expectation || analysis->placements.job_count)
-        return;
-    if (!cluster->rules.process && !subject->is_replay && !cluster->info->batch_job &&
-        cluster_count_state(cluster, NODE_UP))
-        page_line(page, 2, "to check a program that has no launcher, name it with --process NAME");
-}
-
 const struct section jobs_section = { data, show };
 const struct section ranks_section = { .show = show_with_ranks };
-const struct section no_ranks_section = { .show = show_no_ranks };

@@ -1,15 +1,11 @@
 /* Sections: each node's tree, and the other work on the nodes. */
 
 #include "checks/table.h"
-#include "draw/tree/device_rows.h"
-#include "draw/tree/tree.h"
 #include "model/activity.h"
 #include "model/other_load.h"
 #include "sections/section.h"
 #include "sections/sentences.h"
 #include "util/alloc.h"
-
-enum { MAX_BOX_ROWS = 36 };
 
 static json_t *pus_of(const struct node *node)
 {
@@ -136,76 +132,9 @@ static json_t *data(const struct subject *subject)
     return json_pack("{so}", "nodes", nodes);
 }
 
-static struct layout layout_of(const struct page *page, const struct core_map *map)
-{
-    const struct topo *topo = map->node->machine.topo;
-    struct layout layout =
-        layout_create(topo, ZOOM_BOXES, (struct size){ 0, page->cols }, tree_digits(map));
-    if (layout.size.rows <= MAX_BOX_ROWS && layout.size.cols <= page->cols)
-        return layout;
-    layout_clear(&layout);
-    return layout_create(topo, ZOOM_GRID, (struct size){ 0, page->cols }, tree_digits(map));
-}
-
-/* What follows a node's name. The caller frees it. */
-static char *heading_text(const struct node *node, const char *status_text)
-{
-    struct buffer text = { 0 };
-    if (node_has_data(node))
-        buffer_printf(&text, "%s", topo_shape(node->machine.topo).text);
-    if (node_has_data(node) && !hwloc_bitmap_iszero(node->machine.topo->offline))
-        buffer_printf(&text, ", %s offline", cpus_named(node->machine.topo->offline).text);
-    if (node->machine.devices.gpu_count)
-        buffer_printf(&text, ", %s", devices_text(&node->machine.devices, DEVICE_GPU).text);
-    if (!isnan(sample_clock(&node->sample)))
-        buffer_printf(&text, ", busy at %.0f MHz", sample_clock(&node->sample));
-    if (node->same_as)
-        buffer_printf(&text, ", the same node as %s", node->same_as->name);
-    if (status_text)
-        buffer_append(&text, ", ", "%s", status_text);
-    return buffer_take(&text);
-}
-
-static struct canvas paint_node(const struct page *page, const struct subject *subject,
-                                size_t index)
-{
-    const struct cluster *cluster = subject->analysis->cluster;
-    const struct node *node = &cluster->nodes[index];
-    AUTO_FREE char *status_text = node_status_text(cluster, node),
-                   *heading = heading_text(node, status_text);
-    AUTO_CLEAR(core_map_clear) struct core_map map = { 0 };
-    AUTO_CLEAR(layout_clear) struct layout layout = { 0 };
-    if (node_has_data(node)) {
-        map = core_map_of(subject->analysis, index, (struct colouring){ COLOUR_BY_RANK, 0 });
-        layout = layout_of(page, &map);
-    }
-    /* The heading stays one line, however long, so that it can be searched for. */
-    const int device_rows =
-        map.node ? device_rows_paint(region_to_measure(page->cols, false), &map) : 0;
-    const int cols = int_max(device_rows ? page->cols : layout.size.cols,
-                             text_cols(node->name) + 2 + text_cols(heading));
-    struct canvas canvas = canvas_create(
-        (struct size){ layout.size.rows + device_rows + 2, int_max(cols, layout.size.cols) },
-        page->ascii);
-    const struct region region = region_of(&canvas);
-    const int col = region_text(region, ROLE_TEXT | STYLE_BOLD, node->name);
-    region_text(region_line(region, 0, col + 2, cols), status_text ? ROLE_WARNING : ROLE_TEXT,
-                heading);
-    const struct tree tree = { &map, &layout, .cursor = -1, .is_plan = subject->plan,
-                               .has_colour = page->depth >= DEPTH_8 };
-    if (node_has_data(node))
-        tree_paint(region_below(region, 1), &tree, 0, 0);
-    if (device_rows)
-        device_rows_paint(
-            region_part(region, (struct rect){ 1 + layout.size.rows, 0, device_rows, page->cols }),
-            &map);
-    return canvas;
-}
-
 static void show(struct page *page, const struct subject *subject)
 {
-    for (size_t i = 0; i < subject->analysis->cluster->count; i++)
-        page_picture(page, paint_node(page, subject, i));
+    trees_show(page, subject->analysis, subject->plan, !subject->all_rows);
 }
 
 static void show_others(struct page *page, const struct subject *subject)

@@ -46,7 +46,7 @@ static size_t count_nodes(const struct verdicts *verdicts, enum verdict least, e
     return count;
 }
 
-static struct label answer_text(const struct verdicts *verdicts, size_t lacking)
+static struct label program_answer(const struct verdicts *verdicts, size_t lacking)
 {
     const size_t all = verdicts->cluster->count,
                  failing = count_nodes(verdicts, VERDICT_LIKELY_FAILS, VERDICT_CANNOT_RUN),
@@ -82,8 +82,12 @@ static void show(struct page *page, const struct subject *subject)
     const int missing = findings_position(findings, "library-missing");
     if (!verdicts)
         return;
-    page_line(page, 0, "%s (%s) %s.", verdicts->binary->path, verdicts->binary->machine,
-              answer_text(verdicts, missing < 0 ? 0 : findings->items[missing]->nodes.count).text);
+    page_sentence(
+        page, 0, (verdicts->fails || missing >= 0 ? ROLE_WARNING : ROLE_TEXT) | STYLE_BOLD,
+        alloc_printf(
+            "%s (%s) %s.", verdicts->binary->path, verdicts->binary->machine,
+            program_answer(verdicts, missing < 0 ? 0 : findings->items[missing]->nodes.count)
+                .text));
     for (int verdict = VERDICT_CANNOT_RUN; verdict >= VERDICT_NO_CONFLICT; verdict--)
         for (size_t o = 0; o < verdicts->outcome_count; o++)
             if ((int)verdicts->outcomes[o].judgement.verdict == verdict)

@@ -136,7 +136,8 @@ static void show_settings(struct page *page, const struct rank *rank, char **bef
 }
 
 void rank_table_show(struct page *page, const struct cluster *cluster,
-                     const struct demands *demands, const struct placement *placement)
+                     const struct demands *demands, const struct placement *placement,
+                     const bool *is_shown_node)
 {
     struct column columns[MAX_COLUMNS];
     struct label titles[MAX_COLUMNS];
@@ -145,7 +146,11 @@ void rank_table_show(struct page *page, const struct cluster *cluster,
     const size_t count = choose_columns(columns, titles, cluster, placement);
     page_table(page, columns, count);
     page_titles(page);
+    size_t left_out = 0;
     for (size_t i = 0; i < placement->rank_count; i++) {
+        left_out += !is_shown_node[placement->ranks[i].node];
+        if (!is_shown_node[placement->ranks[i].node])
+            continue;
         const struct figure_target target = target_of(cluster, placement->ranks[i]);
         const struct label remarks = remarks_on(target);
         for (size_t c = 0; c + 1 < count; c++)
@@ -158,5 +163,8 @@ void rank_table_show(struct page *page, const struct cluster *cluster,
         if (target.rank->busy_threads > 1)
             show_threads(page, &own->items[first[0]], &own->items[first[1]]);
     }
+    if (left_out)
+        page_line(page, NOTE_INDENT, "+ %s on alike nodes; --all shows them",
+                  text_count(left_out, job_noun(placement->job)).text);
     page_gap(page);
 }

@@ -21,6 +21,7 @@ struct column rank_table_column(const struct figure *figure);
 struct value rank_table_value(const struct column *column, struct figure_target target);
 /* `demands` are by node. */
 void rank_table_show(struct page *page, const struct cluster *cluster,
-                     const struct demands *demands, const struct placement *placement);
+                     const struct demands *demands, const struct placement *placement,
+                     const bool *is_shown_node);
 
 #endif

@@ -23,10 +23,11 @@ static void show_heading(struct page *page, const struct subject *subject)
 {
     const struct summary *summary = subject->runs->summary;
     const struct cluster *cluster = subject->runs->cluster;
+    AUTO_FREE char *heading = session_info_heading(cluster->info, summary->end);
+    page_heading(page, "The run");
     page_sentence(page, 2, STYLE_BOLD,
-                  alloc_printf("watched %s for %s", text_count(cluster->count, "node").text,
-                               text_duration((double)summary->end / 1000).text));
-    page_sentence(page, 2, STYLE_BOLD, session_info_heading(cluster->info, summary->end));
+                  alloc_printf("watched %s for %s; %s", text_count(cluster->count, "node").text,
+                               text_duration((double)summary->end / 1000).text, heading));
 }
 
 static json_t *rank_of(const struct rank_summary *rank)

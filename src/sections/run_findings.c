@@ -1,6 +1,7 @@
 /* Section: a run's findings, each as it was at its worst. */
 #include <stdlib.h>
 
+#include "checks/table.h"
 #include "sections/section.h"
 #include "summary/next_request.h"
 #include "util/alloc.h"
@@ -30,8 +31,10 @@ static struct finding finding_of(const struct run *run, size_t index)
     finding.message = message_of(episode, run->cluster);
     finding.fix =
         gate_text(&answer, &finding.advice.promise, finding.advice.text, finding.advice.look);
-    if (answer.result != GATE_PASSED)
+    if (answer.result != GATE_PASSED) {
         finding.remedy = (struct remedy){ 0 };
+        finding.script = NULL;
+    }
     return finding;
 }
 
@@ -53,47 +56,53 @@ static json_t *data(const struct subject *subject)
     return json_pack("{so sb}", "findings", list, "command_failed", cluster->command_failed);
 }
 
-static void show_episode(struct page *page, const struct run *run, size_t index)
+static struct label when_text(const struct episode *episode, const struct check *check)
 {
-    const struct episode *episode = run->summary->findings[index].episode;
-    const struct finding finding = finding_of(run, index);
     const struct label first = text_duration((double)episode->first / 1000),
-                       last = text_duration((double)episode->last / 1000),
-                       when = finding.check->is_event
-                                  ? text_label(" at %s", first.text)
-                                  : text_label(" from %s to %s", first.text, last.text);
-    page_notice(page, (struct notice){ &finding, 2, when.text, index + 1 });
-    free(finding.message);
-    free(finding.fix);
+                       last = text_duration((double)episode->last / 1000);
+    return check->is_event ? text_label(" at %s", first.text)
+                           : text_label(" from %s to %s", first.text, last.text);
 }
 
-static bool is_first_of_its_check(const struct summary *summary, size_t index)
+static size_t count_of_check(const struct summary *summary, const struct check *check)
 {
-    for (size_t i = index; i-- > 0;)
-        if (summary->findings[i].finding.check == summary->findings[index].finding.check)
-            return false;
-    return true;
+    size_t count = 0;
+    for (size_t i = 0; i < summary->finding_count; i++)
+        count += summary->findings[i].finding.check == check;
+    return count;
 }
 
 /* A script may make the same mistake in each of a hundred launches. */
-static void show_alike(struct page *page, const struct run *run, size_t first)
-{
-    const struct summary *summary = run->summary;
-    const struct check *check = summary->findings[first].finding.check;
-    size_t count = 0;
-    for (size_t i = first; i < summary->finding_count; i++)
-        if (summary->findings[i].finding.check == check && ++count <= MAX_ALIKE_SHOWN)
-            show_episode(page, run, i);
-    if (count > MAX_ALIKE_SHOWN)
-        page_line(page, 2, "and [%s] for %s more", check->id,
-                  text_count(count - MAX_ALIKE_SHOWN, "job").text);
-}
-
 static void show(struct page *page, const struct subject *subject)
 {
-    for (size_t i = 0; i < subject->runs->summary->finding_count; i++)
-        if (is_first_of_its_check(subject->runs->summary, i))
-            show_alike(page, subject->runs, i);
+    enum { MOST = MAX_CHECKS * MAX_ALIKE_SHOWN };
+    const struct summary *summary = subject->runs->summary;
+    AUTO_FREE struct finding *findings = alloc_zeroed(MOST, sizeof *findings);
+    struct label whens[MOST];
+    struct notice notices[MOST];
+    size_t count = 0;
+    for (size_t i = 0; i < summary->finding_count; i++) {
+        size_t alike = 0;
+        for (size_t shown = 0; shown < count; shown++)
+            alike += findings[shown].check == summary->findings[i].finding.check;
+        if (alike == MAX_ALIKE_SHOWN)
+            continue;
+        findings[count] = finding_of(subject->runs, i);
+        whens[count] = when_text(summary->findings[i].episode, findings[count].check);
+        notices[count] = (struct notice){ &findings[count], 2, whens[count].text, .number = i + 1 };
+        count++;
+    }
+    page_notices(page, notices, count, SIZE_MAX);
+    for (const struct check *const *check = checks; *check; check++) {
+        const size_t all = count_of_check(summary, *check);
+        if (all > MAX_ALIKE_SHOWN)
+            page_line(page, 2, "and [%s] for %s more", (*check)->id,
+                      text_count(all - MAX_ALIKE_SHOWN, "job").text);
+    }
+    for (size_t i = 0; i < count; i++) {
+        free(findings[i].message);
+        free(findings[i].fix);
+    }
 }
 
 const struct section run_findings_section = { data, show };

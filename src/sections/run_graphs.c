@@ -95,6 +95,7 @@ static void show_graph(struct page *page, const struct summary *summary, struct 
         const struct stretch stretch = stretch_at(summary, col);
         graph.percents[col] = (float)(100 * part(summary, &stretch));
     }
+    graph.seconds = (double)summary->end / 1000;
     page_graph(page, &graph);
 }
 
@@ -105,6 +106,7 @@ static void show(struct page *page, const struct subject *subject)
     const double top = memory_top(summary);
     if (!whole->intervals || !page_has_graphs(page))
         return;
+    page_heading(page, "History");
     show_graph(page, summary,
                (struct graph){ "Cores in use",
                                text_label("%.0f", whole->allocated / whole->intervals),
@@ -123,7 +125,14 @@ static void show(struct page *page, const struct subject *subject)
                                    : "Memory on the fullest node, up to its limit",
                                figure_text(UNIT_BYTES, top), .style = ROLE_GOOD },
                memory_part);
-    page_picture(page, paint_times(summary));
+    if (page->format == FORMAT_SVG)
+        page_picture(page, paint_times(summary));
+}
+
+static void show_trees(struct page *page, const struct subject *subject)
+{
+    kept_trees_show(page, subject->runs->trees);
 }
 
 const struct section run_graphs_section = { .show = show };
+const struct section run_trees_section = { .show = show_trees };

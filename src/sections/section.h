@@ -7,6 +7,8 @@
 #include "page/json.h"
 #include "placement/plan.h"
 #include "registry/job_list.h"
+#include "sections/job_verdicts.h"
+#include "sections/trees.h"
 #include "summary/summary.h"
 
 enum { DOCUMENT_FORMAT = 1 };
@@ -16,6 +18,7 @@ struct run {
     const char *name;
     const struct summary *summary;
     const struct cluster *cluster;
+    const struct kept_trees *trees; /* or NULL */
 };
 
 /* What the sections tell of. Each needs only some of it. */
@@ -24,9 +27,10 @@ struct subject {
     bool is_replay;
     const struct plan *plan;         /* the analysis is of that, so its ranks do not run */
     const struct verdicts *verdicts; /* on a program, or NULL */
-    bool all_rows;                   /* of the comparison, also those that do not differ */
+    bool all_rows;                   /* also the rows, nodes and ranks that are alike */
     struct run runs[2];
     const struct job_list *batch_jobs;
+    const struct job_result *job_results; /* as many as there are of those */
 };
 
 /* Either member may be NULL. */
@@ -39,10 +43,13 @@ struct section {
 /* Of an analysis. The JSON of every command that has one starts with the first four. */
 extern const struct section heading_section, nodes_section, jobs_section, findings_section;
 extern const struct section verdict_section, label_section, batch_job_section, ranks_section,
-    others_section, expectation_section, no_ranks_section, stacks_section, hot_spots_section,
-    program_section, comparison_section, plan_section;
+    others_section, expectation_section, stacks_section, ticket_section, rank_groups_section,
+    history_section, classes_section, program_section, comparison_section, plan_section;
+/* Of an analysis or else of a run, and only in HTML. */
+extern const struct section not_checked_section, versions_section;
 /* Of one run, of two, and of the batch jobs. */
 extern const struct section run_verdict_section, run_heading_section, run_graphs_section,
-    run_use_section, run_findings_section, request_section, diff_section, batch_jobs_section;
+    run_trees_section, run_use_section, run_findings_section, request_section, diff_section,
+    batch_jobs_section, job_verdicts_section;
 
 #endif

@@ -10,7 +10,7 @@
 const struct column stack_columns[STACK_COLUMNS] = {
     [STACK_TIME] = { "TIME", .cols = 7 },
     [STACK_RANKS] = { "RANKS", .most_cols = 24, .gap = 2, .left = true },
-    [STACK_CALLS] = { "WHERE", .most_cols = 160, .gap = 2, .left = true },
+    [STACK_CALLS] = { "WHERE", .most_cols = 160, .gap = 2, .left = true, .wraps = true },
 };
 
 struct stack_texts stack_texts_of(const struct stack_row *row, const struct column *columns,
@@ -89,12 +89,14 @@ static void show(struct page *page, const struct subject *subject)
 {
     const struct cluster *cluster = subject->analysis->cluster;
     const struct placements *placements = &subject->analysis->placements;
-    bool has_ranks = false;
+    enum { MOST_JOBS_IN_HTML = 20 };
+    size_t count = 0;
+    page_heading(page, "Where the time goes in the code");
     EACH_PLACEMENT (job, placements) {
-        if (!placement_is_watched(job, cluster))
+        if (!placement_is_watched(job, cluster) ||
+            (++count > MOST_JOBS_IN_HTML && page->format == FORMAT_HTML))
             continue;
         AUTO_CLEAR(stack_tree_clear) struct stack_tree tree = stack_tree_of(job, cluster);
-        has_ranks = true;
         page_sentence(page, 0, STYLE_BOLD, placement_name(job));
         if (tree.count)
             show_tree(page, &tree, job->job);
@@ -102,33 +104,8 @@ static void show(struct page *page, const struct subject *subject)
         if (missing)
             page_sentence(page, 0, ROLE_MUTED, missing);
     }
-    if (!has_ranks && cluster_count_state(cluster, NODE_UP))
+    if (!count && cluster_count_state(cluster, NODE_UP))
         page_line(page, 0, "%s", no_ranks_reason_text(cluster));
 }
 
-/* A line for each job whose time goes much to one place. */
-static void show_hot_spots(struct page *page, const struct subject *subject)
-{
-    enum { LEAST_PERCENT = 25 };
-    const struct cluster *cluster = subject->analysis->cluster;
-    EACH_PLACEMENT (job, &subject->analysis->placements) {
-        if (!placement_is_watched(job, cluster) || subject->analysis->verdict.state <= STATE_HUNG)
-            continue;
-        AUTO_CLEAR(stack_tree_clear) struct stack_tree tree = stack_tree_of(job, cluster);
-        const struct stack_row *hottest = NULL;
-        float most = LEAST_PERCENT;
-        EACH_ITEM (struct stack_row, row, tree.rows, tree.count) {
-            const float share = (float)(100 * row->ms / tree.ms);
-            if (row->end.call && *row->path && !stack_says_nothing(&row->end) && share >= most) {
-                hottest = row;
-                most = share;
-            }
-        }
-        AUTO_FREE char *place = hottest ? stack_brief(&hottest->end, true) : NULL;
-        if (place)
-            page_line(page, 0, "job %s spends %.0f%% of its time in %s", job->job->id, most, place);
-    }
-}
-
 const struct section stacks_section = { data, show };
-const struct section hot_spots_section = { data, show_hot_spots };

@@ -18,16 +18,6 @@ static json_t *data_of(const struct job_verdict *verdict, const struct account *
                      data_account(account));
 }
 
-static void show_verdict(struct page *page, const struct job_verdict *verdict,
-                         const struct account *account, const char *before)
-{
-    AUTO_FREE char *parts = account_text(account);
-    page_sentence(page, 0, (verdict->state < STATE_UNKNOWN ? ROLE_WARNING : ROLE_TEXT) | STYLE_BOLD,
-                  alloc_printf("%s%s: %s", before, verdict_word(verdict).text, verdict->message));
-    if (*parts)
-        page_line(page, 2, "core time: %s", parts);
-}
-
 static json_t *data(const struct subject *subject)
 {
     const struct analysis *analysis = subject->analysis;
@@ -37,7 +27,7 @@ static json_t *data(const struct subject *subject)
 
 static void show(struct page *page, const struct subject *subject)
 {
-    show_verdict(page, &subject->analysis->verdict, &subject->analysis->accounts.whole, "");
+    page_verdict(page, "", &subject->analysis->verdict, &subject->analysis->accounts.whole);
 }
 
 static json_t *run_data(const struct subject *subject)
@@ -50,8 +40,8 @@ static json_t *run_data(const struct subject *subject)
 /* The summary of `run` stands among the command's own output. */
 static void show_run(struct page *page, const struct subject *subject)
 {
-    show_verdict(page, &subject->runs->summary->verdict, &subject->runs->summary->account,
-                 "ranktop: ");
+    page_verdict(page, "ranktop: ", &subject->runs->summary->verdict,
+                 &subject->runs->summary->account);
 }
 
 const struct section verdict_section = { data, show };

@@ -48,8 +48,8 @@ static bool add_launches(struct coverage *coverage, const struct placements *pla
                 map_set(&coverage->doubts, key, gap = alloc_zeroed(1, sizeof *gap));
             gap->intervals++;
             gap->text = is_short ? text_label("only %zu of the %ld ranks of job %.30s were seen",
-                                              job->rank_count, job->size, job->job->id)
-                                 : text_label("job %.30s may be another's", job->job->id);
+                                              job->rank_count, job->size, job->job->name)
+                                 : text_label("job %.30s may be another's", job->job->name);
         } else if (gap) {
             map_remove(&coverage->doubts, key);
             free(gap);

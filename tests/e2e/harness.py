@@ -23,7 +23,8 @@ FOREIGN = ("PBS_", "SLURM", "LSB_", "PE_", "SGE_", "SSH_", "TMUX", "NO_COLOR", "
 def environment(**extra):
     """Ours, without the batch job, agent and settings of whoever runs the tests."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(FOREIGN)}
-    return {**kept, "LC_ALL": "C.UTF-8", "TZ": "UTC", "ASAN_OPTIONS": "exitcode=99",
+    return {**kept, "LC_ALL": "C.UTF-8", "TZ": "UTC", "RANKTOP_COLUMNS": "9999",
+            "ASAN_OPTIONS": "exitcode=99",
             "UBSAN_OPTIONS": "exitcode=99", **{k: str(v) for k, v in extra.items()}}
 
 

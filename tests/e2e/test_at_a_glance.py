@@ -8,7 +8,7 @@ from harness import SOURCE, run, screen
 from sim.machines import EPYC, HASWELL, REFERENCE, SKYLAKE, regular
 from sim.nodes import Node, Stack, Thread, job
 
-DEMO = SOURCE / "src/cli/demo.gz"
+CLUSTER = SOURCE / "tests/recordings/cluster.rt"
 TROUBLE = re.compile(r";5;(160|166)m")
 
 
@@ -70,19 +70,19 @@ def test_only_a_fault_brings_orange_or_red(simulate, keys):
 
 
 def test_findings_come_worst_first_and_lead_to_the_place():
-    drawn = screen(DEMO, "132x60 7")
+    drawn = screen(CLUSTER, "132x60 7")
     ids = re.findall(r"^.([!i]) ([a-z-]+)  ", drawn, re.M)
     assert ids[:2] == [("!", "no-progress"), ("!", "load-imbalance")]
     assert ids.index(("!", "far-device")) < ids.index(("!", "isa-mismatch"))
     assert re.search(r"no-progress .* seen for 30s$", drawn, re.M)
     assert re.search(r"^ +--map-by ppr:128:node --bind-to core$", drawn, re.M)
-    assert re.search(r"> Core 3 .* rank 3 ", screen(DEMO, "7 Enter"))
-    assert "> Core 42 " in screen(DEMO, "7 Down Down Enter")
+    assert re.search(r"> Core 3 .* rank 3 ", screen(CLUSTER, "7 Enter"))
+    assert "> Core 42 " in screen(CLUSTER, "7 Down Down Enter")
 
 
 @pytest.mark.parametrize("size", ["40x40", "80x40", "200x40"])
 def test_a_script_that_is_copied_from_the_screen_works(size):
-    drawn = screen(DEMO, f"{size} 7 Down Down")
+    drawn = screen(CLUSTER, f"{size} 7 Down Down")
     script = drawn.split("script:\n")[1].split("\n\n")[0].split("\n─")[0]
     done = subprocess.run(["bash", "-c", script, "-", "printenv", "CUDA_VISIBLE_DEVICES"],
                           text=True,

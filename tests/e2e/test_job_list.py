@@ -1,7 +1,10 @@
 """Listing, naming and picking batch jobs, with stand-ins for the schedulers' commands."""
+import os
+
 import pytest
 
 from harness import RANKTOP, SOURCE, document, run, write_script
+from sim.procroot import Root
 
 CASES = SOURCE / "tests/cases/schedulers"
 SLURM = {
@@ -130,3 +133,46 @@ def test_names_with_accents_and_wide_characters_keep_the_columns(site):
     assert [line.partition("ann")[0] for line in
             run("jobs", env=site({"squeue": squeue})).stdout.splitlines()[1:]] == [
         "1    étude  ", "2    計算   "]
+
+
+def test_a_login_node_takes_the_only_running_job(site):
+    env = site({**SLURM, "squeue": "echo '2 user 0:07 1:00 v solver'"})
+    assert run("hosts", env=env).stdout.split()[0] == "v"
+    assert run("hosts", "--local", env=env).stdout.split()[0] == os.uname().nodename
+
+
+def test_of_several_jobs_a_command_lists_them(site):
+    said = run("where", env=site(SLURM), status=2).stderr
+    assert "my solver" in said and "you have 3 running jobs" in said
+
+
+@pytest.mark.parametrize("options", [[], ["-u", "user"]])
+def test_check_judges_each_job_and_says_why_one_cannot_be_read(site, nodes, tmp_path, options):
+    root = Root(tmp_path / "root")
+    for rank in range(2):
+        root.rank(rank, 2)
+    nodes.add("v", env=root.env)
+    env = site({**SLURM, "squeue": r"printf '6 user 0:07 1:00 n3 gone\n2 user 0:07 1:00 v mine\n'"})
+    options = [*options, *nodes.options, "--transport", "libssh", "-d", 0.1, "--duration", 0]
+    found = document("check", *options, env=env, status=1)["batch_jobs"]
+    assert [(each["id"], each["verdict"]["state"]) for each in found] == [
+        ("2", "slow"), ("6", "unknown")]
+    assert found[0]["account"] and "Slurm" in found[1]["verdict"]["message"]
+    assert run("check", *options, env=env, status=1).stdout.startswith("SLOW: job 2 (mine) on 1 node")
+
+
+@pytest.mark.parametrize("typed", ["2", "my solver"])
+def test_a_bare_job_is_taken(site, typed):
+    assert run("hosts", typed, env=site(SLURM)).stdout.split()[0] == "v"
+
+
+def test_bare_files_are_taken(tmp_path):
+    path = SOURCE / "tests/cases/recordings/reconnect.rt"
+    for command in [], ["check"], ["summary"], ["arch"], ["stat", "--csv"], ["hosts"]:
+        bare, named = (run(*command, *source, status=(0, 1)) for source in ([path], ["-r", path]))
+        assert bare.stdout == named.stdout != ""
+    (tmp_path / "hosts").write_text("n1\n")
+    assert run("hosts", tmp_path / "hosts").stdout == "n1 1\n"
+    assert document("arch", path, "/bin/sh", status=(0, 1, 3))["binary"]["path"] == "/bin/sh"
+    assert document("check", "demo", status=1)["verdict"]["state"] == "slow"
+    assert "given twice" in run("check", path, "-r", "other.rt", status=2).stderr

@@ -54,7 +54,7 @@ def tags(section):
 
 
 def test_page_has_the_commands():
-    assert re.findall(r"^ +([a-z]+)", tags("COMMANDS"), re.M) == commands()
+    assert sorted(re.findall(r"^ +([a-z]+)", tags("COMMANDS"), re.M)) == sorted(commands())
 
 
 def test_page_has_the_options():

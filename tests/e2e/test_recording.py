@@ -134,7 +134,7 @@ def test_the_demo_is_what_the_simulation_makes_and_shows_what_it_should(tmp_path
         [sys.executable, "-Bm", "sim.demo", tmp_path / "demo"], cwd=SOURCE / "tests", check=True
     )
     assert gzip.decompress((tmp_path / "demo").read_bytes()) == gzip.decompress(
-        (SOURCE / "src/cli/demo.gz").read_bytes()
+        (SOURCE / "tests/recordings/cluster.rt").read_bytes()
     )
     said = run("demo").stdout
     assert all(

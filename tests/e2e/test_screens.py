@@ -6,14 +6,14 @@ import re
 import pytest
 
 from harness import SOURCE, screen
-from sim import demo, recording
+from sim import cluster as mixed, recording
 from sim.machines import EPYC, REFERENCE, SKYLAKE, SMT, regular
 from sim.nodes import Node, Process, Thread, job, open_mpi
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    nodes = demo.nodes() + [
+    nodes = mixed.nodes() + [
         Node("gone", REFERENCE, job([0], job="9"), lost_at=3),
         Node("dead", REFERENCE, down="cannot connect to port 22: Connection refused"),
     ]
@@ -23,23 +23,23 @@ def cluster(tmp_path_factory):
 
 
 SCREENS = {
-    "cluster": "",
-    "cluster-sockets": "+",
-    "cluster-wide": "132x43",
-    "cluster-narrow": "48x14",
-    "boxes": "Enter Right",
-    "grid": "n Enter Right Left",
+    "overview": "",
+    "overview-sockets": "+",
+    "overview-wide": "132x43",
+    "overview-narrow": "48x14",
+    "boxes": "/old01 Enter Enter Right",
+    "grid": "/epyc03 Enter Enter Right Left",
     "dense": "/epyc03 Enter Enter -",
     "strip": "/epyc03 Enter Enter --",
     "scrolled": "/300 Enter Enter +",
     "hybrid": "/sky01 Enter Enter",
     "unbound": "/has01 Enter Enter",
-    "ranks": "3 m Down +",
-    "compare": "4",
+    "ranks": "/old01 Enter 3 m Down +",
+    "hardware": "6",
+    "hardware-details": "6 d",
     "history": "5",
     "history-wide": "132x43 /epyc01 Enter 5",
     "finding": "n",
-    "findings": "7",
     "help": "?",
 }
 
@@ -56,7 +56,7 @@ def test_a_screen_is_as_it_was_approved(cluster, name):
 
 
 def test_no_view_fails_at_any_size(cluster):
-    script = " sizes ".join(["1", "+", "++", "2", "/epyc01 Enter", "+", *"34567n?", "1x1"])
+    script = " sizes ".join(["1", "+", "++", "2", "/epyc01 Enter", "+", *"3456dn?", "1x1"])
     assert screen(cluster, script) == "…\n"
 
 
@@ -88,7 +88,7 @@ def test_every_core_of_a_large_node_shows_its_rank_and_load_at_80x24(simulate, m
 
 
 def test_without_utf8_the_screen_is_ascii(cluster):
-    assert all(screen(cluster, key, env={"LC_ALL": "C"}).isascii() for key in "1234567?")
+    assert all(screen(cluster, key, env={"LC_ALL": "C"}).isascii() for key in "123456?")
 
 
 def test_a_finding_appears_once_it_has_held_for_three_samples(simulate):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from harness import RANKTOP, SOURCE, document, run, screen, until
-from sim import demo, recording
+from sim import cluster as mixed, recording
 from sim.machines import REFERENCE
 from sim.nodes import Node, Process, Stack, Thread, job
 
@@ -45,7 +45,7 @@ def pair(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("seek")
     nodes = list(long_memories())
     if request.param == "demo":
-        nodes = [node for node in demo.sampled_nodes() if node.name[0] in "og"]
+        nodes = [node for node in mixed.sampled_nodes() if node.name[0] in "og"]
     plain = recording.write(folder / "plain.rt", nodes, INTERVALS, front_end=REFERENCE,
                             runtimes=True)
     run("record", "-r", plain, "-o", folder / "indexed.rt")

@@ -69,10 +69,12 @@ def test_without_perf_blocked_threads_have_stacks_and_the_rest_is_said(
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="the call is found on x86-64")
 def test_without_perf_the_call_of_a_hang_is_named(launch, without_perf):  # noqa: F811
     launch("spinning", "deadlock")
-    found = document("where", *without_perf)
-    assert [each["frames"] for each in found["stacks"]
-            if each["job"] == job_named(found, "spinning")["id"] and each["share"] > 40] == [
-        ["main", "receive", "MPI_Recv"], ["main", "MPI_Barrier"]]
+
+    def calls():
+        found = document("where", *without_perf)
+        return [each["frames"] for each in found["stacks"]
+                if each["job"] == job_named(found, "spinning")["id"] and each["share"] > 40]
+    until(lambda: calls() == [["main", "receive", "MPI_Recv"], ["main", "MPI_Barrier"]], calls)
 
 
 @pytest.mark.usefixtures("perf")

@@ -57,8 +57,8 @@ static void cores_keep_apart_and_within_their_frames(void **state)
         for (int size = 0; size < 24; size++) {
             const struct size room = { size * 7 % 64, 1 + size * 11 };
             for (enum zoom zoom = 0; zoom < ZOOM_COUNT; zoom++) {
-                struct layout layout =
-                    layout_create(topo, zoom, room, (struct digits){ 1 + size % 6, 1 + size % 3 });
+                struct layout layout = layout_create(
+                    topo, zoom, room, (struct digits){ 1 + size % 6, 1 + size % 3, 0 });
                 check_layout(topo, &layout);
                 assert_true(room.cols < 40 || layout.size.cols <= room.cols);
                 layout_clear(&layout);

@@ -154,7 +154,7 @@ static void paint_row(const struct history_state *view, const struct ui *ui, str
         const float waiting = fmaxf(series_value(row.waiting, ui->cluster->intervals, age), 0);
         if (age < axis->ages)
             draw_work(region_line(line, 0, NAME_COLS + 1 + col, 1), heat_style(percent),
-                      (struct core_load){ percent, waiting }, false);
+                      (struct core_load){ percent, waiting });
     }
     region_right(
         line, 0, line.cols - 1, ROLE_TEXT,

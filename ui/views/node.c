@@ -93,13 +93,10 @@ static void paint_name(const struct ui *ui, struct region line, const struct nod
     if (!node_has_data(node))
         return;
     const struct label age = node_age_text(ui->cluster, node);
-    const int after =
-        region_print(line, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->machine.topo).text);
+    region_print(line, 0, col + 2, ROLE_TEXT, "%s", topo_shape(node->machine.topo).text);
     if (node->link.state == NODE_STALE)
         region_right(line, 0, line.cols - 1, ROLE_ALERT,
                      text_label(" STALE, %s old ", age.text).text);
-    else if (after + 12 < line.cols)
-        region_right(line, 0, line.cols - 1, ROLE_MUTED, text_label("%s old", age.text).text);
 }
 
 static int paint_pus(const struct ui *ui, struct region line, int col, const struct node *node)
@@ -107,7 +104,7 @@ static int paint_pus(const struct ui *ui, struct region line, int col, const str
     const struct topo *topo = node->machine.topo;
     for (int i = topo->core_start[ui->core]; i < topo->core_start[ui->core + 1]; i++) {
         col++;
-        if (topo->smt == 1 || ui->logical_numbers)
+        if (ui->logical_numbers)
             col = region_print(line, 0, col, ROLE_TEXT, "L#%d = ", i);
         col = region_print(line, 0, col, ROLE_TEXT, "P#%d %s ", topo->pu_order[i],
                            percent_text(sample_pu_busy(&node->sample, topo->pu_order[i])).text);
@@ -150,14 +147,7 @@ static struct label node_figures(const struct node *node)
             : text_label("%s of %s",
                          text_bytes((uint64_t)(node->sample.memory - node->sample.available)).text,
                          text_bytes((uint64_t)node->sample.memory).text);
-    return text_label(
-        "memory %s   load average %s%s", memory.text,
-        isnan(node->sample.load_average[0]) ? "?"
-                                            : text_label("%.1f", node->sample.load_average[0]).text,
-        isnan(node->sample.probe_cost)
-            ? ""
-            : text_label("   %s probe: %.2f%% of a CPU", node->link.probe, node->sample.probe_cost)
-                  .text);
+    return text_label("memory %s", memory.text);
 }
 
 /* The busy threads on the cursor's core, if their ranks have several; else NULL. */

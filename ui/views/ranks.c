@@ -225,7 +225,7 @@ static int paint_detail(const struct ui *ui, struct region region)
     col = region_print(region, 1, 3, ROLE_ACCENT, "%s%s", relations, *relations ? "   " : "");
     const struct label trail = rank_trail_text(rank);
     col = region_print(region, 1, col, ROLE_MUTED, "%s%sjob %s", trail.text,
-                       *trail.text ? "   " : "", rank->job->id);
+                       *trail.text ? "   " : "", rank->job->name);
     if (rank->job->variable)
         region_print(region, 1, col, ROLE_MUTED, ", by %s", rank->job->variable);
     return 2;
@@ -247,8 +247,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
                         foot = region_below(region, ui->body.row + ui->body.rows);
     const size_t end = list_end(list, body.rows);
     chrome_title(ui, region,
-                 *ui->filter ? text_label("filter: %s", ui->filter).text
-                 : !view->rows.order.column
+                 !view->rows.order.column
                      ? ""
                      : text_label("sort: %s", rank_rows_order_name(&view->rows)).text);
     columns_print_titles(region_rows(region, 1, 1), view->columns, view->column_count);

@@ -77,7 +77,7 @@ static void paint_core(struct region cell, const struct core_map *map, int core,
                            "%*ld", map->digits, entry->rank->number);
     const int end = cell.cols > 2 ? cell.cols - 1 : cell.cols; /* a gap, if there is room */
     for (; col < end; col++)
-        draw_work(region_line(cell, 0, col, 1), style, load, roomy);
+        draw_work(region_line(cell, 0, col, 1), style, load);
     if (entry->marked)
         region_put(cell, 0, end - 1, style, '!');
 }

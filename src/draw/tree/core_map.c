@@ -116,6 +116,42 @@ static void mark_named_ranks(struct core_map *map, const struct analysis *analys
     }
 }
 
+static void mark_outside(struct core_map *map)
+{
+    const struct topo *topo = map->node->machine.topo;
+    hwloc_const_bitmap_t last = NULL;
+    LOCAL_BITMAP(held);
+    for (size_t i = 0; i < map->node->ranks.count; i++) {
+        hwloc_const_bitmap_t cpuset = rank_cpuset(&map->node->ranks.items[i]);
+        if (map->ranks[i].dimmed || (cpuset && cpuset == last))
+            continue;
+        if (!cpuset)
+            return;
+        hwloc_bitmap_or(held, held, last = cpuset);
+    }
+    for (int core = 0; last && core < topo->core_count; core++)
+        map->has_outside |= map->cores[core].is_outside =
+            !hwloc_bitmap_intersects(held, topo->cores[core]->cpuset);
+}
+
+static int cores_of_each(const struct core_map *map)
+{
+    const int cores = map->node->ranks.count ? hwloc_bitmap_weight(map->ranks->cores) : 0;
+    for (size_t i = 0; cores > 1 && i < map->node->ranks.count; i++)
+        if (map->ranks[i].unpinned || hwloc_bitmap_weight(map->ranks[i].cores) != cores)
+            return 0;
+    return cores;
+}
+
+struct label core_map_ranks_on(const struct core_map *map, int core)
+{
+    AUTO_CLEAR(number_list_clear) struct number_list ranks = { 0 };
+    for (size_t i = 0; i < map->node->ranks.count; i++)
+        if (core_map_has(map, core, i))
+            number_list_add(&ranks, map->node->ranks.items[i].number);
+    return number_list_label(&ranks, 24);
+}
+
 struct core_map core_map_of(const struct analysis *analysis, size_t index,
                             struct colouring colouring)
 {
@@ -148,6 +184,8 @@ struct core_map core_map_of(const struct analysis *analysis, size_t index,
         for (size_t i = 0; i < node->ranks.count; i++)
             if (map.ranks[i].dimmed == dimmed)
                 place_rank(&map, i, shared, scratch);
+    mark_outside(&map);
+    map.rank_cores = cores_of_each(&map);
     place_other_work(&map);
     place_waiting(&map);
     hwloc_const_bitmap_t marked = analysis->engine.nodes[index].marked;

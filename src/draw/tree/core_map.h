@@ -22,6 +22,7 @@ struct core_entry {
     int first_thread;            /* which of its rank's busy threads the first is, from 0 */
     bool marked;                 /* a warning points here */
     bool noted;                  /* a note does */
+    bool is_outside;             /* of the cpusets of the watched ranks */
     const struct process *other; /* busy here, and no rank */
 };
 
@@ -42,6 +43,8 @@ struct core_map {
     int digits;      /* of the highest rank */
     long lowest;     /* rank number */
     int span_digits; /* of the highest less the lowest */
+    int rank_cores;  /* how many each rank has to itself, if that is the same for all; else 0 */
+    bool has_outside;
     struct colouring colouring;
 };
 
@@ -56,5 +59,6 @@ struct core_load core_map_core_load(const struct core_map *map, int core); /* as
 /* The core that a busy thread is pinned to, or else was last seen on; or -1. */
 int core_map_core_of(const struct core_map *map, const struct demand *demand);
 bool core_map_has(const struct core_map *map, int core, size_t rank);
+struct label core_map_ranks_on(const struct core_map *map, int core); /* "0-3" */
 
 #endif

@@ -37,7 +37,7 @@ static int paint_users(struct region line, int col, const struct core_map *map, 
                            rank->number, uses ? " " : "?");
         if (uses && device_is_far(&node->machine.devices.items[index], rank->cpus) &&
             index < node->machine.devices.gpu_count)
-            col = region_print(line, 0, col, ROLE_MUTED, "far");
+            col = region_print(line, 0, col, ROLE_MUTED, "is far");
     }
     return count > MAX_BADGES ? region_print(line, 0, col, ROLE_TEXT, "+%d", count - MAX_BADGES)
                               : col;

@@ -45,6 +45,7 @@ struct layout {
 /* The most digits that a rank needs, and the most when counted from the lowest. */
 struct digits {
     int whole, offset;
+    int rank_cores; /* a row holds a multiple of so many cores where it can; or 0 */
 };
 
 /* The layout is wider or higher than the room only if it must be. A roomy layout spreads out. */

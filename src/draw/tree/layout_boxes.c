@@ -8,7 +8,7 @@ enum {
     MAX_CORE_COLS = 48,
     CORE_TEXT_ROWS = 4,
     LOWEST_GRAPH = 3,
-    HIGHEST_GRAPH = 16,
+    HIGHEST_GRAPH = 4,
     MAX_COLUMNS = 16
 };
 

@@ -3,7 +3,7 @@
 
 #include "util/alloc.h"
 
-enum { BUSY_COLS = 6, MAX_CELL_COLS = 44, HIGHEST_CELL = 8 };
+enum { BUSY_COLS = 6, MAX_CELL_COLS = 44, HIGHEST_CELL = 6 };
 
 struct grid {
     const struct topo *topo;
@@ -11,6 +11,7 @@ struct grid {
     struct size cell;
     int left, right; /* columns before and after the cells */
     int room;        /* for the cells */
+    int rank_cores;
 };
 
 /* Place one section's cores from `row` on, and return the row after them. */
@@ -22,8 +23,10 @@ static int flow(const struct grid *grid, int first, int end, int row, int *wides
     for (int core = first, count; core < end; core += count) {
         count = layout_run(grid->topo, layout->group, core, end);
         const int lines = (count + most - 1) / most, each = (count + lines - 1) / lines;
-        /* Rows of eights are easier to count along. */
-        const int per_row = count % 8 == 0 && most >= 8 && count > most ? most / 8 * 8 : each;
+        /* Rows of whole ranks, or else of eights, are easier to count along. */
+        const int unit = grid->rank_cores > 1 && grid->rank_cores <= most ? grid->rank_cores : 8;
+        const int per_row =
+            count % unit == 0 && most >= unit && count > most ? most / unit * unit : each;
         const int gap = used ? int_min(grid->cell.cols, 2) : 0;
         const bool follows = layout->packed && used + gap + count * grid->cell.cols <= grid->room;
         for (int i = 0; i < count; i++) {
@@ -110,7 +113,7 @@ static void spread_out(struct grid *grid, struct size room)
 void layout_grid(struct layout *layout, const struct topo *topo, struct size room,
                  struct digits digits)
 {
-    struct grid grid = { topo, layout, { 1, 1 }, 0, 2, 0 };
+    struct grid grid = { topo, layout, { 1, 1 }, 0, 2, 0, digits.rank_cores };
     choose_levels(layout);
     if (layout->zoom == ZOOM_GRID) {
         layout->digits = int_max(digits.whole < 4 ? digits.whole + 1 : digits.whole, 3);

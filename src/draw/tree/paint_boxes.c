@@ -54,7 +54,9 @@ static void paint_occupants(struct region region, const struct core_map *map, in
         paint_badges(region, map, inner.row, inner.col, end, here, true);
     else
         region_text(region_line(region, inner.row, inner.col, end - inner.col), ROLE_MUTED,
-                    entry->other ? text_label("* %s", entry->other->program->command).text : "-");
+                    entry->other        ? text_label("* %s", entry->other->program->command).text
+                    : entry->is_outside ? "not in this job"
+                                        : "-");
 }
 
 /* What the core's first rank does, and the core's numbers. */

@@ -21,7 +21,10 @@ static void paint_rank(struct region region, const struct tree *tree, int core)
     const int digits = tree->layout->digits, end = rect.col + digits;
     const int lead = tree->layout->zoom == ZOOM_GRID && map->digits < digits ? 1 : 0;
     if (!entry->rank) {
-        region_put(region, rect.row, end - 1, ROLE_MUTED, entry->other ? '*' : '-');
+        region_put(region, rect.row, end - 1, ROLE_MUTED,
+                   entry->other        ? '*'
+                   : entry->is_outside ? ' '
+                                       : '-');
     } else if (entry->kind == CORE_CONTINUED) {
         const bool last =
             core + 1 == map->node->machine.topo->core_count || entry[1].rank != entry->rank;
@@ -30,7 +33,10 @@ static void paint_rank(struct region region, const struct tree *tree, int core)
         region_put(region, rect.row, end - 1, style, last ? L'┤' : L'─');
     } else {
         const struct label number = text_label("%ld", entry->rank->number - offset_of(tree));
-        const int style = core_map_badge_style(map, entry->rank);
+        /* In the dense grid, badges would outshine the load. */
+        const int style = tree->layout->zoom == ZOOM_GRID ? core_map_badge_style(map, entry->rank)
+                          : map->ranks[entry->rank - map->node->ranks.items].dimmed ? ROLE_MUTED
+                                                                                    : ROLE_TEXT;
         region_fill(region_line(region, rect.row, rect.col + lead, digits - lead), style, ' ');
         const int start = region_right(region, rect.row, end, style, number.text);
         if (entry->kind == CORE_UNPINNED)
@@ -58,9 +64,11 @@ static void paint_loads(struct region region, const struct tree *tree, int core)
     const struct topo *topo = node->machine.topo;
     const struct rect rect = tree->layout->cores[core];
     const int style = core_map_bar_style(tree->map, core), digits = tree->layout->digits;
+    if (tree->map->cores[core].is_outside && node_core_busy(node, core) < IDLE_BELOW)
+        return;
     if (tree->layout->zoom != ZOOM_GRID) {
         draw_work(region_line(region, rect.row, rect.col + digits, 1), style,
-                  core_map_core_load(tree->map, core), digits > 0);
+                  core_map_core_load(tree->map, core));
         if (tree->map->cores[core].marked)
             region_put(region, rect.row, rect.col + digits, ROLE_ALERT, '!');
         return;
@@ -72,7 +80,7 @@ static void paint_loads(struct region region, const struct tree *tree, int core)
         if (each > MIN_BAR)
             draw_bar(region_line(region, rect.row, col, each - 1), style, load);
         else
-            draw_work(region_line(region, rect.row, col, 1), style, load, true);
+            draw_work(region_line(region, rect.row, col, 1), style, load);
         col += each > MIN_BAR ? each : 1;
     }
 }
@@ -87,6 +95,30 @@ static struct label numbers_of(const struct tree *tree, int core, int cols)
     return tree->logical ? text_label("L#%d", first) : text_label("P#%d", topo->pu_order[first]);
 }
 
+static bool is_stacked(const struct core_entry *entry)
+{
+    return entry->count > 1 && (entry->marked || entry->kind != CORE_UNPINNED);
+}
+
+/* All ranks of a core if there is room, or else the first with the count of the rest. */
+static void paint_stack(struct region region, const struct tree *tree, int core)
+{
+    const struct core_entry *entry = &tree->map->cores[core];
+    const struct rect rect = tree->layout->cores[core];
+    const int room = rect.cols - (tree->layout->zoom == ZOOM_GRID && rect.cols > 5 ? 2 : 0),
+              style = entry->marked ? ROLE_ALERT : STYLE_REVERSE;
+    const long first = entry->rank->number - offset_of(tree);
+    struct label text = offset_of(tree) ? text_label("%ld+%d", first, entry->count - 1)
+                                        : core_map_ranks_on(tree->map, core);
+    if (text_cols(text.text) > room)
+        text = text_label("%ld+%d", first, entry->count - 1);
+    if (text_cols(text.text) > rect.cols)
+        text = text_label("%ld+", first);
+    const int cols = int_clamp(text_cols(text.text), tree->layout->digits + 1, rect.cols);
+    region_fill(region_line(region, rect.row, rect.col, cols), ROLE_TEXT, ' ');
+    region_right(region, rect.row, rect.col + cols, style, text.text);
+}
+
 static void paint_cell(struct region region, const struct tree *tree, int core)
 {
     const struct rect rect = tree->layout->cores[core];
@@ -94,7 +126,9 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
         paint_rank(region, tree, core);
     if (!tree->is_plan)
         paint_loads(region, tree, core);
-    if (rect.rows > 1) {
+    if (tree->layout->digits && is_stacked(&tree->map->cores[core]))
+        paint_stack(region, tree, core);
+    if (rect.rows > 1 && !tree->map->cores[core].is_outside) {
         const struct label pus = numbers_of(tree, core, rect.cols - 1);
         const struct label busy = percent_text(node_core_busy(tree->map->node, core));
         const int width = text_cols(pus.text);
@@ -104,7 +138,7 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
             region_print(region, rect.row + 1, rect.col + width + 2, ROLE_TEXT, "%s", busy.text);
     }
     const int style = core_map_bar_style(tree->map, core);
-    if (rect.rows >= MIN_GRAPH_CELL_ROWS)
+    if (rect.rows >= MIN_GRAPH_CELL_ROWS && !tree->map->cores[core].is_outside)
         draw_graph(region_part(region, (struct rect){ rect.row + 2, rect.col + 1, rect.rows - 3,
                                                       rect.cols - 2 }),
                    style == ROLE_TEXT ? ROLE_MUTED : style, history_of_core(tree->map->node, core),
@@ -177,16 +211,21 @@ static char *signs_text(const struct tree *tree, bool ascii)
                                        "- no rank", "~ may move", "+ several ranks",
                                        "* other work" };
     bool seen[SIGNS] = { false };
+    int stacked = -1;
     for (int core = 0; core < tree->map->node->machine.topo->core_count; core++) {
         const struct core_entry *entry = &tree->map->cores[core];
         const struct core_load load = core_map_core_load(tree->map, core);
         seen[WAITS] |= !tree->is_plan && 2 * load.waiting > load.busy;
-        seen[EMPTY] |= tree->layout->digits && !entry->rank;
+        seen[EMPTY] |= tree->layout->digits && !entry->rank && !entry->is_outside;
         seen[UNPINNED] |= tree->layout->digits && entry->kind == CORE_UNPINNED;
-        seen[SEVERAL] |= tree->layout->zoom == ZOOM_GRID && entry->count > 1 && !entry->marked;
+        seen[SEVERAL] |= tree->layout->zoom == ZOOM_GRID && entry->count > 1 && !is_stacked(entry);
+        stacked = stacked < 0 && is_stacked(entry) ? core : stacked;
         seen[OTHER] |= tree->layout->digits && entry->other;
     }
     struct buffer text = { 0 };
+    if (stacked >= 0)
+        buffer_printf(&text, " core %d has ranks %s ", stacked,
+                      core_map_ranks_on(tree->map, stacked).text);
     for (int sign = 0; sign < SIGNS; sign++)
         if (seen[sign])
             buffer_printf(&text, " %s ", texts[sign]);

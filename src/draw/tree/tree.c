@@ -26,7 +26,7 @@ int tree_paint_colours(struct region region, const struct tree *tree, int first)
 
 struct digits tree_digits(const struct core_map *map)
 {
-    return (struct digits){ map->digits, map->span_digits };
+    return (struct digits){ map->digits, map->span_digits, map->rank_cores };
 }
 
 struct label tree_pu_label(const struct tree *tree, int core, size_t width)
@@ -136,14 +136,26 @@ static struct label frame_summary(const struct tree *tree, const struct frame *f
     if (frame->level == LEVEL_L2)
         return count > 2 ? text_label(" shared by %zu ", count) : text_label("%s", "");
     const char *noun = map->node->ranks.count ? job_noun(map->node->ranks.items->job) : "rank";
-    const struct label ranks =
+    struct label ranks =
         count ? text_count(count, noun) : text_label("no %s", text_plural(0, noun).text);
     if (tree->is_plan)
         return text_label(" %s ", ranks.text);
-    const float busy = node_cores_busy(map->node, frame->first, frame->count);
-    float waiting = 0;
-    for (int core = frame->first; core < frame->first + frame->count; core++)
-        waiting += core_map_core_load(map, core).waiting / (float)frame->count;
+    float busy = 0, waiting = 0;
+    LOCAL_BITMAP(held);
+    for (int core = frame->first; core < frame->first + frame->count; core++) {
+        if (map->cores[core].is_outside)
+            continue;
+        hwloc_bitmap_set(held, (unsigned)core);
+        busy += node_core_busy(map->node, core);
+        waiting += core_map_core_load(map, core).waiting;
+    }
+    const int cores = hwloc_bitmap_weight(held);
+    if (!cores)
+        return text_label(" not in this job ");
+    busy /= (float)cores;
+    waiting /= (float)cores;
+    if (cores < frame->count)
+        ranks = text_label("your cores: %s", cpus_label(held, 16).text);
     if (waiting >= MIN_NAMED_WAITING)
         return text_label(" %s, %s work, %s waits ", ranks.text,
                           percent_text(fmaxf(busy - waiting, 0)).text, percent_text(waiting).text);

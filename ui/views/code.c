@@ -1,4 +1,4 @@
-/* The where view: the ranks' stacks, merged into a tree for each job. */
+/* The code view: the ranks' stacks, merged into a tree for each job. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,23 +10,24 @@
 enum { MAX_RANKS_COLS = 17, DETAIL_ROWS = 2 };
 
 /* Either a row of a tree, or a text. */
-struct where_line {
+struct code_line {
     const struct stack_row *row;
     char *text;
     int style;
+    size_t job_index; /* of a job's heading, plus 1; else 0 */
 };
 
-struct where_state {
+struct code_state {
     struct stack_tree *trees;
     size_t tree_count;
-    struct where_line *lines;
+    struct code_line *lines;
     struct list list;
     struct column columns[STACK_COLUMNS]; /* as of the last layout */
 };
 
 static void clear(void *state)
 {
-    struct where_state *view = state;
+    struct code_state *view = state;
     for (size_t i = 0; i < view->tree_count; i++)
         stack_tree_clear(&view->trees[i]);
     for (size_t i = 0; i < view->list.count; i++)
@@ -35,45 +36,59 @@ static void clear(void *state)
     free(view->lines);
 }
 
-static void add_line(struct where_state *view, struct where_line line)
+static void add_line(struct code_state *view, struct code_line line)
 {
     *ARRAY_PUSH(view->lines, view->list.count) = line;
 }
 
-static void add_job(struct where_state *view, const struct ui *ui,
-                    const struct placement *placement)
+static void add_job(struct code_state *view, const struct ui *ui, const struct placement *placement)
 {
     const struct stack_tree tree = *ARRAY_PUSH(view->trees, view->tree_count) =
         stack_tree_of(placement, ui->cluster);
-    add_line(view, (struct where_line){ NULL, placement_name(placement), ROLE_TEXT | STYLE_BOLD });
+    add_line(view, (struct code_line){ NULL, placement_name(placement), ROLE_TEXT | STYLE_BOLD,
+                                       placement->job_index + 1 });
     for (size_t i = 0; i < tree.count; i++)
-        add_line(view, (struct where_line){ .row = &tree.rows[i] });
+        add_line(view, (struct code_line){ .row = &tree.rows[i] });
     char *missing = missing_stacks_text(&tree, placement, ui->cluster, ui->playback.replaying);
     if (missing)
-        add_line(view, (struct where_line){ NULL, missing, ROLE_MUTED });
+        add_line(view, (struct code_line){ NULL, missing, .style = ROLE_MUTED });
 }
 
 static void gather(void *state, const struct ui *ui)
 {
     const struct placements *placements = &ui->analysis->placements;
     EACH_PLACEMENT (placement, placements)
-        if (!placement->is_other)
+        if (!placement->is_other && state_job_matches(ui, placement))
             add_job(state, ui, placement);
 }
 
 static void swap_rows(void *state, void *fresh)
 {
-    struct where_state *view = state;
-    const struct where_state old = *view;
-    *view = *(struct where_state *)fresh;
+    struct code_state *view = state;
+    const struct code_state old = *view;
+    *view = *(struct code_state *)fresh;
     view->list.cursor = old.list.cursor;
     view->list.top = old.list.top;
-    *(struct where_state *)fresh = old;
+    *(struct code_state *)fresh = old;
+}
+
+/* The cursor goes to the job of the selected rank or node. */
+static void refresh(void *state, struct ui *ui)
+{
+    struct code_state *view = state;
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    const struct rank *rank = node_rank_of(node, ui->pid);
+    if (!rank && node->ranks.count)
+        rank = node->ranks.items;
+    for (size_t i = 0; ui->is_view_new && rank && i < view->list.count; i++)
+        if (view->lines[i].job_index == rank->job->index + 1)
+            view->list.cursor = view->list.top = i;
+    ui->is_view_new = ui->is_view_new && !view->list.count;
 }
 
 static void layout(void *state, struct ui *ui)
 {
-    struct where_state *view = state;
+    struct code_state *view = state;
     ui->body = (struct rect){ 2, 0, ui->size.rows - chrome_note_rows(ui) - DETAIL_ROWS - 4,
                               ui->size.cols };
     list_fit(&view->list, ui->body.rows);
@@ -97,7 +112,7 @@ static void paint_row(struct region line, const struct column *columns, const st
 }
 
 /* The line under the cursor in full. */
-static void paint_detail(const struct where_line *line, struct region region)
+static void paint_detail(const struct code_line *line, struct region region)
 {
     AUTO_FREE char *text =
         line->row ? stack_text(line->row->path, &line->row->end, MAX_FRAMES, "...") : NULL;
@@ -111,6 +126,8 @@ static const char *empty_text(const struct ui *ui)
     const char *advice = no_ranks_text(ui);
     if (advice)
         return advice;
+    if (*ui->filter)
+        return "No job matches the filter. Esc clears it.";
     size_t others = 0;
     EACH_PLACEMENT (placement, placements)
         others += placement->is_other;
@@ -120,7 +137,7 @@ static const char *empty_text(const struct ui *ui)
 
 static void draw(const void *state, const struct ui *ui, struct region region)
 {
-    const struct where_state *view = state;
+    const struct code_state *view = state;
     const struct list *list = &view->list;
     const struct region body = region_part(region, ui->body),
                         foot = region_below(region, ui->body.row + ui->body.rows);
@@ -146,7 +163,7 @@ static void draw(const void *state, const struct ui *ui, struct region region)
     chrome_notes(ui, region_below(foot, 1 + DETAIL_ROWS));
 }
 
-static void follow_cursor(const struct where_state *view, struct ui *ui)
+static void follow_cursor(const struct code_state *view, struct ui *ui)
 {
     const struct stack_row *row = view->lines[view->list.cursor].row;
     if (row)
@@ -155,7 +172,7 @@ static void follow_cursor(const struct where_state *view, struct ui *ui)
 
 static void act(void *state, struct ui *ui, enum action action)
 {
-    struct where_state *view = state;
+    struct code_state *view = state;
     if (list_move(&view->list, action, ui->body.rows) || (action == ACT_OPEN && view->list.count))
         follow_cursor(view, ui);
     if (action == ACT_OPEN)
@@ -165,17 +182,18 @@ static void act(void *state, struct ui *ui, enum action action)
 static void click(void *state, struct ui *ui, int row, int col)
 {
     (void)col;
-    struct where_state *view = state;
+    struct code_state *view = state;
     if (list_pick(&view->list, row))
         follow_cursor(view, ui);
 }
 
-const struct view where_view = { .name = "Where",
-                                 .state_size = sizeof(struct where_state),
-                                 .clear = clear,
-                                 .gather = gather,
-                                 .swap_rows = swap_rows,
-                                 .layout = layout,
-                                 .draw = draw,
-                                 .act = act,
-                                 .click = click };
+const struct view code_view = { .name = "Code",
+                                .state_size = sizeof(struct code_state),
+                                .clear = clear,
+                                .gather = gather,
+                                .swap_rows = swap_rows,
+                                .refresh = refresh,
+                                .layout = layout,
+                                .draw = draw,
+                                .act = act,
+                                .click = click };

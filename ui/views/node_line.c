@@ -1,22 +1,21 @@
-/* A node's line in the cluster view. */
-#include "ui/views/cluster_line.h"
-
-#include <string.h>
+/* A node's line in the overview. */
+#include "ui/views/node_line.h"
 
 #include "draw/widgets.h"
 #include "sections/sentences.h"
 #include "ui/views/strip.h"
 #include "util/alloc.h"
 
-struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, bool stacked)
+struct node_line node_line_fit(const struct node_rows *rows, int cols, bool stacked)
 {
-    struct cluster_line line = {
+    struct node_line line = {
         .columns = {
             [LINE_NAME] = { "NODE", .cols = int_min(rows->name_cols, cols / 4), .gap = 1, .left = true },
             /* A bar stands in its first cell, and another just behind its last. */
             [LINE_STRIP] = { "", .cols = 1, .gap = 1, .stretch = 1 },
             [LINE_CORES_EACH] = { "", .cols = 4 },
             [LINE_BUSY] = { rows->tells_work ? "WORK" : "BUSY", .cols = 5 },
+            [LINE_WAITS] = { "SPIN", .cols = rows->tells_work ? 5 : 0, .terminal_cols = 90 },
             [LINE_GPUS] = { "GPU", .cols = rows->gpus ? int_clamp(rows->gpus, 3, 16) : 0, .gap = 1, .terminal_cols = 60, .left = true },
             [LINE_JOB] = { "JOB", .cols = int_min(rows->job_cols, cols / 9), .gap = cols < 100 ? 1 : 2, .terminal_cols = 70, .left = true },
             [LINE_RANKS] = { "RANKS", .cols = cols < 120 ? rows->ranks_cols : 15, .gap = 1, .terminal_cols = 50 },
@@ -29,7 +28,7 @@ struct cluster_line cluster_line_fit(const struct cluster_rows *rows, int cols, 
     return line;
 }
 
-void cluster_line_headings(const struct cluster_line *line, struct region region)
+void node_line_headings(const struct node_line *line, struct region region)
 {
     const struct region strip = column_cell(region, &line->columns[LINE_STRIP]);
     const int style = ROLE_MUTED | STYLE_BOLD;
@@ -50,21 +49,13 @@ static size_t leading_rank(const struct core_map *map)
     return 0;
 }
 
-/* Launchers end their ids in what tells them apart; schedulers start with it. */
-static void paint_job(struct region cell, const struct ui *ui, const struct job *job, int style)
+static const char *short_name(const struct ui *ui, const struct job *job)
 {
     const struct placement *placement = placements_find(&ui->analysis->placements, job);
-    if (placement && placement->batch_job) {
-        region_text(cell, style, placement->batch_job);
-    } else if (text_cols(job->id) <= cell.cols) {
-        region_text(cell, style, job->id);
-    } else {
-        region_text(cell, style, job->id + strlen(job->id) - (size_t)cell.cols);
-        region_put(cell, 0, 0, style, L'…');
-    }
+    return placement && placement->batch_job ? placement->batch_job : job->name;
 }
 
-static void paint_jobs(const struct cluster_line *line, const struct ui *ui, struct region region,
+static void paint_jobs(const struct node_line *line, const struct ui *ui, struct region region,
                        const struct core_map *map)
 {
     const struct column *jobs = &line->columns[LINE_JOB], *ranks = &line->columns[LINE_RANKS];
@@ -78,7 +69,7 @@ static void paint_jobs(const struct cluster_line *line, const struct ui *ui, str
     const int style = map->ranks[leading].dimmed ? ROLE_MUTED : ROLE_TEXT;
     const bool one_job = node->ranks.items[0].job == node->ranks.items[node->ranks.count - 1].job;
     if (one_job)
-        paint_job(column_cell(region, jobs), ui, node->ranks.items[leading].job, style);
+        column_print(region, jobs, style, short_name(ui, node->ranks.items[leading].job));
     else
         column_print(region, jobs, style, jobs->cols < 7 ? "many" : "several");
     AUTO_CLEAR(number_list_clear) struct number_list numbers = { 0 };
@@ -90,7 +81,7 @@ static void paint_jobs(const struct cluster_line *line, const struct ui *ui, str
     column_print(region, ranks, style, text.text);
 }
 
-size_t cluster_line_warnings(const struct ui *ui, size_t index)
+size_t node_line_warnings(const struct ui *ui, size_t index)
 {
     const size_t warnings = ui->analysis->engine.nodes[index].warnings;
     return warnings && ui->analysis->odd[index] ? warnings - 1 : warnings;
@@ -100,7 +91,7 @@ static void paint_flags(const struct ui *ui, struct region cell, size_t index)
 {
     const struct node *node = &ui->cluster->nodes[index];
     const bool odd = ui->analysis->odd[index];
-    const size_t warnings = cluster_line_warnings(ui, index);
+    const size_t warnings = node_line_warnings(ui, index);
     if (node->link.state == NODE_DOWN) {
         region_text(cell, ROLE_ALERT, "DOWN");
     } else if (node->link.state == NODE_STALE) {
@@ -114,7 +105,7 @@ static void paint_flags(const struct ui *ui, struct region cell, size_t index)
     }
 }
 
-static void paint_strips(const struct cluster_line *line, struct region region,
+static void paint_strips(const struct node_line *line, struct region region,
                          const struct core_map *map)
 {
     const struct column *strip = &line->columns[LINE_STRIP];
@@ -133,8 +124,8 @@ static void paint_strips(const struct cluster_line *line, struct region region,
                      text_label("x%d", each).text);
 }
 
-void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, struct region region,
-                        size_t index, const struct core_map *map)
+void node_line_paint(const struct node_line *line, const struct ui *ui, struct region region,
+                     size_t index, size_t alike, const struct core_map *map)
 {
     const struct column *columns = line->columns;
     const struct node *node = &ui->cluster->nodes[index];
@@ -143,12 +134,20 @@ void cluster_line_paint(const struct cluster_line *line, const struct ui *ui, st
         paint_strips(line, region, map);
         column_print(region, &columns[LINE_BUSY],
                      node->link.state == NODE_UP ? ROLE_TEXT : ROLE_MUTED,
-                     percent_text(cluster_rows_work(node)).text);
+                     percent_text(node_work(node)).text);
         for (size_t i = 0; i < node->machine.devices.gpu_count; i++)
             draw_load(region_line(column_cell(region, &columns[LINE_GPUS]), 0, (int)i, 1),
                       node->link.state == NODE_UP ? ROLE_ACCENT : ROLE_MUTED,
-                      node->machine.devices.items[i].busy, false);
+                      node->machine.devices.items[i].busy);
         paint_jobs(line, ui, region, map);
+        if (!isnan(node_waiting(node)))
+            column_print(region, &columns[LINE_WAITS], ROLE_MUTED,
+                         percent_text(node_waiting(node)).text);
+        if (alike > 1) {
+            region_fill(column_cell(region, &columns[LINE_RANKS]), ROLE_TEXT, ' ');
+            column_print(region, &columns[LINE_RANKS], ROLE_MUTED,
+                         text_label("%zu alike", alike).text);
+        }
         return;
     }
     AUTO_FREE char *status_text = node_status_text(ui->cluster, node);
