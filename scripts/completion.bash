@@ -23,6 +23,7 @@ _ranktop_values() {
     PROBE) echo auto shell ;;
     WHEN) echo auto always never ;;
     '0|1') echo 0 1 ;;
+    ID) "$program" jobs 2>/dev/null | sed -n 's/^\([0-9][^ ]*\) .*/\1/p' ;;
     LIST) compgen -A hostname ;;
     NAME) compgen -c -- "$2" ;;
     esac
@@ -37,7 +38,8 @@ _ranktop() {
         unset 'words[-1]'
     fi
     help=$("$program" --help 2>/dev/null) || return
-    commands=$(sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")
+    commands=$(sed -n '1,/^Examples/s/^  \(ranktop \)\{0,1\}\([a-z]\{1,8\}\) .*/\2/p' <<<"$help" |
+        grep -vx ranktop)
     COMPREPLY=()
 
     for ((i = 1; i < ${#words[@]}; i++)); do

@@ -10,6 +10,11 @@ _ranktop_policies() {
     fi
 }
 
+_ranktop_jobs() {
+    compadd "$@" -- ${(f)"$(_call_program jobs $program jobs 2>/dev/null |
+        sed -n 's/^\([0-9][^ ]*\) .*/\1/p')"}
+}
+
 # Sets `specs` to the options of the command given, or of the live view, as _arguments takes them.
 _ranktop_options() {
     setopt local_options extended_glob
@@ -19,7 +24,7 @@ _ranktop_options() {
         FILE _files TOPOLOGY _files LIST _hosts NAME '_command_names -e'
         POLICY _ranktop_policies UNIT '(node socket core pu rank)'
         KIND '(auto libssh openssh srun)' PROBE '(auto shell)' WHEN '(auto always never)'
-        '0|1' '(0 1)'
+        '0|1' '(0 1)' ID _ranktop_jobs
     )
     specs=()
     for row in ${(f)"$(_call_program options $program "$@" --help)"}; do
@@ -40,7 +45,8 @@ _ranktop() {
     case $state in
     command)
         subcommands=(${(f)"$(_call_program commands $program --help |
-            sed -n '/^Commands/,/^$/s/^  \([a-z]*\)  */\1:/p')"})
+            sed -n -e '/^Examples/q' -e 's/^  ranktop \([a-z][a-z]*\) .*   */\1:/p' \
+                -e '/^  ranktop/d' -e 's/^  \([a-z][a-z]*\)  */\1:/p')"})
         _describe command subcommands
         ;;
     rest)

@@ -25,35 +25,28 @@ class Shot(NamedTuple):
     rows: int = 24
     light: bool = False
     settings: str = ""
+    is_demo: bool = False
 
 
+CLUSTER = str(pathlib.Path(__file__).resolve().parents[1] / "tests/recordings/cluster.rt")
 SHOTS = [
-    Shot("cluster", "", "Socket 1", 132, 43),
-    Shot("scatter", "Enter", "scatter over"),
-    Shot("bunch", "Down Enter", "bunch over"),
-    Shot("node-256", "7 Down Enter", "> Core 42"),
-    Shot("node-wide", "/ sky01 Enter Enter", "Core 39", 200, 60),
+    Shot("overview", "", "SLOW", 100, 24, is_demo=True),
+    Shot("light", "", "SLOW", 100, 24, light=True, is_demo=True),
+    Shot("cluster", "", "HUNG", 132, 43),
+    Shot("scatter", "/ old01 Enter Enter", "scatter over"),
+    Shot("bunch", "/ old02 Enter Enter", "bunch over"),
+    Shot("node-256", "2", "> Core 42", is_demo=True),
+    Shot("node-wide", "/ sky01 Enter Enter", "Core 39", 200, 55),
     Shot("ranks", "3 / 298 Enter m Down Down", "shares", 132, 24),
-    Shot("compare", "4", "On this class"),
+    Shot("hardware", "6", "MAY CRASH", 100),
     Shot("history", "/ epyc03 Enter 5", "InfiniBand in", 132, 43),
-    Shot("findings", "7", "--bind-to core", 100, 32),
     Shot("waiting", "/ epyc05 Enter Enter", "░"),
     Shot("gpus", "/ gpu01 Enter Enter", "gpu3"),
-    Shot("where", "6 End", "out.h5", 100),
-    Shot("light", "7 Down Enter", "> Core 42", light=True),
-    Shot("plain", "Enter", "scatter over", settings="NO_COLOR=1 LC_ALL=C"),
+    Shot("code", "4", "out.h5", 100),
+    Shot("plain", "/ old01 Enter Enter", "scatter over", settings="NO_COLOR=1 LC_ALL=C"),
 ]
-TOUR = [
-    ("", "14 live"),
-    ("Enter", "scatter over"),
-    ("]", "bunch over"),
-    ("7", "[7 Findings]"),
-    ("Down Enter", "> Core 42"),
-    ("3", "[3 Ranks]"),
-    ("4", "[4 Compare]"),
-    ("5", "[5 History]"),
-    ("6 End", "[6 Where]"),
-]
+TOUR = [("", "SLOW"), ("2", "> Core 42"), ("3", "[3 Ranks]"), ("4", "[4 Code]"),
+        ("5", "[5 History]"), ("6", "[6 Hardware]")]
 
 
 class Pane:
@@ -151,7 +144,7 @@ def order(ranktop: str, folder: pathlib.Path) -> None:
 def main(ranktop: str, folder: pathlib.Path) -> None:
     folder.mkdir(exist_ok=True)
     for shot in SHOTS:
-        with running(shot, ranktop, "demo", "--at", "52") as pane:
+        with running(shot, ranktop, "demo" if shot.is_demo else CLUSTER, "--at", "52") as pane:
             save(pane.take(shot.keys, shot.shows), folder / f"{shot.name}.png")
     with running(Shot("tour", "", "", 100, 28), ranktop, "demo", "--at", "52") as pane:
         first, *rest = [

@@ -5,11 +5,10 @@
 
 char *job_verdict_text(const struct placement *placement)
 {
-    return alloc_printf("%s: %s (job %s%s)",
-                        placement->is_other
-                            ? placement->is_by_command ? "Not the command's" : "Another batch job"
-                            : job_title(placement->job),
-                        placement->verdict, placement->job->name,
+    const char *whose = !placement->is_other       ? job_title(placement->job)
+                        : placement->is_by_command ? "Not the command's"
+                                                   : "Another batch job";
+    return alloc_printf("%s: %s; job %s%s", whose, placement->verdict, placement->job->name,
                         placement->may_be_other ? placement_owner_text(placement).text : "");
 }
 

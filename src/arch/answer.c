@@ -34,8 +34,8 @@ char *answer_text(const struct comparison *comparison, size_t builder)
     const char *title =
         home->profile.cpu->title ? home->profile.cpu->title : home->profile.cpu->short_model;
     const struct label where =
-        text_label(is_here ? "here (%s%s%s)" : "on %s%s%s,", home->profile.name, title ? ", " : "",
-                   title ? title : "");
+        text_label(is_here ? "here (%s%s%s)" : "on one node (%s%s%s)", home->profile.name,
+                   title ? ", " : "", title ? title : "");
     size_t unknown = 0, newer = 0;
     for (size_t c = 0; c < comparison->class_count; c++) {
         unknown += comparison->known[c] ? 0 : comparison->classes[c].count;

@@ -16,16 +16,21 @@ static bool is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+static bool starts_with(const char *path, const char *magic)
+{
+    char start[8] = "";
+    const int fd = is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    const bool is_read = fd >= 0 && read(fd, start, sizeof start - 1) > 0;
+    if (fd >= 0)
+        close(fd);
+    return is_read && text_starts(start, magic);
+}
+
 /* Recordings are gzip files. */
 static bool is_recording(const char *path)
 {
-    unsigned char start[2] = { 0 };
-    const int fd = is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    const bool is_gzip = fd >= 0 && read(fd, start, sizeof start) == sizeof start &&
-                         start[0] == 0x1f && start[1] == 0x8b;
-    if (fd >= 0)
-        close(fd);
-    return is_gzip || text_matches(path, (const char *const[]){ "*.rt", NULL });
+    return starts_with(path, "\037\213") ||
+           text_matches(path, (const char *const[]){ "*.rt", NULL });
 }
 
 /* A job's id wins over a file of that name, such as its output. */
@@ -59,6 +64,10 @@ int operand_take(struct options *options, const char *text)
         return set_once(&options->binary, text, "program");
     if (!strchr(text, '/'))
         return set_once(&options->batch_job, text, "job");
+    if (starts_with(text, "\177ELF") && text_is_clean(text)) {
+        options->is_program_bare = true;
+        return set_once(&options->process, basename(text), "program");
+    }
     *ARRAY_PUSH(options->sources, options->source_count) = (struct source_option){ 'f', text };
     return STATUS_CONTINUE;
 }

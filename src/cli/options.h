@@ -42,8 +42,9 @@ struct options {
     const char *probe, *ssh_config, *process;
     bool accept_new_keys, verbose, ascii, no_mouse, no_sampling, no_nvidia_smi, force, all_rows,
         folded;
-    bool is_local;   /* this machine is meant, whatever jobs there are */
-    bool plays_demo; /* `replay` is no file */
+    bool is_local;        /* this machine is meant, whatever jobs there are */
+    bool is_program_bare; /* `process` was an operand, and may run in a batch job */
+    bool plays_demo;      /* `replay` is no file */
     enum colour colour;
     long rank_base;
     enum format format;

@@ -116,17 +116,18 @@ static int find_named_job(struct source *source, const struct options *options, 
                          "%s. If that is the id of a launch, give -j that of its batch job, or "
                          "name its hosts with -w",
                          err->text);
-    return named || is_like_id
-               ? -1
-               : error_set(err, "%s. No running job of yours has that name; see 'ranktop jobs'",
-                           err->text);
+    return named || is_like_id ? -1
+                               : error_set(err,
+                                           "%s. No running job of yours has that name; see "
+                                           "'ranktop jobs', or name hosts with -w",
+                                           err->text);
 }
 
 /* --process, --wait and `run` speak of something that runs on this machine. */
 static bool looks_for_own_jobs(const struct options *options)
 {
-    return !options->is_local && !options->process && options->command != CMD_RUN &&
-           options->wait_ms < 0;
+    return !options->is_local && (!options->process || options->is_program_bare) &&
+           options->command != CMD_RUN && options->wait_ms < 0;
 }
 
 /* On a login node. */

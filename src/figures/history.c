@@ -134,6 +134,26 @@ static struct rank_load rank_load_of(const struct node *node)
     return load;
 }
 
+/* Of each core, the load without what its ranks spin away. */
+static void add_cores(const struct node *node, uint8_t *row)
+{
+    const struct topo *topo = node->machine.topo;
+    AUTO_FREE float *waiting = alloc_zeroed((size_t)topo->core_count, sizeof *waiting);
+    EACH_RANK (rank, node) {
+        const float part = activity_waiting(rank);
+        for (size_t t = 0; part > 0 && t < rank->process->thread_count; t++) {
+            const struct thread *thread = &rank->process->threads[t];
+            const int core = thread->run > 0 ? topo_core_of(topo, thread->cpu) : -1;
+            if (core >= 0)
+                waiting[core] = fmaxf(waiting[core], thread->run * part);
+        }
+    }
+    for (int core = 0; core < topo->core_count; core++) {
+        const float busy = node->link.state == NODE_UP ? node_core_busy(node, core) : NAN;
+        row[core] = pack(waiting[core] > busy ? 0 : busy - waiting[core]);
+    }
+}
+
 void history_add(struct node *node, uint64_t interval)
 {
     if (!node->machine.topo)
@@ -144,9 +164,7 @@ void history_add(struct node *node, uint64_t interval)
         store(row, figure, (struct figure_target){ .node = node });
         row += size_of(figure);
     }
-    row = row_at(&node->history.cores, slot, cores);
-    for (size_t core = 0; core < cores; core++)
-        row[core] = pack(node->link.state == NODE_UP ? node_core_busy(node, (int)core) : NAN);
+    add_cores(node, row_at(&node->history.cores, slot, cores));
     add_ranks(node, slot);
     node->history.rank_load = rank_load_of(node);
     node->history.intervals = interval + 1;

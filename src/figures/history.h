@@ -1,4 +1,4 @@
-/* The last so many intervals: of each core's load, and of the figures that are IN_HISTORY. All the
+/* The last so many intervals: of each core's work, and of the figures that are IN_HISTORY. All the
  * rings of a cluster turn together, by its count of intervals. */
 #ifndef RANKTOP_FIGURES_HISTORY_H
 #define RANKTOP_FIGURES_HISTORY_H

@@ -18,16 +18,18 @@ static void show_graph(struct page *page, const struct cluster *cluster,
     struct graph graph = { figure->graph.job_title ? figure->graph.job_title : figure->title,
                            .style = ROLE_BAR + figure->graph.colour,
                            .seconds = ages * (cluster->interval_ms / 1000.0) };
+    const bool is_split =
+        figure->graph.hollow && !isnan(value_at(cluster, figure->graph.hollow, 0));
     float highest = 0;
+    graph.title = is_split ? "Work of the ranks, without spinning" : graph.title;
     for (int col = 0; col < GRAPH_COLS; col++) {
         const int age = (GRAPH_COLS - 1 - col) * ages / GRAPH_COLS;
         const float hollow =
             figure->graph.hollow ? value_at(cluster, figure->graph.hollow, age) : NAN;
-        graph.percents[col] = value_at(cluster, figure->id, age) - (isnan(hollow) ? 0 : hollow);
-        graph.title = isnan(hollow) ? graph.title : "Work of the ranks, without spinning";
+        graph.percents[col] = value_at(cluster, figure->id, age) - (is_split ? hollow : 0);
         highest = fmaxf(highest, graph.percents[col]);
     }
-    const float top = figure->unit == UNIT_PERCENT ? 100 : highest;
+    const float top = figure->unit == UNIT_PERCENT ? 100 : exp2f(ceilf(log2f(fmaxf(highest, 1))));
     for (int col = 0; highest > 0 && col < GRAPH_COLS; col++)
         graph.percents[col] *= 100 / top;
     graph.top = figure_text(figure->unit, top);

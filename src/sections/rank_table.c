@@ -37,6 +37,8 @@ struct value rank_table_value(const struct column *column, struct figure_target 
         return (struct value){ .cpus = rank->cpus };
     case FIELD_STATE:
         return value_text(rank_state_names[activity_state(rank)]);
+    case FIELD_JOB_NAME:
+        return value_text(rank->job->name);
     default:
         return value_text(rank->job->id);
     }

@@ -14,6 +14,7 @@ enum rank_field {
     FIELD_COMMAND,
     FIELD_MASK,
     FIELD_STATE,
+    FIELD_JOB_NAME,
     FIELD_JOB
 };
 

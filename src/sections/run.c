@@ -114,14 +114,21 @@ static void show_use(struct page *page, const struct summary *summary,
 {
     const struct stretch *whole = &summary->whole;
     const struct job_memory *memory = &summary->memory.fullest;
+    const float spinning = account_sum(&summary->account, ACCOUNT_MPI, ACCOUNT_OPENMP);
     if (whole->measured > 0 && isnan(summary_cores_used(summary)))
         page_line(page, 2, "used %.0f%% of the cores that were in sight",
                   100 * whole->used / whole->measured);
     else if (whole->measured > 0)
-        page_line(page, 2, "used %.0f%% of the allocated cores (%.1f of %.0f) while %s ran",
+        page_line(page, 2, "used %.0f%% of the allocated cores (%.1f of %.0f) while %s ran%s",
                   100 * whole->used / whole->measured, summary_cores_used(summary),
                   whole->allocated / whole->intervals,
-                  summary->jobs[summary->job_count - 1]->is_tasks ? "it" : "ranks");
+                  summary->jobs[summary->job_count - 1]->is_tasks ? "it" : "ranks",
+                  100 * spinning >= account_total(&summary->account) && spinning > 0
+                      ? text_label(", but only %.0f%% for work",
+                                   100 * whole->used / whole->measured *
+                                       (1 - spinning / account_running(&summary->account)))
+                            .text
+                      : "");
     else
         page_line(page, 2, "nothing of the job ran for a whole interval");
     if (whole->gpus > 0)

@@ -9,7 +9,7 @@
 #include "sections/sentences.h"
 #include "util/alloc.h"
 
-enum { MAX_BOX_ROWS = 36, MOST_TREES_IN_HTML = 12 };
+enum { MAX_BOX_ROWS = 36, MOST_TREES_IN_HTML = 12, MOST_CPUS_IN_HTML = 4096 };
 
 static struct layout layout_of(const struct page *page, const struct core_map *map)
 {
@@ -94,15 +94,29 @@ static void show_key(struct page *page, size_t left_out)
                                "CPU. ! marks a warning, and + further ranks on the core."));
 }
 
+/* How many groups have a tree on a page of HTML, whose size is bounded. */
+static size_t count_in_html(const struct node_groups *groups, const struct cluster *cluster)
+{
+    size_t count = 0;
+    for (int cpus = 0;
+         count < groups->count && count < MOST_TREES_IN_HTML && cpus < MOST_CPUS_IN_HTML; count++) {
+        const struct topo *topo =
+            cluster->nodes[groups->nodes[groups->items[count].first]].machine.topo;
+        cpus += topo ? topo->pu_count + topo->core_count : 0;
+    }
+    return count;
+}
+
 void trees_show(struct page *page, const struct analysis *analysis, bool is_plan, bool folds)
 {
     AUTO_CLEAR(node_groups_clear)
     struct node_groups groups = node_groups_worst_first(analysis, folds);
+    const size_t most = count_in_html(&groups, analysis->cluster);
     size_t left_out = 0;
     page_heading(page, "Nodes");
     for (size_t i = 0; i < groups.count; i++) {
         const struct node_group *group = &groups.items[i];
-        if (page->format == FORMAT_HTML && i >= MOST_TREES_IN_HTML)
+        if (page->format == FORMAT_HTML && i >= most)
             left_out += group->count;
         else
             page_picture(page, paint_node(page, analysis, is_plan, &groups.nodes[group->first],
@@ -124,11 +138,12 @@ void kept_trees_update(struct kept_trees *trees, const struct analysis *analysis
         return;
     AUTO_CLEAR(node_groups_clear)
     struct node_groups groups = node_groups_worst_first(analysis, true);
+    const size_t most = count_in_html(&groups, analysis->cluster);
     kept_trees_clear(trees);
     *trees =
         (struct kept_trees){ .time = analysis->cluster->now, .ranks = ranks, .warnings = warnings };
     EACH_ITEM (struct node_group, group, groups.items, groups.count) {
-        if (trees->count == MOST_TREES_IN_HTML)
+        if (trees->count == most)
             trees->left_out += group->count;
         else
             *ARRAY_PUSH(trees->canvases, trees->count) =

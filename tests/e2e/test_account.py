@@ -93,9 +93,8 @@ def test_the_account_is_in_every_output(simulate):
     for command in "check", "report", "where", "summary":
         assert run(command, "-r", path, status=(0, 1)).stdout.splitlines()[1] == (
             "  core time: 30% work, 10% MPI, 60% files")
-    assert "Core time: 30% work, 10% MPI, 60% files" in screen(path, "7")
+    assert "30% work, 70% waiting (files), 0% unused" in screen(path, "1")
     assert screen(path, "132x24 3").splitlines()[2].split()[-3:-1] == ["30%", "60%"]
-    assert " WORK " in screen(path, "1")
     for per in "node", "rank":
         rows = csv.DictReader(io.StringIO(run("stat", "-r", path, "--per", per, "--csv").stdout))
         assert [float(list(rows)[-1]["account_file"])] == [60]

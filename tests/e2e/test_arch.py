@@ -46,7 +46,7 @@ def test_the_verdict_comes_first_then_what_to_do_then_the_table(simulate, tmp_pa
     said = run("arch", "-r", path, "--binary", "./a.out", cwd=tmp_path, status=1).stdout
     assert said.startswith(
         "./a.out (x86_64) is expected to fail on 1 of 2 nodes.\n  likely-fails on old")
-    assert in_order(said, "no-conflict on new", "What to do:", "-march=", "--exclude=old", "Class")
+    assert in_order(said, "no-conflict on new", "What to do:", "-march=", "--exclude=old", "NODES")
     assert "CRASH" not in said
 
 
@@ -61,7 +61,8 @@ def test_a_node_that_was_not_read_gets_no_all_clear(simulate):
 def test_differences_are_named_by_family_and_spelled_out(simulate):
     path = simulate(*(Node(f"s{n}", SKYLAKE) for n in (1, 2)), Node("h", HASWELL))
     said = run("arch", "-r", path, "--all", status=1).stdout
-    assert in_order(said, "h (Haswell) lacks AVX-512.", "What to do:", "Class")
+    assert in_order(said, "may crash on 1 of 3", "What to do:", "h (Haswell) lacks AVX-512.",
+                    "Class")
     rows = dict(re.findall(r"^ (AVX|AVX-512|SSE4a) +│ (.*)$", said, re.M))
     assert {name: re.findall(r"\w+|=", row)[:2] for name, row in rows.items()} == {
         "AVX": ["yes", "yes"], "AVX-512": ["yes", "MISSING"], "SSE4a": ["no", "no"]}
@@ -70,7 +71,8 @@ def test_differences_are_named_by_family_and_spelled_out(simulate):
 def test_sse4a_alone_is_no_mismatch_but_is_told(simulate):
     path = simulate(Node("zen", EPYC), Node("intel", HASWELL), front_end=EPYC)
     said = run("arch", "-r", path).stdout
-    assert said.startswith("Code built on one of the 2 nodes should run on all.")
+    assert said.startswith(
+        "This machine (login) and both nodes have the same instruction set: build anywhere.")
     assert "Only AMD has SSE4a" in said and "CRASH" not in said
 
 
@@ -123,7 +125,8 @@ def test_arch_gives_classes_and_advice(mixed):
         ("isa-mismatch", "warning"),
         ("front-end-newer", "warning"),
     ]
-    assert "Without w1: -march=x86-64-v3" in run("arch", "-r", mixed, status=1).stdout
+    assert "leave out w1, and build with -march=x86-64-v3" in run(
+        "arch", "-r", mixed, status=1).stdout
 
 
 def test_alike_nodes_raise_nothing_and_a_newer_front_end_only_in_arch(simulate):

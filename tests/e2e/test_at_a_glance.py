@@ -17,9 +17,10 @@ def coloured(path, keys, *options):
 
 
 def badges(drawn):
-    """The colour of each rank's number, in the order of the cores."""
+    """The colour of each rank's bar, in the order of the cores."""
     tree = drawn.split("> Core")[0]
-    return {int(rank): int(colour) for colour, rank in re.findall(r"48;5;(\d+)m *(\d+)\x1b", tree)}
+    return {int(rank): int(colour)
+            for rank, colour in re.findall(r"(\d+)\x1b\[0;38;5;(\d+)m▇", tree)}
 
 
 def runs(colours):
@@ -28,7 +29,7 @@ def runs(colours):
 
 def test_colour_follows_the_order_of_many_ranks(simulate):
     scatter = [n // 2 + n % 2 * 64 for n in range(128)]
-    found = [badges(coloured(simulate(Node("n", EPYC, job(masks))), "End"))
+    found = [badges(coloured(simulate(Node("n", EPYC, job(masks))), "2 - End"))
              for masks in (range(128), scatter)]
     for colours in found:
         assert runs([colours[rank] for rank in sorted(colours)]) == len(set(colours.values())) == 12
@@ -53,12 +54,12 @@ def test_a_key_chooses_what_colour_shows(simulate):
     path = simulate(Node("n", regular(2, 16), ranks, samples=True), intervals=12)
     for presses, legend, colours in [(1, "each job", 2), (2, "load 0", 2), (3, "time in MPI 0", 3),
                                      (4, "8 GiB", 2)]:
-        drawn = coloured(path, "End " + "c" * presses + " Right")
+        drawn = coloured(path, "2 End " + "c" * presses + " Right")
         found = re.findall(r"48;5;(\d+)m *\d+\x1b", drawn.split("> Core")[0])
         assert legend in drawn and 2 <= len(set(found)) <= colours and len(found) >= 12, legend
 
 
-@pytest.mark.parametrize("keys", ["1", "2", "3", "5", "7"])
+@pytest.mark.parametrize("keys", ["1", "2", "3", "5"])
 def test_only_a_fault_brings_orange_or_red(simulate, keys):
     def cluster(last):
         return simulate(*(Node(f"n{n}", EPYC,
@@ -70,20 +71,19 @@ def test_only_a_fault_brings_orange_or_red(simulate, keys):
 
 
 def test_findings_come_worst_first_and_lead_to_the_place():
-    drawn = screen(CLUSTER, "132x60 7")
-    ids = re.findall(r"^.([!i]) ([a-z-]+)  ", drawn, re.M)
-    assert ids[:2] == [("!", "no-progress"), ("!", "load-imbalance")]
-    assert ids.index(("!", "far-device")) < ids.index(("!", "isa-mismatch"))
-    assert re.search(r"no-progress .* seen for 30s$", drawn, re.M)
-    assert re.search(r"^ +--map-by ppr:128:node --bind-to core$", drawn, re.M)
-    assert re.search(r"> Core 3 .* rank 3 ", screen(CLUSTER, "7 Enter"))
-    assert "> Core 42 " in screen(CLUSTER, "7 Down Down Enter")
+    drawn = screen(CLUSTER, "200x60")
+    ids = re.findall(r"[!i] ([a-z-]+)", re.search("^ More.*", drawn, re.M)[0])
+    assert "[no-progress, seen for 30s]" in drawn and ids[0] == "load-imbalance"
+    assert ids.index("far-device") < ids.index("isa-mismatch")
+    assert re.search(r"^ +--map-by ppr:128:node --bind-to core$", screen(CLUSTER, "n n"), re.M)
+    assert re.search(r"> Core 3 .* rank 3 ", screen(CLUSTER, "Enter"))
+    assert "> Core 42 " in screen(CLUSTER, "Down Down Enter")
 
 
 @pytest.mark.parametrize("size", ["40x40", "80x40", "200x40"])
 def test_a_script_that_is_copied_from_the_screen_works(size):
-    drawn = screen(CLUSTER, f"{size} 7 Down Down")
-    script = drawn.split("script:\n")[1].split("\n\n")[0].split("\n─")[0]
+    drawn = screen(CLUSTER, f"{size} n n n")
+    script = drawn.split("script:\n")[1].split("\n More")[0]
     done = subprocess.run(["bash", "-c", script, "-", "printenv", "CUDA_VISIBLE_DEVICES"],
                           text=True,
                           env={"OMPI_COMM_WORLD_LOCAL_RANK": "1"},
@@ -97,9 +97,10 @@ def test_a_stuck_rank_has_the_last_line_before_a_note_on_the_machines(simulate):
     ranks[3].stacks = lambda step: [Stack("main > write", "a.c:2", "write", "/out")]
     path = simulate(Node("old", REFERENCE), Node("n", HASWELL, ranks, samples=True),
                     front_end=SKYLAKE, intervals=40)
-    for keys in "1", "Down 2", "3", "5":
+    for keys in "1", "2", "3", "5":
         drawn = screen(path, keys)
-        assert "! Job 4714 has run none" in drawn and "Code built" not in drawn, keys
+        assert re.search("has stood still|Nothing has moved", drawn), keys
+        assert "Code built" not in drawn, keys
 
 
 def test_history_marks_a_finding_from_its_start_to_its_end(simulate):
@@ -126,7 +127,7 @@ def test_history_has_the_jobs_own_work_and_waiting(simulate):
 @pytest.mark.parametrize("size", ["80x24", "132x43", "200x60"])
 @pytest.mark.parametrize("machine", [regular(2, 24, smt=2), regular(2, 48), regular(2, 48, l3=12)])
 def test_96_cpus_leave_no_third_of_the_screen_empty(simulate, machine, size):
-    drawn = screen(simulate(Node("n", machine, job(range(len(machine.cores))))), size)
+    drawn = screen(simulate(Node("n", machine, job(range(len(machine.cores))))), f"{size} 2")
     lines = drawn.splitlines()
     assert "[2 Node]" in lines[0] and "L1" not in drawn
     assert sum(not line.strip() for line in lines) < len(lines) / 4
@@ -145,11 +146,11 @@ def test_wide_characters_take_two_columns(simulate):
 
 @pytest.mark.parametrize("masks, words", [
     ([0, 1], "one rank per socket, bound"), ([0], "one rank per node, bound"),
-    ([0, 4, 2, 6, 1, 5, 3, 7], "bunch over sockets (all full, so also spread)")])
+    ([0, 4, 2, 6, 1, 5, 3, 7], "bunch over sockets, bound")])
 def test_a_verdict_says_what_it_looks_like(simulate, masks, words):
     assert words in run("check", "-r", simulate(Node("n", REFERENCE, job(masks)))).stdout
 
 
 def test_ranks_on_one_cpu_are_not_called_side_by_side(simulate):
     shown = run("check", "-r", simulate(Node("n", regular(1, 4), job([0, 0]))), status=1).stdout
-    assert "scatter or bunch (no difference here)" in shown
+    assert "all on one socket" in shown

@@ -187,8 +187,8 @@ def test_devices_are_in_every_output(simulate):
     path = simulate(node(POLARIS, [0, 8, 16, 24], [3, 2, 1, 0]), Node("plain", REFERENCE))
     line = "NUMA 0 ├ gpu3 ▇▇▇▇▇ 90% 12/80G 0 mlx5_4 200G"
     assert line in " ".join(run("report", "-r", path).stdout.split()) and line in " ".join(
-        screen(path, "2").split())
-    assert "▇▇▇▇ 4714" in screen(path, "1") and re.search(r" 3 +90%", screen(path, "3"))
+        screen(path, "/n1 Enter 2").split())
+    assert " ▇▇▇▇ " in screen(path, "1") and re.search(r" 3 +90%", screen(path, "3"))
     assert " GPU " in screen(path, "5 t t t t t")
     assert run("stat", "-r", path).stdout.split()[7] == "%gpu"
     assert document("summary", "-r", path)["gpu_busy"] == 90

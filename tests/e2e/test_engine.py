@@ -26,12 +26,12 @@ def facts(path, status=1):
 def test_three_jobs_on_one_pu_are_all_named():
     (finding,) = document("check", "-r", RECORDINGS / "three-jobs.rt", status=1)["findings"]
     assert (finding["id"], finding["job"], finding["value"]) == ("shared-cpu", "B", 3)
-    assert "jobs A, B and C have 3 ranks on CPU 0" in finding["message"]
+    assert "jobs 6 (solver), 7 (solver) and 8 (solver) have 3 ranks on CPU 0" in finding["message"]
 
 
 def test_jobs_that_pile_up_apart_do_not_collide():
     (finding,) = document("check", "-r", RECORDINGS / "disjoint-jobs.rt", status=1)["findings"]
-    assert finding["message"] == "On n1, in job A, ranks 0 and 1 share CPU 0."
+    assert finding["message"] == "On n1, in job 7 (solver), ranks 0 and 1 share CPU 0."
     assert "CPUs of its own" not in finding["fix"]
 
 
@@ -60,7 +60,7 @@ def test_a_merged_finding_has_the_ranks_of_all_nodes_and_the_cpus_of_the_first(s
 def test_a_rank_that_ended_is_not_missing_for_any_command():
     path = RECORDINGS / "rank-ended.rt"
     assert facts(path, status=0) == document("report", "-r", path)["findings"] == []
-    assert " 0 findings" in screen(path, "1")
+    assert "There are no findings." in screen(path, "n")
 
 
 def test_caches_that_are_unknown_are_null():
@@ -90,13 +90,13 @@ def test_a_finding_is_held_for_each_job_by_itself(simulate):
     """Job A's fault lasts two intervals, and then job B's begins."""
     ranks = launch("A", [0, 0], alive=range(3)) + launch("B", [5, 5], alive=range(3, 99))
     path = simulate(Node("n", SMT, ranks), intervals=6)
-    shown = [" 0 findings" not in screen(path, "1", "--at", at) for at in range(1, 7)]
+    shown = ["[shared-cpu" in screen(path, "1", "--at", at) for at in range(1, 7)]
     assert shown == [False, False, False, False, True, True]
 
 
 def test_the_open_finding_stays_open_when_one_before_it_goes(simulate):
     ranks = launch("A", [0, 0], alive=range(5)) + launch("B", [5, 5]) + launch("C", [6, 6])
     path = simulate(Node("n", SMT, ranks), intervals=6)
-    for script in "n n", "n n next next":
+    for script in "n", "n next next", "3 n n", "3 n n next next":
         drawn = screen(path, script, "--at", 4)
-        assert "in job B, ranks 0 and 1 share CPU 5" in drawn and "share CPU 6" not in drawn
+        assert "ranks 0 and 1 share CPU 5" in drawn and "share CPU 6" not in drawn

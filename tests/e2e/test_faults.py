@@ -65,7 +65,7 @@ def test_a_node_that_is_cut_off_goes_stale_and_comes_back(nodes, relay, terminal
     view = terminal([RANKTOP, *nodes.options, "-w", "far,near", "-d", 0.2, "--timeout", 2], 132)
     until(lambda: re.search(r"far +│.*\d%", view.screen()), view.screen)
     link.send_signal(signal.SIGSTOP)
-    view.expect("1 live", "1 stale", "s old: ")
+    view.expect("1 live, 1 stale", "s old: ")
     until(lambda: "s old: no answer in 2 s" in view.screen(), view.screen)  # it is trying again
     view.keys("Enter")
     view.expect("Core 0", "s old")
@@ -138,7 +138,7 @@ def test_ctrl_z_past_the_lease(nodes, terminal, tmp_path):
     nodes.add("a")
     view = terminal(["env", "PS1=$ ", "bash", "--norc"])
     view.keys(f"{RANKTOP} -F {nodes.config} -w a -d 0.2 --probe {probe}", "Enter")
-    view.expect("native probe")
+    view.expect("Memory ")
     first = int((tmp_path / "pid").read_text())
     view.keys("C-z")
     view.expect("Stopped")
@@ -147,7 +147,7 @@ def test_ctrl_z_past_the_lease(nodes, terminal, tmp_path):
     until(lambda: not os.path.exists(f"/proc/{first}/fd/0"))
     view.keys("fg", "Enter")
     until(lambda: (tmp_path / "pid").read_text().strip() not in ("", str(first)))
-    until(lambda: "native probe" in (shown := view.screen()) and "stale" not in shown, view.screen)
+    until(lambda: "Memory " in (shown := view.screen()) and "stale" not in shown, view.screen)
 
 
 def limited(limit, *command):

@@ -151,7 +151,7 @@ CASES = {
     ),
     "idle-rank": (
         pair([open_mpi(1, 2, "0", threads=[Thread(demand=0)])]),
-        "Rank 1 of job 4714 is idle on n2",
+        "Rank 1 of job 7 (solver) is idle on n2",
         [[on(SMT, job([0, 1], threads=[Thread(demand=0)]))]],
     ),
 }
@@ -283,7 +283,7 @@ def test_scenario_jobs_collide(simulate):
     ]
     (finding,) = found["findings"]
     assert (
-        "jobs A and B have 128 ranks on CPUs 0-63 while 192 cores are free"
+        "2 launches of job solver have 128 ranks on CPUs 0-63 while 192 cores are free"
         in finding["message"]
     )
     assert "CPUs of its own" in finding["fix"] and "--cpu-list 64-127" in finding["fix"]
@@ -370,7 +370,7 @@ def test_another_batch_jobs_fault_is_ours_only_if_it_collides(findings):
 
     assert findings(other(1), **SCHEDULED) == {}
     assert list(findings(other(0), **SCHEDULED)) == ["shared-cpu"]
-    assert "in job 9, rank 0" in findings(other(1))["threads-confined"]["message"]
+    assert "in job 8 (solver), rank 0" in findings(other(1))["threads-confined"]["message"]
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,7 @@ def test_workers_that_came_by_ssh_are_probably_the_jobs(simulate):
     path = with_worker(simulate)
     (finding,) = findings(path).values()
     assert "on b: tool (pid 50, uid 1000) is busy and probably the job's" in finding["message"]
-    assert "probably the job's" in run("report", "-r", path).stdout.split("hidden-ranks")[0]
+    assert "probably the job's" in run("report", "-r", path).stdout.split("other work on")[1]
     assert [len(each["ranks"]) for each in
             document("check", "-r", path, "--process", "tool")["jobs"]] == [2]
 

@@ -94,7 +94,7 @@ def test_reports_name_the_job(site):
         "limit": None}
 
 
-@pytest.mark.parametrize("keys, shows", [(["Enter"], 'batch job 2 "no-shell" of user'),
+@pytest.mark.parametrize("keys, shows", [(["Enter"], "Job 2 (no-shell) of user"),
                                          (["End", "Enter"], "Core 0"), (["q"], None)])
 def test_a_bare_ranktop_offers_the_users_jobs(site, nodes, terminal, tmp_path, keys, shows):
     nodes.add("v")  # the job's node: neither a real host of that name nor a real srun may be tried
@@ -106,9 +106,9 @@ def test_a_bare_ranktop_offers_the_users_jobs(site, nodes, terminal, tmp_path, k
     assert (tmp_path / "asked").read_text().count("squeue") == 1
 
 
-def test_without_a_terminal_nobody_is_asked(site, tmp_path):
-    assert document("-d", 0.1, env={"PATH": f"{site(SLURM)['PATH']}:/usr/bin:/bin"
-                                    })["batch_job"] is None
+def test_with_local_no_scheduler_is_asked(site, tmp_path):
+    env = {"PATH": f"{site(SLURM)['PATH']}:/usr/bin:/bin"}
+    assert document("--local", "-d", 0.1, env=env)["batch_job"] is None
     assert not (tmp_path / "asked").exists()
 
 
@@ -146,7 +146,7 @@ def test_of_several_jobs_a_command_lists_them(site):
     assert "my solver" in said and "you have 3 running jobs" in said
 
 
-@pytest.mark.parametrize("options", [[], ["-u", "user"]])
+@pytest.mark.parametrize("options", [[], ["-u", "user"], ["-p", "batch"]])
 def test_check_judges_each_job_and_says_why_one_cannot_be_read(site, nodes, tmp_path, options):
     root = Root(tmp_path / "root")
     for rank in range(2):
@@ -158,7 +158,8 @@ def test_check_judges_each_job_and_says_why_one_cannot_be_read(site, nodes, tmp_
     assert [(each["id"], each["verdict"]["state"]) for each in found] == [
         ("2", "slow"), ("6", "unknown")]
     assert found[0]["account"] and "Slurm" in found[1]["verdict"]["message"]
-    assert run("check", *options, env=env, status=1).stdout.startswith("SLOW: job 2 (mine) on 1 node")
+    assert run("check", *options, env=env, status=1).stdout.startswith(
+        "2 jobs: 1 slow, 1 unknown.\nSLOW: job 2 (mine) of user on 1 node")
 
 
 @pytest.mark.parametrize("typed", ["2", "my solver"])

@@ -30,7 +30,7 @@ def test_the_first_frame_comes_before_any_node_answers(nodes, terminal):
         nodes.name("a", silent.getsockname()[1])
         nodes.name("b", silent.getsockname()[1])
         view = terminal([RANKTOP, *nodes.options, "-w", "a,b", "--timeout", 600])
-        view.expect("2 nodes: 2 connecting")
+        view.expect("WATCHING", "Connecting to 2 of 2 nodes")
         view.keys("?")
         view.expect("What you see")
         view.keys("q")
@@ -44,7 +44,7 @@ def test_a_pbs_job_is_watched_paused_and_followed_to_its_end(nodes, terminal, ra
     view = terminal(
         [RANKTOP, *nodes.options, "-d", 0.2], 132, 30, env={"PBS_NODEFILE": tmp_path / "nodefile"}
     )
-    view.expect("[2 Node]", "\n  a   ", "native probe")
+    view.expect("[1 Overview]", "┌ a ", "Memory ")
     view.keys("3", "\\", name, "Enter")
     view.expect(str(process.pid), "ranktop-burn", "on NUMA")
     view.keys("Z")
@@ -76,8 +76,8 @@ def test_the_terminal_is_left_as_it_was(terminal, key):
 
 def test_resizing_keeps_the_cursor_and_survives_one_cell(terminal):
     view = terminal([RANKTOP, "demo"])
-    view.expect("DEMO", "14 live")
-    view.keys("/", "300", "Enter", "Enter")
+    view.expect("DEMO", "SLOW")
+    view.keys("/", "300", "Enter", "2")
     view.expect("> Core 44 ")
     for cols, rows, text in [
         (1, 2, "^T\n"),
@@ -92,26 +92,27 @@ def test_resizing_keeps_the_cursor_and_survives_one_cell(terminal):
 
 
 def test_a_click_selects_and_the_wheel_moves(terminal):
-    view = terminal([RANKTOP, "demo"])
-    view.expect("14 live")
-    view.keys("-l", "\x1b[M #&\x1b[M##&")  # a press and a release in column 3 of row 6
-    view.expect("> epyc01 ")
-    view.keys("-l", "\x1b[Ma#&")
-    view.expect("> epyc02 ")
+    view = terminal([RANKTOP, "demo", "--at", 9], 100, 30)
+    rows = view.expect("SLOW", "3 alike").splitlines()
+    (row,) = [chr(33 + n) for n, text in enumerate(rows) if "3 alike" in text]
+    view.keys("-l", f"\x1b[M #{row}\x1b[M##{row}")  # a press and a release in column 3
+    view.expect(">epyc[01-02,04]", "┌ epyc01 ")
+    view.keys("-l", f"\x1b[M`#{row}")
+    view.expect(">epyc03")
 
 
 @pytest.mark.parametrize(
     "settings, options, has, lacks",
     [
-        ("TERM=tmux-256color", "", "[48;5;32m", "\t"),
-        ("TERM=screen", "", "[44m", ";5;"),
+        ("TERM=tmux-256color", "", "[38;5;32m", "\t"),
+        ("TERM=screen", "", "[34m", ";5;"),
         ("NO_COLOR=1", "", "[1m", "[4"),
-        ("NO_COLOR=1", "--color always", "[48;5;32m", "\t"),
+        ("NO_COLOR=1", "--color always", "[38;5;32m", "\t"),
     ],
 )
 def test_colours_follow_the_terminal(terminal, settings, options, has, lacks):
     view = terminal(f"exec env {settings} {RANKTOP} demo {options}")
-    view.expect("14 live")
+    view.expect("SLOW")
     drawn = view.screen(colour=True).replace("[49m", "")
     assert has in drawn and lacks not in drawn
 
@@ -124,14 +125,14 @@ def test_a_terminal_that_cannot_draw_gets_a_message(terminal):
 def test_hosts_may_come_from_a_pipe(nodes, terminal):
     nodes.add("a")
     view = terminal(f"echo a | {RANKTOP} -F {nodes.config} -f -; echo status $?; read x")
-    view.expect("[2 Node]", "\n  a   ", "Core 0")
+    view.expect("[1 Overview]", "┌ a ", "Core 0")
     view.keys("q")
     view.expect("status 0")
 
 
 def test_a_key_saves_the_screen(terminal, tmp_path):
     view = terminal([RANKTOP, "demo", "--at", 5], cwd=tmp_path)
-    shown = view.expect("PAUSED", "14 live")
+    shown = view.expect("PAUSED", "SLOW")
     view.keys("w")
     view.expect("Saved ranktop-")
     (saved,) = tmp_path.glob("ranktop-*.txt")
@@ -139,13 +140,14 @@ def test_a_key_saves_the_screen(terminal, tmp_path):
 
 
 def test_a_replay_steps_seeks_and_speeds_up(terminal, simulate):
-    ranks = job([0], job="early", alive=range(100)) + job(
-        [1], job="late", pid=9, alive=range(100, 999)
+    ranks = job([0], job="early", name="early", alive=range(100)) + job(
+        [1], job="late", name="late", pid=9, alive=range(100, 999)
     )
     view = terminal(
         [RANKTOP, "-r", simulate(Node("n", REFERENCE, ranks), intervals=600), "--at", 10], 132
     )
     view.expect("q Quit")
+    view.keys("2")
     for keys, texts in [
         ((), ("10s/10m00s", "job early")),
         ((".",), ("11s/",)),
@@ -162,7 +164,7 @@ def test_a_replay_steps_seeks_and_speeds_up(terminal, simulate):
 def test_the_live_view_records(terminal, tmp_path):
     path = tmp_path / "live.rt"
     view = terminal([RANKTOP, "-d", 0.1, "-o", path])
-    view.expect("REC", "probe")
+    view.expect("REC", "Memory ")
     os.kill(int(view.ask("pane_pid")), signal.SIGTERM)
     assert view.status() == 0 and gzip.decompress(path.read_bytes())
     assert document("report", "-r", path)["nodes"][0]["state"] == "up"

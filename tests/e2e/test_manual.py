@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import BUILD, BURN, SOURCE, document, run, until
+from harness import BUILD, BURN, SOURCE, document, run, until, write_script
 
 pytestmark = pytest.mark.real
 
@@ -21,7 +21,7 @@ def help_of(command=""):
 
 
 def commands():
-    return re.findall(r"^  (\w+) ", help_of().split("\n\n")[1], re.M)
+    return re.findall(r"^  (?:ranktop )?(?!ranktop)([a-z]+) ", help_of().split("Examples:")[0], re.M)
 
 
 def options_in(text):
@@ -109,11 +109,11 @@ def test_help_fits_80_columns_and_its_examples_parse():
             assert "Usage:" in run("-c", f"ranktop {example} --help", program="sh", env=PATH).stdout
 
 
-def bash_offers(line):
+def bash_offers(line, env=PATH):
     word = re.split("[ :=]", line)[-1]
     script = 'COMP_LINE=$2 COMP_POINT=${#2}; . "$1"; _ranktop ranktop "$3"; echo "${COMPREPLY[@]}"'
     done = run("-c", script, "bash", SOURCE / "scripts/completion.bash", f"ranktop {line}", word,
-               program="bash", env=PATH)
+               program="bash", env=env)
     assert done.stderr == ""
     return set(done.stdout.split())
 
@@ -124,6 +124,11 @@ def test_bash_offers_what_ranktop_takes():
         assert bash_offers(f"{command} --") == long_options(command)
     for line in CHOICES:
         assert bash_offers(line) == accepted(line)
+
+
+def test_bash_offers_the_users_jobs(tmp_path):
+    write_script(tmp_path / "squeue", "echo '4711 ann 0:07 1:00 n1 relax'")
+    assert bash_offers("check -j ", {"PATH": f"{tmp_path}:{PATH['PATH']}"}) == {"4711"}
 
 
 @pytest.fixture

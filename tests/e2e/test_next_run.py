@@ -65,7 +65,7 @@ def text(path, status=0):
 
 def test_a_serial_run_gives_its_spare_cores_up(recorded):
     path = recorded(on(process(10)))
-    assert text(path).splitlines()[-1] == (
+    assert text(path).split("\n  watched")[0].splitlines()[-1] == (
         "  next time, request 1 core, 200 MiB of memory and 5 minutes (--mem=200M --time=5) for "
         "this command only; add what the rest of the job script needs")
     assert text(path).count("1 core") == 1
@@ -118,7 +118,7 @@ def test_a_pool_that_is_too_large_asks_for_no_more_than_the_job_has(recorded):
 def test_a_failed_run_is_no_guide(recorded):
     path = recorded(on(process(10)), fails=True)
     assert request(path) == NOTHING
-    assert text(path).endswith("no advice for the next run, since the command failed\n")
+    assert "no advice for the next run, since the command failed\n" in text(path)
     assert run("diff", recorded(on(process(10))), path).stdout.startswith(
         f"Which is faster is unknown, since the command of {path} failed.")
 
@@ -177,7 +177,7 @@ def test_a_reconnection_at_once_is_no_gap(recorded):
 
 
 @pytest.mark.parametrize("nodes, gap", [
-    ([on(shell(), *ranks([0], size=2))], "only 1 of the 2 ranks of job 4714 were seen"),
+    ([on(shell(), *ranks([0], size=2))], "only 1 of the 2 ranks of job 7 (solver) were seen"),
     ([on(shell(), process(11), process(12, "ssh", threads=IDLE))],
      "a launcher whose work was not seen"),
     ([on(shell(), process(11)), Node("n2", MACHINE, [Process(50, "0", "tool", start=UPTIME)])],
@@ -190,7 +190,7 @@ def test_work_that_was_not_seen_is_a_gap(recorded, nodes, gap):
 def test_the_time_is_the_commands_own(recorded):
     path = recorded(on(process(10)), seconds=900, interval=10, header={"job_elapsed": 3000})
     assert request(path)["seconds"] == 1200
-    assert "--time" not in text(path) and text(path).endswith("which took 50m00s before it\n")
+    assert "--time" not in text(path) and "which took 50m00s before it\n" in text(path)
 
 
 def test_diff_goes_by_the_commands_own_time(recorded):

@@ -18,7 +18,7 @@ REFUSED = {
     "report -w": "--hosts needs LIST",
     "report --csv": "--csv is not an option of 'ranktop report'",
     "--expect scatter": "--expect is not an option of 'ranktop'",
-    "report n1": "unexpected 'n1'; see 'ranktop report --help'",
+    "report n1": "or name hosts with -w",
     "check --expect scater": "not 'scater'; did you mean 'scatter'?",
     "check --expect scatter:sockets": "not 'sockets'; did you mean 'socket'?",
     "check --expect scatter:": "takes socket, numa, l3 or l2, not ''",

@@ -27,11 +27,14 @@ def test_a_neighbours_rank_that_came_through_ssh_is_not_mine(simulate):
     assert owners(simulate(node, **PBS)) == ({"4714": True}, [])
 
 
-@pytest.mark.parametrize("launch, says", [("4714", True), ("47.0", False)])
-def test_the_batch_job_is_named_unless_the_launchs_id_has_it(simulate, launch, says):
-    rank = open_mpi(0, 1, "0", job=launch, variables={"SLURM_JOB_ID": 47})
-    path = simulate(Node("a", SMT, [rank]), scheduler="slurm", job="47")
-    assert ("in batch job 47" in run("check", "-r", path).stdout) == says
+@pytest.mark.parametrize("header, name", [({}, "47 (solver)"),
+                                          ({"job_name": "relax"}, "47 (relax)")])
+def test_a_job_is_called_by_the_schedulers_id_and_name(simulate, header, name):
+    rank = open_mpi(0, 1, "0", job="1580597249", variables={"SLURM_JOB_ID": 47})
+    path = simulate(Node("a", SMT, [rank]), scheduler="slurm", job="47", more_header=header)
+    said = run("check", "-r", path).stdout
+    assert f"job {name}, 1 rank" in said and "1580597249" not in said
+    assert document("check", "-r", path)["jobs"][0]["id"] == "1580597249"
 
 
 def test_my_launch_on_remote_nodes_only_stays_mine(simulate):

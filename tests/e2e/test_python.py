@@ -77,5 +77,5 @@ def test_a_python_that_cannot_be_read_gives_native_frames_and_says_why(start, tm
     (tmp_path / "python3.99").write_bytes(open("/bin/sh", "rb").read())
     (tmp_path / "python3.99").chmod(0o755)
     start(tmp_path / "python3.99", "-c", "echo; while :; do :; done")
-    text = run("where", "--duration", 1).stdout.split(f"job {job_id(tmp_path)} ")[1]
+    text = run("where", "--duration", 1).stdout.split("job python3.99, ")[1]
     assert "no frames of Python: ranktop reads CPython 3.6 to 3.14" in text.split("\njob ")[0]

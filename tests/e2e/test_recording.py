@@ -129,18 +129,20 @@ def test_at_picks_the_last_interval_that_has_ended(simulate):
     ] == [1, 1, 1, 0, 0]
 
 
-def test_the_demo_is_what_the_simulation_makes_and_shows_what_it_should(tmp_path):
-    subprocess.run(
-        [sys.executable, "-Bm", "sim.demo", tmp_path / "demo"], cwd=SOURCE / "tests", check=True
-    )
-    assert gzip.decompress((tmp_path / "demo").read_bytes()) == gzip.decompress(
-        (SOURCE / "tests/recordings/cluster.rt").read_bytes()
-    )
-    said = run("demo").stdout
-    assert all(
-        words in said
-        for words in ("DEMO", "scatter over", "bunch over", "shared-cpu", "topology-mismatch")
-    )
+@pytest.mark.parametrize("module, path", [("demo", "src/cli/demo.gz"),
+                                          ("cluster", "tests/recordings/cluster.rt")])
+def test_a_simulated_recording_is_what_its_simulation_makes(tmp_path, module, path):
+    subprocess.run([sys.executable, "-Bm", f"sim.{module}", tmp_path / "made"],
+                   cwd=SOURCE / "tests", check=True)
+    assert gzip.decompress((tmp_path / "made").read_bytes()) == gzip.decompress(
+        (SOURCE / path).read_bytes())
+
+
+def test_the_demo_is_one_slow_job():
+    found = document("demo")
+    assert [each["id"] for each in found["findings"]] == ["shared-cpu"]
+    assert found["verdict"]["state"] == "slow" and len(found["jobs"]) == 1
+    assert "DEMO" in run("demo").stdout
 
 
 def test_a_recording_remembers_the_named_program(spawn, tmp_path):

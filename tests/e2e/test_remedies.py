@@ -113,7 +113,7 @@ def test_the_placement_after_each_remedy_is_clean(simulate, seed, mendable):
      ("--map-by slot:PE=2 --bind-to core", {"OMP_NUM_THREADS": "2"})),
     ("openmpi4", (2, 4, 1), 2, "core", {"OMP_NUM_THREADS": 3}, "3 busy threads",
      ("--map-by slot:PE=4 --bind-to core", {})),
-    ("openmpi5", (2, 4, 1), 4, "bind-to socket", {}, "8 busy threads",
+    ("openmpi5", (2, 4, 1), 4, "bind-to socket", {}, "16 busy threads crowd",
      (None, {"OMP_NUM_THREADS": "2"})),
     ("hydra", (1, 8, 1), 3, "user:0,0,1", {"OMP_NUM_THREADS": 2}, "4 busy threads on CPU 0",
      ("-bind-to core:2", {}))])
@@ -206,7 +206,7 @@ def test_srun_tells_what_it_gave(simulate, masks, is_own):
 
 @pytest.mark.parametrize("name, first, words", [
     ("default-hybrid", "shared-cpu", "Run 2 threads per rank: export OMP_NUM_THREADS=2"),
-    ("same-cores", "shared-cpu", "In all, 32 busy threads share 8 CPUs"),
+    ("same-cores", "shared-cpu", "32 busy threads crowd onto 8 CPUs"),
     ("self-pinned", "threads-confined", "turn off the program's own pinning"),
     ("forked-workers", "shared-cpu", "have each worker process widen its mask")])
 def test_a_recorded_fault(name, first, words):

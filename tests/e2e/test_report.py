@@ -89,9 +89,9 @@ def test_the_picture_of_a_plan_has_the_launchers_flags():
 
 
 def test_names_stay_text_in_svg_and_on_a_terminal(simulate):
-    path = simulate(Node("n", REFERENCE, job([0, 0], job="<b>&é\x1b[2J", name="\x1b]0;x\x07\x9b")))
+    path = simulate(Node("n", REFERENCE, job([0, 0], job="\x1b]0;x\x07\x9b", name="<b>&é\x1b[2J")))
     picture = ElementTree.fromstring(run("report", "-r", path, "--svg").stdout)
-    assert {"Socket", "<b>&é?[2J"} <= set(picture.itertext())
+    assert {"Socket", "<b>&é?[2J,"} <= set(picture.itertext())
     assert not set("\x1b\x07\x9b") & set(run("report", "-r", path).stdout)
 
 

@@ -81,7 +81,7 @@ def test_random_keys_do_no_harm_while_ranks_come_and_go(simulate):
 )
 def test_every_core_of_a_large_node_shows_its_rank_and_load_at_80x24(simulate, machine, first):
     cores = len(machine.cores)
-    drawn = screen(simulate(Node("n", machine, job(range(cores), first, 10**5))), "Home")
+    drawn = screen(simulate(Node("n", machine, job(range(cores), first, 10**5))), "2 Home")
     assert [int(n) for n in re.findall(r"(\d+) ?▇", drawn.split("> Core")[0])] == list(
         range(first, first + cores)
     )
@@ -128,19 +128,21 @@ def test_ranks_sort_filter_and_open(cluster):
     assert {line[1:].split()[0] for line in most_waiting} == {"298", "299"}
     filtered = screen(cluster, "3 \\climate Enter")
     assert "sky01" in filtered and "old01" not in filtered
-    assert "> Core 1  L#1 = P#4" in screen(cluster, "3 Down Down Down Down Enter")
+    assert "> Core 1  P#4" in screen(cluster, "/old01 Enter 3 Down Down Down Down Enter")
 
 
 def test_clicks_choose_a_node_a_core_and_a_view(cluster):
-    assert "> old02 " in screen(cluster, "@4,3")
-    assert "> Core 7 " in screen(cluster, "Enter @13,65")
-    assert "[4 Compare]" in screen(cluster, "@0,33")
+    (row,) = [n for n, text in enumerate(screen(cluster, "132x43").splitlines())
+              if " old02 " in text]
+    assert ">old02 " in screen(cluster, f"132x43 @{row},3")
+    assert "> Core 7 " in screen(cluster, "/old01 Enter Enter @13,65")
+    assert "[4 Code]" in screen(cluster, "@0,33")
 
 
 def test_idle_nodes_fold_and_unfold(simulate):
     path = simulate(Node("n00", SMT, job([0])), *(Node(f"n{n:02}", SMT) for n in range(1, 40)))
-    assert "+ n[01-39]  39 nodes, all idle" in screen(path, "")
-    assert " n07 " in screen(path, "Down Enter") and "> n30 " in screen(path, "/n30 Enter")
+    assert re.search(r" n\[01-39\] .* 39 alike", screen(path, ""))
+    assert " n07 " in screen(path, "Down Enter") and ">n30 " in screen(path, "/n30 Enter")
 
 
 def test_other_batch_jobs_are_dimmed(simulate):
@@ -149,7 +151,7 @@ def test_other_batch_jobs_are_dimmed(simulate):
         for n in (0, 1)
     ]
     path = simulate(Node("n", REFERENCE, ranks), scheduler="pbs", job="0.pbs")
-    drawn = screen(path, "", "--color", "always", env={"TERM": "xterm-256color"})
+    drawn = screen(path, "2", "--color", "always", env={"TERM": "xterm-256color"})
     assert "48;5;32m rank 0" in drawn and "38;5;244m rank 0" in drawn
 
 
@@ -179,8 +181,8 @@ def test_pinned_threads_that_take_turns_do_not_move(simulate):
 
 def test_ranks_that_were_seen_and_have_ended_are_not_missing(simulate):
     ranks = [open_mpi(0, 2, "0"), open_mpi(1, 2, "1", alive=range(2))]
-    assert " 0 findings" in screen(
-        simulate(Node("n", SMT, ranks), intervals=8, scheduler="pbs"), "1"
+    assert "There are no findings." in screen(
+        simulate(Node("n", SMT, ranks), intervals=8, scheduler="pbs"), "n"
     )
 
 
@@ -191,4 +193,4 @@ def test_a_node_may_come_back_with_fewer_pus(simulate):
         for text in (smaller.hello(REFERENCE.fingerprint()), smaller.files()):
             print("5000 0 <", text, file=out)
         print("5000 0 t ", file=out)
-    assert "of the node: 0-7" in screen(path, "3 m Down")
+    assert "The job has the whole node" in screen(path, "3 m Down")

@@ -51,7 +51,7 @@ def test_shares_and_imbalance_are_in_every_output(simulate):
 def test_the_rank_that_all_wait_for_stands_out_among_128(simulate):
     ranks = [{"mpi": 0 if n == 77 else 0.7} for n in range(128)]
     path = simulate(node(*ranks, jitter=0.01), Node("n2", REFERENCE), intervals=30)
-    (strip,) = [line for line in screen(path, "1").splitlines() if line.startswith(">n1")]
+    (strip,) = [line for line in screen(path, "80x40").splitlines() if line.startswith(">n1")]
     assert (strip.split("│")[2].count("!"), strip.count("░")) == (1, 31)
     assert findings(path)["load-imbalance"]["ranks"] == "77"
 
@@ -100,10 +100,10 @@ def test_stacks_are_merged_with_the_odd_rank_first(simulate):
         "job": "4714", "ranks": "3", "threads": 1, "share": 100, "lines": [None] * 3,
         "frames": ["main", "write_output", "write"],
         "line": "out.c:88", "blocked": {"call": "write", "file": "/scratch/out.h5"}}
-    assert "└ solve > MPI_Barrier" in screen(path, "6")
-    assert "rank 3" in screen(path, "6 j j Enter").split("> Core")[1]
+    assert "└ solve > MPI_Barrier" in screen(path, "4")
+    assert "rank 3" in screen(path, "4 j j Enter").split("> Core")[1]
     assert findings(path)["no-progress"]["message"] == (
-        "Job 4714 has run none of its own code for 40s: rank 3 in write_output > write, blocked on "
+        "Job solver has stood still for 40s: rank 3 in write_output > write, blocked on "
         "/scratch/out.h5 (out.c:88); ranks 0-2,4-7 in solve > MPI_Barrier (solve.c:41).")
     assert "no-progress" not in findings(path, "--at", 29)
     assert "next time" not in run("summary", "-r", path).stdout

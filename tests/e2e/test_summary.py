@@ -73,6 +73,6 @@ def test_what_a_released_recording_lacks_is_no_difference(simulate):
 
 
 def test_what_is_missing_is_named(tmp_path):
-    assert "-r FILE" in run("summary", status=2).stderr
+    assert "summary FILE" in run("summary", status=2).stderr
     assert "two recordings" in run("diff", OUT_OF_MEMORY, status=2).stderr
     assert "none.rt" in run("diff", OUT_OF_MEMORY, tmp_path / "none.rt", status=2).stderr

@@ -41,9 +41,9 @@ def test_a_serial_job_is_told_that_its_cores_are_idle(batch):
     assert (pids, list(findings)) == ([[11]], ["unused-cores"])
     assert "This may be a serial phase" in findings["unused-cores"]["fix"]
     text = run("report", "-r", path).stdout
-    assert "job 7 (no launcher, 1 process)" in text
+    assert "job 7 (python3), 1 process (no launcher)" in text
     assert "rank" not in text.replace("ranktop", "") and "other work" not in text
-    assert screen(path, "3").startswith(" batch job 7\n")
+    assert screen(path, "3").startswith(" Job 7 ")
 
 
 def test_an_mpi_program_without_its_launcher_is_a_serial_job(batch):

@@ -92,7 +92,8 @@ def test_every_command_and_the_views_give_one_verdict(simulate, nodes, state):
     for command in "report", "where":
         assert document(command, "-r", path, status=(0, 3))["verdict"] == verdict
     first = run("check", "-r", path, status=(0, 1, 3)).stdout.splitlines()[0]
-    assert first.endswith(verdict["message"]) and first[:60] in screen(path, "132x24 7")
+    assert first.endswith(verdict["message"])
+    assert " ".join(first.replace(":", "", 1).split()) in " ".join(screen(path, "").split())
 
 
 def test_not_checked_has_what_did_not_run(simulate):

@@ -7,7 +7,7 @@ from sim.nodes import Node, job, open_mpi
 def test_where_does_not_wait_for_the_ranks_of_other_batch_jobs(simulate):
     node = Node("n", SMT, job([0, 1], variables={"SLURM_JOB_ID": 8}))
     path, message = simulate(node, scheduler="slurm", job="7"), "The job runs no program on these"
-    assert message in screen(path, "6") and message in run("where", "-r", path).stdout
+    assert message in screen(path, "4") and message in run("where", "-r", path).stdout
 
 
 def test_a_click_below_the_list_of_jobs_picks_none(terminal, tmp_path):

@@ -8,7 +8,7 @@ import probes
 from harness import SOURCE, document, run, until, write_script
 from sim.machines import SMT
 from sim.nodes import Node, Stack, job, line
-from test_python import job_id, own_stacks, start  # noqa: F401 (the last is a fixture)
+from test_python import own_stacks, start  # noqa: F401 (the last is a fixture)
 from test_real_waits import compile_to, needs_calls, without_perf  # noqa: F401 (the last is one)
 from test_sampling import job_named, launch, stacks  # noqa: F401 (the last two are)
 
@@ -58,8 +58,8 @@ def test_blocked_time_is_within_5_points_of_the_programs_timer(start, tmp_path):
 @needs_calls
 def test_without_perf_blocked_threads_have_stacks_and_the_rest_is_said(
         start, tmp_path, without_perf):  # noqa: F811
-    start(compile_to(tmp_path / "threads", THREADS, "-lm", "-pthread"), tmp_path / "timer")
-    text = run("where", *without_perf).stdout.split(f"job {job_id(tmp_path)} ")[1]
+    start(compile_to(tmp_path / "unsampled", THREADS, "-lm", "-pthread"), tmp_path / "timer")
+    text = run("where", *without_perf).stdout.split("job unsampled, ")[1]
     assert "rest > usleep" in text and "[running]" in text
     assert "no stack of a thread that runs: seccomp" in text
 

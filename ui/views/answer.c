@@ -122,6 +122,12 @@ int answer_paint(const struct ui *ui, struct region region)
     const int position = answer_finding(ui);
     const char *advice = no_ranks_text(ui);
     int row = paint_verdict(ui, region);
+    const struct node *node = &ui->cluster->nodes[ui->node];
+    if (node->link.state > NODE_UP) {
+        AUTO_FREE char *status = node_status_text(ui->cluster, node),
+                       *text = alloc_printf("%s is %s", node->name, status);
+        row = paint_entry(region, row, "Lost", ROLE_WARNING, text);
+    }
     if (advice)
         row = paint_entry(region, row, "Note", ROLE_ACCENT, advice);
     return position < 0

@@ -2,7 +2,6 @@
  * tree. */
 #include "draw/tree/device_rows.h"
 #include "draw/tree/tree.h"
-#include "sections/sentences.h"
 #include "ui/chrome.h"
 #include "ui/views/answer.h"
 #include "ui/views/node_line.h"
@@ -66,11 +65,13 @@ static int height_of(const struct overview_state *view, const struct ui *ui, siz
     return 1 + layout.size.rows;
 }
 
-/* Trees if all fit. A row per socket is no gain unless it shows more. */
+/* Trees if those of all nodes fit. A row per socket is no gain unless it shows more. */
 static int best_zoom(const struct overview_state *view, const struct ui *ui)
 {
     const size_t count = view->rows.list.count;
-    for (int zoom = SHOW_BOXES; zoom > SHOW_SOCKETS && (int)count * 4 <= ui->body.rows; zoom--) {
+    for (int zoom = SHOW_BOXES;
+         zoom > SHOW_SOCKETS && count == ui->cluster->count && (int)count * 4 <= ui->body.rows;
+         zoom--) {
         int rows = 0;
         for (size_t position = 0; position < count && rows <= ui->body.rows; position++)
             rows += height_of(view, ui, position, zoom);
@@ -173,12 +174,6 @@ static void paint_tree(const struct ui *ui, struct region region, const struct c
 static void paint_selected(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
-    AUTO_FREE char *status_text = node_status_text(ui->cluster, node);
-    if (status_text) {
-        AUTO_FREE char *text = alloc_printf("%s: %s", node->name, status_text);
-        region = region_below(
-            region, draw_note(region, node->link.state == NODE_CONNECTING ? 'i' : '!', text));
-    }
     if (!node_has_data(node))
         return;
     AUTO_CLEAR(core_map_clear)
@@ -220,13 +215,14 @@ static void paint_row(const struct overview_state *view, const struct ui *ui, st
 
 static struct label status_of(const struct overview_state *view, const struct ui *ui)
 {
-    const size_t lost = ui->node_counts[NODE_STALE] + ui->node_counts[NODE_DOWN];
+    const size_t *counts = ui->node_counts;
     if (view->rows.order.column != BY_TROUBLE)
         return text_label("sort: %s", node_order_names[view->rows.order.column]);
-    return lost ? text_label("%zu of %zu lost", lost, ui->cluster->count)
-                : text_label("%s", ui->cluster->count > 1 && !ui->job_rows
-                                       ? text_count(ui->cluster->count, "node").text
-                                       : "");
+    if (ui->cluster->count == 1)
+        return text_label("%s", "");
+    return text_label("%zu live%s%s", counts[NODE_UP],
+                      counts[NODE_STALE] ? text_label(", %zu stale", counts[NODE_STALE]).text : "",
+                      counts[NODE_DOWN] ? text_label(", %zu down", counts[NODE_DOWN]).text : "");
 }
 
 static void paint_list(const struct overview_state *view, const struct ui *ui, struct region region)

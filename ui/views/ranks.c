@@ -27,8 +27,8 @@ static const struct column first_columns[FIRST_FIGURE] = {
 static const struct column last_columns[LAST_COLUMNS] = {
     [STATE] = { "STATE", .field = FIELD_STATE, .cols = 8, .gap = 1, .terminal_cols = 96,
                 .left = true },
-    [JOB] = { "JOB", .field = FIELD_JOB, .cols = 10, .gap = 1, .stretch = 2, .terminal_cols = 116,
-              .left = true },
+    [JOB] = { "JOB", .field = FIELD_JOB_NAME, .cols = 10, .gap = 1, .stretch = 2,
+              .terminal_cols = 116, .left = true },
     [HISTORY] = { "CPU HISTORY", .cols = 11, .gap = 1, .stretch = 6, .terminal_cols = 132,
                   .left = true },
 };

@@ -13,6 +13,17 @@ static long offset_of(const struct tree *tree)
     return tree->layout->zoom == ZOOM_DENSE && tree->map->digits > 3 ? tree->map->lowest : 0;
 }
 
+/* The mean load of some cores, without what is known to be spinning. */
+static float work_of(const struct core_map *map, int first, int count)
+{
+    float sum = 0;
+    for (int core = first; core < first + count; core++) {
+        const struct core_load load = core_map_core_load(map, core);
+        sum += load.busy - load.waiting;
+    }
+    return sum / (float)count;
+}
+
 static void paint_rank(struct region region, const struct tree *tree, int core)
 {
     const struct core_map *map = tree->map;
@@ -130,7 +141,7 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
         paint_stack(region, tree, core);
     if (rect.rows > 1 && !tree->map->cores[core].is_outside) {
         const struct label pus = numbers_of(tree, core, rect.cols - 1);
-        const struct label busy = percent_text(node_core_busy(tree->map->node, core));
+        const struct label busy = percent_text(work_of(tree->map, core, 1));
         const int width = text_cols(pus.text);
         if (width < rect.cols)
             region_print(region, rect.row + 1, rect.col + 1, ROLE_MUTED, "%s", pus.text);
@@ -181,7 +192,7 @@ static void paint_row(struct region region, const struct tree *tree, int first, 
     }
     if (layout->busy_column && !tree->is_plan)
         region_right(region, row, region.cols - 2, ROLE_TEXT,
-                     percent_text(node_cores_busy(tree->map->node, first, count)).text);
+                     percent_text(work_of(tree->map, first, count)).text);
 }
 
 static void paint_heading(struct region region, const struct tree *tree, int first, int count)
@@ -199,7 +210,8 @@ static void paint_heading(struct region region, const struct tree *tree, int fir
                      ROLE_MUTED, offset.text);
     }
     if (layout->busy_column && !tree->is_plan)
-        region_right(region, 0, region.cols - 2, ROLE_MUTED, "busy");
+        region_right(region, 0, region.cols - 2, ROLE_MUTED,
+                     tree->map->node->history.rank_load.is_sampled ? "work" : "busy");
 }
 
 /* The signs that are to be seen. The caller frees it. */
