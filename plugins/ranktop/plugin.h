@@ -138,6 +138,32 @@ struct ranktop_batch_job {
     long memory; /* MiB, on the node that has least; 0 if the scheduler does not give out memory */
 };
 
+enum ranktop_job_state {
+    RANKTOP_JOB_RUNNING,
+    RANKTOP_JOB_PENDING,
+    RANKTOP_JOB_HELD,
+    RANKTOP_JOB_ENDING, /* and it is not yet told how */
+    RANKTOP_JOB_COMPLETED,
+    RANKTOP_JOB_FAILED,
+    RANKTOP_JOB_TIME_LIMIT,
+    RANKTOP_JOB_CANCELLED,
+    RANKTOP_JOB_PREEMPTED,
+    RANKTOP_JOB_NODE_FAILURE,
+    RANKTOP_JOB_OUT_OF_MEMORY,
+};
+
+/* Since ABI 3. What a scheduler knows of a job in any state. What is not known stays zeroed. */
+struct ranktop_job_record {
+    char id[128];
+    enum ranktop_job_state state;
+    char word[32];    /* the scheduler's own for the state */
+    char reason[256]; /* likewise */
+    bool has_exit;
+    int exit_code, signal;
+    long long peak_memory, memory_limit; /* KiB */
+    struct ranktop_job_details details;
+};
+
 struct ranktop_job_list {
     /* A zeroed job for the plugin to fill in: `id`, `hosts` and `details`. It lasts until the next
      * call. */
@@ -175,6 +201,10 @@ struct ranktop_scheduler {
     /* Since ABI 3. As list(), for all users' jobs in a partition. May be NULL. */
     enum ranktop_answer (*list_partition)(const struct ranktop_host_api *api, const char *name,
                                           struct ranktop_job_list *list);
+    /* Since ABI 3. The record of a job with this id, or else of the user's last with this name. May
+     * be NULL. */
+    enum ranktop_answer (*describe)(const struct ranktop_host_api *api, const char *job,
+                                    const char *user, struct ranktop_job_record *record);
 };
 
 /* A loadable plugin exports one of these as `ranktop_plugin`. */

@@ -184,12 +184,99 @@ static enum ranktop_answer list(const struct ranktop_host_api *api, const char *
     return is_read ? RANKTOP_FOUND : scheduler_fail_command(&jobs->failure, "qstat", errors);
 }
 
+/* The statuses below 0 are those of PBS Pro, and -11 and -10 those of Torque, whose jobs end in
+ * state C. */
+static enum ranktop_job_state ended_state(long status, char letter, const char *comment)
+{
+    enum {
+        VMEM = -26,
+        MEM = -27,
+        CPU_TIME = -28,
+        WALLTIME = -29,
+        TORQUE_MEM = -10,
+        TORQUE_WALLTIME = -11
+    };
+    if (status == WALLTIME || status == CPU_TIME || (letter == 'C' && status == TORQUE_WALLTIME))
+        return RANKTOP_JOB_TIME_LIMIT;
+    if (status == MEM || status == VMEM || (letter == 'C' && status == TORQUE_MEM))
+        return RANKTOP_JOB_OUT_OF_MEMORY;
+    if (strstr(comment, "terminated"))
+        return RANKTOP_JOB_CANCELLED;
+    return status ? RANKTOP_JOB_FAILED : RANKTOP_JOB_COMPLETED;
+}
+
+/* A long value goes on in lines that start with a tab. */
+static void read_comment(const char *text, struct ranktop_job_record *record)
+{
+    for (size_t used = 0; text && used + 1 < sizeof record->reason && *text; text++) {
+        if (*text == '\n' && *++text != '\t')
+            break;
+        if (*text != '\t')
+            record->reason[used++] = *text;
+    }
+}
+
+static void read_record(const char *text, char letter, struct ranktop_job_record *record)
+{
+    enum { BY_SIGNAL = 256 };
+    const char *end = text + strlen(text), *exit = scheduler_after(text, end, "xit_status = "),
+               *used = scheduler_after(text, end, "\n    resources_used.walltime = ");
+    const long status = exit ? strtol(exit, NULL, 10) : 0;
+    SCHEDULER_COPY(record->id, scheduler_after(text, end, "Job Id: "), " \n");
+    snprintf(record->word, sizeof record->word, "state %c", letter);
+    read_comment(scheduler_after(text, end, "\n    comment = "), record);
+    read_details(text, end, &record->details);
+    record->details.has_elapsed = used;
+    record->details.elapsed = scheduler_seconds(used);
+    record->peak_memory = scheduler_kib(scheduler_after(text, end, "\n    resources_used.mem = "));
+    record->memory_limit = scheduler_kib(scheduler_after(text, end, "\n    Resource_List.mem = "));
+    record->has_exit = exit && status >= 0;
+    record->exit_code = status > 0 && status < BY_SIGNAL ? (int)status : 0;
+    record->signal = status > BY_SIGNAL ? (int)(status % BY_SIGNAL % 128) : 0;
+    if (strchr("CFX", letter))
+        record->state = ended_state(status, letter, record->reason);
+    else
+        record->state = strchr("RSUB", letter) ? RANKTOP_JOB_RUNNING
+                        : letter == 'E'        ? RANKTOP_JOB_ENDING
+                        : letter == 'H'        ? RANKTOP_JOB_HELD
+                                               : RANKTOP_JOB_PENDING;
+}
+
+/* -x adds the history, where a site keeps one. To Torque it means XML. */
+static enum ranktop_answer describe(const struct ranktop_host_api *api, const char *job,
+                                    const char *user, struct ranktop_job_record *record)
+{
+    const char *text, *errors;
+    char id[128] = "";
+    if (!is_installed(api))
+        return RANKTOP_NOT_MINE;
+    if (isdigit((unsigned char)*job))
+        SCHEDULER_COPY(id, job, "*");
+    else if (api->run(api, (const char *[]){ "qselect", "-x", "-u", user, "-N", job, NULL }, &text,
+                      &errors) == 0 ||
+             api->run(api, (const char *[]){ "qselect", "-u", user, "-N", job, NULL }, &text,
+                      &errors) == 0)
+        for (const char *line = text; isdigit((unsigned char)*line);
+             line = scheduler_next_line(line))
+            SCHEDULER_COPY(id, line, "\n");
+    if (!*id ||
+        (qstat(api, id, &text, &errors) != 0 &&
+         api->run(api, (const char *[]){ "qstat", "-x", "-f", id, NULL }, &text, &errors) != 0))
+        return RANKTOP_FAILED;
+    const char *state = scheduler_after(text, text + strlen(text), "\n    job_state = ");
+    if (!state || !*state || strstr(state, "Job Id: ") || strstr(text, "\n    array = True"))
+        return RANKTOP_FAILED;
+    read_record(text, *state, record);
+    return RANKTOP_FOUND;
+}
+
 static const struct ranktop_scheduler scheduler = {
     .title = "PBS",
     .job_variable = "PBS_JOBID",
     .current = current,
     .lookup = lookup,
     .list = list,
+    .describe = describe,
 };
 
 const struct ranktop_plugin ranktop_pbs = {

@@ -132,6 +132,20 @@ static inline long scheduler_seconds(const char *text)
     return days * 86400 + seconds;
 }
 
+/* "1.5G" or "3500kb" in KiB, where a bare number is of bytes; 0 for anything else. */
+static inline long long scheduler_kib(const char *text)
+{
+    static const char units[] = "kmgtp";
+    char *end;
+    if (!text || *text < '0' || *text > '9')
+        return 0;
+    double kib = strtod(text, &end) / 1024;
+    const char *unit = *end ? strchr(units, *end | ('a' - 'A')) : NULL;
+    for (const char *at = units; unit && at <= unit; at++)
+        kib *= 1024;
+    return kib < 1e15 ? (long long)kib : 0;
+}
+
 /* Set the elapsed time from a local start time in a format of strptime(). `text` may be NULL. */
 static inline void scheduler_set_start(struct ranktop_job_details *details, const char *text,
                                        const char *format)

@@ -2,23 +2,24 @@
 #include <stdint.h>
 
 #include "scheduler.h"
+#include "slurm_record.h"
 
 /* One job in the output of scontrol. */
-struct job_record {
+struct scontrol_job {
     const char *id; /* the record's start; NULL past the last */
     const char *end;
 };
 
-static struct job_record next_record(const char *text)
+static struct scontrol_job next_record(const char *text)
 {
     const char *end = text + strlen(text);
     const char *id = scheduler_starts(text, "JobId=") ? text + strlen("JobId=")
                                                       : scheduler_after(text, end, "\nJobId=");
     const char *next = id ? strstr(id, "\nJobId=") : NULL;
-    return (struct job_record){ id, next ? next : end };
+    return (struct scontrol_job){ id, next ? next : end };
 }
 
-static const char *field(struct job_record record, const char *key)
+static const char *field(struct scontrol_job record, const char *key)
 {
     const char *value = scheduler_after(record.id, record.end, key);
     return value ? value : "";
@@ -34,7 +35,7 @@ static bool is_word(const char *text, const char *word)
     return scheduler_starts(text, word) && (size_t)word_length(text) == strlen(word);
 }
 
-static bool has_nodes(struct job_record record)
+static bool has_nodes(struct scontrol_job record)
 {
     const char *state = field(record, "\n   JobState=");
     return is_word(state, "RUNNING") || is_word(state, "SUSPENDED") || is_word(state, "STOPPED");
@@ -50,7 +51,7 @@ static long count_cpus(const char *list)
 }
 
 /* Nodes that hold the same CPUs share a line: "Nodes=n[1-2] CPU_IDs=0-3 Mem=0". */
-static void add_nodes(struct job_record record, struct ranktop_batch_job *job)
+static void add_nodes(struct scontrol_job record, struct ranktop_batch_job *job)
 {
     static const char cpus[] = " CPU_IDs=";
     bool detailed = false;
@@ -73,7 +74,7 @@ static void add_nodes(struct job_record record, struct ranktop_batch_job *job)
 
 /* A node's line ends in "GRES=gpu:a100:2(IDX:0-1),gpu:v100:1(IDX:3)", or the same without counts.
  */
-static long fewest_gpus(struct job_record record)
+static long fewest_gpus(struct scontrol_job record)
 {
     long fewest = -1;
     for (const char *at = record.id; (at = scheduler_after(at, record.end, "\n     Nodes="));) {
@@ -89,7 +90,7 @@ static long fewest_gpus(struct job_record record)
     return fewest > 0 ? fewest : 0;
 }
 
-static void read_details(struct job_record record, struct ranktop_job_details *details)
+static void read_details(struct scontrol_job record, struct ranktop_job_details *details)
 {
     SCHEDULER_COPY(details->name, field(record, " JobName="), "\n");
     SCHEDULER_COPY(details->user, field(record, "\n   UserId="), "( \n");
@@ -99,12 +100,12 @@ static void read_details(struct job_record record, struct ranktop_job_details *d
     details->limit = scheduler_seconds(field(record, " TimeLimit="));
 }
 
-static enum ranktop_answer explain(struct job_record record, const char *id,
+static enum ranktop_answer explain(struct scontrol_job record, const char *id,
                                    struct ranktop_batch_job *job)
 {
     const char *state = field(record, "\n   JobState=");
     if (is_word(state, "PENDING")) {
-        const char *reason = field((struct job_record){ state, record.end }, " Reason=");
+        const char *reason = field((struct scontrol_job){ state, record.end }, " Reason=");
         return scheduler_fail(job, "job %s is pending (%.*s) and has no nodes yet", id,
                               word_length(reason), reason);
     }
@@ -115,7 +116,7 @@ static enum ranktop_answer explain(struct job_record record, const char *id,
 }
 
 /* The processes of all parts have the id of the first. */
-static void add_part(struct job_record record, struct ranktop_batch_job *job)
+static void add_part(struct scontrol_job record, struct ranktop_batch_job *job)
 {
     const char *nodes = field(record, "\n   NodeList=");
     add_nodes(record, job);
@@ -128,12 +129,12 @@ static void add_part(struct job_record record, struct ranktop_batch_job *job)
 static enum ranktop_answer read_jobs(const char *output, const char *id,
                                      struct ranktop_batch_job *job)
 {
-    const struct job_record first = next_record(output);
+    const struct scontrol_job first = next_record(output);
     if (!first.id)
         return scheduler_fail_command(job, "scontrol", "");
-    struct job_record chosen = first;
+    struct scontrol_job chosen = first;
     size_t running = 0;
-    for (struct job_record record = first; record.id; record = next_record(record.end)) {
+    for (struct scontrol_job record = first; record.id; record = next_record(record.end)) {
         if (!has_nodes(record))
             continue;
         if (*field(record, " HetJobOffset="))
@@ -397,6 +398,7 @@ static const struct ranktop_scheduler scheduler = {
     .list = list,
     .partition = partition,
     .list_partition = list_partition,
+    .describe = slurm_describe,
     .variables = (const char *const[]){ "SLURM_JOB_ID_HET_GROUP_0", "SLURM_HET_SIZE", NULL },
 };
 

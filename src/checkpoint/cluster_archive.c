@@ -41,9 +41,12 @@ static void users_archive(struct archive *archive, struct map *users)
 
 void cluster_archive_start(struct archive *archive, struct cluster *cluster)
 {
-    cluster_fields_archive(archive, cluster);
-    users_archive(archive, &cluster->users);
     jobs_archive(archive, cluster->rules.registry, &cluster->jobs);
+    archive->jobs = &cluster->jobs;
+    cluster_fields_archive(archive, cluster);
+    const struct death *first = &cluster->ending.first;
+    archive_require(archive, !first->job || (first->node < cluster->count && first->command));
+    users_archive(archive, &cluster->users);
     archive_end_line(archive);
 }
 

@@ -60,6 +60,10 @@ static void check_in_child(struct job_result *result, const struct options *give
         give_verdict(result, session.analysis);
         session_report_unread(&session);
     }
+    if (session.source.record) {
+        AUTO_FREE char *text = job_record_text(session.source.record);
+        snprintf(result->message, sizeof result->message, "%s", text);
+    }
     if (result->state == STATE_UNKNOWN)
         add_complaint(result);
     _exit(session_close(&session, status));

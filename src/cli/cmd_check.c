@@ -2,6 +2,7 @@
 #include "cli/check_jobs.h"
 #include "cli/check_watch.h"
 #include "cli/commands.h"
+#include "cli/played_run.h"
 #include "cli/plugins.h"
 #include "util/alloc.h"
 
@@ -27,12 +28,44 @@ static int check_chosen(const struct options *options)
     return result < 0 ? complain("%s", err.text) : check_jobs(&jobs, options);
 }
 
+static int check_record(const struct options *options, const struct job_record *record)
+{
+    return output_print(options, SECTIONS(&job_record_section),
+                        &(struct subject){ .job_record = record },
+                        record->known.state >= RANKTOP_JOB_FAILED ? STATUS_WARNING : STATUS_UNREAD);
+}
+
+/* The end of a recording says little once the ranks have gone, so the whole run is judged. */
+static int check_whole_run(const struct options *options, const struct session *end)
+{
+    struct played_run played;
+    int status = played_run_open(&played, options, options->replay);
+    const struct run run = played_run_of(&played);
+    const enum verdict_state state = played.summary.verdict.state;
+    const bool is_json = options->format == FORMAT_JSON;
+    if (status == STATUS_FINE)
+        status = output_print(options,
+                              is_json ? SECTIONS(&run_verdict_section, &ending_section,
+                                                 &run_findings_section, &profile_section)
+                              : options->format == FORMAT_HTML ? summary_sections
+                                                               : SECTIONS(&run_ticket_section),
+                              &(struct subject){ is_json ? end->analysis : NULL, .runs = &run },
+                              state < STATE_UNKNOWN    ? STATUS_WARNING
+                              : state == STATE_UNKNOWN ? STATUS_UNREAD
+                                                       : STATUS_FINE);
+    return played_run_close(&played, status);
+}
+
 int cmd_check(const struct options *options)
 {
     if (options->user || options->partition)
         return check_chosen(options);
     struct session session;
     const int status = check_watch(&session, options, false);
+    if (session.source.record)
+        return session_close(&session, check_record(options, session.source.record));
+    if (status == STATUS_FINE && session_is_at_end_of_run(&session))
+        return session_close(&session, check_whole_run(options, &session));
     if (status == STATUS_CONTINUE)
         return session_close(&session, check_jobs(&session.source.own_jobs, options));
     if (status != STATUS_FINE)

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/end_cause.h"
 
 struct record_progress {
     struct session *session;
@@ -36,5 +37,7 @@ int cmd_record(const struct options *options)
     while (!progress.done && !session_interrupted && !session.recording_failed &&
            !live_is_lost(session.live, false))
         session_step(&session);
+    if (!progress.done && !session_interrupted && !session.recording_failed)
+        end_cause_find(&session, NULL);
     return session_close(&session, session_report_unread(&session));
 }

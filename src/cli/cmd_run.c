@@ -100,7 +100,8 @@ static int wait_for_both(struct wrapper *wrapper, pid_t watcher, int channel, in
     inherited_point_at_null(STDOUT_FILENO);
     const int status = wrapper_wait(wrapper, &usage);
     const struct command_outcome outcome = { { true, clock_steady_ms() - started,
-                                               .largest = (int64_t)usage.ru_maxrss * 1024 },
+                                               .largest = (int64_t)usage.ru_maxrss * 1024,
+                                               .has_status = true, .status = status },
                                              status != 0 };
     const char *fate = watcher > 0 ? await_watcher(watcher, channel, &outcome) : NULL;
     if (fate)

@@ -1,5 +1,6 @@
 /* ranktop where */
 #include "cli/commands.h"
+#include "cli/played_run.h"
 #include "stacks/folded.h"
 #include "symbols/module.h"
 #include "util/alloc.h"
@@ -40,6 +41,37 @@ static void collect(struct session *session, const struct stack_watch *watch)
     session_name_stacks(session);
 }
 
+/* A job that stood still at the end of its recording is best shown as it was then. */
+static bool shows_whole_run(const struct session *session)
+{
+    bool is_still = false;
+    for (size_t j = 0; j < session->analysis->accounts.count; j++)
+        is_still |= session->analysis->accounts.jobs[j].is_still;
+    return session->player && session->options->at_ms < 0 && session->cluster->intervals &&
+           !is_still;
+}
+
+/* False, with nothing printed, if the recording has no stack. */
+static bool print_profile(const struct options *options, const struct session *end, int *status)
+{
+    struct played_run played;
+    *status = played_run_open(&played, options, options->replay);
+    const struct run run = played_run_of(&played);
+    const bool has_profile = *status == STATUS_FINE && run.cluster->profile.count;
+    AUTO_FREE char *folded =
+        has_profile && options->folded ? folded_profile(&run.cluster->profile) : NULL;
+    if (folded)
+        fputs(folded, stdout);
+    else if (has_profile)
+        document_print(
+            output_page(options),
+            SECTIONS(session_is_at_end_of_run(end) ? &run_verdict_section : &verdict_section,
+                     &batch_job_section, &profile_section),
+            &(struct subject){ end->analysis, .is_replay = true, .runs = &run });
+    *status = played_run_close(&played, has_profile || *status ? *status : STATUS_CONTINUE);
+    return *status != STATUS_CONTINUE;
+}
+
 int cmd_where(const struct options *given)
 {
     struct options options = *given;
@@ -65,6 +97,8 @@ int cmd_where(const struct options *given)
     if (status != STATUS_FINE)
         return session_close(&session, status);
     session_analyse(&session);
+    if (shows_whole_run(&session) && print_profile(&options, &session, &status))
+        return session_close(&session, status);
     AUTO_FREE char *folded =
         options.folded ? folded_stacks(&session.analysis->placements, session.cluster) : NULL;
     if (folded)

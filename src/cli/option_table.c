@@ -150,8 +150,9 @@ const struct command_entry command_table[CMD_COUNT] = {
         "Sum up a recorded run, and say what to request next time",
         "  ranktop summary job.rt\n"
         "  ranktop summary job.rt -o ticket.html\n" },
-    [CMD_DIFF] = { "diff", "FILE FILE [--json]", "Put two recorded runs side by side, differences first",
-        "  ranktop diff scatter.rt bunch.rt\n" },
+    [CMD_DIFF] = { "diff", "FILE FILE... [--json]",
+        "Say which layout of a job was fastest, beyond the noise, and why",
+        "  ranktop diff scatter.*.rt bunch.*.rt\n" },
     [CMD_JOBS] = { "jobs", "[-u USER] [--json]", "List running batch jobs",
         "  ranktop jobs\n" },
     [CMD_PLAN] = { "plan", "[SOURCE | --topology TOPOLOGY] --policy POLICY -n N",

@@ -50,9 +50,10 @@ struct options {
     enum format format;
     const char *output, *page_file; /* -o, where it records and where it prints */
     const char *binary, *hostfile_out, *topology, *user, *summary;
-    const char *compared[2]; /* the recordings of `diff` */
-    bool has_interval;       /* an interval was given */
-    bool has_expectation;    /* of --expect or --policy */
+    const char **compared; /* the recordings of `diff` */
+    size_t compared_count;
+    bool has_interval;    /* an interval was given */
+    bool has_expectation; /* of --expect or --policy */
     struct expectation expectation;
     long ranks, threads, count;
     enum stat_unit per;

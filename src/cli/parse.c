@@ -16,6 +16,7 @@
 #include "config.h"
 #include "util/alloc.h"
 
+enum { MOST_COMPARED = 200 };
 enum { FIRST_LONG_ID = 256 }; /* getopt_long() returns this plus the row, or else the letter */
 
 static int read_policy(struct options *options, const char *name, const char *text)
@@ -182,13 +183,15 @@ static int find_command(struct options *options, const struct getopt_tables *tab
                                      : "; name hosts with -w or -f, or a job with -j");
 }
 
-/* `position` counts those of `diff`, and the numbers of `stat`. */
+/* `position` counts the numbers of `stat`. */
 static int read_operand(struct options *options, const char *text, int *position)
 {
     const enum command command = options->command;
-    if (command == CMD_DIFF && *position < 2) {
-        options->compared[(*position)++] = text;
-        return STATUS_CONTINUE;
+    if (command == CMD_DIFF) {
+        *ARRAY_PUSH(options->compared, options->compared_count) = text;
+        return options->compared_count > MOST_COMPARED
+                   ? complain("diff takes at most %d recordings", MOST_COMPARED)
+                   : STATUS_CONTINUE;
     }
     const bool is_number = !text[strspn(text, "0123456789.-")];
     if (command == CMD_STAT && is_number && *position < 2)
@@ -284,8 +287,8 @@ static int check_together(const struct options *options)
         return complain("record needs -o FILE");
     if (command == CMD_SUMMARY && !options->replay)
         return complain("summary needs a recording: ranktop summary FILE");
-    if (command == CMD_DIFF && !options->compared[1])
-        return complain("diff needs two recordings: ranktop diff FILE FILE");
+    if (command == CMD_DIFF && options->compared_count < 2)
+        return complain("diff needs two recordings or more: ranktop diff FILE FILE...");
     if (command == CMD_RUN && !options->operands)
         return complain("run needs a command: ranktop run -- mpirun ./solver");
     if (command == CMD_PLAN && (!options->has_expectation || !options->ranks))
@@ -339,4 +342,5 @@ int options_parse(struct options *options, int argc, char **argv)
 void options_clear(struct options *options)
 {
     free(options->sources);
+    free(options->compared);
 }

@@ -11,9 +11,10 @@
 
 enum { HOLD_INTERVALS = 3, BRIEF_HOLD_INTERVALS = 2, MAX_HELD_BACK = 1 << 20, MANY_NODES = 1000 };
 
-/* Freeing a million ranks one by one would hold up the exit for a second. A command has at most two
- * sessions, and a leak checker can find them here. */
-__attribute__((used)) static struct session left_to_exit[2];
+/* Freeing a million ranks one by one would hold up the exit for a second. A leak checker can find
+ * the sessions here. */
+__attribute__((used)) static struct session *left_to_exit;
+static size_t left_count;
 
 volatile sig_atomic_t session_interrupted;
 
@@ -161,6 +162,7 @@ static int connect_nodes(struct session *session)
         .batch_job = info->batch_job ? session->source.job_id : NULL,
         .once = session->mode.once,
         .is_brief = session->mode.once || session->mode.is_brief,
+        .takes_profile = options->command == CMD_RUN || options->command == CMD_RECORD,
         .runs_nvidia_smi = !options->no_nvidia_smi,
         .may_prompt = !session->mode.unattended,
         .files = session->mode.files,
@@ -207,6 +209,7 @@ int session_open(struct session *session, const struct options *options, struct 
     session->cluster->watch_length = mode.once && !options->replay ? WATCH_ONCE
                                      : mode.is_brief               ? WATCH_BRIEF
                                                                    : WATCH_LONG;
+    session->cluster->keeps_profile = mode.sums_up;
     session->analysis = analysis_create(
         session->cluster,
         (struct analysis_settings){ .hold = mode.once || mode.report_at_once ? 1
@@ -253,7 +256,7 @@ int session_close(struct session *session, int status)
         _exit(fflush(stdout) == 0 ? status : STATUS_USAGE);
     buffer_clear(&session->held_back);
     if (session->cluster && session->cluster->count >= MANY_NODES) {
-        left_to_exit[left_to_exit[0].cluster != NULL] = *session;
+        *ARRAY_PUSH(left_to_exit, left_count) = *session;
         return status;
     }
     analysis_destroy(session->analysis);
@@ -329,7 +332,9 @@ int session_snapshot(struct session *session)
     }
     if (session->player && at > replay_length(session->source.replay))
         complain("the recording ends at %.1f s", (double)cluster->now / 1000);
-    if (session->player && at < 0 && cluster->ranks_seen >= 0 && cluster->ranks_seen < cluster->now)
+    if (session->player && at < 0 && session->options->command != CMD_CHECK &&
+        session->options->command != CMD_WHERE && cluster->ranks_seen >= 0 &&
+        cluster->ranks_seen < cluster->now)
         complain("this is the end of the recording; ranks were last seen with --at %.3f",
                  (double)cluster->ranks_seen / 1000);
     return session_signal_status();
@@ -347,10 +352,22 @@ void session_analyse(struct session *session)
     analysis_publish(session->analysis);
 }
 
+bool session_is_at_end_of_run(const struct session *session)
+{
+    const struct cluster *cluster = session->cluster;
+    const struct options *options = session->options;
+    return session->player && options->at_ms < 0 && !options->has_expectation &&
+           cluster->intervals &&
+           (cluster->info->command.wrapper ||
+            (cluster->ranks_seen >= 0 && !session->analysis->placements.rank_count)) &&
+           !replay_is_cut(session->source.replay);
+}
+
 bool session_has_missed(const struct session *session, const struct node *node)
 {
     return node->link.state != NODE_UP &&
-           !(node->link.state == NODE_STALE && session->cluster->batch_job_ended);
+           !(node->link.state == NODE_STALE &&
+             (session->cluster->batch_job_ended || session->cluster->ending.cause));
 }
 
 int session_report_unread(const struct session *session)

@@ -73,6 +73,9 @@ void session_stop_recording(struct session *session); /* if it records */
 /* Bring the analysis up to date. Once begun, this must be done at the end of every interval. */
 void session_analyse(struct session *session);
 
+/* Whether a replay, which has been analysed, shows the end of `run` or of all ranks, and no time
+ * was asked for. */
+bool session_is_at_end_of_run(const struct session *session);
 /* Whether the node is not up, for another reason than the end of the batch job. */
 bool session_has_missed(const struct session *session, const struct node *node);
 /* Say which nodes could not be read and why. Returns STATUS_UNREAD if there are any. */

@@ -150,12 +150,31 @@ static int choose_own_job(struct source *source, const struct options *options, 
     return 0;
 }
 
+/* `check` gives a verdict on a job that does not run, and the other commands say why they cannot.
+ */
+static int explain_missing_job(struct source *source, const struct options *options,
+                               struct error *err)
+{
+    struct job_record record;
+    if (!job_record_ask(&record, source->registry, options->batch_job, (int)options->timeout_ms) ||
+        record.known.state == RANKTOP_JOB_RUNNING)
+        return -1;
+    AUTO_FREE char *text = job_record_text(&record);
+    if (options->command != CMD_CHECK || options->has_expectation)
+        return error_set(err, "%s: %s", record.scheduler, text);
+    source->record = memcpy(alloc_zeroed(1, sizeof record), &record, sizeof record);
+    source->is_declined = true;
+    return 0;
+}
+
 static int ask_schedulers(struct source *source, const struct options *options, struct error *err)
 {
     struct session_info *info = &source->info;
     const int found = options->batch_job  ? find_named_job(source, options, err)
                       : options->is_local ? 0
                                           : look_up(source, options, err);
+    if (found < 0 && options->batch_job)
+        return explain_missing_job(source, options, err);
     if (found)
         return found;
     if (looks_for_own_jobs(options) && choose_own_job(source, options, err) < 0)
@@ -221,6 +240,7 @@ void source_clear(struct source *source)
 {
     replay_close(source->replay);
     free(source->job_id);
+    free(source->record);
     job_list_clear(&source->own_jobs);
     session_info_clear(&source->info);
     registry_destroy(source->registry);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/end_cause.h"
 #include "cli/inherited.h"
 #include "cli/output.h"
 #include "cli/session.h"
@@ -55,8 +56,8 @@ static void on_parent(void *context)
 
 static void write_summary(const struct watcher *watcher, const struct whole_file *file)
 {
-    const struct subject subject = { .runs = { { NULL, &watcher->summary, watcher->session.cluster,
-                                                 &watcher->trees } } };
+    const struct run run = { NULL, &watcher->summary, watcher->session.cluster, &watcher->trees };
+    const struct subject subject = { .runs = &run };
     const struct options *options = watcher->session.options;
     struct error err;
     if (watcher->session.cluster->intervals)
@@ -111,6 +112,7 @@ static void watch(struct watcher *watcher, const struct whole_file *summary_file
     watcher->outcome.end.watcher = (int64_t)own.ru_maxrss * 1024;
     live_end_command(session->live, &watcher->outcome.end, watcher->outcome.has_failed,
                      LAST_SAMPLE_MS);
+    end_cause_find(session, session->options->operands);
     session_stop_recording(session);
     summary_finish(&watcher->summary, session->analysis);
     run_verdict_give(&watcher->summary, session->cluster);
@@ -118,7 +120,7 @@ static void watch(struct watcher *watcher, const struct whole_file *summary_file
     summary_clear(&watcher->summary);
     kept_trees_clear(&watcher->trees);
     EACH_NODE (node, session->cluster)
-        if (node->link.error)
+        if (node->link.error && !session->cluster->ending.cause)
             complain("%s: %s", node->name, node->link.error);
 }
 

@@ -35,7 +35,7 @@ struct live {
     struct stack_naming *naming;
     struct stack_requests stack_requests;
     char *initial_requests, *front_end_requests, *ping;
-    bool once, paused;
+    bool once, paused, takes_profile;
     bool has_ended; /* the command of `run`, so the clock ends no more intervals */
     int64_t began;  /* on the steady clock; other times count from here */
     int64_t interval_start;
@@ -135,6 +135,8 @@ void live_end_interval(struct live *live)
     if (live->paused)
         return;
     broadcast(live, stack_requests_check(&live->stack_requests, live->cluster));
+    if (live->takes_profile && !live->has_ended)
+        broadcast(live, stack_requests_profile(&live->stack_requests, live->cluster));
     keep_pace(live);
 }
 
@@ -368,6 +370,7 @@ struct live *live_start(struct collector *collector, const struct live_settings 
     if (settings->batch_job)
         live->job_end =
             job_end_create(collector->loop, settings->batch_job, settings->transport.timeout_ms);
+    live->takes_profile = settings->takes_profile;
     live->began = clock_steady_ms();
     const struct pool_settings pool = {
         .hosts = &info->hosts,
@@ -450,27 +453,52 @@ static size_t count_kills(const struct cluster *cluster)
     return count;
 }
 
-/* A run that ends well leaves its last interval open, so that a replay ends with the ranks. */
+static void await_last_samples(struct live *live, int64_t asked, int wait_ms)
+{
+    const struct cluster *cluster = live->cluster;
+    broadcast(live, request_sample("*", cluster->interval_ms));
+    for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
+        const struct node *node = &cluster->nodes[next];
+        if (node->link.state > NODE_UP ||
+            (node->link.state == NODE_CONNECTING && cluster->intervals) ||
+            (node->link.state == NODE_UP && node->sample.time >= asked &&
+             !node->sample.interval_ms))
+            next++;
+        else
+            step(&live->source);
+    }
+}
+
+/* Within the first interval, only a crash is worth waiting for the nodes. */
 void live_end_command(struct live *live, const struct command_end *end, bool has_failed,
                       int wait_ms)
 {
     const struct cluster *cluster = live->cluster;
     const int64_t asked = elapsed(live);
+    size_t ranks = 0;
     emit(live, EVENT_ENDED, 0, command_end_text(end).text);
     if (has_failed)
         emit(live, EVENT_FAILED, 0, "");
-    if (!cluster->intervals)
-        return;
+    EACH_NODE (node, cluster)
+        ranks += node->ranks.are_tasks ? 0 : node->ranks.count;
     live->has_ended = true;
-    broadcast(live, request_sample("*", cluster->interval_ms));
-    for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
-        const struct node *node = &cluster->nodes[next];
-        if (node->link.state != NODE_UP ||
-            (node->sample.time >= asked && !node->sample.interval_ms))
-            next++;
-        else
-            step(&live->source);
-    }
-    if (has_failed || count_kills(cluster)) /* a script may exit 0 after its program was killed */
+    if (cluster->intervals || signal_is_crash(command_end_signal(end)) || (has_failed && ranks))
+        await_last_samples(live, asked, wait_ms);
+}
+
+void live_note_cause(struct live *live, const char *text)
+{
+    emit(live, EVENT_CAUSE, 0, text);
+}
+
+/* A run that ends well leaves its last interval open, so that a replay ends with the ranks. A
+ * script may exit 0 after its program was killed. */
+void live_close_if_failed(struct live *live)
+{
+    const struct cluster *cluster = live->cluster;
+    const bool has_died = death_is_violent(&cluster->ending.first) ||
+                          signal_is_crash(command_end_signal(&cluster->command_end));
+    if (has_died || (cluster->intervals &&
+                     (cluster->command_failed || cluster->ending.cause || count_kills(cluster))))
         live_end_interval(live);
 }

@@ -10,6 +10,7 @@ struct live_settings {
     const char *probe;          /* see bootstrap_init() */
     const char *batch_job;      /* as the user named it, if its end must be watched for; or NULL */
     bool once;                  /* only a snapshot will be taken */
+    bool takes_profile;         /* stacks are asked for all along, ever more rarely */
     bool is_brief;              /* a snapshot, or a few intervals */
     bool runs_nvidia_smi;       /* on nodes, once a watched process has such a GPU open */
     bool may_prompt;            /* for the passphrase of a key */
@@ -43,6 +44,8 @@ bool live_awaits_names(const struct live *live); /* some stacks wait for a file 
  * for memory, and wait at most so long for it. */
 void live_end_command(struct live *live, const struct command_end *end, bool has_failed,
                       int wait_ms);
-void live_end_interval(struct live *live); /* at once */
+void live_end_interval(struct live *live);                 /* at once */
+void live_note_cause(struct live *live, const char *text); /* see EVENT_CAUSE */
+void live_close_if_failed(struct live *live); /* its last interval; call it after those two */
 
 #endif

@@ -23,6 +23,25 @@ char *stack_requests_extend(struct stack_requests *requests, const struct cluste
     return request_stacks((int)fmax(each * cluster->interval_ms / 1000, 1), ms);
 }
 
+/* Bursts come ever more rarely, so that their number grows only with the logarithm of the run's
+ * time. */
+char *stack_requests_profile(struct stack_requests *requests, const struct cluster *cluster)
+{
+    enum { BURSTS_PER_AGE = 64, MS_PER_RANK = 30, STACKS_PER_SECOND = 20, MOST_PER_SECOND = 100 };
+    const int64_t burst = (int64_t)PROFILE_BURST_INTERVALS * cluster->interval_ms;
+    int64_t ranks = 0;
+    if (cluster->now < requests->next_burst)
+        return NULL;
+    EACH_NODE (node, cluster)
+        ranks += (int64_t)node->ranks.count;
+    const int64_t gap =
+        (int64_t)fmax((double)cluster->now / BURSTS_PER_AGE, (double)(ranks * MS_PER_RANK));
+    requests->next_burst = gap > burst ? cluster->now + gap : 0;
+    return stack_requests_extend(
+        requests, cluster, burst,
+        (int)fmax(fmin(STACKS_PER_SECOND, MOST_PER_SECOND / fmax((double)ranks, 1)), 1));
+}
+
 static bool has_quiet_job(const struct cluster *cluster)
 {
     enum job_state {

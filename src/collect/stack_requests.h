@@ -9,6 +9,7 @@ enum { USUAL_STACKS_PER_SECOND = 10 }; /* of one rank */
 /* Zeroed has asked for none. Times are the cluster's. */
 struct stack_requests {
     int64_t until;      /* stacks come */
+    int64_t next_burst; /* for the profile */
     int64_t next_check; /* of a job that may be stuck */
 };
 
@@ -17,5 +18,7 @@ char *stack_requests_extend(struct stack_requests *requests, const struct cluste
                             int64_t ms, int per_second);
 /* The same, if some job has long got nowhere. Call it after each interval. */
 char *stack_requests_check(struct stack_requests *requests, const struct cluster *cluster);
+/* Likewise, for the profile of a run. */
+char *stack_requests_profile(struct stack_requests *requests, const struct cluster *cluster);
 
 #endif

@@ -13,6 +13,7 @@
 #include "model/oom_kills.h"
 #include "model/ranks.h"
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 enum { STALE_GRACE_MS = 1000 };
 
@@ -140,6 +141,8 @@ void update_with_event(struct cluster *cluster, struct event *event)
         cluster->interval_ms = (int)ms;
     } else if (event->kind == EVENT_FAILED) {
         cluster->command_failed = true;
+    } else if (event->kind == EVENT_CAUSE) {
+        ending_read_cause(&cluster->ending, event->text);
     } else if (event->kind == EVENT_ENDED) {
         cluster->command_end = command_end_read(event->text);
     } else if (event->kind == EVENT_INTERVAL) {
@@ -186,11 +189,29 @@ static void apply_hello(struct cluster *cluster, struct node *node,
 static void note_death(const struct node *node, const struct message *gone)
 {
     const struct rank *rank =
-        gone->signal && gone->signal != SIGPIPE ? node_rank_of(node, gone->pid) : NULL;
+        gone->exit.signal && gone->exit.signal != SIGPIPE ? node_rank_of(node, gone->pid) : NULL;
     if (rank && rank->process->pid == gone->pid && !rank->job->is_tasks && !rank->job->killed_by) {
         rank->job->killed_rank = rank->number;
-        rank->job->killed_by = gone->signal;
+        rank->job->killed_by = gone->exit.signal;
     }
+}
+
+/* A wrapper, or a parent that only waits for its workers, is left out. */
+static void add_to_profile(struct cluster *cluster, const struct node *node,
+                           const struct process *process, const struct message_stack *frames)
+{
+    const struct rank *rank =
+        process->rank >= 0 && (size_t)process->rank < node->ranks.count && !node->same_as
+            ? &node->ranks.items[process->rank]
+            : NULL;
+    if (!rank || process->program->is_shell || !process_is_watched(cluster->info, node, process))
+        return;
+    if (process->run >= IDLE_BELOW ||
+        (process == rank->process && (rank->has_mpi || !activity_of(rank)->has_children ||
+                                      less_or_unknown(rank->run, IDLE_BELOW))))
+        profile_add(&cluster->profile, rank,
+                    (rank->job->is_tasks ? process : rank->process)->program->command, frames,
+                    cluster->now, cluster->interval_ms);
 }
 
 static int apply_message(struct cluster *cluster, struct node *node, const struct message *message,
@@ -222,9 +243,14 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
     } else if (message->type == MESSAGE_FRAMES && node_process(node, message->pid)) {
         stacks_add(&process_own_details(node_process(node, message->pid))->stacks, &message->stack,
                    cluster->watch_length == WATCH_BRIEF ? 0 : stacks_window_ms());
+        if (cluster->keeps_profile)
+            add_to_profile(cluster, node, node_process(node, message->pid), &message->stack);
     } else if (message->type >= MESSAGE_PROCESS && message->type <= MESSAGE_WAIT) {
-        if (message->type == MESSAGE_GONE)
+        if (message->type == MESSAGE_GONE && node != cluster->front_end) {
             note_death(node, message);
+            ending_note_exit(&cluster->ending, cluster->info, node, (size_t)(node - cluster->nodes),
+                             message, cluster->now);
+        }
         return process_list_apply(&node->processes, message, !node->link.is_sampling, err);
     }
     return 0;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "facts/ending_text.h"
 #include "facts/helpers.h"
 #include "model/hidden.h"
 
@@ -27,6 +28,14 @@ static void print_warning(struct buffer *text, const struct verdict_grounds *gro
     buffer_printf(text, "%s", headline);
     if (finding_state(worst) == STATE_SLOW && worst->cost.percent >= 1)
         buffer_printf(text, " That costs %.0f%% of the core time.", worst->cost.percent);
+}
+
+static void print_failure(struct buffer *text, const struct verdict_grounds *grounds, bool was_hung)
+{
+    AUTO_FREE char *ending = ending_text(grounds->cluster);
+    buffer_printf(text, "%s%s", ending, was_hung ? " It had hung. " : "");
+    if (was_hung)
+        print_warning(text, grounds);
 }
 
 /* For a job without a warning. */
@@ -76,12 +85,17 @@ struct job_verdict verdict_of(const struct verdict_grounds *grounds)
     struct job_verdict verdict = { .state =
                                        grounds->worst ? finding_state(grounds->worst) : STATE_OK };
     struct buffer text = { 0 };
-    if (verdict.state != STATE_FAILED && grounds->cluster->command_failed) {
+    const bool is_of_memory =
+        verdict.state == STATE_FAILED && strcmp(grounds->worst->id, "oom-kill") == 0;
+    if (!is_of_memory && ending_is_failure(grounds->cluster)) {
+        verdict.finding = verdict.state == STATE_FAILED ? grounds->worst->id : NULL;
+        print_failure(&text, grounds, verdict.state == STATE_HUNG && !grounds->has_recovered);
         verdict.state = STATE_FAILED;
-        buffer_printf(&text, "The command failed.");
     } else if (verdict.state != STATE_OK) {
         verdict.finding = grounds->worst->id;
         print_warning(&text, grounds);
+        if (*grounds->phase.text && verdict.state == STATE_SLOW)
+            buffer_printf(&text, " Most of it is lost in %s.", grounds->phase.text);
         if (grounds->has_recovered) {
             verdict.state = STATE_SLOW;
             buffer_printf(&text, " Then the job went on.");

@@ -16,6 +16,7 @@ struct verdict_grounds {
     int64_t still_ms;      /* for which a job has stood still, if it may yet be hung; or 0 */
     const char *not_split; /* why work cannot be told from spinning, or NULL */
     struct label unusual;  /* a sentence, if the time that was watched is not typical */
+    struct label phase;    /* of a run that has several: the one that `worst` is charged to */
     bool has_recovered;    /* from the hang that is `worst` */
     bool is_of_placement;  /* only that was judged */
 };

@@ -85,6 +85,11 @@ static const char *const words[ACCOUNT_PARTS] = { "work",
                                                   "other waits",
                                                   "unused" };
 
+const char *account_part_word(enum account_part part)
+{
+    return words[part];
+}
+
 struct account_thirds account_thirds(const struct account *account)
 {
     const float total = account_total(account),
@@ -93,13 +98,10 @@ struct account_thirds account_thirds(const struct account *account)
     for (enum account_part part = ACCOUNT_MPI; part <= ACCOUNT_OTHER; part++)
         most = part != ACCOUNT_RUNNING && account->parts[part] > account->parts[most] ? part : most;
     const float unused = 100 * account->parts[ACCOUNT_UNUSED] / total;
-    return (struct account_thirds){ 100 * work / total,
-                                    fmaxf(100 - 100 * work / total - unused, 0),
-                                    unused,
-                                    100 * account->parts[ACCOUNT_RUNNING] >= total ? "busy"
-                                                                                   : "work",
-                                    most,
-                                    words[most] };
+    return (struct account_thirds){
+        100 * work / total, fmaxf(100 - 100 * work / total - unused, 0), unused,
+        100 * account->parts[ACCOUNT_RUNNING] >= total ? "busy" : "work", most
+    };
 }
 
 char *account_text(const struct account *account)

@@ -45,10 +45,10 @@ struct account_thirds {
     float work, waiting, unused;
     const char *work_word;  /* "work", or "busy" where it may be spinning */
     enum account_part most; /* of the waiting */
-    const char *most_word;
 };
 
 struct account_thirds account_thirds(const struct account *account); /* which must have time */
+const char *account_part_word(enum account_part part);               /* "queued for a CPU" */
 /* Add `weight` times another. */
 void account_add(struct account *sum, float weight, const struct account *more);
 float account_sum(const struct account *account, enum account_part first, enum account_part last);

@@ -46,6 +46,7 @@ void cluster_disconnect(struct cluster *cluster)
 
 void cluster_reset(struct cluster *cluster)
 {
+    ending_clear(&cluster->ending);
     for (size_t i = 0; i < cluster_count_all(cluster); i++)
         node_clear(&cluster->nodes[i]);
     job_sweep(&cluster->jobs);
@@ -60,6 +61,7 @@ void cluster_reset(struct cluster *cluster)
     cluster->ranks_seen = -1;
     cluster->batch_job_ended = cluster->command_failed = false;
     cluster->command_end = (struct command_end){ 0 };
+    profile_clear(&cluster->profile);
     cluster->version++;
 }
 

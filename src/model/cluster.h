@@ -3,6 +3,8 @@
 #define RANKTOP_MODEL_CLUSTER_H
 
 #include "model/command.h"
+#include "model/ending.h"
+#include "model/profile.h"
 #include "model/ranks.h"
 #include "protocol/event.h"
 #include "util/index_list.h"
@@ -40,6 +42,9 @@ struct cluster {
     bool batch_job_ended SAVED; /* the batch job has taken its nodes with it */
     bool command_failed SAVED;  /* of `run` */
     struct command_end command_end;
+    struct ending ending SAVED;
+    bool keeps_profile;
+    struct run_profile profile; /* of what has been played, which no checkpoint holds */
     int interval_ms SAVED_IN(1, MAX_INTERVAL_MS); /* at first that of `info` */
     bool keeps_no_history;
     uint64_t intervals SAVED_IN(0, MAX_EVENT_TIME);                    /* complete intervals */

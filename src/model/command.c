@@ -9,7 +9,8 @@ enum { CLOCK_ERROR_MS = 1000 };
 
 struct label command_end_text(const struct command_end *end)
 {
-    return text_label("%" PRId64 " %" PRId64 " %" PRId64, end->ms, end->largest, end->watcher);
+    return text_label("%" PRId64 " %" PRId64 " %" PRId64 "%s", end->ms, end->largest, end->watcher,
+                      end->has_status ? text_label(" %d", end->status).text : "");
 }
 
 struct command_end command_end_read(const char *text)
@@ -23,6 +24,9 @@ struct command_end command_end_read(const char *text)
             return (struct command_end){ 0 };
         text = rest;
     }
+    long status = 0;
+    end.has_status = *text && text_to_long(text + 1, 0, UINT16_MAX, &status);
+    end.status = (int)status;
     return end;
 }
 
@@ -61,4 +65,12 @@ bool command_is_younger(const struct session_info *info, const struct node *node
 {
     const int64_t age_ms = (node->sample.uptime - process->start) * (1000 / TICKS_PER_SECOND);
     return age_ms > node->sample.time + info->start - info->command.start + CLOCK_ERROR_MS;
+}
+
+bool process_is_watched(const struct session_info *info, const struct node *node,
+                        const struct process *process)
+{
+    if (info->command.node)
+        return command_owns(info, node, process);
+    return !info->batch_job || process->is_of_job;
 }

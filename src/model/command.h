@@ -12,6 +12,8 @@ struct command_end {
     /* Bytes: the highest peak of any one process that it or its children waited for. */
     int64_t largest;
     int64_t watcher; /* bytes: the peak of ranktop's own */
+    bool has_status;
+    int status; /* as wait() gives it */
 };
 
 struct label command_end_text(const struct command_end *end); /* of EVENT_ENDED */
@@ -26,6 +28,9 @@ bool command_has_marked(const struct session_info *info, const struct process *p
 bool command_owns(const struct session_info *info, const struct node *node,
                   const struct process *process);
 bool command_is_younger(const struct session_info *info, const struct node *node,
+                        const struct process *process);
+/* Whether it is of the command, or else of the batch job; with neither, every process is. */
+bool process_is_watched(const struct session_info *info, const struct node *node,
                         const struct process *process);
 
 #endif

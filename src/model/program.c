@@ -130,11 +130,12 @@ static struct program *create(const struct message_process *original)
 {
     const struct message_process own = copy_description(*original);
     /* The kernel cuts a name short, and gives a script's where the program is its interpreter. */
-    const bool cut = strlen(own.name) == KERNEL_NAME_LENGTH && text_starts(own.program, own.name);
-    const bool is_shell = text_matches(*own.program ? own.program : own.name, shells);
+    const char *file = basename(own.program);
+    const bool cut = strlen(own.name) == KERNEL_NAME_LENGTH && text_starts(file, own.name);
+    const bool is_shell = text_matches(*file ? file : own.name, shells);
     struct program *program = alloc_zeroed(1, sizeof *program);
     *program = (struct program){ own,
-                                 .command = cut ? own.program : own.name,
+                                 .command = cut ? file : own.name,
                                  .cgroup = own.cgroup,
                                  .cgroups = own.cgroups.items,
                                  .cpuset = job_cpuset(&own),

@@ -11,6 +11,7 @@
 
 #include "clock_speed.h"
 #include "code_sender.h"
+#include "exits.h"
 #include "gpu_use.h"
 #include "load.h"
 #include "machine.h"
@@ -218,10 +219,16 @@ static bool take_turn(struct probe *probe)
                             ? earlier(probe->next, earlier(rounds_step(&probe->wanted, now),
                                                            stacks_step(&probe->wanted, now)))
                             : 0;
-    struct pollfd inputs[] = { { STDIN_FILENO, POLLIN, 0 }, { code_sender_step(now), POLLIN, 0 } };
-    return fflush(stdout) == 0 &&
-           (poll(inputs, 2, probe->samples_left ? (int)(due - now) : -1) <= 0 || !inputs->revents ||
-            read_requests(probe));
+    struct pollfd inputs[] = { { STDIN_FILENO, POLLIN, 0 },
+                               { exits_fd(), POLLIN, 0 },
+                               { code_sender_step(now), POLLIN, 0 } };
+    if (fflush(stdout) != 0)
+        return false;
+    if (poll(inputs, 3, probe->samples_left ? (int)(due - now) : -1) <= 0)
+        return true;
+    if (inputs[1].revents)
+        exits_take();
+    return !inputs->revents || read_requests(probe);
 }
 
 int main(int argc, char **argv)

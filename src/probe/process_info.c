@@ -200,8 +200,7 @@ void process_info_send(const struct process_info *info, const struct wanted *wan
     struct stat owner;
     const bool has_owner = lstat(home.path, &owner) == 0;
     snprintf(path, sizeof path, "%s/exe", home.path);
-    const char *slash =
-        readlink(path, program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    const bool has_program = readlink(path, program, sizeof program - 1) > 0;
 
     out_begin("process");
     out_number("pid", home.pid);
@@ -212,7 +211,7 @@ void process_info_send(const struct process_info *info, const struct wanted *wan
     out_number("uid", has_owner ? (long long)owner.st_uid : -1);
     out_number("gid", has_owner ? (long long)owner.st_gid : -1);
     out_text("name", stat->name);
-    out_text("program", slash ? slash + 1 : "");
+    out_text("program", has_program ? program : "");
     send_variables(wanted, home.path);
     send_options(wanted, home.path);
     out_text("cgroup", info->cgroup ? info->cgroup : "");

@@ -23,6 +23,11 @@ static int keep_below, open_below; /* what is between them is for sampling */
 static char *text;
 static size_t capacity;
 
+bool procfs_is_real(void)
+{
+    return is_real;
+}
+
 bool procfs_open(const char *root)
 {
     struct rlimit limit;
@@ -159,7 +164,7 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
         .child_ticks = (int64_t)(field[16] + field[17]),
         .threads = (int)field[20],
         .start = (int64_t)field[22],
-        .signal = last[2] == 'Z' ? (int)(field[52] & 0x7f) : 0,
+        .status = last[2] == 'Z' ? (int)(field[52] & 0xffff) : -1,
         .size = field[23],
         .stack_start = field[28],
         .rss_pages = (int64_t)field[24],

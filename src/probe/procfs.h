@@ -15,7 +15,7 @@ struct procfs_stat {
     char state;
     int parent, tty, threads, cpu;
     unsigned flags;
-    int signal; /* what has killed a zombie; or 0 */
+    int status; /* of a zombie, as wait() gives it; or -1 */
     int64_t ticks, start, rss_pages;
     int64_t system_ticks; /* of `ticks` */
     int64_t faults;       /* of pages */
@@ -26,6 +26,7 @@ struct procfs_stat {
 
 /* A root other than NULL is a made-up machine, which system calls know nothing of. */
 bool procfs_open(const char *root);
+bool procfs_is_real(void);
 
 /* A whole file, NUL-terminated, or NULL. The text lasts until the next read. `kept`, unless NULL,
  * holds the file open for next time; it starts as 0. */

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "exits.h"
 #include "gpu_use.h"
 #include "metrics.h"
 #include "out.h"
@@ -32,7 +33,8 @@ enum {
 struct tracked_process {
     int pid;
     bool examined, is_kernel_thread, readable, matches, busy, sent, must_send;
-    int parent, signal;
+    int parent;
+    int zombie_status; /* plus 1, so that 0 is unknown */
     int64_t start, cpu_time, rss_sent;
     uint64_t image, mapped_size;
     unsigned age, quiet, idle_samples; /* in samples */
@@ -42,6 +44,7 @@ struct tracked_process {
     struct unlisted unlisted;
     struct usage *usage;     /* of a match, or NULL */
     struct sampler *sampler; /* or NULL */
+    struct exit_watch *exit; /* of a match, or NULL */
 };
 
 static struct tracked_process *table;
@@ -73,8 +76,7 @@ static void forget(struct tracked_process *process)
         out_begin("gone");
         out_number("pid", process->pid);
         out_number("ticks", process->matches ? unlisted_accounted(&process->unlisted) : 0);
-        if (process->signal)
-            out_number("signal", process->signal);
+        exits_send(process->exit, process->zombie_status - 1);
         out_end();
     }
     if (process->info.cgroups.count)
@@ -82,12 +84,14 @@ static void forget(struct tracked_process *process)
     process_info_clear(&process->info);
     threads_clear(&process->threads);
     sampler_destroy(process->sampler);
+    exits_forget(process->exit);
     free(process->stat);
     usage_destroy(process->usage);
     *process = (struct tracked_process){ .pid = process->pid, .cpu_time = -1 };
     process->stat = NULL; /* clang-tidy does not see that the line above does this */
     process->sampler = NULL;
     process->usage = NULL;
+    process->exit = NULL;
 }
 
 /* All the time of a process that was not there before belongs to this interval. */
@@ -243,9 +247,9 @@ static void watch(struct tracked_process *process, const struct wanted *wanted, 
     if (!process->matches && !process->busy)
         return;
     struct procfs_stat stat;
-    stat.signal = 0;
+    stat.status = -1;
     if (!threads_read(&process->threads, process->pid, &stat) || stat.start != process->start) {
-        process->signal = stat.signal;
+        process->zombie_status = stat.status + 1;
         forget(process);
         return;
     }
@@ -314,8 +318,10 @@ static void update_metric_cgroups(void)
 static void measure(struct tracked_process *process, const struct wanted *wanted,
                     int64_t elapsed_ms)
 {
-    if (!process->usage)
+    if (!process->usage) {
         process->usage = array_resize(NULL, 0, 1, sizeof *process->usage);
+        process->exit = exits_watch(process->pid);
+    }
     gpu_use_note(process->pid, &process->info.libraries);
     usage_update(process->usage, process->pid, process->stat, elapsed_ms,
                  process->threads.faulted || process->unlisted.own_sent > 0);

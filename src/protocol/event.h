@@ -23,6 +23,7 @@ enum event_kind {
         'a', /* the host is another name for the node of this index, and shares its probe */
     EVENT_PACE = 'i',   /* the interval is now so many ms */
     EVENT_FAILED = 'x', /* the command of `run` has failed */
+    EVENT_CAUSE = 'y',  /* why the job has ended: see ending_read_cause() */
     EVENT_ENDED = 'z',  /* the command has ended, in whatever way: see command_end_text() */
 };
 

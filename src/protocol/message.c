@@ -237,7 +237,12 @@ static void read_gone(struct reader *reader, struct message *message)
 {
     read_pid(reader, message);
     message->ticks = read_optional_number(reader, "ticks");
-    message->signal = has(reader, "signal") ? (int)read_number(reader, "signal", 0, 127) : 0;
+    message->exit = (struct message_exit){
+        has(reader, "signal") ? (int)read_number(reader, "signal", 0, 127) : 0,
+        has(reader, "status") ? (int)read_number(reader, "status", 0, 255) : -1,
+        has(reader, "when") ? read_number(reader, "when", 0, INT64_C(1) << 56) : -1,
+        has(reader, "ago") ? read_number(reader, "ago", 0, INT64_C(1) << 46) : 0,
+    };
 }
 
 static void read_process(struct reader *reader, struct message *message)

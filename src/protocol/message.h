@@ -168,12 +168,20 @@ struct message_stack {
     const char *place;     /* the one that says most: "solver.c:12" */
 };
 
+/* How a process has ended, as far as that was seen. */
+struct message_exit {
+    int signal;      /* or 0 */
+    int status;      /* or -1 */
+    int64_t when_us; /* on the node's wall clock, or -1 */
+    int64_t ago_ms;
+};
+
 /* CPU lists in it are well formed and below MAX_PUS. */
 struct message {
     enum message_type type;
-    int pid;       /* of those about one process */
-    int64_t ticks; /* of GONE and THREADS: its CPU time that is known already; or -1 */
-    int signal;    /* of GONE: what has killed it, if that was seen; or 0 */
+    int pid;                  /* of those about one process */
+    int64_t ticks;            /* of GONE and THREADS: its CPU time that is known already; or -1 */
+    struct message_exit exit; /* of GONE */
     struct message_hello hello;
     struct message_files files;
     struct message_located located;

@@ -2,6 +2,7 @@
 #include "registry/host_api.h"
 
 #include <errno.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
@@ -95,4 +96,10 @@ void host_api_free_job(struct ranktop_batch_job *job)
     free(job->cpus);
     free(job->parts);
     free(job->node_sizes);
+}
+
+struct label host_api_own_user(void)
+{
+    const struct passwd *self = getpwuid(getuid());
+    return self ? text_label("%s", self->pw_name) : text_label("%u", getuid());
 }

@@ -1,9 +1,6 @@
 /* Asks the scheduler plugins for a user's running jobs. */
 #include "registry/job_list.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
 #include "hosts/hostfile.h"
 #include "registry/host_api.h"
 #include "util/alloc.h"
@@ -47,8 +44,6 @@ int job_list_ask(struct job_list *list, const struct registry *registry, struct 
                  int timeout_ms, struct error *err)
 {
     const char *chosen = choice.partition ? choice.partition : choice.user;
-    const struct passwd *self = chosen ? NULL : getpwuid(getuid());
-    const struct label name = self ? text_label("%s", self->pw_name) : text_label("%u", getuid());
     error_set(err, "cannot list jobs: %s commands are in PATH",
               choice.partition ? "none of Slurm's" : "no scheduler's");
     for (size_t i = 0; i < registry->count; i++) {
@@ -59,7 +54,7 @@ int job_list_ask(struct job_list *list, const struct registry *registry, struct 
         struct host_api api = host_api_open(timeout_ms);
         const enum ranktop_answer answer =
             (choice.partition ? scheduler->list_partition : scheduler->list)(
-                &api.calls, chosen ? chosen : name.text, &collecting.calls);
+                &api.calls, chosen ? chosen : host_api_own_user().text, &collecting.calls);
         take_last(&collecting);
         host_api_close(&api);
         if (answer == RANKTOP_FOUND)

@@ -6,6 +6,7 @@
 
 /* At most so many fixes with their findings, and a line for the rest. */
 void findings_show(struct page *page, const struct findings *findings, size_t most);
+void run_findings_show(struct page *page, const struct run *run, size_t most); /* fixes */
 /* A line for each of the first watched jobs; with `has_details`, how its ranks spend their time. */
 void rank_groups_show(struct page *page, const struct analysis *analysis, size_t most,
                       bool has_details);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sections/document.h"
+#include "sections/layouts.h"
 #include "util/alloc.h"
 
 enum { MAX_TRAITS = 24 + MAX_FIGURES };
@@ -27,20 +28,6 @@ struct traits {
 };
 
 enum relation { DIFFERENT, ALIKE, NOT_KNOWN, RELATION_COUNT };
-
-static const struct job_summary *main_job(const struct summary *summary)
-{
-    const struct job_summary *busiest = NULL;
-    double most = -1;
-    for (size_t j = 0; j < summary->job_count; j++) {
-        double cpu = 0;
-        for (size_t i = 0; i < summary->jobs[j]->rank_count; i++)
-            cpu += summary->jobs[j]->ranks[i].cpu;
-        busiest = cpu > most ? summary->jobs[j] : busiest;
-        most = fmax(most, cpu);
-    }
-    return busiest;
-}
 
 static struct trait_value words(const char *text)
 {
@@ -136,7 +123,7 @@ static struct traits traits_of(const struct run *run, bool saw_whole_runs)
     static const struct job_summary none;
     const struct summary *summary = run->summary;
     const struct cluster *cluster = run->cluster;
-    const struct job_summary *found = main_job(summary), *job = found ? found : &none;
+    const struct job_summary *found = summary_main_job(summary), *job = found ? found : &none;
     long busiest_rank;
     const struct job_shares sum = summary_job_shares(job, &busiest_rank);
     const struct shares shares = shares_of(&sum.counts);
@@ -209,9 +196,22 @@ static json_t *value_of(const struct trait_value *value)
     return isnan(value->number) ? data_text(value->text) : data_real(value->number);
 }
 
+/* Of more than two runs, the first of each of the two fastest layouts. */
+static void choose_pair(const struct subject *subject, struct run pair[2])
+{
+    AUTO_CLEAR(layouts_clear)
+    struct layouts layouts = layouts_of(subject->runs, subject->run_count);
+    for (size_t i = 0; i < 2; i++)
+        pair[i] =
+            subject
+                ->runs[subject->run_count > 2 && layouts.count > 1 ? layouts.groups[i].runs.items[0]
+                                                                   : i];
+}
+
 static json_t *data(const struct subject *subject)
 {
-    const struct run *runs = subject->runs;
+    struct run runs[2];
+    choose_pair(subject, runs);
     struct traits traits[2] = { traits_of(&runs[0], saw_whole_runs(runs)),
                                 traits_of(&runs[1], saw_whole_runs(runs)) };
     json_t *lists[RELATION_COUNT] = { json_array(), json_array(), json_array() };
@@ -222,29 +222,13 @@ static json_t *data(const struct subject *subject)
                                         value_of(&traits[0].items[i].value),
                                         value_of(&traits[1].items[i].value)));
     traits_clear(traits);
-    return json_pack("{so so so s[oo]}", "different", lists[DIFFERENT], "alike", lists[ALIKE],
-                     "unknown", lists[NOT_KNOWN], "runs",
-                     document_data(summary_sections, &(struct subject){ .runs = { runs[0] } }),
-                     document_data(summary_sections, &(struct subject){ .runs = { runs[1] } }));
-}
-
-static void show_answer(struct page *page, const struct run runs[2], const struct traits traits[2])
-{
-    const double a = traits[0].items->value.number, b = traits[1].items->value.number;
-    if (runs[0].cluster->command_failed || runs[1].cluster->command_failed)
-        page_line(page, 0, "Which is faster is unknown, since the command of %s failed.",
-                  runs[runs[0].cluster->command_failed ? 0 : 1].name);
-    else if (!saw_whole_runs(runs))
-        page_line(page, 0,
-                  "Which ran longer is unknown, since not both were watched from start to end.");
-    else if (relation_of(traits, 0) == DIFFERENT)
-        page_line(page, 0, "%s ran %.0f%% %s than %s.", runs[1].name, fabs(100 * (b / a - 1)),
-                  b > a ? "longer" : "shorter", runs[0].name);
-    else if (relation_of(traits, 0) == ALIKE)
-        page_line(page, 0, "Both ran about as long.");
-    else
-        return;
-    page_gap(page);
+    json_t *summaries = json_array();
+    for (size_t i = 0; i < subject->run_count; i++)
+        json_array_append_new(
+            summaries,
+            document_data(summary_sections, &(struct subject){ .runs = &subject->runs[i] }));
+    return json_pack("{so so so so}", "different", lists[DIFFERENT], "alike", lists[ALIKE],
+                     "unknown", lists[NOT_KNOWN], "runs", summaries);
 }
 
 /* A long value gets a line of its own. */
@@ -286,12 +270,14 @@ static void show(struct page *page, const struct subject *subject)
 {
     static const char *const headings[RELATION_COUNT] = { "Different:", "Alike:",
                                                           "Not known of both:" };
-    const struct run *runs = subject->runs;
+    struct run runs[2];
+    choose_pair(subject, runs);
     struct traits traits[2] = { traits_of(&runs[0], saw_whole_runs(runs)),
                                 traits_of(&runs[1], saw_whole_runs(runs)) };
-    show_answer(page, runs, traits);
+    page_gap(page);
     show_runs(page, runs);
-    for (enum relation relation = 0; relation < RELATION_COUNT; relation++) {
+    for (enum relation relation = 0; relation < (subject->run_count > 2 ? ALIKE : RELATION_COUNT);
+         relation++) {
         for (size_t i = 0, count = 0; i < traits->count; i++) {
             const char *a = traits[0].items[i].value.text, *b = traits[1].items[i].value.text;
             if (relation_of(traits, i) != relation)

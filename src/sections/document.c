@@ -6,11 +6,19 @@
 static const struct section *const analysis_sections[] = { &heading_section, &nodes_section,
                                                            &jobs_section, &findings_section, NULL };
 
-const struct section *const summary_sections[] = { &run_verdict_section, &run_findings_section,
-                                                   &request_section,     &run_heading_section,
-                                                   &run_use_section,     &run_graphs_section,
-                                                   &run_trees_section,   &not_checked_section,
-                                                   &versions_section,    NULL };
+const struct section *const summary_sections[] = { &run_verdict_section,
+                                                   &ending_section,
+                                                   &run_findings_section,
+                                                   &request_section,
+                                                   &phases_section,
+                                                   &brief_profile_section,
+                                                   &run_heading_section,
+                                                   &run_use_section,
+                                                   &run_graphs_section,
+                                                   &run_trees_section,
+                                                   &not_checked_section,
+                                                   &versions_section,
+                                                   NULL };
 
 const struct section *const attachment_sections[] = { &verdict_section,
                                                       &label_section,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "checks/table.h"
+#include "sections/brief.h"
 #include "sections/section.h"
 #include "summary/next_request.h"
 #include "util/alloc.h"
@@ -46,7 +47,9 @@ static json_t *data(const struct subject *subject)
     for (size_t i = 0; i < summary->finding_count; i++) {
         const struct finding finding = finding_of(subject->runs, i);
         json_t *object = data_finding(cluster, &finding);
-        json_object_del(object, "cpus"); /* of one node, at one time */
+        const int phase = phases_charged_with(&summary->phases, finding.cost.losses);
+        json_object_set_new(object, "cpus", json_null()); /* of one node, at one time */
+        json_object_set_new(object, "phase", data_count(phase));
         json_object_set_new(object, "from", data_seconds(summary->findings[i].episode->first));
         json_object_set_new(object, "to", data_seconds(summary->findings[i].episode->last));
         json_array_append_new(list, object);
@@ -73,10 +76,10 @@ static size_t count_of_check(const struct summary *summary, const struct check *
 }
 
 /* A script may make the same mistake in each of a hundred launches. */
-static void show(struct page *page, const struct subject *subject)
+void run_findings_show(struct page *page, const struct run *run, size_t most)
 {
     enum { MOST = MAX_CHECKS * MAX_ALIKE_SHOWN };
-    const struct summary *summary = subject->runs->summary;
+    const struct summary *summary = run->summary;
     AUTO_FREE struct finding *findings = alloc_zeroed(MOST, sizeof *findings);
     struct label whens[MOST];
     struct notice notices[MOST];
@@ -87,12 +90,16 @@ static void show(struct page *page, const struct subject *subject)
             alike += findings[shown].check == summary->findings[i].finding.check;
         if (alike == MAX_ALIKE_SHOWN)
             continue;
-        findings[count] = finding_of(subject->runs, i);
+        findings[count] = finding_of(run, i);
         whens[count] = when_text(summary->findings[i].episode, findings[count].check);
+        const int phase = phases_charged_with(&summary->phases, findings[count].cost.losses);
+        if (phase >= 0)
+            whens[count] = text_label(" in phase %d (%.60s)", phase + 1,
+                                      phase_name(&summary->phases.items[phase]).text);
         notices[count] = (struct notice){ &findings[count], 2, whens[count].text, .number = i + 1 };
         count++;
     }
-    page_notices(page, notices, count, SIZE_MAX);
+    page_notices(page, notices, count, most);
     for (const struct check *const *check = checks; *check; check++) {
         const size_t all = count_of_check(summary, *check);
         if (all > MAX_ALIKE_SHOWN)
@@ -103,6 +110,11 @@ static void show(struct page *page, const struct subject *subject)
         free(findings[i].message);
         free(findings[i].fix);
     }
+}
+
+static void show(struct page *page, const struct subject *subject)
+{
+    run_findings_show(page, subject->runs, SIZE_MAX);
 }
 
 const struct section run_findings_section = { data, show };

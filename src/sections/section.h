@@ -7,6 +7,7 @@
 #include "page/json.h"
 #include "placement/plan.h"
 #include "registry/job_list.h"
+#include "registry/job_record.h"
 #include "sections/job_verdicts.h"
 #include "sections/trees.h"
 #include "summary/summary.h"
@@ -15,7 +16,7 @@ enum { DOCUMENT_FORMAT = 1 };
 
 /* A recorded run. */
 struct run {
-    const char *name;
+    const char *name; /* NULL while it is live */
     const struct summary *summary;
     const struct cluster *cluster;
     const struct kept_trees *trees; /* or NULL */
@@ -28,7 +29,9 @@ struct subject {
     const struct plan *plan;         /* the analysis is of that, so its ranks do not run */
     const struct verdicts *verdicts; /* on a program, or NULL */
     bool all_rows;                   /* also the rows, nodes and ranks that are alike */
-    struct run runs[2];
+    const struct run *runs;
+    size_t run_count; /* for `diff`; other sections take the first */
+    const struct job_record *job_record;
     const struct job_list *batch_jobs;
     const struct job_result *job_results; /* as many as there are of those */
 };
@@ -49,7 +52,8 @@ extern const struct section verdict_section, label_section, batch_job_section, r
 extern const struct section not_checked_section, versions_section;
 /* Of one run, of two, and of the batch jobs. */
 extern const struct section run_verdict_section, run_heading_section, run_graphs_section,
-    run_trees_section, run_use_section, run_findings_section, request_section, diff_section,
-    batch_jobs_section, job_verdicts_section;
+    run_trees_section, ending_section, phases_section, profile_section, brief_profile_section,
+    job_record_section, run_ticket_section, race_section, run_use_section, run_findings_section,
+    request_section, diff_section, batch_jobs_section, job_verdicts_section;
 
 #endif

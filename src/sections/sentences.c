@@ -74,8 +74,7 @@ static const char *why_no_stack(const struct placement *placement, const struct 
     const struct node *node = &cluster->nodes[placement->parts->node];
     const char *reason = activity_not_sampled(cluster, node);
     if (is_replay)
-        return "a recording has stacks only of a job that was stuck, or while the Code view was "
-               "open";
+        return "none was recorded at this time";
     if (!module_is_supported())
         return MODULE_UNSUPPORTED;
     if (node->machine.topo && !text_matches(node->machine.topo->cpu->machine,

@@ -138,4 +138,23 @@ static void show(struct page *page, const struct subject *subject)
     show_as(page, subject, ticket);
 }
 
+/* The first few of the summary's sections, as many as fit. */
+static void show_run(struct page *page, const struct subject *subject)
+{
+    static const struct section *const parts[] = { &run_verdict_section,   &ending_section,
+                                                   &run_findings_section,  &phases_section,
+                                                   &brief_profile_section, &run_heading_section };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct page counting = *page;
+        counting.out = NULL;
+        parts[i]->show(&counting, subject);
+        if (!i || counting.lines < TICKET_LINES)
+            parts[i]->show(page, subject);
+        else if (parts[i] == &run_findings_section)
+            run_findings_show(page, subject->runs, 1);
+    }
+    page_line(page, 2, "'ranktop summary' has all of the run, and --at SECONDS checks one moment.");
+}
+
+const struct section run_ticket_section = { .show = show_run };
 const struct section ticket_section = { .show = show };

@@ -40,7 +40,7 @@ static json_t *run_data(const struct subject *subject)
 /* The summary of `run` stands among the command's own output. */
 static void show_run(struct page *page, const struct subject *subject)
 {
-    page_verdict(page, "ranktop: ", &subject->runs->summary->verdict,
+    page_verdict(page, subject->runs->name ? "" : "ranktop: ", &subject->runs->summary->verdict,
                  &subject->runs->summary->account);
 }
 

@@ -49,25 +49,41 @@ static void add_stacks(void *context, const struct stacks *stacks)
     }
 }
 
+static char *finish(struct folding *folding)
+{
+    struct buffer text = { 0 };
+    for (size_t i = 0; i < folding->count; i++) {
+        if (*folding->lines[i]->frames && folding->lines[i]->ms >= 1)
+            buffer_printf(&text, "%s%.0f\n", folding->lines[i]->frames, folding->lines[i]->ms);
+        free(folding->lines[i]->frames);
+    }
+    map_clear(&folding->by_frames, free);
+    free(folding->lines);
+    return buffer_take(&text);
+}
+
+char *folded_profile(const struct run_profile *profile)
+{
+    struct folding folding = { 0 };
+    EACH_ITEM (struct program_profile, program, profile->programs, profile->count) {
+        folding.job = profile->count > 1 ? program->command : NULL;
+        for (size_t i = 0; i < program->rank_count; i++)
+            add_stacks(&folding, &program->ranks[i]);
+    }
+    return finish(&folding);
+}
+
 char *folded_stacks(const struct placements *placements, const struct cluster *cluster)
 {
     struct folding folding = { 0 };
-    struct buffer text = { 0 };
     size_t jobs = 0;
     EACH_PLACEMENT (placement, placements)
         jobs += placement_is_watched(placement, cluster);
     EACH_PLACEMENT (placement, placements) {
-        folding.job = jobs > 1 ? placement->job->id : NULL;
+        folding.job = jobs > 1 ? placement->job->name : NULL;
         for (size_t i = 0; placement_is_watched(placement, cluster) && i < placement->rank_count;
              i++)
             rank_stacks_visit(cluster, placement->ranks[i], add_stacks, &folding);
     }
-    for (size_t i = 0; i < folding.count; i++) {
-        if (*folding.lines[i]->frames && folding.lines[i]->ms >= 1)
-            buffer_printf(&text, "%s%.0f\n", folding.lines[i]->frames, folding.lines[i]->ms);
-        free(folding.lines[i]->frames);
-    }
-    map_clear(&folding.by_frames, free);
-    free(folding.lines);
-    return buffer_take(&text);
+    return finish(&folding);
 }

@@ -260,18 +260,30 @@ static void branch_clear(struct branch *branch)
     number_list_clear(&branch->row.ranks);
 }
 
-static struct stack_tree grow(const struct placement *placement, const struct cluster *cluster,
-                              double least_percent)
+/* The stacks of a job's ranks now, or those of a program in a whole run. */
+struct stack_source {
+    const struct placement *placement;
+    const struct cluster *cluster;
+    const struct program_profile *program;
+};
+
+static struct stack_tree grow(struct stack_source source, double least_percent)
 {
     struct stack_tree tree = { 0 };
     struct building building = { .tree = &tree, .least_percent = least_percent };
-    EACH_ITEM (struct rank_ref, ref, placement->ranks, placement->rank_count) {
-        rank_stacks_visit(cluster, *ref, add_stacks, &building);
+    const size_t count = source.program ? source.program->rank_count : source.placement->rank_count;
+    for (size_t i = 0; i < count; i++) {
+        const struct rank_ref ref = source.program ? (struct rank_ref){ .number = (uint32_t)i }
+                                                   : source.placement->ranks[i];
+        if (source.program)
+            add_stacks(&building, &source.program->ranks[i]);
+        else
+            rank_stacks_visit(source.cluster, ref, add_stacks, &building);
         if (building.root.now.ms > 0) {
-            count_rank(&building.root, *ref, building.root.now.ms, least_percent);
+            count_rank(&building.root, ref, building.root.now.ms, least_percent);
         } else {
             forget_rank(&building.root);
-            number_list_add(&tree.missing, ref->number);
+            number_list_add(&tree.missing, ref.number);
         }
     }
     tree.ms = building.root.row.ms;
@@ -280,14 +292,24 @@ static struct stack_tree grow(const struct placement *placement, const struct cl
     return tree;
 }
 
-struct stack_tree stack_tree_of(const struct placement *placement, const struct cluster *cluster)
+static struct stack_tree grow_small(struct stack_source source)
 {
-    struct stack_tree tree = grow(placement, cluster, *least_percents);
+    struct stack_tree tree = grow(source, *least_percents);
     for (size_t i = 1; i < COUNT_OF(least_percents) && tree.end_count > FEW_ENDS; i++) {
         stack_tree_clear(&tree);
-        tree = grow(placement, cluster, least_percents[i]);
+        tree = grow(source, least_percents[i]);
     }
     return tree;
+}
+
+struct stack_tree stack_tree_of(const struct placement *placement, const struct cluster *cluster)
+{
+    return grow_small((struct stack_source){ placement, cluster, NULL });
+}
+
+struct stack_tree stack_tree_of_program(const struct program_profile *program)
+{
+    return grow_small((struct stack_source){ .program = program });
 }
 
 void stack_tree_clear(struct stack_tree *tree)

@@ -30,6 +30,7 @@ struct stack_tree {
 };
 
 struct stack_tree stack_tree_of(const struct placement *placement, const struct cluster *cluster);
+struct stack_tree stack_tree_of_program(const struct program_profile *program);
 void stack_tree_clear(struct stack_tree *tree);
 
 #endif

@@ -38,6 +38,8 @@ void run_verdict_give(struct summary *summary, const struct cluster *cluster)
         grounds.not_split = summary->jobs[j]->not_sampled;
     if (!grounds.not_split)
         account_split_running(&summary->account);
+    for (size_t i = 0; !grounds.not_split && i < summary->phases.count; i++)
+        account_split_running(&summary->phases.items[i].account);
     const struct label gap = coverage_first_gap(&summary->coverage);
     if (*gap.text || !summary->whole.intervals)
         grounds.gap = *gap.text ? text_label("Not all was seen: %s", gap.text)
@@ -45,5 +47,10 @@ void run_verdict_give(struct summary *summary, const struct cluster *cluster)
     grounds.account = summary->account;
     grounds.worst = summary->finding_count ? &summary->findings->finding : NULL;
     grounds.has_recovered = grounds.worst && has_recovered(summary, cluster, summary->findings);
+    const int phase =
+        grounds.worst ? phases_charged_with(&summary->phases, grounds.worst->cost.losses) : -1;
+    if (phase >= 0)
+        grounds.phase = text_label("phase %d (%.60s)", phase + 1,
+                                   phase_name(&summary->phases.items[phase]).text);
     summary->verdict = verdict_of(&grounds);
 }

@@ -254,12 +254,15 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
         stretch_add(&summary->whole, &now);
     summary->end = now.end;
     add_to_timeline(summary, &now);
+    phases_add(&summary->phases, analysis);
     coverage_add(&summary->coverage, cluster, &analysis->placements);
     add_episodes(summary, &analysis->episodes);
 }
 
 void summary_finish(struct summary *summary, const struct analysis *analysis)
 {
+    const struct command_end *end = &analysis->cluster->command_end;
+    phases_finish(&summary->phases, end->is_known ? end->ms : summary->whole.end);
     coverage_finish(&summary->coverage, analysis->cluster);
     memory_peak_finish(&summary->memory, analysis->cluster,
                        *summary->coverage.gaps[GAP_START].text);
@@ -364,4 +367,18 @@ struct job_shares summary_job_shares(const struct job_summary *job, long *busies
     }
     shares.lacks_some = shares.lacks_some || (size_t)shares.rank_count < job->max_ranks;
     return shares;
+}
+
+const struct job_summary *summary_main_job(const struct summary *summary)
+{
+    const struct job_summary *busiest = NULL;
+    double most = -1;
+    for (size_t j = 0; j < summary->job_count; j++) {
+        double cpu = 0;
+        for (size_t i = 0; i < summary->jobs[j]->rank_count; i++)
+            cpu += summary->jobs[j]->ranks[i].cpu;
+        busiest = cpu > most ? summary->jobs[j] : busiest;
+        most = fmax(most, cpu);
+    }
+    return busiest;
 }

@@ -7,6 +7,7 @@
 #include "summary/core_use.h"
 #include "summary/coverage.h"
 #include "summary/memory_peak.h"
+#include "summary/phases.h"
 #include "summary/run_account.h"
 
 struct rank_summary {
@@ -70,6 +71,7 @@ struct summary {
     size_t stretch_count;
     unsigned halvings; /* a stretch has 2 to this many intervals */
 
+    struct phases phases;
     struct coverage coverage;
     struct core_use cores;
     struct memory_peak memory;
@@ -102,6 +104,8 @@ double summary_cores_allocated(const struct summary *summary, const struct clust
 /* Of a figure that is IN_SUMMARY, or NAN. A rate gives its total, in bytes. */
 double summary_figure(const struct summary *summary, const struct figure *figure);
 enum figure_unit summary_unit(const struct figure *figure);
+const struct job_summary *
+summary_main_job(const struct summary *summary); /* with most CPU time, or NULL */
 /* `busiest` gets the number of the rank with most work. */
 struct job_shares summary_job_shares(const struct job_summary *job, long *busiest);
 

@@ -120,7 +120,7 @@ def test_a_failed_run_is_no_guide(recorded):
     assert request(path) == NOTHING
     assert "no advice for the next run, since the command failed\n" in text(path)
     assert run("diff", recorded(on(process(10))), path).stdout.startswith(
-        f"Which is faster is unknown, since the command of {path} failed.")
+        f"Which is faster is unknown. {path} does not count, since it failed.")
 
 
 def test_a_hung_run_is_no_guide(recorded):
@@ -137,7 +137,7 @@ def test_a_recording_that_is_cut_is_no_guide(recorded):
     path.write_bytes(path.read_bytes()[:-20])
     assert request(path) == NOTHING and "not watched from start to end" in text(path)
     assert run("diff", recorded(on(process(10))), path).stdout.startswith(
-        "Which ran longer is unknown")
+        f"Which is faster is unknown. {path} does not count, since it was not watched")
 
 
 def test_a_job_that_was_watched_from_outside_may_have_been_cancelled(simulate):
@@ -195,7 +195,7 @@ def test_the_time_is_the_commands_own(recorded):
 
 def test_diff_goes_by_the_commands_own_time(recorded):
     paths = [recorded(on(process(10)), seconds=seconds) for seconds in (7.39, 8.77)]
-    assert "ran 19% longer" in run("diff", *paths).stdout
+    assert "took 19% longer" in run("diff", *paths).stdout
 
 
 def test_no_request_exceeds_the_limits_in_force(recorded):

@@ -99,8 +99,9 @@ def answer(job, env):
 
 @pytest.mark.parametrize("job, expected", [
     ("0", "a 2 b 2"), ("0.front", "a 2 b 2"), ("0.fro*", "a 2 b 2"), ("5[2]", "a 1"),
-    ("1", "job 1 is pending (state Q)"), ("3", "job 3 is pending (state W)"),
-    ("4", "job 4 has finished"), ("5[1]", "job 5[1] has finished"), ("99", "job 99 is unknown"),
+    ("1", "is pending, and has no nodes yet (Not Running: Not enough free nodes available)"),
+    ("3", "Job 3.front (s.sh) is pending"), ("4", "job 4 has finished"),
+    ("5[1]", "Job 5[1].front (arr.sh) was cancelled after 10s"), ("99", "job 99 is unknown"),
     *((array, "is an array: name one of its jobs, like 5[INDEX]")
       for array in ("5", "5[]", "5[1-4]"))])
 def test_pbs(pbs, install, job, expected):

@@ -82,7 +82,7 @@ def test_a_finding_outlasts(simulate, tmp_path, name, event):
     (episode,) = [each for each in document("summary", "-r", indexed)["findings"]
                   if each["id"] == name]
     assert episode["from"] < EVENT - 1 and episode["to"] == (
-        episode["from"] if name == "oom-kill" else INTERVALS)
+        episode["from"] if name in ("oom-kill", "rank-died") else INTERVALS)
     assert findings(indexed)[name]["nodes"] == episode["nodes"]
 
 

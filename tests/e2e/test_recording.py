@@ -155,7 +155,7 @@ def test_a_recording_remembers_the_named_program(spawn, tmp_path):
 
 def test_a_replay_says_where_the_ranks_and_the_recording_end(simulate):
     path = simulate(Node("n", REFERENCE, job([0], alive=range(3))))
-    assert "ranks were last seen with --at 2.000" in run("check", "-r", path, status=3).stderr
+    assert "ranks were last seen with --at 2.000" in run("report", "-r", path).stderr
     assert "the recording ends at 4.0 s" in run("check", "-r", path, "--at", 9, status=3).stderr
 
 

@@ -48,7 +48,7 @@ def whole_run(simulate, masks, seconds, mpi, start=UPTIME, after=3):
 def test_a_part_of_a_run_is_not_called_faster(simulate, part):
     paths = whole_run(simulate, [0], 60, 0), whole_run(simulate, [0], 9, 0, **part)
     text = run("diff", *paths).stdout
-    assert text.startswith("Which ran longer is unknown") and "time watched" in text
+    assert text.startswith("Which is faster is unknown") and "time watched" in text
 
 
 def test_differences_come_first(simulate):
@@ -59,7 +59,7 @@ def test_differences_come_first(simulate):
     assert list(different) == ["run time", "placement", "own code", "in MPI", "findings"]
     assert (different["run time"], different["in MPI"]) == ([100, 150], [10, 40])
     text = run("diff", scatter, bunch).stdout
-    assert "ran 50% longer" in text and text.index("bunch over") < text.index(
+    assert "33.3% less time" in text and text.index("bunch over") < text.index(
         "Alike:") < text.index("E5450")
     assert document("diff", scatter, scatter)["different"] == []
     assert "CPU" in [

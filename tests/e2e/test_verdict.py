@@ -51,7 +51,7 @@ LOSSES = {
                   "slow", 70, "waits for the connection to 10.0.0.9:5432"),
     "rank-stopped": (node(ranks({"stopped": True}, {})), "slow", 50, "rank 0 (pid 20000 on n1)"),
     "rank-died": (node(ranks({}, {"alive": range(5), "signal": 11})), "failed", 0,
-                  "rank 1 was killed by signal 11"),
+                  "rank 1 died of SIGSEGV on n1"),
     "separate-runs": (node(job([0, 1], libraries=["/usr/lib/libmpich.so.12", "mpich_shar"],
                                variables={"PMIX_RANK": 0})),
                       "slow", None, "2 separate runs of solver"),

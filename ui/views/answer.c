@@ -142,7 +142,7 @@ static void paint_account(struct region line, const struct account *account)
     buffer_printf(&words, "%.0f%% %s, %.0f%% waiting", thirds.work, thirds.work_word,
                   thirds.waiting);
     if (thirds.waiting >= 1 && line.cols >= 70)
-        buffer_printf(&words, " (%s)", thirds.most_word);
+        buffer_printf(&words, " (%s)", account_part_word(thirds.most));
     buffer_printf(&words, ", %.0f%% unused", thirds.unused);
     AUTO_FREE char *text = buffer_take(&words);
     const int start = 1 + region_print(line, 0, 1, STYLE_BOLD, "Core time");

@@ -1,0 +1,19 @@
+/* Asks the scheduler plugins what they know of a job that need not be running. */
+#ifndef RANKTOP_REGISTRY_JOB_RECORD_H
+#define RANKTOP_REGISTRY_JOB_RECORD_H
+
+#include "hosts/session_info.h"
+#include "registry/registry.h"
+
+struct job_record {
+    const char *scheduler;           /* its title */
+    struct ranktop_job_record known; /* with clean texts */
+};
+
+/* `job` is an id, or the name of one of our own. False if no scheduler knows it. */
+bool job_record_ask(struct job_record *record, const struct registry *registry, const char *job,
+                    int timeout_ms);
+/* "Job 14 (relax) ran out of memory after 3m05s." The caller frees it. */
+char *job_record_text(const struct job_record *record);
+
+#endif
