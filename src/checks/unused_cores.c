@@ -110,7 +110,7 @@ static struct wording describe(const struct check_input *input, const struct fac
         advise_more_threads(&input->job, variable, held, &wording);
     else
         wording.fix = alloc_printf(
-            "%s Only the summary of 'ranktop run' tells whether fewer cores will do.",
+            "%s The summary of 'ranktop run' says how many cores to request.",
             input->job.job->is_tasks ? "This may be a serial phase, or a stage that the others "
                                        "wait for: 'ranktop where' shows what runs."
                                      : "Unless that is for the sake of memory, or a passing phase, "

@@ -97,8 +97,12 @@ static void print_cause(struct buffer *text, const struct cluster *cluster)
                                                    [END_NODE_FAILURE] = "lost a node",
                                                    [END_MEMORY] = "ran out of memory" };
     const long limit = cluster->ending.cause == END_TIME_LIMIT ? cluster->info->details.limit : 0;
-    buffer_append(text, " ", "The job %s%s%s.", words[cluster->ending.cause], limit ? " of " : "",
-                  limit ? text_duration((double)limit).text : "");
+    const long elapsed = limit ? -1 : session_info_elapsed(cluster->info, cluster->now);
+    buffer_append(text, " ", "The job %s", words[cluster->ending.cause]);
+    if (limit || elapsed > 0)
+        buffer_printf(text, " %s %s", limit ? "of" : "after",
+                      text_duration((double)(limit ? limit : elapsed)).text);
+    buffer_printf(text, ".");
 }
 
 char *ending_text(const struct cluster *cluster)

@@ -8,7 +8,7 @@
 #include "util/alloc.h"
 #include "util/buffer.h"
 
-enum { FADES_PER_WINDOW = 4 };
+enum { FADES_PER_WINDOW = 4, RARE_ONE_IN = 100 };
 /* Stacks may be of the interval before the one that they come in. */
 enum { LATE_MS = 2000 };
 
@@ -105,6 +105,41 @@ static void fade(struct stacks *stacks, int64_t ms, int64_t window_ms)
         stacks->totals[i].ms *= kept;
 }
 
+static size_t shared_length(const char *a, const char *b)
+{
+    size_t length = 0;
+    for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+        length = a[i] == '\n' ? i + 1 : length;
+    return length;
+}
+
+/* The rarest stack and its nearest relative among the rare become the one stack of their common
+ * callers, so that no time is lost. */
+static void merge_rarest(struct stacks *stacks, const struct stack *rarest)
+{
+    struct stack *nearest = NULL;
+    size_t most = 0;
+    double all_ms = 0;
+    EACH_ITEM (struct stack, stack, stacks->items, stacks->count)
+        all_ms += stack->ms;
+    for (struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
+        const size_t length = shared_length(stack->frames, rarest->frames);
+        const bool stays = !stack->frames[length] && !*stack->call && !*stack->place;
+        if (stack != rarest && (stays || RARE_ONE_IN * stack->ms <= all_ms) &&
+            (!nearest || length > most || (length == most && stays))) {
+            nearest = stack;
+            most = length;
+        }
+    }
+    if (!nearest)
+        return;
+    nearest->frames[most] = *nearest->call = *nearest->file = *nearest->place = *nearest->places =
+        '\0';
+    nearest->ms += rarest->ms;
+    nearest->threads[0] |= rarest->threads[0];
+    nearest->threads[1] |= rarest->threads[1];
+}
+
 /* One that is alike, or a new one. Once all are taken: one that differs only in its lines, or else
  * the rarest, which is emptied. */
 static struct stack *room_for(struct stacks *stacks, const struct stack *added)
@@ -120,6 +155,7 @@ static struct stack *room_for(struct stacks *stacks, const struct stack *added)
         return ARRAY_PUSH(stacks->items, stacks->count);
     if (similar)
         return similar;
+    merge_rarest(stacks, rarest);
     stack_clear(rarest);
     return memset(rarest, 0, sizeof *rarest);
 }

@@ -85,9 +85,10 @@ static void show(struct page *page, const struct subject *subject)
     page_verdict(page, "", &verdict, &(struct account){ 0 });
     page_line(page, 2, "%s says: %s%s%s", record->scheduler, known->word,
               *known->reason ? ", " : "", known->reason);
-    if (known->has_exit)
-        page_line(page, 2, "exit code: %d%s%s", known->exit_code, known->signal ? ", " : "",
-                  known->signal ? signal_name(known->signal).text : "");
+    if (known->has_exit && known->signal)
+        page_line(page, 2, "signal: %s", signal_name(known->signal).text);
+    else if (known->has_exit && (known->exit_code || known->state == RANKTOP_JOB_COMPLETED))
+        page_line(page, 2, "exit code: %d", known->exit_code);
     if (known->details.has_elapsed)
         page_line(page, 2, "time: %s%s%s", text_duration((double)known->details.elapsed).text,
                   known->details.limit ? " of " : "",

@@ -47,9 +47,13 @@ static json_t *data(const struct subject *subject)
     for (size_t i = 0; i < summary->finding_count; i++) {
         const struct finding finding = finding_of(subject->runs, i);
         json_t *object = data_finding(cluster, &finding);
-        const int phase = phases_charged_with(&summary->phases, finding.cost.losses);
+        const unsigned charged = phases_charged_with(&summary->phases, finding.cost.losses);
+        json_t *phases = json_array();
+        for (size_t phase = 0; phase < summary->phases.count; phase++)
+            if (charged >> phase & 1)
+                json_array_append_new(phases, json_integer((json_int_t)phase));
         json_object_set_new(object, "cpus", json_null()); /* of one node, at one time */
-        json_object_set_new(object, "phase", data_count(phase));
+        json_object_set_new(object, "phases", phases);
         json_object_set_new(object, "from", data_seconds(summary->findings[i].episode->first));
         json_object_set_new(object, "to", data_seconds(summary->findings[i].episode->last));
         json_array_append_new(list, object);
@@ -92,10 +96,9 @@ void run_findings_show(struct page *page, const struct run *run, size_t most)
             continue;
         findings[count] = finding_of(run, i);
         whens[count] = when_text(summary->findings[i].episode, findings[count].check);
-        const int phase = phases_charged_with(&summary->phases, findings[count].cost.losses);
-        if (phase >= 0)
-            whens[count] = text_label(" in phase %d (%.60s)", phase + 1,
-                                      phase_name(&summary->phases.items[phase]).text);
+        const unsigned charged = phases_charged_with(&summary->phases, findings[count].cost.losses);
+        if (charged)
+            whens[count] = text_label(" in %s", phases_text(&summary->phases, charged).text);
         notices[count] = (struct notice){ &findings[count], 2, whens[count].text, .number = i + 1 };
         count++;
     }

@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "model/activity.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
 #include "util/numbers.h"
 
-enum { BRIEF_ONE_IN = 25, MAIN_PERCENT = 75 };
+enum { BRIEF_ONE_IN = 25, MAIN_PERCENT = 75, MOST_CHARGED = 2 };
 #define SHORT_COMMANDS "short commands"
 
 static int64_t length_of(const struct phase *phase)
@@ -151,28 +153,47 @@ void phases_add(struct phases *phases, const struct analysis *analysis)
     }
 }
 
-void phases_finish(struct phases *phases, int64_t end)
+/* A single interval between two programs is mostly the one's end and the other's start. */
+void phases_finish(struct phases *phases, int64_t end, int interval_ms)
 {
+    const double least = fmax((double)end / BRIEF_ONE_IN, 1.5 * interval_ms);
     if (phases->count && end > phases->items[phases->count - 1].from)
         phases->items[phases->count - 1].to = end;
     while (phases->count > MOST_PHASES ||
-           (phases->count > 1 && BRIEF_ONE_IN * length_of(&phases->items[briefest(phases)]) < end))
+           (phases->count > 1 && (double)length_of(&phases->items[briefest(phases)]) < least))
         dissolve(phases, briefest(phases));
 }
 
-int phases_charged_with(const struct phases *phases, loss_set losses)
+unsigned phases_charged_with(const struct phases *phases, loss_set losses)
 {
-    double all = 0, most = 0;
-    int best = -1;
-    for (size_t i = 0; phases->count > 1 && i < phases->count; i++) {
-        double own = 0;
+    double own[MOST_PHASES] = { 0 }, all = 0, named = 0;
+    unsigned chosen = 0;
+    for (size_t i = 0; i < phases->count; i++) {
         for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
-            own += losses >> loss & 1 ? phases->items[i].losses.losses[loss] : 0;
-        best = own > most ? (int)i : best;
-        most = fmax(most, own);
-        all += own;
+            own[i] += losses >> loss & 1 ? phases->items[i].losses.losses[loss] : 0;
+        all += own[i];
     }
-    return 2 * most > all ? best : -1;
+    for (size_t count = 1; all > 0 && count <= MOST_CHARGED && count < phases->count; count++) {
+        size_t worst = 0;
+        for (size_t i = 1; i < phases->count; i++)
+            worst = own[i] > own[worst] ? i : worst;
+        chosen |= 1U << worst;
+        named += own[worst];
+        own[worst] = 0;
+        if (100 * named >= MAIN_PERCENT * all)
+            return chosen;
+    }
+    return 0;
+}
+
+struct label phases_text(const struct phases *phases, unsigned chosen)
+{
+    AUTO_CLEAR(buffer_clear) struct buffer text = { 0 };
+    for (size_t i = 0; i < phases->count; i++)
+        if (chosen >> i & 1)
+            buffer_append(&text, " and ", "phase %zu (%.40s)", i + 1,
+                          phase_name(&phases->items[i]).text);
+    return text_label("%s", text.len ? text.data : "");
 }
 
 struct label phase_name(const struct phase *phase)

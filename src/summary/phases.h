@@ -25,10 +25,11 @@ struct phases {
 };
 
 void phases_add(struct phases *phases, const struct analysis *analysis); /* after each interval */
-void phases_finish(struct phases *phases, int64_t end); /* leaves at most MOST_PHASES */
-/* The position of the phase that has most of these losses; or -1 if none has half, or there is only
- * one. */
-int phases_charged_with(const struct phases *phases, loss_set losses);
+/* Leaves at most MOST_PHASES. What follows needs finished phases. */
+void phases_finish(struct phases *phases, int64_t end, int interval_ms);
+/* A bit for each of the one or two phases that have most of these losses; 0 if they are spread. */
+unsigned phases_charged_with(const struct phases *phases, loss_set losses);
+struct label phases_text(const struct phases *phases, unsigned chosen); /* "phase 2 (gzip)" */
 struct label phase_name(const struct phase *phase); /* "solver", "gzip, awk and others" */
 
 #endif

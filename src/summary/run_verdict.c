@@ -47,10 +47,8 @@ void run_verdict_give(struct summary *summary, const struct cluster *cluster)
     grounds.account = summary->account;
     grounds.worst = summary->finding_count ? &summary->findings->finding : NULL;
     grounds.has_recovered = grounds.worst && has_recovered(summary, cluster, summary->findings);
-    const int phase =
-        grounds.worst ? phases_charged_with(&summary->phases, grounds.worst->cost.losses) : -1;
-    if (phase >= 0)
-        grounds.phase = text_label("phase %d (%.60s)", phase + 1,
-                                   phase_name(&summary->phases.items[phase]).text);
+    if (grounds.worst)
+        grounds.phase = phases_text(
+            &summary->phases, phases_charged_with(&summary->phases, grounds.worst->cost.losses));
     summary->verdict = verdict_of(&grounds);
 }

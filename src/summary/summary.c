@@ -262,7 +262,8 @@ void summary_add(struct summary *summary, const struct analysis *analysis)
 void summary_finish(struct summary *summary, const struct analysis *analysis)
 {
     const struct command_end *end = &analysis->cluster->command_end;
-    phases_finish(&summary->phases, end->is_known ? end->ms : summary->whole.end);
+    phases_finish(&summary->phases, end->is_known ? end->ms : summary->whole.end,
+                  analysis->cluster->interval_ms);
     coverage_finish(&summary->coverage, analysis->cluster);
     memory_peak_finish(&summary->memory, analysis->cluster,
                        *summary->coverage.gaps[GAP_START].text);

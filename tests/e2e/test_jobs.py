@@ -22,11 +22,11 @@ OPEN_MPI = [
 LAUNCHERS = {"openmpi": (OPEN_MPI, "mpicc.openmpi"), "hydra": (["mpiexec.mpich"], "mpicc.mpich")}
 
 
-def build(compiler, folder):
+def build(compiler, folder, name="ranked"):
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is not installed")
-    subprocess.run([compiler, "-o", folder / "ranked", SOURCE / "tests/mpi/ranked.c"], check=True)
-    return folder / "ranked"
+    subprocess.run([compiler, "-o", folder / name, SOURCE / f"tests/mpi/{name}.c"], check=True)
+    return folder / name
 
 
 def start(spawn, *command):

@@ -59,6 +59,7 @@ class Process:
     wakes: bool = False  # though it uses no CPU time to speak of
     party: object = None  # (wait, call, file, the other's pid, its name), or a function likewise
     signal: int = 0  # that ends it
+    ending: dict = field(default_factory=dict)  # more of its `gone`: status, when, ago
     stacks: object = ()  # of Stack, or a function of the interval's number
     start: int = UPTIME - 60_000
     alive: range = range(10 ** 9)  # in these intervals
@@ -180,8 +181,8 @@ class Node:
             self.sent = set()
         alive = [p for p in self.processes if step in p.alive]
         for pid in sorted(self.sent - {p.pid for p in alive}):
-            signal = next(p.signal for p in self.processes if p.pid == pid)
-            yield line("gone", pid=pid, **({"signal": signal} if signal else {}))
+            p = next(p for p in self.processes if p.pid == pid)
+            yield line("gone", pid=pid, **({"signal": p.signal} if p.signal else {}), **p.ending)
         new = {p.pid for p in alive} - self.sent
         for p in alive:
             if whole or p.pid in new:

@@ -46,8 +46,8 @@ def events(nodes, intervals, interval_ms, front_end, fails, job_ends, command_en
         if step and step % KEY_EVERY == 0:
             yield time, 0, "k", ""
     if command_end:
-        ms, largest = command_end
-        yield ms, 0, "z", f"{ms} {largest} {20 << 20}"
+        ms, largest, *status = command_end
+        yield ms, 0, "z", " ".join(map(str, (ms, largest, 20 << 20, *status)))
         for index, node in enumerate(nodes):
             for text in node.sample(intervals + 1, 0) if node.lost_at is None else ():
                 yield ms, index, "<", text
@@ -77,7 +77,7 @@ def write(
 ):
     """`front_end` is a machine. `runtimes` adds the threads' libraries and variables.
     `fails` is said of the command of `run`, and `job_ends` of the batch job.
-    `command_end` has the command's ms, and the bytes of its largest process.
+    `command_end` has the command's ms, the bytes of its largest process, and maybe its wait status.
     The file is flushed after each interval, as a real one is."""
     header = {
         "ranktop_recording": 1,

@@ -19,9 +19,9 @@ static void levels_and_what_they_cost(void **state)
     assert_string_equal(result->isa_version, "x86-64-v2");
     assert_string_equal(result->march, "x86-64-v2");
     assert_string_equal(
-        advice(""), "Safe on all: -march=x86-64-v2.\n"
-                    "Without n[1-2]: -march=x86-64-v3 (4 nodes).\n"
-                    "Without n[1-4,6]: -march=skylake-avx512 (1 node).\n"
+        advice(""), "To run on every node, build with -march=x86-64-v2.\n"
+                    "Or leave out n[1-2], and build with -march=x86-64-v3 (4 nodes).\n"
+                    "Or leave out n[1-4,6], and build with -march=skylake-avx512 (1 node).\n"
                     "Code built with -march=native on the front end runs on n5 (1 of 6 nodes).\n"
                     "Only AMD has SSE4a, which native code rarely uses. --binary tells whether a "
                     "program does.\n");
@@ -48,7 +48,8 @@ static void targets_of_pairs(void **state)
         add_machines("n", 1, cases[i][0], cases[i][1]);
         add_machines("n", 1, cases[i][0], cases[i][2]);
         assert_int_equal(compare()->march != NULL, text_starts(cases[i][3], "-march"));
-        assert_string_equal(advice("Safe"), text_label("Safe on all: %s.\n", cases[i][3]).text);
+        assert_string_equal(advice("To run"),
+                            text_label("To run on every node, build with %s.\n", cases[i][3]).text);
         clear_lab(state);
     }
 }

@@ -77,7 +77,7 @@ static void meaningless_differences_show_nowhere(void **state)
     assert_string_equal(classes(), "n=n[1-3]");
     assert_int_equal(result->classes[0].outliers, 0);
     assert_int_equal(lab.engine.findings.count, 0);
-    assert_string_equal(advice(""), "Safe on all: -march=haswell.\n");
+    assert_string_equal(advice(""), "To run on every node, build with -march=haswell.\n");
     assert_string_equal(cells("OS"), "Rocky 8.9|Rocky 8.9");
     for (size_t i = 0; i < result->row_count; i++)
         assert_false(result->rows[i].differs);

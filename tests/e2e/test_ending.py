@@ -1,0 +1,109 @@
+"""How a run has ended."""
+import json
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+
+from harness import RANKTOP, checked, document, run, until
+from sim.machines import REFERENCE
+from sim.nodes import UPTIME, Node, open_mpi
+from test_arch import compile_c, need_binary_check
+from test_jobs import LAUNCHERS, build
+
+KILLED = 5  # the interval in which the ranks go
+
+
+def rank(number, signal=0, alive=KILLED, **ending):
+    return open_mpi(number, 3, str(number), start=UPTIME, alive=range(alive), signal=signal,
+                    ending=ending)
+
+
+def ended(simulate, on_a, on_b, status=1):
+    path = simulate(Node("a", REFERENCE, on_a), Node("b", REFERENCE, on_b), intervals=8,
+                    runtimes=True, fails=True, command_end=(8000, 0, status << 8))
+    found = document("summary", "-r", path)
+    assert found["verdict"] == checked("-r", path)["verdict"]
+    assert found["verdict"]["state"] == "failed"
+    return found["verdict"]["message"], found["ending"]
+
+
+def test_the_first_to_die_is_told_from_those_that_the_launcher_killed(simulate):
+    message, ending = ended(simulate, [rank(0, 15, when=4_300_000, ago=700),
+                                       rank(1, 9, when=4_400_000, ago=600)],
+                            [rank(2, 11, when=4_200_000, ago=800)], status=139)
+    assert message == ("Rank 2 on b died of SIGSEGV (Segmentation fault) after 4s. "
+                       "Then 2 other ranks were killed.")
+    assert ending == {"status": 139, "signal": "SIGSEGV", "rank": 2, "node": "b", "at": 4.2,
+                      "cause": None, "instruction": None}
+
+
+def test_a_rank_that_aborts_for_its_lost_peer_is_not_the_first(simulate):
+    _, ending = ended(simulate, [rank(0, 6, when=4_300_000, ago=700), rank(1, 15)],
+                      [rank(2, 9, when=4_200_000, ago=800)])
+    assert (ending["rank"], ending["signal"]) == (2, "SIGKILL")
+
+
+def test_a_rank_that_fails_with_a_status_is_named(simulate):
+    message, ending = ended(simulate, [rank(0, 15, when=4_300_000, ago=700),
+                                       rank(1, status=3, when=4_100_000, ago=900)],
+                            [rank(2, 15, when=4_300_000, ago=700)], status=3)
+    assert message.startswith("Rank 1 on a was the first to fail, with status 3")
+    assert (ending["status"], ending["signal"], ending["rank"]) == (3, None, 1)
+
+
+def test_of_ranks_that_end_at_once_none_is_blamed(simulate):
+    message, ending = ended(simulate, [rank(0), rank(1)], [rank(2)])
+    assert message == "The command failed after 8s with status 1. Why was not seen."
+    assert (ending["rank"], ending["node"], ending["signal"]) == (None, None, None)
+
+
+def test_an_end_that_was_not_seen_is_not_guessed(simulate):
+    message, ending = ended(simulate, [rank(0, 15, alive=6), rank(1, 15, alive=6)], [rank(2)])
+    assert "Rank 2 on b was the first to end" in message and "How was not seen" in message
+    assert ending["signal"] is None
+
+
+def has_seen(path, name, times):
+    return run("stat", "-r", path, "--per", "rank", status=(0, 2, 3)).stdout.count(name) >= times
+
+
+def kernel_keeps_exit_statuses():
+    return tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 15)
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_a_real_crash_and_its_recording(spawn, tmp_path, launcher):
+    command, compiler = LAUNCHERS[launcher]
+    path, summary, trigger = tmp_path / "job.rt", tmp_path / "job.json", tmp_path / "now"
+    line = [*command, "-n", 2, build(compiler, tmp_path, "dies"), int(signal.SIGSEGV), trigger]
+    job = spawn(RANKTOP, "run", "-d", 0.2, "-o", path, "--summary", summary, "--", *line,
+                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, cwd=tmp_path)
+    until(lambda: has_seen(path, "dies", 8))
+    trigger.touch()
+    said = job.communicate()[1]
+    found = json.loads(summary.read_text())
+    assert found == document("summary", "-r", path)
+    assert found["verdict"]["state"] == checked("-r", path)["verdict"]["state"] == "failed"
+    assert found["ending"]["status"] == job.returncode != 0 and "ranktop: FAILED" in said
+    if kernel_keeps_exit_statuses():  # or the probe must be quicker than the launcher
+        assert (found["ending"]["rank"], found["ending"]["signal"]) == (1, "SIGSEGV")
+
+
+def test_a_crash_at_the_start_is_told_and_stays_the_status(tmp_path):
+    done = run("run", "sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV, cwd=tmp_path)
+    assert "FAILED: The command died of SIGSEGV" in done.stderr
+
+
+@pytest.mark.parametrize("body, words", [
+    ('__asm__ volatile("vphaddbd %xmm0, %xmm1");', r"lacks xop, which \S*program uses in main"),
+    ("__builtin_trap();", "Which instruction it was could not be seen")])
+def test_an_illegal_instruction_is_named_and_not_guessed(tmp_path, body, words):
+    need_binary_check()
+    if " xop" in open("/proc/cpuinfo").read():
+        pytest.skip("this CPU has XOP")
+    program = compile_c(tmp_path, "program", "int main(void) { %s }" % body)
+    said = run("run", program, status=-signal.SIGILL, cwd=tmp_path).stderr
+    assert "died of SIGILL" in said and re.search(words, said)
