@@ -158,6 +158,7 @@ struct ranktop_job_record {
     enum ranktop_job_state state;
     char word[32];    /* the scheduler's own for the state */
     char reason[256]; /* likewise */
+    int members;      /* of an array, of which this is the worst */
     bool has_exit;
     int exit_code, signal;
     long long peak_memory, memory_limit; /* KiB */

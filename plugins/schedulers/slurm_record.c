@@ -4,6 +4,8 @@
 
 #include "scheduler.h"
 
+enum { UNMANAGED_KIB = 1024 }; /* the memory of a node for which a site has given none */
+
 static enum ranktop_job_state state_of(const char *word, const char *reason)
 {
     static const struct {
@@ -37,13 +39,43 @@ static void read_exit(const char *text, struct ranktop_job_record *record)
     record->signal = signal > 0 && signal <= 64 ? (int)signal : 0; /* 125 marks a lack of memory */
 }
 
+/* An array, or a job with several parts, is as bad as its worst. */
+static int gravity_of(const char *word)
+{
+    const enum ranktop_job_state state = state_of(word ? word : "", "");
+    return state >= RANKTOP_JOB_FAILED ? 2 : state != RANKTOP_JOB_COMPLETED;
+}
+
+static const char *end_of_job(const char *text)
+{
+    const char *next = strstr(text, "\nJobId=");
+    return next ? next + 1 : text + strlen(text);
+}
+
+static const char *worst_in_controller(const char *text, struct ranktop_job_record *record)
+{
+    const char *worst = text;
+    int most = -1;
+    for (const char *job = text; *job; job = end_of_job(job), record->members++) {
+        const int gravity = gravity_of(scheduler_after(job, end_of_job(job), "\n   JobState="));
+        worst = gravity > most ? job : worst;
+        most = gravity > most ? gravity : most;
+    }
+    const char *task = scheduler_after(worst, end_of_job(worst), " ArrayTaskId=");
+    const size_t digits = task ? strspn(task, "0123456789") : 0, used = strlen(record->id);
+    if (digits && task[digits] == ' ' && record->members > 1)
+        snprintf(record->id + used, sizeof record->id - used, "_%.*s", (int)digits, task);
+    return worst;
+}
+
 static bool ask_controller(const struct ranktop_host_api *api, const char *id,
                            struct ranktop_job_record *record)
 {
     const char *text, *errors;
     if (api->run(api, (const char *[]){ "scontrol", "show", "job", id, NULL }, &text, &errors) != 0)
         return false;
-    const char *next = strstr(text, "\nJobId="), *end = next ? next : text + strlen(text);
+    text = worst_in_controller(text, record);
+    const char *end = end_of_job(text);
     const char *state = scheduler_after(text, end, "\n   JobState="),
                *preempted = scheduler_after(text, end, " PreemptTime=");
     if (!state)
@@ -84,6 +116,28 @@ static void read_job_line(const char *const *fields, struct ranktop_job_record *
     SCHEDULER_COPY(record->details.name, fields[NAME], "\n");
 }
 
+static bool is_of_step(const char *line)
+{
+    return line[strcspn(line, ".|")] == '.';
+}
+
+static const char *worst_in_accounting(const char *text, struct ranktop_job_record *record)
+{
+    const char *worst = text;
+    int most = -1;
+    record->members = 0;
+    for (const char *line = text; *line; line = scheduler_next_line(line)) {
+        const char *bar = strchr(line, '|');
+        const int gravity = bar && !is_of_step(line) ? gravity_of(bar + 1) : -1;
+        record->members += gravity >= 0;
+        worst = gravity > most ? line : worst;
+        most = gravity > most ? gravity : most;
+    }
+    if (record->members > 1)
+        SCHEDULER_COPY(record->id, worst, "|");
+    return worst;
+}
+
 /* The job has the first line, and its steps the others. A script may go on after a step was killed.
  */
 static bool ask_accounting(const struct ranktop_host_api *api, const char *id, bool is_known,
@@ -103,13 +157,15 @@ static bool ask_accounting(const struct ranktop_host_api *api, const char *id, b
     bool has_line = false;
     if (api->run_without(api, "SACCT_", argv, &text, &errors) != 0)
         return false;
+    if (!is_known)
+        text = worst_in_accounting(text, record);
     for (const char *line = text; *line; line = scheduler_next_line(line)) {
         const char *fields[FIELDS] = { line };
         size_t count = 1;
         for (; count < FIELDS && fields[count - 1][strcspn(fields[count - 1], "|\n")] == '|';
              count++)
             fields[count] = strchr(fields[count - 1], '|') + 1;
-        const bool is_step = line[strcspn(line, ".|")] == '.';
+        const bool is_step = is_of_step(line);
         if (count < FIELDS || (has_line && !is_step))
             break;
         if (!has_line && (!is_known || (record->state == RANKTOP_JOB_ENDING &&
@@ -168,7 +224,8 @@ enum ranktop_answer slurm_describe(const struct ranktop_host_api *api, const cha
         return RANKTOP_FAILED;
     const bool is_known = ask_controller(api, record->id, record);
     const bool has_started = !is_known || record->state >= RANKTOP_JOB_ENDING;
-    return (has_started && ask_accounting(api, record->id, is_known, record)) || is_known
-               ? RANKTOP_FOUND
-               : RANKTOP_FAILED;
+    const bool is_accounted = has_started && ask_accounting(api, record->id, is_known, record);
+    if (record->memory_limit <= UNMANAGED_KIB)
+        record->memory_limit = 0;
+    return is_known || is_accounted ? RANKTOP_FOUND : RANKTOP_FAILED;
 }

@@ -51,6 +51,8 @@ char *job_record_text(const struct job_record *record)
     struct buffer text = { 0 };
     buffer_printf(&text, *known->details.name ? "Job %s (%s)" : "Job %s", known->id,
                   known->details.name);
+    if (known->members > 1)
+        buffer_printf(&text, ", the worst of %d,", known->members);
     buffer_printf(&text, " %s", words[known->state]);
     if (known->details.has_elapsed && known->state >= RANKTOP_JOB_ENDING)
         buffer_printf(&text, " after %s", text_duration((double)known->details.elapsed).text);

@@ -52,6 +52,23 @@ END""")
     assert (job["memory_peak"], job["memory_limit"]) == (4100000 << 10, 4 << 30)
 
 
+def test_an_array_is_as_bad_as_its_worst_job(slurm):
+    def task(number, *record):
+        return controller(*record) + f" | sed '1s/ / ArrayJobId=2 ArrayTaskId={number} /'"
+    known = slurm(f"{task(1, 'COMPLETED')}; {task(7, 'FAILED', 'None', '2:0')}")
+    assert checked("2", env=known)["verdict"]["message"].startswith(
+        "Job 2_7 (no-shell), the worst of 2, failed")
+    forgotten = slurm(FORGOTTEN, """cat <<'END'
+2_1|COMPLETED|0:0|00:00:05|UNLIMITED||1024K|user|a
+2_1.batch|COMPLETED|0:0|00:00:05||9000K|||batch
+2_7|FAILED|2:0|00:00:01|UNLIMITED||1024K|user|a
+2_7.batch|FAILED|2:0|00:00:01||3000K|||batch
+END""")
+    job = checked("2", env=forgotten)["batch_job"]
+    assert (job["id"], job["exit_code"], job["memory_peak"], job["memory_limit"]) == (
+        "2_7", 2, 3000 << 10, None)
+
+
 def test_a_job_that_nobody_knows_is_a_usage_error(slurm):
     assert "2" in run("check", "2", env=slurm(FORGOTTEN), status=2).stderr
 

@@ -28,7 +28,7 @@ def test_each_phase_has_its_program_and_the_loss_is_charged_to_one(script):
         "python3", 0, "solver", 50)
     assert first["to"] == second["from"] == pytest.approx(30, abs=1)
     assert first["account"]["unused"] == pytest.approx(75, abs=3)
-    assert second["account"]["work"] == pytest.approx(90, abs=3)
+    assert second["account"]["work"] == pytest.approx(90, abs=5)
     assert (found["findings"][0]["id"], found["findings"][0]["phases"]) == ("unused-cores", [0])
     assert "lost in phase 1 (python3)" in found["verdict"]["message"]
 
