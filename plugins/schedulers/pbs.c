@@ -185,8 +185,8 @@ static enum ranktop_answer list(const struct ranktop_host_api *api, const char *
 }
 
 /* The statuses below 0 are those of PBS Pro, and -11 and -10 those of Torque, whose jobs end in
- * state C. */
-static enum ranktop_job_state ended_state(long status, char letter, const char *comment)
+ * state C. Substate 91 is a deleted job's, and 93 a failed one's, which an array's status hides. */
+static enum ranktop_job_state ended_state(long status, char letter, const char *text)
 {
     enum {
         VMEM = -26,
@@ -200,9 +200,10 @@ static enum ranktop_job_state ended_state(long status, char letter, const char *
         return RANKTOP_JOB_TIME_LIMIT;
     if (status == MEM || status == VMEM || (letter == 'C' && status == TORQUE_MEM))
         return RANKTOP_JOB_OUT_OF_MEMORY;
-    if (strstr(comment, "terminated"))
+    if (strstr(text, "\n    substate = 91\n"))
         return RANKTOP_JOB_CANCELLED;
-    return status ? RANKTOP_JOB_FAILED : RANKTOP_JOB_COMPLETED;
+    return status || strstr(text, "\n    substate = 93\n") ? RANKTOP_JOB_FAILED
+                                                           : RANKTOP_JOB_COMPLETED;
 }
 
 /* A long value goes on in lines that start with a tab. */
@@ -230,11 +231,11 @@ static void read_record(const char *text, char letter, struct ranktop_job_record
     record->details.elapsed = scheduler_seconds(used);
     record->peak_memory = scheduler_kib(scheduler_after(text, end, "\n    resources_used.mem = "));
     record->memory_limit = scheduler_kib(scheduler_after(text, end, "\n    Resource_List.mem = "));
-    record->has_exit = exit && status >= 0;
+    record->has_exit = exit && status >= 0 && !strstr(record->id, "[]");
     record->exit_code = status > 0 && status < BY_SIGNAL ? (int)status : 0;
     record->signal = status > BY_SIGNAL ? (int)(status % BY_SIGNAL % 128) : 0;
     if (strchr("CFX", letter))
-        record->state = ended_state(status, letter, record->reason);
+        record->state = ended_state(status, letter, text);
     else
         record->state = strchr("RSUB", letter) ? RANKTOP_JOB_RUNNING
                         : letter == 'E'        ? RANKTOP_JOB_ENDING
@@ -264,7 +265,8 @@ static enum ranktop_answer describe(const struct ranktop_host_api *api, const ch
          api->run(api, (const char *[]){ "qstat", "-x", "-f", id, NULL }, &text, &errors) != 0))
         return RANKTOP_FAILED;
     const char *state = scheduler_after(text, text + strlen(text), "\n    job_state = ");
-    if (!state || !*state || strstr(state, "Job Id: ") || strstr(text, "\n    array = True"))
+    if (!state || !*state || strstr(state, "Job Id: ") ||
+        (*state != 'F' && strstr(text, "\n    array = True")))
         return RANKTOP_FAILED;
     read_record(text, *state, record);
     return RANKTOP_FOUND;

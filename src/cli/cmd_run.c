@@ -13,6 +13,7 @@
 #include "cli/shared_memory.h"
 #include "cli/watcher.h"
 #include "cli/wrapper.h"
+#include "model/ending.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -36,6 +37,8 @@ static const char *await_watcher(pid_t watcher, int channel, const struct comman
     struct pollfd answer = { channel, POLLIN, 0 };
     char done;
     send(channel, outcome, sizeof *outcome, MSG_NOSIGNAL);
+    if (command_end_may_be_illegal(&outcome->end))
+        poll(&answer, 1, NODES_AFTER_CRASH_MS);
     for (int64_t used = cpu_ms_of(watcher); poll(&answer, 1, STALLED_MS) == 0;) {
         const int64_t before = used;
         used = cpu_ms_of(watcher);

@@ -56,7 +56,7 @@ static void print_gaps(struct buffer *text, const struct cluster *cluster,
 {
     const struct binary_judgement *judgement = &outcome->judgement;
     const size_t count = only ? 1 : outcome->nodes.count;
-    buffer_printf(text, "%s lack%s ",
+    buffer_printf(text, "the CPU%s of %s lack%s ", count == 1 ? "" : "s",
                   cluster_names(cluster, only ? only : outcome->nodes.items, count).text,
                   count == 1 ? "s" : "");
     for (size_t i = 0; i < judgement->gap_count && i < MOST_FEATURES; i++)
@@ -86,7 +86,7 @@ static bool judge_program(struct buffer *text, const struct cluster *cluster, co
 }
 
 /* A program that dies at its start was never seen, but its command line names it. */
-static void explain_instruction(struct session *session, char *const *command)
+static void explain_instruction(struct session *session, char *const *command, bool is_sure)
 {
     const struct cluster *cluster = session->cluster;
     const struct death *first = ending_culprit(cluster);
@@ -98,8 +98,13 @@ static void explain_instruction(struct session *session, char *const *command)
             access(text_label("%s/.", *word).text, F_OK) < 0 &&
             !registry_is_helper(session->source.registry, basename(*word)))
             judge_program(&text, cluster, *word, only);
+    if (!text.len && !is_sure)
+        return;
     AUTO_FREE char *cause =
-        alloc_printf(INSTRUCTION_CAUSE "%s",
+        alloc_printf(INSTRUCTION_CAUSE "%s%s",
+                     !text.len ? ""
+                     : is_sure ? "The cause: "
+                               : "An illegal instruction is likely: ",
                      text.len ? text.data : "Which instruction it was could not be seen.");
     live_note_cause(session->live, cause);
 }
@@ -115,7 +120,9 @@ void end_cause_find(struct session *session, char *const *command)
         cluster->info->batch_job && may_be_ended ? ask_scheduler(session, command) : END_UNTOLD;
     if (cause)
         live_note_cause(session->live, end_cause_names[cause]);
-    if (signal == SIGILL)
-        explain_instruction(session, command);
+    const struct death *first = ending_culprit(cluster);
+    if (signal == SIGILL || (!cause && !(first && (first->signal || first->status > 0)) &&
+                             command_end_may_be_illegal(&cluster->command_end)))
+        explain_instruction(session, command, signal == SIGILL);
     live_close_if_failed(session->live);
 }

@@ -143,7 +143,7 @@ const struct command_entry command_table[CMD_COUNT] = {
         "  ranktop job.rt\n"
         "  ranktop record -r old.rt -o new.rt      copy a recording, with a new index\n" },
     [CMD_RUN] = { "run", "[SOURCE] [-o FILE] -- COMMAND...",
-        "Run a command, and give that verdict at the end",
+        "Run a command, and give the verdict on it at the end",
         "  ranktop run -- mpirun ./solver\n"
         "  ranktop run -o job.rt -- srun ./solver\n" },
     [CMD_SUMMARY] = { "summary", "FILE [--json | --html | --svg]",

@@ -460,7 +460,7 @@ static void await_last_samples(struct live *live, int64_t asked, int wait_ms)
     for (size_t next = 0; next < cluster->count && elapsed(live) < asked + wait_ms;) {
         const struct node *node = &cluster->nodes[next];
         if (node->link.state > NODE_UP ||
-            (node->link.state == NODE_CONNECTING && cluster->intervals) ||
+            (node->link.state == NODE_CONNECTING && cluster->ranks_seen >= 0) ||
             (node->link.state == NODE_UP && node->sample.time >= asked &&
              !node->sample.interval_ms))
             next++;
@@ -482,7 +482,10 @@ void live_end_command(struct live *live, const struct command_end *end, bool has
     EACH_NODE (node, cluster)
         ranks += node->ranks.are_tasks ? 0 : node->ranks.count;
     live->has_ended = true;
-    if (cluster->intervals || signal_is_crash(command_end_signal(end)) || (has_failed && ranks))
+    if (cluster->ranks_seen < 0 && command_end_may_be_illegal(end))
+        await_last_samples(live, asked, NODES_AFTER_CRASH_MS);
+    else if (cluster->intervals || signal_is_crash(command_end_signal(end)) ||
+             (has_failed && ranks))
         await_last_samples(live, asked, wait_ms);
 }
 
@@ -496,7 +499,7 @@ void live_note_cause(struct live *live, const char *text)
 void live_close_if_failed(struct live *live)
 {
     const struct cluster *cluster = live->cluster;
-    const bool has_died = death_is_violent(&cluster->ending.first) ||
+    const bool has_died = death_is_violent(&cluster->ending.first) || cluster->ending.instruction ||
                           signal_is_crash(command_end_signal(&cluster->command_end));
     if (has_died || (cluster->intervals &&
                      (cluster->command_failed || cluster->ending.cause || count_kills(cluster))))

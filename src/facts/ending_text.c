@@ -68,7 +68,8 @@ static void print_death(struct buffer *text, const struct cluster *cluster,
                       first->killed_after == 1 ? "was" : "were");
 }
 
-static void print_command(struct buffer *text, const struct command_end *end, bool knows_rank)
+static void print_command(struct buffer *text, const struct command_end *end, bool knows_rank,
+                          bool knows_more)
 {
     const int signal = command_end_signal(end);
     const struct label after =
@@ -86,7 +87,7 @@ static void print_command(struct buffer *text, const struct command_end *end, bo
                       after.text, WEXITSTATUS(end->status), signal_text(signal).text);
     else
         buffer_append(text, " ", "The command failed%s with status %d.%s", after.text,
-                      WEXITSTATUS(end->status), knows_rank ? "" : " Why was not seen.");
+                      WEXITSTATUS(end->status), knows_more ? "" : " Why was not seen.");
 }
 
 static void print_cause(struct buffer *text, const struct cluster *cluster)
@@ -114,7 +115,7 @@ char *ending_text(const struct cluster *cluster)
     if (cluster->ending.cause)
         print_cause(&text, cluster);
     else if (cluster->command_failed && !(first && (first->signal || first->status > 0)))
-        print_command(&text, &cluster->command_end, first);
+        print_command(&text, &cluster->command_end, first, first || cluster->ending.instruction);
     if (!text.len)
         buffer_printf(&text, "Several ranks were killed at once, by %s.",
                       signal_name(cluster->ending.first.signal).text);
@@ -127,7 +128,7 @@ char *ending_advice(const struct cluster *cluster)
 {
     const struct death *first = ending_culprit(cluster);
     const int signal = ending_signal(cluster);
-    if (signal == SIGILL)
+    if (signal == SIGILL || cluster->ending.instruction)
         return alloc_string(
             "'ranktop arch PROGRAM' tells on which nodes it runs, and what to build for.");
     if (!first && cluster->ending.cause == END_TIME_LIMIT)

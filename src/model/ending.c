@@ -8,7 +8,13 @@
 #include "util/numbers.h"
 
 /* Nodes' clocks differ by a little. A rank that ends long before a failure has just finished. */
-enum { CLOCK_ERROR_US = 5000, FINISHED_MS = 2000, SIGNAL_STATUS = 128, LAST_SIGNAL = 31 };
+enum {
+    CLOCK_ERROR_US = 5000,
+    OVERTAKEN_US = 50000,
+    FINISHED_MS = 2000,
+    SIGNAL_STATUS = 128,
+    LAST_SIGNAL = 31
+};
 
 const char *const end_cause_names[END_CAUSES] = { NULL,        "time-limit",   "cancelled",
                                                   "preempted", "node-failure", "out-of-memory" };
@@ -47,6 +53,15 @@ int command_end_signal(const struct command_end *end)
     return signal > 0 && signal <= LAST_SIGNAL ? signal : 0;
 }
 
+/* Hydra's status is the signal's number. srun's may be that of the ranks that it has killed. */
+bool command_end_may_be_illegal(const struct command_end *end)
+{
+    const int signal = command_end_signal(end);
+    return signal == SIGILL ||
+           (end->has_status && WIFEXITED(end->status) &&
+            (WEXITSTATUS(end->status) == SIGILL || signal == SIGTERM || signal == SIGKILL));
+}
+
 /* Higher is likelier to be the cause, and not what a launcher does to the rest. */
 static int gravity_of(const struct death *death)
 {
@@ -60,14 +75,21 @@ static bool is_unseen(const struct death *death)
     return !death->signal && death->status < 0;
 }
 
-/* Below 0 if the first was earlier, and 0 if that cannot be told. */
+static bool was_killed(const struct death *death)
+{
+    return death->signal == SIGTERM || death->signal == SIGKILL;
+}
+
+/* Below 0 if the first was earlier, and 0 if that cannot be told. A launcher can be so quick to
+ * kill the others that they end before the rank that has failed. */
 static int order_of(const struct death *a, const struct death *b, int interval_ms)
 {
     if (a->when_us < 0 || b->when_us < 0)
         return 2 * llabs(a->at - b->at) < interval_ms ? 0 : COMPARE(a->at, b->at);
-    return a->node != b->node && llabs(a->when_us - b->when_us) < CLOCK_ERROR_US
-               ? 0
-               : COMPARE(a->when_us, b->when_us);
+    const int error_us = was_killed(a) != was_killed(b)                       ? OVERTAKEN_US
+                         : a->node != b->node || is_unseen(a) || is_unseen(b) ? CLOCK_ERROR_US
+                                                                              : 0;
+    return llabs(a->when_us - b->when_us) < error_us ? 0 : COMPARE(a->when_us, b->when_us);
 }
 
 static bool replaces(const struct death *fresh, const struct death *first, int interval_ms)
@@ -102,11 +124,6 @@ static bool counts(const struct rank *rank, const struct message_exit *exit)
     if (rank->job->is_tasks)
         return signal_is_crash(exit->signal) && rank->process->has_worked;
     return exit->signal ? exit->signal != SIGPIPE : exit->status != 0;
-}
-
-static bool was_killed(const struct death *death)
-{
-    return death->signal == SIGTERM || death->signal == SIGKILL;
 }
 
 void ending_note_exit(struct ending *ending, const struct session_info *info,

@@ -54,5 +54,8 @@ bool death_is_violent(const struct death *death); /* a failure, whatever the com
 struct label signal_name(int signal);             /* "SIGSEGV" */
 /* The signal that has ended the command, or that its status stands for as in a shell; or 0. */
 int command_end_signal(const struct command_end *end);
+/* Whether an illegal instruction may be behind it. The nodes are then worth so long a wait. */
+bool command_end_may_be_illegal(const struct command_end *end);
+enum { NODES_AFTER_CRASH_MS = 8000 };
 
 #endif

@@ -13,7 +13,7 @@
 #include "procfs.h"
 #include "util.h"
 
-enum { PIDFD_OPEN_CALL = 434, WANTS_EXIT = 1 << 3, MOST_AT_ONCE = 64 };
+enum { PIDFD_OPEN_CALL = 434, WANTS_EXIT = 1 << 3, MOST_AT_ONCE = 64, LOOK_EVERY_US = 200000 };
 
 /* The kernel's struct pidfd_info, which has the status of a reaped process since Linux 6.15. */
 struct exit_info {
@@ -23,12 +23,14 @@ struct exit_info {
 };
 
 struct exit_watch {
+    struct exit_watch *next, **link;
     int fd, pid;
     int status;      /* or -1 */
     int64_t when_us; /* on the wall clock; 0 while the process lives */
 };
 
 static int poller = -1;
+static struct exit_watch *watches;
 
 static int64_t wall_us(void)
 {
@@ -45,7 +47,10 @@ struct exit_watch *exits_watch(int pid)
     if (poller < 0)
         poller = epoll_create1(EPOLL_CLOEXEC);
     struct exit_watch *watch = array_resize(NULL, 0, 1, sizeof *watch);
-    *watch = (struct exit_watch){ fd, pid, .status = -1 };
+    *watch = (struct exit_watch){ watches, &watches, fd, pid, .status = -1 };
+    if (watches)
+        watches->link = &watch->next;
+    watches = watch;
     if (procfs_may_keep(fd) &&
         epoll_ctl(poller, EPOLL_CTL_ADD, fd,
                   &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { watch } }) == 0)
@@ -59,19 +64,32 @@ int exits_fd(void)
     return poller;
 }
 
-/* The kernel lists them in the order of their ends, which their times keep. */
+static void read_status(struct exit_watch *watch)
+{
+    struct procfs_stat stat;
+    if (watch->status < 0 && procfs_stat(NULL, watch->pid, 0, &stat))
+        watch->status = stat.status;
+}
+
+/* The kernel lists them in the order of their ends, which their times keep. A rank that is killed
+ * because another has crashed may end before that one, so the others are looked at too. */
 void exits_take(void)
 {
+    static int64_t looked_us;
     struct epoll_event events[MOST_AT_ONCE];
     const int count = poller < 0 ? 0 : epoll_wait(poller, events, MOST_AT_ONCE, 0);
     const int64_t now = wall_us();
     for (int i = 0; i < count; i++) {
         struct exit_watch *watch = events[i].data.ptr;
-        struct procfs_stat stat;
         watch->when_us = now + i;
-        if (procfs_stat(NULL, watch->pid, 0, &stat))
-            watch->status = stat.status;
+        read_status(watch);
     }
+    if (count <= 0 || llabs(now - looked_us) < LOOK_EVERY_US)
+        return;
+    looked_us = now;
+    for (struct exit_watch *watch = watches; watch; watch = watch->next)
+        if (!watch->when_us)
+            read_status(watch);
 }
 
 void exits_send(const struct exit_watch *watch, int status)
@@ -97,7 +115,11 @@ void exits_send(const struct exit_watch *watch, int status)
 
 void exits_forget(struct exit_watch *watch)
 {
-    if (watch)
-        close(watch->fd);
+    if (!watch)
+        return;
+    *watch->link = watch->next;
+    if (watch->next)
+        watch->next->link = watch->link;
+    close(watch->fd);
     free(watch);
 }

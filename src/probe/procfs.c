@@ -16,6 +16,7 @@
 #include "util.h"
 
 /* An open /proc file costs the kernel a page, so the limit on them is raised only this far. */
+enum { EXITING = 4 }; /* among the flags of a process */
 enum { MAX_OPEN = 8192, SPARE_FDS = 16, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
 
 static bool is_real;
@@ -164,7 +165,8 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
         .child_ticks = (int64_t)(field[16] + field[17]),
         .threads = (int)field[20],
         .start = (int64_t)field[22],
-        .status = last[2] == 'Z' ? (int)(field[52] & 0xffff) : -1,
+        .status =
+            last[2] == 'Z' || (field[9] & EXITING && field[52]) ? (int)(field[52] & 0xffff) : -1,
         .size = field[23],
         .stack_start = field[28],
         .rss_pages = (int64_t)field[24],

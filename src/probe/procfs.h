@@ -15,7 +15,7 @@ struct procfs_stat {
     char state;
     int parent, tty, threads, cpu;
     unsigned flags;
-    int status; /* of a zombie, as wait() gives it; or -1 */
+    int status; /* of a zombie or a process that is dying, as wait() gives it; or -1 */
     int64_t ticks, start, rss_pages;
     int64_t system_ticks; /* of `ticks` */
     int64_t faults;       /* of pages */

@@ -95,7 +95,7 @@ static char *answer_of(const struct layouts *layouts)
     const enum account_part part = deciding_part(layouts);
     if (result->has_winner)
         return alloc_printf("Layout 1 is the fastest: it takes %.0f%% less time than layout 2. "
-                            "Most of that is %s: %s a core, against %s.",
+                            "Most of the gain is in \"%s\": %s per core, against %s.",
                             gain, account_part_word(part),
                             seconds_text(seconds_in(&groups[0], part)).text,
                             seconds_text(seconds_in(&groups[1], part)).text);

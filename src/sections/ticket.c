@@ -68,7 +68,7 @@ static void show_no_ranks(struct page *page, const struct subject *subject)
         cluster_count_state(cluster, NODE_UP))
         page_line(page, 2,
                   "Nothing of yours runs under a launcher on %s. For another program, name it with "
-                  "--process NAME.",
+                  "--process NAME. For a batch job that waits or has ended, give its id or name.",
                   cluster->count > 1 ? "these nodes" : cluster->nodes->name);
 }
 

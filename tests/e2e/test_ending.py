@@ -46,6 +46,15 @@ def test_a_rank_that_aborts_for_its_lost_peer_is_not_the_first(simulate):
     assert (ending["rank"], ending["signal"]) == (2, "SIGKILL")
 
 
+def test_a_killed_rank_that_ends_just_before_the_crashed_one_is_not_blamed(simulate):
+    _, ending = ended(simulate, [rank(0, 9, when=4_200_000, ago=800),
+                                 rank(1, 6, when=4_202_000, ago=798)], [rank(2, 9, when=4_300_000)])
+    assert (ending["rank"], ending["signal"]) == (1, "SIGABRT")
+    _, ending = ended(simulate, [rank(0, when=4_200_000, ago=800), rank(1, when=4_200_001, ago=800)],
+                      [rank(2, when=4_300_000)])
+    assert ending["rank"] is None
+
+
 def test_a_rank_that_fails_with_a_status_is_named(simulate):
     message, ending = ended(simulate, [rank(0, 15, when=4_300_000, ago=700),
                                        rank(1, status=3, when=4_100_000, ago=900)],
@@ -107,3 +116,12 @@ def test_an_illegal_instruction_is_named_and_not_guessed(tmp_path, body, words):
     program = compile_c(tmp_path, "program", "int main(void) { %s }" % body)
     said = run("run", program, status=-signal.SIGILL, cwd=tmp_path).stderr
     assert "died of SIGILL" in said and re.search(words, said)
+
+
+def test_hydra_does_not_hide_an_illegal_instruction_at_the_start(tmp_path):
+    if " xop" in open("/proc/cpuinfo").read():
+        pytest.skip("this CPU has XOP")
+    program = compile_c(tmp_path, "program",
+                        'int main(void) { __asm__ volatile("vphaddbd %xmm0, %xmm1"); }')
+    said = run("run", "mpiexec.mpich", "-n", 1, program, status=(4, 132), cwd=tmp_path).stderr
+    assert re.search(r"FAILED: .* lacks xop, which \S*program uses in main", said)

@@ -79,9 +79,20 @@ def test_a_job_that_nobody_knows_is_a_usage_error(slurm):
 def test_the_history_of_pbs(install, ending, name, signal):  # noqa: F811
     env = install("qstat", f"""case $1 in
         --version) cat pbs-version.txt ;;
-        -x) sed 's/job_state = X/job_state = F/; s/Exit_status = 271/{ending}/; /comment/d' \\
+        -x) sed 's/job_state = X/job_state = F/; s/Exit_status = 271/{ending}/; /substate/d' \\
             pbs-qstat-f-array-expired.txt ;;
         *) sed -n 2p pbs-qstat-f-finished.txt >&2; exit 35 ;;
     esac""")
     job = checked("4", env=env)["batch_job"]
     assert (job["state"], job["signal"], job["elapsed"]) == (name, signal, 10)
+
+
+def test_a_pbs_array_with_a_failed_job_has_failed(install):  # noqa: F811
+    env = install("qstat", """case $1 in
+        --version) cat pbs-version.txt ;;
+        -x) printf 'Job Id: 7[].front\\n'
+            printf '    %s\\n' 'job_state = F' 'substate = 93' 'Exit_status = 0' 'array = True' ;;
+        *) sed -n 2p pbs-qstat-f-finished.txt >&2; exit 35 ;;
+    esac""")
+    job = checked("7[]", env=env)["batch_job"]
+    assert (job["state"], job["exit_code"]) == ("failed", None)
