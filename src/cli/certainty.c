@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "facts/ending_text.h"
+
 enum { LEAST_INTERVALS = 2, HEALTHY_INTERVALS = 3, LOSS_INTERVALS = 6 };
 enum { CLOSE_CALL = 8 }; /* points from the loss that makes a warning */
 
@@ -57,6 +59,9 @@ struct doubt_of_verdict certainty_doubt(const struct analysis *analysis, int64_t
     else if (!has_watched_job(analysis) ||
              (state == STATE_SLOW && findings->items[0]->check->grading < GRADE_BY_COST))
         doubt.until_ms = LEAST_INTERVALS * interval;
+    else if (*ending_doubt(analysis->cluster).text && watched_ms < hang)
+        doubt = (struct doubt_of_verdict){ watched_ms + interval,
+                                           .why = "a rank has ended; waiting for the others" };
     else if (jobs.is_unusual)
         doubt = (struct doubt_of_verdict){
             has_loss ? hang : hang / 3,

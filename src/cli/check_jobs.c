@@ -13,7 +13,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "sections/document.h"
-#include "sections/job_verdicts.h"
+#include "sections/job_result.h"
 #include "util/alloc.h"
 
 enum { MOST_AT_ONCE = 64 };

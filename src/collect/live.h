@@ -46,6 +46,6 @@ void live_end_command(struct live *live, const struct command_end *end, bool has
                       int wait_ms);
 void live_end_interval(struct live *live);                 /* at once */
 void live_note_cause(struct live *live, const char *text); /* see EVENT_CAUSE */
-void live_close_if_failed(struct live *live); /* its last interval; call it after those two */
+void live_close_if_failed(struct live *live); /* the last interval; call it after those two */
 
 #endif

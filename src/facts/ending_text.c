@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "model/stacks.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
@@ -35,6 +36,21 @@ bool ending_is_failure(const struct cluster *cluster)
 {
     return cluster->command_failed || cluster->ending.cause ||
            death_is_violent(&cluster->ending.first);
+}
+
+/* By then, ranks that need the one that has gone are seen to wait for it. */
+struct label ending_doubt(const struct cluster *cluster)
+{
+    const struct death *first = &cluster->ending.first;
+    if (!first->job || first->signal || first->status >= 0 || cluster->command_end.is_known ||
+        cluster->now - first->at > stacks_hang_ms() / 3)
+        return text_label("%s", "");
+    EACH_NODE (node, cluster)
+        EACH_RANK (rank, node)
+            if (rank->job == first->job)
+                return text_label("Rank %ld has just ended before the others, and how was not seen",
+                                  first->rank);
+    return text_label("%s", "");
 }
 
 static struct label signal_text(int signal)

@@ -8,6 +8,8 @@
 const struct death *ending_culprit(const struct cluster *cluster);
 int ending_signal(const struct cluster *cluster); /* of that rank, or else of the command; or 0 */
 bool ending_is_failure(const struct cluster *cluster);
+/* Empty, unless a rank has just gone in an unknown way while others of its job run. */
+struct label ending_doubt(const struct cluster *cluster);
 /* Sentences on a failure, and on what to do about it. The caller frees them. */
 char *ending_text(const struct cluster *cluster);
 char *ending_advice(const struct cluster *cluster);

@@ -138,7 +138,7 @@ static struct label gap_of(const struct check_input *input, const struct finding
     }
     if (findings_position(findings, "hidden-ranks") >= 0)
         return text_label("Ranks may be hidden");
-    return text_label("%s", has_job                    ? ""
+    return text_label("%s", has_job                    ? ending_doubt(cluster).text
                             : cluster->ranks_seen >= 0 ? "The ranks have ended"
                                                        : "No ranks were found");
 }

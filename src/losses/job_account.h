@@ -71,7 +71,7 @@ struct job_account {
     loss_set meant;           /* the losses that seem to be on purpose, and so are no warning */
     bool is_still; /* nothing has moved for a while: no loss is blamed until it is known whether it
                       hangs */
-    bool gets_no_note; /* its losses are small, and very many other jobs have such */
+    bool gets_no_note; /* the losses are small, and very many other jobs have such */
     const struct check *explained_by[LOSS_COUNT]; /* the engine sets these; NULL where none does */
 };
 

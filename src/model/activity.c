@@ -269,7 +269,7 @@ struct shares activity_shares(const struct rank *rank)
 float activity_waiting(const struct rank *rank)
 {
     const float own = share_of(activity_recent(rank), CODE_OWN);
-    return isnan(own) ? 0 : 1 - own / 100;
+    return isnan(own) ? 0 : fmaxf(1 - own / 100, 0);
 }
 
 const struct rank_activity *activity_of(const struct rank *rank)

@@ -41,7 +41,7 @@ struct page {
     const struct column *columns; /* of the table that rows go to; borrowed */
     size_t column_count;
     size_t lines;            /* of text, or blocks of HTML, so far */
-    const char *heading;     /* that HTML shows before the next block, or NULL */
+    const char *heading;     /* for HTML to show before the next block, or NULL */
     const char *closing;     /* the tags that end its open block, or NULL */
     struct canvas *canvases; /* what SVG keeps until its size is known */
     size_t canvas_count;
@@ -79,7 +79,7 @@ void page_heading(struct page *page, const char *title); /* which is kept, and o
 void page_verdict(struct page *page, const char *before, const struct job_verdict *verdict,
                   const struct account *account);
 void page_notice(struct page *page, struct notice notice);
-/* Those with the same fix come together, and it is shown once. Shows at most `most` fixes, and
+/* Findings with the same fix come together, and it is shown once. Shows at most `most` fixes, and
  * returns how many notices that takes; the rest are left at the end of the array. */
 size_t page_notices(struct page *page, struct notice *notices, size_t count, size_t most);
 int page_verdict_style(enum verdict_state state);

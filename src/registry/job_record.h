@@ -6,7 +6,7 @@
 #include "registry/registry.h"
 
 struct job_record {
-    const char *scheduler;           /* its title */
+    const char *scheduler;           /* the plugin's title */
     struct ranktop_job_record known; /* with clean texts */
 };
 

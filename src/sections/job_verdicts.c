@@ -1,5 +1,4 @@
 /* Section: a verdict on each of several batch jobs. */
-#include "sections/job_verdicts.h"
 
 #include "sections/batch_job_table.h"
 #include "sections/section.h"

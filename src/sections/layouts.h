@@ -8,8 +8,8 @@
 struct layout_group {
     char *layout;           /* in words. Runs with the same are one group */
     struct index_list runs; /* all of them */
-    struct racer racer;     /* those that count */
-    struct account time;    /* their sum, in seconds of one core */
+    struct racer racer;     /* the runs that count */
+    struct account time;    /* the sum of these, in seconds of one core */
 };
 
 struct layouts {

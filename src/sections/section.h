@@ -8,7 +8,7 @@
 #include "placement/plan.h"
 #include "registry/job_list.h"
 #include "registry/job_record.h"
-#include "sections/job_verdicts.h"
+#include "sections/job_result.h"
 #include "sections/trees.h"
 #include "summary/summary.h"
 

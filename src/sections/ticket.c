@@ -105,12 +105,10 @@ static bool shorten(struct ticket *ticket, size_t warnings)
 {
     if (ticket->jobs > 1)
         ticket->jobs /= 2;
-    else if (ticket->fixes > warnings && ticket->fixes > 1)
+    else if (ticket->fixes > 1 && (ticket->fixes > warnings || !ticket->has_details))
         ticket->fixes--;
     else if (ticket->has_details)
         ticket->has_details = false;
-    else if (ticket->fixes > 1)
-        ticket->fixes--;
     else if (ticket->has_gaps)
         ticket->has_gaps = false;
     else if (ticket->has_closing)

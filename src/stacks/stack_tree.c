@@ -261,20 +261,20 @@ static void branch_clear(struct branch *branch)
 }
 
 /* The stacks of a job's ranks now, or those of a program in a whole run. */
-struct stack_source {
+struct tree_source {
     const struct placement *placement;
     const struct cluster *cluster;
     const struct program_profile *program;
+    size_t rank_count;
 };
 
-static struct stack_tree grow(struct stack_source source, double least_percent)
+static struct stack_tree grow(struct tree_source source, double least_percent)
 {
     struct stack_tree tree = { 0 };
     struct building building = { .tree = &tree, .least_percent = least_percent };
-    const size_t count = source.program ? source.program->rank_count : source.placement->rank_count;
-    for (size_t i = 0; i < count; i++) {
-        const struct rank_ref ref = source.program ? (struct rank_ref){ .number = (uint32_t)i }
-                                                   : source.placement->ranks[i];
+    for (size_t i = 0; i < source.rank_count; i++) {
+        const struct rank_ref ref = source.placement ? source.placement->ranks[i]
+                                                     : (struct rank_ref){ .number = (uint32_t)i };
         if (source.program)
             add_stacks(&building, &source.program->ranks[i]);
         else
@@ -292,7 +292,7 @@ static struct stack_tree grow(struct stack_source source, double least_percent)
     return tree;
 }
 
-static struct stack_tree grow_small(struct stack_source source)
+static struct stack_tree grow_small(struct tree_source source)
 {
     struct stack_tree tree = grow(source, *least_percents);
     for (size_t i = 1; i < COUNT_OF(least_percents) && tree.end_count > FEW_ENDS; i++) {
@@ -304,12 +304,13 @@ static struct stack_tree grow_small(struct stack_source source)
 
 struct stack_tree stack_tree_of(const struct placement *placement, const struct cluster *cluster)
 {
-    return grow_small((struct stack_source){ placement, cluster, NULL });
+    return grow_small((struct tree_source){ placement, cluster, NULL, placement->rank_count });
 }
 
 struct stack_tree stack_tree_of_program(const struct program_profile *program)
 {
-    return grow_small((struct stack_source){ .program = program });
+    return grow_small(
+        (struct tree_source){ .program = program, .rank_count = program->rank_count });
 }
 
 void stack_tree_clear(struct stack_tree *tree)

@@ -1,6 +1,8 @@
 /* The findings of a whole run by their cost, and its verdict. */
 #include "summary/run_verdict.h"
 
+#include "facts/ending_text.h"
+
 static void charge(struct summary *summary)
 {
     struct run_losses all = { 0 };
@@ -44,6 +46,8 @@ void run_verdict_give(struct summary *summary, const struct cluster *cluster)
     if (*gap.text || !summary->whole.intervals)
         grounds.gap = *gap.text ? text_label("Not all was seen: %s", gap.text)
                                 : text_label("Nothing of the job ran for a whole interval");
+    else
+        grounds.gap = ending_doubt(cluster);
     grounds.account = summary->account;
     grounds.worst = summary->finding_count ? &summary->findings->finding : NULL;
     grounds.has_recovered = grounds.worst && has_recovered(summary, cluster, summary->findings);

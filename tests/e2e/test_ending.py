@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import RANKTOP, checked, document, run, until
+from harness import RANKTOP, SOURCE, checked, document, run, until
 from sim.machines import REFERENCE
 from sim.nodes import UPTIME, Node, open_mpi
 from test_arch import compile_c, need_binary_check
@@ -50,7 +50,7 @@ def test_a_killed_rank_that_ends_just_before_the_crashed_one_is_not_blamed(simul
     _, ending = ended(simulate, [rank(0, 9, when=4_200_000, ago=800),
                                  rank(1, 6, when=4_202_000, ago=798)], [rank(2, 9, when=4_300_000)])
     assert (ending["rank"], ending["signal"]) == (1, "SIGABRT")
-    _, ending = ended(simulate, [rank(0, when=4_200_000, ago=800), rank(1, when=4_200_001, ago=800)],
+    _, ending = ended(simulate, [rank(0, when=4_200_000), rank(1, when=4_200_001)],
                       [rank(2, when=4_300_000)])
     assert ending["rank"] is None
 
@@ -73,6 +73,12 @@ def test_an_end_that_was_not_seen_is_not_guessed(simulate):
     message, ending = ended(simulate, [rank(0, 15, alive=6), rank(1, 15, alive=6)], [rank(2)])
     assert "Rank 2 on b was the first to end" in message and "How was not seen" in message
     assert ending["signal"] is None
+
+
+def test_a_rank_that_has_just_vanished_is_no_all_clear():
+    path = SOURCE / "tests/cases/recordings/out-of-memory.rt"
+    for verdict in checked("-r", path)["verdict"], document("summary", "-r", path)["verdict"]:
+        assert verdict["state"] == "unknown" and "has just ended" in verdict["message"]
 
 
 def has_seen(path, name, times):

@@ -9,7 +9,8 @@ FORGOTTEN = "echo 'slurm_load_jobs error: Invalid job id specified' >&2; exit 1"
 
 
 def controller(state, reason="None", code="0:0"):
-    return (f"sed 's/RUNNING Reason=None/{state} Reason={reason}/; s/ ExitCode=0:0/ ExitCode={code}/"
+    return (f"sed 's/RUNNING Reason=None/{state} Reason={reason}/"
+            f"; s/ ExitCode=0:0/ ExitCode={code}/"
             "; s/RunTime=00:00:00 TimeLimit=UNLIMITED/RunTime=00:10:07 TimeLimit=00:10:00/"
             "; s/ NodeList=v/ NodeList=(null)/' slurm-cgroup-scontrol.txt")
 

@@ -21,7 +21,8 @@ def help_of(command=""):
 
 
 def commands():
-    return re.findall(r"^  (?:ranktop )?(?!ranktop)([a-z]+) ", help_of().split("Examples:")[0], re.M)
+    return re.findall(r"^  (?:ranktop )?(?!ranktop)([a-z]+) ",
+                      help_of().split("Examples:")[0], re.M)
 
 
 def options_in(text):

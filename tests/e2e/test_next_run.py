@@ -4,7 +4,7 @@ import pytest
 from harness import SOURCE, document, run
 from sim.launchers import GOMP, identity
 from sim.machines import SMT, regular
-from sim.nodes import FORKED, UPTIME, Node, Process, Stack, Thread, job, open_mpi
+from sim.nodes import FORKED, MPI, UPTIME, Node, Process, Stack, Thread, job, open_mpi
 
 MIB = 1 << 20
 START, MARK = 1_790_000_000_000, "9.1790000000000"
@@ -174,6 +174,11 @@ def test_a_gap_is_named_and_nothing_rests_on_it(recorded, second, gap, status):
 
 def test_a_reconnection_at_once_is_no_gap(recorded):
     assert request(recorded(*two_nodes(away=(5, 5))))["cores"] == 8
+
+
+def test_the_helper_of_a_lone_mpi_program_is_no_gap(recorded):
+    path = recorded(on(process(10, libraries=[MPI]), process(11, "orted", threads=IDLE)))
+    assert document("summary", "-r", path)["not_seen"] == []
 
 
 @pytest.mark.parametrize("nodes, gap", [

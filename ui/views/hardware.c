@@ -12,7 +12,7 @@ enum detail { DETAIL_CLASSES, DETAIL_DIFFERENCES, DETAIL_ALL, DETAILS };
 struct hardware_state {
     enum detail detail;
     struct list classes;
-    bool has_baseline; /* that the user has chosen */
+    bool has_baseline; /* the user has chosen one */
     size_t cursor;     /* a position from the left */
     size_t baseline;   /* a column of the comparison */
     size_t first;      /* how many of the other columns are scrolled off */

@@ -1,6 +1,6 @@
 /* What `check` has found of one of several batch jobs. */
-#ifndef RANKTOP_SECTIONS_JOB_VERDICTS_H
-#define RANKTOP_SECTIONS_JOB_VERDICTS_H
+#ifndef RANKTOP_SECTIONS_JOB_RESULT_H
+#define RANKTOP_SECTIONS_JOB_RESULT_H
 
 #include "checks/table.h"
 #include "findings/verdict.h"
