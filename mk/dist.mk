@@ -2,7 +2,7 @@
 DIST = $(PACKAGE_TARNAME)-$(VERSION)
 TARBALL = $(DIST).tar.gz
 DIST_FILES = $(call find,.ci .clang-format .clang-tidy .gitignore *.md LICENSE Makefile.in \
-	config.h.in configure configure.ac setup.cfg debian docs mk plugins screenshots scripts src tests ui)
+	config.h.in configure configure.ac setup.cfg debian docs mk packaging plugins screenshots scripts src tests ui)
 # Hidden, so that its dependency files are not taken for ours.
 DIST_WORK = $(CURDIR)/obj/.distcheck
 

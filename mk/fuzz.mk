@@ -6,6 +6,9 @@ FUZZ_SECONDS = 60
 FUZZ_FLAGS = -g -O1 -fsanitize=address,undefined -fno-sanitize=pointer-overflow \
 	-fno-sanitize-recover=all -pthread
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(call find,tests/fuzz/fuzz_*.c))
+ifeq ($(BINARY_CHECK),no)
+FUZZ_NAMES := $(filter-out binary,$(FUZZ_NAMES))
+endif
 FUZZ_REPLAYS := $(FUZZ_NAMES:%=obj/tests/fuzz/fuzz_%)
 FUZZERS := $(FUZZ_NAMES:%=obj/fuzz/fuzz_%)
 
@@ -27,7 +30,7 @@ obj/fuzz/saved_fields.o: obj/saved_fields.c $(FLAGS_STAMP)
 		-MMD -MP -c -o $@ $<
 
 obj/fuzz/libranktop.a: obj/fuzz/saved_fields.o $(SOURCES_STAMP) $(patsubst %.c,obj/fuzz/%.o,$(filter-out \
-		src/cli/% src/binary/%,$(LIBRARY_SOURCES)))
+		src/cli/%,$(LIBRARY_SOURCES)))
 	@rm -f $@
 	$(QUIET)$(AR) qcs $@ $(filter %.o,$^)
 

@@ -37,7 +37,7 @@ lint-shell:
 	@cd $(srcdir) && shellcheck --external-sources $(LINT_SHELL)
 
 lint-flake8:
-	@cd $(srcdir) && flake8 scripts tests
+	@cd $(srcdir) && flake8 packaging scripts tests
 
 lint-mypy:
 	@cd $(srcdir) && mypy --strict --cache-dir='$(CURDIR)/obj/lint/mypy' scripts

@@ -136,6 +136,7 @@ struct ranktop_batch_job {
      * the cores of a whole node and the threads of a core, as the scheduler is configured. */
     char *node_sizes;
     long memory; /* MiB, on the node that has least; 0 if the scheduler does not give out memory */
+    char cgroup[32]; /* letters and digits that its cgroup may be named by, in place of its id */
 };
 
 enum ranktop_job_state {

@@ -38,7 +38,8 @@ static bool is_word(const char *text, const char *word)
 static bool has_nodes(struct scontrol_job record)
 {
     const char *state = field(record, "\n   JobState=");
-    return is_word(state, "RUNNING") || is_word(state, "SUSPENDED") || is_word(state, "STOPPED");
+    return is_word(state, "RUNNING") || is_word(state, "SUSPENDED") || is_word(state, "STOPPED") ||
+           is_word(state, "SIGNALING");
 }
 
 /* The size of "0-3,8". */
@@ -109,7 +110,8 @@ static enum ranktop_answer explain(struct scontrol_job record, const char *id,
         return scheduler_fail(job, "job %s is pending (%.*s) and has no nodes yet", id,
                               word_length(reason), reason);
     }
-    if (is_word(state, "CONFIGURING") || scheduler_starts(state, "RE"))
+    if (is_word(state, "CONFIGURING") || scheduler_starts(state, "RE") ||
+        is_word(state, "EXPEDITING") || is_word(state, "SPECIAL_EXIT"))
         return scheduler_fail(job, "job %s is not running yet (%.*s)", id, word_length(state),
                               state);
     return scheduler_fail_finished(job, id, word_length(state), state);
@@ -145,6 +147,7 @@ static enum ranktop_answer read_jobs(const char *output, const char *id,
     if (!running)
         return explain(first, id, job);
     read_details(chosen, &job->details);
+    SCHEDULER_COPY(job->cgroup, field(chosen, " SLUID="), " \n");
     job->is_part = job->parts && running == 1;
     if (job->parts)
         return RANKTOP_FOUND;
@@ -266,6 +269,7 @@ static void ask_about_own_job(const struct ranktop_host_api *api, const char *id
         lookup(api, id, &asked) == RANKTOP_FOUND)
         job->details = asked.details;
     job->memory = asked.memory;
+    SCHEDULER_COPY(job->cgroup, asked.cgroup, " ");
     job->cpus = asked.cpus;
     job->node_sizes = asked.node_sizes;
     free(asked.hosts);

@@ -66,7 +66,8 @@ char *conflicts_fix_text(const struct compared_nodes *compared, enum conflict_ki
         kind == CONFLICT_WITH_FRONT_END ? compared->front_end : NULL;
     const struct isa common = compared_isa(compared, compared->nodes);
     const struct label option = march_advise(common);
-    const char *const select = "`ranktop arch --hostfile-out FILE` writes";
+    const char *const select = "'ranktop arch --hostfile-out FILE' writes. 'ranktop arch PROGRAM' "
+                               "tells whether a program is affected";
     if (builder && isa_is_foreign(builder->isa, common))
         return alloc_printf("Build on one of the nodes, or cross-compile for %s.", common.machine);
     if (option.text[0])

@@ -10,6 +10,7 @@
 #include "binary/object.h"
 #include "binary/search_path.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
 #include "util/text.h"
 
 /* A file whose needs are to be met. The first is the program. */
@@ -114,6 +115,26 @@ static struct binary_library *find_loaded(const struct binary *binary, const cha
     return NULL;
 }
 
+/* The default directories are those of Debian and of the others. A newline in a path gives a line
+ * that no node is asked about. */
+static char *places_of(const struct search_path *directories, const char *machine,
+                       const char *sibling)
+{
+    struct buffer lines = { 0 };
+    for (size_t i = 0; i < directories->count; i++)
+        buffer_printf(&lines, "%s\n",
+                      strchr(directories->items[i].path, '\n') ? "\t" : directories->items[i].path);
+    buffer_printf(
+        &lines,
+        LOADER_CACHE
+        "\n/lib64\n/usr/lib64\n/lib/%s-linux-gnu\n/usr/lib/%s-linux-gnu\n/lib\n/usr/lib\n",
+        machine, machine);
+    AUTO_FREE char *directory = sibling ? directory_of(sibling) : NULL;
+    if (directory)
+        buffer_printf(&lines, "%s\n", directory);
+    return buffer_take(&lines);
+}
+
 static void load(struct loader *loader, size_t file, const char *name,
                  const struct search_path *directories)
 {
@@ -122,16 +143,24 @@ static void load(struct loader *loader, size_t file, const char *name,
     const char *interpreter = loader->files[0].object->interpreter;
     library->name = alloc_string(name);
     library->direct = !loader->files[file].system;
-    if (strchr(name, '/')) {
-        try_path(loader, library, search_path_expand(name, tokens_of(loader, file)));
-    } else if (interpreter && strstr(interpreter, "/ld-musl-") && text_starts(name, "libc.")) {
-        try_path(loader, library, alloc_string(interpreter)); /* musl's loader is its libc */
+    library->number = binary->library_count - 1;
+    if (strchr(name, '/'))
+        library->fixed_path = search_path_expand(name, tokens_of(loader, file));
+    else if (interpreter && *interpreter == '/' &&
+             (object_uses_musl(binary->object)
+                  ? text_starts(name, "libc.")
+                  : !binary->lacks_loader && strcmp(name, strrchr(interpreter, '/') + 1) == 0))
+        library->fixed_path = alloc_string(interpreter); /* musl's loader is its libc */
+    const char *sibling = loader->siblings ? map_get(loader->siblings, name) : NULL;
+    if (library->fixed_path) {
+        try_path(loader, library, alloc_string(library->fixed_path));
     } else {
         try_directories(loader, library, directories);
         try_directories(loader, library, &loader->system);
+        library->places = places_of(directories, binary->machine, library->path ? NULL : sibling);
     }
-    if (!library->path && loader->siblings && map_get(loader->siblings, name))
-        try_path(loader, library, alloc_string(map_get(loader->siblings, name)));
+    if (!library->path && sibling)
+        try_path(loader, library, alloc_string(sibling));
     if (library->object)
         *ARRAY_PUSH(loader->files, loader->file_count) =
             (struct loaded){ library->object, directory_of(library->path), file, library->system };
@@ -176,6 +205,7 @@ struct binary *binary_open_cached(const char *path, struct object_cache *cache,
     struct binary *binary = alloc_zeroed(1, sizeof *binary);
     *binary = (struct binary){ .path = alloc_string(path),
                                .machine = object->machine,
+                               .elf_machine = object->elf_machine,
                                .scanned = object->scanned,
                                .lacks_loader =
                                    object->interpreter && access(object->interpreter, F_OK) < 0,
@@ -205,6 +235,8 @@ void binary_destroy(struct binary *binary)
         free(binary->libraries[i].name);
         free(binary->libraries[i].path);
         free(binary->libraries[i].file);
+        free(binary->libraries[i].places);
+        free(binary->libraries[i].fixed_path);
     }
     free(binary->libraries);
     for (size_t i = 0; i < binary->file_count; i++)

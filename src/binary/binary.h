@@ -7,8 +7,11 @@
 #include <stdint.h>
 
 #include "machine/cpuinfo.h"
+#include "machine/library_copies.h"
 #include "util/error.h"
 #include "util/map.h"
+
+#define LOADER_CACHE "cache"
 
 /* Names and paths come from an untrusted file: they may hold any byte. */
 struct binary_library {
@@ -19,11 +22,15 @@ struct binary_library {
     bool system; /* in a directory of ld.so.conf or a default one, of which each node has its own */
     bool direct; /* needed by the file itself or by a library that is not the system's */
     const struct object *object; /* for binary_judge; NULL if the file cannot be read */
+    size_t number; /* by which the nodes are asked: the position in the outermost binary's list */
+    char *places;  /* the directories that a loader searches, as lines; LOADER_CACHE is one too */
+    char *fixed_path; /* if there is no search; else NULL */
 };
 
 struct binary {
     char *path;
     const char *machine;              /* as uname -m */
+    int elf_machine;                  /* e_machine, or 0 if the probe cannot read such files */
     bool scanned;                     /* false when instruction scanning does not cover machine */
     struct binary_library *libraries; /* transitive, in load order */
     size_t library_count;
@@ -77,11 +84,18 @@ struct binary_judgement {
     size_t gap_count;
     bool instructions_checked; /* false if the binary is not scanned or the CPU's flags unknown */
     char *reason;              /* one sentence with no full stop, free of control characters */
+    char *fix;                 /* likewise, but with a full stop; or NULL */
 };
 
-/* glibc is the node's, "2.28", or NULL if unknown. A directory gets the verdict of its worst file.
- */
-void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
+/* A node. What is unknown is NULL. */
+struct binary_target {
+    const struct cpuinfo *cpu;
+    const char *glibc; /* "2.28" */
+    const struct library_copies *libraries;
+};
+
+/* A directory gets the verdict of its worst file. */
+void binary_judge(const struct binary *binary, struct binary_target target,
                   struct binary_judgement *out);
 void binary_judgement_clear(struct binary_judgement *judgement);
 

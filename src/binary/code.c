@@ -1,4 +1,4 @@
-/* The executable bytes of an x86-64 file, cut into functions. */
+/* The executable bytes of an x86-64 or AArch64 file, cut into functions. */
 #include "binary/code.h"
 
 #include <endian.h>
@@ -21,12 +21,17 @@ static const char *const cpu_tests[] = {
     NULL,
 };
 
-/* The vector function ABI's names for AVX, AVX2 and AVX-512: libmvec, `omp declare simd`. */
-static const char *const vector_names[] = { "_ZGV[cde][NM][0-9]*", NULL };
+/* On AArch64 it is the kernel that tells. libgcc's atomic helpers ask by another name. */
+static const char *const arm_cpu_tests[] = { "getauxval", "OPENSSL_armcap*", NULL };
+
+/* The vector function ABI's names for AVX, AVX2, AVX-512 and SVE: libmvec, `omp declare simd`; and
+ * SLEEF's. */
+static const char *const vector_names[] = { "_ZGV[cde][NM][0-9]*", "_ZGVsM*", "*_sve", NULL };
 
 /* The executable regions, and the functions that symbols and unwind entries declare in them. Both
  * lists are in no order, and may overlap. */
 struct code_regions {
+    bool is_arm;
     struct function *regions;
     size_t region_count;
     struct function *declared;
@@ -50,7 +55,8 @@ static void read_symbols(struct code *code, struct code_regions *layout, Elf_Dat
             code->vector_variants = true;
         /* A program holds its own copy of a variable that it imports. */
         if (symbol.st_shndx == SHN_UNDEF || (type == STT_OBJECT && is_dynamic)) {
-            if (name && text_matches(name, cpu_tests))
+            if (name && (text_matches(name, cpu_tests) ||
+                         (layout->is_arm && text_matches(name, arm_cpu_tests))))
                 code->imports_cpu_test = true;
         } else if (type == STT_GNU_IFUNC) {
             *ARRAY_PUSH(code->resolvers, code->resolver_count) = symbol.st_value;
@@ -67,7 +73,8 @@ static void read_relocations(struct code *code, Elf_Data *relocations, Elf_Data 
     GElf_Rela relocation;
     for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
         GElf_Sym symbol = { 0 };
-        if (GELF_R_TYPE(relocation.r_info) == R_X86_64_IRELATIVE)
+        if (GELF_R_TYPE(relocation.r_info) == R_X86_64_IRELATIVE ||
+            GELF_R_TYPE(relocation.r_info) == R_AARCH64_IRELATIVE)
             *ARRAY_PUSH(code->resolvers, code->resolver_count) = (uint64_t)relocation.r_addend;
         if (relocation.r_offset - initialisers.address >= initialisers.size)
             continue;
@@ -196,7 +203,7 @@ static void cut_regions(struct code *code, const struct code_regions *layout)
 
 void code_map(struct code *code, const struct image *image)
 {
-    struct code_regions layout = { 0 };
+    struct code_regions layout = { .is_arm = image->header.e_machine == EM_AARCH64 };
     *code = (struct code){ 0 };
     read_dynamic(code, &layout, image);
     read_unwind_table(&layout, image);

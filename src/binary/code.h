@@ -1,4 +1,4 @@
-/* The executable bytes of an x86-64 file, cut into functions. */
+/* The executable bytes of an x86-64 or AArch64 file, cut into functions. */
 #ifndef RANKTOP_BINARY_CODE_H
 #define RANKTOP_BINARY_CODE_H
 

@@ -66,11 +66,11 @@ static void note_instruction(struct decode_summary *summary, const struct decode
     if (instruction->meta.isa_set <= ZYDIS_ISA_SET_MAX_VALUE)
         summary->needs |= decoder->needs[instruction->meta.isa_set];
     if (extension == ZYDIS_ISA_EXT_AVX)
-        summary->avx_encoding = true;
+        summary->new_encoding = true;
     /* Fences and prefetches have no other encoding. */
     if ((extension == ZYDIS_ISA_EXT_SSE || extension == ZYDIS_ISA_EXT_SSE2) &&
         category != ZYDIS_CATEGORY_MISC && category != ZYDIS_CATEGORY_PREFETCH)
-        summary->sse_encoding = true;
+        summary->old_encoding = true;
 }
 
 struct decode_summary decode_summary(const struct decoder *decoder, const struct function *function)

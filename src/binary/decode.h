@@ -9,11 +9,14 @@
 
 struct decode_summary {
     extension_set needs;
-    bool cpuid;
+    extension_set runtime_needs; /* which count only in a file that has no unwinder */
+    bool is_unwinder;
+    bool cpuid;    /* or another test of the CPU */
     bool has_data; /* bytes that are no instruction, behind which nothing counts */
-    /* A compiler that may use AVX writes every SSE instruction in AVX's encoding. */
-    bool avx_encoding;
-    bool sse_encoding;
+    /* A compiler that may use AVX writes every SSE instruction in AVX's encoding. One that may use
+     * LSE likewise writes no loop of exclusive loads. */
+    bool new_encoding;
+    bool old_encoding;
 };
 
 enum reference_kind {

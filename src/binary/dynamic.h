@@ -11,7 +11,7 @@ uint64_t dynamic_value(const struct image *image, int64_t tag); /* 0 if there is
 struct span dynamic_from(const struct image *image, int64_t tag);
 /* The same, cut to the size in another entry. */
 struct span dynamic_table(const struct image *image, int64_t tag, int64_t size_tag);
-/* The symbol table of an x86-64 file. */
+/* The symbol table of a little-endian 64-bit file. */
 struct span dynamic_symbols(const struct image *image);
 
 #endif

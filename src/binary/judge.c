@@ -4,8 +4,9 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "binary/arm_extensions.h"
+#include "binary/linking.h"
 #include "binary/object.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
@@ -14,6 +15,7 @@
 struct verdict_context {
     const struct binary *binary;
     const char *glibc;
+    struct linking linking;
     extension_set lacking, unsure;
     /* The program, then the libraries that could be read. */
     struct binary_library *files;
@@ -32,7 +34,7 @@ static void add_gaps(struct verdict_context *context, const struct binary_librar
         const char *example = file->object->usage.example[i];
         if (fresh & EXTENSION_BIT(i))
             *ARRAY_PUSH(context->out->gaps, context->out->gap_count) =
-                (struct binary_gap){ extension_flag(i), file->path,
+                (struct binary_gap){ extension_use_flag(&file->object->usage, i), file->path,
                                      example ? example : "the ISA note" };
     }
 }
@@ -76,6 +78,8 @@ static bool version_too_low(struct verdict_context *context)
 static const struct binary_library *newest_glibc_user(const struct verdict_context *context)
 {
     const struct binary_library *newest = NULL;
+    if (context->linking.saw_glibc)
+        return NULL;
     EACH_ITEM (struct binary_library, file, context->files, context->file_count) {
         if (file->system)
             continue;
@@ -95,15 +99,17 @@ static bool glibc_too_old(struct verdict_context *context)
         return false;
     buffer_printf(&context->reason, "%s needs glibc %s, and the node has %s", basename(file->path),
                   file->object->glibc, context->glibc);
+    context->out->fix = alloc_string(NEWER_GLIBC_FIX);
     return true;
 }
 
-/* With the front end's glibc, a node probably has the same system libraries too. */
-static bool shares_system(const char *glibc)
+static bool fails_to_link(struct verdict_context *context)
 {
-    char ours[64];
-    return glibc && confstr(_CS_GNU_LIBC_VERSION, ours, sizeof ours) > 0 &&
-           strcmp(ours, text_label("glibc %s", glibc).text) == 0;
+    if (!context->linking.failure)
+        return false;
+    buffer_printf(&context->reason, "%s", context->linking.failure);
+    context->out->fix = text_clean(alloc_string(context->linking.fix));
+    return true;
 }
 
 /* What only system libraries need is often a driver, loaded everywhere and run where it fits. */
@@ -115,7 +121,7 @@ static bool runs_unguarded(struct verdict_context *context, bool system)
     if (!context->reported)
         return false;
     word_gaps(context);
-    const extension_set lzcnt = extension_named("abm");
+    const extension_set lzcnt = context->binary->object->usage.is_arm ? 0 : extension_named("abm");
     const char *effect = "\"Illegal instruction\"";
     if (context->reported == lzcnt)
         effect = "wrong results, as LZCNT runs as BSR without a fault";
@@ -177,7 +183,7 @@ static char *blind_spots(const struct verdict_context *context)
     const struct binary *binary = context->binary;
     struct buffer words = { 0 };
     if (!binary->scanned)
-        buffer_printf(&words, "; instructions are checked for x86-64 only");
+        buffer_printf(&words, "; instructions are checked for x86-64 and AArch64 only");
     else if (!context->out->instructions_checked)
         buffer_printf(&words, "; instructions were not checked, as the CPU is unknown");
     else if (!binary->object->usage.has_code)
@@ -186,28 +192,30 @@ static char *blind_spots(const struct verdict_context *context)
     word_lost_sections(context, &words);
     if (!context->glibc && newest_glibc_user(context))
         buffer_printf(&words, "; the node's glibc is unknown");
-    /* A library may name a loader so that it can be run, but is loaded without. */
-    if (binary->lacks_loader && !binary->object->soname)
+    /* A library may name a loader so that it can be run, but is loaded without. A node's glibc has
+     * the usual one. */
+    if (binary->lacks_loader && !binary->object->soname &&
+        !(context->linking.saw_glibc &&
+          fnmatch("/lib*/ld*", binary->object->interpreter, FNM_PATHNAME) == 0))
         buffer_printf(&words, "; the loader %s is not on the front end",
                       binary->object->interpreter);
-    const size_t unread = binary->library_count + 1 - context->file_count;
-    for (size_t i = 0; i < binary->library_count; i++)
-        if (!binary->libraries[i].object) {
-            buffer_printf(&words, "; %s", binary->libraries[i].name);
-            if (unread > 1)
-                buffer_printf(&words, " and %zu more", unread - 1);
-            buffer_printf(&words, " could not be read on the front end");
-            break;
-        }
+    if (context->linking.doubt)
+        buffer_printf(&words, "; %s", context->linking.doubt);
+    const size_t unread = context->linking.unread;
+    if (unread)
+        buffer_printf(&words, "; %s%s could not be read on the front end",
+                      context->linking.first_unread,
+                      unread > 1 ? text_label(" and %zu more", unread - 1).text : "");
     return buffer_take(&words);
 }
 
 static enum verdict decide(struct verdict_context *context, const char *machine)
 {
-    if (wrong_machine(context, machine) || version_too_low(context) || glibc_too_old(context))
+    if (wrong_machine(context, machine) || version_too_low(context) || glibc_too_old(context) ||
+        fails_to_link(context))
         return VERDICT_CANNOT_RUN;
     if (runs_unguarded(context, false) ||
-        (shares_system(context->glibc) && runs_unguarded(context, true)))
+        (linking_shares_system(context->glibc) && runs_unguarded(context, true)))
         return VERDICT_LIKELY_FAILS;
     AUTO_FREE char *unseen = blind_spots(context);
     const bool is_unknown = *unseen;
@@ -221,15 +229,19 @@ static enum verdict decide(struct verdict_context *context, const char *machine)
     return VERDICT_NO_CONFLICT;
 }
 
-static void judge_file(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
+static void judge_file(const struct binary *binary, struct binary_target target,
                        struct binary_judgement *out)
 {
-    struct verdict_context context = { .binary = binary, .glibc = glibc, .out = out };
+    const struct cpuinfo *cpu = target.cpu;
+    struct verdict_context context = { binary, target.glibc, linking_check(binary, target),
+                                       .out = out };
     *out = (struct binary_judgement){
-        .instructions_checked = binary->scanned && cpu && cpuinfo_has(cpu, "sse2"),
+        .instructions_checked = binary->scanned && cpu &&
+                                cpuinfo_has(cpu, binary->object->usage.is_arm ? "asimd" : "sse2"),
     };
     if (out->instructions_checked)
-        context.lacking = extensions_lacking(cpu, &context.unsure);
+        context.lacking = binary->object->usage.is_arm ? arm_extensions_lacking(cpu)
+                                                       : extensions_lacking(cpu, &context.unsure);
     *ARRAY_PUSH(context.files, context.file_count) =
         (struct binary_library){ .path = binary->path, .object = binary->object };
     for (size_t i = 0; i < binary->library_count; i++)
@@ -238,30 +250,19 @@ static void judge_file(const struct binary *binary, const struct cpuinfo *cpu, c
     out->verdict = decide(&context, cpu ? cpu->machine : NULL);
     out->reason = text_clean(buffer_take(&context.reason));
     free(context.files);
+    linking_clear(&context.linking);
 }
 
 /* MKL, llama.cpp and others have a library for each kind of CPU, and load the one that fits. */
 static bool is_variant(const struct binary *file)
 {
-    static const char *const names[] = { "*avx*",
-                                         "*sse[34]*",
-                                         "*fma*",
-                                         "*amx*",
-                                         "*sandybridge*",
-                                         "*ivybridge*",
-                                         "*haswell*",
-                                         "*skylake*",
-                                         "*cascadelake*",
-                                         "*cooperlake*",
-                                         "*cannonlake*",
-                                         "*icelake*",
-                                         "*tigerlake*",
-                                         "*alderlake*",
-                                         "*sapphirerapids*",
-                                         "*graniterapids*",
-                                         "*znver*",
-                                         "libmkl_*",
-                                         NULL };
+    static const char *const names[] = {
+        "*avx*",           "*sse[34]*", "*fma*",       "*amx*",         "*sandybridge*",
+        "*ivybridge*",     "*haswell*", "*skylake*",   "*cascadelake*", "*cooperlake*",
+        "*cannonlake*",    "*icelake*", "*tigerlake*", "*alderlake*",   "*sapphirerapids*",
+        "*graniterapids*", "*znver*",   "*sve*",       "*neoverse*",    "*armv[89]*",
+        "libmkl_*",        NULL
+    };
     struct label name = text_label("%s", basename(file->path));
     text_lower(name.text);
     return !file->object->interpreter &&
@@ -269,10 +270,10 @@ static bool is_variant(const struct binary *file)
 }
 
 /* Files of data and debugging information have no code, and matter only if something needs them. */
-static void judge_member(const struct binary *file, const struct cpuinfo *cpu, const char *glibc,
+static void judge_member(const struct binary *file, struct binary_target target,
                          struct binary_judgement *out)
 {
-    judge_file(file, cpu, glibc, out);
+    judge_file(file, target, out);
     if (out->verdict == VERDICT_UNKNOWN && file->scanned && !file->object->usage.has_code) {
         out->verdict = VERDICT_NO_CONFLICT;
         alloc_replace(&out->reason, "no conflict was found");
@@ -285,14 +286,14 @@ static void judge_member(const struct binary *file, const struct cpuinfo *cpu, c
     }
 }
 
-static void judge_directory(const struct binary *directory, const struct cpuinfo *cpu,
-                            const char *glibc, struct binary_judgement *worst)
+static void judge_directory(const struct binary *directory, struct binary_target target,
+                            struct binary_judgement *worst)
 {
     size_t counts[VERDICT_CANNOT_RUN + 1] = { 0 }, first = 0;
     enum verdict verdict = VERDICT_NO_CONFLICT;
     for (size_t i = 0; i < directory->file_count; i++) {
         struct binary_judgement next;
-        judge_member(directory->files[i], cpu, glibc, &next);
+        judge_member(directory->files[i], target, &next);
         counts[next.verdict]++;
         if (next.verdict > verdict) {
             verdict = next.verdict;
@@ -300,7 +301,7 @@ static void judge_directory(const struct binary *directory, const struct cpuinfo
         }
         binary_judgement_clear(&next);
     }
-    judge_member(directory->files[first], cpu, glibc, worst);
+    judge_member(directory->files[first], target, worst);
     AUTO_FREE char *reason = worst->reason;
     if (directory->unreadable && worst->verdict < VERDICT_UNKNOWN) {
         worst->verdict = VERDICT_UNKNOWN;
@@ -311,16 +312,17 @@ static void judge_directory(const struct binary *directory, const struct cpuinfo
     }
 }
 
-void binary_judge(const struct binary *binary, const struct cpuinfo *cpu, const char *glibc,
+void binary_judge(const struct binary *binary, struct binary_target target,
                   struct binary_judgement *out)
 {
     *out = (struct binary_judgement){ 0 };
-    (binary->object ? judge_file : judge_directory)(binary, cpu, glibc, out);
+    (binary->object ? judge_file : judge_directory)(binary, target, out);
 }
 
 void binary_judgement_clear(struct binary_judgement *judgement)
 {
     free(judgement->gaps);
     free(judgement->reason);
+    free(judgement->fix);
     *judgement = (struct binary_judgement){ 0 };
 }

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <endian.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,10 +12,12 @@
 #include "binary/dynamic.h"
 #include "binary/image.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
 #include "util/text.h"
 
 /* The <elf.h> of older systems lacks these. */
 enum { MACHINE_LOONGARCH = 258, NOTE_PROPERTIES = 5 };
+enum { MOST_VERSION_BYTES = 1 << 18 };
 static const uint32_t property_isa_needed = 0xc0008002;
 
 struct object_cache {
@@ -54,9 +57,9 @@ static void read_machine(struct object *object, const GElf_Ehdr *header)
         }
 }
 
-static void need_version(struct object *object, const char *name)
+static void need_glibc(struct object *object, const char *name)
 {
-    if (!name || !text_starts(name, "GLIBC_"))
+    if (!text_starts(name, "GLIBC_"))
         return;
     const char *version = name + strlen("GLIBC_");
     if (strcmp(version, "ABI_DT_RELR") == 0)
@@ -66,34 +69,81 @@ static void need_version(struct object *object, const char *name)
         alloc_replace(&object->glibc, version);
 }
 
-static void read_versions(struct object *object, Elf_Data *needs, struct span strings)
+static bool add_name(struct buffer *lines, const char *name)
+{
+    if (!name || strlen(name) > NAME_MAX || !text_is_clean(name) || lines->len > MOST_VERSION_BYTES)
+        return false;
+    buffer_printf(lines, "%s\n", name);
+    return true;
+}
+
+/* The two readers of versions return false if their table is damaged. */
+static bool read_needs(struct object *object, Elf_Data *table, struct span strings,
+                       struct buffer *lines)
 {
     GElf_Verneed need;
     GElf_Vernaux version;
     /* Chains that share their tails would otherwise take quadratic time. */
-    size_t budget = needs ? needs->d_size / sizeof version : 0;
-    for (size_t at = 0; budget && at < needs->d_size && gelf_getverneed(needs, (int)at, &need);
+    size_t budget = table ? table->d_size / sizeof version : 0;
+    for (size_t at = 0; at <= INT_MAX && gelf_getverneed(table, (int)at, &need) &&
+                        need.vn_version == VER_NEED_CURRENT;
          at += need.vn_next) {
-        for (size_t aux = at + need.vn_aux;
-             budget && aux < needs->d_size && gelf_getvernaux(needs, (int)aux, &version);
-             aux += version.vna_next) {
-            budget--;
-            if (!(version.vna_flags & VER_FLG_WEAK))
-                need_version(object, image_string(strings, version.vna_name));
+        const char *file = image_string(strings, need.vn_file);
+        for (size_t aux = at + need.vn_aux;; aux += version.vna_next) {
+            if (!budget-- || aux > INT_MAX || !gelf_getvernaux(table, (int)aux, &version))
+                return false;
+            const char *name = image_string(strings, version.vna_name);
+            if (!(version.vna_flags & VER_FLG_WEAK)) {
+                if (!add_name(lines, file ? basename(file) : NULL) || !add_name(lines, name))
+                    return false;
+                need_glibc(object, name);
+            }
             if (!version.vna_next)
                 break;
         }
         if (!need.vn_next)
-            break;
+            return true;
     }
+    return false;
+}
+
+static bool read_definitions(Elf_Data *table, struct span strings, struct buffer *lines)
+{
+    GElf_Verdef version;
+    GElf_Verdaux name;
+    for (size_t at = 0; at <= INT_MAX && gelf_getverdef(table, (int)at, &version) &&
+                        version.vd_version == VER_DEF_CURRENT;
+         at += version.vd_next) {
+        if (at + version.vd_aux > INT_MAX ||
+            !gelf_getverdaux(table, (int)(at + version.vd_aux), &name) ||
+            !add_name(lines, image_string(strings, name.vda_name)))
+            return false;
+        if (!version.vd_next)
+            return true;
+    }
+    return false;
+}
+
+static bool read_versions(struct object *object, const struct image *image)
+{
+    const struct span strings = dynamic_from(image, DT_STRTAB);
+    struct buffer needed = { 0 }, defined = { 0 };
+    const bool is_sound =
+        (!dynamic_value(image, DT_VERNEED) ||
+         read_needs(object, image_records(image, dynamic_from(image, DT_VERNEED), ELF_T_VNEED),
+                    strings, &needed)) &&
+        (!dynamic_value(image, DT_VERDEF) ||
+         read_definitions(image_records(image, dynamic_from(image, DT_VERDEF), ELF_T_VDEF), strings,
+                          &defined));
+    object->versions = (struct symbol_versions){ buffer_take(&defined), buffer_take(&needed) };
+    return is_sound;
 }
 
 /* Reads segments, as the loader does, since a file need not have sections. False if damaged. */
 static bool read_dynamic(struct object *object, const struct image *image)
 {
     Elf_Data *entries = dynamic_entries(image);
-    const struct span strings = dynamic_from(image, DT_STRTAB),
-                      versions = dynamic_from(image, DT_VERNEED);
+    const struct span strings = dynamic_from(image, DT_STRTAB);
     GElf_Dyn entry;
     for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++) {
         char **slot;
@@ -113,7 +163,6 @@ static bool read_dynamic(struct object *object, const struct image *image)
     }
     if (object->runpath)
         alloc_replace(&object->rpath, NULL);
-    read_versions(object, image_records(image, versions, ELF_T_VNEED), strings);
     return true;
 }
 
@@ -160,6 +209,8 @@ static void object_destroy(struct object *object)
     free(object->rpath);
     free(object->runpath);
     free(object->glibc);
+    free(object->versions.defined);
+    free(object->versions.needed);
     extension_use_clear(&object->usage);
     free(object);
 }
@@ -173,13 +224,18 @@ static int read_image(struct object *object, const struct image *image, const ch
                          image->header.e_machine);
     if (!read_dynamic(object, image))
         return error_set(err, "%s is a damaged ELF file: its list of libraries is unusable", path);
+    if (!read_versions(object, image))
+        return error_set(err, "%s is a damaged ELF file: its symbol versions are unusable", path);
+    if (image->header.e_ident[EI_CLASS] == ELFCLASS64 &&
+        image->header.e_ident[EI_DATA] == ELFDATA2LSB)
+        object->elf_machine = image->header.e_machine;
     const struct span interpreter = image_of_segment(image, image_segment(image, PT_INTERP));
     object->interpreter = alloc_string(image_string(interpreter, 0));
-    object->scanned = image->header.e_machine == EM_X86_64;
-    if (object->scanned) {
+    object->scanned = object->elf_machine == EM_X86_64 || object->elf_machine == EM_AARCH64;
+    if (object->elf_machine == EM_X86_64)
         object->isa_version = read_isa_version(image);
+    if (object->scanned)
         extension_use_scan(&object->usage, image);
-    }
     return 0;
 }
 
@@ -217,6 +273,11 @@ const struct object *object_read(struct object_cache *cache, const char *path, s
         *ARRAY_PUSH(cache->files, cache->count) =
             (struct cached){ status.st_dev, status.st_ino, object };
     return object;
+}
+
+bool object_uses_musl(const struct object *object)
+{
+    return object->interpreter && strstr(object->interpreter, "/ld-musl-");
 }
 
 struct object_cache *object_cache_create(void)

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "binary/scan.h"
+#include "machine/library_copies.h"
 #include "util/error.h"
 
 enum { OBJECT_MAX_LIBRARIES = 4096 };
@@ -20,11 +21,15 @@ struct object {
     char *runpath;
     char **needed;
     size_t needed_count;
+    int elf_machine; /* e_machine if it is a little-endian 64-bit file, and else 0 */
+    struct symbol_versions versions;
     char *glibc;     /* the oldest that has all its symbol versions, "2.34" */
     int isa_version; /* the N of the x86-64-vN that its ISA note demands, or 0 */
     bool scanned;
     struct extension_use usage;
 };
+
+bool object_uses_musl(const struct object *object); /* whose loader ignores symbol versions */
 
 /* Reads each file once, under whatever name, and owns the objects. */
 struct object_cache *object_cache_create(void);

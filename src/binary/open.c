@@ -48,12 +48,14 @@ static int list_files(const char *directory, struct error *err)
 }
 
 /* `seen` has the positions of the directory's libraries, by path or else by name. */
-static void add_libraries(struct binary *directory, const struct binary *file, struct map *seen)
+static void add_libraries(struct binary *directory, struct binary *file, struct map *seen)
 {
     for (size_t i = 0; i < file->library_count; i++) {
         struct binary_library library = file->libraries[i];
         const char *key = library.path ? library.path : library.name;
         size_t *position = map_get(seen, key);
+        file->libraries[i].number = library.number =
+            position ? *position : directory->library_count;
         if (position && library.direct)
             directory->libraries[*position].direct = true;
         if (position || directory->library_count >= OBJECT_MAX_LIBRARIES)
@@ -64,6 +66,8 @@ static void add_libraries(struct binary *directory, const struct binary *file, s
         library.name = alloc_string(library.name);
         library.path = alloc_string(library.path);
         library.file = alloc_string(library.file);
+        library.places = alloc_string(library.places);
+        library.fixed_path = alloc_string(library.fixed_path);
         *ARRAY_PUSH(directory->libraries, directory->library_count) = library;
     }
 }
@@ -80,6 +84,7 @@ static void keep_commonest_machine(struct binary *directory)
         if (++*count > most) {
             most = *count;
             directory->machine = file->machine;
+            directory->elf_machine = file->elf_machine;
             directory->scanned = file->scanned;
         }
     }

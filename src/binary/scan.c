@@ -8,19 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "binary/arm_decode.h"
+#include "binary/arm_extensions.h"
 #include "binary/decode.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
 /* Libraries that choose among kernels keep much SSE code; files built for AVX next to none. */
 enum { AVX_FUNCTIONS_PER_SSE_FUNCTION = 10 };
+enum { CALLS_OF_START = 2 }; /* __libc_start_main and abort */
 
 /* Why a function has been visited. */
 enum mark { MARK_STARTUP = 1, MARK_RUNS = 2, MARK_RESOLVER = 4 };
 
 struct scan {
     struct code code;
-    struct decoder *decoder;
+    const struct image *image;
+    struct decoder *decoder; /* NULL for AArch64 */
     struct {
         struct decode_summary summary;
         unsigned marks;
@@ -34,6 +38,13 @@ static const struct decode_summary *summary_of(const struct scan *scan,
                                                const struct function *function)
 {
     return &scan->facts[function - scan->code.functions].summary;
+}
+
+static struct reference *references_of(const struct scan *scan, const struct function *function,
+                                       size_t *count)
+{
+    return scan->decoder ? decode_references(scan->decoder, function, count)
+                         : arm_decode_references(scan->image, function, count);
 }
 
 /* False if the function had that mark already, or belongs to the C library's start-up. */
@@ -69,7 +80,7 @@ static const struct function *follow(const struct scan *scan, struct reference r
 /* Compilers do not mix encodings, so such a function is assembly that may choose within. */
 static bool may_choose(const struct decode_summary *summary)
 {
-    return summary->cpuid || (summary->avx_encoding && summary->sse_encoding);
+    return summary->cpuid || (summary->new_encoding && summary->old_encoding);
 }
 
 /* Mark what root leads to through links of the given kinds. What runs is blamed. */
@@ -85,8 +96,7 @@ static void walk(struct scan *scan, const struct function *root, unsigned kinds,
         if (mark == MARK_RUNS && !may_choose(summary))
             record(scan, &scan->usage->unguarded, summary->needs, queue[next]);
         size_t count;
-        AUTO_FREE struct reference *references =
-            decode_references(scan->decoder, queue[next], &count);
+        AUTO_FREE struct reference *references = references_of(scan, queue[next], &count);
         for (size_t i = 0; i < count; i++) {
             const struct function *callee =
                 references[i].kind & kinds ? follow(scan, references[i]) : NULL;
@@ -96,7 +106,8 @@ static void walk(struct scan *scan, const struct function *root, unsigned kinds,
     }
 }
 
-/* In a stripped program, main is the last pointer that _start loads before it calls libc. */
+/* In a stripped program, main is the last pointer that _start loads before it calls libc. On
+ * AArch64 it is the first, or else the target of a jump behind the calls. */
 static const struct function *find_main(const struct scan *scan, const struct function *start)
 {
     EACH_ITEM (struct function, function, scan->code.functions, scan->code.function_count)
@@ -104,11 +115,12 @@ static const struct function *find_main(const struct scan *scan, const struct fu
             return function;
     const struct function *found = NULL;
     size_t count = 0;
-    AUTO_FREE struct reference *references =
-        start ? decode_references(scan->decoder, start, &count) : NULL;
-    for (size_t i = 0; i < count && references[i].kind == REFERENCE_POINTER; i++)
+    AUTO_FREE struct reference *references = start ? references_of(scan, start, &count) : NULL;
+    for (size_t i = 0;
+         i < count && references[i].kind == REFERENCE_POINTER && (scan->decoder || !found); i++)
         found = follow(scan, references[i]);
-    return found;
+    return found || scan->decoder || count <= CALLS_OF_START ? found
+                                                             : follow(scan, references[count - 1]);
 }
 
 static bool asks_cpu(const struct scan *scan, unsigned ignored_marks)
@@ -160,7 +172,7 @@ static void find_versions(struct scan *scan, const struct function *resolver, bo
     if (!resolver || !resolver->declared || !set_mark(scan, resolver, MARK_RESOLVER))
         return;
     size_t count;
-    AUTO_FREE struct reference *references = decode_references(scan->decoder, resolver, &count);
+    AUTO_FREE struct reference *references = references_of(scan, resolver, &count);
     for (size_t i = 0; i < count; i++) {
         const struct function *target = code_find(&scan->code, references[i].target);
         if (references[i].kind == REFERENCE_CONDITIONAL && parts)
@@ -184,20 +196,22 @@ static void blame_default_version(struct scan *scan, uint64_t resolver)
         walk(scan, found.modest, REFERENCE_CERTAIN, MARK_RUNS);
 }
 
-static void blame_avx_throughout(struct scan *scan)
+static void blame_new_encoding_throughout(struct scan *scan)
 {
     size_t avx = 0, sse = 0;
     for (size_t i = 0; i < scan->code.function_count; i++) {
         const struct decode_summary *summary = &scan->facts[i].summary;
-        if (summary->cpuid && summary->sse_encoding)
+        if (summary->cpuid && summary->old_encoding)
             return; /* the test of the CPU was kept fit for old ones */
-        if (summary->avx_encoding)
+        if (summary->new_encoding)
             avx++;
-        if (summary->sse_encoding)
+        if (summary->old_encoding)
             sse++;
     }
     if (avx >= AVX_FUNCTIONS_PER_SSE_FUNCTION * (sse + 1))
-        scan->usage->unguarded |= scan->usage->used & extension_named("avx");
+        scan->usage->unguarded |=
+            scan->usage->used &
+            (scan->decoder ? extension_named("avx") : arm_extension_named("atomics"));
 }
 
 /* Only sections lead to a static program's initialisers and resolvers, and to the symbols of
@@ -221,16 +235,37 @@ static char *describe(const struct scan *scan, const struct function *function)
     return alloc_printf("0x%" PRIx64, function->span.address);
 }
 
+static void decode_all(struct scan *scan)
+{
+    bool has_unwinder = false;
+    for (size_t i = 0; i < scan->code.function_count; i++) {
+        const struct function *function = &scan->code.functions[i];
+        scan->facts[i].summary =
+            scan->decoder ? decode_summary(scan->decoder, function) : arm_decode_summary(function);
+        has_unwinder |= scan->facts[i].summary.is_unwinder;
+    }
+    for (size_t i = 0; i < scan->code.function_count; i++) {
+        struct decode_summary *summary = &scan->facts[i].summary;
+        summary->needs |= has_unwinder ? 0 : summary->runtime_needs;
+        record(scan, &scan->usage->used, summary->needs, &scan->code.functions[i]);
+    }
+}
+
+const char *extension_use_flag(const struct extension_use *usage, int index)
+{
+    return usage->is_arm ? arm_extension_flag(index) : extension_flag(index);
+}
+
 void extension_use_scan(struct extension_use *usage, const struct image *image)
 {
-    struct scan scan = { .decoder = decode_create(), .usage = usage };
+    usage->is_arm = image->header.e_machine == EM_AARCH64;
+    struct scan scan = { .image = image,
+                         .decoder = usage->is_arm ? NULL : decode_create(),
+                         .usage = usage };
     code_map(&scan.code, image);
     usage->has_code = scan.code.function_count > 0;
     scan.facts = alloc_zeroed(scan.code.function_count, sizeof *scan.facts);
-    for (size_t i = 0; i < scan.code.function_count; i++) {
-        scan.facts[i].summary = decode_summary(scan.decoder, &scan.code.functions[i]);
-        record(&scan, &usage->used, scan.facts[i].summary.needs, &scan.code.functions[i]);
-    }
+    decode_all(&scan);
     if (!scan.code.resolver_count && !scan.code.vector_variants && !asks_cpu(&scan, 0)) {
         usage->unguarded = usage->used;
     } else if (usage->used) {
@@ -239,7 +274,7 @@ void extension_use_scan(struct extension_use *usage, const struct image *image)
         if (!scan.code.vector_variants) {
             for (size_t i = 0; i < scan.code.resolver_count; i++)
                 blame_default_version(&scan, scan.code.resolvers[i]);
-            blame_avx_throughout(&scan);
+            blame_new_encoding_throughout(&scan);
         }
     }
     if (!scan.code.has_sections)

@@ -9,6 +9,7 @@
 struct image;
 
 struct extension_use {
+    bool is_arm; /* the sets are those of arm_extensions.h */
     bool has_code;
     extension_set used;
     extension_set unguarded;
@@ -22,6 +23,7 @@ struct extension_use {
 
 void extension_use_scan(struct extension_use *usage,
                         const struct image *image); /* into a zeroed one */
+const char *extension_use_flag(const struct extension_use *usage, int index);
 void extension_use_clear(struct extension_use *usage);
 
 #endif

@@ -15,10 +15,12 @@
 
 enum { MAX_INCLUDE_DEPTH = 4 };
 
+/* A directory that the front end lacks may be on the nodes. */
 static void add(struct search_path *directories, const char *path)
 {
     char *real_path = realpath(path, NULL);
-    if (real_path && !search_path_has(directories, real_path))
+    real_path = real_path ? real_path : alloc_string(path);
+    if (!search_path_has(directories, real_path))
         *ARRAY_PUSH(directories->items, directories->count) =
             (struct directory){ alloc_string(path), real_path };
     else

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Absolute paths of directories that exist, in order, each directory once. Zeroed is empty. */
+/* Absolute paths of directories, in order, each directory once. Zeroed is empty. */
 struct search_path {
     struct directory {
         char *path;

@@ -1,4 +1,4 @@
-/* The functions in the unwind table of an x86-64 file, which survives strip. */
+/* The functions in the unwind table of a little-endian file, which survives strip. */
 #include "binary/unwind.h"
 
 #include <stdlib.h>

@@ -18,7 +18,10 @@ static bool are_alike(const struct binary_judgement *a, const struct binary_judg
 static size_t judge_node(struct verdicts *verdicts, const struct node *node)
 {
     struct binary_judgement judgement;
-    binary_judge(verdicts->binary, node->machine.topo->cpu, node->machine.system.glibc, &judgement);
+    binary_judge(verdicts->binary,
+                 (struct binary_target){ node->machine.topo->cpu, node->machine.system.glibc,
+                                         &node->machine.libraries },
+                 &judgement);
     for (size_t i = 0; i < verdicts->outcome_count; i++) {
         if (are_alike(&judgement, &verdicts->outcomes[i].judgement)) {
             binary_judgement_clear(&judgement);
@@ -33,6 +36,7 @@ static bool is_like_previous(const struct node *node)
 {
     const struct node *previous = node - 1;
     return node_has_data(previous) && previous->machine.topo == node->machine.topo &&
+           previous->machine.libraries.hash == node->machine.libraries.hash &&
            node->machine.system.glibc && previous->machine.system.glibc &&
            strcmp(previous->machine.system.glibc, node->machine.system.glibc) == 0;
 }

@@ -65,9 +65,8 @@ static struct wording describe(const struct check_input *input, const struct fac
             nodes_text(input, fact).text, job.highest, mean_of(&job)),
         .headline = alloc_printf("The other ranks wait for %s",
                                  ranks_text(input->placement->job, &fact->jobs[0].ranks).text),
-        .fix = alloc_printf("Share the work more evenly: that would save up to %.0f%% of the time. "
-                            "'ranktop where' shows what the busy ranks do.",
-                            fact->value),
+        .fix = alloc_string(
+            "Share the work more evenly. 'ranktop where' shows what the busy ranks do."),
         .promise = { PROMISE_CHANGE, .doubt = doubt_of(input, fact, &job) },
         .look = "'ranktop where' shows what each rank does.",
     };

@@ -84,6 +84,7 @@ static int look_up(struct source *source, const struct options *options, struct 
         info->batch_job = *allocation.id ? alloc_string(allocation.id) : NULL;
         info->batch_job_has_parts = allocation.is_heterogeneous;
         info->batch_job_memory = allocation.memory;
+        info->batch_job_cgroup = alloc_string(*allocation.cgroup ? allocation.cgroup : NULL);
         info->batch_job_is_part = allocation.is_part;
         info->batch_job_gpus = allocation.details.gpus > 0 && allocation.details.gpus <= MAX_DEVICES
                                    ? (int)allocation.details.gpus

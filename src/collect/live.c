@@ -339,6 +339,7 @@ struct live *live_start(struct collector *collector, const struct live_settings 
                                          info->process,
                                          info->batch_job ? info->scheduler : NULL,
                                          info->batch_job,
+                                         info->batch_job_cgroup,
                                          info->command.node,
                                          info->command.pid,
                                          info->interval_ms,

@@ -239,7 +239,7 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
         bring_up(cluster, node);
         add_history(cluster, node); /* now, so that the end of the interval is brief */
     } else if (message->type == MESSAGE_LOCATED) {
-        machine_add_located(&node->machine, &message->located);
+        library_copies_add(&node->machine.libraries, &message->located);
     } else if (message->type == MESSAGE_FRAMES && node_process(node, message->pid)) {
         stacks_add(&process_own_details(node_process(node, message->pid))->stacks, &message->stack,
                    cluster->watch_length == WATCH_BRIEF ? 0 : stacks_window_ms());

@@ -125,16 +125,19 @@ static void print_cause(struct buffer *text, const struct cluster *cluster)
 char *ending_text(const struct cluster *cluster)
 {
     const struct death *first = ending_culprit(cluster);
+    const struct death *one = &cluster->ending.first;
+    const bool died_together = !first && one->signal && one->is_tie && !cluster->ending.cause;
     struct buffer text = { 0 };
     if (first)
         print_death(&text, cluster, first);
+    if (died_together)
+        buffer_printf(&text, "Several ranks were killed at once, by %s.",
+                      signal_name(one->signal).text);
     if (cluster->ending.cause)
         print_cause(&text, cluster);
     else if (cluster->command_failed && !(first && (first->signal || first->status > 0)))
-        print_command(&text, &cluster->command_end, first, first || cluster->ending.instruction);
-    if (!text.len)
-        buffer_printf(&text, "Several ranks were killed at once, by %s.",
-                      signal_name(cluster->ending.first.signal).text);
+        print_command(&text, &cluster->command_end, first,
+                      first || died_together || cluster->ending.instruction);
     if (cluster->ending.instruction)
         buffer_printf(&text, " %s", cluster->ending.instruction);
     return buffer_take(&text);

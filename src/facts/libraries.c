@@ -20,10 +20,45 @@ static void add_file(struct request_files *files, size_t number, char *path)
     file->path = path;
 }
 
+/* A path that cannot be sent might hold the library, so then nothing is asked. */
+static void add_search(struct buffer *out, struct map *directories, size_t *count,
+                       const struct binary *binary, const struct binary_library *library)
+{
+    enum { MOST_PLACES_BYTES = 8000 };
+    AUTO_CLEAR(buffer_clear) struct buffer places = { 0 };
+    AUTO_FREE char *list = alloc_string(library->places);
+    const char *name = library->fixed_path ? library->fixed_path : library->name;
+    for (char *rest = list; rest && *rest;) {
+        const char *path = strsep(&rest, "\n");
+        if (!request_is_path(path))
+            return;
+        if (*path == '/' && !map_get(directories, path)) {
+            map_set(directories, path, alloc_printf("%zu", (*count)++));
+            request_add_directory(out, path);
+        }
+        buffer_append(&places, ",", "%s",
+                      *path == '/' ? (char *)map_get(directories, path) : "cache");
+    }
+    if (binary->elf_machine && request_is_path(name) && places.len < MOST_PLACES_BYTES)
+        request_add_search(out, library->number, binary->elf_machine,
+                           places.len ? places.data : "-", name);
+}
+
+static char *searches_of(const struct binary *binary)
+{
+    struct buffer out = { 0 };
+    struct map directories = { 0 };
+    size_t count = 0;
+    for (size_t i = 0; i < binary->library_count; i++)
+        add_search(&out, &directories, &count, binary, &binary->libraries[i]);
+    map_clear(&directories, free);
+    return buffer_take(&out);
+}
+
 /* A library is asked for by its number. A node with another system keeps its own elsewhere. */
 struct request_files libraries_files(const struct binary *binary)
 {
-    struct request_files files = { 0 };
+    struct request_files files = { .searches = searches_of(binary) };
     for (size_t i = 0; i < binary->library_count; i++) {
         const struct binary_library *library = &binary->libraries[i];
         if (!can_ask(library))
@@ -43,15 +78,14 @@ void libraries_files_clear(struct request_files *files)
     for (size_t i = 0; i < files->count; i++)
         free(files->items[i].path);
     free(files->items);
+    free(files->searches);
 }
 
 static const struct located *copy_on(const struct node *node, size_t library)
 {
-    const struct label number = text_label("%zu", library);
-    for (size_t i = 0; i < node->machine.located_count; i++)
-        if (strcmp(node->machine.located[i].name, number.text) == 0)
-            return &node->machine.located[i];
-    return NULL;
+    bool was_searched;
+    return library_copies_find(&node->machine.libraries, library, node->machine.topo->cpu,
+                               node->machine.system.glibc, &was_searched);
 }
 
 static bool is_amiss_on(const struct binary *binary, size_t library, const struct node *node,

@@ -200,8 +200,8 @@ enum {
 const struct figure figures[] = {
     { "busy", "CPU", OF_NODE, UNIT_PERCENT, IN_HISTORY, .get = get_node_busy,
       .of_job = JOB_RUNNING, .graph = { 1, 4, "CPU of the ranks", "waiting" } },
-    { "infiniband", "InfiniBand", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
-      .get = get_traffic, .argument = IB_IN, .graph = { 4, 7 } },
+    { "infiniband", "Fabric", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
+      .get = get_traffic, .argument = FABRIC_IN, .graph = { 4, 7 } },
     { "ethernet", "Ethernet", OF_NODE, UNIT_BYTES_PER_SECOND, IN_HISTORY,
       .get = get_traffic, .argument = ETHERNET_IN, .graph = { 5, 6 } },
     { "mpi", "In MPI", OF_NODE, UNIT_PERCENT, IN_STAT | IN_STAT_TABLE | OF_SAMPLES,

@@ -71,6 +71,7 @@ void session_info_clear(struct session_info *info)
     free(info->front_end);
     free(info->scheduler);
     free(info->batch_job);
+    free(info->batch_job_cgroup);
     free(info->process);
     free(info->label);
     batch_details_clear(&info->details);

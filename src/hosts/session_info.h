@@ -43,6 +43,8 @@ struct session_info {
     int batch_job_gpus;       /* how many the job holds on every node, or 0 if that is not known */
     int64_t batch_job_memory; /* bytes, likewise; 0 too if the scheduler does not give out memory */
     bool batch_job_is_part;   /* the job has further hosts */
+    char
+        *batch_job_cgroup; /* the name of its cgroup where that lacks its id, as from Slurm 26.05 */
     bool batch_job_has_parts; /* the job is heterogeneous. A recording does not say */
     bool knows_runtimes;      /* the probes are asked for what protocol/runtimes.h lists */
     bool knows_limits;        /* and for the memory limits of cgroups */

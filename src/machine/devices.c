@@ -106,7 +106,7 @@ static void read_pci_file(struct device *device, const char *file, const char *l
         read_port(device, file, line, active);
     } else if (text_starts(file, "infiniband_verbs/") && !*device->file) {
         COPY_PART(device->file, strchr(file, '/') + 1);
-    } else if (text_starts(file, "cxi/")) {
+    } else if (text_starts(file, "cxi_user/")) {
         COPY_PART(device->name, strchr(file, '/') + 1);
         COPY_PART(device->file, device->name);
         device->is_active = true;
@@ -225,10 +225,11 @@ static void name_device(struct device *device, size_t index)
         unsigned vendor, product;
         const char *model;
     } models[] = {
-        { VENDOR_AMD, 0x738c, "MI100" },  { VENDOR_AMD, 0x7408, "MI250X" },
-        { VENDOR_AMD, 0x740c, "MI250" },  { VENDOR_AMD, 0x740f, "MI210" },
-        { VENDOR_AMD, 0x74a0, "MI300A" }, { VENDOR_AMD, 0x74a1, "MI300X" },
-        { 0x17db, 0x0501, "Slingshot" },  { VENDOR_INTEL, 0x24f0, "Omni-Path" },
+        { VENDOR_AMD, 0x738c, "MI100" },       { VENDOR_AMD, 0x7408, "MI250X" },
+        { VENDOR_AMD, 0x740c, "MI250" },       { VENDOR_AMD, 0x740f, "MI210" },
+        { VENDOR_AMD, 0x74a0, "MI300A" },      { VENDOR_AMD, 0x74a1, "MI300X" },
+        { 0x17db, 0x0501, "Slingshot" },       { 0x1590, 0x0371, "Slingshot" },
+        { VENDOR_INTEL, 0x24f0, "Omni-Path" },
     };
     for (size_t i = 0; i < COUNT_OF(models); i++)
         if (models[i].vendor == device->vendor && models[i].product == device->product)

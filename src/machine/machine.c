@@ -5,8 +5,6 @@
 
 #include "util/alloc.h"
 
-enum { MAX_LOCATED = 4096 };
-
 void machine_set(struct machine *machine, const struct message_hello *hello)
 {
     machine->version++;
@@ -17,20 +15,9 @@ void machine_set(struct machine *machine, const struct message_hello *hello)
     devices_set(&machine->devices, &hello->devices);
 }
 
-void machine_add_located(struct machine *machine, const struct message_located *found)
-{
-    if (machine->located_count < MAX_LOCATED)
-        *ARRAY_PUSH(machine->located, machine->located_count) =
-            (struct located){ alloc_string(found->name), alloc_string(found->file), found->size };
-}
-
 void machine_clear(struct machine *machine)
 {
-    for (size_t i = 0; i < machine->located_count; i++) {
-        free(machine->located[i].name);
-        free(machine->located[i].file);
-    }
-    free(machine->located);
+    library_copies_clear(&machine->libraries);
     free(machine->identity);
     free(machine->fingerprint);
     system_info_clear(&machine->system);

@@ -3,15 +3,10 @@
 #define RANKTOP_MACHINE_MACHINE_H
 
 #include "machine/devices.h"
+#include "machine/library_copies.h"
 #include "machine/system_info.h"
 #include "machine/topo.h"
 #include "util/saved.h"
-
-/* What a library that was asked about is on this node. */
-struct located {
-    char *name, *file SAVED_BY(archive_known_text);
-    int64_t size SAVED_IN(0, MOST_NUMBER);
-};
 
 struct machine {
     unsigned version;        /* counts the hellos */
@@ -19,14 +14,12 @@ struct machine {
     char *fingerprint SAVED; /* equal for nodes with the same topology files */
     struct system_info system SAVED;
     struct devices devices SAVED;
-    struct located *located SAVED_LIST(located_count, MOST_ITEMS);
-    size_t located_count;
-    const struct topo *topo; /* NULL until it is built; stays while a newer one is */
-    bool lacks_topo SAVED;   /* the node is connected, and its fingerprint has no tree yet */
+    struct library_copies libraries; /* only `arch` asks for them, and it makes no recording */
+    const struct topo *topo;         /* NULL until it is built; stays while a newer one is */
+    bool lacks_topo SAVED; /* the node is connected, and its fingerprint has no tree yet */
 };
 
 void machine_set(struct machine *machine, const struct message_hello *hello);
-void machine_add_located(struct machine *machine, const struct message_located *found);
 void machine_clear(struct machine *machine); /* the version goes on */
 
 /* Whether the identity tells a node from all others. One without a boot id does not. */

@@ -51,6 +51,24 @@ static int write_file(int root, const char *path, const char *content)
     return written ? 0 : -1;
 }
 
+/* An offline CPU has no topology folder, but old versions of hwloc look into that of CPU 0 to learn
+ * which files the kernel has. */
+static int write_names_for_cpu_0(int root, const struct message_files *files)
+{
+    const char *name = "thread_siblings";
+    for (size_t i = 0; i < files->files.count; i += 2) {
+        if (strstr(files->files.items[i], "/cpu0/topology/"))
+            return 0;
+        if (strstr(files->files.items[i], "/topology/core_cpus"))
+            name = "core_cpus";
+    }
+    const char *online = sysfs_file(files, "sys/devices/system/cpu/online");
+    return online && *online != '0'
+               ? write_file(root, text_label("sys/devices/system/cpu/cpu0/topology/%s", name).text,
+                            "")
+               : 0;
+}
+
 static int write_files(const char *directory, const struct message_files *files)
 {
     const int root = open(directory, O_PATH | O_DIRECTORY);
@@ -58,6 +76,8 @@ static int write_files(const char *directory, const struct message_files *files)
                             text_label("Architecture: %.40s\n", files->machine).text);
     for (size_t i = 0; result == 0 && i < files->files.count; i += 2)
         result = write_file(root, files->files.items[i], files->files.items[i + 1]);
+    if (result == 0)
+        result = write_names_for_cpu_0(root, files);
     const int code = errno;
     close(root);
     errno = code;

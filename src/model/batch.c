@@ -29,8 +29,12 @@ struct batch_id batch_id_of(const struct registry *registry, const char *schedul
 }
 
 /* As in /slurm/job_14/step_0, /torque/14.head and /lsf/cluster/job.14.1. */
-bool batch_owns_cgroup(const char *cgroup, const char *id)
+bool batch_owns_cgroup(const char *cgroup, const struct session_info *info)
 {
+    const char *id = info->batch_job, *name = info->batch_job_cgroup;
+    const char *named = name ? strstr(cgroup, text_label("/%s", name).text) : NULL;
+    if (named && strchr("/", named[strlen(name) + 1]))
+        return true;
     const struct label number = text_label("%.*s", (int)strspn(id, "0123456789"), id);
     const size_t digits = strlen(number.text);
     for (const char *at = cgroup; digits && (at = strstr(at, number.text)); at += digits) {

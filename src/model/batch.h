@@ -14,7 +14,7 @@ struct batch_id {
 struct batch_id batch_id_of(const struct registry *registry, const char *scheduler,
                             const struct process *process);
 /* Whether the cgroup is named after the job of that id, or is below one that is. */
-bool batch_owns_cgroup(const char *cgroup, const char *id);
+bool batch_owns_cgroup(const char *cgroup, const struct session_info *info);
 /* Remote shells count, since they may be starting a launcher that we do not know. */
 bool batch_is_launcher(const struct registry *registry, const struct process *process);
 /* Both need the node's launched ranks to be up to date. */

@@ -86,9 +86,11 @@ static int order_of(const struct death *a, const struct death *b, int interval_m
 {
     if (a->when_us < 0 || b->when_us < 0)
         return 2 * llabs(a->at - b->at) < interval_ms ? 0 : COMPARE(a->at, b->at);
-    const int error_us = was_killed(a) != was_killed(b)                       ? OVERTAKEN_US
-                         : a->node != b->node || is_unseen(a) || is_unseen(b) ? CLOCK_ERROR_US
-                                                                              : 0;
+    const int error_us =
+        was_killed(a) != was_killed(b) || (a->signal == SIGTERM && b->signal == SIGTERM)
+            ? OVERTAKEN_US
+        : a->node != b->node || is_unseen(a) || is_unseen(b) ? CLOCK_ERROR_US
+                                                             : 0;
     return llabs(a->when_us - b->when_us) < error_us ? 0 : COMPARE(a->when_us, b->when_us);
 }
 

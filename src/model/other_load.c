@@ -33,7 +33,9 @@ bool other_work_may_be_of_job(const struct cluster *cluster, const struct node *
         (node->ranks.count && !node->ranks.are_tasks) || !process->program->readable ||
         process->program->uid != node->link.uid ||
         (user && info->details.user && strcmp(user, info->details.user) != 0) ||
-        strstr(process->program->cgroup, "/job") || !is_younger_than_job(info, node, process))
+        strstr(process->program->cgroup, "/job") ||
+        strstr(process->program->cgroup, "slurmstepd.scope/") ||
+        !is_younger_than_job(info, node, process))
         return false;
     for (; process; process = process_parent(process))
         if (process->program->is_interactive || process_is_ranktop(process) ||

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 static void apply_loads(struct node_sample *sample, const struct message_sample *message)
 {
@@ -32,6 +33,14 @@ static void apply_loads(struct node_sample *sample, const struct message_sample 
     hwloc_bitmap_free(online);
 }
 
+static const struct {
+    const char *metric;
+    enum traffic kind;
+} other_fabrics[] = { { "slingshot_in", FABRIC_IN },
+                      { "slingshot_out", FABRIC_OUT },
+                      { "efa_in", FABRIC_IN },
+                      { "efa_out", FABRIC_OUT } };
+
 static void apply_figures(struct node_sample *sample, const struct message_sample *message)
 {
     const int64_t *row = message->node.values;
@@ -43,8 +52,13 @@ static void apply_figures(struct node_sample *sample, const struct message_sampl
         sample->load_average[i] = row[NODE_LOAD + i] < 0 ? NAN : (float)row[NODE_LOAD + i] / 100;
     for (enum traffic kind = 0; kind < TRAFFIC_KINDS; kind++) {
         const int64_t moved = row[NODE_TRAFFIC + kind];
-        const float unit = kind <= IB_OUT ? 4 : 1; /* InfiniBand counts words */
+        const float unit = kind <= FABRIC_OUT ? 4 : 1; /* InfiniBand counts words */
         sample->traffic[kind] = moved < 0 ? NAN : (float)moved * unit / seconds;
+    }
+    for (size_t i = 0; i < COUNT_OF(other_fabrics); i++) {
+        const struct reading *bytes = readings_find(&sample->readings, other_fabrics[i].metric, "");
+        float *sum = &sample->traffic[other_fabrics[i].kind];
+        *sum = bytes ? add_known(*sum, (float)bytes->value / seconds) : *sum;
     }
     sample->probe_cost = message->cost < 0 ? NAN : (float)message->cost / 10000 / seconds;
     sample->interval_ms = message->ms;

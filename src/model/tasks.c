@@ -40,7 +40,7 @@ static bool is_of_job(const struct node *node, const struct rank_rules *rules,
             return true;
     }
     return process->is_of_job ||
-           (info->batch_job && batch_owns_cgroup(process->program->cgroup, info->batch_job));
+           (info->batch_job && batch_owns_cgroup(process->program->cgroup, info));
 }
 
 /* An MPI program that is run without a launcher may start a helper for itself. */

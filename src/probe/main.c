@@ -13,6 +13,7 @@
 #include "code_sender.h"
 #include "exits.h"
 #include "gpu_use.h"
+#include "libraries.h"
 #include "load.h"
 #include "machine.h"
 #include "metrics.h"
@@ -138,7 +139,7 @@ static void handle_request(struct probe *probe, char *line)
     } else if (strcmp(verb, "metric") == 0 && line) {
         metrics_add(line);
     } else if (strcmp(verb, "job-cgroup") == 0 && line) {
-        metrics_set_job_cgroup(line);
+        metrics_add_job_cgroup(line);
     } else if (strcmp(verb, "counter") == 0 && line) {
         metrics_add_counter(line);
     } else if (strcmp(verb, "quit") == 0) {
@@ -149,6 +150,10 @@ static void handle_request(struct probe *probe, char *line)
         machine_send_files(&probe->wanted);
     } else if (strcmp(verb, "locate") == 0 && line) {
         machine_send_located(line);
+    } else if (strcmp(verb, "directory") == 0 && line) {
+        libraries_add_directory(line);
+    } else if (strcmp(verb, "resolve") == 0 && line) {
+        libraries_resolve(line);
     } else if (strcmp(verb, "state") == 0) {
         probe->whole = true;
     } else if (strcmp(verb, "memory") == 0) {

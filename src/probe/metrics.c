@@ -50,7 +50,7 @@ struct metric {
 
 static struct metric *metrics;
 static size_t metric_count;
-static char *job_cgroup; /* a shell pattern for the last part of its path, or NULL */
+static struct string_list job_cgroups; /* shell patterns for the last part of the path */
 
 static struct metric *add_metric(struct metric metric)
 {
@@ -132,10 +132,17 @@ void metrics_add(const char *request)
         metric->controller = controller ? controller : "";
 }
 
-void metrics_set_job_cgroup(const char *pattern)
+void metrics_add_job_cgroup(const char *pattern)
 {
-    free(job_cgroup);
-    job_cgroup = string_copy(pattern);
+    string_list_add_once(&job_cgroups, pattern);
+}
+
+static bool is_job_cgroup(const char *name)
+{
+    for (size_t i = 0; i < job_cgroups.count; i++)
+        if (fnmatch(job_cgroups.items[i], name, 0) == 0)
+            return true;
+    return false;
 }
 
 void metrics_add_counter(const char *request)
@@ -175,7 +182,7 @@ static void want_cgroup(struct metric *metric, const char *cgroup)
     for (char *end = strchr(path, '\0'); end; end = strrchr(path, '/')) {
         *end = '\0';
         const char *name = strrchr(path, '/');
-        if (!metric->is_of_job || (job_cgroup && name && fnmatch(job_cgroup, name + 1, 0) == 0))
+        if (!metric->is_of_job || (name && is_job_cgroup(name + 1)))
             want_one_cgroup(metric, instance);
     }
     free(instance);

@@ -7,7 +7,7 @@
 enum { COUNTER_SLOTS = 4 };
 
 void metrics_add(const char *request); /* "NAME KIND SCOPE PATTERN [KEY]" */
-void metrics_set_job_cgroup(const char *pattern);
+void metrics_add_job_cgroup(const char *pattern);
 void metrics_add_counter(const char *request); /* "SLOT PATTERN" */
 
 /* Whether a metric is read from this cgroup hierarchy. The controller of version 2 is "". */

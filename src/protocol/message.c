@@ -224,8 +224,13 @@ static void read_files(struct reader *reader, struct message *message)
 static void read_located(struct reader *reader, struct message *message)
 {
     message->located =
-        (struct message_located){ read_text(reader, "name"), read_text(reader, "file"),
-                                  read_number(reader, "size", 0, MAX_NUMBER) };
+        (struct message_located){ read_text(reader, "name"),
+                                  read_text(reader, "file"),
+                                  read_number(reader, "size", 0, MAX_NUMBER),
+                                  has(reader, "path") ? text_clean(raw_text(reader, "path")) : NULL,
+                                  read_optional_number(reader, "damaged") > 0,
+                                  read_optional_strings(reader, "defines", 1),
+                                  read_optional_strings(reader, "needs", 2) };
 }
 
 static void read_pid(struct reader *reader, struct message *message)

@@ -70,7 +70,7 @@ enum { SLOT_NUMBER, SLOT_FILE, SLOT_OFFSET, SLOT_COLUMNS }; /* file 0 is the sta
 enum { MAX_CODE_FILES = 65535, MAX_FRAMES = 128 };
 #define UNSAMPLED_FRAME "[running]" /* the frame of time for which there is no sample */
 #define UNNAMED_MPI_CALL "MPI_?"    /* the frame of a call whose name is not known */
-enum traffic { IB_IN, IB_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
+enum traffic { FABRIC_IN, FABRIC_OUT, ETHERNET_IN, ETHERNET_OUT, TRAFFIC_KINDS };
 enum {
     NODE_UPTIME,
     NODE_MEMORY,
@@ -97,6 +97,11 @@ struct message_files {
 struct message_located {
     const char *name, *file;
     int64_t size;
+    /* Only in an answer to `resolve`, and else NULL. An empty path ends a search without a result.
+     */
+    const char *path;
+    bool is_damaged;
+    struct strings defines, needs; /* the second has pairs: file, version */
 };
 
 struct message_process {

@@ -68,14 +68,14 @@ static const char *const devices[] = {
     "sys/bus/pci/devices/*/class 0x12",
     "sys/bus/pci/devices/*/class 0x0207",
     "sys/bus/pci/devices/*/infiniband/*/ports/1/link_layer",
-    "sys/bus/pci/devices/*/cxi/*/dev",
+    "sys/bus/pci/devices/*/cxi_user/*/dev",
     NULL,
 };
 
 static const char *const device_facts[] = {
     "class", "vendor", "device", "product_name", "local_cpus", "local_cpulist",
     "current_link_speed", "current_link_width", "infiniband/*/ports/*/state",
-    "infiniband/*/ports/*/rate", "infiniband_verbs/*/ibdev", "cxi/*/dev", NULL,
+    "infiniband/*/ports/*/rate", "infiniband_verbs/*/ibdev", "cxi_user/*/dev", NULL,
 };
 
 static const char *const driver_facts[] = {
@@ -129,6 +129,10 @@ static const char *const metrics[] = {
     "gpu_busy gauge device sys/bus/pci/devices/*/gpu_busy_percent",
     "gpu_used gauge device sys/bus/pci/devices/*/mem_info_vram_used",
     "gpu_total gauge device sys/bus/pci/devices/*/mem_info_vram_total",
+    "slingshot_in counter node sys/class/cxi/*/device/telemetry/hni_sts_rx_ok_octets",
+    "slingshot_out counter node sys/class/cxi/*/device/telemetry/hni_sts_tx_ok_octets",
+    "efa_in counter node sys/bus/pci/drivers/efa/*/infiniband/*/ports/*/hw_counters/rx_bytes",
+    "efa_out counter node sys/bus/pci/drivers/efa/*/infiniband/*/ports/*/hw_counters/tx_bytes",
     "oom_kills counter node proc/vmstat oom_kill",
     "hot_ms counter pu sys/devices/system/cpu/cpu*[05]/thermal_throttle/package_throttle_total_time_ms",
     NULL,
@@ -216,6 +220,8 @@ static void add_command(struct buffer *out, const struct request_watch *watch)
     const int digits = watch->batch_job ? (int)strspn(watch->batch_job, "0123456789") : 0;
     buffer_printf(out, "* match " COMMAND_VARIABLE "\n");
     buffer_printf(out, "%s pid %d\n", watch->command_node, watch->command_pid);
+    if (watch->job_cgroup)
+        buffer_printf(out, "* job-cgroup %s\n", watch->job_cgroup);
     if (digits)
         buffer_printf(out, "* job-cgroup *%.*s*\n", digits, watch->batch_job);
     add_each(out, "metric", command_metrics);
@@ -281,9 +287,21 @@ char *request_initial(const struct request_watch *watch, struct request_files fi
     buffer_printf(&out, "* hello\n");
     for (size_t i = 0; i < files.count; i++)
         buffer_printf(&out, "* locate %zu %s\n", files.items[i].number, files.items[i].path);
+    buffer_printf(&out, "%s", files.searches ? files.searches : "");
     if (watch)
         add_watch(&out, watch);
     return buffer_take(&out);
+}
+
+void request_add_directory(struct buffer *out, const char *path)
+{
+    buffer_printf(out, "* directory %s\n", path);
+}
+
+void request_add_search(struct buffer *out, size_t number, int elf_machine, const char *places,
+                        const char *name)
+{
+    buffer_printf(out, "* resolve %zu %d %s %s\n", number, elf_machine, places, name);
 }
 
 char *request_topology(const char *probe)

@@ -4,6 +4,7 @@
 #define RANKTOP_PROTOCOL_REQUEST_H
 
 #include "registry/registry.h"
+#include "util/buffer.h"
 
 #include <stdint.h>
 
@@ -16,13 +17,21 @@ struct request_file {
 struct request_files {
     struct request_file *items;
     size_t count;
+    char *searches; /* lines from request_add_directory() and request_add_search(); or NULL */
 };
+
+/* Which files could the node's loader take for a library? `places` has the numbers of directories,
+ * in the order of their adding, and "cache", with commas between. */
+void request_add_directory(struct buffer *out, const char *path);
+void request_add_search(struct buffer *out, size_t number, int elf_machine, const char *places,
+                        const char *name);
 
 struct request_watch {
     const struct registry *registry;
     const char *process;      /* a program to watch though it has no ranks, or NULL */
     const char *scheduler;    /* the plugin whose jobs' processes are watched too, or NULL */
     const char *batch_job;    /* the id of the one that is watched, or NULL */
+    const char *job_cgroup;   /* a name that its cgroup may have in place of the id, or NULL */
     const char *command_node; /* the probe that is to watch `command_pid` too, or NULL */
     int command_pid;
     int interval_ms;

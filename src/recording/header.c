@@ -28,6 +28,8 @@ char *header_text(const struct session_info *info)
         json_object_set_new(header, "job_elapsed", json_integer(info->details.elapsed));
     if (info->batch_job_gpus)
         json_object_set_new(header, "job_gpus", json_integer(info->batch_job_gpus));
+    if (info->batch_job_cgroup)
+        json_object_set_new(header, "job_cgroup", json_string(info->batch_job_cgroup));
     if (info->batch_job_memory)
         json_object_set_new(header, "job_memory", json_integer(info->batch_job_memory));
     if (info->details.limit)
@@ -74,6 +76,7 @@ static void read_job(const json_t *header, struct session_info *info)
                                            (int)number_of(command, "wrapper", INT32_MAX),
                                            number_of(command, "shared", INT64_MAX),
                                            number_of(command, "own_shared", MAX_EVENT_TIME) };
+    info->batch_job_cgroup = text_of(header, "job_cgroup");
     info->batch_job_memory = number_of(header, "job_memory", INT64_MAX);
 }
 

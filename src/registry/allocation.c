@@ -145,6 +145,7 @@ int allocation_find(const struct registry *registry, const char *id, int timeout
             allocation->is_heterogeneous = job.parts != NULL;
             allocation->is_part = job.is_part;
             allocation->details = job.details;
+            sscanf(job.cgroup, "%31[0-9A-Za-z]", allocation->cgroup);
             allocation->memory =
                 job.memory > 0 && job.memory <= INT32_MAX ? (int64_t)job.memory << 20 : 0;
             result = 1;

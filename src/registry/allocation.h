@@ -12,6 +12,7 @@ struct allocation {
     const struct ranktop_plugin *plugin; /* the scheduler that answered: "slurm", "pbs", ... */
     char id[128];                        /* empty if it named hosts but no job */
     struct ranktop_job_details details;
+    char cgroup[32];       /* or empty */
     int64_t memory;        /* bytes on each node, or 0 */
     bool is_heterogeneous; /* the job's hosts have parts */
     bool is_part;          /* the job has further hosts */

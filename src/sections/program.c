@@ -6,7 +6,8 @@
 static json_t *node_json(const char *name, const struct binary_judgement *judgement)
 {
     if (!judgement)
-        return json_pack("{ss sn sn sn sn}", "name", name, "verdict", "missing", "reason", "uses");
+        return json_pack("{ss sn sn sn sn sn}", "name", name, "verdict", "missing", "reason", "fix",
+                         "uses");
     json_t *missing = json_array(), *uses = json_array();
     EACH_ITEM (struct binary_gap, gap, judgement->gaps, judgement->gap_count) {
         json_array_append_new(missing, json_string(gap->flag));
@@ -14,9 +15,9 @@ static json_t *node_json(const char *name, const struct binary_judgement *judgem
                                               data_text(gap->file), "function",
                                               data_text(gap->function)));
     }
-    return json_pack("{ss ss so so so}", "name", name, "verdict",
+    return json_pack("{ss ss so so so so}", "name", name, "verdict",
                      binary_verdict_name(judgement->verdict), "missing", missing, "reason",
-                     data_text(judgement->reason), "uses", uses);
+                     data_text(judgement->reason), "fix", data_text(judgement->fix), "uses", uses);
 }
 
 static json_t *data(const struct subject *subject)
@@ -73,6 +74,8 @@ static void show_outcome(struct page *page, const struct cluster *cluster,
     for (size_t i = 0; judgement->verdict >= VERDICT_LIKELY_FAILS && i < judgement->gap_count; i++)
         page_line(page, 4, "%-12s %s in %s", judgement->gaps[i].flag, judgement->gaps[i].function,
                   judgement->gaps[i].file);
+    if (judgement->fix)
+        page_line(page, 4, "fix: %s", judgement->fix);
 }
 
 static void show(struct page *page, const struct subject *subject)

@@ -52,7 +52,7 @@ static void show_fine(struct page *page, const struct analysis *analysis)
         is_fine(analysis, is_of_placement))
         buffer_append(&fine, ", ", "placement");
     if (is_fine(analysis, is_of_memory))
-        buffer_append(&fine, ", ", "memory");
+        buffer_append(&fine, ", ", "memory use");
     if (cluster->count > 1 && is_fine(analysis, is_of_machines))
         buffer_append(&fine, ", ", "the nodes are alike");
     if (fine.len)

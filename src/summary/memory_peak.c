@@ -18,7 +18,7 @@ enum { SHARED_NOISE = 16 << 20, FRESH_JOB_SECONDS = 5 };
 static bool is_of_batch_job(const struct session_info *info, const char *cgroup)
 {
     return info->batch_job &&
-           batch_owns_cgroup(strchr(cgroup, ':') ? strchr(cgroup, ':') : "", info->batch_job);
+           batch_owns_cgroup(strchr(cgroup, ':') ? strchr(cgroup, ':') : "", info);
 }
 
 /* Of the outermost cgroup of the batch job that has one, or 0. */

@@ -170,7 +170,7 @@ def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
     options = *nodes.options, "-d", 0.1, "--binary", program
     good = tmp_path / "good"
     shown = run("arch", *options, "-w", "same,lacks", "--hostfile-out", good, status=1).stdout
-    assert "lacks a library on 1 of 2 nodes." in shown
+    assert "is expected to fail on 1 of 2 nodes." in shown
     assert good.read_text() == "same\n"
     assert "should run on both nodes." in run("arch", *options, "-w", "same,differs").stdout
 

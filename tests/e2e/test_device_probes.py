@@ -2,6 +2,7 @@
 import csv
 import os
 import re
+import subprocess
 import tarfile
 
 import pytest
@@ -183,3 +184,37 @@ def test_nvidia_smi_runs_only_when_it_is_needed_and_allowed(tmp_path, mapped, op
     root, env = root_with(tmp_path, [Gpu(0)], *mapped), stand_in(tmp_path, "")
     assert document("report", "-d", 0.3, *options, env={**root.env, **env, **more})["jobs"]
     assert not (tmp_path / "calls").exists()
+
+
+@pytest.mark.parametrize("kind", probes.KINDS)
+@pytest.mark.parametrize("vendor, product", [("0x17db", "0x0501"), ("0x1590", "0x0371")])
+def test_a_slingshot_card_is_found_as_its_driver_lays_it_out(tmp_path, kind, vendor, product):
+    root = root_with(tmp_path, [], "/dev/cxi0")
+    for name, line in {"class": "0x020000", "vendor": vendor, "device": product,
+                       "local_cpulist": "0-3", "cxi/cxi0/uevent": "",
+                       "cxi_user/cxi0/dev": "510:0"}.items():
+        root.write(f"sys/bus/pci/devices/{address(0)}/{name}", line + "\n")
+    found = document("report", "--probe", probes.install(kind, tmp_path / "bin"), "-d", 0.1,
+                     env=root.env)
+    assert [(d["name"], d["model"]) for d in found["nodes"][0]["devices"]] == [
+        ("cxi0", "Slingshot")]
+    assert found["jobs"][0]["ranks"][0]["nics"] == [{"address": address(0), "evidence": "uses"}]
+
+
+@pytest.mark.parametrize("probe", ["auto", "shell"])
+@pytest.mark.parametrize("path, form, metric", [
+    ("sys/class/cxi/cxi0/device/telemetry/hni_sts_rx_ok_octets", "{}@1790000000.123", "slingshot_in"),
+    ("sys/bus/pci/drivers/efa/0000:10:1b.0/infiniband/rdmap16s27/ports/1/hw_counters/tx_bytes", "{}",
+     "efa_out")])
+def test_the_traffic_of_slingshot_and_efa_is_read(spawn, tmp_path, probe, path, form, metric):
+    root, recording = root_with(tmp_path, []), tmp_path / "job.rt"
+    root.write(path, form.format(1000) + "\n")
+    watch(spawn, root, recording, "--probe", probe)
+
+    def has_sent(value):
+        text = recording.read_bytes() if recording.exists() else b""
+        return f'"{metric}","","{value}"'.encode() in subprocess.run(
+            ["gzip", "-dc"], input=text, capture_output=True).stdout
+    until(lambda: has_sent(0))
+    root.write(path, form.format(7000) + "\n")
+    until(lambda: has_sent(6000))

@@ -69,6 +69,13 @@ def test_of_ranks_that_end_at_once_none_is_blamed(simulate):
     assert (ending["rank"], ending["node"], ending["signal"]) == (None, None, None)
 
 
+def test_of_ranks_that_were_all_told_to_end_none_is_blamed(simulate):
+    message, ending = ended(simulate, [rank(0, 15, when=4_200_000), rank(1, 15, when=4_201_000)],
+                            [rank(2, 15, when=4_220_000)], status=15)
+    assert message.startswith("Several ranks were killed at once, by SIGTERM.")
+    assert ending["rank"] is None
+
+
 def test_an_end_that_was_not_seen_is_not_guessed(simulate):
     message, ending = ended(simulate, [rank(0, 15, alive=6), rank(1, 15, alive=6)], [rank(2)])
     assert "Rank 2 on b was the first to end" in message and "How was not seen" in message

@@ -114,3 +114,11 @@ def test_watching_through_ssh_ends_with_the_job(nodes, spawn, tmp_path, command)
     if command == "record":
         errors = document("report", "-r", path)["nodes"][0]["error"]
     assert "job 12.head has ended" in errors
+
+
+def test_a_cgroup_that_slurm_names_by_its_sluid_is_the_jobs(simulate):
+    processes = [Process(pid, "0-3", cgroup=f"/system.slice/slurmstepd.scope/{name}/step_0")
+                 for pid, name in ((11, "sEKNKTV3WPV500"), (12, "sEKNKTV3WPV5001"))]
+    path = simulate(Node("n", SMT, processes), scheduler="slurm", job="7",
+                    more_header={"job_cgroup": "sEKNKTV3WPV500"})
+    assert [rank["pid"] for rank in checked("-r", path)["jobs"][0]["ranks"]] == [11]

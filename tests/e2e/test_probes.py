@@ -207,7 +207,7 @@ def test_hello_files_and_locate(start, root, kind):
         assert (probe.next("hello")["fingerprint"] == hello["fingerprint"]) == same
 
 
-@pytest.mark.parametrize("offline, listed", [((2, 3), "2-3"), ((6, 7), "6-7")])
+@pytest.mark.parametrize("offline, listed", [((2, 3), "2-3"), ((6, 7), "6-7"), ((0,), "0")])
 def test_offline_cpus(program, tmp_path, offline, listed):
     root = Root(tmp_path / "root", machines.regular(1, 8, offline=offline))
     [node] = report(program, root)["nodes"]

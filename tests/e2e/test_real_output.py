@@ -139,6 +139,24 @@ def test_slurm(install, job):
     assert answer(job, env) == "v 8"
 
 
+@pytest.mark.parametrize("state, expected", [
+    ("SIGNALING", "v 8"), ("EXPEDITING", "is pending"), ("SPECIAL_EXIT", "is held")])
+def test_rare_states_of_slurm_are_no_end(install, state, expected):
+    env = install("scontrol", f"sed s/=RUNNING/={state}/ slurm-cgroup-scontrol.txt")
+    assert expected in answer("2", env)
+
+
+def test_the_name_of_a_jobs_cgroup_comes_from_slurm(install, tmp_path):
+    env = install("scontrol", "sed '1s/$/\\n   SLUID=sEKNKTV3WPV500/' slurm-cgroup-scontrol.txt")
+    install("ssh", "exit 255")
+    path = tmp_path / "job.rt"
+    path.touch()
+    run("record", "-j", 2, "-o", path, "--force", "--duration", 0.1, "-d", 0.1, "--transport",
+        "openssh", env=env, status=3)
+    with gzip.open(path) as recording:
+        assert json.loads(recording.readline())["job_cgroup"] == "sEKNKTV3WPV500"
+
+
 def test_the_id_of_a_launch_gets_the_true_cause(pbs):
     assert "give -j that of its batch job" in answer("1595539457", pbs)
     assert "launch" not in answer("99", pbs)

@@ -105,7 +105,7 @@ def test_the_summary_has_the_verdict_use_and_findings(spawn, tmp_path):
     )
     job.terminate()
     said = job.communicate()[1]
-    assert re.search(r"job \S+ \(MPICH \(Hydra\), 2 ranks\): ", said)
+    assert re.search(r"job \S+, 2 ranks \(MPICH \(Hydra\)\): ", said)
     assert "imbalance" not in said  # without an MPI library, work cannot be told from waiting
     assert re.search(r"used \d+% of the allocated cores", said)
     assert re.search(r"warning \[shared-cpu\] from \d+s to \d+s", said)

@@ -21,7 +21,10 @@ static struct cpuinfo *read_cpu(const char *path)
     char *text = NULL;
     size_t size = 0;
     const ssize_t length = getdelim(&text, &size, '\0', file);
-    struct cpuinfo *cpu = length > 0 ? cpuinfo_parse("x86_64", text, (size_t)length) : NULL;
+    struct cpuinfo *cpu =
+        length > 0
+            ? cpuinfo_parse(strstr(text, "Features") ? "aarch64" : "x86_64", text, (size_t)length)
+            : NULL;
     free(text);
     fclose(file);
     return cpu;
@@ -48,7 +51,7 @@ int main(int argc, char **argv)
             continue;
         }
         struct binary_judgement judgement;
-        binary_judge(binary, cpu, glibc, &judgement);
+        binary_judge(binary, (struct binary_target){ cpu, glibc, NULL }, &judgement);
         printf("%s\t%s\t%s", binary_verdict_name(judgement.verdict), argv[i], judgement.reason);
         for (size_t gap = 0; gap < judgement.gap_count; gap++)
             printf("\t%s in %s", judgement.gaps[gap].flag, judgement.gaps[gap].function);

@@ -81,7 +81,7 @@ static inline struct binary_judgement kit_judge(const struct binary *binary, con
     char *text = alloc_printf("processor\t: 0\nflags\t\t: %s\n\n", flags);
     struct cpuinfo *cpu = cpuinfo_parse(machine, text, strlen(text));
     struct binary_judgement judgement;
-    binary_judge(binary, cpu, glibc, &judgement);
+    binary_judge(binary, (struct binary_target){ cpu, glibc, NULL }, &judgement);
     cpuinfo_destroy(cpu);
     free(text);
     return judgement;

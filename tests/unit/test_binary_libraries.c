@@ -89,12 +89,12 @@ static void conf_files_include_others(void **state)
     search_path_clear(&directories);
 }
 
-static void other_machines_are_named_and_not_scanned(void **state)
+static void other_machines_are_named(void **state)
 {
     (void)state;
     build_libraries();
     kit_expect("arm/libwork.so", "x86_64", HASWELL, NULL, VERDICT_CANNOT_RUN, "built for aarch64");
-    kit_expect("arm/libwork.so", "aarch64", "", NULL, VERDICT_UNKNOWN, "x86-64 only");
+    kit_expect("arm/libwork.so", "aarch64", "", NULL, VERDICT_UNKNOWN, "the CPU is unknown");
 }
 
 /* A stand-in for a C library with one version, and a library that needs it. */
@@ -165,7 +165,7 @@ int main(void)
         cmocka_unit_test(the_search_order_is_the_loaders),
         cmocka_unit_test(only_rpath_is_inherited),
         cmocka_unit_test(conf_files_include_others),
-        cmocka_unit_test(other_machines_are_named_and_not_scanned),
+        cmocka_unit_test(other_machines_are_named),
         cmocka_unit_test(glibc_versions_compare_as_numbers),
         cmocka_unit_test(a_node_has_its_own_system_libraries),
         cmocka_unit_test(a_system_library_counts_on_a_node_like_the_front_end),

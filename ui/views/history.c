@@ -182,11 +182,11 @@ static void paint_detail(const struct ui *ui, struct region region)
 {
     const struct node *node = &ui->cluster->nodes[ui->node];
     const int col = region_print(region, 0, 1, ROLE_TEXT | STYLE_BOLD, "> %s  ", node->name);
-    region_print(region, 0, col, ROLE_TEXT, "%sInfiniBand in %s, out %s   Ethernet in %s, out %s",
+    region_print(region, 0, col, ROLE_TEXT, "%sFabric in %s, out %s   Ethernet in %s, out %s",
                  isnan(sample_clock(&node->sample))
                      ? ""
                      : text_label("%.0f MHz   ", sample_clock(&node->sample)).text,
-                 rate_text(node, IB_IN).text, rate_text(node, IB_OUT).text,
+                 rate_text(node, FABRIC_IN).text, rate_text(node, FABRIC_OUT).text,
                  rate_text(node, ETHERNET_IN).text, rate_text(node, ETHERNET_OUT).text);
     chrome_notes(ui, region_below(region, 1));
 }

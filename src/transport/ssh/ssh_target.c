@@ -192,8 +192,12 @@ static void take_line(struct ssh_target *target, const char **values,
         require_for_line(target, need_of(line->keyword, line->value), line);
     if (strcmp(line->keyword, "stricthostkeychecking") == 0 && is_off(line->value))
         target->lenient = true;
-    if (strcmp(line->keyword, "identityfile") != 0 || !certain)
+    if (strcmp(line->keyword, "identityfile") != 0)
         return;
+    if (!certain) {
+        require_for_line(target, SSH_CLIENT_OPENSSH_BETTER, line);
+        return;
+    }
     for (size_t i = 0; i < target->identity_count; i++)
         if (target->identities[i] == line->value)
             return;

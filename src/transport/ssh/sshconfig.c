@@ -41,7 +41,9 @@ static char *split(char *line)
     while (end && strchr(blanks, value[end - 1]))
         end--;
     value[end] = '\0';
-    if (end > 1 && *value == '"' && strchr(value + 1, '"') == value + end - 1) {
+    /* ssh takes the value of ProxyJump and ProxyCommand as it stands. */
+    if (end > 1 && !text_starts(line, "proxy") && *value == '"' &&
+        strchr(value + 1, '"') == value + end - 1) {
         value[end - 1] = '\0';
         value++;
     }
