@@ -10,7 +10,7 @@
 #include "util/text.h"
 
 /* A library as one node has it. */
-struct node_library {
+struct loaded_copy {
     const struct binary_library *library;
     const char *path;
     const struct symbol_versions *versions; /* NULL if they are unknown */
@@ -24,8 +24,8 @@ bool linking_shares_system(const char *glibc)
            strcmp(ours, text_label("glibc %s", glibc).text) == 0;
 }
 
-static struct node_library find_copy(struct linking *linking, const struct binary_library *library,
-                                     struct binary_target target)
+static struct loaded_copy find_copy(struct linking *linking, const struct binary_library *library,
+                                    struct binary_target target)
 {
     bool was_searched = false;
     const struct located *copy = target.libraries
@@ -43,14 +43,14 @@ static struct node_library find_copy(struct linking *linking, const struct binar
     if (was_searched && copy && copy->is_damaged && !linking->doubt)
         linking->doubt = alloc_printf("%s is damaged there", copy->path);
     if (was_searched)
-        return (struct node_library){ library, copy ? copy->path : NULL,
-                                      copy && !copy->is_damaged ? &copy->versions : NULL, true };
+        return (struct loaded_copy){ library, copy ? copy->path : NULL,
+                                     copy && !copy->is_damaged ? &copy->versions : NULL, true };
     const bool is_ours =
         library->object &&
         (copy ? copy->size == library->size && strcmp(copy->file, library->file) == 0
               : !library->system || linking_shares_system(target.glibc));
-    return (struct node_library){ library, library->path,
-                                  is_ours ? &library->object->versions : NULL, false };
+    return (struct loaded_copy){ library, library->path,
+                                 is_ours ? &library->object->versions : NULL, false };
 }
 
 static size_t line_length(const char *line)
@@ -85,7 +85,7 @@ static struct label newest_like(const char *defined, const char *version)
     return *newest.text ? text_label(" (it ends at %.60s)", newest.text) : newest;
 }
 
-static char *fix_for(const struct node_library *copy, const char *version)
+static char *fix_for(const struct loaded_copy *copy, const char *version)
 {
     const struct binary_library *ours = copy->library;
     if (text_starts(version, "GLIBC_"))
@@ -103,11 +103,11 @@ static char *fix_for(const struct node_library *copy, const char *version)
                         ours->name);
 }
 
-static const struct node_library *named(const struct node_library *copies, size_t count,
-                                        const char *line)
+static const struct loaded_copy *named(const struct loaded_copy *copies, size_t count,
+                                       const char *line)
 {
     const struct label name = text_label("%.*s", (int)line_length(line), line);
-    EACH_ITEM (struct node_library, copy, copies, count) {
+    EACH_ITEM (struct loaded_copy, copy, copies, count) {
         const struct object *object = copy->library->object;
         if (strcmp(basename(copy->library->name), name.text) == 0 ||
             (object && object->soname && strcmp(object->soname, name.text) == 0))
@@ -119,11 +119,11 @@ static const struct node_library *named(const struct node_library *copies, size_
 /* The loader lets a library pass that defines no version at all. An unseen glibc is judged by its
  * number. */
 static void check_needs(struct linking *linking, const char *path, const char *needed,
-                        bool is_system, const struct node_library *copies, size_t count)
+                        bool is_system, const struct loaded_copy *copies, size_t count)
 {
     for (const char *file = needed; *file && !linking->failure; file = next_line(next_line(file))) {
         const char *version = next_line(file);
-        const struct node_library *copy = named(copies, count, file);
+        const struct loaded_copy *copy = named(copies, count, file);
         if (!copy || !copy->path ||
             (!copy->is_seen && copy->library->system && text_starts(version, "GLIBC_")))
             continue;
@@ -145,7 +145,7 @@ struct linking linking_check(const struct binary *binary, struct binary_target t
 {
     struct linking linking = { 0 };
     const size_t count = binary->library_count;
-    AUTO_FREE struct node_library *copies = alloc_zeroed(count, sizeof *copies);
+    AUTO_FREE struct loaded_copy *copies = alloc_zeroed(count, sizeof *copies);
     for (size_t i = 0; i < count; i++) {
         copies[i] = find_copy(&linking, &binary->libraries[i], target);
         linking.saw_glibc |= copies[i].is_seen && copies[i].versions &&
@@ -156,7 +156,7 @@ struct linking linking_check(const struct binary *binary, struct binary_target t
     if (target.libraries && target.libraries->is_cut && !linking.doubt)
         linking.doubt = alloc_string("the node's answers on its libraries are too long");
     check_needs(&linking, binary->path, binary->object->versions.needed, false, copies, count);
-    EACH_ITEM (struct node_library, copy, copies, count)
+    EACH_ITEM (struct loaded_copy, copy, copies, count)
         if (copy->versions)
             check_needs(&linking, copy->path, copy->versions->needed, copy->library->system, copies,
                         count);

@@ -86,7 +86,7 @@ def by_node_count(tools, folder, ssh_megabytes):
     parsing = cost([tools / "parse_only", long])[0] - cost([tools / "parse_only", short])[0]
     per_sample = 1e6 / (1000 * (FULL_HISTORY - 3))
     yield Figure("Front-end CPU per sample / only parsing it", (whole[0] - small[0]) * per_sample,
-                 parsing * per_sample, "us", 1.5)
+                 parsing * per_sample, "us", 0.3)
     yield Figure("Front-end memory, 1,000 nodes / ssh children", whole[2], 1000 * ssh_megabytes,
                  "MB", 1 / 4)
     huge = stream(10000, 3)

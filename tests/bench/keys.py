@@ -19,8 +19,8 @@ from bench import probe
 from bench.figures import Figure
 
 NODES, FEW_NODES, SECONDS = 10000, 100, 20
-VIEWS = {"Cluster": "1", "Node": "2", "Ranks": "3", "Ranks by CPU": "3s", "History": "5",
-         "Where": "6"}
+VIEWS = {"Overview": "1", "Node": "2", "Ranks": "3", "Ranks by CPU": "3s", "History": "5",
+         "Code": "4"}
 
 
 class View:
@@ -52,7 +52,7 @@ class View:
         """Of keys at random moments. Each opens or closes the help."""
         found, end, dice = [], time.monotonic() + seconds, random.Random(1)
         while time.monotonic() < end:
-            for key, wanted in (b"?", b" help "), (b"?", b"Cluster"):
+            for key, wanted in (b"?", b" help "), (b"?", b"Overview"):
                 self.read(dice.uniform(0.01, 0.05))
                 start = time.monotonic()
                 os.write(self.terminal, key)

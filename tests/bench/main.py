@@ -4,7 +4,7 @@ import sys
 
 import harness
 
-for part in sys.argv[1:] or ["probe", "sampling", "front_end", "replay", "keys"]:
+for part in sys.argv[1:] or ["probe", "sampling", "waiting", "front_end", "replay", "keys"]:
     for figure in importlib.import_module(f"bench.{part}").figures(harness.BUILD):
         verdict = "met" if figure.ratio <= figure.target else "MISSED"
         print(

@@ -83,7 +83,7 @@ def probe_cost(build):
             assert events_of(front) == probe.RANKS, "not all ranks are sampled: raise 'ulimit -l'"
             probes = probe.below(front.pid)
             used = probe.per_sample(lambda: probes, lambda: [top.pid])
-    yield Figure("Native probe CPU per sample, 128 sampled ranks", *used, "ms", 1 / 5)
+    yield Figure("Native probe CPU per sample, 128 sampled ranks", *used, "ms", 0.15)
 
 
 def figures(build: Path) -> Iterator[Figure]:

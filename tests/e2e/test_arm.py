@@ -17,8 +17,9 @@ TOOLS = BUILD / "obj/tests/tools"
 LIBRARIES = "/usr/aarch64-linux-gnu/lib"
 CPUS = ["cortex-a72", "neoverse-n1", "a64fx", "max"]
 # The bits of AT_HWCAP and AT_HWCAP2, as the kernel names them.
-HWCAPS = ["""fp asimd evtstrm aes pmull sha1 sha2 crc32 atomics fphp asimdhp cpuid asimdrdm jscvt fcma
-          lrcpc dcpop sha3 sm3 sm4 asimddp sha512 sve asimdfhm dit uscat ilrcpc flagm ssbs sb paca""",
+HWCAPS = ["""fp asimd evtstrm aes pmull sha1 sha2 crc32 atomics fphp asimdhp cpuid asimdrdm jscvt
+          fcma lrcpc dcpop sha3 sm3 sm4 asimddp sha512 sve asimdfhm dit uscat ilrcpc flagm ssbs sb
+          paca""",
           """dcpodp sve2 sveaes svepmull svebitperm svesha3 svesm4 flagm2 frint svei8mm svef32mm
           svef64mm svebf16 i8mm bf16 dgh rng bti mte ecv afp rpres mte3 sme"""]
 DYNAMIC = [f"-Wl,-rpath,{LIBRARIES},--dynamic-linker={LIBRARIES}/ld-linux-aarch64.so.1"]
@@ -107,7 +108,7 @@ LADDER = {"crc": "crc32", "aes": "aes pmull", "sha2": "sha1 sha2", "lse": "atomi
 
 def decoded_by_llvm(words, features):
     text = "".join(" ".join(map(hex, word.to_bytes(4, "little"))) + "\n" for word in words)
-    errors = run("--disassemble", "-triple=aarch64", "-mattr=" + ",".join(f"+{f}" for f in features),
+    errors = run("--disassemble", "-triple=aarch64", *(f"-mattr=+{each}" for each in features),
                  program=probes.need("llvm-mc"), input=text, status=(0, 1)).stderr
     refused = set(map(int, re.findall(r":(\d+):\d+: warning: invalid instruction", errors)))
     return [word for line, word in enumerate(words, 1) if line not in refused]

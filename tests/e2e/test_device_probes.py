@@ -203,9 +203,10 @@ def test_a_slingshot_card_is_found_as_its_driver_lays_it_out(tmp_path, kind, ven
 
 @pytest.mark.parametrize("probe", ["auto", "shell"])
 @pytest.mark.parametrize("path, form, metric", [
-    ("sys/class/cxi/cxi0/device/telemetry/hni_sts_rx_ok_octets", "{}@1790000000.123", "slingshot_in"),
-    ("sys/bus/pci/drivers/efa/0000:10:1b.0/infiniband/rdmap16s27/ports/1/hw_counters/tx_bytes", "{}",
-     "efa_out")])
+    ("sys/class/cxi/cxi0/device/telemetry/hni_sts_rx_ok_octets", "{}@1790000000.123",
+     "slingshot_in"),
+    ("sys/bus/pci/drivers/efa/0000:10:1b.0/infiniband/rdmap16s27/ports/1/hw_counters/tx_bytes",
+     "{}", "efa_out")])
 def test_the_traffic_of_slingshot_and_efa_is_read(spawn, tmp_path, probe, path, form, metric):
     root, recording = root_with(tmp_path, []), tmp_path / "job.rt"
     root.write(path, form.format(1000) + "\n")

@@ -31,7 +31,8 @@ def random_config(dice, folder, name="config", depth=0):
         elif kind < 0.38:
             keyword, value = "Match", dice.choice(MATCHES)
         elif kind < 0.48 and depth < 2:
-            keyword, value = "Include", str(random_config(dice, folder, f"{name}-{number}", depth + 1))
+            keyword = "Include"
+            value = str(random_config(dice, folder, f"{name}-{number}", depth + 1))
         else:
             keyword = dice.choices(list(SETTINGS), [1 if k in RARE else 9 for k in SETTINGS])[0]
             value = dice.choice(SETTINGS[keyword])
@@ -81,9 +82,9 @@ MACROS = {"x86_64": {"SSE3": "pni", "LZCNT": "abm", "BMI": "bmi1", "PCLMUL": "pc
                      "SHA": "sha_ni", "AVX512VNNI": "avx512_vnni", "AVX512BF16": "avx512_bf16",
                      "AVX512VBMI2": "avx512_vbmi2", "AVX512FP16": "avx512_fp16",
                      "AVXVNNI": "avx_vnni",
-                     **{name: name.lower() for name in """SSSE3 SSE4_1 SSE4_2 POPCNT AVX AVX2 FMA F16C
+                     **{name: name.lower() for name in """SSSE3 SSE4_1 SSE4_2 POPCNT AVX AVX2 FMA
                         BMI2 MOVBE ADX AES AVX512F AVX512BW AVX512DQ AVX512VL AVX512VBMI GFNI VAES
-                        XOP FMA4 TBM SSE4A""".split()}},
+                        F16C XOP FMA4 TBM SSE4A""".split()}},
           "aarch64": {f"ARM_FEATURE_{name}": flag for name, flag in {
               "CRC32": "crc32", "ATOMICS": "atomics", "QRDMX": "asimdrdm", "DOTPROD": "asimddp",
               "FP16_SCALAR_ARITHMETIC": "fphp", "FP16_VECTOR_ARITHMETIC": "asimdhp",

@@ -197,5 +197,6 @@ def test_a_node_may_come_back_with_fewer_pus(simulate):
 
 
 def test_history_shows_the_traffic_of_other_fabrics(simulate):
-    path = simulate(Node("n", SMT, metrics={("slingshot_in", ""): 2 ** 20, ("efa_out", ""): 2 ** 30}))
+    path = simulate(Node("n", SMT, metrics={("slingshot_in", ""): 2 ** 20,
+                                            ("efa_out", ""): 2 ** 30}))
     assert "Fabric in 1 MiB/s, out 1 GiB/s" in screen(path, "120x30 =3000 5")

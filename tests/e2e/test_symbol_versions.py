@@ -79,7 +79,7 @@ def test_the_variant_for_this_cpu_is_taken(link, tmp_path, plain, variant, fails
 
 @pytest.fixture
 def node_with(nodes, tmp_path):
-    """Adds a node that lacks the front end's folders, and has a library in a folder of its cache."""
+    """Adds a node that lacks the front end's folders, and has a library in its cache."""
     def add(name, newest, *ldconfig_options):
         root = tmp_path / name
         path = library(root / "opt/k", newest)
