@@ -151,6 +151,8 @@ def one_rank_jobs(tools, folder):
 
 
 def figures(build):
+    (sample,) = streams.Copies(streams.full_node("model", streams.ANY_SIZE), 1).said[-1]
+    yield Figure("A sample of 128 ranks on the wire / 3 kB", len(sample), 3000, "B", 1)
     with tempfile.TemporaryDirectory() as name:
         folder, tools = pathlib.Path(name), build / "obj/tests/tools"
         with contextlib.closing(harness.Nodes(folder / "ssh")) as nodes:

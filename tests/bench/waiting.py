@@ -1,14 +1,10 @@
-"""What the account costs where threads wait, and how soon and how briefly a healthy job is told."""
+"""What the account costs where threads wait, and how soon a healthy job is told."""
 import contextlib
-import gzip
-import statistics
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Iterator
 
-import harness
 from bench import probe
 from bench.costs import cost, medians
 from bench.figures import Figure
@@ -42,15 +38,6 @@ def probe_and_top(build):
         return probe.per_sample(lambda: probes, lambda: [top.pid])
 
 
-def bytes_per_sample(build):
-    with tempfile.TemporaryDirectory() as folder:
-        harness.run("record", "--local", "-o", f"{folder}/job.rt", "--duration", 8,
-                    program=build / "ranktop")
-        with gzip.open(f"{folder}/job.rt") as recording:
-            sizes = [len(line.partition(b" < ")[2]) for line in recording if b'"t":"sample"' in line]
-    return statistics.mean(sizes[3:])
-
-
 def figures(build: Path) -> Iterator[Figure]:
     with contextlib.ExitStack() as stack:
         for _ in range(probe.OTHERS):
@@ -58,8 +45,6 @@ def figures(build: Path) -> Iterator[Figure]:
         with job(probe.RANKS, BLOCKS_OFTEN):
             yield Figure("Native probe CPU per sample, ranks that block often",
                          *probe_and_top(build), "ms", 0.2)
-            yield Figure("A sample of these ranks on the wire / 3 kB", bytes_per_sample(build), 3000,
-                         "B", 1)
     with job(1, BUSY_BESIDE_POOL, IDLE_THREADS):
         beside, _ = probe_and_top(build)
     with job(1, BUSY_BESIDE_POOL, 0):
