@@ -10,7 +10,12 @@
 #include "rounds.h"
 #include "util.h"
 
-enum { LIGHT_SAMPLES = 8 };
+/* The samples from one turn of a light thread to the next. */
+static unsigned samples_per_turn(const struct threads *threads)
+{
+    enum { USUAL = 8, IN_LARGE_POOL = 64, LARGE_POOL = 32 };
+    return threads->count > LARGE_POOL ? IN_LARGE_POOL : USUAL;
+}
 
 static void thread_clear(struct tracked_thread *thread)
 {
@@ -54,7 +59,8 @@ static bool read_thread(struct threads *threads, struct tracked_thread *thread, 
     thread->ran = thread->ran_in_system = 0;
     thread->woke = known && run_ns != thread->last_run_ns;
     thread->last_run_ns = run_ns;
-    if (light && thread->waited <= 1 && (++thread->age + (unsigned)thread->tid) % LIGHT_SAMPLES)
+    if (light && thread->waited <= 1 &&
+        (++thread->age + (unsigned)thread->tid) % samples_per_turn(threads))
         return true;
     if (!procfs_stat(&thread->stat, pid, thread->tid, stat))
         return false;
@@ -113,7 +119,7 @@ static void add_new_threads(struct threads *threads, int pid)
 static bool may_skip(const struct threads *threads, const struct tracked_thread *thread)
 {
     return thread->state == 'S' && !thread->ran && thread->age >= 2 &&
-           (thread->age + 1 + (unsigned)thread->tid) % LIGHT_SAMPLES &&
+           (thread->age + 1 + (unsigned)thread->tid) % samples_per_turn(threads) &&
            (thread->ticks < 2 || 10 * thread->ticks < threads->items->ticks);
 }
 
