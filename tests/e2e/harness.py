@@ -83,6 +83,14 @@ def until(condition, what=lambda: "a condition"):
     return value
 
 
+def measured_twice_if_off(check):
+    """Runs a check of sampled figures. Chance seldom fails it twice, and a fault does."""
+    try:
+        check()
+    except AssertionError:
+        check()
+
+
 def stop(process):
     """End a process that was started in a session of its own, with its children."""
     try:

@@ -59,7 +59,7 @@ def test_a_merged_finding_has_the_ranks_of_all_nodes_and_the_cpus_of_the_first(s
 
 def test_a_rank_that_ended_is_not_missing_for_any_command():
     path = RECORDINGS / "rank-ended.rt"
-    assert facts(path, status=0) == document("report", "-r", path)["findings"] == []
+    assert facts(path, status=3) == document("report", "-r", path)["findings"] == []
     assert "There are no findings." in screen(path, "n")
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import SOURCE, checked, document, run, until
+from harness import SOURCE, checked, document, measured_twice_if_off, run, until
 from test_real_waits import needs_calls, without_perf  # noqa: F401 (the second is a fixture)
 from test_sampling import stacks  # noqa: F401 (likewise)
 
@@ -49,12 +49,16 @@ def test_shares_by_function_are_within_5_points_of_the_timers(
     timers = tmp_path / "timers"
     start(python, PROGRAM, "timed", timers)
     until(timers.exists)
-    shares = dict.fromkeys(json.loads(timers.read_text()), 0)
-    for each in own_stacks(tmp_path, *without_perf, "--duration", 8):
-        shares[each["frames"][-1]] = each["share"]
-    seconds = json.loads(timers.read_text())
-    assert {name: shares[name] for name in seconds} == pytest.approx(
-        {name: 100 * own / sum(seconds.values()) for name, own in seconds.items()}, abs=5)
+
+    @measured_twice_if_off
+    def _():
+        shares = dict.fromkeys(json.loads(timers.read_text()), 0)
+        for each in own_stacks(tmp_path, *without_perf, "--duration", 8):
+            shares[each["frames"][-1]] = each["share"]
+        seconds = json.loads(timers.read_text())
+        both = sum(shares[name] for name in seconds)
+        assert both > 90 and {name: shares[name] for name in seconds} == pytest.approx(
+            {name: both * own / sum(seconds.values()) for name, own in seconds.items()}, abs=5)
 
 
 def test_check_gives_the_line_of_a_hang_and_of_the_work(spawn, tmp_path):

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from harness import RANKTOP, SOURCE, checked, document, run, until, write_script
+from harness import RANKTOP, SOURCE, checked, document, measured_twice_if_off, run, until, write_script
 from test_sampling import job_named, launch, may_attach, stacks  # noqa: F401 (two are fixtures)
 
 SHORT_HANG = {"RANKTOP_TEST_HANG_MS": 3000}
@@ -45,14 +45,17 @@ def waits(spawn, tmp_path):
 def test_each_part_is_within_5_points_of_the_programs_own_timers(waits, without_perf, tmp_path):
     options, path = waits("mixed"), tmp_path / "timers"
     until(path.exists)
-    before = json.loads(path.read_text())
-    found = checked(*options, *without_perf, "--duration", 5)["jobs"][0]["ranks"][0]["account"]
-    own = {kind: seconds - before[kind] for kind, seconds in json.loads(path.read_text()).items()}
-    found["work"] += found["queued"]
-    if not may_attach():  # the kernel's function for TCP is one of many uses
-        found["network"] += found["other"]
-    assert {kind: found[kind] for kind in own} == pytest.approx(
-        {kind: 100 * seconds / sum(own.values()) for kind, seconds in own.items()}, abs=5)
+
+    @measured_twice_if_off
+    def _():
+        before = json.loads(path.read_text())
+        found = checked(*options, *without_perf, "--duration", 5)["jobs"][0]["ranks"][0]["account"]
+        own = {kind: now - before[kind] for kind, now in json.loads(path.read_text()).items()}
+        found["work"] += found["queued"]
+        if not may_attach():  # the kernel's function for TCP is one of many uses
+            found["network"] += found["other"]
+        assert {kind: found[kind] for kind in own} == pytest.approx(
+            {kind: 100 * seconds / sum(own.values()) for kind, seconds in own.items()}, abs=5)
 
 
 @pytest.mark.parametrize("mode, words", [

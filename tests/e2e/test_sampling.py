@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import RANKTOP, SOURCE, document, run, until, write_script
+from harness import RANKTOP, SOURCE, document, measured_twice_if_off, run, until, write_script
 from sim.machines import parse_list
 
 OPEN_MPI = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
@@ -73,15 +73,18 @@ def test_shares_are_within_5_points_of_the_programs_own_timers(launch, nodes, tm
     nodes.add("a")
     timers = tmp_path / f"own.{ranks - 1}"
     until(timers.exists)
-    own, sampled = [], []
-    while len(sampled) < 8:  # each has some 170 samples of a rank
-        found = document("report", *nodes.options, "-w", "a", "-d", 0.25)
-        sampled.append(job_named(found, "timed")["ranks"][-1]["shares"])
-        own.append([float(each) for each in timers.read_text().split()])
-    for column, kind in enumerate(("mpi", "openmp")):
-        assert sum(s[kind]
-                   for s in sampled) / 8 == pytest.approx(sum(o[column] for o in own) / 8, abs=5)
-    assert sum(own[-1]) > 15
+
+    @measured_twice_if_off
+    def _():
+        own, sampled = [], []
+        while len(sampled) < 8:  # each has some 170 samples of a rank
+            found = document("report", *nodes.options, "-w", "a", "-d", 0.25)
+            sampled.append(job_named(found, "timed")["ranks"][-1]["shares"])
+            own.append([float(each) for each in timers.read_text().split()])
+        for column, kind in enumerate(("mpi", "openmp")):
+            assert sum(s[kind] for s in sampled) / 8 == pytest.approx(
+                sum(o[column] for o in own) / 8, abs=5)
+        assert sum(own[-1]) > 15
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)

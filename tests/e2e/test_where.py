@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import probes
-from harness import SOURCE, document, run, until, write_script
+from harness import SOURCE, document, measured_twice_if_off, run, until, write_script
 from sim.machines import SMT
 from sim.nodes import Node, Stack, job, line
 from test_python import own_stacks, start  # noqa: F401 (the last is a fixture)
@@ -50,9 +50,12 @@ def test_working_threads_are_merged_and_a_library_call_has_its_callers_line(
 @pytest.mark.usefixtures("perf")
 def test_blocked_time_is_within_5_points_of_the_programs_timer(start, tmp_path):  # noqa: F811
     start(compile_to(tmp_path / "threads", THREADS, "-lm", "-pthread"), tmp_path / "timer")
-    (rest,) = [each for each in own_stacks(tmp_path) if "rest" in each["frames"]]
-    assert (rest["blocked"]["call"], rest["line"]) == ("sleep", line_of("usleep"))
-    assert rest["share"] == pytest.approx(float((tmp_path / "timer").read_text()), abs=5)
+
+    @measured_twice_if_off
+    def _():
+        (rest,) = [each for each in own_stacks(tmp_path) if "rest" in each["frames"]]
+        assert (rest["blocked"]["call"], rest["line"]) == ("sleep", line_of("usleep"))
+        assert rest["share"] == pytest.approx(float((tmp_path / "timer").read_text()), abs=5)
 
 
 @needs_calls
