@@ -34,14 +34,14 @@ static struct loaded_copy find_copy(struct linking *linking, const struct binary
                                      : NULL;
     if (!library->object && !(was_searched && copy && !library->path) && !linking->unread++)
         linking->first_unread = library->name;
-    if (was_searched && !copy && library->path && library->direct && !linking->failure) {
+    if (was_searched && !copy && library->object && library->direct && !linking->failure) {
         linking->failure = alloc_printf("the loader finds no %s there", library->name);
         linking->fix = alloc_printf(
             "Put %s on a file system that the nodes share, and its folder in LD_LIBRARY_PATH.",
             library->path);
     }
     if (was_searched && copy && copy->is_damaged && !linking->doubt)
-        linking->doubt = alloc_printf("%s is damaged there", copy->path);
+        linking->doubt = alloc_printf("%s is no sound library there", copy->path);
     if (was_searched)
         return (struct loaded_copy){ library, copy ? copy->path : NULL,
                                      copy && !copy->is_damaged ? &copy->versions : NULL, true };
@@ -131,6 +131,10 @@ static void check_needs(struct linking *linking, const char *path, const char *n
             linking->doubt =
                 alloc_printf("the node's %s was not read, so its symbol versions are unknown",
                              copy->library->name);
+        if (copy->versions && !*copy->versions->defined && !*copy->versions->needed &&
+            !linking->doubt)
+            linking->doubt = alloc_printf(
+                "%s has no symbol versions at all, at which some loaders stop", copy->path);
         if (!copy->versions || !*copy->versions->defined ||
             has_line(copy->versions->defined, version))
             continue;

@@ -35,7 +35,7 @@ static void add_running_job(const struct check_input *input, struct facts *facts
 static const struct death *lasting_death(const struct cluster *cluster)
 {
     const struct death *first = ending_culprit(cluster);
-    return first && death_is_violent(first) && !cluster->nodes[first->node].sample.oom.count ? first
+    return first && death_is_failure(first) && !cluster->nodes[first->node].sample.oom.count ? first
                                                                                              : NULL;
 }
 
@@ -71,11 +71,13 @@ static struct wording describe(const struct check_input *input, const struct fac
     const struct label who = is_first && job->is_tasks ? text_label("%s", first->command)
                                                        : ranks_text(job, &fact->jobs->ranks);
     const struct label how =
-        signal ? text_label("%s %s%s%s", signal_is_crash(signal) ? "died of" : "was killed by",
-                            signal_name(signal).text, is_first ? " on " : "",
+        signal     ? text_label("%s %s%s%s", signal_is_crash(signal) ? "died of" : "was killed by",
+                                signal_name(signal).text, is_first ? " on " : "",
                             is_first ? input->cluster->nodes[first->node].name : "")
-               : text_label("ended while the others still wait for %s",
-                            fact->jobs->ranks.count > 1 ? "them" : "it");
+        : is_first ? text_label("failed with status %d on %s", first->status,
+                                input->cluster->nodes[first->node].name)
+                   : text_label("ended while the others still wait for %s",
+                                fact->jobs->ranks.count > 1 ? "them" : "it");
     return (struct wording){
         .message = alloc_printf("In job %s, %s %s.", job->name, who.text, how.text),
         .headline = alloc_printf("%s %s", who.text, how.text),

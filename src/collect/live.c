@@ -500,7 +500,7 @@ void live_note_cause(struct live *live, const char *text)
 void live_close_if_failed(struct live *live)
 {
     const struct cluster *cluster = live->cluster;
-    const bool has_died = death_is_violent(&cluster->ending.first) || cluster->ending.instruction ||
+    const bool has_died = death_is_failure(&cluster->ending.first) || cluster->ending.instruction ||
                           signal_is_crash(command_end_signal(&cluster->command_end));
     if (has_died || (cluster->intervals &&
                      (cluster->command_failed || cluster->ending.cause || count_kills(cluster))))

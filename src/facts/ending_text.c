@@ -21,7 +21,10 @@ const struct death *ending_culprit(const struct cluster *cluster)
         (was_told &&
          (!cluster->command_end.has_status || WIFSIGNALED(cluster->command_end.status))))
         return NULL;
-    return death_is_violent(first) || cluster->command_failed ? first : NULL;
+    const bool was_passed_over =
+        first->job->is_tasks && cluster->command_end.is_known &&
+        cluster->command_end.ms > first->at + 2 * (int64_t)cluster->interval_ms;
+    return death_is_failure(first) || (cluster->command_failed && !was_passed_over) ? first : NULL;
 }
 
 int ending_signal(const struct cluster *cluster)
@@ -35,7 +38,7 @@ int ending_signal(const struct cluster *cluster)
 bool ending_is_failure(const struct cluster *cluster)
 {
     return cluster->command_failed || cluster->ending.cause ||
-           death_is_violent(&cluster->ending.first);
+           death_is_failure(&cluster->ending.first);
 }
 
 /* By then, ranks that need the one that has gone are seen to wait for it. */
@@ -51,6 +54,15 @@ struct label ending_doubt(const struct cluster *cluster)
                 return text_label("Rank %ld has just ended before the others, and how was not seen",
                                   first->rank);
     return text_label("%s", "");
+}
+
+struct label ending_failed_step(const struct cluster *cluster)
+{
+    const struct death *first = &cluster->ending.first;
+    if (!first->job || first->status <= 0 || first->signal || ending_is_failure(cluster))
+        return text_label("%s", "");
+    return text_label("%.30s exited with status %d after %s", first->command, first->status,
+                      text_duration((double)first->at / 1000).text);
 }
 
 static struct label signal_text(int signal)

@@ -10,6 +10,8 @@ int ending_signal(const struct cluster *cluster); /* of that rank, or else of th
 bool ending_is_failure(const struct cluster *cluster);
 /* Empty, unless a rank has just gone in an unknown way while others of its job run. */
 struct label ending_doubt(const struct cluster *cluster);
+/* Empty, unless a program that had worked has exited other than 0, in a run that has not failed. */
+struct label ending_failed_step(const struct cluster *cluster);
 /* Sentences on a failure, and on what to do about it. The caller frees them. */
 char *ending_text(const struct cluster *cluster);
 char *ending_advice(const struct cluster *cluster);

@@ -26,9 +26,10 @@ bool signal_is_crash(int signal)
            signal == SIGXFSZ;
 }
 
-bool death_is_violent(const struct death *death)
+bool death_is_failure(const struct death *death)
 {
-    return death->job && (signal_is_crash(death->signal) || death->signal == SIGKILL);
+    return death->job && (signal_is_crash(death->signal) || death->signal == SIGKILL ||
+                          (death->status > 0 && death->has_mpi));
 }
 
 struct label signal_name(int signal)
@@ -98,9 +99,10 @@ static bool replaces(const struct death *fresh, const struct death *first, int i
 {
     if (!first->job)
         return true;
-    if (fresh->job != first->job)
-        return !death_is_violent(first) &&
-               (!is_unseen(fresh) || is_unseen(first) || fresh->at > first->at + FINISHED_MS);
+    if (fresh->job != first->job || fresh->job->is_tasks)
+        return !death_is_failure(first) &&
+               (!is_unseen(fresh) || is_unseen(first) ||
+                (!first->job->is_tasks && fresh->at > first->at + FINISHED_MS));
     const int order = order_of(fresh, first, interval_ms);
     if (is_unseen(first) && (signal_is_crash(fresh->signal) ||
                              (fresh->status > 0 && fresh->at > first->at + FINISHED_MS)))
@@ -119,12 +121,11 @@ static void death_clear(struct death *death)
     *death = (struct death){ 0 };
 }
 
-/* A script's commands fail all the time, and a pipeline's first stage is meant to end by SIGPIPE.
- */
+/* A script's brief commands fail all the time, and a pipeline's first stage may end by SIGPIPE. */
 static bool counts(const struct rank *rank, const struct message_exit *exit)
 {
     if (rank->job->is_tasks)
-        return signal_is_crash(exit->signal) && rank->process->has_worked;
+        return (signal_is_crash(exit->signal) || exit->status > 0) && rank->process->has_worked;
     return exit->signal ? exit->signal != SIGPIPE : exit->status != 0;
 }
 
@@ -144,7 +145,8 @@ void ending_note_exit(struct ending *ending, const struct session_info *info,
                            exit->signal,
                            exit->status,
                            now > exit->ago_ms ? now - exit->ago_ms : 0,
-                           .when_us = exit->when_us };
+                           .when_us = exit->when_us,
+                           .has_mpi = rank->has_mpi && !rank->job->is_tasks };
     const bool is_of_same_job = first->job == fresh.job,
                is_tie = is_of_same_job && !order_of(&fresh, first, info->interval_ms) &&
                         gravity_of(&fresh) == gravity_of(first);

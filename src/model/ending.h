@@ -17,6 +17,7 @@ struct death {
     int64_t when_us SAVED_IN(-1, MOST_TIME);       /* on its node's, or -1 */
     char *command, *path SAVED;                    /* of its program; the second may be NULL */
     unsigned killed_after SAVED_IN(0, UINT32_MAX); /* further ranks, by SIGTERM or SIGKILL */
+    bool has_mpi SAVED;                            /* it is a rank of an MPI program */
     bool is_tie SAVED;                             /* another rank may as well have been first */
 };
 
@@ -50,7 +51,7 @@ void ending_read_cause(struct ending *ending, const char *text);
 void ending_clear(struct ending *ending);
 
 bool signal_is_crash(int signal);                 /* a program brings it on itself */
-bool death_is_violent(const struct death *death); /* a failure, whatever the command's status */
+bool death_is_failure(const struct death *death); /* whatever the command's status */
 struct label signal_name(int signal);             /* "SIGSEGV" */
 /* The signal that has ended the command, or that its status stands for as in a shell; or 0. */
 int command_end_signal(const struct command_end *end);

@@ -64,6 +64,10 @@ void profile_add(struct run_profile *profile, const struct rank *rank, const cha
         alloc_replace(&program->job_id, rank->job->id);
     stacks_add(&program->ranks[number], &weighted, 0);
     program->ms += (double)weighted.ms;
+    if (!program->intervals || now - program->last > interval_ms / 2) {
+        program->intervals++;
+        program->last = now;
+    }
 }
 
 void profile_clear(struct run_profile *profile)

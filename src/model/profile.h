@@ -15,6 +15,8 @@ struct program_profile {
     struct stacks *ranks; /* by number */
     size_t rank_count;
     double ms;
+    int64_t last;     /* when a stack of it last came */
+    size_t intervals; /* in which some came */
 };
 
 /* Zeroed is empty. */

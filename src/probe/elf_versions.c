@@ -47,6 +47,8 @@ static bool read_tables(struct elf_file *file, uint64_t address)
     for (int i = 0; i < MOST_ENTRIES && READ(file, address, entry); i++, address += sizeof entry) {
         if (entry.d_tag == DT_NULL)
             return true;
+        if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+            return false; /* the loader takes no program for a library */
         if (entry.d_tag == DT_STRTAB)
             file->strings = entry.d_un.d_ptr;
         if (entry.d_tag == DT_VERDEF)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "facts/ending_text.h"
 #include "util/alloc.h"
 
 const char *layouts_why_left_out(const struct run *run)
@@ -11,6 +12,8 @@ const char *layouts_why_left_out(const struct run *run)
     const struct summary *summary = run->summary;
     if (summary->verdict.state <= STATE_HUNG)
         return summary->verdict.state == STATE_FAILED ? "it failed" : "it hung";
+    if (*ending_failed_step(run->cluster).text)
+        return "a step of it may have failed";
     if (!summary_saw_whole_run(summary, run->cluster))
         return "it was not watched from start to end";
     if (!summary_main_job(summary) || summary_run_seconds(summary, run->cluster) <= 0)

@@ -144,6 +144,8 @@ static json_t *profile_data(const struct subject *subject)
     return json_pack("{so}", "stacks", stacks);
 }
 
+enum { LEAST_INTERVALS = 3 }; /* with stacks, for a profile that stands for its program */
+
 static void show_profile(struct page *page, const struct subject *subject)
 {
     const struct run_profile *profile = &subject->runs->cluster->profile;
@@ -153,7 +155,11 @@ static void show_profile(struct page *page, const struct subject *subject)
         if (!matters(subject->runs, program) || !tree.count)
             continue;
         page_sentence(page, 0, STYLE_BOLD,
-                      alloc_printf("%s, over the whole run", program->command));
+                      program->intervals < LEAST_INTERVALS
+                          ? alloc_printf("%s, in only %s, which may not be typical",
+                                         program->command,
+                                         text_count(program->intervals, "interval").text)
+                          : alloc_printf("%s, over the whole run", program->command));
         show_tree(page, &tree, program->is_tasks);
         if (tree.lacks_samples)
             page_sentence(page, 0, ROLE_MUTED,
@@ -197,7 +203,7 @@ static void show_brief_profile(struct page *page, const struct subject *subject)
         return;
     }
     EACH_ITEM (struct program_profile, program, profile->programs, profile->count)
-        if (matters(subject->runs, program))
+        if (matters(subject->runs, program) && program->intervals >= LEAST_INTERVALS)
             show_hottest(page, program);
 }
 

@@ -1,6 +1,7 @@
 /* The advice that comes of a whole run. */
 #include "summary/next_request.h"
 
+#include "facts/ending_text.h"
 #include "util/alloc.h"
 
 #define MARGIN 1.25
@@ -17,7 +18,7 @@ static struct label fault_of(const struct summary *summary, const struct cluster
             (episode->worst->check->is_event ||
              episode->last + 2 * (int64_t)cluster->interval_ms >= summary->whole.end))
             return text_label("%s", episode->worst->check->fault);
-    return text_label("%s", cluster->command_failed ? "the command failed" : "");
+    return cluster->command_failed ? text_label("the command failed") : ending_failed_step(cluster);
 }
 
 static struct label gap_of(const struct summary *summary, const struct cluster *cluster)

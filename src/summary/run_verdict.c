@@ -46,6 +46,8 @@ void run_verdict_give(struct summary *summary, const struct cluster *cluster)
     if (*gap.text || !summary->whole.intervals)
         grounds.gap = *gap.text ? text_label("Not all was seen: %s", gap.text)
                                 : text_label("Nothing of the job ran for a whole interval");
+    else if (*ending_failed_step(cluster).text)
+        grounds.gap = text_label("A step may have failed: %s", ending_failed_step(cluster).text);
     else
         grounds.gap = ending_doubt(cluster);
     grounds.account = summary->account;

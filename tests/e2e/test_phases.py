@@ -33,6 +33,32 @@ def test_each_phase_has_its_program_and_the_loss_is_charged_to_one(script):
     assert "lost in phase 1 (python3)" in found["verdict"]["message"]
 
 
+def test_a_rank_that_fails_is_not_forgotten_when_the_script_goes_on(recorded):  # noqa: F811
+    launch = ranks([0, 1], **during(0, 8))
+    launch[0].signal, launch[1].ending = 15, {"status": 7}
+    found = document("summary", "-r", recorded(on(shell(), *launch, process(12, **during(9, 20)))))
+    assert (found["verdict"]["state"], found["ending"]["rank"]) == ("failed", 1)
+    assert found["request"]["cores"] is None
+
+
+def test_a_step_that_fails_casts_doubt_and_hides_no_crash(recorded):  # noqa: F811
+    step = process(11, "python3", ending={"status": 1}, **during(0, 8))
+    path = recorded(on(shell(), step, *ranks(range(4), **during(9, 90))), seconds=90)
+    found = document("summary", "-r", path)
+    assert found["verdict"]["state"] == "unknown" and found["request"]["cores"] is None
+    assert "python3 exited with status 1 after 9s" in found["verdict"]["message"]
+    assert "a step of it may have failed" in run("diff", path, path).stdout
+    path = recorded(on(shell(), step, process(12, signal=11, **during(9, 15))))
+    assert document("summary", "-r", path)["ending"]["signal"] == "SIGSEGV"
+
+
+def test_the_stacks_of_a_moment_do_not_stand_for_a_run(recorded):  # noqa: F811
+    path = recorded(on(process(10, stacks=lambda step: [Stack("main > last")] * (step == 20)),
+                       samples=True))
+    assert "main > last" not in run("summary", path).stdout
+    assert "solver, in only 1 interval" in run("where", path).stdout
+
+
 def test_a_thousand_short_commands_are_one_phase(recorded):  # noqa: F811
     short = [process(100 + i, ("awk", "sed", "gzip")[i % 3], **during(i - 1, i))
              for i in range(1, 1000)]

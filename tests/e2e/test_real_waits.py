@@ -9,7 +9,8 @@ import sys
 
 import pytest
 
-from harness import RANKTOP, SOURCE, checked, document, measured_twice_if_off, run, until, write_script
+from harness import (RANKTOP, SOURCE, checked, document, measured_twice_if_off, run, until,
+                     write_script)
 from test_sampling import job_named, launch, may_attach, stacks  # noqa: F401 (two are fixtures)
 
 SHORT_HANG = {"RANKTOP_TEST_HANG_MS": 3000}

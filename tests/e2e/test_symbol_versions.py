@@ -107,7 +107,7 @@ def test_each_node_is_judged_by_its_own_cache(link, nodes, node_with, tmp_path):
     assert (tmp_path / "good").read_text() == "a\n" and a["verdict"] == "no-conflict"
     assert b["reason"] == "solver needs K_3, which /opt/k/libk.so.1 lacks (it ends at K_2)"
     assert f"{tmp_path}/new/libk.so.1" in b["fix"]
-    assert (c["verdict"], c["reason"]) == ("unknown", "/opt/k/libk.so.1 is damaged there")
+    assert (c["verdict"], c["reason"]) == ("unknown", "/opt/k/libk.so.1 is no sound library there")
     assert (d["verdict"], d["reason"]) == ("cannot-run", "the loader finds no libk.so.1 there")
 
 
@@ -115,6 +115,15 @@ def test_the_shell_probe_goes_by_the_front_ends_copy(link, tmp_path):
     for folder, expected in ("old", "cannot-run"), ("new", "no-conflict"):
         assert verdict(link(), "--local", "--probe", "shell",
                        env={"LD_LIBRARY_PATH": tmp_path / folder})["verdict"] == expected
+
+
+@pytest.mark.parametrize("flags, words", [(["-shared"], "no symbol versions at all"),
+                                          (["-pie", "-rdynamic"], "is no sound library")])
+def test_an_odd_file_in_a_librarys_place_is_no_all_clear(link, tmp_path, flags, words):
+    program = link("-Wl,-rpath,$ORIGIN/old")
+    compile_c(tmp_path / "old", "libk.so.1", "void f(void) {} int main(void) {}", "-fPIC", *flags)
+    node = verdict(program, "--local")
+    assert node["verdict"] == "unknown" and words in node["reason"]
 
 
 def test_a_damaged_table_of_versions_is_refused(link):
