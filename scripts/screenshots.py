@@ -39,7 +39,7 @@ SHOTS = [
     Shot("node-wide", "/ sky01 Enter Enter", "Core 39", 200, 55),
     Shot("ranks", "3 / 298 Enter m Down Down", "shares", 132, 24),
     Shot("hardware", "6", "MAY CRASH", 100),
-    Shot("history", "/ epyc03 Enter 5", "InfiniBand in", 132, 43),
+    Shot("history", "/ epyc03 Enter 5", "Fabric in", 132, 43),
     Shot("waiting", "/ epyc05 Enter Enter", "░"),
     Shot("gpus", "/ gpu01 Enter Enter", "gpu3"),
     Shot("code", "4", "out.h5", 100),

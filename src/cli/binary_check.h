@@ -8,7 +8,7 @@
 
 #ifndef HAVE_BINARY_CHECK
 #define binary_open(path, err)                                                                     \
-    (error_set((err), "--binary is not built in: it needs libelf and Zydis"), NULL)
+    ((void)(path), error_set((err), "--binary is not built in: it needs libelf and Zydis"), NULL)
 #define binary_destroy(binary) (void)(binary)
 #define verdicts_create(binary, cluster) ((struct verdicts){ 0 })
 #define verdicts_clear(verdicts) (void)(verdicts)

@@ -2,7 +2,6 @@
 import getpass
 import os
 import re
-import shutil
 
 import pytest
 
@@ -159,7 +158,7 @@ def test_a_library_that_a_node_lacks_or_has_in_another_version(nodes, tmp_path):
         for folder in ("proc", "sys", "usr", "lib", "lib64"):
             (root / folder).symlink_to(f"/{folder}")
         nodes.add(name, env={"RANKTOP_PROBE_ROOT": root})
-    shutil.copy(program, tmp_path / "differs" / str(library)[1:])
+    (tmp_path / "differs" / str(library)[1:]).write_bytes(library.read_bytes() + b"more")
     found = document(
         "arch", *nodes.options, "-w", "same,lacks,differs", "-d", 0.1, "--binary", program, status=1
     )

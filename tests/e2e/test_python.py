@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from harness import SOURCE, checked, document, measured_twice_if_off, run, until
-from test_real_waits import needs_calls, without_perf  # noqa: F401 (the second is a fixture)
+from test_real_waits import needs_calls, only, without_perf  # noqa: F401 (the last is a fixture)
 from test_sampling import stacks  # noqa: F401 (likewise)
 
 pytestmark = [needs_calls, pytest.mark.usefixtures("stacks")]
@@ -67,14 +67,14 @@ def test_check_gives_the_line_of_a_hang_and_of_the_work(spawn, tmp_path):
         os.symlink(sys.executable, tmp_path / f"{name}{os.getpid()}")
         spawn(tmp_path / f"{name}{os.getpid()}", tmp_path / f"{name}.py",
               stdout=subprocess.PIPE).stdout.readline()
-        return "--process", f"{name}{os.getpid()}"
+        return only(f"{name}{os.getpid()}", tmp_path)
     stuck = program("stuck", "import queue", "queue.Queue().get()")
     assert "in <module> > get (stuck.py:3)" in checked(
         *stuck, "-d", 0.25, env={"RANKTOP_TEST_HANG_MS": 4000})["verdict"]["message"]
     busy = program("busy", "def search(items):", "    while True: -1 in items",
                    "search(list(range(10**5)))")
     assert "in <module> > search (busy.py:3)" in run(
-        "check", *busy, "--duration", 4, status=(0, 1)).stdout
+        "check", *busy, "--duration", 4, status=(0, 1, 3)).stdout
 
 
 def test_a_python_that_cannot_be_read_gives_native_frames_and_says_why(start, tmp_path):

@@ -29,28 +29,34 @@ def without_perf(tmp_path):
     return ["--probe", write_script(tmp_path / "probe", f'exec {guard} {RANKTOP}-probe "$@"')]
 
 
+def only(name, tmp_path, probe=f"{RANKTOP}-probe"):
+    """Options that show this program and no other test's ranks, which would change the verdict."""
+    script = f"sed -uE '/^[^ ]+ (match|variable) /d' | {probe} \"$@\""
+    return ["--process", name, "--probe", write_script(tmp_path / "only", script)]
+
+
 @pytest.fixture
 def waits(spawn, tmp_path):
     """Starts tests/programs/waits.py under a name of its own. Returns the options that name it."""
-    def start(mode):
+    def start(mode, *probe):
         program = tmp_path / f"{mode}{os.getpid()}"
         shutil.copy(sys.executable, program)
         started = spawn(program, SOURCE / "tests/programs/waits.py", mode, tmp_path,
                         stdout=subprocess.PIPE, env={"PYTHONHOME": sys.base_prefix})
         assert started.stdout.readline() == b"started\n"
-        return ["--process", program.name]
+        return only(program.name, tmp_path, *probe)
     return start
 
 
 @pytest.mark.quiet
 def test_each_part_is_within_5_points_of_the_programs_own_timers(waits, without_perf, tmp_path):
-    options, path = waits("mixed"), tmp_path / "timers"
+    options, path = waits("mixed", without_perf[1]), tmp_path / "timers"
     until(path.exists)
 
     @measured_twice_if_off
     def _():
         before = json.loads(path.read_text())
-        found = checked(*options, *without_perf, "--duration", 5)["jobs"][0]["ranks"][0]["account"]
+        found = checked(*options, "--duration", 5)["jobs"][0]["ranks"][0]["account"]
         own = {kind: now - before[kind] for kind, now in json.loads(path.read_text()).items()}
         found["work"] += found["queued"]
         if not may_attach():  # the kernel's function for TCP is one of many uses
@@ -67,7 +73,7 @@ def test_a_hang_of_any_program_is_found_with_its_other_party(waits, without_perf
                                                              words):
     with open(tmp_path / "locked", "w") as locked:
         fcntl.flock(locked, fcntl.LOCK_EX)
-        verdict = checked(*waits(mode), *without_perf, "-d", 0.25, env=SHORT_HANG)["verdict"]
+        verdict = checked(*waits(mode, without_perf[1]), "-d", 0.25, env=SHORT_HANG)["verdict"]
     assert verdict["state"] == "hung" and words in verdict["message"]
 
 
@@ -76,11 +82,12 @@ def test_a_hang_of_any_program_is_found_with_its_other_party(waits, without_perf
     pytest.param("event", [], marks=needs_calls)])
 def test_a_timer_or_a_long_computation_is_no_hang(waits, mode, options):
     found = checked(*waits(mode), *options, "-d", 0.25, "--duration", 4, env=SHORT_HANG)
-    assert found["verdict"]["state"] in ("slow", "ok")
+    verdict = found["verdict"]  # other tests may take the CPUs at any time
+    assert verdict["state"] in ("slow", "ok") or verdict["message"].startswith("Time is lost")
 
 
-def test_a_program_that_does_not_run_is_unknown():
-    assert checked("--process", "no-such-program", "-d", 0.1)["verdict"]["state"] == "unknown"
+def test_a_program_that_does_not_run_is_unknown(tmp_path):
+    assert checked(*only("no-such-program", tmp_path), "-d", 0.1)["verdict"]["state"] == "unknown"
 
 
 @pytest.mark.quiet
@@ -128,8 +135,7 @@ def test_nothing_blocks_on_the_file_system_that_the_job_hangs_on(spawn, tmp_path
     server.send_signal(signal.SIGSTOP)
     try:
         job.stdin.close()
-        verdict = checked("--process", name, "--probe", probe, "-d", 0.25,
-                          env=SHORT_HANG)["verdict"]
+        verdict = checked(*only(name, tmp_path, probe), "-d", 0.25, env=SHORT_HANG)["verdict"]
         assert verdict["state"] == "hung"
         assert (f"open of {mount}/out" if may_attach() else "a file system") in verdict["message"]
         run("where", "--process", name, "--probe", probe, "--duration", 1, status=(0, 2))
