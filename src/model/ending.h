@@ -17,7 +17,7 @@ struct death {
     int64_t when_us SAVED_IN(-1, MOST_TIME);       /* on its node's, or -1 */
     char *command, *path SAVED;                    /* of its program; the second may be NULL */
     unsigned killed_after SAVED_IN(0, UINT32_MAX); /* further ranks, by SIGTERM or SIGKILL */
-    bool has_mpi SAVED;                            /* it is a rank of an MPI program */
+    bool has_mpi SAVED;                            /* the rank is of an MPI program */
     bool is_tie SAVED;                             /* another rank may as well have been first */
 };
 
