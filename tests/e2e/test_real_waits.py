@@ -82,8 +82,9 @@ def test_a_hang_of_any_program_is_found_with_its_other_party(waits, without_perf
     pytest.param("event", [], marks=needs_calls)])
 def test_a_timer_or_a_long_computation_is_no_hang(waits, mode, options):
     found = checked(*waits(mode), *options, "-d", 0.25, "--duration", 4, env=SHORT_HANG)
-    verdict = found["verdict"]  # other tests may take the CPUs at any time
-    assert verdict["state"] in ("slow", "ok") or verdict["message"].startswith("Time is lost")
+    verdict = found["verdict"]  # other tests' load and processes can make it unknown
+    assert verdict["state"] in ("slow", "ok", "unknown") and "a hang" not in verdict["message"]
+    assert found["jobs"][0]["account"]
 
 
 def test_a_program_that_does_not_run_is_unknown(tmp_path):

@@ -58,7 +58,9 @@ def stacks_of(name, *options):
         found = document("where", "--duration", 1, *options)
         job = job_named(found, name)
         stacks = [s for s in found["stacks"] if s["job"] == job["id"] and s["share"] > 50]
-        started = all(s["frames"][-1:] != ["MPI_Init_thread"] for s in stacks)
+        # A rank that other tests keep from its CPU may give no whole stack in a second.
+        started = all(s["frames"][-1:] != ["MPI_Init_thread"] and (s["blocked"] or s["line"])
+                      for s in stacks)
         seen = sum(len(parse_list(s["ranks"])) for s in stacks)
         return len(stacks) == 2 and started and seen == job["size"] and stacks
     return until(common)
