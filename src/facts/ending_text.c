@@ -138,13 +138,16 @@ char *ending_text(const struct cluster *cluster)
 {
     const struct death *first = ending_culprit(cluster);
     const struct death *one = &cluster->ending.first;
-    const bool died_together = !first && one->signal && one->is_tie && !cluster->ending.cause;
+    const bool died_together =
+        !first && (one->signal || one->status > 0) && one->is_tie && !cluster->ending.cause;
     struct buffer text = { 0 };
     if (first)
         print_death(&text, cluster, first);
-    if (died_together)
+    if (died_together && one->signal)
         buffer_printf(&text, "Several ranks were killed at once, by %s.",
                       signal_name(one->signal).text);
+    else if (died_together)
+        buffer_printf(&text, "Several ranks failed at once, one with status %d.", one->status);
     if (cluster->ending.cause)
         print_cause(&text, cluster);
     else if (cluster->command_failed && !(first && (first->signal || first->status > 0)))

@@ -76,6 +76,14 @@ def test_of_ranks_that_were_all_told_to_end_none_is_blamed(simulate):
     assert ending["rank"] is None
 
 
+def test_ranks_that_all_fail_at_once_are_told_of_though_the_script_goes_on(simulate):
+    path = simulate(Node("a", REFERENCE, [rank(n, status=2) for n in range(3)]), intervals=8,
+                    runtimes=True, command_end=(8000, 0, 0))
+    verdict = document("summary", "-r", path)["verdict"]
+    assert (verdict["state"], verdict["message"]) == (
+        "failed", "Several ranks failed at once, one with status 2.")
+
+
 def test_an_end_that_was_not_seen_is_not_guessed(simulate):
     message, ending = ended(simulate, [rank(0, 15, alive=6), rank(1, 15, alive=6)], [rank(2)])
     assert "Rank 2 on b was the first to end" in message and "How was not seen" in message
