@@ -179,7 +179,7 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
 
 bool procfs_has_ended(const struct procfs_stat *stat)
 {
-    return stat->state == 'Z' && stat->threads <= 1;
+    return stat->status > 0 || (stat->state == 'Z' && stat->threads <= 1);
 }
 
 int procfs_live_thread(int pid, const struct procfs_stat *stat)

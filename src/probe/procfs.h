@@ -40,7 +40,8 @@ int64_t procfs_number_after(const char *content, const char *key);
 /* The numbered entries of a directory, ascending. The caller frees them. */
 int *procfs_list(const char *directory, size_t *count);
 bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat); /* tid 0: the process */
-/* The main thread is a zombie from its own end on, while the others may run for long. */
+/* The main thread is a zombie from its own end on, while the others may run for long. A
+ * process that dies counts as ended at once, since its environment goes first. */
 bool procfs_has_ended(const struct procfs_stat *stat);
 /* A thread that shows the process's memory, and so its environment: 0 for the process itself, but
  * not once its main thread has ended. */

@@ -181,7 +181,7 @@ bool threads_read(struct threads *threads, int pid, struct procfs_stat *main)
     threads->count = kept;
     if (kept != (size_t)main->threads)
         add_new_threads(threads, pid);
-    return main->state != 'Z' || threads->count > 1;
+    return main->status <= 0 && (main->state != 'Z' || threads->count > 1);
 }
 
 void threads_attribute_ticks(struct threads *threads, int64_t ticks)

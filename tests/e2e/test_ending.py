@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -146,3 +147,19 @@ def test_hydra_does_not_hide_an_illegal_instruction_at_the_start(tmp_path):
                         'int main(void) { __asm__ volatile("vphaddbd %xmm0, %xmm1"); }')
     said = run("run", "mpiexec.mpich", "-n", 1, program, status=(4, 132), cwd=tmp_path).stderr
     assert re.search(r"FAILED: .* lacks xop, which \S*program uses in main", said)
+
+
+def test_a_rank_that_takes_long_to_die_is_still_the_one(spawn, tmp_path):
+    """Its memory takes several intervals to free, in which it has no environment."""
+    if not kernel_keeps_exit_statuses():
+        pytest.skip("the kernel forgets how a process has ended")
+    path = tmp_path / "job.rt"
+    script = ("import os, sys; held = b'x' * (2 << 30); print(flush=True); sys.stdin.read(); "
+              "os.kill(os.getpid(), 9)")
+    job = spawn(RANKTOP, "run", "-d", 0.05, "-o", path, "--", "mpiexec.mpich", "-n", 1,
+                sys.executable, "-c", script, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    job.stdout.readline()
+    until(lambda: has_seen(path, "python", 3))
+    job.communicate()
+    ending = document("summary", "-r", path)["ending"]
+    assert (ending["rank"], ending["signal"]) == (0, "SIGKILL")
