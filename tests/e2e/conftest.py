@@ -1,7 +1,9 @@
 import itertools
 import os
+import shlex
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -16,6 +18,13 @@ def pytest_configure():
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(specs):
+    for number, spec in enumerate(specs):
+        spec.python = shlex.join([str(harness.SOURCE / "tests/tools/worker"), str(number),
+                                  sys.executable])
 
 
 def pytest_itemcollected(item):

@@ -76,12 +76,16 @@ def test_shares_are_within_5_points_of_the_programs_own_timers(launch, nodes, tm
     timers = tmp_path / f"own.{ranks - 1}"
     until(timers.exists)
 
+    def shares():
+        """None if the rank had its CPU too briefly to give enough samples."""
+        found = document("report", *nodes.options, "-w", "a", "-d", 0.25)
+        return job_named(found, "timed")["ranks"][-1]["shares"]
+
     @measured_twice_if_off
     def _():
         own, sampled = [], []
         while len(sampled) < 8:  # each has some 170 samples of a rank
-            found = document("report", *nodes.options, "-w", "a", "-d", 0.25)
-            sampled.append(job_named(found, "timed")["ranks"][-1]["shares"])
+            sampled.append(until(shares))
             own.append([float(each) for each in timers.read_text().split()])
         for column, kind in enumerate(("mpi", "openmp")):
             assert sum(s[kind] for s in sampled) / 8 == pytest.approx(
