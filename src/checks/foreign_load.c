@@ -76,6 +76,10 @@ static struct wording describe(const struct check_input *input, const struct fac
                              "The load comes from interrupts, or from processes that are hidden or "
                              "short-lived: ask for whole nodes, or tell your site."),
     };
+    if (culprit && process_is_ranktop(culprit))
+        alloc_replace(&wording.fix,
+                      "That is a ranktop: run it on a login node, or give it a longer "
+                      "interval with -d.");
     if (culprit && other_work_may_be_of_job(input->cluster, input->node, culprit)) {
         wording.promise.doubt = text_label("pid %d is probably the job's own", culprit->pid);
         wording.look = "See whether the job starts it, and on which CPUs.";

@@ -15,6 +15,15 @@ static bool misses_ranks(const struct check_input *input)
            cluster_count_state(input->cluster, NODE_UP) == input->cluster->count;
 }
 
+static bool ran_out_of_memory(const struct cluster *cluster, const struct job *job)
+{
+    EACH_NODE (node, cluster)
+        EACH_ITEM (struct oom_kill, kill, node->sample.oom.items, node->sample.oom.count)
+            if (kill->job == job)
+                return true;
+    return false;
+}
+
 static void add_running_job(const struct check_input *input, struct facts *facts)
 {
     const struct job *job = input->placement->job;
@@ -56,7 +65,8 @@ static void run(const struct check_input *all, struct facts *facts)
         input.account = &all->accounts->jobs[placement - all->placements->jobs];
         if (!placement->job->is_tasks && !(first && first->job == placement->job) &&
             (placement->job->killed_by || placement->size > (long)placement->rank_count) &&
-            placement_is_watched(placement, all->cluster))
+            placement_is_watched(placement, all->cluster) &&
+            !ran_out_of_memory(all->cluster, placement->job))
             add_running_job(&input, facts);
     }
 }

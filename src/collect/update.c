@@ -226,6 +226,9 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
         if (node_apply_sample(node, &message->sample, err) < 0)
             return -1;
         ranks_update(node, &cluster->rules, &cluster->jobs);
+        if (node != cluster->front_end)
+            ending_note_ranks(&cluster->ending, node, (size_t)(node - cluster->nodes),
+                              cluster->now);
         if (!node->link.is_sampling)
             activity_note_gap(node, cluster->now - node->sample.time);
         if (device_use_update(node, &message->sample))

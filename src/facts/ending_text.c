@@ -45,7 +45,7 @@ bool ending_is_failure(const struct cluster *cluster)
 struct label ending_doubt(const struct cluster *cluster)
 {
     const struct death *first = &cluster->ending.first;
-    if (!first->job || first->signal || first->status >= 0 || cluster->command_end.is_known ||
+    if (!first->job || !death_is_unseen(first) || cluster->command_end.is_known ||
         cluster->now - first->at > stacks_hang_ms() / 3)
         return text_label("%s", "");
     EACH_NODE (node, cluster)

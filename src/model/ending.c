@@ -71,7 +71,7 @@ static int gravity_of(const struct death *death)
     return death->status > 0 ? 2 : death->status < 0 && !death->signal;
 }
 
-static bool is_unseen(const struct death *death)
+bool death_is_unseen(const struct death *death)
 {
     return !death->signal && death->status < 0;
 }
@@ -90,8 +90,8 @@ static int order_of(const struct death *a, const struct death *b, int interval_m
     const int error_us =
         was_killed(a) != was_killed(b) || (a->signal == SIGTERM && b->signal == SIGTERM)
             ? OVERTAKEN_US
-        : a->node != b->node || is_unseen(a) || is_unseen(b) ? CLOCK_ERROR_US
-                                                             : 0;
+        : a->node != b->node || death_is_unseen(a) || death_is_unseen(b) ? CLOCK_ERROR_US
+                                                                         : 0;
     return llabs(a->when_us - b->when_us) < error_us ? 0 : COMPARE(a->when_us, b->when_us);
 }
 
@@ -101,13 +101,15 @@ static bool replaces(const struct death *fresh, const struct death *first, int i
         return true;
     if (fresh->job != first->job || fresh->job->is_tasks)
         return !death_is_failure(first) &&
-               (!is_unseen(fresh) || is_unseen(first) ||
+               (!death_is_unseen(fresh) || death_is_unseen(first) ||
                 (!first->job->is_tasks && fresh->at > first->at + FINISHED_MS));
-    const int order = order_of(fresh, first, interval_ms);
-    if (is_unseen(first) && (signal_is_crash(fresh->signal) ||
-                             (fresh->status > 0 && fresh->at > first->at + FINISHED_MS)))
+    if (death_is_unseen(first) && fresh->rank == first->rank) /* the rank's script had gone on */
         return true;
-    if (is_unseen(fresh) && signal_is_crash(first->signal))
+    const int order = order_of(fresh, first, interval_ms);
+    if (death_is_unseen(first) && (signal_is_crash(fresh->signal) ||
+                                   (fresh->status > 0 && fresh->at > first->at + FINISHED_MS)))
+        return true;
+    if (death_is_unseen(fresh) && signal_is_crash(first->signal))
         return false;
     return order ? order < 0 : gravity_of(fresh) > gravity_of(first);
 }
@@ -162,6 +164,18 @@ void ending_note_exit(struct ending *ending, const struct session_info *info,
     fresh.job->references++;
     death_clear(first);
     *first = fresh;
+}
+
+/* A rank may be a script that runs one program after another. */
+void ending_note_ranks(struct ending *ending, const struct node *node, size_t index, int64_t now)
+{
+    struct death *first = &ending->first;
+    if (!first->job || first->node != index || !death_is_unseen(first) || first->job->is_tasks ||
+        now <= first->at + FINISHED_MS)
+        return;
+    EACH_RANK (rank, node)
+        if (rank->job == first->job && rank->number == first->rank)
+            death_clear(first);
 }
 
 void ending_read_cause(struct ending *ending, const char *text)

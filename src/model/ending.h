@@ -46,12 +46,15 @@ struct ending {
 void ending_note_exit(struct ending *ending, const struct session_info *info,
                       const struct node *node, size_t index, const struct message *gone,
                       int64_t now);
+/* Call after a sample has updated the node's ranks. */
+void ending_note_ranks(struct ending *ending, const struct node *node, size_t index, int64_t now);
 /* The text of EVENT_CAUSE: the name of a cause, or INSTRUCTION_CAUSE and its sentences. */
 void ending_read_cause(struct ending *ending, const char *text);
 void ending_clear(struct ending *ending);
 
 bool signal_is_crash(int signal);                 /* a program brings it on itself */
 bool death_is_failure(const struct death *death); /* whatever the command's status */
+bool death_is_unseen(const struct death *death);  /* how it ended was not seen */
 struct label signal_name(int signal);             /* "SIGSEGV" */
 /* The signal that has ended the command, or that its status stands for as in a shell; or 0. */
 int command_end_signal(const struct command_end *end);

@@ -215,6 +215,11 @@ def test_ranks_that_wait_for_each_other_are_no_foreign_load(findings):
     assert set(findings(on(REFERENCE, job(["0-7"] * 12)))) == {"shared-cpu", "unbound"}
 
 
+def test_nobody_is_told_to_have_ranktop_stopped(findings):
+    fix = findings(on(SMT, [*job([0]), Process(7, "0", "ranktop")]))["foreign-load"]["fix"]
+    assert "longer interval" in fix and "stopped" not in fix
+
+
 def test_load_that_no_process_explains_is_foreign_too(findings):
     assert (
         "other work takes 50%"

@@ -74,6 +74,14 @@ def test_a_kill_names_the_rank_after_the_job_has_gone(simulate, mib, kills, node
             in text) == (is_found, is_found)
 
 
+def test_a_kill_for_memory_is_the_verdict_while_other_ranks_still_run(simulate):
+    node = limited(lambda step: 49 * step, kills=at_20)
+    node.processes[1].alive, node.processes[1].signal = range(20), 9
+    found = document("summary", "-r", simulate(node, intervals=24, runtimes=True))
+    assert found["verdict"]["message"] == "The job ran out of memory on n1."
+    assert "rank-died" not in [each["id"] for each in found["findings"]]
+
+
 @pytest.mark.parametrize("kind", probes.KINDS)
 @pytest.mark.parametrize("cgroup, files", [
     ("0::/job/step", {
