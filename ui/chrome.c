@@ -266,7 +266,7 @@ int chrome_note_rows(const struct ui *ui)
     return int_clamp(ui->size.rows / 12, 1, 4);
 }
 
-void chrome_sparkline(const struct ui *ui, struct region line, int after, struct series series)
+void chrome_sparkline(const struct ui *ui, struct region line, int after, struct load_series series)
 {
     static const char title[] = "CPU history ";
     const int room = int_min(line.cols - after - 3 - text_cols(title), MAX_SPARKLINE_COLS);

@@ -21,7 +21,8 @@ void chrome_rule_with_colours(const struct ui *ui, struct region region, const c
 void chrome_empty(struct region region, const char *text);
 
 /* A graph at the right end of a detail line whose text ends before column `after`. */
-void chrome_sparkline(const struct ui *ui, struct region line, int after, struct series series);
+void chrome_sparkline(const struct ui *ui, struct region line, int after,
+                      struct load_series series);
 /* Why the ranks of the node under the cursor are not sampled, if so. Returns its rows. */
 int chrome_note_sampling(const struct ui *ui, struct region region);
 int chrome_note_rows(const struct ui *ui); /* the rows that a list leaves for notes */

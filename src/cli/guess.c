@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "cli/option_table.h"
+
 /* Levenshtein's distance. */
 static size_t distance_between(const char *typed, const char *word)
 {
@@ -36,4 +38,21 @@ struct label guess_text(const struct guess *guess, const char *prefix)
 {
     return *guess->best.text ? text_label("; did you mean '%s%s'?", prefix, guess->best.text)
                              : text_label("%s", "");
+}
+
+struct label guess_command(const char *typed)
+{
+    struct guess guess = { .typed = typed };
+    for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
+        guess_offer(&guess, command_table[command].name);
+    if (strcmp(typed, "status") == 0)
+        guess.best = text_label("check");
+    return guess_text(&guess, "");
+}
+
+struct label guess_unknown_command(const char *typed)
+{
+    const struct label meant = guess_command(typed);
+    return text_label("unknown command or job '%.40s'%s", typed,
+                      *meant.text ? meant.text : "; name hosts with -w or -f");
 }

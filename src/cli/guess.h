@@ -14,5 +14,7 @@ struct guess {
 void guess_offer(struct guess *guess, const char *word);
 /* "; did you mean 'x'?", with the prefix before the word, or "" if there is no guess. */
 struct label guess_text(const struct guess *guess, const char *prefix);
+struct label guess_command(const char *typed); /* as guess_text(), among the commands */
+struct label guess_unknown_command(const char *typed);
 
 #endif

@@ -166,21 +166,18 @@ static int find_command(struct options *options, const struct getopt_tables *tab
             return refuse_option(argv[at]); /* what follows may be its value or the command */
     if (optind >= argc)
         return STATUS_CONTINUE;
-    struct guess guess = { .typed = argv[optind] };
-    if (strcmp(guess.typed, "help") == 0) {
+    const char *word = argv[optind];
+    if (strcmp(word, "help") == 0) {
         help_print(optind + 1 < argc ? command_named(argv[optind + 1]) : CMD_TOP);
         return STATUS_FINE;
     }
-    options->command = command_named(guess.typed);
-    if (options->command != CMD_TOP || operand_is_source(guess.typed))
+    options->command = command_named(word);
+    if (options->command != CMD_TOP || operand_is_source(word))
         return STATUS_CONTINUE;
-    if (strcmp(guess.typed, "status") == 0)
-        return complain("unknown command 'status'; did you mean check?");
-    for (enum command command = CMD_REPORT; command < CMD_COUNT; command++)
-        guess_offer(&guess, command_table[command].name);
-    return complain("unknown command '%s'%s", guess.typed,
-                    *guess.best.text ? guess_text(&guess, "").text
-                                     : "; name hosts with -w or -f, or a job with -j");
+    /* The word may be a job's name. What follows a mistyped command would be refused first. */
+    options->is_job_bare = *word && (optind + 1 == argc || !*guess_command(word).text);
+    return options->is_job_bare ? STATUS_CONTINUE
+                                : complain("%s", guess_unknown_command(word).text);
 }
 
 /* `position` counts the numbers of `stat`. */

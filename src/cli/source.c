@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/find_job.h"
+#include "cli/guess.h"
 #include "cli/output.h"
 #include "cli/plugins.h"
 #include "cli/progress.h"
@@ -112,6 +113,8 @@ static int find_named_job(struct source *source, const struct options *options, 
     }
     if ((named || !is_like_id) && look_up(source, options, err) > 0)
         return 1;
+    if (options->is_job_bare && !named)
+        return error_set(err, "%s", guess_unknown_command(typed).text);
     if (looks_like_launch(typed))
         return error_set(err,
                          "%s. If that is the id of a launch, give -j that of its batch job, or "

@@ -70,11 +70,18 @@ void draw_work_column(struct region column, int style, struct core_load load)
     region_fill(region_below(column, column.rows - work), style, L'█');
 }
 
-void draw_graph(struct region region, int style, struct series series, uint64_t intervals)
+void draw_graph(struct region region, int style, struct load_series series, uint64_t intervals)
 {
-    for (int age = 0; age < region.cols; age++)
-        draw_column(region_part(region, (struct rect){ 0, region.cols - 1 - age, region.rows, 1 }),
-                    style, series_value(series, intervals, age));
+    for (int age = 0; age < region.cols; age++) {
+        const struct region column =
+            region_part(region, (struct rect){ 0, region.cols - 1 - age, region.rows, 1 });
+        const struct core_load load = { series_value(series.busy, intervals, age),
+                                        fmaxf(series_value(series.waiting, intervals, age), 0) };
+        if (region.rows == 1 && load.waiting > 0)
+            draw_work(column, style, load);
+        else
+            draw_work_column(column, style, load);
+    }
 }
 
 /* Only the calm middle of the ramp: a screen full of busy rows is good news. */

@@ -20,7 +20,7 @@ void draw_bar(struct region line, int style, struct core_load load);
 void draw_column(struct region column, int style, float percent); /* nothing if it is unknown */
 void draw_work_column(struct region column, int style, struct core_load load); /* hollow on top */
 /* The newest percentages of a series with so many intervals, as columns of the region's height. */
-void draw_graph(struct region region, int style, struct series series, uint64_t intervals);
+void draw_graph(struct region region, int style, struct load_series series, uint64_t intervals);
 void draw_scale(struct region region, const char *top); /* to the left of a graph */
 /* A note with its sign, such as '!' or 'i', wrapped into the region. Returns the rows that
  * it took. */

@@ -18,6 +18,11 @@ static double get_node_busy(const struct figure *figure, struct figure_target ta
     return target.node->sample.busy;
 }
 
+static double get_node_unused(const struct figure *figure, struct figure_target target)
+{
+    return 100 - get_node_busy(figure, target);
+}
+
 /* The part of `busy` that ranks spend in MPI or the OpenMP runtime. */
 static double get_node_waiting(const struct figure *figure, struct figure_target target)
 {
@@ -137,6 +142,14 @@ static double get_of_rank(const struct figure *figure, struct figure_target targ
 static double get_share(const struct figure *figure, struct figure_target target)
 {
     return share_of(activity_recent(target.rank), (enum code_kind)figure->argument);
+}
+
+/* The part of `cpu_per_thread` that is spent in MPI or the OpenMP runtime. */
+static double get_rank_waiting(const struct figure *figure, struct figure_target target)
+{
+    return activity_is_sampled(target.rank)
+               ? get_of_rank(figure, target) * activity_waiting(target.rank)
+               : NAN;
 }
 
 /* Of the CPU time of its sampled ranks. */
@@ -272,8 +285,8 @@ const struct figure figures[] = {
       .argument = GPU_BUSY, .heading = "gpu", .cols = 8, .terminal_cols = 70 },
     { "cpu_per_thread", "CPU", OF_RANK, UNIT_PERCENT, IN_HISTORY,
       .get = get_of_rank, .argument = RUN_PER_THREAD },
-    { "mpi_history", "In MPI", OF_RANK, UNIT_PERCENT, IN_HISTORY,
-      .get = get_share, .argument = CODE_MPI },
+    { "waiting", "Waiting", OF_RANK, UNIT_PERCENT, IN_HISTORY,
+      .get = get_rank_waiting, .argument = RUN_PER_THREAD },
     ACCOUNT_PART("work", "WORK", WAIT_COLUMN | IN_STAT_TABLE | OF_SAMPLES | SORTABLE, ACCOUNT_WORK, 49),
     ACCOUNT_PART("mpi", "MPI", 0, ACCOUNT_MPI, 0),
     ACCOUNT_PART("openmp", "OMP", 0, ACCOUNT_OPENMP, 0),
@@ -287,6 +300,7 @@ const struct figure figures[] = {
     ACCOUNT_PART("sleep", "SLEEP", WAIT_COLUMN, ACCOUNT_SLEEP, 53),
     ACCOUNT_PART("other", "OTHER", WAIT_COLUMN, ACCOUNT_OTHER, 91),
     OF_ACCOUNT("blocked", "BLOCKED", OF_NODE, IN_STAT_TABLE, ALL_BLOCKED, .cols = 0),
+    { "unused", "UNUSED", OF_NODE, UNIT_PERCENT, IN_STAT_TABLE, .get = get_node_unused },
     OF_ACCOUNT("blocked", "BLOCKED", OF_RANK, IN_STAT_TABLE, ALL_BLOCKED, .cols = 0),
     { NULL },
 };

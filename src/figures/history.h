@@ -21,6 +21,11 @@ struct series {
     bool is_packed; /* a percentage in a byte, since a large cluster has millions; or floats */
 };
 
+/* A load, and the part of it that is drawn hollow, which may have nothing. */
+struct load_series {
+    struct series busy, waiting;
+};
+
 /* Set the node's present figures as those of interval number `interval`, and its `rank_load`. */
 void history_add(struct node *node, uint64_t interval);
 

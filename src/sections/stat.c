@@ -49,6 +49,9 @@ static bool has_column(const struct stat_table *table, const struct figure *figu
 {
     if (table->page.format != FORMAT_TEXT)
         return figure->flags & IN_STAT;
+    /* Under SMT, half the CPUs of a full node are idle. `unused` counts cores. */
+    if (table->unit == PER_NODE && figure == figure_named(OF_PU, "idle"))
+        return false;
     return figure->flags & IN_STAT_TABLE &&
            (!(figure->flags & OF_GPUS) || cluster_most_gpus(table->cluster)) &&
            (!(figure->flags & OF_SAMPLES) || table->cluster->info->samples);

@@ -86,6 +86,12 @@ def test_a_job_is_found_by_its_name(site):
     assert "ranktop jobs" in run("hosts", "-j", "none", env=env, status=2).stderr
 
 
+def test_a_bare_word_is_a_jobs_name_before_it_is_a_mistyped_command(site):
+    env = site({**SLURM, "squeue": "echo 2 user 0:07 1:00 v run1"})
+    assert "job 2" in run("run1", env=env, status=3).stdout
+    assert "or job 'run2'; did you mean 'run'?" in run("run2", env=env, status=2).stderr
+
+
 def test_reports_name_the_job(site):
     env = site({**SLURM, "ssh": "exit 255"})
     found = document("report", "-j", 2, "--transport", "openssh", env=env, status=3)

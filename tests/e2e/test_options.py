@@ -6,9 +6,9 @@ import pytest
 from harness import run
 
 REFUSED = {
-    "reprot": "unknown command 'reprot'; did you mean 'report'?",
-    "node17": "unknown command 'node17'; name hosts with -w or -f",
-    "''": "unknown command ''",
+    "reprot": "unknown command or job 'reprot'; did you mean 'report'?",
+    "node17": "unknown command or job 'node17'; name hosts with -w or -f",
+    "''": "unknown command or job ''",
     "report --jsno": "unknown option '--jsno'; did you mean '--json'?",
     "--host n1": "did you mean '--hosts'?",
     "--expect scatter --wiat 3 check": "did you mean '--wait'?",
@@ -44,7 +44,7 @@ REFUSED = {
     "record": "record needs -o FILE",
     "run": "run needs a command",
     "run --": "run needs a command",
-    "'\x1b[2Jreport'": "unknown command '?[2Jreport'",
+    "'\x1b[2Jreport'": "unknown command or job '?[2Jreport'",
 }
 
 

@@ -168,6 +168,13 @@ def test_an_empty_view_says_what_to_do(simulate, processes, down, advice):
     assert all(advice in screen(path, key) for key in "123")
 
 
+def test_the_history_of_a_rank_that_only_waits_is_hollow(simulate):
+    path = simulate(Node("n", SMT, [open_mpi(0, 2, "0"), open_mpi(1, 2, "1", mpi=1)], samples=True),
+                    intervals=12)
+    working, waiting = re.findall(r"(?m)^. +[01] +n .*", screen(path, "160x24 3"))
+    assert working.endswith("▇▇▇▇") and waiting.endswith("░░░░")
+
+
 def test_history_shows_traffic_and_unknown_apart_from_idle(simulate):
     path = simulate(Node("ib", SMT, traffic=(2**27, 2**27, 0, 0)), Node("none", SMT))
     rows = [row for row in screen(path, "5t").splitlines() if row.startswith((">ib", " none"))]

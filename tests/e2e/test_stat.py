@@ -36,9 +36,14 @@ def test_csv_columns_keep_their_places(path, per, unit, after_idle):
     assert list(table(path, per)[0])[:len(columns)] == columns
 
 
+def test_a_full_node_is_not_half_idle_under_smt(simulate):
+    lines = run("stat", "-r", simulate(Node("n", SMT, job(range(8))))).stdout.splitlines()
+    assert dict(zip(lines[0].split(), lines[1].split()))["%unused"] == "0.00"
+
+
 def test_nodes_are_the_default_and_averages_end_the_table(path):
     lines = [line.split() for line in run("stat", "-r", path).stdout.splitlines() if line]
-    assert lines[0] == "time node %user %system %iowait %steal %idle %blocked".split()
+    assert lines[0] == "time node %user %system %iowait %steal %blocked %unused".split()
     assert [line[:3] for line in lines[1:]] == [
         ["14:13:21", "n1", "6.25"],
         ["14:13:21", "n2", "0.00"],

@@ -24,7 +24,7 @@ struct history_row {
     struct series series;
     size_t node;
     const struct rank *rank;
-    struct series waiting; /* the part of a node's CPU that is drawn hollow */
+    struct series waiting; /* the part of the CPU's load that is drawn hollow */
 };
 
 static const struct figure *first_figure(enum figure_scope scope)
@@ -45,6 +45,8 @@ static struct history_row rank_row(const struct ui *ui, const struct figure *fig
                                .rank = node_rank_of(node, ref.pid) };
     if (row.rank)
         row.series = history_of_rank(node, row.rank, figure);
+    if (row.rank && figure == first_figure(OF_RANK))
+        row.waiting = history_of_rank(node, row.rank, figure_named(OF_RANK, "waiting"));
     return row;
 }
 

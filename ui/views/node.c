@@ -221,7 +221,7 @@ static void paint_foot(const struct ui *ui, struct region foot, const struct cor
                        const char *status_text)
 {
     chrome_sparkline(ui, foot, paint_core_detail(ui, foot, map),
-                     history_of_core(map->node, ui->core));
+                     (struct load_series){ .busy = history_of_core(map->node, ui->core) });
     const struct region rest = region_below(foot, 1);
     const int note_rows = rest.rows > 3 ? 2 : 1;
     int row = paint_extras(ui, region_rows(rest, 0, rest.rows - note_rows), map);

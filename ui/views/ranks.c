@@ -131,9 +131,11 @@ static const struct column *last_column(const struct ranks_state *view, int whic
     return &view->columns[view->column_count - LAST_COLUMNS + (size_t)which];
 }
 
-static struct series load_history(const struct node *node, const struct rank *rank)
+static struct load_series load_history(const struct node *node, const struct rank *rank)
 {
-    return history_of_rank(node, rank, figure_next(NULL, OF_RANK, IN_HISTORY));
+    return (
+        struct load_series){ history_of_rank(node, rank, figure_named(OF_RANK, "cpu_per_thread")),
+                             history_of_rank(node, rank, figure_named(OF_RANK, "waiting")) };
 }
 
 static void paint_value(struct region line, const struct column *column,

@@ -121,7 +121,7 @@ static void paint_core(struct region region, const struct tree *tree, int core)
     if (inner.rows > 0 && tree->intervals)
         region_print(region, inner.row - 1, inner.col, ROLE_MUTED, "history");
     draw_graph(region_part(region, inner), style == ROLE_TEXT ? ROLE_MUTED : style,
-               history_of_core(node, core), tree->intervals);
+               (struct load_series){ .busy = history_of_core(node, core) }, tree->intervals);
 }
 
 /* An unpinned rank is listed on the narrowest frame that holds its mask. */

@@ -152,7 +152,8 @@ static void paint_cell(struct region region, const struct tree *tree, int core)
     if (rect.rows >= MIN_GRAPH_CELL_ROWS && !tree->map->cores[core].is_outside)
         draw_graph(region_part(region, (struct rect){ rect.row + 2, rect.col + 1, rect.rows - 3,
                                                       rect.cols - 2 }),
-                   style == ROLE_TEXT ? ROLE_MUTED : style, history_of_core(tree->map->node, core),
+                   style == ROLE_TEXT ? ROLE_MUTED : style,
+                   (struct load_series){ .busy = history_of_core(tree->map->node, core) },
                    tree->intervals);
     if (core != tree->cursor)
         return;
