@@ -37,7 +37,8 @@ static const char *await_watcher(pid_t watcher, int channel, const struct comman
     struct pollfd answer = { channel, POLLIN, 0 };
     char done;
     send(channel, outcome, sizeof *outcome, MSG_NOSIGNAL);
-    if (command_end_may_be_illegal(&outcome->end))
+    /* The watcher then waits for the nodes, or for the scheduler to say why. */
+    if (outcome->has_failed || outcome->end.was_told_to_end)
         poll(&answer, 1, NODES_AFTER_CRASH_MS);
     for (int64_t used = cpu_ms_of(watcher); poll(&answer, 1, STALLED_MS) == 0;) {
         const int64_t before = used;
@@ -102,10 +103,11 @@ static int wait_for_both(struct wrapper *wrapper, pid_t watcher, int channel, in
     inherited_point_at_null(STDIN_FILENO);
     inherited_point_at_null(STDOUT_FILENO);
     const int status = wrapper_wait(wrapper, &usage);
-    const struct command_outcome outcome = { { true, clock_steady_ms() - started,
-                                               .largest = (int64_t)usage.ru_maxrss * 1024,
-                                               .has_status = true, .status = status },
-                                             status != 0 };
+    const struct command_outcome outcome = {
+        { true, clock_steady_ms() - started, .largest = (int64_t)usage.ru_maxrss * 1024,
+          .has_status = true, .status = status, .was_told_to_end = wrapper->was_told_to_end },
+        status != 0
+    };
     const char *fate = watcher > 0 ? await_watcher(watcher, channel, &outcome) : NULL;
     if (fate)
         complain("the process that watched the command %s, so there is no summary%s%s", fate,

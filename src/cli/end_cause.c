@@ -113,7 +113,7 @@ void end_cause_find(struct session *session, char *const *command)
 {
     const struct cluster *cluster = session->cluster;
     const int signal = ending_signal(cluster);
-    const bool may_be_ended = cluster->batch_job_ended ||
+    const bool may_be_ended = cluster->batch_job_ended || cluster->command_end.was_told_to_end ||
                               (cluster->command_failed && !signal_is_crash(signal)) ||
                               (!command && cluster_count_state(cluster, NODE_UP) < cluster->count);
     const enum end_cause cause =

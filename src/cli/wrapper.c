@@ -184,10 +184,15 @@ int wrapper_wait(struct wrapper *wrapper, struct rusage *usage)
         const int64_t left = relay.count ? relay.held[0].due - clock_steady_ms() : 0;
         const struct timespec wait = { .tv_nsec = left > 0 ? left * 1000000 : 0 };
         siginfo_t info;
-        if (sigtimedwait(&all, &info, relay.count ? &wait : NULL) > 0)
+        const int signal = sigtimedwait(&all, &info, relay.count ? &wait : NULL);
+        if (signal > 0)
             hold(&relay, &info);
+        wrapper->was_told_to_end |= signal == SIGTERM || signal == SIGINT;
         pass_on_due(&relay);
     }
+    sigset_t pending; /* the command may have been quicker to end than we were to wake */
+    sigpending(&pending);
+    wrapper->was_told_to_end |= sigismember(&pending, SIGTERM) || sigismember(&pending, SIGINT);
     free(relay.held);
     witness_stop(&wrapper->in_group);
     witness_stop(&wrapper->outside_group);

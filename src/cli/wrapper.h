@@ -9,6 +9,7 @@
 struct wrapper {
     pid_t command;
     struct witness in_group, outside_group;
+    bool was_told_to_end; /* by SIGTERM or SIGINT */
 };
 
 /* Returns -1, with errno set, if no process can be made. Otherwise all signals are now blocked. */

@@ -10,7 +10,8 @@ enum { CLOCK_ERROR_MS = 1000 };
 struct label command_end_text(const struct command_end *end)
 {
     return text_label("%" PRId64 " %" PRId64 " %" PRId64 "%s", end->ms, end->largest, end->watcher,
-                      end->has_status ? text_label(" %d", end->status).text : "");
+                      end->has_status ? text_label(" %d %d", end->status, end->was_told_to_end).text
+                                      : "");
 }
 
 struct command_end command_end_read(const char *text)
@@ -24,9 +25,11 @@ struct command_end command_end_read(const char *text)
             return (struct command_end){ 0 };
         text = rest;
     }
-    long status = 0;
-    end.has_status = *text && text_to_long(text + 1, 0, UINT16_MAX, &status);
-    end.status = (int)status;
+    char *rest;
+    const long status = strtol(text, &rest, 10);
+    end.has_status = rest != text && status >= 0 && status <= UINT16_MAX;
+    end.status = end.has_status ? (int)status : 0;
+    end.was_told_to_end = strcmp(rest, " 1") == 0;
     return end;
 }
 

@@ -13,7 +13,8 @@ struct command_end {
     int64_t largest;
     int64_t watcher; /* bytes: the peak of ranktop's own */
     bool has_status;
-    int status; /* as wait() gives it */
+    int status;           /* as wait() gives it */
+    bool was_told_to_end; /* by SIGTERM or SIGINT, after which Hydra and others may exit 0 */
 };
 
 struct label command_end_text(const struct command_end *end); /* of EVENT_ENDED */

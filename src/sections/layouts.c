@@ -12,6 +12,8 @@ const char *layouts_why_left_out(const struct run *run)
     const struct summary *summary = run->summary;
     if (summary->verdict.state <= STATE_HUNG)
         return summary->verdict.state == STATE_FAILED ? "it failed" : "it hung";
+    if (run->cluster->command_end.was_told_to_end)
+        return "it was told to end";
     if (*ending_failed_step(run->cluster).text)
         return "a step of it may have failed";
     if (!summary_saw_whole_run(summary, run->cluster))

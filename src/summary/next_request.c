@@ -18,7 +18,11 @@ static struct label fault_of(const struct summary *summary, const struct cluster
             (episode->worst->check->is_event ||
              episode->last + 2 * (int64_t)cluster->interval_ms >= summary->whole.end))
             return text_label("%s", episode->worst->check->fault);
-    return cluster->command_failed ? text_label("the command failed") : ending_failed_step(cluster);
+    if (cluster->command_failed)
+        return text_label("the command failed");
+    return cluster->command_end.was_told_to_end || cluster->ending.cause
+               ? text_label("the command was told to end")
+               : ending_failed_step(cluster);
 }
 
 static struct label gap_of(const struct summary *summary, const struct cluster *cluster)

@@ -132,6 +132,17 @@ def test_a_real_crash_and_its_recording(spawn, tmp_path, launcher):
         assert (found["ending"]["rank"], found["ending"]["signal"]) == (1, "SIGSEGV")
 
 
+def test_a_command_that_exits_0_when_told_to_end_gets_no_request(spawn, tmp_path):
+    path = tmp_path / "job.rt"
+    job = spawn(RANKTOP, "run", "-d", 0.1, "-o", path, "--", "sh", "-c",
+                "trap 'exit 0' TERM; while :; do :; done", stderr=subprocess.PIPE, text=True)
+    until(lambda: has_seen(path, " sh", 8))
+    job.terminate()
+    said = " ".join(job.communicate()[1].split())
+    assert job.returncode == 0 and "since the command was told to end" in said
+    assert not any(document("summary", path, status=(0, 3))["request"].values())
+
+
 def test_a_crash_at_the_start_is_told_and_stays_the_status(tmp_path):
     done = run("run", "sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV, cwd=tmp_path)
     assert "FAILED: The command died of SIGSEGV" in done.stderr
