@@ -102,6 +102,9 @@ static void follow(struct stack_state *state, const struct tracked_thread *threa
     if (thread->ran > 0)
         stacks->system_percent = (int)(100 * thread->ran_in_system / thread->ran);
     stacks->cpu = thread->cpu;
+    stacks->waits_for_files = thread->waits.sent.looks[WAIT_FILE] &&
+                              100 * (elapsed_ms - (thread->ran + thread->waited) * MS_PER_TICK) >
+                                  IDLE_PERCENT * elapsed_ms;
     stacks->is_stopped = thread->state == 'T' || thread->state == 't';
     stacks->sleeps_long = thread->waits.asleep_ms >= LONG_SLEEP_MS;
 }

@@ -13,12 +13,13 @@
 #include "stack_message.h"
 
 enum { MIN_PERIOD_US = 1000, RING_SAMPLES = 3, LONG_US = 500000 };
+enum { BRIEF_TURN_US = 500 };                 /* less than a time slice */
 enum { MISSED_US = 40000, MORE_TRIES = 100 }; /* of blocked time without a stack; each takes 2 us */
 
 static struct perf_sample samples[RING_SAMPLES];
 
 struct totals {
-    int64_t awake_us, turns; /* 0 if the kernel does not tell */
+    int64_t awake_us, queued_us, turns; /* 0 if the kernel does not tell */
 };
 
 static struct totals read_totals(struct thread_stacks *thread)
@@ -28,16 +29,21 @@ static struct totals read_totals(struct thread_stacks *thread)
     if (!at)
         return (struct totals){ 0 };
     const int64_t run_ns = strtoll(at, &at, 10), queued_ns = strtoll(at, &at, 10);
-    return (struct totals){ (run_ns + queued_ns) / 1000, strtoll(at, NULL, 10) };
+    return (struct totals){ (run_ns + queued_ns) / 1000, queued_ns / 1000, strtoll(at, NULL, 10) };
 }
 
-/* Without the kernel's totals, all time counts as what the thread is found in. */
+/* Without the kernel's totals, all time counts as what the thread is found in. A thread that
+ * waits for files after brief turns queues inside those calls, each time that it wakes. */
 static void add_time(struct thread_stacks *thread, int64_t now_ms)
 {
     const struct totals totals = read_totals(thread);
     const int64_t awake_us = totals.awake_us, wall_us = 1000 * (now_ms - thread->last_ms);
     const int64_t awake = awake_us - thread->last_awake_us,
-                  system = awake * thread->system_percent / 100;
+                  queued = totals.queued_us - thread->last_queued_us;
+    const bool blocks_often =
+        thread->waits_for_files && awake - queued < (totals.turns - thread->turns) * BRIEF_TURN_US;
+    const int64_t waking = blocks_often ? queued : 0;
+    const int64_t system = waking + (awake - waking) * thread->system_percent / 100;
     if (thread->last_ms && awake_us) {
         thread->user_us += awake - system;
         thread->system_us += system;
@@ -48,6 +54,7 @@ static void add_time(struct thread_stacks *thread, int64_t now_ms)
     thread->turns = totals.turns;
     thread->last_ms = now_ms;
     thread->last_awake_us = awake_us;
+    thread->last_queued_us = totals.queued_us;
 }
 
 /* Takes whole ms out of `us`, or one of so many parts. */

@@ -26,11 +26,11 @@ struct thread_stacks {
     /* The next five are set in each interval. */
     int64_t period_us;
     int cpu, system_percent; /* where it last ran; and of its running time */
-    bool is_stopped, sleeps_long;
+    bool is_stopped, sleeps_long, waits_for_files;
 
     int schedstat, syscall; /* kept files */
     struct perf perf;
-    int64_t last_ms, last_awake_us;
+    int64_t last_ms, last_awake_us, last_queued_us;
     int64_t turns;                          /* how often it had got a CPU by the last look */
     int64_t user_us, system_us, blocked_us; /* for which no stack stands yet */
     uint64_t python_thread;

@@ -40,6 +40,7 @@ def watched(spawn, tmp_path):
     return start
 
 
+@pytest.mark.quiet
 @pytest.mark.parametrize("program", [
     "step(); b'x' * (200 << 20); step()", "step(); b'x' * (200 << 20)",
     "import os\nstep()\nif not os.fork(): b'x' * (200 << 20); os._exit(0)\nos.wait(); step()"],
@@ -51,6 +52,7 @@ def test_a_brief_peak_counts(watched, program):
     assert asked >= 250 * MIB if asked else not program.endswith("20); step()")
 
 
+@pytest.mark.quiet  # the node's shared memory counts, and other tests change it
 def test_shared_memory_counts(watched):
     found = watched("import os\nfd = os.memfd_create('held')\n"
                     "for _ in range(300): os.write(fd, bytes(1 << 20))\nstep()")
