@@ -294,7 +294,7 @@ bool process_end_sample(struct process *process)
 
 bool process_is_python(const struct process *process)
 {
-    return text_starts(process->program->described.program, "python");
+    return text_starts(basename(process->program->described.program), "python");
 }
 
 bool process_is_below(const struct process *process, const struct process *above)

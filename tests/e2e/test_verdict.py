@@ -40,7 +40,7 @@ LOSSES = {
     "mpi-bound": (node(ranks(*[{"mpi": 0.6, "stacks": [Stack("main > MPI_Allreduce", "a.c:7")]}]
                              * 4)), "slow", 60, "main > MPI_Allreduce (a.c:7)"),
     "load-imbalance": (node(ranks({}, {"mpi": 0.8})), "slow", 40, "waits for rank 0"),
-    "lock-bound": (node(job(["0-1"], name="python3", libraries=[],
+    "lock-bound": (node(job(["0-1"], name="train", program="/usr/bin/python3.11", libraries=[],
                             threads=[Thread(demand=0.5, wait="lock")] * 2)),
                    "slow", 50, "Python's global lock"),
     "thread-imbalance": (node(job(["0-3"], threads=[Thread()] * 4, openmp=0.4, libraries=[GOMP])),
