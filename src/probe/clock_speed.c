@@ -4,7 +4,6 @@
  * kernels answer from what the timer tick has noted. */
 #include "clock_speed.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -12,6 +11,7 @@
 #include "load.h"
 #include "out.h"
 #include "procfs.h"
+#include "rows.h"
 #include "util.h"
 
 enum { CHEAP_READS = 8, FIRST_READS = 4, COSTLY_READS = 1, STRIDE = 37 };
@@ -40,16 +40,14 @@ void clock_speed_send(void)
     int *busy = path_end ? load_busy_pus(&count) : NULL;
     const size_t wanted = count < (size_t)reads ? count : (size_t)reads;
     if (count) {
-        out_key("clock");
-        putchar('"');
         for (size_t i = 0; i < wanted; i++) {
             const char *text = procfs_read(NULL, NULL, "%s%d%s", path_start,
                                            busy[(turn + i * count / wanted) % count], path_end);
             if (!text)
                 break;
-            printf("%ld;", strtol(text, NULL, 10));
+            ROWS_ADD(strtol(text, NULL, 10));
         }
-        putchar('"');
+        rows_send("clock");
         turn += STRIDE;
         reads = later_reads;
     }

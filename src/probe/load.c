@@ -9,6 +9,7 @@
 #include "metrics.h"
 #include "out.h"
 #include "procfs.h"
+#include "rows.h"
 
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, FIELDS };
 
@@ -103,15 +104,12 @@ static void send_pus(void)
     }
     out_text("online", list);
     free(list);
-    out_key("pus");
-    putchar('"');
     for (size_t i = 0; i < node.pu_count; i++) {
         const int64_t *moved = node.pus[i].moved;
-        printf("%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 ";",
-               moved[USER] + moved[NICE], moved[SYSTEM] + moved[IRQ] + moved[SOFTIRQ],
-               moved[IOWAIT], moved[STEAL], moved[IDLE]);
+        ROWS_ADD(moved[USER] + moved[NICE], moved[SYSTEM] + moved[IRQ] + moved[SOFTIRQ],
+                 moved[IOWAIT], moved[STEAL], moved[IDLE]);
     }
-    putchar('"');
+    rows_send("pus");
 }
 
 void load_send(void)

@@ -20,6 +20,7 @@
 #include "out.h"
 #include "procfs.h"
 #include "rounds.h"
+#include "rows.h"
 #include "sampler.h"
 #include "stacks.h"
 #include "table.h"
@@ -136,6 +137,8 @@ static void handle_request(struct probe *probe, char *line)
         string_list_add(&probe->wanted.waits[number], rest + 1);
     } else if (strcmp(verb, "brief") == 0) {
         probe->wanted.is_brief = true;
+    } else if (strcmp(verb, "pack") == 0) {
+        rows_allow_packing();
     } else if (strcmp(verb, "metric") == 0 && line) {
         metrics_add(line);
     } else if (strcmp(verb, "job-cgroup") == 0 && line) {

@@ -10,6 +10,7 @@
 
 #include "metrics.h"
 #include "out.h"
+#include "rows.h"
 
 enum { MAX_VALUE = 255, MAX_NUMA_NODES = 1024 };
 
@@ -245,12 +246,10 @@ void process_info_send_memory(struct process_directory home)
     fclose(maps);
     out_begin("memory");
     out_number("pid", home.pid);
-    out_key("numa");
-    putchar('"');
     for (int numa = 0; numa < MAX_NUMA_NODES; numa++)
         if (kib[numa])
-            printf("%d %lld;", numa, kib[numa]);
-    putchar('"');
+            ROWS_ADD(numa, kib[numa]);
+    rows_send("numa");
     out_end();
 }
 

@@ -1,11 +1,10 @@
 /* Samples the busy threads of one process, and sorts the samples by whose code they are in. */
 #include "sampler.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "rows.h"
 #include "spin.h"
 #include "stacks.h"
 
@@ -188,16 +187,15 @@ void sampler_send_row(const struct sampler *sampler, int pid)
     if (!sampler || !sampler->counts)
         return;
     const struct interval *last = &sampler->last;
-    printf("%d %d %d %d %d %d %d %" PRId64 " %" PRId64 " %d %d;", pid, last->samples[CODE_OWN],
-           last->samples[CODE_MPI], last->samples[CODE_OPENMP], last->in_system[CODE_OWN],
-           last->in_system[CODE_MPI], last->in_system[CODE_OPENMP], last->user_ticks,
-           last->system_ticks, last->did_io, last->woke);
+    ROWS_ADD(pid, last->samples[CODE_OWN], last->samples[CODE_MPI], last->samples[CODE_OPENMP],
+             last->in_system[CODE_OWN], last->in_system[CODE_MPI], last->in_system[CODE_OPENMP],
+             last->user_ticks, last->system_ticks, last->did_io, last->woke);
 }
 
 void sampler_send_sign(const struct sampler *sampler, int pid)
 {
     if (sampler && sampler->sign != STACK_MOVES)
-        printf("%d %d;", pid, sampler->sign);
+        ROWS_ADD(pid, sampler->sign);
 }
 
 void sampler_destroy(struct sampler *sampler)

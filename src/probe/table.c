@@ -1,8 +1,6 @@
 /* Keeps track of a node's processes. */
 #include "table.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,6 +12,7 @@
 #include "parties.h"
 #include "process_info.h"
 #include "rounds.h"
+#include "rows.h"
 #include "sampler.h"
 #include "stacks.h"
 #include "threads.h"
@@ -400,64 +399,48 @@ void table_send_memory(int pid)
 
 static void send_samples_and_states(void)
 {
-    out_key("samples");
-    putchar('"');
     for (size_t i = 0; i < table_count; i++)
         sampler_send_row(table[i].sampler, table[i].pid);
-    putchar('"');
+    rows_send("samples");
     if (perf_failure()) {
         out_text("unsampled", perf_failure());
-        out_key("stack_signs");
-        putchar('"');
         for (size_t i = 0; i < table_count; i++)
             sampler_send_sign(table[i].sampler, table[i].pid);
-        putchar('"');
+        rows_send("stack_signs");
     }
-    out_key("blocked");
-    putchar('"');
     for (size_t i = 0; i < table_count; i++)
         if (table[i].threads.count && table[i].threads.items->state == 'D')
-            printf("%d;", table[i].pid);
-    putchar('"');
+            ROWS_ADD(table[i].pid);
+    rows_send("blocked");
 }
 
 void table_send(bool whole)
 {
-    out_key("threads");
-    putchar('"');
     for (size_t i = 0; i < table_count; i++)
         threads_send_rows(&table[i].threads, table[i].pid, whole);
-    putchar('"');
-    out_key("waits");
-    putchar('"');
+    rows_send("threads");
     for (size_t i = 0; i < table_count; i++)
         for (size_t t = 0; t < table[i].threads.count; t++)
             waits_send_row(&table[i].threads.items[t].waits, table[i].pid,
                            table[i].threads.items[t].tid, whole);
-    putchar('"');
-    out_key("unlisted");
-    putchar('"');
+    rows_send("waits");
     for (size_t i = 0; i < table_count; i++)
         unlisted_send_row(&table[i].unlisted, table[i].pid);
-    putchar('"');
+    rows_send("unlisted");
     send_samples_and_states();
-    out_key("usage");
-    putchar('"');
     for (size_t i = 0; i < table_count; i++)
         if (table[i].usage)
             usage_send_row(table[i].usage, table[i].pid, whole);
-    putchar('"');
-    out_key("rss");
-    putchar('"');
+    rows_send("usage");
     for (size_t i = 0; i < table_count; i++) {
         struct tracked_process *process = &table[i];
         if (!process->threads.count)
             continue;
         const int64_t kib = process->stat->rss_pages * (getpagesize() / 1024);
         if (whole || llabs(kib - process->rss_sent) > kib / 64) {
-            printf("%d %" PRId64 ";", process->pid, kib);
+            ROWS_ADD(process->pid, kib);
             process->rss_sent = kib;
         }
     }
-    putchar('"');
+    rows_send("rss");
 }

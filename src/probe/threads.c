@@ -1,13 +1,13 @@
 /* Samples the threads of one watched process. */
 #include "threads.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "out.h"
 #include "rounds.h"
+#include "rows.h"
 #include "util.h"
 
 /* The samples from one turn of a light thread to the next. */
@@ -230,11 +230,9 @@ void threads_send_list(const struct threads *threads, int pid, int64_t ticks)
     }
     out_list_end();
     out_number("ticks", ticks);
-    out_key("thread_ticks");
-    putchar('"');
     for (size_t i = 0; i < threads->count; i++)
-        printf("%" PRId64 ";", threads->items[i].ticks);
-    putchar('"');
+        ROWS_ADD(threads->items[i].ticks);
+    rows_send("thread_ticks");
     out_end();
 }
 
@@ -243,8 +241,8 @@ void threads_send_rows(const struct threads *threads, int pid, bool all)
     for (size_t i = 0; i < threads->count; i++) {
         const struct tracked_thread *thread = &threads->items[i];
         if (all || thread->changed)
-            printf("%d %d %" PRId64 " %" PRId64 " %d %d;", pid, thread->tid - pid, thread->ran,
-                   thread->waited, thread->cpu, thread->state == 'T' || thread->state == 't');
+            ROWS_ADD(pid, thread->tid - pid, thread->ran, thread->waited, thread->cpu,
+                     thread->state == 'T' || thread->state == 't');
     }
 }
 

@@ -1,9 +1,9 @@
 /* The CPU time of a process that no row of its threads has. */
 #include "unlisted.h"
 
-#include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
+
+#include "rows.h"
 
 void unlisted_update(struct unlisted *unlisted, int64_t own, int64_t children, int64_t listed,
                      int threads)
@@ -30,7 +30,7 @@ void unlisted_pass(struct unlisted *unlisted, int64_t children, int64_t listed)
 void unlisted_send_row(const struct unlisted *unlisted, int pid)
 {
     if (unlisted->own_sent || unlisted->children_sent)
-        printf("%d %" PRId64 " %" PRId64 ";", pid, unlisted->own_sent, unlisted->children_sent);
+        ROWS_ADD(pid, unlisted->own_sent, unlisted->children_sent);
 }
 
 int64_t unlisted_accounted(const struct unlisted *unlisted)

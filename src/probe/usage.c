@@ -1,9 +1,9 @@
 /* A process's rate of I/O and its peak memory. */
 #include "usage.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
+
+#include "rows.h"
 
 enum { IO_EVERY_MS = 4500, PEAK_SAMPLES = 64 };
 
@@ -57,6 +57,5 @@ void usage_destroy(struct usage *usage)
 void usage_send_row(const struct usage *usage, int pid, bool whole)
 {
     if (usage->age && (usage->changed || whole))
-        printf("%d %" PRId64 " %" PRId64 " %" PRId64 ";", pid, usage->read_rate, usage->write_rate,
-               usage->peak_kib);
+        ROWS_ADD(pid, usage->read_rate, usage->write_rate, usage->peak_kib);
 }

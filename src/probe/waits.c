@@ -1,13 +1,13 @@
 /* Tells what blocked threads wait for. */
 #include "waits.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "calls.h"
 #include "out.h"
 #include "parties.h"
 #include "procfs.h"
+#include "rows.h"
 
 enum { FOLLOW_FROM_PERCENT = 5, FOLLOW_MS = 30000, LONG_SLEEP_MS = 2000 };
 enum { IDLE_LOOK_EVERY = 64 }; /* intervals, for a thread that wakes and does next to nothing */
@@ -194,8 +194,10 @@ void waits_send_row(const struct thread_waits *waits, int pid, int tid, bool who
 {
     if (!waits->age || !(waits->must_send || whole))
         return;
-    printf("%d %d %d %d", pid, tid - pid, waits->sent.woke, waits->sent.is_timed);
+    enum { FIRST_KIND = 4 };
+    int64_t row[FIRST_KIND + WAIT_KINDS] = { pid, tid - pid, waits->sent.woke,
+                                             waits->sent.is_timed };
     for (int kind = 0; kind < WAIT_KINDS; kind++)
-        printf(" %d", waits->sent.looks[kind]);
-    putchar(';');
+        row[FIRST_KIND + kind] = waits->sent.looks[kind];
+    rows_add(row, FIRST_KIND + WAIT_KINDS);
 }

@@ -10,6 +10,11 @@ enum {
     MIN_BUSY_PERCENT = 10, /* of a PU: a process that is no rank is reported from here on */
 };
 
+/* The characters of packed rows. Neither range of digits has a quote, a backslash or a brace that
+ * closes. */
+enum { PACKED_MARK = '#', PACKED_REPEAT = '~', PACKED_DIGIT = '0', PACKED_LAST_DIGIT = ']' };
+enum { PACKED_BASE = 32, MAX_PACKED_ROWS = 65536 };
+
 /* Whose code an address is in. System code, such as libc's, works for its caller. */
 enum code_kind { CODE_OWN, CODE_MPI, CODE_OPENMP, CODE_SYSTEM };
 enum { CALLER_KINDS = CODE_SYSTEM };

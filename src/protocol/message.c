@@ -1,6 +1,7 @@
 /* Checks a probe's messages at the door: shape first, then ranges. */
 #include "protocol/message.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -11,8 +12,6 @@
 #include "util/numbers.h"
 #include "util/text.h"
 
-#define MAX_NUMBER (INT64_C(1) << 50)
-
 enum { MAX_TEXT = 4096, MAX_WORD = 95, MAX_METRIC_DIGITS = 24 };
 
 const char *const capability_names[CAPABILITY_COUNT] = { [CAN_READ_METRICS] = "metrics",
@@ -22,11 +21,8 @@ const char *const capability_names[CAPABILITY_COUNT] = { [CAN_READ_METRICS] = "m
 
 /* The first error is kept, so that a message can be read without a check at each field. */
 struct reader {
-    const struct fields *fields;
-    size_t length;    /* of the line */
+    struct message *message;
     bool has_escapes; /* the line is clean, so only these can hide a control character */
-    int64_t *numbers; /* of all rows; NULL before the first */
-    size_t number_count;
     struct error *err;
     bool failed;
 };
@@ -40,12 +36,12 @@ static void fail(struct reader *reader, const char *key, const char *why)
 
 static bool has(const struct reader *reader, const char *key)
 {
-    return fields_get(reader->fields, key) != NULL;
+    return fields_get(&reader->message->fields, key) != NULL;
 }
 
 static int64_t read_number(struct reader *reader, const char *key, int64_t min, int64_t max)
 {
-    const struct field *field = fields_get(reader->fields, key);
+    const struct field *field = fields_get(&reader->message->fields, key);
     if (field && field->type == FIELD_INTEGER && field->integer >= min && field->integer <= max)
         return field->integer;
     fail(reader, key, "is missing or out of range");
@@ -60,7 +56,7 @@ static int64_t read_optional_number(struct reader *reader, const char *key)
 
 static char *raw_text(struct reader *reader, const char *key)
 {
-    const struct field *field = fields_get(reader->fields, key);
+    const struct field *field = fields_get(&reader->message->fields, key);
     if (field && field->type == FIELD_TEXT)
         return field->text;
     fail(reader, key, "is no text");
@@ -88,12 +84,12 @@ static const char *read_word(struct reader *reader, const char *key)
 
 static struct strings read_strings(struct reader *reader, const char *key, size_t group, bool clean)
 {
-    const struct field *field = fields_get(reader->fields, key);
+    const struct field *field = fields_get(&reader->message->fields, key);
     if (!field || field->type != FIELD_TEXTS || field->count % group) {
         fail(reader, key, "is no list of texts of the right length");
         return (struct strings){ NULL, 0 };
     }
-    char **items = &reader->fields->texts[field->first];
+    char **items = &reader->message->fields.texts[field->first];
     for (size_t i = 0; clean && reader->has_escapes && i < field->count; i++)
         text_clean(items[i]);
     return (struct strings){ (const char **)items, field->count };
@@ -131,44 +127,14 @@ static size_t check_cpu_list(struct reader *reader, const char *key, const char 
     return count;
 }
 
-/* No strtol(), since this runs for every PU and thread of every sample. */
-static bool read_integer(const char **text, int64_t *value)
-{
-    const bool negative = **text == '-';
-    const char *digits = negative ? *text + 1 : *text, *at = digits;
-    int64_t size = 0;
-    for (; *at >= '0' && *at <= '9' && size <= MAX_NUMBER; at++)
-        size = size * 10 + (*at - '0');
-    *text = at;
-    *value = negative ? -size : size;
-    return at > digits && size <= MAX_NUMBER;
-}
-
-/* "1 2;3 4;". Only the column `signed_column`, if there is one, may be below -1. */
 static struct rows read_rows(struct reader *reader, const char *key, size_t columns,
                              size_t signed_column)
 {
-    const char *at = raw_text(reader, key);
-    if (!reader->numbers) /* each takes two bytes or more */
-        reader->numbers = alloc_resize(NULL, reader->length / 2 + 1, sizeof *reader->numbers);
-    struct rows rows = { reader->numbers + reader->number_count, 0 };
-    for (size_t column = 0; *at || column; at++) {
-        int64_t value;
-        const bool is_known = column < columns;
-        if (!read_integer(&at, &value) || (value < -1 && is_known && column != signed_column) ||
-            (*at != ' ' && (*at != ';' || column + 1 < columns))) {
-            fail(reader, key, "has a bad row");
-            break;
-        }
-        if (is_known)
-            rows.values[rows.count * columns + column] = value;
-        column++;
-        if (*at == ';') {
-            column = 0;
-            rows.count++;
-        }
-    }
-    reader->number_count += rows.count * columns;
+    struct rows rows;
+    if (!rows_parse(&rows, raw_text(reader, key), (struct row_shape){ columns, signed_column }))
+        fail(reader, key, "has a bad row");
+    assert(reader->message->table_count < COUNT_OF(reader->message->tables));
+    reader->message->tables[reader->message->table_count++] = rows.values;
     return rows;
 }
 
@@ -441,8 +407,7 @@ int message_parse(struct message *message, char *line, struct error *err)
     *message = (struct message){ 0 };
     if (fields_parse(&message->fields, text_clean(line), err) < 0)
         return error_set(err, "bad message from the probe: %s", err->text);
-    struct reader reader = { &message->fields, strlen(line), strchr(line, '\\') != NULL,
-                             .err = err };
+    struct reader reader = { message, strchr(line, '\\') != NULL, .err = err };
     const char *name = read_text(&reader, "t");
     for (size_t type = MESSAGE_HELLO; type < COUNT_OF(types); type++) {
         if (strcmp(name, types[type].name) == 0) {
@@ -450,13 +415,13 @@ int message_parse(struct message *message, char *line, struct error *err)
             types[type].read(&reader, message);
         }
     }
-    message->numbers = reader.numbers;
     return reader.failed ? -1 : 0;
 }
 
 void message_clear(struct message *message)
 {
-    free(message->numbers);
+    for (size_t i = 0; i < message->table_count; i++)
+        free(message->tables[i]);
     fields_clear(&message->fields);
 }
 

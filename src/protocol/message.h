@@ -8,6 +8,7 @@
 
 #include "protocol/constants.h"
 #include "protocol/fields.h"
+#include "protocol/rows.h"
 #include "util/error.h"
 
 /* What not every probe can do. A set of capabilities has bit 1 << capability for each. */
@@ -37,13 +38,7 @@ struct strings {
     size_t count;
 };
 
-/* Rows of integers, each from -1, which is unknown, to 2^50. Each has the columns named below; any
- * further ones that a probe sent are left out. */
-struct rows {
-    int64_t *values;
-    size_t count;
-};
-
+/* The columns of rows. */
 enum { PU_USER, PU_SYSTEM, PU_IOWAIT, PU_STEAL, PU_IDLE, PU_COLUMNS };
 enum { ROW_PID, ROW_TID_OFFSET, ROW_RAN, ROW_WAITED, ROW_CPU, ROW_STOPPED, ROW_COLUMNS };
 enum { UNLISTED_PID, UNLISTED_THREADS, UNLISTED_CHILDREN, UNLISTED_COLUMNS };
@@ -200,7 +195,8 @@ struct message {
     struct message_piece piece;
     struct message_stack stack;
     struct fields fields; /* owns the texts and lists */
-    int64_t *numbers;     /* and this the rows */
+    int64_t *tables[16];  /* and these the rows */
+    size_t table_count;
 };
 
 /* Parse a line, which is changed. Whatever the result, message_clear() must follow. */

@@ -270,6 +270,7 @@ static void add_watch(struct buffer *out, const struct request_watch *watch)
     if (watch->command_node)
         add_command(out, watch);
     buffer_printf(out, "* clock sys/devices/system/cpu/cpu%%/cpufreq/scaling_cur_freq\n");
+    buffer_printf(out, "* pack\n");
     if (watch->is_brief)
         buffer_printf(out, "* brief\n* memory 0\n");
     buffer_printf(out, "* watch %d %d\n", watch->interval_ms, watch->once ? 1 : 0);

@@ -8,7 +8,7 @@
 #include "protocol/event.h"
 #include "recording/mark.h"
 
-enum { RECORDING_FORMAT = 2 };
+enum { RECORDING_FORMAT = 3 };
 /* Kinds of lines that are no events. */
 enum {
     RECORDING_CAUSE = 'c', /* of the EVENT_DOWN behind it */

@@ -71,9 +71,12 @@ def many_names(build, nodes):
 
 
 def by_node_count(tools, folder, ssh_megabytes):
-    def stream(count, intervals):
-        return streams.write(folder / f"{count}-{intervals}.rt", streams.full_nodes(count),
-                             intervals)
+    def stream(count, intervals, packs=True):
+        return streams.write(folder / f"{count}-{intervals}-{packs}.rt",
+                             streams.full_nodes(count, packs), intervals)
+
+    def parse_plain(intervals):
+        return cost([tools / "parse_only", stream(1000, intervals, packs=False)])[0]
 
     def view(path):
         return cost([tools / "drive", "show", "-r", path])
@@ -83,7 +86,7 @@ def by_node_count(tools, folder, ssh_megabytes):
 
     short, long = stream(1000, 3), stream(1000, FULL_HISTORY)
     (small,), whole = medians(lambda: view(short)), view(long)
-    parsing = cost([tools / "parse_only", long])[0] - cost([tools / "parse_only", short])[0]
+    parsing = parse_plain(FULL_HISTORY) - parse_plain(3)
     per_sample = 1e6 / (1000 * (FULL_HISTORY - 3))
     yield Figure("Front-end CPU per sample / only parsing it", (whole[0] - small[0]) * per_sample,
                  parsing * per_sample, "us", 0.3)

@@ -10,12 +10,12 @@ ANY_SIZE = 999999999
 CGROUP = "/slurm/job_4714"
 
 
-def full_node(name, size, machine=EPYC, ranks=RANKS, **details):
+def full_node(name, size, machine=EPYC, ranks=RANKS, packs=True, **details):
     """Its ranks are sampled, and its cgroup has a limit on memory."""
     memory = {("memory_limit", f":{CGROUP}"): machine.gib << 29,
               ("memory_anon", f":{CGROUP}"): lambda step: (1 << 30) + step % 7 * 4096}
     return Node(name, machine, job(range(ranks), 0, size, mpi=0.2, cgroup=CGROUP, **details),
-                jitter=0.03, samples=True, metrics=memory)
+                jitter=0.03, samples=True, metrics=memory, packs=packs)
 
 
 class Copies:
@@ -54,5 +54,5 @@ def write(path, nodes, intervals):
     return recording.write(path, nodes, intervals, level=1, runtimes=True)
 
 
-def full_nodes(count):
-    return Copies(full_node("model", ANY_SIZE), count).nodes
+def full_nodes(count, packs=True):
+    return Copies(full_node("model", ANY_SIZE, packs=packs), count).nodes

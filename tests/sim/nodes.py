@@ -3,7 +3,7 @@ import json
 import random
 from dataclasses import dataclass, field
 
-from . import devices as sim_devices
+from . import devices as sim_devices, packing
 from .machines import cpu_list, parse_list
 
 MPI = "/opt/mpi/lib/libmpi.so.40"
@@ -82,7 +82,10 @@ def line(kind, /, **fields):
     return json.dumps({"t": kind, **fields}, separators=(",", ":"))
 
 
-def rows(items):
+def rows(items, packs=False):
+    items = list(items)
+    if packs and len(items) >= packing.MIN_ROWS:
+        return packing.packed(items)
     return "".join(" ".join(map(str, row)) + ";" for row in items)
 
 
@@ -94,13 +97,13 @@ class Node:
     def __init__(self, name, machine, processes=(), slots=1, down=None, lost_at=None,
                  identity=None, jitter=0, traffic=(-1, -1, -1, -1), unnamed=None, metrics=None,
                  facts=None, samples=False, unsampled=None, available=None, clock=None, devices=(),
-                 away=None, hello_at=None, waits=False):
+                 away=None, hello_at=None, waits=False, packs=False):
         """`down` is why it is never reached; `unnamed` is load by PU that no process explains;
         `metrics` has the readings by name and instance. `unsampled` is why sampling fails.
         The connection is lost in the first interval of the pair `away`, and made again in the
         second. The probe says hello again at the end of the interval `hello_at`. Without
         `waits` it is the probe of a release that did not tell what threads wait for."""
-        self.waits = waits
+        self.waits, self.packs = waits, packs
         self.away, self.hello_at = away, hello_at
         self.samples, self.unsampled = samples, unsampled
         self.devices = devices
@@ -172,7 +175,8 @@ class Node:
                 counts = [drawn.count(kind) for kind in range(3)]
             found.append((p.pid, *counts, 0, 0, 0, ticks, 0, int(p.does_io),
                           int(p.wakes or ticks > 0)))
-        return {"samples": rows(found), **({"unsampled": self.unsampled} if self.unsampled else {})}
+        return {"samples": rows(found, self.packs),
+                **({"unsampled": self.unsampled} if self.unsampled else {})}
 
     def sample(self, step, interval_ms, whole=False):
         """The messages of one interval. A probe's first has no figures."""
@@ -215,8 +219,9 @@ class Node:
         optional = self._sampled(with_mpi, threads) if self.samples else {}
         if self.waits:
             optional["waits"] = rows(
-                (p.pid, i * 100000, int(demand > 0 or p.wakes), 0,
-                 *(int(wait == p.threads[i].wait) for wait in WAITS)) for p, i, _, demand in placed)
+                [(p.pid, i * 100000, int(demand > 0 or p.wakes), 0,
+                  *(int(wait == p.threads[i].wait) for wait in WAITS))
+                 for p, i, _, demand in placed], self.packs)
         of_gpus, gpu_metrics = sim_devices.sample_fields(self.devices, watched, step)
         if self.devices:
             optional.update(of_gpus, **(self._device_facts() if step % 30 == 1 else {}))
@@ -232,5 +237,5 @@ class Node:
         rss = [(p.pid, at(p.rss, step)) for p in watched
                if whole or p.pid in new or callable(p.rss)]
         yield line("sample", ms=0 if is_first else interval_ms, cost=-1, online=cpu_list(self.pus),
-                   pus=rows(pus), threads=rows(threads), **optional,
-                   metrics=metrics + gpu_metrics, node=rows([node]), rss=rows(rss))
+                   pus=rows(pus, self.packs), threads=rows(threads, self.packs), **optional,
+                   metrics=metrics + gpu_metrics, node=rows([node]), rss=rows(rss, self.packs))
