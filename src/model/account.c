@@ -18,32 +18,6 @@ const enum account_part account_part_of_wait[WAIT_KINDS] = {
     [WAIT_OTHER] = ACCOUNT_OTHER,
 };
 
-void account_add(struct account *sum, float weight, const struct account *more)
-{
-    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++)
-        sum->parts[part] += weight * more->parts[part];
-    sum->lacks_waits |= more->lacks_waits;
-    sum->lacks_queued |= more->lacks_queued;
-}
-
-float account_sum(const struct account *account, enum account_part first, enum account_part last)
-{
-    float sum = 0;
-    for (enum account_part part = first; part <= last; part++)
-        sum += account->parts[part];
-    return sum;
-}
-
-float account_total(const struct account *account)
-{
-    return account_sum(account, 0, ACCOUNT_PARTS - 1);
-}
-
-float account_running(const struct account *account)
-{
-    return account_sum(account, ACCOUNT_WORK, ACCOUNT_RUNNING);
-}
-
 static bool is_known(const struct account *account, enum account_part part)
 {
     if (part < ACCOUNT_RUNNING)

@@ -47,13 +47,40 @@ struct account_thirds {
     enum account_part most; /* of the waiting */
 };
 
+/* Add `weight` times another. */
+static inline void account_add(struct account *restrict sum, float weight,
+                               const struct account *restrict more)
+{
+#pragma GCC unroll 16
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++)
+        sum->parts[part] += weight * more->parts[part];
+    sum->lacks_waits |= more->lacks_waits;
+    sum->lacks_queued |= more->lacks_queued;
+}
+
+static inline float account_sum(const struct account *account, enum account_part first,
+                                enum account_part last)
+{
+    float sum = 0;
+#pragma GCC unroll 16
+    for (enum account_part part = first; part <= last; part++)
+        sum += account->parts[part];
+    return sum;
+}
+
+static inline float account_total(const struct account *account)
+{
+    return account_sum(account, 0, ACCOUNT_PARTS - 1);
+}
+
+/* In any code. */
+static inline float account_running(const struct account *account)
+{
+    return account_sum(account, ACCOUNT_WORK, ACCOUNT_RUNNING);
+}
+
 struct account_thirds account_thirds(const struct account *account); /* which must have time */
 const char *account_part_word(enum account_part part);               /* "queued for a CPU" */
-/* Add `weight` times another. */
-void account_add(struct account *sum, float weight, const struct account *more);
-float account_sum(const struct account *account, enum account_part first, enum account_part last);
-float account_total(const struct account *account);
-float account_running(const struct account *account);                         /* in any code */
 float account_percent(const struct account *account, enum account_part part); /* NAN if unknown */
 /* Split `running` as the rest is split, if any is: for time that sampling has only happened to
  * miss. */

@@ -87,6 +87,8 @@ static void add_samples(const struct rank *rank, struct rank_interval *own, floa
         return;
     activity->last = *last;
     sample_counts_add(&activity->recent, kept, last);
+    const float own_percent = share_of(&activity->recent, CODE_OWN);
+    activity->waiting = own_percent < 100 ? 1 - own_percent / 100 : 0;
 }
 
 /* An interval's few samples are rough, but right on average. */
@@ -268,14 +270,7 @@ struct shares activity_shares(const struct rank *rank)
 
 float activity_waiting(const struct rank *rank)
 {
-    const float own = share_of(activity_recent(rank), CODE_OWN);
-    return isnan(own) ? 0 : fmaxf(1 - own / 100, 0);
-}
-
-const struct rank_activity *activity_of(const struct rank *rank)
-{
-    static const struct rank_activity none = { .time.lifetime = NAN };
-    return rank->process->activity ? rank->process->activity : &none;
+    return samples_of(rank) ? samples_of(rank)->waiting : 0;
 }
 
 /* An idle task adds nothing to its job's account, but has one of its own. */

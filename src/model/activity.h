@@ -7,6 +7,13 @@
 enum rank_state { RANK_RUNNING, RANK_SLEEPING, RANK_BLOCKED, RANK_STOPPED, RANK_STATE_UNKNOWN };
 extern const char *const rank_state_names[]; /* NULL for the last */
 
+/* Never NULL. */
+static inline const struct rank_activity *activity_of(const struct rank *rank)
+{
+    static const struct rank_activity none = { .time.lifetime = NAN };
+    return rank->process->activity ? rank->process->activity : &none;
+}
+
 /* Take in a sample, once the ranks and their devices are up to date with it. */
 void activity_update(struct node *node, const struct message_sample *sample,
                      enum watch_length length);
@@ -21,7 +28,6 @@ const struct sample_counts *activity_recent(const struct rank *rank);
 struct shares activity_shares(const struct rank *rank);
 /* The part of its CPU time in MPI or the OpenMP runtime, from 0 to 1; 0 if unknown. */
 float activity_waiting(const struct rank *rank);
-const struct rank_activity *activity_of(const struct rank *rank); /* never NULL */
 /* Both are in percent of a CPU: over the last few seconds, and in the last interval. There the
  * running time is split by that interval's few samples, or `is_smooth` by the recent ones. */
 struct account activity_account(const struct rank *rank);

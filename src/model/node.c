@@ -75,6 +75,24 @@ static void apply_usage(struct node *node, const struct message_sample *sample)
     }
 }
 
+static inline void prefetch(const void *start, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+void node_prefetch(const struct node *node)
+{
+    EACH_PROCESS (process, node)
+        prefetch(process, sizeof *process);
+    EACH_PROCESS (process, node) {
+        __builtin_prefetch(process->threads);
+        if (process->activity)
+            prefetch(process->activity, sizeof *process->activity);
+    }
+}
+
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err)
 {
     if (readings_apply(&node->sample.readings, &sample->metrics, err) < 0)

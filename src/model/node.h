@@ -94,6 +94,9 @@ struct node {
 void node_clear(struct node *node);
 /* ranks_update() must follow, unless it fails. */
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err);
+/* Before a pass over its processes. With thousands of nodes none of them is in a cache, and waiting
+ * for each in turn would take longer than the work. */
+void node_prefetch(const struct node *node);
 void node_set_topo(struct node *node, const struct topo *topo);
 void node_clear_ranks(struct node *node);
 void node_list_jobs(struct node *node); /* of its ranks, once those are all there */

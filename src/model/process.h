@@ -46,6 +46,7 @@ struct rank_activity {
     struct time_spent time SAVED;
     float threads SAVED_IN(0, MOST_REAL);    /* how many are working */
     float busiest SAVED_IN(0, MOST_PERCENT); /* percent of the time that one of them ran, lately */
+    float waiting SAVED_IN(0, 1);            /* see activity_waiting() */
     int64_t quiet_ms SAVED_IN(0, MOST_TIME); /* for which it has got nowhere */
     int64_t spin_ms SAVED_IN(0, MOST_TIME);  /* for so much longer, it counts as spinning */
     bool is_sampled SAVED;                   /* the probe sends counts of its samples */
