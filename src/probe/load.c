@@ -22,7 +22,6 @@ static struct {
     int stat, loadavg, meminfo, uptime; /* kept files */
     struct pu *pus;
     size_t pu_count;
-    long last_pid;
     long load[3]; /* hundredths */
     bool started;
 } node;
@@ -64,15 +63,13 @@ static long hundredths(char **at)
     return whole * 100 + (**at == '.' ? strtol(*at + 1, at, 10) : 0);
 }
 
-static bool read_loadavg(void)
+static int read_loadavg(void)
 {
     char *at = procfs_read(&node.loadavg, NULL, "proc/loadavg");
     for (size_t i = 0; i < 3; i++)
         node.load[i] = at ? hundredths(&at) : -1;
     const char *last = at ? strrchr(at, ' ') : NULL;
-    const long before = node.last_pid;
-    node.last_pid = last ? strtol(last, NULL, 10) : 0;
-    return !node.last_pid || node.last_pid != before;
+    return last ? (int)strtol(last, NULL, 10) : 0;
 }
 
 struct load_changes load_read(void)

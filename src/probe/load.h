@@ -7,7 +7,7 @@
 
 struct load_changes {
     bool hotplug; /* the online PUs have changed */
-    bool forked;  /* a process or thread may have been started */
+    int last_pid; /* that a process or a thread has taken; 0 if unknown */
 };
 
 /* Read the kernel's counters. */

@@ -93,11 +93,33 @@ static void forget(struct tracked_process *process)
     process->exit = NULL;
 }
 
+/* Listing /proc costs as much as asking for a few hundred pids. With hidepid a process may come
+ * into sight at any time, so then only the list will do. The caller frees the result. */
+static int *list_pids(int after, int last, size_t *count)
+{
+    enum { MOST_ASKED = 128, LIST_EVERY = 16 };
+    static unsigned turn;
+    if (!after || last < after || last - after > MOST_ASKED || ++turn % LIST_EVERY == 0 ||
+        !procfs_is_real() || access("proc/1/stat", R_OK) < 0)
+        return procfs_list("proc", count);
+    int *pids = array_resize(NULL, 0, table_count + MOST_ASKED, sizeof *pids);
+    size_t old = 0;
+    *count = 0;
+    for (int next = after + 1; old < table_count || next <= last;) {
+        const bool is_old = old < table_count && (next > last || table[old].pid < next);
+        const int pid = is_old ? table[old].pid : next++;
+        if ((is_old && table[old].cpu_time >= 0) || procfs_cpu_time(pid) >= 0)
+            pids[(*count)++] = pid;
+        old += old < table_count && table[old].pid == pid;
+    }
+    return pids;
+}
+
 /* All the time of a process that was not there before belongs to this interval. */
-static void rescan(bool is_first)
+static void rescan(bool is_first, int after_pid, int last_pid)
 {
     size_t count, old = 0;
-    int *pids = procfs_list("proc", &count);
+    int *pids = list_pids(after_pid, last_pid, &count);
     struct tracked_process *fresh = array_resize(NULL, 0, count, sizeof *fresh);
     for (size_t i = 0; i < count; i++) {
         while (old < table_count && table[old].pid < pids[i])
@@ -350,18 +372,19 @@ static const int *list_parties(size_t *count)
     return pids;
 }
 
-void table_update(const struct wanted *wanted, int64_t elapsed_ms, bool forked, bool whole)
+void table_update(const struct wanted *wanted, int64_t elapsed_ms, int last_pid, bool whole)
 {
     const int self = getpid();
     /* A pid is taken a moment before its process shows in /proc, so look once more. */
-    static bool forked_before;
+    static int last_pids[2];
     rounds_clear();
     stacks_begin();
     parties_begin(list_parties);
-    any_pid_taken = forked || forked_before;
+    any_pid_taken = !last_pid || last_pid != last_pids[0] || last_pid != last_pids[1];
     if (any_pid_taken)
-        rescan(!elapsed_ms);
-    forked_before = forked;
+        rescan(!elapsed_ms, last_pids[0], last_pid);
+    last_pids[0] = last_pids[1];
+    last_pids[1] = last_pid;
     for (size_t i = 0; i < table_count; i++)
         if (table[i].pid != self)
             watch(&table[i], wanted, elapsed_ms);

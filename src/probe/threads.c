@@ -208,6 +208,7 @@ void threads_update_waits(struct threads *threads, const struct wanted *wanted, 
          thread++) {
         const int64_t ran = thread->ran > 0 ? thread->ran * tick_ms : 0,
                       waited = thread->waited > 0 ? thread->waited * tick_ms : 0;
+        thread->waits.stat = thread->stat;
         if (waits_end_interval(&thread->waits, wanted,
                                (struct thread_interval){
                                    pid, thread->tid, thread->state, thread->woke, thread->ticks > 0,

@@ -105,7 +105,7 @@ static enum wait_kind look(struct thread_waits *waits, const struct wanted *want
     if (has_call && kind == WAIT_KINDS)
         kind = WAIT_FILE;
     if (kind == WAIT_KINDS) {
-        if (!procfs_stat(NULL, pid, tid, &stat) || stat.state == 'R')
+        if (!procfs_stat(waits->stat ? &waits->stat : NULL, pid, tid, &stat) || stat.state == 'R')
             return WAIT_KINDS;
         if (stat.state != 'S')
             kind = stat.state == 'D' ? WAIT_FILE : WAIT_OTHER;

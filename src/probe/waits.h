@@ -18,6 +18,7 @@ struct wait_row {
 /* Of one thread. Zeroed is a new one. */
 struct thread_waits {
     int wchan; /* a kept file */
+    int stat;  /* likewise, but the thread owns it */
     struct wait_row now, sent;
     bool must_send, is_known;
     bool matters;      /* the thread is the main one, or has done some work */
