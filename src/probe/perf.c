@@ -129,21 +129,46 @@ static void read_sample(const struct perf *perf, uint64_t at, struct perf_sample
         sample->words[i] = take_word(perf, &at);
 }
 
-bool perf_next(struct perf *perf, struct perf_sample *sample)
+static struct record_header header_at(const struct perf *perf, uint64_t at)
 {
-    uint64_t *tail = (uint64_t *)(perf->ring + TAIL_OFFSET);
-    while (*tail < __atomic_load_n((uint64_t *)(perf->ring + HEAD_OFFSET), __ATOMIC_ACQUIRE)) {
-        uint64_t at = *tail;
-        const uint64_t word = take_word(perf, &at);
-        struct record_header header;
-        memcpy(&header, &word, sizeof header);
-        if (header.type == RECORD_SAMPLE)
-            read_sample(perf, at, sample);
-        __atomic_store_n(tail, *tail + header.size, __ATOMIC_RELEASE);
-        if (header.type == RECORD_SAMPLE)
+    const uint64_t word = take_word(perf, &at);
+    struct record_header header;
+    memcpy(&header, &word, sizeof header);
+    return header;
+}
+
+static uint64_t *tail_of(const struct perf *perf)
+{
+    return (uint64_t *)(perf->ring + TAIL_OFFSET);
+}
+
+void perf_skip(struct perf *perf)
+{
+    uint64_t *tail = tail_of(perf);
+    __atomic_store_n(tail, *tail + header_at(perf, *tail).size, __ATOMIC_RELEASE);
+}
+
+bool perf_peek(struct perf *perf, uint64_t *address)
+{
+    const uint64_t head = __atomic_load_n((uint64_t *)(perf->ring + HEAD_OFFSET), __ATOMIC_ACQUIRE);
+    for (; *tail_of(perf) < head; perf_skip(perf)) {
+        if (header_at(perf, *tail_of(perf)).type == RECORD_SAMPLE) {
+            *address =
+                take_word(perf, &(uint64_t){ *tail_of(perf) + sizeof(struct record_header) });
             return true;
+        }
     }
     return false;
+}
+
+bool perf_next(struct perf *perf, struct perf_sample *sample)
+{
+    uint64_t address;
+    if (!perf_peek(perf, &address))
+        return false;
+    read_sample(perf, *tail_of(perf) + sizeof(struct record_header), sample);
+    perf_skip(perf);
+    return true;
 }
 
 void perf_close(struct perf *perf)

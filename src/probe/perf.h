@@ -41,6 +41,10 @@ struct perf_settings {
 bool perf_open(struct perf *perf, int tid, struct perf_settings settings);
 void perf_set_period(const struct perf *perf, int64_t period_us);
 bool perf_next(struct perf *perf, struct perf_sample *sample); /* false if there is none */
+/* The next sample's address, where its stack may not be needed. perf_next() or perf_skip() follows.
+ */
+bool perf_peek(struct perf *perf, uint64_t *address);
+void perf_skip(struct perf *perf);
 void perf_close(struct perf *perf);
 /* The latest failure: "denied", "memory", "files", "unsupported", or NULL. */
 const char *perf_failure(void);

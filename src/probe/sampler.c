@@ -37,18 +37,21 @@ void sampler_try_kernel(void)
     perf_close(&perf);
 }
 
-static void sort_sample(struct sampler *sampler, const struct perf_sample *sample)
+static void sort_sample(struct sampler *sampler, struct perf *perf, uint64_t address)
 {
-    const struct code_range *range = code_find(&sampler->code, sample->registers[SLOT_IP]);
+    static struct perf_sample sample;
+    const struct code_range *range = code_find(&sampler->code, address);
     enum code_kind kind = range ? range->kind : CODE_OWN;
+    const bool is_in_system = kind == CODE_SYSTEM;
+    if (is_in_system && perf_next(perf, &sample))
+        kind = code_caller_kind(&sampler->code, sample.link, sample.words, sample.word_count);
+    else
+        perf_skip(perf);
     if (!range)
         sampler->code.has_missed = true;
     if (!range &&
         !sampler->misses) /* the address may be in a part of MPI that has just been loaded */
         return;
-    const bool is_in_system = kind == CODE_SYSTEM;
-    if (is_in_system)
-        kind = code_caller_kind(&sampler->code, sample->link, sample->words, sample->word_count);
     if (kind == CODE_SYSTEM) /* such a sample says nothing of the caller */
         return;
     sampler->last.samples[kind]++;
@@ -58,10 +61,9 @@ static void sort_sample(struct sampler *sampler, const struct perf_sample *sampl
 static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
                           struct tracked_thread *thread, bool is_main, int64_t elapsed_ms)
 {
-    static struct perf_sample sample;
     if (thread->perf.ring) {
-        while (perf_next(&thread->perf, &sample))
-            sort_sample(sampler, &sample);
+        for (uint64_t address; perf_peek(&thread->perf, &address);)
+            sort_sample(sampler, &thread->perf, address);
         if (thread->ran > 0) {
             sampler->last.user_ticks += thread->ran - thread->ran_in_system;
             sampler->last.system_ticks += thread->ran_in_system;

@@ -50,7 +50,10 @@ static bool read_thread(struct threads *threads, struct tracked_thread *thread, 
     const bool known = thread->mask != NULL;
     char *at = procfs_read(&thread->schedstat, NULL, "proc/%d/task/%d/schedstat", pid, thread->tid);
     const int64_t run_ns = at ? strtoll(at, &at, 10) : -1;
-    const int64_t wait_ticks = at ? strtoll(at, NULL, 10) / NS_PER_TICK : -1;
+    const int64_t wait_ticks = at ? strtoll(at, &at, 10) / NS_PER_TICK : -1;
+    const int64_t turns = at ? strtoll(at, NULL, 10) : -1;
+    thread->had_turns = moved(turns, thread->turns, known);
+    thread->turns = turns;
     const bool light = known && thread->tid != pid && thread->state == 'S' && run_ns > 0 &&
                        run_ns - thread->run_ns < NS_PER_TICK;
     thread->waited = moved(wait_ticks, thread->wait_ticks, known);
@@ -208,11 +211,15 @@ void threads_update_waits(struct threads *threads, const struct wanted *wanted, 
          thread++) {
         const int64_t ran = thread->ran > 0 ? thread->ran * tick_ms : 0,
                       waited = thread->waited > 0 ? thread->waited * tick_ms : 0;
+        /* The kernel adds a wait for a CPU to its total only when that wait is over. */
+        const int64_t still_queued =
+            thread->state == 'R' && thread->had_turns > 0 ? 2 * waited / thread->had_turns : 0;
         thread->waits.stat = thread->stat;
-        if (waits_end_interval(&thread->waits, wanted,
-                               (struct thread_interval){
-                                   pid, thread->tid, thread->state, thread->woke, thread->ticks > 0,
-                                   elapsed_ms, ran, elapsed_ms - ran - waited - tick_ms }))
+        if (waits_end_interval(
+                &thread->waits, wanted,
+                (struct thread_interval){ pid, thread->tid, thread->state, thread->woke,
+                                          thread->ticks > 0, elapsed_ms, ran,
+                                          elapsed_ms - ran - waited - still_queued - tick_ms }))
             rounds_add(&thread->waits, pid, thread->tid);
     }
 }

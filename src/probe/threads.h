@@ -20,6 +20,7 @@ struct tracked_thread {
     int64_t system_ticks, ran_in_system; /* of `ticks` and of `ran` */
     bool woke;                           /* the thread ran at all in the last interval */
     int64_t last_run_ns;                 /* as of the last sample */
+    int64_t turns, had_turns;            /* on a CPU: in all, and in the last interval */
     struct thread_waits waits;
     bool changed, is_skipped;
     struct perf perf;         /* open once it has been busy */
