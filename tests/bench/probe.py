@@ -12,7 +12,7 @@ import harness
 from bench.figures import Figure
 
 RANKS, OTHERS, CORES = 128, 400, 128
-WARM_UP, SAMPLES = 3, 9
+WARM_UP, SAMPLES = 3, 16
 TICK_MS = 1000 / os.sysconf("SC_CLK_TCK")
 
 # Every thread runs in every interval, so the probe can pass over none of them.

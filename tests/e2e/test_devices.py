@@ -190,7 +190,7 @@ def test_devices_are_in_every_output(simulate):
         screen(path, "/n1 Enter 2").split())
     assert " ▇▇▇▇ " in screen(path, "1") and re.search(r" 3 +90%", screen(path, "3"))
     assert " GPU " in screen(path, "5 t t t t t")
-    assert run("stat", "-r", path).stdout.split()[7] == "%gpu"
+    assert run("stat", "-r", path).stdout.split()[6] == "%gpu"
     assert document("summary", "-r", path)["gpu_busy"] == 90
     assert "4 x A100" in run("arch", "-r", path, status=(0, 1)).stdout
     assert document("report", "-r", path)["nodes"][0]["devices"][0] == {

@@ -112,7 +112,7 @@ def test_a_file_is_not_overwritten_without_force(tmp_path):
     [
         (b"n1\nn2\n", "not a ranktop recording"),
         (gzip.compress(b"\0\1\2"), "not a ranktop recording"),
-        (gzip.compress(b'{"ranktop_recording":3}\n'), "format 3, and this ranktop reads up to 2"),
+        (gzip.compress(b'{"ranktop_recording":4}\n'), "format 4, and this ranktop reads up to 3"),
         (gzip.compress(b'{"ranktop_recording":1}\n'), "header is damaged"),
     ],
     ids=range(4),

@@ -114,6 +114,23 @@ def test_checkpoints_of_other_rules_are_not_used(pair, options):
     assert report(pair[1], "--at", 390, *options) == report(pair[0], "--at", 390, *options)
 
 
+def test_format_3_opens_whole():
+    """Its rows are packed."""
+    found = report(SOURCE / "tests/recordings/format-3.rt")
+    assert [rank["cpus"] for rank in found["jobs"][0]["ranks"]] == [str(pu) for pu in range(8)]
+    assert found["account"]["mpi"] == pytest.approx(20, abs=3)
+
+
+def test_packed_rows_say_what_plain_ones_do(simulate):
+    def said(packs):
+        ranks = job(range(8), mpi=0.3, threads=[Thread(), Thread(demand=0.1, wait="lock")])
+        path = simulate(Node("n", REFERENCE, ranks, jitter=0.2, samples=True, waits=True,
+                             packs=packs))
+        assert (b'"threads":"#' in gzip.decompress(path.read_bytes())) == packs
+        return report(path)
+    assert said(True) == said(False)
+
+
 def test_format_2_opens_whole_and_its_checkpoints_are_true(tmp_path):
     """It is of a real job on two nodes, one of them under two names. If only the comparison
     fails, the model has changed: raise CHECKPOINT_VERSION."""

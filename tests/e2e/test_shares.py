@@ -44,7 +44,7 @@ def test_shares_and_imbalance_are_in_every_output(simulate):
     rows = list(
         csv.DictReader(io.StringIO(run("stat", "-r", path, "--per", "rank", "--csv").stdout)))
     assert (rows[0]["mpi"], rows[-1]["mpi"], rows[-1]["own"]) == ("", "60.00", "40.00")
-    assert run("stat", "-r", path).stdout.split()[-3:] == ["42.50", "55.00", "0.00"]
+    assert run("stat", "-r", path).stdout.split()[-4:-1] == ["42.50", "55.00", "0.00"]
     assert "60%" in screen(path, "3")
 
 
