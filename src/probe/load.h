@@ -7,7 +7,7 @@
 
 struct load_changes {
     bool hotplug; /* the online PUs have changed */
-    int last_pid; /* that a process or a thread has taken; 0 if unknown */
+    int last_pid; /* the newest id of a process or a thread; 0 if unknown */
 };
 
 /* Read the kernel's counters. */

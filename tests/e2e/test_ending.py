@@ -93,7 +93,8 @@ def test_an_end_that_was_not_seen_is_not_guessed(simulate):
 
 @pytest.mark.parametrize("victim, stage_ends", [(0, 1), (1, 1), (1, KILLED - 1)])
 def test_an_earlier_program_of_a_ranks_script_is_not_the_first_to_die(simulate, victim, stage_ends):
-    stages = [rank(1, alive=stage_ends), rank(1, 9 if victim else 15, when=4_500_000 - victim * 10**5)]
+    stages = [rank(1, alive=stage_ends),
+              rank(1, 9 if victim else 15, when=4_500_000 - victim * 10**5)]
     stages[1].pid, stages[1].alive = 30001, range(stage_ends, KILLED)
     message, _ = ended(simulate, [rank(0, 15 if victim else 9, when=4_400_000 + victim * 10**5)],
                        [*stages, rank(2, 15, when=4_500_000)])
