@@ -119,7 +119,7 @@ int cmd_run(const struct options *options, char *const *environment)
 {
     struct options watching = *options;
     struct whole_file summary_file = { 0 };
-    struct wrapper wrapper;
+    struct wrapper wrapper = { 0 };
     reserve_standard_streams();
     prepare_files(&watching, &summary_file);
     watching.watched = (struct command_info){ .start = clock_wall_ms(),
