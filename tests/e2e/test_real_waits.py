@@ -133,13 +133,15 @@ def test_nothing_blocks_on_the_file_system_that_the_job_hangs_on(spawn, tmp_path
                 stdout=subprocess.PIPE)
     job.stdout.readline()
     probe = write_script(tmp_path / "probe", f'echo $$ >{tmp_path}/pid; exec {RANKTOP}-probe "$@"')
+    # The check for leaks would wait for the thread that ranktop leaves behind on that file system.
+    env = {**SHORT_HANG, "LSAN_OPTIONS": "detect_leaks=0"}
     server.send_signal(signal.SIGSTOP)
     try:
         job.stdin.close()
-        verdict = checked(*only(name, tmp_path, probe), "-d", 0.25, env=SHORT_HANG)["verdict"]
+        verdict = checked(*only(name, tmp_path, probe), "-d", 0.25, env=env)["verdict"]
         assert verdict["state"] == "hung"
         assert (f"open of {mount}/out" if may_attach() else "a file system") in verdict["message"]
-        run("where", "--process", name, "--probe", probe, "--duration", 1, status=(0, 2))
+        run("where", "--process", name, "--probe", probe, "--duration", 1, status=(0, 2), env=env)
         until(lambda: not os.path.exists(f"/proc/{(tmp_path / 'pid').read_text().strip()}/cwd"))
     finally:
         server.send_signal(signal.SIGCONT)
