@@ -20,9 +20,10 @@ static struct label fault_of(const struct summary *summary, const struct cluster
             return text_label("%s", episode->worst->check->fault);
     if (cluster->command_failed)
         return text_label("the command failed");
-    return cluster->command_end.was_told_to_end || cluster->ending.cause
-               ? text_label("the command was told to end")
-               : ending_failed_step(cluster);
+    if (cluster->command_end.was_told_to_end)
+        return text_label("the command was told to end");
+    return cluster->ending.cause ? text_label("the job did not run to its end")
+                                 : ending_failed_step(cluster);
 }
 
 static struct label gap_of(const struct summary *summary, const struct cluster *cluster)
