@@ -114,9 +114,12 @@ def test_checkpoints_of_other_rules_are_not_used(pair, options):
     assert report(pair[1], "--at", 390, *options) == report(pair[0], "--at", 390, *options)
 
 
-def test_format_3_opens_whole():
-    """Its rows are packed."""
-    found = report(SOURCE / "tests/recordings/format-3.rt")
+def test_format_3_opens_whole_and_its_checkpoints_are_true(tmp_path):
+    """Its rows are packed. If only the comparison fails, raise CHECKPOINT_VERSION."""
+    path = SOURCE / "tests/recordings/format-3.rt"
+    (tmp_path / "plain.rt").write_bytes(gzip.decompress(path.read_bytes()))
+    found = report(path)
+    assert found == report(tmp_path / "plain.rt")
     assert [rank["cpus"] for rank in found["jobs"][0]["ranks"]] == [str(pu) for pu in range(8)]
     assert found["account"]["mpi"] == pytest.approx(20, abs=3)
 
