@@ -32,6 +32,11 @@ bool death_is_failure(const struct death *death)
                           (death->status > 0 && death->has_mpi));
 }
 
+bool death_is_unseen(const struct death *death)
+{
+    return !death->signal && death->status < 0;
+}
+
 struct label signal_name(int signal)
 {
     static const char *const names[] = {
@@ -68,12 +73,7 @@ static int gravity_of(const struct death *death)
 {
     if (signal_is_crash(death->signal))
         return 3;
-    return death->status > 0 ? 2 : death->status < 0 && !death->signal;
-}
-
-bool death_is_unseen(const struct death *death)
-{
-    return !death->signal && death->status < 0;
+    return death->status > 0 ? 2 : death_is_unseen(death);
 }
 
 static bool was_killed(const struct death *death)

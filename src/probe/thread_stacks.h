@@ -23,7 +23,7 @@ struct thread_stacks {
     struct stack_source *source;
     int tid, number;
     int own_tid; /* in its PID namespace */
-    /* The next five are set in each interval. */
+    /* The next six are set in each interval. */
     int64_t period_us;
     int cpu, system_percent; /* where it last ran; and of its running time */
     bool is_stopped, sleeps_long, waits_for_files;
