@@ -8,7 +8,7 @@
 
 #include "checkpoint/node_archive.h"
 
-enum { CHECKPOINT_VERSION = 7 };
+enum { CHECKPOINT_VERSION = 8 };
 
 /* Of the version, the fields, the launcher plugins, --process and --rank-base. */
 uint64_t cluster_rules_hash(const struct cluster *cluster);

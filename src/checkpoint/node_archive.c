@@ -14,6 +14,8 @@ static void topo_archive(struct archive *archive, const struct cluster *cluster,
             fingerprint = cluster->topos[i].fingerprint;
     fingerprint = archive_borrowed_text(archive, fingerprint);
     node->machine.topo = fingerprint ? cluster_topo(cluster, fingerprint) : NULL;
+    if (archive->is_loading)
+        sample_sum_cores(&node->sample, node->machine.topo);
     archive_require(archive, node->machine.topo || (!fingerprint && !node_has_data(node)));
 }
 

@@ -58,6 +58,7 @@ const struct check cpu_quota_check = {
     .headline = "A CPU quota holds the job up",
     .explains = 1 << LOSS_QUEUED,
     .is_about_time = true,
+    .needs_queue = true,
     .run = run,
     .describe = describe,
 };

@@ -16,7 +16,7 @@ static size_t next_duplicate(const struct placement *placement, size_t from)
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct placement *placement = input->placement;
-    size_t at = next_duplicate(placement, 1);
+    size_t at = placement->counts_up ? placement->rank_count : next_duplicate(placement, 1);
     if (at == placement->rank_count || !sees_whole_job(input))
         return;
     struct fact *fact = facts_add(facts);

@@ -99,6 +99,7 @@ const struct check foreign_load_check = {
     .headline = "Other work takes the ranks' CPUs",
     .explains = 1 << LOSS_QUEUED,
     .is_about_time = true,
+    .needs_queue = true,
     .run = run,
     .describe = describe,
 };

@@ -34,7 +34,8 @@ static size_t scan_ranks(const struct check_input *input, struct facts *facts)
 
 static void run(const struct check_input *input, struct facts *facts)
 {
-    if (scan_ranks(input, facts) * 2 < input->placement->rank_count)
+    if (input->account->survey.has_sleeper &&
+        scan_ranks(input, facts) * 2 < input->placement->rank_count)
         facts_clear(facts);
 }
 

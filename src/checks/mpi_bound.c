@@ -6,7 +6,7 @@
 static void run(const struct check_input *input, struct facts *facts)
 {
     if (has_loss(input, LOSS_MPI))
-        facts_add_waiters(input, facts, ACCOUNT_MPI)->value = input->account->losses[LOSS_MPI];
+        facts_add_all_ranks(facts, input->placement)->value = input->account->losses[LOSS_MPI];
 }
 
 static struct wording describe(const struct check_input *input, const struct facts *facts)

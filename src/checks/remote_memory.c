@@ -80,8 +80,8 @@ static const char *obstacle(const struct cluster *cluster, const struct node *no
     (void)cluster;
     if (!node->ranks.count || !node->machine.topo || node->machine.topo->numa_count < 2)
         return NULL;
-    EACH_RANK (rank, node)
-        if (process_details(rank->process)->memory)
+    for (size_t i = 0; node->processes.has_memory && i < node->ranks.count; i++)
+        if (process_details(node->ranks.items[i].process)->memory)
             return NULL;
     return "where the ranks' memory is has not been read";
 }

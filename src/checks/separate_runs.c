@@ -70,10 +70,7 @@ static void run(const struct check_input *input, struct facts *facts)
             input, first,
             placement_rank(input->cluster, placement->ranks[placement->rank_count - 1])))
         return;
-    struct fact *fact = facts_add(facts);
-    struct number_list *ranks = fact_add_placement(fact, placement);
-    for (size_t i = 0; i < placement->rank_count; i++)
-        number_list_add(ranks, placement->ranks[i].number);
+    struct fact *fact = facts_add_all_ranks(facts, placement);
     fact->value = (double)placement->size;
     fact->is_mild = !is_mismatch;
 }

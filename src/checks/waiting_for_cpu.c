@@ -62,6 +62,7 @@ const struct check waiting_for_cpu_check = {
     .headline = "Ranks wait for a CPU",
     .explains = 1 << LOSS_QUEUED,
     .is_about_time = true,
+    .needs_queue = true,
     .run = run,
     .describe = describe,
 };

@@ -222,7 +222,6 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
     } else if (!node->machine.identity && message->type != MESSAGE_UNKNOWN) {
         return error_set(err, "the probe did not say hello");
     } else if (message->type == MESSAGE_SAMPLE) {
-        node_prefetch(node);
         oom_kills_note_ended(node, &cluster->rules, cluster->now);
         if (node_apply_sample(node, &message->sample, err) < 0)
             return -1;

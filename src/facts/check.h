@@ -102,6 +102,7 @@ struct check {
     bool is_last_resort;      /* the check is left out where such a check has found the job */
     bool needs_launcher;      /* the check is not run on tasks */
     bool needs_devices;       /* the check has nothing to find on a node without any */
+    bool needs_queue;         /* nor on one where no rank waits for a CPU */
     bool is_event;            /* the check tells of what has happened, so its job may have ended */
     bool is_urgent;           /* the finding is never held, and `run` prints it at once */
     bool less_is_worse;       /* of its value */

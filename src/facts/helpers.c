@@ -49,6 +49,18 @@ struct number_list *fact_add_placement(struct fact *fact, const struct placement
     return fact_add_job(fact, placement->job);
 }
 
+struct fact *facts_add_all_ranks(struct facts *facts, const struct placement *placement)
+{
+    struct fact *fact = facts_add(facts);
+    struct number_list *ranks = fact_add_placement(fact, placement);
+    if (placement->counts_up)
+        number_list_add_range(ranks, placement->ranks->number,
+                              placement->ranks[placement->rank_count - 1].number);
+    for (size_t i = 0; !placement->counts_up && i < placement->rank_count; i++)
+        number_list_add(ranks, placement->ranks[i].number);
+    return fact;
+}
+
 bool *marks_create(const struct comparison *comparison)
 {
     return alloc_zeroed(comparison->compared.nodes.count, sizeof(bool));

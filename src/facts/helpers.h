@@ -15,6 +15,8 @@ struct label nodes_text(const struct check_input *input, const struct fact *fact
 
 /* Add the job and all its nodes, but no ranks. Returns the list for those. */
 struct number_list *fact_add_placement(struct fact *fact, const struct placement *placement);
+/* Add a fact about the job with all its nodes and ranks. */
+struct fact *facts_add_all_ranks(struct facts *facts, const struct placement *placement);
 /* Add one of the job's ranks and its node. On the fact's first node, add where it last ran too. */
 void fact_add_rank_on(struct fact *fact, size_t node, const struct rank *rank);
 /* Add a fact about the compared nodes whose marks are set, if there are any. Frees the marks. */

@@ -21,9 +21,8 @@ struct fact *facts_add_waiters(const struct check_input *input, struct facts *fa
     struct fact *fact = facts_add(facts);
     EACH_PART (on_node, input->placement) {
         const struct rank *ranks = placement_ranks(input->cluster, on_node);
-        if (2 * on_node->placement.count > input->cluster->nodes[on_node->node].ranks.count)
-            node_prefetch(&input->cluster->nodes[on_node->node]);
         for (size_t i = 0; most->value > 0 && i < on_node->placement.count; i++) {
+            activity_prefetch(&ranks[i], ranks + on_node->placement.count);
             const struct time_spent *time = &activity_of(&ranks[i])->time;
             if (time->ms > 0 && 2 * time->recent.parts[part] >= most->value * time->ms) {
                 fact_add_rank(fact, &ranks[i]);

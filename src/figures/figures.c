@@ -12,63 +12,65 @@ static double known(int64_t value)
     return value < 0 ? NAN : (double)value;
 }
 
-static double get_node_busy(const struct figure *figure, struct figure_target target)
+static double get_node_busy(const struct figure *figure, const struct figure_target *target)
 {
     (void)figure;
-    return target.node->sample.busy;
+    return target->node->sample.busy;
 }
 
-static double get_node_unused(const struct figure *figure, struct figure_target target)
+static double get_node_unused(const struct figure *figure, const struct figure_target *target)
 {
     return 100 - get_node_busy(figure, target);
 }
 
 /* The part of `busy` that ranks spend in MPI or the OpenMP runtime. */
-static double get_node_waiting(const struct figure *figure, struct figure_target target)
+static double get_node_waiting(const struct figure *figure, const struct figure_target *target)
 {
     (void)figure;
-    const struct node *node = target.node;
-    double waiting = NAN;
+    const struct node *node = target->node;
+    float waiting = NAN;
     EACH_RANK (rank, node)
         if (activity_is_sampled(rank))
-            waiting = add_known((float)waiting, rank->run * activity_waiting(rank));
-    return isnan(waiting) ? NAN : fmin(waiting / node->machine.topo->core_count, node->sample.busy);
+            waiting = add_known(waiting, rank->run * activity_waiting(rank));
+    return isnan(waiting)
+               ? NAN
+               : fminf(waiting / (float)node->machine.topo->core_count, node->sample.busy);
 }
 
 /* Both ways together. The argument is the inward kind. */
-static double get_traffic(const struct figure *figure, struct figure_target target)
+static double get_traffic(const struct figure *figure, const struct figure_target *target)
 {
-    const float *traffic = &target.node->sample.traffic[figure->argument];
+    const float *traffic = &target->node->sample.traffic[figure->argument];
     return add_known(traffic[0], traffic[1]);
 }
 
 enum { MEMORY_TOTAL, MEMORY_AVAILABLE };
 
-static double get_node_memory(const struct figure *figure, struct figure_target target)
+static double get_node_memory(const struct figure *figure, const struct figure_target *target)
 {
-    return known(figure->argument == MEMORY_TOTAL ? target.node->sample.memory
-                                                  : target.node->sample.available);
+    return known(figure->argument == MEMORY_TOTAL ? target->node->sample.memory
+                                                  : target->node->sample.available);
 }
 
 /* Of the limit that is closest to being reached. */
-static double get_memory_used(const struct figure *figure, struct figure_target target)
+static double get_memory_used(const struct figure *figure, const struct figure_target *target)
 {
     (void)figure;
     double percent = NAN;
-    for (size_t i = 0; i < target.node->sample.limits.count; i++)
-        percent = fmax(percent, 100 * target.node->sample.limits.items[i].used /
-                                    target.node->sample.limits.items[i].bytes);
+    for (size_t i = 0; i < target->node->sample.limits.count; i++)
+        percent = fmax(percent, 100 * target->node->sample.limits.items[i].used /
+                                    target->node->sample.limits.items[i].bytes);
     return percent;
 }
 
 /* The mean of those that are measured. */
-static double get_node_gpus(const struct figure *figure, struct figure_target target)
+static double get_node_gpus(const struct figure *figure, const struct figure_target *target)
 {
     (void)figure;
     double sum = 0, count = 0;
-    for (size_t i = 0; i < target.node->machine.devices.gpu_count; i++) {
-        if (!isnan(target.node->machine.devices.items[i].busy)) {
-            sum += target.node->machine.devices.items[i].busy;
+    for (size_t i = 0; i < target->node->machine.devices.gpu_count; i++) {
+        if (!isnan(target->node->machine.devices.items[i].busy)) {
+            sum += target->node->machine.devices.items[i].busy;
             count++;
         }
     }
@@ -78,41 +80,41 @@ static double get_node_gpus(const struct figure *figure, struct figure_target ta
 enum { GPU_INDEX, GPU_BUSY };
 
 /* A GPU's load is a rank's only if no other rank uses it. */
-static double get_rank_gpu(const struct figure *figure, struct figure_target target)
+static double get_rank_gpu(const struct figure *figure, const struct figure_target *target)
 {
-    const struct node *node = target.node;
-    const int gpu = device_set_only(&node->machine.devices, target.rank->uses, DEVICE_GPU);
+    const struct node *node = target->node;
+    const int gpu = device_set_only(&node->machine.devices, target->rank->uses, DEVICE_GPU);
     if (gpu < 0 || figure->argument == GPU_INDEX)
         return known(gpu);
     EACH_RANK (other, node)
-        if (other != target.rank && other->uses >> gpu & 1)
+        if (other != target->rank && other->uses >> gpu & 1)
             return NAN;
     return node->machine.devices.items[gpu].busy;
 }
 
-static double get_clock(const struct figure *figure, struct figure_target target)
+static double get_clock(const struct figure *figure, const struct figure_target *target)
 {
     (void)figure;
-    return sample_clock(&target.node->sample);
+    return sample_clock(&target->node->sample);
 }
 
-static double get_pu_busy(const struct figure *figure, struct figure_target target)
+static double get_pu_busy(const struct figure *figure, const struct figure_target *target)
 {
     (void)figure;
-    return sample_pu_busy(&target.node->sample, target.pu);
+    return sample_pu_busy(&target->node->sample, target->pu);
 }
 
-static double get_pu_time(const struct figure *figure, struct figure_target target)
+static double get_pu_time(const struct figure *figure, const struct figure_target *target)
 {
-    return sample_pu_time(&target.node->sample, target.pu, figure->argument);
+    return sample_pu_time(&target->node->sample, target->pu, figure->argument);
 }
 
-enum { LAST_CPU, MOVES, RUN, WAIT, RSS, PEAK, GROWTH, READ, WRITTEN, THREADS, RUN_PER_THREAD };
+enum { LAST_CPU, MOVES, RUN, WAIT, RSS, PEAK, GROWTH, READ, WRITTEN, THREADS };
 
-static double get_of_rank(const struct figure *figure, struct figure_target target)
+static double get_of_rank(const struct figure *figure, const struct figure_target *target)
 {
-    const struct rank *rank = target.rank;
-    const struct thread *thread = target.thread;
+    const struct rank *rank = target->rank;
+    const struct thread *thread = target->thread;
     switch (figure->argument) {
     case LAST_CPU:
         return known(thread ? thread->cpu : rank->process->last_cpu);
@@ -132,31 +134,36 @@ static double get_of_rank(const struct figure *figure, struct figure_target targ
         return rank->read;
     case WRITTEN:
         return rank->written;
-    case THREADS:
-        return (double)rank->process->thread_count;
     default:
-        return rank->busy_threads > 1 ? rank->run / (float)rank->busy_threads : rank->run;
+        return (double)rank->process->thread_count;
     }
 }
 
-static double get_share(const struct figure *figure, struct figure_target target)
+static double get_share(const struct figure *figure, const struct figure_target *target)
 {
-    return share_of(activity_recent(target.rank), (enum code_kind)figure->argument);
+    return share_of(activity_recent(target->rank), (enum code_kind)figure->argument);
+}
+
+static double get_cpu_per_thread(const struct figure *figure, const struct figure_target *target)
+{
+    (void)figure;
+    const struct rank *rank = target->rank;
+    return rank->busy_threads > 1 ? rank->run / (float)rank->busy_threads : rank->run;
 }
 
 /* The part of `cpu_per_thread` that is spent in MPI or the OpenMP runtime. */
-static double get_rank_waiting(const struct figure *figure, struct figure_target target)
+static double get_rank_waiting(const struct figure *figure, const struct figure_target *target)
 {
-    return activity_is_sampled(target.rank)
-               ? get_of_rank(figure, target) * activity_waiting(target.rank)
+    return activity_is_sampled(target->rank)
+               ? get_cpu_per_thread(figure, target) * activity_waiting(target->rank)
                : NAN;
 }
 
 /* Of the CPU time of its sampled ranks. */
-static double get_node_share(const struct figure *figure, struct figure_target target)
+static double get_node_share(const struct figure *figure, const struct figure_target *target)
 {
     struct sample_counts sum = { 0 };
-    EACH_RANK (rank, target.node)
+    EACH_RANK (rank, target->node)
         sample_counts_add(&sum, 1, activity_recent(rank));
     return share_of(&sum, (enum code_kind)figure->argument);
 }
@@ -170,21 +177,21 @@ static double part_of(const struct account *account, int argument)
     return account_percent(account, (enum account_part)argument);
 }
 
-static double get_rank_account(const struct figure *figure, struct figure_target target)
+static double get_rank_account(const struct figure *figure, const struct figure_target *target)
 {
-    const struct account account = activity_last_account(target.node, target.rank, true);
+    const struct account account = activity_last_account(target->node, target->rank, true);
     return part_of(&account, figure->argument);
 }
 
 /* Of the working threads of its ranks. */
-static double get_node_account(const struct figure *figure, struct figure_target target)
+static double get_node_account(const struct figure *figure, const struct figure_target *target)
 {
     struct account sum = { 0 };
-    EACH_RANK (rank, target.node) {
+    EACH_RANK (rank, target->node) {
         if (rank->job->is_tasks && account_total(&activity_of(rank)->time.last) < 1 &&
-            target.node->ranks.count > 1)
+            target->node->ranks.count > 1)
             continue;
-        const struct account own = activity_last_account(target.node, rank, true);
+        const struct account own = activity_last_account(target->node, rank, true);
         account_add(&sum, 1, &own);
     }
     return part_of(&sum, figure->argument);
@@ -283,10 +290,8 @@ const struct figure figures[] = {
     { "gpu_busy", "ITS LOAD", OF_RANK, UNIT_PERCENT,
       IN_RANKS_VIEW | IN_STAT | IN_STAT_TABLE | OF_GPUS, .get = get_rank_gpu,
       .argument = GPU_BUSY, .heading = "gpu", .cols = 8, .terminal_cols = 70 },
-    { "cpu_per_thread", "CPU", OF_RANK, UNIT_PERCENT, IN_HISTORY,
-      .get = get_of_rank, .argument = RUN_PER_THREAD },
-    { "waiting", "Waiting", OF_RANK, UNIT_PERCENT, IN_HISTORY,
-      .get = get_rank_waiting, .argument = RUN_PER_THREAD },
+    { "cpu_per_thread", "CPU", OF_RANK, UNIT_PERCENT, IN_HISTORY, .get = get_cpu_per_thread },
+    { "waiting", "Waiting", OF_RANK, UNIT_PERCENT, IN_HISTORY, .get = get_rank_waiting },
     ACCOUNT_PART("work", "WORK", WAIT_COLUMN | IN_STAT_TABLE | OF_SAMPLES | SORTABLE, ACCOUNT_WORK, 49),
     ACCOUNT_PART("mpi", "MPI", 0, ACCOUNT_MPI, 0),
     ACCOUNT_PART("openmp", "OMP", 0, ACCOUNT_OPENMP, 0),
@@ -360,16 +365,19 @@ const struct reading *figure_reading(const struct figure *figure, struct figure_
     return reading;
 }
 
-double figure_value(const struct figure *figure, struct figure_target target)
+double figure_get_metric(const struct figure *figure, const struct figure_target *target)
 {
-    if (figure->get)
-        return figure->get(figure, target);
     const struct reading *reading;
-    const struct figure_metric *metric = find_metric(figure, target, &reading);
-    if (!metric || (metric->per_second && !target.node->sample.interval_ms))
+    const struct figure_metric *metric = find_metric(figure, *target, &reading);
+    if (!metric || (metric->per_second && !target->node->sample.interval_ms))
         return NAN;
     const double value = reading->value * metric->scale;
-    return metric->per_second ? value * 1000 / (double)target.node->sample.interval_ms : value;
+    return metric->per_second ? value * 1000 / (double)target->node->sample.interval_ms : value;
+}
+
+double figure_value(const struct figure *figure, struct figure_target target)
+{
+    return (figure->get ? figure->get : figure_get_metric)(figure, &target);
 }
 
 bool figure_shows_stop(const struct figure *figure, struct figure_target target)

@@ -66,7 +66,7 @@ struct figure {
     unsigned flags;
     /* NULL for a figure that is read from `metrics`: the first of them that the node has. A rank's
      * is the highest among its cgroups. */
-    double (*get)(const struct figure *figure, struct figure_target target);
+    double (*get)(const struct figure *figure, const struct figure_target *target);
     int argument; /* for a getter that serves several figures */
     struct figure_metric metrics[MAX_FIGURE_METRICS];
     const char *heading; /* in the table of `stat`, if it is not the id */
@@ -91,6 +91,8 @@ const struct figure *figure_next(const struct figure *figure, enum figure_scope 
 
 /* The figure must exist. */
 const struct figure *figure_named(enum figure_scope scope, const char *id);
+/* The getter of a figure that has none of its own. */
+double figure_get_metric(const struct figure *figure, const struct figure_target *target);
 double figure_value(const struct figure *figure, struct figure_target target); /* NAN if unknown */
 /* The reading behind a figure without a getter, or NULL. */
 const struct reading *figure_reading(const struct figure *figure, struct figure_target target);

@@ -10,63 +10,72 @@
 
 /* A row of zeros is unknown. */
 struct history {
-    size_t slots, row_size;
+    size_t slots, row_size; /* the first counts those that have been written */
+    size_t room;            /* for slots. The rest is untouched, and so takes no memory */
     uint8_t rows[];
 };
 
-static uint8_t pack(double percent)
+static uint8_t pack(float percent)
 {
-    return isnan(percent) ? 0 : (uint8_t)((percent < 100 ? percent : 100) + 1.5);
+    return isnan(percent) ? 0 : (uint8_t)((percent < 100 ? percent : 100) + 1.5F);
 }
 
-static size_t size_of(const struct figure *figure)
-{
-    return figure->unit == UNIT_PERCENT ? 1 : sizeof(float);
-}
+/* Where the figures are in a row. */
+struct row_layout {
+    const struct figure *figures[MAX_FIGURES];
+    size_t count, size;
+};
 
-/* Where a figure is in a row. For NULL, the size of the row. */
-static size_t offset_of(enum figure_scope scope, const struct figure *wanted)
+static struct row_layout layouts[OF_RANK + 1]; /* by scope */
+static size_t offsets[MAX_FIGURES];
+
+__attribute__((constructor)) static void lay_out_rows(void)
 {
-    size_t offset = 0;
-    EACH_FIGURE (figure, scope, IN_HISTORY) {
-        if (figure == wanted)
-            break;
-        offset += size_of(figure);
+    for (const struct figure *figure = figures; figure->id; figure++) {
+        struct row_layout *layout = &layouts[figure->scope];
+        if (figure->flags & IN_HISTORY) {
+            layout->figures[layout->count++] = figure;
+            offsets[figure - figures] = layout->size;
+            layout->size += figure->unit == UNIT_PERCENT ? 1 : sizeof(float);
+        }
     }
-    return offset;
 }
 
-static struct history *grown(struct history *old, size_t slots, size_t row_size)
+static struct history *grown(struct history *old, size_t room, size_t row_size)
 {
-    struct history *history = alloc_zeroed(sizeof *history + slots * row_size, 1);
-    history->slots = slots;
-    history->row_size = row_size;
+    struct history *history = alloc_resize(NULL, sizeof *history + room * row_size, 1);
+    *history = (struct history){ old ? old->slots : 0, row_size, room };
+    memset(history->rows, 0, history->slots * row_size);
     for (size_t slot = 0; old && slot < old->slots; slot++)
         memcpy(history->rows + slot * row_size, old->rows + slot * old->row_size, old->row_size);
     free(old);
     return history;
 }
 
-/* `row_size` must not shrink. */
-static uint8_t *row_at(struct history **history, size_t slot, size_t row_size)
+/* An empty row. `row_size` must not shrink. */
+static uint8_t *new_row(struct history **ring, size_t slot, size_t row_size)
 {
-    size_t slots = *history ? (*history)->slots : 0;
-    if (slot >= slots)
-        slots = slot < HISTORY_SLOTS / 4 ? 2 * slot + 1 : HISTORY_SLOTS;
-    if (!*history || slots != (*history)->slots || row_size != (*history)->row_size)
-        *history = grown(*history, slots, row_size);
-    return (*history)->rows + slot * row_size;
+    enum { FEW_SLOTS = 6 }; /* so that a brief look takes less than a page */
+    struct history *history = *ring;
+    if (!history || slot >= history->room || row_size != history->row_size) {
+        const bool is_brief = slot < FEW_SLOTS && (!history || history->room == FEW_SLOTS);
+        history = *ring = grown(history, is_brief ? FEW_SLOTS : HISTORY_SLOTS, row_size);
+    }
+    const size_t first = slot < history->slots ? slot : history->slots;
+    memset(history->rows + first * row_size, 0, (slot + 1 - first) * row_size);
+    history->slots = slot < history->slots ? history->slots : slot + 1;
+    return history->rows + slot * row_size;
 }
 
-/* The figures of a node that is not up are old, and count as unknown. */
-static void store(uint8_t *place, const struct figure *figure, struct figure_target target)
+static inline void store(uint8_t *place, const struct figure *figure,
+                         const struct figure_target *target)
 {
-    const double value = target.node->link.state == NODE_UP ? figure_value(figure, target) : NAN;
+    const float value = (float)(figure->get ? figure->get : figure_get_metric)(figure, target);
     if (figure->unit == UNIT_PERCENT) {
         *place = pack(value);
         return;
     }
-    const union float_bits stored = { (float)value };
+    const union float_bits stored = { value };
     memcpy(place, &(uint32_t){ ~stored.bits }, sizeof stored);
 }
 
@@ -100,17 +109,18 @@ static size_t give_columns(struct node *node, size_t column_size)
     return next > before ? next : before;
 }
 
-static void add_ranks(struct node *node, size_t slot)
+static void add_ranks(const struct node *node, uint8_t *row)
 {
-    const size_t column_size = offset_of(OF_RANK, NULL);
-    const size_t row_size = give_columns(node, column_size) * column_size;
-    uint8_t *place = memset(row_at(&node->history.ranks, slot, row_size), 0, row_size);
-    EACH_FIGURE (figure, OF_RANK, IN_HISTORY) {
-        EACH_RANK (rank, node)
-            if (rank->process->history_column)
-                store(place + (rank->process->history_column - 1) * column_size, figure,
-                      (struct figure_target){ node, .rank = rank });
-        place += size_of(figure);
+    const size_t column_size = layouts[OF_RANK].size;
+    const struct rank *const first = node->ranks.items, *const end = first + node->ranks.count;
+    EACH_POINTER (struct figure, figure, layouts[OF_RANK].figures, layouts[OF_RANK].count) {
+        uint8_t *place = row + offsets[figure - figures];
+        for (struct figure_target target = { node, .rank = first }; target.rank < end;
+             target.rank++) {
+            const size_t column = target.rank->process->history_column;
+            if (column)
+                store(place + (column - 1) * column_size, figure, &target);
+        }
     }
 }
 
@@ -144,30 +154,33 @@ static void add_cores(const struct node *node, uint8_t *row)
         for (size_t t = 0; part > 0 && t < rank->process->thread_count; t++) {
             const struct thread *thread = &rank->process->threads[t];
             const int core = thread->run > 0 ? topo_core_of(topo, thread->cpu) : -1;
-            if (core >= 0)
-                waiting[core] = fmaxf(waiting[core], thread->run * part);
+            if (core >= 0 && thread->run * part > waiting[core])
+                waiting[core] = thread->run * part;
         }
     }
-    for (int core = 0; core < topo->core_count; core++) {
-        const float busy = node->link.state == NODE_UP ? node_core_busy(node, core) : NAN;
-        row[core] = pack(waiting[core] > busy ? 0 : busy - waiting[core]);
-    }
+    const float *busy = node->sample.cores_busy;
+    for (int core = 0, count = topo->core_count; core < count; core++)
+        row[core] = pack(waiting[core] > busy[core] ? 0 : busy[core] - waiting[core]);
 }
 
+/* The figures of a node that is not up are old, and count as unknown. */
 void history_add(struct node *node, uint64_t interval)
 {
     if (!node->machine.topo)
         return;
-    const size_t slot = interval % HISTORY_SLOTS, cores = (size_t)node->machine.topo->core_count;
-    uint8_t *row = row_at(&node->history.own, slot, offset_of(OF_NODE, NULL));
-    EACH_FIGURE (figure, OF_NODE, IN_HISTORY) {
-        store(row, figure, (struct figure_target){ .node = node });
-        row += size_of(figure);
-    }
-    add_cores(node, row_at(&node->history.cores, slot, cores));
-    add_ranks(node, slot);
+    const size_t slot = interval % HISTORY_SLOTS, column_size = layouts[OF_RANK].size,
+                 columns = give_columns(node, column_size);
+    uint8_t *own = new_row(&node->history.own, slot, layouts[OF_NODE].size),
+            *cores = new_row(&node->history.cores, slot, (size_t)node->machine.topo->core_count),
+            *ranks = new_row(&node->history.ranks, slot, columns * column_size);
     node->history.rank_load = rank_load_of(node);
     node->history.intervals = interval + 1;
+    if (node->link.state != NODE_UP)
+        return;
+    EACH_POINTER (struct figure, figure, layouts[OF_NODE].figures, layouts[OF_NODE].count)
+        store(own + offsets[figure - figures], figure, &(struct figure_target){ .node = node });
+    add_cores(node, cores);
+    add_ranks(node, ranks);
 }
 
 static struct series series_in(const struct history *history, size_t column,
@@ -175,8 +188,7 @@ static struct series series_in(const struct history *history, size_t column,
 {
     if (!history || !column)
         return (struct series){ 0 };
-    const size_t offset =
-        (column - 1) * offset_of(figure->scope, NULL) + offset_of(figure->scope, figure);
+    const size_t offset = (column - 1) * layouts[figure->scope].size + offsets[figure - figures];
     return (struct series){ history->rows + offset, history->row_size, history->slots,
                             figure->unit == UNIT_PERCENT };
 }

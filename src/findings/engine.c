@@ -54,6 +54,7 @@ struct check_list {
 static bool can_run(const struct check *check, const struct check_input *input)
 {
     return !input->node || ((input->node->machine.devices.count || !check->needs_devices) &&
+                            (input->node->ranks.may_queue || !check->needs_queue) &&
                             !check_obstacle(check, input->cluster, input->node));
 }
 

@@ -115,7 +115,6 @@ static bool add_node(struct accounts *accounts, const struct cluster *cluster,
     const struct node_placements *on_node = &placements->nodes[index];
     AUTO_FREE struct claim *claims = alloc_resize(NULL, on_node->count, sizeof *claims);
     size_t count = 0;
-    node_prefetch(node);
     EACH_ITEM (struct node_placement, placement, on_node->jobs, on_node->count) {
         if (placements_is_other(placements, placement->job))
             continue;

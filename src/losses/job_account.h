@@ -56,6 +56,7 @@ struct survey {
     int64_t quiet_ms; /* for which no rank has got anywhere */
     float watched_ms; /* the least of any rank */
     bool has_mpi, has_busy_gpu;
+    bool has_sleeper; /* a rank hardly ran in the last interval */
     bool is_in_doubt; /* a rank that seems to get nowhere may be in a tight loop of its own */
     /* The rank, or the tasks of its node, whose CPU time now differs most from that since its
      * start. */

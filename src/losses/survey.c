@@ -12,18 +12,30 @@
 #define HARDLY_ANY 0.2F
 #define UNUSUAL 0.3F
 
-static void note(struct extreme *extreme, struct rank_ref rank, float value)
+/* A rank on the node at hand. */
+struct member {
+    const struct rank *rank;
+    uint32_t node;
+};
+
+static struct rank_ref ref_of(struct member member)
 {
-    if (value > extreme->value)
-        *extreme = (struct extreme){ rank, value };
+    return (struct rank_ref){ member.node, member.rank->process->pid,
+                              (uint32_t)member.rank->number };
 }
 
-static void note_lifetime(struct survey *survey, struct rank_ref rank, float now, float ever)
+static inline void note(struct extreme *extreme, struct member member, float value)
+{
+    if (__builtin_expect(value > extreme->value, false))
+        *extreme = (struct extreme){ ref_of(member), value };
+}
+
+static inline void note_lifetime(struct survey *survey, struct member member, float now, float ever)
 {
     const float change = fabsf(now - ever);
-    if (change >= UNUSUAL * fmaxf(fmaxf(now, ever), 1) &&
+    if (change >= UNUSUAL && change >= UNUSUAL * fmaxf(now, ever) &&
         change > fabsf(survey->unusual_now - survey->unusual_ever)) {
-        survey->unusual = rank;
+        survey->unusual = ref_of(member);
         survey->unusual_now = now;
         survey->unusual_ever = ever;
     }
@@ -43,9 +55,10 @@ static void add_lock(struct survey *survey, const struct rank *rank, const struc
         survey->lock_in_turns += time->parts[ACCOUNT_LOCK];
 }
 
-static void add_rank(struct survey *survey, const struct node *node, const struct rank *rank,
-                     struct rank_ref ref, const struct account *time)
+static void add_rank(struct survey *survey, const struct node *node, struct member member,
+                     const struct account *time)
 {
+    const struct rank *rank = member.rank;
     const struct rank_activity *activity = activity_of(rank);
     const float total = account_total(time), running = account_running(time);
     const float work = time->parts[ACCOUNT_WORK] + time->parts[ACCOUNT_RUNNING];
@@ -55,6 +68,7 @@ static void add_rank(struct survey *survey, const struct node *node, const struc
     survey->watched_ms =
         activity->time.ms < survey->watched_ms ? activity->time.ms : survey->watched_ms;
     survey->stopped_count += rank->stopped;
+    survey->has_sleeper |= rank->run < IDLE_BELOW;
     survey->has_mpi |= rank->has_mpi;
     survey->is_in_doubt |= activity->is_in_doubt;
     survey->has_busy_gpu |= device_use_gpu_load(node, rank) >= BUSY_FROM;
@@ -64,17 +78,19 @@ static void add_rank(struct survey *survey, const struct node *node, const struc
     survey->count++;
     survey->threads += threads;
     account_add(&survey->time, 1, time);
+#pragma GCC unroll 16
     for (enum account_part part = ACCOUNT_MPI; part <= ACCOUNT_OTHER; part++)
-        note(&survey->most[part], ref, time->parts[part]);
-    note(&survey->busiest_rank, ref, work);
+        note(&survey->most[part], member, time->parts[part]);
+    note(&survey->busiest_rank, member, work);
     if (running > 0 && !(rank->has_mpi && time->parts[ACCOUNT_RUNNING] > 0))
-        note(&survey->busiest_thread, ref, activity->busiest / 100 * work / running);
-    survey->most_queued = fmaxf(survey->most_queued, time->parts[ACCOUNT_QUEUED] / threads);
+        note(&survey->busiest_thread, member, activity->busiest / 100 * work / running);
+    if (time->parts[ACCOUNT_QUEUED] > survey->most_queued * threads)
+        survey->most_queued = time->parts[ACCOUNT_QUEUED] / threads;
     survey->busy_count += work >= 0.7F * total;
     if (work < HARDLY_ANY && !rank->stopped &&
         account_sum(time, ACCOUNT_QUEUED, ACCOUNT_FILE) < HARDLY_ANY) {
         survey->idle_count++;
-        note(&survey->idlest, ref, total - work);
+        note(&survey->idlest, member, total - work);
     }
     if (rank->stopped) {
         survey->stopped += time->parts[ACCOUNT_OTHER];
@@ -91,26 +107,29 @@ void survey_add_part(struct survey *survey, const struct cluster *cluster,
     const struct rank *ranks = placement_ranks(cluster, part);
     const float per_ms = node->sample.interval_ms ? 1 / (float)node->sample.interval_ms : 0;
     const bool is_sampled = !activity_not_sampled(cluster, node), are_tasks = ranks->job->is_tasks;
-    struct rank_ref ref = { (uint32_t)part->node, 0, 0 };
+    const struct rank *end = node->ranks.items + node->ranks.count;
+    struct member member = { ranks, (uint32_t)part->node };
     *recent = *last = (struct account){ 0 };
+    if (ranks == node->ranks.items)
+        activity_prefetch_first(node);
     EACH_ITEM (struct rank, rank, ranks, part->placement.count) {
+        activity_prefetch(rank, end);
         const struct time_spent *spent = &activity_of(rank)->time;
         struct account time = time_spent_recent(spent);
         if (is_sampled && time.parts[ACCOUNT_RUNNING] > 0)
             account_split_running(&time);
-        ref.pid = rank->process->pid;
-        ref.number = (uint32_t)rank->number;
-        add_rank(survey, node, rank, ref, &time);
+        member.rank = rank;
+        add_rank(survey, node, member, &time);
         account_add(recent, 1, &time);
         account_add(last, per_ms, &spent->last);
         if (!are_tasks && spent->ms > 0)
-            note_lifetime(survey, ref, account_running(&time), spent->lifetime);
+            note_lifetime(survey, member, account_running(&time), spent->lifetime);
     }
     if (are_tasks) {
         *recent = time_spent_recent(&node->ranks.script);
         *last = (struct account){ 0 };
         account_add(last, per_ms, &node->ranks.script.last);
-        note_lifetime(survey, ref, account_running(recent), node->ranks.script.lifetime);
+        note_lifetime(survey, member, account_running(recent), node->ranks.script.lifetime);
     }
     if (is_sampled) {
         account_split_running(recent);

@@ -194,11 +194,6 @@ void topo_destroy(struct topo *topo)
     free(topo);
 }
 
-int topo_core_of(const struct topo *topo, int pu)
-{
-    return pu >= 0 && pu < topo->pu_limit ? topo->core_of_pu[pu] : -1;
-}
-
 int topo_domain_of(const struct topo *topo, enum level level, hwloc_const_bitmap_t cpus)
 {
     const struct domains *domains = &topo->levels[level];

@@ -53,7 +53,12 @@ struct topo *topo_from_xml(const char *xml, struct cpuinfo *cpu, struct error *e
 struct topo *topo_from_description(const char *description, struct error *err);
 void topo_destroy(struct topo *topo); /* NULL is fine */
 
-int topo_core_of(const struct topo *topo, int pu); /* -1 unless that PU is online */
+/* -1 unless that PU is online. */
+static inline int topo_core_of(const struct topo *topo, int pu)
+{
+    return pu >= 0 && pu < topo->pu_limit ? topo->core_of_pu[pu] : -1;
+}
+
 /* The domain that holds all the CPUs, or -1. */
 int topo_domain_of(const struct topo *topo, enum level level, hwloc_const_bitmap_t cpus);
 /* Set `cores` to the logical indexes of the cores that the CPUs touch. */

@@ -88,19 +88,3 @@ char *account_text(const struct account *account)
     }
     return buffer_take(&text);
 }
-
-void time_spent_add_last(struct time_spent *time, float ms, float kept)
-{
-    struct account sum = time->last;
-    account_add(&sum, kept, &time->recent);
-    time->recent = sum;
-    time->ms = time->ms * kept + ms;
-}
-
-struct account time_spent_recent(const struct time_spent *time)
-{
-    struct account cpus = { 0 };
-    if (time->ms > 0)
-        account_add(&cpus, 1 / time->ms, &time->recent);
-    return cpus;
-}

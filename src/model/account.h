@@ -61,16 +61,31 @@ static inline void account_add(struct account *restrict sum, float weight,
 static inline float account_sum(const struct account *account, enum account_part first,
                                 enum account_part last)
 {
-    float sum = 0;
+    float sums[4] = { -0.0F, -0.0F, -0.0F, -0.0F }; /* which need not wait for each other */
 #pragma GCC unroll 16
     for (enum account_part part = first; part <= last; part++)
-        sum += account->parts[part];
-    return sum;
+        sums[(part - first) % 4] += account->parts[part];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 static inline float account_total(const struct account *account)
 {
     return account_sum(account, 0, ACCOUNT_PARTS - 1);
+}
+
+static inline struct account account_times(const struct account *account, float factor)
+{
+    struct account scaled = *account;
+#pragma GCC unroll 16
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++)
+        scaled.parts[part] *= factor;
+    return scaled;
+}
+
+/* In CPUs. */
+static inline struct account time_spent_recent(const struct time_spent *time)
+{
+    return time->ms > 0 ? account_times(&time->recent, 1 / time->ms) : (struct account){ 0 };
 }
 
 /* In any code. */
@@ -87,9 +102,5 @@ float account_percent(const struct account *account, enum account_part part); /*
 void account_split_running(struct account *account);
 /* "72% work, 20% MPI, 8% files". The caller frees it. */
 char *account_text(const struct account *account);
-
-/* Add `last` to `recent`, after weighing what is there by `kept`. */
-void time_spent_add_last(struct time_spent *time, float ms, float kept);
-struct account time_spent_recent(const struct time_spent *time); /* in CPUs */
 
 #endif

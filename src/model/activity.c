@@ -1,7 +1,6 @@
 /* What a rank is doing. */
 #include "model/activity.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "model/device_use.h"
@@ -11,12 +10,6 @@
 
 const char *const rank_state_names[] = { "running", "sleeping", "blocked", "stopped", NULL };
 
-static struct rank_activity *samples_of(const struct rank *rank)
-{
-    struct rank_activity *activity = rank->process->activity;
-    return rank->can_classify_samples && activity && activity->is_sampled ? activity : NULL;
-}
-
 /* What a sample says of all processes of a rank. */
 struct rank_interval {
     struct rank_signs signs;
@@ -25,36 +18,28 @@ struct rank_interval {
     bool has_row, row_woke; /* of `samples`, for the process that stands for the rank */
 };
 
-static void read_rows(struct node *node, const struct message_sample *sample,
-                      struct rank_interval *by_rank)
+/* Either row may be NULL. */
+static void read_signs(struct rank_interval *own, bool stands_for_rank, const int64_t *samples,
+                       const int64_t *stack_sign)
 {
-    for (size_t i = 0, near = 0; i < sample->samples.count; i++) {
-        const int64_t *row = sample->samples.values + i * SAMPLES_COLUMNS;
-        const struct process *process =
-            process_list_find_near(&node->processes, row[SAMPLES_PID], &near);
-        if (!process || process->rank < 0)
-            continue;
-        struct rank_interval *own = &by_rank[process->rank];
-        sample_counts_add_row(&own->signs.counts, row);
-        own->signs.did_io |= row[SAMPLES_DID_IO] > 0;
-        if (node->ranks.items[process->rank].process == process) {
-            own->has_row = true;
-            own->row_woke = row[SAMPLES_WOKE];
-        }
+    if (samples) {
+        sample_counts_add_row(&own->signs.counts, samples);
+        own->signs.did_io |= samples[SAMPLES_DID_IO] > 0;
     }
-    for (size_t i = 0; i < node->ranks.count; i++)
-        by_rank[i].signs.stack = STACK_MOVES;
-    for (size_t i = 0; i < sample->stack_signs.count; i++) {
-        const int64_t *row = sample->stack_signs.values + 2 * i;
-        const struct rank *rank = row[0] <= INT_MAX ? node_rank_of(node, (int)row[0]) : NULL;
-        if (rank && rank->process->pid == row[0] && row[1] < STACK_MOVES)
-            by_rank[rank - node->ranks.items].signs.stack = (enum stack_sign)row[1];
-    }
+    if (!stands_for_rank)
+        return;
+    own->has_row = samples;
+    own->row_woke = samples && samples[SAMPLES_WOKE];
+    own->signs.stack =
+        stack_sign && stack_sign[1] < STACK_MOVES ? (enum stack_sign)stack_sign[1] : STACK_MOVES;
 }
 
 /* Returns what the job's processes did that work for no rank. */
-static struct rank_interval read_processes(struct node *node, struct rank_interval *by_rank)
+static struct rank_interval read_processes(struct node *node, const struct message_sample *sample,
+                                           struct rank_interval *by_rank)
 {
+    struct row_cursor samples = rows_cursor(sample->samples, SAMPLES_COLUMNS),
+                      stack_signs = rows_cursor(sample->stack_signs, 2);
     const int64_t ms = node->sample.interval_ms;
     const float weight = working_weight(ms);
     struct rank_interval rest = { 0 };
@@ -63,13 +48,20 @@ static struct rank_interval read_processes(struct node *node, struct rank_interv
         if (process->rank < 0 && !process->is_of_job)
             continue;
         struct rank_interval *own = process->rank < 0 ? &rest : &by_rank[process->rank];
+        PREFETCH(process->activity);
         working_add_process(&own->working, process, ms, weight);
         own->processes++;
         own->signs.has_new_work |= process->samples <= 1 || process->ended_children > 0;
-        own->signs.is_awake =
-            own->signs.is_awake ||
-            (own->signs.counts.samples[CODE_OWN] <= own->signs.counts.in_system[CODE_OWN] &&
-             progress_is_awake(process, own->signs.did_io));
+        if (process->rank >= 0)
+            read_signs(own, node->ranks.items[process->rank].process == process,
+                       rows_next_of(&samples, process->pid),
+                       rows_next_of(&stack_signs, process->pid));
+    }
+    EACH_PROCESS (process, node) {
+        struct rank_signs *signs = process->rank < 0 ? &rest.signs : &by_rank[process->rank].signs;
+        if (signs->counts.samples[CODE_OWN] <= signs->counts.in_system[CODE_OWN] &&
+            (process->rank >= 0 || process->is_of_job) && !signs->is_awake)
+            signs->is_awake = progress_is_awake(process, signs->did_io);
     }
     return rest;
 }
@@ -83,7 +75,7 @@ static void add_samples(const struct rank *rank, struct rank_interval *own, floa
     last->other_ms = other_ms > 0 ? other_ms : 0;
     last->ms = ms;
     activity->is_sampled |= own->has_row;
-    if (!samples_of(rank))
+    if (!activity_is_sampled(rank))
         return;
     activity->last = *last;
     sample_counts_add(&activity->recent, kept, last);
@@ -95,17 +87,14 @@ static void add_samples(const struct rank *rank, struct rank_interval *own, floa
 static void split_running(const struct rank *rank, struct account *time)
 {
     const struct rank_activity *activity = rank->process->activity;
-    struct shares shares =
-        shares_of_few(samples_of(rank) ? &activity->last : activity_recent(rank));
-    if (!shares_are_known(&shares))
-        shares = shares_of_few(activity_recent(rank));
-    if (!shares_are_known(&shares) && activity->may_spin)
+    float parts[CALLER_KINDS] = { [CODE_OWN] = 1 };
+    const bool is_split = activity_is_sampled(rank) && (shares_roughly(&activity->last, parts) ||
+                                                        shares_roughly(&activity->recent, parts));
+    if (!is_split && activity->may_spin)
         return;
+#pragma GCC unroll 4
     for (enum account_part part = ACCOUNT_WORK; part < ACCOUNT_RUNNING; part++)
-        time->parts[part] =
-            time->parts[ACCOUNT_RUNNING] * (shares_are_known(&shares) ? shares.percent[part] / 100
-                                            : part == ACCOUNT_WORK    ? 1.0F
-                                                                      : 0);
+        time->parts[part] = time->parts[ACCOUNT_RUNNING] * parts[part];
     time->parts[ACCOUNT_RUNNING] = 0;
 }
 
@@ -119,14 +108,18 @@ static void wait_for_gpu(struct account *time)
     }
 }
 
-static void add_time(struct time_spent *time, const struct node *node, struct account percents,
-                     float kept)
+static inline void add_time(struct time_spent *restrict time, const struct node *node,
+                            const struct account *restrict percents, float kept)
 {
     const float ms = (float)node->sample.interval_ms;
-    percents.lacks_waits = !node_can(node, CAN_READ_WAITS);
-    time->last = (struct account){ 0 };
-    account_add(&time->last, ms / 100, &percents);
-    time_spent_add_last(time, ms, kept);
+#pragma GCC unroll 16
+    for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
+        time->last.parts[part] = percents->parts[part] * (ms / 100);
+        time->recent.parts[part] = time->recent.parts[part] * kept + time->last.parts[part];
+    }
+    time->recent.lacks_waits |= time->last.lacks_waits = !node_can(node, CAN_READ_WAITS);
+    time->recent.lacks_queued |= time->last.lacks_queued = percents->lacks_queued;
+    time->ms = time->ms * kept + ms;
 }
 
 /* The start of a program says little of the rest. */
@@ -164,7 +157,7 @@ static void update_rank(const struct node *node, const struct rank *rank, struct
     if (device_use_gpu_load(node, rank) >= BUSY_FROM)
         wait_for_gpu(&working->time);
     if (is_measured)
-        add_time(&activity->time, node, working->time, kept);
+        add_time(&activity->time, node, &working->time, kept);
 }
 
 /* Tasks come and go, so their time is added up for the node. Beside a launch, only what runs
@@ -195,7 +188,7 @@ static void update_script(struct node *node, const struct rank_interval *by_rank
     if (waiter && device_use_gpu_load(node, waiter) >= BUSY_FROM)
         wait_for_gpu(&time);
     node->ranks.script.lifetime = waiter ? lifetime_of(node, ticks, start) : NAN;
-    add_time(&node->ranks.script, node, time, kept);
+    add_time(&node->ranks.script, node, &time, kept);
 }
 
 static void note_quiet_jobs(struct node *node)
@@ -217,8 +210,7 @@ void activity_update(struct node *node, const struct message_sample *sample,
         const float kept = length == WATCH_LONG    ? sample_counts_kept(node->sample.interval_ms)
                            : length == WATCH_BRIEF ? 1.0F
                                                    : 0;
-        read_rows(node, sample, by_rank);
-        const struct rank_interval rest = read_processes(node, by_rank);
+        const struct rank_interval rest = read_processes(node, sample, by_rank);
         const bool script_moves = rest.signs.is_awake || rest.signs.has_new_work ||
                                   rest.working.time.parts[ACCOUNT_RUNNING] >= IDLE_BELOW;
         EACH_RANK (rank, node) {
@@ -252,25 +244,9 @@ enum rank_state activity_state(const struct rank *rank)
     return add_known(rank->run, rank->wait) >= IDLE_BELOW ? RANK_RUNNING : RANK_SLEEPING;
 }
 
-bool activity_is_sampled(const struct rank *rank)
-{
-    return samples_of(rank) != NULL;
-}
-
-const struct sample_counts *activity_recent(const struct rank *rank)
-{
-    static const struct sample_counts none;
-    return samples_of(rank) ? &samples_of(rank)->recent : &none;
-}
-
 struct shares activity_shares(const struct rank *rank)
 {
     return shares_of(activity_recent(rank));
-}
-
-float activity_waiting(const struct rank *rank)
-{
-    return samples_of(rank) ? samples_of(rank)->waiting : 0;
 }
 
 /* An idle task adds nothing to its job's account, but has one of its own. */
@@ -286,7 +262,7 @@ static struct account filled_up(const struct rank *rank, struct account cpus)
 struct account activity_account(const struct rank *rank)
 {
     struct account account = filled_up(rank, time_spent_recent(&activity_of(rank)->time));
-    if (samples_of(rank))
+    if (activity_is_sampled(rank))
         account_split_running(&account);
     return account;
 }

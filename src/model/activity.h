@@ -3,6 +3,7 @@
 #define RANKTOP_MODEL_ACTIVITY_H
 
 #include "model/cluster.h"
+#include "util/prefetch.h"
 
 enum rank_state { RANK_RUNNING, RANK_SLEEPING, RANK_BLOCKED, RANK_STOPPED, RANK_STATE_UNKNOWN };
 extern const char *const rank_state_names[]; /* NULL for the last */
@@ -14,6 +15,24 @@ static inline const struct rank_activity *activity_of(const struct rank *rank)
     return rank->process->activity ? rank->process->activity : &none;
 }
 
+/* For a loop over a node's ranks: before it, and when it is at `rank`. */
+static PREFETCHES void activity_prefetch_first(const struct node *node)
+{
+    prefetch_bytes((uintptr_t)node->ranks.items, node->ranks.count * sizeof(struct rank));
+    for (size_t i = 0; i < 2 * PREFETCH_AHEAD && i < node->ranks.count; i++)
+        __builtin_prefetch(&node->ranks.items[i].process->activity);
+    for (size_t i = 0; i < PREFETCH_AHEAD && i < node->ranks.count; i++)
+        PREFETCH(node->ranks.items[i].process->activity);
+}
+
+static PREFETCHES void activity_prefetch(const struct rank *rank, const struct rank *end)
+{
+    if (end - rank > 2 * PREFETCH_AHEAD)
+        __builtin_prefetch(&rank[2 * PREFETCH_AHEAD].process->activity);
+    if (end - rank > PREFETCH_AHEAD)
+        PREFETCH(rank[PREFETCH_AHEAD].process->activity);
+}
+
 /* Take in a sample, once the ranks and their devices are up to date with it. */
 void activity_update(struct node *node, const struct message_sample *sample,
                      enum watch_length length);
@@ -21,13 +40,26 @@ void activity_update(struct node *node, const struct message_sample *sample,
 /* The node has been out of sight for so long, in which its ranks may have got somewhere. */
 void activity_note_gap(struct node *node, int64_t ms);
 
-bool activity_is_sampled(const struct rank *rank);
+static inline bool activity_is_sampled(const struct rank *rank)
+{
+    return rank->can_classify_samples && activity_of(rank)->is_sampled;
+}
+
+/* Over the last few seconds. */
+static inline const struct sample_counts *activity_recent(const struct rank *rank)
+{
+    static const struct sample_counts none;
+    return activity_is_sampled(rank) ? &activity_of(rank)->recent : &none;
+}
+
+/* The part of the recent CPU time in MPI or the OpenMP runtime, from 0 to 1; 0 if unknown. */
+static inline float activity_waiting(const struct rank *rank)
+{
+    return activity_is_sampled(rank) ? activity_of(rank)->waiting : 0;
+}
+
 enum rank_state activity_state(const struct rank *rank);
-/* Both are over the last few seconds. */
-const struct sample_counts *activity_recent(const struct rank *rank);
-struct shares activity_shares(const struct rank *rank);
-/* The part of its CPU time in MPI or the OpenMP runtime, from 0 to 1; 0 if unknown. */
-float activity_waiting(const struct rank *rank);
+struct shares activity_shares(const struct rank *rank); /* of activity_recent() */
 /* Both are in percent of a CPU: over the last few seconds, and in the last interval. There the
  * running time is split by that interval's few samples, or `is_smooth` by the recent ones. */
 struct account activity_account(const struct rank *rank);

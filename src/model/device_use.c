@@ -276,12 +276,3 @@ bool device_use_is_free(const struct node *node, size_t device)
     return !gpu->is_divided && !isnan(gpu->busy) && (gpu->busy < IDLE_BELOW || is_listed) &&
            less_or_unknown(gpu->used, empty_bytes(gpu));
 }
-
-float device_use_gpu_load(const struct node *node, const struct rank *rank)
-{
-    float most = NAN;
-    for (size_t i = 0; i < node->machine.devices.gpu_count; i++)
-        if ((rank->uses | rank->may_use) >> i & 1)
-            most = fmaxf(most, node->machine.devices.items[i].busy);
-    return most;
-}

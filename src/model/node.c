@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "model/process_sample.h"
+
 const char *const node_state_names[] = { "connecting", "up", "stale", "down" };
 
 struct process *node_process(const struct node *node, int64_t pid)
@@ -44,55 +46,6 @@ void node_list_jobs(struct node *node)
     }
 }
 
-static void apply_states(struct node *node, const struct message_sample *sample)
-{
-    for (size_t i = 0, near = 0, thread = 0; i < sample->waits.count; i++) {
-        const int64_t *row = sample->waits.values + i * WAITS_COLUMNS;
-        struct process *process = process_list_find_near(&node->processes, row[WAITS_PID], &near);
-        if (process)
-            process_apply_waits(process, row, &thread);
-    }
-    for (size_t i = 0; i < sample->blocked.count; i++) {
-        struct process *process = node_process(node, sample->blocked.values[i]);
-        if (process)
-            process->is_blocked = true;
-    }
-}
-
-static void apply_usage(struct node *node, const struct message_sample *sample)
-{
-    for (size_t i = 0; i < sample->rss.count; i++) {
-        const int64_t *row = sample->rss.values + i * 2;
-        struct process *process = node_process(node, row[0]);
-        if (process)
-            process_apply_rss(process, row[1], sample->ms);
-    }
-    for (size_t i = 0; i < sample->usage.count; i++) {
-        const int64_t *row = sample->usage.values + i * USAGE_COLUMNS;
-        struct process *process = node_process(node, row[USAGE_PID]);
-        if (process)
-            process_apply_usage(process, row);
-    }
-}
-
-static inline void prefetch(const void *start, size_t size)
-{
-    enum { CACHE_LINE = 64 };
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)start + offset);
-}
-
-void node_prefetch(const struct node *node)
-{
-    EACH_PROCESS (process, node)
-        prefetch(process, sizeof *process);
-    EACH_PROCESS (process, node) {
-        __builtin_prefetch(process->threads);
-        if (process->activity)
-            prefetch(process->activity, sizeof *process->activity);
-    }
-}
-
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err)
 {
     if (readings_apply(&node->sample.readings, &sample->metrics, err) < 0)
@@ -108,32 +61,10 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
     for (size_t i = 0; missed_samples && i < node->processes.count; i++)
         node->processes.items[i]->counted_ticks = 0;
     sample_apply(&node->sample, sample);
-    node->sample.busy =
-        node->machine.topo ? node_cores_busy(node, 0, node->machine.topo->core_count) : NAN;
-    const float growth_kept = process_growth_kept(sample->ms);
-    for (size_t i = 0; i < node->processes.count; i++)
-        process_begin_sample(node->processes.items[i], growth_kept);
-    for (size_t i = 0, near = 0, thread = 0; i < sample->threads.count; i++) {
-        const int64_t *row = sample->threads.values + i * ROW_COLUMNS;
-        struct process *process = process_list_find_near(&node->processes, row[ROW_PID], &near);
-        if (process)
-            process_apply_row(process, row, sample->ms, &thread);
-    }
-    for (size_t i = 0; i < sample->unlisted.count; i++) {
-        const int64_t *row = sample->unlisted.values + i * UNLISTED_COLUMNS;
-        struct process *process = node_process(node, row[UNLISTED_PID]);
-        if (process)
-            process_apply_unlisted(process, row, sample->ms, node->sample.load_count);
-    }
-    apply_states(node, sample);
-    apply_usage(node, sample);
-    for (size_t i = 0; i < node->processes.count; i++) {
-        const bool had_worked = node->processes.items[i]->has_worked;
-        if (process_end_sample(node->processes.items[i]))
-            node->processes.masks_changed = true;
-        if (node->ranks.are_tasks && node->processes.items[i]->has_worked != had_worked)
-            node->processes.has_changed = true;
-    }
+    sample_sum_cores(&node->sample, node->machine.topo);
+    if (process_list_take_sample(&node->processes, sample, node->sample.load_count) &&
+        node->ranks.are_tasks)
+        node->processes.has_changed = true;
     return 0;
 }
 
@@ -167,7 +98,7 @@ void node_release_followers(struct node *node)
 void node_set_topo(struct node *node, const struct topo *topo)
 {
     node->machine.topo = topo;
-    node->sample.busy = node_cores_busy(node, 0, topo->core_count);
+    sample_sum_cores(&node->sample, topo);
     node->processes.masks_changed = true;
     node->ranks.version++;
     LOCAL_BITMAP(online);
@@ -178,11 +109,6 @@ void node_set_topo(struct node *node, const struct topo *topo)
     }
     free(node->history.cores);
     node->history.cores = NULL;
-}
-
-bool node_can(const struct node *node, enum capability capability)
-{
-    return node->link.capabilities >> capability & 1;
 }
 
 bool node_has_data(const struct node *node)
@@ -198,31 +124,6 @@ bool node_counts(const struct node *node)
 bool node_has_figures(const struct node *node)
 {
     return node->link.state == NODE_UP && node->link.is_sampling && node->sample.interval_ms;
-}
-
-float node_core_busy(const struct node *node, int core)
-{
-    const struct topo *topo = node->machine.topo;
-    float most = NAN;
-    for (int i = topo->core_start[core]; i < topo->core_start[core + 1]; i++) {
-        const float busy = sample_pu_busy(&node->sample, topo->pu_order[i]);
-        most = isnan(most) || busy > most ? busy : most;
-    }
-    return most;
-}
-
-float node_cores_busy(const struct node *node, int first, int count)
-{
-    float sum = 0;
-    int known = 0;
-    for (int core = first; core < first + count; core++) {
-        const float busy = node_core_busy(node, core);
-        if (isnan(busy))
-            continue;
-        sum += busy;
-        known++;
-    }
-    return known ? sum / (float)known : NAN;
 }
 
 void node_clear(struct node *node)

@@ -50,6 +50,7 @@ struct node_ranks {
     struct node_job *jobs;
     size_t job_count;
     struct batch_presence batch SAVED;
+    bool may_queue SAVED; /* some rank waits for a CPU, or is not known not to */
     bool are_tasks SAVED; /* no launcher ran, so the job's processes stand in for ranks */
     /* Of the watched job's processes that no launcher started, which come and go. */
     struct time_spent script SAVED;
@@ -94,9 +95,6 @@ struct node {
 void node_clear(struct node *node);
 /* ranks_update() must follow, unless it fails. */
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err);
-/* Before a pass over its processes. With thousands of nodes none of them is in a cache, and waiting
- * for each in turn would take longer than the work. */
-void node_prefetch(const struct node *node);
 void node_set_topo(struct node *node, const struct topo *topo);
 void node_clear_ranks(struct node *node);
 void node_list_jobs(struct node *node); /* of its ranks, once those are all there */
@@ -110,14 +108,21 @@ void node_release_followers(struct node *node);
 struct process *node_process(const struct node *node, int64_t pid);
 const struct rank *node_rank_of(const struct node *node, int pid);
 
-bool node_can(const struct node *node, enum capability capability); /* by its probe */
-bool node_has_data(const struct node *node);                        /* up or stale */
-bool node_counts(const struct node *node); /* has data, and is no second name of another node */
+/* By its probe. */
+static inline bool node_can(const struct node *node, enum capability capability)
+{
+    return node->link.capabilities >> capability & 1;
+}
+
+bool node_has_data(const struct node *node); /* up or stale */
+bool node_counts(const struct node *node);   /* has data, and is no second name of another node */
 bool node_has_figures(const struct node *node);        /* up, and its last sample had them */
 const char *node_down_reason(const struct node *node); /* why it is not up, in words */
 
-/* Percent: that of a core's busiest PU, and the mean of some cores. */
-float node_core_busy(const struct node *node, int core);
-float node_cores_busy(const struct node *node, int first, int count);
+/* In percent: that of the core's busiest PU. */
+static inline float node_core_busy(const struct node *node, int core)
+{
+    return node->sample.cores_busy[core];
+}
 
 #endif

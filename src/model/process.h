@@ -10,7 +10,7 @@
 #include "model/program.h"
 #include "model/shares.h"
 #include "model/stacks.h"
-#include "model/thresholds.h"
+#include "model/thread.h"
 #include "model/wait_party.h"
 #include "protocol/message.h"
 #include "ranktop/plugin.h"
@@ -18,27 +18,6 @@
 
 enum { TRAIL_LENGTH = 16 };
 enum { MAX_DEPTH = 64 }; /* of a tree of processes */
-/* A large cluster has millions of threads and processes, so both are packed closely. */
-struct thread {
-    hwloc_const_bitmap_t mask SAVED; /* see masks.h */
-    int tid SAVED_IN(1, INT_MAX);
-    /* Percent of the last interval spent running, and waiting to. */
-    float run, wait SAVED_IN(0, 100);
-    /* Percent lately: running, queued, or held up by a file or a full pipe. NAN at first. */
-    float active SAVED_IN(0, MOST_PERCENT);
-    float ticks SAVED_IN(0, MOST_REAL);    /* run since its start; or since it was first seen */
-    int16_t cpu SAVED_IN(-1, MAX_PUS - 1); /* where it last ran, or -1 */
-    bool stopped : 1 SAVED;
-    bool moved : 1 SAVED;    /* since the sample before */
-    bool was_busy : 1 SAVED; /* in any interval so far */
-    bool seen : 1 SAVED; /* in a sample: from then on, one that leaves it out means that it slept */
-    bool has_wait : 1 SAVED; /* the kernel measures waiting */
-    bool woke : 1 SAVED;     /* the thread ran at all in the last interval */
-    bool is_timed : 1 SAVED; /* the thread has slept for a while, in a call with a time-out */
-    uint8_t
-        looks[WAIT_KINDS] SAVED_IN(0, UINT8_MAX); /* how often it was last found to wait for each */
-    char name[16] SAVED;
-};
 
 /* Of a whole rank, and kept with the process that stands for it. */
 struct rank_activity {
@@ -66,6 +45,7 @@ struct process_details {
     int16_t trail[TRAIL_LENGTH] SAVED_IN(-1, MAX_PUS - 1); /* a ring of last_cpu */
 };
 
+/* A large cluster has millions of processes, so a process is packed closely. */
 struct process {
     struct ranktop_process facts; /* as plugins see it. It owns `variables` */
     const struct program *program;
@@ -120,41 +100,31 @@ void process_destroy(struct process *process);
 void process_set_facts(struct process *process, const struct message_process *facts);
 void process_set_threads(struct process *process, const struct message *message);
 void process_set_memory(struct process *process, const struct rows *memory);
-const struct process_details *process_details(const struct process *process); /* never NULL */
-struct process_details *process_own_details(struct process *process);         /* to change them */
+struct process_details *process_own_details(struct process *process); /* to change them */
 
-void process_count_ticks(struct process *process, int64_t ticks); /* add to `counted_ticks` */
-
-/* A sample: begin, its rows of threads and of unlisted time, end. The end returns whether a
- * thread is busy for the first time. */
-void process_begin_sample(struct process *process, float growth_kept);
-/* `hint` is where the search for the thread starts, and becomes where it ended. */
-void process_apply_row(struct process *process, const int64_t *row, int64_t ms, size_t *hint);
-void process_apply_waits(struct process *process, const int64_t *row, size_t *hint);
-void process_apply_unlisted(struct process *process, const int64_t *row, int64_t ms, int pus);
-void process_apply_usage(struct process *process, const int64_t *row);
-void process_apply_rss(struct process *process, int64_t kib, int64_t ms);
-bool process_end_sample(struct process *process);
-/* The weight that the growth so far keeps after an interval of `ms`; NAN for 0. */
-float process_growth_kept(int64_t ms);
-
-/* The sum of what is known. */
-static inline float add_known(float sum, float more)
+/* Never NULL. */
+static inline const struct process_details *process_details(const struct process *process)
 {
-    if (isnan(sum) || isnan(more))
-        return isnan(sum) ? more : sum;
-    return sum + more;
+    static const struct process_details none;
+    return process->details ? process->details : &none;
 }
 
-/* Running or waiting to for half of the interval. */
-bool thread_is_busy(const struct thread *thread);
-float thread_blocked(const struct thread *thread); /* percent of the last interval; 0 if unknown */
-/* The part of that, from 0 to 1, in which it waits for that kind. Without a look, all is
- * WAIT_OTHER. */
-float thread_wait_part(const struct thread *thread, enum wait_kind kind);
-enum wait_kind thread_main_wait(const struct thread *thread);
-/* Percent of the last interval in which it had work, whether or not it could get on with it. */
-float thread_active(const struct thread *thread);
+/* NULL if there is none. Threads are listed, and rows come, in one order: `hint` is where the
+ * search starts, and becomes where it ended. */
+static inline struct thread *process_thread(const struct process *process, int64_t tid,
+                                            size_t *hint)
+{
+    for (size_t n = 0, i = *hint; n < process->thread_count; n++, i++) {
+        i = i < process->thread_count ? i : 0;
+        if (process->threads[i].tid == tid) {
+            *hint = i + 1;
+            return &process->threads[i];
+        }
+    }
+    return NULL;
+}
+
+void process_count_ticks(struct process *process, int64_t ticks); /* add to `counted_ticks` */
 
 bool process_is_python(const struct process *process);
 bool process_is_below(const struct process *process, const struct process *above); /* or is that */

@@ -31,18 +31,6 @@ struct process *process_list_find(const struct process_list *list, int64_t pid)
     return NULL;
 }
 
-struct process *process_list_find_near(const struct process_list *list, int64_t pid, size_t *near)
-{
-    for (size_t i = *near; i < list->count && i <= *near + 1; i++) {
-        if (list->items[i]->pid == pid && !list->items[i]->gone) {
-            *near = i;
-            return list->items[i];
-        }
-    }
-    *near = position_of(list, pid);
-    return process_list_find(list, pid);
-}
-
 size_t process_list_position(const struct process_list *list, const struct process *process)
 {
     size_t at = position_of(list, process->pid);
@@ -107,6 +95,7 @@ int process_list_apply(struct process_list *list, const struct message *message,
         list->masks_changed = true;
         process_set_threads(process, message);
     } else if (process && message->type == MESSAGE_MEMORY) {
+        list->has_memory = true;
         process_set_memory(process, &message->memory);
     } else if (process && message->type == MESSAGE_WAIT) {
         wait_parties_add(&process_own_details(process)->parties, &message->wait);

@@ -11,6 +11,7 @@ struct process_list {
     struct process **items;
     size_t count;
     bool has_changed SAVED;   /* processes have come or gone since the ranks were found */
+    bool has_memory SAVED;    /* where the memory is has been read for some process */
     bool masks_changed SAVED; /* threads have, or their masks */
 };
 
@@ -25,8 +26,6 @@ void process_list_drop_gone(struct process_list *list); /* no rank may point to 
 void process_list_clear(struct process_list *list);
 
 struct process *process_list_find(const struct process_list *list, int64_t pid); /* or NULL */
-/* The same for pids that ascend. `near` starts as 0, and keeps the place. */
-struct process *process_list_find_near(const struct process_list *list, int64_t pid, size_t *near);
 size_t process_list_position(const struct process_list *list, const struct process *process);
 int process_list_rank_of(const struct process_list *list, int pid); /* an index, or -1 */
 

@@ -22,6 +22,7 @@
 #include "util/alloc.h"
 #include "util/hash.h"
 #include "util/numbers.h"
+#include "util/prefetch.h"
 
 /* A process that carries a rank's identity. Wrappers and children carry it too. */
 struct rank_candidate {
@@ -329,16 +330,53 @@ static uint64_t hash_ranks(const struct node *node)
 }
 
 /* Returns a hash of the busy threads and their masks, but for a lone main thread. */
-static uint64_t count_busy_threads(struct rank *rank, const struct process *process)
+static inline uint64_t count_busy_threads(struct rank *rank, const struct process *process)
 {
-    /* Where workers take turns, it is no change which of them is busy. */
-    const uint64_t owner = hash_add((uint64_t)rank->process->pid << 1, process == rank->process);
     uint64_t hash = 0;
     for (size_t t = 0; t < process->thread_count; t++) {
         if (!thread_is_busy(&process->threads[t]))
             continue;
+        /* Where workers take turns, it is no change which of them is busy. */
         if (rank->busy_threads++ || t || process != rank->process || rank->job->is_tasks)
-            hash += cpus_hash(owner, process->threads[t].mask);
+            hash += cpus_hash(hash_add((uint64_t)rank->process->pid << 1, process == rank->process),
+                              process->threads[t].mask);
+    }
+    return hash;
+}
+
+static float run_with_children(const struct process *process)
+{
+    return process->ended_children > 0 ? add_known(process->run, process->ended_children)
+                                       : process->run;
+}
+
+/* Set each rank's figures to the sums over its processes. Returns a hash of the busy threads. */
+static uint64_t add_up_processes(struct node *node)
+{
+    uint64_t hash = 0;
+    for (struct rank *rank = node->ranks.items, *end = rank + node->ranks.count; rank < end;
+         rank++) {
+        const struct process *process = rank->process;
+        if (end - rank > 2 * PREFETCH_AHEAD)
+            PREFETCH(rank + 2 * PREFETCH_AHEAD);
+        rank->run = run_with_children(process);
+        rank->wait = process->wait;
+        rank->read = process->read;
+        rank->written = process->written;
+        rank->busy_threads = 0;
+        hash += count_busy_threads(rank, process);
+    }
+    for (size_t i = 0; node->processes.count > node->ranks.count && i < node->processes.count;
+         i++) {
+        const struct process *process = node->processes.items[i];
+        struct rank *rank = process->rank < 0 ? NULL : &node->ranks.items[process->rank];
+        if (!rank || rank->process == process)
+            continue;
+        rank->run = add_known(rank->run, run_with_children(process));
+        rank->wait = add_known(rank->wait, process->wait);
+        rank->read = add_known(rank->read, process->read);
+        rank->written = add_known(rank->written, process->written);
+        hash += count_busy_threads(rank, process);
     }
     return hash;
 }
@@ -364,32 +402,19 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
     if (found)
         find_ranks(node, rules, jobs);
     bool changed = found || node->processes.masks_changed;
-    uint64_t thread_hash = 0;
-    for (size_t i = 0; i < node->ranks.count; i++) {
-        struct rank *rank = &node->ranks.items[i];
-        const struct process *process = rank->process;
-        if (found || node->processes.masks_changed)
-            find_cpus(node, rank);
-
-        const bool stopped = process->thread_count && process->threads[0].stopped;
-        if (stopped != rank->stopped)
+    for (size_t i = 0; changed && i < node->ranks.count; i++)
+        find_cpus(node, &node->ranks.items[i]);
+    const uint64_t thread_hash = add_up_processes(node);
+    bool may_queue = false;
+    for (struct rank *rank = node->ranks.items, *end = rank + node->ranks.count; rank < end;
+         rank++) {
+        may_queue |= !(rank->wait < MIN_WAIT);
+        if (rank->stopped != (rank->process->thread_count && rank->process->threads->stopped)) {
+            rank->stopped = !rank->stopped;
             changed = true;
-        rank->busy_threads = 0;
-        rank->stopped = stopped;
-        rank->run = rank->wait = rank->read = rank->written = NAN;
-    }
-    EACH_PROCESS (process, node) {
-        if (process->rank >= 0) {
-            struct rank *rank = &node->ranks.items[process->rank];
-            rank->run = add_known(rank->run, process->run);
-            if (process->ended_children > 0)
-                rank->run = add_known(rank->run, process->ended_children);
-            rank->wait = add_known(rank->wait, process->wait);
-            rank->read = add_known(rank->read, process->read);
-            rank->written = add_known(rank->written, process->written);
-            thread_hash += count_busy_threads(rank, process);
         }
     }
+    node->ranks.may_queue = may_queue;
     const uint64_t hash = changed ? hash_ranks(node) : node->ranks.rank_hash;
     if (hash != node->ranks.rank_hash || thread_hash != node->ranks.thread_hash)
         node->ranks.version++;

@@ -3,32 +3,46 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "util/numbers.h"
+
+static struct load load_of(const int64_t *row)
+{
+    struct load load = { 0 };
+    int64_t total = 0, signs = 0;
+#pragma GCC unroll 8
+    for (int column = 0; column < PU_COLUMNS; column++) {
+        total += row[column];
+        signs |= row[column];
+    }
+    if (signs < 0)
+        return load;
+    int shift = 0;
+    while (total >> shift > UINT16_MAX)
+        shift++;
+#pragma GCC unroll 8
+    for (int column = 0; column < PU_COLUMNS; column++)
+        load.ticks[column] = (uint16_t)(row[column] >> shift);
+    return load;
+}
 
 static void apply_loads(struct node_sample *sample, const struct message_sample *message)
 {
     hwloc_bitmap_t online = cpus_parse(message->online);
     const int count = hwloc_bitmap_last(online) + 1;
+    const bool has_all = (size_t)count == message->pus.count;
     if (count != sample->load_count)
         sample->loads = alloc_resize(sample->loads, (size_t)count, sizeof *sample->loads);
     sample->load_count = count;
+    memset(sample->loads, 0, (size_t)count * sizeof *sample->loads);
     const int64_t *row = message->pus.values;
-    for (int pu = 0; pu < count; pu++) {
-        const bool listed = hwloc_bitmap_isset(online, (unsigned)pu);
-        int64_t total = 0, signs = 0;
-        for (int column = 0; listed && column < PU_COLUMNS; column++) {
-            total += row[column];
-            signs |= row[column];
+    for (int pu = 0; message->ms && pu < count; pu++) {
+        if (has_all || hwloc_bitmap_isset(online, (unsigned)pu)) {
+            sample->loads[pu] = load_of(row);
+            row += PU_COLUMNS;
         }
-        const bool known = message->ms && total > 0 && signs >= 0;
-        int shift = 0;
-        while (total >> shift > UINT16_MAX)
-            shift++;
-        for (int column = 0; column < PU_COLUMNS; column++)
-            sample->loads[pu].ticks[column] = known ? (uint16_t)(row[column] >> shift) : 0;
-        row += listed ? PU_COLUMNS : 0;
     }
     hwloc_bitmap_free(online);
 }
@@ -99,6 +113,7 @@ double sample_clock(const struct node_sample *sample)
 static float percent_per_tick(const struct load *load)
 {
     int total = 0;
+#pragma GCC unroll 8
     for (int column = 0; column < PU_COLUMNS; column++)
         total += load->ticks[column];
     return total ? 100 / (float)total : NAN;
@@ -111,13 +126,33 @@ float sample_pu_time(const struct node_sample *sample, int pu, int column)
     return (float)sample->loads[pu].ticks[column] * percent_per_tick(&sample->loads[pu]);
 }
 
-float sample_pu_busy(const struct node_sample *sample, int pu)
+inline float sample_pu_busy(const struct node_sample *sample, int pu)
 {
     if (pu < 0 || pu >= sample->load_count)
         return NAN;
     const struct load *load = &sample->loads[pu];
     const float scale = percent_per_tick(load);
     return (float)load->ticks[PU_USER] * scale + (float)load->ticks[PU_SYSTEM] * scale;
+}
+
+void sample_sum_cores(struct node_sample *sample, const struct topo *topo)
+{
+    const int count = topo ? topo->core_count : 0;
+    float sum = 0, known = 0;
+    sample->cores_busy = alloc_resize(sample->cores_busy, (size_t)count, sizeof(float));
+    for (int core = 0; core < count; core++) {
+        float most = NAN;
+        for (int i = topo->core_start[core]; i < topo->core_start[core + 1]; i++) {
+            const float busy = sample_pu_busy(sample, topo->pu_order[i]);
+            most = isnan(most) || busy > most ? busy : most;
+        }
+        sample->cores_busy[core] = most;
+        if (!isnan(most)) {
+            sum += most;
+            known++;
+        }
+    }
+    sample->busy = known > 0 ? sum / known : NAN;
 }
 
 void device_use_clear(struct device_use *use)
@@ -147,6 +182,7 @@ static void oom_kills_clear(struct oom_kills *kills)
 void sample_clear(struct node_sample *sample)
 {
     free(sample->loads);
+    free(sample->cores_busy);
     free(sample->unsampled);
     readings_clear(&sample->readings);
     device_use_clear(&sample->device_use);

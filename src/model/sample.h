@@ -2,6 +2,7 @@
 #ifndef RANKTOP_MODEL_SAMPLE_H
 #define RANKTOP_MODEL_SAMPLE_H
 
+#include "machine/topo.h"
 #include "model/job.h"
 #include "model/memory_limits.h"
 #include "model/metrics.h"
@@ -64,6 +65,7 @@ struct node_sample {
     int64_t interval_ms SAVED_IN(0, MOST_TIME);         /* the time that the last sample covers */
     struct load *loads SAVED_LIST(load_count, MAX_PUS); /* by P# */
     int load_count;
+    float *cores_busy; /* percent of each core's busiest PU, once the node has a topology */
     float busy SAVED_IN(0, 100.01);                      /* the mean over cores */
     int64_t uptime SAVED_IN(-1, MOST_TIME);              /* ticks */
     int64_t memory, available SAVED_IN(-1, MOST_NUMBER); /* bytes */
@@ -80,6 +82,8 @@ struct node_sample {
 
 /* Take in what a message says of the node as a whole. */
 void sample_apply(struct node_sample *sample, const struct message_sample *message);
+/* Work out `cores_busy` and `busy`. The topology may be NULL. */
+void sample_sum_cores(struct node_sample *sample, const struct topo *topo);
 void sample_clear(struct node_sample *sample);
 void device_use_clear(struct device_use *use);
 void oom_kill_clear(struct oom_kill *kill);

@@ -20,22 +20,11 @@ void sample_counts_add_row(struct sample_counts *sum, const int64_t *row)
     const float tick = 1000.0F / TICKS_PER_SECOND;
     sum->user_ms += count_of(row[SAMPLES_USER_TICKS]) * tick;
     sum->system_ms += count_of(row[SAMPLES_SYSTEM_TICKS]) * tick;
+#pragma GCC unroll 4
     for (int kind = 0; kind < CALLER_KINDS; kind++) {
         sum->samples[kind] += count_of(row[SAMPLES_ALL + kind]);
         sum->in_system[kind] += count_of(row[SAMPLES_IN_SYSTEM + kind]);
     }
-}
-
-void sample_counts_add(struct sample_counts *sum, float kept, const struct sample_counts *more)
-{
-    for (int kind = 0; kind < CALLER_KINDS; kind++) {
-        sum->samples[kind] = sum->samples[kind] * kept + more->samples[kind];
-        sum->in_system[kind] = sum->in_system[kind] * kept + more->in_system[kind];
-    }
-    sum->user_ms = sum->user_ms * kept + more->user_ms;
-    sum->system_ms = sum->system_ms * kept + more->system_ms;
-    sum->other_ms = sum->other_ms * kept + more->other_ms;
-    sum->ms = sum->ms * kept + more->ms;
 }
 
 float sample_counts_kept(int64_t ms)
@@ -48,54 +37,69 @@ static float sum_of(const float *counts)
     return counts[CODE_OWN] + counts[CODE_MPI] + counts[CODE_OPENMP];
 }
 
+static bool has_enough(const struct sample_counts *counts, float min_samples)
+{
+    return sum_of(counts->samples) >= min_samples &&
+           counts->user_ms + counts->system_ms > counts->other_ms;
+}
+
 /* Time in the kernel gives no samples. It is split as those in system code are, since that is the
  * way there. */
-static float share_from(const struct sample_counts *counts, float min_samples, int kind)
+static inline float part_of(const struct sample_counts *counts, int kind)
 {
-    const float samples = sum_of(counts->samples), in_system = sum_of(counts->in_system);
-    const float sampled_ms = counts->user_ms + counts->system_ms;
-    if (samples < min_samples || sampled_ms <= counts->other_ms)
-        return NAN;
-    const float of_user = counts->samples[kind] / samples;
-    const float of_system = in_system >= 1 ? counts->in_system[kind] / in_system : of_user;
-    return 100 * (counts->user_ms * of_user + counts->system_ms * of_system) / sampled_ms;
+    const float in_system = sum_of(counts->in_system);
+    const float of_user = counts->samples[kind] / sum_of(counts->samples);
+    if (in_system < 1)
+        return of_user;
+    return (counts->user_ms * of_user + counts->system_ms * (counts->in_system[kind] / in_system)) /
+           (counts->user_ms + counts->system_ms);
 }
 
-static float min_samples_of(const struct sample_counts *counts)
+inline float share_of(const struct sample_counts *counts, enum code_kind kind)
 {
-    return counts->user_ms + counts->system_ms >= LONG_MS ? MIN_SAMPLES_IF_LONG : MIN_SAMPLES;
+    const bool is_long = counts->user_ms + counts->system_ms >= LONG_MS;
+    return has_enough(counts, is_long ? MIN_SAMPLES_IF_LONG : MIN_SAMPLES)
+               ? 100 * part_of(counts, (int)kind)
+               : NAN;
 }
 
-float share_of(const struct sample_counts *counts, enum code_kind kind)
+static float load_of(const struct sample_counts *counts)
 {
-    return share_from(counts, min_samples_of(counts), (int)kind);
+    return (counts->user_ms + counts->system_ms + counts->other_ms) / counts->ms;
 }
 
-static struct shares shares_from(const struct sample_counts *counts, float min_samples)
+static float own_load_of(const struct sample_counts *counts, float own_percent)
 {
-    const float samples = sum_of(counts->samples);
-    const float all_ms = counts->user_ms + counts->system_ms + counts->other_ms;
-    struct shares shares = { .own_load = NAN, .error = NAN, .samples = samples };
-    if (counts->ms > 0 && 100 * all_ms < IDLE_BELOW * counts->ms)
-        shares.own_load = shares.error = 0;
-    for (int kind = 0; kind < CALLER_KINDS; kind++)
-        shares.percent[kind] = share_from(counts, min_samples, kind);
-    if (!shares_are_known(&shares))
-        return shares;
-    const float load = all_ms / counts->ms, own = shares.percent[CODE_OWN] / 100;
-    shares.own_load = 100 * load * own;
-    shares.error = 100 * load * sqrtf((own * (1 - own) + 1 / samples) / samples);
-    return shares;
+    if (!isnan(own_percent))
+        return load_of(counts) * own_percent;
+    return counts->ms > 0 && 100 * load_of(counts) < IDLE_BELOW ? 0 : NAN;
+}
+
+/* Of own_load_of(): one standard deviation. */
+static float own_load_error(const struct sample_counts *counts, float own_percent)
+{
+    const float samples = sum_of(counts->samples), own = own_percent / 100;
+    return isnan(own) ? 0
+                      : 100 * load_of(counts) * sqrtf((own * (1 - own) + 1 / samples) / samples);
 }
 
 struct shares shares_of(const struct sample_counts *counts)
 {
-    return shares_from(counts, min_samples_of(counts));
+    struct shares shares = { .samples = sum_of(counts->samples) };
+    for (enum code_kind kind = 0; kind < (int)CALLER_KINDS; kind++)
+        shares.percent[kind] = share_of(counts, kind);
+    shares.own_load = own_load_of(counts, shares.percent[CODE_OWN]);
+    return shares;
 }
 
-struct shares shares_of_few(const struct sample_counts *counts)
+bool shares_roughly(const struct sample_counts *restrict counts, float parts[restrict CALLER_KINDS])
 {
-    return shares_from(counts, 1);
+    if (!has_enough(counts, 1))
+        return false;
+#pragma GCC unroll 4
+    for (int kind = 0; kind < CALLER_KINDS; kind++)
+        parts[kind] = part_of(counts, kind);
+    return true;
 }
 
 bool shares_are_known(const struct shares *shares)
@@ -105,16 +109,16 @@ bool shares_are_known(const struct shares *shares)
 
 void job_shares_add(struct job_shares *job, const struct sample_counts *rank)
 {
-    const struct shares shares = shares_of(rank);
+    const float own_percent = share_of(rank, CODE_OWN), own_load = own_load_of(rank, own_percent);
     sample_counts_add(&job->counts, 1, rank);
-    if (isnan(shares.own_load)) {
+    if (isnan(own_load)) {
         job->lacks_some = true;
         return;
     }
-    job->own_load += shares.own_load;
-    if (!job->rank_count++ || shares.own_load > job->highest) {
-        job->highest = shares.own_load;
-        job->error = shares.error;
+    job->own_load += own_load;
+    if (!job->rank_count++ || own_load > job->highest) {
+        job->highest = own_load;
+        job->error = own_load_error(rank, own_percent);
     }
 }
 

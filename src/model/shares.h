@@ -22,19 +22,33 @@ struct sample_counts {
 struct shares {
     float percent[CALLER_KINDS]; /* of the CPU time */
     float own_load;              /* percent of one PU that goes to its own code */
-    float error;                 /* of `own_load`: one standard deviation */
     float samples;
 };
 
 /* Add a row of `samples`, which has no `other_ms` and `ms`. */
 void sample_counts_add_row(struct sample_counts *sum, const int64_t *row);
+
 /* Add an interval's, after weighing what is there by `kept`. */
-void sample_counts_add(struct sample_counts *sum, float kept, const struct sample_counts *more);
+static inline void sample_counts_add(struct sample_counts *restrict sum, float kept,
+                                     const struct sample_counts *restrict more)
+{
+#pragma GCC unroll 4
+    for (int kind = 0; kind < CALLER_KINDS; kind++) {
+        sum->samples[kind] = sum->samples[kind] * kept + more->samples[kind];
+        sum->in_system[kind] = sum->in_system[kind] * kept + more->in_system[kind];
+    }
+    sum->user_ms = sum->user_ms * kept + more->user_ms;
+    sum->system_ms = sum->system_ms * kept + more->system_ms;
+    sum->other_ms = sum->other_ms * kept + more->other_ms;
+    sum->ms = sum->ms * kept + more->ms;
+}
+
 /* The weight with which recent intervals are kept, so that those of 15 s ago count a third. */
 float sample_counts_kept(int64_t ms);
 struct shares shares_of(const struct sample_counts *counts);
 float share_of(const struct sample_counts *counts, enum code_kind kind); /* only that `percent` */
-struct shares shares_of_few(const struct sample_counts *counts);         /* however rough */
+/* Set `parts` to the shares from 0 to 1, however rough they are. False if there are none. */
+bool shares_roughly(const struct sample_counts *counts, float parts[CALLER_KINDS]);
 bool shares_are_known(const struct shares *shares);
 
 /* The shares of a job's ranks together. Zeroed has none. */

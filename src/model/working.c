@@ -15,11 +15,15 @@ float working_weight(int64_t ms)
     return 1 - expf(-(float)ms / MEMORY_MS);
 }
 
-static void add_waits(struct account *time, const struct thread *thread, float percent,
-                      bool counts_children)
+static inline void add_waits(struct account *time, const struct thread *thread, float percent,
+                             bool counts_children)
 {
+    if (!thread_has_looks(thread)) {
+        time->parts[ACCOUNT_OTHER] += percent;
+        return;
+    }
     for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
-        if ((thread->looks[kind] || kind == WAIT_OTHER) && (kind != WAIT_CHILD || counts_children))
+        if (thread->looks[kind] && (kind != WAIT_CHILD || counts_children))
             time->parts[account_part_of_wait[kind]] += percent * thread_wait_part(thread, kind);
 }
 
@@ -40,7 +44,7 @@ static bool has_handed_over(const struct thread *thread, bool is_main)
 /* Waits for a fast disk are so short that all looks may miss them. */
 static void assume_file_if_unseen(struct thread *thread, const struct process *process)
 {
-    if (thread->woke && !thread->stopped && !thread->looks[thread_main_wait(thread)] &&
+    if (thread->woke && !thread->stopped && !thread_has_looks(thread) &&
         add_known(process->read, process->written) > 0)
         thread->looks[WAIT_FILE] = 1;
 }
@@ -50,7 +54,7 @@ static float update_activity(struct process *process, float weight, bool has_ope
 {
     const float brief = process->ended_threads + process->ended_children;
     process->brief += (brief - process->brief) * (process->samples > 2 ? weight : 1);
-    float busiest = fminf(process->brief, 100), sum = 0;
+    float busiest = process->brief < 100 ? process->brief : 100, sum = 0;
     for (struct thread *thread = process->threads;
          thread < process->threads + process->thread_count; thread++) {
         assume_file_if_unseen(thread, process);

@@ -301,6 +301,9 @@ void placement_judge(struct placement *placement, const struct placement *before
                      const struct cluster *cluster)
 {
     list_ranks(placement, before, cluster);
+    placement->counts_up = true;
+    for (size_t i = 1; placement->counts_up && i < placement->rank_count; i++)
+        placement->counts_up = placement->ranks[i].number == placement->ranks[i - 1].number + 1;
     sum_up_parts(placement, cluster);
     judge_distribution(placement);
     placement->reference = find_reference(placement);

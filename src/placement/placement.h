@@ -25,6 +25,7 @@ struct placement {
     size_t part_count;
     struct rank_ref *ranks; /* by number */
     size_t rank_count;
+    bool counts_up;  /* no number is left out between the first and the last, or comes twice */
     long size;       /* as the launcher gives it, or -1 */
     char *batch_job; /* the scheduler's id, or NULL */
     bool is_other; /* the job is not of the batch job that is watched, or of the command of `run` */

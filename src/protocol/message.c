@@ -287,6 +287,18 @@ static struct strings read_metrics(struct reader *reader)
     return metrics;
 }
 
+static void sort_by_pid(const struct message_sample *sample)
+{
+    rows_sort_by_pid(sample->threads, ROW_COLUMNS);
+    rows_sort_by_pid(sample->waits, WAITS_COLUMNS);
+    rows_sort_by_pid(sample->unlisted, UNLISTED_COLUMNS);
+    rows_sort_by_pid(sample->samples, SAMPLES_COLUMNS);
+    rows_sort_by_pid(sample->usage, USAGE_COLUMNS);
+    rows_sort_by_pid(sample->stack_signs, 2);
+    rows_sort_by_pid(sample->rss, 2);
+    rows_sort_by_pid(sample->blocked, 1);
+}
+
 static void read_sample(struct reader *reader, struct message *message)
 {
     struct message_sample *sample = &message->sample;
@@ -314,6 +326,7 @@ static void read_sample(struct reader *reader, struct message *message)
     sample->stack_signs = read_optional_rows(reader, "stack_signs", 2);
     if (has(reader, "unsampled"))
         sample->unsampled = read_word(reader, "unsampled");
+    sort_by_pid(sample);
     if (check_cpu_list(reader, "online", sample->online) != sample->pus.count)
         fail(reader, "pus", "does not have one row per online CPU");
     if (sample->node.count != 1)

@@ -108,6 +108,7 @@ struct message_process {
     struct strings cgroups; /* "CONTROLLER:PATH", in the hierarchies that have metrics */
 };
 
+/* Rows that start with a pid are in its order. */
 struct message_sample {
     int64_t ms;         /* since the sample before; 0 in the first, which has no figures */
     int64_t cost;       /* the probe's own CPU time, in us */

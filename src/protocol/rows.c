@@ -5,6 +5,7 @@
 
 #include "protocol/constants.h"
 #include "util/alloc.h"
+#include "util/numbers.h"
 
 static bool read_decimal(const char **text, int64_t *value)
 {
@@ -40,40 +41,46 @@ static bool read_plain(struct rows *rows, const char *at, struct row_shape shape
     return true;
 }
 
+static bool is_digit(char byte, int first)
+{
+    return (unsigned)(byte - first) < PACKED_BASE;
+}
+
 /* Returns what follows the number, or NULL. */
 static inline const char *read_packed_number(const char *at, int64_t *number)
 {
-    int64_t sum = 0;
-    for (int64_t weight = 1; weight <= MAX_NUMBER; weight *= PACKED_BASE, at++) {
-        if (*at >= PACKED_LAST_DIGIT && *at < PACKED_LAST_DIGIT + PACKED_BASE) {
-            *number = sum + weight * (*at - PACKED_LAST_DIGIT);
-            return at + 1;
-        }
-        if (*at < PACKED_DIGIT || *at >= PACKED_DIGIT + PACKED_BASE)
-            break;
+    int64_t sum = 0, weight = 1;
+    for (; !is_digit(*at, PACKED_LAST_DIGIT); weight *= PACKED_BASE, at++) {
+        if (!is_digit(*at, PACKED_DIGIT) || weight >= MAX_NUMBER)
+            return NULL;
         sum += weight * (*at - PACKED_DIGIT);
     }
-    return NULL;
+    *number = sum + weight * (*at - PACKED_LAST_DIGIT);
+    return at + 1;
 }
 
-/* Returns what follows the column, or NULL. */
+/* Returns what follows the column, or NULL. A run of equal steps is in range if its ends are. */
 static const char *read_column(const char *at, int64_t *values, size_t count, size_t stride,
                                int64_t least)
 {
-    int64_t value = 0;
-    for (int64_t left = (int64_t)count; left;) {
-        int64_t step, repeats = 0;
-        at = read_packed_number(at, &step);
-        if (at && *at == PACKED_REPEAT)
-            at = read_packed_number(at + 1, &repeats);
-        if (!at || repeats >= left)
+    const size_t end = count * stride;
+    int64_t value = 0, step, repeats, last;
+    for (size_t i = 0; i < end; i += stride) {
+        if (!(at = read_packed_number(at, &step)))
             return NULL;
         step = (step >> 1) ^ -(step & 1);
-        for (left -= repeats + 1; repeats >= 0; repeats--, values += stride) {
-            *values = value += step;
-            if (value < least || value > MAX_NUMBER)
-                return NULL;
-        }
+        values[i] = value += step;
+        if (value < least || value > MAX_NUMBER)
+            return NULL;
+        if (*at != PACKED_REPEAT)
+            continue;
+        if (!(at = read_packed_number(at + 1, &repeats)) || repeats > MAX_PACKED_ROWS ||
+            i + (size_t)repeats * stride >= end || __builtin_mul_overflow(step, repeats, &last) ||
+            last < least - value || last > MAX_NUMBER - value)
+            return NULL;
+#pragma GCC unroll 4
+        for (; repeats; repeats--)
+            values[i += stride] = value += step;
     }
     return at;
 }
@@ -98,4 +105,14 @@ bool rows_parse(struct rows *rows, const char *text, struct row_shape shape)
     if (*text == PACKED_MARK)
         return read_packed(rows, text + 1, shape);
     return !*text || read_plain(rows, text, shape);
+}
+
+static int by_pid(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+void rows_sort_by_pid(struct rows rows, size_t columns)
+{
+    sort_if_needed(rows.values, rows.count, columns * sizeof *rows.values, by_pid);
 }

@@ -20,6 +20,33 @@ struct row_shape {
     size_t signed_column; /* the one that may be below -1, or SIZE_MAX */
 };
 
+/* For rows that start with a pid, and are read as the processes are gone through. */
+struct row_cursor {
+    const int64_t *row, *end;
+    size_t columns;
+};
+
+static inline struct row_cursor rows_cursor(struct rows rows, size_t columns)
+{
+    return (struct row_cursor){ rows.values,
+                                rows.count ? rows.values + rows.count * columns : rows.values,
+                                columns };
+}
+
+/* The next row of that pid, or NULL. The rows and the pids that are asked for must ascend. */
+static inline const int64_t *rows_next_of(struct row_cursor *cursor, int64_t pid)
+{
+    while (cursor->row != cursor->end && *cursor->row <= pid) {
+        const int64_t *row = cursor->row;
+        cursor->row += cursor->columns;
+        if (*row == pid)
+            return row;
+    }
+    return NULL;
+}
+
+void rows_sort_by_pid(struct rows rows, size_t columns);
+
 /* False if the text is malformed. The caller frees `values` either way. */
 bool rows_parse(struct rows *rows, const char *text, struct row_shape shape);
 

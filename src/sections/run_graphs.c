@@ -15,8 +15,8 @@ static double cores_part(const struct summary *summary, const struct stretch *st
 static double waiting_part(const struct summary *summary, const struct stretch *stretch)
 {
     (void)summary;
-    const float own = shares_of_few(&stretch->samples).percent[CODE_OWN];
-    return 1 - own / 100;
+    float parts[CALLER_KINDS];
+    return shares_roughly(&stretch->samples, parts) ? 1 - parts[CODE_OWN] : NAN;
 }
 
 static double gpu_part(const struct summary *summary, const struct stretch *stretch)
