@@ -129,6 +129,7 @@ void ranks_archive(struct archive *archive, struct cluster *cluster, struct node
     }
     if (archive->is_loading && !archive->has_failed) {
         node_list_jobs(node);
+        node_sum_jobs(node);
         archive_require(archive, is_consistent(node, &cluster->jobs));
     }
 }

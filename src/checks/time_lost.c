@@ -42,8 +42,8 @@ static enum account_part part_of(const struct job_account *account, enum loss lo
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct job_account *account = input->account;
-    const loss_set set = unexplained(account);
-    if (!account->is_still && !account->gets_no_note && losses_are_noted(account->losses, set))
+    const loss_set set = account->is_still || account->gets_no_note ? 0 : unexplained(account);
+    if (losses_are_noted(account->losses, set))
         facts_add_waiters(input, facts, part_of(account, losses_largest(account->losses, set)))
             ->value = losses_sum(account->losses, set);
 }

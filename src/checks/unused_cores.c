@@ -17,6 +17,17 @@ static int cores_held(const struct check_input *input, const struct rank *rank)
                               topo);
 }
 
+static int cores_in_masks(const struct check_input *input)
+{
+    if (input->on_node->count == 1)
+        return input->on_node->jobs->cores;
+    LOCAL_BITMAP(cpus);
+    EACH_RANK (rank, input->node)
+        if (!placements_is_other(input->placements, rank->job))
+            hwloc_bitmap_or(cpus, cpus, rank->cpus);
+    return topo_count_cores(input->node->machine.topo, cpus);
+}
+
 /* In a cpuset any work counts, since the job's script may use the cores too; but tasks are all that
  * it runs. Elsewhere the job's cores cannot be told from others', and its ranks' work must do. 0 if
  * no rank is busy. */
@@ -25,22 +36,19 @@ static int cores_used(const struct check_input *input, const struct rank *exampl
     const struct node *node = input->node;
     float run = 0;
     int busy = 0;
-    LOCAL_BITMAP(cpus);
     LOCAL_BITMAP(cores);
-    EACH_RANK (rank, node) {
-        if (placements_is_other(input->placements, rank->job))
-            continue;
-        hwloc_bitmap_or(cpus, cpus, rank->cpus);
-        run += isnan(rank->run) ? 100 : rank->run;
-        busy += rank->run >= MIN_BUSY_PERCENT && !rank->busy_threads ? 1 : rank->busy_threads;
+    EACH_ITEM (struct node_job, own, node->ranks.jobs, node->ranks.job_count) {
+        if (!placements_is_other(input->placements, own->job)) {
+            run += own->run;
+            busy += own->busy_threads;
+        }
     }
     /* A script's commands may all be too brief to be seen. */
     const struct account of_tasks = time_spent_recent(&node->ranks.script);
     if (!busy)
         return node->ranks.are_tasks ? (int)roundf(account_running(&of_tasks)) : 0;
     if (example->job->is_tasks || !confining_cpuset(node->machine.topo, example))
-        return (int)fmaxf(fminf((float)busy, (float)topo_count_cores(node->machine.topo, cpus)),
-                          roundf(run / 100));
+        return (int)fmaxf(fminf((float)busy, (float)cores_in_masks(input)), roundf(run / 100));
     int used = 0;
     topo_cores_of(node->machine.topo, rank_cpuset(example), cores);
     EACH_BIT (core, cores)

@@ -12,8 +12,9 @@ enum { STACK_INTERVALS = 3, STACKS_PER_SECOND = 30, FEW_RANKS = 1000 };
 
 struct check_watch {
     struct session *session;
-    bool awaits_job;   /* for --wait */
-    uint64_t bindings; /* a hash of the ranks and their masks, an interval ago */
+    atomic_bool *has_started; /* or NULL */
+    bool awaits_job;          /* for --wait */
+    uint64_t bindings;        /* a hash of the ranks and their masks, an interval ago */
     int64_t watched_ms;
     struct progress progress;
     bool is_done;
@@ -91,18 +92,21 @@ static void on_interval(void *context)
 
 /* Ctrl-C ends the watch early, with what has been seen. */
 static int open_and_watch(struct session *session, const struct options *options,
-                          struct check_watch *watch, bool is_unattended)
+                          struct check_watch *watch)
 {
     const bool is_short = options->duration_ms >= 0 && options->duration_ms <= options->interval_ms;
     const int status =
         session_open(session, options,
                      (struct session_mode){ .is_brief = true,
-                                            .unattended = is_unattended,
+                                            .unattended = watch->has_started,
                                             .report_at_once = options->has_expectation || is_short,
                                             .on_interval = on_interval,
                                             .context = watch });
-    while (status == STATUS_FINE && !watch->is_done && !session_interrupted)
+    while (status == STATUS_FINE && !watch->is_done && !session_interrupted) {
         session_step_showing(session);
+        if (watch->has_started && !*watch->has_started)
+            *watch->has_started = !cluster_count_state(session->cluster, NODE_CONNECTING);
+    }
     if (status == STATUS_FINE)
         session_name_stacks(session);
     progress_end(&watch->progress);
@@ -111,14 +115,14 @@ static int open_and_watch(struct session *session, const struct options *options
                                  : session_signal_status();
 }
 
-int check_watch(struct session *session, const struct options *options, bool is_unattended)
+int check_watch(struct session *session, const struct options *options, atomic_bool *has_started)
 {
-    struct check_watch watch = { session, .awaits_job = options->wait_ms > 0 };
+    struct check_watch watch = { session, has_started, .awaits_job = options->wait_ms > 0 };
     const bool is_snapshot = options->replay || (options->has_expectation && !watch.awaits_job &&
                                                  options->duration_ms < 0);
     const int status = is_snapshot
                            ? session_open_snapshot(session, options, (struct session_mode){ 0 })
-                           : open_and_watch(session, options, &watch, is_unattended);
+                           : open_and_watch(session, options, &watch);
     session->mode.on_interval = NULL;
     progress_end(&session->progress);
     if (status == STATUS_FINE)

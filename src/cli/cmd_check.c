@@ -61,7 +61,7 @@ int cmd_check(const struct options *options)
     if (options->user || options->partition)
         return check_chosen(options);
     struct session session;
-    const int status = check_watch(&session, options, false);
+    const int status = check_watch(&session, options, NULL);
     if (session.source.record)
         return session_close(&session, check_record(options, session.source.record));
     if (status == STATUS_FINE && session_is_at_end_of_run(&session))

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collect/shared_topologies.h"
 #include "machine/sysfs.h"
 #include "protocol/request.h"
 #include "transport/stream_child.h"
@@ -145,9 +146,7 @@ void topologies_offer(struct topologies *topologies, size_t node, const struct m
         topologies->handlers.failed(topologies->handlers.context, node, failure.detail.text);
         return;
     }
-    const char *cpuinfo = sysfs_file(files, "proc/cpuinfo");
-    wanted->cpu =
-        cpuinfo_parse(files->machine, cpuinfo ? cpuinfo : "", cpuinfo ? strlen(cpuinfo) : 0);
+    wanted->cpu = sysfs_cpuinfo(files);
     wanted->line = alloc_string(line);
     buffer_printf(&wanted->stream->output, "%s\n", line);
     wanted->stream->flush(wanted->stream);
@@ -172,6 +171,7 @@ static void finish(struct topologies *topologies, struct wanted_topo *wanted)
         topo_destroy(topo);
     } else {
         map_set(&topologies->built, wanted->fingerprint, topo);
+        shared_topologies_publish(wanted->line, stream->input.data);
         topologies->handlers.built(topologies->handlers.context, wanted->node, wanted->line,
                                    wanted->fingerprint, topo);
     }
@@ -198,6 +198,12 @@ static void ask(struct topologies *topologies, struct pool *pool, int64_t now)
                                         "the probe does not send its topology files");
         if (!node->machine.lacks_topo || node->link.leader) {
             asked->due = 0;
+            continue;
+        }
+        const struct shared_topology *shared = shared_topologies_find(node->machine.fingerprint);
+        if (shared) {
+            topologies->handlers.built(topologies->handlers.context, i, shared->line,
+                                       node->machine.fingerprint, shared->topo);
             continue;
         }
         topologies->any_lacking = true;

@@ -23,7 +23,7 @@ static void set_state(struct cluster *cluster, struct node *node, enum node_stat
         return;
     cluster->version++;
     node->link.state = state;
-    node->history.intervals = 0;
+    node->history.is_current = false;
 }
 
 static void bring_up(struct cluster *cluster, struct node *node)
@@ -78,7 +78,7 @@ static void end_interval(struct cluster *cluster)
             set_state(cluster, node, NODE_STALE);
         if (node->link.state == NODE_UP && node->ranks.count)
             cluster->ranks_seen = cluster->now;
-        if (node->history.intervals != cluster->intervals + 1)
+        if (!node->history.is_current)
             add_history(cluster, node);
     }
     cluster_settle(cluster);
@@ -153,7 +153,7 @@ void update_with_event(struct cluster *cluster, struct event *event)
 static void adopt_topo(struct cluster *cluster, struct node *node, const struct topo *topo)
 {
     node->machine.lacks_topo = false;
-    node->history.intervals = 0;
+    node->history.is_current = false;
     if (node->machine.topo != topo) {
         node_set_topo(node, topo);
         if (!node->processes.has_changed)

@@ -10,8 +10,8 @@
 
 bool has_loss(const struct check_input *input, enum loss loss)
 {
-    return losses_weight(input->account->losses, 1U << loss) >= NOTED_LOSS &&
-           !input->account->is_still && !input->account->gets_no_note;
+    return !input->account->is_still && !input->account->gets_no_note &&
+           losses_weight(input->account->losses, 1U << loss) >= NOTED_LOSS;
 }
 
 struct fact *facts_add_waiters(const struct check_input *input, struct facts *facts,

@@ -11,6 +11,7 @@
 /* A row of zeros is unknown. */
 struct history {
     size_t slots, row_size; /* the first counts those that have been written */
+    uint64_t intervals;     /* that have rows. For later ones, the last row still holds */
     size_t room;            /* for slots. The rest is untouched, and so takes no memory */
     uint8_t rows[];
 };
@@ -44,7 +45,7 @@ __attribute__((constructor)) static void lay_out_rows(void)
 static struct history *grown(struct history *old, size_t room, size_t row_size)
 {
     struct history *history = alloc_resize(NULL, sizeof *history + room * row_size, 1);
-    *history = (struct history){ old ? old->slots : 0, row_size, room };
+    *history = (struct history){ old ? old->slots : 0, row_size, old ? old->intervals : 0, room };
     memset(history->rows, 0, history->slots * row_size);
     for (size_t slot = 0; old && slot < old->slots; slot++)
         memcpy(history->rows + slot * row_size, old->rows + slot * old->row_size, old->row_size);
@@ -52,19 +53,34 @@ static struct history *grown(struct history *old, size_t room, size_t row_size)
     return history;
 }
 
-/* An empty row. `row_size` must not shrink. */
-static uint8_t *new_row(struct history **ring, size_t slot, size_t row_size)
+static uint8_t *row_at(struct history **ring, uint64_t interval, size_t row_size)
 {
     enum { FEW_SLOTS = 6 }; /* so that a brief look takes less than a page */
+    const size_t slot = interval % HISTORY_SLOTS;
     struct history *history = *ring;
     if (!history || slot >= history->room || row_size != history->row_size) {
         const bool is_brief = slot < FEW_SLOTS && (!history || history->room == FEW_SLOTS);
         history = *ring = grown(history, is_brief ? FEW_SLOTS : HISTORY_SLOTS, row_size);
     }
-    const size_t first = slot < history->slots ? slot : history->slots;
-    memset(history->rows + first * row_size, 0, (slot + 1 - first) * row_size);
-    history->slots = slot < history->slots ? history->slots : slot + 1;
+    if (slot >= history->slots) {
+        memset(history->rows + history->slots * row_size, 0,
+               (slot + 1 - history->slots) * row_size);
+        history->slots = slot + 1;
+    }
     return history->rows + slot * row_size;
+}
+
+/* An empty row, after the last one has been repeated up to it. `row_size` must not shrink. */
+static uint8_t *new_row(struct history **ring, uint64_t interval, size_t row_size)
+{
+    const uint64_t first = *ring ? (*ring)->intervals : interval;
+    for (uint64_t next = first; next < interval && next < first + HISTORY_SLOTS - 1; next++) {
+        uint8_t *row = row_at(ring, next, row_size);
+        memcpy(row, (*ring)->rows + (first - 1) % HISTORY_SLOTS * row_size, row_size);
+    }
+    uint8_t *row = memset(row_at(ring, interval, row_size), 0, row_size);
+    (*ring)->intervals = interval + 1;
+    return row;
 }
 
 static inline void store(uint8_t *place, const struct figure *figure,
@@ -168,14 +184,18 @@ void history_add(struct node *node, uint64_t interval)
 {
     if (!node->machine.topo)
         return;
-    const size_t slot = interval % HISTORY_SLOTS, column_size = layouts[OF_RANK].size,
-                 columns = give_columns(node, column_size);
-    uint8_t *own = new_row(&node->history.own, slot, layouts[OF_NODE].size),
-            *cores = new_row(&node->history.cores, slot, (size_t)node->machine.topo->core_count),
-            *ranks = new_row(&node->history.ranks, slot, columns * column_size);
-    node->history.rank_load = rank_load_of(node);
-    node->history.intervals = interval + 1;
-    if (node->link.state != NODE_UP)
+    const bool is_up = node->link.state == NODE_UP;
+    struct node_history *history = &node->history;
+    const size_t column_size = layouts[OF_RANK].size;
+    const size_t row_size = is_up || !history->ranks ? give_columns(node, column_size) * column_size
+                                                     : history->ranks->row_size;
+    if (is_up || !history->ranks || !node->ranks.count)
+        history->rank_load = rank_load_of(node);
+    uint8_t *own = new_row(&history->own, interval, layouts[OF_NODE].size),
+            *cores = new_row(&history->cores, interval, (size_t)node->machine.topo->core_count),
+            *ranks = new_row(&history->ranks, interval, row_size);
+    history->is_current = true;
+    if (!is_up)
         return;
     EACH_POINTER (struct figure, figure, layouts[OF_NODE].figures, layouts[OF_NODE].count)
         store(own + offsets[figure - figures], figure, &(struct figure_target){ .node = node });
@@ -190,7 +210,7 @@ static struct series series_in(const struct history *history, size_t column,
         return (struct series){ 0 };
     const size_t offset = (column - 1) * layouts[figure->scope].size + offsets[figure - figures];
     return (struct series){ history->rows + offset, history->row_size, history->slots,
-                            figure->unit == UNIT_PERCENT };
+                            history->intervals, figure->unit == UNIT_PERCENT };
 }
 
 struct series history_of_node(const struct node *node, const struct figure *figure)
@@ -210,12 +230,13 @@ struct series history_of_core(const struct node *node, int core)
         return (struct series){ 0 };
     return (struct series){ node->history.cores->rows + core,
                             (size_t)node->machine.topo->core_count, node->history.cores->slots,
-                            true };
+                            node->history.cores->intervals, true };
 }
 
 float series_value(struct series series, uint64_t intervals, int age)
 {
-    const size_t slot = (intervals - 1 - (uint64_t)age) % HISTORY_SLOTS;
+    const uint64_t wanted = intervals - 1 - (uint64_t)age;
+    const size_t slot = (wanted < series.intervals ? wanted : series.intervals - 1) % HISTORY_SLOTS;
     if (age >= HISTORY_LENGTH || (uint64_t)age >= intervals || slot >= series.slots)
         return NAN;
     const uint8_t *place = series.first + slot * series.stride;

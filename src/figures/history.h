@@ -18,6 +18,7 @@ union float_bits {
 struct series {
     const uint8_t *first;
     size_t stride, slots; /* the bytes from one slot to the next, and how many there are so far */
+    uint64_t intervals;   /* that have a value. For later ones, the last still holds */
     bool is_packed; /* a percentage in a byte, since a large cluster has millions; or floats */
 };
 
@@ -26,7 +27,8 @@ struct load_series {
     struct series busy, waiting;
 };
 
-/* Set the node's present figures as those of interval number `interval`, and its `rank_load`. */
+/* Set the node's present figures as those of interval number `interval` and of all after it, and
+ * its `rank_load`. */
 void history_add(struct node *node, uint64_t interval);
 
 struct series history_of_node(const struct node *node, const struct figure *figure);

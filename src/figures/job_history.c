@@ -86,5 +86,5 @@ struct series job_history_series(const struct cluster *cluster, const struct fig
     if (!cluster->job_history)
         return (struct series){ 0 };
     return (struct series){ (const uint8_t *)cluster->job_history->rings[ring_of(figure)],
-                            sizeof(uint32_t), HISTORY_SLOTS, false };
+                            sizeof(uint32_t), HISTORY_SLOTS, UINT64_MAX, false };
 }

@@ -25,6 +25,7 @@ void analysis_destroy(struct analysis *analysis)
     episodes_clear(&analysis->episodes);
     engine_clear(&analysis->engine);
     accounts_clear(&analysis->accounts);
+    accounts_clear(&analysis->next_accounts);
     verdict_clear(&analysis->verdict);
     cluster_comparison_clear(&analysis->hardware);
     placements_clear(&analysis->placements);
@@ -60,7 +61,8 @@ static void publish_comparison(struct analysis *analysis)
 void analysis_prepare(struct analysis *analysis)
 {
     analysis->next_placements = placements_next(&analysis->placements, analysis->cluster);
-    analysis->next_accounts = accounts_create(analysis->cluster, &analysis->next_placements);
+    analysis->next_accounts =
+        accounts_renew(analysis->next_accounts, analysis->cluster, &analysis->next_placements);
     compare_nodes(analysis);
     const struct check_input input = { .settings = &analysis->settings.checks,
                                        .cluster = analysis->cluster,
@@ -76,8 +78,9 @@ void analysis_prepare(struct analysis *analysis)
 void analysis_publish(struct analysis *analysis)
 {
     placements_replace(&analysis->placements, analysis->next_placements);
-    accounts_clear(&analysis->accounts);
+    const struct accounts spare = analysis->accounts;
     analysis->accounts = analysis->next_accounts;
+    analysis->next_accounts = spare;
     verdict_clear(&analysis->verdict);
     analysis->verdict = analysis->next_verdict;
     publish_comparison(analysis);

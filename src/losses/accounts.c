@@ -116,10 +116,15 @@ static bool add_node(struct accounts *accounts, const struct cluster *cluster,
     AUTO_FREE struct claim *claims = alloc_resize(NULL, on_node->count, sizeof *claims);
     size_t count = 0;
     EACH_ITEM (struct node_placement, placement, on_node->jobs, on_node->count) {
-        if (placements_is_other(placements, placement->job))
+        __builtin_prefetch(placement->job);
+        __builtin_prefetch(&placements->by_job[placement->job_index]->is_other);
+    }
+    EACH_ITEM (struct node_placement, placement, on_node->jobs, on_node->count) {
+        const struct placement *whole = placements->by_job[placement->job_index];
+        if (whole->is_other)
             continue;
         struct claim *claim = &claims[count++];
-        claim->account = accounts_find(accounts, placements, placement->job);
+        claim->account = &accounts->jobs[whole - placements->jobs];
         claim->placement = placement;
         claim->cpuset = confining_cpuset(node->machine.topo, node_placement_ranks(node, placement));
         survey_add_part(&claim->account->survey, cluster, &(struct node_part){ index, *placement },
@@ -154,17 +159,17 @@ static float empty_cores(const struct cluster *cluster, size_t index)
     return cluster->info->command.node ? fminf(held, idle_cores(node, NULL)) : held;
 }
 
-struct accounts accounts_create(const struct cluster *cluster, const struct placements *placements)
+struct accounts accounts_renew(struct accounts old, const struct cluster *cluster,
+                               const struct placements *placements)
 {
-    struct accounts accounts = { alloc_zeroed(placements->job_count, sizeof *accounts.jobs),
+    struct accounts accounts = { alloc_resize(old.jobs, placements->job_count,
+                                              sizeof *accounts.jobs),
                                  .count = placements->job_count };
     float empty = 0;
     size_t noted = 0;
     for (size_t j = 0; j < accounts.count; j++)
-        accounts.jobs[j].survey =
-            (struct survey){ .quiet_ms = INT64_MAX,
-                             .watched_ms = INFINITY,
-                             .shares.lacks_some = placements->jobs[j].job->is_tasks };
+        accounts.jobs[j] =
+            (struct job_account){ .survey = { .quiet_ms = INT64_MAX, .watched_ms = INFINITY } };
     for (size_t i = 0; i < cluster->count; i++)
         if (cluster->nodes[i].link.state == NODE_UP && !cluster->nodes[i].same_as &&
             !add_node(&accounts, cluster, placements, i))

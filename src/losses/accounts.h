@@ -11,8 +11,10 @@ struct accounts {
     struct account whole; /* of all of them, in cores */
 };
 
-/* The nodes must be as they were when the placements were judged. */
-struct accounts accounts_create(const struct cluster *cluster, const struct placements *placements);
+/* Takes over the memory of `old`. The nodes must be as they were when the placements were judged.
+ */
+struct accounts accounts_renew(struct accounts old, const struct cluster *cluster,
+                               const struct placements *placements);
 void accounts_clear(struct accounts *accounts);
 struct job_account *accounts_find(const struct accounts *accounts,
                                   const struct placements *placements,

@@ -17,7 +17,7 @@ enum pool { POOL_MPI, POOL_THREADS, POOL_LOCK, POOL_PIPE, POOLS };
 
 static float take(float *from, float most)
 {
-    const float taken = fminf(*from, fmaxf(most, 0));
+    const float taken = most > *from ? *from : most > 0 ? most : 0;
     *from -= taken;
     return taken;
 }
@@ -26,9 +26,10 @@ static float take(float *from, float most)
  * `own` has left cores idle. */
 static float with_followers(float own, float cpus, float *pools)
 {
+    const float most = cpus < 1 ? 100 * cpus : 100;
     float loss = own;
-    for (enum pool pool = 0; pool < POOLS; pool++)
-        loss += take(&pools[pool], 100 * fminf(cpus, 1) - loss);
+    for (enum pool pool = 0; pool < POOLS && loss < most; pool++)
+        loss += take(&pools[pool], most - loss);
     return loss;
 }
 

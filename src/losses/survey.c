@@ -126,6 +126,7 @@ void survey_add_part(struct survey *survey, const struct cluster *cluster,
             note_lifetime(survey, member, account_running(&time), spent->lifetime);
     }
     if (are_tasks) {
+        survey->shares.lacks_some = true;
         *recent = time_spent_recent(&node->ranks.script);
         *last = (struct account){ 0 };
         account_add(last, per_ms, &node->ranks.script.last);

@@ -18,7 +18,8 @@
 enum { HWLOC_SECONDS = 20, EXIT_UNUSABLE = 1, EXIT_INCOMPLETE = 2, EXIT_TOO_LARGE = 3 };
 enum { HWLOC_BYTES = 1 << 30, MAX_XML = 64 << 20 };
 
-const char *sysfs_file(const struct message_files *files, const char *path)
+/* The content of one of the files, or NULL. */
+static const char *sysfs_file(const struct message_files *files, const char *path)
 {
     for (size_t i = 0; i < files->files.count; i += 2)
         if (strcmp(files->files.items[i], path) == 0)
@@ -206,4 +207,10 @@ int sysfs_print_xml(const struct message_files *files, struct error *err)
             return result;
     }
     return -1;
+}
+
+struct cpuinfo *sysfs_cpuinfo(const struct message_files *files)
+{
+    const char *text = sysfs_file(files, "proc/cpuinfo");
+    return cpuinfo_parse(files->machine, text ? text : "", text ? strlen(text) : 0);
 }

@@ -5,12 +5,12 @@
 #ifndef RANKTOP_MACHINE_SYSFS_H
 #define RANKTOP_MACHINE_SYSFS_H
 
+#include "machine/cpuinfo.h"
 #include "protocol/message.h"
 
 /* Write the tree as XML to standard output. Leaves no file behind. */
 int sysfs_print_xml(const struct message_files *files, struct error *err);
 
-/* The content of one of the files, or NULL. */
-const char *sysfs_file(const struct message_files *files, const char *path);
+struct cpuinfo *sysfs_cpuinfo(const struct message_files *files); /* the caller destroys it */
 
 #endif

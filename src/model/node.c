@@ -46,6 +46,24 @@ void node_list_jobs(struct node *node)
     }
 }
 
+void node_sum_jobs(struct node *node)
+{
+    bool may_queue = false;
+    for (size_t j = 0; j < node->ranks.job_count; j++) {
+        struct node_job *own = &node->ranks.jobs[j];
+        float run = 0;
+        int busy = 0;
+        EACH_ITEM (struct rank, rank, node->ranks.items + own->first, own->count) {
+            run += isnan(rank->run) ? 100 : rank->run;
+            busy += !rank->busy_threads && rank->run >= MIN_BUSY_PERCENT ? 1 : rank->busy_threads;
+            may_queue |= !(rank->wait < MIN_WAIT);
+        }
+        own->run = run;
+        own->busy_threads = busy;
+    }
+    node->ranks.may_queue = may_queue;
+}
+
 int node_apply_sample(struct node *node, const struct message_sample *sample, struct error *err)
 {
     if (readings_apply(&node->sample.readings, &sample->metrics, err) < 0)

@@ -40,6 +40,8 @@ struct node_job {
     const struct job *job;
     size_t first, count; /* of the node's ranks */
     long size;           /* the highest that any of them gives, or -1 */
+    float run;           /* percent of a PU, in which an unknown rank counts as busy */
+    int busy_threads;    /* at least one for a rank that is busy in all */
     int64_t quiet_ms;    /* for which none of them has got anywhere */
 };
 
@@ -49,8 +51,8 @@ struct node_ranks {
     size_t count;
     struct node_job *jobs;
     size_t job_count;
+    bool may_queue; /* some rank waits for a CPU, or is not known not to */
     struct batch_presence batch SAVED;
-    bool may_queue SAVED; /* some rank waits for a CPU, or is not known not to */
     bool are_tasks SAVED; /* no launcher ran, so the job's processes stand in for ranks */
     /* Of the watched job's processes that no launcher started, which come and go. */
     struct time_spent script SAVED;
@@ -72,7 +74,7 @@ struct rank_load {
 struct node_history {
     struct history *own, *cores, *ranks; /* NULL before the first interval */
     struct rank_load rank_load;          /* as of the last sample */
-    uint64_t intervals; /* the rings are up to date for so many; 0 if that is in doubt */
+    bool is_current;                     /* the last rows are of the node as it is */
 };
 
 struct node {
@@ -98,6 +100,7 @@ int node_apply_sample(struct node *node, const struct message_sample *sample, st
 void node_set_topo(struct node *node, const struct topo *topo);
 void node_clear_ranks(struct node *node);
 void node_list_jobs(struct node *node); /* of its ranks, once those are all there */
+void node_sum_jobs(struct node *node);  /* once the ranks have their figures */
 
 /* False, with nothing done, if that would make a chain. */
 bool node_follow(struct node *node, struct node *leader);

@@ -405,16 +405,14 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
     for (size_t i = 0; changed && i < node->ranks.count; i++)
         find_cpus(node, &node->ranks.items[i]);
     const uint64_t thread_hash = add_up_processes(node);
-    bool may_queue = false;
     for (struct rank *rank = node->ranks.items, *end = rank + node->ranks.count; rank < end;
          rank++) {
-        may_queue |= !(rank->wait < MIN_WAIT);
         if (rank->stopped != (rank->process->thread_count && rank->process->threads->stopped)) {
             rank->stopped = !rank->stopped;
             changed = true;
         }
     }
-    node->ranks.may_queue = may_queue;
+    node_sum_jobs(node);
     const uint64_t hash = changed ? hash_ranks(node) : node->ranks.rank_hash;
     if (hash != node->ranks.rank_hash || thread_hash != node->ranks.thread_hash)
         node->ranks.version++;

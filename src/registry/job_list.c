@@ -57,6 +57,7 @@ int job_list_ask(struct job_list *list, const struct registry *registry, struct 
                 &api.calls, chosen ? chosen : host_api_own_user().text, &collecting.calls);
         take_last(&collecting);
         host_api_close(&api);
+        list->is_of_slurm = strcmp(registry->plugins[i]->name, "slurm") == 0;
         if (answer == RANKTOP_FOUND)
             return 0;
         job_list_clear(list);

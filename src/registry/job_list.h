@@ -15,6 +15,7 @@ struct listed_job {
 struct job_list {
     struct listed_job *items;
     size_t count;
+    bool is_of_slurm;
 };
 
 /* Zeroed means our own jobs. */

@@ -9,17 +9,17 @@ import harness
 ROUNDS = 3
 
 
-def cost(command, **env):
+def cost(command, status=0, stdout=subprocess.DEVNULL, **env):
     """CPU seconds with its children's, wall seconds, and peak memory in MB."""
     start = time.monotonic()
     process = subprocess.Popen(
         list(map(str, command)),
         env=harness.environment(**env),
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
+        stdout=stdout,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
+    _, ended, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(ended) == status, command
     return usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6
 
 

@@ -64,7 +64,7 @@ static const char *setting(const char *config, const char *name)
     return rest + strspn(rest, " =");
 }
 
-struct slurm_site slurm_site_ask(int timeout_ms)
+static struct slurm_site ask_site(int timeout_ms)
 {
     struct slurm_site site = { .version = ask_version(timeout_ms) };
     const int release = release_of(site.version.text);
@@ -79,4 +79,14 @@ struct slurm_site slurm_site_ask(int timeout_ms)
         release >= RELEASE_NO_VNI && (!fabric || text_starts(fabric, "switch/hpe_slingshot"));
     site.sets_gpu_clocks = !clocks || !(*clocks == '\n' || text_starts(clocks, "(null)"));
     return site;
+}
+
+const struct slurm_site *slurm_site(int timeout_ms)
+{
+    static struct slurm_site site;
+    static bool was_asked;
+    if (!was_asked)
+        site = ask_site(timeout_ms);
+    was_asked = true;
+    return &site;
 }

@@ -13,7 +13,8 @@ struct slurm_site {
     bool sets_gpu_clocks; /* at the start and the end of every step that has GPUs */
 };
 
-/* Ask srun and scontrol. What they do not say is taken to be the case that could harm the job. */
-struct slurm_site slurm_site_ask(int timeout_ms);
+/* The first call asks srun and scontrol, also for children that are forked later. What they do not
+ * say is taken to be the case that could harm the job. */
+const struct slurm_site *slurm_site(int timeout_ms);
 
 #endif

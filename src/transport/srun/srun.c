@@ -43,29 +43,18 @@ static char *node_list(const struct host *const *hosts, size_t count)
     return fold_hosts(names, count);
 }
 
-/* Slurm is asked once. */
-static const struct slurm_site *site_of(struct transport_context *context)
-{
-    if (!context->state) {
-        struct slurm_site *site = alloc_zeroed(1, sizeof *site);
-        *site = slurm_site_ask(context->settings->timeout_ms);
-        context->state = site;
-    }
-    return context->state;
-}
-
 /* A step sees only the GPUs that it asks for, and shares them. It does without rather than change
- * their clocks under the job. Slurm must have been asked. */
+ * their clocks under the job. */
 static int gpus_wanted(const struct transport_context *context)
 {
-    const struct slurm_site *site = context->state;
+    const struct slurm_site *site = slurm_site(context->settings->timeout_ms);
     return site->sets_gpu_clocks ? 0 : context->settings->gpus;
 }
 
 static struct stream *open_step(struct transport_context *context, const struct host *const *hosts,
                                 size_t count, struct failure *failure)
 {
-    const struct slurm_site *site = site_of(context);
+    const struct slurm_site *site = slurm_site(context->settings->timeout_ms);
     if (!site->can_overlap) {
         failure->cause = CAUSE_OLD_SLURM;
         error_set(&failure->detail, "%s", site->version.text);
@@ -124,12 +113,6 @@ static void diagnose(const struct transport_context *context, const struct demux
         failure->cause = CAUSE_GPUS_REFUSED;
 }
 
-static bool stop(struct transport_context *context)
-{
-    free(context->state);
-    return true;
-}
-
-const struct transport srun_transport = {
-    .open = open_step, .read_label = read_label, .diagnose = diagnose, .stop = stop
-};
+const struct transport srun_transport = { .open = open_step,
+                                          .read_label = read_label,
+                                          .diagnose = diagnose };
