@@ -75,7 +75,9 @@ static int read_loadavg(void)
 struct load_changes load_read(void)
 {
     const bool pus_changed = read_pus();
-    const struct load_changes changes = { pus_changed && node.started, read_loadavg() };
+    struct load_changes changes = { pus_changed && node.started, .last_pid = read_loadavg() };
+    for (const struct pu *pu = node.pus; pu < node.pus + node.pu_count; pu++)
+        changes.busy_ticks += pu->moved[USER] + pu->moved[NICE] + pu->moved[SYSTEM];
     node.started = true;
     return changes;
 }

@@ -4,10 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct load_changes {
-    bool hotplug; /* the online PUs have changed */
-    int last_pid; /* the newest id of a process or a thread; 0 if unknown */
+    bool hotplug;       /* the online PUs have changed */
+    int64_t busy_ticks; /* of all PUs */
+    int last_pid;       /* the newest id of a process or a thread; 0 if unknown */
 };
 
 /* Read the kernel's counters. */

@@ -62,7 +62,7 @@ static void sample(struct probe *probe, bool first)
     probe->last = now;
 
     const struct load_changes changes = load_read();
-    table_update(&probe->wanted, elapsed, changes.last_pid, probe->whole);
+    table_update(&probe->wanted, elapsed, changes, probe->whole);
     probe->wanted.stacks_ms -= elapsed;
     metrics_read();
     if (changes.hotplug)

@@ -142,6 +142,15 @@ static uint64_t *tail_of(const struct perf *perf)
     return (uint64_t *)(perf->ring + TAIL_OFFSET);
 }
 
+void perf_prefetch(const struct perf *perf)
+{
+    const uint64_t head = __atomic_load_n((uint64_t *)(perf->ring + HEAD_OFFSET), __ATOMIC_ACQUIRE);
+    uint64_t at = *tail_of(perf);
+    const uint16_t size = at < head ? header_at(perf, at).size : 0;
+    for (; size && at < head; at += size)
+        __builtin_prefetch(perf->ring + getpagesize() + (at & (perf->size - 1)));
+}
+
 void perf_skip(struct perf *perf)
 {
     uint64_t *tail = tail_of(perf);

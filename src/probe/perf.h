@@ -45,6 +45,8 @@ bool perf_next(struct perf *perf, struct perf_sample *sample); /* false if there
  */
 bool perf_peek(struct perf *perf, uint64_t *address);
 void perf_skip(struct perf *perf);
+/* Before a run of perf_peek(). Other CPUs have written the samples, so none is in our cache. */
+void perf_prefetch(const struct perf *perf);
 void perf_close(struct perf *perf);
 /* The latest failure: "denied", "memory", "files", "unsupported", or NULL. */
 const char *perf_failure(void);

@@ -62,6 +62,7 @@ static void sample_thread(struct sampler *sampler, const struct wanted *wanted,
                           struct tracked_thread *thread, bool is_main, int64_t elapsed_ms)
 {
     if (thread->perf.ring) {
+        perf_prefetch(&thread->perf);
         for (uint64_t address; perf_peek(&thread->perf, &address);)
             sort_sample(sampler, &thread->perf, address);
         if (thread->ran > 0) {

@@ -20,10 +20,11 @@
 #include "usage.h"
 
 enum {
-    MIN_BUSY_TICKS = 3,      /* fewer are noise in a short interval */
-    QUIET_SAMPLES = 5,       /* after which a process that was busy is let go */
-    BACKOFF_SAMPLES = 4,     /* one that has not run for so many is looked at once in so many */
-    BACKOFF_BELOW_MS = 2000, /* unless samples are rare anyway */
+    MIN_BUSY_TICKS = 3,        /* fewer are noise in a short interval */
+    QUIET_SAMPLES = 5,         /* after which a process that was busy is let go */
+    BACKOFF_SAMPLES = 4,       /* one that has not run for so many is looked at once in so many */
+    CALM_BACKOFF_SAMPLES = 16, /* or in so many, while all load is explained */
+    BACKOFF_BELOW_MS = 2000,   /* unless samples are rare anyway */
     RECHECK_SAMPLES = 64,
     MAX_ANCESTORS = 32,
     KERNEL_THREAD = 0x00200000,
@@ -31,6 +32,7 @@ enum {
 
 struct tracked_process {
     int pid;
+    bool was_watched; /* before this sample */
     bool examined, is_kernel_thread, readable, matches, busy, sent, must_send;
     int parent;
     int zombie_status; /* plus 1, so that 0 is unknown */
@@ -48,9 +50,10 @@ struct tracked_process {
 
 static struct tracked_process *table;
 static size_t table_count;
-static bool any_examined;    /* in this sample */
-static bool any_pid_taken;   /* in this interval or the one before, by a process or a thread */
-static bool cgroups_changed; /* since metrics_set_cgroups() */
+static bool any_examined;         /* in this sample */
+static bool any_pid_taken;        /* in this interval or the one before, by a process or a thread */
+static bool has_unexplained_load; /* in this interval: CPU time that nothing watched has used */
+static bool cgroups_changed;      /* since metrics_set_cgroups() */
 
 static int by_pid(const void *pid, const void *process)
 {
@@ -194,7 +197,8 @@ static int64_t poll_process(struct tracked_process *process, const struct wanted
 {
     const bool backs_off = process->idle_samples++ >= BACKOFF_SAMPLES && !process->sent &&
                            elapsed_ms < BACKOFF_BELOW_MS;
-    if (backs_off && (process->idle_samples + (unsigned)process->pid) % BACKOFF_SAMPLES)
+    const unsigned turn = has_unexplained_load ? BACKOFF_SAMPLES : CALM_BACKOFF_SAMPLES;
+    if (backs_off && (process->idle_samples + (unsigned)process->pid) % turn)
         return 0;
     const int64_t before = process->cpu_time, now = procfs_cpu_time(process->pid);
     struct procfs_stat stat;
@@ -290,6 +294,25 @@ static void watch(struct tracked_process *process, const struct wanted *wanted, 
     recheck(process, wanted);
 }
 
+/* What is watched comes first, since the CPU time that is left tells whether a sleeper has woken.
+ */
+static void watch_all(const struct wanted *wanted, int64_t elapsed_ms, int64_t busy_ticks)
+{
+    const int self = getpid();
+    for (struct tracked_process *process = table; process < table + table_count; process++) {
+        process->was_watched = process->matches || process->busy;
+        if (process->was_watched) {
+            watch(process, wanted, elapsed_ms);
+            process->was_watched = true; /* again, if it has been forgotten */
+            busy_ticks -= process->threads.ticks;
+        }
+    }
+    has_unexplained_load = is_busy(2 * busy_ticks, elapsed_ms) || !procfs_is_real();
+    for (struct tracked_process *process = table; process < table + table_count; process++)
+        if (!process->was_watched && process->pid != self)
+            watch(process, wanted, elapsed_ms);
+}
+
 /* For children that were examined before their parents, as happens when pids have wrapped round. */
 static void watch_descendants(const struct wanted *wanted, int64_t elapsed_ms)
 {
@@ -372,9 +395,10 @@ static const int *list_parties(size_t *count)
     return pids;
 }
 
-void table_update(const struct wanted *wanted, int64_t elapsed_ms, int last_pid, bool whole)
+void table_update(const struct wanted *wanted, int64_t elapsed_ms, struct load_changes load,
+                  bool whole)
 {
-    const int self = getpid();
+    const int last_pid = load.last_pid;
     /* A pid is taken a moment before its process shows in /proc, so look once more. */
     static int last_pids[2];
     rounds_clear();
@@ -385,9 +409,7 @@ void table_update(const struct wanted *wanted, int64_t elapsed_ms, int last_pid,
         rescan(!elapsed_ms, last_pids[0], last_pid);
     last_pids[0] = last_pids[1];
     last_pids[1] = last_pid;
-    for (size_t i = 0; i < table_count; i++)
-        if (table[i].pid != self)
-            watch(&table[i], wanted, elapsed_ms);
+    watch_all(wanted, elapsed_ms, load.busy_ticks);
     watch_descendants(wanted, elapsed_ms);
     for (size_t i = 0; i < table_count; i++) {
         if (table[i].matches || (table[i].busy && table[i].readable))

@@ -3,11 +3,13 @@
 #ifndef RANKTOP_PROBE_TABLE_H
 #define RANKTOP_PROBE_TABLE_H
 
+#include "load.h"
 #include "wanted.h"
 
 /* Read what has happened in the last `elapsed_ms`, and send the facts that changed, or all facts
- * if `whole`. New processes are looked for only if `last_pid` has moved, or is 0. */
-void table_update(const struct wanted *wanted, int64_t elapsed_ms, int last_pid, bool whole);
+ * if `whole`. New processes are looked for only if the last pid has moved, or is 0. */
+void table_update(const struct wanted *wanted, int64_t elapsed_ms, struct load_changes load,
+                  bool whole);
 /* Send the NUMA placement of one matching process, or of all if pid is 0. */
 void table_send_memory(int pid);
 /* Add the figures of that update to a sample message. */

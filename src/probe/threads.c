@@ -206,6 +206,7 @@ void threads_attribute_ticks(struct threads *threads, int64_t ticks)
 void threads_update_waits(struct threads *threads, const struct wanted *wanted, int pid,
                           int64_t elapsed_ms)
 {
+    enum { CROWDED_INTERVALS = 3 };
     const int64_t tick_ms = 1000 / TICKS_PER_SECOND;
     for (struct tracked_thread *thread = threads->items; thread < threads->items + threads->count;
          thread++) {
@@ -214,12 +215,15 @@ void threads_update_waits(struct threads *threads, const struct wanted *wanted, 
         /* The kernel adds a wait for a CPU to its total only when that wait is over. */
         const int64_t still_queued =
             thread->state == 'R' && thread->had_turns > 0 ? 2 * waited / thread->had_turns : 0;
+        thread->crowded =
+            2 * waited > elapsed_ms ? CROWDED_INTERVALS : thread->crowded - (thread->crowded > 0);
         thread->waits.stat = thread->stat;
         if (waits_end_interval(
                 &thread->waits, wanted,
                 (struct thread_interval){ pid, thread->tid, thread->state, thread->woke,
                                           thread->ticks > 0, elapsed_ms, ran,
-                                          elapsed_ms - ran - waited - still_queued - tick_ms }))
+                                          elapsed_ms - ran - waited - still_queued - tick_ms,
+                                          thread->crowded && thread->state == 'R' }))
             rounds_add(&thread->waits, pid, thread->tid);
     }
 }

@@ -22,6 +22,7 @@ struct tracked_thread {
     int64_t last_run_ns;                 /* as of the last sample */
     int64_t turns, had_turns;            /* on a CPU: in all, and in the last interval */
     struct thread_waits waits;
+    int crowded; /* for so many more intervals: it has been queued for half of one */
     bool changed, is_skipped;
     struct perf perf;         /* open once it has been busy */
     int64_t perf_interval_ms; /* for which it was opened */

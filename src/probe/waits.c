@@ -161,7 +161,7 @@ bool waits_end_interval(struct thread_waits *waits, const struct wanted *wanted,
     else if ((is_new || wanted->is_brief) && waits->matters)
         waits->follow_ms = 1;
     else if (interval.woke && blocks && (interval.tid == interval.pid || interval.ran_ms > 0))
-        waits->follow_ms = FOLLOW_MS;
+        waits->follow_ms = interval.may_be_queued && !waits->is_known ? 1 : FOLLOW_MS;
     const bool has_lasted = before < LONG_SLEEP_MS && waits->asleep_ms >= LONG_SLEEP_MS;
     const bool is_due = is_new || has_lasted || (blocks && !waits->is_known) ||
                         (waits->asleep_ms && !before) ||

@@ -38,6 +38,7 @@ struct thread_interval {
     char state;
     bool woke, has_worked; /* in that interval; and ever */
     int64_t ms, ran_ms, blocked_ms;
+    bool may_be_queued; /* in `blocked_ms`, since a wait for a CPU counts only once it is over */
 };
 
 void waits_look(struct thread_waits *waits, const struct wanted *wanted, int pid, int tid);
