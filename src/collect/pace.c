@@ -20,6 +20,10 @@ static int interval_for(const struct pace *pace, double needed_ms)
 int pace_update(struct pace *pace, struct pace_reading now, size_t nodes, int interval_ms)
 {
     const struct pace_reading then = pace->last;
+    if (then.is_connecting && !now.is_connecting) { /* the start says little of the rest */
+        *pace = (struct pace){ pace->wanted_ms, pace->was_asked_for, .last = now };
+        return pace->wanted_ms;
+    }
     if (now.ms - then.ms < MIN_WINDOW_MS || now.samples == then.samples)
         return interval_ms;
     const double cpu = pace->was_asked_for || now.is_connecting || then.is_connecting

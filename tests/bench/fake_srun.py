@@ -1,5 +1,8 @@
-"""Stands in for srun and the probes of FAKE_NODES full nodes. It holds back when it is not read."""
+"""Stands in for srun and the probes of FAKE_NODES full nodes. It holds back when it is not read.
+
+The interval that is asked for, in ms, goes to the file FAKE_INTERVAL."""
 import os
+import pathlib
 import re
 import select
 import sys
@@ -30,6 +33,7 @@ def main():
                 say(int(index), [nodes[0].files()])
             for ms in re.findall(rb"^\* interval (\d+)\n", heard, re.M):
                 seconds = int(ms) / 1000
+                pathlib.Path(os.environ["FAKE_INTERVAL"]).write_bytes(ms)
         elif started < len(nodes):
             say(started, [nodes[started].hello(fingerprint), *nodes[started].sample(0, 1000)])
             started += 1

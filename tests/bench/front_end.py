@@ -12,7 +12,7 @@ from bench.figures import Figure
 from sim.nodes import Process, Thread, job
 
 HOSTS, NAMES = 256, 1000
-FULL_HISTORY = 200
+FULL_HISTORY, PARSED = 200, 60  # intervals
 # Each login is a node of its own, which sees none of the others' processes.
 DISTINCT = ("ForceCommand RANKTOP_PROBE_BOOT_ID=$$ exec unshare --map-root-user --pid --fork "
             '--mount-proc sh -c "$SSH_ORIGINAL_COMMAND"')
@@ -76,7 +76,8 @@ def by_node_count(tools, folder, ssh_megabytes):
                              streams.full_nodes(count, packs), intervals)
 
     def parse_plain(intervals):
-        return cost([tools / "parse_only", stream(1000, intervals, packs=False)])[0]
+        path = stream(1000, intervals, packs=False)
+        return lambda: cost([tools / "parse_only", path])
 
     def view(path):
         return cost([tools / "drive", "show", "-r", path])
@@ -85,11 +86,11 @@ def by_node_count(tools, folder, ssh_megabytes):
         return float(harness.run("132x43 time", "-r", path, program=tools / "drive").stdout) * 1e6
 
     short, long = stream(1000, 3), stream(1000, FULL_HISTORY)
-    (small,), whole = medians(lambda: view(short)), view(long)
-    parsing = parse_plain(FULL_HISTORY) - parse_plain(3)
-    per_sample = 1e6 / (1000 * (FULL_HISTORY - 3))
-    yield Figure("Front-end CPU per sample / only parsing it", (whole[0] - small[0]) * per_sample,
-                 parsing * per_sample, "us", 0.3)
+    small, whole, few, more = medians(lambda: view(short), lambda: view(long), parse_plain(3),
+                                      parse_plain(PARSED))
+    yield Figure("Front-end CPU per sample / only parsing it",
+                 1000 * (whole[0] - small[0]) / (FULL_HISTORY - 3),
+                 1000 * (more[0] - few[0]) / (PARSED - 3), "us", 0.3)
     yield Figure("Front-end memory, 1,000 nodes / ssh children", whole[2], 1000 * ssh_megabytes,
                  "MB", 1 / 4)
     huge = stream(10000, 3)

@@ -4,7 +4,9 @@ import sys
 
 import harness
 
-for part in sys.argv[1:] or ["probe", "sampling", "waiting", "front_end", "replay", "keys"]:
+PARTS = ["probe", "sampling", "waiting", "front_end", "partition", "scale", "replay", "keys"]
+
+for part in sys.argv[1:] or PARTS:
     for figure in importlib.import_module(f"bench.{part}").figures(harness.BUILD):
         verdict = "met" if figure.ratio <= figure.target else "MISSED"
         print(

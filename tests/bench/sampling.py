@@ -44,9 +44,9 @@ def events_of(front):
     return sum("perf_event" in link for link in links)
 
 
-def thread_cost(build):
+def thread_cost(build, kind, *command):
     with contextlib.ExitStack() as stack, probe_with_period(build, SHORT_PERIOD_US) as path:
-        rank = probe.start(stack, sys.executable, "-ISc", TIMED, stdin=subprocess.PIPE,
+        rank = probe.start(stack, *command, stdin=subprocess.PIPE,
                            stdout=subprocess.PIPE, PMI_RANK=0, PMI_SIZE=1, **MPI)
 
         def seconds():
@@ -61,9 +61,10 @@ def thread_cost(build):
                 probe.between_samples(1)
                 assert events_of(front) == 1, "the kernel refuses sampling, or PERIOD_US is stale"
                 sampled += [seconds() for _ in range(ROUNDS)]
-    lost = (min(sampled) / min(alone) - 1) * SHORT_PERIOD_US / PERIOD_US
-    yield Figure("Time that sampling takes from a busy thread, per second", lost * 1e6, 1e6, "us",
-                 0.0002)
+    # The period runs on while a sample is taken, so the loss is a part of the longer time.
+    lost = (1 - min(alone) / min(sampled)) * SHORT_PERIOD_US / PERIOD_US
+    yield Figure(f"Time that sampling takes from a {kind} thread, per second", lost * 1e6, 1e6,
+                 "us", 0.0002)
 
 
 def probe_cost(build):
@@ -87,5 +88,9 @@ def probe_cost(build):
 
 
 def figures(build: Path) -> Iterator[Figure]:
-    yield from thread_cost(build)
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["cc", "-O2", "-o", f"{folder}/timed", Path(__file__).with_name("timed.c")],
+                       check=True)
+        yield from thread_cost(build, "native", f"{folder}/timed")
+    yield from thread_cost(build, "Python", sys.executable, "-ISc", TIMED)
     yield from probe_cost(build)

@@ -77,6 +77,17 @@ static void logins_do_not_count(void **state)
     assert_int_equal(work(&front, 10, 1500, 600), 1000);
 }
 
+static void a_slow_start_is_forgotten_once_all_nodes_are_there(void **state)
+{
+    (void)state;
+    struct front_end front = start(false);
+    front.total.is_connecting = true;
+    assert_int_equal(work(&front, 5, 6000, 6000), 8000);
+    front.total.is_connecting = false;
+    assert_int_equal(work(&front, 1, 6000, 6000), 1000);
+    assert_int_equal(work(&front, 10, 300, 300), 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +95,7 @@ int main(void)
         cmocka_unit_test(an_interval_that_was_asked_for_stays_while_it_can_be_kept),
         cmocka_unit_test(a_full_machine_lengthens_it_too),
         cmocka_unit_test(logins_do_not_count),
+        cmocka_unit_test(a_slow_start_is_forgotten_once_all_nodes_are_there),
         cmocka_unit_test(a_burst_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
