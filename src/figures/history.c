@@ -11,7 +11,7 @@
 /* A row of zeros is unknown. */
 struct history {
     size_t slots, row_size; /* the first counts those that have been written */
-    uint64_t intervals;     /* that have rows. For later ones, the last row still holds */
+    uint64_t intervals;     /* with rows. For later ones, the last row still holds */
     size_t room;            /* for slots. The rest is untouched, and so takes no memory */
     uint8_t rows[];
 };

@@ -18,7 +18,7 @@ union float_bits {
 struct series {
     const uint8_t *first;
     size_t stride, slots; /* the bytes from one slot to the next, and how many there are so far */
-    uint64_t intervals;   /* that have a value. For later ones, the last still holds */
+    uint64_t intervals;   /* with a value. For later ones, the last still holds */
     bool is_packed; /* a percentage in a byte, since a large cluster has millions; or floats */
 };
 

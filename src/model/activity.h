@@ -18,7 +18,7 @@ static inline const struct rank_activity *activity_of(const struct rank *rank)
 /* For a loop over a node's ranks: before it, and when it is at `rank`. */
 static PREFETCHES void activity_prefetch_first(const struct node *node)
 {
-    prefetch_bytes((uintptr_t)node->ranks.items, node->ranks.count * sizeof(struct rank));
+    prefetch_bytes(node->ranks.items, node->ranks.count * sizeof(struct rank));
     for (size_t i = 0; i < 2 * PREFETCH_AHEAD && i < node->ranks.count; i++)
         __builtin_prefetch(&node->ranks.items[i].process->activity);
     for (size_t i = 0; i < PREFETCH_AHEAD && i < node->ranks.count; i++)

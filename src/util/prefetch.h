@@ -4,21 +4,22 @@
 #define RANKTOP_UTIL_PREFETCH_H
 
 #include <stddef.h>
-#include <stdint.h>
 
 enum { PREFETCH_AHEAD = 8 }; /* items */
 
-#define PREFETCH(pointer) prefetch_bytes((uintptr_t)(pointer), sizeof *(pointer)) /* or NULL */
+#define PREFETCH(pointer) prefetch_bytes(pointer, sizeof *(pointer)) /* or NULL */
 
 /* For a function that only prefetches: gcc drops a call of it, as having no effect. */
 #define PREFETCHES __attribute__((always_inline)) inline
 
-static PREFETCHES void prefetch_bytes(uintptr_t start, size_t size)
+static PREFETCHES void prefetch_bytes(const void *start, size_t size)
 {
     enum { CACHE_LINE = 64 };
+    if (!start)
+        return;
 #pragma GCC unroll 8
     for (size_t offset = 0; offset < size + CACHE_LINE - 1; offset += CACHE_LINE)
-        __builtin_prefetch((const void *)(start + (offset < size ? offset : size - 1)));
+        __builtin_prefetch((const char *)start + (offset < size ? offset : size - 1));
 }
 
 #endif

@@ -168,6 +168,29 @@ def test_check_judges_each_job_and_says_why_one_cannot_be_read(site, nodes, tmp_
         "2 jobs: 1 slow, 1 unknown.\nSLOW: job 2 (mine) of user on 1 node")
 
 
+def test_many_jobs_share_a_topology_and_what_slurm_says_of_the_site(site, nodes, tmp_path):
+    """63 jobs are slow to start, so the last has to wait until the first has its nodes."""
+    root = Root(tmp_path / "root")
+    for rank in range(2):
+        root.rank(rank, 2)
+    nodes.add("v", env=root.env)
+    env = site({
+        "squeue": "for job in 2 $(seq 100 162) 3; do echo $job user 0:07 1:00 v solver; done",
+        "scontrol": f"""case $4 in
+            3) touch {tmp_path}/last ;;
+            1??) until [ -f {tmp_path}/last ]; do sleep 0.2; done; exit 1 ;;
+            esac
+            cat {CASES}/slurm-cgroup-scontrol.txt""",
+        "srun": "echo slurm 21.08.8",
+        "builder": f'exec {RANKTOP} "$@"'})
+    env["RANKTOP_TEST_TOPOLOGY_BUILDER"] = tmp_path / "builder"
+    found = document("check", "-p", "all", *nodes.options, "-d", 0.1, "--duration", 0,
+                     "--timeout", 60, env=env, status=1)["batch_jobs"]
+    assert {each["id"] for each in found if each["verdict"]["state"] == "slow"} == {"2", "3"}
+    asked = (tmp_path / "asked").read_text().split()
+    assert (len(found), asked.count("builder"), asked.count("srun")) == (65, 1, 1)
+
+
 @pytest.mark.parametrize("typed", ["2", "my solver"])
 def test_a_bare_job_is_taken(site, typed):
     assert run("hosts", typed, env=site(SLURM)).stdout.split()[0] == "v"

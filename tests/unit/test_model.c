@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "collect/update.h"
-#include "figures/figures.h"
+#include "figures/history.h"
 #include "model/cluster.h"
 #include "util/alloc.h"
 
@@ -190,6 +190,51 @@ static void test_only_a_real_change_of_ranks_counts_as_one(void **state)
     assert_int_not_equal(fixture->node->ranks.version, before);
 }
 
+static void test_rows_may_come_in_any_order(void **state)
+{
+    struct fixture *fixture = *state;
+    start_rank(fixture, 10, 0);
+    start_rank(fixture, 11, 1);
+    assert_int_equal(sample(fixture, "", ",'rss':'11 8;99 1;10 4;','blocked':'11;5;'"), 0);
+    assert_int_equal(node_process(fixture->node, 10)->rss, 4 * 1024);
+    assert_int_equal(node_process(fixture->node, 11)->rss, 8 * 1024);
+    assert_false(node_process(fixture->node, 10)->is_blocked);
+    assert_true(node_process(fixture->node, 11)->is_blocked);
+}
+
+static void end_intervals(struct fixture *fixture, int count, int64_t time)
+{
+    char text[] = "";
+    while (count--)
+        update_with_event(fixture->cluster,
+                          &(struct event){ EVENT_INTERVAL, .time = time, .text = text });
+}
+
+static float core_history(const struct fixture *fixture, int age)
+{
+    return series_value(history_of_core(fixture->node, 0), fixture->cluster->intervals, age);
+}
+
+/* Each count is tried at another place of the ring. */
+static void test_a_late_node_keeps_its_load_in_the_history_until_it_is_stale(void **state)
+{
+    static const int counts[] = { 3, 7, HISTORY_LENGTH - 10, 3 * HISTORY_LENGTH };
+    struct fixture *fixture = *state;
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const int late = counts[i], shown = late < HISTORY_LENGTH - 3 ? late : HISTORY_LENGTH - 3;
+        sample(fixture, "", "");
+        end_intervals(fixture, late, fixture->cluster->now);
+        assert_true(core_history(fixture, 0) == 100);
+        end_intervals(fixture, 2, fixture->cluster->now + 10000);
+        sample(fixture, "", "");
+        end_intervals(fixture, 1, fixture->cluster->now);
+        assert_true(core_history(fixture, 0) == 100);
+        assert_true(isnan(core_history(fixture, 1)) && isnan(core_history(fixture, 2)));
+        for (int age = 3; age < 3 + shown; age++)
+            assert_true(core_history(fixture, age) == 100);
+    }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -202,6 +247,8 @@ int main(void)
         TEST(test_a_rank_has_the_highest_value_of_its_own_cgroups),
         TEST(test_processes_that_come_and_go_between_samples_are_freed),
         TEST(test_only_a_real_change_of_ranks_counts_as_one),
+        TEST(test_rows_may_come_in_any_order),
+        TEST(test_a_late_node_keeps_its_load_in_the_history_until_it_is_stale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
