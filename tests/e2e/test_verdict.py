@@ -73,7 +73,7 @@ def test_time_in_mpi_on_all_ranks_alike_names_them_all(simulate):
     path = simulate(Node("n1", REFERENCE, job(range(8), mpi=0.15), jitter=0.03, samples=True),
                     intervals=3, runtimes=True)
     (finding,) = [each for each in checked("-r", path)["findings"] if each["id"] == "mpi-bound"]
-    assert finding["ranks"] == list(range(8))
+    assert finding["ranks"] == "0-7"
 
 
 def state_of(path, *options):
