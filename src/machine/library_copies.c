@@ -11,14 +11,6 @@
 
 enum { MOST_COPIES = 1 << 15, MOST_BYTES = 16 << 20 };
 
-static char *lines_of(const struct strings *names)
-{
-    struct buffer lines = { 0 };
-    for (size_t i = 0; i < names->count; i++)
-        buffer_printf(&lines, "%s\n", text_is_clean(names->items[i]) ? names->items[i] : "?");
-    return buffer_take(&lines);
-}
-
 /* The position of the first copy with a higher number. */
 static size_t end_of(const struct library_copies *copies, size_t number)
 {
@@ -43,7 +35,8 @@ void library_copies_add(struct library_copies *copies, const struct message_loca
                                   found->size,
                                   alloc_string(found->path),
                                   found->is_damaged,
-                                  { lines_of(&found->defines), lines_of(&found->needs) } };
+                                  { strings_as_lines(&found->defines),
+                                    strings_as_lines(&found->needs) } };
     const struct label more =
         text_label("%d %lld %.99s", copy.is_damaged, (long long)copy.size, copy.file);
     const char *const texts[] = { found->name, copy.path ? copy.path : "-", copy.versions.defined,

@@ -160,14 +160,6 @@ static struct stack *room_for(struct stacks *stacks, const struct stack *added)
     return memset(rarest, 0, sizeof *rarest);
 }
 
-static char *lines_of(const struct strings *texts)
-{
-    struct buffer lines = { 0 };
-    for (size_t i = 0; i < texts->count; i++)
-        buffer_printf(&lines, "%s\n", texts->items[i]);
-    return buffer_take(&lines);
-}
-
 void stacks_add(struct stacks *stacks, const struct message_stack *frames, int64_t window_ms)
 {
     stacks->clock += frames->clock_ms;
@@ -177,9 +169,9 @@ void stacks_add(struct stacks *stacks, const struct message_stack *frames, int64
     while (stacks->total_count <= (size_t)frames->thread)
         (void)ARRAY_PUSH(stacks->totals, stacks->total_count);
     stacks->totals[frames->thread].ms += (double)frames->ms;
-    struct stack added = { lines_of(&frames->frames), alloc_string(frames->call),
+    struct stack added = { strings_as_lines(&frames->frames), alloc_string(frames->call),
                            alloc_string(frames->file), alloc_string(frames->place),
-                           .places = lines_of(&frames->places) };
+                           .places = strings_as_lines(&frames->places) };
     struct stack *stack = room_for(stacks, &added);
     if (stack->frames) {
         stack_merge_file(&stack->file, added.file);
@@ -241,11 +233,15 @@ const struct stack *stacks_most(const struct stacks *stacks,
                                 bool (*fits)(const struct stack *stack))
 {
     const struct stack *most = NULL;
-    EACH_ITEM (struct stack, stack, stacks->items, stacks->count)
-        if (*stack->frames && !stack_says_nothing(stack) && fits(stack) &&
-            (!most || stack->ms > most->ms))
+    double named_ms = 0, unnamed_ms = 0;
+    EACH_ITEM (struct stack, stack, stacks->items, stacks->count) {
+        if (!*stack->frames || !fits(stack))
+            continue;
+        *(stack_says_nothing(stack) ? &unnamed_ms : &named_ms) += stack->ms;
+        if (!stack_says_nothing(stack) && (!most || stack->ms > most->ms))
             most = stack;
-    return most;
+    }
+    return named_ms >= unnamed_ms ? most : NULL;
 }
 
 void stacks_clear(struct stacks *stacks)

@@ -50,8 +50,9 @@ uint64_t stack_threads(const struct stack *stack);  /* a bit for each that was t
 void stack_merge_file(char **file, const char *other);
 /* Whether it has been in several MPI calls since `last_progress`. */
 bool stacks_show_progress(const struct stacks *stacks);
-/* Where it has mostly been since `last_progress`, and mostly of the stacks that fit; or NULL. */
+/* Where it has mostly been since `last_progress`, or NULL. */
 const struct stack *stacks_since_progress(const struct stacks *stacks);
+/* The heaviest of the stacks that fit. NULL if most of their time is at no known place. */
 const struct stack *stacks_most(const struct stacks *stacks,
                                 bool (*fits)(const struct stack *stack));
 

@@ -177,6 +177,15 @@ bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat)
     return true;
 }
 
+struct procfs_schedstat procfs_schedstat(int *kept, int pid, int tid)
+{
+    char *at = procfs_read(kept, NULL, "proc/%d/task/%d/schedstat", pid, tid);
+    if (!at)
+        return (struct procfs_schedstat){ -1, -1, -1 };
+    const int64_t run_ns = strtoll(at, &at, 10), queued_ns = strtoll(at, &at, 10);
+    return (struct procfs_schedstat){ run_ns, queued_ns, strtoll(at, NULL, 10) };
+}
+
 bool procfs_has_ended(const struct procfs_stat *stat)
 {
     return stat->status > 0 || (stat->state == 'Z' && stat->threads <= 1);

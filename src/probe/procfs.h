@@ -24,6 +24,11 @@ struct procfs_stat {
     uint64_t image; /* changes when the process runs another program */
 };
 
+/* A thread's totals. All are -1 if the kernel does not tell. */
+struct procfs_schedstat {
+    int64_t run_ns, queued_ns, turns;
+};
+
 /* A root other than NULL is a made-up machine, which system calls know nothing of. */
 bool procfs_open(const char *root);
 bool procfs_is_real(void);
@@ -40,6 +45,7 @@ int64_t procfs_number_after(const char *content, const char *key);
 /* The numbered entries of a directory, ascending. The caller frees them. */
 int *procfs_list(const char *directory, size_t *count);
 bool procfs_stat(int *kept, int pid, int tid, struct procfs_stat *stat); /* tid 0: the process */
+struct procfs_schedstat procfs_schedstat(int *kept, int pid, int tid);
 /* The main thread is a zombie from its own end on, while the others may run for long. A
  * process that dies counts as ended at once, since its environment goes first. */
 bool procfs_has_ended(const struct procfs_stat *stat);

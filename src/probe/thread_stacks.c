@@ -24,12 +24,11 @@ struct totals {
 
 static struct totals read_totals(struct thread_stacks *thread)
 {
-    char *at = procfs_read(&thread->schedstat, NULL, "proc/%d/task/%d/schedstat",
-                           thread->source->pid, thread->tid);
-    if (!at)
+    const struct procfs_schedstat own =
+        procfs_schedstat(&thread->schedstat, thread->source->pid, thread->tid);
+    if (own.run_ns < 0)
         return (struct totals){ 0 };
-    const int64_t run_ns = strtoll(at, &at, 10), queued_ns = strtoll(at, &at, 10);
-    return (struct totals){ (run_ns + queued_ns) / 1000, queued_ns / 1000, strtoll(at, NULL, 10) };
+    return (struct totals){ (own.run_ns + own.queued_ns) / 1000, own.queued_ns / 1000, own.turns };
 }
 
 /* Without the kernel's totals, all time counts as what the thread is found in. A thread that

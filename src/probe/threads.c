@@ -48,10 +48,9 @@ static bool read_thread(struct threads *threads, struct tracked_thread *thread, 
                         struct procfs_stat *stat)
 {
     const bool known = thread->mask != NULL;
-    char *at = procfs_read(&thread->schedstat, NULL, "proc/%d/task/%d/schedstat", pid, thread->tid);
-    const int64_t run_ns = at ? strtoll(at, &at, 10) : -1;
-    const int64_t wait_ticks = at ? strtoll(at, &at, 10) / NS_PER_TICK : -1;
-    const int64_t turns = at ? strtoll(at, NULL, 10) : -1;
+    const struct procfs_schedstat totals = procfs_schedstat(&thread->schedstat, pid, thread->tid);
+    const int64_t run_ns = totals.run_ns, turns = totals.turns,
+                  wait_ticks = totals.queued_ns < 0 ? -1 : totals.queued_ns / NS_PER_TICK;
     thread->had_turns = moved(turns, thread->turns, known);
     thread->turns = turns;
     const bool light = known && thread->tid != pid && thread->state == 'S' && run_ns > 0 &&

@@ -9,6 +9,7 @@
 
 #include "protocol/request.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -444,4 +445,12 @@ bool message_is_cpu_list(const char *list)
     struct reader reader = { .err = &err };
     check_cpu_list(&reader, "", list);
     return !reader.failed;
+}
+
+char *strings_as_lines(const struct strings *texts)
+{
+    struct buffer lines = { 0 };
+    for (size_t i = 0; i < texts->count; i++)
+        buffer_printf(&lines, "%s\n", text_is_clean(texts->items[i]) ? texts->items[i] : "?");
+    return buffer_take(&lines);
 }

@@ -38,6 +38,9 @@ struct strings {
     size_t count;
 };
 
+/* Each text with a newline after it; "?" for one that is not clean. The caller frees them. */
+char *strings_as_lines(const struct strings *texts);
+
 /* The columns of rows. */
 enum { PU_USER, PU_SYSTEM, PU_IOWAIT, PU_STEAL, PU_IDLE, PU_COLUMNS };
 enum { ROW_PID, ROW_TID_OFFSET, ROW_RAN, ROW_WAITED, ROW_CPU, ROW_STOPPED, ROW_COLUMNS };

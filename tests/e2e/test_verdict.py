@@ -24,11 +24,11 @@ def stage(pid, name, **more):
         "OMPI_MCA_ess_base_jobid": "4714"}, **more)
 
 
-def pipeline():
+def pipeline(**gzip):
     shell = open_mpi(0, 1, "0-3", name="bash", libraries=[], **waits("child"))
     writer = stage(20001, "bwa", **waits("pipe-write", 0.2),
                    party=("pipe-write", "write", "", 20002, "gzip"))
-    return [shell, writer, stage(20002, "gzip")]
+    return [shell, writer, stage(20002, "gzip", **gzip)]
 
 
 FSYNC = waits("file", 0.25, party=("file", "fsync", "/scratch/history", 0, ""))
@@ -74,6 +74,14 @@ def test_time_in_mpi_on_all_ranks_alike_names_them_all(simulate):
                     intervals=3, runtimes=True)
     (finding,) = [each for each in checked("-r", path)["findings"] if each["id"] == "mpi-bound"]
     assert finding["ranks"] == "0-7"
+
+
+@pytest.mark.parametrize("share, is_named", [(0.03, False), (0.8, True)])
+def test_a_place_is_not_named_if_most_of_the_time_is_at_none(simulate, share, is_named):
+    stacks = [Stack("[gzip]", share=1 - share), Stack("[gzip] > read", share=share)]
+    path = simulate(node(pipeline(stacks=stacks)), intervals=25, runtimes=True)
+    found = {each["id"]: each["message"] for each in checked("-r", path)["findings"]}
+    assert ("read" in found["pipeline-bound"].partition(":")[0]) == is_named
 
 
 def state_of(path, *options):
