@@ -36,8 +36,9 @@ struct live {
     struct stack_requests stack_requests;
     char *initial_requests, *front_end_requests, *ping;
     bool once, paused, takes_profile;
-    bool has_ended; /* the command of `run`, so the clock ends no more intervals */
-    int64_t began;  /* on the steady clock; other times count from here */
+    bool has_started; /* every node has had figures, or has failed */
+    bool has_ended;   /* the command of `run`, so the clock ends no more intervals */
+    int64_t began;    /* on the steady clock; other times count from here */
     int64_t interval_start;
     uint64_t samples; /* with figures, so far */
     bool *has_sample; /* by node: it has sent one in this interval */
@@ -118,10 +119,10 @@ static void set_interval(struct live *live, int interval_ms)
 static void keep_pace(struct live *live)
 {
     const int64_t now = elapsed(live);
+    live->has_started = live->has_started || cluster_has_answered(live->cluster);
     const struct pace_reading reading = { now, clock_cpu_ms(),
                                           now - loop_waited_ms(live->collector->loop),
-                                          live->samples,
-                                          cluster_count_state(live->cluster, NODE_CONNECTING) > 0 };
+                                          live->samples, !live->has_started };
     const int interval_ms =
         pace_update(&live->pace, reading, live->probe_count, live->cluster->interval_ms);
     if (interval_ms != live->cluster->interval_ms)

@@ -24,9 +24,10 @@ int pace_update(struct pace *pace, struct pace_reading now, size_t nodes, int in
         *pace = (struct pace){ pace->wanted_ms, pace->was_asked_for, .last = now };
         return pace->wanted_ms;
     }
+    pace->last.is_connecting |= now.is_connecting;
     if (now.ms - then.ms < MIN_WINDOW_MS || now.samples == then.samples)
         return interval_ms;
-    const double cpu = pace->was_asked_for || now.is_connecting || then.is_connecting
+    const double cpu = pace->was_asked_for || now.is_connecting
                            ? 0
                            : (double)(now.cpu_ms - then.cpu_ms) * 100 / MOST_CPU;
     const double busy = (double)(now.busy_ms - then.busy_ms) * 100 / MOST_BUSY;

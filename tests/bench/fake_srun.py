@@ -1,8 +1,7 @@
 """Stands in for srun and the probes of FAKE_NODES full nodes. It holds back when it is not read.
 
-The interval that is asked for, in ms, goes to the file FAKE_INTERVAL."""
+Each round of samples adds a line to the file FAKE_ROUNDS, with the interval in seconds."""
 import os
-import pathlib
 import re
 import select
 import sys
@@ -24,6 +23,7 @@ def main():
     for task, node in enumerate(nodes):
         say(task, [f"{marker} x86_64 {node.name}}}"])
     seconds, step, started, heard = 1.0, 1, 0, b""
+    rounds = open(os.environ["FAKE_ROUNDS"], "a")
     while True:
         sys.stdout.flush()
         due = seconds - time.time() % seconds if started == len(nodes) else 0
@@ -33,7 +33,6 @@ def main():
                 say(int(index), [nodes[0].files()])
             for ms in re.findall(rb"^\* interval (\d+)\n", heard, re.M):
                 seconds = int(ms) / 1000
-                pathlib.Path(os.environ["FAKE_INTERVAL"]).write_bytes(ms)
         elif started < len(nodes):
             say(started, [nodes[started].hello(fingerprint), *nodes[started].sample(0, 1000)])
             started += 1
@@ -41,6 +40,7 @@ def main():
             for task, node in enumerate(nodes):
                 say(task, node.sample(step, 1000))
             step += 1
+            print(seconds, file=rounds, flush=True)
 
 
 main()

@@ -29,15 +29,15 @@ class View:
         (folder / "srun").write_text(
             f'#!/bin/sh\nexec {sys.executable} -B -m bench.fake_srun "$@"\n')
         (folder / "srun").chmod(0o755)
-        self.interval = folder / "interval"
-        self.interval.write_text("1000")
+        self.rounds = folder / "rounds"
+        self.rounds.touch()
         self.terminal, other = pty.openpty()
         stack.callback(os.close, self.terminal)
         fcntl.ioctl(other, termios.TIOCSWINSZ, struct.pack("4H", 43, 132, 0, 0))
         self.process = probe.start(
             stack, build / "ranktop", "--timeout", 300, stdin=other, stdout=other,
             TERM="xterm-256color", PATH=f"{folder}:{os.environ['PATH']}", FAKE_NODES=nodes,
-            FAKE_INTERVAL=self.interval,
+            FAKE_ROUNDS=self.rounds,
             SLURM_JOB_ID=4714, SLURM_JOB_NODELIST=f"n[00000-{nodes - 1:05}]",
             SLURM_JOB_CPUS_PER_NODE=f"256(x{nodes})")
         os.close(other)
@@ -63,8 +63,13 @@ class View:
                 found.append(1000 * (time.monotonic() - start))
         return found
 
-    def interval_seconds(self):
-        return int(self.interval.read_text()) / 1000
+    def await_rounds(self, count):
+        """Returns the interval of the last."""
+        wanted = len(self.rounds.read_text().split()) + count
+        while len(intervals := self.rounds.read_text().split()) < wanted:
+            assert self.process.poll() is None, "ranktop has ended"
+            self.read(0.02)
+        return float(intervals[-1])
 
     def peak_megabytes(self):
         status = pathlib.Path(f"/proc/{self.process.pid}/status").read_text()
@@ -75,15 +80,18 @@ class View:
 
 
 def measure(build, nodes, seconds):
-    """The delays by phase; and once it has settled, its share of a core, interval and memory."""
+    """The delays by phase; and once it has settled, its share of a core, its interval, its
+    CPU seconds for one, and its memory."""
     with contextlib.ExitStack() as stack:
         view = View(stack, build, nodes)
         assert view.read(60, b"Quit")
         delays = {"while the nodes start": view.delays(2 * seconds)}
+        view.await_rounds(seconds // 2)
         start, used = time.monotonic(), view.cpu_seconds()
-        view.read(seconds)
-        share = (view.cpu_seconds() - used) / (time.monotonic() - start)
-        settled = share, view.interval_seconds(), view.peak_megabytes()
+        interval = view.await_rounds(seconds // 2)
+        used = view.cpu_seconds() - used
+        settled = (used / (time.monotonic() - start), interval, used / (seconds // 2),
+                   view.peak_megabytes())
         for name, keys in VIEWS.items():
             os.write(view.terminal, keys.encode())
             delays[name] = view.delays(seconds / 2)
@@ -94,12 +102,12 @@ def measure(build, nodes, seconds):
 
 
 def figures(build):
-    few, _ = measure(build, FEW_NODES, SECONDS / 5)
-    many, (share, interval, megabytes) = measure(build, NODES, SECONDS)
+    few, _ = measure(build, FEW_NODES, SECONDS // 5)
+    many, (share, interval, used, megabytes) = measure(build, NODES, SECONDS)
     yield Figure(f"CPU of the live view of {NODES:,} nodes / a core", share, 1, "s", 0.5)
     yield Figure("The interval that it chooses / 1 s", interval, 1, "s", 1)
-    yield Figure("Its CPU for an interval / half a second", share * interval, 0.5, "s", 1)
-    yield Figure("Its memory after a minute / 500 MB", megabytes, 500, "MB", 1)
+    yield Figure("Its CPU for an interval / half a second", used, 0.5, "s", 1)
+    yield Figure("Its memory by then / 500 MB", megabytes, 500, "MB", 1)
     yield Figure(f"Key to frame, median, {NODES:,} nodes / {FEW_NODES}",
                  *(statistics.median(sum(each.values(), [])) for each in (many, few)), "ms", 2)
     for name, delays in many.items():
