@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/alloc.h"
 #include "util/numbers.h"
@@ -36,13 +35,11 @@ static void apply_loads(struct node_sample *sample, const struct message_sample 
     if (count != sample->load_count)
         sample->loads = alloc_resize(sample->loads, (size_t)count, sizeof *sample->loads);
     sample->load_count = count;
-    memset(sample->loads, 0, (size_t)count * sizeof *sample->loads);
     const int64_t *row = message->pus.values;
-    for (int pu = 0; message->ms && pu < count; pu++) {
-        if (has_all || hwloc_bitmap_isset(online, (unsigned)pu)) {
-            sample->loads[pu] = load_of(row);
-            row += PU_COLUMNS;
-        }
+    for (int pu = 0; pu < count; pu++) {
+        const bool is_known = message->ms && (has_all || hwloc_bitmap_isset(online, (unsigned)pu));
+        sample->loads[pu] = is_known ? load_of(row) : (struct load){ 0 };
+        row += is_known ? PU_COLUMNS : 0;
     }
     hwloc_bitmap_free(online);
 }
