@@ -16,12 +16,12 @@ static size_t next_duplicate(const struct placement *placement, size_t from)
 static void run(const struct check_input *input, struct facts *facts)
 {
     const struct placement *placement = input->placement;
-    size_t at = placement->counts_up ? placement->rank_count : next_duplicate(placement, 1);
-    if (at == placement->rank_count || !sees_whole_job(input))
+    if (!placement->numbers.is_unordered || !sees_whole_job(input))
         return;
     struct fact *fact = facts_add(facts);
     struct number_list *ranks = fact_add_placement(fact, placement);
-    for (; at < placement->rank_count; at = next_duplicate(placement, at + 1))
+    for (size_t at = next_duplicate(placement, 1); at < placement->rank_count;
+         at = next_duplicate(placement, at + 1))
         number_list_add(ranks, placement->ranks[at].number);
     fact->value = (double)ranks->count;
 }

@@ -52,12 +52,7 @@ struct number_list *fact_add_placement(struct fact *fact, const struct placement
 struct fact *facts_add_all_ranks(struct facts *facts, const struct placement *placement)
 {
     struct fact *fact = facts_add(facts);
-    struct number_list *ranks = fact_add_placement(fact, placement);
-    if (placement->counts_up)
-        number_list_add_range(ranks, placement->ranks->number,
-                              placement->ranks[placement->rank_count - 1].number);
-    for (size_t i = 0; !placement->counts_up && i < placement->rank_count; i++)
-        number_list_add(ranks, placement->ranks[i].number);
+    number_list_add_all(fact_add_placement(fact, placement), &placement->numbers);
     return fact;
 }
 
@@ -84,13 +79,13 @@ void fact_add_rank_on(struct fact *fact, size_t node, const struct rank *rank)
 
 void list_missing_ranks(const struct check_input *input, struct number_list *missing)
 {
-    const struct placement *placement = input->placement;
-    const long end = placement->size + input->cluster->rules.base;
+    const struct number_list *numbers = &input->placement->numbers;
+    const long end = input->placement->size + input->cluster->rules.base;
     long next = input->cluster->rules.base;
-    for (size_t i = 0; i < placement->rank_count && placement->ranks[i].number < end; i++) {
-        if (placement->ranks[i].number > next)
-            number_list_add_range(missing, next, placement->ranks[i].number - 1L);
-        next = placement->ranks[i].number + 1L;
+    for (size_t i = 0; i < numbers->range_count && numbers->ranges[i].first < end; i++) {
+        if (numbers->ranges[i].first > next)
+            number_list_add_range(missing, next, numbers->ranges[i].first - 1);
+        next = numbers->ranges[i].last + 1;
     }
     if (next < end)
         number_list_add_range(missing, next, end - 1);

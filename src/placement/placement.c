@@ -297,13 +297,21 @@ static char *verdict_text(const struct placement *placement, const struct cluste
     return buffer_take(&words);
 }
 
+static void list_numbers(struct placement *placement)
+{
+    const struct rank_ref *const end = placement->ranks + placement->rank_count;
+    for (const struct rank_ref *first = placement->ranks, *last; first < end; first = last + 1) {
+        for (last = first; last + 1 < end && last[1].number == last->number + 1;)
+            last++;
+        number_list_add_range(&placement->numbers, first->number, last->number);
+    }
+}
+
 void placement_judge(struct placement *placement, const struct placement *before,
                      const struct cluster *cluster)
 {
     list_ranks(placement, before, cluster);
-    placement->counts_up = true;
-    for (size_t i = 1; placement->counts_up && i < placement->rank_count; i++)
-        placement->counts_up = placement->ranks[i].number == placement->ranks[i - 1].number + 1;
+    list_numbers(placement);
     sum_up_parts(placement, cluster);
     judge_distribution(placement);
     placement->reference = find_reference(placement);
@@ -326,6 +334,7 @@ void placement_clear(struct placement *placement)
 {
     free(placement->parts);
     free(placement->ranks);
+    number_list_clear(&placement->numbers);
     index_list_clear(&placement->differing);
     free(placement->verdict);
     free(placement->batch_job);

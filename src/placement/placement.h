@@ -4,6 +4,7 @@
 
 #include "model/cluster.h"
 #include "placement/node_placement.h"
+#include "util/numbers.h"
 
 /* A rank by name, which stays safe to look up when its node has moved on. */
 struct rank_ref {
@@ -25,9 +26,9 @@ struct placement {
     size_t part_count;
     struct rank_ref *ranks; /* by number */
     size_t rank_count;
-    bool counts_up;  /* no number is left out between the first and the last, or comes twice */
-    long size;       /* as the launcher gives it, or -1 */
-    char *batch_job; /* the scheduler's id, or NULL */
+    struct number_list numbers; /* of those; `is_unordered` if one comes twice */
+    long size;                  /* as the launcher gives it, or -1 */
+    char *batch_job;            /* the scheduler's id, or NULL */
     bool is_other; /* the job is not of the batch job that is watched, or of the command of `run` */
     bool may_be_other;  /* whose job it is cannot be told, so it is judged like the watched one's */
     bool is_by_command; /* the two flags above are about the command, and not about the batch job */

@@ -109,15 +109,18 @@ struct rank_rows rank_rows_copy_settings(const struct rank_rows *rows)
     return fresh;
 }
 
+/* The rows get their room at once: realloc() would hold the heap's lock, which keys need too. */
 void rank_rows_gather(struct rank_rows *rows, const struct ui *ui)
 {
-    size_t count;
+    size_t count, threads = 0;
     AUTO_FREE struct rank_row *ranks = list_ranks(rows->order, ui, &count);
+    for (size_t i = 0; rows->unfolded_count && i < count; i++)
+        threads += (size_t)threads_shown(rows, ui, ranks[i].ref);
+    rows->items = alloc_resize(NULL, count + threads, sizeof *rows->items);
     for (size_t i = 0; i < count; i++) {
         struct rank_row row = ranks[rows->order.inverted ? count - 1 - i : i];
-        for (const int threads = threads_shown(rows, ui, row.ref); row.thread < threads;
-             row.thread++)
-            *ARRAY_PUSH(rows->items, rows->list.count) = row;
+        for (const int shown = threads_shown(rows, ui, row.ref); row.thread < shown; row.thread++)
+            rows->items[rows->list.count++] = row;
     }
 }
 
