@@ -71,12 +71,10 @@ static void run(const struct check_input *input, struct facts *facts)
     const struct placement *placement = input->placement;
     if (!is_stuck(input))
         return;
-    struct fact *fact = facts_add(facts);
-    struct number_list *ranks = fact_add_placement(fact, placement);
+    struct fact *fact = facts_add_all_ranks(facts, placement);
     fact->value = (double)input->account->survey.quiet_ms / 1000;
     for (size_t i = 0; i < placement->rank_count; i++) {
         const struct rank *rank = placement_rank(input->cluster, placement->ranks[i]);
-        number_list_add(ranks, rank->number);
         if (!spins(rank))
             number_list_add(&fact->suspects, rank->number);
     }

@@ -14,7 +14,7 @@ struct pace_reading {
     int64_t cpu_ms;  /* of all threads */
     int64_t busy_ms; /* in which the loop was not waiting: more than that, if the machine is full */
     uint64_t samples;   /* how many were taken in */
-    bool is_connecting; /* logins take CPU time too, which no interval would save */
+    bool is_connecting; /* some node has yet to give figures; no interval saves that work */
 };
 
 /* Set the first two, and zero the rest. */

@@ -116,15 +116,10 @@ static bool add_node(struct accounts *accounts, const struct cluster *cluster,
     AUTO_FREE struct claim *claims = alloc_resize(NULL, on_node->count, sizeof *claims);
     size_t count = 0;
     EACH_ITEM (struct node_placement, placement, on_node->jobs, on_node->count) {
-        __builtin_prefetch(placement->job);
-        __builtin_prefetch(&placements->by_job[placement->job_index]->is_other);
-    }
-    EACH_ITEM (struct node_placement, placement, on_node->jobs, on_node->count) {
-        const struct placement *whole = placements->by_job[placement->job_index];
-        if (whole->is_other)
+        if (placements_is_other(placements, placement->job))
             continue;
         struct claim *claim = &claims[count++];
-        claim->account = &accounts->jobs[whole - placements->jobs];
+        claim->account = accounts_find(accounts, placements, placement->job);
         claim->placement = placement;
         claim->cpuset = confining_cpuset(node->machine.topo, node_placement_ranks(node, placement));
         survey_add_part(&claim->account->survey, cluster, &(struct node_part){ index, *placement },

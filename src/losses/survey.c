@@ -128,8 +128,7 @@ void survey_add_part(struct survey *survey, const struct cluster *cluster,
     if (are_tasks) {
         survey->shares.lacks_some = true;
         *recent = time_spent_recent(&node->ranks.script);
-        *last = (struct account){ 0 };
-        account_add(last, per_ms, &node->ranks.script.last);
+        *last = account_times(&node->ranks.script.last, per_ms);
         note_lifetime(survey, member, account_running(recent), node->ranks.script.lifetime);
     }
     if (is_sampled) {

@@ -252,8 +252,7 @@ struct shares activity_shares(const struct rank *rank)
 /* An idle task adds nothing to its job's account, but has one of its own. */
 static struct account filled_up(const struct rank *rank, struct account cpus)
 {
-    struct account percents = { 0 };
-    account_add(&percents, 100, &cpus);
+    struct account percents = account_times(&cpus, 100);
     if (activity_of(rank)->time.ms > 0 && rank->process->thread_count)
         working_fill_up(&percents, rank->process->threads);
     return percents;

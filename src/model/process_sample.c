@@ -1,7 +1,6 @@
 /* Takes a sample's rows into a node's processes and their threads. */
 #include "model/process_sample.h"
 
-#include "util/alloc.h"
 #include "util/prefetch.h"
 
 enum { GROWTH_MS = 10000 };
@@ -127,13 +126,14 @@ static void add_to_trail(struct process *process, int16_t cpu)
 static bool end_sample(struct process *process)
 {
     const struct thread *leading = NULL;
-    bool is_newly_busy = false, has_worked = process->has_worked;
+    bool is_newly_busy = false;
     float run = process->ended_threads > 0 ? process->ended_threads : NAN, wait = NAN;
     for (struct thread *thread = process->threads, *end = thread + process->thread_count;
          thread < end; thread++) {
         run = add_known(run, thread->run);
         wait = add_known(wait, thread->wait);
-        has_worked = has_worked || thread_active(thread) >= BUSY_FROM;
+        if (!process->has_worked && thread_active(thread) >= BUSY_FROM)
+            process->has_worked = true;
         if (!thread_is_busy(thread))
             continue;
         if (!thread->was_busy)
@@ -143,9 +143,8 @@ static bool end_sample(struct process *process)
     process->run = run;
     process->wait = wait;
     process->ran += isnan(run) ? 0 : run;
-    if (!process->has_worked)
-        process->has_worked = has_worked || add_known(run, wait) >= MIN_BUSY_PERCENT ||
-                              process->ended_children >= MIN_BUSY_PERCENT;
+    if (add_known(run, wait) >= MIN_BUSY_PERCENT || process->ended_children >= MIN_BUSY_PERCENT)
+        process->has_worked = true;
     leading = leading ? leading : process->threads;
     process->moves += leading->moved;
     add_to_trail(process, leading->cpu);

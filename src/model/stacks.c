@@ -237,8 +237,12 @@ const struct stack *stacks_most(const struct stacks *stacks,
     EACH_ITEM (struct stack, stack, stacks->items, stacks->count) {
         if (!*stack->frames || !fits(stack))
             continue;
-        *(stack_says_nothing(stack) ? &unnamed_ms : &named_ms) += stack->ms;
-        if (!stack_says_nothing(stack) && (!most || stack->ms > most->ms))
+        if (stack_says_nothing(stack)) {
+            unnamed_ms += stack->ms;
+            continue;
+        }
+        named_ms += stack->ms;
+        if (!most || stack->ms > most->ms)
             most = stack;
     }
     return named_ms >= unnamed_ms ? most : NULL;
