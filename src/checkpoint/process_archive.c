@@ -12,12 +12,13 @@ static void strings_archive(struct archive *archive, struct strings *list)
         archive_known_text(archive, (char **)&list->items[i]);
 }
 
-static struct message_process description_of(const struct process *process)
+static struct message_process description_of(const struct process *process,
+                                             const struct ranktop_process *facts)
 {
     struct message_process described = process->program->described;
-    described.parent = process->parent;
+    described.parent = process->parent_pid;
     described.start = process->start;
-    described.variables = (struct strings){ (const char **)process->facts.variables, 0 };
+    described.variables = (struct strings){ (const char **)facts->variables, 0 };
     while (described.variables.items[described.variables.count])
         described.variables.count++;
     return described;
@@ -25,8 +26,9 @@ static struct message_process description_of(const struct process *process)
 
 static void description_archive(struct archive *archive, struct process *process)
 {
+    AUTO_FREE struct ranktop_process *facts = archive->is_loading ? NULL : process_facts(process);
     struct message_process own =
-        archive->is_loading ? (struct message_process){ 0 } : description_of(process);
+        facts ? description_of(process, facts) : (struct message_process){ 0 };
     const char **const texts[] = { &own.name, &own.program, &own.cgroup };
     struct strings *const lists[] = { &own.variables, &own.options, &own.libraries, &own.cpusets,
                                       &own.cgroups };

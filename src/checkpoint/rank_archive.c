@@ -64,12 +64,12 @@ static struct process *process_reference_archive(struct archive *archive, const 
 
 static void parent_archive(struct archive *archive, const struct node *node, struct process *child)
 {
-    const struct process *parent = process_reference_archive(archive, node, process_parent(child));
+    const struct process *parent = process_reference_archive(archive, node, child->parent);
     const struct process *above = parent;
     for (int depth = 0; above && above != child && depth < MAX_PROCESSES; depth++)
-        above = process_parent(above);
+        above = above->parent;
     if (archive_require(archive, !parent || (!above && !parent->is_new)))
-        child->facts.parent = parent ? &parent->facts : NULL;
+        child->parent = parent;
 }
 
 static void rank_archive(struct archive *archive, const struct node *node, struct rank *rank)

@@ -48,7 +48,7 @@ static char *reason_for(const struct hidden *hidden, const struct node *node)
 static char *fix_for(const struct hidden *hidden)
 {
     struct buffer fix = { 0 };
-    AUTO_FREE char *name = text_shell_word(hidden->process->facts.name);
+    AUTO_FREE char *name = text_shell_word(hidden->process->program->name);
     buffer_printf(&fix, "Add --process %s, which takes such processes for ranks.", name);
     if (hidden->cause == HIDDEN_BY_GROUP)
         buffer_printf(&fix,

@@ -17,9 +17,8 @@ static bool has_sign(const struct process *process, enum mpi_sign sign)
 static int offered_by(const struct rank *rank)
 {
     const char *launcher = job_launcher_name(rank->job);
-    const char *const *variables = rank->process->facts.variables;
-    const int by_variables = (ranktop_value(variables, "PMI_RANK") ? BY_PMI : 0) |
-                             (ranktop_value(variables, "PMIX_RANK") ? BY_PMIX : 0);
+    const int by_variables = (process_variable(rank->process, "PMI_RANK") ? BY_PMI : 0) |
+                             (process_variable(rank->process, "PMIX_RANK") ? BY_PMIX : 0);
     if (strcmp(launcher, "hydra") == 0 || strcmp(launcher, "intelmpi") == 0)
         return by_variables | BY_PMI;
     if (strcmp(launcher, "openmpi") == 0 && by_variables & BY_PMIX)

@@ -78,8 +78,7 @@ static const char *limiting_variable(const struct job_on_node *job, int used)
     const struct process *process = job->ranks->process;
     for (enum runtime runtime = 0; job->count == 1 && runtime < RUNTIME_COUNT; runtime++) {
         const char *name = runtimes[runtime].count_variable;
-        if (process->program->runtimes >> runtime & 1 &&
-            ranktop_number(&process->facts, name) == used)
+        if (process->program->runtimes >> runtime & 1 && process_number(process, name) == used)
             return name;
     }
     return NULL;
@@ -89,10 +88,10 @@ static void advise_more_threads(const struct job_on_node *job, const char *varia
                                 struct wording *wording)
 {
     const struct rank *rank = job->ranks;
-    const long thread_limit = ranktop_number(&rank->process->facts, "OMP_THREAD_LIMIT");
+    const long thread_limit = process_number(rank->process, "OMP_THREAD_LIMIT");
     struct promise *promise = &wording->promise;
     wording->fix = alloc_printf("%s=%ld limits its threads: export %s=%d.", variable,
-                                ranktop_number(&rank->process->facts, variable), variable, held);
+                                process_number(rank->process, variable), variable, held);
     wording->look = "See whether that is meant, before you raise its number of threads.";
     *promise = (struct promise){ PROMISE_CHANGE, .threads = held };
     if (topo_count_cores(job->node->machine.topo, rank->cpus) < held)

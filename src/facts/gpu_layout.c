@@ -157,16 +157,16 @@ static size_t ranks_per_gpu(const struct gpu_layout *layout, const struct check_
  * variables itself. */
 static struct label limit_on_gpus(const struct check_input *input, bool has_wrapper)
 {
-    const struct ranktop_process *first = &input->job.ranks->process->facts,
-                                 *last = &input->job.ranks[input->job.count - 1].process->facts;
-    const long of_step = ranktop_number(first, "SLURM_GPUS_ON_NODE");
+    const struct process *first = input->job.ranks->process,
+                         *last = input->job.ranks[input->job.count - 1].process;
+    const long of_step = process_number(first, "SLURM_GPUS_ON_NODE");
     if (of_step > 0 && of_step < gpus_held(input))
         return text_label(
             "its Slurm step has only %ld of the job's %d GPUs; srun --gres=gpu:%d gives it all",
             of_step, gpus_held(input), gpus_held(input));
     for (const char *const *name = gpu_variables; !has_wrapper && *name; name++) {
-        const char *value = ranktop_value(first->variables, *name),
-                   *of_last = ranktop_value(last->variables, *name);
+        const char *value = process_variable(first, *name),
+                   *of_last = process_variable(last, *name);
         int listed = 1;
         for (const char *at = value; at && (at = strchr(at, ',')); at++)
             listed++;

@@ -16,13 +16,14 @@ struct batch_id batch_id_of(const struct registry *registry, const char *schedul
         const struct ranktop_plugin *plugin = registry->plugins[i];
         if (!plugin->scheduler || (scheduler && strcmp(scheduler, plugin->name) != 0))
             continue;
-        const char *value =
-            ranktop_value(process->facts.variables, plugin->scheduler->job_variable);
+        const char *value = process_variable(process, plugin->scheduler->job_variable);
         if (!value)
             continue;
         snprintf(id.text, sizeof id.text, "%s", value);
-        if (plugin->scheduler->job_of)
-            plugin->scheduler->job_of(&process->facts, id.text, sizeof id.text);
+        if (plugin->scheduler->job_of) {
+            AUTO_FREE struct ranktop_process *facts = process_facts(process);
+            plugin->scheduler->job_of(facts, id.text, sizeof id.text);
+        }
         text_clean(id.text);
     }
     return id;
@@ -51,8 +52,8 @@ bool batch_is_launcher(const struct registry *registry, const struct process *pr
 {
     static const char *const shells[] = { "ssh",       "rsh",  "pdsh",    "clush", "pbsdsh",
                                           "pbs_tmrsh", "qrsh", "blaunch", NULL };
-    return text_matches(process->facts.name, shells) ||
-           registry_is_helper(registry, process->facts.name);
+    return text_matches(process->program->name, shells) ||
+           registry_is_helper(registry, process->program->name);
 }
 
 static bool has_rank_below(const struct node *node, const struct process *process)
@@ -70,10 +71,10 @@ static bool is_spare_launcher(const struct node *node, const struct registry *re
 {
     if (!batch_is_launcher(registry, process))
         return false;
-    const struct process *parent = process_parent(process);
-    if (parent && process_is_ranktop(parent) && strcmp(process->facts.name, "ssh") == 0)
+    const struct process *parent = process->parent;
+    if (parent && process_is_ranktop(parent) && strcmp(process->program->name, "ssh") == 0)
         return false;
-    for (; parent && *batch_id_of(registry, NULL, parent).text; parent = process_parent(parent))
+    for (; parent && *batch_id_of(registry, NULL, parent).text; parent = parent->parent)
         if (batch_is_launcher(registry, parent))
             return false;
     return !has_rank_below(node, process);
@@ -85,7 +86,7 @@ unsigned batch_command_launchers(const struct node *node, const struct registry 
 {
     unsigned count = 0;
     for (size_t i = 0; command_is_on(info, node) && i < node->processes.count; i++) {
-        const struct process *process = node->processes.items[i], *parent = process_parent(process);
+        const struct process *process = node->processes.items[i], *parent = process->parent;
         count += process->rank < 0 && command_is_above(info, node, process) &&
                  batch_is_launcher(registry, process) &&
                  !(parent &&
@@ -102,7 +103,7 @@ struct batch_presence batch_presence_on(const struct node *node, const struct re
                                            batch_command_launchers(node, registry, info) };
     for (size_t i = 0; info->batch_job && i < node->processes.count; i++) {
         const struct process *process = node->processes.items[i];
-        if (!process->thread_count || ranktop_value(process->facts.variables, "RANKTOP_PROBE"))
+        if (!process->thread_count || process_variable(process, "RANKTOP_PROBE"))
             continue;
         const struct batch_id id = batch_id_of(registry, info->scheduler, process);
         const bool is_watched = strcmp(id.text, info->batch_job) == 0;

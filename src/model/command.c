@@ -45,15 +45,14 @@ bool command_is_above(const struct session_info *info, const struct node *node,
     if (!command_is_on(info, node))
         return false;
     while (process && process->pid != info->command.pid)
-        process = process_parent(process);
+        process = process->parent;
     return process;
 }
 
 /* Under another `run`, the list has that one's mark too. */
 bool command_has_marked(const struct session_info *info, const struct process *process)
 {
-    const char *list =
-        info->command.wrapper ? ranktop_value(process->facts.variables, COMMAND_VARIABLE) : NULL;
+    const char *list = info->command.wrapper ? process_variable(process, COMMAND_VARIABLE) : NULL;
     return list && strstr(list, command_info_mark(&info->command).text);
 }
 

@@ -197,9 +197,9 @@ static device_set claimed_by(const struct node *node, int rank)
 /* A cgroup may renumber the GPUs, so an index says something only outside any batch job's. */
 static device_set named_by(const struct node *node, const struct rank *rank)
 {
-    const char *list = ranktop_value(rank->process->facts.variables, "CUDA_VISIBLE_DEVICES");
+    const char *list = process_variable(rank->process, "CUDA_VISIBLE_DEVICES");
     device_set set = 0;
-    const bool is_confined = ranktop_value(rank->process->facts.variables, "SLURM_JOB_ID") ||
+    const bool is_confined = process_variable(rank->process, "SLURM_JOB_ID") ||
                              strstr(rank->process->program->cgroup, "job") ||
                              strstr(rank->process->program->cgroup, "docker");
     for (long first, last; !is_confined && ranktop_next_range(&list, &first, &last) &&

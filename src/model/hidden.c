@@ -7,9 +7,8 @@
 /* slurmstepd is above batch scripts too, and those have their job's variable. */
 static bool is_launched(const struct registry *registry, const struct process *process)
 {
-    for (; process && !*batch_id_of(registry, NULL, process).text;
-         process = process_parent(process))
-        if (process->facts.parent && registry_is_helper(registry, process->facts.parent->name))
+    for (; process && !*batch_id_of(registry, NULL, process).text; process = process->parent)
+        if (process->parent && registry_is_helper(registry, process->parent->program->name))
             return true;
     return false;
 }
@@ -23,7 +22,7 @@ static enum hidden_cause cause_of(const struct cluster *cluster, const struct no
     const bool is_busy = process_is_other_work(process);
     if (process->program->uid != node->link.uid && !process->program->readable)
         return is_busy && process->program->uid > 0 ? HIDDEN_BY_OWNER : HIDDEN_NOTHING;
-    if (registry_is_helper(registry, process->facts.name) || process_is_ranktop(process))
+    if (registry_is_helper(registry, process->program->name) || process_is_ranktop(process))
         return HIDDEN_NOTHING;
     if (process->program->readable && is_busy && is_launched(registry, process))
         return HIDDEN_BY_VARIABLES;

@@ -37,7 +37,7 @@ bool other_work_may_be_of_job(const struct cluster *cluster, const struct node *
         strstr(process->program->cgroup, "slurmstepd.scope/") ||
         !is_younger_than_job(info, node, process))
         return false;
-    for (; process; process = process_parent(process))
+    for (; process; process = process->parent)
         if (process->program->is_interactive || process_is_ranktop(process) ||
             *batch_id_of(cluster->rules.registry, NULL, process).text)
             return false;

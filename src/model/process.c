@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "model/variables.h"
 #include "util/alloc.h"
 
 struct process *process_create(int pid)
@@ -27,7 +28,7 @@ static void free_threads(struct process *process)
 void process_destroy(struct process *process)
 {
     free_threads(process);
-    free((void *)process->facts.variables);
+    free(process->variables);
     program_release(process->program);
     if (process->details) {
         free(process->details->memory);
@@ -49,14 +50,13 @@ struct process_details *process_own_details(struct process *process)
 void process_set_facts(struct process *process, const struct message_process *facts)
 {
     const struct program *program = program_acquire(facts);
-    free((void *)process->facts.variables);
+    free(process->variables);
     program_release(process->program);
     process->program = program;
-    process->facts = (struct ranktop_process){ process->pid, program->described.name,
-                                               program_copy_variables(program, &facts->variables),
-                                               program->described.options.items, NULL };
+    process->variables = variables_pack(&facts->variables, &program->described.variables);
+    process->parent = NULL;
     process->description_serial++;
-    process->parent = facts->parent;
+    process->parent_pid = facts->parent;
     process->start = facts->start;
 }
 
@@ -103,6 +103,39 @@ void process_count_ticks(struct process *process, int64_t ticks)
     process->counted_ticks = ticks < INT32_MAX ? (int32_t)ticks : INT32_MAX;
 }
 
+static struct variables variables_of(const struct process *process)
+{
+    return (struct variables){ process->variables, process->program->described.variables.items };
+}
+
+const char *process_variable(const struct process *process, const char *name)
+{
+    return variables_value(variables_of(process), name);
+}
+
+long process_number(const struct process *process, const char *name)
+{
+    const char *value = process_variable(process, name);
+    long number;
+    return value && text_to_long(value, 0, INT32_MAX, &number) ? number : -1;
+}
+
+struct ranktop_process *process_facts(const struct process *process)
+{
+    size_t sizes[MAX_DEPTH + 1], count = 0, size = 0;
+    for (const struct process *at = process; at && count < COUNT_OF(sizes); at = at->parent)
+        size += sizes[count++] = variables_unpacked_size(variables_of(at));
+    struct ranktop_process *facts = alloc_resize(NULL, count * sizeof *facts + size, 1);
+    const char **list = (const char **)(facts + count);
+    for (size_t i = 0; i < count; list += sizes[i++] / sizeof *list, process = process->parent) {
+        variables_unpack(variables_of(process), list);
+        facts[i] = (struct ranktop_process){ process->pid, process->program->name, list,
+                                             process->program->described.options.items,
+                                             i + 1 < count ? &facts[i + 1] : NULL };
+    }
+    return facts;
+}
+
 bool process_is_python(const struct process *process)
 {
     return text_starts(basename(process->program->described.program), "python");
@@ -111,13 +144,13 @@ bool process_is_python(const struct process *process)
 bool process_is_below(const struct process *process, const struct process *above)
 {
     while (process && process != above)
-        process = process_parent(process);
+        process = process->parent;
     return process;
 }
 
 bool process_is_ranktop(const struct process *process)
 {
     static const char *const names[] = { "ranktop", "ranktop-probe", "signal-witness", NULL };
-    return ranktop_value(process->facts.variables, "RANKTOP_PROBE") ||
-           text_matches(process->facts.name, names);
+    return process_variable(process, "RANKTOP_PROBE") ||
+           text_matches(process->program->name, names);
 }

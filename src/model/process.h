@@ -47,8 +47,10 @@ struct process_details {
 
 /* A large cluster has millions of processes, so a process is packed closely. */
 struct process {
-    struct ranktop_process facts; /* as plugins see it. It owns `variables` */
     const struct program *program;
+    const struct process
+        *parent;     /* or NULL. Valid from ranks_update() until the node next changes */
+    char *variables; /* packed: see process_variable() */
     /* Main first; none for a process that is only an ancestor. */
     struct thread *threads SAVED_LIST(thread_count, MOST_ITEMS);
     struct process_details *details SAVED;       /* or NULL; see process_details() */
@@ -63,7 +65,7 @@ struct process {
         SAVED_IN(0, MOST_REAL); /* since its start, with its ended children's; NAN if unknown */
     float brief SAVED_IN(0, MOST_PERCENT); /* `ended_threads` and `ended_children`, lately */
     int pid SAVED_IN(1, INT_MAX);
-    int parent;
+    int parent_pid;
     int rank SAVED_IN(-1, INT_MAX);         /* index of the node's rank that it works for, or -1 */
     int named_number SAVED_IN(-1, INT_MAX); /* the number as a rank of --process, or -1 */
     unsigned thread_count;
@@ -88,12 +90,6 @@ struct process {
     bool has_worked : 1 SAVED;
     bool is_blocked : 1 SAVED; /* the main thread sleeps and cannot be interrupted */
 };
-
-/* Valid from ranks_update() until the node next changes. */
-static inline const struct process *process_parent(const struct process *process)
-{
-    return (const struct process *)process->facts.parent; /* `facts` is the first member */
-}
 
 struct process *process_create(int pid);
 void process_destroy(struct process *process);
@@ -125,6 +121,12 @@ static inline struct thread *process_thread(const struct process *process, int64
 }
 
 void process_count_ticks(struct process *process, int64_t ticks); /* add to `counted_ticks` */
+
+/* The value of a variable, or NULL; and the same as a number from 0 to 2^31 - 1, or -1. */
+const char *process_variable(const struct process *process, const char *name);
+long process_number(const struct process *process, const char *name);
+/* The process and its ancestors as plugins see them, in one block that the caller frees. */
+struct ranktop_process *process_facts(const struct process *process);
 
 bool process_is_python(const struct process *process);
 bool process_is_below(const struct process *process, const struct process *above); /* or is that */

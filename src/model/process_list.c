@@ -119,8 +119,8 @@ static void pass_up_counted_ticks(struct process_list *list, const struct proces
 {
     int64_t ticks = ended->counted_ticks;
     for (int depth = 0; ticks && depth < MAX_DEPTH; depth++) {
-        const size_t at = position_of(list, ended->parent);
-        if (at == list->count || list->items[at]->pid != ended->parent)
+        const size_t at = position_of(list, ended->parent_pid);
+        if (at == list->count || list->items[at]->pid != ended->parent_pid)
             return;
         struct process *parent = list->items[at];
         if (!parent->gone) {

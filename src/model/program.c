@@ -49,31 +49,20 @@ static int by_description(const void *left, const void *right)
     return order ? order : compare_lists(&a->libraries, &b->libraries);
 }
 
-static bool is_like(const struct strings *list, const struct strings *usual, size_t i)
-{
-    return i < usual->count && strcmp(list->items[i], usual->items[i]) == 0;
-}
-
-/* One block, without the texts that `usual` has in the same place. */
-static const char **copy_list(const struct strings *list, const struct strings *usual)
+/* In one block. */
+static const char **copy_list(const struct strings *list)
 {
     size_t bytes = (list->count + 1) * sizeof(char *);
     for (size_t i = 0; i < list->count; i++)
-        bytes += is_like(list, usual, i) ? 0 : strlen(list->items[i]) + 1;
+        bytes += strlen(list->items[i]) + 1;
     const char **copy = alloc_resize(NULL, bytes, 1);
     char *text = (char *)(copy + list->count + 1);
     for (size_t i = 0; i < list->count; i++) {
-        copy[i] = is_like(list, usual, i) ? usual->items[i] : text;
-        if (copy[i] == text)
-            text = stpcpy(text, list->items[i]) + 1;
+        copy[i] = text;
+        text = stpcpy(text, list->items[i]) + 1;
     }
     copy[list->count] = NULL;
     return copy;
-}
-
-const char **program_copy_variables(const struct program *program, const struct strings *variables)
-{
-    return copy_list(variables, &program->described.variables);
 }
 
 static struct message_process copy_description(struct message_process described)
@@ -82,7 +71,7 @@ static struct message_process copy_description(struct message_process described)
                                       &described.libraries, &described.cpusets,
                                       &described.cgroups };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        lists[i]->items = copy_list(lists[i], &(struct strings){ 0 });
+        lists[i]->items = copy_list(lists[i]);
     described.name = alloc_string(described.name);
     described.program = alloc_string(described.program);
     described.cgroup = alloc_string(described.cgroup);
@@ -135,6 +124,7 @@ static struct program *create(const struct message_process *original)
     const bool is_shell = text_matches(*file ? file : own.name, shells);
     struct program *program = alloc_zeroed(1, sizeof *program);
     *program = (struct program){ own,
+                                 .name = own.name,
                                  .command = cut ? file : own.name,
                                  .cgroup = own.cgroup,
                                  .cgroups = own.cgroups.items,

@@ -12,6 +12,7 @@ enum { KERNEL_NAME_LENGTH = 15 }; /* to which the kernel cuts the name of a proc
 struct program {
     /* As its first process was described. `parent`, `start` and `variables` are that one's only. */
     struct message_process described;
+    const char *name; /* the kernel's */
     const char *command, *cgroup;
     const char **libraries; /* paths, but for those of the next two */
     uint64_t libraries_hash;
@@ -30,8 +31,5 @@ struct program {
 
 const struct program *program_acquire(const struct message_process *described);
 void program_release(const struct program *program); /* NULL is fine */
-/* A process's variables as a list in one block, which the caller frees. It borrows from the
- * program those that are the same. */
-const char **program_copy_variables(const struct program *program, const struct strings *variables);
 
 #endif

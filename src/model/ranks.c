@@ -40,19 +40,19 @@ struct rank_candidate {
 static void link_parents(struct node *node)
 {
     for (size_t i = 0; i < node->processes.count; i++)
-        node->processes.items[i]->facts.parent = NULL;
+        node->processes.items[i]->parent = NULL;
     for (size_t i = 0; i < node->processes.count; i++) {
         struct process *child = node->processes.items[i];
-        const struct process *parent = node_process(node, child->parent), *above = parent;
+        const struct process *parent = node_process(node, child->parent_pid), *above = parent;
         for (int depth = 0; above && above != child && depth < MAX_DEPTH; depth++)
-            above = process_parent(above);
-        child->facts.parent = parent && !above ? &parent->facts : NULL;
+            above = above->parent;
+        child->parent = above ? NULL : parent;
     }
 }
 
 /* `id` must be zeroed, or be from an earlier call. Most plugins write no text into it, and clearing
  * it for each would take longer than they do. */
-static bool identify(const struct ranktop_launcher *launcher, const struct process *process,
+static bool identify(const struct ranktop_launcher *launcher, const struct ranktop_process *facts,
                      struct ranktop_rank *id)
 {
     if (*id->job || *id->instance)
@@ -61,29 +61,30 @@ static bool identify(const struct ranktop_launcher *launcher, const struct proce
     id->size = -1;
     id->variable = NULL;
     id->job_is_guess = false;
-    const bool found =
-        launcher->identify(&process->facts, id) && id->rank >= 0 && id->rank <= INT_MAX;
+    const bool found = launcher->identify(facts, id) && id->rank >= 0 && id->rank <= INT_MAX;
     id->job[sizeof id->job - 1] = id->instance[sizeof id->instance - 1] = '\0';
     return found;
 }
 
 /* Follow the identity that a launcher has found up to where it was introduced. */
 static struct rank_candidate trace(const struct ranktop_plugin *plugin,
-                                   const struct process *process, const struct ranktop_rank *id)
+                                   const struct process *process,
+                                   const struct ranktop_process *facts,
+                                   const struct ranktop_rank *id)
 {
     const struct ranktop_launcher *launcher = plugin->launcher;
     struct ranktop_rank above = { 0 };
     struct rank_candidate candidate = { NULL, plugin, *id,
                                         .interactive = process->program->is_interactive };
-    const struct process *top = process, *parent;
-    while ((parent = process_parent(top)) && identify(launcher, parent, &above) &&
-           above.rank == id->rank && strcmp(above.job, id->job) == 0) {
-        top = parent;
+    const struct process *top = process;
+    while ((facts = facts->parent) && identify(launcher, facts, &above) && above.rank == id->rank &&
+           strcmp(above.job, id->job) == 0) {
+        top = top->parent;
         candidate.depth++;
         if (top->program->is_interactive)
             candidate.interactive = true;
     }
-    if (parent && text_matches(parent->facts.name, launcher->helpers))
+    if (facts && text_matches(facts->name, launcher->helpers))
         candidate.origin = top->pid;
     return candidate;
 }
@@ -100,7 +101,7 @@ static bool is_nearer(const struct rank_candidate *a, const struct rank_candidat
 static bool is_named(const struct rank_rules *rules, const struct process *process)
 {
     return process && rules->process &&
-           strncmp(process->facts.name, rules->process, KERNEL_NAME_LENGTH) == 0;
+           strncmp(process->program->name, rules->process, KERNEL_NAME_LENGTH) == 0;
 }
 
 static bool find_own_identity(const struct rank_rules *rules, const struct process *process,
@@ -108,10 +109,11 @@ static bool find_own_identity(const struct rank_rules *rules, const struct proce
 {
     bool found = false;
     struct ranktop_rank id = { 0 };
+    AUTO_FREE struct ranktop_process *facts = process_facts(process);
     EACH_POINTER (struct ranktop_plugin, plugin, rules->registry->plugins, rules->registry->count) {
-        if (!plugin->launcher || !identify(plugin->launcher, process, &id))
+        if (!plugin->launcher || !identify(plugin->launcher, facts, &id))
             continue;
-        const struct rank_candidate candidate = trace(plugin, process, &id);
+        const struct rank_candidate candidate = trace(plugin, process, facts, &id);
         if (!found || is_nearer(&candidate, best))
             *best = candidate;
         found = true;
@@ -125,8 +127,8 @@ static bool find_own_identity(const struct rank_rules *rules, const struct proce
         return false;
     const struct process *top = process;
     *best = (struct rank_candidate){ .id.size = -1, .has_mpi = true };
-    for (; is_named(rules, process_parent(top)); best->depth++)
-        top = process_parent(top);
+    for (; is_named(rules, top->parent); best->depth++)
+        top = top->parent;
     best->id.rank = top->pid; /* numbered when all nodes are known */
     snprintf(best->id.job, sizeof best->id.job, "%s", rules->process);
     return true;
@@ -140,11 +142,11 @@ static bool find_candidate(const struct rank_rules *rules, struct process *proce
     const struct process *at = process;
     int steps = 0;
     for (; !process_is_ranktop(at) && !find_own_identity(rules, at, found); steps++) {
-        if (at->program->is_interactive || !process_parent(at) ||
-            registry_is_helper(rules->registry, at->facts.name) ||
-            registry_is_helper(rules->registry, at->facts.parent->name))
+        if (at->program->is_interactive || !at->parent ||
+            registry_is_helper(rules->registry, at->program->name) ||
+            registry_is_helper(rules->registry, at->parent->program->name))
             return false;
-        at = process_parent(at);
+        at = at->parent;
     }
     if (process_is_ranktop(at))
         return false;
@@ -268,10 +270,10 @@ static void find_ranks(struct node *node, const struct rank_rules *rules, struct
         const struct process *process = candidates[i].process;
         candidates[i].is_helper = i && process->program == candidates[i - 1].process->program
                                       ? candidates[i - 1].is_helper
-                                      : registry_is_helper(rules->registry, process->facts.name);
+                                      : registry_is_helper(rules->registry, process->program->name);
         const struct process *above = candidates[i].plugin ? process : NULL;
         for (int up = 0; above && up <= candidates[i].depth; up++)
-            above = process_parent(above);
+            above = above->parent;
         if (above)
             node_process(node, above->pid)->launches = true;
     }

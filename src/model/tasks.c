@@ -15,7 +15,7 @@ static bool is_beside_command(const struct node *node, const struct rank_rules *
     if (!command_is_on(info, node) || command_owns(info, node, process))
         return false;
     for (const struct process *at = node_process(node, info->command.wrapper);
-         at && *batch_id_of(rules->registry, info->scheduler, at).text; at = process_parent(at))
+         at && *batch_id_of(rules->registry, info->scheduler, at).text; at = at->parent)
         script = at;
     return (info->command.wrapper && !is_launching) ||
            (script && process_is_below(process, script));
@@ -26,13 +26,13 @@ static bool is_of_job(const struct node *node, const struct rank_rules *rules,
 {
     const struct session_info *info = rules->info;
     const bool has_command = command_is_on(info, node);
-    for (const struct process *at = process; at; at = process_parent(at)) {
+    for (const struct process *at = process; at; at = at->parent) {
         const struct batch_id id = batch_id_of(rules->registry, info->scheduler, at);
         if (has_command && at->pid == info->command.pid)
             return true;
         if (process_is_ranktop(at) &&
             (at == process || batch_is_launcher(rules->registry, process) ||
-             ranktop_value(at->facts.variables, "RANKTOP_PROBE")))
+             process_variable(at, "RANKTOP_PROBE")))
             return false;
         if (info->batch_job && *id.text)
             return strcmp(id.text, info->batch_job) == 0;
@@ -46,8 +46,8 @@ static bool is_of_job(const struct node *node, const struct rank_rules *rules,
 /* An MPI program that is run without a launcher may start a helper for itself. */
 static bool starts_ranks(const struct registry *registry, const struct process *process)
 {
-    const struct process *parent = process_parent(process);
-    return registry_is_helper(registry, process->facts.name) &&
+    const struct process *parent = process->parent;
+    return registry_is_helper(registry, process->program->name) &&
            !(parent && !batch_is_launcher(registry, parent) && ranks_mpi_library(registry, parent));
 }
 

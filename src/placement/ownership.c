@@ -95,7 +95,7 @@ static enum tie tie_of(const struct placement *job, const struct cluster *cluste
         if (command_has_marked(info, process))
             tie = TIE_MARK;
         else if (tie == TIE_NONE && (command_is_younger(info, node, process) ||
-                                     ranktop_value(process->facts.variables, COMMAND_VARIABLE)))
+                                     process_variable(process, COMMAND_VARIABLE)))
             tie = TIE_EXCLUDED;
     }
     return tie;

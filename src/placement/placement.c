@@ -24,7 +24,7 @@ static char *batch_job_of(const struct cluster *cluster, const struct rank *rank
     if (rank->job->is_tasks)
         return alloc_string(cluster->info->batch_job);
     for (const struct process *at = rank->process; at && at->rank == rank->process->rank;
-         at = process_parent(at)) {
+         at = at->parent) {
         const struct batch_id id =
             batch_id_of(cluster->rules.registry, cluster->info->scheduler, at);
         if (*id.text)

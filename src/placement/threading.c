@@ -10,7 +10,7 @@
 
 static const char *value_of(const struct process *process, const char *name)
 {
-    const char *value = ranktop_value(process->facts.variables, name);
+    const char *value = process_variable(process, name);
     return value ? value : "";
 }
 
@@ -62,14 +62,14 @@ bool threading_given_cpus(const struct job_on_node *job, const struct demands *d
     hwloc_bitmap_copy(given, busy);
     if (launcher && launcher->binds_in_library)
         return false;
-    const bool is_told = launcher && launcher->bound_to &&
-                         launcher->bound_to(&rank->process->facts, list, sizeof list - 1) &&
+    AUTO_FREE struct ranktop_process *facts =
+        launcher && launcher->bound_to ? process_facts(rank->process) : NULL;
+    const bool is_told = facts && launcher->bound_to(facts, list, sizeof list - 1) &&
                          (strcmp(list, "0-") != 0 || !job_on_node_may_be_shared(job)) &&
                          hwloc_bitmap_list_sscanf(given, list) == 0;
     hwloc_const_bitmap_t cpuset = rank_cpuset(rank);
     hwloc_bitmap_or(given, given, busy);
-    for (const struct process *at = rank->process; at && at->rank == (int)index;
-         at = process_parent(at))
+    for (const struct process *at = rank->process; at && at->rank == (int)index; at = at->parent)
         add_masks(at, given);
     hwloc_bitmap_and(given, given, job->node->machine.topo->pus);
     if (cpuset)
@@ -198,7 +198,8 @@ bool threading_is_setting(const struct rank *rank, const char *setting)
 char *threading_settings_text(const struct rank *rank)
 {
     struct buffer text = { 0 };
-    for (const char *const *setting = rank->process->facts.variables; *setting; setting++) {
+    AUTO_FREE struct ranktop_process *facts = process_facts(rank->process);
+    for (const char *const *setting = facts->variables; *setting; setting++) {
         if (threading_is_setting(rank, *setting))
             buffer_append(&text, " ", "%s", *setting);
     }

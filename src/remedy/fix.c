@@ -26,7 +26,7 @@ static const char *busy_noun(const struct threading *threading)
 
 static void print_setting(const struct process *process, const char *name, struct buffer *text)
 {
-    buffer_append(text, " ", "%s=%.40s", name, ranktop_value(process->facts.variables, name));
+    buffer_append(text, " ", "%s=%.40s", name, process_variable(process, name));
 }
 
 static void print_count_cause(const struct threading *threading, struct buffer *text)
@@ -35,8 +35,7 @@ static void print_count_cause(const struct threading *threading, struct buffer *
     AUTO_CLEAR(buffer_clear) struct buffer set = { 0 }, unset = { 0 };
     for (enum runtime runtime = 0; threading->threads > 1 && runtime < RUNTIME_COUNT; runtime++) {
         const char *name = runtimes[runtime].count_variable;
-        if (threading->count_runtimes >> runtime & 1 &&
-            ranktop_value(process->facts.variables, name)) {
+        if (threading->count_runtimes >> runtime & 1 && process_variable(process, name)) {
             print_setting(process, name, &set);
         } else if ((threading->count_runtimes & process->program->runtimes) >> runtime & 1) {
             buffer_append(&unset, " or ", "%s", name);

@@ -17,7 +17,7 @@ static const struct process *example_of(const struct trial *trial)
 
 static const char *present_value(const struct trial *trial, const char *name)
 {
-    return ranktop_value(example_of(trial)->facts.variables, name);
+    return process_variable(example_of(trial), name);
 }
 
 /* Without a variable, a runtime starts a thread for each PU of its mask, which may change. */

@@ -240,7 +240,8 @@ static char *advice_on(const struct trial *trial, const struct trial_node *node,
         request.job_nodes = (int)placement->part_count;
         request.job_ranks = (int)placement->rank_count;
     }
-    request.process = &trial->threading.example->process->facts;
+    AUTO_FREE struct ranktop_process *example = process_facts(trial->threading.example->process);
+    request.process = example;
     request.needs_siblings = change->threads > change->width;
     request.prefers_variables = change->is_for_all;
     request.is_uneven = trial->is_uneven;

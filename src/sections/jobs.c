@@ -49,7 +49,8 @@ static json_t *busy_threads_of(const struct demands *demands, size_t rank, bool 
 static json_t *settings_of(const struct rank *rank)
 {
     json_t *object = json_object();
-    for (const char *const *setting = rank->process->facts.variables; *setting; setting++) {
+    AUTO_FREE struct ranktop_process *facts = process_facts(rank->process);
+    for (const char *const *setting = facts->variables; *setting; setting++) {
         const size_t name = strcspn(*setting, "=");
         if ((*setting)[name] && threading_is_setting(rank, *setting))
             json_object_set_new(object, text_label("%.*s", (int)name, *setting).text,
