@@ -209,7 +209,7 @@ int session_open(struct session *session, const struct options *options, struct 
     session->cluster->watch_length = mode.once && !options->replay ? WATCH_ONCE
                                      : mode.is_brief               ? WATCH_BRIEF
                                                                    : WATCH_LONG;
-    session->cluster->keeps_profile = mode.sums_up;
+    session->cluster->sums_up = mode.sums_up;
     session->analysis = analysis_create(
         session->cluster,
         (struct analysis_settings){ .hold = mode.once || mode.report_at_once ? 1

@@ -233,7 +233,7 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
             activity_note_gap(node, cluster->now - node->sample.time);
         if (device_use_update(node, &message->sample))
             cluster->version++;
-        activity_update(node, &message->sample, cluster->watch_length);
+        activity_update(cluster, node, &message->sample);
         memory_limits_update(&node->sample.limits, &node->sample.readings, node->sample.memory,
                              node->sample.available, cluster->now);
         oom_kills_update(node, &cluster->rules, cluster->now);
@@ -246,7 +246,7 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
     } else if (message->type == MESSAGE_FRAMES && node_process(node, message->pid)) {
         stacks_add(&process_own_details(node_process(node, message->pid))->stacks, &message->stack,
                    cluster->watch_length == WATCH_BRIEF ? 0 : stacks_window_ms());
-        if (cluster->keeps_profile)
+        if (cluster->sums_up)
             add_to_profile(cluster, node, node_process(node, message->pid), &message->stack);
     } else if (message->type >= MESSAGE_PROCESS && message->type <= MESSAGE_WAIT) {
         if (message->type == MESSAGE_GONE && node != cluster->front_end) {

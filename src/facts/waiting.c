@@ -23,8 +23,8 @@ struct fact *facts_add_waiters(const struct check_input *input, struct facts *fa
         const struct rank *ranks = placement_ranks(input->cluster, on_node);
         for (size_t i = 0; most->value > 0 && i < on_node->placement.count; i++) {
             activity_prefetch(&ranks[i], ranks + on_node->placement.count);
-            const struct time_spent *time = &activity_of(&ranks[i])->time;
-            if (time->ms > 0 && 2 * time->recent.parts[part] >= most->value * time->ms) {
+            const float ms = activity_of(&ranks[i])->ms;
+            if (ms > 0 && 2 * activity_recent_part(&ranks[i], part) >= most->value * ms) {
                 fact_add_rank(fact, &ranks[i]);
                 index_list_add(&fact->nodes, on_node->node);
             }
@@ -42,8 +42,7 @@ struct fact *facts_add_waiters(const struct check_input *input, struct facts *fa
 bool waits_for_files_on(const struct node *node)
 {
     EACH_RANK (rank, node)
-        if (100 * activity_of(rank)->time.recent.parts[ACCOUNT_FILE] >
-            NOTED_LOSS * activity_of(rank)->time.ms)
+        if (100 * activity_recent_part(rank, ACCOUNT_FILE) > NOTED_LOSS * activity_of(rank)->ms)
             return true;
     return false;
 }

@@ -188,8 +188,8 @@ static double get_node_account(const struct figure *figure, const struct figure_
 {
     struct account sum = { 0 };
     EACH_RANK (rank, target->node) {
-        if (rank->job->is_tasks && account_total(&activity_of(rank)->time.last) < 1 &&
-            target->node->ranks.count > 1)
+        const struct time_spent time = activity_time(rank);
+        if (rank->job->is_tasks && account_total(&time.last) < 1 && target->node->ranks.count > 1)
             continue;
         const struct account own = activity_last_account(target->node, rank, true);
         account_add(&sum, 1, &own);

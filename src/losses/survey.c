@@ -2,6 +2,8 @@
 #include "losses/survey.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "model/activity.h"
 #include "model/device_use.h"
@@ -42,66 +44,106 @@ static inline void note_lifetime(struct survey *survey, struct member member, fl
 }
 
 /* A program may have loaded OpenMP for some module, and still wait for its own locks. */
-static void add_lock(struct survey *survey, const struct rank *rank, const struct account *time)
+static void add_lock(struct survey *survey, const struct rank *rank, float in_openmp, float lock)
 {
     const struct rank_activity *activity = activity_of(rank);
     const bool is_in_openmp =
-        activity->has_openmp &&
-        (time->parts[ACCOUNT_OPENMP] > 0.02F ||
-         (activity->busiest >= BUSY_FROM && !process_is_python(rank->process)));
+        activity->has_openmp && (in_openmp > 0.02F || (activity->busiest >= BUSY_FROM &&
+                                                       !process_is_python(rank->process)));
     if (activity->threads > 1 && (is_in_openmp || activity->busiest >= 100 * SATURATED))
-        survey->lock_behind_work += time->parts[ACCOUNT_LOCK];
+        survey->lock_behind_work += lock;
     else if (activity->threads > 1 || (activity->threads > 0 && rank->size != 1))
-        survey->lock_in_turns += time->parts[ACCOUNT_LOCK];
+        survey->lock_in_turns += lock;
 }
 
-static void add_rank(struct survey *survey, const struct node *node, struct member member,
-                     const struct account *time)
+static void add_named_waits(struct survey *survey, struct member member, float in_openmp,
+                            const struct account *waits)
+{
+    account_add(&survey->time, 1, waits);
+    for (enum account_part part = ACCOUNT_FILE; part < ACCOUNT_OTHER; part++)
+        note(&survey->most[part], member, waits->parts[part]);
+    if (waits->parts[ACCOUNT_LOCK] > 0)
+        add_lock(survey, member.rank, in_openmp, waits->parts[ACCOUNT_LOCK]);
+}
+
+static void add_state(struct survey *survey, const struct node *node, const struct rank *rank)
+{
+    const struct rank_activity *activity = activity_of(rank);
+    survey->quiet_ms = MIN(activity->quiet_ms, survey->quiet_ms);
+    survey->watched_ms = MIN(activity->ms, survey->watched_ms);
+    if (rank->stopped)
+        survey->stopped_count++;
+    if (rank->run < IDLE_BELOW)
+        survey->has_sleeper = true;
+    if (rank->has_mpi)
+        survey->has_mpi = true;
+    if (activity->is_in_doubt)
+        survey->is_in_doubt = true;
+    if (device_use_gpu_load(node, rank) >= BUSY_FROM)
+        survey->has_busy_gpu = true;
+    job_shares_add(&survey->shares, activity_recent(rank));
+}
+
+/* `waits` has the rank's named ones, or is NULL. */
+static void add_time(struct survey *survey, struct member member, struct usual_time time,
+                     const struct account *waits)
 {
     const struct rank *rank = member.rank;
     const struct rank_activity *activity = activity_of(rank);
-    const float total = account_total(time), running = account_running(time);
-    const float work = time->parts[ACCOUNT_WORK] + time->parts[ACCOUNT_RUNNING];
-    const float threads = activity->threads > 1 ? activity->threads : 1;
-    survey->quiet_ms =
-        activity->quiet_ms < survey->quiet_ms ? activity->quiet_ms : survey->quiet_ms;
-    survey->watched_ms =
-        activity->time.ms < survey->watched_ms ? activity->time.ms : survey->watched_ms;
-    survey->stopped_count += rank->stopped;
-    survey->has_sleeper |= rank->run < IDLE_BELOW;
-    survey->has_mpi |= rank->has_mpi;
-    survey->is_in_doubt |= activity->is_in_doubt;
-    survey->has_busy_gpu |= device_use_gpu_load(node, rank) >= BUSY_FROM;
-    job_shares_add(&survey->shares, activity_recent(rank));
+    const float running = usual_time_running(time);
+    const float total = running + time.queued + time.other + (waits ? account_total(waits) : 0);
+    const float work = time.running[ACCOUNT_WORK] + time.running[ACCOUNT_RUNNING];
+    const float threads = MAX(activity->threads, 1);
     if (total < HARDLY_ANY)
         return;
     survey->count++;
     survey->threads += threads;
-    account_add(&survey->time, 1, time);
-#pragma GCC unroll 16
-    for (enum account_part part = ACCOUNT_MPI; part <= ACCOUNT_OTHER; part++)
-        note(&survey->most[part], member, time->parts[part]);
+    account_add_usual(&survey->time, time);
+#pragma GCC unroll 4
+    for (enum account_part part = ACCOUNT_MPI; part <= ACCOUNT_RUNNING; part++)
+        note(&survey->most[part], member, time.running[part]);
+    note(&survey->most[ACCOUNT_QUEUED], member, time.queued);
+    note(&survey->most[ACCOUNT_OTHER], member, time.other);
     note(&survey->busiest_rank, member, work);
-    if (running > 0 && !(rank->has_mpi && time->parts[ACCOUNT_RUNNING] > 0))
+    if (running > 0 && !(rank->has_mpi && time.running[ACCOUNT_RUNNING] > 0))
         note(&survey->busiest_thread, member, activity->busiest / 100 * work / running);
-    if (time->parts[ACCOUNT_QUEUED] > survey->most_queued * threads)
-        survey->most_queued = time->parts[ACCOUNT_QUEUED] / threads;
+    if (time.queued > survey->most_queued * threads)
+        survey->most_queued = time.queued / threads;
     survey->busy_count += work >= 0.7F * total;
     if (work < HARDLY_ANY && !rank->stopped &&
-        account_sum(time, ACCOUNT_QUEUED, ACCOUNT_FILE) < HARDLY_ANY) {
+        time.queued + (waits ? waits->parts[ACCOUNT_FILE] : 0) < HARDLY_ANY) {
         survey->idle_count++;
         note(&survey->idlest, member, total - work);
     }
     if (rank->stopped) {
-        survey->stopped += time->parts[ACCOUNT_OTHER];
-        survey->most_stopped = fmaxf(survey->most_stopped, time->parts[ACCOUNT_OTHER]);
+        survey->stopped += time.other;
+        survey->most_stopped = fmaxf(survey->most_stopped, time.other);
     }
-    if (time->parts[ACCOUNT_LOCK] > 0)
-        add_lock(survey, rank, time);
+    if (waits)
+        add_named_waits(survey, member, time.running[ACCOUNT_OPENMP], waits);
 }
 
-void survey_add_part(struct survey *survey, const struct cluster *cluster,
-                     const struct node_part *part, struct account *recent, struct account *last)
+static void note_lacks(const struct rank_activity *activity, struct account *recent,
+                       struct account *last)
+{
+    recent->lacks_waits |= activity->has_lacked_waits;
+    recent->lacks_queued |= activity->has_lacked_queued;
+    last->lacks_waits |= activity->lacks_waits;
+    last->lacks_queued |= activity->lacks_queued;
+}
+
+static struct usual_time with_running_split(struct usual_time time)
+{
+    struct account account = { 0 };
+    account_add_usual(&account, time);
+    account_split_running(&account);
+    memcpy(time.running, account.parts, sizeof time.running);
+    return time;
+}
+
+void survey_add_part(struct survey *restrict survey, const struct cluster *cluster,
+                     const struct node_part *part, struct account *restrict recent,
+                     struct account *restrict last)
 {
     const struct node *node = &cluster->nodes[part->node];
     const struct rank *ranks = placement_ranks(cluster, part);
@@ -114,16 +156,28 @@ void survey_add_part(struct survey *survey, const struct cluster *cluster,
         activity_prefetch_first(node);
     EACH_ITEM (struct rank, rank, ranks, part->placement.count) {
         activity_prefetch(rank, end);
-        const struct time_spent *spent = &activity_of(rank)->time;
-        struct account time = time_spent_recent(spent);
-        if (is_sampled && time.parts[ACCOUNT_RUNNING] > 0)
-            account_split_running(&time);
+        const struct rank_activity *activity = activity_of(rank);
+        const float per_recent_ms = activity->ms > 0 ? 1 / activity->ms : 0;
+        struct usual_time time = usual_time_times(activity->recent, per_recent_ms);
+        struct account waits;
+        if (is_sampled && time.running[ACCOUNT_RUNNING] > 0)
+            time = with_running_split(time);
+        if (activity->has_named_waits) {
+            const struct named_waits *named = &process_details(rank->process)->waits;
+            waits = (struct account){ 0 };
+            account_add_named(&waits, per_recent_ms, named->recent);
+            account_add(recent, 1, &waits);
+            account_add_named(last, per_ms, named->last);
+        }
         member.rank = rank;
-        add_rank(survey, node, member, &time);
-        account_add(recent, 1, &time);
-        account_add(last, per_ms, &spent->last);
-        if (!are_tasks && spent->ms > 0)
-            note_lifetime(survey, member, account_running(&time), spent->lifetime);
+        add_state(survey, node, rank);
+        add_time(survey, member, time, activity->has_named_waits ? &waits : NULL);
+        account_add_usual(recent, time);
+        account_add_usual(last, usual_time_times(activity->last, per_ms));
+        if (activity->has_lacked_waits || activity->has_lacked_queued)
+            note_lacks(activity, recent, last);
+        if (!are_tasks && activity->ms > 0)
+            note_lifetime(survey, member, usual_time_running(time), activity->lifetime);
     }
     if (are_tasks) {
         survey->shares.lacks_some = true;

@@ -48,7 +48,6 @@ static struct rank_interval read_processes(struct node *node, const struct messa
         if (process->rank < 0 && !process->is_of_job)
             continue;
         struct rank_interval *own = process->rank < 0 ? &rest : &by_rank[process->rank];
-        PREFETCH(process->activity);
         working_add_process(&own->working, process, ms, weight);
         own->processes++;
         own->signs.has_new_work |= process->samples <= 1 || process->ended_children > 0;
@@ -68,34 +67,36 @@ static struct rank_interval read_processes(struct node *node, const struct messa
 
 static void add_samples(const struct rank *rank, struct rank_interval *own, float ms, float kept)
 {
-    struct rank_activity *activity = rank->process->activity;
+    struct rank_activity *activity = &rank->process->activity;
     struct sample_counts *last = &own->signs.counts;
-    const float other_ms =
-        isnan(rank->run) ? 0 : rank->run * ms / 100 - last->user_ms - last->system_ms;
+    const float other_ms = rank->run * ms / 100 - last->user_ms - last->system_ms;
     last->other_ms = other_ms > 0 ? other_ms : 0;
     last->ms = ms;
-    activity->is_sampled |= own->has_row;
     if (!activity_is_sampled(rank))
         return;
-    activity->last = *last;
-    sample_counts_add(&activity->recent, kept, last);
-    const float own_percent = share_of(&activity->recent, CODE_OWN);
+    sample_counts_add(&activity->counts, kept, last);
+    const float own_percent = share_of(&activity->counts, CODE_OWN);
     activity->waiting = own_percent < 100 ? 1 - own_percent / 100 : 0;
 }
 
 /* An interval's few samples are rough, but right on average. */
-static void split_running(const struct rank *rank, struct account *time)
+static struct usual_time split_running(const struct rank *rank, const struct rank_interval *own)
 {
-    const struct rank_activity *activity = rank->process->activity;
-    float parts[CALLER_KINDS] = { [CODE_OWN] = 1 };
-    const bool is_split = activity_is_sampled(rank) && (shares_roughly(&activity->last, parts) ||
-                                                        shares_roughly(&activity->recent, parts));
-    if (!is_split && activity->may_spin)
-        return;
-#pragma GCC unroll 4
-    for (enum account_part part = ACCOUNT_WORK; part < ACCOUNT_RUNNING; part++)
-        time->parts[part] = time->parts[ACCOUNT_RUNNING] * parts[part];
-    time->parts[ACCOUNT_RUNNING] = 0;
+    const struct rank_activity *activity = activity_of(rank);
+    const float *time = own->working.time.parts, running = time[ACCOUNT_RUNNING];
+    const struct sample_counts *counts =
+        shares_have_any(&own->signs.counts) ? &own->signs.counts : &activity->counts;
+    struct usual_time split = { .queued = time[ACCOUNT_QUEUED], .other = time[ACCOUNT_OTHER] };
+    if (activity_is_sampled(rank) && shares_have_any(counts)) {
+        split.running[ACCOUNT_WORK] = running * share_roughly(counts, CODE_OWN);
+        split.running[ACCOUNT_MPI] = running * share_roughly(counts, CODE_MPI);
+        split.running[ACCOUNT_OPENMP] = running * share_roughly(counts, CODE_OPENMP);
+    } else if (activity->may_spin) {
+        split.running[ACCOUNT_RUNNING] = running;
+    } else {
+        split.running[ACCOUNT_WORK] = running;
+    }
+    return split;
 }
 
 /* A runtime waits for its GPU in whatever way it likes. */
@@ -108,11 +109,10 @@ static void wait_for_gpu(struct account *time)
     }
 }
 
-static inline void add_time(struct time_spent *restrict time, const struct node *node,
+static void add_script_time(struct time_spent *restrict time, const struct node *node,
                             const struct account *restrict percents, float kept)
 {
     const float ms = (float)node->sample.interval_ms;
-#pragma GCC unroll 16
     for (enum account_part part = 0; part < ACCOUNT_PARTS; part++) {
         time->last.parts[part] = percents->parts[part] * (ms / 100);
         time->recent.parts[part] = time->recent.parts[part] * kept + time->last.parts[part];
@@ -120,6 +120,30 @@ static inline void add_time(struct time_spent *restrict time, const struct node 
     time->recent.lacks_waits |= time->last.lacks_waits = !node_can(node, CAN_READ_WAITS);
     time->recent.lacks_queued |= time->last.lacks_queued = percents->lacks_queued;
     time->ms = time->ms * kept + ms;
+}
+
+static void add_named_waits(struct process *process, const struct account *percents, float ms,
+                            float kept)
+{
+    struct named_waits *waits = &process_own_details(process)->waits;
+    process->activity.has_named_waits = true;
+    for (int i = 0; i < NAMED_WAITS; i++) {
+        waits->last[i] = percents->parts[ACCOUNT_FILE + i] * (ms / 100);
+        waits->recent[i] = waits->recent[i] * kept + waits->last[i];
+    }
+}
+
+static void add_rank_time(struct rank_activity *activity, struct usual_time percents, float ms,
+                          float kept)
+{
+    const struct usual_time last = activity->last = usual_time_times(percents, ms / 100);
+    struct usual_time *recent = &activity->recent;
+#pragma GCC unroll 4
+    for (int part = 0; part < RUNNING_PARTS; part++)
+        recent->running[part] = recent->running[part] * kept + last.running[part];
+    recent->queued = recent->queued * kept + last.queued;
+    recent->other = recent->other * kept + last.other;
+    activity->ms = activity->ms * kept + ms;
 }
 
 /* The start of a program says little of the rest. */
@@ -130,34 +154,53 @@ static float lifetime_of(const struct node *node, float ticks, int64_t start)
     return age >= MIN_AGE ? ticks / (float)age : NAN;
 }
 
+static void update_account(const struct node *node, const struct rank *rank,
+                           struct rank_interval *own, float kept)
+{
+    struct process *process = rank->process;
+    struct account *time = &own->working.time;
+    const float ms = (float)node->sample.interval_ms;
+    const bool is_measured = !isnan(process->threads->run);
+    if (is_measured && !rank->job->is_tasks)
+        working_fill_up(time, process->threads);
+    if (device_use_gpu_load(node, rank) >= BUSY_FROM)
+        wait_for_gpu(time);
+    const struct usual_time split = split_running(rank, own);
+    if (rank->job->is_tasks)
+        memcpy(time->parts, split.running, sizeof split.running);
+    if (!is_measured)
+        return;
+    add_rank_time(&process->activity, split, ms, kept);
+    if (process->activity.has_named_waits || account_sum(time, ACCOUNT_FILE, ACCOUNT_SLEEP) > 0)
+        add_named_waits(process, time, ms, kept);
+    struct rank_activity *activity = &process->activity;
+    const bool lacks_waits = !node_can(node, CAN_READ_WAITS);
+    if (lacks_waits || time->lacks_queued || activity->has_lacked_waits ||
+        activity->has_lacked_queued) {
+        activity->has_lacked_waits |= activity->lacks_waits = lacks_waits;
+        activity->has_lacked_queued |= activity->lacks_queued = time->lacks_queued;
+    }
+}
+
 static void update_rank(const struct node *node, const struct rank *rank, struct rank_interval *own,
                         float kept)
 {
-    struct process *process = rank->process;
-    struct working *working = &own->working;
-    if (!process->activity)
-        process->activity = alloc_zeroed(1, sizeof *process->activity);
-    struct rank_activity *activity = process->activity;
+    const struct working *working = &own->working;
+    struct rank_activity *activity = &rank->process->activity;
+    const bool may_spin = (rank->size != 1 && (rank->has_mpi || !rank->can_classify_samples)) ||
+                          (working->has_openmp && working->threads > 1);
     activity->threads = working->threads;
-    activity->busiest +=
-        (working->busiest - activity->busiest) * (activity->time.ms > 0 ? 0.5F : 1);
+    activity->busiest += (working->busiest - activity->busiest) * (activity->ms > 0 ? 0.5F : 1);
+    activity->lifetime = lifetime_of(node, working->ticks, rank->process->start);
+    activity->is_sampled |= own->has_row;
+    activity->may_spin = may_spin;
     activity->has_openmp = working->has_openmp;
     activity->has_children = own->processes > 1;
-    activity->may_spin = (rank->size != 1 && (rank->has_mpi || !rank->can_classify_samples)) ||
-                         (working->has_openmp && working->threads > 1);
-    activity->time.lifetime = lifetime_of(node, working->ticks, process->start);
     if (!node_can(node, CAN_READ_WAITS))
         own->signs.is_awake = !own->has_row || own->row_woke || own->signs.did_io;
     add_samples(rank, own, (float)node->sample.interval_ms, kept);
     progress_update(node, rank, &own->signs);
-    split_running(rank, &working->time);
-    const bool is_measured = !isnan(process->threads->run);
-    if (is_measured && !rank->job->is_tasks)
-        working_fill_up(&working->time, process->threads);
-    if (device_use_gpu_load(node, rank) >= BUSY_FROM)
-        wait_for_gpu(&working->time);
-    if (is_measured)
-        add_time(&activity->time, node, &working->time, kept);
+    update_account(node, rank, own, kept);
 }
 
 /* Tasks come and go, so their time is added up for the node. Beside a launch, only what runs
@@ -188,7 +231,7 @@ static void update_script(struct node *node, const struct rank_interval *by_rank
     if (waiter && device_use_gpu_load(node, waiter) >= BUSY_FROM)
         wait_for_gpu(&time);
     node->ranks.script.lifetime = waiter ? lifetime_of(node, ticks, start) : NAN;
-    add_time(&node->ranks.script, node, &time, kept);
+    add_script_time(&node->ranks.script, node, &time, kept);
 }
 
 static void note_quiet_jobs(struct node *node)
@@ -202,9 +245,10 @@ static void note_quiet_jobs(struct node *node)
     }
 }
 
-void activity_update(struct node *node, const struct message_sample *sample,
-                     enum watch_length length)
+void activity_update(const struct cluster *cluster, struct node *node,
+                     const struct message_sample *sample)
 {
+    const enum watch_length length = cluster->watch_length;
     if (node->sample.interval_ms) {
         AUTO_FREE struct rank_interval *by_rank = alloc_zeroed(node->ranks.count, sizeof *by_rank);
         const float kept = length == WATCH_LONG    ? sample_counts_kept(node->sample.interval_ms)
@@ -218,6 +262,8 @@ void activity_update(struct node *node, const struct message_sample *sample,
             own->signs.has_new_work |= rank->job->is_tasks && script_moves;
             if (rank->process->thread_count)
                 update_rank(node, rank, own, kept);
+            if (cluster->sums_up && activity_is_sampled(rank))
+                process_own_details(rank->process)->last_counts = own->signs.counts;
         }
         update_script(node, by_rank, &rest, kept);
     }
@@ -229,8 +275,24 @@ void activity_note_gap(struct node *node, int64_t ms)
     if (ms <= stacks_hang_ms() / 6)
         return;
     for (size_t i = 0; i < node->processes.count; i++)
-        if (node->processes.items[i]->activity)
-            node->processes.items[i]->activity->quiet_ms = 0;
+        node->processes.items[i]->activity.quiet_ms = 0;
+}
+
+struct time_spent activity_time(const struct rank *rank)
+{
+    const struct rank_activity *activity = activity_of(rank);
+    const struct named_waits *waits = &process_details(rank->process)->waits;
+    struct time_spent time = {
+        { .lacks_waits = activity->lacks_waits, .lacks_queued = activity->lacks_queued },
+        { .lacks_waits = activity->has_lacked_waits, .lacks_queued = activity->has_lacked_queued },
+        activity->ms,
+        activity->lifetime
+    };
+    account_add_usual(&time.last, activity->last);
+    account_add_usual(&time.recent, activity->recent);
+    account_add_named(&time.last, 1, waits->last);
+    account_add_named(&time.recent, 1, waits->recent);
+    return time;
 }
 
 enum rank_state activity_state(const struct rank *rank)
@@ -253,14 +315,15 @@ struct shares activity_shares(const struct rank *rank)
 static struct account filled_up(const struct rank *rank, struct account cpus)
 {
     struct account percents = account_times(&cpus, 100);
-    if (activity_of(rank)->time.ms > 0 && rank->process->thread_count)
+    if (activity_of(rank)->ms > 0 && rank->process->thread_count)
         working_fill_up(&percents, rank->process->threads);
     return percents;
 }
 
 struct account activity_account(const struct rank *rank)
 {
-    struct account account = filled_up(rank, time_spent_recent(&activity_of(rank)->time));
+    const struct time_spent time = activity_time(rank);
+    struct account account = filled_up(rank, time_spent_recent(&time));
     if (activity_is_sampled(rank))
         account_split_running(&account);
     return account;
@@ -270,9 +333,10 @@ struct account activity_last_account(const struct node *node, const struct rank 
                                      bool is_smooth)
 {
     const struct shares shares = activity_shares(rank);
+    const struct time_spent time = activity_time(rank);
     struct account cpus = { 0 };
     if (node->sample.interval_ms)
-        account_add(&cpus, 1 / (float)node->sample.interval_ms, &activity_of(rank)->time.last);
+        account_add(&cpus, 1 / (float)node->sample.interval_ms, &time.last);
     const float running = account_running(&cpus);
     for (enum account_part part = ACCOUNT_WORK;
          is_smooth && shares_are_known(&shares) && part <= ACCOUNT_RUNNING; part++)

@@ -43,7 +43,7 @@ struct cluster {
     bool command_failed SAVED;  /* of `run` */
     struct command_end command_end;
     struct ending ending SAVED;
-    bool keeps_profile;
+    bool sums_up;               /* so the profile is kept, and each rank's `last_counts` */
     struct run_profile profile; /* of what has been played, which no checkpoint holds */
     int interval_ms SAVED_IN(1, MAX_INTERVAL_MS); /* at first that of `info` */
     bool keeps_no_history;

@@ -11,7 +11,7 @@ struct process *process_create(int pid)
     struct process *process = alloc_zeroed(1, sizeof *process);
     process->pid = pid;
     process->run = process->wait = process->read = process->written = process->growth =
-        process->ticks = NAN;
+        process->ticks = process->activity.lifetime = NAN;
     process->rank = process->named_number = process->last_cpu = -1;
     process->rss = process->peak = -1;
     process->is_new = true;
@@ -36,7 +36,6 @@ void process_destroy(struct process *process)
         wait_parties_clear(&process->details->parties);
     }
     free(process->details);
-    free(process->activity);
     free(process);
 }
 

@@ -6,8 +6,8 @@
 
 #include "machine/masks.h"
 #include "machine/system_info.h"
-#include "model/account.h"
 #include "model/program.h"
+#include "model/rank_time.h"
 #include "model/shares.h"
 #include "model/stacks.h"
 #include "model/thread.h"
@@ -19,19 +19,24 @@
 enum { TRAIL_LENGTH = 16 };
 enum { MAX_DEPTH = 64 }; /* of a tree of processes */
 
-/* Of a whole rank, and kept with the process that stands for it. */
+/* Of a whole rank, and kept with the process that stands for it. Read `last` and `recent` through
+ * activity.h. */
 struct rank_activity {
-    struct sample_counts last, recent SAVED;
-    struct time_spent time SAVED;
+    struct usual_time last, recent SAVED; /* this and the next are as in struct time_spent */
+    float ms, lifetime SAVED_IN(0, MOST_REAL);
+    struct sample_counts counts SAVED;       /* the recent ones */
     float threads SAVED_IN(0, MOST_REAL);    /* how many are working */
     float busiest SAVED_IN(0, MOST_PERCENT); /* percent of the time that one of them ran, lately */
     float waiting SAVED_IN(0, 1);            /* see activity_waiting() */
-    int64_t quiet_ms SAVED_IN(0, MOST_TIME); /* for which it has got nowhere */
-    int64_t spin_ms SAVED_IN(0, MOST_TIME);  /* for so much longer, it counts as spinning */
-    bool is_sampled SAVED;                   /* the probe sends counts of its samples */
-    bool may_spin SAVED;                     /* not all of its running time need be work */
-    bool has_openmp, has_children SAVED;
-    bool is_stack_unread, is_in_doubt SAVED; /* where perf is refused */
+    uint32_t quiet_ms SAVED_IN(0, UINT32_MAX); /* for which it has got nowhere */
+    uint16_t spin_ms SAVED_IN(0, UINT16_MAX);  /* for so much longer, it counts as spinning */
+    bool is_sampled : 1 SAVED;                 /* the probe sends counts of its samples */
+    bool may_spin : 1 SAVED;                   /* not all of its running time need be work */
+    bool has_openmp : 1, has_children : 1 SAVED;
+    bool is_stack_unread : 1, is_in_doubt : 1 SAVED;        /* where perf is refused */
+    bool lacks_waits : 1, lacks_queued : 1 SAVED;           /* of `last`: see struct account */
+    bool has_lacked_waits : 1, has_lacked_queued : 1 SAVED; /* of `recent` */
+    bool has_named_waits : 1 SAVED;                         /* in the details of its process */
 };
 
 /* What most processes of a large job lack. */
@@ -41,7 +46,9 @@ struct process_details {
     size_t memory_count;
     struct stacks stacks SAVED;
     struct wait_parties parties SAVED;
-    bool has_trail SAVED; /* the process has been on more than one PU */
+    struct named_waits waits SAVED;   /* of the rank that it stands for */
+    struct sample_counts last_counts; /* likewise, if the cluster sums up */
+    bool has_trail SAVED;             /* the process has been on more than one PU */
     int16_t trail[TRAIL_LENGTH] SAVED_IN(-1, MAX_PUS - 1); /* a ring of last_cpu */
 };
 
@@ -54,7 +61,6 @@ struct process {
     /* Main first; none for a process that is only an ancestor. */
     struct thread *threads SAVED_LIST(thread_count, MOST_ITEMS);
     struct process_details *details SAVED;       /* or NULL; see process_details() */
-    struct rank_activity *activity SAVED;        /* or NULL */
     int64_t start;                               /* ticks after boot */
     int64_t rss, peak SAVED_IN(-1, MOST_NUMBER); /* bytes, or -1 */
     /* The children's ticks that were counted while they lived, and will come again when it has
@@ -88,7 +94,8 @@ struct process {
                                */
     /* The process, or children too brief to be seen, were busy in some interval. */
     bool has_worked : 1 SAVED;
-    bool is_blocked : 1 SAVED; /* the main thread sleeps and cannot be interrupted */
+    bool is_blocked : 1 SAVED;           /* the main thread sleeps and cannot be interrupted */
+    struct rank_activity activity SAVED; /* zeroed unless the process has stood for a rank */
 };
 
 struct process *process_create(int pid);

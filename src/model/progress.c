@@ -3,6 +3,7 @@
 #include "model/progress.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "model/device_use.h"
 #include "model/thresholds.h"
@@ -55,7 +56,7 @@ static bool moves(const struct node *node, const struct rank *rank, const struct
         return true;
     if (rank->stopped && rank->run < IDLE_BELOW)
         return false;
-    if (!rank->process->activity->spin_ms)
+    if (!rank->process->activity.spin_ms)
         return add_known(rank->run, rank->wait) >= IDLE_BELOW || signs->is_awake;
     const bool stack_stands = signs->stack != STACK_MOVES && signs->stack != STACK_UNREAD;
     const float unseen =
@@ -68,17 +69,18 @@ static bool moves(const struct node *node, const struct rank *rank, const struct
 void progress_update(const struct node *node, const struct rank *rank,
                      const struct rank_signs *signs)
 {
-    struct rank_activity *activity = rank->process->activity;
+    struct rank_activity *activity = &rank->process->activity;
     const int64_t ms = node->sample.interval_ms;
     if (signs->stack == STACK_SPINS || signs->stack == STACK_IN_DOUBT ||
         signs->counts.samples[CODE_MPI] + signs->counts.samples[CODE_OPENMP] > 0)
-        activity->spin_ms = stacks_hang_ms() / SPINS_PER_HANG;
+        activity->spin_ms = (uint16_t)(stacks_hang_ms() / SPINS_PER_HANG);
     else
-        activity->spin_ms = activity->spin_ms > ms ? activity->spin_ms - ms : 0;
+        activity->spin_ms = activity->spin_ms > ms ? (uint16_t)(activity->spin_ms - ms) : 0;
     activity->is_stack_unread = signs->stack == STACK_UNREAD;
     if (signs->stack != STACK_SILENT)
         activity->is_in_doubt = signs->stack == STACK_IN_DOUBT;
-    activity->quiet_ms = moves(node, rank, signs) ? 0 : activity->quiet_ms + ms;
+    activity->quiet_ms =
+        moves(node, rank, signs) ? 0 : (uint32_t)MIN(activity->quiet_ms + ms, UINT32_MAX);
     if (!activity->quiet_ms && rank->process->details)
         rank->process->details->stacks.last_progress = rank->process->details->stacks.clock;
 }

@@ -15,7 +15,7 @@ struct rank_signs {
 
 /* Whether a thread that matters has been woken, or will be by a timer. */
 bool progress_is_awake(const struct process *process, bool did_io);
-/* Bring `quiet_ms` up to date. The rank must have its activity. */
+/* Bring `quiet_ms` up to date. */
 void progress_update(const struct node *node, const struct rank *rank,
                      const struct rank_signs *signs);
 

@@ -4,63 +4,12 @@
 #include <math.h>
 
 #include "model/thresholds.h"
-#include "protocol/message.h"
 
-enum { MEMORY_MS = 15000, MIN_SAMPLES = 20, MAX_IMBALANCE_ERROR = 10 };
-/* A rank that polls in the kernel gives few samples, but over some time they are enough. */
-enum { MIN_SAMPLES_IF_LONG = 5, LONG_MS = 3000 };
-
-static float count_of(int64_t column)
-{
-    return column > 0 ? (float)column : 0;
-}
-
-void sample_counts_add_row(struct sample_counts *sum, const int64_t *row)
-{
-    const float tick = 1000.0F / TICKS_PER_SECOND;
-    sum->user_ms += count_of(row[SAMPLES_USER_TICKS]) * tick;
-    sum->system_ms += count_of(row[SAMPLES_SYSTEM_TICKS]) * tick;
-#pragma GCC unroll 4
-    for (int kind = 0; kind < CALLER_KINDS; kind++) {
-        sum->samples[kind] += count_of(row[SAMPLES_ALL + kind]);
-        sum->in_system[kind] += count_of(row[SAMPLES_IN_SYSTEM + kind]);
-    }
-}
+enum { MEMORY_MS = 15000, MAX_IMBALANCE_ERROR = 10 };
 
 float sample_counts_kept(int64_t ms)
 {
     return expf(-(float)ms / MEMORY_MS);
-}
-
-static float sum_of(const float *counts)
-{
-    return counts[CODE_OWN] + counts[CODE_MPI] + counts[CODE_OPENMP];
-}
-
-static bool has_enough(const struct sample_counts *counts, float min_samples)
-{
-    return sum_of(counts->samples) >= min_samples &&
-           counts->user_ms + counts->system_ms > counts->other_ms;
-}
-
-/* Time in the kernel gives no samples. It is split as those in system code are, since that is the
- * way there. */
-static inline float part_of(const struct sample_counts *counts, int kind)
-{
-    const float in_system = sum_of(counts->in_system);
-    const float of_user = counts->samples[kind] / sum_of(counts->samples);
-    if (in_system < 1)
-        return of_user;
-    return (counts->user_ms * of_user + counts->system_ms * (counts->in_system[kind] / in_system)) /
-           (counts->user_ms + counts->system_ms);
-}
-
-inline float share_of(const struct sample_counts *counts, enum code_kind kind)
-{
-    const bool is_long = counts->user_ms + counts->system_ms >= LONG_MS;
-    return has_enough(counts, is_long ? MIN_SAMPLES_IF_LONG : MIN_SAMPLES)
-               ? 100 * part_of(counts, (int)kind)
-               : NAN;
 }
 
 static float load_of(const struct sample_counts *counts)
@@ -78,28 +27,18 @@ static float own_load_of(const struct sample_counts *counts, float own_percent)
 /* Of own_load_of(): one standard deviation. */
 static float own_load_error(const struct sample_counts *counts, float own_percent)
 {
-    const float samples = sum_of(counts->samples), own = own_percent / 100;
+    const float samples = samples_sum(counts->samples), own = own_percent / 100;
     return isnan(own) ? 0
                       : 100 * load_of(counts) * sqrtf((own * (1 - own) + 1 / samples) / samples);
 }
 
 struct shares shares_of(const struct sample_counts *counts)
 {
-    struct shares shares = { .samples = sum_of(counts->samples) };
+    struct shares shares = { .samples = samples_sum(counts->samples) };
     for (enum code_kind kind = 0; kind < (int)CALLER_KINDS; kind++)
         shares.percent[kind] = share_of(counts, kind);
     shares.own_load = own_load_of(counts, shares.percent[CODE_OWN]);
     return shares;
-}
-
-bool shares_roughly(const struct sample_counts *restrict counts, float parts[restrict CALLER_KINDS])
-{
-    if (!has_enough(counts, 1))
-        return false;
-#pragma GCC unroll 4
-    for (int kind = 0; kind < CALLER_KINDS; kind++)
-        parts[kind] = part_of(counts, kind);
-    return true;
 }
 
 bool shares_are_known(const struct shares *shares)

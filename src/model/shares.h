@@ -2,10 +2,12 @@
 #ifndef RANKTOP_MODEL_SHARES_H
 #define RANKTOP_MODEL_SHARES_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/param.h>
 
-#include "protocol/constants.h"
+#include "protocol/message.h"
 #include "util/saved.h"
 #include "util/text.h"
 
@@ -26,7 +28,17 @@ struct shares {
 };
 
 /* Add a row of `samples`, which has no `other_ms` and `ms`. */
-void sample_counts_add_row(struct sample_counts *sum, const int64_t *row);
+static inline void sample_counts_add_row(struct sample_counts *sum, const int64_t *row)
+{
+    const float tick = 1000.0F / TICKS_PER_SECOND;
+    sum->user_ms += (float)MAX(row[SAMPLES_USER_TICKS], 0) * tick;
+    sum->system_ms += (float)MAX(row[SAMPLES_SYSTEM_TICKS], 0) * tick;
+#pragma GCC unroll 4
+    for (int kind = 0; kind < CALLER_KINDS; kind++) {
+        sum->samples[kind] += (float)MAX(row[SAMPLES_ALL + kind], 0);
+        sum->in_system[kind] += (float)MAX(row[SAMPLES_IN_SYSTEM + kind], 0);
+    }
+}
 
 /* Add an interval's, after weighing what is there by `kept`. */
 static inline void sample_counts_add(struct sample_counts *restrict sum, float kept,
@@ -46,10 +58,43 @@ static inline void sample_counts_add(struct sample_counts *restrict sum, float k
 /* The weight with which recent intervals are kept, so that those of 15 s ago count a third. */
 float sample_counts_kept(int64_t ms);
 struct shares shares_of(const struct sample_counts *counts);
-float share_of(const struct sample_counts *counts, enum code_kind kind); /* only that `percent` */
-/* Set `parts` to the shares from 0 to 1, however rough they are. False if there are none. */
-bool shares_roughly(const struct sample_counts *counts, float parts[CALLER_KINDS]);
 bool shares_are_known(const struct shares *shares);
+
+static inline float samples_sum(const float counts[CALLER_KINDS])
+{
+    return counts[CODE_OWN] + counts[CODE_MPI] + counts[CODE_OPENMP];
+}
+
+/* Whether there are shares, however rough. */
+static inline bool shares_have_any(const struct sample_counts *counts)
+{
+    return samples_sum(counts->samples) >= 1 &&
+           counts->user_ms + counts->system_ms > counts->other_ms;
+}
+
+/* From 0 to 1, if there are any. Time in the kernel gives no samples. It is split as those in
+ * system code are, since that is the way there. */
+static inline float share_roughly(const struct sample_counts *counts, enum code_kind kind)
+{
+    const float in_system = samples_sum(counts->in_system);
+    const float of_user = counts->samples[kind] / samples_sum(counts->samples);
+    if (in_system < 1)
+        return of_user;
+    return (counts->user_ms * of_user + counts->system_ms * (counts->in_system[kind] / in_system)) /
+           (counts->user_ms + counts->system_ms);
+}
+
+/* One `percent` of shares_of(). A rank that polls in the kernel gives few samples, but over some
+ * time they are enough. */
+static inline float share_of(const struct sample_counts *counts, enum code_kind kind)
+{
+    enum { MIN_SAMPLES = 20, MIN_SAMPLES_IF_LONG = 5, LONG_MS = 3000 };
+    const bool is_long = counts->user_ms + counts->system_ms >= LONG_MS;
+    return samples_sum(counts->samples) >= (is_long ? MIN_SAMPLES_IF_LONG : MIN_SAMPLES) &&
+                   shares_have_any(counts)
+               ? 100 * share_roughly(counts, kind)
+               : NAN;
+}
 
 /* The shares of a job's ranks together. Zeroed has none. */
 struct job_shares {

@@ -30,8 +30,7 @@ static inline void add_waits(struct account *time, const struct thread *thread, 
 void working_fill_up(struct account *time, const struct thread *thread)
 {
     const float missing = 100 - account_total(time);
-    if (missing > 0)
-        add_waits(time, thread, missing, true);
+    add_waits(time, thread, missing > 0 ? missing : 0, true);
 }
 
 /* A thread that has handed its work to others, and now sleeps until they are done. */
@@ -96,7 +95,6 @@ void working_add_process(struct working *working, struct process *process, int64
         if (blocked >= 100 && has_handed_over(thread, thread == process->threads))
             continue;
         working->threads++;
-        if (blocked > 0)
-            add_waits(&working->time, thread, blocked, false);
+        add_waits(&working->time, thread, blocked, false);
     }
 }

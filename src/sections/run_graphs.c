@@ -15,8 +15,8 @@ static double cores_part(const struct summary *summary, const struct stretch *st
 static double waiting_part(const struct summary *summary, const struct stretch *stretch)
 {
     (void)summary;
-    float parts[CALLER_KINDS];
-    return shares_roughly(&stretch->samples, parts) ? 1 - parts[CODE_OWN] : NAN;
+    return shares_have_any(&stretch->samples) ? 1 - share_roughly(&stretch->samples, CODE_OWN)
+                                              : NAN;
 }
 
 static double gpu_part(const struct summary *summary, const struct stretch *stretch)

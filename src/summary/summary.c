@@ -94,8 +94,8 @@ static void add_rank(struct summary *summary, struct rank_summary *own, const st
     const struct account time = activity_last_account(node, rank, false);
     account_add(&own->account, (float)node->sample.interval_ms / 1e5F, &time);
     if (activity_recent(rank)->ms > 0) {
-        sample_counts_add(&own->samples, 1, &activity_of(rank)->last);
-        sample_counts_add(&now->samples, 1, &activity_of(rank)->last);
+        sample_counts_add(&own->samples, 1, &process_details(rank->process)->last_counts);
+        sample_counts_add(&now->samples, 1, &process_details(rank->process)->last_counts);
     }
     add_figures(summary, OF_RANK, (struct figure_target){ node, .rank = rank });
 }
