@@ -262,6 +262,7 @@ static int apply_message(struct cluster *cluster, struct node *node, const struc
 int update_with_message(struct cluster *cluster, struct node *node, const struct message *message,
                         struct error *err)
 {
+    alloc_grow_by_huge_pages();
     node_unfollow(node); /* the node has a probe of its own */
     for (struct node *other = node->link.first_follower; other; other = other->link.next_follower)
         apply_message(cluster, other, message, err); /* a follower fails as the leader does */

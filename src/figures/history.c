@@ -1,5 +1,5 @@
 /* The last so many intervals. A node has three rings, of its own figures, its cores' and its
- * ranks', with a row in each slot. A ring grows as it fills. */
+ * ranks', with a row for each. */
 #include "figures/history.h"
 
 #include <stdlib.h>
@@ -8,17 +8,23 @@
 #include "model/activity.h"
 #include "util/alloc.h"
 
-/* A row of zeros is unknown. */
-struct history {
-    size_t slots, row_size; /* the first counts those that have been written */
-    uint64_t intervals;     /* with rows. For later ones, the last row still holds */
-    size_t room;            /* for slots. The rest is untouched, and so takes no memory */
-    uint8_t rows[];
+/* A ring has floats with their bits inverted, so that zeros are NAN. */
+union float_bits {
+    float value;
+    uint32_t bits;
+    uint8_t bytes[sizeof(float)];
 };
 
 static uint8_t pack(float percent)
 {
     return isnan(percent) ? 0 : (uint8_t)((percent < 100 ? percent : 100) + 1.5F);
+}
+
+void history_store_float(uint8_t *place, float value)
+{
+    union float_bits stored = { value };
+    stored.bits = ~stored.bits;
+    memcpy(place, stored.bytes, sizeof stored);
 }
 
 /* Where the figures are in a row. */
@@ -42,65 +48,21 @@ __attribute__((constructor)) static void lay_out_rows(void)
     }
 }
 
-static struct history *grown(struct history *old, size_t room, size_t row_size)
-{
-    struct history *history = alloc_resize(NULL, sizeof *history + room * row_size, 1);
-    *history = (struct history){ old ? old->slots : 0, row_size, old ? old->intervals : 0, room };
-    memset(history->rows, 0, history->slots * row_size);
-    for (size_t slot = 0; old && slot < old->slots; slot++)
-        memcpy(history->rows + slot * row_size, old->rows + slot * old->row_size, old->row_size);
-    free(old);
-    return history;
-}
-
-static uint8_t *row_at(struct history **ring, uint64_t interval, size_t row_size)
-{
-    enum { FEW_SLOTS = 6 }; /* so that a brief look takes less than a page */
-    const size_t slot = interval % HISTORY_SLOTS;
-    struct history *history = *ring;
-    if (!history || slot >= history->room || row_size != history->row_size) {
-        const bool is_brief = slot < FEW_SLOTS && (!history || history->room == FEW_SLOTS);
-        history = *ring = grown(history, is_brief ? FEW_SLOTS : HISTORY_SLOTS, row_size);
-    }
-    if (slot >= history->slots) {
-        memset(history->rows + history->slots * row_size, 0,
-               (slot + 1 - history->slots) * row_size);
-        history->slots = slot + 1;
-    }
-    return history->rows + slot * row_size;
-}
-
-/* An empty row, after the last one has been repeated up to it. `row_size` must not shrink. */
-static uint8_t *new_row(struct history **ring, uint64_t interval, size_t row_size)
-{
-    const uint64_t first = *ring ? (*ring)->intervals : interval;
-    for (uint64_t next = first; next < interval && next < first + HISTORY_SLOTS - 1; next++) {
-        uint8_t *row = row_at(ring, next, row_size);
-        memcpy(row, (*ring)->rows + (first - 1) % HISTORY_SLOTS * row_size, row_size);
-    }
-    uint8_t *row = memset(row_at(ring, interval, row_size), 0, row_size);
-    (*ring)->intervals = interval + 1;
-    return row;
-}
-
 static inline void store(uint8_t *place, const struct figure *figure,
                          const struct figure_target *target)
 {
     const float value = (float)(figure->get ? figure->get : figure_get_metric)(figure, target);
-    if (figure->unit == UNIT_PERCENT) {
+    if (figure->unit == UNIT_PERCENT)
         *place = pack(value);
-        return;
-    }
-    const union float_bits stored = { value };
-    memcpy(place, &(uint32_t){ ~stored.bits }, sizeof stored);
+    else
+        history_store_float(place, value);
 }
 
 /* A new rank takes the column of a process that has gone, if there is one. Returns how many the
  * ring must have. */
 static size_t give_columns(struct node *node, size_t column_size)
 {
-    struct history *history = node->history.ranks;
-    const size_t before = history ? history->row_size / column_size : 0;
+    const size_t before = history_ring_row_size(node->history.ranks) / column_size;
     AUTO_FREE bool *is_taken = NULL;
     size_t next = 0;
     for (struct rank *rank = node->ranks.items; rank < node->ranks.items + node->ranks.count;
@@ -118,9 +80,8 @@ static size_t give_columns(struct node *node, size_t column_size)
             break;
         is_taken[next] = true;
         rank->process->history_column = (uint16_t)next;
-        for (size_t slot = 0; history && next <= before && slot < history->slots; slot++)
-            memset(history->rows + slot * history->row_size + (next - 1) * column_size, 0,
-                   column_size);
+        for (size_t byte = (next - 1) * column_size; byte < next * column_size; byte++)
+            history_ring_forget(node->history.ranks, byte);
     }
     return next > before ? next : before;
 }
@@ -188,12 +149,13 @@ void history_add(struct node *node, uint64_t interval)
     struct node_history *history = &node->history;
     const size_t column_size = layouts[OF_RANK].size;
     const size_t row_size = is_up || !history->ranks ? give_columns(node, column_size) * column_size
-                                                     : history->ranks->row_size;
+                                                     : history_ring_row_size(history->ranks);
     if (is_up || !history->ranks || !node->ranks.count)
         history->rank_load = rank_load_of(node);
-    uint8_t *own = new_row(&history->own, interval, layouts[OF_NODE].size),
-            *cores = new_row(&history->cores, interval, (size_t)node->machine.topo->core_count),
-            *ranks = new_row(&history->ranks, interval, row_size);
+    uint8_t *own = history_ring_new_row(&history->own, interval, layouts[OF_NODE].size),
+            *cores = history_ring_new_row(&history->cores, interval,
+                                          (size_t)node->machine.topo->core_count),
+            *ranks = history_ring_new_row(&history->ranks, interval, row_size);
     history->is_current = true;
     if (!is_up)
         return;
@@ -203,14 +165,14 @@ void history_add(struct node *node, uint64_t interval)
     add_ranks(node, ranks);
 }
 
-static struct series series_in(const struct history *history, size_t column,
+static struct series series_in(const struct history_ring *ring, size_t column,
                                const struct figure *figure)
 {
-    if (!history || !column)
+    if (!column)
         return (struct series){ 0 };
-    const size_t offset = (column - 1) * layouts[figure->scope].size + offsets[figure - figures];
-    return (struct series){ history->rows + offset, history->row_size, history->slots,
-                            history->intervals, figure->unit == UNIT_PERCENT };
+    return (struct series){ ring,
+                            (column - 1) * layouts[figure->scope].size + offsets[figure - figures],
+                            figure->unit == UNIT_PERCENT };
 }
 
 struct series history_of_node(const struct node *node, const struct figure *figure)
@@ -226,24 +188,21 @@ struct series history_of_rank(const struct node *node, const struct rank *rank,
 
 struct series history_of_core(const struct node *node, int core)
 {
-    if (!node->history.cores || core >= node->machine.topo->core_count)
-        return (struct series){ 0 };
-    return (struct series){ node->history.cores->rows + core,
-                            (size_t)node->machine.topo->core_count, node->history.cores->slots,
-                            node->history.cores->intervals, true };
+    return (struct series){ node->history.cores, (size_t)core, true };
 }
 
 float series_value(struct series series, uint64_t intervals, int age)
 {
     const uint64_t wanted = intervals - 1 - (uint64_t)age;
-    const size_t slot = (wanted < series.intervals ? wanted : series.intervals - 1) % HISTORY_SLOTS;
-    if (age >= HISTORY_LENGTH || (uint64_t)age >= intervals || slot >= series.slots)
+    if (age >= HISTORY_LENGTH || (uint64_t)age >= intervals)
         return NAN;
-    const uint8_t *place = series.first + slot * series.stride;
-    if (series.is_packed)
-        return *place ? (float)(*place - 1) : NAN;
+    if (series.is_packed) {
+        const uint8_t packed = history_ring_byte(series.ring, wanted, series.column);
+        return packed ? (float)(packed - 1) : NAN;
+    }
     union float_bits stored;
-    memcpy(&stored, place, sizeof stored);
+    for (size_t i = 0; i < sizeof stored; i++)
+        stored.bytes[i] = history_ring_byte(series.ring, wanted, series.column + i);
     stored.bits = ~stored.bits;
     return stored.value;
 }

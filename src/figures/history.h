@@ -6,20 +6,11 @@
 #include "figures/figures.h"
 #include "model/cluster.h"
 
-enum { HISTORY_SLOTS = HISTORY_LENGTH + 1 }; /* one is for the interval that has not ended */
-
-/* A ring has floats with their bits inverted, so that zeros are NAN. */
-union float_bits {
-    float value;
-    uint32_t bits;
-};
-
 /* One figure of a ring, borrowed. Zeroed has nothing. */
 struct series {
-    const uint8_t *first;
-    size_t stride, slots; /* the bytes from one slot to the next, and how many there are so far */
-    uint64_t intervals;   /* with a value. For later ones, the last still holds */
-    bool is_packed; /* a percentage in a byte, since a large cluster has millions; or floats */
+    const struct history_ring *ring;
+    size_t column;
+    bool is_packed; /* a percentage in a byte, since a large cluster has millions; or a float */
 };
 
 /* A load, and the part of it that is drawn hollow, which may have nothing. */
@@ -30,6 +21,9 @@ struct load_series {
 /* Set the node's present figures as those of interval number `interval` and of all after it, and
  * its `rank_load`. */
 void history_add(struct node *node, uint64_t interval);
+
+/* Write a float into a row, as a series that is not packed has it. */
+void history_store_float(uint8_t *place, float value);
 
 struct series history_of_node(const struct node *node, const struct figure *figure);
 struct series history_of_rank(const struct node *node, const struct rank *rank,

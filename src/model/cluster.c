@@ -53,8 +53,7 @@ void cluster_reset(struct cluster *cluster)
     while (cluster->topo_count)
         free(cluster->topos[--cluster->topo_count].fingerprint);
     map_clear(&cluster->users, free);
-    free(cluster->job_history);
-    cluster->job_history = NULL;
+    history_ring_clear(&cluster->job_history);
     cluster->interval_ms = cluster->info->interval_ms;
     cluster->now = 0;
     cluster->intervals = 0;

@@ -11,8 +11,6 @@
 #include "util/saved.h"
 #include "util/version.h"
 
-enum { HISTORY_LENGTH = 200 }; /* intervals */
-
 struct known_topo {
     char *fingerprint;
     const struct topo *topo;
@@ -49,9 +47,9 @@ struct cluster {
     bool keeps_no_history;
     uint64_t intervals SAVED_IN(0, MAX_EVENT_TIME);                    /* complete intervals */
     int64_t interval_ends[HISTORY_LENGTH] SAVED_IN(0, MAX_EVENT_TIME); /* a ring */
-    struct job_history *job_history; /* NULL before the first interval */
-    unsigned version;                /* counts changes to any node's state or machine */
-    unsigned settled;                /* the version at the last cluster_settle() */
+    struct history_ring *job_history; /* see figures/job_history.h */
+    unsigned version;                 /* counts changes to any node's state or machine */
+    unsigned settled;                 /* the version at the last cluster_settle() */
 };
 
 #define EACH_NODE(name, cluster) EACH_ITEM (struct node, name, (cluster)->nodes, (cluster)->count)

@@ -6,21 +6,29 @@
 #include "util/alloc.h"
 #include "util/numbers.h"
 
-/* Add a limit to `limits`. If `old` has it, it is taken from there with its peak and trend. */
-static void carry_over(struct memory_limits *limits, struct memory_limits *old, const char *cgroup,
-                       double bytes, double used, int64_t now)
+/* Make the cgroup's limit the next after the `kept` first. One that was there before keeps its peak
+ * and trend. */
+static struct memory_limit *keep(struct memory_limits *limits, size_t *kept, const char *cgroup)
 {
-    struct memory_limit *limit = ARRAY_PUSH(limits->items, limits->count),
-                        *end = old->items + old->count, *before = old->items;
-    while (before < end && (cgroup && before->cgroup ? strcmp(cgroup, before->cgroup) != 0
-                                                     : cgroup != before->cgroup))
-        before++;
-    if (before < end) {
-        *limit = *before;
-        *before = old->items[--old->count];
-    } else {
-        limit->cgroup = alloc_string(cgroup);
+    size_t at = *kept;
+    while (at < limits->count &&
+           (cgroup && limits->items[at].cgroup ? strcmp(cgroup, limits->items[at].cgroup) != 0
+                                               : cgroup != limits->items[at].cgroup))
+        at++;
+    if (at == limits->count) {
+        limits->items = alloc_resize(limits->items, ++limits->count, sizeof *limits->items);
+        limits->items[at] = (struct memory_limit){ .cgroup = alloc_string(cgroup) };
     }
+    if (at != *kept) {
+        const struct memory_limit other = limits->items[*kept];
+        limits->items[*kept] = limits->items[at];
+        limits->items[at] = other;
+    }
+    return &limits->items[(*kept)++];
+}
+
+static void set_use(struct memory_limit *limit, double bytes, double used, int64_t now)
+{
     limit->bytes = bytes;
     limit->used = used;
     limit->peak = fmax(limit->peak, used);
@@ -30,11 +38,11 @@ static void carry_over(struct memory_limits *limits, struct memory_limits *old, 
 void memory_limits_update(struct memory_limits *limits, const struct readings *readings,
                           int64_t total, int64_t available, int64_t now)
 {
-    struct memory_limits old = *limits;
-    *limits = (struct memory_limits){ 0 };
+    size_t kept = 0;
     if (total > 0 && available >= 0)
-        carry_over(limits, &old, NULL, (double)total, fmax((double)(total - available), 0), now);
-    for (size_t i = 0; i < readings->count && limits->count < MAX_LIMITS; i++) {
+        set_use(keep(limits, &kept, NULL), (double)total, fmax((double)(total - available), 0),
+                now);
+    for (size_t i = 0; i < readings->count && kept < MAX_LIMITS; i++) {
         const struct reading *limit = &readings->items[i];
         const bool is_high = strcmp(limit->name, "memory_high") == 0;
         if ((!is_high && strcmp(limit->name, "memory_limit") != 0) ||
@@ -51,12 +59,14 @@ void memory_limits_update(struct memory_limits *limits, const struct readings *r
             readings_find(readings, "memory_throttles", limit->instance);
         if (!own)
             continue;
-        carry_over(limits, &old, limit->instance, limit->value,
-                   fmin(own->value + (shared ? shared->value : 0), limit->value), now);
-        limits->items[limits->count - 1].is_soft = is_high;
-        limits->items[limits->count - 1].throttles = throttles && throttles->value > 0;
+        struct memory_limit *held = keep(limits, &kept, limit->instance);
+        set_use(held, limit->value, fmin(own->value + (shared ? shared->value : 0), limit->value),
+                now);
+        held->is_soft = is_high;
+        held->throttles = throttles && throttles->value > 0;
     }
-    memory_limits_clear(&old);
+    while (limits->count > kept)
+        free(limits->items[--limits->count].cgroup);
 }
 
 void memory_limits_clear(struct memory_limits *limits)

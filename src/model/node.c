@@ -125,8 +125,7 @@ void node_set_topo(struct node *node, const struct topo *topo)
         hwloc_bitmap_and(online, node->ranks.items[i].cpus, topo->pus);
         mask_replace(&node->ranks.items[i].cpus, online);
     }
-    free(node->history.cores);
-    node->history.cores = NULL;
+    history_ring_clear(&node->history.cores);
 }
 
 bool node_has_data(const struct node *node)
@@ -157,9 +156,9 @@ void node_clear(struct node *node)
     process_list_clear(&node->processes);
     sample_clear(&node->sample);
     machine_clear(&node->machine);
-    free(node->history.own);
-    free(node->history.cores);
-    free(node->history.ranks);
+    history_ring_clear(&node->history.own);
+    history_ring_clear(&node->history.cores);
+    history_ring_clear(&node->history.ranks);
     node->history = (struct node_history){ 0 };
     node->same_as = NULL;
 }

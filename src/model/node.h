@@ -4,6 +4,7 @@
 #define RANKTOP_MODEL_NODE_H
 
 #include "machine/machine.h"
+#include "model/history_ring.h"
 #include "model/process_list.h"
 #include "model/sample.h"
 #include "protocol/cause.h"
@@ -72,9 +73,9 @@ struct rank_load {
 
 /* See figures/history.h. */
 struct node_history {
-    struct history *own, *cores, *ranks; /* NULL before the first interval */
-    struct rank_load rank_load;          /* as of the last sample */
-    bool is_current;                     /* the last rows are of the node as it is */
+    struct history_ring *own, *cores, *ranks;
+    struct rank_load rank_load; /* as of the last sample */
+    bool is_current;            /* the last rows are of the node as it is */
 };
 
 struct node {

@@ -30,9 +30,9 @@ struct rank_activity {
     float waiting SAVED_IN(0, 1);            /* see activity_waiting() */
     uint32_t quiet_ms SAVED_IN(0, UINT32_MAX); /* for which it has got nowhere */
     uint16_t spin_ms SAVED_IN(0, UINT16_MAX);  /* for so much longer, it counts as spinning */
-    bool is_sampled : 1 SAVED;                 /* the probe sends counts of its samples */
-    bool may_spin : 1 SAVED;                   /* not all of its running time need be work */
-    bool has_openmp : 1, has_children : 1 SAVED;
+    bool is_sampled SAVED;                     /* the probe sends counts of its samples */
+    bool may_spin SAVED;                       /* not all of its running time need be work */
+    bool has_openmp, has_children SAVED;
     bool is_stack_unread : 1, is_in_doubt : 1 SAVED;        /* where perf is refused */
     bool lacks_waits : 1, lacks_queued : 1 SAVED;           /* of `last`: see struct account */
     bool has_lacked_waits : 1, has_lacked_queued : 1 SAVED; /* of `recent` */

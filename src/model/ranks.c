@@ -352,8 +352,9 @@ static float run_with_children(const struct process *process)
                                        : process->run;
 }
 
-/* Set each rank's figures to the sums over its processes. Returns a hash of the busy threads. */
-static uint64_t add_up_processes(struct node *node)
+/* Set each rank's figures to the sums over its processes. Returns a hash of the busy threads. A
+ * rank that stops or goes on is a change. */
+static uint64_t add_up_processes(struct node *node, bool *has_changed)
 {
     uint64_t hash = 0;
     for (struct rank *rank = node->ranks.items, *end = rank + node->ranks.count; rank < end;
@@ -365,6 +366,10 @@ static uint64_t add_up_processes(struct node *node)
         rank->wait = process->wait;
         rank->read = process->read;
         rank->written = process->written;
+        if (rank->stopped != (process->thread_count && process->threads->stopped)) {
+            rank->stopped = !rank->stopped;
+            *has_changed = true;
+        }
         rank->busy_threads = 0;
         hash += count_busy_threads(rank, process);
     }
@@ -406,14 +411,7 @@ void ranks_update(struct node *node, const struct rank_rules *rules, struct job_
     bool changed = found || node->processes.masks_changed;
     for (size_t i = 0; changed && i < node->ranks.count; i++)
         find_cpus(node, &node->ranks.items[i]);
-    const uint64_t thread_hash = add_up_processes(node);
-    for (struct rank *rank = node->ranks.items, *end = rank + node->ranks.count; rank < end;
-         rank++) {
-        if (rank->stopped != (rank->process->thread_count && rank->process->threads->stopped)) {
-            rank->stopped = !rank->stopped;
-            changed = true;
-        }
-    }
+    const uint64_t thread_hash = add_up_processes(node, &changed);
     node_sum_jobs(node);
     const uint64_t hash = changed ? hash_ranks(node) : node->ranks.rank_hash;
     if (hash != node->ranks.rank_hash || thread_hash != node->ranks.thread_hash)

@@ -3,43 +3,57 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "util/numbers.h"
 
-static struct load load_of(const int64_t *row)
+static struct load scaled_load_of(const int64_t *row)
 {
     struct load load = { 0 };
-    int64_t total = 0, signs = 0;
-#pragma GCC unroll 8
+    int64_t total = 0;
     for (int column = 0; column < PU_COLUMNS; column++) {
+        if (row[column] < 0)
+            return load;
         total += row[column];
-        signs |= row[column];
     }
-    if (signs < 0)
-        return load;
     int shift = 0;
     while (total >> shift > UINT16_MAX)
         shift++;
-#pragma GCC unroll 8
     for (int column = 0; column < PU_COLUMNS; column++)
         load.ticks[column] = (uint16_t)(row[column] >> shift);
     return load;
+}
+
+static inline void set_load(struct load *load, const int64_t *row)
+{
+    uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (int column = 0; column < PU_COLUMNS; column++) {
+        bits |= (uint64_t)row[column];
+        load->ticks[column] = (uint16_t)row[column];
+    }
+    if (bits > UINT16_MAX / PU_COLUMNS)
+        *load = scaled_load_of(row);
 }
 
 static void apply_loads(struct node_sample *sample, const struct message_sample *message)
 {
     hwloc_bitmap_t online = cpus_parse(message->online);
     const int count = hwloc_bitmap_last(online) + 1;
-    const bool has_all = (size_t)count == message->pus.count;
+    const int64_t *row = message->pus.values;
     if (count != sample->load_count)
         sample->loads = alloc_resize(sample->loads, (size_t)count, sizeof *sample->loads);
     sample->load_count = count;
-    const int64_t *row = message->pus.values;
-    for (int pu = 0; pu < count; pu++) {
-        const bool is_known = message->ms && (has_all || hwloc_bitmap_isset(online, (unsigned)pu));
-        sample->loads[pu] = is_known ? load_of(row) : (struct load){ 0 };
-        row += is_known ? PU_COLUMNS : 0;
+    if (message->ms && (size_t)count == message->pus.count) {
+        for (struct load *load = sample->loads, *end = load + count; load < end;
+             load++, row += PU_COLUMNS)
+            set_load(load, row);
+    } else {
+        memset(sample->loads, 0, (size_t)count * sizeof *sample->loads);
+        for (int pu = -1; message->ms && (pu = hwloc_bitmap_next(online, pu)) >= 0;
+             row += PU_COLUMNS)
+            set_load(&sample->loads[pu], row);
     }
     hwloc_bitmap_free(online);
 }
@@ -128,6 +142,8 @@ inline float sample_pu_busy(const struct node_sample *sample, int pu)
     if (pu < 0 || pu >= sample->load_count)
         return NAN;
     const struct load *load = &sample->loads[pu];
+    if (!load->ticks[PU_USER] && !load->ticks[PU_SYSTEM] && load->ticks[PU_IDLE])
+        return 0;
     const float scale = percent_per_tick(load);
     return (float)load->ticks[PU_USER] * scale + (float)load->ticks[PU_SYSTEM] * scale;
 }

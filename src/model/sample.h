@@ -66,7 +66,7 @@ struct node_sample {
     struct load *loads SAVED_LIST(load_count, MAX_PUS); /* by P# */
     int load_count;
     float *cores_busy; /* percent of each core's busiest PU, once the node has a topology */
-    float busy SAVED_IN(0, 100.01);                      /* the mean over cores */
+    float busy;        /* the mean over cores */
     int64_t uptime SAVED_IN(-1, MOST_TIME);              /* ticks */
     int64_t memory, available SAVED_IN(-1, MOST_NUMBER); /* bytes */
     float load_average[3] SAVED_IN(0, MOST_REAL);

@@ -1,6 +1,7 @@
 /* Reads rows of integers. No strtol(), since this runs for every PU and thread of every sample. */
 #include "protocol/rows.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "protocol/constants.h"
@@ -49,6 +50,10 @@ static bool is_digit(char byte, int first)
 /* Returns what follows the number, or NULL. */
 static inline const char *read_packed_number(const char *at, int64_t *number)
 {
+    if (__builtin_expect(is_digit(*at, PACKED_LAST_DIGIT), true)) {
+        *number = *at - PACKED_LAST_DIGIT;
+        return at + 1;
+    }
     int64_t sum = 0, weight = 1;
     for (; !is_digit(*at, PACKED_LAST_DIGIT); weight *= PACKED_BASE, at++) {
         if (!is_digit(*at, PACKED_DIGIT) || weight >= MAX_NUMBER)
@@ -60,11 +65,11 @@ static inline const char *read_packed_number(const char *at, int64_t *number)
 }
 
 /* Returns what follows the column, or NULL. A run of equal steps is in range if its ends are. */
-static const char *read_column(const char *at, int64_t *values, size_t count, size_t stride,
-                               int64_t least)
+__attribute__((noinline)) static const char *read_column(const char *at, int64_t *values,
+                                                         size_t count, size_t stride, int64_t least)
 {
     const size_t end = count * stride;
-    int64_t value = 0, step, repeats, last;
+    int64_t value = 0, step;
     for (size_t i = 0; i < end; i += stride) {
         if (!(at = read_packed_number(at, &step)))
             return NULL;
@@ -72,14 +77,15 @@ static const char *read_column(const char *at, int64_t *values, size_t count, si
         values[i] = value += step;
         if (value < least || value > MAX_NUMBER)
             return NULL;
-        if (*at != PACKED_REPEAT)
+        if (__builtin_expect(*at != PACKED_REPEAT, true))
             continue;
+        int64_t repeats, last;
         if (!(at = read_packed_number(at + 1, &repeats)) || repeats > MAX_PACKED_ROWS ||
             i + (size_t)repeats * stride >= end || __builtin_mul_overflow(step, repeats, &last) ||
             last < least - value || last > MAX_NUMBER - value)
             return NULL;
-#pragma GCC unroll 4
-        for (; repeats; repeats--)
+#pragma GCC unroll 8
+        for (int64_t left = repeats; left; left--)
             values[i += stride] = value += step;
     }
     return at;
@@ -114,5 +120,10 @@ static int by_pid(const void *left, const void *right)
 
 void rows_sort_by_pid(struct rows rows, size_t columns)
 {
-    sort_if_needed(rows.values, rows.count, columns * sizeof *rows.values, by_pid);
+    for (size_t i = columns; i < rows.count * columns; i += columns) {
+        if (rows.values[i] < rows.values[i - columns]) {
+            qsort(rows.values, rows.count, columns * sizeof *rows.values, by_pid);
+            return;
+        }
+    }
 }

@@ -1,10 +1,14 @@
 /* Allocation that cannot fail. */
 #include "util/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void *alloc_check(void *fresh)
 {
@@ -59,4 +63,18 @@ void alloc_replace(char **slot, const char *text)
 void alloc_free_local(const void *address_of_pointer)
 {
     free(*(void *const *)address_of_pointer);
+}
+
+void alloc_grow_by_huge_pages(void)
+{
+    enum { STEP = 16 << 20 };
+    static char *start, *advised_end;
+    char *const end = sbrk(0);
+    if (!start)
+        start = end - (uintptr_t)end % (uintptr_t)sysconf(_SC_PAGESIZE);
+    if (end == advised_end || end - start < STEP)
+        return;
+    mallopt(M_TOP_PAD, STEP); /* so that the advice comes before the pages are touched */
+    madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+    advised_end = end;
 }
