@@ -19,6 +19,7 @@
 #include "sections/document.h"
 #include "sections/job_result.h"
 #include "transport/srun/site.h"
+#include "transport/ssh/login.h"
 #include "util/alloc.h"
 
 /* Starting a job's probes is what loads this machine and the scheduler. Watching is mostly waiting,
@@ -111,10 +112,14 @@ static void check_all(struct job_result *results, struct job_check *children,
                       const struct job_list *jobs, const struct options *options)
 {
     const size_t most = most_at_once();
+    struct options of_child = *options;
+    of_child.scheduler = jobs->scheduler;
     struct progress progress = { .what = "checking the jobs" };
-    if (jobs->count > 1 && jobs->is_of_slurm &&
+    if (jobs->count > 1 && job_list_is_of_slurm(jobs) &&
         (options->transport == METHOD_AUTO || options->transport == METHOD_SRUN))
         slurm_site((int)options->timeout_ms);
+    if (jobs->count > 1 && options->transport != METHOD_SRUN)
+        login_prepare();
     fflush(NULL);
     for (size_t next = 0, running, starting;
          (running = count_running(children, next, &starting)) || next < jobs->count;) {
@@ -128,7 +133,7 @@ static void check_all(struct job_result *results, struct job_check *children,
         shared_topologies_load();
         const pid_t pid = fork();
         if (!pid)
-            check_in_child(&results[next], &children[next].has_started, options);
+            check_in_child(&results[next], &children[next].has_started, &of_child);
         children[next++].pid = pid;
     }
     progress_end(&progress);

@@ -13,7 +13,8 @@ int cmd_job_end(const char *id, const char *timeout_ms)
     AUTO_CLEAR(hostlist_clear) struct hostlist hosts = { 0 };
     struct allocation allocation;
     struct error err;
-    allocation_find(registry, id, (int)strtol(timeout_ms, NULL, 10), &hosts, &allocation, &err);
+    allocation_find(registry, NULL, id, (int)strtol(timeout_ms, NULL, 10), &hosts, &allocation,
+                    &err);
     registry_destroy(registry);
     if (allocation.has_ended)
         fputs(JOB_END_ANSWER, stdout);

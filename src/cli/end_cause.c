@@ -38,7 +38,8 @@ static enum end_cause ask_scheduler(const struct session *session, bool is_insid
         session_info_elapsed(info, session->cluster->now) + LIMIT_WITHIN_SECONDS >=
             info->details.limit;
     struct job_record record;
-    for (int asks = 1; job_record_ask(&record, session->source.registry, info->batch_job, ASK_MS);
+    for (int asks = 1; job_record_ask(&record, session->source.registry, info->scheduler,
+                                      info->batch_job, ASK_MS);
          asks++) {
         if (record.known.state > RANKTOP_JOB_ENDING)
             return cause_of(record.known.state);

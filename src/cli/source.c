@@ -78,8 +78,8 @@ static int look_up(struct source *source, const struct options *options, struct 
 {
     struct session_info *info = &source->info;
     struct allocation allocation;
-    const int found = allocation_find(source->registry, source->job_id, (int)options->timeout_ms,
-                                      &info->hosts, &allocation, err);
+    const int found = allocation_find(source->registry, options->scheduler, source->job_id,
+                                      (int)options->timeout_ms, &info->hosts, &allocation, err);
     if (found > 0) {
         info->scheduler = alloc_string(allocation.plugin->name);
         info->batch_job = *allocation.id ? alloc_string(allocation.id) : NULL;
@@ -160,7 +160,8 @@ static int explain_missing_job(struct source *source, const struct options *opti
                                struct error *err)
 {
     struct job_record record;
-    if (!job_record_ask(&record, source->registry, options->batch_job, (int)options->timeout_ms) ||
+    if (!job_record_ask(&record, source->registry, options->scheduler, options->batch_job,
+                        (int)options->timeout_ms) ||
         record.known.state == RANKTOP_JOB_RUNNING)
         return -1;
     AUTO_FREE char *text = job_record_text(&record);

@@ -127,8 +127,9 @@ static enum ranktop_answer ask(const struct ranktop_scheduler *scheduler, const 
     return answer;
 }
 
-int allocation_find(const struct registry *registry, const char *id, int timeout_ms,
-                    struct hostlist *hosts, struct allocation *allocation, struct error *err)
+int allocation_find(const struct registry *registry, const char *only, const char *id,
+                    int timeout_ms, struct hostlist *hosts, struct allocation *allocation,
+                    struct error *err)
 {
     *allocation = (struct allocation){ 0 };
     if (id && !is_job_id(id))
@@ -139,6 +140,8 @@ int allocation_find(const struct registry *registry, const char *id, int timeout
     for (size_t i = 0; i < registry->count && result == 0; i++) {
         const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
         struct ranktop_batch_job job = { 0 };
+        if (only && strcmp(registry->plugins[i]->name, only) != 0)
+            continue;
         if (ask(scheduler, id, timeout_ms, &job, &refusals) == RANKTOP_FOUND) {
             allocation->plugin = registry->plugins[i];
             snprintf(allocation->id, sizeof allocation->id, "%s", text_clean(job.id));

@@ -20,9 +20,11 @@ struct allocation {
 };
 
 /* Add the hosts of job `id` to `hosts`, or with a NULL id those of the job that we run in.
- * Returns 1 if found, 0 if id is NULL and we run in no job, and -1 with the reason in err. */
-int allocation_find(const struct registry *registry, const char *id, int timeout_ms,
-                    struct hostlist *hosts, struct allocation *allocation, struct error *err);
+ * `only` names the one scheduler to ask, or is NULL. Returns 1 if found, 0 if id is NULL and we run
+ * in no job, and -1 with the reason in err. */
+int allocation_find(const struct registry *registry, const char *only, const char *id,
+                    int timeout_ms, struct hostlist *hosts, struct allocation *allocation,
+                    struct error *err);
 
 /* Add the nodes of a partition to `hosts`. Returns the plugin that knew it, or NULL with the reason
  * in err. */

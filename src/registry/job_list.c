@@ -57,7 +57,7 @@ int job_list_ask(struct job_list *list, const struct registry *registry, struct 
                 &api.calls, chosen ? chosen : host_api_own_user().text, &collecting.calls);
         take_last(&collecting);
         host_api_close(&api);
-        list->is_of_slurm = strcmp(registry->plugins[i]->name, "slurm") == 0;
+        list->scheduler = alloc_string(registry->plugins[i]->name);
         if (answer == RANKTOP_FOUND)
             return 0;
         job_list_clear(list);
@@ -65,6 +65,11 @@ int job_list_ask(struct job_list *list, const struct registry *registry, struct 
             error_set(err, "%s: %.255s", scheduler->title, collecting.calls.failure.message);
     }
     return -1;
+}
+
+bool job_list_is_of_slurm(const struct job_list *list)
+{
+    return list->scheduler && strcmp(list->scheduler, "slurm") == 0;
 }
 
 void job_list_clear(struct job_list *list)
@@ -75,5 +80,6 @@ void job_list_clear(struct job_list *list)
         hostlist_clear(&list->items[i].hosts);
     }
     free(list->items);
+    free(list->scheduler);
     *list = (struct job_list){ 0 };
 }

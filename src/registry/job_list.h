@@ -15,7 +15,7 @@ struct listed_job {
 struct job_list {
     struct listed_job *items;
     size_t count;
-    bool is_of_slurm;
+    char *scheduler; /* the name of the plugin that has listed them, or NULL */
 };
 
 /* Zeroed means our own jobs. */
@@ -26,6 +26,7 @@ struct job_choice {
 /* Fails if no scheduler has answered. */
 int job_list_ask(struct job_list *list, const struct registry *registry, struct job_choice choice,
                  int timeout_ms, struct error *err);
+bool job_list_is_of_slurm(const struct job_list *list);
 void job_list_clear(struct job_list *list);
 
 #endif

@@ -8,13 +8,14 @@
 
 #define CLEAN(array) ((array)[sizeof(array) - 1] = '\0', text_clean(array))
 
-bool job_record_ask(struct job_record *record, const struct registry *registry, const char *job,
-                    int timeout_ms)
+bool job_record_ask(struct job_record *record, const struct registry *registry, const char *only,
+                    const char *job, int timeout_ms)
 {
     struct ranktop_job_record *known = &record->known;
     for (size_t i = 0; *job && *job != '-' && i < registry->count; i++) {
         const struct ranktop_scheduler *scheduler = registry->plugins[i]->scheduler;
-        if (!scheduler || !scheduler->describe)
+        if (!scheduler || !scheduler->describe ||
+            (only && strcmp(registry->plugins[i]->name, only) != 0))
             continue;
         *record = (struct job_record){ .scheduler = scheduler->title };
         struct host_api api = host_api_open(timeout_ms);

@@ -168,6 +168,13 @@ def test_check_judges_each_job_and_says_why_one_cannot_be_read(site, nodes, tmp_
         "2 jobs: 1 slow, 1 unknown.\nSLOW: job 2 (mine) of user on 1 node")
 
 
+def test_a_listed_job_is_not_looked_up_in_another_scheduler(site, tmp_path):
+    env = site({**PBS, **SLURM, "squeue": "echo 6 user 0:07 1:00 n3 gone"})
+    [found] = document("check", "-p", "batch", env=env, status=3)["batch_jobs"]
+    assert "Slurm" in found["verdict"]["message"]
+    assert "qstat" not in (tmp_path / "asked").read_text().split()
+
+
 def test_many_jobs_share_a_topology_and_what_slurm_says_of_the_site(site, nodes, tmp_path):
     """63 jobs are slow to start, so the last has to wait until the first has its nodes."""
     root = Root(tmp_path / "root")

@@ -56,7 +56,7 @@ static void test_example_finds_its_job(void **state)
     free(path);
     setenv("ACME_JOB", "17", 1);
     setenv("ACME_NODES", "n[1-3]", 1);
-    assert_int_equal(allocation_find(registry, NULL, 1000, &hosts, &allocation, &err), 1);
+    assert_int_equal(allocation_find(registry, NULL, NULL, 1000, &hosts, &allocation, &err), 1);
     assert_string_equal(allocation.plugin->name, "acme");
     assert_string_equal(allocation.id, "17");
     assert_int_equal(hosts.count, 3);

@@ -63,7 +63,7 @@ static void assert_finds(const char *id, const char *expected)
     struct allocation allocation;
     struct error err;
     struct buffer got = { 0 };
-    const int result = allocation_find(registry, id, 60000, &hosts, &allocation, &err);
+    const int result = allocation_find(registry, NULL, id, 60000, &hosts, &allocation, &err);
     if (result == 1)
         buffer_printf(&got, "%s %s:", allocation.plugin->name, allocation.id);
     else
@@ -174,7 +174,7 @@ static void assert_cores(const char *id, const char *expected)
     struct buffer got = { 0 };
     struct topo *topo = topo_from_description("package:2 core:4 pu:2", &err);
     assert_non_null(topo);
-    assert_int_equal(allocation_find(registry, id, 60000, &info.hosts, &allocation, &err), 1);
+    assert_int_equal(allocation_find(registry, NULL, id, 60000, &info.hosts, &allocation, &err), 1);
     for (size_t i = 0; i < info.hosts.count; i++) {
         buffer_append(&got, " ", "%d-%d", batch_fewest_cores(&info, i, topo),
                       batch_cores(&info, i, topo));

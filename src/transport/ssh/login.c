@@ -22,6 +22,18 @@
 /* libssh 0.9 parses known_hosts with strtok(), so there one handshake runs at a time. */
 static pthread_mutex_t handshake_lock = PTHREAD_MUTEX_INITIALIZER;
 
+void login_prepare(void)
+{
+    ssh_key key = NULL;
+    unsigned char *hash = NULL;
+    size_t length;
+    ssh_free(ssh_new());
+    if (ssh_pki_generate(SSH_KEYTYPE_ED25519, 0, &key) == SSH_OK)
+        ssh_get_publickey_hash(key, SSH_PUBLICKEY_HASH_SHA256, &hash, &length);
+    ssh_clean_pubkey_hash(&hash);
+    ssh_key_free(key);
+}
+
 void login_abandon(struct login *login)
 {
     pthread_mutex_lock(&login->lock);

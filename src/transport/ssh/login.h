@@ -18,6 +18,9 @@ struct login {
     bool abandoned;
 };
 
+/* Have the library for ciphers set itself up, which costs as much as a login, so that the processes
+ * that are forked later need not. */
+void login_prepare(void);
 /* `user` overrides the target's unless it is NULL. Returns CAUSE_NONE, or CAUSE_UNSUPPORTED and the
  * reason. login_clear() must follow either way. */
 enum cause login_init(struct login *login, const struct ssh_target *target, const char *user,
