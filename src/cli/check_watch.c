@@ -12,7 +12,7 @@ enum { STACK_INTERVALS = 3, STACKS_PER_SECOND = 30, FEW_RANKS = 1000 };
 
 struct check_watch {
     struct session *session;
-    atomic_bool *has_started; /* or NULL */
+    atomic_bool *has_started; /* NULL unless the job is one of many */
     bool awaits_job;          /* for --wait */
     uint64_t bindings;        /* a hash of the ranks and their masks, an interval ago */
     int64_t watched_ms;
@@ -46,7 +46,8 @@ static bool has_job_started(struct check_watch *watch)
     return is_steady || session->cluster->now >= session->options->wait_ms;
 }
 
-/* Python's frames cost little to read and to name, and tell where even a healthy job's work is. */
+/* Python's frames cost little to read and to name, and tell where even a healthy job's work is. The
+ * check of many jobs does not show that. */
 static bool is_small_and_python(const struct analysis *analysis)
 {
     for (size_t i = 0; analysis->placements.rank_count <= FEW_RANKS && i < analysis->cluster->count;
@@ -80,7 +81,7 @@ static void on_interval(void *context)
                                                    : doubt.until_ms;
     watch->is_done = watch->watched_ms >= end;
     if ((doubt.needs_stacks || options->format == FORMAT_HTML ||
-         is_small_and_python(session->analysis)) &&
+         (!watch->has_started && is_small_and_python(session->analysis))) &&
         !watch->is_done)
         live_ask_stacks(session->live, STACK_INTERVALS * (int64_t)session->cluster->interval_ms,
                         STACKS_PER_SECOND);

@@ -35,7 +35,7 @@ char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2),
 /* Free *slot and put a copy of text, which may be NULL, in its place. */
 void alloc_replace(char **slot, const char *text);
 
-/* Call often, from the main thread. A large heap then gets huge pages, with which a pass over all
+/* Call often, from one thread at a time. A large heap then gets huge pages, with which a pass over all
  * of it is faster. */
 void alloc_grow_by_huge_pages(void);
 
