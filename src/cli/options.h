@@ -42,8 +42,8 @@ struct options {
     const char *probe, *ssh_config, *process;
     bool accept_new_keys, verbose, ascii, no_mouse, no_sampling, no_nvidia_smi, force, all_rows,
         folded;
-    bool is_local;         /* this machine is meant, whatever jobs there are */
     const char *scheduler; /* the plugin that has listed `batch_job`, or NULL */
+    bool is_local;         /* this machine is meant, whatever jobs there are */
     bool is_job_bare;      /* `batch_job` stood in place of a command, and may be a mistyped one */
     bool is_program_bare;  /* `process` was an operand, and may run in a batch job */
     bool plays_demo;       /* `replay` is no file */

@@ -154,6 +154,14 @@ static float lifetime_of(const struct node *node, float ticks, int64_t start)
     return age >= MIN_AGE ? ticks / (float)age : NAN;
 }
 
+static void note_lacks(struct rank_activity *activity, bool lacks_waits, bool lacks_queued)
+{
+    activity->lacks_waits = lacks_waits;
+    activity->lacks_queued = lacks_queued;
+    activity->has_lacked_waits |= lacks_waits;
+    activity->has_lacked_queued |= lacks_queued;
+}
+
 static void update_account(const struct node *node, const struct rank *rank,
                            struct rank_interval *own, float kept)
 {
@@ -173,13 +181,7 @@ static void update_account(const struct node *node, const struct rank *rank,
     add_rank_time(&process->activity, split, ms, kept);
     if (process->activity.has_named_waits || account_sum(time, ACCOUNT_FILE, ACCOUNT_SLEEP) > 0)
         add_named_waits(process, time, ms, kept);
-    struct rank_activity *activity = &process->activity;
-    const bool lacks_waits = !node_can(node, CAN_READ_WAITS);
-    if (lacks_waits || time->lacks_queued || activity->has_lacked_waits ||
-        activity->has_lacked_queued) {
-        activity->has_lacked_waits |= activity->lacks_waits = lacks_waits;
-        activity->has_lacked_queued |= activity->lacks_queued = time->lacks_queued;
-    }
+    note_lacks(&process->activity, !node_can(node, CAN_READ_WAITS), time->lacks_queued);
 }
 
 static void update_rank(const struct node *node, const struct rank *rank, struct rank_interval *own,

@@ -119,6 +119,7 @@ static struct history_ring *with_room(struct history_ring *old, size_t room, siz
 {
     if (old && old->room >= room && old->stride == stride)
         return old;
+    room = old ? MAX(room, old->room) : room;
     struct history_ring *ring = alloc_zeroed(sizeof *ring + room * stride, 1);
     if (old)
         *ring = *old;

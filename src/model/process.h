@@ -19,10 +19,9 @@
 enum { TRAIL_LENGTH = 16 };
 enum { MAX_DEPTH = 64 }; /* of a tree of processes */
 
-/* Of a whole rank, and kept with the process that stands for it. Read `last` and `recent` through
- * activity.h. */
+/* Of a whole rank, and kept with the process that stands for it. */
 struct rank_activity {
-    struct usual_time last, recent SAVED; /* this and the next are as in struct time_spent */
+    struct usual_time last, recent SAVED; /* all four are as in struct time_spent */
     float ms, lifetime SAVED_IN(0, MOST_REAL);
     struct sample_counts counts SAVED;       /* the recent ones */
     float threads SAVED_IN(0, MOST_REAL);    /* how many are working */
@@ -55,8 +54,8 @@ struct process_details {
 /* A large cluster has millions of processes, so a process is packed closely. */
 struct process {
     const struct program *program;
-    const struct process
-        *parent;     /* or NULL. Valid from ranks_update() until the node next changes */
+    /* NULL at the top. Valid from ranks_update() until the node next changes. */
+    const struct process *parent;
     char *variables; /* packed: see process_variable() */
     /* Main first; none for a process that is only an ancestor. */
     struct thread *threads SAVED_LIST(thread_count, MOST_ITEMS);

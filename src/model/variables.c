@@ -61,7 +61,7 @@ static bool take_next(struct variables *rest, struct variable *next)
     *next = (struct variable){ mark == MARK_OTHER_NAME ? kept : *rest->usual,
                                mark == MARK_OTHER_VALUE ? kept : NULL };
     rest->packed += mark == MARK_SAME ? 0 : strlen(kept) + 1;
-    rest->usual += *rest->usual != NULL;
+    rest->usual += mark != MARK_OTHER_NAME || *rest->usual; /* the usual ones may have ended */
     return true;
 }
 
