@@ -146,14 +146,9 @@ static void add_row(struct history_ring *ring)
     ring->intervals++;
 }
 
-uint8_t *history_ring_new_row(struct history_ring **slot, uint64_t interval, size_t size)
+static void repeat_until(struct history_ring *ring, uint64_t interval)
 {
     enum { ALL_ROWS = (BLOCKS + 2) * BLOCK_ROWS };
-    struct history_ring *ring = *slot =
-        with_room(*slot, interval < FEW_ROWS ? FEW_ROWS : BLOCK_ROWS, roundup(size, GROUP_COLUMNS));
-    ring->size = size;
-    if (!ring->intervals)
-        ring->intervals = interval + 1;
     if (interval > ring->intervals + ALL_ROWS) /* the rows in between would be overwritten */
         ring->intervals += (interval - ring->intervals - ALL_ROWS) / BLOCK_ROWS * BLOCK_ROWS;
     while (ring->intervals < interval) {
@@ -161,9 +156,19 @@ uint8_t *history_ring_new_row(struct history_ring **slot, uint64_t interval, siz
         add_row(ring);
         memcpy(last_row(ring), before, ring->stride);
     }
-    if (ring->intervals == interval)
-        add_row(ring);
-    return memset(last_row(ring), 0, ring->stride);
+}
+
+uint8_t *history_ring_new_row(struct history_ring **ring, uint64_t interval, size_t size)
+{
+    struct history_ring *own = *ring =
+        with_room(*ring, interval < FEW_ROWS ? FEW_ROWS : BLOCK_ROWS, roundup(size, GROUP_COLUMNS));
+    own->size = size;
+    if (!own->intervals)
+        own->intervals = interval + 1;
+    repeat_until(own, interval);
+    if (own->intervals == interval)
+        add_row(own);
+    return memset(last_row(own), 0, own->stride);
 }
 
 uint8_t history_ring_byte(const struct history_ring *ring, uint64_t interval, size_t column)

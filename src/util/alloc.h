@@ -35,8 +35,8 @@ char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2),
 /* Free *slot and put a copy of text, which may be NULL, in its place. */
 void alloc_replace(char **slot, const char *text);
 
-/* Call often, from one thread at a time. A large heap then gets huge pages, with which a pass over all
- * of it is faster. */
+/* Call often, from one thread at a time. A large heap then gets huge pages, with which a pass over
+ * all of it is faster. */
 void alloc_grow_by_huge_pages(void);
 
 #endif

@@ -17,6 +17,7 @@ import time
 
 from bench import probe
 from bench.figures import Figure
+from bench.front_end import FULL_HISTORY
 
 NODES, FEW_NODES, SECONDS = 10000, 100, 20
 VIEWS = {"Overview": "1", "Node": "2", "Ranks": "3", "Ranks by CPU": "3s", "History": "5",
@@ -79,9 +80,9 @@ class View:
         return sum(map(int, probe.stat(self.process.pid)[11:13])) * probe.TICK_MS / 1000
 
 
-def measure(build, nodes, seconds):
-    """The delays by phase; and once it has settled, its share of a core, its interval, its
-    CPU seconds for one, and its memory."""
+def measure(build, nodes, seconds, rounds):
+    """The delays by phase; once it has settled, its share of a core, its interval, and its
+    CPU seconds for one; and its peak of memory after at least so many rounds."""
     with contextlib.ExitStack() as stack:
         view = View(stack, build, nodes)
         assert view.read(60, b"Quit")
@@ -90,24 +91,25 @@ def measure(build, nodes, seconds):
         start, used = time.monotonic(), view.cpu_seconds()
         interval = view.await_rounds(seconds // 2)
         used = view.cpu_seconds() - used
-        settled = (used / (time.monotonic() - start), interval, used / (seconds // 2),
-                   view.peak_megabytes())
+        settled = (used / (time.monotonic() - start), interval, used / (seconds // 2))
         for name, keys in VIEWS.items():
             os.write(view.terminal, keys.encode())
             delays[name] = view.delays(seconds / 2)
+        view.await_rounds(rounds - len(view.rounds.read_text().split()))
+        megabytes = view.peak_megabytes()
         os.write(view.terminal, b"q")
         with contextlib.suppress(OSError):
             view.read(60)
-        return delays, settled
+        return delays, settled, megabytes
 
 
 def figures(build):
-    few, _ = measure(build, FEW_NODES, SECONDS // 5)
-    many, (share, interval, used, megabytes) = measure(build, NODES, SECONDS)
+    few, _, _ = measure(build, FEW_NODES, SECONDS // 5, 1)
+    many, (share, interval, used), megabytes = measure(build, NODES, SECONDS, FULL_HISTORY + 10)
     yield Figure(f"CPU of the live view of {NODES:,} nodes / a core", share, 1, "s", 0.5)
     yield Figure("The interval that it chooses / 1 s", interval, 1, "s", 1)
     yield Figure("Its CPU for an interval / half a second", used, 0.5, "s", 1)
-    yield Figure("Its memory by then / 500 MB", megabytes, 500, "MB", 1)
+    yield Figure("Its memory with a full history / 500 MB", megabytes, 500, "MB", 1)
     yield Figure(f"Key to frame, median, {NODES:,} nodes / {FEW_NODES}",
                  *(statistics.median(sum(each.values(), [])) for each in (many, few)), "ms", 2)
     for name, delays in many.items():
