@@ -1,6 +1,8 @@
 /* Takes a sample's rows into a node's processes and their threads. */
 #include "model/process_sample.h"
 
+#include <sys/param.h>
+
 #include "util/prefetch.h"
 
 enum { GROWTH_MS = 10000 };
@@ -10,7 +12,7 @@ struct sample_pass {
     float ms, tick_percent;
     float growth_kept; /* the weight that the growth so far keeps */
     float pus;
-    struct row_cursor threads, waits, unlisted, blocked, rss, usage;
+    struct row_cursor waits, unlisted, blocked, rss, usage;
 };
 
 static void begin_sample(struct process *process, float growth_kept)
@@ -19,12 +21,6 @@ static void begin_sample(struct process *process, float growth_kept)
         process->growth = isnan(process->growth) ? 0 : process->growth * growth_kept;
     process->is_new = process->is_blocked = false;
     process->ended_threads = process->ended_children = 0;
-    for (struct thread *thread = process->threads, *end = thread + process->thread_count;
-         thread < end; thread++) {
-        thread->moved = false;
-        thread->run = thread->seen ? 0 : NAN;
-        thread->wait = thread->has_wait ? 0 : NAN;
-    }
 }
 
 /* Ticks are coarse, so a thread that never stopped can come out above 100. */
@@ -34,7 +30,7 @@ static float percent_of(int64_t ticks, float tick_percent, float pus)
     return percent > 100 * pus ? 100 * pus : percent;
 }
 
-static void apply_row(struct thread *thread, const int64_t *row, float tick_percent)
+static inline void apply_row(struct thread *thread, const int64_t *row, float tick_percent)
 {
     const int16_t cpu = (int16_t)(row[ROW_CPU] < MAX_PUS ? row[ROW_CPU] : -1);
     const bool stopped = row[ROW_STOPPED] > 0, has_wait = row[ROW_WAITED] >= 0,
@@ -88,13 +84,43 @@ static void apply_rss(struct process *process, int64_t kib, float ms, float grow
         process->peak = rss;
 }
 
-static void apply_rows(struct process *process, struct sample_pass *pass)
+static void apply_no_row(struct thread *thread)
+{
+    thread->moved = false;
+    thread->run = thread->seen ? 0 : NAN;
+    thread->wait = thread->has_wait ? 0 : NAN;
+}
+
+/* The rows usually come in the order of the threads. */
+static void apply_thread_rows(struct process *process, struct row_cursor *rows, float tick_percent)
+{
+    const int64_t pid = process->pid, *row = rows_next_of(rows, pid);
+    struct thread *thread = process->threads;
+    for (size_t left = process->thread_count; left; left--, thread++) {
+        if (row && pid + row[ROW_TID_OFFSET] == thread->tid) {
+            apply_row(thread, row, tick_percent);
+            row = rows_next_of(rows, pid);
+        } else {
+            apply_no_row(thread);
+        }
+    }
+    for (size_t hint = 0; row; row = rows_next_of(rows, pid))
+        if ((thread = process_thread(process, pid + row[ROW_TID_OFFSET], &hint)))
+            apply_row(thread, row, tick_percent);
+}
+
+/* Of the rows that most processes lack in most samples. */
+static int64_t next_rare_pid(const struct sample_pass *pass)
+{
+    return MIN(MIN(rows_next_pid(&pass->waits), rows_next_pid(&pass->unlisted)),
+               MIN(rows_next_pid(&pass->blocked),
+                   MIN(rows_next_pid(&pass->rss), rows_next_pid(&pass->usage))));
+}
+
+static void apply_rare_rows(struct process *process, struct sample_pass *pass)
 {
     const int64_t pid = process->pid, *row;
     struct thread *thread;
-    for (size_t hint = 0; (row = rows_next_of(&pass->threads, pid));)
-        if ((thread = process_thread(process, pid + row[ROW_TID_OFFSET], &hint)))
-            apply_row(thread, row, pass->tick_percent);
     for (size_t hint = 0; (row = rows_next_of(&pass->waits, pid));)
         if ((thread = process_thread(process, pid + row[WAITS_TID_OFFSET], &hint)))
             apply_waits(thread, row);
@@ -159,13 +185,14 @@ bool process_list_take_sample(struct process_list *list, const struct message_sa
                                 .tick_percent = 100000.0F / TICKS_PER_SECOND / ms,
                                 .growth_kept = expf(-ms / GROWTH_MS),
                                 .pus = (float)pus,
-                                .threads = rows_cursor(sample->threads, ROW_COLUMNS),
                                 .waits = rows_cursor(sample->waits, WAITS_COLUMNS),
                                 .unlisted = rows_cursor(sample->unlisted, UNLISTED_COLUMNS),
                                 .blocked = rows_cursor(sample->blocked, 1),
                                 .rss = rows_cursor(sample->rss, 2),
                                 .usage = rows_cursor(sample->usage, USAGE_COLUMNS) };
     struct process *const *const items = list->items;
+    struct row_cursor threads = rows_cursor(sample->threads, ROW_COLUMNS);
+    int64_t rare_pid = 0;
     bool has_new_worker = false;
     for (size_t i = 0; i < list->count && i < 2 * PREFETCH_AHEAD; i++)
         PREFETCH(items[i]);
@@ -177,7 +204,11 @@ bool process_list_take_sample(struct process_list *list, const struct message_sa
         struct process *process = items[i];
         const bool had_worked = process->has_worked;
         begin_sample(process, pass.growth_kept);
-        apply_rows(process, &pass);
+        apply_thread_rows(process, &threads, pass.tick_percent);
+        if (process->pid >= rare_pid) {
+            apply_rare_rows(process, &pass);
+            rare_pid = next_rare_pid(&pass);
+        }
         if (process->thread_count && end_sample(process))
             list->masks_changed = true;
         has_new_worker |= process->has_worked != had_worked;

@@ -45,6 +45,11 @@ static inline const int64_t *rows_next_of(struct row_cursor *cursor, int64_t pid
     return NULL;
 }
 
+static inline int64_t rows_next_pid(const struct row_cursor *cursor) /* INT64_MAX at the end */
+{
+    return cursor->row != cursor->end ? *cursor->row : INT64_MAX;
+}
+
 void rows_sort_by_pid(struct rows rows, size_t columns);
 
 /* False if the text is malformed. The caller frees `values` either way. */

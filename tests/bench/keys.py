@@ -65,12 +65,12 @@ class View:
         return found
 
     def await_rounds(self, count):
-        """Returns the interval of the last."""
+        """Returns the mean interval of so many."""
         wanted = len(self.rounds.read_text().split()) + count
         while len(intervals := self.rounds.read_text().split()) < wanted:
             assert self.process.poll() is None, "ranktop has ended"
             self.read(0.02)
-        return float(intervals[-1])
+        return statistics.mean(map(float, intervals[-max(count, 1):]))
 
     def peak_megabytes(self):
         status = pathlib.Path(f"/proc/{self.process.pid}/status").read_text()
@@ -89,9 +89,9 @@ def measure(build, nodes, seconds, rounds):
         delays = {"while the nodes start": view.delays(2 * seconds)}
         view.await_rounds(seconds // 2)
         start, used = time.monotonic(), view.cpu_seconds()
-        interval = view.await_rounds(seconds // 2)
+        interval = view.await_rounds(3 * seconds)
         used = view.cpu_seconds() - used
-        settled = (used / (time.monotonic() - start), interval, used / (seconds // 2))
+        settled = (used / (time.monotonic() - start), interval, used / (3 * seconds))
         for name, keys in VIEWS.items():
             os.write(view.terminal, keys.encode())
             delays[name] = view.delays(seconds / 2)
@@ -107,7 +107,7 @@ def figures(build):
     few, _, _ = measure(build, FEW_NODES, SECONDS // 5, 1)
     many, (share, interval, used), megabytes = measure(build, NODES, SECONDS, FULL_HISTORY + 10)
     yield Figure(f"CPU of the live view of {NODES:,} nodes / a core", share, 1, "s", 0.5)
-    yield Figure("The interval that it chooses / 1 s", interval, 1, "s", 1)
+    yield Figure("The mean interval that it chooses / 1 s", interval, 1, "s", 1)
     yield Figure("Its CPU for an interval / half a second", used, 0.5, "s", 1)
     yield Figure("Its memory with a full history / 500 MB", megabytes, 500, "MB", 1)
     yield Figure(f"Key to frame, median, {NODES:,} nodes / {FEW_NODES}",
