@@ -202,6 +202,25 @@ static void test_rows_may_come_in_any_order(void **state)
     assert_true(node_process(fixture->node, 11)->is_blocked);
 }
 
+static void test_the_rows_of_a_process_may_have_its_threads_in_any_order(void **state)
+{
+    static const char *const rows[] = { "10 0 5 0 0 0;10 1 10 0 0 0;10 2 15 0 1 0;",
+                                        "10 2 25 0 1 0;10 7 50 0 0 0;10 0 20 0 0 0;",
+                                        "10 0 30 0 0 0;10 2 40 0 1 0;10 1 35 0 0 0;" };
+    static const float percents[][3] = { { 10, 20, 30 }, { 40, 0, 50 }, { 60, 70, 80 } };
+    struct fixture *fixture = *state;
+    start_rank(fixture, 10, 0);
+    assert_int_equal(take(fixture, alloc_string("{'t':'threads','pid':10,'threads':"
+                                                "['10','a','0','11','a','0','12','a','1']}")),
+                     0);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        assert_int_equal(sample(fixture, "", text_label(",'threads':'%s'", rows[i]).text), 0);
+        for (size_t t = 0; t < 3; t++)
+            assert_float_equal(node_process(fixture->node, 10)->threads[t].run, percents[i][t],
+                               0.01);
+    }
+}
+
 static void end_intervals(struct fixture *fixture, int count, int64_t time)
 {
     char text[] = "";
@@ -248,6 +267,7 @@ int main(void)
         TEST(test_processes_that_come_and_go_between_samples_are_freed),
         TEST(test_only_a_real_change_of_ranks_counts_as_one),
         TEST(test_rows_may_come_in_any_order),
+        TEST(test_the_rows_of_a_process_may_have_its_threads_in_any_order),
         TEST(test_a_late_node_keeps_its_load_in_the_history_until_it_is_stale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
