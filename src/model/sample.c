@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/alloc.h"
 #include "util/numbers.h"
@@ -50,7 +49,8 @@ static void apply_loads(struct node_sample *sample, const struct message_sample 
              load++, row += PU_COLUMNS)
             set_load(load, row);
     } else {
-        memset(sample->loads, 0, (size_t)count * sizeof *sample->loads);
+        for (int pu = 0; pu < count; pu++)
+            sample->loads[pu] = (struct load){ 0 };
         for (int pu = -1; message->ms && (pu = hwloc_bitmap_next(online, pu)) >= 0;
              row += PU_COLUMNS)
             set_load(&sample->loads[pu], row);

@@ -221,6 +221,19 @@ static void test_the_rows_of_a_process_may_have_its_threads_in_any_order(void **
     }
 }
 
+static void test_a_node_may_list_no_cpu(void **state)
+{
+    struct fixture *fixture = *state;
+    for (int ms = 0; ms <= 500; ms += 500) {
+        assert_int_equal(
+            take(fixture, alloc_printf("{'t':'sample','ms':%d,'cost':-1,'online':'','pus':'',"
+                                       "'node':'9 4 3 0 0 0 -1 -1 -1 -1;','threads':'','rss':''}",
+                                       ms)),
+            0);
+        assert_true(isnan(fixture->node->sample.busy));
+    }
+}
+
 static void end_intervals(struct fixture *fixture, int count, int64_t time)
 {
     char text[] = "";
@@ -266,6 +279,7 @@ int main(void)
         TEST(test_a_rank_has_the_highest_value_of_its_own_cgroups),
         TEST(test_processes_that_come_and_go_between_samples_are_freed),
         TEST(test_only_a_real_change_of_ranks_counts_as_one),
+        TEST(test_a_node_may_list_no_cpu),
         TEST(test_rows_may_come_in_any_order),
         TEST(test_the_rows_of_a_process_may_have_its_threads_in_any_order),
         TEST(test_a_late_node_keeps_its_load_in_the_history_until_it_is_stale),

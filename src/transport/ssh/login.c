@@ -28,7 +28,12 @@ void login_prepare(void)
     unsigned char *hash = NULL;
     size_t length;
     ssh_free(ssh_new());
-    if (ssh_pki_generate(SSH_KEYTYPE_ED25519, 0, &key) == SSH_OK)
+#if LIBSSH_VERSION_INT >= SSH_VERSION_INT(0, 12, 0)
+    ssh_pki_generate_key(SSH_KEYTYPE_ED25519, NULL, &key);
+#else
+    ssh_pki_generate(SSH_KEYTYPE_ED25519, 0, &key);
+#endif
+    if (key)
         ssh_get_publickey_hash(key, SSH_PUBLICKEY_HASH_SHA256, &hash, &length);
     ssh_clean_pubkey_hash(&hash);
     ssh_key_free(key);
