@@ -132,7 +132,7 @@ def test_hosts_may_come_from_a_pipe(nodes, terminal):
 
 def test_a_key_saves_the_screen(terminal, tmp_path):
     view = terminal([RANKTOP, "demo", "--at", 5], cwd=tmp_path)
-    shown = view.expect("PAUSED", "SLOW")
+    shown = view.expect("PAUSED", "SLOW", "q Quit\n")  # the frame has arrived down to its last line
     view.keys("w")
     view.expect("Saved ranktop-")
     (saved,) = tmp_path.glob("ranktop-*.txt")
