@@ -183,13 +183,18 @@ static double get_rank_account(const struct figure *figure, const struct figure_
     return part_of(&account, figure->argument);
 }
 
+static bool was_idle(const struct rank *rank) /* in the last interval */
+{
+    const struct time_spent time = activity_time(rank);
+    return account_total(&time.last) < 1;
+}
+
 /* Of the working threads of its ranks. */
 static double get_node_account(const struct figure *figure, const struct figure_target *target)
 {
     struct account sum = { 0 };
     EACH_RANK (rank, target->node) {
-        const struct time_spent time = activity_time(rank);
-        if (rank->job->is_tasks && account_total(&time.last) < 1 && target->node->ranks.count > 1)
+        if (rank->job->is_tasks && target->node->ranks.count > 1 && was_idle(rank))
             continue;
         const struct account own = activity_last_account(target->node, rank, true);
         account_add(&sum, 1, &own);

@@ -114,9 +114,8 @@ const char *process_variable(const struct process *process, const char *name)
 
 long process_number(const struct process *process, const char *name)
 {
-    const char *value = process_variable(process, name);
-    long number;
-    return value && text_to_long(value, 0, INT32_MAX, &number) ? number : -1;
+    AUTO_FREE struct ranktop_process *facts = process_facts(process);
+    return ranktop_number(facts, name);
 }
 
 struct ranktop_process *process_facts(const struct process *process)

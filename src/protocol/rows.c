@@ -1,7 +1,6 @@
 /* Reads rows of integers. No strtol(), since this runs for every PU and thread of every sample. */
 #include "protocol/rows.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "protocol/constants.h"
@@ -120,10 +119,5 @@ static int by_pid(const void *left, const void *right)
 
 void rows_sort_by_pid(struct rows rows, size_t columns)
 {
-    for (size_t i = columns; i < rows.count * columns; i += columns) {
-        if (rows.values[i] < rows.values[i - columns]) {
-            qsort(rows.values, rows.count, columns * sizeof *rows.values, by_pid);
-            return;
-        }
-    }
+    sort_if_needed(rows.values, rows.count, columns * sizeof *rows.values, by_pid);
 }
